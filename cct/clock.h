@@ -1,0 +1,28 @@
+/* Clock readings in nanoseconds. */
+#ifndef CCT_CLOCK_H
+#define CCT_CLOCK_H
+
+#include <stdint.h>
+#include <time.h>
+
+#define CCT_NS_PER_SECOND INT64_C(1000000000)
+#define CCT_NS_PER_MS INT64_C(1000000)
+
+static inline int64_t cct_timespec_ns(struct timespec time)
+{
+    return time.tv_sec * CCT_NS_PER_SECOND + time.tv_nsec;
+}
+
+static inline uint64_t cct_clock_ns(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (uint64_t)cct_timespec_ns(now);
+}
+
+static inline uint64_t cct_now_ns(void)
+{
+    return cct_clock_ns(CLOCK_MONOTONIC);
+}
+
+#endif

@@ -1,0 +1,229 @@
+/* The profile file's layout, version 1. doc/format.md is its specification. */
+#ifndef CCT_FORMAT_H
+#define CCT_FORMAT_H
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+#define CCT_MAGIC "GPUCCT\r\n"
+#define CCT_FILE_SUFFIX ".gpucct"
+
+enum {
+    CCT_MAGIC_SIZE = 8,
+    CCT_VERSION = 1,
+    CCT_BYTE_ORDER = 0x01020304,
+    CCT_MAX_TABLES = 32,
+    CCT_MAX_LOSSES = 16,
+    CCT_ROW_SLOTS = 6,
+    CCT_CHUNK_ALIGNMENT = 64,
+    CCT_NO_RANK = -1,
+};
+
+/* A record refers only to tables listed before its own, or to earlier records of its own. */
+enum cct_table {
+    CCT_STRINGS,
+    CCT_PROPERTIES,
+    CCT_METRICS,
+    CCT_MODULES,
+    CCT_FRAMES,
+    CCT_TRACES,
+    CCT_OPERATIONS,
+    CCT_ATTRIBUTES,
+    CCT_GAUGES,
+    CCT_LAYOUTS,
+    CCT_ROWS,
+    CCT_TABLE_COUNT,
+};
+
+enum cct_loss {
+    CCT_LOSS_DROPPED,
+    CCT_LOSS_UNATTRIBUTED,
+    CCT_LOSS_DROPPED_RECORDS,
+    CCT_LOSS_PARTIAL_UNWINDS,
+    CCT_LOSS_SOURCE_FAILURES,
+    CCT_LOSS_COUNT,
+};
+
+struct cct_header {
+    char magic[CCT_MAGIC_SIZE];
+    uint32_t byte_order;
+    uint32_t version;
+    uint32_t first_chunk;
+    _Atomic uint32_t finished;
+    _Atomic uint64_t size;
+    uint32_t pid;
+    int32_t rank;
+    uint64_t start_unix_ns;
+    uint64_t start_monotonic_ns;
+    _Atomic uint64_t end_monotonic_ns;
+    _Atomic uint64_t losses[CCT_MAX_LOSSES];
+    _Atomic uint64_t counts[CCT_MAX_TABLES];
+};
+
+/* Records follow at once. The padding keeps each row in a cache line of its own. */
+struct cct_chunk {
+    uint32_t table;
+    uint32_t record_size;
+    uint64_t size;
+    uint64_t reserved[6];
+};
+
+/* A byte offset into the strings table; 0 is the empty string. */
+typedef uint32_t cct_string;
+
+/* An index into the frames table, naming one calling context; 0 is none. */
+typedef uint32_t cct_handle;
+
+struct cct_property {
+    cct_string key;
+    cct_string value;
+};
+
+enum cct_unit {
+    CCT_UNIT_COUNT,
+    CCT_UNIT_BYTES,
+    CCT_UNIT_NANOSECONDS,
+};
+
+enum cct_combine {
+    CCT_SUM,
+    CCT_MIN,
+    CCT_MAX,
+    /* Adds like a sum. Its slot lies between the row's level and the row's epoch. */
+    CCT_PEAK_SHARE,
+};
+
+/* What a minimum or maximum holds until its first value. */
+#define CCT_EMPTY_MIN INT64_MAX
+#define CCT_EMPTY_MAX INT64_MIN
+
+enum cct_metric_flag {
+    CCT_COUNTS_OPERATIONS = 1U << 0U,
+    CCT_AWAITS_TIME = 1U << 1U,
+    CCT_IS_DEVICE_TIME = 1U << 2U,
+};
+
+struct cct_metric {
+    cct_string name;
+    cct_string description;
+    uint16_t unit;
+    uint16_t combine;
+    uint32_t flags;
+};
+
+struct cct_module {
+    cct_string path;
+    cct_string build_id;
+    uint64_t file_size;
+    int64_t modified_ns;
+};
+
+/* A 16-bit module over a 48-bit offset: one word, so that frames compare in one step. */
+typedef uint64_t cct_frame;
+
+enum {
+    CCT_OFFSET_BITS = 48,
+    CCT_NO_MODULE = 0,
+    CCT_FIRST_MARKER = 0xFFF0,
+    CCT_MARK_OVERFLOW = 0xFFFC,
+    CCT_MARK_UNATTRIBUTED = 0xFFFD,
+    CCT_MARK_PARTIAL = 0xFFFE,
+    CCT_MARK_THREAD = 0xFFFF,
+};
+
+static inline uint64_t cct_frame_offset(cct_frame frame)
+{
+    return frame & ((UINT64_C(1) << CCT_OFFSET_BITS) - 1);
+}
+
+static inline uint32_t cct_frame_module(cct_frame frame)
+{
+    return (uint32_t)(frame >> CCT_OFFSET_BITS);
+}
+
+static inline cct_frame cct_make_frame(uint32_t module, uint64_t offset)
+{
+    return (uint64_t)module << CCT_OFFSET_BITS | cct_frame_offset(offset);
+}
+
+/* A run of frames inserted together. Slot 0's parent is `caller`; a later slot's, the one before.
+ */
+struct cct_trace {
+    cct_handle caller;
+    cct_handle first;
+    uint32_t key;
+    uint32_t slots;
+};
+
+/* A trace's key is a checksum of its frames, which lets a reader notice damage to either. */
+static inline uint32_t cct_trace_key(const cct_frame *frames, uint32_t count)
+{
+    uint64_t key = count;
+    for (uint32_t i = 0; i < count; i++) {
+        key = (key ^ frames[i]) * UINT64_C(0x9E3779B97F4A7C15);
+        key ^= key >> 32U;
+    }
+    return (uint32_t)key;
+}
+
+struct cct_operation {
+    cct_string placeholder;
+    cct_string api;
+    cct_string kernel;
+    uint32_t function;
+};
+
+/* A set of attributes is a list: this one, and the set `rest`. */
+struct cct_attribute {
+    uint32_t rest;
+    uint32_t kind;
+    uint64_t value;
+};
+
+/* A level that rises and falls. `epoch` counts the peaks that it has reached. */
+struct cct_gauge {
+    cct_string name;
+    uint32_t attributes;
+    _Atomic int64_t level;
+    _Atomic int64_t peak;
+    _Atomic int64_t epoch;
+};
+
+/* Says which metric each slot of a row holds; 0 for none. */
+struct cct_layout {
+    uint32_t metrics[CCT_ROW_SLOTS];
+    uint32_t gauge;
+    uint32_t reserved;
+};
+
+struct cct_row {
+    cct_handle context;
+    uint32_t operation;
+    uint32_t attributes;
+    uint32_t layout;
+    _Atomic int64_t slots[CCT_ROW_SLOTS];
+};
+
+static inline uint32_t cct_record_size(enum cct_table table)
+{
+    static const uint32_t sizes[CCT_TABLE_COUNT] = {
+        [CCT_STRINGS] = 1,
+        [CCT_PROPERTIES] = sizeof(struct cct_property),
+        [CCT_METRICS] = sizeof(struct cct_metric),
+        [CCT_MODULES] = sizeof(struct cct_module),
+        [CCT_FRAMES] = sizeof(cct_frame),
+        [CCT_TRACES] = sizeof(struct cct_trace),
+        [CCT_OPERATIONS] = sizeof(struct cct_operation),
+        [CCT_ATTRIBUTES] = sizeof(struct cct_attribute),
+        [CCT_GAUGES] = sizeof(struct cct_gauge),
+        [CCT_LAYOUTS] = sizeof(struct cct_layout),
+        [CCT_ROWS] = sizeof(struct cct_row),
+    };
+    return sizes[table];
+}
+
+_Static_assert(sizeof(struct cct_header) == 448, "the header's layout is part of the format");
+_Static_assert(sizeof(struct cct_chunk) == CCT_CHUNK_ALIGNMENT, "records start on a cache line");
+_Static_assert(sizeof(struct cct_row) == CCT_CHUNK_ALIGNMENT, "a row fills one cache line");
+
+#endif

@@ -1,0 +1,127 @@
+/* The built-in metrics, the kinds of operation, and which metrics each kind's rows hold. */
+#ifndef CCT_METRICS_H
+#define CCT_METRICS_H
+
+#include "cct/format.h"
+
+enum cct_metric_id {
+    CCT_NO_METRIC,
+    CCT_M_LAUNCHES,
+    CCT_M_KERNEL_NS,
+    CCT_M_KERNEL_MIN_NS,
+    CCT_M_KERNEL_MAX_NS,
+    CCT_M_GRAPH_LAUNCHES,
+    CCT_M_COPIES,
+    CCT_M_COPY_NS,
+    CCT_M_COPY_BYTES,
+    CCT_M_H2D_BYTES,
+    CCT_M_D2H_BYTES,
+    CCT_M_D2D_BYTES,
+    CCT_M_H2H_BYTES,
+    CCT_M_P2P_BYTES,
+    CCT_M_MEMSETS,
+    CCT_M_MEMSET_NS,
+    CCT_M_MEMSET_BYTES,
+    CCT_M_ALLOCS,
+    CCT_M_ALLOC_BYTES,
+    CCT_M_FREES,
+    CCT_M_LIVE_BYTES,
+    CCT_M_PEAK_BYTES,
+    CCT_M_PINNED_ALLOCS,
+    CCT_M_PINNED_ALLOC_BYTES,
+    CCT_M_PINNED_FREES,
+    CCT_M_PINNED_LIVE_BYTES,
+    CCT_M_PINNED_PEAK_BYTES,
+    CCT_M_MAPS,
+    CCT_M_UNMAPS,
+    CCT_M_MAP_NS,
+    CCT_M_MAP_BYTES,
+    CCT_M_HOST_PTR_COPIES,
+    CCT_M_HOST_PTR_BYTES,
+    CCT_M_PREFETCHES,
+    CCT_M_PREFETCH_BYTES,
+    CCT_M_SYNCS,
+    CCT_M_SYNC_NS,
+    CCT_M_API_NS,
+    CCT_M_FAILED_CALLS,
+    CCT_M_TIMED_OPERATIONS,
+    /* No row holds these two. Readers add them up from the flags of the others. */
+    CCT_M_OPERATIONS,
+    CCT_M_DEVICE_NS,
+    CCT_METRIC_COUNT,
+};
+
+struct cct_metric_info {
+    const char *name;
+    const char *description;
+    enum cct_unit unit;
+    enum cct_combine combine;
+    uint32_t flags;
+};
+
+extern const struct cct_metric_info cct_builtin_metrics[CCT_METRIC_COUNT];
+
+enum cct_kind {
+    CCT_KERNEL,
+    CCT_GRAPH,
+    CCT_COPY_H2D,
+    CCT_COPY_D2H,
+    CCT_COPY_D2D,
+    CCT_COPY_H2H,
+    CCT_COPY_P2P,
+    CCT_MEMSET,
+    CCT_ALLOC,
+    CCT_FREE,
+    CCT_PINNED_ALLOC,
+    CCT_PINNED_FREE,
+    CCT_MAP,
+    CCT_UNMAP,
+    CCT_HOST_PTR_COPY,
+    CCT_PREFETCH,
+    CCT_SYNC,
+    CCT_FAILED,
+    CCT_KIND_COUNT,
+};
+
+/* Where built-in rows keep their values. Which of the last four apply depends on the kind. */
+enum cct_slot {
+    CCT_SLOT_COUNT = 0,
+    CCT_SLOT_API_NS = 1,
+    CCT_SLOT_BYTES = 2,
+    CCT_SLOT_DIRECTION_BYTES = 3,
+    CCT_SLOT_DEVICE_NS = 4,
+    CCT_SLOT_TIMED = 5,
+
+    CCT_SLOT_MIN_NS = 2,
+    CCT_SLOT_MAX_NS = 3,
+
+    CCT_SLOT_WAIT_NS = 2,
+
+    CCT_SLOT_LEVEL = 3,
+    CCT_SLOT_PEAK_SHARE = 4,
+    CCT_SLOT_EPOCH = 5,
+};
+
+enum cct_gauge_id {
+    CCT_NO_GAUGE,
+    CCT_DEVICE_MEMORY,
+    CCT_PINNED_MEMORY,
+    CCT_GAUGE_COUNT,
+};
+
+struct cct_kind_info {
+    const char *placeholder;
+    struct cct_layout layout;
+};
+
+extern const struct cct_kind_info cct_kinds[CCT_KIND_COUNT];
+
+/* What a metric of this sort holds before any value reaches it. */
+static inline int64_t cct_empty_value(enum cct_combine combine)
+{
+    if (combine == CCT_MIN)
+        return CCT_EMPTY_MIN;
+    return combine == CCT_MAX ? CCT_EMPTY_MAX : 0;
+}
+
+#endif

@@ -1,0 +1,57 @@
+/* Follows a path down the trace nodes, and appends the part of it that is new. */
+#include "cct/tree.h"
+
+#include <string.h>
+
+struct run {
+    cct_handle first;
+    uint32_t slots;
+    const cct_frame *frames;
+};
+
+/* Takes as many frames as fit the current chunk, so that a trace's frames are contiguous. */
+static struct run append_trace(struct cct_store *store, cct_handle caller, const cct_frame *frames,
+                               uint32_t count)
+{
+    struct cct_span slots = cct_store_reserve(store, CCT_FRAMES, count);
+    if (!slots.records || !cct_store_reserve(store, CCT_TRACES, 1).records)
+        return (struct run){0};
+    memcpy(slots.records, frames, slots.count * sizeof *frames);
+    cct_store_publish(store, CCT_FRAMES, slots.count);
+    struct cct_trace trace = {caller, slots.first, cct_trace_key(frames, slots.count), slots.count};
+    cct_store_append(store, CCT_TRACES, &trace);
+    return (struct run){slots.first, slots.count, slots.records};
+}
+
+static struct run find_or_add_trace(struct cct_tree *tree, cct_handle caller,
+                                    const cct_frame *frames, uint32_t count)
+{
+    const struct cct_map_value *known = cct_map_find(&tree->traces, caller, frames[0]);
+    if (known)
+        return (struct run){known->id, known->extra, known->pointer};
+
+    cct_lock(&tree->writer->lock);
+    struct run run = append_trace(&tree->writer->store, caller, frames, count);
+    cct_unlock(&tree->writer->lock);
+    struct cct_map_value value = {run.first, run.slots, {.pointer = (void *)run.frames}};
+    if (run.first && !cct_map_put(&tree->traces, caller, frames[0], value))
+        return (struct run){0};
+    return run;
+}
+
+cct_handle cct_tree_insert(struct cct_tree *tree, cct_handle caller, const cct_frame *frames,
+                           uint32_t count)
+{
+    while (count > 0) {
+        struct run run = find_or_add_trace(tree, caller, frames, count);
+        if (!run.first)
+            return 0;
+        uint32_t shared = 1;
+        while (shared < run.slots && shared < count && run.frames[shared] == frames[shared])
+            shared++;
+        caller = run.first + shared - 1;
+        frames += shared;
+        count -= shared;
+    }
+    return caller;
+}

@@ -1,0 +1,55 @@
+/*
+ * Adds records to a profile. Every function is thread-safe and, except cct_writer_lose, takes the
+ * writer's lock: callers cache what they get, so that only something new comes here.
+ * When the file cannot grow they return 0 or NULL.
+ */
+#ifndef CCT_WRITER_H
+#define CCT_WRITER_H
+
+#include "cct/lock.h"
+#include "cct/map.h"
+#include "cct/metrics.h"
+#include "cct/pages.h"
+#include "cct/store.h"
+
+struct cct_writer {
+    struct cct_lock lock;
+    struct cct_store store;
+    struct cct_map strings;
+    struct cct_map interned;
+    struct cct_arena arena;
+    struct cct_gauge *gauges[CCT_GAUGE_COUNT];
+};
+
+/* A string in the profile, and a copy of it that lives as long as the writer. */
+struct cct_text {
+    cct_string id;
+    const char *text;
+};
+
+/* Creates the file and declares the built-in metrics. Returns 0 or a negative errno. */
+int cct_writer_create(struct cct_writer *writer, const char *path, int32_t rank);
+
+/* Says that the process reached its end. Writing may go on afterwards. */
+void cct_writer_finish(struct cct_writer *writer);
+
+/* Equal strings give the same result. `text` is NULL on failure. */
+struct cct_text cct_writer_string(struct cct_writer *writer, const char *text);
+
+void cct_writer_property(struct cct_writer *writer, const char *key, const char *value);
+uint32_t cct_writer_metric(struct cct_writer *writer, const struct cct_metric_info *metric);
+
+/* Appends a module, operation, attribute or layout unless an equal one is there; gives its index.
+ */
+uint32_t cct_writer_intern(struct cct_writer *writer, enum cct_table table, const void *record);
+
+/* A new row of a built-in kind, with no values yet. It stays mapped for ever. */
+struct cct_row *cct_writer_row(struct cct_writer *writer, enum cct_kind kind, cct_handle context,
+                               uint32_t operation);
+
+static inline void cct_writer_lose(struct cct_writer *writer, enum cct_loss loss, uint64_t count)
+{
+    atomic_fetch_add_explicit(&writer->store.header->losses[loss], count, memory_order_relaxed);
+}
+
+#endif
