@@ -1,0 +1,22 @@
+/* Finds the call-frame instructions that cover an address. */
+#ifndef CAPTURE_EH_FRAME_H
+#define CAPTURE_EH_FRAME_H
+
+#include "lib/runtime/capture/byte_reader.h"
+#include "lib/runtime/capture/frame_rule.h"
+
+/* One function's entry (FDE), with what it takes from its common entry (CIE). */
+struct frame_program {
+    uintptr_t function_start;
+    uint64_t code_alignment;
+    uint64_t data_alignment;
+    uint64_t return_register;
+    struct byte_reader common_instructions;
+    struct byte_reader instructions;
+};
+
+/* False if there is no entry, if it is a signal frame's, or if it uses something rare. */
+bool eh_frame_find(const struct unwind_table *table, uintptr_t address,
+                   struct frame_program *program);
+
+#endif

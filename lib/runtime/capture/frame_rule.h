@@ -1,0 +1,48 @@
+/* How to get from a frame to its caller, for the few kinds of frame that compilers emit on x86-64.
+ */
+#ifndef CAPTURE_FRAME_RULE_H
+#define CAPTURE_FRAME_RULE_H
+
+#include <stdint.h>
+
+#if defined(__x86_64__) && !defined(__ILP32__)
+#define HAVE_FAST_UNWINDER 1
+#else
+#define HAVE_FAST_UNWINDER 0
+#endif
+
+/* The canonical frame address (CFA) is the caller's stack pointer; the return address is below it.
+ */
+enum frame_base {
+    /* Anything else: a signal frame, missing tables, another register. Left to libunwind. */
+    FRAME_UNUSUAL,
+    /* CFA = stack pointer + cfa_offset. */
+    FRAME_FROM_SP,
+    /* CFA = frame pointer + cfa_offset. */
+    FRAME_FROM_FP,
+    /* CFA is stored at frame pointer + cfa_offset: gcc's frames that are realigned and resized. */
+    FRAME_REALIGNED,
+    /* There is no caller. */
+    FRAME_OUTERMOST,
+};
+
+struct frame_rule {
+    int32_t cfa_offset;
+    /*
+     * Where the caller's frame pointer is saved: from the CFA, with 0 for "still in its register",
+     * or in a realigned frame from the frame pointer.
+     */
+    int16_t fp_offset;
+    uint8_t base;
+};
+
+/* A module's .eh_frame_hdr, and the mapped bytes around it. Nothing outside them is read. */
+struct unwind_table {
+    const uint8_t *header;
+    const uint8_t *start;
+    const uint8_t *end;
+};
+
+struct frame_rule frame_rule_at(const struct unwind_table *table, uintptr_t address);
+
+#endif

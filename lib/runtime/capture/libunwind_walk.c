@@ -1,0 +1,171 @@
+/* The unw_step loop, with remedies for what libunwind would otherwise do to the program. */
+#include "lib/runtime/capture/libunwind_walk.h"
+
+#include "lib/runtime/capture/probe.h"
+#include "lib/runtime/loader.h"
+#include "lib/runtime/warn.h"
+
+#include <dlfcn.h>
+
+#define UNW_LOCAL_ONLY
+#include <libunwind.h>
+
+enum {
+    /* Our own frames, between the walk and its origin. */
+    MAX_OWN_FRAMES = 32
+};
+
+typedef int access_function(unw_addr_space_t, unw_word_t, unw_word_t *, int, void *);
+
+/* The header's names are macros for this architecture's symbols. */
+#define QUOTED(symbol) #symbol
+#define SYMBOL(library, name) ((__typeof__(name) *)dlsym(library, QUOTED(name)))
+
+static struct {
+    __typeof__(unw_init_local) *init_local;
+    __typeof__(unw_step) *step;
+    __typeof__(unw_get_reg) *get_reg;
+    __typeof__(unw_get_proc_info) *get_proc_info;
+    __typeof__(unw_is_signal_frame) *is_signal_frame;
+    __typeof__(unw_get_accessors) *get_accessors;
+    __typeof__(unw_flush_cache) *flush_cache;
+    unw_addr_space_t *address_space;
+    access_function *own_access;
+} unwind;
+
+static _Atomic bool loaded;
+static _Thread_local struct probe *walk_probe __attribute__((tls_model("initial-exec")));
+
+void libunwind_load(void)
+{
+    static struct cct_lock lock;
+    /* Were its symbols global, it would take over the program's C++ exceptions. */
+    void *library = loaded ? NULL : dlopen(LIBUNWIND_LIBRARY, RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        return;
+    __typeof__(unwind) found = {SYMBOL(library, unw_init_local),
+                                SYMBOL(library, unw_step),
+                                SYMBOL(library, unw_get_reg),
+                                SYMBOL(library, unw_get_proc_info),
+                                SYMBOL(library, unw_is_signal_frame),
+                                SYMBOL(library, unw_get_accessors),
+                                SYMBOL(library, unw_flush_cache),
+                                SYMBOL(library, unw_local_addr_space),
+                                NULL};
+    if (!found.init_local || !found.step || !found.get_reg || !found.get_proc_info ||
+        !found.is_signal_frame || !found.get_accessors || !found.flush_cache ||
+        !found.address_space)
+        return;
+    cct_lock(&lock);
+    if (!loaded)
+        unwind = found;
+    loaded = true;
+    cct_unlock(&lock);
+}
+
+/*
+ * libunwind tests addresses by writing them to a pipe, whose descriptors the program may have
+ * closed and reused. Our walks test them this way instead.
+ */
+static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *word, int writing,
+                         void *argument)
+{
+    if (!walk_probe || writing)
+        return unwind.own_access(space, address, word, writing, argument);
+    return probe_read(walk_probe, address, word) ? 0 : -UNW_EINVAL;
+}
+
+static void replace_memory_access(void)
+{
+    unw_accessors_t *accessors = unwind.get_accessors(*unwind.address_space);
+    unwind.own_access = accessors->access_mem;
+    accessors->access_mem = access_memory;
+}
+
+/* Its cached rules would otherwise be applied to whatever is loaded at the same address next. */
+static void forget_unloaded_modules(void)
+{
+    static _Atomic uint64_t unloads_seen;
+    uint64_t unloads = loader_unload_count();
+    if (unloads != unloads_seen) {
+        unwind.flush_cache(*unwind.address_space, 0, 0);
+        unloads_seen = unloads;
+    }
+}
+
+static uintptr_t pc_of(unw_cursor_t *cursor)
+{
+    unw_word_t pc = 0;
+    unwind.get_reg(cursor, UNW_REG_IP, &pc);
+    return pc;
+}
+
+/* Where there is no table, x86-64 makes up a function one byte long, and then guesses the caller.
+ */
+static bool has_unwind_table(unw_cursor_t *cursor)
+{
+    unw_proc_info_t function;
+    return unwind.get_proc_info(cursor, &function) == 0 && function.end_ip - function.start_ip > 1;
+}
+
+static enum walk_result walk_from(unw_cursor_t *cursor, struct stack *stack, struct sites *sites)
+{
+    bool guessed = false;
+    bool interrupted = false;
+    while (stack->depth < MAX_FRAMES) {
+        bool has_table = has_unwind_table(cursor);
+        /* Asked after the question above, this is true of the trampoline on every architecture. */
+        bool trampoline = has_table && unwind.is_signal_frame(cursor) > 0;
+        struct site *site = &stack->sites[stack->depth++];
+        if (!sites_describe(sites, pc_of(cursor), interrupted || trampoline, site))
+            return WALK_FAILED;
+        if (site->rule.base == FRAME_OUTERMOST)
+            return guessed ? WALK_PARTIAL : WALK_COMPLETE;
+        guessed |= !has_table;
+        interrupted = trampoline;
+        int stepped = unwind.step(cursor);
+        if (stepped <= 0 || pc_of(cursor) == 0)
+            return stepped >= 0 && !guessed && site->role == SITE_STARTUP ? WALK_COMPLETE
+                                                                          : WALK_PARTIAL;
+    }
+    return WALK_PARTIAL;
+}
+
+static bool step_to_origin(unw_cursor_t *cursor, const struct origin *origin)
+{
+    for (int frames = 0; frames < MAX_OWN_FRAMES && unwind.step(cursor) > 0; frames++) {
+        if (pc_of(cursor) == origin->pc)
+            return true;
+    }
+    return false;
+}
+
+enum walk_result libunwind_walk(struct stack *stack, struct sites *sites,
+                                const struct origin *origin)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (!loaded) {
+        WARN_ONCE("some call paths are partial: cannot load " LIBUNWIND_LIBRARY "; install it");
+        return WALK_PARTIAL;
+    }
+    pthread_once(&once, replace_memory_access);
+    forget_unloaded_modules();
+
+    struct probe probe = {0};
+    unw_context_t registers;
+    unw_cursor_t cursor;
+    enum walk_result result = WALK_PARTIAL;
+    walk_probe = &probe;
+    /* Only on Arm is libunwind's own getcontext a macro, which needs no linking. */
+#if defined(__aarch64__) || defined(__arm__)
+    unw_getcontext(&registers);
+#else
+    getcontext(&registers);
+#endif
+    if (unwind.init_local(&cursor, &registers) == 0 && step_to_origin(&cursor, origin)) {
+        stack->depth = 0;
+        result = walk_from(&cursor, stack, sites);
+    }
+    walk_probe = NULL;
+    return result;
+}

@@ -1,0 +1,16 @@
+/* Walks the stack with libunwind, which is loaded privately at run time. */
+#ifndef CAPTURE_LIBUNWIND_WALK_H
+#define CAPTURE_LIBUNWIND_WALK_H
+
+#include "lib/runtime/capture/stack.h"
+
+#define LIBUNWIND_LIBRARY "libunwind.so.8"
+
+/* Takes the loader's lock, so call it before any walk and with no lock held. Safe to repeat. */
+void libunwind_load(void);
+
+/* Without the library, keeps the frames that `stack` already has and calls them partial. */
+enum walk_result libunwind_walk(struct stack *stack, struct sites *sites,
+                                const struct origin *origin);
+
+#endif

@@ -1,0 +1,144 @@
+/* Works out an address's module, offset, role and frame rule, once for each thread. */
+#include "lib/runtime/capture/sites.h"
+
+#include "lib/runtime/loader.h"
+#include "lib/runtime/module_record.h"
+
+#include <string.h>
+#include <sys/auxv.h>
+#include <ucontext.h>
+
+enum {
+    /* _start makes its one call within this many bytes of the entry point. */
+    ENTRY_CODE_SIZE = 64
+};
+
+struct known_module {
+    struct known_module *next;
+    const ElfW(Phdr) * segments;
+    struct unwind_table unwind_table;
+    uint32_t index;
+    enum site_role role;
+};
+
+#if HAVE_FAST_UNWINDER
+static void never_run(void)
+{
+}
+
+/* glibc gives a makecontext stack a false return address, which no unwind table covers. */
+static bool ends_context_stack(uintptr_t pc)
+{
+    static _Atomic uintptr_t false_return;
+    if (!false_return) {
+        uintptr_t stack[32] = {0};
+        ucontext_t context = {.uc_stack = {.ss_sp = stack, .ss_size = sizeof stack}};
+        makecontext(&context, never_run, 0);
+        false_return = *(const uintptr_t *)context.uc_mcontext.gregs[REG_RSP];
+    }
+    return pc == false_return;
+}
+#else
+static bool ends_context_stack(uintptr_t pc)
+{
+    (void)pc;
+    return false;
+}
+#endif
+
+static enum site_role role_of(const struct dl_phdr_info *module)
+{
+    static const char *const startup_names[] = {"libc.so.", "libpthread.so.", "ld-linux",
+                                                "ld64.so."};
+    for (size_t i = 0; i < sizeof startup_names / sizeof *startup_names; i++) {
+        if (strncmp(basename(module->dlpi_name), startup_names[i], strlen(startup_names[i])) == 0)
+            return SITE_STARTUP;
+    }
+    return loader_is_driver(module) ? SITE_DRIVER : SITE_PROGRAM;
+}
+
+static struct unwind_table unwind_table_of(const struct dl_phdr_info *module)
+{
+    const ElfW(Phdr) *index = loader_segment(module, PT_GNU_EH_FRAME);
+    uintptr_t header = index ? module->dlpi_addr + index->p_vaddr : 0;
+    const ElfW(Phdr) *segment = index ? loader_segment_at(module, header) : NULL;
+    if (!segment)
+        return (struct unwind_table){0};
+    const uint8_t *start = (const uint8_t *)(module->dlpi_addr + segment->p_vaddr);
+    return (struct unwind_table){(const uint8_t *)header, start, start + segment->p_memsz};
+}
+
+static struct known_module *add_module(struct sites *sites, const struct dl_phdr_info *loaded,
+                                       uintptr_t address)
+{
+    /* A thread cancelled while we read its mappings would leave a descriptor open. */
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    uint32_t index = module_record(sites->writer, loaded, address);
+    pthread_setcancelstate(cancel_state, &cancel_state);
+
+    struct known_module *module = index ? cct_arena_alloc(&sites->arena, sizeof *module) : NULL;
+    if (!module)
+        return NULL;
+    *module = (struct known_module){sites->modules, loaded->dlpi_phdr, unwind_table_of(loaded),
+                                    index, role_of(loaded)};
+    sites->modules = module;
+    if (!sites->may_go_stale && !loader_is_permanent(loaded)) {
+        sites->may_go_stale = true;
+        sites->unloads = loaded->dlpi_subs;
+    }
+    return module;
+}
+
+static struct known_module *find_module(struct sites *sites, const struct dl_phdr_info *loaded,
+                                        uintptr_t address)
+{
+    for (struct known_module *module = sites->modules; module; module = module->next) {
+        if (module->segments == loaded->dlpi_phdr)
+            return module;
+    }
+    return add_module(sites, loaded, address);
+}
+
+static bool describe_new(struct sites *sites, uintptr_t pc, uintptr_t address, struct site *site)
+{
+    struct dl_phdr_info loaded;
+    if (!loader_find(address, &loaded)) {
+        /* Generated code, or rubbish. Not cached, since a module may be loaded there later. */
+        *site = (struct site){.pc = pc, .frame = cct_make_frame(CCT_NO_MODULE, address)};
+        return true;
+    }
+    const struct known_module *module = find_module(sites, &loaded, address);
+    struct site *kept = module ? cct_arena_alloc(&sites->arena, sizeof *kept) : NULL;
+    if (!kept)
+        return false;
+    *kept = (struct site){
+        .pc = pc,
+        .frame = cct_make_frame(module->index, address - loaded.dlpi_addr),
+        .rule = ends_context_stack(pc) ? (struct frame_rule){.base = FRAME_OUTERMOST}
+                                       : frame_rule_at(&module->unwind_table, address),
+        .role = address - getauxval(AT_ENTRY) < ENTRY_CODE_SIZE ? SITE_STARTUP : module->role,
+    };
+    *site = *kept;
+    return cct_map_put(&sites->by_address, pc, address,
+                       (struct cct_map_value){.id = 1, .pointer = kept});
+}
+
+bool sites_describe(struct sites *sites, uintptr_t pc, bool exact, struct site *site)
+{
+    /* A return address may belong to the next line or function; the byte before it is the call's.
+     */
+    uintptr_t address = exact ? pc : pc - 1;
+    const struct cct_map_value *known = cct_map_find(&sites->by_address, pc, address);
+    if (!known)
+        return describe_new(sites, pc, address, site);
+    *site = *(const struct site *)known->pointer;
+    return true;
+}
+
+void sites_clear(struct sites *sites)
+{
+    cct_map_free(&sites->by_address);
+    cct_arena_free(&sites->arena);
+    *sites = (struct sites){.writer = sites->writer};
+}

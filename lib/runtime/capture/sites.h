@@ -1,0 +1,38 @@
+/* A thread's cache of what is known about each code address that it has met on its stack. */
+#ifndef CAPTURE_SITES_H
+#define CAPTURE_SITES_H
+
+#include "cct/writer.h"
+#include "lib/runtime/capture/frame_rule.h"
+
+enum site_role {
+    SITE_PROGRAM,
+    /* In the C library or the loader, or at the entry point. Paths begin below the outer ones. */
+    SITE_STARTUP,
+    SITE_DRIVER,
+};
+
+struct site {
+    /* As the stack has it: a return address, unless the frame was interrupted. */
+    uintptr_t pc;
+    cct_frame frame;
+    struct frame_rule rule;
+    enum site_role role;
+};
+
+struct sites {
+    struct cct_writer *writer;
+    struct cct_map by_address;
+    struct cct_arena arena;
+    struct known_module *modules;
+    /* Set while a module that can be unloaded is cached, and then `unloads` is worth checking. */
+    bool may_go_stale;
+    uint64_t unloads;
+};
+
+/* `exact` says that `pc` is where the frame was interrupted. False when out of memory or disk. */
+bool sites_describe(struct sites *sites, uintptr_t pc, bool exact, struct site *site);
+
+void sites_clear(struct sites *sites);
+
+#endif

@@ -1,0 +1,38 @@
+/* Decides whether a record only times a counted call, or is itself the operation to count. */
+#include "lib/runtime/device_work.h"
+
+#include "lib/runtime/process.h"
+
+/* The row is the delivering thread's own, in a context that may be another thread's. */
+static struct tally *own_tally(const struct tally *call, const struct device_work *work)
+{
+    struct thread *thread = thread_enter();
+    if (!thread) {
+        process_lose(CCT_LOSS_DROPPED_RECORDS, 1);
+        return NULL;
+    }
+    cct_handle context = call ? call->context : capture_unattributed(&thread->capture);
+    struct operation operation = {work->kind, call ? call->api : "", work->kernel};
+    struct tally *tally = tally_at(thread, context, &operation);
+    thread_leave(thread);
+    return tally;
+}
+
+void device_work_charge(struct correlation *table, const struct device_work *work)
+{
+    bool has_time = work->start_ns != 0 && work->end_ns >= work->start_ns;
+    struct tally *tally;
+    enum correlation_outcome outcome = correlation_claim(table, work->id, has_time, &tally);
+    uint64_t count = outcome == CORRELATION_EXPANDS ? 1 + work->merged : 1;
+    if (outcome != CORRELATION_FIRST && outcome != CORRELATION_AGAIN) {
+        bool has_call = tally != NULL;
+        tally = own_tally(tally, work);
+        if (tally && !has_call)
+            process_lose(CCT_LOSS_UNATTRIBUTED, 1);
+        if (tally && outcome != CORRELATION_FORGOTTEN)
+            cct_row_count(tally->row, tally->kind, count, work->bytes, 0);
+    }
+    if (tally && has_time)
+        cct_row_time(tally->row, tally->kind, work->end_ns - work->start_ns,
+                     outcome == CORRELATION_AGAIN ? 0 : count);
+}

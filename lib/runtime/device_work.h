@@ -1,0 +1,22 @@
+/* Charges a device's record of finished work to the call that caused it. */
+#ifndef RUNTIME_DEVICE_WORK_H
+#define RUNTIME_DEVICE_WORK_H
+
+#include "lib/runtime/correlation.h"
+
+struct device_work {
+    uint32_t id;
+    enum cct_kind kind;
+    const char *kernel;
+    uint64_t bytes;
+    /* How many operations beyond the first were merged into this record. */
+    uint64_t merged;
+    /* A start of 0, or an end before the start, means that the device gave no time. */
+    uint64_t start_ns;
+    uint64_t end_ns;
+};
+
+/* From any thread. Never looks at the stack. */
+void device_work_charge(struct correlation *table, const struct device_work *work);
+
+#endif

@@ -1,0 +1,32 @@
+/* The variables that connect `gpucct run`, the runtime and the GPU drivers. */
+#ifndef RUNTIME_ENVIRONMENT_H
+#define RUNTIME_ENVIRONMENT_H
+
+#include <stdbool.h>
+
+#define ENV_OUTPUT "GPUCCT_OUTPUT"
+#define ENV_FORCE "GPUCCT_FORCE"
+#define ENV_CUDA "GPUCCT_CUDA"
+#define ENV_UNWINDER "GPUCCT_UNWINDER"
+#define ENV_RUN_ID "GPUCCT_RUN_ID"
+/* The process that `gpucct run` became, which alone speaks for the run as a whole. */
+#define ENV_RUN_PID "GPUCCT_RUN_PID"
+
+#define RUNTIME_LIBRARY "libgpucct.so"
+
+/* The variable's value, or NULL if it is unset or empty. */
+const char *environment_value(const char *name);
+
+/* True unless the variable is unset, empty, 0, no, false or off. */
+bool environment_flag(const char *name);
+
+/* Adds an entry at the end of a colon-separated variable. */
+bool environment_append(const char *name, const char *entry);
+
+/* Whether the CUDA driver or the OpenCL loader has already been told to load the runtime. */
+bool environment_is_attached(void);
+
+/* Tells them to load `library`, leaving other tools' settings as they are. */
+bool environment_attach(const char *library, bool cuda);
+
+#endif

@@ -1,0 +1,46 @@
+/* What happens when the runtime is loaded and when the process ends. Neither opens a profile. */
+#include "lib/runtime/environment.h"
+#include "lib/runtime/process.h"
+#include "lib/runtime/settings.h"
+#include "lib/runtime/warn.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static pid_t launched_pid;
+
+/* A linked program does for itself and its children what `gpucct run` would have done. */
+static void attach_linked_program(void)
+{
+    Dl_info self;
+    char library[PATH_MAX];
+    if (!dladdr(&launched_pid, &self) || !realpath(self.dli_fname, library) ||
+        !environment_attach(library, settings()->cuda) ||
+        setenv(ENV_RUN_ID, settings()->run, 1) != 0 ||
+        setenv(ENV_OUTPUT, settings()->directory, 1) != 0)
+        warn_line("GPU calls may go unrecorded: cannot set up the environment; use `gpucct run`");
+}
+
+__attribute__((constructor)) static void on_load(void)
+{
+    int saved_errno = errno;
+    settings();
+    const char *pid = environment_value(ENV_RUN_PID);
+    launched_pid = pid ? (pid_t)strtol(pid, NULL, 10) : 0;
+    /* When a driver loads us, other threads may be running, and setenv would race with them. */
+    if (!environment_is_attached())
+        attach_linked_program();
+    errno = saved_errno;
+}
+
+/* This runs after the exit handlers, in which the sources collect their last device times. */
+__attribute__((destructor)) static void on_unload(void)
+{
+    if (process_finish() || getpid() != launched_pid || settings()->rank > 0)
+        return;
+    if (cct_directory_census(settings()->directory, settings()->run, false).own_files == 0)
+        warn_line("no GPU activity was recorded: the program made no CUDA or OpenCL call that "
+                  "gpucct saw; if it should have, run `gpucct doctor`");
+}

@@ -1,0 +1,161 @@
+/* Queries of the loader's list, using only what glibc 2.17 has. */
+#include "lib/runtime/loader.h"
+
+#include <dlfcn.h>
+#include <stdatomic.h>
+#include <string.h>
+
+enum {
+    MAX_DRIVERS = 8
+};
+
+/* A module is known by the address of its dynamic section. */
+static const ElfW(Dyn) * _Atomic drivers[MAX_DRIVERS];
+static _Atomic unsigned driver_count;
+static const struct link_map *_Atomic last_startup_module;
+
+const ElfW(Phdr) * loader_segment(const struct dl_phdr_info *module, uint32_t type)
+{
+    for (int i = 0; i < module->dlpi_phnum; i++) {
+        if (module->dlpi_phdr[i].p_type == type)
+            return &module->dlpi_phdr[i];
+    }
+    return NULL;
+}
+
+const ElfW(Phdr) * loader_segment_at(const struct dl_phdr_info *module, uintptr_t address)
+{
+    for (int i = 0; i < module->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD &&
+            address - module->dlpi_addr - segment->p_vaddr < segment->p_memsz)
+            return segment;
+    }
+    return NULL;
+}
+
+struct search {
+    uintptr_t address;
+    struct dl_phdr_info *found;
+};
+
+static int visit_module(struct dl_phdr_info *module, size_t size, void *data)
+{
+    (void)size;
+    const struct search *search = data;
+    if (!loader_segment_at(module, search->address))
+        return 0;
+    *search->found = *module;
+    return 1;
+}
+
+bool loader_find(uintptr_t address, struct dl_phdr_info *module)
+{
+    return dl_iterate_phdr(visit_module, &(struct search){address, module}) != 0;
+}
+
+static int read_unload_count(struct dl_phdr_info *module, size_t size, void *count)
+{
+    (void)size;
+    *(uint64_t *)count = module->dlpi_subs;
+    return 1;
+}
+
+uint64_t loader_unload_count(void)
+{
+    uint64_t count = 0;
+    dl_iterate_phdr(read_unload_count, &count);
+    return count;
+}
+
+static const ElfW(Dyn) * dynamic_section(const struct dl_phdr_info *module)
+{
+    const ElfW(Phdr) *segment = loader_segment(module, PT_DYNAMIC);
+    return segment ? (const ElfW(Dyn) *)(module->dlpi_addr + segment->p_vaddr) : NULL;
+}
+
+static uintptr_t dynamic_value(const ElfW(Dyn) * entry, ElfW(Sxword) tag)
+{
+    for (; entry && entry->d_tag != DT_NULL; entry++) {
+        if (entry->d_tag == tag)
+            return entry->d_un.d_val;
+    }
+    return 0;
+}
+
+void loader_adopt_driver(const char *name)
+{
+    void *handle = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
+    struct link_map *map;
+    if (!handle || dlinfo(handle, RTLD_DI_LINKMAP, &map) != 0)
+        return;
+    unsigned index = driver_count++;
+    if (index < MAX_DRIVERS)
+        drivers[index] = map->l_ld;
+}
+
+bool loader_is_driver(const struct dl_phdr_info *module)
+{
+    const ElfW(Dyn) *dynamic = dynamic_section(module);
+    for (int i = 0; dynamic && i < MAX_DRIVERS; i++) {
+        if (drivers[i] == dynamic)
+            return true;
+    }
+    return false;
+}
+
+static const char *dynamic_string(const struct link_map *map, uintptr_t offset)
+{
+    /* The loader relocates this address, unless the dynamic section is read-only. */
+    uintptr_t strings = dynamic_value(map->l_ld, DT_STRTAB);
+    return (const char *)(strings < map->l_addr ? map->l_addr + strings : strings) + offset;
+}
+
+static bool answers_to(const struct link_map *map, const char *name)
+{
+    uintptr_t soname = dynamic_value(map->l_ld, DT_SONAME);
+    return strcmp(basename(map->l_name), basename(name)) == 0 ||
+           (soname && strcmp(dynamic_string(map, soname), name) == 0);
+}
+
+/* The later of `last` and the first module that answers to `name`. */
+static const struct link_map *extend(const struct link_map *last, const char *name)
+{
+    bool past_last = false;
+    for (const struct link_map *map = _r_debug.r_map; map; map = map->l_next) {
+        if (answers_to(map, name))
+            return past_last ? map : last;
+        past_last |= map == last;
+    }
+    return last;
+}
+
+/*
+ * The modules loaded at start-up come first in the loader's list: they are its shortest prefix
+ * that holds every library needed by its members. This is a callback only to hold the lock.
+ */
+static int find_last_startup_module(struct dl_phdr_info *module, size_t size, void *unused)
+{
+    (void)module, (void)size, (void)unused;
+    const struct link_map *last = _r_debug.r_map;
+    for (const struct link_map *map = last; map; map = map == last ? NULL : map->l_next) {
+        for (const ElfW(Dyn) *entry = map->l_ld; entry && entry->d_tag != DT_NULL; entry++) {
+            if (entry->d_tag == DT_NEEDED)
+                last = extend(last, dynamic_string(map, entry->d_un.d_val));
+        }
+    }
+    last_startup_module = last;
+    return 1;
+}
+
+bool loader_is_permanent(const struct dl_phdr_info *module)
+{
+    const ElfW(Dyn) *dynamic = dynamic_section(module);
+    if (!last_startup_module)
+        dl_iterate_phdr(find_last_startup_module, NULL);
+    for (const struct link_map *map = last_startup_module; map; map = map->l_prev) {
+        if (map->l_ld == dynamic)
+            return true;
+    }
+    return loader_is_driver(module) || (dynamic_value(dynamic, DT_FLAGS_1) & DF_1_NODELETE);
+}

@@ -1,0 +1,28 @@
+/* What the dynamic loader knows: where a module lies, and whether it can ever be unloaded. */
+#ifndef RUNTIME_LOADER_H
+#define RUNTIME_LOADER_H
+
+#include <link.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The loaded module that holds `address`. Its pointers are good while the module stays loaded. */
+bool loader_find(uintptr_t address, struct dl_phdr_info *module);
+
+/* The module's first segment of this type, or NULL. */
+const ElfW(Phdr) * loader_segment(const struct dl_phdr_info *module, uint32_t type);
+
+/* The loaded segment that holds `address`, or NULL. */
+const ElfW(Phdr) * loader_segment_at(const struct dl_phdr_info *module, uintptr_t address);
+
+/* Changes whenever any module is unloaded. Takes the loader's lock, for about 20 ns. */
+uint64_t loader_unload_count(void);
+
+/* If this vendor library is loaded, keeps it loaded and leaves its frames out of call paths. */
+void loader_adopt_driver(const char *name);
+bool loader_is_driver(const struct dl_phdr_info *module);
+
+/* True for the program, what it was linked with, drivers, and modules marked NODELETE. */
+bool loader_is_permanent(const struct dl_phdr_info *module);
+
+#endif

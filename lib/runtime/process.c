@@ -1,0 +1,80 @@
+/* Starts the process's profile when there is first something to record. */
+#include "lib/runtime/process.h"
+
+#include "lib/runtime/capture/libunwind_walk.h"
+#include "lib/runtime/output.h"
+#include "lib/runtime/warn.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+static struct process *_Atomic the_process;
+
+void *process_private_pages(size_t size)
+{
+    void *pages = cct_pages_alloc(size);
+    /* Kernels before 4.14 refuse this, and leave it to the fork handlers. */
+    if (pages)
+        madvise(pages, size, MADV_WIPEONFORK);
+    return pages;
+}
+
+static void forget_parent(void)
+{
+    memset(the_process, 0, sizeof *the_process);
+}
+
+static void allocate_process(void)
+{
+    the_process = process_private_pages(sizeof *the_process);
+    if (the_process)
+        pthread_atfork(NULL, NULL, forget_parent);
+    else
+        warn_line("nothing will be recorded: out of memory");
+}
+
+struct process *process_current(void)
+{
+    struct process *process = the_process;
+    return process && process->state == PROCESS_RECORDING ? process : NULL;
+}
+
+struct process *process_start(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, allocate_process);
+    struct process *process = the_process;
+    if (process && process->state == PROCESS_UNSTARTED) {
+        /* Before our lock: a thread that holds the loader's may be waiting for ours. */
+        libunwind_load();
+        cct_lock(&process->lock);
+        if (process->state == PROCESS_UNSTARTED)
+            process->state = output_open(&process->writer) ? PROCESS_RECORDING : PROCESS_FAILED;
+        cct_unlock(&process->lock);
+    }
+    return process_current();
+}
+
+void process_lose(enum cct_loss loss, uint64_t count)
+{
+    struct process *process = process_current();
+    if (!process)
+        return;
+    cct_writer_lose(&process->writer, loss, count);
+    if (loss != CCT_LOSS_DROPPED)
+        return;
+    const struct cct_store *store = &process->writer.store;
+    if (store->error)
+        WARN_ONCE("cannot grow %s: %s; new call paths are counted as dropped", store->path,
+                  strerror(store->error));
+    else
+        WARN_ONCE("an operation was dropped: out of memory, or a GPU call in a signal handler");
+}
+
+bool process_finish(void)
+{
+    struct process *process = the_process;
+    if (process_current())
+        cct_writer_finish(&process->writer);
+    return process && process->state != PROCESS_UNSTARTED;
+}

@@ -1,0 +1,51 @@
+/* The state that all threads of the profiled process share. A forked child gets its own. */
+#ifndef RUNTIME_PROCESS_H
+#define RUNTIME_PROCESS_H
+
+#include "cct/writer.h"
+#include "lib/runtime/range_map.h"
+
+enum process_state {
+    PROCESS_UNSTARTED,
+    PROCESS_RECORDING,
+    PROCESS_FAILED,
+};
+
+/* Device addresses and opaque handles may be equal numbers, so each has a map of its own. */
+enum address_space {
+    SPACE_POINTERS,
+    SPACE_HANDLES,
+    SPACE_COUNT,
+};
+
+struct process {
+    _Atomic enum process_state state;
+    struct cct_writer writer;
+
+    /* Guards starting, and the thread slots. */
+    struct cct_lock lock;
+    struct thread *free_threads;
+    uint32_t thread_slots;
+
+    /* Guards changes to the allocations and to the gauges. */
+    struct cct_lock memory_lock;
+    struct range_map allocations[SPACE_COUNT];
+    _Atomic uint64_t allocation_serial;
+};
+
+/* Opens the profile on first use. NULL, after one warning, if it cannot be opened. */
+struct process *process_start(void);
+
+/* The process if it is recording, else NULL. */
+struct process *process_current(void);
+
+/* Counts a loss in the profile, if there is one. A dropped operation also warns once. */
+void process_lose(enum cct_loss loss, uint64_t count);
+
+/* Marks the profile finished. False if this process never tried to record. */
+bool process_finish(void);
+
+/* Zeroed memory that is zero again in a forked child, however it was forked. */
+void *process_private_pages(size_t size);
+
+#endif

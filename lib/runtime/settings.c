@@ -1,0 +1,41 @@
+/* Turns the GPUCCT_* variables into settings. */
+#include "lib/runtime/settings.h"
+
+#include "lib/runtime/capture/frame_rule.h"
+#include "lib/runtime/environment.h"
+#include "lib/runtime/warn.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <strings.h>
+
+static struct settings current;
+
+static bool is_default(const char *variable, const char *usual, const char *other)
+{
+    const char *value = environment_value(variable);
+    if (value && strcasecmp(value, other) == 0)
+        return false;
+    if (value && strcasecmp(value, usual) != 0)
+        warn_line("%s=%s is neither %s nor %s; using %s", variable, value, usual, other, usual);
+    return true;
+}
+
+static void read_settings(void)
+{
+    cct_run_id(current.run);
+    if (!cct_directory_path(current.directory, environment_value(ENV_OUTPUT),
+                            program_invocation_name, current.run))
+        current.directory[0] = '\0';
+    current.rank = cct_rank();
+    current.force = environment_flag(ENV_FORCE);
+    current.cuda = is_default(ENV_CUDA, "cupti", "off");
+    current.fast_unwinder = is_default(ENV_UNWINDER, "fast", "libunwind") && HAVE_FAST_UNWINDER;
+}
+
+const struct settings *settings(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_settings);
+    return &current;
+}

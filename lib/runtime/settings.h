@@ -1,0 +1,19 @@
+/* The options of this run, read from the environment once. */
+#ifndef RUNTIME_SETTINGS_H
+#define RUNTIME_SETTINGS_H
+
+#include "cct/directory.h"
+
+struct settings {
+    char run[CCT_RUN_ID_SIZE];
+    /* Absolute, because the program may change directory; empty if the name was too long. */
+    char directory[PATH_MAX];
+    int32_t rank;
+    bool force;
+    bool cuda;
+    bool fast_unwinder;
+};
+
+const struct settings *settings(void);
+
+#endif
