@@ -1,0 +1,122 @@
+/* Supplies CUPTI's buffers, and decodes the records that come back in them. */
+#include "lib/source/cupti/activity.h"
+
+#include "cct/clock.h"
+#include "lib/runtime/device_work.h"
+#include "lib/runtime/process.h"
+
+#include <stdlib.h>
+
+enum {
+    BUFFER_SIZE = 1024 * 1024
+};
+
+struct correlation activity_correlation;
+static uint32_t library_version;
+
+static enum cct_kind copy_kind(uint8_t kind)
+{
+    switch (kind) {
+    case CUPTI_ACTIVITY_MEMCPY_KIND_HTOD:
+    case CUPTI_ACTIVITY_MEMCPY_KIND_HTOA:
+        return CCT_COPY_H2D;
+    case CUPTI_ACTIVITY_MEMCPY_KIND_DTOH:
+    case CUPTI_ACTIVITY_MEMCPY_KIND_ATOH:
+        return CCT_COPY_D2H;
+    case CUPTI_ACTIVITY_MEMCPY_KIND_HTOH:
+        return CCT_COPY_H2H;
+    case CUPTI_ACTIVITY_MEMCPY_KIND_PTOP:
+        return CCT_COPY_P2P;
+    default:
+        return CCT_COPY_D2D;
+    }
+}
+
+static uint64_t merged_copies(const CUpti_Activity *record)
+{
+#if CUPTI_API_VERSION >= 26
+    /* That version, of CUDA 12.8, brought batched copies and this field. */
+    const CUpti_ActivityMemcpy6 *copy = (const void *)record;
+    if (library_version >= 26 && copy->copyCount > 1)
+        return copy->copyCount - 1;
+#endif
+    (void)record;
+    return 0;
+}
+
+#define WORK_OF(record, ...)                                                                       \
+    (struct device_work)                                                                           \
+    {                                                                                              \
+        .id = (record)->correlationId, .start_ns = (record)->start, .end_ns = (record)->end,       \
+        __VA_ARGS__                                                                                \
+    }
+
+/*
+ * The loaded library decides how long a record is. Later layouts only add fields at the end, so
+ * each is read through the one that CUDA 12.0 has.
+ */
+static bool decode(const CUpti_Activity *record, struct device_work *work)
+{
+    const CUpti_ActivityKernel9 *kernel = (const void *)record;
+    const CUpti_ActivityMemcpy5 *copy = (const void *)record;
+    const CUpti_ActivityMemcpyPtoP4 *peer = (const void *)record;
+    const CUpti_ActivityMemset4 *fill = (const void *)record;
+    switch (record->kind) {
+    case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
+        *work = WORK_OF(kernel, .kind = CCT_KERNEL, .kernel = kernel->name);
+        return true;
+    case CUPTI_ACTIVITY_KIND_MEMCPY:
+        *work = WORK_OF(copy, .kind = copy_kind(copy->copyKind), .bytes = copy->bytes,
+                        .merged = merged_copies(record));
+        return true;
+    case CUPTI_ACTIVITY_KIND_MEMCPY2:
+        *work = WORK_OF(peer, .kind = CCT_COPY_P2P, .bytes = peer->bytes);
+        return true;
+    case CUPTI_ACTIVITY_KIND_MEMSET:
+        *work = WORK_OF(fill, .kind = CCT_MEMSET, .bytes = fill->bytes);
+        return true;
+    default:
+        return false;
+    }
+}
+
+/* Given no buffer, CUPTI drops records and counts them. */
+static void supply_buffer(uint8_t **buffer, size_t *size, size_t *max_records)
+{
+    *buffer = malloc(BUFFER_SIZE);
+    *size = *buffer ? BUFFER_SIZE : 0;
+    *max_records = 0;
+}
+
+/* Runs on CUPTI's worker or on a flushing thread, perhaps on several at once. */
+static void receive_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size,
+                           size_t used)
+{
+    (void)size;
+    CUpti_Activity *record = NULL;
+    while (used > 0 && cupti.ActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS) {
+        struct device_work work;
+        if (decode(record, &work))
+            device_work_charge(&activity_correlation, &work);
+    }
+    free(buffer);
+    size_t dropped = 0;
+    if (cupti.ActivityGetNumDroppedRecords(context, stream, &dropped) == CUPTI_SUCCESS && dropped)
+        process_lose(CCT_LOSS_DROPPED_RECORDS, dropped);
+}
+
+bool activity_enable(struct cct_error *error)
+{
+    /* Not KERNEL, which would run the program's kernels one at a time. */
+    static const CUpti_ActivityKind kinds[] = {
+        CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
+        CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
+    cupti.GetVersion(&library_version);
+    /* If this is refused, times come from the wall clock, which serves for durations. */
+    cupti.ActivityRegisterTimestampCallback(cct_now_ns);
+    bool enabled = cupti_succeeded(cupti.ActivityRegisterCallbacks(supply_buffer, receive_buffer),
+                                   "cuptiActivityRegisterCallbacks", error);
+    for (size_t i = 0; enabled && i < sizeof kinds / sizeof *kinds; i++)
+        enabled = cupti_succeeded(cupti.ActivityEnable(kinds[i]), "cuptiActivityEnable", error);
+    return enabled;
+}

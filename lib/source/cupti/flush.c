@@ -1,0 +1,79 @@
+/* CUPTI's own periodic flush delivers only full buffers, so we keep a timer thread. */
+#include "lib/source/cupti/flush.h"
+
+#include "cct/clock.h"
+#include "lib/runtime/warn.h"
+#include "lib/source/cupti/library.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define PERIOD_NS (250 * CCT_NS_PER_MS)
+
+/* Held during a timed flush, so that none is under way once CUDA starts to shut down. */
+static pthread_mutex_t timer_lock = PTHREAD_MUTEX_INITIALIZER;
+static _Atomic bool exiting;
+static _Atomic pid_t driver_pid;
+
+/* Flushing in a forked child hangs. */
+static bool may_flush(void)
+{
+    return getpid() == driver_pid;
+}
+
+static void *flush_periodically(void *unused)
+{
+    while (!exiting) {
+        nanosleep(&(struct timespec){.tv_nsec = PERIOD_NS}, NULL);
+        pthread_mutex_lock(&timer_lock);
+        if (!exiting)
+            cupti.ActivityFlushAll(0);
+        pthread_mutex_unlock(&timer_lock);
+    }
+    return unused;
+}
+
+static void flush_at_exit(void)
+{
+    if (!may_flush())
+        return;
+    exiting = true;
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += 2;
+    if (pthread_mutex_timedlock(&timer_lock, &deadline) != 0) {
+        warn_line("the last device times are lost: CUPTI did not finish a flush");
+        return;
+    }
+    cupti.ActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+    pthread_mutex_unlock(&timer_lock);
+}
+
+/* Not forced: that would take the times from other contexts' running kernels. */
+void flush_before_teardown(void)
+{
+    if (may_flush() && !exiting)
+        cupti.ActivityFlushAll(0);
+}
+
+void flush_start(void)
+{
+    driver_pid = getpid();
+    atexit(flush_at_exit);
+
+    /* The program's signals must never be delivered to our thread. */
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    pthread_t timer;
+    if (pthread_create(&timer, NULL, flush_periodically, NULL) == 0) {
+        pthread_setname_np(timer, "gpucct-flush");
+        pthread_detach(timer);
+    } else {
+        warn_line("device times may arrive only at exit: cannot start a thread");
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}

@@ -1,0 +1,78 @@
+/* Records a call, and collects its device time from the event's completion callback. */
+#include "lib/source/opencl/call.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#define POLL_NS 100000
+#define LONGEST_SILENCE_NS (100 * CCT_NS_PER_MS)
+#define LONGEST_WAIT_NS CCT_NS_PER_SECOND
+
+static _Atomic int64_t awaited_commands;
+static pid_t driver_pid;
+
+static bool read_time(cl_event event, cl_profiling_info which, cl_ulong *time)
+{
+    return opencl.clGetEventProfilingInfo(event, which, sizeof *time, time, NULL) == CL_SUCCESS;
+}
+
+static void on_complete(cl_event event, cl_int status, void *data)
+{
+    const struct tally *tally = data;
+    cl_ulong start;
+    cl_ulong end;
+    if (status == CL_COMPLETE && read_time(event, CL_PROFILING_COMMAND_START, &start) &&
+        read_time(event, CL_PROFILING_COMMAND_END, &end) && start != 0 && end >= start)
+        cct_row_time(tally->row, tally->kind, end - start, 1);
+    awaited_commands--;
+}
+
+/* A callback may trail the clFinish that waited for its command. Unfinished work stays untimed. */
+static void await_callbacks(void)
+{
+    uint64_t began = cct_now_ns();
+    uint64_t progressed = began;
+    for (int64_t left = awaited_commands; left > 0 && getpid() == driver_pid;) {
+        nanosleep(&(struct timespec){.tv_nsec = POLL_NS}, NULL);
+        uint64_t now = cct_now_ns();
+        progressed = awaited_commands < left ? now : progressed;
+        left = awaited_commands;
+        if (now - progressed > LONGEST_SILENCE_NS || now - began > LONGEST_WAIT_NS)
+            break;
+    }
+}
+
+/* Registered once the driver is up, so that it runs before the driver's own exit handlers. */
+static void watch_exit(void)
+{
+    driver_pid = getpid();
+    atexit(await_callbacks);
+}
+
+static void await_time(cl_event event, struct tally *tally)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_exit);
+    awaited_commands++;
+    if (opencl.clSetEventCallback(event, CL_COMPLETE, on_complete, tally) != CL_SUCCESS)
+        awaited_commands--;
+}
+
+struct tally *call_record(struct call *call, cl_int status, enum cct_kind kind, const char *kernel,
+                          uint64_t bytes)
+{
+    uint64_t api_ns = cct_now_ns() - call->start_ns;
+    bool succeeded = status == CL_SUCCESS;
+    struct operation operation = {succeeded ? kind : CCT_FAILED, call->api, kernel};
+    struct tally *tally = tally_here(&call->origin, &operation);
+    if (tally)
+        tally_count(tally, succeeded ? bytes : 0, api_ns);
+    if (!succeeded)
+        return NULL;
+    if (tally && cct_kind_is_timed(kind))
+        await_time(*call->event, tally);
+    /* An event lives on until its callbacks have run. */
+    if (call->own_event)
+        opencl.clReleaseEvent(call->own_event);
+    return tally;
+}

@@ -1,0 +1,53 @@
+/*
+ * One OpenCL call, from the program's request to its record. The stack is captured after the
+ * driver's call, so the device starts no later for it.
+ */
+#ifndef OPENCL_CALL_H
+#define OPENCL_CALL_H
+
+#include "cct/clock.h"
+#include "lib/runtime/tally.h"
+#include "lib/source/opencl/layer.h"
+
+struct call {
+    struct origin origin;
+    const char *api;
+    uint64_t start_ns;
+    /* What to pass to the driver: the program's pointer, or else that of `own_event`. */
+    cl_event *event;
+    cl_event own_event;
+};
+
+/* Declares `call`, in the function that the loader calls. */
+#define BEGIN_COMMAND(name, program_event)                                                         \
+    struct call call = {ORIGIN_OF_CALLER(), #name, cct_now_ns(),                                   \
+                        (program_event) ? (program_event) : &call.own_event, NULL}
+#define BEGIN_CALL(name) struct call call = {ORIGIN_OF_CALLER(), #name, cct_now_ns(), NULL, NULL}
+
+/*
+ * Counts the call, as a failure unless `status` is CL_SUCCESS, and arranges for the device time of
+ * a timed kind. Returns the tally of a call that succeeded, or NULL.
+ */
+struct tally *call_record(struct call *call, cl_int status, enum cct_kind kind, const char *kernel,
+                          uint64_t bytes);
+
+/* The same for the usual case. Returns `status`. */
+static inline cl_int call_end(struct call *call, cl_int status, enum cct_kind kind, uint64_t bytes)
+{
+    call_record(call, status, kind, NULL, bytes);
+    return status;
+}
+
+/* For a call that returns a pointer, and its status through another. */
+static inline void pass_status(cl_int status, cl_int *program_status)
+{
+    if (program_status)
+        *program_status = status;
+}
+
+static inline uint64_t region_size(cl_int status, const size_t *region)
+{
+    return status == CL_SUCCESS ? (uint64_t)region[0] * region[1] * region[2] : 0;
+}
+
+#endif

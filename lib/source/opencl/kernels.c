@@ -1,0 +1,86 @@
+/* OpenCL kernel launches, and the calls that wait for the device. */
+#include "lib/source/opencl/call.h"
+
+#include <stdlib.h>
+
+enum {
+    USUAL_NAME_SIZE = 256
+};
+
+static char *long_kernel_name(cl_kernel kernel)
+{
+    size_t size = 0;
+    opencl.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, 0, NULL, &size);
+    char *name = size ? calloc(1, size) : NULL;
+    if (name)
+        opencl.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, size, name, NULL);
+    return name;
+}
+
+static cl_int end_launch(struct call *call, cl_int status, cl_kernel kernel)
+{
+    char name[USUAL_NAME_SIZE];
+    if (status != CL_SUCCESS)
+        return call_end(call, status, CCT_KERNEL, 0);
+    if (opencl.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL) ==
+        CL_SUCCESS) {
+        call_record(call, status, CCT_KERNEL, name, 0);
+    } else {
+        char *long_name = long_kernel_name(kernel);
+        call_record(call, status, CCT_KERNEL, long_name, 0);
+        free(long_name);
+    }
+    return status;
+}
+
+static cl_int launch_range(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+                           const size_t *offset, const size_t *global_size,
+                           const size_t *local_size, cl_uint waits, const cl_event *wait_list,
+                           cl_event *event)
+{
+    BEGIN_COMMAND(clEnqueueNDRangeKernel, event);
+    cl_int status = opencl.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global_size,
+                                                  local_size, waits, wait_list, call.event);
+    return end_launch(&call, status, kernel);
+}
+
+static cl_int launch_task(cl_command_queue queue, cl_kernel kernel, cl_uint waits,
+                          const cl_event *wait_list, cl_event *event)
+{
+    BEGIN_COMMAND(clEnqueueTask, event);
+    cl_int status = opencl.clEnqueueTask(queue, kernel, waits, wait_list, call.event);
+    return end_launch(&call, status, kernel);
+}
+
+static cl_int launch_native(cl_command_queue queue, void (*function)(void *), void *arguments,
+                            size_t size, cl_uint object_count, const cl_mem *objects,
+                            const void **locations, cl_uint waits, const cl_event *wait_list,
+                            cl_event *event)
+{
+    BEGIN_COMMAND(clEnqueueNativeKernel, event);
+    cl_int status = opencl.clEnqueueNativeKernel(queue, function, arguments, size, object_count,
+                                                 objects, locations, waits, wait_list, call.event);
+    call_record(&call, status, CCT_KERNEL, "<native kernel>", 0);
+    return status;
+}
+
+static cl_int finish(cl_command_queue queue)
+{
+    BEGIN_CALL(clFinish);
+    return call_end(&call, opencl.clFinish(queue), CCT_SYNC, 0);
+}
+
+static cl_int wait_for_events(cl_uint count, const cl_event *events)
+{
+    BEGIN_CALL(clWaitForEvents);
+    return call_end(&call, opencl.clWaitForEvents(count, events), CCT_SYNC, 0);
+}
+
+void opencl_hook_kernels(cl_icd_dispatch *layer)
+{
+    layer->clEnqueueNDRangeKernel = launch_range;
+    layer->clEnqueueTask = launch_task;
+    layer->clEnqueueNativeKernel = launch_native;
+    layer->clFinish = finish;
+    layer->clWaitForEvents = wait_for_events;
+}

@@ -1,0 +1,130 @@
+/* The making and releasing of OpenCL buffers, images and pipes. Sub-buffers hold no memory. */
+#include "lib/runtime/allocations.h"
+#include "lib/source/opencl/call.h"
+
+static struct allocation_key key_of(cl_mem object)
+{
+    return (struct allocation_key){SPACE_HANDLES, (uintptr_t)object};
+}
+
+uint64_t opencl_object_size(cl_mem object)
+{
+    size_t size = 0;
+    opencl.clGetMemObjectInfo(object, CL_MEM_SIZE, sizeof size, &size, NULL);
+    return size;
+}
+
+static cl_mem end_creation(struct call *call, cl_mem object, cl_mem_flags flags)
+{
+    uint64_t size = object ? opencl_object_size(object) : 0;
+    struct tally *owner =
+        call_record(call, object ? CL_SUCCESS : CL_INVALID_MEM_OBJECT, CCT_ALLOC, NULL, size);
+    if (owner)
+        allocation_add(key_of(object), size, owner);
+    if (object && (flags & CL_MEM_COPY_HOST_PTR)) {
+        call->start_ns = cct_now_ns();
+        call_end(call, CL_SUCCESS, CCT_HOST_PTR_COPY, size);
+    }
+    return object;
+}
+
+/* An image over another object is a view of it, like a sub-buffer. */
+static cl_mem end_image(struct call *call, cl_mem image, cl_mem_flags flags,
+                        const cl_image_desc *description)
+{
+    return image && description->buffer ? image : end_creation(call, image, flags);
+}
+
+static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
+                            cl_int *status)
+{
+    BEGIN_CALL(clCreateBuffer);
+    return end_creation(&call, opencl.clCreateBuffer(context, flags, size, host, status), flags);
+}
+
+static cl_mem create_buffer_with_properties(cl_context context, const cl_mem_properties *properties,
+                                            cl_mem_flags flags, size_t size, void *host,
+                                            cl_int *status)
+{
+    BEGIN_CALL(clCreateBufferWithProperties);
+    cl_mem buffer =
+        opencl.clCreateBufferWithProperties(context, properties, flags, size, host, status);
+    return end_creation(&call, buffer, flags);
+}
+
+static cl_mem create_image(cl_context context, cl_mem_flags flags, const cl_image_format *format,
+                           const cl_image_desc *description, void *host, cl_int *status)
+{
+    BEGIN_CALL(clCreateImage);
+    cl_mem image = opencl.clCreateImage(context, flags, format, description, host, status);
+    return end_image(&call, image, flags, description);
+}
+
+static cl_mem create_image_with_properties(cl_context context, const cl_mem_properties *properties,
+                                           cl_mem_flags flags, const cl_image_format *format,
+                                           const cl_image_desc *description, void *host,
+                                           cl_int *status)
+{
+    BEGIN_CALL(clCreateImageWithProperties);
+    cl_mem image = opencl.clCreateImageWithProperties(context, properties, flags, format,
+                                                      description, host, status);
+    return end_image(&call, image, flags, description);
+}
+
+static cl_mem create_image_2d(cl_context context, cl_mem_flags flags, const cl_image_format *format,
+                              size_t width, size_t height, size_t row_pitch, void *host,
+                              cl_int *status)
+{
+    BEGIN_CALL(clCreateImage2D);
+    cl_mem image =
+        opencl.clCreateImage2D(context, flags, format, width, height, row_pitch, host, status);
+    return end_creation(&call, image, flags);
+}
+
+static cl_mem create_image_3d(cl_context context, cl_mem_flags flags, const cl_image_format *format,
+                              size_t width, size_t height, size_t depth, size_t row_pitch,
+                              size_t slice_pitch, void *host, cl_int *status)
+{
+    BEGIN_CALL(clCreateImage3D);
+    cl_mem image = opencl.clCreateImage3D(context, flags, format, width, height, depth, row_pitch,
+                                          slice_pitch, host, status);
+    return end_creation(&call, image, flags);
+}
+
+static cl_mem create_pipe(cl_context context, cl_mem_flags flags, cl_uint packet_size,
+                          cl_uint packets, const cl_pipe_properties *properties, cl_int *status)
+{
+    BEGIN_CALL(clCreatePipe);
+    cl_mem pipe = opencl.clCreatePipe(context, flags, packet_size, packets, properties, status);
+    return end_creation(&call, pipe, flags);
+}
+
+/* The driver's own reference count includes its queued commands, so we keep the program's. */
+static cl_int retain(cl_mem object)
+{
+    cl_int status = opencl.clRetainMemObject(object);
+    if (status == CL_SUCCESS)
+        allocation_retain(key_of(object));
+    return status;
+}
+
+static cl_int release(cl_mem object)
+{
+    bool last = allocation_release(key_of(object));
+    BEGIN_CALL(clReleaseMemObject);
+    cl_int status = opencl.clReleaseMemObject(object);
+    return last || status != CL_SUCCESS ? call_end(&call, status, CCT_FREE, 0) : status;
+}
+
+void opencl_hook_objects(cl_icd_dispatch *layer)
+{
+    layer->clCreateBuffer = create_buffer;
+    layer->clCreateBufferWithProperties = create_buffer_with_properties;
+    layer->clCreateImage = create_image;
+    layer->clCreateImageWithProperties = create_image_with_properties;
+    layer->clCreateImage2D = create_image_2d;
+    layer->clCreateImage3D = create_image_3d;
+    layer->clCreatePipe = create_pipe;
+    layer->clRetainMemObject = retain;
+    layer->clReleaseMemObject = release;
+}

@@ -1,0 +1,123 @@
+/* OpenCL shared virtual memory. */
+#include "lib/runtime/allocations.h"
+#include "lib/source/opencl/call.h"
+
+typedef void free_function(cl_command_queue queue, cl_uint count, void *pointers[], void *data);
+
+static struct allocation_key key_of(const void *pointer)
+{
+    return (struct allocation_key){SPACE_POINTERS, (uintptr_t)pointer};
+}
+
+static enum cct_kind direction(const void *from, const void *to)
+{
+    return copy_direction(allocation_is_on_device((uintptr_t)from),
+                          allocation_is_on_device((uintptr_t)to));
+}
+
+/* A missing size means a whole allocation, which is left out. */
+static uint64_t total_size(cl_int status, cl_uint count, const size_t *sizes)
+{
+    uint64_t total = 0;
+    for (cl_uint i = 0; status == CL_SUCCESS && sizes && i < count; i++)
+        total += sizes[i];
+    return total;
+}
+
+static void *svm_alloc(cl_context context, cl_svm_mem_flags flags, size_t size, unsigned alignment)
+{
+    BEGIN_CALL(clSVMAlloc);
+    void *pointer = opencl.clSVMAlloc(context, flags, size, alignment);
+    struct tally *owner =
+        call_record(&call, pointer ? CL_SUCCESS : CL_OUT_OF_RESOURCES, CCT_ALLOC, NULL, size);
+    if (owner)
+        allocation_add(key_of(pointer), size, owner);
+    return pointer;
+}
+
+static void svm_free(cl_context context, void *pointer)
+{
+    bool known = allocation_release(key_of(pointer));
+    BEGIN_CALL(clSVMFree);
+    opencl.clSVMFree(context, pointer);
+    if (known)
+        call_end(&call, CL_SUCCESS, CCT_FREE, 0);
+}
+
+/* A program that gives a function of its own releases the memory there, with clSVMFree. */
+static cl_int svm_free_later(cl_command_queue queue, cl_uint count, void **pointers,
+                             free_function *function, void *data, cl_uint waits,
+                             const cl_event *wait_list, cl_event *event)
+{
+    uint64_t newest = allocation_newest_serial();
+    BEGIN_CALL(clEnqueueSVMFree);
+    cl_int status =
+        opencl.clEnqueueSVMFree(queue, count, pointers, function, data, waits, wait_list, event);
+    if (status != CL_SUCCESS)
+        return call_end(&call, status, CCT_FREE, 0);
+    for (cl_uint i = 0; !function && pointers && i < count; i++) {
+        allocation_release_older(key_of(pointers[i]), newest);
+        if (pointers[i])
+            call_end(&call, status, CCT_FREE, 0);
+        call.start_ns = cct_now_ns();
+    }
+    return status;
+}
+
+static cl_int svm_copy(cl_command_queue queue, cl_bool blocking, void *to, const void *from,
+                       size_t size, cl_uint waits, const cl_event *wait_list, cl_event *event)
+{
+    BEGIN_COMMAND(clEnqueueSVMMemcpy, event);
+    cl_int status =
+        opencl.clEnqueueSVMMemcpy(queue, blocking, to, from, size, waits, wait_list, call.event);
+    return call_end(&call, status, direction(from, to), size);
+}
+
+static cl_int svm_fill(cl_command_queue queue, void *pointer, const void *pattern,
+                       size_t pattern_size, size_t size, cl_uint waits, const cl_event *wait_list,
+                       cl_event *event)
+{
+    BEGIN_COMMAND(clEnqueueSVMMemFill, event);
+    cl_int status = opencl.clEnqueueSVMMemFill(queue, pointer, pattern, pattern_size, size, waits,
+                                               wait_list, call.event);
+    return call_end(&call, status, CCT_MEMSET, size);
+}
+
+static cl_int svm_map(cl_command_queue queue, cl_bool blocking, cl_map_flags flags, void *pointer,
+                      size_t size, cl_uint waits, const cl_event *wait_list, cl_event *event)
+{
+    BEGIN_COMMAND(clEnqueueSVMMap, event);
+    cl_int status =
+        opencl.clEnqueueSVMMap(queue, blocking, flags, pointer, size, waits, wait_list, call.event);
+    return call_end(&call, status, CCT_MAP, size);
+}
+
+static cl_int svm_unmap(cl_command_queue queue, void *pointer, cl_uint waits,
+                        const cl_event *wait_list, cl_event *event)
+{
+    BEGIN_COMMAND(clEnqueueSVMUnmap, event);
+    cl_int status = opencl.clEnqueueSVMUnmap(queue, pointer, waits, wait_list, call.event);
+    return call_end(&call, status, CCT_UNMAP, 0);
+}
+
+static cl_int svm_migrate(cl_command_queue queue, cl_uint count, const void **pointers,
+                          const size_t *sizes, cl_mem_migration_flags flags, cl_uint waits,
+                          const cl_event *wait_list, cl_event *event)
+{
+    BEGIN_COMMAND(clEnqueueSVMMigrateMem, event);
+    cl_int status = opencl.clEnqueueSVMMigrateMem(queue, count, pointers, sizes, flags, waits,
+                                                  wait_list, call.event);
+    return call_end(&call, status, CCT_PREFETCH, total_size(status, count, sizes));
+}
+
+void opencl_hook_svm(cl_icd_dispatch *layer)
+{
+    layer->clSVMAlloc = svm_alloc;
+    layer->clSVMFree = svm_free;
+    layer->clEnqueueSVMFree = svm_free_later;
+    layer->clEnqueueSVMMemcpy = svm_copy;
+    layer->clEnqueueSVMMemFill = svm_fill;
+    layer->clEnqueueSVMMap = svm_map;
+    layer->clEnqueueSVMUnmap = svm_unmap;
+    layer->clEnqueueSVMMigrateMem = svm_migrate;
+}
