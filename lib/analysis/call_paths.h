@@ -1,0 +1,24 @@
+/* A run's contexts with their names: the top-down tree that users see. */
+#ifndef ANALYSIS_CALL_PATHS_H
+#define ANALYSIS_CALL_PATHS_H
+
+#include "lib/analysis/tree.h"
+
+/* Where a context ends in the tree. */
+struct context_place {
+    const char *file;
+    uint32_t line;
+    uint32_t node;
+};
+
+struct call_paths {
+    struct tree tree;
+    /* One for each context. Those inside a GPU call all end at that call's node. */
+    struct context_place *places;
+};
+
+/* Reads the modules' files, and may add warnings. Free the paths whether or not this succeeds. */
+bool call_paths_build(struct call_paths *paths, struct run *run);
+void call_paths_free(struct call_paths *paths);
+
+#endif

@@ -1,0 +1,49 @@
+/* What a module's DWARF says about an address: its function, what was inlined there, and lines. */
+#ifndef ANALYSIS_DEBUG_INFO_H
+#define ANALYSIS_DEBUG_INFO_H
+
+#include "lib/analysis/names.h"
+#include "lib/analysis/spans.h"
+
+#include <elfutils/libdw.h>
+
+enum {
+    MAX_INLINE_DEPTH = 256
+};
+
+/* A function, and the place in it. `file` is NULL and `line` 0 where they are not known. */
+struct source_frame {
+    const char *function;
+    const char *file;
+    uint32_t line;
+};
+
+struct debug_unit {
+    Dwarf_Die die;
+    /* Under split DWARF the functions are in another file; otherwise the same as `die`. */
+    Dwarf_Die contents;
+    struct spans functions;
+};
+
+struct debug_name {
+    const void *die;
+    const char *name;
+};
+
+struct debug_info {
+    Dwarf *dwarf;
+    struct names *names;
+    TABLE_OF(struct debug_unit) units;
+    struct spans unit_spans;
+    TABLE_OF(struct debug_name) function_names;
+};
+
+/* False when memory is short. Close it either way. */
+bool debug_info_open(struct debug_info *info, Dwarf *dwarf, struct names *names);
+void debug_info_close(struct debug_info *info);
+
+/* Fills `frames`, outermost first, and returns at least 1. A function may be NULL. */
+uint32_t debug_info_frames(struct debug_info *info, uint64_t address,
+                           struct source_frame frames[MAX_INLINE_DEPTH]);
+
+#endif

@@ -1,0 +1,15 @@
+/* The full name of a function, from its DWARF entry. */
+#ifndef ANALYSIS_DEBUG_NAME_H
+#define ANALYSIS_DEBUG_NAME_H
+
+#include "lib/analysis/names.h"
+
+#include <elfutils/libdw.h>
+
+/* The entry that declares the function which `die` defines or inlines. */
+Dwarf_Die debug_declaration(Dwarf_Die *die);
+
+/* NULL if it has none. */
+const char *debug_function_name(struct names *names, Dwarf_Die *die);
+
+#endif

@@ -1,0 +1,26 @@
+/* One module's file on disk, opened only if it is the one that ran. */
+#ifndef ANALYSIS_MODULE_FILE_H
+#define ANALYSIS_MODULE_FILE_H
+
+#include "lib/analysis/debug_info.h"
+#include "lib/analysis/run.h"
+
+#include <elfutils/libdwfl.h>
+
+struct module_file {
+    Dwfl *session;
+    struct spans symbols;
+    struct debug_info debug;
+    /* What to take from an offset to get an address in the DWARF. */
+    uint64_t debug_bias;
+};
+
+/* If the file is missing or has changed, adds a warning to the run and finds no names in it. */
+void module_file_open(struct module_file *file, struct run *run, const struct run_module *module);
+void module_file_close(struct module_file *file);
+
+/* As debug_info_frames, with the symbol table's help. */
+uint32_t module_file_frames(struct module_file *file, uint64_t offset,
+                            struct source_frame frames[MAX_INLINE_DEPTH]);
+
+#endif

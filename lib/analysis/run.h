@@ -1,0 +1,117 @@
+/* All the profiles of one run, merged over threads and processes by module and offset. */
+#ifndef ANALYSIS_RUN_H
+#define ANALYSIS_RUN_H
+
+#include "cct/metrics.h"
+#include "cct/reader.h"
+#include "lib/analysis/names.h"
+#include "lib/analysis/table.h"
+
+/* The built-in metrics come first, at their own ids. */
+struct run_metric {
+    const char *name;
+    const char *description;
+    enum cct_unit unit;
+    enum cct_combine combine;
+    int64_t total;
+};
+
+struct run_module {
+    /* The build id, or the path where there is none. */
+    const char *identity;
+    uint64_t file_size;
+    int64_t modified_ns;
+    const char *path;
+    const char *build_id;
+};
+
+/* Context 0 is the root, and parents come before their children. */
+struct run_context {
+    cct_frame frame;
+    uint32_t parent;
+};
+
+/* One operation in one context. */
+struct run_leaf {
+    const char *placeholder;
+    const char *api;
+    const char *kernel;
+    uint32_t context;
+};
+
+struct run_sample {
+    uint32_t leaf;
+    uint32_t metric;
+    int64_t value;
+};
+
+struct run_text {
+    const char *text;
+};
+
+struct run {
+    struct names names;
+    TABLE_OF(struct run_metric) metrics;
+    TABLE_OF(struct run_module) modules;
+    TABLE_OF(struct run_context) contexts;
+    TABLE_OF(struct run_leaf) leaves;
+    TABLE_OF(struct run_sample) samples;
+    TABLE_OF(struct run_text) cuda_functions;
+    /* Things that the reader of a report should know, each said once. */
+    TABLE_OF(struct run_text) warnings;
+
+    const char *command;
+    const char *merged_cuda_api;
+    uint32_t processes;
+    uint32_t unfinished;
+    uint32_t skipped_files;
+    uint64_t losses[CCT_LOSS_COUNT];
+    uint64_t untimed;
+};
+
+/* `path` is a run's directory or one of its files. Free the run whether or not this succeeds. */
+bool run_load(struct run *run, const char *path, struct cct_error *error);
+void run_free(struct run *run);
+
+bool run_out_of_memory(const struct run *run);
+
+/* `text` comes from the run's pool of names. */
+static inline void run_warn(struct run *run, const char *text)
+{
+    table_add(&run->warnings.table, &(struct run_text){text});
+}
+
+static inline bool run_is_complete(const struct run *run)
+{
+    return run->unfinished == 0 && run->skipped_files == 0;
+}
+
+/* The id of the metric with this name, or 0. */
+uint32_t run_metric(const struct run *run, const char *name);
+
+/* A sum wraps, so that a damaged value is wrong and no worse. */
+static inline void combine_into(int64_t *total, enum cct_combine combine, int64_t value)
+{
+    if (combine == CCT_MIN)
+        *total = value < *total ? value : *total;
+    else if (combine == CCT_MAX)
+        *total = value > *total ? value : *total;
+    else
+        *total = (int64_t)((uint64_t)*total + (uint64_t)value);
+}
+
+/* A minimum or maximum of nothing is shown as 0. */
+static inline int64_t shown_value(int64_t value)
+{
+    return value == CCT_EMPTY_MIN || value == CCT_EMPTY_MAX ? 0 : value;
+}
+
+static inline int64_t run_total(const struct run *run, uint32_t metric)
+{
+    return shown_value(run->metrics.at[metric].total);
+}
+
+/* `count` empty values of a metric, for the caller to free. NULL when memory is short. */
+int64_t *run_empty_values(const struct run *run, uint32_t metric, uint32_t count);
+
+#endif

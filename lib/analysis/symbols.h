@@ -1,0 +1,31 @@
+/* Names for a run's frames. Each module is opened, and each address looked up, at most once. */
+#ifndef ANALYSIS_SYMBOLS_H
+#define ANALYSIS_SYMBOLS_H
+
+#include "lib/analysis/module_file.h"
+
+struct resolved_frame {
+    cct_frame frame;
+    /* The module's file name, or NULL. */
+    const char *module;
+    /* Where its source frames are, outermost first. Every one of them has a function. */
+    uint32_t first;
+    uint32_t count;
+    /* False when the only name is "module+0xoffset". */
+    bool named;
+};
+
+struct symbols {
+    struct run *run;
+    struct module_file *files;
+    TABLE_OF(struct resolved_frame) resolved;
+    TABLE_OF(struct source_frame) frames;
+};
+
+/* Close it whether or not this succeeds. Closing returns false if memory ran short meanwhile. */
+bool symbols_open(struct symbols *symbols, struct run *run);
+bool symbols_close(struct symbols *symbols);
+
+struct resolved_frame symbols_resolve(struct symbols *symbols, cct_frame frame);
+
+#endif

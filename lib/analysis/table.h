@@ -1,0 +1,51 @@
+/* A growing array of records that can also find a record by its leading bytes. */
+#ifndef ANALYSIS_TABLE_H
+#define ANALYSIS_TABLE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/*
+ * Record 0 is zeroed, is never found, and is what adding returns when memory is short. So an index
+ * is always safe to use, and `failed` needs checking only once, at the end.
+ */
+struct table {
+    void *records;
+    uint32_t count;
+    uint32_t capacity;
+    size_t record_size;
+    size_t key_size;
+    uint32_t *index;
+    bool failed;
+};
+
+/* A table whose records can be reached as `at[i]`. Adding may move them. */
+#define TABLE_OF(type)                                                                             \
+    union {                                                                                        \
+        struct table table;                                                                        \
+        struct {                                                                                   \
+            type *at;                                                                              \
+            uint32_t count;                                                                        \
+        };                                                                                         \
+    }
+
+/* The key is every field up to and including `last_key_field`, and must have no padding. */
+#define TABLE_INIT(typed, last_key_field)                                                          \
+    table_init(&(typed).table, sizeof *(typed).at,                                                 \
+               offsetof(__typeof__(*(typed).at), last_key_field) +                                 \
+                   sizeof(__typeof__((typed).at->last_key_field)))
+
+/* A table with no key, whose every record is added. */
+#define LIST_INIT(typed) table_init(&(typed).table, sizeof(__typeof__(*(typed).at)), 0)
+
+bool table_init(struct table *table, size_t record_size, size_t key_size);
+void table_free(struct table *table);
+
+/* The index of the record with this key, or 0. */
+uint32_t table_find(const struct table *table, const void *record);
+
+/* The index of the record with this key, after adding `record` if there was none. */
+uint32_t table_add(struct table *table, const void *record);
+
+#endif

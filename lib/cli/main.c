@@ -1,0 +1,62 @@
+/* The gpucct command: finds the subcommand and runs it. */
+#include "lib/cli/cli.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <stdio.h>
+#include <string.h>
+
+static const struct command *const commands[] = {
+    &run_command, &report_command, &export_command, &events_command, &papi_command, &doctor_command,
+    NULL,
+};
+
+static void print_help(FILE *out)
+{
+    fputs("usage: gpucct COMMAND [OPTION...]\n\n"
+          "Pins every GPU launch, copy and allocation on the host call path that caused it.\n\n",
+          out);
+    for (const struct command *const *command = commands; *command; command++)
+        fprintf(out, "  %-8s %s\n", (*command)->name, (*command)->summary);
+    fputs("\nTo start:\n"
+          "  gpucct run -o prof -- ./program\n"
+          "  gpucct report prof\n\n"
+          "`gpucct COMMAND --help` explains each command; `gpucct --version` gives the version.\n",
+          out);
+}
+
+static int dispatch(int count, char **words)
+{
+    bool help = strcmp(words[0], "help") == 0;
+    if (strcmp(words[0], "--version") == 0)
+        return puts(PACKAGE_STRING) < 0;
+    if (strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0 || (help && count == 1)) {
+        print_help(stdout);
+        return 0;
+    }
+    const char *name = words[help];
+    for (const struct command *const *command = commands; *command; command++) {
+        if (strcmp(name, (*command)->name) != 0)
+            continue;
+        if (!help)
+            return (*command)->run(&(struct arguments){*command, count, words, 0});
+        print_command_help(*command);
+        return 0;
+    }
+    return complain("unknown command %s; see `gpucct --help`", name);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_help(stderr);
+        return EXIT_BAD_USAGE;
+    }
+    setlocale(LC_CTYPE, "");
+    /* Whole lines, so that those of many ranks do not interleave. */
+    setvbuf(stderr, NULL, _IOLBF, 0);
+    int status = dispatch(argc - 1, argv + 1);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return complain("cannot write the output: %s", strerror(errno));
+    return status;
+}

@@ -1,0 +1,86 @@
+/* Loads and names a run, with every problem put into words. */
+#include "lib/cli/reading.h"
+
+#include "lib/cli/cli.h"
+#include "lib/cli/spelling.h"
+
+#include <inttypes.h>
+
+static void explain_metric(const struct run *run, const char *name)
+{
+    struct spelling spelling = {.typed = name};
+    for (uint32_t i = 1; i < run->metrics.count; i++)
+        spelling_offer(&spelling, run->metrics.at[i].name);
+    remark("unknown metric '%s'; the nearest is %s, and `gpucct report --help` lists them all",
+           name, spelling.nearest);
+}
+
+static void remark_on_run(const struct run *run, const char *path)
+{
+    for (uint32_t i = 1; i < run->warnings.count; i++)
+        remark("%s", run->warnings.at[i].text);
+    if (run->unfinished > 0)
+        remark("the profile is incomplete: %u of %u processes did not finish (still running, "
+               "killed, or replaced by exec)",
+               run->unfinished, run->processes);
+    if (run->leaves.count == 1)
+        remark("no GPU activity was recorded in %s; if the program uses CUDA or OpenCL, run "
+               "`gpucct doctor`",
+               path);
+}
+
+bool reading_open(struct reading *reading, const char *path, const char *metric)
+{
+    *reading = (struct reading){0};
+    struct cct_error error;
+    if (!path)
+        return false;
+    if (!run_load(&reading->run, path, &error)) {
+        remark("%s", error.text);
+        return false;
+    }
+    reading->metric = metric ? run_metric(&reading->run, metric) : 0;
+    if (metric && !reading->metric) {
+        explain_metric(&reading->run, metric);
+        return false;
+    }
+    if (!call_paths_build(&reading->paths, &reading->run)) {
+        remark("out of memory reading %s", path);
+        return false;
+    }
+    remark_on_run(&reading->run, path);
+    return true;
+}
+
+void reading_close(struct reading *reading)
+{
+    call_paths_free(&reading->paths);
+    run_free(&reading->run);
+}
+
+void list_losses(const struct run *run, struct loss losses[LOSS_KINDS])
+{
+    static const struct loss known[LOSS_KINDS] = {
+        [CCT_LOSS_DROPPED] = {"dropped", "operations dropped, and in no total", 0},
+        [CCT_LOSS_UNATTRIBUTED] = {"unattributed", "operations unattributed: no call was found", 0},
+        [CCT_LOSS_DROPPED_RECORDS] = {"dropped_records", "device records dropped", 0},
+        [CCT_LOSS_PARTIAL_UNWINDS] = {"partial_unwinds",
+                                      "partial unwinds: the stack was too deep or broken", 0},
+        [CCT_LOSS_SOURCE_FAILURES] = {"source_failures", "failures to start recording", 0},
+        [CCT_LOSS_COUNT] = {"untimed", "operations untimed: no device time has arrived", 0},
+    };
+    for (int i = 0; i < LOSS_KINDS; i++) {
+        losses[i] = known[i];
+        losses[i].count = i < CCT_LOSS_COUNT ? run->losses[i] : run->untimed;
+    }
+}
+
+void remark_on_losses(const struct run *run)
+{
+    struct loss losses[LOSS_KINDS];
+    list_losses(run, losses);
+    for (int i = 0; i < LOSS_KINDS; i++) {
+        if (losses[i].count)
+            remark("%" PRIu64 " %s", losses[i].count, losses[i].text);
+    }
+}

@@ -1,0 +1,98 @@
+/* gpucct report: chooses a view and a metric, and prints them as text or JSON. */
+#include "lib/cli/cli.h"
+#include "lib/cli/reading.h"
+#include "lib/cli/report/views.h"
+
+#include <string.h>
+
+static const char help[] =
+    "usage: gpucct report DIR [--view VIEW] [--metric METRIC] [--all] [--json]\n"
+    "\n"
+    "Prints the run in DIR, hottest first. The run may still be going on.\n"
+    "\n"
+    "      --view tree      call paths from main down (the default)\n"
+    "      --view callers   kernels and operations, and under each who called it\n"
+    "      --view flat      functions, each counted once under recursion\n"
+    "      --view kernels   kernels, with their least, mean and greatest times\n"
+    "      --metric METRIC  rank by this (default: device_ns, or kernel_ns for the\n"
+    "                       kernels; a count if there are no times)\n"
+    "      --all            fold nothing away and shorten no name\n"
+    "      --json           the whole view as one object, with every metric\n"
+    "\n"
+    "example: gpucct report prof --view callers --metric h2d_bytes\n"
+    "\n"
+    "metrics:\n";
+
+static const struct view views[] = {
+    {"tree", CCT_M_DEVICE_NS, CCT_M_OPERATIONS, print_tree, json_tree},
+    {"callers", CCT_M_DEVICE_NS, CCT_M_OPERATIONS, print_callers, json_callers},
+    {"flat", CCT_M_DEVICE_NS, CCT_M_OPERATIONS, print_flat, json_flat},
+    {"kernels", CCT_M_KERNEL_NS, CCT_M_LAUNCHES, print_kernels, json_kernels},
+};
+
+static const struct view *find_view(const char *name)
+{
+    for (size_t i = 0; i < sizeof views / sizeof *views; i++) {
+        if (strcmp(views[i].name, name) == 0)
+            return &views[i];
+    }
+    remark("unknown view '%s'; choose tree, callers, flat or kernels", name);
+    return NULL;
+}
+
+static void print_metrics(void)
+{
+    for (int id = 1; id < CCT_METRIC_COUNT; id++)
+        printf("  %-19s %s\n", cct_builtin_metrics[id].name, cct_builtin_metrics[id].description);
+}
+
+static int print_report(const struct reading *reading, const struct view *view, bool all, bool json)
+{
+    const struct run *run = &reading->run;
+    struct report report = {&reading->paths.tree, reading->metric, all};
+    if (!report.metric)
+        report.metric = run_total(run, view->time_metric) ? view->time_metric : view->count_metric;
+    bool printed = true;
+    if (json) {
+        printed = json_report(&report, view);
+    } else {
+        print_summary(run);
+        if (run->leaves.count > 1)
+            printed = view->print(&report);
+    }
+    return printed || ferror(stdout) ? 0 : complain("out of memory");
+}
+
+static int report_run(struct arguments *arguments)
+{
+    static const struct option known[] = {{"view", required_argument, NULL, 'v'},
+                                          {"metric", required_argument, NULL, 'm'},
+                                          {"all", no_argument, NULL, 'a'},
+                                          {"json", no_argument, NULL, 'j'},
+                                          HELP_OPTION,
+                                          {0}};
+    const char *view_name = views[0].name;
+    const char *metric = NULL;
+    bool all = false;
+    bool json = false;
+    for (int option; (option = next_option(arguments, ":h", known)) != OPTIONS_END;) {
+        if (option == OPTIONS_STOP)
+            return arguments->status;
+        view_name = option == 'v' ? optarg : view_name;
+        metric = option == 'm' ? optarg : metric;
+        all |= option == 'a';
+        json |= option == 'j';
+    }
+    const struct view *view = find_view(view_name);
+    if (!view)
+        return EXIT_BAD_USAGE;
+    struct reading reading;
+    int status = reading_open(&reading, directory_operand(arguments), metric)
+                     ? print_report(&reading, view, all, json)
+                     : EXIT_BAD_USAGE;
+    reading_close(&reading);
+    return status;
+}
+
+const struct command report_command = {"report", "print a run's calling-context tree", help,
+                                       report_run, print_metrics};

@@ -1,0 +1,130 @@
+/* Prints the flat and kernels views, which are tables with a row for each name. */
+#include "lib/analysis/groups.h"
+#include "lib/cli/report/text.h"
+#include "lib/cli/report/views.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum {
+    MAX_COLUMNS = 6,
+    COLUMN_WIDTH = 8,
+    LEAST_NAME_WIDTH = 12,
+};
+
+enum column_kind {
+    INCLUSIVE,
+    SELF,
+    /* The metric over the number of timed operations. */
+    MEAN,
+};
+
+struct column {
+    const char *heading;
+    uint32_t metric;
+    enum column_kind kind;
+    int64_t *values;
+};
+
+static int64_t *column_values(const struct groups *groups, const struct column *column)
+{
+    if (column->kind == SELF)
+        return groups_self(groups, column->metric);
+    int64_t *values = groups_inclusive(groups, column->metric);
+    if (!values || column->kind != MEAN)
+        return values;
+    int64_t *timed = groups_inclusive(groups, CCT_M_TIMED_OPERATIONS);
+    for (uint32_t i = 0; timed && i < groups->count; i++)
+        timed[i] = timed[i] > 0 ? values[i] / timed[i] : 0;
+    free(values);
+    return timed;
+}
+
+static int width_of(const struct column *column)
+{
+    return (int)MAX(strlen(column->heading), COLUMN_WIDTH);
+}
+
+static void print_row(const struct report *report, const struct column *columns, uint32_t group,
+                      const char *name)
+{
+    const struct run *run = report->tree->run;
+    enum cct_combine combine = run->metrics.at[report->metric].combine;
+    int64_t whole = combine == CCT_MIN || combine == CCT_MAX ? 0 : run_total(run, report->metric);
+    int used = printf("%6s", human_share(columns[0].values[group], whole).text);
+    for (const struct column *column = columns; column->heading; column++) {
+        int64_t value = shown_value(column->values[group]);
+        used += printf(" %*s", width_of(column),
+                       value ? human_value(value, run->metrics.at[column->metric].unit).text : "-");
+    }
+    used += printf("  ");
+    if (report->all)
+        fputs(name, stdout);
+    else
+        print_short_name(name, (size_t)MAX((int)text_width() - used, LEAST_NAME_WIDTH));
+    putchar('\n');
+}
+
+static void print_rows(const struct report *report, const struct groups *groups,
+                       const struct column *columns, const uint32_t *order, const char *heading)
+{
+    printf("%6s", "share");
+    for (const struct column *column = columns; column->heading; column++)
+        printf(" %*s", width_of(column), column->heading);
+    printf("  %s\n", heading);
+    uint32_t count = groups->count - 1;
+    uint32_t shown = report->all ? count : MIN(count, VIEW_LINES);
+    for (uint32_t i = 0; i < shown; i++)
+        print_row(report, columns, order[i], groups->at[order[i]].name);
+    if (shown < count)
+        printf("\n--all shows %s more.\n", human_count(count - shown).text);
+}
+
+/* The first column has the report's metric, which gives the order and the shares. */
+static bool print_table(const struct report *report, enum grouping grouping, struct column *columns,
+                        const char *heading)
+{
+    struct groups groups;
+    bool ready = groups_build(&groups, report->tree, grouping);
+    for (struct column *column = columns; ready && column->heading; column++) {
+        column->values = column_values(&groups, column);
+        ready = column->values != NULL;
+    }
+    uint32_t *order =
+        ready ? order_by_values(groups.count, columns[0].values, columns[1].values) : NULL;
+    if (order)
+        print_rows(report, &groups, columns, order, heading);
+    ready = order != NULL;
+    free(order);
+    for (struct column *column = columns; column->heading; column++)
+        free(column->values);
+    groups_free(&groups);
+    return ready;
+}
+
+static struct column metric_column(const struct report *report, uint32_t metric)
+{
+    return (struct column){report->tree->run->metrics.at[metric].name, metric, INCLUSIVE, NULL};
+}
+
+bool print_flat(const struct report *report)
+{
+    struct column columns[MAX_COLUMNS] = {metric_column(report, report->metric),
+                                          {"self", report->metric, SELF, NULL}};
+    if (report->metric != CCT_M_OPERATIONS)
+        columns[2] = metric_column(report, CCT_M_OPERATIONS);
+    return print_table(report, BY_FUNCTION, columns, "function");
+}
+
+bool print_kernels(const struct report *report)
+{
+    struct column columns[MAX_COLUMNS] = {
+        metric_column(report, report->metric),
+        metric_column(report, report->metric == CCT_M_LAUNCHES ? CCT_M_KERNEL_NS : CCT_M_LAUNCHES),
+        {"min", CCT_M_KERNEL_MIN_NS, INCLUSIVE, NULL},
+        {"mean", CCT_M_KERNEL_NS, MEAN, NULL},
+        {"max", CCT_M_KERNEL_MAX_NS, INCLUSIVE, NULL},
+    };
+    return print_table(report, BY_KERNEL, columns, "kernel");
+}

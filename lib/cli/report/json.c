@@ -1,0 +1,193 @@
+/*
+ * Writes a view as one JSON object. Its list is streamed, an item to a line, and a tree's items
+ * name their parents: nesting them would pass the depth that common parsers accept.
+ */
+#include "lib/analysis/groups.h"
+#include "lib/cli/reading.h"
+#include "lib/cli/report/views.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+
+/* A value for each item under each metric. A metric that the run never met has no array. */
+struct value_matrix {
+    const struct run *run;
+    int64_t **by_metric;
+};
+
+typedef int64_t *values_function(const void *source, uint32_t metric);
+
+static int64_t *node_values(const void *tree, uint32_t metric)
+{
+    return tree_inclusive(tree, metric);
+}
+
+static int64_t *group_values(const void *groups, uint32_t metric)
+{
+    return groups_inclusive(groups, metric);
+}
+
+static int64_t *group_self_values(const void *groups, uint32_t metric)
+{
+    return groups_self(groups, metric);
+}
+
+static bool matrix_fill(struct value_matrix *matrix, const struct run *run, values_function *values,
+                        const void *source)
+{
+    *matrix = (struct value_matrix){run, calloc(run->metrics.count, sizeof(int64_t *))};
+    for (uint32_t metric = 1; matrix->by_metric && metric < run->metrics.count; metric++) {
+        if (run->metrics.at[metric].total == cct_empty_value(run->metrics.at[metric].combine))
+            continue;
+        matrix->by_metric[metric] = values(source, metric);
+        if (!matrix->by_metric[metric])
+            return false;
+    }
+    return matrix->by_metric != NULL;
+}
+
+static void matrix_free(struct value_matrix *matrix)
+{
+    for (uint32_t metric = 0; matrix->by_metric && metric < matrix->run->metrics.count; metric++)
+        free(matrix->by_metric[metric]);
+    free(matrix->by_metric);
+}
+
+/* Consumes `object`, and gives NULL if it or the addition failed. */
+static json_t *with_number(json_t *object, const char *key, int64_t value)
+{
+    if (json_object_set_new(object, key, json_integer(value)) == 0)
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
+static json_t *metrics_of(const struct value_matrix *matrix, uint32_t item)
+{
+    json_t *object = json_object();
+    for (uint32_t metric = 1; metric < matrix->run->metrics.count; metric++) {
+        const int64_t *values = matrix->by_metric[metric];
+        if (values && shown_value(values[item]) != 0)
+            object = with_number(object, matrix->run->metrics.at[metric].name, values[item]);
+    }
+    return object;
+}
+
+/* Consumes `value`. */
+static bool emit(const char *before, json_t *value, size_t flags)
+{
+    fputs(before, stdout);
+    bool written = value && json_dumpf(value, stdout, flags) == 0;
+    json_decref(value);
+    return written;
+}
+
+static json_t *node_object(const struct tree *tree, const struct value_matrix *matrix, uint32_t id)
+{
+    static const char *const kinds[] = {
+        [NODE_MARKER] = "marker", [NODE_FUNCTION] = "function", [NODE_ADDRESS] = "address",
+        [NODE_STUB] = "function", [NODE_API] = "api",           [NODE_PLACEHOLDER] = "operation",
+        [NODE_KERNEL] = "kernel"};
+    const struct node *node = &tree->nodes.at[id];
+    return json_pack(
+        "{sI sI ss ss ss* ss* so* so}", "id", (json_int_t)id, "parent", (json_int_t)node->parent,
+        "name", node->name, "kind", kinds[node->kind], "module", node->module, "file", node->file,
+        "line", node->file ? json_integer(node->line) : NULL, "metrics", metrics_of(matrix, id));
+}
+
+static bool write_nodes(const struct report *report, const struct tree *tree)
+{
+    struct value_matrix matrix;
+    struct tree_links *links = matrix_fill(&matrix, tree->run, node_values, tree)
+                                   ? tree_order(tree, matrix.by_metric[report->metric], NULL)
+                                   : NULL;
+    bool written = links != NULL;
+    fputs("\"nodes\": [", stdout);
+    for (uint32_t last = 0, node; written && (node = tree_next(tree, links, last)); last = node)
+        written = emit(last ? ",\n" : "\n", node_object(tree, &matrix, node), 0);
+    free(links);
+    matrix_free(&matrix);
+    return written;
+}
+
+bool json_tree(const struct report *report)
+{
+    return write_nodes(report, report->tree);
+}
+
+bool json_callers(const struct report *report)
+{
+    struct tree callers;
+    bool written = tree_of_callers(&callers, report->tree) && write_nodes(report, &callers);
+    tree_free(&callers);
+    return written;
+}
+
+static bool write_groups(const struct report *report, enum grouping grouping)
+{
+    const struct run *run = report->tree->run;
+    struct groups groups;
+    struct value_matrix inclusive = {0};
+    struct value_matrix self = {0};
+    bool written = groups_build(&groups, report->tree, grouping) &&
+                   matrix_fill(&inclusive, run, group_values, &groups) &&
+                   (grouping == BY_KERNEL || matrix_fill(&self, run, group_self_values, &groups));
+    uint32_t *order =
+        written ? order_by_values(groups.count, inclusive.by_metric[report->metric], NULL) : NULL;
+    written = order != NULL;
+    printf("\"%s\": [", grouping == BY_KERNEL ? "kernels" : "functions");
+    for (uint32_t i = 0; written && i + 1 < groups.count; i++) {
+        const struct group *group = &groups.at[order[i]];
+        json_t *object =
+            json_pack("{ss sI so so*}", "name", group->name, "paths", (json_int_t)group->paths,
+                      "metrics", metrics_of(&inclusive, order[i]), "self",
+                      self.by_metric ? metrics_of(&self, order[i]) : NULL);
+        written = emit(i ? ",\n" : "\n", object, 0);
+    }
+    free(order);
+    matrix_free(&inclusive);
+    matrix_free(&self);
+    groups_free(&groups);
+    return written;
+}
+
+bool json_flat(const struct report *report)
+{
+    return write_groups(report, BY_FUNCTION);
+}
+
+bool json_kernels(const struct report *report)
+{
+    return write_groups(report, BY_KERNEL);
+}
+
+static json_t *heading(const struct report *report, const struct view *view)
+{
+    const struct run *run = report->tree->run;
+    json_t *totals = json_object();
+    for (uint32_t metric = 1; metric < run->metrics.count; metric++)
+        totals = with_number(totals, run->metrics.at[metric].name, run_total(run, metric));
+    struct loss losses[LOSS_KINDS];
+    list_losses(run, losses);
+    json_t *lost = json_object();
+    for (int i = 0; i < LOSS_KINDS; i++)
+        lost = with_number(lost, losses[i].key, (int64_t)losses[i].count);
+    json_t *warnings = json_array();
+    for (uint32_t i = 1; i < run->warnings.count; i++)
+        json_array_append_new(warnings, json_string(run->warnings.at[i].text));
+    return json_pack("{ss sI sb so so so ss ss}", "command", run->command, "processes",
+                     (json_int_t)run->processes, "complete", run_is_complete(run), "totals", totals,
+                     "losses", lost, "warnings", warnings, "view", view->name, "metric",
+                     run->metrics.at[report->metric].name);
+}
+
+bool json_report(const struct report *report, const struct view *view)
+{
+    if (!emit("{", heading(report, view), JSON_EMBED))
+        return false;
+    fputs(",\n", stdout);
+    if (!view->json(report))
+        return false;
+    puts("\n]}");
+    return true;
+}

@@ -1,0 +1,92 @@
+/* The lines above every view: what ran, its totals, and what is missing from them. */
+#include "lib/cli/reading.h"
+#include "lib/cli/report/text.h"
+#include "lib/cli/report/views.h"
+
+#include <string.h>
+
+enum {
+    MAX_DETAILS = 6,
+    LABEL_WIDTH = 8,
+    COUNT_WIDTH = 10,
+};
+
+struct detail {
+    uint32_t metric;
+    const char *words;
+};
+
+/* A line appears if its count is not 0, and so does each of its details. */
+static const struct {
+    const char *label;
+    uint32_t count;
+    struct detail details[MAX_DETAILS];
+} lines[] = {
+    {"launches", CCT_M_LAUNCHES, {{CCT_M_KERNEL_NS, "on the device"}}},
+    {"graphs", CCT_M_GRAPH_LAUNCHES, {{0}}},
+    {"copies",
+     CCT_M_COPIES,
+     {{CCT_M_COPY_NS, "on the device"},
+      {CCT_M_H2D_BYTES, "in"},
+      {CCT_M_D2H_BYTES, "out"},
+      {CCT_M_D2D_BYTES, "within"},
+      {CCT_M_H2H_BYTES, "on the host"},
+      {CCT_M_P2P_BYTES, "between peers"}}},
+    {"memsets",
+     CCT_M_MEMSETS,
+     {{CCT_M_MEMSET_NS, "on the device"}, {CCT_M_MEMSET_BYTES, "filled"}}},
+    {"maps", CCT_M_MAPS, {{CCT_M_MAP_NS, "on the device"}, {CCT_M_MAP_BYTES, "mapped"}}},
+    {"allocs",
+     CCT_M_ALLOCS,
+     {{CCT_M_PEAK_BYTES, "at the peak"},
+      {CCT_M_LIVE_BYTES, "not released"},
+      {CCT_M_HOST_PTR_BYTES, "copied in"}}},
+    {"pinned",
+     CCT_M_PINNED_ALLOCS,
+     {{CCT_M_PINNED_PEAK_BYTES, "at the peak"}, {CCT_M_PINNED_LIVE_BYTES, "not released"}}},
+    {"syncs", CCT_M_SYNCS, {{CCT_M_SYNC_NS, "waiting"}}},
+    {"failed", CCT_M_FAILED_CALLS, {{0}}},
+};
+
+static void print_details(const struct run *run, const struct detail *details)
+{
+    const size_t indent = LABEL_WIDTH + 1 + COUNT_WIDTH;
+    size_t column = indent;
+    for (const struct detail *detail = details; detail < details + MAX_DETAILS; detail++) {
+        int64_t value = detail->metric ? run_total(run, detail->metric) : 0;
+        if (value == 0)
+            continue;
+        struct short_text text = human_value(value, run->metrics.at[detail->metric].unit);
+        if (column + strlen(text.text) + strlen(detail->words) + sizeof ",  " > text_width()) {
+            printf(",\n%*s", (int)indent, "");
+            column = indent;
+        }
+        column +=
+            (size_t)printf("%s%s %s", column == indent ? "  " : ", ", text.text, detail->words);
+    }
+    putchar('\n');
+}
+
+void print_summary(const struct run *run)
+{
+    char state[sizeof "  (4294967295 processes, incomplete)"];
+    snprintf(state, sizeof state, "  (%u process%s%s)", run->processes,
+             run->processes == 1 ? "" : "es", run_is_complete(run) ? "" : ", incomplete");
+    print_short_name(run->command, text_width() - strlen(state));
+    puts(state);
+    for (size_t i = 0; i < sizeof lines / sizeof *lines; i++) {
+        int64_t count = run_total(run, lines[i].count);
+        if (count == 0)
+            continue;
+        printf("%-*s %*s", LABEL_WIDTH, lines[i].label, COUNT_WIDTH, human_count(count).text);
+        print_details(run, lines[i].details);
+    }
+    struct loss losses[LOSS_KINDS];
+    list_losses(run, losses);
+    for (int i = 0; i < LOSS_KINDS; i++) {
+        if (losses[i].count)
+            printf("%-*s %*s  %s\n", LABEL_WIDTH, "warning", COUNT_WIDTH,
+                   human_count((int64_t)losses[i].count).text, losses[i].text);
+    }
+    putchar('\n');
+}

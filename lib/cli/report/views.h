@@ -1,0 +1,39 @@
+/* The views of `gpucct report`. Each writes to standard output, and is false if memory is short. */
+#ifndef REPORT_VIEWS_H
+#define REPORT_VIEWS_H
+
+#include "lib/analysis/tree.h"
+
+struct report {
+    const struct tree *tree;
+    uint32_t metric;
+    bool all;
+};
+
+struct view {
+    const char *name;
+    /* The default metric, and the one to use when that is 0. */
+    uint32_t time_metric;
+    uint32_t count_metric;
+    bool (*print)(const struct report *report);
+    bool (*json)(const struct report *report);
+};
+
+/* With the summary above it, a folded view fits a window of about 50 lines. */
+enum {
+    VIEW_LINES = 36
+};
+
+void print_summary(const struct run *run);
+bool print_tree(const struct report *report);
+bool print_callers(const struct report *report);
+bool print_flat(const struct report *report);
+bool print_kernels(const struct report *report);
+
+bool json_report(const struct report *report, const struct view *view);
+bool json_tree(const struct report *report);
+bool json_callers(const struct report *report);
+bool json_flat(const struct report *report);
+bool json_kernels(const struct report *report);
+
+#endif

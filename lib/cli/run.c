@@ -1,0 +1,156 @@
+/* gpucct run: prepares the directory and the environment, then becomes the program. */
+#include "cct/directory.h"
+#include "lib/cli/cli.h"
+#include "lib/cli/launch.h"
+#include "lib/runtime/environment.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char help[] =
+    "usage: gpucct run [OPTION...] -- PROGRAM [ARGUMENT...]\n"
+    "\n"
+    "Runs PROGRAM and records every CUDA and OpenCL launch, copy, fill, allocation,\n"
+    "release and wait on its call path. The program's streams, signals and exit\n"
+    "status stay its own. The profile can be read at any time, even after a kill.\n"
+    "\n"
+    "  -o, --output DIR   where to write (default: gpucct-PROGRAM-RUN)\n"
+    "      --force        first remove another run's profiles from DIR\n"
+    "      --cuda SOURCE  cupti (default) or off\n"
+    "      --unwinder U   fast (default) or libunwind\n"
+    "\n"
+    "A linked program takes these from " ENV_OUTPUT ", " ENV_FORCE ", " ENV_CUDA "\n"
+    "and " ENV_UNWINDER ", and so does this command where no option is given.\n"
+    "\n"
+    "example: gpucct run -o prof -- ./solver --steps 100\n";
+
+struct options {
+    const char *output;
+    const char *cuda;
+    const char *unwinder;
+    bool force;
+};
+
+static bool parse(struct arguments *arguments, struct options *options)
+{
+    static const struct option known[] = {{"output", required_argument, NULL, 'o'},
+                                          {"force", no_argument, NULL, 'f'},
+                                          {"cuda", required_argument, NULL, 'c'},
+                                          {"unwinder", required_argument, NULL, 'u'},
+                                          HELP_OPTION,
+                                          {0}};
+    for (int option; (option = next_option(arguments, "+:ho:", known)) != OPTIONS_END;) {
+        if (option == OPTIONS_STOP)
+            return false;
+        options->output = option == 'o' ? optarg : options->output;
+        options->cuda = option == 'c' ? optarg : options->cuda;
+        options->unwinder = option == 'u' ? optarg : options->unwinder;
+        options->force |= option == 'f';
+    }
+    return true;
+}
+
+static bool check_choice(const char *what, const char *value, const char *usual, const char *other)
+{
+    if (!value || strcasecmp(value, usual) == 0 || strcasecmp(value, other) == 0)
+        return true;
+    remark("unknown %s '%s'; choose %s or %s", what, value, usual, other);
+    return false;
+}
+
+static bool prepare_directory(char path[PATH_MAX], const struct options *options,
+                              const char *program, const char *run)
+{
+    struct cct_error error;
+    if (options->output && !options->output[0])
+        remark("the output directory's name is empty; give one after -o");
+    else if (!cct_directory_path(path, options->output, program, run))
+        remark("the output directory's name is too long; choose a shorter one with -o");
+    else if (!cct_directory_create(path, &error))
+        remark("%s; choose another directory with -o", error.text);
+    else if (cct_directory_census(path, run, options->force).other_files == 0)
+        return true;
+    else if (options->force)
+        remark("%s holds .gpucct files that cannot be removed, or are not profiles; move them, or "
+               "choose another directory with -o",
+               path);
+    else
+        remark("%s already holds another run; choose another directory with -o, or replace that "
+               "run with --force",
+               path);
+    return false;
+}
+
+static bool set_if_given(const char *name, const char *value)
+{
+    return !value || setenv(name, value, 1) == 0;
+}
+
+/*
+ * The drivers load the runtime by themselves. Preloading it as well lets it notice a run without
+ * GPU work, and makes a linked program use this copy.
+ */
+static bool preload(const char *library)
+{
+    const char *present = getenv("LD_PRELOAD");
+    if (!can_preload(library) || (present && strstr(present, library)))
+        return true;
+    /* Without this, a program built with gcc's AddressSanitizer refuses any preload. */
+    return environment_append("LD_PRELOAD", library) &&
+           environment_append("ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
+static bool prepare_environment(const struct options *options, const char *directory,
+                                const char *run, const char *library)
+{
+    char pid[sizeof "-2147483648"];
+    snprintf(pid, sizeof pid, "%d", (int)getpid());
+    bool cuda = !options->cuda || strcasecmp(options->cuda, "off") != 0;
+    return set_if_given(ENV_OUTPUT, directory) && set_if_given(ENV_RUN_ID, run) &&
+           set_if_given(ENV_RUN_PID, pid) && set_if_given(ENV_CUDA, options->cuda) &&
+           set_if_given(ENV_UNWINDER, options->unwinder) && environment_attach(library, cuda) &&
+           preload(library);
+}
+
+static int run_program(struct arguments *arguments)
+{
+    struct options options = {environment_value(ENV_OUTPUT), environment_value(ENV_CUDA),
+                              environment_value(ENV_UNWINDER), environment_flag(ENV_FORCE)};
+    if (!parse(arguments, &options))
+        return arguments->status;
+    if (!check_choice("CUDA source", options.cuda, "cupti", "off") ||
+        !check_choice("unwinder", options.unwinder, "fast", "libunwind"))
+        return EXIT_BAD_USAGE;
+    char **words = arguments->words + optind;
+    if (!words[0])
+        return complain("run needs a program: gpucct run [-o DIR] -- PROGRAM [ARGUMENT...]");
+
+    /* Whatever can fail is tried before --force removes anything. */
+    char program[PATH_MAX];
+    char library[PATH_MAX];
+    int error = find_program(program, words[0]);
+    if (error)
+        return explain_program(words[0], error);
+    if (!find_library(library, RUNTIME_SONAME))
+        return complain("cannot find %s; run gpucct from where `make install` put it", library);
+    if (strchr(library, ':'))
+        return complain("the loaders cannot take the colon in %s; install elsewhere", library);
+
+    char run[CCT_RUN_ID_SIZE];
+    char directory[PATH_MAX];
+    cct_run_id(run);
+    if (!prepare_directory(directory, &options, words[0], run))
+        return EXIT_BAD_USAGE;
+    if (!prepare_environment(&options, directory, run, library))
+        return complain("cannot set up the environment: %s", strerror(errno));
+    if (!options.output && cct_rank() <= 0)
+        remark("recording to %s", basename(directory));
+    execvp(program, words);
+    return explain_program(program, errno);
+}
+
+const struct command run_command = {"run", "run a program and record its GPU work", help,
+                                    run_program, NULL};

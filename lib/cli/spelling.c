@@ -1,0 +1,34 @@
+/* Edit distance, ignoring case. */
+#include "lib/cli/spelling.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/param.h>
+
+static size_t edit_distance(const char *a, const char *b)
+{
+    size_t length = strnlen(b, SPELLING_SIZE - 1);
+    size_t row[SPELLING_SIZE];
+    for (size_t j = 0; j <= length; j++)
+        row[j] = j;
+    for (; *a; a++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j <= length; j++) {
+            size_t replaced =
+                diagonal + (tolower((unsigned char)*a) != tolower((unsigned char)b[j - 1]));
+            diagonal = row[j];
+            row[j] = MIN(replaced, MIN(row[j], row[j - 1]) + 1);
+        }
+    }
+    return row[length];
+}
+
+void spelling_offer(struct spelling *spelling, const char *candidate)
+{
+    size_t distance = edit_distance(candidate, spelling->typed);
+    if (spelling->nearest[0] && distance >= spelling->distance)
+        return;
+    snprintf(spelling->nearest, sizeof spelling->nearest, "%s", candidate);
+    spelling->distance = distance;
+}

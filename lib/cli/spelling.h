@@ -1,0 +1,20 @@
+/* Picks the name that a misspelt one most likely meant. */
+#ifndef CLI_SPELLING_H
+#define CLI_SPELLING_H
+
+#include <stddef.h>
+
+enum {
+    SPELLING_SIZE = 128
+};
+
+/* Start with only `typed` set. */
+struct spelling {
+    const char *typed;
+    char nearest[SPELLING_SIZE];
+    size_t distance;
+};
+
+void spelling_offer(struct spelling *spelling, const char *candidate);
+
+#endif

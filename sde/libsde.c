@@ -1,0 +1,52 @@
+/* Finds libsde and fills the table by name, since PAPI's own macro leaves two entries unset. */
+#include "sde/libsde.h"
+
+#include <dlfcn.h>
+
+#define SDE_FUNCTIONS(X)                                                                           \
+    X(init)                                                                                        \
+    X(shutdown)                                                                                    \
+    X(register_counter)                                                                            \
+    X(register_counter_cb)                                                                         \
+    X(unregister_counter)                                                                          \
+    X(describe_counter)                                                                            \
+    X(add_counter_to_group)                                                                        \
+    X(create_counter)                                                                              \
+    X(inc_counter)                                                                                 \
+    X(create_recorder)                                                                             \
+    X(create_counting_set)                                                                         \
+    X(counting_set_insert)                                                                         \
+    X(counting_set_remove)                                                                         \
+    X(record)                                                                                      \
+    X(reset_recorder)                                                                              \
+    X(reset_counter)                                                                               \
+    X(get_counter_handle)
+
+/* A second copy would keep a second registry, so one that is already there comes first. */
+static bool make_visible(void)
+{
+    static const char *const sonames[] = {"libsde.so.1", "libsde.so"};
+    if (dlsym(RTLD_DEFAULT, "papi_sde_init"))
+        return true;
+    for (int pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; i < sizeof sonames / sizeof *sonames; i++) {
+            if (dlopen(sonames[i], RTLD_NOW | RTLD_GLOBAL | (pass == 0 ? RTLD_NOLOAD : 0)))
+                return true;
+        }
+    }
+    return false;
+}
+
+bool libsde_load(papi_sde_fptr_struct_t *table, struct cct_error *error)
+{
+    if (!make_visible())
+        return cct_fail(error, "cannot load libsde; install PAPI 7 with its sde component, and put "
+                               "its lib folder in LD_LIBRARY_PATH");
+#define LOAD(name)                                                                                 \
+    table->name = (__typeof__(table->name))dlsym(RTLD_DEFAULT, "papi_sde_" #name);                 \
+    if (!table->name)                                                                              \
+        return cct_fail(error, "libsde lacks papi_sde_" #name "; use PAPI 7.0 or later");
+    SDE_FUNCTIONS(LOAD)
+#undef LOAD
+    return true;
+}

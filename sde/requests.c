@@ -1,0 +1,31 @@
+/* Finds event names in arguments and lists. */
+#include "sde/requests.h"
+
+#include "sde/event_name.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* What ends a name in a list, a shell command, or one of PAPI's "EVENT=instant". */
+#define DELIMITERS ", \t\r\n=;|&'\""
+
+static void visit_text(const char *text, request_visitor *visit, void *data)
+{
+    while (text && (text = strstr(text, SDE_PREFIX))) {
+        text += strlen(SDE_PREFIX);
+        size_t length = strcspn(text, DELIMITERS);
+        /* Larger than any real name, so that one too long is never cut down to a real one. */
+        char name[2 * EVENT_NAME_SIZE];
+        snprintf(name, sizeof name, "%.*s", (int)length, text);
+        if (length > 0)
+            visit(name, data);
+    }
+}
+
+void requests_visit(char *const *arguments, request_visitor *visit, void *data)
+{
+    for (; arguments && *arguments; arguments++)
+        visit_text(*arguments, visit, data);
+    visit_text(getenv("PAPI_EVENTS"), visit, data);
+}

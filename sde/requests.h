@@ -1,0 +1,13 @@
+/* The events of ours that a PAPI tool was asked for, on its command line or in PAPI_EVENTS. */
+#ifndef SDE_REQUESTS_H
+#define SDE_REQUESTS_H
+
+/* Names the profile that the preloaded library serves. */
+#define ENV_PROFILE "GPUCCT_PROFILE"
+
+/* `name` is without SDE_PREFIX, and lasts only for the call. */
+typedef void request_visitor(const char *name, void *data);
+
+void requests_visit(char *const *arguments, request_visitor *visit, void *data);
+
+#endif
