@@ -1,0 +1,41 @@
+# The front door: configures into build/ when needed, and forwards its goals there.
+# After ./configure in this folder, GNU make reads the generated GNUmakefile instead.
+
+BUILD_DIR := build
+CONFIGURE_FLAGS ?=
+FORWARDED := all check demo bench lint format stage install install-strip uninstall dist distcheck
+JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+.NOTPARALLEL:
+.PHONY: $(FORWARDED) setup test doc examples clean distclean configured
+
+all:
+
+$(FORWARDED): configured
+	@$(MAKE) --no-print-directory $(JOBS) -C $(BUILD_DIR) $@
+
+test: check
+examples: all
+doc:
+	@echo "The manual needs no building: start at README.md."
+
+# What was configured before may lack parts that setup has just made possible.
+setup:
+	@sh lib/make/setup.sh $(BUILD_DIR)/configured-with
+	@$(MAKE) --no-print-directory -s configure
+
+configure:
+	@command -v autoreconf >/dev/null || { echo "autoreconf is missing: run make setup" >&2; exit 1; }
+	mkdir -p lib/make/aux
+	autoreconf --install
+
+configured: configure
+	@mkdir -p $(BUILD_DIR)
+	@cd $(BUILD_DIR) && wanted="flags: $(CONFIGURE_FLAGS)" && \
+	if [ ! -f GNUmakefile ] || [ ! -f configured-with ] || \
+	   { [ -n "$(CONFIGURE_FLAGS)" ] && [ "$$(cat configured-with)" != "$$wanted" ]; }; then \
+	    rm -f configured-with && ../configure $(CONFIGURE_FLAGS) && echo "$$wanted" >configured-with; \
+	fi
+
+clean distclean:
+	rm -rf $(BUILD_DIR)

@@ -1,0 +1,107 @@
+AC_PREREQ([2.69])
+AC_INIT([gpucct], [0.1.0])
+AC_CONFIG_SRCDIR([include/gpucct/gpucct.h])
+AC_CONFIG_AUX_DIR([lib/make/aux])
+AC_CONFIG_MACRO_DIRS([lib/make/aux])
+AC_CONFIG_HEADERS([config.h:lib/make/config.h.in])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Werror -Wno-portability])
+AM_SILENT_RULES([yes])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+
+AC_PROG_CC
+AC_PROG_AWK
+AM_PROG_AR
+LT_INIT([disable-static pic-only])
+
+AC_ARG_ENABLE([all-parts],
+    [AS_HELP_STRING([--enable-all-parts], [fail if a part or a test's tool is missing, as CI does])])
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
+AC_ARG_WITH([cuda],
+    [AS_HELP_STRING([--with-cuda=DIR], [the CUDA toolkit to build against (default: search)])])
+
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+AS_IF([test "$enable_all_parts" = yes], [AC_SUBST([NO_SKIPS], [1])])
+
+dnl GPUCCT_NEED(what, Debian package)
+AC_DEFUN([GPUCCT_NEED], [AC_MSG_ERROR([$1 is missing; run `make setup', or install $2])])
+
+dnl GPUCCT_PART(NAME, yes-or-no, description)
+AC_DEFUN([GPUCCT_PART], [
+    AS_IF([test "$2" != yes && test "$enable_all_parts" = yes],
+        [AC_MSG_ERROR([cannot build $3, and --enable-all-parts was given; run `make setup'])])
+    AC_DEFINE_UNQUOTED([HAVE_$1], [`test "$2" = yes && echo 1 || echo 0`], [1 to build $3.])
+    AM_CONDITIONAL([HAVE_$1], [test "$2" = yes])
+])
+
+# Before glibc 2.34 these are libraries of their own.
+AC_SEARCH_LIBS([dlopen], [dl])
+AC_SEARCH_LIBS([pthread_create], [pthread])
+
+AC_CHECK_HEADER([libunwind.h], [], [GPUCCT_NEED([libunwind], [libunwind-dev])])
+AC_CHECK_LIB([dw], [dwarf_die_addr_die], [:], [GPUCCT_NEED([libdw 0.171 or later], [libdw-dev])])
+AC_CHECK_LIB([iberty], [cplus_demangle_v3], [:], [GPUCCT_NEED([libiberty], [libiberty-dev])])
+AC_CHECK_HEADERS([libiberty/demangle.h])
+AC_CHECK_LIB([unistring], [u8_strwidth], [:], [GPUCCT_NEED([libunistring], [libunistring-dev])])
+AC_CHECK_LIB([jansson], [json_dumpb], [:], [GPUCCT_NEED([Jansson], [libjansson-dev])])
+
+# CUDA: only CUPTI's headers are needed. nvcc builds the example and the tests.
+have_cupti=no
+AC_MSG_CHECKING([for a CUDA toolkit with CUPTI])
+AS_CASE([$with_cuda],
+    [no], [cuda_found=],
+    [yes|""], [cuda_found=`sh "$srcdir/lib/make/find-cuda.sh"`],
+    [cuda_found=`sh "$srcdir/lib/make/find-cuda.sh" "$with_cuda"`])
+CUDA_ROOT=`echo "$cuda_found" | sed -n 1p`
+CUPTI_INCLUDE=`echo "$cuda_found" | sed -n 2p`
+CUPTI_LIBRARY=`echo "$cuda_found" | sed -n 3p`
+AC_MSG_RESULT([${CUDA_ROOT:-no}])
+AS_IF([test -n "$CUDA_ROOT"], [
+    CUDA_CPPFLAGS="-isystem $CUDA_ROOT/include -isystem $CUPTI_INCLUDE"
+    saved_CPPFLAGS=$CPPFLAGS
+    CPPFLAGS="$CPPFLAGS $CUDA_CPPFLAGS"
+    AC_CHECK_TYPE([CUpti_ActivityKernel9], [have_cupti=yes], [], [[#include <cupti.h>]])
+    CPPFLAGS=$saved_CPPFLAGS
+])
+AS_IF([test "$have_cupti" = no && test -n "$with_cuda" && test "$with_cuda" != no],
+    [AC_MSG_ERROR([--with-cuda=$with_cuda: found no CUDA 12 or later with CUPTI there])])
+AS_IF([test "$have_cupti" = no], [CUDA_CPPFLAGS=], [test -x "$CUDA_ROOT/bin/nvcc"],
+    [NVCC=$CUDA_ROOT/bin/nvcc])
+CUDA_MAJOR=${CUPTI_LIBRARY##*.}
+AC_DEFINE_UNQUOTED([CUPTI_LIBRARY_DIR], ["${CUPTI_LIBRARY%/*}"], [Where CUPTI was at build time.])
+AC_SUBST([CUDA_CPPFLAGS])
+AC_SUBST([CUDA_MAJOR])
+AC_SUBST([CUPTI_LIBRARY])
+AC_SUBST([NVCC])
+GPUCCT_PART([CUPTI], [$have_cupti], [the CUDA source])
+have_nvcc=`test -n "$NVCC" && echo yes || echo no`
+GPUCCT_PART([NVCC], [$have_nvcc], [the CUDA example and tests])
+
+AC_CHECK_HEADER([CL/cl_layer.h], [have_opencl=yes], [have_opencl=no],
+    [[#define CL_TARGET_OPENCL_VERSION 300]])
+GPUCCT_PART([OPENCL], [$have_opencl], [the OpenCL source])
+have_opencl_loader=no
+AS_IF([test "$have_opencl" = yes], [AC_CHECK_LIB([OpenCL], [clFinish], [have_opencl_loader=yes])])
+GPUCCT_PART([OPENCL_LOADER], [$have_opencl_loader], [the OpenCL example and tests])
+
+AC_CHECK_MEMBER([papi_sde_fptr_struct_t.counting_set_remove], [have_sde=yes], [have_sde=no],
+    [[#include <sde_lib.h>]])
+GPUCCT_PART([SDE], [$have_sde], [the PAPI events])
+
+PKG_CHECK_MODULES([CHECK], [check >= 0.12], [have_check=yes], [have_check=no])
+GPUCCT_PART([CHECK], [$have_check], [the unit tests])
+AC_PATH_PROG([PYTHON], [python3], [python3])
+
+dnl GNU make reads GNUmakefile in preference to the Makefile that is kept in git.
+AC_CONFIG_FILES([GNUmakefile:lib/make/rules.in])
+AC_OUTPUT
+
+cat <<EOF
+
+gpucct $PACKAGE_VERSION will be built with:
+  CUDA source (CUPTI)       $have_cupti ${CUDA_ROOT:+($CUDA_ROOT)}
+  OpenCL source             $have_opencl
+  PAPI events               $have_sde
+  CUDA example and tests    $have_nvcc
+  OpenCL example and tests  $have_opencl_loader
+  unit tests (Check)        $have_check
+EOF

@@ -1,0 +1,33 @@
+#!/bin/sh
+# Profiles the heat solver, prints its tree, and reads one of its contexts with PAPI.
+# usage: demo.sh FOLDER-OF-BUILT-EXAMPLES OUTPUT-DIRECTORY
+set -eu
+
+examples=$1
+profile=$2
+
+step() {
+    printf '\n$ %s\n' "$*"
+    "$@"
+}
+
+if [ -x "$examples/heat-cuda" ] && "$examples/heat-cuda" 0 >/dev/null 2>&1; then
+    echo "A GPU answers, so the demo uses CUDA."
+    solver=$examples/heat-cuda
+elif [ -x "$examples/heat-opencl" ]; then
+    echo "No CUDA GPU answers, so the demo uses OpenCL (PoCL runs it on the CPU)."
+    solver=$examples/heat-opencl
+else
+    echo "The demo needs a CUDA GPU or OpenCL: run make setup first." >&2
+    exit 1
+fi
+
+step gpucct run -o "$profile" --force -- "$solver"
+step gpucct report "$profile"
+
+# The busiest context that ends in a kernel: its name, value and path.
+context=$(gpucct events "$profile" --metric launches | grep '\.ctx\..*<gpu kernel>' |
+    sort -k2,2nr | head -n 1)
+event=$(echo "$context" | cut -f 1)
+printf '\nThe context with most launches is\n  %s\n' "$(echo "$context" | cut -f 3)"
+step gpucct papi "$profile" -- papi_command_line "$event"

@@ -1,0 +1,100 @@
+#!/bin/sh
+# Installs what gpucct's build, tests and demo need and this machine lacks.
+# If it installs anything, it removes the file that its argument names, so that configure runs again.
+set -eu
+
+here=$(dirname "$0")
+stamp=${1:-}
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/gpucct
+
+debian_packages="gcc g++ gfortran clang libclang-rt-dev make autoconf automake libtool pkg-config
+    binutils python3 clang-format clang-tidy libunwind-dev libdw-dev libiberty-dev libunistring-dev
+    libjansson-dev libpapi-dev papi-tools check ocl-icd-opencl-dev pocl-opencl-icd clpeak
+    clblast-tests"
+
+# The parts of CUDA 13.0 that have the compiler, the headers and CUPTI.
+nvidia_packages="nvidia-cuda-nvcc==13.0.88 nvidia-cuda-crt==13.0.88 nvidia-nvvm==13.0.88
+    nvidia-cuda-runtime==13.0.96 nvidia-cuda-cccl==13.0.85 nvidia-cuda-cupti==13.0.85"
+
+is_debian() {
+    command -v apt-get >/dev/null && command -v dpkg-query >/dev/null
+}
+
+configure_again() {
+    [ -z "$stamp" ] || rm -f "$stamp"
+}
+
+install_missing() {
+    missing=
+    for package in "$@"; do
+        dpkg-query -W -f '${Status}\n' "$package" 2>/dev/null | grep -q 'ok installed' ||
+            missing="$missing $package"
+    done
+    [ -n "$missing" ] || return 0
+
+    echo "setup: installing$missing"
+    as_root=
+    if [ "$(id -u)" != 0 ]; then
+        as_root=sudo
+        command -v sudo >/dev/null || {
+            echo "setup: no sudo here; ask an administrator for: apt-get install$missing" >&2
+            exit 1
+        }
+    fi
+    $as_root apt-get update -qq || echo "setup: going on with the package lists that are here" >&2
+    # shellcheck disable=SC2086
+    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends \
+        $missing >/dev/null
+    configure_again
+}
+
+list_needs() {
+    cat <<'EOF'
+setup: this is not Debian or Ubuntu, so no system packages were installed. gpucct needs:
+
+  to build      a C compiler, GNU make, autoconf, automake, libtool, pkg-config, and the
+                development files of libunwind, elfutils (libdw), libiberty (binutils),
+                libunistring and Jansson
+  for PAPI      PAPI 7 with its sde component, and its tools
+  for OpenCL    the Khronos headers, ocl-icd 2.3 or later, and a platform such as PoCL
+  to test       Check, Python 3, g++, gfortran, clang, clpeak and CLBlast's tests
+  to lint       clang-format and clang-tidy 14
+
+On Fedora or RHEL with EPEL, most of that is:
+
+  dnf install gcc gcc-c++ gcc-gfortran clang clang-tools-extra make autoconf automake libtool \
+      pkgconf libunwind-devel elfutils-devel binutils-devel libunistring-devel jansson-devel \
+      papi-devel check-devel opencl-headers ocl-icd-devel pocl python3 python3-pip
+
+EOF
+}
+
+fetch_cuda() {
+    echo "setup: found no CUDA toolkit with CUPTI; fetching NVIDIA's packages into $cache"
+    if is_debian && ! python3 -m pip --version >/dev/null 2>&1; then
+        install_missing python3-pip
+    fi
+    mkdir -p "$cache"
+    draft=$(mktemp -d "$cache/fetching.XXXXXX")
+    trap 'rm -rf "$draft"' EXIT
+    # shellcheck disable=SC2086
+    if PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --no-deps --only-binary :all: \
+        --target "$draft" $nvidia_packages; then
+        # nvcc looks for the names that a full toolkit has.
+        ln -s lib "$draft/nvidia/cu13/lib64"
+        ln -s libcudart.so.13 "$draft/nvidia/cu13/lib/libcudart.so"
+        rm -rf "$cache/cuda"
+        mv "$draft/nvidia/cu13" "$cache/cuda"
+        configure_again
+    else
+        echo "setup: could not fetch them; gpucct will be built without CUDA" >&2
+    fi
+}
+
+if is_debian; then
+    # shellcheck disable=SC2086
+    install_missing $debian_packages
+else
+    list_needs
+fi
+sh "$here/find-cuda.sh" >/dev/null || fetch_cuda
