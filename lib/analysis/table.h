@@ -25,7 +25,7 @@ struct table {
     union {                                                                                        \
         struct table table;                                                                        \
         struct {                                                                                   \
-            type *at;                                                                              \
+            __typeof__(type) *at;                                                                  \
             uint32_t count;                                                                        \
         };                                                                                         \
     }

@@ -87,9 +87,9 @@ static bool print_table(const struct report *report, enum grouping grouping, str
 {
     struct groups groups;
     bool ready = groups_build(&groups, report->tree, grouping);
-    for (struct column *column = columns; ready && column->heading; column++) {
-        column->values = column_values(&groups, column);
-        ready = column->values != NULL;
+    for (int i = 0; ready && (i == 0 || columns[i].heading); i++) {
+        columns[i].values = column_values(&groups, &columns[i]);
+        ready = columns[i].values != NULL;
     }
     uint32_t *order =
         ready ? order_by_values(groups.count, columns[0].values, columns[1].values) : NULL;

@@ -14,9 +14,9 @@
 #include "lib/runtime/capture/probe.h"
 #include "lib/runtime/capture/stack.h"
 
-/* Past either bound the cache starts again. Full, it takes 16 MB and two maps of 16 MB. */
+/* Past either bound the cache starts again. Full, it takes 32 MB and two maps of 16 MB. */
 enum {
-    MAX_CACHED_STEPS = 1 << 20,
+    MAX_CACHED_STEPS = 1 << 21,
     MAX_CACHED_PATHS = (1 << 18) - 1,
 };
 

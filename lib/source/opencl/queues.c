@@ -1,9 +1,9 @@
 /* Turns event times on in every queue, and hides that from a program that did not ask for them. */
 #include "cct/lock.h"
 #include "cct/map.h"
+#include "cct/pages.h"
 #include "lib/source/opencl/layer.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -20,18 +20,19 @@ struct request {
 
 static struct cct_lock lock;
 static struct cct_map requests;
+static struct cct_arena arena;
 static _Atomic bool any_altered;
 
 static void remember(cl_command_queue queue, const struct request *request)
 {
     cct_lock(&lock);
     const struct cct_map_value *known = cct_map_find(&requests, (uintptr_t)queue, 0);
-    struct request *kept = known ? known->pointer : malloc(sizeof *kept);
-    if (kept)
+    struct request *kept = known ? known->pointer : cct_arena_alloc(&arena, sizeof *kept);
+    if (kept) {
         *kept = *request;
-    if (kept && !known &&
-        !cct_map_put(&requests, (uintptr_t)queue, 0, (struct cct_map_value){1, 0, {kept}}))
-        free(kept);
+        cct_map_put(&requests, (uintptr_t)queue, 0,
+                    (struct cct_map_value){.id = 1, .pointer = kept});
+    }
     any_altered |= request->altered;
     cct_unlock(&lock);
 }

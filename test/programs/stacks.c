@@ -1,0 +1,169 @@
+/* Makes operations on stacks that are hard to walk. usage: stacks SCENARIO [ARGUMENT...] */
+#include "operation.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+static char **arguments;
+
+FRAME static void recurse(long depth)
+{
+    if (depth > 1)
+        recurse(depth - 1);
+    else
+        operation();
+    KEEP_FRAME();
+}
+
+static void deep(void)
+{
+    recurse(strtol(arguments[0], NULL, 10));
+    KEEP_FRAME();
+}
+
+FRAME static void fork_left(int levels);
+
+FRAME static void fork_right(int levels)
+{
+    for (int i = 0; levels == 0 && i < 2; i++)
+        operation();
+    if (levels > 0) {
+        fork_left(levels - 1);
+        fork_right(levels - 1);
+    }
+    KEEP_FRAME();
+}
+
+FRAME static void fork_left(int levels)
+{
+    if (levels == 0) {
+        operation();
+    } else {
+        fork_left(levels - 1);
+        fork_right(levels - 1);
+    }
+    KEEP_FRAME();
+}
+
+static void wide(void)
+{
+    fork_left((int)strtol(arguments[0], NULL, 10));
+    KEEP_FRAME();
+}
+
+static void *worker(void *unused)
+{
+    operation();
+    return unused;
+}
+
+static void threads(void)
+{
+    for (int i = 0; i < 200; i++) {
+        pthread_t thread;
+        pthread_create(&thread, NULL, worker, NULL);
+        pthread_join(thread, NULL);
+    }
+}
+
+static void on_signal(int number)
+{
+    (void)number;
+    /* The signal is raised, not sent, so this call is safe. */
+    operation(); /* NOLINT(bugprone-signal-handler) */
+    KEEP_FRAME();
+}
+
+static void signalled(void)
+{
+    signal(SIGUSR1, on_signal);
+    raise(SIGUSR1);
+    KEEP_FRAME();
+}
+
+static void coroutine(void)
+{
+    operation();
+    KEEP_FRAME();
+}
+
+static void context(void)
+{
+    static char stack[1 << 20];
+    ucontext_t caller;
+    ucontext_t callee;
+    getcontext(&callee);
+    callee.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
+    callee.uc_link = &caller;
+    makecontext(&callee, coroutine, 0);
+    swapcontext(&caller, &callee);
+}
+
+/* Word 0 of a frame is its caller's frame pointer, and word 1 its return address. */
+FRAME static void damage(int word, uintptr_t value, int really)
+{
+    volatile uintptr_t *frame = __builtin_frame_address(0);
+    uintptr_t saved = frame[word];
+    frame[word] = really ? value : saved;
+    operation();
+    frame[word] = saved;
+}
+
+/* The first pass is whole, so that the second meets a remembered path. */
+static void broken(void)
+{
+    int word = (int)strtol(arguments[0], NULL, 10);
+    uintptr_t value = strtoul(arguments[1], NULL, 0);
+    for (volatile int pass = 0; pass < 2 && __builtin_frame_address(0); pass++)
+        damage(word, value, pass);
+}
+
+static void plugins(void)
+{
+    for (char **path = arguments; *path; path++) {
+        void *library = dlopen(*path, RTLD_NOW);
+        void (*entry)(void) = library ? (void (*)(void))dlsym(library, "plugin_entry") : NULL;
+        if (!entry)
+            exit(EXIT_FAILURE);
+        printf("%p\n", (void *)entry);
+        entry();
+        dlclose(library);
+    }
+}
+
+/* Reuses every descriptor that libunwind may have opened, then makes it walk again. */
+static void descriptors(void)
+{
+    signalled();
+    int fd = open(arguments[0], O_RDWR);
+    for (int number = 3; number < 64; number++)
+        dup2(fd, number);
+    context();
+    signalled();
+    printf("%ld\n", (long)lseek(fd, 0, SEEK_CUR));
+}
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } scenarios[] = {{"deep", deep},       {"wide", wide},
+                     {"threads", threads}, {"signal", signalled},
+                     {"context", context}, {"broken", broken},
+                     {"plugins", plugins}, {"descriptors", descriptors}};
+    arguments = argv + 2;
+    for (size_t i = 0; argc > 1 && i < sizeof scenarios / sizeof *scenarios; i++) {
+        if (strcmp(argv[1], scenarios[i].name) == 0)
+            scenarios[i].run();
+    }
+    return EXIT_SUCCESS;
+}

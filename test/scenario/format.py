@@ -1,0 +1,63 @@
+"""A stored profile of each format version still opens, and doc/format.md is enough to read one."""
+
+import collections
+import re
+import struct
+import unittest
+
+from harness import SOURCE, Profile, main, record_cuda
+
+FIXTURES = SOURCE / "test/fixtures"
+
+
+def totals_by_the_specification(path):
+    data = path.read_bytes()
+    magic, order, version, at, _, size = struct.unpack_from("=8sIIIIQ", data)
+    assert (magic, order, version) == (b"GPUCCT\r\n", 0x01020304, 1)
+    counts = struct.unpack_from("=32Q", data, 192)
+    tables = collections.defaultdict(list)
+    while at < size:
+        table, record_size, chunk_size = struct.unpack_from("=IIQ", data, at)
+        starts = range(at + 64, at + chunk_size - record_size + 1, record_size)
+        tables[table] += [data[x:x + record_size] for x in starts][:counts[table] - len(tables[table])]
+        at += chunk_size
+
+    strings = b"".join(tables[0])
+    metrics = [struct.unpack("=IIHHI", x) for x in tables[2]]
+    totals = {}
+    for row in tables[10][1:]:
+        _, _, _, layout, *slots = struct.unpack("=4I6q", row)
+        *ids, gauge, _ = struct.unpack("=8I", tables[9][layout])
+        for slot, metric in enumerate(ids):
+            name, _, _, combine, _ = metrics[metric]
+            name = strings[name:strings.index(0, name)].decode()
+            value = slots[slot]
+            if combine == 3 and slots[slot + 1] < struct.unpack("=II3q", tables[8][gauge])[4]:
+                value = slots[slot - 1]
+            if name and value not in (0, 2**63 - 1, -2**63):
+                totals[name] = (sum, min, max, sum)[combine]([totals[name], value]) if name in totals else value
+    return totals
+
+
+class Format(unittest.TestCase):
+    def test_version_1_opens_with_its_values_and_event_names(self):
+        profile = Profile(FIXTURES / "version1.gpucct")
+        events = {name: value for name, (value, _) in profile.events().items()}
+        for line in (FIXTURES / "version1.events").read_text().splitlines():
+            name, value = line.split("\t")
+            self.assertEqual(events[name], int(value), name)
+        self.assertEqual(profile.losses(), {"untimed": 3, "unattributed": 2})
+        self.assertTrue(profile.json()["complete"])
+
+    def test_an_independent_reader_agrees(self):
+        profile = record_cuda("launches", "copies", "memory", "graph", "failures")
+        expected = {name: value for name, value in profile.json()["totals"].items()
+                    if value and name not in ("operations", "device_ns")}
+        self.assertEqual(totals_by_the_specification(next(profile.directory.iterdir())), expected)
+
+    def test_the_manual_names_every_metric(self):
+        documented = set(re.findall(r"`(\w+)`", (SOURCE / "doc/metrics.md").read_text()))
+        self.assertEqual(set(Profile(FIXTURES / "version1.gpucct").json()["totals"]) - documented, set())
+
+
+main()

@@ -1,0 +1,175 @@
+"""What the scenario tests share: the staged install, building programs, and reporting in TAP."""
+
+import atexit
+import functools
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[2]
+PROGRAMS = SOURCE / "test/programs"
+BUILD = Path(os.environ["TEST_BUILDDIR"])
+BINDIR = Path(os.environ["TEST_BINDIR"])
+LIBDIR = Path(os.environ["TEST_LIBDIR"])
+INCLUDEDIR = Path(os.environ["TEST_INCLUDEDIR"])
+STANDIN = BUILD / "test/standin/.libs"
+GPUCCT = BINDIR / "gpucct"
+
+SCRATCH = Path(tempfile.mkdtemp(prefix="gpucct-test-")).resolve()
+atexit.register(shutil.rmtree, SCRATCH)
+
+for variable in list(os.environ):
+    if variable.startswith(("GPUCCT_", "SLURM_", "PMI", "OMPI_", "DEBUGINFOD_", "COLUMNS")):
+        del os.environ[variable]
+os.environ["POCL_CACHE_DIR"] = str(BUILD / "compiled/pocl")
+os.environ["LC_ALL"] = "C"
+
+
+def missing(what):
+    """Skips the test, unless the build was configured with --enable-all-parts."""
+    if os.environ.get("TEST_NO_SKIPS"):
+        raise AssertionError(f"{what} is missing, and every part is required")
+    raise unittest.SkipTest(f"{what} is missing")
+
+
+def need(*tools):
+    for tool in tools:
+        if not shutil.which(tool):
+            missing(tool)
+
+
+def need_part(name):
+    if f"#define HAVE_{name} 1" not in (BUILD / "config.h").read_text():
+        missing(f"the part {name}")
+
+
+def fresh(name="profile"):
+    return Path(tempfile.mkdtemp(dir=SCRATCH)) / name
+
+
+def environment(extra=None):
+    return {**os.environ, **{name: str(value) for name, value in (extra or {}).items()}}
+
+
+def execute(*words, env=None, status=0, **options):
+    options.setdefault("cwd", SCRATCH)
+    result = subprocess.run([str(word) for word in words], env=environment(env), timeout=300,
+                            capture_output=True, encoding="utf-8", **options)
+    assert status is None or result.returncode == status, \
+        f"{words} exited {result.returncode}, not {status}:\n{result.stdout}{result.stderr}"
+    return result
+
+
+def gpucct(*words, **options):
+    return execute(GPUCCT, *words, **options)
+
+
+class Profile:
+    def __init__(self, directory, result=None):
+        self.directory = directory
+        self.result = result
+
+    def json(self, *options):
+        return json.loads(gpucct("report", self.directory, "--json", *options).stdout)
+
+    def text(self, *options, **keywords):
+        return gpucct("report", self.directory, *options, **keywords).stdout
+
+    def totals(self, *names):
+        totals = self.json()["totals"]
+        return tuple(totals[name] for name in names)
+
+    def losses(self):
+        return {name: count for name, count in self.json()["losses"].items() if count}
+
+    def folded(self, metric):
+        lines = gpucct("export", self.directory, "--format", "folded", "--metric", metric).stdout
+        pairs = [line.rsplit(" ", 1) for line in lines.splitlines()]
+        assert len(pairs) == len(dict(pairs)), "a path was written twice"
+        return {path: int(value) for path, value in pairs}
+
+    def events(self, *options):
+        lines = gpucct("events", self.directory, *options).stdout.splitlines()
+        return {name: (int(value), path) for name, value, path in (x.split("\t") for x in lines)}
+
+
+def record(*command, options=(), **keywords):
+    directory = fresh()
+    return Profile(directory, gpucct("run", "-o", directory, *options, "--", *command, **keywords))
+
+
+def build(compiler, *words, name="program"):
+    need(compiler)
+    output = fresh(name)
+    execute(compiler, "-o", output, *words, cwd=output.parent)
+    return output
+
+
+@functools.lru_cache(maxsize=None)
+def opencl_build(source, *flags, name="program"):
+    need_part("OPENCL_LOADER")
+    return build("gcc", "-g", "-pthread", PROGRAMS / source, *flags, "-lOpenCL", name=name)
+
+
+def with_operation(source, *flags, compiler="gcc", name="program"):
+    """Builds a program that can call operation()."""
+    library = opencl_build("operation.c", "-shared", "-fPIC", name="liboperation.so")
+    return build(compiler, PROGRAMS / source, *flags, "-pthread", "-Wl,--no-as-needed", library,
+                 "-ldl", name=name)
+
+
+@functools.lru_cache(maxsize=None)
+def stacks(*flags):
+    return with_operation("stacks.c", "-O2", "-g", *flags, name="stacks")
+
+
+@functools.lru_cache(maxsize=None)
+def cuda_build(source="test/programs/operations.cu", static=False):
+    need_part("NVCC")
+    runtime = STANDIN.parent / "libcudart_static.a" if static else STANDIN / "libcudart.so"
+    return build(os.environ["TEST_NVCC"], "-O2", "-g", SOURCE / source, "-cudart", "none",
+                 "-cudadevrt", "none", "-Xlinker", f"{runtime},{STANDIN / 'libcuda.so'}",
+                 name=Path(source).stem)
+
+
+def on_standin(options=""):
+    return {"LD_LIBRARY_PATH": STANDIN, "STANDIN": options}
+
+
+def record_cuda(*scenarios, standin="", **keywords):
+    return record(cuda_build(), *scenarios, env=on_standin(standin), **keywords)
+
+
+class TapResult(unittest.TestResult):
+    def report(self, test, verdict, note=""):
+        self.count = getattr(self, "count", 0) + 1
+        print(f"{verdict} {self.count} - {test.id().replace('__main__.', '')}{note}", flush=True)
+
+    def addSuccess(self, test):
+        self.report(test, "ok")
+
+    def addSkip(self, test, reason):
+        self.report(test, "ok", f" # SKIP {reason}")
+
+    def addError(self, test, error):
+        super().addError(test, error)
+        self.report(test, "not ok")
+        print("\n".join("# " + line[:2000] for line in self.errors[-1][1].splitlines()))
+
+    addFailure = addError
+
+    def addSubTest(self, test, subtest, error):
+        if error:
+            self.addError(subtest, error)
+
+
+def main():
+    unittest.TestCase.maxDiff = None
+    result = TapResult()
+    unittest.defaultTestLoader.loadTestsFromModule(sys.modules["__main__"]).run(result)
+    print(f"1..{result.count}")

@@ -1,0 +1,100 @@
+"""Frames get the right names, or none."""
+
+import os
+import shutil
+import unittest
+
+from harness import PROGRAMS, execute, fresh, gpucct, main, record, with_operation
+
+END = "operation;clFinish;<gpu sync>"
+WHOLE = {f"main;solve;outer;inner;{END}": 1}
+ADDRESSES = r"^program\+0x[0-9a-f]+;program\+0x[0-9a-f]+;" + END + "$"
+
+
+def line_of(comment):
+    lines = (PROGRAMS / "names.c").read_text().splitlines()
+    return 1 + next(i for i, line in enumerate(lines) if f"/* {comment} */" in line)
+
+
+def only_path(profile):
+    [path] = profile.folded("syncs")
+    return path
+
+
+class Names(unittest.TestCase):
+    def expect_lines(self, profile):
+        self.assertEqual(profile.folded("syncs"), WHOLE)
+        nodes = {node["name"]: node for node in profile.json()["nodes"]}
+        for name in "solve", "outer", "inner", "operation":
+            self.assertEqual((os.path.basename(nodes[name]["file"]), nodes[name]["line"]),
+                             ("names.c", line_of(f"calls {name}")))
+
+    def test_inlined_frames_with_their_lines(self):
+        for compiler, *flags in (("gcc",), ("clang",), ("gcc", "-gdwarf-4"), ("gcc", "-no-pie"),
+                                 ("gcc", "-flto"), ("gcc", "-gsplit-dwarf"), ("gcc", "-gz")):
+            with self.subTest(compiler=compiler, flags=flags):
+                self.expect_lines(record(with_operation("names.c", "-O2", "-g", *flags, compiler=compiler)))
+
+    def test_a_separate_debug_file(self):
+        program = with_operation("names.c", "-O2", "-g")
+        execute("objcopy", "--only-keep-debug", program, f"{program}.debug")
+        execute("objcopy", "--strip-all", f"--add-gnu-debuglink={program}.debug", program)
+        self.expect_lines(record(program))
+
+    def test_symbols_without_debug_information(self):
+        self.assertEqual(only_path(record(with_operation("names.c", "-O2"))), f"main;solve;{END}")
+
+    def test_a_stripped_frame_is_module_and_offset(self):
+        program = with_operation("names.c", "-O2", "-g")
+        unstripped = shutil.copy(program, fresh("whole"))
+        execute("strip", program)
+        path = only_path(record(program))
+        self.assertRegex(path, ADDRESSES)
+        offset = path.split(";")[0].split("+")[1]
+        self.assertRegex(execute("addr2line", "-e", unstripped, offset).stdout,
+                         f"names.c:{line_of('calls solve')}\\b")
+
+    def test_cplusplus(self):
+        for compiler in "g++", "clang++":
+            with self.subTest(compiler):
+                profile = record(with_operation("names.cpp", "-O2", "-g", compiler=compiler))
+                self.assertRegex(only_path(profile),
+                                 r"^main;mesh::exchange<std::map<.*> >;mesh::Grid<double>::sweep;"
+                                 r"\(anonymous namespace\)::local_helper;" + END + "$")
+                self.assertIn("mesh::exchange<std::map<...> >", profile.text(env={"COLUMNS": 120}))
+                self.assertLessEqual(max(map(len, profile.text().splitlines())), 80)
+
+    def test_fortran(self):
+        for flags, path in ((["-g"], "main;climate;timestep;physics::advance"),
+                            (["-g", "-O2", "-fno-optimize-sibling-calls"], "main;climate;timestep;physics::advance"),
+                            ([], "main;MAIN__;timestep_;physics::advance")):
+            with self.subTest(flags):
+                profile = record(with_operation("names.f90", *flags, compiler="gfortran"))
+                self.assertEqual(only_path(profile), f"{path};{END}")
+
+    def test_a_rebuilt_or_removed_binary_gives_no_names(self):
+        for build_id in "-Wl,--build-id", "-Wl,--build-id=none":
+            with self.subTest(build_id):
+                program = with_operation("names.c", "-O2", "-g", build_id)
+                profile = record(program)
+                self.assertEqual(profile.folded("syncs"), WHOLE)
+                shutil.copy(with_operation("names.c", "-O2", "-g", "-Dsolve=wrong", build_id), program)
+                self.assertRegex(only_path(profile), ADDRESSES)
+                self.assertRegex(gpucct("report", profile.directory).stderr, f"{program}: .*rebuilt")
+                program.unlink()
+                self.assertRegex(only_path(profile), ADDRESSES)
+
+    def test_odd_bytes_in_a_name_stay_text(self):
+        program = with_operation("names.c", "-O2", "-s")
+        odd = os.fsencode(program.parent) + b'/a;b\t"\xff\x1b[2J \xc3\xa9'
+        os.rename(program, odd)
+        profile = record(os.fsdecode(odd))
+        shown = 'a;b\\x09"\\xff\\x1b[2J é'
+        self.assertEqual(profile.json()["nodes"][0]["module"], shown)
+        self.assertTrue(only_path(profile).startswith(shown.replace(";", "\\x3b") + "+0x"))
+        self.assertNotIn("\x1b", profile.text())
+        for name in profile.events():
+            self.assertRegex(name, r"^sde:::gpucct::[A-Za-z0-9_.]+$")
+
+
+main()

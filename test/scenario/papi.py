@@ -1,0 +1,93 @@
+"""Events, read through PAPI's own tools."""
+
+import functools
+import re
+import shutil
+import subprocess
+import unittest
+
+from harness import (BINDIR, BUILD, GPUCCT, SOURCE, Profile, cuda_build, environment, execute, fresh, gpucct,
+                     main, need, need_part, on_standin, record, record_cuda, stacks)
+
+PREFIX = "sde:::gpucct::"
+
+
+@functools.lru_cache(maxsize=None)
+def mixed():
+    return record_cuda("copies", "launches")
+
+
+def papi(profile, *command, **options):
+    need_part("SDE")
+    need("papi_command_line")
+    return gpucct("papi", profile.directory, "--", *command, **options)
+
+
+def read(profile, *names):
+    output = papi(profile, "papi_command_line", *names).stdout
+    values = dict(re.findall(r"^(sde:::\S+) : \t(-?\d+)", output, re.M))
+    return [int(values[name]) for name in names]
+
+
+class Events(unittest.TestCase):
+    def test_totals_functions_and_kernels(self):
+        expected = {"launches": 122, "kernel_ns": 252000, "launches.fn.relax": 120,
+                    "copy_bytes.fn.copies": 1090, "kernel_ns.kernel.axpy": 245000,
+                    "copies.fn.relax": 0, "maps": 0}
+        self.assertEqual(read(mixed(), *(PREFIX + name for name in expected)), list(expected.values()))
+
+    def test_every_listed_launch_event_reads_as_listed(self):
+        events = mixed().events("--metric", "launches")
+        self.assertEqual(read(mixed(), *events), [value for value, _ in events.values()])
+        contexts = [event for name, event in events.items() if re.search(r"\.ctx\.[0-9a-f]{16}$", name)]
+        self.assertIn((122, "main"), contexts)
+        self.assertIn((1, "main;launches;cudaLaunchKernel;<gpu kernel>;axpy"), contexts)
+        self.assertRegex(" ".join(events), r"launches\.kernel\.physics__advect_float__3__[0-9a-f]{8}")
+
+    def test_a_function_counts_once_under_recursion(self):
+        self.assertEqual(read(record(stacks(), "deep", 50), PREFIX + "syncs.fn.recurse"), [1])
+
+    def test_an_event_beyond_the_listed_ones_can_be_asked_for(self):
+        profile = record(stacks(), "wide", 13)
+        events = profile.events("--metric", "syncs")
+        self.assertGreater(len(events), 10000)
+        last = list(events)[-1]
+        self.assertEqual(read(profile, last), [events[last][0]])
+
+    def test_names_are_the_same_in_another_run_from_another_folder(self):
+        moved = shutil.copy(cuda_build(), fresh("renamed"))
+        again = record(moved, "copies", "launches", env=on_standin(), options=["--unwinder", "libunwind"])
+        self.assertEqual(again.events("--metric", "operations"), mixed().events("--metric", "operations"))
+
+    def test_papi_native_avail_lists_them(self):
+        output = papi(mixed(), "papi_native_avail", "-i", "sde:::").stdout
+        self.assertIn(PREFIX + "launches.kernel.axpy", output)
+        self.assertIn("axpy: kernels launched", output)
+
+    def test_a_misspelt_event_is_refused(self):
+        for wrong, right in ("launches.fn.relx", "launches.fn.relax"), ("kernel_n", "kernel_ns"):
+            result = papi(mixed(), "papi_command_line", PREFIX + wrong, status=2)
+            self.assertEqual(result.stdout, "")
+            self.assertIn(f"the nearest is {PREFIX}{right},", result.stderr)
+
+    def test_a_running_program(self):
+        profile = Profile(fresh())
+        with subprocess.Popen([GPUCCT, "run", "-o", profile.directory, cuda_build(), "launches", "wait"],
+                              env=environment(on_standin()), stdin=subprocess.PIPE,
+                              stdout=subprocess.PIPE) as program:
+            program.stdout.readline()
+            self.assertEqual(read(profile, PREFIX + "launches.fn.relax"), [120])
+            program.communicate(b"\n")
+
+    def test_the_demo(self):
+        need_part("SDE")
+        need_part("OPENCL_LOADER")
+        need("papi_command_line")
+        output = execute("sh", SOURCE / "examples/demo.sh", BUILD / "examples", fresh(),
+                         env={"PATH": f"{BINDIR}:{environment()['PATH']}"}).stdout
+        self.assertRegex(output, "the demo uses (CUDA|OpenCL)")
+        self.assertIn("<gpu kernel> jacobi", output)
+        self.assertRegex(output, r"launches\.ctx\.[0-9a-f]{16} : \t500 ")
+
+
+main()

@@ -1,0 +1,79 @@
+/* The stand-in CUPTI's subscription, and what it leaves to the real library. */
+#include "test/standin/cupti_activity.h"
+
+#include <dlfcn.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static CUpti_CallbackFunc subscriber_function;
+static void *subscriber_data;
+static bool enabled[CUPTI_CB_DOMAIN_SIZE][CUPTI_DRIVER_TRACE_CBID_SIZE];
+
+/* Only functions that work without a driver may be taken from it. */
+static void *real(const char *name)
+{
+    static void *_Atomic library;
+    if (!library)
+        library = dlopen(REAL_CUPTI, RTLD_LAZY | RTLD_LOCAL);
+    void *function = library ? dlsym(library, name) : NULL;
+    if (!function) {
+        fprintf(stderr, "stand-in CUPTI: %s\n", dlerror());
+        abort();
+    }
+    return function;
+}
+
+#define REAL(name) ((__typeof__(name) *)real(#name))
+
+CUptiResult cuptiGetVersion(uint32_t *version)
+{
+    *version = CUPTI_API_VERSION;
+    return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiGetResultString(CUptiResult result, const char **str)
+{
+    return REAL(cuptiGetResultString)(result, str);
+}
+
+CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t cbid, const char **name)
+{
+    return REAL(cuptiGetCallbackName)(domain, cbid, name);
+}
+
+CUptiResult cuptiActivityGetNextRecord(uint8_t *buffer, size_t validBufferSizeBytes,
+                                       CUpti_Activity **record)
+{
+    return REAL(cuptiActivityGetNextRecord)(buffer, validBufferSizeBytes, record);
+}
+
+static void deliver_callback(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data)
+{
+    if (enabled[domain][id])
+        subscriber_function(subscriber_data, domain, id, data);
+}
+
+CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFunc callback,
+                           void *userdata)
+{
+    static const struct tool tool = {deliver_callback, activity_submit, activity_finish_work};
+    if (subscriber_function || standin_option("rival"))
+        return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
+    subscriber_function = callback;
+    subscriber_data = userdata;
+    *subscriber = (CUpti_SubscriberHandle)enabled;
+    standin_attach(&tool);
+    return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle subscriber,
+                                CUpti_CallbackDomain domain, CUpti_CallbackId cbid)
+{
+    if (!subscriber_function)
+        abort();
+    if (subscriber != (CUpti_SubscriberHandle)enabled || cbid >= CUPTI_DRIVER_TRACE_CBID_SIZE)
+        return CUPTI_ERROR_INVALID_PARAMETER;
+    enabled[domain][cbid] = enable;
+    return CUPTI_SUCCESS;
+}

@@ -1,0 +1,25 @@
+/* The Check suites, and the scratch profile that several of them use. */
+#ifndef UNIT_SUITES_H
+#define UNIT_SUITES_H
+
+#include "cct/reader.h"
+#include "cct/writer.h"
+#include "test/random.h"
+
+#include <check.h>
+
+void add_writer_tests(TCase *tests);
+void add_reader_tests(TCase *tests);
+void add_range_map_tests(TCase *tests);
+void add_correlation_tests(TCase *tests);
+void add_frame_rule_tests(TCase *tests);
+void add_name_tests(TCase *tests);
+void add_driver_call_tests(TCase *tests);
+
+/* Each test runs in a process of its own, and starts with no file at this path. */
+extern char scratch_path[PATH_MAX];
+
+struct cct_writer *scratch_writer(void);
+struct cct_profile scratch_read(void);
+
+#endif
