@@ -61,7 +61,7 @@ static bool agrees(struct frame_rule rule, Dwarf_Frame *frame)
         return count == 2 && cfa[0].atom == DW_OP_breg6 &&
                (int64_t)cfa[0].number == rule.cfa_offset;
     return count == 1 && cfa->atom == DW_OP_bregx &&
-           cfa->number == (rule.base == FRAME_FROM_FP ? FP : SP) &&
+           cfa->number == (rule.base == FRAME_FROM_SP ? SP : FP) &&
            (int64_t)cfa->number2 == rule.cfa_offset && saved_at(frame, FP) == rule.fp_offset &&
            saved_at(frame, RETURN_ADDRESS) == -8;
 }

@@ -82,6 +82,29 @@ static inline bool path_on_stack(const struct path_cache *cache, uintptr_t sp, u
     return address > sp && address <= cache->stack_top;
 }
 
+/* A frame during a lookup. Its frame pointer is read only if a frame turns out to need it. */
+struct path_frame {
+    uintptr_t sp;
+    uintptr_t saved_fp;
+};
+
+/* Steps over the rarer frames that use the frame pointer. False if that leaves the stack. */
+static inline bool path_step_by_fp(const struct path_cache *cache, struct path_frame *frame,
+                                   const struct frame_rule *rule)
+{
+    uintptr_t fp = stack_word(frame->saved_fp);
+    uintptr_t cfa = fp + (uintptr_t)rule->cfa_offset;
+    if (rule->base == FRAME_REALIGNED) {
+        frame->saved_fp = fp + (uintptr_t)rule->fp_offset;
+        cfa = path_on_stack(cache, frame->sp, fp) ? stack_word(cfa) : 0;
+    } else if (rule->fp_offset) {
+        frame->saved_fp = cfa + (uintptr_t)rule->fp_offset;
+    }
+    bool on_stack = path_on_stack(cache, frame->sp, cfa);
+    frame->sp = cfa;
+    return on_stack;
+}
+
 /* The context of the stack at `origin`, or 0 if it is not remembered. */
 static inline cct_handle path_cache_find(const struct path_cache *cache,
                                          const struct origin *origin)
@@ -89,32 +112,27 @@ static inline cct_handle path_cache_find(const struct path_cache *cache,
     if (!cache->steps)
         return 0;
     struct path_candidate candidate = {.step = cache->steps};
-    uintptr_t sp = origin->sp;
-    /* The frame pointer is followed by where it is saved, and read only by a frame that uses it. */
-    uintptr_t saved_fp = (uintptr_t)&origin->fp;
+    struct path_frame frame = {origin->sp, (uintptr_t)&origin->fp};
     for (uintptr_t pc = origin->pc; path_match(cache, &candidate, pc);
-         pc = stack_word(sp - sizeof pc)) {
+         pc = stack_word(frame.sp - sizeof pc)) {
         const struct frame_rule *rule = &candidate.step++->rule;
-        if (__builtin_expect(rule->base == FRAME_FROM_SP, 1)) {
-            sp += (uintptr_t)rule->cfa_offset;
-            saved_fp = rule->fp_offset ? sp + (uintptr_t)rule->fp_offset : saved_fp;
-            continue;
-        }
-        /* A link matches only a return address of 0, which ends no remembered path. */
-        if (rule->base != FRAME_FROM_FP && rule->base != FRAME_REALIGNED)
-            return rule->base == FRAME_OUTERMOST ? candidate.context : 0;
-
-        uintptr_t fp = stack_word(saved_fp);
-        uintptr_t cfa = fp + (uintptr_t)rule->cfa_offset;
-        if (rule->base == FRAME_FROM_FP) {
-            saved_fp = rule->fp_offset ? cfa + (uintptr_t)rule->fp_offset : saved_fp;
-        } else {
-            saved_fp = fp + (uintptr_t)rule->fp_offset;
-            cfa = path_on_stack(cache, sp, fp) ? stack_word(cfa) : 0;
-        }
-        if (!path_on_stack(cache, sp, cfa))
+        if (rule->base == FRAME_FROM_SP) {
+            frame.sp += (uintptr_t)rule->cfa_offset;
+            frame.saved_fp =
+                rule->fp_offset ? frame.sp + (uintptr_t)rule->fp_offset : frame.saved_fp;
+        } else if (__builtin_expect(rule->base == FRAME_CHAINED, 1)) {
+            /* Apart from the general case, so that one load is all that the next frame waits for.
+             */
+            frame.saved_fp = stack_word(frame.saved_fp);
+            if (!path_on_stack(cache, frame.sp, frame.saved_fp + CHAINED_FRAME_SIZE))
+                return 0;
+            frame.sp = frame.saved_fp + CHAINED_FRAME_SIZE;
+        } else if (rule->base == FRAME_OUTERMOST) {
+            return candidate.context;
+        } else if (rule->base == FRAME_UNUSUAL || !path_step_by_fp(cache, &frame, rule)) {
+            /* The unusual step is a link, which a return address of 0 has matched. */
             return 0;
-        sp = cfa;
+        }
     }
     return 0;
 }
