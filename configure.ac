@@ -10,6 +10,9 @@ AC_REQUIRE_AUX_FILE([tap-driver.sh])
 
 AC_PROG_CC
 AC_PROG_AWK
+dnl The default, "cru", makes current binutils warn.
+: ${AR_FLAGS=cr} ${ARFLAGS=cr}
+AC_SUBST([ARFLAGS])
 AM_PROG_AR
 LT_INIT([disable-static pic-only])
 
