@@ -58,7 +58,7 @@ static bool copy_header(struct cct_header *copy, int fd, struct cct_error *error
 
 static bool allocate_tables(struct cct_profile *profile, struct cct_error *error)
 {
-    for (int table = 0; table < CCT_TABLE_COUNT; table++) {
+    for (enum cct_table table = 0; table < CCT_TABLE_COUNT; table++) {
         uint64_t count = profile->header.counts[table];
         if (count >= UINT32_MAX || count > profile->header.size / cct_record_size(table))
             return cct_fail(error, "damaged: table %d claims more records than fit", table);
@@ -116,7 +116,7 @@ static bool copy_chunks(struct cct_profile *profile, const unsigned char *file,
             return cct_fail(error, "damaged: bad chunk at byte %" PRIu64, at);
         at += chunk.size;
     }
-    for (int table = 0; table < CCT_TABLE_COUNT; table++) {
+    for (enum cct_table table = 0; table < CCT_TABLE_COUNT; table++) {
         if (profile->counts[table] != profile->header.counts[table])
             return cct_fail(error, "damaged: table %d lacks some of its records", table);
         if (profile->counts[table] == 0)

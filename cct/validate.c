@@ -111,7 +111,7 @@ static const struct {
 bool cct_validate(struct cct_profile *profile, struct cct_error *error)
 {
     static const struct cct_row largest_zero_record;
-    for (int table = 0; table < CCT_TABLE_COUNT; table++) {
+    for (enum cct_table table = 0; table < CCT_TABLE_COUNT; table++) {
         if (memcmp(profile->tables[table], &largest_zero_record, cct_record_size(table)) != 0)
             return cct_fail(error, "damaged: %s 0 is not empty", checks[table].name);
         for (uint32_t index = 1; index < profile->counts[table]; index++) {
