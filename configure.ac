@@ -79,6 +79,37 @@ GPUCCT_PART([CUPTI], [$have_cupti], [the CUDA source])
 have_nvcc=`test -n "$NVCC" && echo yes || echo no`
 GPUCCT_PART([NVCC], [$have_nvcc], [the CUDA example and tests])
 
+# A toolkit may lack these two, and setup then fetches them.
+find_extra() {
+    test "$with_cuda" != no && sh "$srcdir/lib/make/find-extra.sh" "$CUDA_ROOT" "$CUDA_MAJOR" "$1"
+}
+have_sanitizer=no
+AS_IF([test "$have_cupti" = yes && folder=`find_extra sanitizer_callbacks.h`], [
+    have_sanitizer=yes
+    CUDA_CPPFLAGS="$CUDA_CPPFLAGS -isystem $folder"
+    SANITIZER_LIBRARY_DIR=`find_extra libsanitizer-public.so`
+    runtime_names=`sed -n 's/^ *CUPTI_RUNTIME_TRACE_CBID_\(_*cuda[[A-Za-z0-9]]*\).*/\1/p' \
+        "$CUPTI_INCLUDE/cupti_runtime_cbid.h" | sort -u | tr '\n' ' '`
+])
+AC_SUBST([SANITIZER_LIBRARY_DIR])
+AC_DEFINE_UNQUOTED([SANITIZER_LIBRARY_DIR], ["$SANITIZER_LIBRARY_DIR"], [Where it was at build time.])
+AC_DEFINE_UNQUOTED([CUDA_RUNTIME_NAMES], ["$runtime_names"],
+    [The CUDA runtime's functions, which the Sanitizer API cannot list.])
+GPUCCT_PART([SANITIZER], [$have_sanitizer], [the Sanitizer API source])
+
+AS_IF([NVTX_INCLUDE=`find_extra nvtx3/nvToolsExt.h`], [NVTX_CPPFLAGS="-isystem $NVTX_INCLUDE"])
+saved_CPPFLAGS=$CPPFLAGS
+CPPFLAGS="$CPPFLAGS $NVTX_CPPFLAGS"
+AC_CHECK_HEADER([nvtx3/nvToolsExt.h], [have_nvtx=yes], [have_nvtx=no])
+CPPFLAGS=$saved_CPPFLAGS
+AC_SUBST([NVTX_CPPFLAGS])
+AC_SUBST([NVTX_INCLUDE])
+GPUCCT_PART([NVTX], [$have_nvtx], [the NVTX source])
+
+AC_CHECK_PROG([have_kit], [patchelf], [yes], [no])
+AS_IF([test "$have_sanitizer" = no || test -z "$NVTX_INCLUDE"], [have_kit=no])
+GPUCCT_PART([KIT], [$have_kit], [the hardware kit])
+
 AC_CHECK_HEADER([CL/cl_layer.h], [have_opencl=yes], [have_opencl=no],
     [[#define CL_TARGET_OPENCL_VERSION 300]])
 GPUCCT_PART([OPENCL], [$have_opencl], [the OpenCL source])
@@ -102,9 +133,12 @@ cat <<EOF
 
 gpucct $PACKAGE_VERSION will be built with:
   CUDA source (CUPTI)       $have_cupti ${CUDA_ROOT:+($CUDA_ROOT)}
+  CUDA source (Sanitizer)   $have_sanitizer
+  NVTX ranges               $have_nvtx
   OpenCL source             $have_opencl
   PAPI events               $have_sde
   CUDA example and tests    $have_nvcc
   OpenCL example and tests  $have_opencl_loader
+  hardware kit              $have_kit
   unit tests (Check)        $have_check
 EOF

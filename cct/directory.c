@@ -1,4 +1,4 @@
-/* Names runs and their files, and keeps two runs from mixing in one directory. */
+/* Names a run's files, and keeps two runs from mixing in one directory. */
 #include "cct/directory.h"
 
 #include "cct/format.h"
@@ -11,72 +11,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 
-/* Dots separate the fields of a file's name, so none may stay inside a field. */
-static void make_field(char *text)
+void cct_make_field(char *text)
 {
     for (text += strspn(text, NAME_CHARACTERS); *text; text += strspn(text, NAME_CHARACTERS))
         *text = '_';
-}
-
-static const char *first_set(const char *const *variables)
-{
-    for (; *variables; variables++) {
-        const char *value = getenv(*variables);
-        if (value && value[0])
-            return value;
-    }
-    return NULL;
-}
-
-/* A one-task Slurm step is often an interactive shell, in which each command is its own run. */
-static bool slurm_run_id(char id[CCT_RUN_ID_SIZE])
-{
-    const char *job = getenv("SLURM_JOB_ID");
-    const char *step = getenv("SLURM_STEP_ID");
-    const char *tasks = getenv("SLURM_STEP_NUM_TASKS");
-    if (!job || !step || (tasks && strcmp(tasks, "1") == 0))
-        return false;
-    snprintf(id, CCT_RUN_ID_SIZE, "%s-%s", job, step);
-    return true;
-}
-
-static void new_run_id(char id[CCT_RUN_ID_SIZE])
-{
-    /* gmtime would load the time zone, before a program that means to set it has done so. */
-    snprintf(id, CCT_RUN_ID_SIZE, "%lld-%ld", (long long)time(NULL), (long)getpid());
-}
-
-void cct_run_id(char id[CCT_RUN_ID_SIZE])
-{
-    static const char *const variables[] = {"GPUCCT_RUN_ID", "PMIX_NAMESPACE",
-                                            "OMPI_MCA_ess_base_jobid", "PALS_APID", NULL};
-    const char *given = first_set(variables);
-    if (given) {
-        /* Launchers put what differs between jobs at the end. */
-        size_t length = strlen(given);
-        size_t skipped = length < CCT_RUN_ID_SIZE ? 0 : length - (CCT_RUN_ID_SIZE - 1);
-        memcpy(id, given + skipped, length - skipped + 1);
-    } else if (!slurm_run_id(id)) {
-        new_run_id(id);
-    }
-    make_field(id);
-}
-
-int32_t cct_rank(void)
-{
-    static const char *const variables[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK",    "PMI_RANK",
-                                            "PALS_RANKID",          "SLURM_PROCID", NULL};
-    const char *text = first_set(variables);
-    if (!text)
-        return CCT_NO_RANK;
-    char *end;
-    long rank = strtol(text, &end, 10);
-    return *end || rank < 0 || rank > INT32_MAX ? CCT_NO_RANK : (int32_t)rank;
 }
 
 bool cct_directory_path(char path[PATH_MAX], const char *given, const char *program,
@@ -126,7 +68,7 @@ bool cct_file_path(char path[PATH_MAX], const char *directory, const char *run, 
 {
     char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, sizeof host - 1);
-    make_field(host);
+    cct_make_field(host);
     return snprintf(path, PATH_MAX, "%s/%s.%s.%ld.%u" CCT_FILE_SUFFIX, directory, run, host,
                     (long)getpid(), sequence) < PATH_MAX;
 }
@@ -136,17 +78,67 @@ bool cct_is_profile_name(const char *name)
     return fnmatch("*" CCT_FILE_SUFFIX, name, FNM_PERIOD) == 0;
 }
 
+static bool belongs_to(const char *name, const char *run)
+{
+    return strncmp(name, run, strlen(run)) == 0 && name[strlen(run)] == '.';
+}
+
+/* False unless the file starts as a profile does. */
+static bool read_header(int directory, const char *name, struct cct_header *header)
+{
+    *header = (struct cct_header){0};
+    int fd = openat(directory, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    bool ours = read(fd, header, sizeof *header) >= CCT_MAGIC_SIZE &&
+                memcmp(header->magic, CCT_MAGIC, CCT_MAGIC_SIZE) == 0;
+    close(fd);
+    return ours;
+}
+
+/* A process id may have been reused, so the process must still have the file mapped. */
+static bool is_being_written(const char *name, const struct cct_header *header)
+{
+    char path[sizeof "/proc/4294967295/maps"];
+    snprintf(path, sizeof path, "/proc/%u/maps", header->pid);
+    FILE *maps = header->finished ? NULL : fopen(path, "re");
+    if (!maps)
+        return false;
+    char *line = NULL;
+    size_t size = 0;
+    bool mapped = false;
+    while (!mapped && getline(&line, &size, maps) > 0)
+        mapped = strstr(line, name) != NULL;
+    free(line);
+    fclose(maps);
+    return mapped;
+}
+
 /* Only a file that is ours both by its name and by its first bytes is ever removed. */
 static bool remove_profile(int directory, const char *name)
 {
-    int fd = openat(directory, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    if (fd < 0)
+    struct cct_header header;
+    errno = 0;
+    if (!read_header(directory, name, &header))
         return errno == ENOENT;
-    char magic[CCT_MAGIC_SIZE];
-    bool ours = read(fd, magic, sizeof magic) == (ssize_t)sizeof magic &&
-                memcmp(magic, CCT_MAGIC, sizeof magic) == 0;
-    close(fd);
-    return ours && (unlinkat(directory, name, 0) == 0 || errno == ENOENT);
+    return !is_being_written(name, &header) &&
+           (unlinkat(directory, name, 0) == 0 || errno == ENOENT);
+}
+
+bool cct_directory_has_finished(const char *path, const char *run, int32_t rank)
+{
+    DIR *directory = opendir(path);
+    if (!directory)
+        return false;
+    bool found = false;
+    for (const struct dirent *entry; !found && (entry = readdir(directory));) {
+        struct cct_header header;
+        found = belongs_to(entry->d_name, run) &&
+                read_header(dirfd(directory), entry->d_name, &header) && header.finished &&
+                header.rank == rank;
+    }
+    closedir(directory);
+    return found;
 }
 
 struct cct_census cct_directory_census(const char *path, const char *run, bool remove_others)
@@ -155,11 +147,10 @@ struct cct_census cct_directory_census(const char *path, const char *run, bool r
     DIR *directory = opendir(path);
     if (!directory)
         return census;
-    size_t run_length = strlen(run);
     for (const struct dirent *entry; (entry = readdir(directory));) {
         if (!cct_is_profile_name(entry->d_name))
             continue;
-        if (strncmp(entry->d_name, run, run_length) == 0 && entry->d_name[run_length] == '.')
+        if (belongs_to(entry->d_name, run))
             census.own_files++;
         else if (!remove_others || !remove_profile(dirfd(directory), entry->d_name))
             census.other_files++;

@@ -1,22 +1,16 @@
-/* The output directory: which run a process belongs to, and how its file is named. */
+/* The output directory: how its files are named, and whose they are. */
 #ifndef CCT_DIRECTORY_H
 #define CCT_DIRECTORY_H
 
 #include "cct/error.h"
+#include "cct/launcher.h"
 
 #include <limits.h>
 #include <stddef.h>
 #include <stdint.h>
 
-enum {
-    CCT_RUN_ID_SIZE = 64
-};
-
-/* The id inherited in GPUCCT_RUN_ID, else the launcher's job and step, else a new one. */
-void cct_run_id(char id[CCT_RUN_ID_SIZE]);
-
-/* This process's rank as its launcher gives it, or CCT_NO_RANK. */
-int32_t cct_rank(void);
+/* Dots separate the fields of a file's name, so this replaces them, and all that is unusual. */
+void cct_make_field(char *text);
 
 /* The absolute form of `given`, or of gpucct-PROGRAM-RUN if that is NULL. False if too long. */
 bool cct_directory_path(char path[PATH_MAX], const char *given, const char *program,
@@ -37,5 +31,9 @@ struct cct_census {
 
 /* Counts the profiles of `run` and of other runs; with `remove_others`, those that remain. */
 struct cct_census cct_directory_census(const char *path, const char *run, bool remove_others);
+
+/* Whether the directory has a finished profile of this run and rank. Reads each of the run's files.
+ */
+bool cct_directory_has_finished(const char *path, const char *run, int32_t rank);
 
 #endif

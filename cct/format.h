@@ -32,6 +32,8 @@ enum cct_table {
     CCT_GAUGES,
     CCT_LAYOUTS,
     CCT_ROWS,
+    CCT_FUNCTIONS,
+    CCT_CONFIGURATIONS,
     CCT_TABLE_COUNT,
 };
 
@@ -41,6 +43,8 @@ enum cct_loss {
     CCT_LOSS_DROPPED_RECORDS,
     CCT_LOSS_PARTIAL_UNWINDS,
     CCT_LOSS_SOURCE_FAILURES,
+    CCT_LOSS_RANGE_ERRORS,
+    CCT_LOSS_UNKNOWN_CALLBACKS,
     CCT_LOSS_COUNT,
 };
 
@@ -125,6 +129,8 @@ enum {
     CCT_OFFSET_BITS = 48,
     CCT_NO_MODULE = 0,
     CCT_FIRST_MARKER = 0xFFF0,
+    /* Never stored: readers put it between a graph's launch and the path that made a node. */
+    CCT_MARK_GRAPH_NODE = 0xFFFB,
     CCT_MARK_OVERFLOW = 0xFFFC,
     CCT_MARK_UNATTRIBUTED = 0xFFFD,
     CCT_MARK_PARTIAL = 0xFFFE,
@@ -170,7 +176,39 @@ struct cct_operation {
     cct_string placeholder;
     cct_string api;
     cct_string kernel;
-    uint32_t function;
+    uint32_t reserved;
+};
+
+enum cct_attribute_kind {
+    /* A domain's name in the upper half, and a range's or mark's in the lower. */
+    CCT_PUSHED_RANGE = 1,
+    CCT_STARTED_RANGE,
+    CCT_RANGE_MARK,
+    /* A call's name in the upper half, and in the lower the context in which it made the node. */
+    CCT_GRAPH_NODE_ORIGIN,
+    CCT_DEVICE,
+    CCT_TRAITS,
+    CCT_MEMORY,
+};
+
+static inline uint64_t cct_halves(uint32_t upper, uint32_t lower)
+{
+    return (uint64_t)upper << 32U | lower;
+}
+
+enum cct_trait {
+    CCT_PAGEABLE = 1U << 0U,
+    /* From a source that has no device times. */
+    CCT_TIMELESS = 1U << 1U,
+};
+
+/* A CCT_MEMORY value: the Sanitizer API's flags, and above them its permissions and visibility. */
+enum {
+    CCT_MEMORY_MANAGED = 1U << 1U,
+    CCT_PERMISSIONS_SHIFT = 16,
+    CCT_VISIBILITY_SHIFT = 24,
+    /* Without this, only the flag for managed memory is known. */
+    CCT_MEMORY_DESCRIBED = 1U << 30U,
 };
 
 /* A set of attributes is a list: this one, and the set `rest`. */
@@ -204,6 +242,42 @@ struct cct_row {
     _Atomic int64_t slots[CCT_ROW_SLOTS];
 };
 
+/* A device function. `key` joins it to the configurations of its name and context. */
+struct cct_function {
+    cct_string name;
+    uint32_t context_id;
+    uint64_t key;
+    uint32_t id;
+    uint32_t module_id;
+    uint32_t index;
+    uint32_t reserved;
+};
+
+/* How a kernel was launched. A grid of 0 stands for all those past the limit. */
+struct cct_shape {
+    uint32_t grid[3];
+    uint32_t block[3];
+    /* 0 if neither this nor `shared_bytes` is known. */
+    uint32_t registers;
+    uint32_t shared_bytes;
+};
+
+struct cct_configuration_key {
+    cct_string kernel;
+    uint32_t context_id;
+    uint64_t function_key;
+    struct cct_shape shape;
+};
+
+struct cct_configuration {
+    struct cct_configuration_key key;
+    _Atomic int64_t launches;
+    _Atomic int64_t timed;
+    _Atomic int64_t ns;
+    _Atomic int64_t min_ns;
+    _Atomic int64_t max_ns;
+};
+
 static inline uint32_t cct_record_size(enum cct_table table)
 {
     static const uint32_t sizes[CCT_TABLE_COUNT] = {
@@ -218,6 +292,8 @@ static inline uint32_t cct_record_size(enum cct_table table)
         [CCT_GAUGES] = sizeof(struct cct_gauge),
         [CCT_LAYOUTS] = sizeof(struct cct_layout),
         [CCT_ROWS] = sizeof(struct cct_row),
+        [CCT_FUNCTIONS] = sizeof(struct cct_function),
+        [CCT_CONFIGURATIONS] = sizeof(struct cct_configuration),
     };
     return sizes[table];
 }

@@ -1,6 +1,8 @@
 /* The one table of metrics, and the one table of operation kinds. */
 #include "cct/metrics.h"
 
+#include <stddef.h>
+
 #define COUNT(name, text, flags)                                                                   \
     {                                                                                              \
         name, text, CCT_UNIT_COUNT, CCT_SUM, flags                                                 \
@@ -27,6 +29,7 @@ const struct cct_metric_info cct_builtin_metrics[CCT_METRIC_COUNT] = {
     [CCT_M_KERNEL_MIN_NS] = TIME("kernel_min_ns", "device time of the shortest kernel", CCT_MIN),
     [CCT_M_KERNEL_MAX_NS] = TIME("kernel_max_ns", "device time of the longest kernel", CCT_MAX),
     [CCT_M_GRAPH_LAUNCHES] = CALLS("graph_launches", "CUDA graphs launched"),
+    [CCT_M_GRAPH_NODES] = COUNT("graph_nodes", "graph nodes captured or built", 0),
     [CCT_M_COPIES] = TIMED_CALLS("copies", "copies in any direction"),
     [CCT_M_COPY_NS] = DEVICE_TIME("copy_ns", "device time in copies"),
     [CCT_M_COPY_BYTES] = BYTES("copy_bytes", "bytes copied in any direction", CCT_SUM),
@@ -57,13 +60,23 @@ const struct cct_metric_info cct_builtin_metrics[CCT_METRIC_COUNT] = {
     [CCT_M_HOST_PTR_BYTES] = BYTES("host_ptr_bytes", "bytes of CL_MEM_COPY_HOST_PTR", CCT_SUM),
     [CCT_M_PREFETCHES] = CALLS("prefetches", "prefetches and migrations asked for"),
     [CCT_M_PREFETCH_BYTES] = BYTES("prefetch_bytes", "bytes asked to move", CCT_SUM),
+    [CCT_M_MIGRATIONS] = COUNT("migrations", "migrations of unified memory", 0),
+    [CCT_M_MIGRATION_NS] = TIME("migration_ns", "time in migrations", CCT_SUM),
+    [CCT_M_MIGRATION_BYTES] = BYTES("migration_bytes", "bytes of unified memory moved", CCT_SUM),
+    [CCT_M_GPU_FAULTS] = COUNT("gpu_faults", "groups of page faults on a device", 0),
+    [CCT_M_CPU_FAULTS] = COUNT("cpu_faults", "faults on the host in unified memory", 0),
     [CCT_M_SYNCS] = CALLS("syncs", "waits for the device"),
     [CCT_M_SYNC_NS] = TIME("sync_ns", "host time waiting for the device", CCT_SUM),
     [CCT_M_API_NS] = TIME("api_ns", "host time inside GPU calls", CCT_SUM),
     [CCT_M_FAILED_CALLS] = CALLS("failed_calls", "GPU calls that returned an error"),
+    [CCT_M_DRIVER_EVENTS] = COUNT("driver_events", "other events of the Sanitizer API", 0),
+    [CCT_M_DRIVER_EVENT_BYTES] = BYTES("driver_event_bytes", "bytes in those events", CCT_SUM),
+    [CCT_M_MARKS] = COUNT("marks", "NVTX marks", 0),
     [CCT_M_TIMED_OPERATIONS] = COUNT("timed_operations", "operations with a device time", 0),
     [CCT_M_OPERATIONS] = COUNT("operations", "operations of every kind", 0),
     [CCT_M_DEVICE_NS] = TIME("device_ns", "device time of every kind", CCT_SUM),
+    [CCT_M_PAGEABLE_COPIES] = COUNT("pageable_copies", "CUDA copies from or to pageable memory", 0),
+    [CCT_M_PAGEABLE_BYTES] = BYTES("pageable_bytes", "bytes in those copies", CCT_SUM),
 };
 
 /* Each list follows enum cct_slot. */
@@ -78,6 +91,8 @@ const struct cct_metric_info cct_builtin_metrics[CCT_METRIC_COUNT] = {
     KIND(placeholder, count, bytes, direction, time, CCT_M_TIMED_OPERATIONS)
 #define COPY_KIND(placeholder, direction)                                                          \
     TIMED_KIND(placeholder, CCT_M_COPIES, CCT_M_COPY_BYTES, direction, CCT_M_COPY_NS)
+#define MIGRATION_KIND(placeholder)                                                                \
+    KIND(placeholder, CCT_M_MIGRATIONS, CCT_M_MIGRATION_BYTES, 0, CCT_M_MIGRATION_NS)
 #define ALLOC_KIND(memory, count, bytes, live, peak)                                               \
     {                                                                                              \
         "<gpu alloc>",                                                                             \
@@ -90,6 +105,7 @@ const struct cct_kind_info cct_kinds[CCT_KIND_COUNT] = {
     [CCT_KERNEL] = KIND("<gpu kernel>", CCT_M_LAUNCHES, CCT_M_KERNEL_MIN_NS, CCT_M_KERNEL_MAX_NS,
                         CCT_M_KERNEL_NS, CCT_M_TIMED_OPERATIONS),
     [CCT_GRAPH] = KIND("<gpu graph>", CCT_M_GRAPH_LAUNCHES, 0),
+    [CCT_GRAPH_NODE] = KIND("<gpu graph node>", CCT_M_GRAPH_NODES, 0),
     [CCT_COPY_H2D] = COPY_KIND("<gpu copyin>", CCT_M_H2D_BYTES),
     [CCT_COPY_D2H] = COPY_KIND("<gpu copyout>", CCT_M_D2H_BYTES),
     [CCT_COPY_D2D] = COPY_KIND("<gpu copy>", CCT_M_D2D_BYTES),
@@ -108,6 +124,13 @@ const struct cct_kind_info cct_kinds[CCT_KIND_COUNT] = {
     [CCT_UNMAP] = TIMED_KIND("<gpu unmap>", CCT_M_UNMAPS, 0, 0, CCT_M_MAP_NS),
     [CCT_HOST_PTR_COPY] = KIND("<gpu copyin>", CCT_M_HOST_PTR_COPIES, CCT_M_HOST_PTR_BYTES),
     [CCT_PREFETCH] = KIND("<gpu prefetch>", CCT_M_PREFETCHES, CCT_M_PREFETCH_BYTES),
+    [CCT_MIGRATION_IN] = MIGRATION_KIND("<gpu migration in>"),
+    [CCT_MIGRATION_OUT] = MIGRATION_KIND("<gpu migration out>"),
+    [CCT_MIGRATION_PEER] = MIGRATION_KIND("<gpu migration between peers>"),
+    [CCT_GPU_FAULT] = KIND("<gpu page fault>", CCT_M_GPU_FAULTS, 0),
+    [CCT_CPU_FAULT] = KIND("<cpu page fault>", CCT_M_CPU_FAULTS, 0),
     [CCT_SYNC] = KIND("<gpu sync>", CCT_M_SYNCS, CCT_M_SYNC_NS),
     [CCT_FAILED] = KIND("<gpu failed call>", CCT_M_FAILED_CALLS, 0),
+    [CCT_DRIVER_EVENT] = KIND(NULL, CCT_M_DRIVER_EVENTS, CCT_M_DRIVER_EVENT_BYTES),
+    [CCT_MARK] = KIND("<nvtx mark>", CCT_M_MARKS, 0),
 };

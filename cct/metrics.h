@@ -4,6 +4,8 @@
 
 #include "cct/format.h"
 
+#include <stdbool.h>
+
 enum cct_metric_id {
     CCT_NO_METRIC,
     CCT_M_LAUNCHES,
@@ -11,6 +13,7 @@ enum cct_metric_id {
     CCT_M_KERNEL_MIN_NS,
     CCT_M_KERNEL_MAX_NS,
     CCT_M_GRAPH_LAUNCHES,
+    CCT_M_GRAPH_NODES,
     CCT_M_COPIES,
     CCT_M_COPY_NS,
     CCT_M_COPY_BYTES,
@@ -40,14 +43,24 @@ enum cct_metric_id {
     CCT_M_HOST_PTR_BYTES,
     CCT_M_PREFETCHES,
     CCT_M_PREFETCH_BYTES,
+    CCT_M_MIGRATIONS,
+    CCT_M_MIGRATION_NS,
+    CCT_M_MIGRATION_BYTES,
+    CCT_M_GPU_FAULTS,
+    CCT_M_CPU_FAULTS,
     CCT_M_SYNCS,
     CCT_M_SYNC_NS,
     CCT_M_API_NS,
     CCT_M_FAILED_CALLS,
+    CCT_M_DRIVER_EVENTS,
+    CCT_M_DRIVER_EVENT_BYTES,
+    CCT_M_MARKS,
     CCT_M_TIMED_OPERATIONS,
-    /* No row holds these two. Readers add them up from the flags of the others. */
+    /* No row holds the rest. Readers add them up from the others' flags and the rows' traits. */
     CCT_M_OPERATIONS,
     CCT_M_DEVICE_NS,
+    CCT_M_PAGEABLE_COPIES,
+    CCT_M_PAGEABLE_BYTES,
     CCT_METRIC_COUNT,
 };
 
@@ -64,6 +77,7 @@ extern const struct cct_metric_info cct_builtin_metrics[CCT_METRIC_COUNT];
 enum cct_kind {
     CCT_KERNEL,
     CCT_GRAPH,
+    CCT_GRAPH_NODE,
     CCT_COPY_H2D,
     CCT_COPY_D2H,
     CCT_COPY_D2D,
@@ -78,8 +92,16 @@ enum cct_kind {
     CCT_UNMAP,
     CCT_HOST_PTR_COPY,
     CCT_PREFETCH,
+    CCT_MIGRATION_IN,
+    CCT_MIGRATION_OUT,
+    CCT_MIGRATION_PEER,
+    CCT_GPU_FAULT,
+    CCT_CPU_FAULT,
     CCT_SYNC,
     CCT_FAILED,
+    /* Has no placeholder of its own: each event brings one. */
+    CCT_DRIVER_EVENT,
+    CCT_MARK,
     CCT_KIND_COUNT,
 };
 
@@ -115,6 +137,11 @@ struct cct_kind_info {
 };
 
 extern const struct cct_kind_info cct_kinds[CCT_KIND_COUNT];
+
+static inline bool cct_kind_is_copy(enum cct_kind kind)
+{
+    return kind >= CCT_COPY_H2D && kind <= CCT_COPY_P2P;
+}
 
 /* What a metric of this sort holds before any value reaches it. */
 static inline int64_t cct_empty_value(enum cct_combine combine)

@@ -24,6 +24,8 @@ struct cct_profile {
             const struct cct_gauge *gauges;
             const struct cct_layout *layouts;
             const struct cct_row *rows;
+            const struct cct_function *functions;
+            const struct cct_configuration *configurations;
         };
     };
 };

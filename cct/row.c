@@ -16,6 +16,15 @@ void cct_row_time(struct cct_row *row, enum cct_kind kind, uint64_t ns, uint64_t
     atomic_fetch_add_explicit(&row->slots[CCT_SLOT_TIMED], (int64_t)timed, memory_order_release);
 }
 
+void cct_gauge_change(struct cct_gauge *gauge, int64_t change)
+{
+    cct_add_unshared(&gauge->level, change);
+    if (gauge->level > gauge->peak) {
+        cct_add_unshared(&gauge->epoch, 1);
+        gauge->peak = gauge->level;
+    }
+}
+
 /*
  * A row that has not changed since the latest peak still holds its share of it, so a new peak
  * touches no row: a row saves its level on its first change afterwards. In this order of stores,
@@ -28,9 +37,5 @@ void cct_row_hold(struct cct_row *row, struct cct_gauge *gauge, int64_t change)
         row->slots[CCT_SLOT_EPOCH] = gauge->epoch;
     }
     cct_add_unshared(&row->slots[CCT_SLOT_LEVEL], change);
-    cct_add_unshared(&gauge->level, change);
-    if (gauge->level > gauge->peak) {
-        cct_add_unshared(&gauge->epoch, 1);
-        gauge->peak = gauge->level;
-    }
+    cct_gauge_change(gauge, change);
 }

@@ -4,8 +4,6 @@
 
 #include "cct/metrics.h"
 
-#include <stdbool.h>
-
 /* For a value with one writer at a time: readers see it whole, and no bus lock is paid for. */
 static inline void cct_add_unshared(_Atomic int64_t *value, int64_t amount)
 {
@@ -22,7 +20,7 @@ static inline void cct_row_count(struct cct_row *row, enum cct_kind kind, uint64
         cct_add_unshared(&row->slots[CCT_SLOT_WAIT_NS], (int64_t)api_ns);
     } else if (kind != CCT_KERNEL) {
         cct_add_unshared(&row->slots[CCT_SLOT_BYTES], (int64_t)bytes);
-        if (kind >= CCT_COPY_H2D && kind <= CCT_COPY_P2P)
+        if (cct_kind_is_copy(kind))
             cct_add_unshared(&row->slots[CCT_SLOT_DIRECTION_BYTES], (int64_t)bytes);
     }
     cct_add_unshared(&row->slots[CCT_SLOT_COUNT], (int64_t)count);
@@ -36,7 +34,8 @@ static inline bool cct_kind_is_timed(enum cct_kind kind)
 /* Adds device time to a timed kind, from any thread. `timed` operations had none before. */
 void cct_row_time(struct cct_row *row, enum cct_kind kind, uint64_t ns, uint64_t timed);
 
-/* Changes what an allocation row holds. The caller serialises all changes to one gauge. */
+/* Change a level, and what an allocation row holds of it. The caller serialises them by gauge. */
+void cct_gauge_change(struct cct_gauge *gauge, int64_t change);
 void cct_row_hold(struct cct_row *row, struct cct_gauge *gauge, int64_t change);
 
 #endif

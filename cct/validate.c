@@ -61,7 +61,15 @@ static bool valid_operation(const struct cct_profile *profile, uint32_t index)
 
 static bool valid_attribute(const struct cct_profile *profile, uint32_t index)
 {
-    return profile->attributes[index].rest < index;
+    const struct cct_attribute *attribute = &profile->attributes[index];
+    uint32_t upper = (uint32_t)(attribute->value >> 32U);
+    uint32_t lower = (uint32_t)attribute->value;
+    if (attribute->rest >= index)
+        return false;
+    if (attribute->kind == CCT_GRAPH_NODE_ORIGIN)
+        return has_string(profile, upper) && has(profile, CCT_FRAMES, lower);
+    bool is_range = attribute->kind >= CCT_PUSHED_RANGE && attribute->kind <= CCT_RANGE_MARK;
+    return !is_range || (has_string(profile, upper) && has_string(profile, lower));
 }
 
 static bool valid_gauge(const struct cct_profile *profile, uint32_t index)
@@ -91,6 +99,16 @@ static bool valid_row(const struct cct_profile *profile, uint32_t index)
            has(profile, CCT_ATTRIBUTES, row->attributes) && has(profile, CCT_LAYOUTS, row->layout);
 }
 
+static bool valid_function(const struct cct_profile *profile, uint32_t index)
+{
+    return has_string(profile, profile->functions[index].name);
+}
+
+static bool valid_configuration(const struct cct_profile *profile, uint32_t index)
+{
+    return has_string(profile, profile->configurations[index].key.kernel);
+}
+
 static const struct {
     const char *name;
     bool (*valid)(const struct cct_profile *profile, uint32_t index);
@@ -106,11 +124,13 @@ static const struct {
     [CCT_GAUGES] = {"gauge", valid_gauge},
     [CCT_LAYOUTS] = {"layout", valid_layout},
     [CCT_ROWS] = {"row", valid_row},
+    [CCT_FUNCTIONS] = {"function", valid_function},
+    [CCT_CONFIGURATIONS] = {"configuration", valid_configuration},
 };
 
 bool cct_validate(struct cct_profile *profile, struct cct_error *error)
 {
-    static const struct cct_row largest_zero_record;
+    static const struct cct_configuration largest_zero_record;
     for (enum cct_table table = 0; table < CCT_TABLE_COUNT; table++) {
         if (memcmp(profile->tables[table], &largest_zero_record, cct_record_size(table)) != 0)
             return cct_fail(error, "damaged: %s 0 is not empty", checks[table].name);

@@ -22,7 +22,7 @@ static cct_string append_text(struct cct_store *store, const char *text, size_t 
     return id;
 }
 
-static struct cct_text intern_text(struct cct_writer *writer, const char *text)
+static struct cct_text intern_text(struct cct_writer *writer, const char *text, bool may_add)
 {
     uint64_t hash = cct_hash_string(0, text);
     uint64_t collisions = 0;
@@ -32,7 +32,7 @@ static struct cct_text intern_text(struct cct_writer *writer, const char *text)
             return (struct cct_text){known->id, known->pointer};
     }
     size_t size = strlen(text) + 1;
-    cct_string id = append_text(&writer->store, text, size);
+    cct_string id = may_add ? append_text(&writer->store, text, size) : 0;
     char *copy = id ? cct_arena_alloc(&writer->arena, size) : NULL;
     if (!copy)
         return (struct cct_text){0};
@@ -42,17 +42,28 @@ static struct cct_text intern_text(struct cct_writer *writer, const char *text)
     return (struct cct_text){id, copy};
 }
 
-struct cct_text cct_writer_string(struct cct_writer *writer, const char *text)
+static struct cct_text find_text(struct cct_writer *writer, const char *text, bool may_add)
 {
     if (!text[0])
         return (struct cct_text){0, ""};
     cct_lock(&writer->lock);
-    struct cct_text interned = intern_text(writer, text);
+    struct cct_text interned = intern_text(writer, text, may_add);
     cct_unlock(&writer->lock);
     return interned;
 }
 
-static struct cct_span append(struct cct_writer *writer, enum cct_table table, const void *record)
+struct cct_text cct_writer_string(struct cct_writer *writer, const char *text)
+{
+    return find_text(writer, text, true);
+}
+
+struct cct_text cct_writer_known_string(struct cct_writer *writer, const char *text)
+{
+    return find_text(writer, text, false);
+}
+
+struct cct_span cct_writer_append(struct cct_writer *writer, enum cct_table table,
+                                  const void *record)
 {
     cct_lock(&writer->lock);
     struct cct_span span = cct_store_append(&writer->store, table, record);
@@ -89,7 +100,7 @@ void cct_writer_property(struct cct_writer *writer, const char *key, const char 
     struct cct_property property = {cct_writer_string(writer, key).id,
                                     cct_writer_string(writer, value).id};
     if (property.key && property.value)
-        append(writer, CCT_PROPERTIES, &property);
+        cct_writer_append(writer, CCT_PROPERTIES, &property);
 }
 
 uint32_t cct_writer_metric(struct cct_writer *writer, const struct cct_metric_info *metric)
@@ -101,19 +112,20 @@ uint32_t cct_writer_metric(struct cct_writer *writer, const struct cct_metric_in
         .combine = (uint16_t)metric->combine,
         .flags = metric->flags,
     };
-    return record.name ? append(writer, CCT_METRICS, &record).first : 0;
+    return record.name ? cct_writer_append(writer, CCT_METRICS, &record).first : 0;
 }
 
 struct cct_row *cct_writer_row(struct cct_writer *writer, enum cct_kind kind, cct_handle context,
-                               uint32_t operation)
+                               uint32_t operation, uint32_t attributes)
 {
     const struct cct_layout *layout = &cct_kinds[kind].layout;
     struct cct_row row = {.context = context,
                           .operation = operation,
+                          .attributes = attributes,
                           .layout = cct_writer_intern(writer, CCT_LAYOUTS, layout)};
     for (int slot = 0; slot < CCT_ROW_SLOTS; slot++)
         row.slots[slot] = cct_empty_value(cct_builtin_metrics[layout->metrics[slot]].combine);
-    return row.layout ? append(writer, CCT_ROWS, &row).records : NULL;
+    return row.layout ? cct_writer_append(writer, CCT_ROWS, &row).records : NULL;
 }
 
 /* These come first, so that their indexes in the file are those of their enumerations. */
@@ -127,7 +139,7 @@ static bool declare_builtins(struct cct_writer *writer)
     }
     for (int id = 1; id < CCT_GAUGE_COUNT; id++) {
         struct cct_gauge gauge = {.name = cct_writer_string(writer, gauge_names[id]).id};
-        writer->gauges[id] = append(writer, CCT_GAUGES, &gauge).records;
+        writer->gauges[id] = cct_writer_append(writer, CCT_GAUGES, &gauge).records;
         if (!writer->gauges[id])
             return false;
     }

@@ -36,16 +36,28 @@ void cct_writer_finish(struct cct_writer *writer);
 /* Equal strings give the same result. `text` is NULL on failure. */
 struct cct_text cct_writer_string(struct cct_writer *writer, const char *text);
 
+/* The same for a string that is there already. It adds none. */
+struct cct_text cct_writer_known_string(struct cct_writer *writer, const char *text);
+
 void cct_writer_property(struct cct_writer *writer, const char *key, const char *value);
 uint32_t cct_writer_metric(struct cct_writer *writer, const struct cct_metric_info *metric);
 
-/* Appends a module, operation, attribute or layout unless an equal one is there; gives its index.
- */
+/* Appends a record that never changes, unless an equal one is there. Gives its index. */
 uint32_t cct_writer_intern(struct cct_writer *writer, enum cct_table table, const void *record);
 
-/* A new row of a built-in kind, with no values yet. It stays mapped for ever. */
+static inline uint32_t cct_writer_attribute(struct cct_writer *writer, uint32_t rest,
+                                            enum cct_attribute_kind kind, uint64_t value)
+{
+    return cct_writer_intern(writer, CCT_ATTRIBUTES, &(struct cct_attribute){rest, kind, value});
+}
+
+/* Appends a record whose values will change. It stays mapped for ever. */
+struct cct_span cct_writer_append(struct cct_writer *writer, enum cct_table table,
+                                  const void *record);
+
+/* A new row of a built-in kind, with no values yet. */
 struct cct_row *cct_writer_row(struct cct_writer *writer, enum cct_kind kind, cct_handle context,
-                               uint32_t operation);
+                               uint32_t operation, uint32_t attributes);
 
 static inline void cct_writer_lose(struct cct_writer *writer, enum cct_loss loss, uint64_t count)
 {

@@ -23,22 +23,48 @@ static uint64_t hash_frame(const struct run *run, uint64_t parent, cct_frame fra
                             cct_frame_offset(frame));
 }
 
+static uint32_t *find_alike(const struct run *run)
+{
+    /* The key stops short of `ranges`, which here holds the leaf's index. */
+    TABLE_OF(struct run_leaf) seen;
+    uint32_t *first = TABLE_INIT(seen, context) ? calloc(run->leaves.count, sizeof *first) : NULL;
+    for (uint32_t i = 1; first && i < run->leaves.count; i++) {
+        struct run_leaf leaf = run->leaves.at[i];
+        leaf.ranges = i;
+        uint32_t known = table_add(&seen.table, &leaf);
+        first[i] = seen.at[known].ranges;
+    }
+    if (seen.table.failed) {
+        free(first);
+        first = NULL;
+    }
+    table_free(&seen.table);
+    return first;
+}
+
 bool catalog_build(struct catalog *catalog, const struct call_paths *paths)
 {
     const struct run *run = paths->tree.run;
     uint64_t *hashes = calloc(run->contexts.count, sizeof *hashes);
-    *catalog = (struct catalog){.paths = paths, .context_hashes = hashes};
+    *catalog =
+        (struct catalog){.paths = paths, .context_hashes = hashes, .first_alike = find_alike(run)};
     for (uint32_t i = 1; hashes && i < run->contexts.count; i++)
         hashes[i] = hash_frame(run, hashes[run->contexts.at[i].parent], run->contexts.at[i].frame);
-    return hashes && groups_build(&catalog->functions, &paths->tree, BY_FUNCTION) &&
-           groups_build(&catalog->kernels, &paths->tree, BY_KERNEL);
+    return hashes && catalog->first_alike &&
+           groups_build(&catalog->functions, &paths->tree, BY_FUNCTION) &&
+           groups_build(&catalog->kernels, &paths->tree, BY_KERNEL) &&
+           tree_under_ranges(&catalog->range_tree, &paths->tree, false) &&
+           groups_build(&catalog->ranges, &catalog->range_tree, BY_RANGE);
 }
 
 void catalog_free(struct catalog *catalog)
 {
     groups_free(&catalog->functions);
     groups_free(&catalog->kernels);
+    groups_free(&catalog->ranges);
+    tree_free(&catalog->range_tree);
     free(catalog->context_hashes);
+    free(catalog->first_alike);
 }
 
 static const char *metric_name(const struct visit *visit)
@@ -47,7 +73,7 @@ static const char *metric_name(const struct visit *visit)
 }
 
 static bool visit_groups(const struct visit *visit, const struct groups *groups,
-                         enum event_scope scope)
+                         enum event_scope scope, const char *word)
 {
     int64_t *values = groups_inclusive(groups, visit->metric);
     if (!values)
@@ -59,8 +85,7 @@ static bool visit_groups(const struct visit *visit, const struct groups *groups,
                               .subject = groups->at[i].name};
         if (event.value == 0 && !visit->with_zeros)
             continue;
-        event_name_scoped(event.name, metric_name(visit), scope == EVENT_KERNEL ? "kernel" : "fn",
-                          event.subject);
+        event_name_scoped(event.name, metric_name(visit), word, event.subject);
         visit->visitor(&event, visit->data);
     }
     free(values);
@@ -87,7 +112,8 @@ static void add_up(const struct visit *visit, int64_t *by_context, int64_t *by_l
     for (uint32_t i = 1; i < run->samples.count; i++) {
         const struct run_sample *sample = &run->samples.at[i];
         if (sample->metric == visit->metric) {
-            by_leaf[sample->leaf] = sample->value;
+            combine_into(&by_leaf[visit->catalog->first_alike[sample->leaf]], combine,
+                         sample->value);
             combine_into(&by_context[run->leaves.at[sample->leaf].context], combine, sample->value);
         }
     }
@@ -113,6 +139,8 @@ static bool visit_contexts(const struct visit *visit)
     }
     for (uint32_t i = 1; i < run->leaves.count; i++) {
         const struct run_leaf *leaf = &run->leaves.at[i];
+        if (visit->catalog->first_alike[i] != i)
+            continue;
         visit_context(
             visit,
             event_hash_operation(hashes[leaf->context], leaf->placeholder, leaf->api, leaf->kernel),
@@ -127,11 +155,14 @@ bool catalog_visit(const struct catalog *catalog, uint32_t metric, bool with_zer
                    event_visitor *visit, void *data)
 {
     struct visit state = {catalog, catalog->paths->tree.run, metric, with_zeros, visit, data};
+    if (state.run->metrics.at[metric].absent)
+        return true;
     struct event total = {.metric = metric, .value = run_total(state.run, metric)};
     snprintf(total.name, sizeof total.name, "%s", metric_name(&state));
     visit(&total, data);
-    return visit_groups(&state, &catalog->kernels, EVENT_KERNEL) &&
-           visit_groups(&state, &catalog->functions, EVENT_FUNCTION) && visit_contexts(&state);
+    return visit_groups(&state, &catalog->kernels, EVENT_KERNEL, "kernel") &&
+           visit_groups(&state, &catalog->functions, EVENT_FUNCTION, "fn") &&
+           visit_groups(&state, &catalog->ranges, EVENT_RANGE, "range") && visit_contexts(&state);
 }
 
 uint32_t catalog_metric_of(const struct catalog *catalog, const char *name)

@@ -11,6 +11,7 @@ enum event_scope {
     EVENT_CONTEXT,
     EVENT_FUNCTION,
     EVENT_KERNEL,
+    EVENT_RANGE,
 };
 
 struct event {
@@ -21,7 +22,7 @@ struct event {
     enum event_scope scope;
     /* Where a context's path ends. */
     struct context_place place;
-    /* The function or the kernel. */
+    /* The function, the kernel or the range. */
     const char *subject;
 };
 
@@ -29,7 +30,11 @@ struct catalog {
     const struct call_paths *paths;
     struct groups functions;
     struct groups kernels;
+    struct tree range_tree;
+    struct groups ranges;
     uint64_t *context_hashes;
+    /* For each leaf, the first with the same operation and context: they are one event. */
+    uint32_t *first_alike;
 };
 
 /* Free the catalog whether or not this succeeds. */
@@ -39,8 +44,9 @@ void catalog_free(struct catalog *catalog);
 typedef void event_visitor(const struct event *event, void *data);
 
 /*
- * Visits one metric's events: the total, kernels, functions, then contexts. Unless `with_zeros`,
- * those after the total are left out where they are 0. False when memory is short.
+ * Visits one metric's events: the total, kernels, functions, ranges, then contexts. Unless
+ * `with_zeros`, those after the total are left out where they are 0. An absent metric has none.
+ * False when memory is short.
  */
 bool catalog_visit(const struct catalog *catalog, uint32_t metric, bool with_zeros,
                    event_visitor *visit, void *data);

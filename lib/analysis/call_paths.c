@@ -51,6 +51,8 @@ static const char *marker_name(uint32_t marker)
         return "<partial call path>";
     case CCT_MARK_UNATTRIBUTED:
         return "<unattributed>";
+    case CCT_MARK_GRAPH_NODE:
+        return "<graph node>";
     case CCT_MARK_OVERFLOW:
         return "<overflow>";
     default:
@@ -70,10 +72,25 @@ static bool is_inside_call(const struct tree *tree, struct context_place place)
     return tree->nodes.at[place.node].kind == NODE_API;
 }
 
+/* The call that the source saw, unless the program's own call is among the frames. */
+static struct context_place place_call(struct tree *tree, struct context_place place,
+                                       const char *api)
+{
+    const struct node last = tree->nodes.at[place.node];
+    if (last.kind == NODE_API || !api[0])
+        return place;
+    /* NVTX's functions are compiled into the program. */
+    if (last.name == api)
+        place = (struct context_place){last.file, last.line, last.parent};
+    return descend(tree, place, api, NULL, NODE_API);
+}
+
 static struct context_place place_frame(struct tree *tree, struct symbols *symbols,
                                         struct context_place place, cct_frame frame)
 {
-    if (is_inside_call(tree, place))
+    if (cct_frame_module(frame) == CCT_MARK_GRAPH_NODE)
+        place = place_call(tree, place, names_text(&symbols->run->names, "cuGraphLaunch"));
+    else if (is_inside_call(tree, place))
         return place;
     if (cct_frame_module(frame) >= CCT_FIRST_MARKER)
         return descend(tree, place, marker_name(cct_frame_module(frame)), NULL, NODE_MARKER);
@@ -96,8 +113,7 @@ static struct context_place place_frame(struct tree *tree, struct symbols *symbo
 static uint32_t place_leaf(struct tree *tree, struct context_place place,
                            const struct run_leaf *leaf)
 {
-    if (!is_inside_call(tree, place) && leaf->api[0])
-        place = descend(tree, place, leaf->api, NULL, NODE_API);
+    place = place_call(tree, place, leaf->api);
     if (leaf->placeholder[0])
         place = descend(tree, place, leaf->placeholder, NULL, NODE_PLACEHOLDER);
     if (leaf->kernel[0])

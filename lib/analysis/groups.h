@@ -7,6 +7,8 @@
 enum grouping {
     BY_FUNCTION,
     BY_KERNEL,
+    /* By the plain name, in whichever domain. */
+    BY_RANGE,
 };
 
 struct group {

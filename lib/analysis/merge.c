@@ -2,38 +2,28 @@
 #include "lib/analysis/merge.h"
 
 #include "lib/analysis/demangle.h"
+#include "lib/analysis/kernels.h"
+#include "lib/analysis/merge_attributes.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+#define WANTED UINT32_MAX
+
 enum {
     MAX_PATH_LENGTH = 16384
 };
-
-/* Each array is indexed as the profile indexes that table. */
-struct merge {
-    struct run *run;
-    const struct cct_profile *profile;
-    uint32_t *metrics;
-    uint32_t *modules;
-    uint32_t *contexts;
-    cct_handle *parents;
-    struct run_leaf *operations;
-    int64_t awaiting_time;
-};
-
-static const char *text_at(const struct merge *merge, cct_string string)
-{
-    return names_text(&merge->run->names, merge->profile->strings + string);
-}
 
 static void merge_metrics(struct merge *merge)
 {
     for (uint32_t i = 1; i < merge->profile->counts[CCT_METRICS]; i++) {
         const struct cct_metric *stored = &merge->profile->metrics[i];
         struct run_metric metric = {text_at(merge, stored->name),
-                                    text_at(merge, stored->description), stored->unit,
-                                    stored->combine, cct_empty_value(stored->combine)};
+                                    text_at(merge, stored->description),
+                                    stored->unit,
+                                    stored->combine,
+                                    cct_empty_value(stored->combine),
+                                    false};
         merge->metrics[i] = table_add(&merge->run->metrics.table, &metric);
     }
 }
@@ -69,18 +59,22 @@ static bool find_parents(struct merge *merge, struct cct_error *error)
     return true;
 }
 
+static void want(struct merge *merge, cct_handle handle)
+{
+    for (; handle && !merge->contexts[handle]; handle = merge->parents[handle])
+        merge->contexts[handle] = WANTED;
+}
+
 /* Only contexts above an operation are kept. Every thread's root becomes the run's. */
 static void merge_contexts(struct merge *merge)
 {
     const struct cct_profile *profile = merge->profile;
-    const uint32_t wanted = UINT32_MAX;
     for (uint32_t i = 1; i < profile->counts[CCT_ROWS]; i++) {
-        for (cct_handle handle = profile->rows[i].context; handle && !merge->contexts[handle];
-             handle = merge->parents[handle])
-            merge->contexts[handle] = wanted;
+        want(merge, profile->rows[i].context);
+        want(merge, (cct_handle)merge->facets[profile->rows[i].attributes].graph_node);
     }
     for (cct_handle handle = 1; handle < profile->counts[CCT_FRAMES]; handle++) {
-        if (merge->contexts[handle] != wanted)
+        if (merge->contexts[handle] != WANTED)
             continue;
         uint32_t module = cct_frame_module(profile->frames[handle]);
         struct run_context context = {profile->frames[handle],
@@ -114,30 +108,41 @@ static void add_value(struct run *run, uint32_t leaf, uint32_t id, int64_t value
     combine_into(&metric->total, metric->combine, value);
 }
 
+static void add_derived(struct merge *merge, uint32_t leaf, uint32_t id, uint32_t traits,
+                        int64_t value)
+{
+    uint32_t flags = merge->profile->metrics[id].flags;
+    uint32_t metric = merge->metrics[id];
+    if (flags & CCT_COUNTS_OPERATIONS)
+        add_value(merge->run, leaf, CCT_M_OPERATIONS, value);
+    if (flags & CCT_IS_DEVICE_TIME)
+        add_value(merge->run, leaf, CCT_M_DEVICE_NS, value);
+    if ((traits & CCT_PAGEABLE) && metric == CCT_M_COPIES)
+        add_value(merge->run, leaf, CCT_M_PAGEABLE_COPIES, value);
+    if ((traits & CCT_PAGEABLE) && metric == CCT_M_COPY_BYTES)
+        add_value(merge->run, leaf, CCT_M_PAGEABLE_BYTES, value);
+    if ((flags & CCT_AWAITS_TIME) && !(traits & CCT_TIMELESS)) {
+        combine_into(&merge->awaiting_time, CCT_SUM, value);
+        merge->run->has_timed_source = true;
+    }
+    if (metric == CCT_M_TIMED_OPERATIONS)
+        combine_into(&merge->awaiting_time, CCT_SUM, (int64_t)(0 - (uint64_t)value));
+}
+
 static void merge_row(struct merge *merge, const struct cct_row *row)
 {
     const struct cct_profile *profile = merge->profile;
+    uint32_t traits = merge->facets[row->attributes].traits;
     uint32_t leaf = 0;
+    merge->run->has_timeless_source |= (traits & CCT_TIMELESS) != 0;
     for (int slot = 0; slot < CCT_ROW_SLOTS; slot++) {
         uint32_t id = profile->layouts[row->layout].metrics[slot];
         int64_t value = id ? cct_profile_value(profile, row, slot) : 0;
         if (value == cct_empty_value(profile->metrics[id].combine))
             continue;
-        if (!leaf) {
-            struct run_leaf key = merge->operations[row->operation];
-            key.context = merge->contexts[row->context];
-            leaf = table_add(&merge->run->leaves.table, &key);
-        }
+        leaf = leaf ? leaf : merge_leaf(merge, row);
         add_value(merge->run, leaf, merge->metrics[id], value);
-        uint32_t flags = profile->metrics[id].flags;
-        if (flags & CCT_COUNTS_OPERATIONS)
-            add_value(merge->run, leaf, CCT_M_OPERATIONS, value);
-        if (flags & CCT_IS_DEVICE_TIME)
-            add_value(merge->run, leaf, CCT_M_DEVICE_NS, value);
-        if (flags & CCT_AWAITS_TIME)
-            combine_into(&merge->awaiting_time, CCT_SUM, value);
-        if (merge->metrics[id] == CCT_M_TIMED_OPERATIONS)
-            combine_into(&merge->awaiting_time, CCT_SUM, (int64_t)(0 - (uint64_t)value));
+        add_derived(merge, leaf, id, traits, value);
     }
 }
 
@@ -182,25 +187,30 @@ bool merge_profile(struct run *run, const struct cct_profile *profile, struct cc
         .modules = calloc(profile->counts[CCT_MODULES], sizeof *merge.modules),
         .contexts = calloc(profile->counts[CCT_FRAMES], sizeof *merge.contexts),
         .parents = calloc(profile->counts[CCT_FRAMES], sizeof *merge.parents),
+        .facets = calloc(profile->counts[CCT_ATTRIBUTES], sizeof *merge.facets),
         .operations = calloc(profile->counts[CCT_OPERATIONS], sizeof *merge.operations),
     };
-    bool ready =
-        merge.metrics && merge.modules && merge.contexts && merge.parents && merge.operations;
+    bool ready = merge.metrics && merge.modules && merge.contexts && merge.parents &&
+                 merge.facets && merge.operations;
     if (!ready)
         cct_fail(error, "out of memory");
     ready = ready && find_parents(&merge, error) && merge_modules(&merge, error);
     if (ready) {
         merge_metrics(&merge);
+        merge_attributes(&merge);
         merge_contexts(&merge);
         merge_operations(&merge);
         for (uint32_t i = 1; i < profile->counts[CCT_ROWS]; i++)
             merge_row(&merge, &profile->rows[i]);
+        merge_device_peaks(&merge);
+        kernels_merge(run, profile);
         merge_process(&merge);
     }
     free(merge.metrics);
     free(merge.modules);
     free(merge.contexts);
     free(merge.parents);
+    free(merge.facets);
     free(merge.operations);
     return ready;
 }

@@ -14,6 +14,8 @@ struct run_metric {
     enum cct_unit unit;
     enum cct_combine combine;
     int64_t total;
+    /* A device time, in a run whose sources have none. */
+    bool absent;
 };
 
 struct run_module {
@@ -31,12 +33,57 @@ struct run_context {
     uint32_t parent;
 };
 
-/* One operation in one context. */
+/* An NVTX range or mark inside the open ranges `parent`. Range 0 is none. */
+struct run_range {
+    const char *domain;
+    const char *name;
+    uint32_t parent;
+    enum cct_attribute_kind kind;
+    /* [name] or [domain:name] */
+    const char *label;
+};
+
+/* One operation in one context. Several leaves may differ only in their last three fields. */
 struct run_leaf {
     const char *placeholder;
     const char *api;
     const char *kernel;
     uint32_t context;
+    uint32_t ranges;
+    /* One more than the device's index, or 0. */
+    uint32_t device;
+    /* The value of a CCT_MEMORY, or 0. */
+    uint32_t memory;
+};
+
+struct run_device {
+    uint32_t device;
+    /* Each process's own peak on it, added up. */
+    int64_t peak_bytes;
+};
+
+struct run_function {
+    const char *name;
+    uint32_t module_id;
+    uint32_t context_id;
+    uint32_t index;
+    uint32_t id;
+    /* Another module has a function of the same name in the same context. */
+    bool has_namesake;
+};
+
+#define NO_MODULE_ID (-1)
+
+struct run_configuration {
+    const char *kernel;
+    /* NO_MODULE_ID unless the kernel has a namesake, from which its records could be told apart. */
+    int64_t module_id;
+    struct cct_shape shape;
+    int64_t launches;
+    int64_t timed;
+    int64_t ns;
+    int64_t min_ns;
+    int64_t max_ns;
 };
 
 struct run_sample {
@@ -56,6 +103,11 @@ struct run {
     TABLE_OF(struct run_context) contexts;
     TABLE_OF(struct run_leaf) leaves;
     TABLE_OF(struct run_sample) samples;
+    TABLE_OF(struct run_range) ranges;
+    TABLE_OF(struct run_device) devices;
+    /* Once the run is loaded, these two are sorted for lib/analysis/kernels.h. */
+    TABLE_OF(struct run_function) functions;
+    TABLE_OF(struct run_configuration) configurations;
     TABLE_OF(struct run_text) cuda_functions;
     /* Things that the reader of a report should know, each said once. */
     TABLE_OF(struct run_text) warnings;
@@ -67,6 +119,9 @@ struct run {
     uint32_t skipped_files;
     uint64_t losses[CCT_LOSS_COUNT];
     uint64_t untimed;
+    /* Whether there are rows from sources with device times, and from sources without. */
+    bool has_timed_source;
+    bool has_timeless_source;
 };
 
 /* `path` is a run's directory or one of its files. Free the run whether or not this succeeds. */
@@ -110,6 +165,9 @@ static inline int64_t run_total(const struct run *run, uint32_t metric)
 {
     return shown_value(run->metrics.at[metric].total);
 }
+
+/* A metric's value for each leaf, for the caller to free. NULL when memory is short. */
+int64_t *run_leaf_values(const struct run *run, uint32_t metric);
 
 /* `count` empty values of a metric, for the caller to free. NULL when memory is short. */
 int64_t *run_empty_values(const struct run *run, uint32_t metric, uint32_t count);

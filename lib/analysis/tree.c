@@ -55,6 +55,40 @@ bool tree_of_callers(struct tree *callers, const struct tree *tree)
     return !callers->nodes.table.failed;
 }
 
+/* Copies the path that ends at `node` to below `top`, as far up as it has `least_kind` or later. */
+static uint32_t copy_path(struct tree *copy, uint32_t top, const struct tree *tree, uint32_t node,
+                          enum node_kind least_kind)
+{
+    struct node copied = tree->nodes.at[node];
+    if (copied.kind < least_kind)
+        return top;
+    copied.parent = copy_path(copy, top, tree, copied.parent, least_kind);
+    return table_add(&copy->nodes.table, &copied);
+}
+
+bool tree_under_ranges(struct tree *ranged, const struct tree *tree, bool with_paths)
+{
+    const struct run *run = tree->run;
+    uint32_t *tops = tree_init(ranged, run) ? calloc(run->ranges.count, sizeof *tops) : NULL;
+    if (!tops)
+        return false;
+    for (uint32_t i = 1; i < run->ranges.count; i++) {
+        const struct run_range *range = &run->ranges.at[i];
+        struct node node = {range->label, NULL, NULL, i, tops[range->parent], NODE_RANGE};
+        tops[i] = table_add(&ranged->nodes.table, &node);
+    }
+    for (uint32_t leaf = 1; leaf < run->leaves.count; leaf++) {
+        uint32_t top = tops[run->leaves.at[leaf].ranges];
+        if (!top && !with_paths)
+            top = table_add(&ranged->nodes.table,
+                            &(struct node){.name = "<no range>", .kind = NODE_MARKER});
+        ranged->leaf_nodes[leaf] = copy_path(ranged, top, tree, tree->leaf_nodes[leaf],
+                                             with_paths ? NODE_MARKER : NODE_PLACEHOLDER);
+    }
+    free(tops);
+    return !ranged->nodes.table.failed;
+}
+
 int64_t *tree_exclusive(const struct tree *tree, uint32_t metric)
 {
     const struct run *run = tree->run;

@@ -8,6 +8,8 @@ enum node_kind {
     NODE_ROOT,
     /* <partial call path> and the like. */
     NODE_MARKER,
+    /* Its `line` is its index among the run's ranges. */
+    NODE_RANGE,
     NODE_FUNCTION,
     /* A frame known only by module and offset. */
     NODE_ADDRESS,
@@ -46,6 +48,9 @@ bool tree_without_lines(struct tree *merged, const struct tree *tree);
 
 /* The same paths upside down: kernels and operations first, then who called them. */
 bool tree_of_callers(struct tree *callers, const struct tree *tree);
+
+/* The open ranges first; then the same paths, or only the operations at their ends. */
+bool tree_under_ranges(struct tree *ranged, const struct tree *tree, bool with_paths);
 
 /* One value for each node, for the caller to free. NULL when memory is short. See shown_value. */
 int64_t *tree_exclusive(const struct tree *tree, uint32_t metric);

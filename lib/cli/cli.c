@@ -42,6 +42,9 @@ int next_option(struct arguments *arguments, const char *letters, const struct o
         arguments->status = complain("unknown option -%c; see `gpucct %s --help`", optopt, name);
     else if (option == '?')
         arguments->status = complain("unknown option %s; see `gpucct %s --help`", word, name);
+    else if (option == 'o' && (strcmp(optarg, "--") == 0 || optarg[0] == '='))
+        arguments->status =
+            complain("-o is followed by '%s'; put a space and a name after it", optarg);
     else
         return option;
     return OPTIONS_STOP;

@@ -7,6 +7,9 @@
 #if HAVE_CUPTI
 #include "lib/source/cupti/library.h"
 #endif
+#if HAVE_SANITIZER
+#include "lib/source/sanitizer/library.h"
+#endif
 #if HAVE_SDE
 #include "sde/libsde.h"
 #endif
@@ -65,6 +68,18 @@ static void check_cupti(void)
 #endif
 }
 
+static void check_sanitizer(void)
+{
+#if HAVE_SANITIZER
+    struct sanitizer_library library;
+    struct cct_error error;
+    bool found = sanitizer_load(&library, &error);
+    show(found, "Sanitizer API", found ? library.path : error.text);
+#else
+    show(false, "Sanitizer API", "not built in; run `make setup` and build again");
+#endif
+}
+
 /* The layer is tried for real: a loader that ignores it would give an empty profile. */
 static void check_opencl(const char *runtime)
 {
@@ -112,12 +127,15 @@ static int examine(struct arguments *arguments)
     if (optind < arguments->count)
         return complain("doctor takes no arguments; leave out %s", arguments->words[optind]);
     char runtime[PATH_MAX];
-    printf(PACKAGE_STRING ", built with: CUPTI %s, OpenCL %s, PAPI %s\n\n",
-           HAVE_CUPTI ? "yes" : "no", HAVE_OPENCL ? "yes" : "no", HAVE_SDE ? "yes" : "no");
+    printf(PACKAGE_STRING
+           ", built with: CUPTI %s, Sanitizer API %s, NVTX %s, OpenCL %s, PAPI %s\n\n",
+           HAVE_CUPTI ? "yes" : "no", HAVE_SANITIZER ? "yes" : "no", HAVE_NVTX ? "yes" : "no",
+           HAVE_OPENCL ? "yes" : "no", HAVE_SDE ? "yes" : "no");
     bool installed = find_library(runtime, RUNTIME_SONAME);
     check_capture(runtime, installed);
     check_cuda_driver();
     check_cupti();
+    check_sanitizer();
     check_opencl(runtime);
     check_papi();
     return 0;

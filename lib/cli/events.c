@@ -14,6 +14,7 @@ static const char help[] =
     "\n"
     "  " SDE_PREFIX "launches.kernel.NAME  one kernel\n"
     "  " SDE_PREFIX "launches.fn.NAME      everything under a function\n"
+    "  " SDE_PREFIX "launches.range.NAME   everything inside an NVTX range\n"
     "  " SDE_PREFIX "launches.ctx.HASH     everything under one call path\n"
     "\n"
     "      --metric METRIC  only this metric's events\n"

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 static const char help[] =
-    "usage: gpucct export DIR --format FORMAT [--metric METRIC] [-o FILE]\n"
+    "usage: gpucct export DIR --format FORMAT [--metric METRIC] [--ranges] [-o FILE]\n"
     "\n"
     "Writes the run in DIR for another tool. Nothing is folded away or shortened.\n"
     "\n"
@@ -19,6 +19,8 @@ static const char help[] =
     "                       main;solve;clEnqueueNDRangeKernel;<gpu kernel>;axpy 120\n"
     "      --metric METRIC  the value to write (default: launches); `gpucct report\n"
     "                       --help` lists them\n"
+    "      --ranges         start each path with its open NVTX ranges, as [name] or\n"
+    "                       [domain:name]\n"
     "  -o, --output FILE    write there and not to standard output; FILE is replaced\n"
     "                       only by a whole result\n"
     "\n"
@@ -72,10 +74,13 @@ static int write_file(const char *path, const struct exporter *exporter,
 }
 
 static int write_run(const struct reading *reading, const struct exporter *exporter,
-                     const char *output)
+                     const struct tree *tree, const char *output)
 {
-    struct export_request request = {&reading->paths, reading->metric};
+    struct export_request request = {tree, reading->metric};
     remark_on_losses(&reading->run);
+    if (run_total(&reading->run, reading->metric) == 0)
+        remark("%s is 0 throughout this run; choose another with --metric",
+               reading->run.metrics.at[reading->metric].name);
     if (!output || strcmp(output, "-") == 0)
         return exporter->write(stdout, &request) ? 0 : complain("out of memory");
     int error = write_file(output, exporter, &request);
@@ -89,17 +94,20 @@ static int export_run(struct arguments *arguments)
     static const struct option known[] = {{"format", required_argument, NULL, 'f'},
                                           {"metric", required_argument, NULL, 'm'},
                                           {"output", required_argument, NULL, 'o'},
+                                          {"ranges", no_argument, NULL, 'r'},
                                           HELP_OPTION,
                                           {0}};
     const char *format = NULL;
     const char *metric = "launches";
     const char *output = NULL;
+    bool ranges = false;
     for (int option; (option = next_option(arguments, ":ho:", known)) != OPTIONS_END;) {
         if (option == OPTIONS_STOP)
             return arguments->status;
         format = option == 'f' ? optarg : format;
         metric = option == 'm' ? optarg : metric;
         output = option == 'o' ? optarg : output;
+        ranges |= option == 'r';
     }
     if (output && cct_is_profile_name(basename(output)))
         return complain("%s is a profile's name; choose another file with -o", output);
@@ -107,9 +115,15 @@ static int export_run(struct arguments *arguments)
     if (!exporter)
         return EXIT_BAD_USAGE;
     struct reading reading;
-    int status = reading_open(&reading, directory_operand(arguments), metric)
-                     ? write_run(&reading, exporter, output)
-                     : EXIT_BAD_USAGE;
+    struct tree ranged = {0};
+    int status;
+    if (!reading_open(&reading, directory_operand(arguments), metric))
+        status = EXIT_BAD_USAGE;
+    else if (ranges && !tree_under_ranges(&ranged, &reading.paths.tree, true))
+        status = complain("out of memory");
+    else
+        status = write_run(&reading, exporter, ranges ? &ranged : &reading.paths.tree, output);
+    tree_free(&ranged);
     reading_close(&reading);
     return status;
 }

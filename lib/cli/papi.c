@@ -33,9 +33,20 @@ struct name_check {
     bool failed;
 };
 
+/* A name that had to be changed ends with a hash, so people type the subject, or its last part. */
 static void offer_event(const struct event *event, void *spelling)
 {
     spelling_offer(spelling, event->name);
+    if (!event->subject)
+        return;
+    int prefix = (int)(strchr(strchr(event->name, '.') + 1, '.') + 1 - event->name);
+    const char *last_colon = strrchr(event->subject, ':');
+    const char *forms[] = {event->subject, last_colon ? last_colon + 1 : event->subject};
+    for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
+        char typed[SPELLING_SIZE];
+        snprintf(typed, sizeof typed, "%.*s%s", prefix, event->name, forms[i]);
+        spelling_offer_as(spelling, event->name, typed);
+    }
 }
 
 static void check_name(const char *name, void *data)
@@ -46,6 +57,9 @@ static void check_name(const char *name, void *data)
         return;
     struct spelling spelling = {.typed = name};
     uint32_t named = catalog_metric_of(&check->catalog, name);
+    check->failed = true;
+    if (!check_present(check->catalog.paths->tree.run, named))
+        return;
     for (uint32_t metric = 1; metric < check->catalog.paths->tree.run->metrics.count; metric++) {
         if (!named || metric == named)
             catalog_visit(&check->catalog, metric, named != 0, offer_event, &spelling);
@@ -53,7 +67,6 @@ static void check_name(const char *name, void *data)
     remark("unknown event " SDE_PREFIX "%s; the nearest is " SDE_PREFIX
            "%s, and `gpucct events %s` lists them all",
            name, spelling.nearest, check->directory);
-    check->failed = true;
 }
 
 static bool check_run(const char *directory, char *const *words)
@@ -106,6 +119,10 @@ static int run_tool(struct arguments *arguments)
     const char *directory = words[0];
     if (directory)
         words += words[1] && strcmp(words[1], "--") == 0 ? 2 : 1;
+    if (directory && words[0] && strcmp(words[0], "--help") == 0) {
+        print_command_help(arguments->command);
+        return 0;
+    }
     if (!directory || !words[0])
         return complain(
             "papi needs a directory and a tool: gpucct papi DIR -- COMMAND [ARGUMENT...]");

@@ -15,6 +15,15 @@ static void explain_metric(const struct run *run, const char *name)
            name, spelling.nearest);
 }
 
+bool check_present(const struct run *run, uint32_t metric)
+{
+    if (run->metrics.at[metric].absent)
+        remark("this run has no %s: --cuda sanitizer records no device times; choose a count or a "
+               "size, or run again with --cuda cupti",
+               run->metrics.at[metric].name);
+    return !run->metrics.at[metric].absent;
+}
+
 static void remark_on_run(const struct run *run, const char *path)
 {
     for (uint32_t i = 1; i < run->warnings.count; i++)
@@ -44,6 +53,8 @@ bool reading_open(struct reading *reading, const char *path, const char *metric)
         explain_metric(&reading->run, metric);
         return false;
     }
+    if (!check_present(&reading->run, reading->metric))
+        return false;
     if (!call_paths_build(&reading->paths, &reading->run)) {
         remark("out of memory reading %s", path);
         return false;
@@ -67,6 +78,9 @@ void list_losses(const struct run *run, struct loss losses[LOSS_KINDS])
         [CCT_LOSS_PARTIAL_UNWINDS] = {"partial_unwinds",
                                       "partial unwinds: the stack was too deep or broken", 0},
         [CCT_LOSS_SOURCE_FAILURES] = {"source_failures", "failures to start recording", 0},
+        [CCT_LOSS_RANGE_ERRORS] = {"range_errors", "NVTX ranges unmatched, or past a limit", 0},
+        [CCT_LOSS_UNKNOWN_CALLBACKS] = {"unknown_callbacks",
+                                        "callbacks unknown: the Sanitizer API is newer", 0},
         [CCT_LOSS_COUNT] = {"untimed", "operations untimed: no device time has arrived", 0},
     };
     for (int i = 0; i < LOSS_KINDS; i++) {

@@ -15,6 +15,9 @@ struct reading {
 bool reading_open(struct reading *reading, const char *path, const char *metric);
 void reading_close(struct reading *reading);
 
+/* False, after saying why, for a metric that the run's sources do not have. */
+bool check_present(const struct run *run, uint32_t metric);
+
 struct loss {
     const char *key;
     const char *text;

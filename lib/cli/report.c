@@ -13,7 +13,8 @@ static const char help[] =
     "      --view tree      call paths from main down (the default)\n"
     "      --view callers   kernels and operations, and under each who called it\n"
     "      --view flat      functions, each counted once under recursion\n"
-    "      --view kernels   kernels, with their least, mean and greatest times\n"
+    "      --view kernels   kernels, with their times, grids, registers and modules\n"
+    "      --view ranges    NVTX ranges as they nest, and the operations in each\n"
     "      --metric METRIC  rank by this (default: device_ns, or kernel_ns for the\n"
     "                       kernels; a count if there are no times)\n"
     "      --all            fold nothing away and shorten no name\n"
@@ -28,6 +29,7 @@ static const struct view views[] = {
     {"callers", CCT_M_DEVICE_NS, CCT_M_OPERATIONS, print_callers, json_callers},
     {"flat", CCT_M_DEVICE_NS, CCT_M_OPERATIONS, print_flat, json_flat},
     {"kernels", CCT_M_KERNEL_NS, CCT_M_LAUNCHES, print_kernels, json_kernels},
+    {"ranges", CCT_M_DEVICE_NS, CCT_M_OPERATIONS, print_ranges, json_ranges},
 };
 
 static const struct view *find_view(const char *name)
@@ -36,7 +38,7 @@ static const struct view *find_view(const char *name)
         if (strcmp(views[i].name, name) == 0)
             return &views[i];
     }
-    remark("unknown view '%s'; choose tree, callers, flat or kernels", name);
+    remark("unknown view '%s'; choose tree, callers, flat, kernels or ranges", name);
     return NULL;
 }
 
@@ -56,8 +58,8 @@ static int print_report(const struct reading *reading, const struct view *view, 
     if (json) {
         printed = json_report(&report, view);
     } else {
-        print_summary(run);
-        if (run->leaves.count > 1)
+        printed = print_summary(run);
+        if (printed && run->leaves.count > 1)
             printed = view->print(&report);
     }
     return printed || ferror(stdout) ? 0 : complain("out of memory");

@@ -19,11 +19,15 @@ static const char help[] =
     "\n"
     "  -o, --output DIR   where to write (default: gpucct-PROGRAM-RUN)\n"
     "      --force        first remove another run's profiles from DIR\n"
-    "      --cuda SOURCE  cupti (default) or off\n"
+    "      --cuda SOURCE  cupti (default); sanitizer, which sees more of the driver's\n"
+    "                     events but has no device times; or off\n"
+    "      --unified-memory\n"
+    "                     also record page migrations and faults (cupti only)\n"
     "      --unwinder U   fast (default) or libunwind\n"
     "\n"
-    "A linked program takes these from " ENV_OUTPUT ", " ENV_FORCE ", " ENV_CUDA "\n"
-    "and " ENV_UNWINDER ", and so does this command where no option is given.\n"
+    "A linked program takes these from " ENV_OUTPUT ", " ENV_FORCE ", " ENV_CUDA
+    ",\n" ENV_UNIFIED_MEMORY " and " ENV_UNWINDER ", and so does this command where no\n"
+    "option is given.\n"
     "\n"
     "example: gpucct run -o prof -- ./solver --steps 100\n";
 
@@ -32,6 +36,8 @@ struct options {
     const char *cuda;
     const char *unwinder;
     bool force;
+    bool unified_memory;
+    enum cuda_source source;
 };
 
 static bool parse(struct arguments *arguments, struct options *options)
@@ -40,6 +46,7 @@ static bool parse(struct arguments *arguments, struct options *options)
                                           {"force", no_argument, NULL, 'f'},
                                           {"cuda", required_argument, NULL, 'c'},
                                           {"unwinder", required_argument, NULL, 'u'},
+                                          {"unified-memory", no_argument, NULL, 'm'},
                                           HELP_OPTION,
                                           {0}};
     for (int option; (option = next_option(arguments, "+:ho:", known)) != OPTIONS_END;) {
@@ -49,15 +56,27 @@ static bool parse(struct arguments *arguments, struct options *options)
         options->cuda = option == 'c' ? optarg : options->cuda;
         options->unwinder = option == 'u' ? optarg : options->unwinder;
         options->force |= option == 'f';
+        options->unified_memory |= option == 'm';
     }
     return true;
 }
 
-static bool check_choice(const char *what, const char *value, const char *usual, const char *other)
+static bool check_options(struct options *options)
 {
-    if (!value || strcasecmp(value, usual) == 0 || strcasecmp(value, other) == 0)
+    const char *unwinder = options->unwinder;
+    if (!cuda_source_named(options->cuda, &options->source))
+        remark("unknown CUDA source '%s'; choose " CUDA_SOURCES, options->cuda);
+    else if (options->source == CUDA_BY_SANITIZER && !HAVE_SANITIZER)
+        remark(
+            "this gpucct was built without the Sanitizer API; run `make setup` and build it again");
+    else if (options->unified_memory && options->source != CUDA_BY_CUPTI)
+        remark(
+            "only CUPTI reports unified memory; leave out --unified-memory, or use --cuda cupti");
+    else if (unwinder && strcasecmp(unwinder, "fast") != 0 &&
+             strcasecmp(unwinder, "libunwind") != 0)
+        remark("unknown unwinder '%s'; choose fast or libunwind", unwinder);
+    else
         return true;
-    remark("unknown %s '%s'; choose %s or %s", what, value, usual, other);
     return false;
 }
 
@@ -74,8 +93,8 @@ static bool prepare_directory(char path[PATH_MAX], const struct options *options
     else if (cct_directory_census(path, run, options->force).other_files == 0)
         return true;
     else if (options->force)
-        remark("%s holds .gpucct files that cannot be removed, or are not profiles; move them, or "
-               "choose another directory with -o",
+        remark("%s holds .gpucct files that are still being written, cannot be removed, or are not "
+               "profiles; choose another directory with -o",
                path);
     else
         remark("%s already holds another run; choose another directory with -o, or replace that "
@@ -108,21 +127,23 @@ static bool prepare_environment(const struct options *options, const char *direc
 {
     char pid[sizeof "-2147483648"];
     snprintf(pid, sizeof pid, "%d", (int)getpid());
-    bool cuda = !options->cuda || strcasecmp(options->cuda, "off") != 0;
     return set_if_given(ENV_OUTPUT, directory) && set_if_given(ENV_RUN_ID, run) &&
            set_if_given(ENV_RUN_PID, pid) && set_if_given(ENV_CUDA, options->cuda) &&
-           set_if_given(ENV_UNWINDER, options->unwinder) && environment_attach(library, cuda) &&
-           preload(library);
+           set_if_given(ENV_UNWINDER, options->unwinder) &&
+           set_if_given(ENV_UNIFIED_MEMORY, options->unified_memory ? "1" : NULL) &&
+           environment_attach(library, options->source) && preload(library);
 }
 
 static int run_program(struct arguments *arguments)
 {
-    struct options options = {environment_value(ENV_OUTPUT), environment_value(ENV_CUDA),
-                              environment_value(ENV_UNWINDER), environment_flag(ENV_FORCE)};
+    struct options options = {.output = environment_value(ENV_OUTPUT),
+                              .cuda = environment_value(ENV_CUDA),
+                              .unwinder = environment_value(ENV_UNWINDER),
+                              .force = environment_flag(ENV_FORCE),
+                              .unified_memory = environment_flag(ENV_UNIFIED_MEMORY)};
     if (!parse(arguments, &options))
         return arguments->status;
-    if (!check_choice("CUDA source", options.cuda, "cupti", "off") ||
-        !check_choice("unwinder", options.unwinder, "fast", "libunwind"))
+    if (!check_options(&options))
         return EXIT_BAD_USAGE;
     char **words = arguments->words + optind;
     if (!words[0])
@@ -144,6 +165,12 @@ static int run_program(struct arguments *arguments)
     cct_run_id(run);
     if (!prepare_directory(directory, &options, words[0], run))
         return EXIT_BAD_USAGE;
+    /* One rank speaks for all, and a run inside a run means to share it. */
+    if (cct_rank() <= 0 && !environment_value(ENV_RUN_PID) &&
+        cct_directory_has_finished(directory, run, cct_rank()))
+        remark("%s already holds a finished run with this id, %s, and the totals will add up; to "
+               "keep them apart, change -o or " ENV_RUN_ID,
+               directory, run);
     if (!prepare_environment(&options, directory, run, library))
         return complain("cannot set up the environment: %s", strerror(errno));
     if (!options.output && cct_rank() <= 0)

@@ -26,7 +26,12 @@ static size_t edit_distance(const char *a, const char *b)
 
 void spelling_offer(struct spelling *spelling, const char *candidate)
 {
-    size_t distance = edit_distance(candidate, spelling->typed);
+    spelling_offer_as(spelling, candidate, candidate);
+}
+
+void spelling_offer_as(struct spelling *spelling, const char *candidate, const char *alias)
+{
+    size_t distance = edit_distance(alias, spelling->typed);
     if (spelling->nearest[0] && distance >= spelling->distance)
         return;
     snprintf(spelling->nearest, sizeof spelling->nearest, "%s", candidate);

@@ -17,4 +17,7 @@ struct spelling {
 
 void spelling_offer(struct spelling *spelling, const char *candidate);
 
+/* The same for a candidate that people would spell as `alias`. */
+void spelling_offer_as(struct spelling *spelling, const char *candidate, const char *alias);
+
 #endif

@@ -2,10 +2,10 @@
 #ifndef EXPORT_EXPORT_H
 #define EXPORT_EXPORT_H
 
-#include "lib/analysis/call_paths.h"
+#include "lib/analysis/tree.h"
 
 struct export_request {
-    const struct call_paths *paths;
+    const struct tree *tree;
     uint32_t metric;
 };
 

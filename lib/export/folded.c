@@ -7,7 +7,7 @@
 bool export_folded(FILE *out, const struct export_request *request)
 {
     struct tree tree;
-    bool merged = tree_without_lines(&tree, &request->paths->tree);
+    bool merged = tree_without_lines(&tree, request->tree);
     int64_t *values = merged ? tree_exclusive(&tree, request->metric) : NULL;
     for (uint32_t node = 1; values && node < tree.nodes.count; node++) {
         if (shown_value(values[node]) == 0)

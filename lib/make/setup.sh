@@ -1,6 +1,7 @@
 #!/bin/sh
 # Installs what gpucct's build, tests and demo need and this machine lacks.
 # If it installs anything, it removes the file that its argument names, so that configure runs again.
+# With --cuda-12 it only fetches the headers and libraries of that release, and prints their folder.
 set -eu
 
 here=$(dirname "$0")
@@ -10,11 +11,15 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/gpucct
 debian_packages="gcc g++ gfortran clang libclang-rt-dev make autoconf automake libtool pkg-config
     binutils python3 clang-format clang-tidy libunwind-dev libdw-dev libiberty-dev libunistring-dev
     libjansson-dev libpapi-dev papi-tools check ocl-icd-opencl-dev pocl-opencl-icd clpeak
-    clblast-tests"
+    clblast-tests patchelf"
 
 # The parts of CUDA 13.0 that have the compiler, the headers and CUPTI.
 nvidia_packages="nvidia-cuda-nvcc==13.0.88 nvidia-cuda-crt==13.0.88 nvidia-nvvm==13.0.88
     nvidia-cuda-runtime==13.0.96 nvidia-cuda-cccl==13.0.85 nvidia-cuda-cupti==13.0.85"
+extras_13="nvidia-cuda-sanitizer-api==13.0.85 nvidia-nvtx==13.0.85"
+extras_12="nvidia-cuda-sanitizer-api-cu12==12.4.127 nvidia-nvtx-cu12==12.4.127"
+headers_12="nvidia-cuda-nvcc-cu12==12.4.131 nvidia-cuda-runtime-cu12==12.4.127
+    nvidia-cuda-cupti-cu12==12.4.127"
 
 is_debian() {
     command -v apt-get >/dev/null && command -v dpkg-query >/dev/null
@@ -57,7 +62,7 @@ setup: this is not Debian or Ubuntu, so no system packages were installed. gpucc
                 libunistring and Jansson
   for PAPI      PAPI 7 with its sde component, and its tools
   for OpenCL    the Khronos headers, ocl-icd 2.3 or later, and a platform such as PoCL
-  to test       Check, Python 3, g++, gfortran, clang, clpeak and CLBlast's tests
+  to test       Check, Python 3, g++, gfortran, clang, clpeak, CLBlast's tests and patchelf
   to lint       clang-format and clang-tidy 14
 
 On Fedora or RHEL with EPEL, most of that is:
@@ -69,27 +74,54 @@ On Fedora or RHEL with EPEL, most of that is:
 EOF
 }
 
-fetch_cuda() {
-    echo "setup: found no CUDA toolkit with CUPTI; fetching NVIDIA's packages into $cache"
+# usage: fetch FOLDER PACKAGE...
+# Each package has its own folder of headers and libraries, which become one toolkit.
+fetch() {
+    folder=$1
+    shift
+    echo "setup: fetching NVIDIA's packages into $folder"
     if is_debian && ! python3 -m pip --version >/dev/null 2>&1; then
         install_missing python3-pip
     fi
     mkdir -p "$cache"
     draft=$(mktemp -d "$cache/fetching.XXXXXX")
     trap 'rm -rf "$draft"' EXIT
-    # shellcheck disable=SC2086
-    if PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --no-deps --only-binary :all: \
-        --target "$draft" $nvidia_packages; then
-        # nvcc looks for the names that a full toolkit has.
-        ln -s lib "$draft/nvidia/cu13/lib64"
-        ln -s libcudart.so.13 "$draft/nvidia/cu13/lib/libcudart.so"
-        rm -rf "$cache/cuda"
-        mv "$draft/nvidia/cu13" "$cache/cuda"
-        configure_again
-    else
-        echo "setup: could not fetch them; gpucct will be built without CUDA" >&2
-    fi
+    PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --no-deps --only-binary :all: \
+        --target "$draft" "$@" || return 1
+    mkdir "$draft/merged"
+    for part in "$draft"/nvidia/*/; do
+        cp -alf "$part." "$draft/merged"
+    done
+    # nvcc looks for the names that a full toolkit has.
+    ln -s lib "$draft/merged/lib64"
+    [ ! -f "$draft/merged/lib/libcudart.so.13" ] ||
+        ln -s libcudart.so.13 "$draft/merged/lib/libcudart.so"
+    rm -rf "$folder"
+    mv "$draft/merged" "$folder"
+    rm -rf "$draft"
+    configure_again
 }
+
+fetch_extras() {
+    toolkit=$(sh "$here/find-cuda.sh" | sed -n 1p)
+    major=$(sh "$here/find-cuda.sh" | sed -n '3s/.*\.//p')
+    for file in sanitizer_callbacks.h libsanitizer-public.so nvtx3/nvToolsExt.h; do
+        sh "$here/find-extra.sh" "$toolkit" "$major" $file >/dev/null && continue
+        [ "$major" = 12 ] && packages=$extras_12 || packages=$extras_13
+        # shellcheck disable=SC2086
+        fetch "$cache/extras-$major" $packages
+        return
+    done
+}
+
+# CI also compiles against these, the oldest record layouts that the tests know.
+if [ "$stamp" = --cuda-12 ]; then
+    stamp=
+    # shellcheck disable=SC2086
+    [ -d "$cache/cuda-12" ] || fetch "$cache/cuda-12" $headers_12 $extras_12 >&2
+    echo "$cache/cuda-12"
+    exit
+fi
 
 if is_debian; then
     # shellcheck disable=SC2086
@@ -97,4 +129,9 @@ if is_debian; then
 else
     list_needs
 fi
-sh "$here/find-cuda.sh" >/dev/null || fetch_cuda
+# shellcheck disable=SC2086
+if ! sh "$here/find-cuda.sh" >/dev/null && ! fetch "$cache/cuda" $nvidia_packages $extras_13; then
+    echo "setup: could not fetch a CUDA toolkit; gpucct will be built without CUDA" >&2
+elif ! fetch_extras; then
+    echo "setup: could not fetch the Sanitizer API and NVTX; what needs them will be left out" >&2
+fi

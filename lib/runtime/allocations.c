@@ -1,6 +1,8 @@
 /* Keeps the maps of live allocations and the memory gauges in step, under one lock. */
 #include "lib/runtime/allocations.h"
 
+#include "cct/clock.h"
+
 /* Claiming the thread keeps a signal handler from asking for the lock that we hold. */
 static struct process *lock_memory(void)
 {
@@ -17,15 +19,27 @@ static void unlock_memory(struct process *process)
     thread_leave(this_thread);
 }
 
-static void hold(struct process *process, const struct tally *owner, int64_t change)
+static struct cct_gauge *device_gauge(struct process *process, uint32_t device)
 {
-    cct_row_hold(owner->row, process->writer.gauges[cct_kinds[owner->kind].layout.gauge], change);
+    struct cct_writer *writer = &process->writer;
+    if (!process->device_gauges[device]) {
+        struct cct_gauge gauge = {.name = writer->gauges[CCT_DEVICE_MEMORY]->name,
+                                  .attributes =
+                                      cct_writer_attribute(writer, 0, CCT_DEVICE, device)};
+        if (gauge.attributes)
+            process->device_gauges[device] = cct_writer_append(writer, CCT_GAUGES, &gauge).records;
+    }
+    return process->device_gauges[device];
 }
 
-static void drop(struct process *process, enum address_space space, const struct range *range)
+static void hold(struct process *process, const struct tally *owner, int64_t change)
 {
-    hold(process, range->owner, -(int64_t)range->bytes);
-    range_map_remove(&process->allocations[space], range->base);
+    if (change == 0)
+        return;
+    cct_row_hold(owner->row, process->writer.gauges[cct_kinds[owner->kind].layout.gauge], change);
+    uint32_t device = owner->qualifiers.device - 1;
+    if (owner->kind == CCT_ALLOC && device < MAX_DEVICES && device_gauge(process, device))
+        cct_gauge_change(device_gauge(process, device), change);
 }
 
 static struct range *find(struct process *process, struct allocation_key key)
@@ -34,24 +48,103 @@ static struct range *find(struct process *process, struct allocation_key key)
     return range && range->base == key.address ? range : NULL;
 }
 
-void allocation_add(struct allocation_key key, uint64_t bytes, struct tally *owner)
+static void retire(struct process *process, const struct range *range)
+{
+    if (!process->retired)
+        process->retired = cct_pages_alloc(MAX_RETIRED_ALLOCATIONS * sizeof *process->retired);
+    if (process->retired)
+        process->retired[process->retired_count++ % MAX_RETIRED_ALLOCATIONS] =
+            (struct retired_allocation){range->base, range->size, cct_now_ns(), range->owner};
+}
+
+static void drop(struct process *process, enum address_space space, const struct range *range)
+{
+    const struct tally *owner = range->owner;
+    struct range *backing =
+        range->backing ? find(process, (struct allocation_key){SPACE_HANDLES, range->backing})
+                       : NULL;
+    hold(process, owner, -(int64_t)range->bytes);
+    if (owner->qualifiers.memory & CCT_MEMORY_MANAGED)
+        retire(process, range);
+    range_map_remove(&process->allocations[space], range->base);
+    if (backing && --backing->references == 0)
+        drop(process, SPACE_HANDLES, backing);
+}
+
+static void drop_overlaps(struct process *process, enum address_space space, uintptr_t base,
+                          uint64_t size)
+{
+    for (const struct range *old;
+         (old = range_map_overlap(&process->allocations[space], base, size));)
+        drop(process, space, old);
+}
+
+static void insert(struct process *process, enum address_space space, struct range added)
+{
+    added.serial = ++process->allocation_serial;
+    added.references = 1;
+    drop_overlaps(process, space, added.base, added.size);
+    if (range_map_insert(&process->allocations[space], &added))
+        hold(process, added.owner, (int64_t)added.bytes);
+    else
+        process_lose(CCT_LOSS_DROPPED, 1);
+}
+
+void allocation_add(struct allocation_key key, uint64_t bytes, struct tally *owner, uintptr_t scope)
 {
     struct process *process = key.address ? lock_memory() : NULL;
     if (!process)
         return;
-    struct range_map *map = &process->allocations[key.space];
-    struct range added = {.base = key.address,
+    insert(process, key.space,
+           (struct range){.base = key.address,
                           .size = key.space == SPACE_POINTERS && bytes > 0 ? bytes : 1,
                           .owner = owner,
                           .bytes = bytes,
-                          .serial = ++process->allocation_serial,
-                          .references = 1};
-    for (const struct range *old; (old = range_map_overlap(map, added.base, added.size));)
-        drop(process, key.space, old);
-    if (range_map_insert(map, &added))
-        hold(process, owner, (int64_t)bytes);
-    else
-        process_lose(CCT_LOSS_DROPPED, 1);
+                          .scope = scope});
+    unlock_memory(process);
+}
+
+void allocation_end_scope(uintptr_t scope)
+{
+    struct process *process = scope ? lock_memory() : NULL;
+    if (!process)
+        return;
+    for (enum address_space space = 0; space < SPACE_COUNT; space++) {
+        uintptr_t next = 0;
+        for (const struct range *range;
+             (range = range_map_from(&process->allocations[space], next));) {
+            next = range->base + 1;
+            if (range->scope == scope)
+                drop(process, space, range);
+        }
+    }
+    unlock_memory(process);
+}
+
+void allocation_map(uintptr_t address, uint64_t size, uintptr_t backing, uintptr_t scope)
+{
+    static struct tally some_device = {.kind = CCT_ALLOC};
+    struct process *process = address && size ? lock_memory() : NULL;
+    if (!process)
+        return;
+    struct range *memory = find(process, (struct allocation_key){SPACE_HANDLES, backing});
+    if (memory)
+        memory->references++;
+    insert(process, SPACE_POINTERS,
+           (struct range){.base = address,
+                          .size = size,
+                          .owner = memory ? memory->owner : &some_device,
+                          .scope = scope,
+                          .backing = memory ? backing : 0});
+    unlock_memory(process);
+}
+
+void allocation_unmap(uintptr_t address, uint64_t size)
+{
+    struct process *process = lock_memory();
+    if (!process)
+        return;
+    drop_overlaps(process, SPACE_POINTERS, address, size);
     unlock_memory(process);
 }
 
@@ -90,19 +183,41 @@ uint64_t allocation_newest_serial(void)
     return process ? process->allocation_serial : 0;
 }
 
-bool allocation_is_on_device(uintptr_t address)
+const struct tally *allocation_owner_of(struct allocation_key key)
 {
     struct process *process = process_current();
     if (!process)
-        return false;
-    struct range_map *map = &process->allocations[SPACE_POINTERS];
+        return NULL;
+    struct range_map *map = &process->allocations[key.space];
     void *owner = NULL;
-    if (!range_map_try_owner(map, address, &owner)) {
+    if (!range_map_try_owner(map, key.address, &owner)) {
         if (!lock_memory())
-            return false;
-        const struct range *range = range_map_overlap(map, address, 1);
+            return NULL;
+        const struct range *range = range_map_overlap(map, key.address, 1);
         owner = range ? range->owner : NULL;
         unlock_memory(process);
     }
-    return owner && ((const struct tally *)owner)->kind == CCT_ALLOC;
+    return owner;
+}
+
+/* The holder then is the first to have released the address since, or else the one that has it. */
+const struct tally *allocation_owner_then(uintptr_t address, uint64_t ns)
+{
+    struct process *process = lock_memory();
+    if (!process)
+        return NULL;
+    const struct range *live = range_map_overlap(&process->allocations[SPACE_POINTERS], address, 1);
+    const struct tally *owner = live && live->bytes ? live->owner : NULL;
+    for (uint64_t age = 1; age <= process->retired_count; age++) {
+        const struct retired_allocation *old =
+            &process->retired[(process->retired_count - age) % MAX_RETIRED_ALLOCATIONS];
+        if (age > MAX_RETIRED_ALLOCATIONS)
+            owner = NULL;
+        if (age > MAX_RETIRED_ALLOCATIONS || old->released_ns < ns)
+            break;
+        if (address - old->base < old->size)
+            owner = old->owner;
+    }
+    unlock_memory(process);
+    return owner;
 }

@@ -10,8 +10,20 @@ struct allocation_key {
     uintptr_t address;
 };
 
-/* Charges `bytes` to `owner`, an allocating tally. What it overlaps must have been released. */
-void allocation_add(struct allocation_key key, uint64_t bytes, struct tally *owner);
+/*
+ * Charges `bytes` to `owner`, an allocating tally. What it overlaps must have been released.
+ * Unless `scope` is 0, it names something whose end releases the allocation.
+ */
+void allocation_add(struct allocation_key key, uint64_t bytes, struct tally *owner,
+                    uintptr_t scope);
+void allocation_end_scope(uintptr_t scope);
+
+/*
+ * Notes addresses that lead to memory which is charged elsewhere, or to nobody. They keep the
+ * allocation with the handle `backing` alive; if there is no such, they are some device's.
+ */
+void allocation_map(uintptr_t address, uint64_t size, uintptr_t backing, uintptr_t scope);
+void allocation_unmap(uintptr_t address, uint64_t size);
 
 /* Counts the program's references to an object. Release is true when it ends the last one. */
 void allocation_retain(struct allocation_key key);
@@ -24,9 +36,21 @@ bool allocation_release(struct allocation_key key);
 uint64_t allocation_newest_serial(void);
 bool allocation_release_older(struct allocation_key key, uint64_t newest_serial);
 
-/* Whether an address lies in a device allocation. Takes no lock unless an allocation is under way.
- */
-bool allocation_is_on_device(uintptr_t address);
+/* Who holds an address or a handle, or NULL. Takes no lock unless an allocation is under way. */
+const struct tally *allocation_owner_of(struct allocation_key key);
+
+static inline const struct tally *allocation_owner(uintptr_t address)
+{
+    return allocation_owner_of((struct allocation_key){SPACE_POINTERS, address});
+}
+
+/* Who held an address of managed memory at a moment on the monotonic clock, or NULL. */
+const struct tally *allocation_owner_then(uintptr_t address, uint64_t ns);
+
+static inline bool is_device_memory(const struct tally *owner)
+{
+    return owner && owner->kind == CCT_ALLOC;
+}
 
 static inline enum cct_kind copy_direction(bool from_device, bool to_device)
 {

@@ -9,18 +9,20 @@
 #define LAP_MASK (UINT32_MAX >> CORRELATION_BITS)
 #define ADDRESS_MASK ((UINT64_C(1) << LAP_SHIFT) - 16)
 #define USED UINT64_C(1)
-#define EXPANDS UINT64_C(2)
-#define TIMED UINT64_C(4)
+#define TIMED UINT64_C(2)
+#define MODE_SHIFT 2U
+#define MODE_MASK 3U
 
 static _Atomic uint64_t *entry_of(struct correlation *table, uint32_t id)
 {
     return &table->entries[id & ((1U << CORRELATION_BITS) - 1)];
 }
 
-void correlation_publish(struct correlation *table, uint32_t id, struct tally *tally, bool expands)
+void correlation_publish(struct correlation *table, uint32_t id, struct tally *tally,
+                         enum correlation_mode mode)
 {
     uint64_t lap = id >> CORRELATION_BITS;
-    uint64_t entry = lap << LAP_SHIFT | (uintptr_t)tally | USED | (expands ? EXPANDS : 0);
+    uint64_t entry = lap << LAP_SHIFT | (uintptr_t)tally | USED | (uint64_t)mode << MODE_SHIFT;
     atomic_store_explicit(entry_of(table, id), entry, memory_order_release);
 }
 
@@ -38,8 +40,9 @@ enum correlation_outcome correlation_claim(struct correlation *table, uint32_t i
         return laps_ahead <= LAP_MASK / 2 ? CORRELATION_FORGOTTEN : CORRELATION_UNKNOWN;
 
     *tally = (struct tally *)(uintptr_t)(entry & ADDRESS_MASK);
-    if (entry & EXPANDS)
-        return CORRELATION_EXPANDS;
+    enum correlation_mode mode = entry >> MODE_SHIFT & MODE_MASK;
+    if (mode != RECORDS_TIME_THE_CALL)
+        return mode == RECORDS_TIME_ITS_PARTS ? CORRELATION_PART : CORRELATION_EXPANDS;
     bool first =
         has_time && !(entry & TIMED) && atomic_compare_exchange_strong(slot, &entry, entry | TIMED);
     return first ? CORRELATION_FIRST : CORRELATION_AGAIN;

@@ -8,6 +8,11 @@ struct device_work {
     uint32_t id;
     enum cct_kind kind;
     const char *kernel;
+    /* A kernel's; its name is filled in here. */
+    struct cct_configuration_key configuration;
+    /* Without the ranges, which are the call's. */
+    struct qualifiers qualifiers;
+    bool from_graph;
     uint64_t bytes;
     /* How many operations beyond the first were merged into this record. */
     uint64_t merged;

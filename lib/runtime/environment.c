@@ -9,7 +9,19 @@
 #include <strings.h>
 
 #define ENV_INJECTION "CUDA_INJECTION64_PATH"
+#define ENV_NVTX "NVTX_INJECTION64_PATH"
 #define ENV_LAYERS "OPENCL_LAYERS"
+
+bool cuda_source_named(const char *name, enum cuda_source *source)
+{
+    static const char *const names[] = {
+        [CUDA_BY_CUPTI] = "cupti", [CUDA_BY_SANITIZER] = "sanitizer", [CUDA_OFF] = "off"};
+    for (*source = CUDA_OFF; *source != CUDA_BY_CUPTI; --*source) {
+        if (name && strcasecmp(name, names[*source]) == 0)
+            return true;
+    }
+    return !name || strcasecmp(name, names[CUDA_BY_CUPTI]) == 0;
+}
 
 const char *environment_value(const char *name)
 {
@@ -43,19 +55,24 @@ static bool names_runtime(const char *name)
 
 bool environment_is_attached(void)
 {
-    return names_runtime(ENV_INJECTION) || names_runtime(ENV_LAYERS);
+    return names_runtime(ENV_INJECTION) || names_runtime(ENV_NVTX) || names_runtime(ENV_LAYERS);
 }
 
-bool environment_attach(const char *library, bool cuda)
+/* Each of these variables has room for one tool. */
+static bool inject(const char *name, const char *library, const char *consequence)
 {
-    if (cuda && !names_runtime(ENV_INJECTION)) {
-        if (environment_value(ENV_INJECTION))
-            warn_line("CUDA calls will not be recorded: " ENV_INJECTION
-                      " names another tool (%s); unset it",
-                      getenv(ENV_INJECTION));
-        else if (setenv(ENV_INJECTION, library, 1) != 0)
-            return false;
-    }
+    if (!environment_value(name))
+        return setenv(name, library, 1) == 0;
+    if (!names_runtime(name))
+        warn_line("%s: %s names another tool (%s); unset it", consequence, name, getenv(name));
+    return true;
+}
+
+bool environment_attach(const char *library, enum cuda_source cuda)
+{
+    if ((cuda != CUDA_OFF && !inject(ENV_INJECTION, library, "CUDA calls may not be recorded")) ||
+        (HAVE_NVTX && !inject(ENV_NVTX, library, "NVTX ranges will not be recorded")))
+        return false;
     /* The last layer is the one nearest the program, so it sees the program's own calls. */
     return names_runtime(ENV_LAYERS) || environment_append(ENV_LAYERS, library);
 }

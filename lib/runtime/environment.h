@@ -7,12 +7,24 @@
 #define ENV_OUTPUT "GPUCCT_OUTPUT"
 #define ENV_FORCE "GPUCCT_FORCE"
 #define ENV_CUDA "GPUCCT_CUDA"
+#define ENV_UNIFIED_MEMORY "GPUCCT_UNIFIED_MEMORY"
 #define ENV_UNWINDER "GPUCCT_UNWINDER"
 #define ENV_RUN_ID "GPUCCT_RUN_ID"
 /* The process that `gpucct run` became, which alone speaks for the run as a whole. */
 #define ENV_RUN_PID "GPUCCT_RUN_PID"
 
 #define RUNTIME_LIBRARY "libgpucct.so"
+
+#define CUDA_SOURCES "cupti, sanitizer or off"
+
+enum cuda_source {
+    CUDA_BY_CUPTI,
+    CUDA_BY_SANITIZER,
+    CUDA_OFF,
+};
+
+/* NULL names the default, which is also what an unknown name leaves in `source`. */
+bool cuda_source_named(const char *name, enum cuda_source *source);
 
 /* The variable's value, or NULL if it is unset or empty. */
 const char *environment_value(const char *name);
@@ -23,10 +35,10 @@ bool environment_flag(const char *name);
 /* Adds an entry at the end of a colon-separated variable. */
 bool environment_append(const char *name, const char *entry);
 
-/* Whether the CUDA driver or the OpenCL loader has already been told to load the runtime. */
+/* Whether the CUDA driver, NVTX or the OpenCL loader has already been told to load the runtime. */
 bool environment_is_attached(void);
 
 /* Tells them to load `library`, leaving other tools' settings as they are. */
-bool environment_attach(const char *library, bool cuda);
+bool environment_attach(const char *library, enum cuda_source cuda);
 
 #endif

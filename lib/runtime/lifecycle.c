@@ -3,6 +3,7 @@
 #include "lib/runtime/process.h"
 #include "lib/runtime/settings.h"
 #include "lib/runtime/warn.h"
+#include "lib/source/sanitizer/subscriber.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -23,6 +24,20 @@ static void attach_linked_program(void)
         warn_line("GPU calls may go unrecorded: cannot set up the environment; use `gpucct run`");
 }
 
+#if HAVE_SANITIZER
+static void start_sanitizer(void)
+{
+    sanitizer_process_starts(launched_pid == 0 || launched_pid == getpid());
+}
+#else
+static void start_sanitizer(void)
+{
+    warn_line("CUDA calls will not be recorded: this gpucct was built without the Sanitizer API");
+}
+
+#define sanitizer_process_ends() false
+#endif
+
 __attribute__((constructor)) static void on_load(void)
 {
     int saved_errno = errno;
@@ -32,15 +47,19 @@ __attribute__((constructor)) static void on_load(void)
     /* When a driver loads us, other threads may be running, and setenv would race with them. */
     if (!environment_is_attached())
         attach_linked_program();
+    if (settings()->cuda == CUDA_BY_SANITIZER)
+        start_sanitizer();
     errno = saved_errno;
 }
 
 /* This runs after the exit handlers, in which the sources collect their last device times. */
 __attribute__((destructor)) static void on_unload(void)
 {
+    bool no_callbacks = settings()->cuda == CUDA_BY_SANITIZER && sanitizer_process_ends();
     if (process_finish() || getpid() != launched_pid || settings()->rank > 0)
         return;
     if (cct_directory_census(settings()->directory, settings()->run, false).own_files == 0)
         warn_line("no GPU activity was recorded: the program made no CUDA or OpenCL call that "
-                  "gpucct saw; if it should have, run `gpucct doctor`");
+                  "gpucct saw%s; if it should have, run `gpucct doctor`",
+                  no_callbacks ? " (no callbacks seen from the Sanitizer API)" : "");
 }

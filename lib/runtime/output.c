@@ -31,7 +31,8 @@ static bool choose_directory(struct cct_error *error)
         if (snprintf(directory, sizeof directory, "%s-%s", options->directory, options->run) >=
             (int)sizeof directory)
             return cct_fail(error, "%s holds another run", options->directory);
-        if (options->rank <= 0)
+        /* Rank 0 speaks for the ranks that share its run, but it may not be one of them. */
+        if (options->rank <= 0 || access(directory, F_OK) != 0)
             warn_line("%s holds another run, so this one goes to %s", options->directory,
                       directory);
     }

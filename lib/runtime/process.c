@@ -71,6 +71,14 @@ void process_lose(enum cct_loss loss, uint64_t count)
         WARN_ONCE("an operation was dropped: out of memory, or a GPU call in a signal handler");
 }
 
+void process_record_failure(const char *cause)
+{
+    struct process *process = process_start();
+    if (process)
+        cct_writer_property(&process->writer, "source_failure", cause);
+    process_lose(CCT_LOSS_SOURCE_FAILURES, 1);
+}
+
 bool process_finish(void)
 {
     struct process *process = the_process;

@@ -18,6 +18,19 @@ enum address_space {
     SPACE_COUNT,
 };
 
+enum {
+    MAX_DEVICES = 256,
+    MAX_RETIRED_ALLOCATIONS = 65536,
+};
+
+/* Managed memory that has been released, and whose migrations may yet be reported. */
+struct retired_allocation {
+    uintptr_t base;
+    uint64_t size;
+    uint64_t released_ns;
+    const struct tally *owner;
+};
+
 struct process {
     _Atomic enum process_state state;
     struct cct_writer writer;
@@ -31,6 +44,15 @@ struct process {
     struct cct_lock memory_lock;
     struct range_map allocations[SPACE_COUNT];
     _Atomic uint64_t allocation_serial;
+    struct cct_gauge *device_gauges[MAX_DEVICES];
+    /* A ring of MAX_RETIRED_ALLOCATIONS, or NULL. */
+    struct retired_allocation *retired;
+    uint64_t retired_count;
+
+    /* What NVTX ranges have added to the profile, which has a limit for each. */
+    _Atomic uint32_t range_names;
+    _Atomic uint32_t range_sets;
+    _Atomic uint32_t range_rows;
 };
 
 /* Opens the profile on first use. NULL, after one warning, if it cannot be opened. */
@@ -41,6 +63,9 @@ struct process *process_current(void);
 
 /* Counts a loss in the profile, if there is one. A dropped operation also warns once. */
 void process_lose(enum cct_loss loss, uint64_t count);
+
+/* Counts a source's failure, and keeps its cause for whoever reads the profile without the log. */
+void process_record_failure(const char *cause);
 
 /* Marks the profile finished. False if this process never tried to record. */
 bool process_finish(void);

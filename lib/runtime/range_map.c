@@ -106,6 +106,17 @@ struct range *range_map_overlap(struct range_map *map, uintptr_t base, uint64_t 
     return NULL;
 }
 
+struct range *range_map_from(struct range_map *map, uintptr_t address)
+{
+    struct range *lowest = NULL;
+    for (struct range_node *node = map->root; node;
+         node = node->base < address ? node->right : node->left) {
+        if (node->base >= address)
+            lowest = &node->range;
+    }
+    return lowest;
+}
+
 bool range_map_try_owner(struct range_map *map, uintptr_t address, void **owner)
 {
     uint64_t version = map->version;

@@ -25,6 +25,8 @@ struct range {
     uint64_t bytes;
     uint64_t serial;
     uint64_t references;
+    uintptr_t scope;
+    uintptr_t backing;
 };
 
 /* `range` must not be empty, nor overlap one in the map. False when memory is short. */
@@ -34,6 +36,9 @@ void range_map_remove(struct range_map *map, uintptr_t base);
 /* A range that overlaps [base, base + size), or NULL. Needs the lock; base, size and owner are
  * fixed. */
 struct range *range_map_overlap(struct range_map *map, uintptr_t base, uint64_t size);
+
+/* The lowest range that starts at `address` or above, or NULL. Needs the lock. */
+struct range *range_map_from(struct range_map *map, uintptr_t address);
 
 /* Without the lock: the owner of the range around `address`, or NULL. False if a change got in the
  * way. */

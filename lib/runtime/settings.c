@@ -2,7 +2,6 @@
 #include "lib/runtime/settings.h"
 
 #include "lib/runtime/capture/frame_rule.h"
-#include "lib/runtime/environment.h"
 #include "lib/runtime/warn.h"
 
 #include <errno.h>
@@ -29,7 +28,10 @@ static void read_settings(void)
         current.directory[0] = '\0';
     current.rank = cct_rank();
     current.force = environment_flag(ENV_FORCE);
-    current.cuda = is_default(ENV_CUDA, "cupti", "off");
+    if (!cuda_source_named(environment_value(ENV_CUDA), &current.cuda))
+        warn_line(ENV_CUDA "=%s is none of " CUDA_SOURCES "; using cupti",
+                  environment_value(ENV_CUDA));
+    current.unified_memory = environment_flag(ENV_UNIFIED_MEMORY);
     current.fast_unwinder = is_default(ENV_UNWINDER, "fast", "libunwind") && HAVE_FAST_UNWINDER;
 }
 

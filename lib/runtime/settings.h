@@ -3,6 +3,7 @@
 #define RUNTIME_SETTINGS_H
 
 #include "cct/directory.h"
+#include "lib/runtime/environment.h"
 
 struct settings {
     char run[CCT_RUN_ID_SIZE];
@@ -10,7 +11,8 @@ struct settings {
     char directory[PATH_MAX];
     int32_t rank;
     bool force;
-    bool cuda;
+    enum cuda_source cuda;
+    bool unified_memory;
     bool fast_unwinder;
 };
 

@@ -2,58 +2,118 @@
 #include "lib/runtime/tally.h"
 
 #include "cct/hash.h"
-#include "lib/runtime/process.h"
+#include "lib/runtime/range_sets.h"
+#include "lib/runtime/ranges.h"
 
-static uint32_t add_operation(struct thread *thread, const struct operation *operation,
-                              const char *kernel, uint64_t key)
+static struct cct_map_value add_operation(struct thread *thread, const struct operation *operation,
+                                          const char *name, uint64_t key)
 {
     struct cct_writer *writer = thread->capture.tree.writer;
-    struct cct_text name = cct_writer_string(writer, kernel);
+    struct cct_text stored = cct_writer_string(writer, name);
+    const char *placeholder = cct_kinds[operation->kind].placeholder;
     struct cct_operation record = {
-        .placeholder = cct_writer_string(writer, cct_kinds[operation->kind].placeholder).id,
+        .placeholder = placeholder ? cct_writer_string(writer, placeholder).id : stored.id,
         .api = cct_writer_string(writer, operation->api).id,
-        .kernel = name.id,
+        .kernel = placeholder ? stored.id : 0,
     };
-    if (!name.text || !record.placeholder || (!record.api && operation->api[0]))
-        return 0;
-    uint32_t id = cct_writer_intern(writer, CCT_OPERATIONS, &record);
-    if (id)
-        cct_map_put(&thread->operations, (uintptr_t)operation->api, key,
-                    (struct cct_map_value){id, operation->kind, {.pointer = (void *)name.text}});
-    return id;
+    if (!stored.text || !record.placeholder || (!record.api && operation->api[0]))
+        return (struct cct_map_value){0};
+    struct cct_map_value value = {cct_writer_intern(writer, CCT_OPERATIONS, &record),
+                                  operation->kind,
+                                  {.pointer = (void *)stored.text}};
+    if (value.id)
+        cct_map_put(&thread->operations, (uintptr_t)operation->api, key, value);
+    return value;
 }
 
 /* Kernels are known by name, not by handle: a driver reuses handles after a module is unloaded. */
-static uint32_t find_operation(struct thread *thread, const struct operation *operation)
+static struct cct_map_value find_operation(struct thread *thread, const struct operation *operation)
 {
-    const char *kernel = operation->kernel ? operation->kernel : "";
-    uint64_t key = kernel[0] ? cct_hash_string(operation->kind, kernel) : operation->kind;
+    const char *name = operation->name ? operation->name : "";
+    uint64_t key = name[0] ? cct_hash_string(operation->kind, name) : operation->kind;
     for (const struct cct_map_value *known;
          (known = cct_map_find(&thread->operations, (uintptr_t)operation->api, key)); key++) {
-        if (known->extra == operation->kind && strcmp(known->pointer, kernel) == 0)
-            return known->id;
+        if (known->extra == operation->kind && strcmp(known->pointer, name) == 0)
+            return *known;
     }
-    return add_operation(thread, operation, kernel, key);
+    return add_operation(thread, operation, name, key);
+}
+
+static bool store_attributes(struct cct_writer *writer, const struct qualifiers *qualifiers,
+                             uint32_t *set)
+{
+    const struct {
+        bool present;
+        enum cct_attribute_kind kind;
+        uint64_t value;
+    } wanted[] = {
+        {qualifiers->device != 0, CCT_DEVICE, qualifiers->device - 1},
+        {qualifiers->traits != 0, CCT_TRAITS, qualifiers->traits},
+        {qualifiers->memory != 0, CCT_MEMORY, qualifiers->memory},
+        {qualifiers->graph_node != 0, CCT_GRAPH_NODE_ORIGIN, qualifiers->graph_node},
+    };
+    *set = qualifiers->ranges;
+    for (size_t i = 0; i < sizeof wanted / sizeof *wanted; i++) {
+        if (!wanted[i].present)
+            continue;
+        *set = cct_writer_attribute(writer, *set, wanted[i].kind, wanted[i].value);
+        if (!*set)
+            return false;
+    }
+    return true;
+}
+
+static struct tally *add_tally(struct thread *thread, struct tally wanted, const char *name)
+{
+    struct cct_writer *writer = thread->capture.tree.writer;
+    uint32_t attributes;
+    if (store_attributes(writer, &wanted.qualifiers, &attributes))
+        wanted.row =
+            cct_writer_row(writer, wanted.kind, wanted.context, wanted.operation, attributes);
+    wanted.name = cct_writer_string(writer, name).id;
+    struct tally *tally = wanted.row ? cct_arena_alloc(&thread->arena, sizeof *tally) : NULL;
+    if (tally)
+        *tally = wanted;
+    return tally;
+}
+
+static uint64_t hash_qualifiers(enum cct_kind kind, const struct qualifiers *qualifiers)
+{
+    uint64_t traits = cct_halves(qualifiers->memory, qualifiers->traits << 8U | kind);
+    return cct_hash_word(qualifiers->graph_node ^ traits,
+                         cct_halves(qualifiers->ranges, qualifiers->device));
 }
 
 static struct tally *find_tally(struct thread *thread, cct_handle context,
                                 const struct operation *operation)
 {
-    uint32_t id = find_operation(thread, operation);
-    if (!id)
+    struct cct_map_value stored = find_operation(thread, operation);
+    if (!stored.id)
         return NULL;
     /* Kinds that share a placeholder share the operation's record, but not its row. */
-    uint64_t key = (uint64_t)operation->kind << 32U | id;
-    const struct cct_map_value *known = cct_map_find(&thread->tallies, context, key);
-    if (known)
-        return known->pointer;
+    uint64_t place = cct_halves(context, stored.id);
+    uint64_t key = hash_qualifiers(operation->kind, &operation->qualifiers);
+    for (const struct cct_map_value *known; (known = cct_map_find(&thread->tallies, place, key));
+         key++) {
+        struct tally *tally = known->pointer;
+        if (tally->kind == operation->kind &&
+            memcmp(&tally->qualifiers, &operation->qualifiers, sizeof tally->qualifiers) == 0)
+            return tally;
+    }
 
-    struct cct_row *row = cct_writer_row(thread->capture.tree.writer, operation->kind, context, id);
-    struct tally *tally = row ? cct_arena_alloc(&thread->arena, sizeof *tally) : NULL;
-    if (!tally)
-        return NULL;
-    *tally = (struct tally){row, operation->api, context, operation->kind};
-    cct_map_put(&thread->tallies, context, key, (struct cct_map_value){.id = id, .pointer = tally});
+    struct operation allowed = *operation;
+    allowed.qualifiers.ranges = range_set_for_new_row(thread, operation->qualifiers.ranges);
+    if (allowed.qualifiers.ranges != operation->qualifiers.ranges)
+        return find_tally(thread, context, &allowed);
+    struct tally wanted = {.api = operation->api,
+                           .context = context,
+                           .kind = operation->kind,
+                           .operation = stored.id,
+                           .qualifiers = operation->qualifiers};
+    struct tally *tally = add_tally(thread, wanted, stored.pointer);
+    if (tally)
+        cct_map_put(&thread->tallies, place, key,
+                    (struct cct_map_value){.id = stored.id, .pointer = tally});
     return tally;
 }
 
@@ -65,14 +125,24 @@ struct tally *tally_at(struct thread *thread, cct_handle context, const struct o
     return tally;
 }
 
+struct tally *tally_in(cct_handle context, const struct operation *operation)
+{
+    struct thread *thread = thread_enter_or_drop();
+    if (!thread)
+        return NULL;
+    struct tally *tally = tally_at(thread, context, operation);
+    thread_leave(thread);
+    return tally;
+}
+
 struct tally *tally_here(const struct origin *origin, const struct operation *operation)
 {
-    struct thread *thread = thread_enter();
-    if (!thread) {
-        process_lose(CCT_LOSS_DROPPED, 1);
+    struct thread *thread = thread_enter_or_drop();
+    if (!thread)
         return NULL;
-    }
-    struct tally *tally = tally_at(thread, capture_context(&thread->capture, origin), operation);
+    struct operation in_ranges = *operation;
+    in_ranges.qualifiers.ranges = ranges_current(thread);
+    struct tally *tally = tally_at(thread, capture_context(&thread->capture, origin), &in_ranges);
     thread_leave(thread);
     return tally;
 }

@@ -5,12 +5,25 @@
 #include "cct/row.h"
 #include "lib/runtime/thread.h"
 
+/* What tells an operation's rows in one context apart. Each is 0 for none. It has no padding. */
+struct qualifiers {
+    /* The value of a CCT_GRAPH_NODE_ORIGIN. */
+    uint64_t graph_node;
+    /* A set of attributes. */
+    uint32_t ranges;
+    /* One more than the device's index. */
+    uint32_t device;
+    uint32_t traits;
+    uint32_t memory;
+};
+
 struct operation {
     enum cct_kind kind;
     /* The call that the source saw. Known by its address, so it must never change or move. */
     const char *api;
-    /* The kernel's name as the driver gives it, or NULL. Copied. */
-    const char *kernel;
+    /* A kernel's name as the driver gives it, a driver event's placeholder, or NULL. Copied. */
+    const char *name;
+    struct qualifiers qualifiers;
 };
 
 /* One operation in one context. It never moves or goes away. */
@@ -19,14 +32,19 @@ struct tally {
     const char *api;
     cct_handle context;
     enum cct_kind kind;
+    uint32_t operation;
+    cct_string name;
+    struct qualifiers qualifiers;
 };
 
-/* The thread's tally in `context`. NULL, with the loss counted, if that is 0 or cannot be stored.
- */
+/* The thread's tally in `context`. NULL, with the loss counted, if it is 0 or cannot be stored. */
 struct tally *tally_at(struct thread *thread, cct_handle context,
                        const struct operation *operation);
 
-/* The calling thread's tally in the context of `origin`; NULL likewise. */
+/* The same for any thread that has not claimed its slot. */
+struct tally *tally_in(cct_handle context, const struct operation *operation);
+
+/* The same in the context of `origin`, and the ranges that are open now. */
 struct tally *tally_here(const struct origin *origin, const struct operation *operation);
 
 /* Counts one call that returned. Only for the thread that got the tally. */

@@ -1,7 +1,6 @@
 /* Gives each thread a slot on its first operation, and takes it back when the thread exits. */
 #include "lib/runtime/thread.h"
 
-#include "lib/runtime/process.h"
 #include "lib/runtime/settings.h"
 
 #include <errno.h>

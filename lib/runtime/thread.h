@@ -3,27 +3,13 @@
 #define RUNTIME_THREAD_H
 
 #include "lib/runtime/capture/capture.h"
+#include "lib/runtime/process.h"
 
 enum thread_state {
     /* Also what a forked child finds in its parent's slots. */
     THREAD_UNATTACHED,
     THREAD_IDLE,
     THREAD_BUSY,
-};
-
-/* A call between its entry and exit callbacks. */
-struct open_call {
-    struct tally *tally;
-    uint64_t id;
-    uint64_t start_ns;
-    uint64_t bytes;
-    uint64_t allocation_serial;
-    /* False for a call that is only captured into a graph, or is counted from its records. */
-    bool counts;
-};
-
-enum {
-    MAX_OPEN_CALLS = 4
 };
 
 struct thread {
@@ -33,10 +19,11 @@ struct thread {
     struct capture capture;
     struct cct_map operations;
     struct cct_map tallies;
+    struct cct_map range_names;
+    struct cct_map range_sets;
+    struct cct_map configurations;
     struct cct_arena arena;
-    /* A ring, so that a call that never returns costs nothing. */
-    struct open_call calls[MAX_OPEN_CALLS];
-    unsigned newest_call;
+    struct cuda_thread *cuda;
     struct thread *next_free;
 };
 
@@ -60,6 +47,15 @@ static inline struct thread *thread_enter(void)
     thread->state = THREAD_BUSY;
     atomic_signal_fence(memory_order_seq_cst);
     thread->saved_errno = *thread->errno_location;
+    return thread;
+}
+
+/* The same for an operation, which is counted as dropped if the slot cannot be claimed. */
+static inline struct thread *thread_enter_or_drop(void)
+{
+    struct thread *thread = thread_enter();
+    if (!thread)
+        process_lose(CCT_LOSS_DROPPED, 1);
     return thread;
 }
 

@@ -88,6 +88,7 @@ static void svm(void)
     OK(clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_READ, a, 160, NO_EVENTS));
     OK(clEnqueueSVMUnmap(queue, a, NO_EVENTS));
     OK(clFinish(queue));
+    OK(clReleaseMemObject(clCreateBuffer(context, CL_MEM_USE_HOST_PTR, 1024, a, NULL)));
     clSVMFree(context, a);
     OK(clEnqueueSVMFree(queue, 1, &b, NULL, NULL, NO_EVENTS));
 }

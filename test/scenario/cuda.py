@@ -1,20 +1,12 @@
-"""Programs built by nvcc, run against the stand-in driver."""
+"""The CUPTI source: programs built by nvcc, run against the stand-in driver."""
 
-import re
 import signal
 import subprocess
 import time
 import unittest
 
-from harness import (GPUCCT, LIBDIR, Profile, cuda_build, environment, execute, fresh, gpucct, main,
-                     on_standin, record, record_cuda)
-
-
-def tidy(paths):
-    """Leaves out the functions that nvcc puts between a <<<>>> and the call that it becomes."""
-    stubs = r"[^;]+;([^;]*__device_stub_[^;]+;)+(__cudaLaunchKernel_helper;)?(__)?cudaLaunchKernel"
-    return {re.sub(stubs, "<<<>>>", path): value for path, value in paths.items()}
-
+from harness import GPUCCT, LIBDIR, Profile, environment, execute, fresh, gpucct, main, record
+from standin import SCENARIOS, cuda_build, expect_tree, on_standin, record_cuda, tidy
 
 RELAX = "main;launches;relax;<<<>>>;<gpu kernel>;axpy"
 ADVECT = "main;launches;<<<>>>;<gpu kernel>;physics::advect<float, 3>"
@@ -46,62 +38,37 @@ class Operations(unittest.TestCase):
                      "CUDA_INJECTION64_PATH": LIBDIR / "libgpucct.so.0"})
         self.expect_launches(Profile(directory))
 
-    def test_copies_fills_and_waits(self):
-        profile = record_cuda("copies")
-        self.assertEqual(profile.folded("copy_bytes"), {
-            "main;copies;cudaMemcpy;<gpu copyin>": 400,
-            "main;copies;cudaMemcpyAsync;<gpu copyin>": 40,
-            "main;copies;cudaMemcpy2D;<gpu copyin>": 60,
-            "main;copies;cudaMemcpy;<gpu copyout>": 300,
-            "main;copies;cudaMemcpy;<gpu copy>": 200,
-            "main;copies;cudaMemcpyPeer;<gpu copy>": 90})
-        self.assertEqual(profile.totals("copies", "h2d_bytes", "d2h_bytes", "d2d_bytes", "p2p_bytes"),
-                         (6, 500, 300, 200, 90))
-        records = 8
-        self.assertEqual(profile.totals("copy_ns", "memsets", "memset_bytes", "memset_ns"),
-                         (100 * records + 1090, 1, 1000, 1050))
-        self.assertEqual(profile.folded("syncs"), {"main;copies;cudaStreamSynchronize;<gpu sync>": 1})
-        self.assertEqual(profile.losses(), {})
+    def test_every_scenario_has_its_tree_however_records_and_ids_come(self):
+        for options in "", "early shared_ids", "slow clone_first functions", "nameless":
+            for scenario in SCENARIOS:
+                with self.subTest(options=options, scenario=scenario):
+                    self.assertEqual(expect_tree(scenario, "cupti", options).losses(), {})
 
-    def test_unified_copies_find_their_direction(self):
-        self.assertEqual(record_cuda("unified").totals("h2d_bytes", "d2h_bytes", "d2d_bytes", "h2h_bytes"),
-                         (1, 2, 4, 8))
+    def test_per_thread_streams_give_the_same_trees(self):
+        self.assertIn("cuMemcpyHtoD_v2_ptds", execute("nm", cuda_build(per_thread=True)).stdout)
+        for scenario in SCENARIOS:
+            with self.subTest(scenario):
+                expect_tree(scenario, "cupti", per_thread=True)
 
-    def test_memory(self):
-        profile = record_cuda("memory")
-        first = "main;cudaMallocLogged;cudaMalloc;<gpu alloc>"
-        self.assertEqual(profile.folded("peak_bytes"), {
-            first: 4096, "main;memory;cudaMallocManaged;<gpu alloc>": 10000,
-            "main;memory;cudaMallocPitch;<gpu alloc>": 2048})
-        self.assertEqual(profile.folded("live_bytes"),
-                         {first: 4096, "main;memory;cudaMalloc;<gpu alloc>": 500})
-        self.assertEqual(profile.folded("frees"), {"main;memory;cudaFree;<gpu delete>": 2})
-        self.assertEqual(profile.folded("pinned_peak_bytes"), {"main;memory;cudaMallocHost;<gpu alloc>": 777})
-        self.assertEqual(profile.totals("allocs", "alloc_bytes", "pinned_frees", "pinned_live_bytes"),
-                         (4, 16644, 1, 0))
+    def test_a_call_with_several_records_counts_once_and_gets_all_their_time(self):
+        records, copied = 7, 1000
+        self.assertEqual(record_cuda("copies").totals("copies", "timed_operations", "copy_ns", "memset_ns"),
+                         (5, 6, 100 * records + copied, 1050))
 
-    def test_failed_calls_are_counted_apart(self):
-        profile = record_cuda("failures")
-        self.assertEqual(profile.totals("launches", "allocs"), (0, 1))
-        self.assertEqual(tidy(profile.folded("failed_calls")), {
-            "main;failures;cudaMalloc;<gpu failed call>": 1, "main;failures;<<<>>>;<gpu failed call>": 1})
+    def test_merged_copies_get_the_time_of_their_direction(self):
+        times = expect_tree("batches", "cupti").folded("copy_ns")
+        self.assertEqual([times[f"main;batches;cuMemcpyBatchAsync;<gpu {x}>"] for x in ("copyin", "copyout")],
+                         [130, 140])
 
-    def test_a_driver_call_is_named_by_its_callback(self):
-        self.assertEqual(record_cuda("driver").folded("copies"),
-                         {"main;driver_calls;cuMemcpyHtoD;<gpu copyin>": 1})
+    def test_devices_are_kept_apart(self):
+        profile = record_cuda("two_devices")
+        self.assertEqual([(x["device"], x["own_peak_bytes"], x["metrics"]["kernel_ns"])
+                          for x in profile.json()["devices"]], [(0, 4596, 1000), (1, 10000, 6000)])
+        self.assertRegex(profile.text(), r"GPU 1 +5  operations, 6.30 us on the device, 9.77 KiB at its peak")
 
-    def test_a_batch_counts_each_copy(self):
-        if "cuMemcpyBatchAsync" not in execute("nm", cuda_build()).stdout:
-            self.skipTest("this form of batched copy needs CUDA 13")
-        profile = record_cuda("batch")
-        self.assertEqual(profile.folded("copies"), {"main;batch;cuMemcpyBatchAsync;<gpu copyin>": 3})
-        self.assertEqual((profile.totals("h2d_bytes"), profile.losses()), ((60,), {}))
-
-    def test_a_graph_counts_its_replays_and_not_its_capture(self):
-        profile = record_cuda("graph")
-        self.assertEqual(profile.folded("launches"), {"main;graph;cudaGraphLaunch;<gpu kernel>;axpy": 10})
-        self.assertEqual(profile.folded("memset_bytes"), {"main;graph;cudaGraphLaunch;<gpu memset>": 640})
-        self.assertEqual((profile.totals("graph_launches", "kernel_ns"), profile.losses()), ((10, 30000), {}))
+    def test_a_reset_releases_memory_and_the_teardown_at_exit_does_not(self):
+        self.assertEqual(record_cuda("reset_memory").totals("live_bytes", "frees"), (800, 0))
+        self.assertEqual(record_cuda().totals("live_bytes"), (4096,))
 
     def test_threads(self):
         profile = record_cuda("threads")
@@ -114,6 +81,45 @@ class Operations(unittest.TestCase):
             "main;solve;relax;<<<>>>;<gpu kernel>;jacobi": 100,
             "main;solve;residual;<<<>>>;<gpu kernel>;row_change": 4})
         self.assertNotIn("__device_stub", profile.text())
+
+
+class Graphs(unittest.TestCase):
+    def test_a_capture_runs_nothing(self):
+        self.assertEqual(record_cuda("graph").totals("launches", "kernel_ns", "copies", "memsets", "allocs", "frees"),
+                         (11, 31000, 10, 11, 1, 0))
+
+    def test_an_unknown_node_stays_on_the_path_of_the_launch(self):
+        profile = record_cuda("graph_family", standin="stray_nodes")
+        self.assertEqual(profile.folded("launches"), {"main;graph_family;replay;cudaGraphLaunch;<gpu kernel>;axpy": 15})
+        self.assertEqual(profile.losses(), {})
+
+    def test_a_function_on_both_paths_counts_once(self):
+        events = record_cuda("graph_family").events("--metric", "launches")
+        self.assertEqual([events[f"sde:::gpucct::launches.fn.{x}"][0] for x in ("main", "replay", "build_kernel")],
+                         [15, 15, 15])
+
+
+class UnifiedMemory(unittest.TestCase):
+    def test_late_records_reach_the_allocation_that_had_the_address(self):
+        first, second = (f"main;migrations;{x}_owner;touch_managed;cudaMallocManaged;" for x in ("first", "second"))
+        for options in "", "early", "late_unified":
+            with self.subTest(options):
+                profile = record_cuda("migrations", standin=options, options=["--unified-memory"])
+                self.assertEqual(profile.folded("migration_bytes"), {
+                    first + "<gpu migration in>": 8000, first + "<gpu migration out>": 8000,
+                    second + "<gpu migration in>": 7000, second + "<gpu migration out>": 7000})
+                self.assertEqual(profile.folded("gpu_faults"),
+                                 {first + "<gpu page fault>": 3, second + "<gpu page fault>": 3})
+                self.assertEqual(profile.totals("cpu_faults", "migrations", "migration_ns"), (2, 4, 30400))
+                self.assertEqual((profile.losses(), profile.result.stderr), ({}, ""))
+
+    def test_only_on_request(self):
+        self.assertEqual(record_cuda("migrations").totals("migrations", "gpu_faults"), (0, 0))
+
+    def test_without_support_the_rest_is_recorded(self):
+        profile = record_cuda("migrations", standin="no_unified", options=["--unified-memory"])
+        self.assertRegex(profile.result.stderr, "^gpucct: unified memory will not be recorded: .*NOT_SUPPORTED.*\n$")
+        self.assertEqual((profile.totals("kernel_ns"), profile.losses()), ((2000,), {"source_failures": 1}))
 
 
 class Losses(unittest.TestCase):

@@ -17,11 +17,12 @@ BUILD = Path(os.environ["TEST_BUILDDIR"])
 BINDIR = Path(os.environ["TEST_BINDIR"])
 LIBDIR = Path(os.environ["TEST_LIBDIR"])
 INCLUDEDIR = Path(os.environ["TEST_INCLUDEDIR"])
-STANDIN = BUILD / "test/standin/.libs"
 GPUCCT = BINDIR / "gpucct"
 
 SCRATCH = Path(tempfile.mkdtemp(prefix="gpucct-test-")).resolve()
 atexit.register(shutil.rmtree, SCRATCH)
+
+DATA = os.environ.get("GPUCCT_TEST_DATA")
 
 for variable in list(os.environ):
     if variable.startswith(("GPUCCT_", "SLURM_", "PMI", "OMPI_", "DEBUGINFOD_", "COLUMNS")):
@@ -87,8 +88,8 @@ class Profile:
     def losses(self):
         return {name: count for name, count in self.json()["losses"].items() if count}
 
-    def folded(self, metric):
-        lines = gpucct("export", self.directory, "--format", "folded", "--metric", metric).stdout
+    def folded(self, metric, *options):
+        lines = gpucct("export", self.directory, "--format", "folded", "--metric", metric, *options).stdout
         pairs = [line.rsplit(" ", 1) for line in lines.splitlines()]
         assert len(pairs) == len(dict(pairs)), "a path was written twice"
         return {path: int(value) for path, value in pairs}
@@ -96,6 +97,13 @@ class Profile:
     def events(self, *options):
         lines = gpucct("events", self.directory, *options).stdout.splitlines()
         return {name: (int(value), path) for name, value, path in (x.split("\t") for x in lines)}
+
+
+def pkg_config(package="gpucct"):
+    need("pkg-config")
+    return execute("pkg-config", f"--define-variable=libdir={LIBDIR}",
+                   f"--define-variable=includedir={INCLUDEDIR}", "--cflags", "--libs", package,
+                   env={"PKG_CONFIG_PATH": LIBDIR / "pkgconfig"}).stdout.split()
 
 
 def record(*command, options=(), **keywords):
@@ -126,23 +134,6 @@ def with_operation(source, *flags, compiler="gcc", name="program"):
 @functools.lru_cache(maxsize=None)
 def stacks(*flags):
     return with_operation("stacks.c", "-O2", "-g", *flags, name="stacks")
-
-
-@functools.lru_cache(maxsize=None)
-def cuda_build(source="test/programs/operations.cu", static=False):
-    need_part("NVCC")
-    runtime = STANDIN.parent / "libcudart_static.a" if static else STANDIN / "libcudart.so"
-    return build(os.environ["TEST_NVCC"], "-O2", "-g", SOURCE / source, "-cudart", "none",
-                 "-cudadevrt", "none", "-Xlinker", f"{runtime},{STANDIN / 'libcuda.so'}",
-                 name=Path(source).stem)
-
-
-def on_standin(options=""):
-    return {"LD_LIBRARY_PATH": STANDIN, "STANDIN": options}
-
-
-def record_cuda(*scenarios, standin="", **keywords):
-    return record(cuda_build(), *scenarios, env=on_standin(standin), **keywords)
 
 
 class TapResult(unittest.TestResult):

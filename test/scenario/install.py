@@ -6,14 +6,8 @@ import shutil
 import unittest
 
 from harness import (BINDIR, INCLUDEDIR, LIBDIR, PROGRAMS, Profile, build, execute, fresh, gpucct, main,
-                     need, need_part, on_standin, stacks, with_operation)
-
-
-def pkg_config():
-    need("pkg-config")
-    return execute("pkg-config", f"--define-variable=libdir={LIBDIR}",
-                   f"--define-variable=includedir={INCLUDEDIR}", "--cflags", "--libs", "gpucct",
-                   env={"PKG_CONFIG_PATH": LIBDIR / "pkgconfig"}).stdout.split()
+                     need, need_part, pkg_config, stacks, with_operation)
+from standin import on_standin
 
 
 class Linking(unittest.TestCase):
@@ -51,7 +45,7 @@ class Library(unittest.TestCase):
 
     def test_shows_only_its_entry_points(self):
         shown = {name.split("@")[0] for name in self.symbols("--defined-only")}
-        self.assertEqual(shown - {"InitializeInjection", "clInitLayer", "clGetLayerInfo"},
+        self.assertEqual(shown - {"InitializeInjection", "InitializeInjectionNvtx2", "clInitLayer", "clGetLayerInfo"},
                          {"GPUCCT_0.1", "gpucct_context"})
 
     def test_calls_nothing_that_glibc_2_28_lacks(self):
@@ -75,7 +69,7 @@ class Command(unittest.TestCase):
         self.assertIn("syncs : \t3 ", output)
 
     def test_doctor(self):
-        for part in "NVCC", "OPENCL_LOADER", "SDE":
+        for part in "SANITIZER", "OPENCL_LOADER", "SDE":
             need_part(part)
         need("papi_command_line")
         self.assertNotIn("missing", gpucct("doctor", env=on_standin()).stdout)

@@ -6,8 +6,9 @@ import shutil
 import subprocess
 import unittest
 
-from harness import (BINDIR, BUILD, GPUCCT, SOURCE, Profile, cuda_build, environment, execute, fresh, gpucct,
-                     main, need, need_part, on_standin, record, record_cuda, stacks)
+from harness import (BINDIR, BUILD, GPUCCT, SOURCE, Profile, environment, execute, fresh, gpucct, main, need,
+                     need_part, record, stacks)
+from standin import cuda_build, on_standin, record_cuda
 
 PREFIX = "sde:::gpucct::"
 
@@ -30,9 +31,14 @@ def read(profile, *names):
 
 
 class Events(unittest.TestCase):
+    def test_a_name_as_it_is_in_the_source_leads_to_the_event(self):
+        for typed in "physics::advect<float,3>", "advect<float":
+            result = gpucct("papi", mixed().directory, "--", "true", f"{PREFIX}launches.kernel.{typed}", status=2)
+            self.assertRegex(result.stderr, r"the nearest is \S*launches.kernel.physics__advect_float__3__[0-9a-f]{8},")
+
     def test_totals_functions_and_kernels(self):
         expected = {"launches": 122, "kernel_ns": 252000, "launches.fn.relax": 120,
-                    "copy_bytes.fn.copies": 1090, "kernel_ns.kernel.axpy": 245000,
+                    "copy_bytes.fn.copies": 1000, "kernel_ns.kernel.axpy": 245000,
                     "copies.fn.relax": 0, "maps": 0}
         self.assertEqual(read(mixed(), *(PREFIX + name for name in expected)), list(expected.values()))
 

@@ -2,9 +2,12 @@
 
 import resource
 import signal
+import subprocess
+import sys
 import unittest
 
-from harness import (GPUCCT, Profile, fresh, gpucct, main, record, stacks, with_operation)
+from harness import GPUCCT, Profile, environment, execute, fresh, gpucct, main, record, stacks, with_operation
+from standin import cuda_build, on_standin
 
 
 class Running(unittest.TestCase):
@@ -39,6 +42,32 @@ class Running(unittest.TestCase):
         gpucct("run", "-o", profile.directory, "--force", stacks(), "wide", 1)
         self.assertEqual(profile.totals("syncs"), (3,))
         self.assertEqual((profile.directory / "notes.txt").read_text(), "mine")
+
+    def test_ranks_under_mpichs_proxies_share_the_directory(self):
+        proxy = ("import os, socket, subprocess, sys\n"
+                 "ours, theirs = socket.socketpair()\n"
+                 "sys.exit(subprocess.run(sys.argv[3:], pass_fds=[theirs.fileno()],\n"
+                 "                        env={**os.environ, 'PMI_FD': str(theirs.fileno())}).returncode)")
+        directory = fresh()
+        for rank in 0, 1:
+            execute(sys.executable, "-c", proxy, "--control-port", "node1:45357", GPUCCT, "run", "-o", directory,
+                    "--force", stacks(), "deep", 1, env={"PMI_RANK": rank})
+        self.assertEqual([path.name.split(".")[0] for path in directory.iterdir()], ["node1_45357"] * 2)
+
+    def test_a_run_id_that_is_used_again_gets_a_warning(self):
+        words = "run", "-o", fresh(), stacks(), "deep", 1
+        self.assertEqual(gpucct(*words, env={"GPUCCT_RUN_ID": "mine"}).stderr, "")
+        self.assertIn("totals will add up", gpucct(*words, env={"GPUCCT_RUN_ID": "mine"}).stderr)
+
+    def test_force_spares_a_profile_that_is_being_written(self):
+        directory = fresh()
+        with subprocess.Popen([GPUCCT, "run", "-o", directory, cuda_build(), "wait"], env=environment(on_standin()),
+                              stdin=subprocess.PIPE, stdout=subprocess.PIPE) as program:
+            program.stdout.readline()
+            self.assertIn("still being written", gpucct("run", "-o", directory, "--force", "true", status=2).stderr)
+            program.kill()
+        gpucct("run", "-o", directory, "--force", "true")
+        self.assertEqual(list(directory.iterdir()), [])
 
     def test_a_program_built_with_address_sanitizer(self):
         program = with_operation("names.c", "-O1", "-g", "-fsanitize=address")
@@ -91,7 +120,12 @@ class Explanations(unittest.TestCase):
         self.assertRegex(profile.result.stderr, "^gpucct: no GPU activity .*gpucct doctor`\n$")
         self.expect("no GPU activity .*gpucct doctor", "report", profile.directory)
 
+    def test_the_folder_above_a_run(self):
+        directory = record(stacks(), "deep", 1).directory
+        self.expect(f"such as {directory}", "report", directory.parent)
+
     def test_bad_usage(self):
+        self.expect("-o is followed by '--'", "run", "-o", "--", "true")
         self.expect("unknown command", "frobnicate")
         self.expect("needs a program", "run")
         self.expect("-o needs a value", "run", "-o")

@@ -14,6 +14,7 @@ enum {
     /* Shares no factor with any count up to RECORDS_IN_BUFFER, so it visits each record once. */
     SHUFFLE_STRIDE = 67,
     WORKER_DELAY_US = 3000,
+    MAX_WITHHELD = 64,
 };
 
 struct batch {
@@ -31,6 +32,9 @@ static CUpti_TimestampCallbackFunc read_clock;
 static bool kind_enabled[CUPTI_ACTIVITY_KIND_COUNT];
 static _Atomic size_t dropped_records;
 static pid_t owner;
+static bool counters_configured;
+static struct work withheld[MAX_WITHHELD];
+static _Atomic unsigned withheld_count;
 
 /* A flush returns only when buffers that the worker has taken are delivered too. */
 static pthread_mutex_t delivery_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -51,8 +55,8 @@ static void deliver(struct batch *batch)
     for (size_t i = 0; i < batch->count; i++) {
         size_t at = (i + 1) * SHUFFLE_STRIDE % batch->count;
         bool timed = batch->serials[at] <= finished && !is_nth("untimed", batch->serials[at]);
-        uint64_t start = read_clock ? read_clock() : 1;
-        used += activity_encode(batch->buffer + used, &batch->works[at], timed ? start : 0);
+        const struct work *work = &batch->works[at];
+        used += activity_encode(batch->buffer + used, work, timed ? work->start : 0);
     }
     complete_buffer(NULL, 0, batch->buffer, batch->size, used);
     free(batch);
@@ -113,10 +117,8 @@ static bool open_batch(void)
     return true;
 }
 
-void activity_submit(const struct work *work)
+static void submit(const struct work *work)
 {
-    if (!kind_enabled[work->kind])
-        return;
     pthread_mutex_lock(&lock);
     submitted++;
     if (is_nth("dropped", submitted) ||
@@ -124,6 +126,7 @@ void activity_submit(const struct work *work)
         dropped_records++;
     } else {
         newest->works[newest->count] = *work;
+        newest->works[newest->count].start = read_clock ? read_clock() : 1;
         newest->serials[newest->count++] = submitted;
     }
     if (!standin_option("slow"))
@@ -135,6 +138,16 @@ void activity_submit(const struct work *work)
         pthread_join(thread, NULL);
 }
 
+void activity_submit(const struct work *work)
+{
+    if (!kind_enabled[work->kind])
+        return;
+    if (work->kind != CUPTI_ACTIVITY_KIND_FUNCTION || standin_option("functions"))
+        submit(work);
+    else if (standin_option("late_functions"))
+        withheld[withheld_count++ % MAX_WITHHELD] = *work;
+}
+
 void activity_finish_work(void)
 {
     pthread_mutex_lock(&lock);
@@ -144,6 +157,8 @@ void activity_finish_work(void)
 
 CUptiResult cuptiActivityRegisterTimestampCallback(CUpti_TimestampCallbackFunc funcTimestamp)
 {
+    if (kind_enabled[CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL])
+        abort();
     read_clock = funcTimestamp;
     return CUPTI_SUCCESS;
 }
@@ -159,12 +174,27 @@ CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc func
                                                                 : CUPTI_ERROR_UNKNOWN;
 }
 
-/* KERNEL and GRAPH_TRACE would change how the program runs or hide its kernels. */
+CUptiResult
+cuptiActivityConfigureUnifiedMemoryCounter(CUpti_ActivityUnifiedMemoryCounterConfig *config,
+                                           uint32_t count)
+{
+    if (!standin_has_started() || (standin_option("late_unified") && !standin_context(0)->created))
+        return CUPTI_ERROR_NOT_INITIALIZED;
+    if (standin_option("no_unified"))
+        return CUPTI_ERROR_UM_PROFILING_NOT_SUPPORTED;
+    counters_configured = count > 0 && config->enable;
+    return CUPTI_SUCCESS;
+}
+
+/* KERNEL would change how the program runs, GRAPH_TRACE hide its kernels, and MARKER take NVTX. */
 CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind)
 {
     if (!request_buffer || kind == CUPTI_ACTIVITY_KIND_KERNEL ||
-        kind == CUPTI_ACTIVITY_KIND_GRAPH_TRACE)
+        kind == CUPTI_ACTIVITY_KIND_GRAPH_TRACE || kind == CUPTI_ACTIVITY_KIND_MARKER ||
+        (kind == CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER && !counters_configured))
         abort();
+    if (kind == CUPTI_ACTIVITY_KIND_FUNCTION && standin_option("no_functions"))
+        return CUPTI_ERROR_NOT_COMPATIBLE;
     kind_enabled[kind] = true;
     return CUPTI_SUCCESS;
 }
@@ -181,6 +211,11 @@ CUptiResult cuptiActivityFlushAll(uint32_t flag)
 {
     if (getpid() != owner)
         abort();
+    if (flag & CUPTI_ACTIVITY_FLAG_FLUSH_FORCED) {
+        deliver_all(1, true);
+        for (; withheld_count > 0; withheld_count--)
+            submit(&withheld[(withheld_count - 1) % MAX_WITHHELD]);
+    }
     deliver_all(1, flag & CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     return CUPTI_SUCCESS;
 }

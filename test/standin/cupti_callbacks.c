@@ -67,10 +67,35 @@ CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFun
     return CUPTI_SUCCESS;
 }
 
+#if CUDA_VERSION >= 13000
+CUptiResult cuptiSubscribe_v2(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFunc callback,
+                              void *userdata, CUpti_SubscriberParams *pParams)
+{
+    CUptiResult result = cuptiSubscribe(subscriber, callback, userdata);
+    if (result != CUPTI_SUCCESS)
+        snprintf(pParams->oldSubscriberName, pParams->oldSubscriberSize, "CUPTI for Rival");
+    return result;
+}
+#endif
+
+CUptiResult cuptiGetDeviceId(CUcontext context, uint32_t *deviceId)
+{
+    *deviceId = context->device;
+    return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiGetGraphNodeId(CUgraphNode node, uint64_t *nodeId)
+{
+    *nodeId = node->id;
+    return CUPTI_SUCCESS;
+}
+
 CUptiResult cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle subscriber,
                                 CUpti_CallbackDomain domain, CUpti_CallbackId cbid)
 {
-    if (!subscriber_function)
+    /* That one would add a callback to every launch. */
+    if (!subscriber_function ||
+        (domain == CUPTI_CB_DOMAIN_RESOURCE && cbid == CUPTI_CBID_RESOURCE_MODULE_PROFILED))
         abort();
     if (subscriber != (CUpti_SubscriberHandle)enabled || cbid >= CUPTI_DRIVER_TRACE_CBID_SIZE)
         return CUPTI_ERROR_INVALID_PARAMETER;

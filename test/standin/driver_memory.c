@@ -1,168 +1,230 @@
-/* The stand-in driver's allocations, copies and fills. */
-#include "test/standin/standin.h"
+/* The stand-in driver's allocations, other than those in a stream's order. */
+#include "test/standin/driver.h"
 
+#include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/mman.h>
 
 #define DEVICE_MEMORY (UINT64_C(1) << 32U)
-#define PITCH 512U
+#define KIND(name) CUPTI_ACTIVITY_MEMORY_KIND_##name
+#define ID(name) SANITIZER_CBID_RESOURCE_##name
 
-static void *host(CUdeviceptr address)
+enum {
+    MAX_BLOCKS = 256,
+    PITCH = 512,
+    GRANULARITY = 2 << 20,
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct block blocks[MAX_BLOCKS];
+static unsigned block_count;
+
+static unsigned place_of(uint64_t address)
 {
-    return (void *)(uintptr_t)address;
+    unsigned place = 0;
+    while (place < block_count && address - blocks[place].address >= blocks[place].size)
+        place++;
+    return place;
 }
 
-static CUresult allocate(CUdeviceptr *address, size_t bytes)
+struct block block_at(uint64_t address)
 {
-    *address = bytes < DEVICE_MEMORY ? (uintptr_t)calloc(1, bytes) : 0;
-    return *address ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
+    pthread_mutex_lock(&lock);
+    unsigned place = place_of(address);
+    struct block found =
+        place < block_count ? blocks[place] : (struct block){.kind = KIND(PAGEABLE)};
+    pthread_mutex_unlock(&lock);
+    return found;
 }
 
-static CUresult release(void *pointer)
+void block_add(struct block block)
 {
-    free(pointer);
+    pthread_mutex_lock(&lock);
+    if (block_count == MAX_BLOCKS)
+        abort();
+    blocks[block_count++] = block;
+    pthread_mutex_unlock(&lock);
+}
+
+void block_remove(uint64_t address)
+{
+    pthread_mutex_lock(&lock);
+    unsigned place = place_of(address);
+    if (place < block_count)
+        blocks[place] = blocks[--block_count];
+    pthread_mutex_unlock(&lock);
+}
+
+static void adopt(uint64_t address, size_t bytes, CUpti_ActivityMemoryKind kind, uint32_t callback)
+{
+    struct block block = {address, bytes, kind, standin_current()->device};
+    block_add(block);
+    if (callback)
+        announce_memory(callback, block, 0);
+}
+
+static void disown(uint64_t address, uint32_t callback)
+{
+    if (address && callback)
+        announce_memory(callback, block_at(address), 0);
+    block_remove(address);
+}
+
+/* Mapped, so that a block that was just released goes to the next of its size. */
+CUresult block_allocate(CUdeviceptr *address, size_t bytes, CUpti_ActivityMemoryKind kind,
+                        uint32_t callback)
+{
+    void *memory = bytes < DEVICE_MEMORY ? mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+                                                MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+                                         : MAP_FAILED;
+    if (memory == MAP_FAILED)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    *address = (uintptr_t)memory;
+    adopt(*address, bytes, kind, callback);
+    return CUDA_SUCCESS;
+}
+
+CUresult block_release(uint64_t address, uint32_t callback)
+{
+    uint64_t size = block_at(address).size;
+    disown(address, callback);
+    if (size)
+        munmap(host(address), size);
     return CUDA_SUCCESS;
 }
 
 CUresult cuMemAlloc(CUdeviceptr *dptr, size_t bytesize)
 {
-    TRACE(cuMemAlloc_v2, dptr, bytesize);
-    return trace_exit(&call, allocate(dptr, bytesize));
+    TRACE(cuMemAlloc, dptr, bytesize);
+    return trace_exit(&call, block_allocate(dptr, bytesize, KIND(DEVICE), ID(DEVICE_MEMORY_ALLOC)));
 }
 
 CUresult cuMemAllocManaged(CUdeviceptr *dptr, size_t bytesize, unsigned flags)
 {
     TRACE(cuMemAllocManaged, dptr, bytesize, flags);
-    return trace_exit(&call, allocate(dptr, bytesize));
+    return trace_exit(&call,
+                      block_allocate(dptr, bytesize, KIND(MANAGED), ID(DEVICE_MEMORY_ALLOC)));
 }
 
 CUresult cuMemAllocPitch(CUdeviceptr *dptr, size_t *pPitch, size_t WidthInBytes, size_t Height,
                          unsigned ElementSizeBytes)
 {
-    TRACE(cuMemAllocPitch_v2, dptr, pPitch, WidthInBytes, Height, ElementSizeBytes);
+    TRACE(cuMemAllocPitch, dptr, pPitch, WidthInBytes, Height, ElementSizeBytes);
     *pPitch = (WidthInBytes + PITCH - 1) / PITCH * PITCH;
-    return trace_exit(&call, allocate(dptr, *pPitch * Height));
-}
-
-CUresult cuMemAllocHost(void **pp, size_t bytesize)
-{
-    TRACE(cuMemAllocHost_v2, pp, bytesize);
-    *pp = calloc(1, bytesize);
-    return trace_exit(&call, *pp ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY);
+    return trace_exit(
+        &call, block_allocate(dptr, *pPitch * Height, KIND(DEVICE), ID(DEVICE_MEMORY_ALLOC)));
 }
 
 CUresult cuMemFree(CUdeviceptr dptr)
 {
-    TRACE(cuMemFree_v2, dptr);
-    return trace_exit(&call, release(host(dptr)));
+    TRACE(cuMemFree, dptr);
+    return trace_exit(&call, block_release(dptr, ID(DEVICE_MEMORY_FREE)));
+}
+
+CUresult cuMemAllocHost(void **pp, size_t bytesize)
+{
+    TRACE(cuMemAllocHost, pp, bytesize);
+    return trace_exit(
+        &call, block_allocate((CUdeviceptr *)pp, bytesize, KIND(PINNED), ID(HOST_MEMORY_ALLOC)));
 }
 
 CUresult cuMemFreeHost(void *p)
 {
     TRACE(cuMemFreeHost, p);
-    return trace_exit(&call, release(p));
+    return trace_exit(&call, block_release((uintptr_t)p, ID(HOST_MEMORY_FREE)));
 }
 
-static struct work copy_work(uint8_t direction, size_t bytes)
+CUresult cuMemHostRegister(void *p, size_t bytesize, unsigned Flags)
 {
-    return (struct work){.kind = CUPTI_ACTIVITY_KIND_MEMCPY,
-                         .direction = direction,
-                         .bytes = bytes,
-                         .ns = COPY_NS(bytes),
-                         .copies = 1};
+    TRACE(cuMemHostRegister, p, bytesize, Flags);
+    adopt((uintptr_t)p, bytesize, KIND(PINNED), ID(HOST_MEMORY_ALLOC));
+    return SUCCEED();
 }
 
-static CUresult copy(struct traced_call *call, CUstream stream, uint8_t direction, void *to,
-                     const void *from, size_t bytes)
+CUresult cuMemHostUnregister(void *p)
 {
-    memmove(to, from, bytes);
-    stream_submit(stream, call, copy_work(direction, bytes));
-    if (!stream)
-        trace_wait();
-    return trace_exit(call, CUDA_SUCCESS);
+    TRACE(cuMemHostUnregister, p);
+    disown((uintptr_t)p, ID(HOST_MEMORY_FREE));
+    return SUCCEED();
 }
 
-CUresult cuMemcpyHtoD(CUdeviceptr dstDevice, const void *srcHost, size_t ByteCount)
+CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *poolProps)
 {
-    TRACE(cuMemcpyHtoD_v2, dstDevice, srcHost, ByteCount);
-    return copy(&call, NULL, CUPTI_ACTIVITY_MEMCPY_KIND_HTOD, host(dstDevice), srcHost, ByteCount);
+    static char the_pool;
+    TRACE(cuMemPoolCreate, pool, poolProps);
+    *pool = (CUmemoryPool)&the_pool;
+    announce_resource(ID(MEMPOOL_CREATED), &(Sanitizer_ResourceMempoolData){.memoryPool = *pool});
+    return SUCCEED();
 }
 
-CUresult cuMemcpyHtoDAsync(CUdeviceptr dstDevice, const void *srcHost, size_t ByteCount,
-                           CUstream hStream)
+/* An array's handle is the address of its memory, at 16 bytes an element. */
+CUresult cuArrayCreate(CUarray *pHandle, const CUDA_ARRAY_DESCRIPTOR *pAllocateArray)
 {
-    TRACE(cuMemcpyHtoDAsync_v2, dstDevice, srcHost, ByteCount, hStream);
-    return copy(&call, hStream, CUPTI_ACTIVITY_MEMCPY_KIND_HTOD, host(dstDevice), srcHost,
-                ByteCount);
+    TRACE(cuArrayCreate, pHandle, pAllocateArray);
+    size_t rows = pAllocateArray->Height ? pAllocateArray->Height : 1;
+    CUresult result =
+        block_allocate((CUdeviceptr *)pHandle, 16 * pAllocateArray->Width * rows, KIND(ARRAY), 0);
+    announce_resource(ID(ARRAY_CREATED), &(Sanitizer_ResourceArrayData){.hArray = *pHandle});
+    return trace_exit(&call, result);
 }
 
-CUresult cuMemcpyDtoH(void *dstHost, CUdeviceptr srcDevice, size_t ByteCount)
+CUresult cuArrayDestroy(CUarray hArray)
 {
-    TRACE(cuMemcpyDtoH_v2, dstHost, srcDevice, ByteCount);
-    return copy(&call, NULL, CUPTI_ACTIVITY_MEMCPY_KIND_DTOH, dstHost, host(srcDevice), ByteCount);
+    TRACE(cuArrayDestroy, hArray);
+    announce_resource(ID(ARRAY_DESTROYED), &(Sanitizer_ResourceArrayData){.hArray = hArray});
+    return trace_exit(&call, block_release((uintptr_t)hArray, 0));
 }
 
-CUresult cuMemcpyDtoD(CUdeviceptr dstDevice, CUdeviceptr srcDevice, size_t ByteCount)
+CUresult cuMemGetAllocationGranularity(size_t *granularity, const CUmemAllocationProp *prop,
+                                       CUmemAllocationGranularity_flags option)
 {
-    TRACE(cuMemcpyDtoD_v2, dstDevice, srcDevice, ByteCount);
-    return copy(&call, NULL, CUPTI_ACTIVITY_MEMCPY_KIND_DTOD, host(dstDevice), host(srcDevice),
-                ByteCount);
+    TRACE(cuMemGetAllocationGranularity, granularity, prop, option);
+    *granularity = GRANULARITY;
+    return SUCCEED();
 }
 
-/* The record's direction is left unknown, so the profile's must come from the addresses. */
-CUresult cuMemcpy(CUdeviceptr dst, CUdeviceptr src, size_t ByteCount)
+CUresult cuMemAddressReserve(CUdeviceptr *ptr, size_t size, size_t alignment, CUdeviceptr addr,
+                             unsigned long long flags)
 {
-    TRACE(cuMemcpy, dst, src, ByteCount);
-    return copy(&call, NULL, CUPTI_ACTIVITY_MEMCPY_KIND_UNKNOWN, host(dst), host(src), ByteCount);
+    TRACE(cuMemAddressReserve, ptr, size, alignment, addr, flags);
+    *ptr = (uintptr_t)calloc(1, size);
+    announce_resource(ID(VIRTUAL_RESERVE), &(Sanitizer_ResourceVirtualRange){*ptr, size});
+    return SUCCEED();
 }
 
-CUresult cuMemcpyPeer(CUdeviceptr dstDevice, CUcontext dstContext, CUdeviceptr srcDevice,
-                      CUcontext srcContext, size_t ByteCount)
+CUresult cuMemCreate(CUmemGenericAllocationHandle *handle, size_t size,
+                     const CUmemAllocationProp *prop, unsigned long long flags)
 {
-    TRACE(cuMemcpyPeer, dstDevice, dstContext, srcDevice, srcContext, ByteCount);
-    memmove(host(dstDevice), host(srcDevice), ByteCount);
-    struct work work = copy_work(CUPTI_ACTIVITY_MEMCPY_KIND_PTOP, ByteCount);
-    work.kind = CUPTI_ACTIVITY_KIND_MEMCPY2;
-    trace_work(&call, work);
-    return trace_exit(&call, CUDA_SUCCESS);
+    static _Atomic uint32_t handles;
+    TRACE(cuMemCreate, handle, size, prop, flags);
+    *handle = ++handles;
+    return SUCCEED();
 }
 
-/* Host to device only. Each row is a record of its own, as one call may yield many. */
-CUresult cuMemcpy2D(const CUDA_MEMCPY2D *pCopy)
+CUresult cuMemRelease(CUmemGenericAllocationHandle handle)
 {
-    TRACE(cuMemcpy2D_v2, pCopy);
-    for (size_t row = 0; row < pCopy->Height; row++) {
-        memmove(host(pCopy->dstDevice + row * pCopy->dstPitch),
-                (const char *)pCopy->srcHost + row * pCopy->srcPitch, pCopy->WidthInBytes);
-        trace_work(&call, copy_work(CUPTI_ACTIVITY_MEMCPY_KIND_HTOD, pCopy->WidthInBytes));
-    }
-    return trace_exit(&call, CUDA_SUCCESS);
+    TRACE(cuMemRelease, handle);
+    return SUCCEED();
 }
 
-#if CUDA_VERSION >= 13000
-/* Host to device only. The copies merge into one record. */
-/* NOLINTBEGIN(readability-non-const-parameter): cuda.h declares it so. */
-CUresult cuMemcpyBatchAsync(CUdeviceptr *dsts, CUdeviceptr *srcs, size_t *sizes, size_t count,
-                            CUmemcpyAttributes *attrs, size_t *attrsIdxs, size_t numAttrs,
-                            CUstream hStream)
+/* The Sanitizer API sees such memory only while it has an address. */
+CUresult cuMemMap(CUdeviceptr ptr, size_t size, size_t offset, CUmemGenericAllocationHandle handle,
+                  unsigned long long flags)
 {
-    TRACE(cuMemcpyBatchAsync_v2, dsts, srcs, sizes, count, attrs, attrsIdxs, numAttrs, hStream);
-    size_t bytes = 0;
-    for (size_t i = 0; i < count; bytes += sizes[i++])
-        memmove(host(dsts[i]), host(srcs[i]), sizes[i]);
-    struct work work = copy_work(CUPTI_ACTIVITY_MEMCPY_KIND_HTOD, bytes);
-    work.copies = count;
-    trace_work(&call, work);
-    return trace_exit(&call, CUDA_SUCCESS);
+    TRACE(cuMemMap, ptr, size, offset, handle, flags);
+    adopt(ptr, size, KIND(DEVICE), ID(DEVICE_MEMORY_ALLOC));
+    return SUCCEED();
 }
-/* NOLINTEND(readability-non-const-parameter) */
-#endif
 
-CUresult cuMemsetD8Async(CUdeviceptr dstDevice, unsigned char uc, size_t N, CUstream hStream)
+CUresult cuMemSetAccess(CUdeviceptr ptr, size_t size, const CUmemAccessDesc *desc, size_t count)
 {
-    TRACE(cuMemsetD8Async, dstDevice, uc, N, hStream);
-    memset(host(dstDevice), uc, N);
-    stream_submit(hStream, &call,
-                  (struct work){.kind = CUPTI_ACTIVITY_KIND_MEMSET, .bytes = N, .ns = FILL_NS(N)});
-    return trace_exit(&call, CUDA_SUCCESS);
+    TRACE(cuMemSetAccess, ptr, size, desc, count);
+    return SUCCEED();
+}
+
+CUresult cuMemUnmap(CUdeviceptr ptr, size_t size)
+{
+    TRACE(cuMemUnmap, ptr, size);
+    disown(ptr, ID(DEVICE_MEMORY_FREE));
+    return SUCCEED();
 }

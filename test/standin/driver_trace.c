@@ -1,5 +1,5 @@
-/* The stand-in driver's start-up, its injection, and its line to CUPTI. */
-#include "test/standin/standin.h"
+/* The stand-in driver's start-up, its injection, and its lines to the tools. */
+#include "test/standin/driver.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -7,23 +7,35 @@
 #include <string.h>
 
 static const struct tool *_Atomic tool;
+static sanitizer_function *_Atomic sanitizer;
 static _Atomic uint32_t next_id;
-static _Thread_local uint32_t runtime_id;
-static char the_context;
+static _Atomic bool started;
+static _Thread_local uint32_t chosen_id;
 
 uint64_t standin_option(const char *name)
 {
     const char *options = getenv("STANDIN");
-    const char *found = options ? strstr(options, name) : NULL;
-    if (!found)
-        return 0;
-    found += strlen(name);
-    return *found == '=' ? strtoull(found + 1, NULL, 10) : 1;
+    for (const char *at = options; at && (at = strstr(at, name)); at++) {
+        const char *end = at + strlen(name);
+        if ((at == options || at[-1] == ' ') && strchr(" =", *end))
+            return *end == '=' ? strtoull(end + 1, NULL, 10) : 1;
+    }
+    return 0;
 }
 
 void standin_attach(const struct tool *attached)
 {
     tool = attached;
+}
+
+void standin_attach_sanitizer(sanitizer_function *attached)
+{
+    sanitizer = attached;
+}
+
+bool standin_has_started(void)
+{
+    return started;
 }
 
 static void start(void)
@@ -34,10 +46,13 @@ static void start(void)
     int (*initialize)(void) = library ? (int (*)(void))dlsym(library, "InitializeInjection") : NULL;
     if (initialize && initialize() != 1)
         abort();
-    for (uint64_t i = standin_option("orphans"); tool && i > 0; i--)
-        tool->submit(&(struct work){.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+    started = true;
+    trace_resource(CUPTI_CBID_RESOURCE_CU_INIT_FINISHED, NULL, NULL);
+    announce_resource(SANITIZER_CBID_RESOURCE_INIT_FINISHED, NULL);
+    for (uint64_t i = standin_option("orphans"); i > 0; i--)
+        trace_record(&(struct work){.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
                                     .id = next_id++,
-                                    .kernel = "orphan",
+                                    .function.name = "orphan",
                                     .ns = KERNEL_NS(1)});
 }
 
@@ -48,54 +63,87 @@ CUresult cuInit(unsigned Flags)
     return Flags == 0 ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
-CUresult cuDeviceGetCount(int *count)
+void announce(uint32_t domain, uint32_t id, const void *data)
 {
-    *count = 1;
-    return CUDA_SUCCESS;
+    if (sanitizer)
+        sanitizer(domain, id, data);
 }
 
-void standin_runtime_call(void)
+static void announce_call(uint32_t domain, uint32_t id, const CUpti_CallbackData *data)
 {
+    Sanitizer_CallbackData call = {(Sanitizer_ApiCallbackSite)data->callbackSite,
+                                   data->functionName,
+                                   data->functionParams,
+                                   data->functionReturnValue,
+                                   data->symbolName,
+                                   data->context};
+    announce(domain, id, &call);
+}
+
+/* Runtime calls are numbered as they are first made, so a tool can know them only by name. */
+void standin_runtime_enter(_Atomic uint32_t *id, const char *name)
+{
+    static _Atomic uint32_t calls;
     cuInit(0);
-    uint32_t id = next_id++;
-    runtime_id = standin_option("shared_ids") ? id : 0;
+    if (!*id)
+        *id = ++calls;
+    announce_call(SANITIZER_CB_DOMAIN_RUNTIME_API, *id,
+                  &(CUpti_CallbackData){.callbackSite = CUPTI_API_ENTER, .functionName = name});
+    uint32_t correlation = next_id++;
+    chosen_id = standin_option("shared_ids") ? correlation : 0;
+}
+
+void standin_runtime_exit(uint32_t id, const char *name)
+{
+    announce_call(SANITIZER_CB_DOMAIN_RUNTIME_API, id,
+                  &(CUpti_CallbackData){.callbackSite = CUPTI_API_EXIT, .functionName = name});
+}
+
+void standin_choose_id(uint32_t id)
+{
+    chosen_id = id;
+}
+
+static void trace_call(struct traced_call *call, CUpti_ApiCallbackSite site)
+{
+    call->data.callbackSite = site;
+    call->data.context = standin_current();
+    if (tool)
+        tool->callback(CUPTI_CB_DOMAIN_DRIVER_API, call->id, &call->data);
+    announce_call(SANITIZER_CB_DOMAIN_DRIVER_API, call->id, &call->data);
 }
 
 void trace_enter(struct traced_call *call, const char *symbol)
 {
-    call->data.callbackSite = CUPTI_API_ENTER;
     /* Outside kernel launches the real field has been seen to hold rubbish. */
     call->data.symbolName = symbol ? symbol : (const char *)1;
-    call->data.context = (CUcontext)&the_context;
+    if (symbol && standin_option("nameless"))
+        call->data.symbolName = NULL;
     call->data.correlationData = &call->tool_data;
-    call->data.correlationId = runtime_id ? runtime_id : next_id++;
-    runtime_id = 0;
-    if (tool)
-        tool->callback(CUPTI_CB_DOMAIN_DRIVER_API, call->id, &call->data);
+    call->data.correlationId = chosen_id ? chosen_id : next_id++;
+    chosen_id = 0;
+    trace_call(call, CUPTI_API_ENTER);
 }
 
 CUresult trace_exit(struct traced_call *call, CUresult result)
 {
     call->result = result;
-    call->data.callbackSite = CUPTI_API_EXIT;
     call->data.functionReturnValue = &call->result;
-    if (tool)
-        tool->callback(CUPTI_CB_DOMAIN_DRIVER_API, call->id, &call->data);
+    trace_call(call, CUPTI_API_EXIT);
     return result;
 }
 
-void trace_resource(CUpti_CallbackId id)
+void trace_resource(CUpti_CallbackId id, CUcontext context, void *descriptor)
 {
-    CUpti_ResourceData data = {.context = (CUcontext)&the_context};
+    CUpti_ResourceData data = {.context = context, .resourceDescriptor = descriptor};
     if (tool)
         tool->callback(CUPTI_CB_DOMAIN_RESOURCE, id, &data);
 }
 
-void trace_work(const struct traced_call *call, struct work work)
+void trace_record(const struct work *work)
 {
-    work.id = call->data.correlationId;
     if (tool)
-        tool->submit(&work);
+        tool->submit(work);
 }
 
 void trace_wait(void)

@@ -1,16 +1,28 @@
 /*
- * A stand-in for NVIDIA's driver, runtime and CUPTI, for tests on a machine without a GPU.
- * Kernels do not run. Memory is the host's, and copies and fills really happen.
+ * A stand-in for NVIDIA's driver, runtime, CUPTI and Sanitizer API, for tests without a GPU.
+ * It has two devices. Kernels do not run. Memory is the host's, and linear copies really happen.
  *
- * STANDIN holds options such as "early orphans=3":
- *   rival        another tool holds the CUPTI subscription
- *   early        a call's record is delivered before its exit callback
- *   slow         work finishes only when the program waits for it
- *   shared_ids   a driver call has the id of the runtime call around it
- *   first_id=N   where correlation ids start
- *   untimed=N    every Nth record has no times
- *   dropped=N    every Nth record is dropped
- *   orphans=N    N kernel records belong to no call
+ * STANDIN holds options such as "early orphans=3". Most are behaviours that the real stack may
+ * have. rival             another tool holds the subscription nameless          a launch's callback
+ * does not name its kernel For CUPTI: early             a call's record is delivered before its
+ * exit callback slow              work finishes only when the program waits for it shared_ids a
+ * driver call has the id of the runtime call around it first_id=N        where correlation ids
+ * start untimed=N         every Nth record has no times dropped=N         every Nth record is
+ * dropped orphans=N         N kernel records belong to no call functions         a function's
+ * record precedes its first kernel's; by default none comes late_functions    the functions'
+ * records come only with the last flush no_functions      that kind of record is refused
+ *   pooled_names      kernels of equal names share one string
+ *   clone_first       a cloned node is announced as a clone before it is announced as created
+ *   stray_nodes       records carry node ids that no callback gave
+ *   no_unified        unified-memory counters are not supported
+ *   late_unified      they cannot be configured before there is a context
+ * For the Sanitizer API:
+ *   silent            no callback comes
+ *   no_driver_api     no callback comes in the driver API's domain
+ *   report_captured   launches, copies and fills have callbacks even when they are only captured
+ *   nodes_twice       a graph's work also has callbacks in its own domain
+ *   in_pieces         one launch or copy has two callbacks
+ *   element_widths    a fill's width counts elements, and not bytes
  */
 #ifndef STANDIN_H
 #define STANDIN_H
@@ -23,30 +35,83 @@
 #define COPY_NS(bytes) (UINT64_C(100) + (bytes))
 #define FILL_NS(bytes) (UINT64_C(50) + (bytes))
 
-struct work {
-    CUpti_ActivityKind kind;
-    uint8_t direction;
-    uint32_t id;
-    const char *kernel;
-    uint64_t bytes;
-    uint64_t ns;
-    uint64_t copies;
+enum {
+    DEVICES = 2,
+    REGISTERS = 32,
 };
 
-/* How the driver reaches CUPTI. */
+struct CUctx_st {
+    uint32_t device;
+    bool created;
+};
+
+struct CUfunc_st {
+    const char *name;
+    uint32_t module;
+    uint32_t index;
+    bool loaded[DEVICES];
+};
+
+struct launch_shape {
+    uint32_t grid[3];
+    uint32_t block[3];
+    uint32_t shared_bytes;
+};
+
+/* What a record says, and what the Sanitizer API says of the same work. */
+struct work {
+    CUpti_ActivityKind kind;
+    uint32_t id;
+    uint64_t node;
+    uint64_t start;
+    uint64_t ns;
+
+    struct CUfunc_st function;
+    CUfunction handle;
+    struct launch_shape shape;
+
+    /* A copy's kind, or a unified-memory counter's. */
+    uint8_t direction;
+    uint8_t source_kind;
+    uint8_t target_kind;
+    uint32_t device;
+    uint32_t source_device;
+    uint32_t target_device;
+    uint32_t element_size;
+    uint64_t source;
+    uint64_t target;
+    uint64_t bytes;
+    uint64_t copies;
+    uint64_t rows;
+};
+
+/* How the driver reaches CUPTI, and the Sanitizer API. */
 struct tool {
     void (*callback)(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data);
     void (*submit)(const struct work *work);
     void (*finish_work)(void);
 };
 
+typedef void sanitizer_function(uint32_t domain, uint32_t id, const void *data);
+
 void standin_attach(const struct tool *attached);
+void standin_attach_sanitizer(sanitizer_function *attached);
 
 /* The option's number; 1 if it has none, and 0 if it is absent. */
 uint64_t standin_option(const char *name);
 
-/* The runtime announces each of its calls, which takes a correlation id. */
-void standin_runtime_call(void);
+bool standin_has_started(void);
+CUcontext standin_context(uint32_t device);
+
+/* The calling thread's, or NULL. */
+CUcontext standin_current(void);
+
+/* A runtime call takes a correlation id, starts the driver, and has callbacks of its own. */
+void standin_runtime_enter(_Atomic uint32_t *id, const char *name);
+void standin_runtime_exit(uint32_t id, const char *name);
+
+/* The next driver call of this thread gets this correlation id. */
+void standin_choose_id(uint32_t id);
 
 /* A driver call between its two callbacks. */
 struct traced_call {
@@ -58,25 +123,24 @@ struct traced_call {
 
 void trace_enter(struct traced_call *call, const char *symbol);
 CUresult trace_exit(struct traced_call *call, CUresult result);
-void trace_resource(CUpti_CallbackId id);
-void trace_work(const struct traced_call *call, struct work work);
+void trace_resource(CUpti_CallbackId id, CUcontext context, void *descriptor);
+void trace_record(const struct work *work);
 void trace_wait(void);
 
-/* Declares `call`, and makes the entry callback. */
-#define TRACE_LAUNCH(name, symbol, ...)                                                            \
+/* Declares `call`, and makes the entry callback. cuda.h may rename `name` to its newest form. */
+#define TRACE_AS(name, symbol, ...)                                                                \
     name##_params parameters = {__VA_ARGS__};                                                      \
     struct traced_call call = {.id = CUPTI_DRIVER_TRACE_CBID_##name,                               \
                                .data = {.functionName = #name, .functionParams = &parameters}};    \
     trace_enter(&call, symbol)
-#define TRACE(name, ...) TRACE_LAUNCH(name, NULL, __VA_ARGS__)
+#define TRACE_LAUNCH(name, symbol, ...) TRACE_AS(name, symbol, __VA_ARGS__)
+#define TRACE(name, ...) TRACE_AS(name, NULL, __VA_ARGS__)
+#define SUCCEED() trace_exit(&call, CUDA_SUCCESS)
 
-/* Runs the work, or adds it to the graph that the stream is capturing. */
-void stream_submit(CUstream stream, const struct traced_call *call, struct work work);
-
-/* A function handle is its mangled name. */
-static inline const char *kernel_name(CUfunction function)
-{
-    return (const char *)function;
-}
+struct CUgraphNode_st {
+    uint64_t id;
+    CUgraphNodeType type;
+    struct work work;
+};
 
 #endif

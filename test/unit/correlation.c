@@ -22,13 +22,15 @@ static void expect(uint32_t id, bool has_time, enum correlation_outcome outcome,
 START_TEST(a_call_is_timed_once_and_never_retired)
 {
     expect(9, true, CORRELATION_UNKNOWN, NULL);
-    correlation_publish(&table, 9, &first, false);
+    correlation_publish(&table, 9, &first, RECORDS_TIME_THE_CALL);
     expect(9, false, CORRELATION_AGAIN, &first);
     expect(9, true, CORRELATION_FIRST, &first);
     expect(9, true, CORRELATION_AGAIN, &first);
-    correlation_publish(&table, 10, &second, true);
+    correlation_publish(&table, 10, &second, RECORDS_ARE_OPERATIONS);
     expect(10, true, CORRELATION_EXPANDS, &second);
     expect(10, true, CORRELATION_EXPANDS, &second);
+    correlation_publish(&table, 11, &second, RECORDS_TIME_ITS_PARTS);
+    expect(11, true, CORRELATION_PART, &second);
 }
 END_TEST
 
@@ -36,9 +38,9 @@ START_TEST(a_record_is_never_given_to_another_call)
 {
     const uint32_t ids[] = {5, UINT32_MAX - 5};
     uint32_t id = ids[_i];
-    correlation_publish(&table, id, &first, false);
+    correlation_publish(&table, id, &first, RECORDS_TIME_THE_CALL);
     expect(id + LAP, true, CORRELATION_UNKNOWN, NULL);
-    correlation_publish(&table, id + LAP, &second, false);
+    correlation_publish(&table, id + LAP, &second, RECORDS_TIME_THE_CALL);
     expect(id, true, CORRELATION_FORGOTTEN, NULL);
     expect(id + LAP, true, CORRELATION_FIRST, &second);
 }

@@ -1,27 +1,35 @@
 /* Driver calls are classified by the real CUPTI's names, and decoded through NVIDIA's structs. */
 #include "test/unit/suites.h"
 
-#include "lib/source/cupti/driver_calls.h"
+#include "lib/source/cuda/driver_calls.h"
+#include "lib/source/cupti/library.h"
 
 #include <stdlib.h>
 
-static void classify(void)
+static void load_cupti(void)
 {
     struct cct_error error;
     setenv("GPUCCT_CUPTI_LIBRARY", REAL_CUPTI, 1);
     bool loaded = cupti_load(&error);
     ck_assert_msg(loaded, "%s", error.text);
-    driver_calls_classify();
+}
+
+static const struct driver_call *call_of(CUpti_CallbackId id)
+{
+    const char *name = NULL;
+    cupti.GetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name);
+    return driver_call(id, name);
 }
 
 static void expect_call(CUpti_CallbackId id, const void *parameters, enum cct_kind kind,
                         uint64_t bytes)
 {
-    const struct driver_call *call = &driver_calls[id];
+    const struct driver_call *call = call_of(id);
     struct call_details details = {.kind = call->kind};
     if (call->decode)
         call->decode(parameters, &details);
-    ck_assert_msg(call->name[0] && !call->expands && details.kind == kind && details.bytes == bytes,
+    ck_assert_msg(call->role == CALL_OPERATES && !call->expands && details.kind == kind &&
+                      details.bytes == bytes,
                   "id %u (%s) is of kind %d with %zu bytes", id, call->name, details.kind,
                   (size_t)details.bytes);
 }
@@ -31,7 +39,7 @@ static void expect_call(CUpti_CallbackId id, const void *parameters, enum cct_ki
 
 START_TEST(launches_and_waits_are_known_in_every_form)
 {
-    classify();
+    load_cupti();
     EXPECT(cuLaunch, CCT_KERNEL, 0, 0);
     EXPECT(cuLaunchGridAsync, CCT_KERNEL, 0, 0);
     EXPECT(cuLaunchKernel_ptsz, CCT_KERNEL, 0, 0);
@@ -42,9 +50,9 @@ START_TEST(launches_and_waits_are_known_in_every_form)
 #if CUDA_VERSION >= 13000
     EXPECT(cuCtxSynchronize_v2, CCT_SYNC, 0, 0);
 #endif
-    ck_assert_str_eq(driver_calls[DRIVER_ID(cuMemcpyHtoDAsync_v2_ptsz)].name, "cuMemcpyHtoDAsync");
-    ck_assert(driver_calls[DRIVER_ID(cuGraphLaunch_ptsz)].expands);
-    ck_assert(driver_calls[DRIVER_ID(cuLaunchCooperativeKernelMultiDevice)].expands);
+    ck_assert_str_eq(call_of(DRIVER_ID(cuMemcpyHtoDAsync_v2_ptsz))->name, "cuMemcpyHtoDAsync");
+    ck_assert(call_of(DRIVER_ID(cuGraphLaunch_ptsz))->expands);
+    ck_assert(call_of(DRIVER_ID(cuLaunchCooperativeKernelMultiDevice))->expands);
 }
 END_TEST
 
@@ -54,21 +62,21 @@ START_TEST(look_alikes_are_left_out)
         DRIVER_ID(cuLaunchHostFunc),  DRIVER_ID(cuMemMap),
         DRIVER_ID(cuMemHostGetFlags), DRIVER_ID(cuArrayGetDescriptor_v2),
         DRIVER_ID(cuMemPoolCreate),   DRIVER_ID(cuMemAddressFree)};
-    classify();
+    load_cupti();
     for (size_t i = 0; i < sizeof ids / sizeof *ids; i++)
-        ck_assert_str_eq(driver_calls[ids[i]].name, "");
+        ck_assert_int_ne(call_of(ids[i])->role, CALL_OPERATES);
 }
 END_TEST
 
-START_TEST(every_per_thread_copy_and_fill_has_a_decoder_unless_batched)
+START_TEST(every_per_thread_copy_and_fill_has_a_decoder)
 {
-    classify();
+    load_cupti();
     int checked = 0;
     for (CUpti_CallbackId id = 1; id < DRIVER_ID(SIZE); id++) {
         const char *name;
         if (cupti.GetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) == CUPTI_SUCCESS &&
             (strstr(name, "cuMemcpy") || strstr(name, "cuMemset")) && strstr(name, "_pt")) {
-            ck_assert_msg(driver_calls[id].expands == (strstr(name, "Batch") != NULL), "%s", name);
+            ck_assert_msg(!call_of(id)->expands, "%s", name);
             checked++;
         }
     }
@@ -88,7 +96,7 @@ START_TEST(copies_and_fills_have_their_size_and_direction)
                                .Height = 3,
                                .Depth = 2};
     const CUDA_MEMCPY3D_PEER peer = {.WidthInBytes = 5, .Height = 3, .Depth = 2};
-    classify();
+    load_cupti();
     EXPECT(cuMemcpyDtoHAsync_v2_ptsz, CCT_COPY_D2H, 1, .ByteCount = 1);
     EXPECT(cuMemcpyDtoDAsync_v2, CCT_COPY_D2D, 2, .ByteCount = 2);
     EXPECT(cuMemcpyHtoAAsync_v2, CCT_COPY_H2D, 3, .ByteCount = 3);
@@ -118,15 +126,22 @@ START_TEST(allocations_have_their_size)
     CUdeviceptr address = 1;
     void *pointer = NULL;
     CUarray array = NULL;
-    classify();
+    load_cupti();
     EXPECT(cuMemAllocAsync_ptsz, CCT_ALLOC, 1, .dptr = &address, .bytesize = 1);
     EXPECT(cuMemAllocFromPoolAsync, CCT_ALLOC, 2, .dptr = &address, .bytesize = 2);
     EXPECT(cuMemHostAlloc, CCT_PINNED_ALLOC, 3, .pp = &pointer, .bytesize = 3);
     EXPECT(cuMemHostRegister_v2, CCT_PINNED_ALLOC, 4, .p = &pointer, .bytesize = 4);
-    EXPECT(cuMemCreate, CCT_ALLOC, 5, .handle = &address, .size = 5);
+    EXPECT(cuMemCreate, CCT_ALLOC, 5, .handle = &address, .size = 5,
+           .prop = &(CUmemAllocationProp){.location.type = CU_MEM_LOCATION_TYPE_DEVICE});
+    EXPECT(cuMemCreate, CCT_PINNED_ALLOC, 5, .handle = &address, .size = 5,
+           .prop = &(CUmemAllocationProp){.location.type = CU_MEM_LOCATION_TYPE_HOST_NUMA});
     EXPECT(cuArrayCreate_v2, CCT_ALLOC, 40, &array, &line);
     EXPECT(cuArray3DCreate_v2, CCT_ALLOC, 256, &array, &cube);
     EXPECT(cuMipmappedArrayCreate, CCT_ALLOC, 256 + 32 + 4, &(CUmipmappedArray){NULL}, &cube, 9);
+    EXPECT(cuArray3DCreate_v2, CCT_ALLOC, 32, &array,
+           &(CUDA_ARRAY3D_DESCRIPTOR){8, 8, 0, CU_AD_FORMAT_BC1_UNORM, 4, 0});
+    EXPECT(cuArray3DCreate_v2, CCT_ALLOC, 0, &array,
+           &(CUDA_ARRAY3D_DESCRIPTOR){8, 8, 0, CU_AD_FORMAT_FLOAT, 4, CUDA_ARRAY3D_SPARSE});
     EXPECT(cuMemFreeAsync, CCT_FREE, 0, .dptr = 1);
     EXPECT(cuMemRelease, CCT_FREE, 0, .handle = 1);
     EXPECT(cuMipmappedArrayDestroy, CCT_FREE, 0, NULL);
@@ -138,7 +153,7 @@ void add_driver_call_tests(TCase *tests)
 {
     tcase_add_test(tests, launches_and_waits_are_known_in_every_form);
     tcase_add_test(tests, look_alikes_are_left_out);
-    tcase_add_test(tests, every_per_thread_copy_and_fill_has_a_decoder_unless_batched);
+    tcase_add_test(tests, every_per_thread_copy_and_fill_has_a_decoder);
     tcase_add_test(tests, copies_and_fills_have_their_size_and_direction);
     tcase_add_test(tests, allocations_have_their_size);
 }

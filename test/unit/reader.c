@@ -21,7 +21,7 @@ static struct cct_writer *small_profile(void)
         cct_frame frames[] = {cct_make_frame(CCT_MARK_THREAD, 0), cct_make_frame(index, i)};
         enum cct_kind kind = i ? CCT_KERNEL : CCT_ALLOC;
         cct_row_count(cct_writer_row(writer, kind, cct_tree_insert(&tree, 0, frames, 2),
-                                     cct_writer_intern(writer, CCT_OPERATIONS, &operation)),
+                                     cct_writer_intern(writer, CCT_OPERATIONS, &operation), 0),
                       kind, 10, 0, 0);
     }
     cct_writer_finish(writer);

@@ -82,7 +82,7 @@ static void *write_paths(void *writer)
         struct cct_operation operation = {.kernel = cct_writer_string(writer, name).id};
         struct cct_row *row =
             cct_writer_row(writer, CCT_KERNEL, cct_tree_insert(&tree, 0, path.frames, path.depth),
-                           cct_writer_intern(writer, CCT_OPERATIONS, &operation));
+                           cct_writer_intern(writer, CCT_OPERATIONS, &operation), 0);
         cct_row_count(row, CCT_KERNEL, 1, 0, 0);
     }
     writers_left--;
@@ -135,7 +135,7 @@ START_TEST(peak_shares_equal_a_snapshot_taken_at_the_peak)
     int64_t peak = 0;
     uint64_t seed = (uint64_t)_i << 32U;
     for (int i = 0; i < ROWS; i++)
-        rows[i] = cct_writer_row(writer, CCT_ALLOC, any_context(writer), 0);
+        rows[i] = cct_writer_row(writer, CCT_ALLOC, any_context(writer), 0, 0);
     for (int step = 0; step < 40 << _i; step++) {
         uint32_t i = random_below(&seed, ROWS);
         int64_t change = random_below(&seed, 2) ? random_below(&seed, 1000) : -held[i] / 2;

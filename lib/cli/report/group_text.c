@@ -67,23 +67,25 @@ static void print_row(const struct report *report, const struct column *columns,
 }
 
 static void print_rows(const struct report *report, const struct groups *groups,
-                       const struct column *columns, const uint32_t *order, const char *heading)
+                       const struct column *columns, const uint32_t *order, enum grouping grouping)
 {
     printf("%6s", "share");
     for (const struct column *column = columns; column->heading; column++)
         printf(" %*s", width_of(column), column->heading);
-    printf("  %s\n", heading);
+    puts(grouping == BY_KERNEL ? "  kernel" : "  function");
     uint32_t count = groups->count - 1;
-    uint32_t shown = report->all ? count : MIN(count, VIEW_LINES);
-    for (uint32_t i = 0; i < shown; i++)
-        print_row(report, columns, order[i], groups->at[order[i]].name);
+    uint32_t shown = 0;
+    for (unsigned lines = 0; shown < count && (report->all || lines < VIEW_LINES); shown++) {
+        const char *name = groups->at[order[shown]].name;
+        print_row(report, columns, order[shown], name);
+        lines += 1 + (grouping == BY_KERNEL ? print_configurations(report, name) : 0);
+    }
     if (shown < count)
         printf("\n--all shows %s more.\n", human_count(count - shown).text);
 }
 
 /* The first column has the report's metric, which gives the order and the shares. */
-static bool print_table(const struct report *report, enum grouping grouping, struct column *columns,
-                        const char *heading)
+static bool print_table(const struct report *report, enum grouping grouping, struct column *columns)
 {
     struct groups groups;
     bool ready = groups_build(&groups, report->tree, grouping);
@@ -94,7 +96,7 @@ static bool print_table(const struct report *report, enum grouping grouping, str
     uint32_t *order =
         ready ? order_by_values(groups.count, columns[0].values, columns[1].values) : NULL;
     if (order)
-        print_rows(report, &groups, columns, order, heading);
+        print_rows(report, &groups, columns, order, grouping);
     ready = order != NULL;
     free(order);
     for (struct column *column = columns; column->heading; column++)
@@ -114,7 +116,7 @@ bool print_flat(const struct report *report)
                                           {"self", report->metric, SELF, NULL}};
     if (report->metric != CCT_M_OPERATIONS)
         columns[2] = metric_column(report, CCT_M_OPERATIONS);
-    return print_table(report, BY_FUNCTION, columns, "function");
+    return print_table(report, BY_FUNCTION, columns);
 }
 
 bool print_kernels(const struct report *report)
@@ -126,5 +128,7 @@ bool print_kernels(const struct report *report)
         {"mean", CCT_M_KERNEL_NS, MEAN, NULL},
         {"max", CCT_M_KERNEL_MAX_NS, INCLUSIVE, NULL},
     };
-    return print_table(report, BY_KERNEL, columns, "kernel");
+    if (report->tree->run->metrics.at[CCT_M_KERNEL_NS].absent)
+        columns[report->metric == CCT_M_LAUNCHES ? 1 : 2].heading = NULL;
+    return print_table(report, BY_KERNEL, columns);
 }

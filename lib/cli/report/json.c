@@ -2,11 +2,12 @@
  * Writes a view as one JSON object. Its list is streamed, an item to a line, and a tree's items
  * name their parents: nesting them would pass the depth that common parsers accept.
  */
+#include "lib/analysis/devices.h"
 #include "lib/analysis/groups.h"
 #include "lib/cli/reading.h"
+#include "lib/cli/report/json_details.h"
 #include "lib/cli/report/views.h"
 
-#include <jansson.h>
 #include <stdlib.h>
 
 /* A value for each item under each metric. A metric that the run never met has no array. */
@@ -30,6 +31,11 @@ static int64_t *group_values(const void *groups, uint32_t metric)
 static int64_t *group_self_values(const void *groups, uint32_t metric)
 {
     return groups_self(groups, metric);
+}
+
+static int64_t *device_values(const void *run, uint32_t metric)
+{
+    return devices_values(run, metric);
 }
 
 static bool matrix_fill(struct value_matrix *matrix, const struct run *run, values_function *values,
@@ -82,17 +88,20 @@ static bool emit(const char *before, json_t *value, size_t flags)
     return written;
 }
 
-static json_t *node_object(const struct tree *tree, const struct value_matrix *matrix, uint32_t id)
+static json_t *node_object(const struct tree *tree, const struct value_matrix *matrix, uint32_t id,
+                           json_t *memory)
 {
     static const char *const kinds[] = {
         [NODE_MARKER] = "marker", [NODE_FUNCTION] = "function", [NODE_ADDRESS] = "address",
         [NODE_STUB] = "function", [NODE_API] = "api",           [NODE_PLACEHOLDER] = "operation",
-        [NODE_KERNEL] = "kernel"};
+        [NODE_KERNEL] = "kernel", [NODE_RANGE] = "range"};
     const struct node *node = &tree->nodes.at[id];
     return json_pack(
-        "{sI sI ss ss ss* ss* so* so}", "id", (json_int_t)id, "parent", (json_int_t)node->parent,
-        "name", node->name, "kind", kinds[node->kind], "module", node->module, "file", node->file,
-        "line", node->file ? json_integer(node->line) : NULL, "metrics", metrics_of(matrix, id));
+        "{sI sI ss ss ss* ss* so* so* sO* so}", "id", (json_int_t)id, "parent",
+        (json_int_t)node->parent, "name", node->name, "kind", kinds[node->kind], "module",
+        node->module, "file", node->file, "line", node->file ? json_integer(node->line) : NULL,
+        "range", node->kind == NODE_RANGE ? json_of_range(&tree->run->ranges.at[node->line]) : NULL,
+        "memory", memory, "metrics", metrics_of(matrix, id));
 }
 
 static bool write_nodes(const struct report *report, const struct tree *tree)
@@ -101,10 +110,14 @@ static bool write_nodes(const struct report *report, const struct tree *tree)
     struct tree_links *links = matrix_fill(&matrix, tree->run, node_values, tree)
                                    ? tree_order(tree, matrix.by_metric[report->metric], NULL)
                                    : NULL;
-    bool written = links != NULL;
+    json_t **memory = links ? json_of_memory(tree) : NULL;
+    bool written = memory != NULL;
     fputs("\"nodes\": [", stdout);
     for (uint32_t last = 0, node; written && (node = tree_next(tree, links, last)); last = node)
-        written = emit(last ? ",\n" : "\n", node_object(tree, &matrix, node), 0);
+        written = emit(last ? ",\n" : "\n", node_object(tree, &matrix, node, memory[node]), 0);
+    for (uint32_t node = 0; memory && node < tree->nodes.count; node++)
+        json_decref(memory[node]);
+    free(memory);
     free(links);
     matrix_free(&matrix);
     return written;
@@ -120,6 +133,14 @@ bool json_callers(const struct report *report)
     struct tree callers;
     bool written = tree_of_callers(&callers, report->tree) && write_nodes(report, &callers);
     tree_free(&callers);
+    return written;
+}
+
+bool json_ranges(const struct report *report)
+{
+    struct tree ranged;
+    bool written = tree_under_ranges(&ranged, report->tree, false) && write_nodes(report, &ranged);
+    tree_free(&ranged);
     return written;
 }
 
@@ -142,6 +163,11 @@ static bool write_groups(const struct report *report, enum grouping grouping)
             json_pack("{ss sI so so*}", "name", group->name, "paths", (json_int_t)group->paths,
                       "metrics", metrics_of(&inclusive, order[i]), "self",
                       self.by_metric ? metrics_of(&self, order[i]) : NULL);
+        if (grouping == BY_KERNEL &&
+            json_object_update_new(object, json_of_kernel(run, group->name)) != 0) {
+            json_decref(object);
+            object = NULL;
+        }
         written = emit(i ? ",\n" : "\n", object, 0);
     }
     free(order);
@@ -161,12 +187,27 @@ bool json_kernels(const struct report *report)
     return write_groups(report, BY_KERNEL);
 }
 
+static json_t *device_list(const struct run *run)
+{
+    struct value_matrix matrix;
+    json_t *list = matrix_fill(&matrix, run, device_values, run) ? json_array() : NULL;
+    for (uint32_t i = 0; list && (i = devices_next(run, i));)
+        json_array_append_new(
+            list, json_pack("{sI sI so}", "device", (json_int_t)run->devices.at[i].device - 1,
+                            "own_peak_bytes", (json_int_t)run->devices.at[i].peak_bytes, "metrics",
+                            metrics_of(&matrix, i)));
+    matrix_free(&matrix);
+    return list;
+}
+
 static json_t *heading(const struct report *report, const struct view *view)
 {
     const struct run *run = report->tree->run;
     json_t *totals = json_object();
-    for (uint32_t metric = 1; metric < run->metrics.count; metric++)
-        totals = with_number(totals, run->metrics.at[metric].name, run_total(run, metric));
+    for (uint32_t metric = 1; metric < run->metrics.count; metric++) {
+        if (!run->metrics.at[metric].absent)
+            totals = with_number(totals, run->metrics.at[metric].name, run_total(run, metric));
+    }
     struct loss losses[LOSS_KINDS];
     list_losses(run, losses);
     json_t *lost = json_object();
@@ -175,10 +216,10 @@ static json_t *heading(const struct report *report, const struct view *view)
     json_t *warnings = json_array();
     for (uint32_t i = 1; i < run->warnings.count; i++)
         json_array_append_new(warnings, json_string(run->warnings.at[i].text));
-    return json_pack("{ss sI sb so so so ss ss}", "command", run->command, "processes",
+    return json_pack("{ss sI sb so so so so ss ss}", "command", run->command, "processes",
                      (json_int_t)run->processes, "complete", run_is_complete(run), "totals", totals,
-                     "losses", lost, "warnings", warnings, "view", view->name, "metric",
-                     run->metrics.at[report->metric].name);
+                     "devices", device_list(run), "losses", lost, "warnings", warnings, "view",
+                     view->name, "metric", run->metrics.at[report->metric].name);
 }
 
 bool json_report(const struct report *report, const struct view *view)

@@ -114,8 +114,24 @@ static void choose_path(struct outline *outline, uint32_t node, bool chosen)
         outline->chosen[node] = chosen;
 }
 
+static bool is_idle(const struct outline *outline, uint32_t node)
+{
+    return shown_value(outline->values[node]) == 0 && outline->operations[node] == 0;
+}
+
+/* Marks, captures and driver events are no operations, and show only under their own metrics. */
+static void drop_idle(struct outline *outline)
+{
+    for (uint32_t node = 0; !is_idle(outline, 0) && node < outline->tree->nodes.count; node++) {
+        struct tree_links *links = &outline->links[node];
+        links->first_child = is_idle(outline, links->first_child) ? 0 : links->first_child;
+        links->next_sibling = is_idle(outline, links->next_sibling) ? 0 : links->next_sibling;
+    }
+}
+
 static void fold(struct outline *outline, uint32_t max_lines)
 {
+    drop_idle(outline);
     lay_out(outline);
     for (uint32_t node, shown = 0; (node = hottest_folded(outline)); shown++) {
         choose_path(outline, node, true);

@@ -1,12 +1,14 @@
 /* The lines above every view: what ran, its totals, and what is missing from them. */
+#include "lib/analysis/devices.h"
 #include "lib/cli/reading.h"
 #include "lib/cli/report/text.h"
 #include "lib/cli/report/views.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
-    MAX_DETAILS = 6,
+    MAX_DETAILS = 7,
     LABEL_WIDTH = 8,
     COUNT_WIDTH = 10,
 };
@@ -23,7 +25,7 @@ static const struct {
     struct detail details[MAX_DETAILS];
 } lines[] = {
     {"launches", CCT_M_LAUNCHES, {{CCT_M_KERNEL_NS, "on the device"}}},
-    {"graphs", CCT_M_GRAPH_LAUNCHES, {{0}}},
+    {"graphs", CCT_M_GRAPH_LAUNCHES, {{CCT_M_GRAPH_NODES, "nodes made"}}},
     {"copies",
      CCT_M_COPIES,
      {{CCT_M_COPY_NS, "on the device"},
@@ -31,7 +33,8 @@ static const struct {
       {CCT_M_D2H_BYTES, "out"},
       {CCT_M_D2D_BYTES, "within"},
       {CCT_M_H2H_BYTES, "on the host"},
-      {CCT_M_P2P_BYTES, "between peers"}}},
+      {CCT_M_P2P_BYTES, "between peers"},
+      {CCT_M_PAGEABLE_BYTES, "pageable"}}},
     {"memsets",
      CCT_M_MEMSETS,
      {{CCT_M_MEMSET_NS, "on the device"}, {CCT_M_MEMSET_BYTES, "filled"}}},
@@ -44,8 +47,16 @@ static const struct {
     {"pinned",
      CCT_M_PINNED_ALLOCS,
      {{CCT_M_PINNED_PEAK_BYTES, "at the peak"}, {CCT_M_PINNED_LIVE_BYTES, "not released"}}},
+    {"migrated",
+     CCT_M_MIGRATIONS,
+     {{CCT_M_MIGRATION_NS, "moving"},
+      {CCT_M_MIGRATION_BYTES, "moved"},
+      {CCT_M_GPU_FAULTS, "GPU faults"},
+      {CCT_M_CPU_FAULTS, "CPU faults"}}},
     {"syncs", CCT_M_SYNCS, {{CCT_M_SYNC_NS, "waiting"}}},
     {"failed", CCT_M_FAILED_CALLS, {{0}}},
+    {"events", CCT_M_DRIVER_EVENTS, {{0}}},
+    {"marks", CCT_M_MARKS, {{0}}},
 };
 
 static void print_details(const struct run *run, const struct detail *details)
@@ -67,7 +78,28 @@ static void print_details(const struct run *run, const struct detail *details)
     putchar('\n');
 }
 
-void print_summary(const struct run *run)
+/* With one device, the totals say it all. */
+static bool print_devices(const struct run *run)
+{
+    if (run->devices.count <= 2)
+        return true;
+    int64_t *operations = devices_values(run, CCT_M_OPERATIONS);
+    int64_t *times = devices_values(run, CCT_M_DEVICE_NS);
+    bool ready = operations && times;
+    for (uint32_t i = 0; ready && (i = devices_next(run, i));) {
+        printf("GPU %-*u %*s  operations", LABEL_WIDTH - (int)strlen("GPU "),
+               run->devices.at[i].device - 1, COUNT_WIDTH, human_count(operations[i]).text);
+        if (times[i])
+            printf(", %s on the device", human_value(times[i], CCT_UNIT_NANOSECONDS).text);
+        printf(", %s at its peak\n",
+               human_value(run->devices.at[i].peak_bytes, CCT_UNIT_BYTES).text);
+    }
+    free(operations);
+    free(times);
+    return ready;
+}
+
+bool print_summary(const struct run *run)
 {
     char state[sizeof "  (4294967295 processes, incomplete)"];
     snprintf(state, sizeof state, "  (%u process%s%s)", run->processes,
@@ -81,6 +113,10 @@ void print_summary(const struct run *run)
         printf("%-*s %*s", LABEL_WIDTH, lines[i].label, COUNT_WIDTH, human_count(count).text);
         print_details(run, lines[i].details);
     }
+    if (!print_devices(run))
+        return false;
+    if (run->metrics.at[CCT_M_DEVICE_NS].absent)
+        puts("device times are absent: the Sanitizer API has none");
     struct loss losses[LOSS_KINDS];
     list_losses(run, losses);
     for (int i = 0; i < LOSS_KINDS; i++) {
@@ -89,4 +125,5 @@ void print_summary(const struct run *run)
                    human_count((int64_t)losses[i].count).text, losses[i].text);
     }
     putchar('\n');
+    return true;
 }

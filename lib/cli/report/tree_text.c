@@ -98,8 +98,11 @@ static void print_label(const struct drawing *drawing, const struct outline_line
         printf("%s%s%s", node->name, place[0] ? "  " : "", place);
         return;
     }
+    /* The placeholder of an only kernel has no line of its own. */
+    bool is_only = drawing->outline->links[node->parent].first_child == line->node &&
+                   !drawing->outline->links[line->node].next_sibling;
     const char *before =
-        node->kind == NODE_KERNEL && line->depth + !line->opens > 0 ? "<gpu kernel> " : "";
+        node->kind == NODE_KERNEL && node->parent && is_only ? "<gpu kernel> " : "";
     room = room_after(room, strlen(before) + strlen(repeats));
     size_t place_room =
         place[0] ? MIN(text_columns(place) + 2, room - MIN(text_columns(node->name), room / 2)) : 0;
@@ -167,5 +170,18 @@ bool print_callers(const struct report *report)
     bool printed = tree_of_callers(&callers, report->tree) &&
                    print_outline(report, &callers, "operation, then its callers");
     tree_free(&callers);
+    return printed;
+}
+
+bool print_ranges(const struct report *report)
+{
+    if (report->tree->run->ranges.count == 1) {
+        puts("No operation was inside an NVTX range.");
+        return true;
+    }
+    struct tree ranged;
+    bool printed = tree_under_ranges(&ranged, report->tree, false) &&
+                   print_outline(report, &ranged, "range, then its operations");
+    tree_free(&ranged);
     return printed;
 }

@@ -24,16 +24,21 @@ enum {
     VIEW_LINES = 36
 };
 
-void print_summary(const struct run *run);
+bool print_summary(const struct run *run);
 bool print_tree(const struct report *report);
 bool print_callers(const struct report *report);
 bool print_flat(const struct report *report);
 bool print_kernels(const struct report *report);
+bool print_ranges(const struct report *report);
+
+/* The lines under a kernel's row. Returns their number. */
+unsigned print_configurations(const struct report *report, const char *kernel);
 
 bool json_report(const struct report *report, const struct view *view);
 bool json_tree(const struct report *report);
 bool json_callers(const struct report *report);
 bool json_flat(const struct report *report);
 bool json_kernels(const struct report *report);
+bool json_ranges(const struct report *report);
 
 #endif

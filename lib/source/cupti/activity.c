@@ -3,7 +3,9 @@
 
 #include "cct/clock.h"
 #include "lib/runtime/device_work.h"
-#include "lib/runtime/process.h"
+#include "lib/runtime/kernels.h"
+#include "lib/source/cupti/graph_nodes.h"
+#include "lib/source/cupti/unified_memory.h"
 
 #include <stdlib.h>
 
@@ -44,18 +46,51 @@ static uint64_t merged_copies(const CUpti_Activity *record)
     return 0;
 }
 
-#define WORK_OF(record, ...)                                                                       \
-    (struct device_work)                                                                           \
-    {                                                                                              \
-        .id = (record)->correlationId, .start_ns = (record)->start, .end_ns = (record)->end,       \
-        __VA_ARGS__                                                                                \
-    }
+static uint32_t copy_traits(const CUpti_ActivityMemcpy5 *copy)
+{
+    bool pageable = copy->srcKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE ||
+                    copy->dstKind == CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE;
+    return pageable ? CCT_PAGEABLE : 0;
+}
+
+/* A kernel's record has no function id, but shares its name's address with the function's. */
+static struct cct_configuration_key configuration_of(const CUpti_ActivityKernel9 *kernel)
+{
+    return (struct cct_configuration_key){
+        .context_id = kernel->contextId,
+        .function_key = (uintptr_t)kernel->name,
+        .shape = {{(uint32_t)kernel->gridX, (uint32_t)kernel->gridY, (uint32_t)kernel->gridZ},
+                  {(uint32_t)kernel->blockX, (uint32_t)kernel->blockY, (uint32_t)kernel->blockZ},
+                  kernel->registersPerThread,
+                  (uint32_t)kernel->staticSharedMemory + (uint32_t)kernel->dynamicSharedMemory},
+    };
+}
+
+static void note_function(const CUpti_ActivityFunction *function)
+{
+    kernels_note_function(function->name, (struct cct_function){.context_id = function->contextId,
+                                                                .key = (uintptr_t)function->name,
+                                                                .id = function->id,
+                                                                .module_id = function->moduleId,
+                                                                .index = function->functionIndex});
+}
+
+#define CHARGE(record, ...)                                                                        \
+    device_work_charge(                                                                            \
+        &activity_correlation,                                                                     \
+        &(struct device_work){.id = (record)->correlationId,                                       \
+                              .start_ns = (record)->start,                                         \
+                              .end_ns = (record)->end,                                             \
+                              .from_graph = (record)->graphNodeId != 0,                            \
+                              .qualifiers.device = (record)->deviceId + 1,                         \
+                              .qualifiers.graph_node = graph_node_origin((record)->graphNodeId),   \
+                              __VA_ARGS__})
 
 /*
  * The loaded library decides how long a record is. Later layouts only add fields at the end, so
  * each is read through the one that CUDA 12.0 has.
  */
-static bool decode(const CUpti_Activity *record, struct device_work *work)
+static void receive_record(const CUpti_Activity *record)
 {
     const CUpti_ActivityKernel9 *kernel = (const void *)record;
     const CUpti_ActivityMemcpy5 *copy = (const void *)record;
@@ -63,20 +98,27 @@ static bool decode(const CUpti_Activity *record, struct device_work *work)
     const CUpti_ActivityMemset4 *fill = (const void *)record;
     switch (record->kind) {
     case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
-        *work = WORK_OF(kernel, .kind = CCT_KERNEL, .kernel = kernel->name);
-        return true;
+        CHARGE(kernel, .kind = CCT_KERNEL, .kernel = kernel->name,
+               .configuration = configuration_of(kernel));
+        break;
     case CUPTI_ACTIVITY_KIND_MEMCPY:
-        *work = WORK_OF(copy, .kind = copy_kind(copy->copyKind), .bytes = copy->bytes,
-                        .merged = merged_copies(record));
-        return true;
+        CHARGE(copy, .kind = copy_kind(copy->copyKind), .bytes = copy->bytes,
+               .merged = merged_copies(record), .qualifiers.traits = copy_traits(copy));
+        break;
     case CUPTI_ACTIVITY_KIND_MEMCPY2:
-        *work = WORK_OF(peer, .kind = CCT_COPY_P2P, .bytes = peer->bytes);
-        return true;
+        CHARGE(peer, .kind = CCT_COPY_P2P, .bytes = peer->bytes);
+        break;
     case CUPTI_ACTIVITY_KIND_MEMSET:
-        *work = WORK_OF(fill, .kind = CCT_MEMSET, .bytes = fill->bytes);
-        return true;
+        CHARGE(fill, .kind = CCT_MEMSET, .bytes = fill->bytes);
+        break;
+    case CUPTI_ACTIVITY_KIND_FUNCTION:
+        note_function((const void *)record);
+        break;
+    case CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER:
+        unified_memory_charge((const void *)record);
+        break;
     default:
-        return false;
+        break;
     }
 }
 
@@ -94,11 +136,8 @@ static void receive_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, 
 {
     (void)size;
     CUpti_Activity *record = NULL;
-    while (used > 0 && cupti.ActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS) {
-        struct device_work work;
-        if (decode(record, &work))
-            device_work_charge(&activity_correlation, &work);
-    }
+    while (used > 0 && cupti.ActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS)
+        receive_record(record);
     free(buffer);
     size_t dropped = 0;
     if (cupti.ActivityGetNumDroppedRecords(context, stream, &dropped) == CUPTI_SUCCESS && dropped)
@@ -118,5 +157,8 @@ bool activity_enable(struct cct_error *error)
                                    "cuptiActivityRegisterCallbacks", error);
     for (size_t i = 0; enabled && i < sizeof kinds / sizeof *kinds; i++)
         enabled = cupti_succeeded(cupti.ActivityEnable(kinds[i]), "cuptiActivityEnable", error);
+    /* Only tells equal names apart, so all works if it is refused. */
+    if (enabled)
+        cupti.ActivityEnable(CUPTI_ACTIVITY_KIND_FUNCTION);
     return enabled;
 }

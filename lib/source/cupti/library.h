@@ -10,10 +10,13 @@
     X(GetVersion)                                                                                  \
     X(GetResultString)                                                                             \
     X(GetCallbackName)                                                                             \
+    X(GetDeviceId)                                                                                 \
+    X(GetGraphNodeId)                                                                              \
     X(Subscribe)                                                                                   \
     X(EnableCallback)                                                                              \
     X(ActivityRegisterTimestampCallback)                                                           \
     X(ActivityRegisterCallbacks)                                                                   \
+    X(ActivityConfigureUnifiedMemoryCounter)                                                       \
     X(ActivityEnable)                                                                              \
     X(ActivityGetNextRecord)                                                                       \
     X(ActivityGetNumDroppedRecords)                                                                \
@@ -23,6 +26,10 @@ struct cupti_library {
 #define DECLARE(name) __typeof__(cupti##name) *(name);
     CUPTI_FUNCTIONS(DECLARE)
 #undef DECLARE
+#if CUDA_VERSION >= 13000
+    /* NULL in an older library. */
+    __typeof__(cuptiSubscribe_v2) *Subscribe_v2;
+#endif
     /* The file that was loaded. */
     const char *path;
 };
@@ -31,6 +38,9 @@ extern struct cupti_library cupti;
 
 /* Fills `cupti`. Calls nothing in the library, which may crash without a driver. Never unloads. */
 bool cupti_load(struct cct_error *error);
+
+bool cupti_subscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFunc callback,
+                     struct cct_error *error);
 
 /* True for CUPTI_SUCCESS; otherwise explains that `step` failed. */
 bool cupti_succeeded(CUptiResult result, const char *step, struct cct_error *error);

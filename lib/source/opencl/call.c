@@ -63,7 +63,7 @@ struct tally *call_record(struct call *call, cl_int status, enum cct_kind kind, 
 {
     uint64_t api_ns = cct_now_ns() - call->start_ns;
     bool succeeded = status == CL_SUCCESS;
-    struct operation operation = {succeeded ? kind : CCT_FAILED, call->api, kernel};
+    struct operation operation = {succeeded ? kind : CCT_FAILED, call->api, kernel, {0}};
     struct tally *tally = tally_here(&call->origin, &operation);
     if (tally)
         tally_count(tally, succeeded ? bytes : 0, api_ns);

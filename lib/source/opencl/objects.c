@@ -14,13 +14,24 @@ uint64_t opencl_object_size(cl_mem object)
     return size;
 }
 
+/* A buffer over shared virtual memory is a view of that allocation. */
+static bool is_over_svm(cl_mem object, cl_mem_flags flags)
+{
+    void *memory = NULL;
+    if (object && (flags & CL_MEM_USE_HOST_PTR))
+        opencl.clGetMemObjectInfo(object, CL_MEM_HOST_PTR, sizeof memory, &memory, NULL);
+    return memory && is_device_memory(allocation_owner((uintptr_t)memory));
+}
+
 static cl_mem end_creation(struct call *call, cl_mem object, cl_mem_flags flags)
 {
+    if (is_over_svm(object, flags))
+        return object;
     uint64_t size = object ? opencl_object_size(object) : 0;
     struct tally *owner =
         call_record(call, object ? CL_SUCCESS : CL_INVALID_MEM_OBJECT, CCT_ALLOC, NULL, size);
     if (owner)
-        allocation_add(key_of(object), size, owner);
+        allocation_add(key_of(object), size, owner, 0);
     if (object && (flags & CL_MEM_COPY_HOST_PTR)) {
         call->start_ns = cct_now_ns();
         call_end(call, CL_SUCCESS, CCT_HOST_PTR_COPY, size);

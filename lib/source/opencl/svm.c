@@ -11,8 +11,8 @@ static struct allocation_key key_of(const void *pointer)
 
 static enum cct_kind direction(const void *from, const void *to)
 {
-    return copy_direction(allocation_is_on_device((uintptr_t)from),
-                          allocation_is_on_device((uintptr_t)to));
+    return copy_direction(is_device_memory(allocation_owner((uintptr_t)from)),
+                          is_device_memory(allocation_owner((uintptr_t)to)));
 }
 
 /* A missing size means a whole allocation, which is left out. */
@@ -31,7 +31,7 @@ static void *svm_alloc(cl_context context, cl_svm_mem_flags flags, size_t size, 
     struct tally *owner =
         call_record(&call, pointer ? CL_SUCCESS : CL_OUT_OF_RESOURCES, CCT_ALLOC, NULL, size);
     if (owner)
-        allocation_add(key_of(pointer), size, owner);
+        allocation_add(key_of(pointer), size, owner, 0);
     return pointer;
 }
 

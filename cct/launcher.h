@@ -1,0 +1,17 @@
+/* Which run and rank a process belongs to, as the job's launcher tells it. */
+#ifndef CCT_LAUNCHER_H
+#define CCT_LAUNCHER_H
+
+#include <stdint.h>
+
+enum {
+    CCT_RUN_ID_SIZE = 64
+};
+
+/* The id inherited in GPUCCT_RUN_ID, else the launcher's job and step, else a new one. */
+void cct_run_id(char id[CCT_RUN_ID_SIZE]);
+
+/* This process's rank as its launcher gives it, or CCT_NO_RANK. */
+int32_t cct_rank(void);
+
+#endif

@@ -1,0 +1,18 @@
+/* The parts of a JSON report that describe more than a metric. Each gives NULL if memory is short.
+ */
+#ifndef REPORT_JSON_DETAILS_H
+#define REPORT_JSON_DETAILS_H
+
+#include "lib/analysis/tree.h"
+
+#include <jansson.h>
+
+json_t *json_of_range(const struct run_range *range);
+
+/* An object with the kernel's "configurations" and "functions". */
+json_t *json_of_kernel(const struct run *run, const char *kernel);
+
+/* For each node, NULL or a list of the sorts of memory at it. The caller frees them all. */
+json_t **json_of_memory(const struct tree *tree);
+
+#endif

@@ -1,0 +1,96 @@
+/* Keeps the tables of functions and configurations, within bounds: a grid may follow the data. */
+#include "lib/runtime/kernels.h"
+
+#include "cct/hash.h"
+
+enum {
+    MAX_FUNCTIONS = 1 << 20,
+    /* These two hold for each thread slot. */
+    MAX_SHAPES_OF_FUNCTION = 32,
+    MAX_CACHED_CONFIGURATIONS = 1 << 17,
+};
+
+/* Sets the count of a function's shapes apart from the configurations in the same map. */
+#define SHAPE_COUNT_KEY(kernel) cct_halves(1, kernel)
+
+void kernels_note_function(const char *name, struct cct_function function)
+{
+    struct thread *thread = name ? thread_enter() : NULL;
+    if (!thread)
+        return;
+    struct cct_writer *writer = thread->capture.tree.writer;
+    if (writer->store.header->counts[CCT_FUNCTIONS] < MAX_FUNCTIONS)
+        function.name = cct_writer_string(writer, name).id;
+    if (!function.name || !cct_writer_intern(writer, CCT_FUNCTIONS, &function))
+        process_lose(CCT_LOSS_DROPPED_RECORDS, 1);
+    thread_leave(thread);
+}
+
+/* Cuts `key` down to what stands for all further shapes, or all further functions, if it must. */
+static bool exceeds_limits(struct cct_map *cache, struct cct_configuration_key *key)
+{
+    if (key->shape.grid[0] == 0 && key->function_key == 0)
+        return false;
+    if (cache->count >= MAX_CACHED_CONFIGURATIONS) {
+        *key = (struct cct_configuration_key){.kernel = key->kernel};
+        return true;
+    }
+    const struct cct_map_value *known =
+        cct_map_find(cache, SHAPE_COUNT_KEY(key->kernel), key->function_key);
+    uint32_t shapes = known ? known->id : 0;
+    if (shapes >= MAX_SHAPES_OF_FUNCTION && key->shape.grid[0] != 0) {
+        key->shape = (struct cct_shape){0};
+        return true;
+    }
+    cct_map_put(cache, SHAPE_COUNT_KEY(key->kernel), key->function_key,
+                (struct cct_map_value){.id = shapes + 1});
+    return false;
+}
+
+static struct cct_configuration *find(struct thread *thread, struct cct_configuration_key key)
+{
+    struct cct_map *cache = &thread->configurations;
+    uint64_t hash = cct_hash_bytes(0, &key, sizeof key);
+    for (const struct cct_map_value *known; (known = cct_map_find(cache, key.kernel, hash));
+         hash++) {
+        if (memcmp(known->pointer, &key, sizeof key) == 0)
+            return known->pointer;
+    }
+    if (exceeds_limits(cache, &key))
+        return find(thread, key);
+    struct cct_configuration record = {key, .min_ns = CCT_EMPTY_MIN, .max_ns = CCT_EMPTY_MAX};
+    struct cct_span span =
+        cct_writer_append(thread->capture.tree.writer, CCT_CONFIGURATIONS, &record);
+    if (span.records)
+        cct_map_put(cache, key.kernel, hash,
+                    (struct cct_map_value){.id = span.first, .pointer = span.records});
+    return span.records;
+}
+
+static void add_time(struct cct_configuration *configuration, int64_t ns)
+{
+    if (ns < configuration->min_ns)
+        configuration->min_ns = ns;
+    if (ns > configuration->max_ns)
+        configuration->max_ns = ns;
+    cct_add_unshared(&configuration->ns, ns);
+    cct_add_unshared(&configuration->timed, 1);
+}
+
+bool kernels_note_launch(const struct tally *tally, const struct cct_configuration_key *key,
+                         const uint64_t *ns)
+{
+    struct thread *thread = thread_enter();
+    if (!thread)
+        return false;
+    struct cct_configuration_key named = *key;
+    named.kernel = tally->name;
+    struct cct_configuration *configuration = find(thread, named);
+    if (configuration) {
+        cct_add_unshared(&configuration->launches, 1);
+        if (ns)
+            add_time(configuration, (int64_t)*ns);
+    }
+    thread_leave(thread);
+    return configuration && configuration->launches == 1;
+}

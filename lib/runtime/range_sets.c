@@ -1,0 +1,90 @@
+/* Interns the names and sets of ranges, through caches that the thread owns. */
+#include "lib/runtime/range_sets.h"
+
+#include "cct/hash.h"
+#include "lib/runtime/warn.h"
+
+enum {
+    MAX_RANGE_NAMES = 10000,
+    MAX_RANGE_SETS = 1 << 18,
+    MAX_RANGE_ROWS = 1 << 19,
+};
+
+static bool spend(_Atomic uint32_t *used, uint32_t limit, const char *what)
+{
+    if (*used < limit) {
+        ++*used;
+        return true;
+    }
+    process_lose(CCT_LOSS_RANGE_ERRORS, 1);
+    WARN_ONCE("NVTX ranges have more than %u %s; further ones are recorded as " OTHER_RANGE, limit,
+              what);
+    return false;
+}
+
+static cct_string name_of(struct thread *thread, const char *name)
+{
+    if (!name[0])
+        return 0;
+    uint64_t hash = cct_hash_string(0, name);
+    uint64_t collisions = 0;
+    for (const struct cct_map_value *known;
+         (known = cct_map_find(&thread->range_names, hash, collisions)); collisions++) {
+        if (strcmp(known->pointer, name) == 0)
+            return known->id;
+    }
+    struct cct_writer *writer = thread->capture.tree.writer;
+    struct cct_text stored = cct_writer_known_string(writer, name);
+    if (!stored.text && strcmp(name, OTHER_RANGE) != 0 &&
+        !spend(&process_current()->range_names, MAX_RANGE_NAMES, "different names"))
+        return name_of(thread, OTHER_RANGE);
+    stored = stored.text ? stored : cct_writer_string(writer, name);
+    if (stored.text)
+        cct_map_put(&thread->range_names, hash, collisions,
+                    (struct cct_map_value){.id = stored.id, .pointer = (void *)stored.text});
+    return stored.id;
+}
+
+static uint32_t known_set(const struct thread *thread, struct cct_attribute attribute)
+{
+    const struct cct_map_value *known = cct_map_find(
+        &thread->range_sets, cct_halves(attribute.rest, attribute.kind), attribute.value);
+    return known ? known->id : 0;
+}
+
+static uint32_t add_set(struct thread *thread, struct cct_attribute attribute)
+{
+    uint32_t set = cct_writer_intern(thread->capture.tree.writer, CCT_ATTRIBUTES, &attribute);
+    if (set)
+        cct_map_put(&thread->range_sets, cct_halves(attribute.rest, attribute.kind),
+                    attribute.value, (struct cct_map_value){.id = set});
+    return set;
+}
+
+static uint32_t other_set(struct thread *thread)
+{
+    struct cct_attribute other = {0, CCT_PUSHED_RANGE, name_of(thread, OTHER_RANGE)};
+    uint32_t set = known_set(thread, other);
+    return set ? set : add_set(thread, other);
+}
+
+uint32_t range_set_with(struct thread *thread, uint32_t rest, enum cct_attribute_kind kind,
+                        const char *domain, const char *name)
+{
+    struct cct_attribute attribute = {rest, kind,
+                                      cct_halves(name_of(thread, domain), name_of(thread, name))};
+    uint32_t set = known_set(thread, attribute);
+    if (set)
+        return set;
+    return spend(&process_current()->range_sets, MAX_RANGE_SETS, "different nestings")
+               ? add_set(thread, attribute)
+               : other_set(thread);
+}
+
+uint32_t range_set_for_new_row(struct thread *thread, uint32_t set)
+{
+    if (set == 0 || set == other_set(thread) ||
+        spend(&process_current()->range_rows, MAX_RANGE_ROWS, "combinations with call paths"))
+        return set;
+    return other_set(thread);
+}

@@ -1,0 +1,16 @@
+/* Stores open ranges as sets of attributes, within limits past which they become <other>. */
+#ifndef RUNTIME_RANGE_SETS_H
+#define RUNTIME_RANGE_SETS_H
+
+#include "lib/runtime/thread.h"
+
+#define OTHER_RANGE "<other>"
+
+/* The set `rest` with one more range or mark. The default domain's name is "". */
+uint32_t range_set_with(struct thread *thread, uint32_t rest, enum cct_attribute_kind kind,
+                        const char *domain, const char *name);
+
+/* The set that a new row may have in place of `set`. */
+uint32_t range_set_for_new_row(struct thread *thread, uint32_t set);
+
+#endif

@@ -1,0 +1,47 @@
+/* A driver call from its entry, which captures its context, to its exit, which counts it. */
+#ifndef CUDA_CALLS_H
+#define CUDA_CALLS_H
+
+#include "lib/source/cuda/driver_calls.h"
+
+/* What a source knows at a call's entry. */
+struct call_entry {
+    const struct driver_call *call;
+    const void *parameters;
+    /* Read only for a kernel launch in a context: elsewhere it has been seen to hold rubbish. */
+    const char *symbol;
+    CUcontext cuda_context;
+    uint32_t traits;
+};
+
+struct open_call {
+    const struct driver_call *call;
+    cct_handle context;
+    /* With the call's ranges, device and traits among its qualifiers. */
+    struct call_details details;
+    uint32_t source_traits;
+    /* Found at entry for a call that will have device records, and otherwise at exit. */
+    struct tally *tally;
+    uint64_t start_ns;
+    uint64_t allocation_serial;
+    /* Its stream is being captured, so it makes a graph's node and runs nothing. */
+    bool captured;
+    /* For the source's use. */
+    bool reported;
+};
+
+/* For any call that is not ignored. NULL if it cannot be recorded, with the loss counted. */
+struct open_call *call_enter(const struct origin *origin, const struct call_entry *entry);
+void call_leave(const struct driver_call *call, const void *parameters, CUcontext cuda_context,
+                CUresult result);
+
+/* The calling thread's innermost open call, or NULL. */
+struct open_call *call_innermost(void);
+
+/* Finds the call's tally again, after a source has refined its details. */
+void call_retally(struct open_call *open, const char *kernel);
+
+/* Call when a context is about to be destroyed. */
+void call_destroys_context(CUcontext cuda_context);
+
+#endif

@@ -1,0 +1,135 @@
+/* Reads the address and size of CUDA allocations and releases. */
+#include "lib/source/cuda/driver_calls.h"
+
+#include "lib/source/cuda/array_size.h"
+
+static void set_memory(struct call_details *details, enum address_space space, uintptr_t address,
+                       uint64_t bytes)
+{
+    details->memory = (struct allocation_key){space, address};
+    details->bytes = bytes;
+}
+
+/* The managed, asynchronous and pool forms begin with the same two parameters. */
+static void device_alloc(const void *parameters, struct call_details *details)
+{
+    const cuMemAlloc_v2_params *call = parameters;
+    set_memory(details, SPACE_POINTERS, *call->dptr, call->bytesize);
+}
+
+static void managed_alloc(const void *parameters, struct call_details *details)
+{
+    device_alloc(parameters, details);
+    details->qualifiers.memory |= CCT_MEMORY_MANAGED;
+}
+
+static void pool_alloc(const void *parameters, struct call_details *details)
+{
+    device_alloc(parameters, details);
+    details->outlives_context = true;
+}
+
+static void pitched_alloc(const void *parameters, struct call_details *details)
+{
+    const cuMemAllocPitch_v2_params *call = parameters;
+    set_memory(details, SPACE_POINTERS, *call->dptr, *call->pPitch * call->Height);
+}
+
+static void host_alloc(const void *parameters, struct call_details *details)
+{
+    const cuMemAllocHost_v2_params *call = parameters;
+    set_memory(details, SPACE_POINTERS, (uintptr_t)*call->pp, call->bytesize);
+}
+
+static void host_register(const void *parameters, struct call_details *details)
+{
+    const cuMemHostRegister_v2_params *call = parameters;
+    set_memory(details, SPACE_POINTERS, (uintptr_t)call->p, call->bytesize);
+}
+
+static void physical_alloc(const void *parameters, struct call_details *details)
+{
+    const cuMemCreate_params *call = parameters;
+    set_memory(details, SPACE_HANDLES, *call->handle, call->size);
+    details->outlives_context = true;
+    if (call->prop->location.type == CU_MEM_LOCATION_TYPE_DEVICE)
+        details->qualifiers.device = (uint32_t)call->prop->location.id + 1;
+    else
+        details->kind = CCT_PINNED_ALLOC;
+}
+
+static void array_alloc(const void *parameters, struct call_details *details)
+{
+    const cuArrayCreate_v2_params *call = parameters;
+    const CUDA_ARRAY_DESCRIPTOR *flat = call->pAllocateArray;
+    CUDA_ARRAY3D_DESCRIPTOR array = {flat->Width,  flat->Height,      0,
+                                     flat->Format, flat->NumChannels, 0};
+    set_memory(details, SPACE_HANDLES, (uintptr_t)*call->pHandle, array_size(&array, 1));
+}
+
+static void array_3d_alloc(const void *parameters, struct call_details *details)
+{
+    const cuArray3DCreate_v2_params *call = parameters;
+    set_memory(details, SPACE_HANDLES, (uintptr_t)*call->pHandle,
+               array_size(call->pAllocateArray, 1));
+}
+
+static void mipmap_alloc(const void *parameters, struct call_details *details)
+{
+    const cuMipmappedArrayCreate_params *call = parameters;
+    set_memory(details, SPACE_HANDLES, (uintptr_t)*call->pHandle,
+               array_size(call->pMipmappedArrayDesc, call->numMipmapLevels));
+}
+
+/* Every release has the pointer or handle as its first parameter. */
+static uintptr_t first_word(const void *parameters)
+{
+    uintptr_t word;
+    memcpy(&word, parameters, sizeof word);
+    return word;
+}
+
+static void pointer_free(const void *parameters, struct call_details *details)
+{
+    set_memory(details, SPACE_POINTERS, first_word(parameters), 0);
+}
+
+static void handle_free(const void *parameters, struct call_details *details)
+{
+    set_memory(details, SPACE_HANDLES, first_word(parameters), 0);
+    const struct tally *owner = allocation_owner_of(details->memory);
+    if (owner && owner->kind == CCT_PINNED_ALLOC)
+        details->kind = CCT_PINNED_FREE;
+}
+
+static decode_function *const decoders[MAX_CALLBACK_ID] = {
+    [DRIVER_ID(cuMemAlloc_v2)] = device_alloc,
+    [DRIVER_ID(cuMemAllocManaged)] = managed_alloc,
+    [DRIVER_ID(cuMemAllocAsync)] = pool_alloc,
+    [DRIVER_ID(cuMemAllocAsync_ptsz)] = pool_alloc,
+    [DRIVER_ID(cuMemAllocFromPoolAsync)] = pool_alloc,
+    [DRIVER_ID(cuMemAllocFromPoolAsync_ptsz)] = pool_alloc,
+    [DRIVER_ID(cuMemAllocPitch_v2)] = pitched_alloc,
+    [DRIVER_ID(cuMemAllocHost_v2)] = host_alloc,
+    [DRIVER_ID(cuMemHostAlloc)] = host_alloc,
+    [DRIVER_ID(cuMemHostAlloc_v2)] = host_alloc,
+    [DRIVER_ID(cuMemHostRegister)] = host_register,
+    [DRIVER_ID(cuMemHostRegister_v2)] = host_register,
+    [DRIVER_ID(cuMemCreate)] = physical_alloc,
+    [DRIVER_ID(cuArrayCreate_v2)] = array_alloc,
+    [DRIVER_ID(cuArray3DCreate_v2)] = array_3d_alloc,
+    [DRIVER_ID(cuMipmappedArrayCreate)] = mipmap_alloc,
+    [DRIVER_ID(cuMemFree_v2)] = pointer_free,
+    [DRIVER_ID(cuMemFreeAsync)] = pointer_free,
+    [DRIVER_ID(cuMemFreeAsync_ptsz)] = pointer_free,
+    [DRIVER_ID(cuMemFreeHost)] = pointer_free,
+    [DRIVER_ID(cuMemHostUnregister)] = pointer_free,
+    [DRIVER_ID(cuMemRelease)] = handle_free,
+    [DRIVER_ID(cuArrayDestroy)] = handle_free,
+    [DRIVER_ID(cuMipmappedArrayDestroy)] = handle_free,
+};
+
+decode_function *memory_decoder(uint32_t id)
+{
+    return decoders[id];
+}

@@ -1,0 +1,99 @@
+/*
+ * What each CUDA driver call means, and how to read its parameters. CUPTI and the Sanitizer API
+ * give a call the same id and the same parameters, so both sources count by this one table.
+ */
+#ifndef CUDA_DRIVER_CALLS_H
+#define CUDA_DRIVER_CALLS_H
+
+#include "lib/runtime/allocations.h"
+
+#include <cupti.h>
+
+/* Callback ids are below 1,000 in CUDA 13. */
+enum {
+    MAX_CALLBACK_ID = 2048,
+    MAX_API_NAME = 64,
+};
+
+/* What a call's parameters say. */
+struct call_details {
+    enum cct_kind kind;
+    uint64_t bytes;
+    /* A decoder sets the traits and the memory, and the device if it is not the current one. */
+    struct qualifiers qualifiers;
+    /* The memory that the call allocates, releases or fills; address 0 for none. */
+    struct allocation_key memory;
+    bool outlives_context;
+    /* Its operations cannot be read from its parameters, so the device's reports are counted. */
+    bool expands;
+    /* The direction was told from the addresses alone. */
+    bool guessed;
+    /* A batch's decoder sets `parts`, and describes the one that `part` asks for. */
+    bool is_batch;
+    size_t parts;
+    size_t part;
+};
+
+/* Refines `details`. An allocation's decoder runs only after the call has succeeded. */
+typedef void decode_function(const void *parameters, struct call_details *details);
+
+/* Notes what a call that succeeded has done to the address space. */
+typedef void mapping_function(const void *parameters, CUcontext context);
+
+enum call_role {
+    CALL_UNCLASSIFIED,
+    CALL_IGNORED,
+    CALL_OPERATES,
+    CALL_MAPS,
+    /* Destroys a context because the program says so, and not because it is exiting. */
+    CALL_TEARS_DOWN,
+};
+
+struct driver_call {
+    _Atomic enum call_role role;
+    /* As the program spells it: without _v2, _ptsz or _ptds. */
+    char name[MAX_API_NAME];
+    enum cct_kind kind;
+    bool expands;
+    /* Stream 0 is the thread's own. */
+    bool per_thread;
+    decode_function *decode;
+    mapping_function *map;
+};
+
+/*
+ * Classifies an id on first use, by the name that the loaded library gives it, since that may be
+ * newer than our headers. Safe on any thread.
+ */
+const struct driver_call *driver_call(uint32_t id, const char *full_name);
+
+/* Drops a name's suffixes. */
+void api_name(char name[MAX_API_NAME], const char *full_name);
+
+/* The function for exactly this id, or NULL. */
+decode_function *transfer_decoder(uint32_t id);
+decode_function *memory_decoder(uint32_t id);
+mapping_function *mapping_decoder(uint32_t id);
+
+/* One end of a copy. */
+struct copy_side {
+    CUmemorytype type;
+    uintptr_t address;
+};
+
+/* Sets a copy's direction and traits. No CUDA call is allowed in a callback, so it asks ours. */
+void describe_copy(struct call_details *details, struct copy_side from, struct copy_side to);
+
+static inline bool kind_allocates(enum cct_kind kind)
+{
+    return kind == CCT_ALLOC || kind == CCT_PINNED_ALLOC;
+}
+
+static inline bool kind_releases(enum cct_kind kind)
+{
+    return kind == CCT_FREE || kind == CCT_PINNED_FREE;
+}
+
+#define DRIVER_ID(name) CUPTI_DRIVER_TRACE_CBID_##name
+
+#endif

@@ -1,0 +1,31 @@
+/* The entry point that the CUDA driver calls when it starts, which also proves that there is one.
+ */
+#include "lib/runtime/export.h"
+#include "lib/runtime/settings.h"
+#include "lib/source/cupti/subscriber.h"
+#include "lib/source/sanitizer/subscriber.h"
+
+#include <errno.h>
+#include <pthread.h>
+
+int InitializeInjection(void);
+
+static void start_source(void)
+{
+    if (settings()->cuda == CUDA_BY_CUPTI)
+        cupti_start();
+#if HAVE_SANITIZER
+    if (settings()->cuda == CUDA_BY_SANITIZER)
+        sanitizer_driver_starts();
+#endif
+}
+
+/* Returns 1 whatever happens: anything else would fail the program's own start of CUDA. */
+EXPORTED int InitializeInjection(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    int saved_errno = errno;
+    pthread_once(&once, start_source);
+    errno = saved_errno;
+    return 1;
+}

@@ -1,0 +1,44 @@
+/* A callback of one of the Sanitizer API's own domains, and the calls inside which it comes. */
+#ifndef SANITIZER_CALLBACK_H
+#define SANITIZER_CALLBACK_H
+
+#include "lib/source/cuda/calls.h"
+#include "lib/source/sanitizer/library.h"
+
+struct callback {
+    struct origin origin;
+    uint32_t domain;
+    uint32_t id;
+    const void *data;
+};
+
+struct api_nesting {
+    const char *outermost;
+    unsigned depth;
+};
+
+struct surroundings {
+    struct api_nesting runtime;
+    struct api_nesting driver;
+    bool creating_context;
+    bool launching_graph;
+};
+
+extern _Thread_local struct surroundings surroundings __attribute__((tls_model("initial-exec")));
+
+/* Once this is true, an allocation or wait that has no driver call around it is the driver's own.
+ */
+extern _Atomic bool driver_calls_are_reported;
+
+/* The call around the callback, if it is one that we count. */
+struct open_call *counted_call(void);
+
+/* Counts an operation in that call's context, or else in the callback's own. */
+struct tally *callback_count(const struct callback *callback, struct operation operation,
+                             uint64_t bytes);
+
+/* The same for a driver event. */
+void callback_count_event(const struct callback *callback, const char *placeholder, uint64_t bytes,
+                          uint32_t memory);
+
+#endif

@@ -1,0 +1,42 @@
+/* A bounded set of the addresses and sizes of fill nodes. */
+#include "lib/source/sanitizer/fills.h"
+
+enum {
+    MAX_REMEMBERED_FILLS = 1 << 16
+};
+
+static struct cct_lock lock;
+static struct cct_map nodes;
+
+static void remember(uint64_t address, uint64_t bytes)
+{
+    cct_lock(&lock);
+    if (nodes.count < MAX_REMEMBERED_FILLS)
+        cct_map_put(&nodes, address, bytes, (struct cct_map_value){.id = 1});
+    cct_unlock(&lock);
+}
+
+void fills_note_node(uint32_t id, const struct open_call *open, const void *parameters)
+{
+    if (open->captured && open->call->kind == CCT_MEMSET)
+        remember(open->details.memory.address, open->details.bytes);
+    if (id != DRIVER_ID(cuGraphAddMemsetNode))
+        return;
+    const CUDA_MEMSET_NODE_PARAMS *fill =
+        ((const cuGraphAddMemsetNode_params *)parameters)->memsetParams;
+    if (fill)
+        remember(fill->dst, fill->width * fill->height * fill->elementSize);
+}
+
+uint64_t fills_size(const Sanitizer_MemsetData *fill)
+{
+    uint64_t size = fill->width * (fill->height ? fill->height : 1);
+    if (fill->elementSize <= 1)
+        return size;
+    cct_lock(&lock);
+    if (cct_map_find(&nodes, fill->address, size * fill->elementSize) &&
+        !cct_map_find(&nodes, fill->address, size))
+        size *= fill->elementSize;
+    cct_unlock(&lock);
+    return size;
+}

@@ -1,0 +1,149 @@
+/* Subscribes to every domain, and follows the API calls inside which the others' callbacks come. */
+#include "lib/source/sanitizer/subscriber.h"
+
+#include "lib/runtime/loader.h"
+#include "lib/runtime/warn.h"
+#include "lib/source/sanitizer/events.h"
+#include "lib/source/sanitizer/fills.h"
+#include "lib/source/sanitizer/stream_capture.h"
+
+#include <errno.h>
+
+static struct sanitizer_library library;
+static struct cct_error failure;
+static _Atomic bool seen_callback;
+static _Atomic bool driver_started;
+
+/* Its name is a global constant, but may have suffixes. */
+static const char *runtime_name(Sanitizer_CallbackId id, const char *full_name)
+{
+    static struct {
+        _Atomic bool ready;
+        char name[MAX_API_NAME];
+    } names[MAX_CALLBACK_ID];
+    static struct cct_lock lock;
+    if (id >= MAX_CALLBACK_ID || !full_name)
+        return "";
+    if (!names[id].ready) {
+        cct_lock(&lock);
+        if (!names[id].ready)
+            api_name(names[id].name, full_name);
+        names[id].ready = true;
+        cct_unlock(&lock);
+    }
+    return names[id].name;
+}
+
+static void follow(struct api_nesting *nesting, const Sanitizer_CallbackData *data,
+                   const char *name)
+{
+    if (data->callbackSite == SANITIZER_API_ENTER && nesting->depth++ == 0)
+        nesting->outermost = name;
+    else if (data->callbackSite == SANITIZER_API_EXIT && nesting->depth > 0)
+        nesting->depth--;
+}
+
+static void enter(const struct callback *callback, const struct driver_call *call)
+{
+    const Sanitizer_CallbackData *data = callback->data;
+    struct call_entry entry = {call, data->functionParams, data->symbolName, data->context,
+                               CCT_TIMELESS};
+    struct open_call *open = call_enter(&callback->origin, &entry);
+    if (!open)
+        return;
+    open->captured = stream_capture_takes(callback->id, call, data->functionParams);
+    fills_note_node(callback->id, open, data->functionParams);
+}
+
+static void on_driver_call(const struct callback *callback)
+{
+    const Sanitizer_CallbackData *data = callback->data;
+    const struct driver_call *call = driver_call(callback->id, data->functionName);
+    if (!driver_calls_are_reported)
+        driver_calls_are_reported = true;
+    follow(&surroundings.driver, data, call->name);
+    if (data->callbackSite == SANITIZER_API_ENTER) {
+        if (call->role != CALL_IGNORED)
+            enter(callback, call);
+        return;
+    }
+    CUresult result = *(const CUresult *)data->functionReturnValue;
+    if (call->role != CALL_IGNORED)
+        call_leave(call, data->functionParams, data->context, result);
+    else
+        stream_capture_follow(callback->id, call, data->functionParams, result);
+}
+
+static void on_first_callback(void)
+{
+    seen_callback = true;
+    loader_adopt_driver("libcuda.so.1");
+    loader_adopt_driver(library.path);
+    struct process *process = process_start();
+    if (process)
+        cct_writer_property(&process->writer, "cuda_api", CUDA_RUNTIME_NAMES);
+}
+
+static void receive(void *unused, Sanitizer_CallbackDomain domain, Sanitizer_CallbackId id,
+                    const void *data)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    (void)unused;
+    int saved_errno = errno;
+    struct callback callback = {ORIGIN_OF_CALLER(), domain, id, data};
+    pthread_once(&once, on_first_callback);
+    if (domain == SANITIZER_CB_DOMAIN_DRIVER_API)
+        on_driver_call(&callback);
+    else if (domain == SANITIZER_CB_DOMAIN_RUNTIME_API)
+        follow(&surroundings.runtime, data,
+               runtime_name(id, ((const Sanitizer_CallbackData *)data)->functionName));
+    else
+        events_receive(&callback);
+    errno = saved_errno;
+}
+
+static void subscribe(void)
+{
+    Sanitizer_SubscriberHandle subscriber;
+    if (!sanitizer_load(&library, &failure))
+        return;
+    SanitizerResult result = library.Subscribe(&subscriber, receive, NULL);
+    if (result == SANITIZER_SUCCESS)
+        result = library.EnableAllDomains(1, subscriber);
+    if (result == SANITIZER_ERROR_MAX_LIMIT_REACHED)
+        cct_fail(&failure, "another tool (such as compute-sanitizer) holds the Sanitizer API's one "
+                           "subscription; run without it");
+    else if (result != SANITIZER_SUCCESS)
+        cct_fail(&failure, "subscribing failed with error %d; check that %s suits the driver",
+                 result, library.path);
+}
+
+void sanitizer_process_starts(bool speaks)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, subscribe);
+    if (failure.text[0] && speaks)
+        WARN_ONCE("CUDA calls will not be recorded: %s", failure.text);
+}
+
+void sanitizer_driver_starts(void)
+{
+    driver_started = true;
+    sanitizer_process_starts(true);
+    if (failure.text[0])
+        process_record_failure(failure.text);
+}
+
+bool sanitizer_process_ends(void)
+{
+    bool silent = library.path && !failure.text[0] && !seen_callback;
+    if (silent && driver_started) {
+        cct_fail(&failure,
+                 "no callbacks seen, though CUDA started; check that %s suits the driver, or use "
+                 "--cuda cupti",
+                 library.path);
+        warn_line("CUDA calls were not recorded: %s", failure.text);
+        process_record_failure(failure.text);
+    }
+    return silent;
+}

@@ -1,0 +1,183 @@
+/* One operation shows in a driver call and in its own domain. This decides which of them counts. */
+#include "lib/source/sanitizer/work.h"
+
+#include "lib/runtime/kernels.h"
+#include "lib/source/cuda/contexts.h"
+#include "lib/source/sanitizer/fills.h"
+#include "lib/source/sanitizer/memory.h"
+
+enum verdict {
+    /* The call around it is the operation, and the callback can only add details. */
+    COUNTED_BY_CALL,
+    /* It shows again as a node's launch, or is only being captured. */
+    NOT_AN_OPERATION,
+    COUNTED_HERE,
+    DRIVERS_OWN,
+};
+
+static enum verdict judge(const struct open_call *open, enum cct_kind family)
+{
+    if (surroundings.launching_graph || (open && (open->captured || open->call->kind == CCT_GRAPH)))
+        return NOT_AN_OPERATION;
+    if (open && open->call->kind == family)
+        return open->details.expands ? COUNTED_HERE : COUNTED_BY_CALL;
+    /* Libraries also reach the driver through private entry points, which have no callbacks. */
+    return surroundings.driver.depth > 0 || surroundings.creating_context ? DRIVERS_OWN
+                                                                          : COUNTED_HERE;
+}
+
+/* Modules are numbered from 1 as their kernels are first launched. */
+static uint32_t module_number(CUmodule module)
+{
+    static struct cct_lock lock;
+    static struct cct_map numbers;
+    cct_lock(&lock);
+    const struct cct_map_value *known = cct_map_find(&numbers, (uintptr_t)module, 0);
+    uint32_t number = known ? known->id : (uint32_t)numbers.count + 1;
+    cct_map_put(&numbers, (uintptr_t)module, 0, (struct cct_map_value){.id = number});
+    cct_unlock(&lock);
+    return number;
+}
+
+static void note_configuration(const struct tally *tally, const Sanitizer_LaunchData *launch)
+{
+    struct cct_configuration_key key = {
+        .context_id = (uint32_t)launch->device + 1,
+        .function_key = (uintptr_t)launch->function,
+        .shape = {.grid = {launch->gridDim_x, launch->gridDim_y, launch->gridDim_z},
+                  .block = {launch->blockDim_x, launch->blockDim_y, launch->blockDim_z}},
+    };
+    if (tally && kernels_note_launch(tally, &key, NULL))
+        kernels_note_function(launch->functionName,
+                              (struct cct_function){.context_id = key.context_id,
+                                                    .key = key.function_key,
+                                                    .module_id = module_number(launch->module)});
+}
+
+static void count_launch(const struct callback *callback, const Sanitizer_LaunchData *launch)
+{
+    struct operation operation = {.kind = CCT_KERNEL,
+                                  .name = launch->functionName,
+                                  .qualifiers.device = (uint32_t)launch->device + 1};
+    note_configuration(callback_count(callback, operation, 0), launch);
+}
+
+bool work_launched(const struct callback *callback)
+{
+    const Sanitizer_LaunchData *launch = callback->data;
+    struct open_call *open = counted_call();
+    enum verdict verdict = judge(open, CCT_KERNEL);
+    context_learn(launch->context, (uint32_t)launch->device + 1);
+    if (verdict == COUNTED_HERE)
+        count_launch(callback, launch);
+    /* The driver may split one launch into several. */
+    if (verdict == COUNTED_BY_CALL && !open->reported) {
+        open->reported = true;
+        if (!open->details.qualifiers.device && launch->functionName) {
+            open->details.qualifiers.device = (uint32_t)launch->device + 1;
+            call_retally(open, launch->functionName);
+        }
+        note_configuration(open->tally, launch);
+    }
+    return verdict != DRIVERS_OWN;
+}
+
+/* Either we or the driver may know that an address is a device's. */
+static void describe(struct call_details *details, const Sanitizer_MemcpyData *copy)
+{
+    bool within = copy->direction == SANITIZER_MEMCPY_DIRECTION_DEVICE_TO_DEVICE;
+    bool from_device = within || copy->direction == SANITIZER_MEMCPY_DIRECTION_DEVICE_TO_HOST;
+    bool to_device = within || copy->direction == SANITIZER_MEMCPY_DIRECTION_HOST_TO_DEVICE;
+    uint32_t source = context_device(copy->srcContext);
+    uint32_t target = context_device(copy->dstContext);
+    details->kind = source && target && source != target ? CCT_COPY_P2P : CCT_COPY_D2D;
+    details->qualifiers.traits = CCT_TIMELESS;
+    describe_copy(details,
+                  (struct copy_side){from_device ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_UNIFIED,
+                                     copy->srcAddress},
+                  (struct copy_side){to_device ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_UNIFIED,
+                                     copy->dstAddress});
+}
+
+static void count_copy(const struct callback *callback, const Sanitizer_MemcpyData *copy)
+{
+    struct call_details details = {.qualifiers.device = context_device(copy->apiContext)};
+    describe(&details, copy);
+    callback_count(callback,
+                   (struct operation){.kind = details.kind, .qualifiers = details.qualifiers},
+                   copy->size);
+}
+
+bool work_copied(const struct callback *callback)
+{
+    const Sanitizer_MemcpyData *copy = callback->data;
+    struct open_call *open = counted_call();
+    enum verdict verdict = judge(open, CCT_COPY_D2D);
+    if (verdict == COUNTED_HERE)
+        count_copy(callback, copy);
+    /* A smaller copy is a stage of the program's, and may go another way. */
+    if (verdict == COUNTED_BY_CALL && open->details.guessed && !open->details.is_batch &&
+        (open->details.qualifiers.traits & CCT_PAGEABLE) && copy->size == open->details.bytes &&
+        !open->reported) {
+        open->reported = true;
+        describe(&open->details, copy);
+        call_retally(open, NULL);
+    }
+    return verdict != DRIVERS_OWN;
+}
+
+static void count_fill(const struct callback *callback, const Sanitizer_MemsetData *fill)
+{
+    struct operation operation = {.kind = CCT_MEMSET,
+                                  .qualifiers.device = context_device(fill->context)};
+    callback_count(callback, operation, fills_size(fill));
+}
+
+bool work_filled(const struct callback *callback)
+{
+    enum verdict verdict = judge(counted_call(), CCT_MEMSET);
+    if (verdict == COUNTED_HERE)
+        count_fill(callback, callback->data);
+    return verdict != DRIVERS_OWN;
+}
+
+bool work_graph_begins(const struct callback *callback)
+{
+    const Sanitizer_GraphLaunchData *launch = callback->data;
+    const struct open_call *open = counted_call();
+    surroundings.launching_graph = true;
+    if (!launch->isGraphUpload && !(open && open->call->kind == CCT_GRAPH))
+        callback_count(callback, (struct operation){.kind = CCT_GRAPH}, 0);
+    return !launch->isGraphUpload;
+}
+
+bool work_graph_ends(const struct callback *callback)
+{
+    (void)callback;
+    surroundings.launching_graph = false;
+    return true;
+}
+
+bool work_node_launched(const struct callback *callback)
+{
+    const Sanitizer_GraphNodeLaunchData *node = callback->data;
+    if (node->isGraphUpload)
+        return true;
+    switch (node->nodeType) {
+    case CU_GRAPH_NODE_TYPE_KERNEL:
+        count_launch(callback, &node->launchData);
+        return true;
+    case CU_GRAPH_NODE_TYPE_MEMCPY:
+        count_copy(callback, &node->memcpyData);
+        return true;
+    case CU_GRAPH_NODE_TYPE_MEMSET:
+        count_fill(callback, &node->memsetData);
+        return true;
+    case CU_GRAPH_NODE_TYPE_MEM_ALLOC:
+        callback_count_event(callback, "<graph memory>", node->memAllocData.size,
+                             memory_description(&node->memAllocData));
+        return true;
+    default:
+        return false;
+    }
+}

@@ -1,0 +1,74 @@
+"""Three public Kineto recordings from real GPUs, replayed call by call through the stand-in."""
+
+import collections
+import gzip
+import json
+import re
+import unittest
+from pathlib import Path
+
+from harness import DATA, main, record
+from standin import driver_build, on_standin
+
+CALLS = {"cudaLaunchKernel": "launch", "cuLaunchKernel": "launch", "cudaLaunchKernelExC": "launch_ex",
+         "cudaMemcpyAsync": "copy", "cudaMemsetAsync": "fill", "cudaGraphLaunch": "graph"}
+WORK = {"kernel": "kernel", "gpu_memcpy": "copy", "gpu_memset": "fill"}
+MEMORY = {"Pageable": 0, "Pinned": 1, "Device": 2}
+
+
+def describe(event):
+    """One line of replay.c's input."""
+    details = event["args"]
+    sides = re.findall(r"(\w+) -> (\w+)\)$", event["name"]) if event["cat"] == "gpu_memcpy" else []
+    source, target = (MEMORY[x] for x in sides[0]) if sides else (0, 0)
+    return (f"{WORK[event['cat']]} {round(event['dur'] * 1000)} {details.get('bytes', 0)} {source} {target} "
+            f"{event['name']}\n")
+
+
+def replay(name, options=""):
+    if not DATA:
+        raise unittest.SkipTest("GPUCCT_TEST_DATA is not set")
+    with gzip.open(Path(DATA) / f"cuda-recordings/{name}.json.gz") as file:
+        events = json.load(file)["traceEvents"]
+    calls = {x["args"]["correlation"]: CALLS[x["name"]] for x in events if x.get("name") in CALLS}
+    records = collections.defaultdict(list)
+    for event in events:
+        if event.get("cat") in WORK:
+            records[event["args"]["correlation"]].append(event)
+    script = "".join(f"{calls.get(number, 'none')} {number} {len(records[number])}\n" +
+                     "".join(map(describe, records[number])) for number in sorted({*calls, *records}))
+    profile = record(driver_build("replay.c"), env=on_standin(options), input=script)
+    profile.records = [x for some in records.values() for x in some]
+    return profile
+
+
+def timed(profile, placeholder):
+    return sum(value for path, value in profile.folded("timed_operations").items() if placeholder in path)
+
+
+class Recordings(unittest.TestCase):
+    def expect(self, profile, kernels, copies, fills, losses):
+        self.assertEqual(profile.totals("launches", "kernel_ns"), kernels)
+        self.assertEqual(profile.totals("copies", "copy_bytes"), copies)
+        self.assertEqual((timed(profile, "<gpu memset>"), *profile.totals("memsets")), fills)
+        self.assertEqual(profile.losses(), losses)
+        for metric, label in ("pageable_bytes", "Pageable"), ("h2d_bytes", "HtoD"), ("d2h_bytes", "DtoH"):
+            self.assertEqual(profile.totals(metric), (sum(
+                x["args"]["bytes"] for x in profile.records if x["cat"] == "gpu_memcpy" and label in x["name"]),))
+
+    def test_alexnet_on_an_a100(self):
+        self.expect(replay("a100_alexnet"), (79, 10_692_000), (16, 244_403_360), (3, 5), {"untimed": 2})
+
+    def test_graphs_on_an_a100(self):
+        profile = replay("a100_graphs_rank0")
+        self.expect(profile, (6080, 401_445_000), (1390, 16_890_869_512), (277, 277), {"unattributed": 872})
+        self.assertEqual(profile.totals("graph_launches"), (70,))
+        self.assertEqual(sum(value for path, value in profile.folded("timed_operations").items()
+                             if "cuGraphLaunch" in path), 345)
+
+    def test_bert_on_an_h100(self):
+        for options in "", "early":
+            self.expect(replay("h100_bert_small", options), (60, 307_197), (1, 1), (0, 22), {"untimed": 22})
+
+
+main()

@@ -1,0 +1,78 @@
+/* What the files of the stand-in driver share. */
+#ifndef STANDIN_DRIVER_H
+#define STANDIN_DRIVER_H
+
+#include "test/standin/standin.h"
+
+#include <sanitizer_callbacks.h>
+
+struct CUstream_st {
+    CUgraph capture;
+};
+
+struct CUevent_st {
+    CUgraph capture;
+};
+
+CUstream stream_of_thread(void);
+
+/* In a file that is compiled both ways, stream 0 is the legacy stream or the thread's own. */
+static inline CUstream stream_of(CUstream handle)
+{
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+    handle = handle ? handle : CU_STREAM_PER_THREAD;
+#endif
+    return handle == CU_STREAM_PER_THREAD ? stream_of_thread() : handle;
+}
+
+/* The graph that the stream is capturing, or NULL. */
+CUgraph stream_capture(CUstream stream);
+
+/* Runs the work, or adds it to that graph. */
+void stream_submit(CUstream stream, const struct traced_call *call, struct work work);
+void stream_wait(void);
+
+CUgraph graph_begin_capture(void);
+void graph_end_capture(CUgraph graph);
+CUgraphNode graph_add(CUgraph graph, CUgraphNodeType type, struct work work);
+void graph_run(CUgraphExec instance, const struct traced_call *call, bool upload);
+
+struct work kernel_work(CUfunction function, struct launch_shape shape);
+struct work copy_work(uint64_t target, uint64_t source, uint64_t bytes);
+struct work fill_work(uint64_t target, uint32_t element_size, uint64_t width, uint64_t rows);
+CUresult launch(CUstream stream, const struct traced_call *call, CUfunction function,
+                struct launch_shape shape, void **arguments);
+
+struct block {
+    uint64_t address;
+    uint64_t size;
+    CUpti_ActivityMemoryKind kind;
+    uint32_t device;
+};
+
+/* Of the kind PAGEABLE, if the driver does not know the address. */
+struct block block_at(uint64_t address);
+void block_add(struct block block);
+void block_remove(uint64_t address);
+
+/* `callback` is the Sanitizer API's resource id for it. */
+CUresult block_allocate(CUdeviceptr *address, size_t bytes, CUpti_ActivityMemoryKind kind,
+                        uint32_t callback);
+CUresult block_release(uint64_t address, uint32_t callback);
+
+/* The Sanitizer API's callbacks. */
+void announce(uint32_t domain, uint32_t id, const void *data);
+void announce_resource(uint32_t id, const void *data);
+void announce_memory(uint32_t id, struct block block, uint32_t flags);
+void announce_work(const struct work *work);
+void announce_node(const struct CUgraphNode_st *node, bool upload);
+
+/* Data that starts with a context, and has rubbish where fields have moved between releases. */
+void announce_unstable(uint32_t domain, uint32_t id, CUcontext context);
+
+static inline void *host(uint64_t address)
+{
+    return (void *)(uintptr_t)address;
+}
+
+#endif

@@ -1,0 +1,119 @@
+/* Lays out the data of the Sanitizer API's callbacks. */
+#include "test/standin/driver.h"
+
+#include <string.h>
+
+void announce_resource(uint32_t id, const void *data)
+{
+    announce(SANITIZER_CB_DOMAIN_RESOURCE, id, data);
+}
+
+void announce_unstable(uint32_t domain, uint32_t id, CUcontext context)
+{
+    uintptr_t data[8];
+    memset(data, 0x5A, sizeof data);
+    data[0] = (uintptr_t)context;
+    announce(domain, id, data);
+}
+
+static Sanitizer_ResourceMemoryData memory_data(struct block block, uint32_t flags)
+{
+    if (block.kind == CUPTI_ACTIVITY_MEMORY_KIND_MANAGED)
+        flags |= SANITIZER_MEMORY_FLAG_MANAGED;
+    if (block.kind == CUPTI_ACTIVITY_MEMORY_KIND_PINNED)
+        flags |= SANITIZER_MEMORY_FLAG_HOST_PINNED | SANITIZER_MEMORY_FLAG_HOST_MAPPED;
+    return (Sanitizer_ResourceMemoryData){.address = block.address,
+                                          .size = block.size,
+                                          .context = standin_context(block.device),
+                                          .device = (CUdevice)block.device,
+                                          .flags = flags,
+                                          .permissions = SANITIZER_MEMORY_PERMISSION_ALL,
+                                          .visibility = SANITIZER_MEMORY_VISIBILITY_GLOBAL};
+}
+
+void announce_memory(uint32_t id, struct block block, uint32_t flags)
+{
+    Sanitizer_ResourceMemoryData data = memory_data(block, flags);
+    announce_resource(id, &data);
+}
+
+static Sanitizer_LaunchData launch_data(const struct work *work)
+{
+    const struct launch_shape *shape = &work->shape;
+    return (Sanitizer_LaunchData){.context = standin_context(work->device),
+                                  .module = (CUmodule)(uintptr_t)work->function.module,
+                                  .function = work->handle,
+                                  .functionName = work->function.name,
+                                  .gridDim_x = shape->grid[0],
+                                  .gridDim_y = shape->grid[1],
+                                  .gridDim_z = shape->grid[2],
+                                  .blockDim_x = shape->block[0],
+                                  .blockDim_y = shape->block[1],
+                                  .blockDim_z = shape->block[2],
+                                  .device = (CUdevice)work->device};
+}
+
+static Sanitizer_MemcpyData copy_data(const struct work *work)
+{
+    static const Sanitizer_MemcpyDirection directions[] = {
+        [CUPTI_ACTIVITY_MEMCPY_KIND_HTOD] = SANITIZER_MEMCPY_DIRECTION_HOST_TO_DEVICE,
+        [CUPTI_ACTIVITY_MEMCPY_KIND_DTOH] = SANITIZER_MEMCPY_DIRECTION_DEVICE_TO_HOST,
+        [CUPTI_ACTIVITY_MEMCPY_KIND_DTOD] = SANITIZER_MEMCPY_DIRECTION_DEVICE_TO_DEVICE,
+        [CUPTI_ACTIVITY_MEMCPY_KIND_HTOH] = SANITIZER_MEMCPY_DIRECTION_HOST_TO_HOST,
+        [CUPTI_ACTIVITY_MEMCPY_KIND_PTOP] = SANITIZER_MEMCPY_DIRECTION_DEVICE_TO_DEVICE};
+    return (Sanitizer_MemcpyData){.srcContext = standin_context(work->source_device),
+                                  .dstContext = standin_context(work->target_device),
+                                  .srcAddress = work->source,
+                                  .dstAddress = work->target,
+                                  .size = work->bytes,
+                                  .direction = directions[work->direction],
+                                  .apiContext = standin_context(work->device)};
+}
+
+static Sanitizer_MemsetData fill_data(const struct work *work)
+{
+    uint64_t width = work->bytes / work->rows;
+    return (Sanitizer_MemsetData){
+        .context = standin_context(work->device),
+        .address = work->target,
+        .width = standin_option("element_widths") ? width / work->element_size : width,
+        .height = work->rows,
+        .elementSize = work->element_size};
+}
+
+void announce_work(const struct work *work)
+{
+    unsigned pieces = standin_option("in_pieces") ? 2 : 1;
+    if (work->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
+        Sanitizer_LaunchData data = launch_data(work);
+        for (unsigned i = 0; i < pieces * SANITIZER_CBID_LAUNCH_END; i++)
+            announce(SANITIZER_CB_DOMAIN_LAUNCH, 1 + i % SANITIZER_CBID_LAUNCH_END, &data);
+    } else if (work->kind == CUPTI_ACTIVITY_KIND_MEMSET) {
+        Sanitizer_MemsetData data = fill_data(work);
+        announce(SANITIZER_CB_DOMAIN_MEMSET, SANITIZER_CBID_MEMSET_STARTING, &data);
+    } else {
+        Sanitizer_MemcpyData data = copy_data(work);
+        for (unsigned i = 0; i < pieces; i++) {
+            data.size = (work->bytes + i) / pieces;
+            announce(SANITIZER_CB_DOMAIN_MEMCPY, SANITIZER_CBID_MEMCPY_STARTING, &data);
+        }
+    }
+}
+
+void announce_node(const struct CUgraphNode_st *node, bool upload)
+{
+    const struct work *work = &node->work;
+    Sanitizer_GraphNodeLaunchData data = {.nodeType = node->type, .isGraphUpload = upload};
+    if (node->type == CU_GRAPH_NODE_TYPE_KERNEL)
+        data.launchData = launch_data(work);
+    else if (node->type == CU_GRAPH_NODE_TYPE_MEMCPY)
+        data.memcpyData = copy_data(work);
+    else if (node->type == CU_GRAPH_NODE_TYPE_MEMSET)
+        data.memsetData = fill_data(work);
+    else if (node->type == CU_GRAPH_NODE_TYPE_MEM_ALLOC)
+        data.memAllocData = memory_data(block_at(work->target), 0);
+    announce(SANITIZER_CB_DOMAIN_GRAPHS, SANITIZER_CBID_GRAPHS_NODE_LAUNCH_BEGIN, &data);
+    if (work->kind && standin_option("nodes_twice"))
+        announce_work(work);
+    announce(SANITIZER_CB_DOMAIN_GRAPHS, SANITIZER_CBID_GRAPHS_NODE_LAUNCH_END, &data);
+}
