@@ -2,15 +2,22 @@
  * A stand-in for NVIDIA's driver, runtime, CUPTI and Sanitizer API, for tests without a GPU.
  * It has two devices. Kernels do not run. Memory is the host's, and linear copies really happen.
  *
- * STANDIN holds options such as "early orphans=3". Most are behaviours that the real stack may
- * have. rival             another tool holds the subscription nameless          a launch's callback
- * does not name its kernel For CUPTI: early             a call's record is delivered before its
- * exit callback slow              work finishes only when the program waits for it shared_ids a
- * driver call has the id of the runtime call around it first_id=N        where correlation ids
- * start untimed=N         every Nth record has no times dropped=N         every Nth record is
- * dropped orphans=N         N kernel records belong to no call functions         a function's
- * record precedes its first kernel's; by default none comes late_functions    the functions'
- * records come only with the last flush no_functions      that kind of record is refused
+ * STANDIN holds options such as "early orphans=3". Most are what the real stack may do.
+ *
+ * For both sources:
+ *   rival             another tool holds the subscription
+ *   nameless          a launch's callback does not name its kernel
+ * For CUPTI:
+ *   early             a call's record is delivered before its exit callback
+ *   slow              work finishes only when the program waits for it
+ *   shared_ids        a driver call has the id of the runtime call around it
+ *   first_id=N        where correlation ids start
+ *   untimed=N         every Nth record has no times
+ *   dropped=N         every Nth record is dropped
+ *   orphans=N         N kernel records belong to no call
+ *   functions         a function's record precedes its first kernel's; by default none comes
+ *   late_functions    the functions' records come only with the last flush
+ *   no_functions      that kind of record is refused
  *   pooled_names      kernels of equal names share one string
  *   clone_first       a cloned node is announced as a clone before it is announced as created
  *   stray_nodes       records carry node ids that no callback gave

@@ -48,10 +48,10 @@ static void print_module(const struct run_configuration *first, uint32_t count)
     struct run_configuration total = *first;
     for (uint32_t i = 1; i < count; i++)
         configuration_combine(&total, &first[i]);
-    printf("       module %" PRId64 ": %s launches", total.module_id,
-           human_count(total.launches).text);
+    printf("       module %" PRId64 ": %s launch%s", total.module_id,
+           human_count(total.launches).text, total.launches == 1 ? "" : "es");
     if (total.timed > 0)
-        printf(", %s; %s, %s, %s", time_text(total.ns).text, time_text(total.min_ns).text,
+        printf(", %s; min %s, mean %s, max %s", time_text(total.ns).text, time_text(total.min_ns).text,
                time_text(total.ns / total.timed).text, time_text(total.max_ns).text);
     putchar('\n');
 }
