@@ -125,6 +125,16 @@ CUresult cuGraphExecDestroy(CUgraphExec hGraphExec)
     return SUCCEED();
 }
 
+/* CUPTI 12.4 has this call's id, but no type for its parameters. */
+struct kernel_node_parameters {
+    CUgraphNode *node;
+    CUgraph graph;
+    const CUgraphNode *dependencies;
+    size_t dependency_count;
+    const CUDA_KERNEL_NODE_PARAMS *kernel;
+};
+#define cuGraphAddKernelNode_v2_params struct kernel_node_parameters
+
 CUresult cuGraphAddKernelNode(CUgraphNode *phGraphNode, CUgraph hGraph,
                               const CUgraphNode *dependencies, size_t numDependencies,
                               const CUDA_KERNEL_NODE_PARAMS *nodeParams)
