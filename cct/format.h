@@ -78,6 +78,9 @@ typedef uint32_t cct_string;
 /* An index into the frames table, naming one calling context; 0 is none. */
 typedef uint32_t cct_handle;
 
+/* The first handle is a thread slot's root. To programs it stands for the roots of all slots. */
+#define CCT_ROOT ((cct_handle)1)
+
 struct cct_property {
     cct_string key;
     cct_string value;

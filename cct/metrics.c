@@ -52,6 +52,13 @@ const struct cct_metric_info cct_builtin_metrics[CCT_METRIC_COUNT] = {
     [CCT_M_PINNED_LIVE_BYTES] = BYTES("pinned_live_bytes", "pinned bytes still held", CCT_SUM),
     [CCT_M_PINNED_PEAK_BYTES] =
         BYTES("pinned_peak_bytes", "pinned bytes held at their peak", CCT_PEAK_SHARE),
+    [CCT_M_SUBALLOCS] = COUNT("suballocs", "blocks that the program's own pools gave out", 0),
+    [CCT_M_SUBALLOC_BYTES] = BYTES("suballoc_bytes", "bytes in those blocks", CCT_SUM),
+    [CCT_M_SUBALLOC_FREES] = COUNT("suballoc_frees", "blocks given back to those pools", 0),
+    [CCT_M_SUBALLOC_LIVE_BYTES] =
+        BYTES("suballoc_live_bytes", "bytes of blocks still out", CCT_SUM),
+    [CCT_M_SUBALLOC_PEAK_BYTES] =
+        BYTES("suballoc_peak_bytes", "bytes of blocks out at their peak", CCT_PEAK_SHARE),
     [CCT_M_MAPS] = TIMED_CALLS("maps", "OpenCL maps"),
     [CCT_M_UNMAPS] = TIMED_CALLS("unmaps", "OpenCL unmaps"),
     [CCT_M_MAP_NS] = DEVICE_TIME("map_ns", "device time in maps and unmaps"),
@@ -79,6 +86,14 @@ const struct cct_metric_info cct_builtin_metrics[CCT_METRIC_COUNT] = {
     [CCT_M_PAGEABLE_BYTES] = BYTES("pageable_bytes", "bytes in those copies", CCT_SUM),
 };
 
+bool cct_metric_needs_device_times(uint32_t id)
+{
+    if (id < CCT_METRIC_COUNT && (cct_builtin_metrics[id].flags & CCT_IS_DEVICE_TIME))
+        return true;
+    return id == CCT_M_KERNEL_MIN_NS || id == CCT_M_KERNEL_MAX_NS || id == CCT_M_MIGRATION_NS ||
+           id == CCT_M_DEVICE_NS || id == CCT_M_TIMED_OPERATIONS;
+}
+
 /* Each list follows enum cct_slot. */
 #define KIND(placeholder, count, ...)                                                              \
     {                                                                                              \
@@ -93,9 +108,9 @@ const struct cct_metric_info cct_builtin_metrics[CCT_METRIC_COUNT] = {
     TIMED_KIND(placeholder, CCT_M_COPIES, CCT_M_COPY_BYTES, direction, CCT_M_COPY_NS)
 #define MIGRATION_KIND(placeholder)                                                                \
     KIND(placeholder, CCT_M_MIGRATIONS, CCT_M_MIGRATION_BYTES, 0, CCT_M_MIGRATION_NS)
-#define ALLOC_KIND(memory, count, bytes, live, peak)                                               \
+#define ALLOC_KIND(placeholder, memory, count, bytes, live, peak)                                  \
     {                                                                                              \
-        "<gpu alloc>",                                                                             \
+        placeholder,                                                                               \
         {                                                                                          \
             .metrics = {count, CCT_M_API_NS, bytes, live, peak}, .gauge = (memory)                 \
         }                                                                                          \
@@ -113,13 +128,17 @@ const struct cct_kind_info cct_kinds[CCT_KIND_COUNT] = {
     [CCT_COPY_P2P] = COPY_KIND("<gpu copy>", CCT_M_P2P_BYTES),
     [CCT_MEMSET] =
         TIMED_KIND("<gpu memset>", CCT_M_MEMSETS, CCT_M_MEMSET_BYTES, 0, CCT_M_MEMSET_NS),
-    [CCT_ALLOC] = ALLOC_KIND(CCT_DEVICE_MEMORY, CCT_M_ALLOCS, CCT_M_ALLOC_BYTES, CCT_M_LIVE_BYTES,
-                             CCT_M_PEAK_BYTES),
+    [CCT_ALLOC] = ALLOC_KIND("<gpu alloc>", CCT_DEVICE_MEMORY, CCT_M_ALLOCS, CCT_M_ALLOC_BYTES,
+                             CCT_M_LIVE_BYTES, CCT_M_PEAK_BYTES),
     [CCT_FREE] = KIND("<gpu delete>", CCT_M_FREES, 0),
     [CCT_PINNED_ALLOC] =
-        ALLOC_KIND(CCT_PINNED_MEMORY, CCT_M_PINNED_ALLOCS, CCT_M_PINNED_ALLOC_BYTES,
+        ALLOC_KIND("<gpu alloc>", CCT_PINNED_MEMORY, CCT_M_PINNED_ALLOCS, CCT_M_PINNED_ALLOC_BYTES,
                    CCT_M_PINNED_LIVE_BYTES, CCT_M_PINNED_PEAK_BYTES),
     [CCT_PINNED_FREE] = KIND("<gpu delete>", CCT_M_PINNED_FREES, 0),
+    [CCT_SUBALLOC] =
+        ALLOC_KIND("<suballocation>", CCT_SUBALLOCATED_MEMORY, CCT_M_SUBALLOCS,
+                   CCT_M_SUBALLOC_BYTES, CCT_M_SUBALLOC_LIVE_BYTES, CCT_M_SUBALLOC_PEAK_BYTES),
+    [CCT_SUBALLOC_FREE] = KIND("<suballocation freed>", CCT_M_SUBALLOC_FREES, 0),
     [CCT_MAP] = TIMED_KIND("<gpu map>", CCT_M_MAPS, CCT_M_MAP_BYTES, 0, CCT_M_MAP_NS),
     [CCT_UNMAP] = TIMED_KIND("<gpu unmap>", CCT_M_UNMAPS, 0, 0, CCT_M_MAP_NS),
     [CCT_HOST_PTR_COPY] = KIND("<gpu copyin>", CCT_M_HOST_PTR_COPIES, CCT_M_HOST_PTR_BYTES),

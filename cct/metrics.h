@@ -35,6 +35,11 @@ enum cct_metric_id {
     CCT_M_PINNED_FREES,
     CCT_M_PINNED_LIVE_BYTES,
     CCT_M_PINNED_PEAK_BYTES,
+    CCT_M_SUBALLOCS,
+    CCT_M_SUBALLOC_BYTES,
+    CCT_M_SUBALLOC_FREES,
+    CCT_M_SUBALLOC_LIVE_BYTES,
+    CCT_M_SUBALLOC_PEAK_BYTES,
     CCT_M_MAPS,
     CCT_M_UNMAPS,
     CCT_M_MAP_NS,
@@ -88,6 +93,8 @@ enum cct_kind {
     CCT_FREE,
     CCT_PINNED_ALLOC,
     CCT_PINNED_FREE,
+    CCT_SUBALLOC,
+    CCT_SUBALLOC_FREE,
     CCT_MAP,
     CCT_UNMAP,
     CCT_HOST_PTR_COPY,
@@ -128,6 +135,7 @@ enum cct_gauge_id {
     CCT_NO_GAUGE,
     CCT_DEVICE_MEMORY,
     CCT_PINNED_MEMORY,
+    CCT_SUBALLOCATED_MEMORY,
     CCT_GAUGE_COUNT,
 };
 
@@ -143,12 +151,32 @@ static inline bool cct_kind_is_copy(enum cct_kind kind)
     return kind >= CCT_COPY_H2D && kind <= CCT_COPY_P2P;
 }
 
+/* Whether a source without device times lacks this metric. */
+bool cct_metric_needs_device_times(uint32_t id);
+
 /* What a metric of this sort holds before any value reaches it. */
 static inline int64_t cct_empty_value(enum cct_combine combine)
 {
     if (combine == CCT_MIN)
         return CCT_EMPTY_MIN;
     return combine == CCT_MAX ? CCT_EMPTY_MAX : 0;
+}
+
+/* A sum wraps, so that a damaged value is wrong and no worse. */
+static inline void combine_into(int64_t *total, enum cct_combine combine, int64_t value)
+{
+    if (combine == CCT_MIN)
+        *total = value < *total ? value : *total;
+    else if (combine == CCT_MAX)
+        *total = value > *total ? value : *total;
+    else
+        *total = (int64_t)((uint64_t)*total + (uint64_t)value);
+}
+
+/* A minimum or maximum of nothing is shown as 0. */
+static inline int64_t shown_value(int64_t value)
+{
+    return value == CCT_EMPTY_MIN || value == CCT_EMPTY_MAX ? 0 : value;
 }
 
 #endif

@@ -1,171 +1,124 @@
 /* Takes a consistent copy of the tables out of a profile's chunks. */
 #include "cct/reader.h"
 
+#include "cct/derive.h"
 #include "cct/validate.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-static bool check_identity(int fd, struct cct_error *error)
-{
-    struct cct_header header;
-    ssize_t got = pread(fd, &header, sizeof header, 0);
-    if (got < 0)
-        return cct_fail(error, "%s", strerror(errno));
-    if (got < CCT_MAGIC_SIZE || memcmp(header.magic, CCT_MAGIC, CCT_MAGIC_SIZE) != 0)
-        return cct_fail(error, "not a gpucct profile; give the directory that `gpucct run` wrote");
-    if (got < (ssize_t)sizeof header)
-        return cct_fail(error, "cut off inside its header; copy it again");
-    if (header.byte_order != CCT_BYTE_ORDER)
-        return cct_fail(error, "damaged, or written on a machine of the other byte order");
-    if (header.version != CCT_VERSION)
-        return cct_fail(error, "format version %u, and this gpucct reads %d; use a newer gpucct",
-                        header.version, CCT_VERSION);
-    return true;
-}
 
 /*
  * A writer publishes what a record refers to before the record. Reading the counts in the opposite
  * order, and the size last, therefore gives tables that hold all that they refer to.
  */
-static bool copy_header(struct cct_header *copy, int fd, struct cct_error *error)
+static void copy_header(struct cct_header *copy, const struct cct_header *live)
 {
-    struct cct_header *live = mmap(NULL, sizeof *live, PROT_READ, MAP_SHARED, fd, 0);
-    if (live == MAP_FAILED)
-        return cct_fail(error, "cannot map it: %s", strerror(errno));
     *copy = (struct cct_header){.version = live->version,
                                 .first_chunk = live->first_chunk,
                                 .pid = live->pid,
                                 .rank = live->rank,
                                 .start_unix_ns = live->start_unix_ns,
                                 .start_monotonic_ns = live->start_monotonic_ns};
-    copy->finished = live->finished;
-    copy->end_monotonic_ns = live->end_monotonic_ns;
+    atomic_init(&copy->finished, live->finished);
+    atomic_init(&copy->end_monotonic_ns, live->end_monotonic_ns);
     for (int loss = 0; loss < CCT_MAX_LOSSES; loss++)
-        copy->losses[loss] = live->losses[loss];
+        atomic_init(&copy->losses[loss], live->losses[loss]);
     for (int table = CCT_TABLE_COUNT - 1; table >= 0; table--)
-        copy->counts[table] = live->counts[table];
-    copy->size = live->size;
-    munmap(live, sizeof *live);
-    return true;
+        atomic_init(&copy->counts[table], live->counts[table]);
+    atomic_init(&copy->size, live->size);
 }
 
-static bool allocate_tables(struct cct_profile *profile, struct cct_error *error)
+static bool resize(void *array, size_t count, size_t size)
 {
-    for (enum cct_table table = 0; table < CCT_TABLE_COUNT; table++) {
-        uint64_t count = profile->header.counts[table];
-        if (count >= UINT32_MAX || count > profile->header.size / cct_record_size(table))
-            return cct_fail(error, "damaged: table %d claims more records than fit", table);
-        /* The spare record is the zero record of an empty table, and ends an unfinished string. */
-        profile->tables[table] = calloc(count + 1, cct_record_size(table));
-        if (!profile->tables[table])
-            return cct_fail(error, "out of memory");
-    }
+    void **pointer = array;
+    void *resized = realloc(*pointer, count * size);
+    *pointer = resized ? resized : *pointer;
+    return resized != NULL;
+}
+
+static bool make_room(struct cct_profile *profile, enum cct_table table, uint32_t count)
+{
+    uint32_t before = profile->capacities[table];
+    if (count <= before)
+        return true;
+    count = count / 2 < before && before < UINT32_MAX / 2 ? 2 * before : count;
+    if (!resize(&profile->tables[table], count, cct_record_size(table)) ||
+        (table == CCT_FRAMES && !resize(&profile->links, count, sizeof *profile->links)) ||
+        (table == CCT_ATTRIBUTES && !resize(&profile->traits, count, sizeof *profile->traits)))
+        return false;
+    profile->capacities[table] = count;
     return true;
 }
 
 /* Counters change under us, so they are copied a whole word at a time. */
-static void copy_record(void *to, const void *from, size_t size)
+static void copy_record(unsigned char *to, const void *from, size_t size)
 {
+    if (size == 1)
+        *to = *(const unsigned char *)from;
     for (size_t word = 0; word < size / sizeof(uint64_t); word++) {
         uint64_t value = atomic_load((const _Atomic uint64_t *)from + word);
-        memcpy((uint64_t *)to + word, &value, sizeof value);
+        memcpy(to + word * sizeof value, &value, sizeof value);
     }
 }
 
-static bool copy_chunk(struct cct_profile *profile, const struct cct_chunk *chunk,
-                       const unsigned char *records)
+static bool copy_new_records(struct cct_profile *profile, enum cct_table table,
+                             struct cct_error *error)
 {
-    enum cct_table table = chunk->table;
+    uint64_t count = profile->header.counts[table];
+    uint32_t known = profile->counts[table];
+    if (count >= UINT32_MAX || count > profile->mapping.tables[table].records)
+        return cct_fail(error, "damaged: table %d lacks some of its records", table);
+    if (known && count <= known)
+        return true;
+    /* The spare record is the zero record of an empty table, and ends an unfinished string. */
+    if (!make_room(profile, table, (uint32_t)count + 1))
+        return cct_fail(error, "out of memory");
+    unsigned char *records = profile->tables[table];
     size_t size = cct_record_size(table);
-    size_t stride = chunk->record_size;
-    if (table == CCT_STRINGS ? stride != 1 : stride < size || stride % sizeof(uint64_t) != 0)
-        return false;
-
-    uint64_t count = (chunk->size - sizeof *chunk) / stride;
-    uint64_t missing = profile->header.counts[table] - profile->counts[table];
-    count = count < missing ? count : missing;
-    unsigned char *to = (unsigned char *)profile->tables[table] + profile->counts[table] * size;
-    if (table == CCT_STRINGS) {
-        memcpy(to, records, count);
-    } else {
-        for (size_t i = 0; i < count; i++)
-            copy_record(to + i * size, records + i * stride, size);
-    }
-    profile->counts[table] += (uint32_t)count;
+    for (uint32_t i = known; i < count; i++)
+        copy_record(records + i * size, cct_mapping_record(&profile->mapping, table, i), size);
+    memset(records + count * size, 0, size);
+    profile->counts[table] = count ? (uint32_t)count : 1;
     return true;
 }
 
-static bool copy_chunks(struct cct_profile *profile, const unsigned char *file,
-                        struct cct_error *error)
+bool cct_profile_refresh(struct cct_profile *profile, struct cct_error *error)
 {
-    uint64_t size = profile->header.size;
-    for (uint64_t at = profile->header.first_chunk; at < size;) {
-        struct cct_chunk chunk = {0};
-        if (at % CCT_CHUNK_ALIGNMENT == 0 && size - at >= sizeof chunk)
-            memcpy(&chunk, file + at, sizeof chunk);
-        if (chunk.size < sizeof chunk || chunk.size > size - at ||
-            (chunk.table < CCT_TABLE_COUNT &&
-             !copy_chunk(profile, &chunk, file + at + sizeof chunk)))
-            return cct_fail(error, "damaged: bad chunk at byte %" PRIu64, at);
-        at += chunk.size;
-    }
-    for (enum cct_table table = 0; table < CCT_TABLE_COUNT; table++) {
-        if (profile->counts[table] != profile->header.counts[table])
-            return cct_fail(error, "damaged: table %d lacks some of its records", table);
-        if (profile->counts[table] == 0)
-            profile->counts[table] = 1;
-    }
-    return true;
+    uint32_t known[CCT_TABLE_COUNT];
+    memcpy(known, profile->counts, sizeof known);
+    copy_header(&profile->header, profile->mapping.header);
+    bool read = cct_mapping_extend(&profile->mapping, profile->header.size, error);
+    for (enum cct_table table = 0; read && table < CCT_TABLE_COUNT; table++)
+        read = copy_new_records(profile, table, error);
+    read = read && cct_validate(profile, known, error) && cct_derive(profile, known, error);
+    if (!read)
+        memcpy(profile->counts, known, sizeof known);
+    return read;
 }
 
-static bool read_open_file(struct cct_profile *profile, int fd, struct cct_error *error)
+bool cct_profile_open(struct cct_profile *profile, const char *path, struct cct_error *error)
 {
-    if (!check_identity(fd, error) || !copy_header(&profile->header, fd, error))
-        return false;
-    uint64_t size = profile->header.size;
-    struct stat status;
-    if (fstat(fd, &status) != 0)
-        return cct_fail(error, "%s", strerror(errno));
-    if (size > (uint64_t)status.st_size)
-        return cct_fail(error, "cut off: it has %" PRIu64 " of %" PRIu64 " bytes; copy it again",
-                        (uint64_t)status.st_size, size);
-    if (profile->header.first_chunk < sizeof profile->header || profile->header.first_chunk > size)
-        return cct_fail(error, "damaged: its header gives impossible sizes");
-    if (!allocate_tables(profile, error))
-        return false;
-
-    void *file = mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0);
-    if (file == MAP_FAILED)
-        return cct_fail(error, "cannot map it: %s", strerror(errno));
-    bool copied = copy_chunks(profile, file, error);
-    munmap(file, size);
-    return copied && cct_validate(profile, error);
+    memset(profile, 0, sizeof *profile);
+    if (cct_mapping_open(&profile->mapping, path, error) && cct_profile_refresh(profile, error))
+        return true;
+    cct_profile_free(profile);
+    return false;
 }
 
 bool cct_profile_read(struct cct_profile *profile, const char *path, struct cct_error *error)
 {
-    memset(profile, 0, sizeof *profile);
-    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (fd < 0)
-        return cct_fail(error, "%s", strerror(errno));
-    bool read = read_open_file(profile, fd, error);
-    close(fd);
-    if (!read)
-        cct_profile_free(profile);
-    return read;
+    bool opened = cct_profile_open(profile, path, error);
+    cct_mapping_close(&profile->mapping);
+    return opened;
 }
 
 void cct_profile_free(struct cct_profile *profile)
 {
     for (int table = 0; table < CCT_TABLE_COUNT; table++)
         free(profile->tables[table]);
+    free(profile->links);
+    free(profile->traits);
+    cct_mapping_close(&profile->mapping);
     memset(profile, 0, sizeof *profile);
 }
 
@@ -178,10 +131,11 @@ const char *cct_profile_property(const struct cct_profile *profile, const char *
     return "";
 }
 
-int64_t cct_profile_value(const struct cct_profile *profile, const struct cct_row *row, int slot)
+uint32_t cct_profile_metric(const struct cct_profile *profile, const char *name)
 {
-    const struct cct_layout *layout = &profile->layouts[row->layout];
-    bool unchanged_since_peak = profile->metrics[layout->metrics[slot]].combine == CCT_PEAK_SHARE &&
-                                row->slots[slot + 1] < profile->gauges[layout->gauge].epoch;
-    return row->slots[unchanged_since_peak ? slot - 1 : slot];
+    for (uint32_t i = 1; i < profile->counts[CCT_METRICS]; i++) {
+        if (strcmp(profile->strings + profile->metrics[i].name, name) == 0)
+            return i;
+    }
+    return 0;
 }

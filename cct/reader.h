@@ -2,8 +2,13 @@
 #ifndef CCT_READER_H
 #define CCT_READER_H
 
-#include "cct/error.h"
-#include "cct/format.h"
+#include "cct/mapping.h"
+#include "cct/metrics.h"
+
+struct cct_link {
+    cct_handle parent;
+    uint32_t depth;
+};
 
 /* Every table has at least its zero record, and every reference in it has been checked. */
 struct cct_profile {
@@ -28,16 +33,33 @@ struct cct_profile {
             const struct cct_configuration *configurations;
         };
     };
+    /* What follows from the tables: for each handle, each set of attributes, each built-in metric.
+     */
+    struct cct_link *links;
+    uint32_t *traits;
+    uint32_t builtins[CCT_METRIC_COUNT];
+
+    uint32_t capacities[CCT_TABLE_COUNT];
+    struct cct_mapping mapping;
 };
 
 /* On failure nothing needs freeing, and `error` gives the cause without the file's name. */
 bool cct_profile_read(struct cct_profile *profile, const char *path, struct cct_error *error);
 void cct_profile_free(struct cct_profile *profile);
 
+/* The same, with the file kept mapped until the profile is freed. */
+bool cct_profile_open(struct cct_profile *profile, const char *path, struct cct_error *error);
+
+/*
+ * Adds the records that an open profile's file has gained, which may move the tables. The copies of
+ * older rows keep their old values. On failure the profile stays as it was.
+ */
+bool cct_profile_refresh(struct cct_profile *profile, struct cct_error *error);
+
 /* The latest value of a property, or "". */
 const char *cct_profile_property(const struct cct_profile *profile, const char *key);
 
-/* The value of a slot that has a metric, with shares of a peak worked out. */
-int64_t cct_profile_value(const struct cct_profile *profile, const struct cct_row *row, int slot);
+/* The index of the metric with this name, or 0. */
+uint32_t cct_profile_metric(const struct cct_profile *profile, const char *name);
 
 #endif

@@ -128,13 +128,15 @@ static const struct {
     [CCT_CONFIGURATIONS] = {"configuration", valid_configuration},
 };
 
-bool cct_validate(struct cct_profile *profile, struct cct_error *error)
+bool cct_validate(struct cct_profile *profile, const uint32_t known[CCT_TABLE_COUNT],
+                  struct cct_error *error)
 {
     static const struct cct_configuration largest_zero_record;
     for (enum cct_table table = 0; table < CCT_TABLE_COUNT; table++) {
         if (memcmp(profile->tables[table], &largest_zero_record, cct_record_size(table)) != 0)
             return cct_fail(error, "damaged: %s 0 is not empty", checks[table].name);
-        for (uint32_t index = 1; index < profile->counts[table]; index++) {
+        for (uint32_t index = known[table] ? known[table] : 1; index < profile->counts[table];
+             index++) {
             if (!checks[table].valid(profile, index))
                 return cct_fail(error, "damaged: %s %u is invalid", checks[table].name, index);
         }

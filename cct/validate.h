@@ -4,7 +4,11 @@
 
 #include "cct/reader.h"
 
-/* Also drops frames that a killed or running writer has not yet covered with a trace. */
-bool cct_validate(struct cct_profile *profile, struct cct_error *error);
+/*
+ * Checks the records past the `known` counts. Also drops frames that a killed or running writer has
+ * not yet covered with a trace.
+ */
+bool cct_validate(struct cct_profile *profile, const uint32_t known[CCT_TABLE_COUNT],
+                  struct cct_error *error);
 
 #endif

@@ -131,8 +131,10 @@ struct cct_row *cct_writer_row(struct cct_writer *writer, enum cct_kind kind, cc
 /* These come first, so that their indexes in the file are those of their enumerations. */
 static bool declare_builtins(struct cct_writer *writer)
 {
-    static const char *const gauge_names[CCT_GAUGE_COUNT] = {
-        [CCT_DEVICE_MEMORY] = "device memory", [CCT_PINNED_MEMORY] = "pinned memory"};
+    static const char *const gauge_names[CCT_GAUGE_COUNT] = {[CCT_DEVICE_MEMORY] = "device memory",
+                                                             [CCT_PINNED_MEMORY] = "pinned memory",
+                                                             [CCT_SUBALLOCATED_MEMORY] =
+                                                                 "suballocated memory"};
     for (int metric = 1; metric < CCT_METRIC_COUNT; metric++) {
         if (!cct_writer_metric(writer, &cct_builtin_metrics[metric]))
             return false;

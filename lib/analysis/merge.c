@@ -1,149 +1,117 @@
-/* Translates a profile's indexes into the run's, and combines its rows. */
+/* Translates a profile's indexes into the run's. */
 #include "lib/analysis/merge.h"
 
 #include "lib/analysis/demangle.h"
-#include "lib/analysis/kernels.h"
-#include "lib/analysis/merge_attributes.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#define WANTED UINT32_MAX
-
 enum {
-    MAX_PATH_LENGTH = 16384
+    /* Above what a writer stores. Only a damaged file has more, which are left out. */
+    MAX_RANGE_DEPTH = 4096
 };
 
-static void merge_metrics(struct merge *merge)
+static const char *text_at(const struct merge *merge, cct_string string)
 {
-    for (uint32_t i = 1; i < merge->profile->counts[CCT_METRICS]; i++) {
-        const struct cct_metric *stored = &merge->profile->metrics[i];
-        struct run_metric metric = {text_at(merge, stored->name),
-                                    text_at(merge, stored->description),
-                                    stored->unit,
-                                    stored->combine,
-                                    cct_empty_value(stored->combine),
-                                    false};
-        merge->metrics[i] = table_add(&merge->run->metrics.table, &metric);
+    return names_text(&merge->run->names, merge->profile->strings + string);
+}
+
+void merge_begin(struct merge *merge, struct run *run, const struct cct_profile *profile)
+{
+    *merge = (struct merge){.run = run, .profile = profile};
+    if (LIST_INIT(merge->metrics) && LIST_INIT(merge->modules) && LIST_INIT(merge->contexts) &&
+        LIST_INIT(merge->facets) && LIST_INIT(merge->operations)) {
+        const char *none = text_at(merge, 0);
+        merge->operations.at[0] =
+            (struct run_leaf){.placeholder = none, .api = none, .kernel = none};
     }
 }
 
-static bool merge_modules(struct merge *merge, struct cct_error *error)
+void merge_end(struct merge *merge)
 {
-    for (uint32_t i = 1; i < merge->profile->counts[CCT_MODULES]; i++) {
-        const struct cct_module *stored = &merge->profile->modules[i];
-        const char *path = names_raw(&merge->run->names, merge->profile->strings + stored->path);
-        const char *build_id = text_at(merge, stored->build_id);
-        struct run_module module = {build_id[0] ? build_id : path, stored->file_size,
-                                    stored->modified_ns, path, build_id};
-        merge->modules[i] = table_add(&merge->run->modules.table, &module);
-        if (merge->modules[i] >= CCT_FIRST_MARKER)
-            return cct_fail(error, "the run has more than %d modules", CCT_FIRST_MARKER - 1);
-    }
-    return true;
+    table_free(&merge->metrics.table);
+    table_free(&merge->modules.table);
+    table_free(&merge->contexts.table);
+    table_free(&merge->facets.table);
+    table_free(&merge->operations.table);
 }
 
-static bool find_parents(struct merge *merge, struct cct_error *error)
+static bool add_metric(struct merge *merge, uint32_t index)
 {
-    uint32_t *depths = merge->contexts;
-    for (uint32_t i = 1; i < merge->profile->counts[CCT_TRACES]; i++) {
-        const struct cct_trace *trace = &merge->profile->traces[i];
-        for (cct_handle handle = trace->first; handle < trace->first + trace->slots; handle++) {
-            merge->parents[handle] = handle == trace->first ? trace->caller : handle - 1;
-            depths[handle] = depths[merge->parents[handle]] + 1;
-            if (depths[handle] > MAX_PATH_LENGTH)
-                return cct_fail(error, "damaged: a path is over %d frames deep", MAX_PATH_LENGTH);
-        }
-    }
-    memset(depths, 0, merge->profile->counts[CCT_FRAMES] * sizeof *depths);
-    return true;
+    const struct cct_metric *stored = &merge->profile->metrics[index];
+    struct run_metric metric = {.name = text_at(merge, stored->name),
+                                .description = text_at(merge, stored->description),
+                                .unit = stored->unit,
+                                .combine = stored->combine,
+                                .total = cct_empty_value(stored->combine)};
+    uint32_t id = table_add(&merge->run->metrics.table, &metric);
+    return table_add(&merge->metrics.table, &id);
 }
 
-static void want(struct merge *merge, cct_handle handle)
+static bool add_module(struct merge *merge, uint32_t index)
 {
-    for (; handle && !merge->contexts[handle]; handle = merge->parents[handle])
-        merge->contexts[handle] = WANTED;
+    const struct cct_module *stored = &merge->profile->modules[index];
+    const char *path = names_raw(&merge->run->names, merge->profile->strings + stored->path);
+    const char *build_id = text_at(merge, stored->build_id);
+    struct run_module module = {build_id[0] ? build_id : path, stored->file_size,
+                                stored->modified_ns, path, build_id};
+    uint32_t id = table_add(&merge->run->modules.table, &module);
+    return id < CCT_FIRST_MARKER && table_add(&merge->modules.table, &id);
 }
 
-/* Only contexts above an operation are kept. Every thread's root becomes the run's. */
-static void merge_contexts(struct merge *merge)
+/* A context joins the run only when something asks for it. */
+static bool add_handle(struct merge *merge, uint32_t index)
 {
-    const struct cct_profile *profile = merge->profile;
-    for (uint32_t i = 1; i < profile->counts[CCT_ROWS]; i++) {
-        want(merge, profile->rows[i].context);
-        want(merge, (cct_handle)merge->facets[profile->rows[i].attributes].graph_node);
-    }
-    for (cct_handle handle = 1; handle < profile->counts[CCT_FRAMES]; handle++) {
-        if (merge->contexts[handle] != WANTED)
-            continue;
-        uint32_t module = cct_frame_module(profile->frames[handle]);
-        struct run_context context = {profile->frames[handle],
-                                      merge->contexts[merge->parents[handle]]};
-        if (module < CCT_FIRST_MARKER)
-            context.frame = cct_make_frame(merge->modules[module], context.frame);
-        merge->contexts[handle] = module == CCT_MARK_THREAD
-                                      ? context.parent
-                                      : table_add(&merge->run->contexts.table, &context);
-    }
+    (void)index;
+    return table_add(&merge->contexts.table, &(uint32_t){0});
 }
 
-static void merge_operations(struct merge *merge)
+static uint32_t add_range(struct merge *merge, uint32_t parent,
+                          const struct cct_attribute *attribute)
 {
-    for (uint32_t i = 0; i < merge->profile->counts[CCT_OPERATIONS]; i++) {
-        const struct cct_operation *stored = &merge->profile->operations[i];
-        merge->operations[i] = (struct run_leaf){
-            .placeholder = text_at(merge, stored->placeholder),
-            .api = text_at(merge, stored->api),
-            .kernel = demangle(&merge->run->names, merge->profile->strings + stored->kernel),
-        };
-    }
+    struct run_range range = {text_at(merge, (cct_string)(attribute->value >> 32U)),
+                              text_at(merge, (cct_string)attribute->value), parent, attribute->kind,
+                              NULL};
+    range.label = names_format(&merge->run->names, "[%s%s%s]", range.domain,
+                               range.domain[0] ? ":" : "", range.name);
+    return table_add(&merge->run->ranges.table, &range);
 }
 
-static void add_value(struct run *run, uint32_t leaf, uint32_t id, int64_t value)
+static bool add_facet(struct merge *merge, uint32_t index)
 {
-    struct run_metric *metric = &run->metrics.at[id];
-    struct run_sample sample = {leaf, id, cct_empty_value(metric->combine)};
-    uint32_t index = table_add(&run->samples.table, &sample);
-    combine_into(&run->samples.at[index].value, metric->combine, value);
-    combine_into(&metric->total, metric->combine, value);
+    const struct cct_attribute *attribute = &merge->profile->attributes[index];
+    struct facet facet = merge->facets.at[attribute->rest];
+    switch (attribute->kind) {
+    case CCT_PUSHED_RANGE:
+    case CCT_STARTED_RANGE:
+    case CCT_RANGE_MARK:
+        if (facet.depth++ < MAX_RANGE_DEPTH)
+            facet.ranges = add_range(merge, facet.ranges, attribute);
+        break;
+    case CCT_GRAPH_NODE_ORIGIN:
+        facet.graph_node = attribute->value;
+        break;
+    case CCT_DEVICE:
+        facet.device = (uint32_t)attribute->value + 1;
+        break;
+    case CCT_MEMORY:
+        facet.memory = (uint32_t)attribute->value;
+        break;
+    default:
+        break;
+    }
+    return table_add(&merge->facets.table, &facet);
 }
 
-static void add_derived(struct merge *merge, uint32_t leaf, uint32_t id, uint32_t traits,
-                        int64_t value)
+static bool add_operation(struct merge *merge, uint32_t index)
 {
-    uint32_t flags = merge->profile->metrics[id].flags;
-    uint32_t metric = merge->metrics[id];
-    if (flags & CCT_COUNTS_OPERATIONS)
-        add_value(merge->run, leaf, CCT_M_OPERATIONS, value);
-    if (flags & CCT_IS_DEVICE_TIME)
-        add_value(merge->run, leaf, CCT_M_DEVICE_NS, value);
-    if ((traits & CCT_PAGEABLE) && metric == CCT_M_COPIES)
-        add_value(merge->run, leaf, CCT_M_PAGEABLE_COPIES, value);
-    if ((traits & CCT_PAGEABLE) && metric == CCT_M_COPY_BYTES)
-        add_value(merge->run, leaf, CCT_M_PAGEABLE_BYTES, value);
-    if ((flags & CCT_AWAITS_TIME) && !(traits & CCT_TIMELESS)) {
-        combine_into(&merge->awaiting_time, CCT_SUM, value);
-        merge->run->has_timed_source = true;
-    }
-    if (metric == CCT_M_TIMED_OPERATIONS)
-        combine_into(&merge->awaiting_time, CCT_SUM, (int64_t)(0 - (uint64_t)value));
-}
-
-static void merge_row(struct merge *merge, const struct cct_row *row)
-{
-    const struct cct_profile *profile = merge->profile;
-    uint32_t traits = merge->facets[row->attributes].traits;
-    uint32_t leaf = 0;
-    merge->run->has_timeless_source |= (traits & CCT_TIMELESS) != 0;
-    for (int slot = 0; slot < CCT_ROW_SLOTS; slot++) {
-        uint32_t id = profile->layouts[row->layout].metrics[slot];
-        int64_t value = id ? cct_profile_value(profile, row, slot) : 0;
-        if (value == cct_empty_value(profile->metrics[id].combine))
-            continue;
-        leaf = leaf ? leaf : merge_leaf(merge, row);
-        add_value(merge->run, leaf, merge->metrics[id], value);
-        add_derived(merge, leaf, id, traits, value);
-    }
+    const struct cct_operation *stored = &merge->profile->operations[index];
+    struct run_leaf leaf = {
+        .placeholder = text_at(merge, stored->placeholder),
+        .api = text_at(merge, stored->api),
+        .kernel = demangle(&merge->run->names, merge->profile->strings + stored->kernel),
+    };
+    return table_add(&merge->operations.table, &leaf);
 }
 
 static void merge_cuda_functions(struct run *run, const char *list)
@@ -161,56 +129,72 @@ static void merge_cuda_functions(struct run *run, const char *list)
     free(copy);
 }
 
-static void merge_process(struct merge *merge)
+static bool extend(struct merge *merge, const struct table *list, enum cct_table table,
+                   bool (*add)(struct merge *merge, uint32_t index))
 {
-    struct run *run = merge->run;
-    const struct cct_profile *profile = merge->profile;
-    if (run->processes++ == 0)
-        run->command = names_text(&run->names, cct_profile_property(profile, "command"));
-    run->unfinished += !profile->header.finished;
-    for (int loss = 0; loss < CCT_LOSS_COUNT; loss++)
-        run->losses[loss] += profile->header.losses[loss];
-    if (merge->awaiting_time > 0)
-        run->untimed += (uint64_t)merge->awaiting_time;
-    merge_cuda_functions(run, cct_profile_property(profile, "cuda_api"));
-    const char *failure = cct_profile_property(profile, "source_failure");
-    if (failure[0])
-        run_warn(run, names_format(&run->names, "not all was recorded: %s", failure));
+    bool added = list->count > 0;
+    while (added && list->count < merge->profile->counts[table])
+        added = add(merge, list->count);
+    return added;
 }
 
-bool merge_profile(struct run *run, const struct cct_profile *profile, struct cct_error *error)
+bool merge_catch_up(struct merge *merge, struct cct_error *error)
 {
-    struct merge merge = {
-        .run = run,
-        .profile = profile,
-        .metrics = calloc(profile->counts[CCT_METRICS], sizeof *merge.metrics),
-        .modules = calloc(profile->counts[CCT_MODULES], sizeof *merge.modules),
-        .contexts = calloc(profile->counts[CCT_FRAMES], sizeof *merge.contexts),
-        .parents = calloc(profile->counts[CCT_FRAMES], sizeof *merge.parents),
-        .facets = calloc(profile->counts[CCT_ATTRIBUTES], sizeof *merge.facets),
-        .operations = calloc(profile->counts[CCT_OPERATIONS], sizeof *merge.operations),
-    };
-    bool ready = merge.metrics && merge.modules && merge.contexts && merge.parents &&
-                 merge.facets && merge.operations;
-    if (!ready)
-        cct_fail(error, "out of memory");
-    ready = ready && find_parents(&merge, error) && merge_modules(&merge, error);
-    if (ready) {
-        merge_metrics(&merge);
-        merge_attributes(&merge);
-        merge_contexts(&merge);
-        merge_operations(&merge);
-        for (uint32_t i = 1; i < profile->counts[CCT_ROWS]; i++)
-            merge_row(&merge, &profile->rows[i]);
-        merge_device_peaks(&merge);
-        kernels_merge(run, profile);
-        merge_process(&merge);
+    if (merge->properties < merge->profile->counts[CCT_PROPERTIES])
+        merge_cuda_functions(merge->run, cct_profile_property(merge->profile, "cuda_api"));
+    merge->properties = merge->profile->counts[CCT_PROPERTIES];
+    if (extend(merge, &merge->modules.table, CCT_MODULES, add_module) &&
+        extend(merge, &merge->metrics.table, CCT_METRICS, add_metric) &&
+        extend(merge, &merge->contexts.table, CCT_FRAMES, add_handle) &&
+        extend(merge, &merge->facets.table, CCT_ATTRIBUTES, add_facet) &&
+        extend(merge, &merge->operations.table, CCT_OPERATIONS, add_operation))
+        return true;
+    if (merge->run->modules.count > CCT_FIRST_MARKER)
+        return cct_fail(error, "the run has more than %d modules", CCT_FIRST_MARKER - 1);
+    return cct_fail(error, "out of memory");
+}
+
+uint32_t merge_context(struct merge *merge, cct_handle handle)
+{
+    if (handle == 0 || merge->contexts.at[handle])
+        return merge->contexts.at[handle];
+    struct run_context context = {merge->profile->frames[handle],
+                                  merge_context(merge, merge->profile->links[handle].parent)};
+    uint32_t module = cct_frame_module(context.frame);
+    if (module < CCT_FIRST_MARKER)
+        context.frame = cct_make_frame(merge->modules.at[module], context.frame);
+    merge->contexts.at[handle] = module == CCT_MARK_THREAD
+                                     ? context.parent
+                                     : table_add(&merge->run->contexts.table, &context);
+    return merge->contexts.at[handle];
+}
+
+/* The context reached from `top` by the frames of `path`. */
+static uint32_t graft(struct run *run, uint32_t top, uint32_t path)
+{
+    if (path == 0)
+        return top;
+    struct run_context context = run->contexts.at[path];
+    context.parent = graft(run, top, context.parent);
+    return table_add(&run->contexts.table, &context);
+}
+
+uint32_t merge_leaf(struct merge *merge, const struct cct_row *row)
+{
+    struct run *run = merge->run;
+    const struct facet *facet = &merge->facets.at[row->attributes];
+    struct run_leaf leaf = merge->operations.at[row->operation];
+    leaf.context = merge_context(merge, row->context);
+    leaf.ranges = facet->ranges;
+    leaf.device = facet->device;
+    leaf.memory = facet->memory;
+    if (facet->graph_node) {
+        uint32_t origin = merge_context(merge, (cct_handle)facet->graph_node);
+        struct run_context marker = {cct_make_frame(CCT_MARK_GRAPH_NODE, 0), leaf.context};
+        leaf.context = graft(run, table_add(&run->contexts.table, &marker), origin);
+        leaf.api = text_at(merge, (cct_string)(facet->graph_node >> 32U));
     }
-    free(merge.metrics);
-    free(merge.modules);
-    free(merge.contexts);
-    free(merge.parents);
-    free(merge.facets);
-    free(merge.operations);
-    return ready;
+    if (leaf.device)
+        table_add(&run->devices.table, &(struct run_device){.device = leaf.device});
+    return table_add(&run->leaves.table, &leaf);
 }

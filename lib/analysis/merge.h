@@ -1,10 +1,41 @@
-/* Adds one process's profile to a run. */
+/* Adds one process's profile to a run: at once, or again and again while the profile grows. */
 #ifndef ANALYSIS_MERGE_H
 #define ANALYSIS_MERGE_H
 
 #include "lib/analysis/run.h"
 
-/* On failure the run has none of the profile's values. */
-bool merge_profile(struct run *run, const struct cct_profile *profile, struct cct_error *error);
+/* What a set of attributes says. Ranges and devices are numbered as in struct run_leaf. */
+struct facet {
+    uint64_t graph_node;
+    uint32_t ranges;
+    uint32_t device;
+    uint32_t memory;
+    uint32_t depth;
+};
+
+/* Each list is indexed as the profile indexes that table, and gives the run's counterpart. */
+struct merge {
+    struct run *run;
+    const struct cct_profile *profile;
+    TABLE_OF(uint32_t) metrics;
+    TABLE_OF(uint32_t) modules;
+    TABLE_OF(uint32_t) contexts;
+    TABLE_OF(struct facet) facets;
+    TABLE_OF(struct run_leaf) operations;
+    uint32_t properties;
+};
+
+void merge_begin(struct merge *merge, struct run *run, const struct cct_profile *profile);
+void merge_end(struct merge *merge);
+
+/* Takes in the profile's new metrics, modules, operations and ranges. The others need this. */
+bool merge_catch_up(struct merge *merge, struct cct_error *error);
+
+/* These add what is new. Every thread's root becomes the run's. */
+uint32_t merge_context(struct merge *merge, cct_handle handle);
+uint32_t merge_leaf(struct merge *merge, const struct cct_row *row);
+
+/* Adds the process and its values, as they were copied. Once for each profile. */
+void merge_values(struct merge *merge);
 
 #endif

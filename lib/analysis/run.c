@@ -1,18 +1,13 @@
 /* Finds a run's files and reads them one at a time. */
 #include "lib/analysis/run.h"
 
-#include "cct/directory.h"
+#include "cct/listing.h"
 #include "lib/analysis/kernels.h"
 #include "lib/analysis/merge.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <glob.h>
-#include <libgen.h>
 #include <stdlib.h>
-#include <string.h>
 
-static bool init(struct run *run)
+bool run_init(struct run *run)
 {
     *run = (struct run){.command = ""};
     if (!TABLE_INIT(run->metrics, name) || !TABLE_INIT(run->modules, modified_ns) ||
@@ -60,90 +55,56 @@ void run_free(struct run *run)
     names_free(&run->names);
 }
 
-static bool load_file(struct run *run, const char *path, struct cct_error *error)
+static bool load_file(void *run, const char *path, struct cct_error *error)
 {
     struct cct_profile profile;
-    struct cct_error cause;
-    bool loaded = cct_profile_read(&profile, path, &cause);
-    if (loaded) {
-        loaded = merge_profile(run, &profile, &cause);
-        cct_profile_free(&profile);
-    }
-    return loaded || cct_fail(error, "%s: %s", path, cause.text);
-}
-
-static int is_profile(const struct dirent *entry)
-{
-    return cct_is_profile_name(entry->d_name);
-}
-
-static bool explain_empty(const char *path, struct cct_error *error)
-{
-    char pattern[PATH_MAX];
-    glob_t below = {0};
-    snprintf(pattern, sizeof pattern, "%s/*/*" CCT_FILE_SUFFIX, path);
-    if (glob(pattern, 0, NULL, &below) == 0)
-        cct_fail(error, "%s holds no profile itself; give a run's own directory, such as %s", path,
-                 dirname(below.gl_pathv[0]));
-    else
-        cct_fail(error,
-                 "%s holds no profile: no GPU activity was recorded there; if the program uses "
-                 "CUDA or OpenCL, run `gpucct doctor`",
-                 path);
-    globfree(&below);
-    return false;
-}
-
-static bool load_directory(struct run *run, const char *path, struct dirent **entries, int count,
-                           struct cct_error *error)
-{
-    if (count == 0)
-        return explain_empty(path, error);
-    for (int i = 0; i < count; i++) {
-        char file[PATH_MAX];
-        snprintf(file, sizeof file, "%s/%s", path, entries[i]->d_name);
-        if (!load_file(run, file, error)) {
-            run->skipped_files++;
-            run_warn(run, names_format(&run->names, "skipped %s", error->text));
-        }
-    }
-    return run->processes > 0;
+    struct merge merge;
+    if (!cct_profile_read(&profile, path, error))
+        return false;
+    merge_begin(&merge, run, &profile);
+    bool merged = merge_catch_up(&merge, error);
+    if (merged)
+        merge_values(&merge);
+    merge_end(&merge);
+    cct_profile_free(&profile);
+    return merged;
 }
 
 static void note_absent_times(struct run *run)
 {
-    static const enum cct_metric_id times[] = {
-        CCT_M_KERNEL_NS,    CCT_M_KERNEL_MIN_NS, CCT_M_KERNEL_MAX_NS,
-        CCT_M_COPY_NS,      CCT_M_MEMSET_NS,     CCT_M_MAP_NS,
-        CCT_M_MIGRATION_NS, CCT_M_DEVICE_NS,     CCT_M_TIMED_OPERATIONS};
-    for (size_t i = 0; i < sizeof times / sizeof *times; i++)
-        run->metrics.at[times[i]].absent = run->has_timeless_source && !run->has_timed_source;
+    for (uint32_t id = 1; id < CCT_METRIC_COUNT; id++)
+        run->metrics.at[id].absent =
+            cct_metric_needs_device_times(id) && run->has_timeless_source && !run->has_timed_source;
     if (run->has_timeless_source && run->has_timed_source)
         run_warn(run, names_text(&run->names, "device times leave out the CUDA work that was "
                                               "recorded with --cuda sanitizer, which has none"));
 }
 
-bool run_load(struct run *run, const char *path, struct cct_error *error)
+bool run_load_with(struct run *run, const char *path, file_loader *load, void *data,
+                   struct cct_error *error)
 {
-    if (!init(run))
+    if (!run_init(run))
         return cct_fail(error, "out of memory");
-    struct dirent **entries;
-    int count = scandir(path, &entries, is_profile, versionsort);
-    bool loaded;
-    if (count >= 0) {
-        loaded = load_directory(run, path, entries, count, error);
-        while (count > 0)
-            free(entries[--count]);
-        free(entries);
-    } else if (errno == ENOTDIR) {
-        loaded = load_file(run, path, error);
-    } else {
-        loaded = cct_fail(error, "cannot read %s: %s; give the directory that `gpucct run` wrote",
-                          path, strerror(errno));
+    struct cct_listing listing;
+    bool listed = cct_list_profiles(&listing, path, error);
+    for (size_t i = 0; listed && i < listing.count; i++) {
+        struct cct_error cause;
+        if (load(data, listing.paths[i], &cause))
+            continue;
+        cct_fail(error, "%s: %s", listing.paths[i], cause.text);
+        run->skipped_files++;
+        run_warn(run, names_format(&run->names, "skipped %s", error->text));
     }
+    cct_listing_free(&listing);
     note_absent_times(run);
     kernels_sort(run);
-    return run_out_of_memory(run) ? cct_fail(error, "out of memory reading %s", path) : loaded;
+    return run_out_of_memory(run) ? cct_fail(error, "out of memory reading %s", path)
+                                  : run->processes > 0;
+}
+
+bool run_load(struct run *run, const char *path, struct cct_error *error)
+{
+    return run_load_with(run, path, load_file, run, error);
 }
 
 uint32_t run_metric(const struct run *run, const char *name)

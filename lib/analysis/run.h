@@ -128,6 +128,14 @@ struct run {
 bool run_load(struct run *run, const char *path, struct cct_error *error);
 void run_free(struct run *run);
 
+/* The same, with `load` merging each file. */
+typedef bool file_loader(void *data, const char *path, struct cct_error *error);
+bool run_load_with(struct run *run, const char *path, file_loader *load, void *data,
+                   struct cct_error *error);
+
+/* Makes a run that has only the built-in metrics. */
+bool run_init(struct run *run);
+
 bool run_out_of_memory(const struct run *run);
 
 /* `text` comes from the run's pool of names. */
@@ -143,23 +151,6 @@ static inline bool run_is_complete(const struct run *run)
 
 /* The id of the metric with this name, or 0. */
 uint32_t run_metric(const struct run *run, const char *name);
-
-/* A sum wraps, so that a damaged value is wrong and no worse. */
-static inline void combine_into(int64_t *total, enum cct_combine combine, int64_t value)
-{
-    if (combine == CCT_MIN)
-        *total = value < *total ? value : *total;
-    else if (combine == CCT_MAX)
-        *total = value > *total ? value : *total;
-    else
-        *total = (int64_t)((uint64_t)*total + (uint64_t)value);
-}
-
-/* A minimum or maximum of nothing is shown as 0. */
-static inline int64_t shown_value(int64_t value)
-{
-    return value == CCT_EMPTY_MIN || value == CCT_EMPTY_MAX ? 0 : value;
-}
 
 static inline int64_t run_total(const struct run *run, uint32_t metric)
 {

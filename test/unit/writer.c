@@ -2,6 +2,7 @@
 #include "test/unit/suites.h"
 
 #include "cct/row.h"
+#include "cct/terms.h"
 #include "cct/tree.h"
 
 #include <errno.h>
@@ -94,7 +95,7 @@ static int64_t read_launches(void)
     struct cct_profile profile = scratch_read();
     int64_t launches = 0;
     for (uint32_t i = 1; i < profile.counts[CCT_ROWS]; i++)
-        launches += cct_profile_value(&profile, &profile.rows[i], CCT_SLOT_COUNT);
+        launches += profile.rows[i].slots[CCT_SLOT_COUNT];
     cct_profile_free(&profile);
     return launches;
 }
@@ -151,8 +152,9 @@ START_TEST(peak_shares_equal_a_snapshot_taken_at_the_peak)
     ck_assert_int_eq(profile.gauges[CCT_DEVICE_MEMORY].peak, peak);
     for (int i = 0; i < ROWS; i++) {
         const struct cct_row *row = &profile.rows[i + 1];
-        ck_assert_int_eq(cct_profile_value(&profile, row, CCT_SLOT_LEVEL), held[i]);
-        ck_assert_int_eq(cct_profile_value(&profile, row, CCT_SLOT_PEAK_SHARE), at_peak[i]);
+        ck_assert_int_eq(row->slots[CCT_SLOT_LEVEL], held[i]);
+        struct cct_term share = {0, CCT_SLOT_PEAK_SHARE, cct_copied_gauge(&profile, row)};
+        ck_assert_int_eq(cct_term_value(&share, row), at_peak[i]);
     }
 }
 END_TEST

@@ -51,8 +51,9 @@ static void print_module(const struct run_configuration *first, uint32_t count)
     printf("       module %" PRId64 ": %s launch%s", total.module_id,
            human_count(total.launches).text, total.launches == 1 ? "" : "es");
     if (total.timed > 0)
-        printf(", %s; min %s, mean %s, max %s", time_text(total.ns).text, time_text(total.min_ns).text,
-               time_text(total.ns / total.timed).text, time_text(total.max_ns).text);
+        printf(", %s; min %s, mean %s, max %s", time_text(total.ns).text,
+               time_text(total.min_ns).text, time_text(total.ns / total.timed).text,
+               time_text(total.max_ns).text);
     putchar('\n');
 }
 

@@ -1,0 +1,44 @@
+/* A profile file mapped for reading, and where each table's records lie in it. */
+#ifndef CCT_MAPPING_H
+#define CCT_MAPPING_H
+
+#include "cct/error.h"
+#include "cct/format.h"
+
+#include <sys/types.h>
+
+/* The records of one chunk. */
+struct cct_extent {
+    const unsigned char *records;
+    uint64_t first;
+    uint32_t stride;
+};
+
+/* It keeps no descriptor, and what it has mapped never moves. */
+struct cct_mapping {
+    const struct cct_header *header;
+    /* The chunks before this offset are listed. */
+    uint64_t end;
+    struct cct_extents {
+        struct cct_extent *at;
+        size_t count;
+        uint64_t records;
+    } tables[CCT_TABLE_COUNT];
+    struct cct_window *windows;
+    char *path;
+    dev_t device;
+    ino_t inode;
+};
+
+/* Maps only the header. Close the mapping whether or not this succeeds. */
+bool cct_mapping_open(struct cct_mapping *mapping, const char *path, struct cct_error *error);
+void cct_mapping_close(struct cct_mapping *mapping);
+
+/* Maps and lists the chunks up to `size`, a value that the header has had. */
+bool cct_mapping_extend(struct cct_mapping *mapping, uint64_t size, struct cct_error *error);
+
+/* A record as it is in the file now. `index` is below the table's `records`. */
+const void *cct_mapping_record(const struct cct_mapping *mapping, enum cct_table table,
+                               uint32_t index);
+
+#endif

@@ -1,0 +1,77 @@
+/* Combines a profile's rows, peaks and losses with the run's. */
+#include "lib/analysis/merge.h"
+
+#include "cct/terms.h"
+#include "lib/analysis/kernels.h"
+
+static void add_value(struct run *run, uint32_t leaf, uint32_t id, int64_t value)
+{
+    struct run_metric *metric = &run->metrics.at[id];
+    struct run_sample sample = {leaf, id, cct_empty_value(metric->combine)};
+    uint32_t index = table_add(&run->samples.table, &sample);
+    combine_into(&run->samples.at[index].value, metric->combine, value);
+    combine_into(&metric->total, metric->combine, value);
+}
+
+static void merge_row(struct merge *merge, const struct cct_row *row, int64_t *awaiting_time)
+{
+    const struct cct_profile *profile = merge->profile;
+    bool timeless = profile->traits[row->attributes] & CCT_TIMELESS;
+    struct cct_term terms[CCT_MAX_TERMS];
+    int count = cct_terms_of(profile, row, cct_copied_gauge(profile, row), terms);
+    uint32_t leaf = 0;
+    merge->run->has_timeless_source |= timeless;
+    for (const struct cct_term *term = terms; term < terms + count; term++) {
+        const struct cct_metric *metric = &profile->metrics[term->metric];
+        int64_t value = cct_term_value(term, row);
+        if (value == cct_empty_value(metric->combine))
+            continue;
+        leaf = leaf ? leaf : merge_leaf(merge, row);
+        add_value(merge->run, leaf, merge->metrics.at[term->metric], value);
+        if ((metric->flags & CCT_AWAITS_TIME) && !timeless) {
+            combine_into(awaiting_time, CCT_SUM, value);
+            merge->run->has_timed_source = true;
+        }
+        if (term->metric == profile->builtins[CCT_M_TIMED_OPERATIONS])
+            combine_into(awaiting_time, CCT_SUM, (int64_t)(0 - (uint64_t)value));
+    }
+}
+
+static void merge_device_peaks(struct merge *merge)
+{
+    struct run *run = merge->run;
+    for (uint32_t i = 1; i < merge->profile->counts[CCT_GAUGES]; i++) {
+        const struct cct_gauge *gauge = &merge->profile->gauges[i];
+        struct run_device device = {.device = merge->facets.at[gauge->attributes].device};
+        uint32_t index = table_find(&run->devices.table, &device);
+        if (index)
+            combine_into(&run->devices.at[index].peak_bytes, CCT_SUM, gauge->peak);
+    }
+}
+
+static void merge_process(struct run *run, const struct cct_profile *profile)
+{
+    if (run->processes++ == 0)
+        run->command = names_text(&run->names, cct_profile_property(profile, "command"));
+    run->unfinished += !profile->header.finished;
+    for (int loss = 0; loss < CCT_LOSS_COUNT; loss++)
+        run->losses[loss] += profile->header.losses[loss];
+    const char *failure = cct_profile_property(profile, "source_failure");
+    if (failure[0])
+        run_warn(run, names_format(&run->names, "not all was recorded: %s", failure));
+    if (cct_profile_property(profile, "paused")[0])
+        run_warn(run, names_text(&run->names, "the program paused the recording; what it did "
+                                              "meanwhile is in no total"));
+}
+
+void merge_values(struct merge *merge)
+{
+    int64_t awaiting_time = 0;
+    for (uint32_t i = 1; i < merge->profile->counts[CCT_ROWS]; i++)
+        merge_row(merge, &merge->profile->rows[i], &awaiting_time);
+    if (awaiting_time > 0)
+        merge->run->untimed += (uint64_t)awaiting_time;
+    merge_device_peaks(merge);
+    kernels_merge(merge->run, merge->profile);
+    merge_process(merge->run, merge->profile);
+}
