@@ -71,7 +71,8 @@ struct cct_span cct_writer_append(struct cct_writer *writer, enum cct_table tabl
     return span;
 }
 
-static uint32_t intern_record(struct cct_writer *writer, enum cct_table table, const void *record)
+static uint32_t intern_record(struct cct_writer *writer, enum cct_table table, const void *record,
+                              bool may_add)
 {
     size_t size = cct_record_size(table);
     uint64_t hash = cct_hash_bytes(0, record, size);
@@ -80,6 +81,8 @@ static uint32_t intern_record(struct cct_writer *writer, enum cct_table table, c
         if (memcmp(known->pointer, record, size) == 0)
             return known->id;
     }
+    if (!may_add)
+        return 0;
     struct cct_span span = cct_store_append(&writer->store, table, record);
     if (span.records)
         cct_map_put(&writer->interned, table, hash,
@@ -90,7 +93,15 @@ static uint32_t intern_record(struct cct_writer *writer, enum cct_table table, c
 uint32_t cct_writer_intern(struct cct_writer *writer, enum cct_table table, const void *record)
 {
     cct_lock(&writer->lock);
-    uint32_t index = intern_record(writer, table, record);
+    uint32_t index = intern_record(writer, table, record, true);
+    cct_unlock(&writer->lock);
+    return index;
+}
+
+uint32_t cct_writer_known(struct cct_writer *writer, enum cct_table table, const void *record)
+{
+    cct_lock(&writer->lock);
+    uint32_t index = intern_record(writer, table, record, false);
     cct_unlock(&writer->lock);
     return index;
 }

@@ -45,6 +45,9 @@ uint32_t cct_writer_metric(struct cct_writer *writer, const struct cct_metric_in
 /* Appends a record that never changes, unless an equal one is there. Gives its index. */
 uint32_t cct_writer_intern(struct cct_writer *writer, enum cct_table table, const void *record);
 
+/* The index of an equal record that was interned, or 0. */
+uint32_t cct_writer_known(struct cct_writer *writer, enum cct_table table, const void *record);
+
 static inline uint32_t cct_writer_attribute(struct cct_writer *writer, uint32_t rest,
                                             enum cct_attribute_kind kind, uint64_t value)
 {

@@ -215,8 +215,13 @@ const struct tally *allocation_owner_then(uintptr_t address, uint64_t ns)
             owner = NULL;
         if (age > MAX_RETIRED_ALLOCATIONS || old->released_ns < ns)
             break;
-        if (address - old->base < old->size)
-            owner = old->owner;
+        if (address - old->base >= old->size)
+            continue;
+        /* Without a time, only an address that one context has held can be attributed. */
+        bool ambiguous = ns == 0 && owner && owner != old->owner;
+        owner = ambiguous ? NULL : old->owner;
+        if (ambiguous)
+            break;
     }
     unlock_memory(process);
     return owner;

@@ -51,6 +51,7 @@ struct process {
 
     /* What NVTX ranges have added to the profile, which has a limit for each. */
     _Atomic uint32_t range_names;
+    _Atomic uint32_t mark_names;
     _Atomic uint32_t range_sets;
     _Atomic uint32_t range_rows;
 };

@@ -17,12 +17,14 @@ static bool spend(_Atomic uint32_t *used, uint32_t limit, const char *what)
         return true;
     }
     process_lose(CCT_LOSS_RANGE_ERRORS, 1);
-    WARN_ONCE("NVTX ranges have more than %u %s; further ones are recorded as " OTHER_RANGE, limit,
-              what);
+    WARN_ONCE(
+        "NVTX ranges or marks have more than %u %s; further ones are recorded as " OTHER_RANGE,
+        limit, what);
     return false;
 }
 
-static cct_string name_of(struct thread *thread, const char *name)
+/* A new name is charged to `used`, unless that is NULL. */
+static cct_string name_of(struct thread *thread, const char *name, _Atomic uint32_t *used)
 {
     if (!name[0])
         return 0;
@@ -35,9 +37,8 @@ static cct_string name_of(struct thread *thread, const char *name)
     }
     struct cct_writer *writer = thread->capture.tree.writer;
     struct cct_text stored = cct_writer_known_string(writer, name);
-    if (!stored.text && strcmp(name, OTHER_RANGE) != 0 &&
-        !spend(&process_current()->range_names, MAX_RANGE_NAMES, "different names"))
-        return name_of(thread, OTHER_RANGE);
+    if (!stored.text && used && !spend(used, MAX_RANGE_NAMES, "different names"))
+        return name_of(thread, OTHER_RANGE, NULL);
     stored = stored.text ? stored : cct_writer_string(writer, name);
     if (stored.text)
         cct_map_put(&thread->range_names, hash, collisions,
@@ -63,7 +64,7 @@ static uint32_t add_set(struct thread *thread, struct cct_attribute attribute)
 
 static uint32_t other_set(struct thread *thread)
 {
-    struct cct_attribute other = {0, CCT_PUSHED_RANGE, name_of(thread, OTHER_RANGE)};
+    struct cct_attribute other = {0, CCT_PUSHED_RANGE, name_of(thread, OTHER_RANGE, NULL)};
     uint32_t set = known_set(thread, other);
     return set ? set : add_set(thread, other);
 }
@@ -71,20 +72,24 @@ static uint32_t other_set(struct thread *thread)
 uint32_t range_set_with(struct thread *thread, uint32_t rest, enum cct_attribute_kind kind,
                         const char *domain, const char *name)
 {
-    struct cct_attribute attribute = {rest, kind,
-                                      cct_halves(name_of(thread, domain), name_of(thread, name))};
+    struct process *process = process_current();
+    _Atomic uint32_t *names = kind == CCT_RANGE_MARK ? &process->mark_names : &process->range_names;
+    struct cct_attribute attribute = {
+        rest, kind, cct_halves(name_of(thread, domain, NULL), name_of(thread, name, names))};
     uint32_t set = known_set(thread, attribute);
     if (set)
         return set;
-    return spend(&process_current()->range_sets, MAX_RANGE_SETS, "different nestings")
+    return cct_writer_known(&process->writer, CCT_ATTRIBUTES, &attribute) ||
+                   spend(&process->range_sets, MAX_RANGE_SETS, "different nestings")
                ? add_set(thread, attribute)
                : other_set(thread);
 }
 
 uint32_t range_set_for_new_row(struct thread *thread, uint32_t set)
 {
-    if (set == 0 || set == other_set(thread) ||
-        spend(&process_current()->range_rows, MAX_RANGE_ROWS, "combinations with call paths"))
+    _Atomic uint32_t *rows = &process_current()->range_rows;
+    if (set == 0 || (*rows >= MAX_RANGE_ROWS && set == other_set(thread)) ||
+        spend(rows, MAX_RANGE_ROWS, "combinations with call paths and threads"))
         return set;
     return other_set(thread);
 }

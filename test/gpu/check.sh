@@ -39,8 +39,10 @@ compile() {
     shift
     if [ -n "$standin" ]; then
         set -- "$@" -cudart none -cudadevrt none -Xlinker "$standin/libcudart.so,$standin/libcuda.so"
+    elif [ -f "$toolkit/lib64/stubs/libcuda.so" ]; then
+        set -- "$@" -arch=native -L"$toolkit/lib64/stubs" -lcuda
     else
-        set -- "$@" -arch=native -L"$toolkit/lib64/stubs" -Xlinker -l:libcuda.so.1
+        set -- "$@" -arch=native -Xlinker -l:libcuda.so.1
     fi
     "$nvcc" -O2 -g -I"$kit/include" -o "$program" "$kit"/programs/*.cu "$@" -ldl
 }

@@ -188,6 +188,14 @@ STEP void new_names()
     }
 }
 
+STEP void new_marks()
+{
+    for (int i = 0; i < repeats; i++)
+        nvtxMarkA(("line " + std::to_string(i)).c_str());
+    nvtxDomainRangePushEx(io(), event("write"));
+    operation();
+}
+
 STEP void new_strings()
 {
     nvtxStringHandle_t last = nullptr;
@@ -217,13 +225,21 @@ int main(int argc, char **argv)
         std::string name;
         void (*run)();
     } scenarios[] = {
-        SCENARIO(domains),         SCENARIO(threads),
-        SCENARIO(names),           SCENARIO(wrappers),
-        SCENARIO(plugin),          SCENARIO(marks),
-        SCENARIO(extra),           SCENARIO(unclosed_pushes),
-        SCENARIO(unclosed_starts), SCENARIO(new_names),
-        SCENARIO(new_strings),     SCENARIO(new_nestings),
-        {"fork", forked},          {"idle", [] { expect(nvtxRangePushA("alone"), 0); }},
+        SCENARIO(domains),
+        SCENARIO(threads),
+        SCENARIO(names),
+        SCENARIO(wrappers),
+        SCENARIO(plugin),
+        SCENARIO(marks),
+        SCENARIO(extra),
+        SCENARIO(unclosed_pushes),
+        SCENARIO(unclosed_starts),
+        SCENARIO(new_names),
+        SCENARIO(new_strings),
+        SCENARIO(new_nestings),
+        SCENARIO(new_marks),
+        {"fork", forked},
+        {"idle", [] { expect(nvtxRangePushA("alone"), 0); }},
     };
     repeats = argc > 2 ? std::atoi(argv[2]) : 0;
     for (const auto &scenario : scenarios) {

@@ -70,6 +70,17 @@ class Operations(unittest.TestCase):
         self.assertEqual(record_cuda("reset_memory").totals("live_bytes", "frees"), (800, 0))
         self.assertEqual(record_cuda().totals("live_bytes"), (4096,))
 
+    def test_releasing_a_primary_context_releases_its_memory(self):
+        for source in "cupti", "sanitizer":
+            self.assertEqual(record_cuda("released_contexts", source=source).totals("live_bytes", "peak_bytes"),
+                             (4096, 5096))
+
+    def test_a_pools_memory_is_where_the_pool_is(self):
+        for source in "cupti", "sanitizer":
+            profile = record_cuda("distant_pools", source=source)
+            self.assertEqual(profile.totals("pinned_peak_bytes", "pinned_frees", "h2d_bytes"), (1000, 1, 10))
+            self.assertEqual([x["own_peak_bytes"] for x in profile.json()["devices"]], [4096, 20000])
+
     def test_threads(self):
         profile = record_cuda("threads")
         self.assertEqual(profile.totals("launches", "kernel_ns"), (20000, 40000000))
@@ -113,6 +124,11 @@ class UnifiedMemory(unittest.TestCase):
                 self.assertEqual(profile.totals("cpu_faults", "migrations", "migration_ns"), (2, 4, 30400))
                 self.assertEqual((profile.losses(), profile.result.stderr), ({}, ""))
 
+    def test_a_record_without_a_time_is_never_given_to_the_wrong_owner(self):
+        moved = record_cuda("migrations", standin="untimed=5", options=["--unified-memory"]).folded("migration_bytes")
+        self.assertEqual({value for path, value in moved.items() if "first_owner" in path}, {8000})
+        self.assertEqual(sum(moved.values()), 30000)
+
     def test_only_on_request(self):
         self.assertEqual(record_cuda("migrations").totals("migrations", "gpu_faults"), (0, 0))
 
@@ -138,6 +154,10 @@ class Losses(unittest.TestCase):
 
     def test_exit_without_waiting(self):
         self.assertEqual(record_cuda("unwaited", standin="slow").losses(), {"untimed": 10})
+
+    def test_replays_in_an_exit_handler(self):
+        profile = record_cuda("graph_at_exit")
+        self.assertEqual((profile.totals("launches", "memsets"), profile.losses()), ((11, 11), {}))
 
     def test_a_reset_flushes(self):
         profile = record_cuda("unwaited", "reset", "kill", status=-signal.SIGKILL)

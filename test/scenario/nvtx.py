@@ -106,6 +106,9 @@ class Bounds(unittest.TestCase):
         self.assertEqual((sum(found.values()), found["[step 7][solve]"]), (1_000_000, 1))
         self.assertGreater(found["[<other>][solve]"], 980_000)
 
+    def test_marks_do_not_use_up_the_ranges_names(self):
+        self.assertEqual(by_ranges(run("new_marks", 12_000)), {"[io:write]": 1})
+
     def test_a_new_registered_string_in_every_iteration(self):
         self.assertEqual(by_ranges(self.expect_bounded("new_strings", "registered strings")), {"[<other>]": 1})
 
@@ -129,6 +132,7 @@ class Reading(unittest.TestCase):
                          r"88.9% +16.0 us +9  \[step\]\n +88.9% +16.0 us +5  \+ <gpu kernel> axpy\n(.*\n)*.*<no range>")
         self.assertIn({"domain": "", "name": "step", "type": "push_pop"},
                       [x.get("range") for x in profile.json("--view", "ranges")["nodes"]])
+        self.assertNotIn("<other>", profile.text("--view", "ranges", "--all"))
         self.assertIn("No operation was inside", record_cuda("launches").text("--view", "ranges"))
 
     def test_papi_reads_a_range(self):

@@ -37,6 +37,9 @@ class SameAsCupti(unittest.TestCase):
     def test_work_in_pieces_counts_once(self):
         for scenario in "launches", "copies", "unified_copies", "driver_transfers", "graph":
             expect_tree(scenario, "sanitizer", "in_pieces")
+        expect_tree("launches", "sanitizer", "nameless in_pieces")
+        self.assertEqual(*(record_cuda("batches", source="sanitizer", standin=x).totals("copies", "copy_bytes")
+                           for x in ("in_pieces", "")))
 
     def test_all_counts_and_bytes_are_equal(self):
         scenarios = [x for x in SCENARIOS if x not in ("batches", "reset_memory")] + ["threads"]

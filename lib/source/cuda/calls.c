@@ -5,6 +5,8 @@
 #include "lib/runtime/ranges.h"
 #include "lib/source/cuda/contexts.h"
 
+#include <stdlib.h>
+
 enum {
     MAX_OPEN_CALLS = 4
 };
@@ -14,6 +16,19 @@ struct cuda_thread {
     struct open_call calls[MAX_OPEN_CALLS];
     unsigned newest;
 };
+
+static _Atomic bool exiting;
+
+static void note_exit(void)
+{
+    exiting = true;
+}
+
+/* Registered once CUDA holds memory, so that it runs before the runtime's own teardown. */
+static void watch_exit(void)
+{
+    atexit(note_exit);
+}
 
 static struct operation operation_of(const struct open_call *open, const char *kernel)
 {
@@ -96,6 +111,8 @@ static void count_as(struct open_call *open, enum cct_kind kind, uint64_t api_ns
 
 static void count_allocation(struct open_call *open, CUcontext cuda_context, uint64_t api_ns)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_exit);
     const struct call_details *details = &open->details;
     call_retally(open, NULL);
     if (!open->tally)
@@ -186,7 +203,7 @@ void call_leave(const struct driver_call *call, const void *parameters, CUcontex
 void call_destroys_context(CUcontext cuda_context)
 {
     const struct open_call *open = call_innermost();
-    if (open && open->call->role == CALL_TEARS_DOWN)
+    if (open && open->call->role == CALL_TEARS_DOWN && !exiting)
         allocation_end_scope((uintptr_t)cuda_context);
     context_forget(cuda_context);
 }

@@ -26,8 +26,8 @@ struct open_call {
     uint64_t allocation_serial;
     /* Its stream is being captured, so it makes a graph's node and runs nothing. */
     bool captured;
-    /* For the source's use. */
-    bool reported;
+    /* For the source's use: how many of its operations have been reported. */
+    size_t reported;
 };
 
 /* For any call that is not ignored. NULL if it cannot be recorded, with the loss counted. */

@@ -2,6 +2,7 @@
 #include "lib/source/cuda/driver_calls.h"
 
 #include "lib/source/cuda/array_size.h"
+#include "lib/source/cuda/pools.h"
 
 static void set_memory(struct call_details *details, enum address_space space, uintptr_t address,
                        uint64_t bytes)
@@ -23,10 +24,16 @@ static void managed_alloc(const void *parameters, struct call_details *details)
     details->qualifiers.memory |= CCT_MEMORY_MANAGED;
 }
 
-static void pool_alloc(const void *parameters, struct call_details *details)
+static void ordered_alloc(const void *parameters, struct call_details *details)
 {
     device_alloc(parameters, details);
     details->outlives_context = true;
+}
+
+static void pool_alloc(const void *parameters, struct call_details *details)
+{
+    ordered_alloc(parameters, details);
+    place_pooled_allocation(details, ((const cuMemAllocFromPoolAsync_params *)parameters)->pool);
 }
 
 static void pitched_alloc(const void *parameters, struct call_details *details)
@@ -52,10 +59,7 @@ static void physical_alloc(const void *parameters, struct call_details *details)
     const cuMemCreate_params *call = parameters;
     set_memory(details, SPACE_HANDLES, *call->handle, call->size);
     details->outlives_context = true;
-    if (call->prop->location.type == CU_MEM_LOCATION_TYPE_DEVICE)
-        details->qualifiers.device = (uint32_t)call->prop->location.id + 1;
-    else
-        details->kind = CCT_PINNED_ALLOC;
+    place_allocation(details, call->prop->location);
 }
 
 static void array_alloc(const void *parameters, struct call_details *details)
@@ -81,32 +85,32 @@ static void mipmap_alloc(const void *parameters, struct call_details *details)
                array_size(call->pMipmappedArrayDesc, call->numMipmapLevels));
 }
 
-/* Every release has the pointer or handle as its first parameter. */
-static uintptr_t first_word(const void *parameters)
+/* Every release has the pointer or handle as its first parameter. Some serve host memory too. */
+static void release(const void *parameters, struct call_details *details, enum address_space space)
 {
     uintptr_t word;
     memcpy(&word, parameters, sizeof word);
-    return word;
-}
-
-static void pointer_free(const void *parameters, struct call_details *details)
-{
-    set_memory(details, SPACE_POINTERS, first_word(parameters), 0);
-}
-
-static void handle_free(const void *parameters, struct call_details *details)
-{
-    set_memory(details, SPACE_HANDLES, first_word(parameters), 0);
+    set_memory(details, space, word, 0);
     const struct tally *owner = allocation_owner_of(details->memory);
     if (owner && owner->kind == CCT_PINNED_ALLOC)
         details->kind = CCT_PINNED_FREE;
 }
 
+static void pointer_free(const void *parameters, struct call_details *details)
+{
+    release(parameters, details, SPACE_POINTERS);
+}
+
+static void handle_free(const void *parameters, struct call_details *details)
+{
+    release(parameters, details, SPACE_HANDLES);
+}
+
 static decode_function *const decoders[MAX_CALLBACK_ID] = {
     [DRIVER_ID(cuMemAlloc_v2)] = device_alloc,
     [DRIVER_ID(cuMemAllocManaged)] = managed_alloc,
-    [DRIVER_ID(cuMemAllocAsync)] = pool_alloc,
-    [DRIVER_ID(cuMemAllocAsync_ptsz)] = pool_alloc,
+    [DRIVER_ID(cuMemAllocAsync)] = ordered_alloc,
+    [DRIVER_ID(cuMemAllocAsync_ptsz)] = ordered_alloc,
     [DRIVER_ID(cuMemAllocFromPoolAsync)] = pool_alloc,
     [DRIVER_ID(cuMemAllocFromPoolAsync_ptsz)] = pool_alloc,
     [DRIVER_ID(cuMemAllocPitch_v2)] = pitched_alloc,

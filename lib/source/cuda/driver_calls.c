@@ -13,7 +13,7 @@ static const struct {
     enum cct_kind kind;
 } meanings[] = {
     {"cuLaunch@(|Kernel|KernelEx|CooperativeKernel*|Grid|GridAsync)", CCT_KERNEL},
-    {"cuGraphLaunch", CCT_GRAPH},
+    {"cuGraphLaunch?(WithArguments)", CCT_GRAPH},
     {"cuGraphAdd*Node", CCT_GRAPH_NODE},
     {"cuMemcpy*", CCT_COPY_D2D},
     {"cuMemsetD*", CCT_MEMSET},
@@ -55,7 +55,7 @@ static enum call_role classify(struct driver_call *call, uint32_t id, const char
                         matches(call, "*MultiDevice");
         return CALL_OPERATES;
     }
-    if (matches(call, "cu@(CtxDestroy|DevicePrimaryCtxReset)"))
+    if (matches(call, "cu@(CtxDestroy|DevicePrimaryCtxReset|DevicePrimaryCtxRelease)"))
         return CALL_TEARS_DOWN;
     return call->map ? CALL_MAPS : CALL_IGNORED;
 }

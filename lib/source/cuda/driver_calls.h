@@ -45,7 +45,7 @@ enum call_role {
     CALL_IGNORED,
     CALL_OPERATES,
     CALL_MAPS,
-    /* Destroys a context because the program says so, and not because it is exiting. */
+    /* May destroy a context. */
     CALL_TEARS_DOWN,
 };
 

@@ -16,6 +16,8 @@
 static pthread_mutex_t timer_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic bool exiting;
 static _Atomic pid_t driver_pid;
+/* The thread that is running the exit handlers, from one flush until the next is arranged. */
+static _Atomic pthread_t flushed_by;
 
 /* Flushing in a forked child hangs. */
 static bool may_flush(void)
@@ -49,6 +51,16 @@ static void flush_at_exit(void)
     }
     cupti.ActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     pthread_mutex_unlock(&timer_lock);
+    flushed_by = pthread_self();
+}
+
+/* A handler that is registered during exit runs next, and so still before CUDA's teardown. */
+void flush_expect_records(void)
+{
+    if (exiting && pthread_equal(flushed_by, pthread_self())) {
+        flushed_by = 0;
+        atexit(flush_at_exit);
+    }
 }
 
 /* Not forced: that would take the times from other contexts' running kernels. */

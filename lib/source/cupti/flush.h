@@ -7,4 +7,7 @@ void flush_start(void);
 
 void flush_before_teardown(void);
 
+/* Call when work was submitted: if an exit handler did that, it needs one more flush. */
+void flush_expect_records(void);
+
 #endif

@@ -70,6 +70,11 @@ static enum correlation_mode mode_of(const struct call_details *details)
     return details->is_batch ? RECORDS_TIME_ITS_PARTS : RECORDS_TIME_THE_CALL;
 }
 
+static bool has_records(const struct driver_call *call)
+{
+    return call->role == CALL_OPERATES && (call->expands || cct_kind_is_timed(call->kind));
+}
+
 /* The id is published at entry, since a record may arrive before the call returns. */
 static void enter(const struct origin *origin, const struct driver_call *call,
                   const CUpti_CallbackData *data)
@@ -82,7 +87,7 @@ static void enter(const struct origin *origin, const struct driver_call *call,
     if (!open)
         correlation_publish(&activity_correlation, data->correlationId, NULL,
                             RECORDS_TIME_THE_CALL);
-    else if (call->role == CALL_OPERATES && (call->expands || cct_kind_is_timed(call->kind)))
+    else if (has_records(call))
         correlation_publish(&activity_correlation, data->correlationId, open->tally,
                             mode_of(&open->details));
 }
@@ -130,8 +135,10 @@ static void receive(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId 
         struct origin origin = ORIGIN_OF_CALLER();
         enter(&origin, call, data);
     } else {
-        call_leave(call, data->functionParams, data->context,
-                   *(const CUresult *)data->functionReturnValue);
+        CUresult result = *(const CUresult *)data->functionReturnValue;
+        call_leave(call, data->functionParams, data->context, result);
+        if (result == CUDA_SUCCESS && has_records(call))
+            flush_expect_records();
     }
 }
 

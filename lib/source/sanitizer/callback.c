@@ -17,15 +17,19 @@ static const char *outermost_call(void)
     return surroundings.driver.depth > 0 ? surroundings.driver.outermost : "";
 }
 
-struct tally *callback_count(const struct callback *callback, struct operation operation,
-                             uint64_t bytes)
+struct tally *callback_tally(const struct callback *callback, struct operation operation)
 {
     const struct open_call *open = counted_call();
     operation.api = open ? open->call->name : outermost_call();
     operation.qualifiers.ranges = open ? open->details.qualifiers.ranges : 0;
     operation.qualifiers.traits |= CCT_TIMELESS;
-    struct tally *tally =
-        open ? tally_in(open->context, &operation) : tally_here(&callback->origin, &operation);
+    return open ? tally_in(open->context, &operation) : tally_here(&callback->origin, &operation);
+}
+
+struct tally *callback_count(const struct callback *callback, struct operation operation,
+                             uint64_t bytes)
+{
+    struct tally *tally = callback_tally(callback, operation);
     if (tally)
         tally_count(tally, bytes, 0);
     return tally;

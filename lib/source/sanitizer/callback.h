@@ -22,6 +22,7 @@ struct surroundings {
     struct api_nesting driver;
     bool creating_context;
     bool launching_graph;
+    bool uploading_graph;
 };
 
 extern _Thread_local struct surroundings surroundings __attribute__((tls_model("initial-exec")));
@@ -33,7 +34,8 @@ extern _Atomic bool driver_calls_are_reported;
 /* The call around the callback, if it is one that we count. */
 struct open_call *counted_call(void);
 
-/* Counts an operation in that call's context, or else in the callback's own. */
+/* Finds or counts an operation in that call's context, or else in the callback's own. */
+struct tally *callback_tally(const struct callback *callback, struct operation operation);
 struct tally *callback_count(const struct callback *callback, struct operation operation,
                              uint64_t bytes);
 

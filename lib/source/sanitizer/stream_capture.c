@@ -23,17 +23,21 @@ static _Atomic uint32_t open_captures;
 
 /* One more than the place of the stream, in each call that can be captured. */
 static const uint8_t stream_places[MAX_CALLBACK_ID] = {
-    STREAM_OF(cuLaunchKernel),       STREAM_OF(cuLaunchCooperativeKernel),
-    STREAM_OF(cuMemcpyAsync),        STREAM_OF(cuMemcpyHtoDAsync_v2),
-    STREAM_OF(cuMemcpyDtoHAsync_v2), STREAM_OF(cuMemcpyDtoDAsync_v2),
-    STREAM_OF(cuMemcpyHtoAAsync_v2), STREAM_OF(cuMemcpyAtoHAsync_v2),
-    STREAM_OF(cuMemcpy2DAsync_v2),   STREAM_OF(cuMemcpy3DAsync_v2),
-    STREAM_OF(cuMemcpyPeerAsync),    STREAM_OF(cuMemcpy3DPeerAsync),
-    STREAM_OF(cuMemsetD8Async),      STREAM_OF(cuMemsetD16Async),
-    STREAM_OF(cuMemsetD32Async),     STREAM_OF(cuMemsetD2D8Async),
-    STREAM_OF(cuMemsetD2D16Async),   STREAM_OF(cuMemsetD2D32Async),
-    STREAM_OF(cuMemAllocAsync),      STREAM_OF(cuMemAllocFromPoolAsync),
-    STREAM_OF(cuMemFreeAsync),
+    STREAM_OF(cuLaunchKernel),        STREAM_OF(cuLaunchCooperativeKernel),
+    STREAM_OF(cuMemcpyAsync),         STREAM_OF(cuMemcpyHtoDAsync_v2),
+    STREAM_OF(cuMemcpyDtoHAsync_v2),  STREAM_OF(cuMemcpyDtoDAsync_v2),
+    STREAM_OF(cuMemcpyHtoAAsync_v2),  STREAM_OF(cuMemcpyAtoHAsync_v2),
+    STREAM_OF(cuMemcpy2DAsync_v2),    STREAM_OF(cuMemcpy3DAsync_v2),
+    STREAM_OF(cuMemcpyPeerAsync),     STREAM_OF(cuMemcpy3DPeerAsync),
+    STREAM_OF(cuMemsetD8Async),       STREAM_OF(cuMemsetD16Async),
+    STREAM_OF(cuMemsetD32Async),      STREAM_OF(cuMemsetD2D8Async),
+    STREAM_OF(cuMemsetD2D16Async),    STREAM_OF(cuMemsetD2D32Async),
+    STREAM_OF(cuMemAllocAsync),       STREAM_OF(cuMemAllocFromPoolAsync),
+    STREAM_OF(cuMemFreeAsync),        STREAM_OF(cuMemPrefetchAsync),
+#if CUDA_VERSION >= 13000
+    STREAM_OF(cuMemPrefetchAsync_v2), STREAM_OF(cuMemPrefetchBatchAsync),
+    STREAM_OF(cuMemcpyBatchAsync_v2), STREAM_OF(cuMemcpy3DBatchAsync_v2),
+#endif
 };
 
 /* Each thread's own stream has the same handle, so the thread stands for it. */
@@ -86,6 +90,14 @@ static void spread(enum member to, uintptr_t handle, uintptr_t from_handle)
     cct_unlock(&lock);
 }
 
+/* Its handle may be given to another stream. */
+static void forget(uintptr_t stream)
+{
+    cct_lock(&lock);
+    set(STREAM, stream, 0);
+    cct_unlock(&lock);
+}
+
 void stream_capture_follow(uint32_t id, const struct driver_call *call, const void *parameters,
                            CUresult result)
 {
@@ -117,6 +129,9 @@ void stream_capture_follow(uint32_t id, const struct driver_call *call, const vo
     case BOTH_FORMS(cuStreamWaitEvent):
         if (result == CUDA_SUCCESS)
             spread(STREAM, identify(call, wait->hStream), (uintptr_t)wait->hEvent);
+        break;
+    case DRIVER_ID(cuStreamDestroy_v2):
+        forget((uintptr_t)capture->hStream);
         break;
     default:
         break;

@@ -68,11 +68,13 @@ bool work_launched(const struct callback *callback)
     struct open_call *open = counted_call();
     enum verdict verdict = judge(open, CCT_KERNEL);
     context_learn(launch->context, (uint32_t)launch->device + 1);
+    /* The driver may split one launch into several. */
+    bool is_one_launch = open && open->call->kind == CCT_KERNEL && !open->call->expands;
+    if (is_one_launch && open->reported++ > 0)
+        return true;
     if (verdict == COUNTED_HERE)
         count_launch(callback, launch);
-    /* The driver may split one launch into several. */
-    if (verdict == COUNTED_BY_CALL && !open->reported) {
-        open->reported = true;
+    if (verdict == COUNTED_BY_CALL) {
         if (!open->details.qualifiers.device && launch->functionName) {
             open->details.qualifiers.device = (uint32_t)launch->device + 1;
             call_retally(open, launch->functionName);
@@ -99,13 +101,21 @@ static void describe(struct call_details *details, const Sanitizer_MemcpyData *c
                                      copy->dstAddress});
 }
 
-static void count_copy(const struct callback *callback, const Sanitizer_MemcpyData *copy)
+static void count_copy(const struct callback *callback, const Sanitizer_MemcpyData *copy,
+                       bool is_new)
 {
     struct call_details details = {.qualifiers.device = context_device(copy->apiContext)};
     describe(&details, copy);
-    callback_count(callback,
-                   (struct operation){.kind = details.kind, .qualifiers = details.qualifiers},
-                   copy->size);
+    struct tally *tally = callback_tally(
+        callback, (struct operation){.kind = details.kind, .qualifiers = details.qualifiers});
+    if (tally)
+        cct_row_count(tally->row, tally->kind, is_new, copy->size, 0);
+}
+
+/* A batch has no more copies than its call says, however many pieces the driver makes. */
+static bool is_new_part(struct open_call *open)
+{
+    return open->reported++ < open->details.parts;
 }
 
 bool work_copied(const struct callback *callback)
@@ -114,12 +124,12 @@ bool work_copied(const struct callback *callback)
     struct open_call *open = counted_call();
     enum verdict verdict = judge(open, CCT_COPY_D2D);
     if (verdict == COUNTED_HERE)
-        count_copy(callback, copy);
+        count_copy(callback, copy, !open || !open->details.is_batch || is_new_part(open));
     /* A smaller copy is a stage of the program's, and may go another way. */
     if (verdict == COUNTED_BY_CALL && open->details.guessed && !open->details.is_batch &&
         (open->details.qualifiers.traits & CCT_PAGEABLE) && copy->size == open->details.bytes &&
         !open->reported) {
-        open->reported = true;
+        open->reported++;
         describe(&open->details, copy);
         call_retally(open, NULL);
     }
@@ -146,6 +156,7 @@ bool work_graph_begins(const struct callback *callback)
     const Sanitizer_GraphLaunchData *launch = callback->data;
     const struct open_call *open = counted_call();
     surroundings.launching_graph = true;
+    surroundings.uploading_graph = launch->isGraphUpload;
     if (!launch->isGraphUpload && !(open && open->call->kind == CCT_GRAPH))
         callback_count(callback, (struct operation){.kind = CCT_GRAPH}, 0);
     return !launch->isGraphUpload;
@@ -161,14 +172,15 @@ bool work_graph_ends(const struct callback *callback)
 bool work_node_launched(const struct callback *callback)
 {
     const Sanitizer_GraphNodeLaunchData *node = callback->data;
-    if (node->isGraphUpload)
+    /* The node's own flag has moved between releases. */
+    if (surroundings.uploading_graph)
         return true;
     switch (node->nodeType) {
     case CU_GRAPH_NODE_TYPE_KERNEL:
         count_launch(callback, &node->launchData);
         return true;
     case CU_GRAPH_NODE_TYPE_MEMCPY:
-        count_copy(callback, &node->memcpyData);
+        count_copy(callback, &node->memcpyData, true);
         return true;
     case CU_GRAPH_NODE_TYPE_MEMSET:
         count_fill(callback, &node->memsetData);

@@ -36,6 +36,39 @@ STEP void pools()
     expect(cuMemcpyHtoD(pooled, registered, 1));
 }
 
+STEP CUdeviceptr from_pool_at(CUmemLocationType type, int id, size_t size)
+{
+    CUmemPoolProps properties = {};
+    properties.allocType = CU_MEM_ALLOCATION_TYPE_PINNED;
+    properties.location = {type, id};
+    CUmemoryPool pool;
+    CUdeviceptr pooled;
+    expect(cuMemPoolCreate(&pool, &properties));
+    expect(cuMemAllocFromPoolAsync(&pooled, size, pool, nullptr));
+    return pooled;
+}
+
+/* This one and the next need two devices. */
+STEP void distant_pools()
+{
+    CUdeviceptr on_host = from_pool_at(CU_MEM_LOCATION_TYPE_HOST_NUMA, 0, 1000);
+    expect(cuMemcpy(address(device), on_host, 10));
+    expect(cuMemFreeAsync(on_host, nullptr));
+    from_pool_at(CU_MEM_LOCATION_TYPE_DEVICE, 1, 20000);
+}
+
+STEP void released_contexts()
+{
+    for (int i = 0; i < 3; i++) {
+        CUcontext context;
+        CUdeviceptr forgotten;
+        expect(cuDevicePrimaryCtxRetain(&context, 1));
+        expect(cuCtxSetCurrent(context));
+        expect(cuMemAlloc(&forgotten, 1000));
+        expect(cuDevicePrimaryCtxRelease(1));
+    }
+}
+
 STEP CUdeviceptr map_memory(size_t size)
 {
     CUmemAllocationProp properties = {};

@@ -53,6 +53,8 @@ STEP void wait_for_input()
     std::getchar();
 }
 
+static void (*at_exit)() = [] {};
+
 #define SCENARIO(name)                                                                             \
     {                                                                                              \
 #name, name                                                                                \
@@ -77,12 +79,15 @@ static const struct scenario {
     SCENARIO(two_devices),
     SCENARIO(memory),
     SCENARIO(pools),
+    SCENARIO(distant_pools),
+    SCENARIO(released_contexts),
     SCENARIO(virtual_memory),
     SCENARIO(migrations),
     SCENARIO(reset_memory),
     SCENARIO(graph),
     SCENARIO(graph_family),
     SCENARIO(ranges),
+    {"graph_at_exit", [] { at_exit = graph; }},
     {"fork", fork_child},
     {"wait", wait_for_input},
     {"unwaited", [] { relax(10); }},
@@ -92,6 +97,9 @@ static const struct scenario {
 
 int main(int argc, char **argv)
 {
+    /* Between CUDA's start and its first operation, so that it runs after a tool's handler. */
+    expect(cudaSetDevice(0));
+    std::atexit([] { at_exit(); });
     cudaMallocLogged(&device, sizeof host);
     for (int i = 1; i < argc; i++) {
         auto found = std::find_if(std::begin(scenarios), std::end(scenarios), [&](scenario each) {
