@@ -28,12 +28,22 @@ bool is_mangled(const char *symbol)
     return strncmp(symbol, "_Z", 2) == 0 || fortran_separator(symbol);
 }
 
+/* A submodule's procedures are in "module.submodule". */
+static const char *fortran_name(struct names *names, const char *module, const char *separator)
+{
+    const char *procedure = separator + strlen(FORTRAN_SEPARATOR);
+    const char *dot = memchr(module, '.', (size_t)(separator - module));
+    if (!dot)
+        return names_format(names, "%.*s::%s", (int)(separator - module), module, procedure);
+    return names_format(names, "%.*s::%.*s::%s", (int)(dot - module), module,
+                        (int)(separator - dot - 1), dot + 1, procedure);
+}
+
 const char *demangle(struct names *names, const char *symbol)
 {
     const char *separator = fortran_separator(symbol);
     if (separator)
-        return names_format(names, "%.*s::%s", (int)(separator - symbol - 2), symbol + 2,
-                            separator + strlen(FORTRAN_SEPARATOR));
+        return fortran_name(names, symbol + 2, separator);
     char *plain = is_mangled(symbol) && strlen(symbol) <= LONGEST_MANGLED_NAME
                       ? cplus_demangle_v3(symbol, DMGL_NO_RECURSE_LIMIT)
                       : NULL;

@@ -23,6 +23,29 @@ bool symbols_close(struct symbols *symbols)
     return whole;
 }
 
+static bool has_stem(const char *symbol, const char *stem, size_t length)
+{
+    return strncmp(symbol, stem, length) == 0 && (!symbol[length] || symbol[length] == '.');
+}
+
+/*
+ * GCC numbers the symbol of a contained procedure, as in "step.0". The number says nothing to a
+ * reader, but without debug information only it tells the procedure from a namesake.
+ */
+static const char *without_number(struct names *names, const struct spans *all, const char *name)
+{
+    size_t stem = strcspn(name, ".");
+    const char *number = name + stem + 1;
+    if (stem == 0 || !name[stem] || !number[0] || number[strspn(number, "0123456789")])
+        return name;
+    for (uint32_t i = 1; i < all->count; i++) {
+        const char *other = all->at[i].symbol;
+        if (has_stem(other, name, stem) && !has_stem(other, name, strlen(name)))
+            return name;
+    }
+    return names_format(names, "%.*s", (int)stem, name);
+}
+
 struct resolved_frame symbols_resolve(struct symbols *symbols, cct_frame frame)
 {
     struct resolved_frame resolved = {.frame = frame, .count = 1};
@@ -39,6 +62,8 @@ struct resolved_frame symbols_resolve(struct symbols *symbols, cct_frame frame)
         if (!file->session)
             module_file_open(file, run, &run->modules.at[module]);
         resolved.count = module_file_frames(file, cct_frame_offset(frame), frames);
+        if (frames[0].function)
+            frames[0].function = without_number(&run->names, &file->symbols, frames[0].function);
         resolved.module = names_text(&run->names, basename(run->modules.at[module].path));
     }
     resolved.named = frames[0].function != NULL;

@@ -11,8 +11,8 @@ WHOLE = {f"main;solve;outer;inner;{END}": 1}
 ADDRESSES = r"^program\+0x[0-9a-f]+;program\+0x[0-9a-f]+;" + END + "$"
 
 
-def line_of(comment):
-    lines = (PROGRAMS / "names.c").read_text().splitlines()
+def line_of(comment, source="names.c"):
+    lines = (PROGRAMS / source).read_text().splitlines()
     return 1 + next(i for i, line in enumerate(lines) if f"/* {comment} */" in line)
 
 
@@ -71,6 +71,11 @@ class Names(unittest.TestCase):
             with self.subTest(flags):
                 profile = record(with_operation("names.f90", *flags, compiler="gfortran"))
                 self.assertEqual(only_path(profile), f"{path};{END}")
+
+    def test_fortran_symbols_lose_only_what_is_certain(self):
+        paths = record(with_operation("names_hosts.f90", compiler="gfortran")).folded("syncs")
+        self.assertEqual(paths.pop(f"main;MAIN__;solve_;inner;m::pub;m::sm::priv;{END}"), 1)
+        self.assertEqual(sorted(path.split(";")[3] for path in paths), ["step.0", "step.1"])
 
     def test_a_rebuilt_or_removed_binary_gives_no_names(self):
         for build_id in "-Wl,--build-id", "-Wl,--build-id=none":

@@ -13,6 +13,8 @@ START_TEST(symbols_lose_their_mangling_and_parameters)
     ck_assert_str_eq(demangle(&names, "_ZN7physics6advectIfLi3EEEvPT_"),
                      "physics::advect<float, 3>");
     ck_assert_str_eq(demangle(&names, "__physics_MOD_advance"), "physics::advance");
+    ck_assert_str_eq(demangle(&names, "__physics.fluids_MOD_mix"), "physics::fluids::mix");
+    ck_assert_str_eq(demangle(&names, "solve_"), "solve_");
     ck_assert_str_eq(demangle(&names, "_Zbroken"), "_Zbroken");
     ck_assert_str_eq(demangle(&names, "i"), "i");
 }
