@@ -9,6 +9,9 @@
 /* The entry that declares the function which `die` defines or inlines. */
 Dwarf_Die debug_declaration(Dwarf_Die *die);
 
+/* Whether the flag is set on `die` or on what declares it. */
+bool debug_has_flag(Dwarf_Die *die, unsigned name);
+
 /* NULL if it has none. */
 const char *debug_function_name(struct names *names, Dwarf_Die *die);
 

@@ -72,10 +72,28 @@ class Names(unittest.TestCase):
                 profile = record(with_operation("names.f90", *flags, compiler="gfortran"))
                 self.assertEqual(only_path(profile), f"{path};{END}")
 
+    def test_contained_procedures_are_named_after_their_hosts(self):
+        for flags in ["-O0"], ["-O2", "-fno-optimize-sibling-calls", "-fno-ipa-icf"]:
+            with self.subTest(flags):
+                profile = record(with_operation("names_hosts.f90", "-g", *flags, compiler="gfortran"))
+                self.assertEqual(profile.folded("syncs"), {
+                    f"main;hosts;m::a;m::a::step;{END}": 1,
+                    f"main;hosts;m::b;m::b::step;{END}": 2,
+                    f"main;hosts;solve;solve::inner;m::pub;m::sm::priv;{END}": 1})
+
     def test_fortran_symbols_lose_only_what_is_certain(self):
         paths = record(with_operation("names_hosts.f90", compiler="gfortran")).folded("syncs")
         self.assertEqual(paths.pop(f"main;MAIN__;solve_;inner;m::pub;m::sm::priv;{END}"), 1)
         self.assertEqual(sorted(path.split(";")[3] for path in paths), ["step.0", "step.1"])
+
+    def test_inlined_lambdas_stay_apart(self):
+        for compiler in "clang++", "g++":
+            with self.subTest(compiler):
+                paths = record(with_operation("names_lambdas.cpp", "-O2", "-g", compiler=compiler)).folded("syncs")
+                self.assertEqual(sorted(paths.values()), [1, 2, 3, 4])
+        line = line_of("first lambda", "names_lambdas.cpp")
+        self.assertRegex(min(paths, key=paths.get),
+                         rf"^main;Solver::run;Solver::run::{{lambda@{line}:\d+}}::operator\(\);{END}$")
 
     def test_a_rebuilt_or_removed_binary_gives_no_names(self):
         for build_id in "-Wl,--build-id", "-Wl,--build-id=none":
