@@ -1,11 +1,13 @@
 /* Expands each frame to its inlined calls, and ends each path at the call that the user made. */
 #include "lib/analysis/call_paths.h"
 
-#include "lib/analysis/symbols.h"
+#include "lib/analysis/tail_calls.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+
+#define GRAPH_LAUNCH "cuGraphLaunch"
 
 enum {
     MAX_API_NAME = 64
@@ -85,11 +87,20 @@ static struct context_place place_call(struct tree *tree, struct context_place p
     return descend(tree, place, api, NULL, NODE_API);
 }
 
+static struct context_place place_function(struct tree *tree, struct context_place place,
+                                           const char *name, const char *module)
+{
+    const char *api = cuda_function(tree->run, name);
+    if (api)
+        return descend(tree, place, api, NULL, NODE_API);
+    return descend(tree, place, name, module, is_stub(name) ? NODE_STUB : NODE_FUNCTION);
+}
+
 static struct context_place place_frame(struct tree *tree, struct symbols *symbols,
                                         struct context_place place, cct_frame frame)
 {
     if (cct_frame_module(frame) == CCT_MARK_GRAPH_NODE)
-        place = place_call(tree, place, names_text(&symbols->run->names, "cuGraphLaunch"));
+        place = place_call(tree, place, names_text(&symbols->run->names, GRAPH_LAUNCH));
     else if (is_inside_call(tree, place))
         return place;
     if (cct_frame_module(frame) >= CCT_FIRST_MARKER)
@@ -98,15 +109,31 @@ static struct context_place place_frame(struct tree *tree, struct symbols *symbo
     struct resolved_frame resolved = symbols_resolve(symbols, frame);
     for (uint32_t i = 0; i < resolved.count; i++) {
         const struct source_frame *source = &symbols->frames.at[resolved.first + i];
-        const char *api = cuda_function(tree->run, source->function);
-        if (api)
-            return descend(tree, place, api, NULL, NODE_API);
-        enum node_kind kind = is_stub(source->function) ? NODE_STUB : NODE_FUNCTION;
-        place = descend(tree, place, source->function, resolved.module,
-                        resolved.named || i > 0 ? kind : NODE_ADDRESS);
+        place = resolved.named || i > 0
+                    ? place_function(tree, place, source->function, resolved.module)
+                    : descend(tree, place, source->function, resolved.module, NODE_ADDRESS);
+        if (is_inside_call(tree, place))
+            break;
         place.file = source->file;
         place.line = source->line;
     }
+    return place;
+}
+
+/* Where `callee` hangs: at its caller's context, or below the tail calls that lay between. */
+static struct context_place place_above(struct call_paths *paths, struct call_sites *calls,
+                                        uint32_t context, struct callee callee)
+{
+    struct tree *tree = &paths->tree;
+    struct context_place place = paths->places[context];
+    if (is_inside_call(tree, place) || (callee.api && !callee.api[0]))
+        return place;
+    struct tail_caller found[MAX_TAIL_CALLS];
+    uint32_t count =
+        tail_calls_between(calls, tree->run->contexts.at[context].frame, callee, found);
+    for (uint32_t i = 0; i < count && !is_inside_call(tree, place); i++)
+        place = found[i].jump ? place_frame(tree, calls->symbols, place, found[i].jump)
+                              : place_function(tree, place, found[i].function, found[i].module);
     return place;
 }
 
@@ -121,6 +148,25 @@ static uint32_t place_leaf(struct tree *tree, struct context_place place,
     return place.node;
 }
 
+static void place_all(struct call_paths *paths, struct call_sites *calls, struct run *run)
+{
+    struct callee graph_launch = {.api = names_text(&run->names, GRAPH_LAUNCH)};
+    for (uint32_t i = 1; i < run->contexts.count; i++) {
+        const struct run_context *context = &run->contexts.at[i];
+        struct callee callee = cct_frame_module(context->frame) == CCT_MARK_GRAPH_NODE
+                                   ? graph_launch
+                                   : (struct callee){.frame = context->frame};
+        struct context_place above = place_above(paths, calls, context->parent, callee);
+        paths->places[i] = place_frame(&paths->tree, calls->symbols, above, context->frame);
+    }
+    for (uint32_t i = 1; i < run->leaves.count; i++) {
+        const struct run_leaf *leaf = &run->leaves.at[i];
+        struct context_place above =
+            place_above(paths, calls, leaf->context, (struct callee){.api = leaf->api});
+        paths->tree.leaf_nodes[i] = place_leaf(&paths->tree, above, leaf);
+    }
+}
+
 bool call_paths_build(struct call_paths *paths, struct run *run)
 {
     struct tree *tree = &paths->tree;
@@ -128,18 +174,14 @@ bool call_paths_build(struct call_paths *paths, struct run *run)
     if (!tree_init(tree, run) || !paths->places)
         return false;
     struct symbols symbols;
-    bool opened = symbols_open(&symbols, run);
-    for (uint32_t i = 1; opened && i < run->contexts.count; i++) {
-        const struct run_context *context = &run->contexts.at[i];
-        paths->places[i] =
-            place_frame(tree, &symbols, paths->places[context->parent], context->frame);
-    }
-    for (uint32_t i = 1; opened && i < run->leaves.count; i++) {
-        const struct run_leaf *leaf = &run->leaves.at[i];
-        tree->leaf_nodes[i] = place_leaf(tree, paths->places[leaf->context], leaf);
-    }
-    return symbols_close(&symbols) && opened && !tree->nodes.table.failed &&
-           !run_out_of_memory(run);
+    struct call_sites calls;
+    bool whole = symbols_open(&symbols, run);
+    whole &= call_sites_open(&calls, &symbols);
+    if (whole)
+        place_all(paths, &calls, run);
+    whole &= call_sites_close(&calls);
+    whole &= symbols_close(&symbols);
+    return whole && !tree->nodes.table.failed && !run_out_of_memory(run);
 }
 
 void call_paths_free(struct call_paths *paths)

@@ -8,10 +8,6 @@
 
 #include <dwarf.h>
 
-enum {
-    MAX_NESTING = 256
-};
-
 /* The linker leaves the entries of code that it discarded at address 0 or 1. */
 static void add_spans(struct spans *spans, Dwarf_Die *die, struct span span)
 {
@@ -78,6 +74,39 @@ static bool find_function(struct debug_info *info, struct debug_unit *unit, uint
     return span && dwarf_die_addr_die(info->dwarf, span->die, function);
 }
 
+bool debug_info_function(struct debug_info *info, uint64_t address, Dwarf_Die *function)
+{
+    const struct span *span = spans_find(&info->unit_spans, address);
+    return span && find_function(info, &info->units.at[span->unit], address, function);
+}
+
+uint64_t debug_info_code(Dwarf_Die *function)
+{
+    Dwarf_Addr base;
+    Dwarf_Addr start;
+    Dwarf_Addr end;
+    return dwarf_ranges(function, 0, &base, &start, &end) > 0 && start > 1 ? start : 0;
+}
+
+uint64_t debug_info_only_instance(struct debug_info *info, uint64_t near, Dwarf_Die *function)
+{
+    Dwarf_Die die;
+    if (!debug_info_function(info, near, &die))
+        return 0;
+    const struct spans *all = &info->units.at[spans_find(&info->unit_spans, near)->unit].functions;
+    const void *declaration = debug_declaration(function).addr;
+    const struct span *only = NULL;
+    for (const struct span *span = all->at + 1; span < all->at + all->count; span++) {
+        if (!dwarf_die_addr_die(info->dwarf, span->die, &die) ||
+            debug_declaration(&die).addr != declaration)
+            continue;
+        if (only && only->die != span->die)
+            return 0;
+        only = span;
+    }
+    return only ? only->start : 0;
+}
+
 /* The next inlined call around `address` inside `scope`, through any blocks between them. */
 static bool find_inlined(Dwarf_Die *scope, uint64_t address, int depth, Dwarf_Die *inlined)
 {
@@ -97,7 +126,7 @@ static bool find_inlined(Dwarf_Die *scope, uint64_t address, int depth, Dwarf_Di
     return false;
 }
 
-static const char *function_name(struct debug_info *info, Dwarf_Die *die)
+const char *debug_info_name(struct debug_info *info, Dwarf_Die *die)
 {
     Dwarf_Die declaration = debug_declaration(die);
     struct debug_name key = {declaration.addr, NULL};
@@ -142,10 +171,10 @@ uint32_t debug_info_frames(struct debug_info *info, uint64_t address,
     struct debug_unit *unit = &info->units.at[span->unit];
     Dwarf_Die scope;
     if (find_function(info, unit, address, &scope)) {
-        frame->function = function_name(info, &scope);
+        frame->function = debug_info_name(info, &scope);
         while (frame + 1 < frames + MAX_INLINE_DEPTH && find_inlined(&scope, address, 0, &scope)) {
             place_at_call(info, unit, &scope, frame);
-            *++frame = (struct source_frame){.function = function_name(info, &scope)};
+            *++frame = (struct source_frame){.function = debug_info_name(info, &scope)};
         }
     }
     Dwarf_Line *row = dwarf_getsrc_die(&unit->die, address);

@@ -8,7 +8,8 @@
 #include <elfutils/libdw.h>
 
 enum {
-    MAX_INLINE_DEPTH = 256
+    MAX_INLINE_DEPTH = 256,
+    MAX_NESTING = 256,
 };
 
 /* A function, and the place in it. `file` is NULL and `line` 0 where they are not known. */
@@ -45,5 +46,17 @@ void debug_info_close(struct debug_info *info);
 /* Fills `frames`, outermost first, and returns at least 1. A function may be NULL. */
 uint32_t debug_info_frames(struct debug_info *info, uint64_t address,
                            struct source_frame frames[MAX_INLINE_DEPTH]);
+
+/* The function whose code holds `address`, whatever was inlined there. */
+bool debug_info_function(struct debug_info *info, uint64_t address, Dwarf_Die *function);
+
+/* As debug_function_name, and remembered. */
+const char *debug_info_name(struct debug_info *info, Dwarf_Die *die);
+
+/* An address in a function's own code; 0 for an entry that is only declared or abstract. */
+uint64_t debug_info_code(Dwarf_Die *function);
+
+/* The same for the one copy of an abstract function in the unit around `near`; else 0. */
+uint64_t debug_info_only_instance(struct debug_info *info, uint64_t near, Dwarf_Die *function);
 
 #endif

@@ -1,6 +1,8 @@
 /* Caches what the modules' files say, and names what they cannot. */
 #include "lib/analysis/symbols.h"
 
+#include "cct/hash.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,18 +11,53 @@ bool symbols_open(struct symbols *symbols, struct run *run)
 {
     *symbols =
         (struct symbols){.run = run, .files = calloc(run->modules.count, sizeof *symbols->files)};
-    return symbols->files && TABLE_INIT(symbols->resolved, frame) && LIST_INIT(symbols->frames);
+    return symbols->files && TABLE_INIT(symbols->resolved, frame) && LIST_INIT(symbols->frames) &&
+           TABLE_INIT(symbols->starts, module);
 }
 
 bool symbols_close(struct symbols *symbols)
 {
-    bool whole = !symbols->resolved.table.failed && !symbols->frames.table.failed;
+    bool whole = !symbols->resolved.table.failed && !symbols->frames.table.failed &&
+                 !symbols->starts.table.failed;
     for (uint32_t i = 0; symbols->files && i < symbols->run->modules.count; i++)
         module_file_close(&symbols->files[i]);
     free(symbols->files);
     table_free(&symbols->resolved.table);
     table_free(&symbols->frames.table);
+    table_free(&symbols->starts.table);
     return whole;
+}
+
+struct module_file *symbols_file(struct symbols *symbols, uint32_t module)
+{
+    if (module == CCT_NO_MODULE || module >= CCT_FIRST_MARKER)
+        return NULL;
+    struct module_file *file = &symbols->files[module];
+    if (!file->session)
+        module_file_open(file, symbols->run, &symbols->run->modules.at[module]);
+    return file;
+}
+
+static void index_starts(struct symbols *symbols, uint32_t module, const struct spans *all)
+{
+    table_add(&symbols->starts.table, &(struct symbol_start){.module = module});
+    for (uint32_t i = 1; i < all->count; i++) {
+        struct symbol_start start = {cct_hash_string(0, all->at[i].symbol), module,
+                                     cct_make_frame(module, all->at[i].start)};
+        uint32_t known = table_add(&symbols->starts.table, &start);
+        if (symbols->starts.at[known].frame != start.frame)
+            symbols->starts.at[known].frame = 0;
+    }
+}
+
+cct_frame symbols_find(struct symbols *symbols, uint32_t module, const char *symbol)
+{
+    const struct module_file *file = symbols_file(symbols, module);
+    struct symbol_start key = {.module = module};
+    if (file && !table_find(&symbols->starts.table, &key))
+        index_starts(symbols, module, &file->symbols);
+    key.hash = cct_hash_string(0, symbol);
+    return symbols->starts.at[table_find(&symbols->starts.table, &key)].frame;
 }
 
 static bool has_stem(const char *symbol, const char *stem, size_t length)
@@ -57,10 +94,8 @@ struct resolved_frame symbols_resolve(struct symbols *symbols, cct_frame frame)
     uint32_t module = cct_frame_module(frame);
     struct source_frame frames[MAX_INLINE_DEPTH];
     frames[0] = (struct source_frame){0};
-    if (module != CCT_NO_MODULE) {
-        struct module_file *file = &symbols->files[module];
-        if (!file->session)
-            module_file_open(file, run, &run->modules.at[module]);
+    struct module_file *file = symbols_file(symbols, module);
+    if (file) {
         resolved.count = module_file_frames(file, cct_frame_offset(frame), frames);
         if (frames[0].function)
             frames[0].function = without_number(&run->names, &file->symbols, frames[0].function);

@@ -15,11 +15,19 @@ struct resolved_frame {
     bool named;
 };
 
+/* Where a symbol starts, or 0 if several functions have it. Hash 0 marks an indexed module. */
+struct symbol_start {
+    uint64_t hash;
+    uint64_t module;
+    cct_frame frame;
+};
+
 struct symbols {
     struct run *run;
     struct module_file *files;
     TABLE_OF(struct resolved_frame) resolved;
     TABLE_OF(struct source_frame) frames;
+    TABLE_OF(struct symbol_start) starts;
 };
 
 /* Close it whether or not this succeeds. Closing returns false if memory ran short meanwhile. */
@@ -27,5 +35,11 @@ bool symbols_open(struct symbols *symbols, struct run *run);
 bool symbols_close(struct symbols *symbols);
 
 struct resolved_frame symbols_resolve(struct symbols *symbols, cct_frame frame);
+
+/* NULL for a marker, or for CCT_NO_MODULE. */
+struct module_file *symbols_file(struct symbols *symbols, uint32_t module);
+
+/* The start of the one function in `module` with this linker's name, or 0. */
+cct_frame symbols_find(struct symbols *symbols, uint32_t module, const char *symbol);
 
 #endif

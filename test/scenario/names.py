@@ -4,7 +4,7 @@ import os
 import shutil
 import unittest
 
-from harness import PROGRAMS, execute, fresh, gpucct, main, record, with_operation
+from harness import PROGRAMS, build, execute, fresh, gpucct, main, opencl_build, record, with_operation
 
 END = "operation;clFinish;<gpu sync>"
 WHOLE = {f"main;solve;outer;inner;{END}": 1}
@@ -19,6 +19,11 @@ def line_of(comment, source="names.c"):
 def only_path(profile):
     [path] = profile.folded("syncs")
     return path
+
+
+def tail_calls(*flags, compiler="gcc"):
+    library = opencl_build("names_tail_library.c", "-O2", "-shared", "-fPIC", name="libtail.so")
+    return build(compiler, "-O2", "-g", *flags, PROGRAMS / "names_tail.c", "-xnone", library, "-lOpenCL")
 
 
 class Names(unittest.TestCase):
@@ -67,6 +72,7 @@ class Names(unittest.TestCase):
     def test_fortran(self):
         for flags, path in ((["-g"], "main;climate;timestep;physics::advance"),
                             (["-g", "-O2", "-fno-optimize-sibling-calls"], "main;climate;timestep;physics::advance"),
+                            (["-g", "-O2", "-fno-inline"], "main;climate;timestep;physics::advance"),
                             ([], "main;MAIN__;timestep_;physics::advance")):
             with self.subTest(flags):
                 profile = record(with_operation("names.f90", *flags, compiler="gfortran"))
@@ -94,6 +100,36 @@ class Names(unittest.TestCase):
         line = line_of("first lambda", "names_lambdas.cpp")
         self.assertRegex(min(paths, key=paths.get),
                          rf"^main;Solver::run;Solver::run::{{lambda@{line}:\d+}}::operator\(\);{END}$")
+
+    def test_tail_calls_are_put_back_as_far_as_they_are_proven(self):
+        for compiler, *flags in (("gcc",), ("gcc", "-gdwarf-4"), ("gcc", "-no-pie"), ("gcc", "-flto"),
+                                 ("gcc", "-gsplit-dwarf"), ("g++", "-xc++", "-D_Noreturn="),
+                                 ("clang",), ("clang", "-gdwarf-4")):
+            with self.subTest(compiler=compiler, flags=flags):
+                profile = record(tail_calls(*flags, compiler=compiler))
+                self.assertEqual(profile.folded("syncs"), {
+                    "main;finish;clFinish;<gpu sync>": 1,
+                    "main;wrapper;inlined;middle;inner;clFinish;<gpu sync>": 1,
+                    "main;wrapper;inlined;middle;inner;finish;clFinish;<gpu sync>": 1,
+                    "main;one_way;left;work;clFinish;<gpu sync>": 1,
+                    "main;two_ways;work;clFinish;<gpu sync>": 1,
+                    "main;indirect;work;clFinish;<gpu sync>": 1,
+                    "main;ping;work;clFinish;<gpu sync>": 1,
+                    "main;work;clFinish;<gpu sync>": 1,
+                    "main;library_finish;clFinish;<gpu sync>": 1,
+                    "main;library_wrapper;library_inner;clFinish;<gpu sync>": 1})
+                lines = {node["name"]: node.get("line") for node in profile.json()["nodes"]}
+                for name in "wrapper", "inlined", "middle", "inner":
+                    self.assertEqual(lines[name], line_of(f"calls {name}", "names_tail.c"))
+
+    def test_debug_information_changes_no_context_hash(self):
+        program = tail_calls()
+        profile = record(program)
+        before = profile.events()
+        execute("strip", "--strip-debug", program)
+        after = profile.events()
+        self.assertEqual({name for name in before if ".ctx." in name}, {name for name in after if ".ctx." in name})
+        self.assertIn("sde:::gpucct::syncs.fn.wrapper", set(before) - set(after))
 
     def test_a_rebuilt_or_removed_binary_gives_no_names(self):
         for build_id in "-Wl,--build-id", "-Wl,--build-id=none":
