@@ -1,6 +1,7 @@
 """Frames get the right names, or none."""
 
 import os
+import re
 import shutil
 import unittest
 
@@ -68,6 +69,17 @@ class Names(unittest.TestCase):
                                  r"\(anonymous namespace\)::local_helper;" + END + "$")
                 self.assertIn("mesh::exchange<std::map<...> >", profile.text(env={"COLUMNS": 120}))
                 self.assertLessEqual(max(map(len, profile.text().splitlines())), 80)
+
+    def test_shortened_siblings_can_be_told_apart(self):
+        profile = record(with_operation("names_templates.cpp", "-O1", compiler="g++"))
+        for columns in 60, 80, 120:
+            with self.subTest(columns):
+                lines = profile.text(env={"COLUMNS": columns}).splitlines()
+                siblings = [line for line in lines if re.search(r"  [+`] ", line)]
+                self.assertEqual(len({re.split(r"  [+`] ", line)[1] for line in siblings}), 6, lines)
+                self.assertLessEqual(max(map(len, siblings)), columns)
+        for mark in "[Gemm float]", "[Gemm float*]", "[Gemm double]", "[Axpy]", "#5", "#6":
+            self.assertIn(f"numerics::run_tests<...> {mark}\n", profile.text())
 
     def test_fortran(self):
         for flags, path in ((["-g"], "main;climate;timestep;physics::advance"),

@@ -1,12 +1,14 @@
 /* Units, shares, and short names. */
 #include "lib/cli/report/text.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <unistd.h>
 #include <uniwidth.h>
 
@@ -18,6 +20,8 @@ enum {
     LEAST_WIDTH = 60,
     /* A name longer than this loses its template arguments even where it would fit. */
     READABLE_NAME = 48,
+    /* What is left of a name beside the words that tell it from others. */
+    LEAST_STEM = 10,
 };
 
 struct short_text human_count(int64_t value)
@@ -114,7 +118,7 @@ static bool starts_character(char byte)
 }
 
 /* The end of a name says most, so it gets two thirds of the room. */
-static void print_without_middle(const char *name, size_t width)
+static void drop_middle(char *name, size_t width)
 {
     size_t room = width - strlen(ELLIPSIS);
     size_t size = strlen(name);
@@ -125,24 +129,114 @@ static void print_without_middle(const char *name, size_t width)
         head--;
     while (!starts_character(name[tail]))
         tail++;
-    printf("%.*s" ELLIPSIS "%s", (int)head, name, name + tail);
+    memmove(mempcpy(name + head, ELLIPSIS, strlen(ELLIPSIS)), name + tail, size - tail + 1);
+}
+
+/* For the caller to free; NULL when memory is short. */
+static char *shorten(const char *name, size_t width)
+{
+    char *shorter = calloc(strlen(name) * sizeof ELLIPSIS + 1, 1);
+    if (!shorter)
+        return NULL;
+    drop_arguments(shorter, name, SIZE_MAX);
+    for (size_t depth = 2; depth-- > 0;) {
+        size_t columns = text_columns(shorter);
+        if (columns > width || columns > READABLE_NAME)
+            drop_arguments(shorter, name, depth);
+    }
+    if (text_columns(shorter) > width)
+        drop_middle(shorter, width);
+    return shorter;
 }
 
 void print_short_name(const char *name, size_t width)
 {
-    char *shorter = malloc(strlen(name) * sizeof ELLIPSIS + 1);
-    if (shorter) {
-        drop_arguments(shorter, name, SIZE_MAX);
-        for (size_t depth = 2; depth-- > 0;) {
-            size_t columns = text_columns(shorter);
-            if (columns > width || columns > READABLE_NAME)
-                drop_arguments(shorter, name, depth);
-        }
-        name = shorter;
-    }
-    if (text_columns(name) <= width)
-        fputs(name, stdout);
-    else
-        print_without_middle(name, width);
+    char *shorter = shorten(name, width);
+    fputs(shorter ? shorter : name, stdout);
     free(shorter);
+}
+
+/* Moves to the front, each once, the names that are shortened as `name` is; returns how many. */
+static size_t keep_lookalikes(const char *name, size_t width, const char **names, size_t count)
+{
+    char *own = shorten(name, width);
+    size_t kept = 0;
+    for (size_t i = 0; own && i < count; i++) {
+        size_t earlier = 0;
+        while (earlier < kept && strcmp(names[earlier], names[i]) != 0)
+            earlier++;
+        char *other = earlier == kept ? shorten(names[i], width) : NULL;
+        if (other && strcmp(own, other) == 0)
+            names[kept++] = names[i];
+        free(other);
+    }
+    free(own);
+    return kept;
+}
+
+static bool is_in_word(char byte)
+{
+    return isalnum((unsigned char)byte) || byte == '_' || (unsigned char)byte >= 0x80U;
+}
+
+/* The first place, not before `from`, at which one of `names` parts from `name`; or SIZE_MAX. */
+static size_t next_parting(const char *name, size_t from, const char **names, size_t count)
+{
+    size_t first = SIZE_MAX;
+    for (size_t i = 0; i < count; i++) {
+        size_t at = 0;
+        while (name[at] && name[at] == names[i][at])
+            at++;
+        if (name[at] != names[i][at] && at >= from && at < first)
+            first = at;
+    }
+    return first;
+}
+
+/* The words of `name` at which the others part from it, each after a space; "" if too long. */
+static struct short_text telling_words(const char *name, const char **names, size_t count)
+{
+    struct short_text words = {""};
+    size_t used = 0;
+    size_t end = 0;
+    for (size_t at = 0; (at = next_parting(name, at, names, count)) != SIZE_MAX; at++) {
+        if (at < end)
+            continue;
+        size_t start = at;
+        while (start > end && is_in_word(name[start - 1]))
+            start--;
+        const char *space = used && start == end ? "" : " ";
+        for (end = at + strspn(name + at, " ,*&-"); is_in_word(name[end]) || name[end] == ':';)
+            end++;
+        if (used + 1 + end - start >= sizeof words.text)
+            return (struct short_text){""};
+        if (end > start)
+            used += (size_t)sprintf(words.text + used, "%s%.*s", space, (int)(end - start),
+                                    name + start);
+    }
+    return words;
+}
+
+void print_distinct_name(const char *name, size_t width, const char **names, size_t count)
+{
+    /* A short name may be given no more room than it takes. */
+    count = keep_lookalikes(name, MAX(width, LEAST_STEM), names, count);
+    if (count < 2) {
+        print_short_name(name, width);
+        return;
+    }
+    struct short_text words = telling_words(name, names, count);
+    char mark[sizeof words.text + sizeof "[]"];
+    snprintf(mark, sizeof mark, " [%s]", words.text + 1);
+    bool tells = words.text[0] && text_columns(mark) + LEAST_STEM <= width;
+    unsigned rank = 1;
+    for (size_t i = 0; i < count; i++) {
+        int order = strcmp(names[i], name);
+        rank += order < 0;
+        tells &= order == 0 || strcmp(telling_words(names[i], names, count).text, words.text) != 0;
+    }
+    if (!tells)
+        snprintf(mark, sizeof mark, " #%u", rank);
+    print_short_name(name, MAX(width, LEAST_STEM) - text_columns(mark));
+    fputs(mark, stdout);
 }

@@ -5,6 +5,7 @@
 
 #include <langinfo.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -83,6 +84,19 @@ static size_t room_after(size_t width, size_t used)
     return width > used + LEAST_NAME_WIDTH ? width - used : LEAST_NAME_WIDTH;
 }
 
+/* Lines that pass over stubs look like siblings without being so, so all the lines are compared. */
+static void print_name(const struct outline *outline, const char *name, size_t width)
+{
+    const char **names = calloc(outline->lines.count, sizeof *names);
+    size_t count = 0;
+    for (uint32_t i = 1; names && i < outline->lines.count; i++) {
+        if (outline->lines.at[i].kind == LINE_NODE)
+            names[count++] = outline->tree->nodes.at[outline->lines.at[i].node].name;
+    }
+    print_distinct_name(name, width, names, count);
+    free(names);
+}
+
 static void print_label(const struct drawing *drawing, const struct outline_line *line, size_t room)
 {
     const struct node *nodes = drawing->outline->tree->nodes.at;
@@ -107,7 +121,7 @@ static void print_label(const struct drawing *drawing, const struct outline_line
     size_t place_room =
         place[0] ? MIN(text_columns(place) + 2, room - MIN(text_columns(node->name), room / 2)) : 0;
     fputs(before, stdout);
-    print_short_name(node->name, room - place_room);
+    print_name(drawing->outline, node->name, room - place_room);
     printf("%s%s", repeats, place[0] ? "  " : "");
     if (place[0])
         print_short_name(place, place_room - 2);
