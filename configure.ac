@@ -121,6 +121,11 @@ AC_CHECK_MEMBER([papi_sde_fptr_struct_t.counting_set_remove], [have_sde=yes], [h
     [[#include <sde_lib.h>]])
 GPUCCT_PART([SDE], [$have_sde], [the PAPI events])
 
+AC_ARG_VAR([FC], [the Fortran compiler for the module; "no" leaves it out])
+AS_IF([test "$FC" != no], [AC_CHECK_PROGS([FC], [gfortran])])
+have_fortran=`test -n "$FC" && test "$FC" != no && echo yes || echo no`
+GPUCCT_PART([FORTRAN], [$have_fortran], [the Fortran module])
+
 PKG_CHECK_MODULES([CHECK], [check >= 0.12], [have_check=yes], [have_check=no])
 GPUCCT_PART([CHECK], [$have_check], [the unit tests])
 AC_PATH_PROG([PYTHON], [python3], [python3])
@@ -137,6 +142,7 @@ gpucct $PACKAGE_VERSION will be built with:
   NVTX ranges               $have_nvtx
   OpenCL source             $have_opencl
   PAPI events               $have_sde
+  Fortran module            $have_fortran
   CUDA example and tests    $have_nvcc
   OpenCL example and tests  $have_opencl_loader
   hardware kit              $have_kit

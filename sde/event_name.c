@@ -13,9 +13,19 @@ enum {
     SUFFIX_LENGTH = 9
 };
 
-uint64_t event_hash_frame(uint64_t parent, const char *module_identity, uint64_t offset)
+static const char *const scope_words[EVENT_SCOPES] = {[EVENT_TOTAL] = "",
+                                                      [EVENT_KERNEL] = ".kernel.",
+                                                      [EVENT_FUNCTION] = ".fn.",
+                                                      [EVENT_RANGE] = ".range.",
+                                                      [EVENT_CONTEXT] = ".ctx."};
+
+/* No install path may play a part, so a module without a build id is known by its file name. */
+uint64_t event_hash_frame(uint64_t parent, const char *identity, cct_frame frame)
 {
-    return cct_hash_word(cct_hash_string(parent, module_identity), offset);
+    uint32_t module = cct_frame_module(frame);
+    if (module == CCT_NO_MODULE || module >= CCT_FIRST_MARKER)
+        return cct_hash_word(cct_hash_string(parent, ""), frame);
+    return cct_hash_word(cct_hash_string(parent, basename(identity)), cct_frame_offset(frame));
 }
 
 uint64_t event_hash_operation(uint64_t context, const char *placeholder, const char *api,
@@ -26,17 +36,32 @@ uint64_t event_hash_operation(uint64_t context, const char *placeholder, const c
 
 void event_name_context(char name[EVENT_NAME_SIZE], const char *metric, uint64_t hash)
 {
-    snprintf(name, EVENT_NAME_SIZE, "%s.ctx.%016" PRIx64, metric, hash);
+    snprintf(name, EVENT_NAME_SIZE, "%s%s%016" PRIx64, metric, scope_words[EVENT_CONTEXT], hash);
 }
 
-void event_name_scoped(char name[EVENT_NAME_SIZE], const char *metric, const char *scope,
+void event_name_scoped(char name[EVENT_NAME_SIZE], const char *metric, enum event_scope scope,
                        const char *subject)
 {
-    int length = snprintf(name, EVENT_NAME_SIZE, "%s.%s.%s", metric, scope, subject);
+    int length = snprintf(name, EVENT_NAME_SIZE, "%s%s%s", metric, scope_words[scope], subject);
     if (length < EVENT_NAME_SIZE && !name[strspn(name, EVENT_CHARACTERS)])
         return;
     for (char *at = name; *(at += strspn(at, EVENT_CHARACTERS));)
         *at = '_';
     size_t kept = strnlen(name, EVENT_NAME_SIZE - 1 - SUFFIX_LENGTH);
     snprintf(name + kept, SUFFIX_LENGTH + 1, "_%08" PRIx32, (uint32_t)cct_hash_string(0, subject));
+}
+
+enum event_scope event_scope_of(const char *name)
+{
+    const char *rest = name + strcspn(name, ".");
+    size_t length = strspn(name, EVENT_CHARACTERS);
+    if (name[length] || length >= EVENT_NAME_SIZE)
+        return EVENT_NO_SCOPE;
+    if (!rest[0])
+        return EVENT_TOTAL;
+    enum event_scope scope = EVENT_TOTAL + 1;
+    while (scope < EVENT_SCOPES &&
+           strncmp(rest, scope_words[scope], strlen(scope_words[scope])) != 0)
+        scope++;
+    return scope;
 }

@@ -2,7 +2,7 @@
 #ifndef SDE_EVENT_NAME_H
 #define SDE_EVENT_NAME_H
 
-#include <stdint.h>
+#include "cct/format.h"
 
 #define SDE_LIBRARY "gpucct"
 #define SDE_PREFIX "sde:::" SDE_LIBRARY "::"
@@ -13,16 +13,32 @@ enum {
     EVENT_NAME_SIZE = MAX_FULL_EVENT_NAME - (sizeof SDE_PREFIX - 1) + 1,
 };
 
-/* A context's hash is built from the root, 0, down: a frame at a time, then the operation. */
-uint64_t event_hash_frame(uint64_t parent, const char *module_identity, uint64_t offset);
+/* In the order in which events are listed. */
+enum event_scope {
+    EVENT_TOTAL,
+    EVENT_KERNEL,
+    EVENT_FUNCTION,
+    EVENT_RANGE,
+    EVENT_CONTEXT,
+    EVENT_SCOPES,
+    EVENT_NO_SCOPE = EVENT_SCOPES,
+};
+
+/*
+ * A context's hash is built from the root, 0, down: a frame at a time, then the operation.
+ * `identity` is the module's build id or else its path, and is not read for a frame without one.
+ */
+uint64_t event_hash_frame(uint64_t parent, const char *identity, cct_frame frame);
 uint64_t event_hash_operation(uint64_t context, const char *placeholder, const char *api,
                               const char *kernel);
 
 void event_name_context(char name[EVENT_NAME_SIZE], const char *metric, uint64_t hash);
 
-/* METRIC.SCOPE.SUBJECT. A subject that had to be changed or cut ends with a hash of the original.
- */
-void event_name_scoped(char name[EVENT_NAME_SIZE], const char *metric, const char *scope,
+/* METRIC.SCOPE.SUBJECT. A subject that was changed or cut ends with a hash of the original. */
+void event_name_scoped(char name[EVENT_NAME_SIZE], const char *metric, enum event_scope scope,
                        const char *subject);
+
+/* What a name without SDE_PREFIX looks like; EVENT_NO_SCOPE if like none of them. */
+enum event_scope event_scope_of(const char *name);
 
 #endif

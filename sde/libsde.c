@@ -2,6 +2,7 @@
 #include "sde/libsde.h"
 
 #include <dlfcn.h>
+#include <string.h>
 
 #define SDE_FUNCTIONS(X)                                                                           \
     X(init)                                                                                        \
@@ -21,6 +22,8 @@
     X(reset_recorder)                                                                              \
     X(reset_counter)                                                                               \
     X(get_counter_handle)
+
+#define FIND(name) (__typeof__(table->name))dlsym(RTLD_DEFAULT, "papi_sde_" #name)
 
 /* A second copy would keep a second registry, so one that is already there comes first. */
 static bool make_visible(void)
@@ -43,10 +46,40 @@ bool libsde_load(papi_sde_fptr_struct_t *table, struct cct_error *error)
         return cct_fail(error, "cannot load libsde; install PAPI 7 with its sde component, and put "
                                "its lib folder in LD_LIBRARY_PATH");
 #define LOAD(name)                                                                                 \
-    table->name = (__typeof__(table->name))dlsym(RTLD_DEFAULT, "papi_sde_" #name);                 \
+    table->name = FIND(name);                                                                      \
     if (!table->name)                                                                              \
         return cct_fail(error, "libsde lacks papi_sde_" #name "; use PAPI 7.0 or later");
     SDE_FUNCTIONS(LOAD)
 #undef LOAD
     return true;
+}
+
+bool libsde_adopt(papi_sde_fptr_struct_t *table, const papi_sde_fptr_struct_t *given, bool is_whole,
+                  struct cct_error *error)
+{
+    *table = *given;
+    bool is_libsde = (void *)given->init == dlsym(RTLD_DEFAULT, "papi_sde_init");
+#define TAKE(name) table->name = is_libsde ? FIND(name) : is_whole ? given->name : NULL
+    TAKE(counting_set_insert);
+    TAKE(counting_set_remove);
+#undef TAKE
+#define CHECK(name)                                                                                \
+    if (!table->name && strncmp(#name, "counting_set_", strlen("counting_set_")) != 0)             \
+        return cct_fail(error, "the table's entry " #name " is null");
+    SDE_FUNCTIONS(CHECK)
+#undef CHECK
+    return true;
+}
+
+/* The sde component is the only part of libpapi that has this function. */
+bool libsde_has_reader(struct cct_error *error)
+{
+    Dl_info papi;
+    void *init = dlsym(RTLD_DEFAULT, "PAPI_library_init");
+    if (!init || dlsym(RTLD_DEFAULT, "papi_sde_check_overflow_status") || !dladdr(init, &papi))
+        return true;
+    return cct_fail(error,
+                    "%s lacks PAPI's sde component; use a PAPI that was configured with "
+                    "--with-components=sde, such as Debian's",
+                    papi.dli_fname);
 }

@@ -1,4 +1,4 @@
-/* PAPI's libsde, loaded at run time and called only through its table of functions. */
+/* The one table through which every call to libsde goes. */
 #ifndef SDE_LIBSDE_H
 #define SDE_LIBSDE_H
 
@@ -6,7 +6,23 @@
 
 #include <sde_lib.h>
 
-/* Fills all 17 entries. Must run before PAPI_library_init, which looks for libsde's symbols. */
+struct libsde {
+    papi_sde_fptr_struct_t table;
+    /* What the table's `init` gave. */
+    papi_handle_t library;
+};
+
+/* Fills all 17 entries. Call it before PAPI_library_init, which looks for libsde's symbols. */
 bool libsde_load(papi_sde_fptr_struct_t *table, struct cct_error *error);
+
+/*
+ * Copies a host's table. PAPI's own macro leaves the two entries of counting sets unset, so they
+ * are replaced if the table is libsde's, and otherwise cleared unless `is_whole`.
+ */
+bool libsde_adopt(papi_sde_fptr_struct_t *table, const papi_sde_fptr_struct_t *given, bool is_whole,
+                  struct cct_error *error);
+
+/* False if the process has a libpapi that cannot read software-defined events. */
+bool libsde_has_reader(struct cct_error *error);
 
 #endif

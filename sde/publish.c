@@ -1,65 +1,220 @@
-/* Chooses the events to register, and describes them. */
+/* Chooses the events to register, describes them, and answers libsde's reads. */
 #include "sde/publish.h"
 
-#include "sde/requests.h"
+#include "cct/hash.h"
+#include "sde/special_events.h"
 
 enum {
     /* PAPI 7.2 keeps 63 characters of a description, so the subject comes first. */
     DESCRIPTION_SIZE = 256
 };
 
-struct publisher {
-    const papi_sde_fptr_struct_t *sde;
-    papi_handle_t library;
-    const struct catalog *catalog;
-    unsigned listed;
+/* A registered event. The metric is set before the subject. */
+struct counter {
+    const struct publisher *publisher;
+    const struct subject *_Atomic subject;
+    uint32_t metric;
+    enum cct_combine combine;
+    bool in_top_kernel;
 };
 
-_Static_assert(sizeof(intptr_t) >= sizeof(int64_t), "an event's value travels in its parameter");
-
 /* A callback, because PAPI_write would overwrite a plain counter even if it is read-only. */
-static long long read_value(void *value)
+static long long read_counter(void *data)
 {
-    return (intptr_t)value;
+    const struct counter *counter = data;
+    if (counter->publisher->before_read)
+        counter->publisher->before_read();
+    const struct subject *subject = counter->subject;
+    return subject ? subject_value(subject, counter->metric, counter->combine) : 0;
 }
 
-static void register_event(const struct publisher *publisher, const struct event *event)
+/* Two independent hashes stand for the name. */
+static struct counter *counter_named(const struct publisher *publisher, const char *name)
 {
-    const struct tree *tree = &publisher->catalog->paths->tree;
-    const char *what = tree->run->metrics.at[event->metric].description;
-    const char *where =
-        event->scope == EVENT_CONTEXT ? tree->nodes.at[event->place.node].name : event->subject;
+    const struct cct_map_value *known =
+        cct_map_find(&publisher->counters, cct_hash_string(0, name), cct_hash_string(1, name));
+    return known ? known->pointer : NULL;
+}
+
+static void bind(struct publisher *publisher, struct counter *counter, struct event event)
+{
+    if (counter->subject || !event.subject || !event.metric)
+        return;
+    counter->metric = event.metric;
+    counter->combine = event_metric(publisher->index, event)->combine;
+    counter->subject = event.subject;
+    publisher->unbound--;
+}
+
+static void describe(const struct publisher *publisher, const char *name, struct event event)
+{
+    const struct subject *subject = event.subject;
+    const char *where = subject->name ? subject->name : "whole run";
+    if (subject->scope == EVENT_CONTEXT)
+        where = publisher->index->live->paths.tree.nodes.at[subject->place.node].name;
     char description[DESCRIPTION_SIZE];
-    snprintf(description, sizeof description, "%.160s%s: %s", where ? where : "whole run",
-             event->scope == EVENT_CONTEXT ? ", on one call path" : "", what);
-    /* A DELTA event would show only what changed while the tool ran. */
-    publisher->sde->register_counter_cb(publisher->library, event->name,
-                                        PAPI_SDE_RO | PAPI_SDE_INSTANT, PAPI_SDE_long_long,
-                                        read_value, (void *)(intptr_t)event->value);
-    publisher->sde->describe_counter(publisher->library, event->name, description);
+    snprintf(description, sizeof description, "%.160s%s: %s", where,
+             subject->scope == EVENT_CONTEXT ? ", on one call path" : "",
+             event_metric(publisher->index, event)->description);
+    publisher->sde.table.describe_counter(publisher->sde.library, name, description);
 }
 
-static void register_requested(const char *name, void *data)
+static struct counter *add_counter(struct publisher *publisher, const char *name,
+                                   struct event event)
 {
-    const struct publisher *publisher = data;
-    struct event event;
-    if (catalog_find(publisher->catalog, name, &event))
-        register_event(publisher, &event);
+    struct counter *counter = cct_arena_alloc(&publisher->arena, sizeof *counter);
+    if (!counter ||
+        !cct_map_put(&publisher->counters, cct_hash_string(0, name), cct_hash_string(1, name),
+                     (struct cct_map_value){.id = 1, .pointer = counter}))
+        return NULL;
+    counter->publisher = publisher;
+    publisher->unbound++;
+    bind(publisher, counter, event);
+    /* A DELTA event would show only what changed while a tool ran. */
+    publisher->sde.table.register_counter_cb(publisher->sde.library, name,
+                                             PAPI_SDE_RO | PAPI_SDE_INSTANT, PAPI_SDE_long_long,
+                                             read_counter, counter);
+    if (counter->subject)
+        describe(publisher, name, event);
+    return counter;
 }
 
-/* libsde ignores a name that it already has. */
-static void register_listed(const struct event *event, void *data)
+static bool is_wanted(const struct publisher *publisher, const char *name)
+{
+    return publisher->sde.table.get_counter_handle(publisher->sde.library, name) != NULL;
+}
+
+/* A group that a reader named before it was made stays at -1 on PAPI 7.0, and can crash 7.2. */
+static void add_group(struct publisher *publisher, const struct sde_group *group)
+{
+    const struct libsde *sde = &publisher->sde;
+    if (is_wanted(publisher, group->name) || !counter_named(publisher, group->members[0]))
+        return;
+    for (size_t i = 0; i < MAX_GROUP_MEMBERS && group->members[i]; i++)
+        sde->table.add_counter_to_group(sde->library, group->members[i], group->name,
+                                        group->is_maximum ? PAPI_SDE_MAX : PAPI_SDE_SUM);
+    sde->table.describe_counter(sde->library, group->name, group->description);
+    publisher->has_top_kernel |= strcmp(group->name, TOP_KERNEL_GROUP) == 0;
+}
+
+void publish_totals(struct publisher *publisher)
+{
+    const struct run *run = &publisher->index->live->run;
+    bool first = publisher->totals == 0;
+    while (publisher->totals + 1 < run->metrics.count) {
+        uint32_t metric = ++publisher->totals;
+        if (!publisher->timeless || !cct_metric_needs_device_times(metric))
+            index_visit(publisher->index, metric, EVENT_TOTAL, publish_offer, publisher);
+    }
+    for (size_t i = 0; first && i < SDE_GROUP_COUNT; i++)
+        add_group(publisher, &sde_groups[i]);
+}
+
+void publish_request(struct publisher *publisher, const char *name)
+{
+    struct event event = index_find(publisher->index, name);
+    bool absent = publisher->timeless && cct_metric_needs_device_times(event.metric);
+    if (!absent && event_scope_of(name) != EVENT_NO_SCOPE && !counter_named(publisher, name))
+        add_counter(publisher, name, event);
+}
+
+static struct counter *bind_named(struct publisher *publisher, struct event event,
+                                  char name[EVENT_NAME_SIZE])
+{
+    subject_event_name(event.subject, event_metric(publisher->index, event)->name, name);
+    struct counter *counter = counter_named(publisher, name);
+    if (counter)
+        bind(publisher, counter, event);
+    return counter;
+}
+
+void publish_bind(struct event event, void *data)
 {
     struct publisher *publisher = data;
-    if (event->scope == EVENT_TOTAL || publisher->listed++ < MAX_LISTED_EVENTS)
-        register_event(publisher, event);
+    char name[EVENT_NAME_SIZE];
+    if (publisher->unbound > 0)
+        bind_named(publisher, event, name);
 }
 
-void sde_publish(const papi_sde_fptr_struct_t *sde, const struct catalog *catalog,
-                 char *const *arguments)
+static bool joins_top_kernel(const struct publisher *publisher, struct event event)
 {
-    struct publisher publisher = {sde, sde->init(SDE_LIBRARY), catalog, 0};
-    requests_visit(arguments, register_requested, &publisher);
-    for (uint32_t metric = 1; metric < catalog->paths->tree.run->metrics.count; metric++)
-        catalog_visit(catalog, metric, false, register_listed, &publisher);
+    return publisher->has_top_kernel && event.metric == CCT_M_KERNEL_NS &&
+           event.subject->scope == EVENT_KERNEL;
+}
+
+static bool is_under_cap(const struct publisher *publisher, struct event event)
+{
+    if (event.subject->scope == EVENT_CONTEXT)
+        return !event.subject->hidden && publisher->context_events < MAX_CONTEXT_EVENTS;
+    return event.subject->scope == EVENT_TOTAL || joins_top_kernel(publisher, event) ||
+           publisher->named_events < MAX_NAMED_EVENTS;
+}
+
+static void offer(struct event event, void *data)
+{
+    struct publisher *publisher = data;
+    char name[EVENT_NAME_SIZE];
+    struct counter *counter = bind_named(publisher, event, name);
+    if (!counter && (is_under_cap(publisher, event) || is_wanted(publisher, name))) {
+        counter = add_counter(publisher, name, event);
+        publisher->context_events += event.subject->scope == EVENT_CONTEXT;
+        publisher->named_events += event.subject->name != NULL;
+    }
+    if (counter && joins_top_kernel(publisher, event) && !counter->in_top_kernel) {
+        publisher->sde.table.add_counter_to_group(publisher->sde.library, name, TOP_KERNEL_GROUP,
+                                                  PAPI_SDE_MAX);
+        counter->in_top_kernel = true;
+    }
+}
+
+static void offer_if_under_cap(struct event event, void *publisher)
+{
+    if (is_under_cap(publisher, event))
+        offer(event, publisher);
+}
+
+/* A function without copies has 0 of them, which a reader may well ask. */
+static void offer_other_metrics(struct publisher *publisher, struct subject *subject)
+{
+    const struct run *run = &publisher->index->live->run;
+    for (struct event event = {subject, 1}; event.metric < run->metrics.count; event.metric++) {
+        char name[EVENT_NAME_SIZE];
+        if (!index_has(publisher->index, event) && !bind_named(publisher, event, name) &&
+            is_wanted(publisher, name))
+            publish_request(publisher, name);
+    }
+}
+
+void publish_offer(struct event event, void *data)
+{
+    struct publisher *publisher = data;
+    offer(event, publisher);
+    bool is_its_first = publisher->index->metric_sets.at[event.subject->metrics].rest == 0;
+    if (event.subject->name && is_its_first)
+        offer_other_metrics(publisher, event.subject);
+}
+
+void publish_all(struct publisher *publisher, bool readers_ask)
+{
+    const struct index *index = publisher->index;
+    for (uint32_t metric = 1; metric < index->live->run.metrics.count; metric++) {
+        for (enum event_scope scope = EVENT_TOTAL + 1; scope < EVENT_SCOPES; scope++)
+            index_visit(index, metric, scope, readers_ask ? offer : offer_if_under_cap, publisher);
+    }
+    for (enum event_scope scope = EVENT_TOTAL + 1; readers_ask && scope < EVENT_CONTEXT; scope++) {
+        for (uint32_t i = 1; i < index->by_scope[scope].count; i++)
+            offer_other_metrics(publisher, index->by_scope[scope].at[i]);
+    }
+}
+
+void publish_unbind(struct publisher *publisher)
+{
+    const struct cct_map *counters = &publisher->counters;
+    for (size_t i = 0; i < counters->capacity; i++) {
+        struct counter *counter = counters->entries[i].value.pointer;
+        if (counter)
+            counter->subject = NULL;
+    }
+    publisher->unbound = (uint32_t)counters->count;
+    publisher->totals = 0;
 }

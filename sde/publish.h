@@ -1,21 +1,53 @@
-/* Registers a run's events with libsde. */
+/* Registers an index's events with libsde. For one thread at a time; only reads come from any. */
 #ifndef SDE_PUBLISH_H
 #define SDE_PUBLISH_H
 
-#include "sde/catalog.h"
+#include "sde/index.h"
 #include "sde/libsde.h"
 
+/*
+ * How many events are registered that nobody has asked for. libsde has 512 buckets, so each
+ * further event slows every lookup, and a flush makes one lookup for each event past these.
+ */
 enum {
-    /* Registering takes quadratic time: about 8 ms for this many, and over a second for 100,000. */
-    MAX_LISTED_EVENTS = 10000
+    MAX_NAMED_EVENTS = 4096,
+    MAX_CONTEXT_EVENTS = 4096,
 };
 
-/*
- * Registers every total, every event named in `arguments` or PAPI_EVENTS, and up to
- * MAX_LISTED_EVENTS of the others that are not 0. They keep their values after the catalog is
- * freed.
- */
-void sde_publish(const papi_sde_fptr_struct_t *sde, const struct catalog *catalog,
-                 char *const *arguments);
+/* It is never freed or moved, since libsde keeps pointers into it. */
+struct publisher {
+    struct libsde sde;
+    struct index *index;
+    /* Called before each read, unless NULL. It must not call libsde. */
+    void (*before_read)(void);
+    /* Device times are left out until one comes. */
+    bool timeless;
+
+    struct cct_map counters;
+    struct cct_arena arena;
+    uint32_t unbound;
+    uint32_t named_events;
+    uint32_t context_events;
+    uint32_t totals;
+    bool has_top_kernel;
+};
+
+/* Registers the totals of metrics that are new, and the first time also the groups. */
+void publish_totals(struct publisher *publisher);
+
+/* Registers an event that may not have appeared. Until it does, it reads 0. */
+void publish_request(struct publisher *publisher, const char *name);
+
+/* Visitors for a publisher. The first never calls libsde: it only connects what was requested. */
+void publish_bind(struct event event, void *publisher);
+
+/* This also registers the event, if it is under its cap or a reader has asked for it. */
+void publish_offer(struct event event, void *publisher);
+
+/* Offers every event. Unless `readers_ask`, those past their caps are passed over at once. */
+void publish_all(struct publisher *publisher, bool readers_ask);
+
+/* Makes every event read 0 until it appears in another index. */
+void publish_unbind(struct publisher *publisher);
 
 #endif

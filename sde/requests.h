@@ -2,8 +2,7 @@
 #ifndef SDE_REQUESTS_H
 #define SDE_REQUESTS_H
 
-/* Names the profile that the preloaded library serves. */
-#define ENV_PROFILE "GPUCCT_PROFILE"
+#include "lib/runtime/environment.h"
 
 /* `name` is without SDE_PREFIX, and lasts only for the call. */
 typedef void request_visitor(const char *name, void *data);

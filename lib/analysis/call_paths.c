@@ -13,6 +13,17 @@ enum {
     MAX_API_NAME = 64
 };
 
+struct path_builder {
+    struct call_paths *paths;
+    struct symbols symbols;
+    struct call_sites calls;
+    /* How many of the run's are placed, and how many the arrays can take. */
+    uint32_t contexts;
+    uint32_t leaves;
+    uint32_t context_room;
+    uint32_t leaf_room;
+};
+
 static bool starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;
@@ -148,40 +159,80 @@ static uint32_t place_leaf(struct tree *tree, struct context_place place,
     return place.node;
 }
 
-static void place_all(struct call_paths *paths, struct call_sites *calls, struct run *run)
+static void place_new(struct path_builder *builder)
 {
-    struct callee graph_launch = {.api = names_text(&run->names, GRAPH_LAUNCH)};
-    for (uint32_t i = 1; i < run->contexts.count; i++) {
-        const struct run_context *context = &run->contexts.at[i];
-        struct callee callee = cct_frame_module(context->frame) == CCT_MARK_GRAPH_NODE
-                                   ? graph_launch
-                                   : (struct callee){.frame = context->frame};
+    struct call_paths *paths = builder->paths;
+    struct call_sites *calls = &builder->calls;
+    const struct run *run = paths->tree.run;
+    for (; builder->contexts < run->contexts.count; builder->contexts++) {
+        const struct run_context *context = &run->contexts.at[builder->contexts];
+        struct callee callee = {.frame = context->frame};
+        if (cct_frame_module(context->frame) == CCT_MARK_GRAPH_NODE)
+            callee = (struct callee){.api = names_text(&calls->symbols->run->names, GRAPH_LAUNCH)};
         struct context_place above = place_above(paths, calls, context->parent, callee);
-        paths->places[i] = place_frame(&paths->tree, calls->symbols, above, context->frame);
+        paths->places[builder->contexts] =
+            place_frame(&paths->tree, calls->symbols, above, context->frame);
     }
-    for (uint32_t i = 1; i < run->leaves.count; i++) {
-        const struct run_leaf *leaf = &run->leaves.at[i];
+    for (; builder->leaves < run->leaves.count; builder->leaves++) {
+        const struct run_leaf *leaf = &run->leaves.at[builder->leaves];
         struct context_place above =
             place_above(paths, calls, leaf->context, (struct callee){.api = leaf->api});
-        paths->tree.leaf_nodes[i] = place_leaf(&paths->tree, above, leaf);
+        paths->tree.leaf_nodes[builder->leaves] = place_leaf(&paths->tree, above, leaf);
     }
+}
+
+/* Gives `array` as much room as the table that it runs beside. */
+static bool keep_up(void *array, size_t size, uint32_t *room, const struct table *table)
+{
+    void **pointer = array;
+    void *grown = *room < table->capacity ? realloc(*pointer, table->capacity * size) : *pointer;
+    if (grown) {
+        *pointer = grown;
+        *room = table->capacity;
+    }
+    return grown != NULL;
+}
+
+bool path_builder_catch_up(struct path_builder *builder)
+{
+    struct call_paths *paths = builder->paths;
+    const struct run *run = paths->tree.run;
+    if (!keep_up(&paths->places, sizeof *paths->places, &builder->context_room,
+                 &run->contexts.table) ||
+        !keep_up(&paths->tree.leaf_nodes, sizeof *paths->tree.leaf_nodes, &builder->leaf_room,
+                 &run->leaves.table))
+        return false;
+    place_new(builder);
+    return !paths->tree.nodes.table.failed && !run_out_of_memory(run);
+}
+
+struct path_builder *path_builder_open(struct call_paths *paths, struct run *run)
+{
+    paths->places = calloc(1, sizeof *paths->places);
+    struct path_builder *builder = tree_init(&paths->tree, run) ? calloc(1, sizeof *builder) : NULL;
+    if (!builder)
+        return NULL;
+    *builder = (struct path_builder){.paths = paths, .contexts = 1, .leaves = 1};
+    if (paths->places && symbols_open(&builder->symbols, run) &&
+        call_sites_open(&builder->calls, &builder->symbols) && path_builder_catch_up(builder))
+        return builder;
+    path_builder_close(builder);
+    return NULL;
+}
+
+bool path_builder_close(struct path_builder *builder)
+{
+    if (!builder)
+        return false;
+    bool whole = call_sites_close(&builder->calls);
+    whole &= symbols_close(&builder->symbols);
+    free(builder);
+    return whole;
 }
 
 bool call_paths_build(struct call_paths *paths, struct run *run)
 {
-    struct tree *tree = &paths->tree;
-    paths->places = calloc(run->contexts.count, sizeof *paths->places);
-    if (!tree_init(tree, run) || !paths->places)
-        return false;
-    struct symbols symbols;
-    struct call_sites calls;
-    bool whole = symbols_open(&symbols, run);
-    whole &= call_sites_open(&calls, &symbols);
-    if (whole)
-        place_all(paths, &calls, run);
-    whole &= call_sites_close(&calls);
-    whole &= symbols_close(&symbols);
-    return whole && !tree->nodes.table.failed && !run_out_of_memory(run);
+    return path_builder_close(path_builder_open(paths, run));
 }
 
 void call_paths_free(struct call_paths *paths)

@@ -21,4 +21,9 @@ struct call_paths {
 bool call_paths_build(struct call_paths *paths, struct run *run);
 void call_paths_free(struct call_paths *paths);
 
+/* The same for a run that grows: the modules stay open. NULL or false when memory is short. */
+struct path_builder *path_builder_open(struct call_paths *paths, struct run *run);
+bool path_builder_catch_up(struct path_builder *builder);
+bool path_builder_close(struct path_builder *builder);
+
 #endif

@@ -3,23 +3,12 @@
 
 #include <stdlib.h>
 
-static bool belongs(enum node_kind kind, enum grouping grouping)
-{
-    if (grouping == BY_KERNEL)
-        return kind == NODE_KERNEL;
-    if (grouping == BY_RANGE)
-        return kind == NODE_RANGE;
-    return kind != NODE_ROOT && kind != NODE_PLACEHOLDER && kind != NODE_KERNEL;
-}
-
 static void enter(struct groups *groups, uint32_t node, enum grouping grouping)
 {
     const struct node *entered = &groups->tree->nodes.at[node];
-    if (!belongs(entered->kind, grouping))
+    if (!groups_take(grouping, entered->kind))
         return;
-    const char *name =
-        grouping == BY_RANGE ? groups->tree->run->ranges.at[entered->line].name : entered->name;
-    uint32_t id = table_add(&groups->table, &(struct group){.name = name});
+    uint32_t id = table_add(&groups->table, &(struct group){.name = entered->name});
     groups->at[id].paths++;
     groups->members[node] = (struct group_member){id, groups->at[id].open_calls++ == 0};
 }

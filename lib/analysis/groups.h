@@ -7,9 +7,14 @@
 enum grouping {
     BY_FUNCTION,
     BY_KERNEL,
-    /* By the plain name, in whichever domain. */
-    BY_RANGE,
 };
+
+static inline bool groups_take(enum grouping grouping, enum node_kind kind)
+{
+    if (grouping == BY_KERNEL)
+        return kind == NODE_KERNEL;
+    return kind != NODE_ROOT && kind != NODE_PLACEHOLDER && kind != NODE_KERNEL;
+}
 
 struct group {
     const char *name;

@@ -21,7 +21,7 @@ void merge_begin(struct merge *merge, struct run *run, const struct cct_profile 
     *merge = (struct merge){.run = run, .profile = profile};
     if (LIST_INIT(merge->metrics) && LIST_INIT(merge->modules) && LIST_INIT(merge->contexts) &&
         LIST_INIT(merge->facets) && LIST_INIT(merge->operations)) {
-        const char *none = text_at(merge, 0);
+        const char *none = names_text(&run->names, "");
         merge->operations.at[0] =
             (struct run_leaf){.placeholder = none, .api = none, .kernel = none};
     }

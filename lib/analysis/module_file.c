@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -78,11 +79,30 @@ static void index_symbols(struct spans *symbols, Dwfl_Module *module)
     spans_sort(symbols);
 }
 
+static bool lies_beside(const char *module, const char *folder, const char *name)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%.*s%s%s", (int)(basename(module) - module), module, folder, name);
+    return access(path, R_OK) == 0;
+}
+
+/* The standard search ends by loading debuginfod's client, so it is used only where it succeeds. */
+static int find_local_debuginfo(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+                                const char *path, const char *link, GElf_Word crc, char **found)
+{
+    bool is_near =
+        path && link && (lies_beside(path, "", link) || lies_beside(path, ".debug/", link));
+    return (is_near ? dwfl_standard_find_debuginfo : dwfl_build_id_find_debuginfo)(
+        module, data, name, base, path, link, crc, found);
+}
+
 void module_file_open(struct module_file *file, struct run *run, const struct run_module *module)
 {
     static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_build_id_find_elf,
                                              .find_debuginfo = dwfl_standard_find_debuginfo};
-    *file = (struct module_file){.session = dwfl_begin(&callbacks)};
+    static const Dwfl_Callbacks local = {.find_elf = dwfl_build_id_find_elf,
+                                         .find_debuginfo = find_local_debuginfo};
+    *file = (struct module_file){.session = dwfl_begin(run->is_own ? &local : &callbacks)};
     const char *problem = "out of memory";
     Dwfl_Module *opened = file->session && LIST_INIT(file->symbols)
                               ? open_verified(file->session, module, &problem)

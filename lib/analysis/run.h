@@ -122,6 +122,8 @@ struct run {
     /* Whether there are rows from sources with device times, and from sources without. */
     bool has_timed_source;
     bool has_timeless_source;
+    /* It is being read by the profiled process itself, which must not wait for a network. */
+    bool is_own;
 };
 
 /* `path` is a run's directory or one of its files. Free the run whether or not this succeeds. */

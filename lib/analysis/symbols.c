@@ -9,19 +9,21 @@
 
 bool symbols_open(struct symbols *symbols, struct run *run)
 {
-    *symbols =
-        (struct symbols){.run = run, .files = calloc(run->modules.count, sizeof *symbols->files)};
-    return symbols->files && TABLE_INIT(symbols->resolved, frame) && LIST_INIT(symbols->frames) &&
-           TABLE_INIT(symbols->starts, module);
+    *symbols = (struct symbols){.run = run};
+    return LIST_INIT(symbols->files) && TABLE_INIT(symbols->resolved, frame) &&
+           LIST_INIT(symbols->frames) && TABLE_INIT(symbols->starts, module);
 }
 
 bool symbols_close(struct symbols *symbols)
 {
     bool whole = !symbols->resolved.table.failed && !symbols->frames.table.failed &&
-                 !symbols->starts.table.failed;
-    for (uint32_t i = 0; symbols->files && i < symbols->run->modules.count; i++)
-        module_file_close(&symbols->files[i]);
-    free(symbols->files);
+                 !symbols->starts.table.failed && !symbols->files.table.failed;
+    for (uint32_t i = 1; i < symbols->files.count; i++) {
+        if (symbols->files.at[i])
+            module_file_close(symbols->files.at[i]);
+        free(symbols->files.at[i]);
+    }
+    table_free(&symbols->files.table);
     table_free(&symbols->resolved.table);
     table_free(&symbols->frames.table);
     table_free(&symbols->starts.table);
@@ -32,10 +34,15 @@ struct module_file *symbols_file(struct symbols *symbols, uint32_t module)
 {
     if (module == CCT_NO_MODULE || module >= CCT_FIRST_MARKER)
         return NULL;
-    struct module_file *file = &symbols->files[module];
-    if (!file->session)
-        module_file_open(file, symbols->run, &symbols->run->modules.at[module]);
-    return file;
+    while (symbols->files.count <= module) {
+        if (!table_add(&symbols->files.table, &(struct module_file *){NULL}))
+            return NULL;
+    }
+    struct module_file **file = &symbols->files.at[module];
+    if (!*file && (*file = malloc(sizeof **file)))
+        module_file_open(*file, symbols->run, &symbols->run->modules.at[module]);
+    symbols->files.table.failed |= !*file;
+    return *file;
 }
 
 static void index_starts(struct symbols *symbols, uint32_t module, const struct spans *all)

@@ -24,7 +24,8 @@ struct symbol_start {
 
 struct symbols {
     struct run *run;
-    struct module_file *files;
+    /* By module; NULL until it is opened. */
+    TABLE_OF(struct module_file *) files;
     TABLE_OF(struct resolved_frame) resolved;
     TABLE_OF(struct source_frame) frames;
     TABLE_OF(struct symbol_start) starts;
@@ -36,7 +37,7 @@ bool symbols_close(struct symbols *symbols);
 
 struct resolved_frame symbols_resolve(struct symbols *symbols, cct_frame frame);
 
-/* NULL for a marker, or for CCT_NO_MODULE. */
+/* NULL for a marker, for CCT_NO_MODULE, or when memory is short. */
 struct module_file *symbols_file(struct symbols *symbols, uint32_t module);
 
 /* The start of the one function in `module` with this linker's name, or 0. */

@@ -1,7 +1,6 @@
 /* gpucct events: lists a run's PAPI events. */
 #include "lib/cli/cli.h"
 #include "lib/cli/reading.h"
-#include "sde/catalog.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -23,35 +22,43 @@ static const char help[] =
     "example: gpucct events prof --metric launches --lines\n";
 
 struct listing {
-    const struct tree *tree;
+    const struct index *index;
     bool with_lines;
 };
 
-static void print_event(const struct event *event, void *data)
+static void print_event(struct event event, void *data)
 {
     const struct listing *listing = data;
-    printf(SDE_PREFIX "%s\t%" PRId64 "\t", event->name, event->value);
-    if (event->scope == EVENT_CONTEXT)
-        tree_write_path(stdout, listing->tree, event->place.node, listing->with_lines);
+    const struct subject *subject = event.subject;
+    int64_t value = subject->hidden ? 0 : event_value(listing->index, event);
+    if (value == 0 && subject->scope != EVENT_TOTAL)
+        return;
+    char name[EVENT_NAME_SIZE];
+    subject_event_name(subject, event_metric(listing->index, event)->name, name);
+    printf(SDE_PREFIX "%s\t%" PRId64 "\t", name, value);
+    if (subject->scope == EVENT_CONTEXT)
+        tree_write_path(stdout, &listing->index->live->paths.tree, subject->place.node,
+                        listing->with_lines);
     else
-        fputs(event->subject ? event->subject : "<whole run>", stdout);
-    if (listing->with_lines && event->place.file)
-        printf(" (%s:%u)", basename(event->place.file), event->place.line);
+        fputs(subject->name ? subject->name : "<whole run>", stdout);
+    if (listing->with_lines && subject->place.file)
+        printf(" (%s:%u)", basename(subject->place.file), subject->place.line);
     putchar('\n');
 }
 
-static int print_events(const struct reading *reading, bool with_lines)
+static int print_events(const struct index *index, const char *only, bool with_lines)
 {
-    struct listing listing = {&reading->paths.tree, with_lines};
-    struct catalog catalog;
-    bool listed = catalog_build(&catalog, &reading->paths);
-    remark_on_losses(&reading->run);
-    for (uint32_t metric = 1; listed && metric < reading->run.metrics.count; metric++) {
-        if (!reading->metric || metric == reading->metric)
-            listed = catalog_visit(&catalog, metric, false, print_event, &listing);
+    const struct run *run = &index->live->run;
+    struct listing listing = {index, with_lines};
+    uint32_t chosen;
+    if (!choose_metric(run, only, &chosen))
+        return EXIT_BAD_USAGE;
+    for (uint32_t metric = 1; metric < run->metrics.count; metric++) {
+        bool listed = chosen ? metric == chosen : !run->metrics.at[metric].absent;
+        for (enum event_scope scope = 0; listed && scope < EVENT_SCOPES; scope++)
+            index_visit(index, metric, scope, print_event, &listing);
     }
-    catalog_free(&catalog);
-    return listed ? 0 : complain("out of memory");
+    return 0;
 }
 
 static int list_events(struct arguments *arguments)
@@ -68,11 +75,11 @@ static int list_events(struct arguments *arguments)
         metric = option == 'm' ? optarg : metric;
         with_lines |= option == 'l';
     }
-    struct reading reading;
-    int status = reading_open(&reading, directory_operand(arguments), metric)
-                     ? print_events(&reading, with_lines)
+    struct event_reading reading;
+    int status = event_reading_open(&reading, directory_operand(arguments))
+                     ? print_events(&reading.index, metric, with_lines)
                      : EXIT_BAD_USAGE;
-    reading_close(&reading);
+    event_reading_close(&reading);
     return status;
 }
 

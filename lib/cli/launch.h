@@ -6,7 +6,6 @@
 #include <stdbool.h>
 
 #define RUNTIME_SONAME "libgpucct.so.0"
-#define PAPI_PRELOAD "libgpucct-papi.so"
 
 /* As a shell has them. */
 enum {

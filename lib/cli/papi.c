@@ -4,8 +4,9 @@
 #include "lib/cli/reading.h"
 #include "lib/cli/spelling.h"
 #include "lib/runtime/environment.h"
-#include "sde/catalog.h"
+#include "sde/plugin.h"
 #include "sde/requests.h"
+#include "sde/special_events.h"
 
 #if HAVE_SDE
 #include "sde/libsde.h"
@@ -20,7 +21,7 @@ static const char help[] =
     "usage: gpucct papi DIR -- COMMAND [ARGUMENT...]\n"
     "\n"
     "Runs a PAPI tool with the events of the run in DIR, which may still be going on.\n"
-    "The values are those at the moment the tool starts. `gpucct events DIR` lists\n"
+    "Each read gives the values of that moment. `gpucct events DIR` lists\n"
     "the names. One that the run does not have is refused, where PAPI would print -1.\n"
     "\n"
     "examples:\n"
@@ -28,62 +29,76 @@ static const char help[] =
     "  gpucct papi prof -- papi_native_avail -i sde:::\n";
 
 struct name_check {
-    struct catalog catalog;
+    const struct index *index;
     const char *directory;
+    struct spelling spelling;
     bool failed;
 };
 
 /* A name that had to be changed ends with a hash, so people type the subject, or its last part. */
-static void offer_event(const struct event *event, void *spelling)
+static void offer_event(struct event event, void *data)
 {
-    spelling_offer(spelling, event->name);
-    if (!event->subject)
+    struct name_check *check = data;
+    const char *subject = event.subject->name;
+    char name[EVENT_NAME_SIZE];
+    subject_event_name(event.subject, event_metric(check->index, event)->name, name);
+    spelling_offer(&check->spelling, name);
+    if (!subject)
         return;
-    int prefix = (int)(strchr(strchr(event->name, '.') + 1, '.') + 1 - event->name);
-    const char *last_colon = strrchr(event->subject, ':');
-    const char *forms[] = {event->subject, last_colon ? last_colon + 1 : event->subject};
+    int prefix = (int)(strchr(strchr(name, '.') + 1, '.') + 1 - name);
+    const char *last_colon = strrchr(subject, ':');
+    const char *forms[] = {subject, last_colon ? last_colon + 1 : subject};
     for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
         char typed[SPELLING_SIZE];
-        snprintf(typed, sizeof typed, "%.*s%s", prefix, event->name, forms[i]);
-        spelling_offer_as(spelling, event->name, typed);
+        snprintf(typed, sizeof typed, "%.*s%s", prefix, name, forms[i]);
+        spelling_offer_as(&check->spelling, name, typed);
     }
+}
+
+/* Contexts are many, and are tried only for a name that looks like one's. */
+static void find_nearest(struct name_check *check, const char *name, uint32_t named)
+{
+    const struct index *index = check->index;
+    enum event_scope last = strstr(name, ".ctx") ? EVENT_CONTEXT : EVENT_RANGE;
+    check->spelling = (struct spelling){.typed = name};
+    for (uint32_t metric = 1; metric < index->live->run.metrics.count; metric++) {
+        for (enum event_scope scope = 0; (!named || metric == named) && scope <= last; scope++)
+            index_visit(index, metric, scope, offer_event, check);
+    }
+    for (int i = 0; i < SDE_GROUP_COUNT; i++)
+        spelling_offer(&check->spelling, sde_groups[i].name);
 }
 
 static void check_name(const char *name, void *data)
 {
     struct name_check *check = data;
-    struct event event;
-    if (catalog_find(&check->catalog, name, &event))
+    struct event event = index_find(check->index, name);
+    bool present = check_present(&check->index->live->run, event.metric);
+    if (present && ((event.subject && event.metric) || sde_group_named(name)))
         return;
-    struct spelling spelling = {.typed = name};
-    uint32_t named = catalog_metric_of(&check->catalog, name);
     check->failed = true;
-    if (!check_present(check->catalog.paths->tree.run, named))
-        return;
-    for (uint32_t metric = 1; metric < check->catalog.paths->tree.run->metrics.count; metric++) {
-        if (!named || metric == named)
-            catalog_visit(&check->catalog, metric, named != 0, offer_event, &spelling);
+    if (present && is_extra_event(name)) {
+        remark(SDE_PREFIX "%s exists only inside the profiled process; read it there, under "
+                          "`gpucct run --papi`",
+               name);
+    } else if (present) {
+        find_nearest(check, name, event.metric);
+        const char *second = check->spelling.runner_up;
+        remark("unknown event " SDE_PREFIX "%s; the nearest is " SDE_PREFIX
+               "%s, %s%s%sand `gpucct events %s` lists them all",
+               name, check->spelling.nearest, second[0] ? "then " SDE_PREFIX : "", second,
+               second[0] ? ", " : "", check->directory);
     }
-    remark("unknown event " SDE_PREFIX "%s; the nearest is " SDE_PREFIX
-           "%s, and `gpucct events %s` lists them all",
-           name, spelling.nearest, check->directory);
 }
 
 static bool check_run(const char *directory, char *const *words)
 {
-    struct reading reading;
-    struct name_check check = {.directory = directory};
-    check.failed = !reading_open(&reading, directory, NULL);
-    if (!check.failed && !catalog_build(&check.catalog, &reading.paths)) {
-        remark("out of memory");
-        check.failed = true;
-    }
-    if (!check.failed) {
-        remark_on_losses(&reading.run);
+    struct event_reading reading;
+    struct name_check check = {.index = &reading.index, .directory = directory};
+    check.failed = !event_reading_open(&reading, directory);
+    if (!check.failed)
         requests_visit(words, check_name, &check);
-    }
-    catalog_free(&check.catalog);
-    reading_close(&reading);
+    event_reading_close(&reading);
     return !check.failed;
 }
 
@@ -107,7 +122,7 @@ static bool preload(char *library)
         return environment_append("LD_PRELOAD", library);
     *strrchr(library, '/') = '\0';
     return environment_append("LD_LIBRARY_PATH", library) &&
-           environment_append("LD_PRELOAD", PAPI_PRELOAD);
+           environment_append("LD_PRELOAD", PAPI_PLUGIN_FILE);
 }
 
 static int run_tool(struct arguments *arguments)
@@ -131,7 +146,7 @@ static int run_tool(struct arguments *arguments)
 
     char library[PATH_MAX];
     char absolute[PATH_MAX];
-    if (!find_library(library, PAPI_PRELOAD))
+    if (!find_library(library, PAPI_PLUGIN_FILE))
         return complain("cannot find %s; run gpucct from where `make install` put it", library);
     if (!realpath(directory, absolute) || setenv(ENV_PROFILE, absolute, 1) != 0 ||
         !preload(library))

@@ -38,6 +38,14 @@ static void remark_on_run(const struct run *run, const char *path)
                path);
 }
 
+bool choose_metric(const struct run *run, const char *name, uint32_t *metric)
+{
+    *metric = name ? run_metric(run, name) : 0;
+    if (name && !*metric)
+        explain_metric(run, name);
+    return (!name || *metric) && check_present(run, *metric);
+}
+
 bool reading_open(struct reading *reading, const char *path, const char *metric)
 {
     *reading = (struct reading){0};
@@ -48,12 +56,7 @@ bool reading_open(struct reading *reading, const char *path, const char *metric)
         remark("%s", error.text);
         return false;
     }
-    reading->metric = metric ? run_metric(&reading->run, metric) : 0;
-    if (metric && !reading->metric) {
-        explain_metric(&reading->run, metric);
-        return false;
-    }
-    if (!check_present(&reading->run, reading->metric))
+    if (!choose_metric(&reading->run, metric, &reading->metric))
         return false;
     if (!call_paths_build(&reading->paths, &reading->run)) {
         remark("out of memory reading %s", path);
@@ -67,6 +70,29 @@ void reading_close(struct reading *reading)
 {
     call_paths_free(&reading->paths);
     run_free(&reading->run);
+}
+
+bool event_reading_open(struct event_reading *reading, const char *path)
+{
+    *reading = (struct event_reading){0};
+    struct cct_error error = {"out of memory"};
+    if (!path)
+        return false;
+    if (!live_run_open(&reading->live, path, &error) ||
+        !index_init(&reading->index, &reading->live) ||
+        !index_catch_up(&reading->index, NULL, NULL, &error)) {
+        remark("%s", error.text);
+        return false;
+    }
+    remark_on_run(&reading->live.run, path);
+    remark_on_losses(&reading->live.run);
+    return true;
+}
+
+void event_reading_close(struct event_reading *reading)
+{
+    index_free(&reading->index);
+    live_run_close(&reading->live);
 }
 
 void list_losses(const struct run *run, struct loss losses[LOSS_KINDS])

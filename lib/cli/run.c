@@ -24,10 +24,13 @@ static const char help[] =
     "      --unified-memory\n"
     "                     also record page migrations and faults (cupti only)\n"
     "      --unwinder U   fast (default) or libunwind\n"
+    "      --papi WORDS   the program's own PAPI events: auto (default) if it links\n"
+    "                     PAPI, on, or off; or with the extras of a list such as\n"
+    "                     counters,durations,allocations\n"
     "\n"
     "A linked program takes these from " ENV_OUTPUT ", " ENV_FORCE ", " ENV_CUDA
-    ",\n" ENV_UNIFIED_MEMORY " and " ENV_UNWINDER ", and so does this command where no\n"
-    "option is given.\n"
+    ",\n" ENV_UNIFIED_MEMORY ", " ENV_UNWINDER " and " ENV_PAPI ", and so does this command\n"
+    "where no option is given.\n"
     "\n"
     "example: gpucct run -o prof -- ./solver --steps 100\n";
 
@@ -35,6 +38,7 @@ struct options {
     const char *output;
     const char *cuda;
     const char *unwinder;
+    const char *papi;
     bool force;
     bool unified_memory;
     enum cuda_source source;
@@ -47,6 +51,7 @@ static bool parse(struct arguments *arguments, struct options *options)
                                           {"cuda", required_argument, NULL, 'c'},
                                           {"unwinder", required_argument, NULL, 'u'},
                                           {"unified-memory", no_argument, NULL, 'm'},
+                                          {"papi", required_argument, NULL, 'p'},
                                           HELP_OPTION,
                                           {0}};
     for (int option; (option = next_option(arguments, "+:ho:", known)) != OPTIONS_END;) {
@@ -55,6 +60,7 @@ static bool parse(struct arguments *arguments, struct options *options)
         options->output = option == 'o' ? optarg : options->output;
         options->cuda = option == 'c' ? optarg : options->cuda;
         options->unwinder = option == 'u' ? optarg : options->unwinder;
+        options->papi = option == 'p' ? optarg : options->papi;
         options->force |= option == 'f';
         options->unified_memory |= option == 'm';
     }
@@ -75,6 +81,8 @@ static bool check_options(struct options *options)
     else if (unwinder && strcasecmp(unwinder, "fast") != 0 &&
              strcasecmp(unwinder, "libunwind") != 0)
         remark("unknown unwinder '%s'; choose fast or libunwind", unwinder);
+    else if (!papi_setting_named(options->papi, &(struct papi_setting){0}))
+        remark("unknown PAPI setting '%s'; choose " PAPI_CHOICES, options->papi);
     else
         return true;
     return false;
@@ -129,7 +137,7 @@ static bool prepare_environment(const struct options *options, const char *direc
     snprintf(pid, sizeof pid, "%d", (int)getpid());
     return set_if_given(ENV_OUTPUT, directory) && set_if_given(ENV_RUN_ID, run) &&
            set_if_given(ENV_RUN_PID, pid) && set_if_given(ENV_CUDA, options->cuda) &&
-           set_if_given(ENV_UNWINDER, options->unwinder) &&
+           set_if_given(ENV_UNWINDER, options->unwinder) && set_if_given(ENV_PAPI, options->papi) &&
            set_if_given(ENV_UNIFIED_MEMORY, options->unified_memory ? "1" : NULL) &&
            environment_attach(library, options->source) && preload(library);
 }
@@ -139,6 +147,7 @@ static int run_program(struct arguments *arguments)
     struct options options = {.output = environment_value(ENV_OUTPUT),
                               .cuda = environment_value(ENV_CUDA),
                               .unwinder = environment_value(ENV_UNWINDER),
+                              .papi = environment_value(ENV_PAPI),
                               .force = environment_flag(ENV_FORCE),
                               .unified_memory = environment_flag(ENV_UNIFIED_MEMORY)};
     if (!parse(arguments, &options))

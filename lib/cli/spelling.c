@@ -2,6 +2,7 @@
 #include "lib/cli/spelling.h"
 
 #include <ctype.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
@@ -32,8 +33,17 @@ void spelling_offer(struct spelling *spelling, const char *candidate)
 void spelling_offer_as(struct spelling *spelling, const char *candidate, const char *alias)
 {
     size_t distance = edit_distance(alias, spelling->typed);
-    if (spelling->nearest[0] && distance >= spelling->distance)
-        return;
-    snprintf(spelling->nearest, sizeof spelling->nearest, "%s", candidate);
-    spelling->distance = distance;
+    bool is_nearest = strcmp(candidate, spelling->nearest) == 0;
+    if (!spelling->nearest[0] || distance < spelling->distance) {
+        if (!is_nearest) {
+            memcpy(spelling->runner_up, spelling->nearest, sizeof spelling->runner_up);
+            spelling->runner_up_distance = spelling->distance;
+        }
+        snprintf(spelling->nearest, sizeof spelling->nearest, "%s", candidate);
+        spelling->distance = distance;
+    } else if (!is_nearest &&
+               (!spelling->runner_up[0] || distance < spelling->runner_up_distance)) {
+        snprintf(spelling->runner_up, sizeof spelling->runner_up, "%s", candidate);
+        spelling->runner_up_distance = distance;
+    }
 }

@@ -13,6 +13,8 @@ struct spelling {
     const char *typed;
     char nearest[SPELLING_SIZE];
     size_t distance;
+    char runner_up[SPELLING_SIZE];
+    size_t runner_up_distance;
 };
 
 void spelling_offer(struct spelling *spelling, const char *candidate);

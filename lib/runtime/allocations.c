@@ -1,7 +1,11 @@
 /* Keeps the maps of live allocations and the memory gauges in step, under one lock. */
 #include "lib/runtime/allocations.h"
 
+#include <gpucct/gpucct.h>
+
 #include "cct/clock.h"
+
+#include <errno.h>
 
 /* Claiming the thread keeps a signal handler from asking for the lock that we hold. */
 static struct process *lock_memory(void)
@@ -34,7 +38,7 @@ static struct cct_gauge *device_gauge(struct process *process, uint32_t device)
 
 static void hold(struct process *process, const struct tally *owner, int64_t change)
 {
-    if (change == 0)
+    if (change == 0 || tally_is_paused(owner))
         return;
     cct_row_hold(owner->row, process->writer.gauges[cct_kinds[owner->kind].layout.gauge], change);
     uint32_t device = owner->qualifiers.device - 1;
@@ -57,6 +61,9 @@ static void retire(struct process *process, const struct range *range)
             (struct retired_allocation){range->base, range->size, cct_now_ns(), range->owner};
 }
 
+static void drop_overlaps(struct process *process, enum address_space space, uintptr_t base,
+                          uint64_t size);
+
 static void drop(struct process *process, enum address_space space, const struct range *range)
 {
     const struct tally *owner = range->owner;
@@ -64,6 +71,10 @@ static void drop(struct process *process, enum address_space space, const struct
         range->backing ? find(process, (struct allocation_key){SPACE_HANDLES, range->backing})
                        : NULL;
     hold(process, owner, -(int64_t)range->bytes);
+    if (range->in_papi_set)
+        papi_hold(owner->context, false);
+    if (space == SPACE_POINTERS)
+        drop_overlaps(process, SPACE_BLOCKS, range->base, range->size);
     if (owner->qualifiers.memory & CCT_MEMORY_MANAGED)
         retire(process, range);
     range_map_remove(&process->allocations[space], range->base);
@@ -81,13 +92,19 @@ static void drop_overlaps(struct process *process, enum address_space space, uin
 
 static void insert(struct process *process, enum address_space space, struct range added)
 {
+    const struct tally *owner = added.owner;
     added.serial = ++process->allocation_serial;
     added.references = 1;
+    added.in_papi_set = (papi_extras & GPUCCT_PAPI_ALLOCATIONS) && added.bytes > 0 &&
+                        owner->kind == CCT_ALLOC && !tally_is_paused(owner);
     drop_overlaps(process, space, added.base, added.size);
-    if (range_map_insert(&process->allocations[space], &added))
-        hold(process, added.owner, (int64_t)added.bytes);
-    else
+    if (!range_map_insert(&process->allocations[space], &added)) {
         process_lose(CCT_LOSS_DROPPED, 1);
+        return;
+    }
+    hold(process, owner, (int64_t)added.bytes);
+    if (added.in_papi_set)
+        papi_hold(owner->context, true);
 }
 
 void allocation_add(struct allocation_key key, uint64_t bytes, struct tally *owner, uintptr_t scope)
@@ -102,6 +119,37 @@ void allocation_add(struct allocation_key key, uint64_t bytes, struct tally *own
                           .bytes = bytes,
                           .scope = scope});
     unlock_memory(process);
+}
+
+int allocation_add_block(uintptr_t base, uint64_t bytes, struct tally *owner)
+{
+    struct process *process = lock_memory();
+    if (!process)
+        return -EIO;
+    const struct range *whole = range_map_overlap(&process->allocations[SPACE_POINTERS], base, 1);
+    int result = 0;
+    if (!whole || bytes > whole->size - (base - whole->base))
+        result = -ENOENT;
+    else if (range_map_overlap(&process->allocations[SPACE_BLOCKS], base, bytes))
+        result = -EEXIST;
+    else
+        insert(process, SPACE_BLOCKS,
+               (struct range){.base = base, .size = bytes, .owner = owner, .bytes = bytes});
+    unlock_memory(process);
+    return result;
+}
+
+bool allocation_find(struct allocation_key key, struct range *copy)
+{
+    struct process *process = lock_memory();
+    if (!process)
+        return false;
+    const struct range *range = range_map_overlap(&process->allocations[key.space], key.address, 1);
+    bool found = range && ((const struct tally *)range->owner)->row;
+    if (found)
+        *copy = *range;
+    unlock_memory(process);
+    return found;
 }
 
 void allocation_end_scope(uintptr_t scope)

@@ -18,6 +18,12 @@ void allocation_add(struct allocation_key key, uint64_t bytes, struct tally *own
                     uintptr_t scope);
 void allocation_end_scope(uintptr_t scope);
 
+/* As gpucct_object_declare. A block ends with the allocation around it, at the latest. */
+int allocation_add_block(uintptr_t base, uint64_t bytes, struct tally *owner);
+
+/* Copies the range around an address, unless nobody is known to have allocated it. */
+bool allocation_find(struct allocation_key key, struct range *copy);
+
 /*
  * Notes addresses that lead to memory which is charged elsewhere, or to nobody. They keep the
  * allocation with the handle `backing` alive; if there is no such, they are some device's.

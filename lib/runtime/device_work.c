@@ -41,10 +41,10 @@ void device_work_charge(struct correlation *table, const struct device_work *wor
         if (tally && !has_call)
             process_lose(CCT_LOSS_UNATTRIBUTED, 1);
         if (tally && is_uncounted(outcome, work))
-            cct_row_count(tally->row, tally->kind, count, work->bytes, 0);
+            tally_add(tally, &(struct counted){.count = count, .bytes = work->bytes});
     }
     if (tally && has_time)
-        cct_row_time(tally->row, tally->kind, ns, outcome == CORRELATION_AGAIN ? 0 : count);
+        tally_time(tally, ns, outcome == CORRELATION_AGAIN ? 0 : count);
     if (tally && work->kind == CCT_KERNEL)
         kernels_note_launch(tally, &work->configuration, has_time ? &ns : NULL);
 }

@@ -1,6 +1,8 @@
 /* Reads and edits the environment, for the launcher and for a linked program alike. */
 #include "lib/runtime/environment.h"
 
+#include <gpucct/gpucct.h>
+
 #include "lib/runtime/warn.h"
 
 #include <stdio.h>
@@ -21,6 +23,47 @@ bool cuda_source_named(const char *name, enum cuda_source *source)
             return true;
     }
     return !name || strcasecmp(name, names[CUDA_BY_CUPTI]) == 0;
+}
+
+static bool add_papi_word(struct papi_setting *setting, const char *word, size_t length)
+{
+    static const struct {
+        const char *word;
+        struct papi_setting means;
+    } words[] = {
+        {"auto", {PAPI_IF_PRESENT, 0}},
+        {"on", {PAPI_ON, 0}},
+        {"1", {PAPI_ON, 0}},
+        {"off", {PAPI_OFF, 0}},
+        {"0", {PAPI_OFF, 0}},
+        {"counters", {PAPI_ON, GPUCCT_PAPI_COUNTERS}},
+        {"durations", {PAPI_ON, GPUCCT_PAPI_DURATIONS}},
+        {"allocations", {PAPI_ON, GPUCCT_PAPI_ALLOCATIONS}},
+    };
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
+        if (strlen(words[i].word) != length || strncasecmp(words[i].word, word, length) != 0)
+            continue;
+        bool agrees = setting->mode == PAPI_IF_PRESENT || setting->mode == words[i].means.mode;
+        *setting =
+            (struct papi_setting){words[i].means.mode, setting->extras | words[i].means.extras};
+        return agrees;
+    }
+    return false;
+}
+
+bool papi_setting_named(const char *words, struct papi_setting *setting)
+{
+    static const char separators[] = ", \t\r\n";
+    struct papi_setting found = {0};
+    *setting = found;
+    while (words && *(words += strspn(words, separators))) {
+        size_t length = strcspn(words, separators);
+        if (!add_papi_word(&found, words, length))
+            return false;
+        words += length;
+    }
+    *setting = found;
+    return true;
 }
 
 const char *environment_value(const char *name)

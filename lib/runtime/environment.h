@@ -9,6 +9,9 @@
 #define ENV_CUDA "GPUCCT_CUDA"
 #define ENV_UNIFIED_MEMORY "GPUCCT_UNIFIED_MEMORY"
 #define ENV_UNWINDER "GPUCCT_UNWINDER"
+#define ENV_PAPI "GPUCCT_PAPI"
+/* Names the run whose events a preloaded libgpucct-papi.so serves. */
+#define ENV_PROFILE "GPUCCT_PROFILE"
 #define ENV_RUN_ID "GPUCCT_RUN_ID"
 /* The process that `gpucct run` became, which alone speaks for the run as a whole. */
 #define ENV_RUN_PID "GPUCCT_RUN_PID"
@@ -25,6 +28,20 @@ enum cuda_source {
 
 /* NULL names the default, which is also what an unknown name leaves in `source`. */
 bool cuda_source_named(const char *name, enum cuda_source *source);
+
+#define PAPI_CHOICES "on, off, auto, or a list of counters, durations and allocations"
+
+struct papi_setting {
+    enum {
+        PAPI_IF_PRESENT,
+        PAPI_ON,
+        PAPI_OFF
+    } mode;
+    unsigned extras;
+};
+
+/* Likewise. */
+bool papi_setting_named(const char *words, struct papi_setting *setting);
 
 /* The variable's value, or NULL if it is unset or empty. */
 const char *environment_value(const char *name);

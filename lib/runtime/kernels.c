@@ -80,7 +80,7 @@ static void add_time(struct cct_configuration *configuration, int64_t ns)
 bool kernels_note_launch(const struct tally *tally, const struct cct_configuration_key *key,
                          const uint64_t *ns)
 {
-    struct thread *thread = thread_enter();
+    struct thread *thread = tally_is_paused(tally) ? NULL : thread_enter();
     if (!thread)
         return false;
     struct cct_configuration_key named = *key;

@@ -1,11 +1,11 @@
 /* What happens when the runtime is loaded and when the process ends. Neither opens a profile. */
-#include "lib/runtime/environment.h"
+#include "lib/runtime/companion.h"
+#include "lib/runtime/papi.h"
 #include "lib/runtime/process.h"
 #include "lib/runtime/settings.h"
 #include "lib/runtime/warn.h"
 #include "lib/source/sanitizer/subscriber.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -15,10 +15,8 @@ static pid_t launched_pid;
 /* A linked program does for itself and its children what `gpucct run` would have done. */
 static void attach_linked_program(void)
 {
-    Dl_info self;
-    char library[PATH_MAX];
-    if (!dladdr(&launched_pid, &self) || !realpath(self.dli_fname, library) ||
-        !environment_attach(library, settings()->cuda) ||
+    const char *library = companion_own_path();
+    if (!library[0] || !environment_attach(library, settings()->cuda) ||
         setenv(ENV_RUN_ID, settings()->run, 1) != 0 ||
         setenv(ENV_OUTPUT, settings()->directory, 1) != 0)
         warn_line("GPU calls may go unrecorded: cannot set up the environment; use `gpucct run`");
@@ -38,8 +36,10 @@ static void start_sanitizer(void)
 #define sanitizer_process_ends() false
 #endif
 
-__attribute__((constructor)) static void on_load(void)
+/* glibc passes a constructor the program's arguments. */
+__attribute__((constructor)) static void on_load(int count, char **arguments)
 {
+    (void)count;
     int saved_errno = errno;
     settings();
     const char *pid = environment_value(ENV_RUN_PID);
@@ -49,6 +49,7 @@ __attribute__((constructor)) static void on_load(void)
         attach_linked_program();
     if (settings()->cuda == CUDA_BY_SANITIZER)
         start_sanitizer();
+    papi_start(arguments);
     errno = saved_errno;
 }
 

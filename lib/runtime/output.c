@@ -1,6 +1,7 @@
 /* Opens the profile in the run's directory, or beside it if another run is there. */
 #include "lib/runtime/output.h"
 
+#include "cct/tree.h"
 #include "lib/runtime/environment.h"
 #include "lib/runtime/settings.h"
 #include "lib/runtime/warn.h"
@@ -83,6 +84,15 @@ static void describe_process(struct cct_writer *writer)
     describe_command(writer);
 }
 
+/* CCT_ROOT. The first slot adds a root of its own later, and readers take the two for one. */
+static void add_root(struct cct_writer *writer)
+{
+    struct cct_tree tree = {.writer = writer};
+    cct_frame root = cct_make_frame(CCT_MARK_THREAD, 0);
+    cct_tree_insert(&tree, 0, &root, 1);
+    cct_map_free(&tree.traces);
+}
+
 bool output_open(struct cct_writer *writer)
 {
     struct cct_error error;
@@ -92,5 +102,6 @@ bool output_open(struct cct_writer *writer)
         return false;
     }
     describe_process(writer);
+    add_root(writer);
     return true;
 }

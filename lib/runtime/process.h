@@ -15,11 +15,14 @@ enum process_state {
 enum address_space {
     SPACE_POINTERS,
     SPACE_HANDLES,
+    /* Parts of pointers' allocations, which the program's own pools give out. */
+    SPACE_BLOCKS,
     SPACE_COUNT,
 };
 
 enum {
     MAX_DEVICES = 256,
+    MAX_OWN_METRICS = 256,
     MAX_RETIRED_ALLOCATIONS = 65536,
 };
 
@@ -34,11 +37,16 @@ struct retired_allocation {
 struct process {
     _Atomic enum process_state state;
     struct cct_writer writer;
+    _Atomic bool has_paused;
 
-    /* Guards starting, and the thread slots. */
+    /* Guards starting, the thread slots, and where the program's metrics are in the file. */
     struct cct_lock lock;
     struct thread *free_threads;
     uint32_t thread_slots;
+    uint32_t own_metrics[MAX_OWN_METRICS];
+
+    /* The file as the client API reads it, once it has been asked to. */
+    struct gpucct_profile *_Atomic own_profile;
 
     /* Guards changes to the allocations and to the gauges. */
     struct cct_lock memory_lock;

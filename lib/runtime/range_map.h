@@ -27,6 +27,7 @@ struct range {
     uint64_t references;
     uintptr_t scope;
     uintptr_t backing;
+    bool in_papi_set;
 };
 
 /* `range` must not be empty, nor overlap one in the map. False when memory is short. */

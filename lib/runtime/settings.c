@@ -31,6 +31,8 @@ static void read_settings(void)
     if (!cuda_source_named(environment_value(ENV_CUDA), &current.cuda))
         warn_line(ENV_CUDA "=%s is none of " CUDA_SOURCES "; using cupti",
                   environment_value(ENV_CUDA));
+    if (!papi_setting_named(environment_value(ENV_PAPI), &current.papi))
+        warn_line(ENV_PAPI "=%s is not " PAPI_CHOICES "; using auto", environment_value(ENV_PAPI));
     current.unified_memory = environment_flag(ENV_UNIFIED_MEMORY);
     current.fast_unwinder = is_default(ENV_UNWINDER, "fast", "libunwind") && HAVE_FAST_UNWINDER;
 }

@@ -14,6 +14,7 @@ struct settings {
     enum cuda_source cuda;
     bool unified_memory;
     bool fast_unwinder;
+    struct papi_setting papi;
 };
 
 const struct settings *settings(void);

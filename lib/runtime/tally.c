@@ -4,6 +4,9 @@
 #include "cct/hash.h"
 #include "lib/runtime/range_sets.h"
 #include "lib/runtime/ranges.h"
+#include "lib/runtime/subscribers.h"
+
+_Atomic bool recording_paused;
 
 static struct cct_map_value add_operation(struct thread *thread, const struct operation *operation,
                                           const char *name, uint64_t key)
@@ -63,14 +66,28 @@ static bool store_attributes(struct cct_writer *writer, const struct qualifiers 
     return true;
 }
 
-static struct tally *add_tally(struct thread *thread, struct tally wanted, const char *name)
+static struct cct_row *add_row(struct thread *thread, const struct tally *tally)
 {
     struct cct_writer *writer = thread->capture.tree.writer;
     uint32_t attributes;
-    if (store_attributes(writer, &wanted.qualifiers, &attributes))
-        wanted.row =
-            cct_writer_row(writer, wanted.kind, wanted.context, wanted.operation, attributes);
-    wanted.name = cct_writer_string(writer, name).id;
+    if (tally_is_paused(tally)) {
+        if (!atomic_exchange(&process_current()->has_paused, true))
+            cct_writer_property(writer, "paused", "yes");
+        return cct_arena_alloc(&thread->arena, sizeof(struct cct_row));
+    }
+    struct cct_row *row =
+        store_attributes(writer, &tally->qualifiers, &attributes)
+            ? cct_writer_row(writer, tally->kind, tally->context, tally->operation, attributes)
+            : NULL;
+    papi_follow();
+    return row;
+}
+
+static struct tally *add_tally(struct thread *thread, struct tally wanted, const char *name)
+{
+    wanted.row = add_row(thread, &wanted);
+    wanted.name = cct_writer_string(thread->capture.tree.writer, name).id;
+    wanted.kernel = name;
     struct tally *tally = wanted.row ? cct_arena_alloc(&thread->arena, sizeof *tally) : NULL;
     if (tally)
         *tally = wanted;
@@ -117,6 +134,13 @@ static struct tally *find_tally(struct thread *thread, cct_handle context,
     return tally;
 }
 
+cct_handle tally_locate(struct thread *thread, const struct origin *origin, uint32_t *ranges)
+{
+    bool paused = recording_paused;
+    *ranges = paused ? 0 : ranges_current(thread);
+    return paused ? PAUSED_CONTEXT : capture_context(&thread->capture, origin);
+}
+
 struct tally *tally_at(struct thread *thread, cct_handle context, const struct operation *operation)
 {
     struct tally *tally = context ? find_tally(thread, context, operation) : NULL;
@@ -141,8 +165,16 @@ struct tally *tally_here(const struct origin *origin, const struct operation *op
     if (!thread)
         return NULL;
     struct operation in_ranges = *operation;
-    in_ranges.qualifiers.ranges = ranges_current(thread);
-    struct tally *tally = tally_at(thread, capture_context(&thread->capture, origin), &in_ranges);
+    cct_handle context = tally_locate(thread, origin, &in_ranges.qualifiers.ranges);
+    struct tally *tally = tally_at(thread, context, &in_ranges);
     thread_leave(thread);
     return tally;
+}
+
+void tally_announce(const struct tally *tally, const struct counted *counted)
+{
+    if (tally_is_paused(tally))
+        return;
+    papi_count(tally->kind, counted->count, counted->bytes);
+    subscribers_notify(tally, counted);
 }

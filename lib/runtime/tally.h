@@ -3,6 +3,7 @@
 #define RUNTIME_TALLY_H
 
 #include "cct/row.h"
+#include "lib/runtime/papi.h"
 #include "lib/runtime/thread.h"
 
 /* What tells an operation's rows in one context apart. Each is 0 for none. It has no padding. */
@@ -30,12 +31,30 @@ struct operation {
 struct tally {
     struct cct_row *row;
     const char *api;
+    /* As the driver names it, or "". */
+    const char *kernel;
     cct_handle context;
     enum cct_kind kind;
     uint32_t operation;
     cct_string name;
     struct qualifiers qualifiers;
 };
+
+/*
+ * The context of what happens during a pause. Its rows are in no file, so sources go on as ever:
+ * allocations stay known, and device records find their calls.
+ */
+#define PAUSED_CONTEXT ((cct_handle)UINT32_MAX)
+
+extern _Atomic bool recording_paused;
+
+static inline bool tally_is_paused(const struct tally *tally)
+{
+    return tally->context == PAUSED_CONTEXT;
+}
+
+/* The context of an operation that is being called now. Also gives the ranges that are open. */
+cct_handle tally_locate(struct thread *thread, const struct origin *origin, uint32_t *ranges);
 
 /* The thread's tally in `context`. NULL, with the loss counted, if it is 0 or cannot be stored. */
 struct tally *tally_at(struct thread *thread, cct_handle context,
@@ -47,10 +66,43 @@ struct tally *tally_in(cct_handle context, const struct operation *operation);
 /* The same in the context of `origin`, and the ranges that are open now. */
 struct tally *tally_here(const struct origin *origin, const struct operation *operation);
 
-/* Counts one call that returned. Only for the thread that got the tally. */
+/* As in gpucct_operation_t. */
+struct operands {
+    uintptr_t source;
+    uintptr_t target;
+    uint64_t source_offset;
+    uint64_t target_offset;
+};
+
+struct counted {
+    uint64_t count;
+    uint64_t bytes;
+    uint64_t api_ns;
+    struct operands operands;
+};
+
+extern _Atomic unsigned subscriber_count;
+void tally_announce(const struct tally *tally, const struct counted *counted);
+
+/* Counts operations. Only for the thread that got the tally, once it has left its slot. */
+static inline void tally_add(struct tally *tally, const struct counted *counted)
+{
+    cct_row_count(tally->row, tally->kind, counted->count, counted->bytes, counted->api_ns);
+    if (subscriber_count || papi_extras)
+        tally_announce(tally, counted);
+}
+
 static inline void tally_count(struct tally *tally, uint64_t bytes, uint64_t api_ns)
 {
-    cct_row_count(tally->row, tally->kind, 1, bytes, api_ns);
+    tally_add(tally, &(struct counted){1, bytes, api_ns, {0}});
+}
+
+/* Adds device time, from any thread. `timed` operations had none before. */
+static inline void tally_time(const struct tally *tally, uint64_t ns, uint64_t timed)
+{
+    cct_row_time(tally->row, tally->kind, ns, timed);
+    if (papi_extras && tally->kind == CCT_KERNEL && !tally_is_paused(tally))
+        papi_time_kernel(ns);
 }
 
 #endif

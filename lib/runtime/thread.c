@@ -4,6 +4,11 @@
 #include "lib/runtime/settings.h"
 
 #include <errno.h>
+#include <signal.h>
+
+enum {
+    OWN_STACK_SIZE = 8 * 1024 * 1024
+};
 
 _Thread_local struct thread *this_thread;
 
@@ -80,4 +85,20 @@ struct thread *thread_attach(void)
     if (process)
         this_thread = thread;
     return thread;
+}
+
+bool thread_start_own(pthread_t *thread, void *(*function)(void *), void *data)
+{
+    pthread_attr_t attributes;
+    sigset_t all;
+    sigset_t before;
+    if (pthread_attr_init(&attributes) != 0)
+        return false;
+    pthread_attr_setstacksize(&attributes, OWN_STACK_SIZE);
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    bool started = pthread_create(thread, &attributes, function, data) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_attr_destroy(&attributes);
+    return started;
 }

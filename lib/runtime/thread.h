@@ -19,6 +19,7 @@ struct thread {
     struct capture capture;
     struct cct_map operations;
     struct cct_map tallies;
+    struct cct_map own_rows;
     struct cct_map range_names;
     struct cct_map range_sets;
     struct cct_map configurations;
@@ -31,6 +32,9 @@ struct thread {
 extern _Thread_local struct thread *this_thread __attribute__((tls_model("initial-exec")));
 
 struct thread *thread_attach(void);
+
+/* Starts a thread of gpucct's own, to which the program's signals are never delivered. */
+bool thread_start_own(pthread_t *thread, void *(*function)(void *), void *data);
 
 /*
  * Claims the calling thread's slot until thread_leave, which also restores errno. NULL if nothing

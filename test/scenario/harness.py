@@ -111,6 +111,12 @@ def record(*command, options=(), **keywords):
     return Profile(directory, gpucct("run", "-o", directory, *options, "--", *command, **keywords))
 
 
+def linked(*command, env=None, **keywords):
+    """Runs a program that links gpucct."""
+    directory = fresh()
+    return Profile(directory, execute(*command, env={"GPUCCT_OUTPUT": directory, **(env or {})}, **keywords))
+
+
 def build(compiler, *words, name="program"):
     need(compiler)
     output = fresh(name)

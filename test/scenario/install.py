@@ -45,12 +45,13 @@ class Library(unittest.TestCase):
 
     def test_shows_only_its_entry_points(self):
         shown = {name.split("@")[0] for name in self.symbols("--defined-only")}
+        declared = set(re.findall(r"^\w.*\b(gpucct_\w+(?<!_t))\(", (INCLUDEDIR / "gpucct/gpucct.h").read_text(), re.M))
         self.assertEqual(shown - {"InitializeInjection", "InitializeInjectionNvtx2", "clInitLayer", "clGetLayerInfo"},
-                         {"GPUCCT_0.1", "gpucct_context"})
+                         declared | {"GPUCCT_0.1", "papi_sde_hook_list_events"})
 
     def test_calls_nothing_that_glibc_2_28_lacks(self):
         # These are older, and only moved into libc or gained a symbol version later.
-        older = r"(dl(addr|error|info|open|sym)|pthread_\w+|[fl]?stat|__isoc23_\w+)@"
+        older = r"(dl(addr|close|error|info|open|sym)|pthread_\w+|[fl]?stat|__isoc23_\w+)@"
         newer = [name for name in self.symbols("--undefined-only")
                  if int((re.findall(r"@GLIBC_2\.(\d+)", name) or [0])[0]) > 28 and not re.match(older, name)]
         self.assertEqual(newer, [])

@@ -6,9 +6,9 @@ import shutil
 import subprocess
 import unittest
 
-from harness import (BINDIR, BUILD, GPUCCT, SOURCE, Profile, environment, execute, fresh, gpucct, main, need,
-                     need_part, record, stacks)
-from standin import cuda_build, on_standin, record_cuda
+from harness import (BINDIR, BUILD, GPUCCT, LIBDIR, PROGRAMS, SOURCE, Profile, build, environment, execute, fresh,
+                     gpucct, main, need, need_part, record, stacks)
+from standin import SCENARIOS, cuda_build, on_standin, record_cuda
 
 PREFIX = "sde:::gpucct::"
 
@@ -84,6 +84,59 @@ class Events(unittest.TestCase):
             program.stdout.readline()
             self.assertEqual(read(profile, PREFIX + "launches.fn.relax"), [120])
             program.communicate(b"\n")
+
+    def test_each_read_follows_a_running_job_into_new_paths_and_processes(self):
+        need_part("SDE")
+        monitor = build("gcc", PROGRAMS / "papi_monitor.c", "-lpapi")
+        directory = fresh()
+        run = [GPUCCT, "run", "-o", directory, cuda_build()]
+        settings = {"env": environment({**on_standin(), "GPUCCT_RUN_ID": "job"}), "stdin": subprocess.PIPE,
+                    "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+
+        def answer(process):
+            process.stdin.write("\n")
+            return process.stdout.readline()
+
+        with subprocess.Popen([*run, "unwaited", "wait", "launches", "wait"], **settings) as job:
+            job.stdout.readline()
+            with subprocess.Popen([GPUCCT, "papi", directory, monitor, PREFIX + "launches",
+                                   PREFIX + "launches.fn.relax"], stderr=subprocess.DEVNULL, **settings) as tool:
+                self.assertEqual(answer(tool), "10 10\n")
+                answer(job)
+                self.assertEqual(answer(tool), "132 130\n")
+                subprocess.run([*run, "unwaited"], env=settings["env"], capture_output=True, check=True)
+                self.assertEqual(answer(tool), "142 140\n")
+
+    def test_a_plain_preload(self):
+        need_part("SDE")
+        need("papi_command_line")
+        result = execute("papi_command_line", PREFIX + "launches.fn.relax", PREFIX + "lunches",
+                         env={"LD_PRELOAD": LIBDIR / "libgpucct-papi.so", "GPUCCT_PROFILE": mixed().directory})
+        self.assertIn("launches.fn.relax : \t120 ", result.stdout)
+        self.assertIn(f"the run has no event {PREFIX}lunches", result.stderr)
+
+    def test_groups(self):
+        totals = mixed().json()["totals"]
+        self.assertEqual(read(mixed(), PREFIX + "kernel_ns.top_kernel", PREFIX + "copy_bytes.bus"),
+                         [245000, totals["h2d_bytes"] + totals["d2h_bytes"]])
+
+    def test_an_extra_event_is_explained(self):
+        self.assertIn("only inside the profiled process",
+                      papi(mixed(), "true", PREFIX + "kernel_ns.samples:MED", status=2).stderr)
+
+    def test_a_libpapi_without_the_component_is_explained(self):
+        source = fresh("papi.c")
+        source.write_text("int PAPI_library_init(int version) { return version; }")
+        library = build("gcc", "-shared", "-fPIC", source, name="libpapi.so")
+        self.assertIn(f"{library} lacks PAPI's sde component", papi(mixed(), "true", env={"LD_PRELOAD": library}).stderr)
+
+    def test_every_function_and_kernel_event_equals_the_report(self):
+        profile = record_cuda(*SCENARIOS)
+        events = {(name.split("::")[-1].split(".")[0], name.split(".")[1], subject): value
+                  for name, (value, subject) in profile.events().items() if re.search(r"::\w+\.(fn|kernel)\.", name)}
+        self.assertEqual(events, {(metric, scope, item["name"]): value
+                                  for scope, view, key in (("fn", "flat", "functions"), ("kernel", "kernels", "kernels"))
+                                  for item in profile.json("--view", view)[key] for metric, value in item["metrics"].items()})
 
     def test_the_demo(self):
         need_part("SDE")

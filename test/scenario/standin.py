@@ -18,7 +18,7 @@ SCENARIOS = sorted(path.stem for path in (GPU / "expected").iterdir())
 SKIPPED = 77
 
 
-def cuda_build(source=None, static=False, per_thread=False):
+def cuda_build(source=None, static=False, per_thread=False, flags=()):
     """Kept beside the staged install, so that the scenario files share it and no run finds it stale."""
     need_part("NVCC")
     need_part("SANITIZER")
@@ -30,7 +30,7 @@ def cuda_build(source=None, static=False, per_thread=False):
     with open(f"{program}.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not program.exists():
-            execute(os.environ["TEST_NVCC"], "-O2", "-g", "-o", program, *sources, *CUDA_FLAGS,
+            execute(os.environ["TEST_NVCC"], "-O2", "-g", "-o", program, *sources, *CUDA_FLAGS, *flags,
                     "--default-stream", "per-thread" if per_thread else "legacy", "-cudart", "none",
                     "-cudadevrt", "none", "-Xlinker", f"{runtime},{STANDIN / 'libcuda.so'}", "-ldl")
     return program

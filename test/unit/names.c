@@ -31,7 +31,7 @@ END_TEST
 static const char *event_name(const char *subject)
 {
     char name[EVENT_NAME_SIZE];
-    event_name_scoped(name, "launches", "fn", subject);
+    event_name_scoped(name, "launches", EVENT_FUNCTION, subject);
     return names_raw(&names, name);
 }
 

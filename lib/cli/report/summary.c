@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum {
     MAX_DETAILS = 7,
@@ -47,6 +48,9 @@ static const struct {
     {"pinned",
      CCT_M_PINNED_ALLOCS,
      {{CCT_M_PINNED_PEAK_BYTES, "at the peak"}, {CCT_M_PINNED_LIVE_BYTES, "not released"}}},
+    {"pooled",
+     CCT_M_SUBALLOCS,
+     {{CCT_M_SUBALLOC_PEAK_BYTES, "at the peak"}, {CCT_M_SUBALLOC_LIVE_BYTES, "not given back"}}},
     {"migrated",
      CCT_M_MIGRATIONS,
      {{CCT_M_MIGRATION_NS, "moving"},
@@ -99,6 +103,18 @@ static bool print_devices(const struct run *run)
     return ready;
 }
 
+static void print_own_metrics(const struct run *run)
+{
+    for (uint32_t id = CCT_METRIC_COUNT; id < run->metrics.count; id++) {
+        const struct run_metric *metric = &run->metrics.at[id];
+        struct short_text total = human_value(run_total(run, id), metric->unit);
+        int used =
+            printf("%-*s %*s  %s: ", LABEL_WIDTH, "own", COUNT_WIDTH, total.text, metric->name);
+        print_short_name(metric->description, (size_t)MAX((int)text_width() - used, LABEL_WIDTH));
+        putchar('\n');
+    }
+}
+
 bool print_summary(const struct run *run)
 {
     char state[sizeof "  (4294967295 processes, incomplete)"];
@@ -113,6 +129,7 @@ bool print_summary(const struct run *run)
         printf("%-*s %*s", LABEL_WIDTH, lines[i].label, COUNT_WIDTH, human_count(count).text);
         print_details(run, lines[i].details);
     }
+    print_own_metrics(run);
     if (!print_devices(run))
         return false;
     if (run->metrics.at[CCT_M_DEVICE_NS].absent)

@@ -2,7 +2,6 @@
 #include "lib/source/cuda/calls.h"
 
 #include "cct/clock.h"
-#include "lib/runtime/ranges.h"
 #include "lib/source/cuda/contexts.h"
 
 #include <stdlib.h>
@@ -51,8 +50,7 @@ static void locate(struct open_call *open, struct thread *thread, const struct o
                    const struct call_entry *entry)
 {
     struct call_details *details = &open->details;
-    open->context = capture_context(&thread->capture, origin);
-    details->qualifiers.ranges = ranges_current(thread);
+    open->context = tally_locate(thread, origin, &details->qualifiers.ranges);
     details->qualifiers.device = context_device(entry->cuda_context);
     details->qualifiers.traits |= entry->traits;
     bool named = details->kind == CCT_KERNEL && !details->expands && entry->cuda_context;
@@ -100,13 +98,21 @@ void call_retally(struct open_call *open, const char *kernel)
     open->tally = tally_in(open->context, &operation);
 }
 
+static void count_once(const struct open_call *open, uint64_t bytes, uint64_t api_ns)
+{
+    struct counted counted = {1, bytes, api_ns, open->details.ends};
+    if (open->details.memory.address)
+        counted.operands.target = open->details.memory.address;
+    if (open->tally)
+        tally_add(open->tally, &counted);
+}
+
 static void count_as(struct open_call *open, enum cct_kind kind, uint64_t api_ns)
 {
     open->details.kind = kind;
     open->details.qualifiers.traits = open->source_traits;
     call_retally(open, NULL);
-    if (open->tally)
-        tally_count(open->tally, 0, api_ns);
+    count_once(open, 0, api_ns);
 }
 
 static void count_allocation(struct open_call *open, CUcontext cuda_context, uint64_t api_ns)
@@ -117,9 +123,9 @@ static void count_allocation(struct open_call *open, CUcontext cuda_context, uin
     call_retally(open, NULL);
     if (!open->tally)
         return;
-    tally_count(open->tally, details->bytes, api_ns);
     allocation_add(details->memory, details->bytes, open->tally,
                    details->outlives_context ? 0 : (uintptr_t)cuda_context);
+    count_once(open, details->bytes, api_ns);
 }
 
 static void count_release(struct open_call *open, uint64_t api_ns)
@@ -127,8 +133,8 @@ static void count_release(struct open_call *open, uint64_t api_ns)
     /* Releasing a null pointer does nothing, and programs do it to start CUDA. */
     if (open->call->decode && !open->details.memory.address)
         return;
-    count_as(open, open->details.kind, api_ns);
     allocation_release_older(open->details.memory, open->allocation_serial);
+    count_as(open, open->details.kind, api_ns);
 }
 
 static void count_batch(struct open_call *open, const void *parameters, uint64_t api_ns)
@@ -140,8 +146,7 @@ static void count_batch(struct open_call *open, const void *parameters, uint64_t
             (struct call_details){.kind = open->call->kind, .qualifiers = common, .part = part};
         open->call->decode(parameters, &open->details);
         call_retally(open, NULL);
-        if (open->tally)
-            tally_count(open->tally, open->details.bytes, part == 0 ? api_ns : 0);
+        count_once(open, open->details.bytes, part == 0 ? api_ns : 0);
     }
 }
 
@@ -156,7 +161,7 @@ static void count_work(struct open_call *open, uint64_t api_ns)
     if (details->expands && details->kind != CCT_GRAPH)
         cct_row_count(open->tally->row, details->kind, 0, 0, api_ns);
     else
-        tally_count(open->tally, details->bytes, api_ns);
+        count_once(open, details->bytes, api_ns);
 }
 
 static void count(struct open_call *open, const void *parameters, CUcontext cuda_context,

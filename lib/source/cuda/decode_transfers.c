@@ -38,22 +38,29 @@ void describe_copy(struct call_details *details, struct copy_side from, struct c
         details->qualifiers.traits |= CCT_PAGEABLE;
 }
 
+static void describe_linear(struct call_details *details, struct copy_side from,
+                            struct copy_side to)
+{
+    describe_copy(details, from, to);
+    details->ends = (struct operands){.source = from.address, .target = to.address};
+}
+
 #define LINEAR_COPY(function, type, from, to)                                                      \
     static void function(const void *parameters, struct call_details *details)                     \
     {                                                                                              \
         const type *copy = parameters;                                                             \
         details->bytes = copy->ByteCount;                                                          \
-        describe_copy(details, from, to);                                                          \
+        describe_linear(details, from, to);                                                        \
     }
 
-LINEAR_COPY(host_to_device, cuMemcpyHtoD_v2_params, HOST(copy->srcHost), DEVICE(0))
-LINEAR_COPY(device_to_host, cuMemcpyDtoH_v2_params, DEVICE(0), HOST(copy->dstHost))
+LINEAR_COPY(host_to_device, cuMemcpyHtoD_v2_params, HOST(copy->srcHost), DEVICE(copy->dstDevice))
+LINEAR_COPY(device_to_host, cuMemcpyDtoH_v2_params, DEVICE(copy->srcDevice), HOST(copy->dstHost))
 LINEAR_COPY(device_to_device, cuMemcpyDtoD_v2_params, DEVICE(copy->srcDevice),
             DEVICE(copy->dstDevice))
 LINEAR_COPY(host_to_array, cuMemcpyHtoA_v2_params, HOST(copy->srcHost), ARRAY)
 LINEAR_COPY(array_to_host, cuMemcpyAtoH_v2_params, ARRAY, HOST(copy->dstHost))
-LINEAR_COPY(device_to_array, cuMemcpyDtoA_v2_params, DEVICE(0), ARRAY)
-LINEAR_COPY(array_to_device, cuMemcpyAtoD_v2_params, ARRAY, DEVICE(0))
+LINEAR_COPY(device_to_array, cuMemcpyDtoA_v2_params, DEVICE(copy->srcDevice), ARRAY)
+LINEAR_COPY(array_to_device, cuMemcpyAtoD_v2_params, ARRAY, DEVICE(copy->dstDevice))
 LINEAR_COPY(array_to_array, cuMemcpyAtoA_v2_params, ARRAY, ARRAY)
 LINEAR_COPY(unified, cuMemcpy_params, UNIFIED(copy->src), UNIFIED(copy->dst))
 
@@ -62,7 +69,7 @@ static void peer(const void *parameters, struct call_details *details)
     const cuMemcpyPeer_params *copy = parameters;
     details->kind = CCT_COPY_P2P;
     details->bytes = copy->ByteCount;
-    describe_copy(details, DEVICE(copy->srcDevice), DEVICE(copy->dstDevice));
+    describe_linear(details, DEVICE(copy->srcDevice), DEVICE(copy->dstDevice));
 }
 
 static struct copy_side side_of(CUmemorytype type, const void *host, CUdeviceptr device)
@@ -98,7 +105,7 @@ static void batch(const void *parameters, struct call_details *details)
     if (part >= details->parts)
         return;
     details->bytes = copies->sizes[part];
-    describe_copy(details, UNIFIED(copies->srcs[part]), UNIFIED(copies->dsts[part]));
+    describe_linear(details, UNIFIED(copies->srcs[part]), UNIFIED(copies->dsts[part]));
 }
 
 static void box_batch(const void *parameters, struct call_details *details)

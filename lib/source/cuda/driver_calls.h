@@ -23,6 +23,8 @@ struct call_details {
     struct qualifiers qualifiers;
     /* The memory that the call allocates, releases or fills; address 0 for none. */
     struct allocation_key memory;
+    /* The ends of a contiguous copy. */
+    struct operands ends;
     bool outlives_context;
     /* Its operations cannot be read from its parameters, so the device's reports are counted. */
     bool expands;

@@ -2,11 +2,12 @@
 #include "lib/source/cupti/flush.h"
 
 #include "cct/clock.h"
+#include "lib/runtime/flush.h"
+#include "lib/runtime/thread.h"
 #include "lib/runtime/warn.h"
 #include "lib/source/cupti/library.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -25,14 +26,22 @@ static bool may_flush(void)
     return getpid() == driver_pid;
 }
 
+/* The lock also makes the program's flush wait for records that the timer's is delivering. */
+static void flush_finished_work(void)
+{
+    if (!may_flush())
+        return;
+    pthread_mutex_lock(&timer_lock);
+    if (!exiting)
+        cupti.ActivityFlushAll(0);
+    pthread_mutex_unlock(&timer_lock);
+}
+
 static void *flush_periodically(void *unused)
 {
     while (!exiting) {
         nanosleep(&(struct timespec){.tv_nsec = PERIOD_NS}, NULL);
-        pthread_mutex_lock(&timer_lock);
-        if (!exiting)
-            cupti.ActivityFlushAll(0);
-        pthread_mutex_unlock(&timer_lock);
+        flush_finished_work();
     }
     return unused;
 }
@@ -73,19 +82,14 @@ void flush_before_teardown(void)
 void flush_start(void)
 {
     driver_pid = getpid();
+    flush_register(flush_finished_work);
     atexit(flush_at_exit);
 
-    /* The program's signals must never be delivered to our thread. */
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
     pthread_t timer;
-    if (pthread_create(&timer, NULL, flush_periodically, NULL) == 0) {
+    if (thread_start_own(&timer, flush_periodically, NULL)) {
         pthread_setname_np(timer, "gpucct-flush");
         pthread_detach(timer);
     } else {
         warn_line("device times may arrive only at exit: cannot start a thread");
     }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }

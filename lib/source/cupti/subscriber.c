@@ -99,7 +99,7 @@ static void on_node_created(const CUpti_GraphData *graph)
     if (!open || open->call->role != CALL_OPERATES || open->call->kind == CCT_GRAPH)
         return;
     open->captured = open->call->kind != CCT_GRAPH_NODE;
-    if (graph && open->context)
+    if (graph && open->context && open->context != PAUSED_CONTEXT)
         graph_node_created(graph->node, open->context, open->call->name);
 }
 

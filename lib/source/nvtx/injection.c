@@ -40,16 +40,16 @@ static void mark(struct origin origin, const char *api, nvtxDomainHandle_t domai
 {
     char cut[RANGE_NAME_SIZE];
     range_name_copy(cut, name);
-    struct thread *thread = thread_enter_or_drop();
+    struct thread *thread = recording_paused ? NULL : thread_enter_or_drop();
     if (!thread)
         return;
     struct operation operation = {.kind = CCT_MARK, .api = api};
     operation.qualifiers.ranges = range_set_with(thread, ranges_current(thread), CCT_RANGE_MARK,
                                                  domain_of(domain)->name, cut);
     struct tally *tally = tally_at(thread, capture_context(&thread->capture, &origin), &operation);
+    thread_leave(thread);
     if (tally)
         tally_count(tally, 0, 0);
-    thread_leave(thread);
 }
 
 static void mark_narrow(const char *message)

@@ -16,6 +16,7 @@ static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blockin
     BEGIN_COMMAND(clEnqueueReadBuffer, event);
     cl_int status = opencl.clEnqueueReadBuffer(queue, buffer, blocking, offset, size, host, waits,
                                                wait_list, call.event);
+    call_moves(&call, buffer, offset, host, 0);
     return call_end(&call, status, CCT_COPY_D2H, size);
 }
 
@@ -26,6 +27,7 @@ static cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocki
     BEGIN_COMMAND(clEnqueueWriteBuffer, event);
     cl_int status = opencl.clEnqueueWriteBuffer(queue, buffer, blocking, offset, size, host, waits,
                                                 wait_list, call.event);
+    call_moves(&call, host, 0, buffer, offset);
     return call_end(&call, status, CCT_COPY_H2D, size);
 }
 
@@ -36,6 +38,7 @@ static cl_int copy_buffer(cl_command_queue queue, cl_mem from, cl_mem to, size_t
     BEGIN_COMMAND(clEnqueueCopyBuffer, event);
     cl_int status = opencl.clEnqueueCopyBuffer(queue, from, to, from_offset, to_offset, size, waits,
                                                wait_list, call.event);
+    call_moves(&call, from, from_offset, to, to_offset);
     return call_end(&call, status, CCT_COPY_D2D, size);
 }
 
@@ -85,6 +88,7 @@ static cl_int fill_buffer(cl_command_queue queue, cl_mem buffer, const void *pat
     BEGIN_COMMAND(clEnqueueFillBuffer, event);
     cl_int status = opencl.clEnqueueFillBuffer(queue, buffer, pattern, pattern_size, offset, size,
                                                waits, wait_list, call.event);
+    call_moves(&call, NULL, 0, buffer, offset);
     return call_end(&call, status, CCT_MEMSET, size);
 }
 

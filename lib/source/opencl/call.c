@@ -1,6 +1,8 @@
 /* Records a call, and collects its device time from the event's completion callback. */
 #include "lib/source/opencl/call.h"
 
+#include "lib/runtime/flush.h"
+
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -23,7 +25,7 @@ static void on_complete(cl_event event, cl_int status, void *data)
     cl_ulong end;
     if (status == CL_COMPLETE && read_time(event, CL_PROFILING_COMMAND_START, &start) &&
         read_time(event, CL_PROFILING_COMMAND_END, &end) && start != 0 && end >= start)
-        cct_row_time(tally->row, tally->kind, end - start, 1);
+        tally_time(tally, end - start, 1);
     awaited_commands--;
 }
 
@@ -46,6 +48,7 @@ static void await_callbacks(void)
 static void watch_exit(void)
 {
     driver_pid = getpid();
+    flush_register(await_callbacks);
     atexit(await_callbacks);
 }
 
@@ -58,21 +61,21 @@ static void await_time(cl_event event, struct tally *tally)
         awaited_commands--;
 }
 
-struct tally *call_record(struct call *call, cl_int status, enum cct_kind kind, const char *kernel,
-                          uint64_t bytes)
+void call_record(struct call *call, cl_int status, enum cct_kind kind, const char *kernel,
+                 uint64_t bytes)
 {
     uint64_t api_ns = cct_now_ns() - call->start_ns;
     bool succeeded = status == CL_SUCCESS;
     struct operation operation = {succeeded ? kind : CCT_FAILED, call->api, kernel, {0}};
     struct tally *tally = tally_here(&call->origin, &operation);
+    if (tally && operation.kind == CCT_ALLOC)
+        allocation_add((struct allocation_key){call->space, call->operands.target}, bytes, tally,
+                       0);
     if (tally)
-        tally_count(tally, succeeded ? bytes : 0, api_ns);
-    if (!succeeded)
-        return NULL;
-    if (tally && cct_kind_is_timed(kind))
+        tally_add(tally, &(struct counted){1, succeeded ? bytes : 0, api_ns, call->operands});
+    if (tally && cct_kind_is_timed(operation.kind) && !tally_is_paused(tally))
         await_time(*call->event, tally);
     /* An event lives on until its callbacks have run. */
-    if (call->own_event)
+    if (succeeded && call->own_event)
         opencl.clReleaseEvent(call->own_event);
-    return tally;
 }

@@ -6,7 +6,7 @@
 #define OPENCL_CALL_H
 
 #include "cct/clock.h"
-#include "lib/runtime/tally.h"
+#include "lib/runtime/allocations.h"
 #include "lib/source/opencl/layer.h"
 
 struct call {
@@ -16,22 +16,38 @@ struct call {
     /* What to pass to the driver: the program's pointer, or else that of `own_event`. */
     cl_event *event;
     cl_event own_event;
+    struct operands operands;
+    /* Where an allocation's target lies. */
+    enum address_space space;
 };
 
 /* Declares `call`, in the function that the loader calls. */
 #define BEGIN_COMMAND(name, program_event)                                                         \
     struct call call = {ORIGIN_OF_CALLER(), #name, cct_now_ns(),                                   \
-                        (program_event) ? (program_event) : &call.own_event, NULL}
-#define BEGIN_CALL(name) struct call call = {ORIGIN_OF_CALLER(), #name, cct_now_ns(), NULL, NULL}
+                        .event = (program_event) ? (program_event) : &call.own_event}
+#define BEGIN_CALL(name) struct call call = {ORIGIN_OF_CALLER(), #name, cct_now_ns(), .event = NULL}
 
 /*
  * Counts the call, as a failure unless `status` is CL_SUCCESS, and arranges for the device time of
- * a timed kind. Returns the tally of a call that succeeded, or NULL.
+ * a timed kind. An allocation's target becomes live.
  */
-struct tally *call_record(struct call *call, cl_int status, enum cct_kind kind, const char *kernel,
-                          uint64_t bytes);
+void call_record(struct call *call, cl_int status, enum cct_kind kind, const char *kernel,
+                 uint64_t bytes);
 
-/* The same for the usual case. Returns `status`. */
+/* Says what the call reads and writes: addresses, or objects with offsets. */
+static inline void call_moves(struct call *call, const void *source, size_t source_offset,
+                              const void *target, size_t target_offset)
+{
+    call->operands =
+        (struct operands){(uintptr_t)source, (uintptr_t)target, source_offset, target_offset};
+}
+
+static inline void call_targets(struct call *call, const void *target)
+{
+    call_moves(call, NULL, 0, target, 0);
+}
+
+/* Records the usual case. Returns `status`. */
 static inline cl_int call_end(struct call *call, cl_int status, enum cct_kind kind, uint64_t bytes)
 {
     call_record(call, status, kind, NULL, bytes);

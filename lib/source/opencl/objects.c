@@ -1,5 +1,4 @@
 /* The making and releasing of OpenCL buffers, images and pipes. Sub-buffers hold no memory. */
-#include "lib/runtime/allocations.h"
 #include "lib/source/opencl/call.h"
 
 static struct allocation_key key_of(cl_mem object)
@@ -28,10 +27,9 @@ static cl_mem end_creation(struct call *call, cl_mem object, cl_mem_flags flags)
     if (is_over_svm(object, flags))
         return object;
     uint64_t size = object ? opencl_object_size(object) : 0;
-    struct tally *owner =
-        call_record(call, object ? CL_SUCCESS : CL_INVALID_MEM_OBJECT, CCT_ALLOC, NULL, size);
-    if (owner)
-        allocation_add(key_of(object), size, owner, 0);
+    call->space = SPACE_HANDLES;
+    call_targets(call, object);
+    call_end(call, object ? CL_SUCCESS : CL_INVALID_MEM_OBJECT, CCT_ALLOC, size);
     if (object && (flags & CL_MEM_COPY_HOST_PTR)) {
         call->start_ns = cct_now_ns();
         call_end(call, CL_SUCCESS, CCT_HOST_PTR_COPY, size);
@@ -124,6 +122,7 @@ static cl_int release(cl_mem object)
     bool last = allocation_release(key_of(object));
     BEGIN_CALL(clReleaseMemObject);
     cl_int status = opencl.clReleaseMemObject(object);
+    call_targets(&call, object);
     return last || status != CL_SUCCESS ? call_end(&call, status, CCT_FREE, 0) : status;
 }
 

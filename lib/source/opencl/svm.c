@@ -1,5 +1,4 @@
 /* OpenCL shared virtual memory. */
-#include "lib/runtime/allocations.h"
 #include "lib/source/opencl/call.h"
 
 typedef void free_function(cl_command_queue queue, cl_uint count, void *pointers[], void *data);
@@ -28,10 +27,8 @@ static void *svm_alloc(cl_context context, cl_svm_mem_flags flags, size_t size, 
 {
     BEGIN_CALL(clSVMAlloc);
     void *pointer = opencl.clSVMAlloc(context, flags, size, alignment);
-    struct tally *owner =
-        call_record(&call, pointer ? CL_SUCCESS : CL_OUT_OF_RESOURCES, CCT_ALLOC, NULL, size);
-    if (owner)
-        allocation_add(key_of(pointer), size, owner, 0);
+    call_targets(&call, pointer);
+    call_end(&call, pointer ? CL_SUCCESS : CL_OUT_OF_RESOURCES, CCT_ALLOC, size);
     return pointer;
 }
 
@@ -40,6 +37,7 @@ static void svm_free(cl_context context, void *pointer)
     bool known = allocation_release(key_of(pointer));
     BEGIN_CALL(clSVMFree);
     opencl.clSVMFree(context, pointer);
+    call_targets(&call, pointer);
     if (known)
         call_end(&call, CL_SUCCESS, CCT_FREE, 0);
 }
@@ -57,6 +55,7 @@ static cl_int svm_free_later(cl_command_queue queue, cl_uint count, void **point
         return call_end(&call, status, CCT_FREE, 0);
     for (cl_uint i = 0; !function && pointers && i < count; i++) {
         allocation_release_older(key_of(pointers[i]), newest);
+        call_targets(&call, pointers[i]);
         if (pointers[i])
             call_end(&call, status, CCT_FREE, 0);
         call.start_ns = cct_now_ns();
@@ -70,6 +69,7 @@ static cl_int svm_copy(cl_command_queue queue, cl_bool blocking, void *to, const
     BEGIN_COMMAND(clEnqueueSVMMemcpy, event);
     cl_int status =
         opencl.clEnqueueSVMMemcpy(queue, blocking, to, from, size, waits, wait_list, call.event);
+    call_moves(&call, from, 0, to, 0);
     return call_end(&call, status, direction(from, to), size);
 }
 
@@ -80,6 +80,7 @@ static cl_int svm_fill(cl_command_queue queue, void *pointer, const void *patter
     BEGIN_COMMAND(clEnqueueSVMMemFill, event);
     cl_int status = opencl.clEnqueueSVMMemFill(queue, pointer, pattern, pattern_size, size, waits,
                                                wait_list, call.event);
+    call_targets(&call, pointer);
     return call_end(&call, status, CCT_MEMSET, size);
 }
 

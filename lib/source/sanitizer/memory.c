@@ -46,9 +46,11 @@ static void count_allocation(const struct callback *callback, bool on_host)
     struct operation operation = {.kind = on_host ? CCT_PINNED_ALLOC : CCT_ALLOC};
     operation.qualifiers.device = (uint32_t)memory->device + 1;
     operation.qualifiers.memory = memory_description(memory);
-    struct tally *tally = callback_count(callback, operation, memory->size);
-    if (tally)
-        allocation_add(key_of(memory), memory->size, tally, 0);
+    struct tally *tally = callback_tally(callback, operation);
+    if (!tally)
+        return;
+    allocation_add(key_of(memory), memory->size, tally, 0);
+    tally_add(tally, &(struct counted){1, memory->size, 0, {.target = memory->address}});
 }
 
 bool memory_allocated(const struct callback *callback)

@@ -109,7 +109,7 @@ static void count_copy(const struct callback *callback, const Sanitizer_MemcpyDa
     struct tally *tally = callback_tally(
         callback, (struct operation){.kind = details.kind, .qualifiers = details.qualifiers});
     if (tally)
-        cct_row_count(tally->row, tally->kind, is_new, copy->size, 0);
+        tally_add(tally, &(struct counted){.count = is_new, .bytes = copy->size});
 }
 
 /* A batch has no more copies than its call says, however many pieces the driver makes. */

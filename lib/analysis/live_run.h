@@ -1,0 +1,53 @@
+/* A run that is followed while it goes on: named as in reports, with its rows left in the files. */
+#ifndef ANALYSIS_LIVE_RUN_H
+#define ANALYSIS_LIVE_RUN_H
+
+#include "cct/terms.h"
+#include "lib/analysis/call_paths.h"
+
+#include <time.h>
+
+/* With the metrics numbered as the run numbers them. */
+struct live_terms {
+    int count;
+    struct cct_term at[];
+};
+
+/* Both pointers last until the run is closed. */
+struct live_row {
+    const struct cct_row *row;
+    const struct live_terms *terms;
+    uint32_t leaf;
+};
+
+/* It must not be moved. Close it whether or not opening it succeeds. */
+struct live_run {
+    /* Its values are those at the moment when it was opened. */
+    struct run run;
+    struct call_paths paths;
+    struct path_builder *builder;
+    struct live_file *files;
+    struct live_file **last_file;
+    TABLE_OF(struct run_text) file_names;
+    struct cct_arena arena;
+    /* Where further processes may appear, or NULL; and when that last changed. */
+    char *directory;
+    struct timespec changed;
+};
+
+/* `path` is a run's directory or one of its files. */
+bool live_run_open(struct live_run *live, const char *path, struct cct_error *error);
+
+/* For the profiled process itself: a run with no file yet, and the way to add its own. */
+bool live_run_begin(struct live_run *live);
+bool live_run_add(struct live_run *live, const char *path, struct cct_error *error);
+
+void live_run_close(struct live_run *live);
+
+typedef void live_row_visitor(const struct live_row *row, void *data);
+
+/* Visits each row that no earlier call has, once it is named. False if a file failed meanwhile. */
+bool live_run_catch_up(struct live_run *live, live_row_visitor *visit, void *data,
+                       struct cct_error *error);
+
+#endif

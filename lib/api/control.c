@@ -1,0 +1,62 @@
+/* The client API's hold on the recording: the current context, pauses, flushes and callbacks. */
+#include <gpucct/gpucct.h>
+
+#include "lib/runtime/export.h"
+#include "lib/runtime/flush.h"
+#include "lib/runtime/papi.h"
+#include "lib/runtime/subscribers.h"
+
+#include "lib/api/arguments.h"
+
+/* Never inlined, even at link time: the origin is this function's caller. */
+EXPORTED __attribute__((noinline)) gpucct_handle_t gpucct_context(void)
+{
+    struct origin origin = ORIGIN_OF_CALLER();
+    struct thread *thread = thread_enter();
+    if (!thread)
+        return GPUCCT_NO_CONTEXT;
+    gpucct_handle_t context = capture_context(&thread->capture, &origin);
+    thread_leave(thread);
+    return context;
+}
+
+EXPORTED int gpucct_pause(void)
+{
+    recording_paused = true;
+    return 0;
+}
+
+EXPORTED int gpucct_resume(void)
+{
+    recording_paused = false;
+    return 0;
+}
+
+EXPORTED int gpucct_flush_times(void)
+{
+    KEEP_ERRNO;
+    if (subscribers_are_calling() || papi_is_busy())
+        return -EDEADLK;
+    flush_sources();
+    papi_store_times();
+    return 0;
+}
+
+EXPORTED int gpucct_flush(void)
+{
+    int result = gpucct_flush_times();
+    if (result == 0)
+        papi_bind_late_names();
+    return result;
+}
+
+EXPORTED int gpucct_subscribe(gpucct_callback_t *callback, void *data)
+{
+    return callback ? subscribers_add(callback, data) : -EINVAL;
+}
+
+EXPORTED int gpucct_unsubscribe(int id)
+{
+    KEEP_ERRNO;
+    return subscribers_remove(id);
+}

@@ -1,0 +1,67 @@
+/* The client API's data objects: live allocations, and the blocks that pools carve out of them. */
+#include <gpucct/gpucct.h>
+
+#include "lib/api/arguments.h"
+#include "lib/runtime/allocations.h"
+#include "lib/runtime/export.h"
+#include "lib/runtime/papi.h"
+#include "lib/runtime/subscribers.h"
+
+/* A thread that holds the memory lock may be waiting for libsde's, so an overflow handler cannot.
+ */
+static int check(const void *address)
+{
+    if (!address)
+        return -EINVAL;
+    return papi_is_busy() ? -EDEADLK : 0;
+}
+
+EXPORTED int gpucct_object_find(const void *address, gpucct_object_t *object)
+{
+    static const enum address_space innermost_first[] = {SPACE_BLOCKS, SPACE_POINTERS,
+                                                         SPACE_HANDLES};
+    int result = object ? check(address) : -EINVAL;
+    for (size_t i = 0; result == 0 && i < sizeof innermost_first / sizeof *innermost_first; i++) {
+        struct range range;
+        if (!allocation_find((struct allocation_key){innermost_first[i], (uintptr_t)address},
+                             &range))
+            continue;
+        const struct tally *owner = range.owner;
+        gpucct_object_t found = {
+            .base = (const void *)range.base,
+            .bytes = range.backing ? range.size : range.bytes,
+            .handle = tally_is_paused(owner) ? GPUCCT_NO_CONTEXT : owner->context,
+            .kind = owner->kind == CCT_SUBALLOC ? GPUCCT_SUBALLOC : public_kind(owner->kind)};
+        return struct_give(object, SIZE_THROUGH(gpucct_object_t, kind), &found, sizeof found);
+    }
+    return result != 0 ? result : -ENOENT;
+}
+
+EXPORTED __attribute__((noinline)) int gpucct_object_declare(const void *base, size_t bytes)
+{
+    struct origin origin = ORIGIN_OF_CALLER();
+    int result = bytes > 0 ? check(base) : -EINVAL;
+    if (result != 0)
+        return result;
+    struct tally *owner =
+        tally_here(&origin, &(struct operation){.kind = CCT_SUBALLOC, .api = __func__});
+    result = owner ? allocation_add_block((uintptr_t)base, bytes, owner) : -EIO;
+    if (result == 0)
+        tally_count(owner, bytes, 0);
+    return result;
+}
+
+EXPORTED __attribute__((noinline)) int gpucct_object_retire(const void *base)
+{
+    struct origin origin = ORIGIN_OF_CALLER();
+    int result = check(base);
+    if (result != 0)
+        return result;
+    if (!allocation_release((struct allocation_key){SPACE_BLOCKS, (uintptr_t)base}))
+        return -ENOENT;
+    struct tally *tally =
+        tally_here(&origin, &(struct operation){.kind = CCT_SUBALLOC_FREE, .api = __func__});
+    if (tally)
+        tally_count(tally, 0, 0);
+    return 0;
+}

@@ -1,0 +1,128 @@
+/* The client API's reading of metrics, and the names of the PAPI events that give the same. */
+#include "lib/api/profile.h"
+
+#include "cct/terms.h"
+#include "lib/runtime/papi.h"
+#include "sde/event_name.h"
+
+#include <stdlib.h>
+
+static void add_rows(const struct gpucct_profile *profile, cct_handle handle, uint32_t metric,
+                     int64_t *total)
+{
+    const struct cct_profile *file = &profile->file;
+    for (uint32_t i = profile->lists[handle].first_row; i; i = profile->next_rows[i]) {
+        struct cct_term terms[CCT_MAX_TERMS];
+        int count = cct_terms_of(file, &file->rows[i], cct_live_gauge(file, &file->rows[i]), terms);
+        for (const struct cct_term *term = terms; term < terms + count; term++) {
+            if (term->metric == metric)
+                combine_into(total, file->metrics[metric].combine,
+                             cct_term_value(term, cct_mapping_record(&file->mapping, CCT_ROWS, i)));
+        }
+    }
+}
+
+static bool is_absent(const struct gpucct_profile *profile, uint32_t metric)
+{
+    for (uint32_t id = 1; id < CCT_METRIC_COUNT; id++) {
+        if (profile->file.builtins[id] == metric && cct_metric_needs_device_times(id))
+            return profile->has_timeless_rows && !profile->has_timed_rows;
+    }
+    return false;
+}
+
+static int read_value(gpucct_profile_t *profile, gpucct_handle_t handle, const char *name,
+                      bool with_descendants, int64_t *value)
+{
+    KEEP_ERRNO;
+    int result = name && value ? profile_enter(&profile, handle) : -EINVAL;
+    if (result != 0)
+        return result;
+    uint32_t metric = cct_profile_metric(&profile->file, name);
+    if (!metric || is_absent(profile, metric))
+        return profile_leave(profile, metric ? -ENODATA : -ENOENT);
+    int64_t total = cct_empty_value(profile->file.metrics[metric].combine);
+    cct_handle top = profile_canonical(profile, handle);
+    for (cct_handle at = top; at; at = with_descendants ? profile_next(profile, top, at) : 0)
+        add_rows(profile, at, metric, &total);
+    *value = shown_value(total);
+    return profile_leave(profile, 0);
+}
+
+EXPORTED int gpucct_exclusive(gpucct_profile_t *profile, gpucct_handle_t handle, const char *metric,
+                              int64_t *value)
+{
+    return read_value(profile, handle, metric, false, value);
+}
+
+EXPORTED int gpucct_inclusive(gpucct_profile_t *profile, gpucct_handle_t handle, const char *metric,
+                              int64_t *value)
+{
+    return read_value(profile, handle, metric, true, value);
+}
+
+EXPORTED int gpucct_metric(gpucct_profile_t *profile, int index, gpucct_metric_t *metric)
+{
+    KEEP_ERRNO;
+    int result = index >= 0 ? profile_enter(&profile, GPUCCT_ROOT) : -EINVAL;
+    if (result != 0)
+        return result;
+    const struct cct_profile *file = &profile->file;
+    if ((uint32_t)index >= file->counts[CCT_METRICS] - 1)
+        return profile_leave(profile, -ERANGE);
+    const struct cct_metric *stored = &file->metrics[index + 1];
+    gpucct_metric_t found = {
+        .name = profile_text(profile, file->strings + stored->name),
+        .description = profile_text(profile, file->strings + stored->description),
+        .unit = stored->unit,
+        .combine = stored->combine == CCT_PEAK_SHARE ? GPUCCT_SUM : stored->combine};
+    return profile_leave(
+        profile, struct_give(metric, SIZE_THROUGH(gpucct_metric_t, combine), &found, sizeof found));
+}
+
+static uint64_t hash_frame(const struct cct_profile *file, uint64_t parent, cct_frame frame)
+{
+    uint32_t index = cct_frame_module(frame);
+    const struct cct_module *module = &file->modules[index < CCT_FIRST_MARKER ? index : 0];
+    return event_hash_frame(
+        parent, file->strings + (module->build_id ? module->build_id : module->path), frame);
+}
+
+static int name_event(const struct gpucct_profile *profile, cct_handle handle, const char *metric,
+                      char name[EVENT_NAME_SIZE])
+{
+    cct_frame *frames = calloc(profile->file.links[handle].depth, sizeof *frames);
+    size_t depth = 0;
+    if (!frames)
+        return -ENOMEM;
+    for (; profile_parent(profile, handle); handle = profile_parent(profile, handle))
+        frames[depth++] = profile->file.frames[handle];
+    uint64_t hash = 0;
+    for (size_t i = depth; i-- > 0;)
+        hash = hash_frame(&profile->file, hash, frames[i]);
+    free(frames);
+    if (depth == 0)
+        snprintf(name, EVENT_NAME_SIZE, "%s", metric);
+    else
+        event_name_context(name, metric, hash);
+    return 0;
+}
+
+EXPORTED int gpucct_event_name(gpucct_profile_t *profile, gpucct_handle_t handle,
+                               const char *metric, char *name, size_t size)
+{
+    KEEP_ERRNO;
+    bool is_own = profile == GPUCCT_SELF;
+    char event[EVENT_NAME_SIZE];
+    int result = metric && name ? profile_enter(&profile, handle) : -EINVAL;
+    if (result != 0)
+        return result;
+    result = profile_leave(profile, cct_profile_metric(&profile->file, metric)
+                                        ? name_event(profile, handle, metric, event)
+                                        : -ENOENT);
+    if (result != 0)
+        return result;
+    if (is_own)
+        papi_request(event);
+    return (size_t)snprintf(name, size, SDE_PREFIX "%s", event) < size ? 0 : -ERANGE;
+}

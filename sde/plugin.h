@@ -1,0 +1,40 @@
+/* What the runtime calls in libgpucct-papi.so, which it loads only into a process that has PAPI. */
+#ifndef SDE_PLUGIN_H
+#define SDE_PLUGIN_H
+
+#include "cct/error.h"
+#include "cct/metrics.h"
+
+#define PAPI_PLUGIN_FILE "libgpucct-papi.so"
+#define PAPI_PLUGIN_SYMBOL "gpucct_papi_plugin"
+
+struct papi_attachment {
+    /* A host's papi_sde_fptr_struct_t, or NULL for libsde's own. */
+    const void *table;
+    bool table_is_whole;
+    /* GPUCCT_PAPI_COUNTERS and the like. Those that are on stay on. */
+    unsigned extras;
+    /* The CUDA source has no device times. */
+    bool timeless;
+    char *const *arguments;
+    /* Set by a call that succeeds. */
+    void *library;
+};
+
+/* Each is thread-safe. None may be called from inside another, as an overflow handler is. */
+struct papi_plugin {
+    bool (*attach)(struct papi_attachment *attachment, struct cct_error *error);
+    /* The process's profile has gained a row or a metric. */
+    bool (*follow)(const char *path, struct cct_error *error);
+    void (*request)(const char *name);
+    void (*bind_late_names)(void);
+
+    /* For the extras. Kernel times reach their recorder only by `store_times`. */
+    void (*count)(enum cct_kind kind, uint64_t count, uint64_t bytes);
+    void (*time_kernel)(uint64_t ns);
+    void (*store_times)(void);
+    void (*hold)(cct_handle context, bool begins);
+    void (*reset)(void);
+};
+
+#endif

@@ -1,0 +1,33 @@
+/* The table of groups. */
+#include "sde/special_events.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+/* A group cannot be empty. The longest launch is at most its kernel's total, so it does no harm. */
+const struct sde_group sde_groups[SDE_GROUP_COUNT] = {
+    {"copy_bytes.bus",
+     "bytes that crossed a bus: in, out and between peers",
+     false,
+     {"h2d_bytes", "d2h_bytes", "p2p_bytes"}},
+    {"live_bytes.with_pinned",
+     "device and pinned bytes still held",
+     false,
+     {"live_bytes", "pinned_live_bytes"}},
+    {TOP_KERNEL_GROUP, "device time of the kernel that has most", true, {"kernel_max_ns"}},
+};
+
+const struct sde_group *sde_group_named(const char *name)
+{
+    for (int i = 0; i < SDE_GROUP_COUNT; i++) {
+        if (strcmp(sde_groups[i].name, name) == 0)
+            return &sde_groups[i];
+    }
+    return NULL;
+}
+
+bool is_extra_event(const char *name)
+{
+    return fnmatch("@(*([a-z_])" COUNTER_SUFFIX "|" SAMPLES_EVENT "?(:*)|" LIVE_SET_EVENT ")", name,
+                   FNM_EXTMATCH) == 0;
+}

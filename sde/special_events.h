@@ -1,0 +1,32 @@
+/* The events that are no metric of some subject: groups, and those that libsde keeps itself. */
+#ifndef SDE_SPECIAL_EVENTS_H
+#define SDE_SPECIAL_EVENTS_H
+
+#include <stdbool.h>
+
+#define COUNTER_SUFFIX ".counter"
+#define SAMPLES_EVENT "kernel_ns.samples"
+#define LIVE_SET_EVENT "allocs.live"
+/* Each kernel's kernel_ns joins this group as it appears. */
+#define TOP_KERNEL_GROUP "kernel_ns.top_kernel"
+
+enum {
+    MAX_GROUP_MEMBERS = 3,
+    SDE_GROUP_COUNT = 3,
+};
+
+struct sde_group {
+    const char *name;
+    const char *description;
+    /* Without this it is a sum. */
+    bool is_maximum;
+    const char *members[MAX_GROUP_MEMBERS];
+};
+
+extern const struct sde_group sde_groups[SDE_GROUP_COUNT];
+
+/* Names are without SDE_PREFIX. */
+const struct sde_group *sde_group_named(const char *name);
+bool is_extra_event(const char *name);
+
+#endif

@@ -1,0 +1,50 @@
+/* What an event is about, and the rows that add up to its value. */
+#ifndef SDE_SUBJECT_H
+#define SDE_SUBJECT_H
+
+#include "lib/analysis/live_run.h"
+#include "sde/event_name.h"
+
+struct row_link {
+    const struct row_link *next;
+    const struct cct_row *row;
+    const struct live_terms *terms;
+};
+
+struct subject_link {
+    const struct subject_link *next;
+    struct subject *subject;
+};
+
+/*
+ * Contexts form one tree and nested ranges another. A function, a kernel or a range's name is a
+ * list of disjoint subtrees, its parts. Lists grow only at their heads and nothing is ever moved,
+ * so a reader needs no lock.
+ */
+struct subject {
+    struct subject *parent;
+    struct subject *_Atomic first_child;
+    struct subject *next_sibling;
+    const struct row_link *_Atomic rows;
+    const struct subject_link *_Atomic parts;
+
+    /* The rest is for the one thread that adds. */
+    const struct subject_link *part_of;
+    enum event_scope scope;
+    /* The set of metrics that its rows can have, as the index numbers sets. */
+    uint32_t metrics;
+    /* A context's hash, and where its path ends; or the name of any other. */
+    uint64_t hash;
+    struct context_place place;
+    const char *name;
+    /* A frame inside a GPU call, which no list of events shows. */
+    bool hidden;
+};
+
+/* The value now. Takes no lock, and time in proportion to the rows. */
+int64_t subject_value(const struct subject *subject, uint32_t metric, enum cct_combine combine);
+
+void subject_event_name(const struct subject *subject, const char *metric,
+                        char name[EVENT_NAME_SIZE]);
+
+#endif
