@@ -10,7 +10,8 @@
 
 enum {
     /* An underscore and eight hex digits. */
-    SUFFIX_LENGTH = 9
+    SUFFIX_LENGTH = 9,
+    HASH_DIGITS = 16,
 };
 
 static const char *const scope_words[EVENT_SCOPES] = {[EVENT_TOTAL] = "",
@@ -34,9 +35,16 @@ uint64_t event_hash_operation(uint64_t context, const char *placeholder, const c
     return cct_hash_string(cct_hash_string(cct_hash_string(context, placeholder), api), kernel);
 }
 
+/* Without snprintf, because a flush names every event that is past the cap. */
 void event_name_context(char name[EVENT_NAME_SIZE], const char *metric, uint64_t hash)
 {
-    snprintf(name, EVENT_NAME_SIZE, "%s%s%016" PRIx64, metric, scope_words[EVENT_CONTEXT], hash);
+    const char *word = scope_words[EVENT_CONTEXT];
+    char *end =
+        mempcpy(name, metric, strnlen(metric, EVENT_NAME_SIZE - 1 - HASH_DIGITS - strlen(word)));
+    end = stpcpy(end, word);
+    end[HASH_DIGITS] = '\0';
+    for (int i = HASH_DIGITS - 1; i >= 0; i--, hash >>= 4U)
+        end[i] = "0123456789abcdef"[hash & 0xFU];
 }
 
 void event_name_scoped(char name[EVENT_NAME_SIZE], const char *metric, enum event_scope scope,

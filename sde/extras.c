@@ -179,7 +179,8 @@ static gpucct_handle_t element_for(cct_handle context, bool may_admit)
 void extras_hold(cct_handle context, bool begins)
 {
     take_lock();
-    gpucct_handle_t element = element_for(context, begins);
+    /* PAPI 7.0's hash reads past an element whose size is no multiple of 8. */
+    uint64_t element = element_for(context, begins);
     if (made.set && begins)
         made.sde->table.counting_set_insert(made.set, sizeof element, sizeof element, &element, 0);
     else if (made.set)

@@ -12,11 +12,9 @@ static void *allocate(struct index *index, size_t size)
     return block;
 }
 
-static struct subject *known_subject(const struct index *index, enum event_scope scope,
-                                     uint64_t key)
+struct subject *index_subject(const struct index *index, enum event_scope scope, uint64_t key)
 {
-    const struct cct_map_value *known = cct_map_find(&index->subjects, scope, key);
-    return known ? known->pointer : NULL;
+    return index->by_scope[scope].at[table_find(&index->by_scope[scope].table, &key)].subject;
 }
 
 /* Readers can reach it once its parent has it. Here and below, NULL means that memory is short. */
@@ -28,21 +26,20 @@ static struct subject *add_subject(struct index *index, struct subject *parent,
         return NULL;
     subject->scope = scope;
     subject->parent = parent;
-    if (parent) {
+    if (parent && parent->scope != EVENT_TOTAL) {
         subject->next_sibling = parent->first_child;
         parent->first_child = subject;
     }
     if (scope != EVENT_NO_SCOPE)
-        index->failed |= !table_add(&index->by_scope[scope].table, &subject) ||
-                         !cct_map_put(&index->subjects, scope, key,
-                                      (struct cct_map_value){.id = 1, .pointer = subject});
+        index->failed |=
+            !table_add(&index->by_scope[scope].table, &(struct keyed_subject){key, subject});
     return subject;
 }
 
 static void add_part(struct index *index, enum event_scope scope, const char *name,
                      struct subject *part)
 {
-    struct subject *whole = known_subject(index, scope, (uintptr_t)name);
+    struct subject *whole = index_subject(index, scope, (uintptr_t)name);
     whole = whole ? whole : add_subject(index, NULL, scope, (uintptr_t)name);
     struct subject_link *links = whole ? allocate(index, 2 * sizeof *links) : NULL;
     if (!links)
@@ -81,7 +78,7 @@ static void add_to_names(struct index *index, struct subject *context)
 static struct subject *context_below(struct index *index, struct subject *parent, uint64_t hash,
                                      struct context_place place)
 {
-    struct subject *context = known_subject(index, EVENT_CONTEXT, hash);
+    struct subject *context = index_subject(index, EVENT_CONTEXT, hash);
     if (context || !parent)
         return context;
     context = add_subject(index, parent, EVENT_CONTEXT, hash);
@@ -128,10 +125,10 @@ static void add_new_ranges(struct index *index)
 
 bool index_has(const struct index *index, struct event event)
 {
-    uint32_t set = event.subject->metrics;
-    while (set && index->metric_sets.at[set].metric != event.metric)
-        set = index->metric_sets.at[set].rest;
-    return set != 0;
+    uint64_t bit = metric_bit(event.metric);
+    return (event.subject->metrics & bit) &&
+           (bit != 1 ||
+            cct_map_find(&index->further_metrics, (uintptr_t)event.subject, event.metric));
 }
 
 struct update {
@@ -145,9 +142,13 @@ static bool give_metric(const struct update *update, struct event event)
 {
     if (index_has(update->index, event))
         return false;
-    uint32_t set[] = {event.subject->metrics, event.metric};
-    event.subject->metrics = table_add(&update->index->metric_sets.table, set);
-    update->index->failed |= !event.subject->metrics;
+    uint64_t bit = metric_bit(event.metric);
+    atomic_store_explicit(&event.subject->metrics, event.subject->metrics | bit,
+                          memory_order_release);
+    if (bit == 1)
+        update->index->failed |=
+            !cct_map_put(&update->index->further_metrics, (uintptr_t)event.subject, event.metric,
+                         (struct cct_map_value){.id = 1});
     if (update->appeared && event.subject->scope != EVENT_NO_SCOPE)
         update->appeared(event, update->data);
     return true;
@@ -187,7 +188,9 @@ static void add_row(const struct live_row *row, void *data)
             index, subject,
             event_hash_operation(subject->hash, leaf->placeholder, leaf->api, leaf->kernel),
             (struct context_place){.node = index->live->paths.tree.leaf_nodes[row->leaf]});
-    hang_row(update, subject, row);
+    hang_row(update, index->contexts.at[0], row);
+    if (subject != index->contexts.at[0])
+        hang_row(update, subject, row);
     hang_row(update, index->ranges.at[leaf->ranges], row);
 }
 
@@ -202,10 +205,9 @@ bool index_catch_up(struct index *index, event_visitor *appeared, void *data,
 bool index_init(struct index *index, struct live_run *live)
 {
     *index = (struct index){.live = live};
-    bool made = LIST_INIT(index->contexts) && LIST_INIT(index->ranges) &&
-                TABLE_INIT(index->metric_sets, metric);
+    bool made = LIST_INIT(index->contexts) && LIST_INIT(index->ranges);
     for (int scope = 0; made && scope < EVENT_SCOPES; scope++)
-        made = LIST_INIT(index->by_scope[scope]);
+        made = TABLE_INIT(index->by_scope[scope], key);
     if (made)
         index->contexts.at[0] = add_subject(index, NULL, EVENT_TOTAL, 0);
     return made && !index->failed;
@@ -217,7 +219,6 @@ void index_free(struct index *index)
         table_free(&index->by_scope[scope].table);
     table_free(&index->contexts.table);
     table_free(&index->ranges.table);
-    table_free(&index->metric_sets.table);
-    cct_map_free(&index->subjects);
+    cct_map_free(&index->further_metrics);
     cct_arena_free(&index->arena);
 }

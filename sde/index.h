@@ -11,6 +11,12 @@ struct event {
 
 typedef void event_visitor(struct event event, void *data);
 
+struct keyed_subject {
+    /* A context's hash, or the address of an interned name. */
+    uint64_t key;
+    struct subject *subject;
+};
+
 struct subject_list {
     TABLE_OF(struct subject *);
 };
@@ -19,19 +25,15 @@ struct subject_list {
 struct index {
     struct live_run *live;
     struct cct_arena arena;
-    /* By scope, and by hash or interned name. */
-    struct cct_map subjects;
     /* In the order of their appearance. */
-    struct subject_list by_scope[EVENT_SCOPES];
+    struct {
+        TABLE_OF(struct keyed_subject);
+    } by_scope[EVENT_SCOPES];
     /* Numbered as the run's contexts and ranges are. */
     struct subject_list contexts;
     struct subject_list ranges;
-    /* A set is one metric and an older set. */
-    TABLE_OF(struct {
-        uint32_t rest;
-        uint32_t metric;
-    })
-    metric_sets;
+    /* The pairs of subject and metric that share one bit. */
+    struct cct_map further_metrics;
     bool failed;
 };
 
@@ -41,6 +43,8 @@ void index_free(struct index *index);
 /* Takes in new rows. `appeared`, unless NULL, is told of each event that they bring. */
 bool index_catch_up(struct index *index, event_visitor *appeared, void *data,
                     struct cct_error *error);
+
+struct subject *index_subject(const struct index *index, enum event_scope scope, uint64_t key);
 
 /* Whether any of the subject's rows can have the metric. */
 bool index_has(const struct index *index, struct event event);

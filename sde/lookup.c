@@ -7,9 +7,8 @@
 void index_visit(const struct index *index, uint32_t metric, enum event_scope scope,
                  event_visitor *visit, void *data)
 {
-    const struct subject_list *list = &index->by_scope[scope];
-    for (uint32_t i = 1; i < list->count; i++) {
-        struct event event = {list->at[i], metric};
+    for (uint32_t i = 1; i < index->by_scope[scope].count; i++) {
+        struct event event = {index->by_scope[scope].at[i].subject, metric};
         if (scope == EVENT_TOTAL || index_has(index, event))
             visit(event, data);
     }
@@ -27,13 +26,13 @@ static struct subject *find_subject(const struct index *index, const char *metri
 {
     enum event_scope scope = event_scope_of(name);
     if (scope == EVENT_CONTEXT) {
-        const struct cct_map_value *known =
-            cct_map_find(&index->subjects, scope, strtoull(strrchr(name, '.') + 1, NULL, 16));
-        return known && is_named(known->pointer, metric, name) ? known->pointer : NULL;
+        struct subject *known =
+            index_subject(index, scope, strtoull(strrchr(name, '.') + 1, NULL, 16));
+        return known && is_named(known, metric, name) ? known : NULL;
     }
     for (uint32_t i = 1; scope != EVENT_NO_SCOPE && i < index->by_scope[scope].count; i++) {
-        if (is_named(index->by_scope[scope].at[i], metric, name))
-            return index->by_scope[scope].at[i];
+        if (is_named(index->by_scope[scope].at[i].subject, metric, name))
+            return index->by_scope[scope].at[i].subject;
     }
     return NULL;
 }

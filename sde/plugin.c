@@ -38,7 +38,7 @@ static void drop_lock(void)
 }
 
 /* A forked child has a profile of its own, and starts from 0. */
-static void forget_parent(void)
+static void restart_in_child(void)
 {
     if (publisher)
         publish_unbind(publisher);
@@ -79,7 +79,7 @@ static bool use_table(const papi_sde_fptr_struct_t *table, const struct papi_att
         return cct_fail(error, "out of memory");
     /* A child would hang if another thread were inside libsde when it was forked. */
     if (!publisher)
-        pthread_atfork(take_lock, drop_lock, forget_parent);
+        pthread_atfork(take_lock, drop_lock, restart_in_child);
     *next = (struct publisher){.sde = {*table, table->init(SDE_LIBRARY)},
                                .index = &followed->index,
                                .timeless = attachment->timeless};

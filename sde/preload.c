@@ -2,12 +2,17 @@
 #include "sde/preload.h"
 
 #include "lib/runtime/warn.h"
+#include "sde/explain.h"
 #include "sde/publish.h"
 #include "sde/requests.h"
-#include "sde/special_events.h"
 
 #include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    EXIT_REFUSED = 2
+};
 
 static struct live_run live;
 static struct index events;
@@ -32,43 +37,58 @@ static void catch_up(void)
     atomic_flag_clear(&busy);
 }
 
-static void request(const char *name, void *unused)
+/* A job that is running may yet get the event. */
+static void request(const char *name, void *all_exist)
 {
-    (void)unused;
-    struct event event = index_find(&events, name);
-    bool known = event.subject && event.metric;
-    if (known || live.run.unfinished > 0)
+    struct cct_error error;
+    bool exists = event_exists(&events, name, getenv(ENV_PROFILE), &error);
+    if (exists || live.run.unfinished > 0)
         publish_request(&publisher, name);
-    if (!known && !sde_group_named(name))
-        warn_line("the run has no event " SDE_PREFIX "%s%s; `gpucct events` lists them", name,
-                  live.run.unfinished > 0 ? " yet" : "");
+    if (!exists) {
+        warn_line("%s", error.text);
+        *(bool *)all_exist = false;
+    }
 }
 
-static bool serve(const char *path, char *const *arguments, struct cct_error *error)
+static bool open_run(const char *path, struct cct_error *error)
 {
     if (!libsde_has_reader(error) || !libsde_load(&publisher.sde.table, error) ||
         !live_run_open(&live, path, error))
         return false;
-    if (!index_init(&events, &live))
-        return cct_fail(error, "out of memory");
+    return index_init(&events, &live) || cct_fail(error, "out of memory");
+}
+
+/* False if anything that the tool was asked for cannot be served. */
+static bool serve(const char *path, char *const *arguments)
+{
+    struct cct_error error;
+    if (!open_run(path, &error)) {
+        warn_line("no events will be served: %s", error.text);
+        return false;
+    }
+    uint32_t warnings = live.run.warnings.count;
+    bool all_exist = true;
     catch_up();
     publisher.sde.library = publisher.sde.table.init(SDE_LIBRARY);
     publisher.timeless = live.run.metrics.at[CCT_M_DEVICE_NS].absent;
     publish_totals(&publisher);
-    requests_visit(arguments, request, NULL);
+    requests_visit(arguments, request, &all_exist);
+    /* A missing binary may be why a function has no event. */
+    for (; !all_exist && warnings < live.run.warnings.count; warnings++)
+        warn_line("%s", live.run.warnings.at[warnings].text);
     publish_all(&publisher, false);
     publisher.before_read = catch_up;
-    return true;
+    return all_exist;
 }
 
 /* glibc passes a constructor the program's arguments. */
 __attribute__((constructor)) static void on_load(int count, char **arguments)
 {
     (void)count;
-    const char *path = getenv(ENV_PROFILE);
+    const char *path = environment_value(ENV_PROFILE);
     int saved_errno = errno;
-    struct cct_error error;
-    if (path && path[0] && !serve(path, arguments, &error))
-        warn_line("no events will be served: %s", error.text);
+    /* This is `gpucct papi` refusing to start its tool. A plain preload only warns. */
+    if (path && !serve(path, arguments) && environment_pid(ENV_TOOL_PID) == getpid())
+        _exit(EXIT_REFUSED);
     errno = saved_errno;
 }

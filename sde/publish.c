@@ -154,8 +154,14 @@ static void offer(struct event event, void *data)
 {
     struct publisher *publisher = data;
     char name[EVENT_NAME_SIZE];
-    struct counter *counter = bind_named(publisher, event, name);
-    if (!counter && (is_under_cap(publisher, event) || is_wanted(publisher, name))) {
+    subject_event_name(event.subject, event_metric(publisher->index, event)->name, name);
+    /* Whatever we have registered has a handle too. */
+    if (!is_under_cap(publisher, event) && !is_wanted(publisher, name))
+        return;
+    struct counter *counter = counter_named(publisher, name);
+    if (counter) {
+        bind(publisher, counter, event);
+    } else {
         counter = add_counter(publisher, name, event);
         publisher->context_events += event.subject->scope == EVENT_CONTEXT;
         publisher->named_events += event.subject->name != NULL;
@@ -189,8 +195,7 @@ void publish_offer(struct event event, void *data)
 {
     struct publisher *publisher = data;
     offer(event, publisher);
-    bool is_its_first = publisher->index->metric_sets.at[event.subject->metrics].rest == 0;
-    if (event.subject->name && is_its_first)
+    if (event.subject->name && event.subject->metrics == metric_bit(event.metric))
         offer_other_metrics(publisher, event.subject);
 }
 
@@ -198,12 +203,17 @@ void publish_all(struct publisher *publisher, bool readers_ask)
 {
     const struct index *index = publisher->index;
     for (uint32_t metric = 1; metric < index->live->run.metrics.count; metric++) {
-        for (enum event_scope scope = EVENT_TOTAL + 1; scope < EVENT_SCOPES; scope++)
-            index_visit(index, metric, scope, readers_ask ? offer : offer_if_under_cap, publisher);
+        bool is_used = index_has(index, (struct event){index->contexts.at[0], metric});
+        bool with_contexts = readers_ask || publisher->context_events < MAX_CONTEXT_EVENTS;
+        for (enum event_scope scope = EVENT_TOTAL + 1; is_used && scope < EVENT_SCOPES; scope++) {
+            if (scope != EVENT_CONTEXT || with_contexts)
+                index_visit(index, metric, scope, readers_ask ? offer : offer_if_under_cap,
+                            publisher);
+        }
     }
     for (enum event_scope scope = EVENT_TOTAL + 1; readers_ask && scope < EVENT_CONTEXT; scope++) {
         for (uint32_t i = 1; i < index->by_scope[scope].count; i++)
-            offer_other_metrics(publisher, index->by_scope[scope].at[i]);
+            offer_other_metrics(publisher, index->by_scope[scope].at[i].subject);
     }
 }
 

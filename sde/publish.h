@@ -11,7 +11,7 @@
  */
 enum {
     MAX_NAMED_EVENTS = 4096,
-    MAX_CONTEXT_EVENTS = 4096,
+    MAX_CONTEXT_EVENTS = 2048,
 };
 
 /* It is never freed or moved, since libsde keeps pointers into it. */
@@ -38,11 +38,11 @@ void publish_totals(struct publisher *publisher);
 /* Registers an event that may not have appeared. Until it does, it reads 0. */
 void publish_request(struct publisher *publisher, const char *name);
 
-/* Visitors for a publisher. The first never calls libsde: it only connects what was requested. */
-void publish_bind(struct event event, void *publisher);
+/* Visitors whose data is a publisher. This one only connects what was requested, without libsde. */
+void publish_bind(struct event event, void *data);
 
 /* This also registers the event, if it is under its cap or a reader has asked for it. */
-void publish_offer(struct event event, void *publisher);
+void publish_offer(struct event event, void *data);
 
 /* Offers every event. Unless `readers_ask`, those past their caps are passed over at once. */
 void publish_all(struct publisher *publisher, bool readers_ask);

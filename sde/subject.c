@@ -1,9 +1,10 @@
 /* Adds up a subject's rows without recursion, since the reader's stack may be small. */
 #include "sde/subject.h"
 
-static const struct subject *next_below(const struct subject *top, const struct subject *at)
+static const struct subject *next_below(const struct subject *top, const struct subject *at,
+                                        uint32_t metric)
 {
-    const struct subject *child = at->first_child;
+    const struct subject *child = at->metrics & metric_bit(metric) ? at->first_child : NULL;
     if (child)
         return child;
     while (at != top && !at->next_sibling)
@@ -14,7 +15,7 @@ static const struct subject *next_below(const struct subject *top, const struct 
 static void add_subtree(int64_t *total, const struct subject *top, uint32_t metric,
                         enum cct_combine combine)
 {
-    for (const struct subject *at = top; at; at = next_below(top, at)) {
+    for (const struct subject *at = top; at; at = next_below(top, at, metric)) {
         for (const struct row_link *link = at->rows; link; link = link->next) {
             for (int i = 0; i < link->terms->count; i++) {
                 if (link->terms->at[i].metric == metric)

@@ -19,7 +19,7 @@ struct subject_link {
 /*
  * Contexts form one tree and nested ranges another. A function, a kernel or a range's name is a
  * list of disjoint subtrees, its parts. Lists grow only at their heads and nothing is ever moved,
- * so a reader needs no lock.
+ * so a reader needs no lock. The total has every row itself, and so needs no children.
  */
 struct subject {
     struct subject *parent;
@@ -27,19 +27,25 @@ struct subject {
     struct subject *next_sibling;
     const struct row_link *_Atomic rows;
     const struct subject_link *_Atomic parts;
+    /* A bit for each metric that its rows can have; see metric_bit. */
+    _Atomic uint64_t metrics;
 
     /* The rest is for the one thread that adds. */
     const struct subject_link *part_of;
     enum event_scope scope;
-    /* The set of metrics that its rows can have, as the index numbers sets. */
-    uint32_t metrics;
+    /* A frame inside a GPU call, which no list of events shows. */
+    bool hidden;
     /* A context's hash, and where its path ends; or the name of any other. */
     uint64_t hash;
     struct context_place place;
     const char *name;
-    /* A frame inside a GPU call, which no list of events shows. */
-    bool hidden;
 };
+
+/* There is no metric 0, so its bit stands for all those that have none of their own. */
+static inline uint64_t metric_bit(uint32_t metric)
+{
+    return metric < 64 ? UINT64_C(1) << metric : 1;
+}
 
 /* The value now. Takes no lock, and time in proportion to the rows. */
 int64_t subject_value(const struct subject *subject, uint32_t metric, enum cct_combine combine);

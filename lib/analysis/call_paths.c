@@ -13,10 +13,18 @@ enum {
     MAX_API_NAME = 64
 };
 
+/* A call with no tail calls in it. */
+struct direct_call {
+    cct_frame caller;
+    struct callee callee;
+};
+
 struct path_builder {
     struct call_paths *paths;
     struct symbols symbols;
     struct call_sites calls;
+    /* Many contexts share each, and the debug information is slow to ask. */
+    TABLE_OF(struct direct_call) direct_calls;
     /* How many of the run's are placed, and how many the arrays can take. */
     uint32_t contexts;
     uint32_t leaves;
@@ -132,16 +140,20 @@ static struct context_place place_frame(struct tree *tree, struct symbols *symbo
 }
 
 /* Where `callee` hangs: at its caller's context, or below the tail calls that lay between. */
-static struct context_place place_above(struct call_paths *paths, struct call_sites *calls,
-                                        uint32_t context, struct callee callee)
+static struct context_place place_above(struct path_builder *builder, uint32_t context,
+                                        struct callee callee)
 {
-    struct tree *tree = &paths->tree;
-    struct context_place place = paths->places[context];
-    if (is_inside_call(tree, place) || (callee.api && !callee.api[0]))
+    struct tree *tree = &builder->paths->tree;
+    struct call_sites *calls = &builder->calls;
+    struct context_place place = builder->paths->places[context];
+    struct direct_call call = {tree->run->contexts.at[context].frame, callee};
+    if (is_inside_call(tree, place) || (callee.api && !callee.api[0]) ||
+        table_find(&builder->direct_calls.table, &call))
         return place;
     struct tail_caller found[MAX_TAIL_CALLS];
-    uint32_t count =
-        tail_calls_between(calls, tree->run->contexts.at[context].frame, callee, found);
+    uint32_t count = tail_calls_between(calls, call.caller, callee, found);
+    if (count == 0)
+        table_add(&builder->direct_calls.table, &call);
     for (uint32_t i = 0; i < count && !is_inside_call(tree, place); i++)
         place = found[i].jump ? place_frame(tree, calls->symbols, place, found[i].jump)
                               : place_function(tree, place, found[i].function, found[i].module);
@@ -169,14 +181,14 @@ static void place_new(struct path_builder *builder)
         struct callee callee = {.frame = context->frame};
         if (cct_frame_module(context->frame) == CCT_MARK_GRAPH_NODE)
             callee = (struct callee){.api = names_text(&calls->symbols->run->names, GRAPH_LAUNCH)};
-        struct context_place above = place_above(paths, calls, context->parent, callee);
+        struct context_place above = place_above(builder, context->parent, callee);
         paths->places[builder->contexts] =
             place_frame(&paths->tree, calls->symbols, above, context->frame);
     }
     for (; builder->leaves < run->leaves.count; builder->leaves++) {
         const struct run_leaf *leaf = &run->leaves.at[builder->leaves];
         struct context_place above =
-            place_above(paths, calls, leaf->context, (struct callee){.api = leaf->api});
+            place_above(builder, leaf->context, (struct callee){.api = leaf->api});
         paths->tree.leaf_nodes[builder->leaves] = place_leaf(&paths->tree, above, leaf);
     }
 }
@@ -213,7 +225,8 @@ struct path_builder *path_builder_open(struct call_paths *paths, struct run *run
     if (!builder)
         return NULL;
     *builder = (struct path_builder){.paths = paths, .contexts = 1, .leaves = 1};
-    if (paths->places && symbols_open(&builder->symbols, run) &&
+    if (paths->places && TABLE_INIT(builder->direct_calls, callee) &&
+        symbols_open(&builder->symbols, run) &&
         call_sites_open(&builder->calls, &builder->symbols) && path_builder_catch_up(builder))
         return builder;
     path_builder_close(builder);
@@ -226,6 +239,7 @@ bool path_builder_close(struct path_builder *builder)
         return false;
     bool whole = call_sites_close(&builder->calls);
     whole &= symbols_close(&builder->symbols);
+    table_free(&builder->direct_calls.table);
     free(builder);
     return whole;
 }

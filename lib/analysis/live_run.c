@@ -62,7 +62,7 @@ bool live_run_add(struct live_run *live, const char *path, struct cct_error *err
         close_file(file);
         return false;
     }
-    merge_values(&file->merge);
+    merge_values(&file->merge, false);
     file->visited_rows = 1;
     file->followed = true;
     *live->last_file = file;

@@ -22,7 +22,7 @@ struct live_row {
 
 /* It must not be moved. Close it whether or not opening it succeeds. */
 struct live_run {
-    /* Its values are those at the moment when it was opened. */
+    /* It has no samples, and its totals are those at the moment when it was opened. */
     struct run run;
     struct call_paths paths;
     struct path_builder *builder;

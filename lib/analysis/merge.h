@@ -35,7 +35,8 @@ bool merge_catch_up(struct merge *merge, struct cct_error *error);
 uint32_t merge_context(struct merge *merge, cct_handle handle);
 uint32_t merge_leaf(struct merge *merge, const struct cct_row *row);
 
-/* Adds the process and its values, as they were copied. Once for each profile. */
-void merge_values(struct merge *merge);
+/* Adds the process and its totals as they were copied, and perhaps each leaf's values. Call once.
+ */
+void merge_values(struct merge *merge, bool with_samples);
 
 #endif

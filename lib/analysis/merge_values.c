@@ -4,16 +4,20 @@
 #include "cct/terms.h"
 #include "lib/analysis/kernels.h"
 
-static void add_value(struct run *run, uint32_t leaf, uint32_t id, int64_t value)
+static void add_sample(struct run *run, uint32_t leaf, uint32_t id, int64_t value)
 {
-    struct run_metric *metric = &run->metrics.at[id];
-    struct run_sample sample = {leaf, id, cct_empty_value(metric->combine)};
-    uint32_t index = table_add(&run->samples.table, &sample);
-    combine_into(&run->samples.at[index].value, metric->combine, value);
-    combine_into(&metric->total, metric->combine, value);
+    uint32_t *newest = &run->leaves.at[leaf].newest_sample;
+    uint32_t index = *newest;
+    while (index && run->samples.at[index].metric != id)
+        index = run->samples.at[index].older;
+    if (index)
+        combine_into(&run->samples.at[index].value, run->metrics.at[id].combine, value);
+    else
+        *newest = table_add(&run->samples.table, &(struct run_sample){leaf, id, value, *newest});
 }
 
-static void merge_row(struct merge *merge, const struct cct_row *row, int64_t *awaiting_time)
+static void merge_row(struct merge *merge, const struct cct_row *row, bool with_samples,
+                      int64_t *awaiting_time)
 {
     const struct cct_profile *profile = merge->profile;
     bool timeless = profile->traits[row->attributes] & CCT_TIMELESS;
@@ -26,8 +30,14 @@ static void merge_row(struct merge *merge, const struct cct_row *row, int64_t *a
         int64_t value = cct_term_value(term, row);
         if (value == cct_empty_value(metric->combine))
             continue;
-        leaf = leaf ? leaf : merge_leaf(merge, row);
-        add_value(merge->run, leaf, merge->metrics.at[term->metric], value);
+        uint32_t id = merge->metrics.at[term->metric];
+        struct run_metric *merged = &merge->run->metrics.at[id];
+        combine_into(&merged->total, merged->combine, value);
+        merge->run->has_values = true;
+        if (with_samples) {
+            leaf = leaf ? leaf : merge_leaf(merge, row);
+            add_sample(merge->run, leaf, id, value);
+        }
         if ((metric->flags & CCT_AWAITS_TIME) && !timeless) {
             combine_into(awaiting_time, CCT_SUM, value);
             merge->run->has_timed_source = true;
@@ -64,11 +74,11 @@ static void merge_process(struct run *run, const struct cct_profile *profile)
                                               "meanwhile is in no total"));
 }
 
-void merge_values(struct merge *merge)
+void merge_values(struct merge *merge, bool with_samples)
 {
     int64_t awaiting_time = 0;
     for (uint32_t i = 1; i < merge->profile->counts[CCT_ROWS]; i++)
-        merge_row(merge, &merge->profile->rows[i], &awaiting_time);
+        merge_row(merge, &merge->profile->rows[i], with_samples, &awaiting_time);
     if (awaiting_time > 0)
         merge->run->untimed += (uint64_t)awaiting_time;
     merge_device_peaks(merge);

@@ -14,7 +14,7 @@ bool run_init(struct run *run)
         !TABLE_INIT(run->contexts, parent) || !TABLE_INIT(run->leaves, memory) ||
         !TABLE_INIT(run->ranges, kind) || !TABLE_INIT(run->devices, device) ||
         !TABLE_INIT(run->functions, id) || !TABLE_INIT(run->configurations, shape) ||
-        !TABLE_INIT(run->samples, metric) || !TABLE_INIT(run->cuda_functions, text) ||
+        !LIST_INIT(run->samples) || !TABLE_INIT(run->cuda_functions, text) ||
         !TABLE_INIT(run->warnings, text))
         return false;
     for (int id = 1; id < CCT_METRIC_COUNT; id++) {
@@ -64,7 +64,7 @@ static bool load_file(void *run, const char *path, struct cct_error *error)
     merge_begin(&merge, run, &profile);
     bool merged = merge_catch_up(&merge, error);
     if (merged)
-        merge_values(&merge);
+        merge_values(&merge, true);
     merge_end(&merge);
     cct_profile_free(&profile);
     return merged;
@@ -111,6 +111,15 @@ uint32_t run_metric(const struct run *run, const char *name)
 {
     return table_find(&run->metrics.table,
                       &(struct run_metric){.name = names_find(&run->names, name)});
+}
+
+bool run_has_metric(const struct run *run, uint32_t metric, struct cct_error *error)
+{
+    return !run->metrics.at[metric].absent ||
+           cct_fail(error,
+                    "this run has no %s: --cuda sanitizer records no device times; choose a count "
+                    "or a size, or run again with --cuda cupti",
+                    run->metrics.at[metric].name);
 }
 
 int64_t *run_empty_values(const struct run *run, uint32_t metric, uint32_t count)

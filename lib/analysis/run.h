@@ -43,7 +43,7 @@ struct run_range {
     const char *label;
 };
 
-/* One operation in one context. Several leaves may differ only in their last three fields. */
+/* One operation in one context. Several leaves may differ only in ranges, device and memory. */
 struct run_leaf {
     const char *placeholder;
     const char *api;
@@ -54,6 +54,7 @@ struct run_leaf {
     uint32_t device;
     /* The value of a CCT_MEMORY, or 0. */
     uint32_t memory;
+    uint32_t newest_sample;
 };
 
 struct run_device {
@@ -90,6 +91,8 @@ struct run_sample {
     uint32_t leaf;
     uint32_t metric;
     int64_t value;
+    /* The same leaf's sample of another metric, or 0. */
+    uint32_t older;
 };
 
 struct run_text {
@@ -119,6 +122,7 @@ struct run {
     uint32_t skipped_files;
     uint64_t losses[CCT_LOSS_COUNT];
     uint64_t untimed;
+    bool has_values;
     /* Whether there are rows from sources with device times, and from sources without. */
     bool has_timed_source;
     bool has_timeless_source;
@@ -153,6 +157,9 @@ static inline bool run_is_complete(const struct run *run)
 
 /* The id of the metric with this name, or 0. */
 uint32_t run_metric(const struct run *run, const char *name);
+
+/* False, with the reason, for a metric that the run's sources do not have. */
+bool run_has_metric(const struct run *run, uint32_t metric, struct cct_error *error);
 
 static inline int64_t run_total(const struct run *run, uint32_t metric)
 {

@@ -10,16 +10,30 @@ enum {
     MAX_CAPACITY = 1 << 30,
 };
 
+/* With the hash at hand, a probe or a resize seldom has to fetch a record. */
+struct table_slot {
+    uint32_t position;
+    uint32_t hash;
+};
+
 static void *record_at(const struct table *table, uint32_t position)
 {
     return (char *)table->records + position * table->record_size;
 }
 
-static uint32_t *probe(const struct table *table, const void *record)
+static uint32_t hash_of(const struct table *table, const void *record)
 {
-    for (size_t at = cct_hash_bytes(0, record, table->key_size);; at++) {
-        uint32_t *slot = &table->index[at & (2 * (size_t)table->capacity - 1)];
-        if (*slot == 0 || memcmp(record_at(table, *slot), record, table->key_size) == 0)
+    return (uint32_t)cct_hash_bytes(0, record, table->key_size);
+}
+
+/* The slot that has `record`, or else the empty one where it belongs. NULL is in none. */
+static struct table_slot *probe(const struct table *table, uint32_t hash, const void *record)
+{
+    for (size_t at = hash;; at++) {
+        struct table_slot *slot = &table->index[at & (2 * (size_t)table->capacity - 1)];
+        if (slot->position == 0 ||
+            (record && slot->hash == hash &&
+             memcmp(record_at(table, slot->position), record, table->key_size) == 0))
             return slot;
     }
 }
@@ -30,14 +44,17 @@ static bool resize(struct table *table, uint32_t capacity)
     if (!records)
         return false;
     table->records = records;
-    uint32_t *index = table->key_size ? calloc(2 * (size_t)capacity, sizeof *index) : NULL;
+    struct table old = *table;
+    struct table_slot *index = table->key_size ? calloc(2 * (size_t)capacity, sizeof *index) : NULL;
     if (table->key_size && !index)
         return false;
-    free(table->index);
     table->index = index;
     table->capacity = capacity;
-    for (uint32_t i = 1; index && i < table->count; i++)
-        *probe(table, record_at(table, i)) = i;
+    for (size_t i = 0; index && i < 2 * (size_t)old.capacity; i++) {
+        if (old.index[i].position)
+            *probe(table, old.index[i].hash, NULL) = old.index[i];
+    }
+    free(old.index);
     return true;
 }
 
@@ -61,7 +78,7 @@ void table_free(struct table *table)
 
 uint32_t table_find(const struct table *table, const void *record)
 {
-    return table->index ? *probe(table, record) : 0;
+    return table->index ? probe(table, hash_of(table, record), record)->position : 0;
 }
 
 uint32_t table_add(struct table *table, const void *record)
@@ -72,10 +89,11 @@ uint32_t table_add(struct table *table, const void *record)
         return 0;
     }
     if (table->index) {
-        uint32_t *slot = probe(table, record);
-        if (*slot)
-            return *slot;
-        *slot = table->count;
+        uint32_t hash = hash_of(table, record);
+        struct table_slot *slot = probe(table, hash, record);
+        if (slot->position)
+            return slot->position;
+        *slot = (struct table_slot){table->count, hash};
     }
     memcpy(record_at(table, table->count), record, table->record_size);
     return table->count++;

@@ -16,7 +16,7 @@ struct table {
     uint32_t capacity;
     size_t record_size;
     size_t key_size;
-    uint32_t *index;
+    struct table_slot *index;
     bool failed;
 };
 

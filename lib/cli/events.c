@@ -1,6 +1,7 @@
 /* gpucct events: lists a run's PAPI events. */
 #include "lib/cli/cli.h"
 #include "lib/cli/reading.h"
+#include "sde/index.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -75,11 +76,21 @@ static int list_events(struct arguments *arguments)
         metric = option == 'm' ? optarg : metric;
         with_lines |= option == 'l';
     }
-    struct event_reading reading;
-    int status = event_reading_open(&reading, directory_operand(arguments))
-                     ? print_events(&reading.index, metric, with_lines)
-                     : EXIT_BAD_USAGE;
-    event_reading_close(&reading);
+    const char *path = directory_operand(arguments);
+    struct live_run live;
+    struct index index = {0};
+    struct cct_error error = {"out of memory"};
+    int status;
+    if (!live_reading_open(&live, path)) {
+        status = EXIT_BAD_USAGE;
+    } else if (!index_init(&index, &live) || !index_catch_up(&index, NULL, NULL, &error)) {
+        status = complain("%s", error.text);
+    } else {
+        remark_on_live_run(&live, path);
+        status = print_events(&index, metric, with_lines);
+    }
+    index_free(&index);
+    live_run_close(&live);
     return status;
 }
 

@@ -2,11 +2,9 @@
 #include "lib/cli/cli.h"
 #include "lib/cli/launch.h"
 #include "lib/cli/reading.h"
-#include "lib/cli/spelling.h"
 #include "lib/runtime/environment.h"
+#include "sde/event_name.h"
 #include "sde/plugin.h"
-#include "sde/requests.h"
-#include "sde/special_events.h"
 
 #if HAVE_SDE
 #include "sde/libsde.h"
@@ -28,78 +26,15 @@ static const char help[] =
     "  gpucct papi prof -- papi_command_line " SDE_PREFIX "launches.fn.solve\n"
     "  gpucct papi prof -- papi_native_avail -i sde:::\n";
 
-struct name_check {
-    const struct index *index;
-    const char *directory;
-    struct spelling spelling;
-    bool failed;
-};
-
-/* A name that had to be changed ends with a hash, so people type the subject, or its last part. */
-static void offer_event(struct event event, void *data)
+/* The names are checked in the tool, so that the run's events are worked out only once. */
+static bool check_run(const char *directory)
 {
-    struct name_check *check = data;
-    const char *subject = event.subject->name;
-    char name[EVENT_NAME_SIZE];
-    subject_event_name(event.subject, event_metric(check->index, event)->name, name);
-    spelling_offer(&check->spelling, name);
-    if (!subject)
-        return;
-    int prefix = (int)(strchr(strchr(name, '.') + 1, '.') + 1 - name);
-    const char *last_colon = strrchr(subject, ':');
-    const char *forms[] = {subject, last_colon ? last_colon + 1 : subject};
-    for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
-        char typed[SPELLING_SIZE];
-        snprintf(typed, sizeof typed, "%.*s%s", prefix, name, forms[i]);
-        spelling_offer_as(&check->spelling, name, typed);
-    }
-}
-
-/* Contexts are many, and are tried only for a name that looks like one's. */
-static void find_nearest(struct name_check *check, const char *name, uint32_t named)
-{
-    const struct index *index = check->index;
-    enum event_scope last = strstr(name, ".ctx") ? EVENT_CONTEXT : EVENT_RANGE;
-    check->spelling = (struct spelling){.typed = name};
-    for (uint32_t metric = 1; metric < index->live->run.metrics.count; metric++) {
-        for (enum event_scope scope = 0; (!named || metric == named) && scope <= last; scope++)
-            index_visit(index, metric, scope, offer_event, check);
-    }
-    for (int i = 0; i < SDE_GROUP_COUNT; i++)
-        spelling_offer(&check->spelling, sde_groups[i].name);
-}
-
-static void check_name(const char *name, void *data)
-{
-    struct name_check *check = data;
-    struct event event = index_find(check->index, name);
-    bool present = check_present(&check->index->live->run, event.metric);
-    if (present && ((event.subject && event.metric) || sde_group_named(name)))
-        return;
-    check->failed = true;
-    if (present && is_extra_event(name)) {
-        remark(SDE_PREFIX "%s exists only inside the profiled process; read it there, under "
-                          "`gpucct run --papi`",
-               name);
-    } else if (present) {
-        find_nearest(check, name, event.metric);
-        const char *second = check->spelling.runner_up;
-        remark("unknown event " SDE_PREFIX "%s; the nearest is " SDE_PREFIX
-               "%s, %s%s%sand `gpucct events %s` lists them all",
-               name, check->spelling.nearest, second[0] ? "then " SDE_PREFIX : "", second,
-               second[0] ? ", " : "", check->directory);
-    }
-}
-
-static bool check_run(const char *directory, char *const *words)
-{
-    struct event_reading reading;
-    struct name_check check = {.index = &reading.index, .directory = directory};
-    check.failed = !event_reading_open(&reading, directory);
-    if (!check.failed)
-        requests_visit(words, check_name, &check);
-    event_reading_close(&reading);
-    return !check.failed;
+    struct live_run live;
+    bool opened = live_reading_open(&live, directory);
+    if (opened)
+        remark_on_live_run(&live, directory);
+    live_run_close(&live);
+    return opened;
 }
 
 static bool check_papi(void)
@@ -141,7 +76,7 @@ static int run_tool(struct arguments *arguments)
     if (!directory || !words[0])
         return complain(
             "papi needs a directory and a tool: gpucct papi DIR -- COMMAND [ARGUMENT...]");
-    if (!check_run(directory, words) || !check_papi())
+    if (!check_run(directory) || !check_papi())
         return EXIT_BAD_USAGE;
 
     char library[PATH_MAX];
@@ -149,7 +84,7 @@ static int run_tool(struct arguments *arguments)
     if (!find_library(library, PAPI_PLUGIN_FILE))
         return complain("cannot find %s; run gpucct from where `make install` put it", library);
     if (!realpath(directory, absolute) || setenv(ENV_PROFILE, absolute, 1) != 0 ||
-        !preload(library))
+        !environment_set_pid(ENV_TOOL_PID) || !preload(library))
         return complain("cannot set up the environment: %s", strerror(errno));
     execvp(words[0], words);
     explain_program(words[0], errno);

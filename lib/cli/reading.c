@@ -1,8 +1,8 @@
 /* Loads and names a run, with every problem put into words. */
 #include "lib/cli/reading.h"
 
+#include "lib/analysis/spelling.h"
 #include "lib/cli/cli.h"
-#include "lib/cli/spelling.h"
 
 #include <inttypes.h>
 
@@ -15,15 +15,6 @@ static void explain_metric(const struct run *run, const char *name)
            name, spelling.nearest);
 }
 
-bool check_present(const struct run *run, uint32_t metric)
-{
-    if (run->metrics.at[metric].absent)
-        remark("this run has no %s: --cuda sanitizer records no device times; choose a count or a "
-               "size, or run again with --cuda cupti",
-               run->metrics.at[metric].name);
-    return !run->metrics.at[metric].absent;
-}
-
 static void remark_on_run(const struct run *run, const char *path)
 {
     for (uint32_t i = 1; i < run->warnings.count; i++)
@@ -32,7 +23,7 @@ static void remark_on_run(const struct run *run, const char *path)
         remark("the profile is incomplete: %u of %u processes did not finish (still running, "
                "killed, or replaced by exec)",
                run->unfinished, run->processes);
-    if (run->leaves.count == 1)
+    if (!run->has_values)
         remark("no GPU activity was recorded in %s; if the program uses CUDA or OpenCL, run "
                "`gpucct doctor`",
                path);
@@ -41,9 +32,14 @@ static void remark_on_run(const struct run *run, const char *path)
 bool choose_metric(const struct run *run, const char *name, uint32_t *metric)
 {
     *metric = name ? run_metric(run, name) : 0;
+    struct cct_error error;
     if (name && !*metric)
         explain_metric(run, name);
-    return (!name || *metric) && check_present(run, *metric);
+    else if (!run_has_metric(run, *metric, &error))
+        remark("%s", error.text);
+    else
+        return true;
+    return false;
 }
 
 bool reading_open(struct reading *reading, const char *path, const char *metric)
@@ -72,27 +68,21 @@ void reading_close(struct reading *reading)
     run_free(&reading->run);
 }
 
-bool event_reading_open(struct event_reading *reading, const char *path)
+bool live_reading_open(struct live_run *live, const char *path)
 {
-    *reading = (struct event_reading){0};
-    struct cct_error error = {"out of memory"};
-    if (!path)
-        return false;
-    if (!live_run_open(&reading->live, path, &error) ||
-        !index_init(&reading->index, &reading->live) ||
-        !index_catch_up(&reading->index, NULL, NULL, &error)) {
+    *live = (struct live_run){0};
+    struct cct_error error;
+    if (path && live_run_open(live, path, &error))
+        return true;
+    if (path)
         remark("%s", error.text);
-        return false;
-    }
-    remark_on_run(&reading->live.run, path);
-    remark_on_losses(&reading->live.run);
-    return true;
+    return false;
 }
 
-void event_reading_close(struct event_reading *reading)
+void remark_on_live_run(const struct live_run *live, const char *path)
 {
-    index_free(&reading->index);
-    live_run_close(&reading->live);
+    remark_on_run(&live->run, path);
+    remark_on_losses(&live->run);
 }
 
 void list_losses(const struct run *run, struct loss losses[LOSS_KINDS])

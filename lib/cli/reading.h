@@ -2,7 +2,7 @@
 #ifndef CLI_READING_H
 #define CLI_READING_H
 
-#include "sde/index.h"
+#include "lib/analysis/live_run.h"
 
 struct reading {
     struct run run;
@@ -15,20 +15,12 @@ struct reading {
 bool reading_open(struct reading *reading, const char *path, const char *metric);
 void reading_close(struct reading *reading);
 
-/* The same for the commands that deal in events. */
-struct event_reading {
-    struct live_run live;
-    struct index index;
-};
-
-bool event_reading_open(struct event_reading *reading, const char *path);
-void event_reading_close(struct event_reading *reading);
+/* The same in two steps, for a run that is followed. */
+bool live_reading_open(struct live_run *live, const char *path);
+void remark_on_live_run(const struct live_run *live, const char *path);
 
 /* Gives 0 for a NULL name. False, after saying why, if the run has no such metric. */
 bool choose_metric(const struct run *run, const char *name, uint32_t *metric);
-
-/* False, after saying why, for a metric that the run's sources do not have. */
-bool check_present(const struct run *run, uint32_t metric);
 
 struct loss {
     const char *key;

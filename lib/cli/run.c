@@ -133,10 +133,8 @@ static bool preload(const char *library)
 static bool prepare_environment(const struct options *options, const char *directory,
                                 const char *run, const char *library)
 {
-    char pid[sizeof "-2147483648"];
-    snprintf(pid, sizeof pid, "%d", (int)getpid());
     return set_if_given(ENV_OUTPUT, directory) && set_if_given(ENV_RUN_ID, run) &&
-           set_if_given(ENV_RUN_PID, pid) && set_if_given(ENV_CUDA, options->cuda) &&
+           environment_set_pid(ENV_RUN_PID) && set_if_given(ENV_CUDA, options->cuda) &&
            set_if_given(ENV_UNWINDER, options->unwinder) && set_if_given(ENV_PAPI, options->papi) &&
            set_if_given(ENV_UNIFIED_MEMORY, options->unified_memory ? "1" : NULL) &&
            environment_attach(library, options->source) && preload(library);

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 #define ENV_INJECTION "CUDA_INJECTION64_PATH"
 #define ENV_NVTX "NVTX_INJECTION64_PATH"
@@ -77,6 +78,19 @@ bool environment_flag(const char *name)
     const char *value = environment_value(name);
     return value && strcmp(value, "0") != 0 && strcasecmp(value, "no") != 0 &&
            strcasecmp(value, "false") != 0 && strcasecmp(value, "off") != 0;
+}
+
+bool environment_set_pid(const char *name)
+{
+    char pid[sizeof "-2147483648"];
+    snprintf(pid, sizeof pid, "%d", (int)getpid());
+    return setenv(name, pid, 1) == 0;
+}
+
+pid_t environment_pid(const char *name)
+{
+    const char *pid = environment_value(name);
+    return pid ? (pid_t)strtol(pid, NULL, 10) : 0;
 }
 
 bool environment_append(const char *name, const char *entry)

@@ -3,6 +3,7 @@
 #define RUNTIME_ENVIRONMENT_H
 
 #include <stdbool.h>
+#include <sys/types.h>
 
 #define ENV_OUTPUT "GPUCCT_OUTPUT"
 #define ENV_FORCE "GPUCCT_FORCE"
@@ -12,6 +13,8 @@
 #define ENV_PAPI "GPUCCT_PAPI"
 /* Names the run whose events a preloaded libgpucct-papi.so serves. */
 #define ENV_PROFILE "GPUCCT_PROFILE"
+/* The tool that `gpucct papi` became, which must not start if its events cannot be served. */
+#define ENV_TOOL_PID "GPUCCT_TOOL_PID"
 #define ENV_RUN_ID "GPUCCT_RUN_ID"
 /* The process that `gpucct run` became, which alone speaks for the run as a whole. */
 #define ENV_RUN_PID "GPUCCT_RUN_PID"
@@ -48,6 +51,10 @@ const char *environment_value(const char *name);
 
 /* True unless the variable is unset, empty, 0, no, false or off. */
 bool environment_flag(const char *name);
+
+/* Names this process in a variable, and gives the one that a variable names, or 0. */
+bool environment_set_pid(const char *name);
+pid_t environment_pid(const char *name);
 
 /* Adds an entry at the end of a colon-separated variable. */
 bool environment_append(const char *name, const char *entry);

@@ -42,8 +42,7 @@ __attribute__((constructor)) static void on_load(int count, char **arguments)
     (void)count;
     int saved_errno = errno;
     settings();
-    const char *pid = environment_value(ENV_RUN_PID);
-    launched_pid = pid ? (pid_t)strtol(pid, NULL, 10) : 0;
+    launched_pid = environment_pid(ENV_RUN_PID);
     /* When a driver loads us, other threads may be running, and setenv would race with them. */
     if (!environment_is_attached())
         attach_linked_program();

@@ -13,10 +13,10 @@ enum {
 };
 
 static struct subscriber {
-    atomic_flag taken;
     gpucct_callback_t *_Atomic callback;
     void *data;
     _Atomic unsigned running;
+    atomic_flag taken;
 } subscribers[MAX_SUBSCRIBERS];
 
 _Atomic unsigned subscriber_count;

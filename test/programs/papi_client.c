@@ -222,8 +222,7 @@ static void live_set(void)
     OK(clReleaseMemObject(earlier));
     const cset_list_object_t *list = (const cset_list_object_t *)first_value();
     EXPECT(gpucct_object_find(buffers[1], &object) == 0);
-    EXPECT(list && !list->next && list->count == 4 &&
-           *(gpucct_handle_t *)list->ptr == object.handle);
+    EXPECT(list && !list->next && list->count == 4 && *(uint64_t *)list->ptr == object.handle);
 }
 
 static void count_in_child(void)

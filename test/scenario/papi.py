@@ -113,7 +113,7 @@ class Events(unittest.TestCase):
         result = execute("papi_command_line", PREFIX + "launches.fn.relax", PREFIX + "lunches",
                          env={"LD_PRELOAD": LIBDIR / "libgpucct-papi.so", "GPUCCT_PROFILE": mixed().directory})
         self.assertIn("launches.fn.relax : \t120 ", result.stdout)
-        self.assertIn(f"the run has no event {PREFIX}lunches", result.stderr)
+        self.assertIn(f"unknown event {PREFIX}lunches; the nearest is {PREFIX}launches, then ", result.stderr)
 
     def test_groups(self):
         totals = mixed().json()["totals"]
@@ -128,7 +128,7 @@ class Events(unittest.TestCase):
         source = fresh("papi.c")
         source.write_text("int PAPI_library_init(int version) { return version; }")
         library = build("gcc", "-shared", "-fPIC", source, name="libpapi.so")
-        self.assertIn(f"{library} lacks PAPI's sde component", papi(mixed(), "true", env={"LD_PRELOAD": library}).stderr)
+        self.assertIn(f"{library} lacks PAPI's sde component", papi(mixed(), "true", env={"LD_PRELOAD": library}, status=2).stderr)
 
     def test_every_function_and_kernel_event_equals_the_report(self):
         profile = record_cuda(*SCENARIOS)

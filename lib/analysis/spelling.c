@@ -1,5 +1,5 @@
 /* Edit distance, ignoring case. */
-#include "lib/cli/spelling.h"
+#include "lib/analysis/spelling.h"
 
 #include <ctype.h>
 #include <stdbool.h>

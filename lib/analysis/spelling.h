@@ -1,6 +1,6 @@
 /* Picks the name that a misspelt one most likely meant. */
-#ifndef CLI_SPELLING_H
-#define CLI_SPELLING_H
+#ifndef ANALYSIS_SPELLING_H
+#define ANALYSIS_SPELLING_H
 
 #include <stddef.h>
 

@@ -1,0 +1,11 @@
+/* Checks an event's name for a tool, which would take any name and print -1. */
+#ifndef SDE_EXPLAIN_H
+#define SDE_EXPLAIN_H
+
+#include "sde/index.h"
+
+/* `name` is without SDE_PREFIX. `directory` is only for the explanation. */
+bool event_exists(const struct index *index, const char *name, const char *directory,
+                  struct cct_error *error);
+
+#endif
