@@ -58,7 +58,7 @@ class Format(unittest.TestCase):
 
     def test_the_manual_names_every_metric(self):
         documented = set(re.findall(r"`(\w+)`", (SOURCE / "doc/metrics.md").read_text()))
-        self.assertEqual(set(Profile(FIXTURES / "version1.gpucct").json()["totals"]) - documented, set())
+        self.assertEqual(set(record_cuda().json()["totals"]) - documented, set())
 
 
 main()
