@@ -46,6 +46,7 @@ AC_CHECK_LIB([iberty], [cplus_demangle_v3], [:], [GPUCCT_NEED([libiberty], [libi
 AC_CHECK_HEADERS([libiberty/demangle.h])
 AC_CHECK_LIB([unistring], [u8_strwidth], [:], [GPUCCT_NEED([libunistring], [libunistring-dev])])
 AC_CHECK_LIB([jansson], [json_dumpb], [:], [GPUCCT_NEED([Jansson], [libjansson-dev])])
+AC_CHECK_LIB([z], [gzread], [:], [GPUCCT_NEED([zlib], [zlib1g-dev])])
 
 # CUDA: only CUPTI's headers are needed. nvcc builds the example and the tests.
 have_cupti=no

@@ -1,15 +1,18 @@
-/* Each handle's parent, each set's traits, and where the built-in metrics are. */
+/* Each handle's parent and thread, each set's traits, and where the built-in metrics are. */
 #include "cct/derive.h"
 
 enum {
     MAX_PATH_LENGTH = 16384
 };
 
-static bool link_trace(struct cct_link *links, const struct cct_trace *trace)
+static bool link_trace(struct cct_profile *profile, const struct cct_trace *trace)
 {
+    struct cct_link *links = profile->links;
     for (cct_handle handle = trace->first; handle < trace->first + trace->slots; handle++) {
         cct_handle parent = handle == trace->first ? trace->caller : handle - 1;
-        links[handle] = (struct cct_link){parent, links[parent].depth + 1};
+        links[handle] = (struct cct_link){parent, links[parent].depth + 1, links[parent].thread};
+        if (cct_frame_module(profile->frames[handle]) == CCT_MARK_THREAD)
+            links[handle].thread = (uint32_t)profile->frames[handle];
         if (links[handle].depth > MAX_PATH_LENGTH)
             return false;
     }
@@ -25,9 +28,9 @@ bool cct_derive(struct cct_profile *profile, const uint32_t known[CCT_TABLE_COUN
                 struct cct_error *error)
 {
     const uint32_t *counts = profile->counts;
-    profile->links[0] = (struct cct_link){0};
+    profile->links[0] = (struct cct_link){.thread = CCT_NO_THREAD};
     for (uint32_t i = first_new(known, CCT_TRACES); i < counts[CCT_TRACES]; i++) {
-        if (!link_trace(profile->links, &profile->traces[i]))
+        if (!link_trace(profile, &profile->traces[i]))
             return cct_fail(error, "damaged: a path is over %d frames deep", MAX_PATH_LENGTH);
     }
     profile->traits[0] = 0;

@@ -34,39 +34,51 @@ static bool explain_empty(const char *path, struct cct_error *error)
     return false;
 }
 
-static void add_path(struct cct_listing *listing, const char *start, const char *name)
+static bool add_place(struct cct_listing *listing, struct cct_place place)
 {
-    if (listing->paths &&
-        asprintf(&listing->paths[listing->count], "%s%s%s", start, name[0] ? "/" : "", name) >= 0)
-        listing->count++;
+    if (listing->count == listing->capacity) {
+        struct cct_place *grown =
+            realloc(listing->places, (2 * listing->count + 1) * sizeof *grown);
+        if (!grown)
+            return false;
+        listing->places = grown;
+        listing->capacity = 2 * listing->count + 1;
+    }
+    listing->places[listing->count++] = place;
+    return true;
+}
+
+static bool add_file(struct cct_listing *listing, const char *start, const char *name)
+{
+    size_t size = strlen(start) + strlen(name) + sizeof "/";
+    char *path = cct_arena_alloc(&listing->paths, size);
+    if (!path)
+        return false;
+    snprintf(path, size, "%s%s%s", start, name[0] ? "/" : "", name);
+    return add_place(listing, (struct cct_place){path, 0});
 }
 
 bool cct_list_profiles(struct cct_listing *listing, const char *path, struct cct_error *error)
 {
     struct dirent **entries = NULL;
     int count = scandir(path, &entries, is_profile, versionsort);
-    *listing = (struct cct_listing){0};
     if (count < 0 && errno != ENOTDIR)
         return cct_fail(error, "cannot read %s: %s; give the directory that `gpucct run` wrote",
                         path, strerror(errno));
-    size_t wanted = count < 0 ? 1 : (size_t)count;
-    listing->paths = calloc(wanted + 1, sizeof *listing->paths);
-    if (count < 0)
-        add_path(listing, path, "");
+    bool added = count >= 0 || add_file(listing, path, "");
     for (int i = 0; i < count; i++) {
-        add_path(listing, path, entries[i]->d_name);
+        added = added && add_file(listing, path, entries[i]->d_name);
         free(entries[i]);
     }
     free(entries);
     if (count == 0)
         return explain_empty(path, error);
-    return listing->count == wanted || cct_fail(error, "out of memory");
+    return added || cct_fail(error, "out of memory");
 }
 
 void cct_listing_free(struct cct_listing *listing)
 {
-    while (listing->count > 0)
-        free(listing->paths[--listing->count]);
-    free(listing->paths);
-    listing->paths = NULL;
+    free(listing->places);
+    cct_arena_free(&listing->paths);
+    *listing = (struct cct_listing){0};
 }

@@ -20,6 +20,8 @@ struct cct_window {
 static const void *map_window(struct cct_mapping *mapping, int fd, uint64_t from, uint64_t to,
                               struct cct_error *error)
 {
+    from += mapping->offset;
+    to += mapping->offset;
     uint64_t start = from - from % (uint64_t)sysconf(_SC_PAGESIZE);
     struct cct_window *window = malloc(sizeof *window);
     void *pages =
@@ -38,7 +40,8 @@ static bool map_header(struct cct_mapping *mapping, int fd, struct cct_error *er
 {
     struct cct_header header;
     struct stat status;
-    ssize_t got = fstat(fd, &status) == 0 ? pread(fd, &header, sizeof header, 0) : -1;
+    ssize_t got =
+        fstat(fd, &status) == 0 ? pread(fd, &header, sizeof header, (off_t)mapping->offset) : -1;
     if (got < 0)
         return cct_fail(error, "%s", strerror(errno));
     if (got < CCT_MAGIC_SIZE || memcmp(header.magic, CCT_MAGIC, CCT_MAGIC_SIZE) != 0)
@@ -62,15 +65,15 @@ static int open_file(const char *path)
     return open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 }
 
-bool cct_mapping_open(struct cct_mapping *mapping, const char *path, struct cct_error *error)
+bool cct_mapping_open(struct cct_mapping *mapping, struct cct_place place, struct cct_error *error)
 {
     /* Absolute, because the reader may change directory. */
-    *mapping = (struct cct_mapping){.path = realpath(path, NULL)};
-    int fd = open_file(path);
+    *mapping = (struct cct_mapping){.path = realpath(place.path, NULL), .offset = place.offset};
+    int fd = open_file(place.path);
     if (fd < 0)
         return cct_fail(error, "%s", strerror(errno));
     if (!mapping->path)
-        mapping->path = strdup(path);
+        mapping->path = strdup(place.path);
     bool mapped = mapping->path ? map_header(mapping, fd, error) : cct_fail(error, "out of memory");
     close(fd);
     return mapped;
@@ -99,9 +102,9 @@ static const unsigned char *map_new_chunks(struct cct_mapping *mapping, uint64_t
         cct_fail(error, "%s", strerror(errno));
     else if (status.st_dev != mapping->device || status.st_ino != mapping->inode)
         cct_fail(error, "replaced by another file while it was being read");
-    else if (size > (uint64_t)status.st_size)
+    else if (size > (uint64_t)status.st_size || mapping->offset > (uint64_t)status.st_size - size)
         cct_fail(error, "cut off: it has %" PRIu64 " of %" PRIu64 " bytes; copy it again",
-                 (uint64_t)status.st_size, size);
+                 (uint64_t)status.st_size, mapping->offset + size);
     else
         chunks = map_window(mapping, fd, mapping->end, size, error);
     if (fd >= 0)

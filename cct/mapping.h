@@ -7,6 +7,12 @@
 
 #include <sys/types.h>
 
+/* Where a profile is. Only one inside a merged file has an offset. */
+struct cct_place {
+    const char *path;
+    uint64_t offset;
+};
+
 /* The records of one chunk. */
 struct cct_extent {
     const unsigned char *records;
@@ -26,12 +32,13 @@ struct cct_mapping {
     } tables[CCT_TABLE_COUNT];
     struct cct_window *windows;
     char *path;
+    uint64_t offset;
     dev_t device;
     ino_t inode;
 };
 
 /* Maps only the header. Close the mapping whether or not this succeeds. */
-bool cct_mapping_open(struct cct_mapping *mapping, const char *path, struct cct_error *error);
+bool cct_mapping_open(struct cct_mapping *mapping, struct cct_place place, struct cct_error *error);
 void cct_mapping_close(struct cct_mapping *mapping);
 
 /* Maps and lists the chunks up to `size`, a value that the header has had. */

@@ -96,18 +96,18 @@ bool cct_profile_refresh(struct cct_profile *profile, struct cct_error *error)
     return read;
 }
 
-bool cct_profile_open(struct cct_profile *profile, const char *path, struct cct_error *error)
+bool cct_profile_open(struct cct_profile *profile, struct cct_place place, struct cct_error *error)
 {
     memset(profile, 0, sizeof *profile);
-    if (cct_mapping_open(&profile->mapping, path, error) && cct_profile_refresh(profile, error))
+    if (cct_mapping_open(&profile->mapping, place, error) && cct_profile_refresh(profile, error))
         return true;
     cct_profile_free(profile);
     return false;
 }
 
-bool cct_profile_read(struct cct_profile *profile, const char *path, struct cct_error *error)
+bool cct_profile_read(struct cct_profile *profile, struct cct_place place, struct cct_error *error)
 {
-    bool opened = cct_profile_open(profile, path, error);
+    bool opened = cct_profile_open(profile, place, error);
     cct_mapping_close(&profile->mapping);
     return opened;
 }

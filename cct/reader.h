@@ -5,9 +5,13 @@
 #include "cct/mapping.h"
 #include "cct/metrics.h"
 
+#define CCT_NO_THREAD UINT32_MAX
+
 struct cct_link {
     cct_handle parent;
     uint32_t depth;
+    /* The slot at the root of its path. */
+    uint32_t thread;
 };
 
 /* Every table has at least its zero record, and every reference in it has been checked. */
@@ -44,11 +48,11 @@ struct cct_profile {
 };
 
 /* On failure nothing needs freeing, and `error` gives the cause without the file's name. */
-bool cct_profile_read(struct cct_profile *profile, const char *path, struct cct_error *error);
+bool cct_profile_read(struct cct_profile *profile, struct cct_place place, struct cct_error *error);
 void cct_profile_free(struct cct_profile *profile);
 
 /* The same, with the file kept mapped until the profile is freed. */
-bool cct_profile_open(struct cct_profile *profile, const char *path, struct cct_error *error);
+bool cct_profile_open(struct cct_profile *profile, struct cct_place place, struct cct_error *error);
 
 /*
  * Adds the records that an open profile's file has gained, which may move the tables. The copies of

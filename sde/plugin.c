@@ -115,7 +115,7 @@ static bool follow_locked(const char *path, struct cct_error *error)
         return false;
     if (!followed->path) {
         followed->path = strdup(path);
-        if (!live_run_add(&followed->live, path, error))
+        if (!live_run_add(&followed->live, (struct cct_place){path, 0}, error))
             return false;
     }
     bool whole = index_catch_up(&followed->index, publish_offer, publisher, error);

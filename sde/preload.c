@@ -52,8 +52,10 @@ static void request(const char *name, void *all_exist)
 
 static bool open_run(const char *path, struct cct_error *error)
 {
+    struct run_options options = {.ranks = environment_value(ENV_RANKS),
+                                  .threads = environment_value(ENV_THREADS)};
     if (!libsde_has_reader(error) || !libsde_load(&publisher.sde.table, error) ||
-        !live_run_open(&live, path, error))
+        !live_run_open(&live, path, &options, error))
         return false;
     return index_init(&events, &live) || cct_fail(error, "out of memory");
 }

@@ -1,8 +1,8 @@
 /* Keeps each file open and merged, and looks for new files and new rows. */
 #include "lib/analysis/live_run.h"
 
-#include "cct/listing.h"
-#include "lib/analysis/merge.h"
+#include "lib/analysis/load.h"
+#include "lib/analysis/selection.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -43,26 +43,29 @@ static void close_file(struct live_file *file)
 }
 
 /* True the first time. */
-static bool note_name(struct live_run *live, const char *path)
+static bool note_place(struct live_run *live, struct cct_place place)
 {
-    uint32_t known = live->file_names.count;
-    table_add(&live->file_names.table,
-              &(struct run_text){names_raw(&live->run.names, basename(path))});
-    return live->file_names.count > known;
+    uint32_t known = live->places.count;
+    place.path = names_raw(&live->run.names, basename(place.path));
+    table_add(&live->places.table, &place);
+    return live->places.count > known;
 }
 
-bool live_run_add(struct live_run *live, const char *path, struct cct_error *error)
+static bool take(void *data, struct cct_place place, struct cct_profile *profile,
+                 struct cct_error *error)
 {
-    note_name(live, path);
+    struct live_run *live = data;
     struct live_file *file = calloc(1, sizeof *file);
     if (!file)
         return cct_fail(error, "out of memory");
+    file->profile = *profile;
+    memset(profile, 0, sizeof *profile);
     merge_begin(&file->merge, &live->run, &file->profile);
-    if (!cct_profile_open(&file->profile, path, error) || !merge_catch_up(&file->merge, error)) {
+    if (!merge_catch_up(&file->merge, error)) {
         close_file(file);
         return false;
     }
-    merge_values(&file->merge, false);
+    merge_values(&file->merge, place, false);
     file->visited_rows = 1;
     file->followed = true;
     *live->last_file = file;
@@ -70,22 +73,34 @@ bool live_run_add(struct live_run *live, const char *path, struct cct_error *err
     return true;
 }
 
-static bool add_listed(void *live, const char *path, struct cct_error *error)
+bool live_run_add(struct live_run *live, struct cct_place place, struct cct_error *error)
 {
-    return live_run_add(live, path, error);
+    struct cct_profile profile;
+    bool added = cct_profile_open(&profile, place, error) &&
+                 (!selection_has(live->run.options.ranks, profile.header.rank) ||
+                  take(live, place, &profile, error));
+    cct_profile_free(&profile);
+    return added;
 }
 
 static bool init(struct live_run *live)
 {
     *live = (struct live_run){.last_file = &live->files};
-    return TABLE_INIT(live->file_names, text);
+    return TABLE_INIT(live->places, offset);
 }
 
-bool live_run_open(struct live_run *live, const char *path, struct cct_error *error)
+bool live_run_open(struct live_run *live, const char *path, const struct run_options *options,
+                   struct cct_error *error)
 {
-    if (!init(live))
+    if (!init(live) || !run_init(&live->run, options))
         return cct_fail(error, "out of memory");
-    if (!run_load_with(&live->run, path, add_listed, live, error))
+    struct cct_listing listing = {0};
+    bool loaded = cct_list_profiles(&listing, path, error) &&
+                  run_load_listed(&live->run, &listing, &(struct loader){take, live, true}, error);
+    for (size_t i = 0; i < listing.count; i++)
+        note_place(live, listing.places[i]);
+    cct_listing_free(&listing);
+    if (!loaded)
         return false;
     live->directory = realpath(path, NULL);
     live->builder = path_builder_open(&live->paths, &live->run);
@@ -94,9 +109,8 @@ bool live_run_open(struct live_run *live, const char *path, struct cct_error *er
 
 bool live_run_begin(struct live_run *live)
 {
-    if (init(live) && run_init(&live->run))
+    if (init(live) && run_init(&live->run, &(struct run_options){.is_own = true}))
         live->builder = path_builder_open(&live->paths, &live->run);
-    live->run.is_own = true;
     return live->builder != NULL;
 }
 
@@ -109,7 +123,7 @@ void live_run_close(struct live_run *live)
     path_builder_close(live->builder);
     call_paths_free(&live->paths);
     run_free(&live->run);
-    table_free(&live->file_names.table);
+    table_free(&live->places.table);
     cct_arena_free(&live->arena);
     free(live->directory);
 }
@@ -128,13 +142,13 @@ static bool may_have_new_files(struct live_run *live)
 
 static bool add_new_files(struct live_run *live, struct cct_error *error)
 {
-    struct cct_listing listing;
+    struct cct_listing listing = {0};
     struct cct_error cause;
     bool listed = cct_list_profiles(&listing, live->directory, &cause);
     bool added = true;
     for (size_t i = 0; listed && i < listing.count; i++) {
-        if (note_name(live, listing.paths[i]) && !live_run_add(live, listing.paths[i], &cause))
-            added = cct_fail(error, "%s: %s", listing.paths[i], cause.text);
+        if (note_place(live, listing.places[i]) && !live_run_add(live, listing.places[i], &cause))
+            added = cct_fail(error, "%s: %s", listing.places[i].path, cause.text);
     }
     cct_listing_free(&listing);
     return added;
@@ -171,6 +185,8 @@ static bool visit_new_rows(struct live_run *live, struct live_file *file, live_r
         return false;
     for (; file->visited_rows < profile->counts[CCT_ROWS]; file->visited_rows++) {
         const struct cct_row *copy = &profile->rows[file->visited_rows];
+        if (!merge_selects(&file->merge, copy))
+            continue;
         struct live_row row = {cct_mapping_record(&profile->mapping, CCT_ROWS, file->visited_rows),
                                terms_of(live, file, copy), merge_leaf(&file->merge, copy)};
         if (!row.terms || !path_builder_catch_up(live->builder))
@@ -192,7 +208,7 @@ bool live_run_catch_up(struct live_run *live, live_row_visitor *visit, void *dat
         if (!visited)
             whole = cct_fail(error, "%s: %s", file->profile.mapping.path, cause.text);
         /* The process's own exit handlers may still record. */
-        if (!visited || (file->profile.header.finished && !live->run.is_own))
+        if (!visited || (file->profile.header.finished && !live->run.options.is_own))
             stop_following(file);
     }
     return whole;

@@ -28,7 +28,8 @@ struct live_run {
     struct path_builder *builder;
     struct live_file *files;
     struct live_file **last_file;
-    TABLE_OF(struct run_text) file_names;
+    /* Those that have been seen, without their directories. */
+    TABLE_OF(struct cct_place) places;
     struct cct_arena arena;
     /* Where further processes may appear, or NULL; and when that last changed. */
     char *directory;
@@ -36,11 +37,12 @@ struct live_run {
 };
 
 /* `path` is a run's directory or one of its files. */
-bool live_run_open(struct live_run *live, const char *path, struct cct_error *error);
+bool live_run_open(struct live_run *live, const char *path, const struct run_options *options,
+                   struct cct_error *error);
 
 /* For the profiled process itself: a run with no file yet, and the way to add its own. */
 bool live_run_begin(struct live_run *live);
-bool live_run_add(struct live_run *live, const char *path, struct cct_error *error);
+bool live_run_add(struct live_run *live, struct cct_place place, struct cct_error *error);
 
 void live_run_close(struct live_run *live);
 

@@ -2,9 +2,12 @@
 #include "lib/analysis/merge.h"
 
 #include "lib/analysis/demangle.h"
+#include "lib/analysis/selection.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+#define NO_CONTEXT UINT32_MAX
 
 enum {
     /* Above what a writer stores. Only a damaged file has more, which are left out. */
@@ -14,6 +17,18 @@ enum {
 static const char *text_at(const struct merge *merge, cct_string string)
 {
     return names_text(&merge->run->names, merge->profile->strings + string);
+}
+
+static uint32_t place_in(const struct merge *merge, struct table *table, const void *record)
+{
+    return merge->only_finds ? table_find(table, record) : table_add(table, record);
+}
+
+/* Below a context that the run lacks, this is no context either. */
+static uint32_t place_context(const struct merge *merge, struct run_context context)
+{
+    uint32_t index = place_in(merge, &merge->run->contexts.table, &context);
+    return index || !merge->only_finds ? index : NO_CONTEXT;
 }
 
 void merge_begin(struct merge *merge, struct run *run, const struct cct_profile *profile)
@@ -44,7 +59,7 @@ static bool add_metric(struct merge *merge, uint32_t index)
                                 .unit = stored->unit,
                                 .combine = stored->combine,
                                 .total = cct_empty_value(stored->combine)};
-    uint32_t id = table_add(&merge->run->metrics.table, &metric);
+    uint32_t id = place_in(merge, &merge->run->metrics.table, &metric);
     return table_add(&merge->metrics.table, &id);
 }
 
@@ -154,6 +169,11 @@ bool merge_catch_up(struct merge *merge, struct cct_error *error)
     return cct_fail(error, "out of memory");
 }
 
+bool merge_selects(const struct merge *merge, const struct cct_row *row)
+{
+    return selection_has(merge->run->options.threads, merge->profile->links[row->context].thread);
+}
+
 uint32_t merge_context(struct merge *merge, cct_handle handle)
 {
     if (handle == 0 || merge->contexts.at[handle])
@@ -163,20 +183,19 @@ uint32_t merge_context(struct merge *merge, cct_handle handle)
     uint32_t module = cct_frame_module(context.frame);
     if (module < CCT_FIRST_MARKER)
         context.frame = cct_make_frame(merge->modules.at[module], context.frame);
-    merge->contexts.at[handle] = module == CCT_MARK_THREAD
-                                     ? context.parent
-                                     : table_add(&merge->run->contexts.table, &context);
+    merge->contexts.at[handle] =
+        module == CCT_MARK_THREAD ? context.parent : place_context(merge, context);
     return merge->contexts.at[handle];
 }
 
 /* The context reached from `top` by the frames of `path`. */
-static uint32_t graft(struct run *run, uint32_t top, uint32_t path)
+static uint32_t graft(const struct merge *merge, uint32_t top, uint32_t path)
 {
-    if (path == 0)
-        return top;
-    struct run_context context = run->contexts.at[path];
-    context.parent = graft(run, top, context.parent);
-    return table_add(&run->contexts.table, &context);
+    if (path == 0 || path == NO_CONTEXT)
+        return path ? path : top;
+    struct run_context context = merge->run->contexts.at[path];
+    context.parent = graft(merge, top, context.parent);
+    return place_context(merge, context);
 }
 
 uint32_t merge_leaf(struct merge *merge, const struct cct_row *row)
@@ -191,10 +210,10 @@ uint32_t merge_leaf(struct merge *merge, const struct cct_row *row)
     if (facet->graph_node) {
         uint32_t origin = merge_context(merge, (cct_handle)facet->graph_node);
         struct run_context marker = {cct_make_frame(CCT_MARK_GRAPH_NODE, 0), leaf.context};
-        leaf.context = graft(run, table_add(&run->contexts.table, &marker), origin);
+        leaf.context = graft(merge, place_context(merge, marker), origin);
         leaf.api = text_at(merge, (cct_string)(facet->graph_node >> 32U));
     }
     if (leaf.device)
-        table_add(&run->devices.table, &(struct run_device){.device = leaf.device});
-    return table_add(&run->leaves.table, &leaf);
+        place_in(merge, &run->devices.table, &(struct run_device){.device = leaf.device});
+    return place_in(merge, &run->leaves.table, &leaf);
 }

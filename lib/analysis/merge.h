@@ -23,6 +23,8 @@ struct merge {
     TABLE_OF(struct facet) facets;
     TABLE_OF(struct run_leaf) operations;
     uint32_t properties;
+    /* The run gains no metric, context or leaf; those that it lacks are 0. */
+    bool only_finds;
 };
 
 void merge_begin(struct merge *merge, struct run *run, const struct cct_profile *profile);
@@ -31,12 +33,15 @@ void merge_end(struct merge *merge);
 /* Takes in the profile's new metrics, modules, operations and ranges. The others need this. */
 bool merge_catch_up(struct merge *merge, struct cct_error *error);
 
+/* Whether the row is of one of the run's chosen threads. */
+bool merge_selects(const struct merge *merge, const struct cct_row *row);
+
 /* These add what is new. Every thread's root becomes the run's. */
 uint32_t merge_context(struct merge *merge, cct_handle handle);
 uint32_t merge_leaf(struct merge *merge, const struct cct_row *row);
 
 /* Adds the process and its totals as they were copied, and perhaps each leaf's values. Call once.
  */
-void merge_values(struct merge *merge, bool with_samples);
+void merge_values(struct merge *merge, struct cct_place place, bool with_samples);
 
 #endif

@@ -59,8 +59,15 @@ static void merge_device_peaks(struct merge *merge)
     }
 }
 
-static void merge_process(struct run *run, const struct cct_profile *profile)
+static void merge_process(struct run *run, struct cct_place place,
+                          const struct cct_profile *profile)
 {
+    struct run_process process = {{names_raw(&run->names, place.path), place.offset},
+                                  names_text(&run->names, cct_profile_property(profile, "host")),
+                                  profile->header.pid,
+                                  profile->header.rank};
+    if (!table_add(&run->process_list.table, &process))
+        return;
     if (run->processes++ == 0)
         run->command = names_text(&run->names, cct_profile_property(profile, "command"));
     run->unfinished += !profile->header.finished;
@@ -74,14 +81,18 @@ static void merge_process(struct run *run, const struct cct_profile *profile)
                                               "meanwhile is in no total"));
 }
 
-void merge_values(struct merge *merge, bool with_samples)
+void merge_values(struct merge *merge, struct cct_place place, bool with_samples)
 {
     int64_t awaiting_time = 0;
-    for (uint32_t i = 1; i < merge->profile->counts[CCT_ROWS]; i++)
-        merge_row(merge, &merge->profile->rows[i], with_samples, &awaiting_time);
+    for (uint32_t i = 1; i < merge->profile->counts[CCT_ROWS]; i++) {
+        if (merge_selects(merge, &merge->profile->rows[i]))
+            merge_row(merge, &merge->profile->rows[i], with_samples, &awaiting_time);
+    }
     if (awaiting_time > 0)
         merge->run->untimed += (uint64_t)awaiting_time;
     merge_device_peaks(merge);
-    kernels_merge(merge->run, merge->profile);
-    merge_process(merge->run, merge->profile);
+    /* Configurations are not kept by thread. */
+    if (!merge->run->options.threads)
+        kernels_merge(merge->run, merge->profile);
+    merge_process(merge->run, place, merge->profile);
 }

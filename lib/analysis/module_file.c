@@ -102,7 +102,7 @@ void module_file_open(struct module_file *file, struct run *run, const struct ru
                                              .find_debuginfo = dwfl_standard_find_debuginfo};
     static const Dwfl_Callbacks local = {.find_elf = dwfl_build_id_find_elf,
                                          .find_debuginfo = find_local_debuginfo};
-    *file = (struct module_file){.session = dwfl_begin(run->is_own ? &local : &callbacks)};
+    *file = (struct module_file){.session = dwfl_begin(run->options.is_own ? &local : &callbacks)};
     const char *problem = "out of memory";
     Dwfl_Module *opened = file->session && LIST_INIT(file->symbols)
                               ? open_verified(file->session, module, &problem)

@@ -1,21 +1,19 @@
-/* Finds a run's files and reads them one at a time. */
+/* The tables of a run, and their values by leaf. */
 #include "lib/analysis/run.h"
-
-#include "cct/listing.h"
-#include "lib/analysis/kernels.h"
-#include "lib/analysis/merge.h"
 
 #include <stdlib.h>
 
-bool run_init(struct run *run)
+bool run_init(struct run *run, const struct run_options *options)
 {
     *run = (struct run){.command = ""};
-    if (!TABLE_INIT(run->metrics, name) || !TABLE_INIT(run->modules, modified_ns) ||
-        !TABLE_INIT(run->contexts, parent) || !TABLE_INIT(run->leaves, memory) ||
-        !TABLE_INIT(run->ranges, kind) || !TABLE_INIT(run->devices, device) ||
-        !TABLE_INIT(run->functions, id) || !TABLE_INIT(run->configurations, shape) ||
-        !LIST_INIT(run->samples) || !TABLE_INIT(run->cuda_functions, text) ||
-        !TABLE_INIT(run->warnings, text))
+    if (options)
+        run->options = *options;
+    if (!LIST_INIT(run->process_list) || !TABLE_INIT(run->metrics, name) ||
+        !TABLE_INIT(run->modules, modified_ns) || !TABLE_INIT(run->contexts, parent) ||
+        !TABLE_INIT(run->leaves, memory) || !TABLE_INIT(run->ranges, kind) ||
+        !TABLE_INIT(run->devices, device) || !TABLE_INIT(run->functions, id) ||
+        !TABLE_INIT(run->configurations, shape) || !LIST_INIT(run->samples) ||
+        !TABLE_INIT(run->cuda_functions, text) || !TABLE_INIT(run->warnings, text))
         return false;
     for (int id = 1; id < CCT_METRIC_COUNT; id++) {
         const struct cct_metric_info *info = &cct_builtin_metrics[id];
@@ -32,15 +30,16 @@ bool run_init(struct run *run)
 
 bool run_out_of_memory(const struct run *run)
 {
-    return run->names.failed || run->metrics.table.failed || run->modules.table.failed ||
-           run->contexts.table.failed || run->leaves.table.failed || run->samples.table.failed ||
-           run->ranges.table.failed || run->devices.table.failed || run->functions.table.failed ||
-           run->configurations.table.failed || run->cuda_functions.table.failed ||
-           run->warnings.table.failed;
+    return run->names.failed || run->process_list.table.failed || run->metrics.table.failed ||
+           run->modules.table.failed || run->contexts.table.failed || run->leaves.table.failed ||
+           run->samples.table.failed || run->ranges.table.failed || run->devices.table.failed ||
+           run->functions.table.failed || run->configurations.table.failed ||
+           run->cuda_functions.table.failed || run->warnings.table.failed;
 }
 
 void run_free(struct run *run)
 {
+    table_free(&run->process_list.table);
     table_free(&run->metrics.table);
     table_free(&run->modules.table);
     table_free(&run->contexts.table);
@@ -53,58 +52,6 @@ void run_free(struct run *run)
     table_free(&run->cuda_functions.table);
     table_free(&run->warnings.table);
     names_free(&run->names);
-}
-
-static bool load_file(void *run, const char *path, struct cct_error *error)
-{
-    struct cct_profile profile;
-    struct merge merge;
-    if (!cct_profile_read(&profile, path, error))
-        return false;
-    merge_begin(&merge, run, &profile);
-    bool merged = merge_catch_up(&merge, error);
-    if (merged)
-        merge_values(&merge, true);
-    merge_end(&merge);
-    cct_profile_free(&profile);
-    return merged;
-}
-
-static void note_absent_times(struct run *run)
-{
-    for (uint32_t id = 1; id < CCT_METRIC_COUNT; id++)
-        run->metrics.at[id].absent =
-            cct_metric_needs_device_times(id) && run->has_timeless_source && !run->has_timed_source;
-    if (run->has_timeless_source && run->has_timed_source)
-        run_warn(run, names_text(&run->names, "device times leave out the CUDA work that was "
-                                              "recorded with --cuda sanitizer, which has none"));
-}
-
-bool run_load_with(struct run *run, const char *path, file_loader *load, void *data,
-                   struct cct_error *error)
-{
-    if (!run_init(run))
-        return cct_fail(error, "out of memory");
-    struct cct_listing listing;
-    bool listed = cct_list_profiles(&listing, path, error);
-    for (size_t i = 0; listed && i < listing.count; i++) {
-        struct cct_error cause;
-        if (load(data, listing.paths[i], &cause))
-            continue;
-        cct_fail(error, "%s: %s", listing.paths[i], cause.text);
-        run->skipped_files++;
-        run_warn(run, names_format(&run->names, "skipped %s", error->text));
-    }
-    cct_listing_free(&listing);
-    note_absent_times(run);
-    kernels_sort(run);
-    return run_out_of_memory(run) ? cct_fail(error, "out of memory reading %s", path)
-                                  : run->processes > 0;
-}
-
-bool run_load(struct run *run, const char *path, struct cct_error *error)
-{
-    return run_load_with(run, path, load_file, run, error);
 }
 
 uint32_t run_metric(const struct run *run, const char *name)

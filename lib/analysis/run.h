@@ -5,6 +5,7 @@
 #include "cct/metrics.h"
 #include "cct/reader.h"
 #include "lib/analysis/names.h"
+#include "lib/analysis/pipeline.h"
 #include "lib/analysis/table.h"
 
 /* The built-in metrics come first, at their own ids. */
@@ -99,8 +100,26 @@ struct run_text {
     const char *text;
 };
 
+struct run_process {
+    struct cct_place place;
+    const char *host;
+    uint32_t pid;
+    int32_t rank;
+};
+
+struct run_options {
+    /* As in selection.h. */
+    const char *ranks;
+    const char *threads;
+    progress_function *progress;
+    /* It is being read by the profiled process itself, which must not wait for a network. */
+    bool is_own;
+};
+
 struct run {
+    struct run_options options;
     struct names names;
+    TABLE_OF(struct run_process) process_list;
     TABLE_OF(struct run_metric) metrics;
     TABLE_OF(struct run_module) modules;
     TABLE_OF(struct run_context) contexts;
@@ -126,21 +145,11 @@ struct run {
     /* Whether there are rows from sources with device times, and from sources without. */
     bool has_timed_source;
     bool has_timeless_source;
-    /* It is being read by the profiled process itself, which must not wait for a network. */
-    bool is_own;
 };
 
-/* `path` is a run's directory or one of its files. Free the run whether or not this succeeds. */
-bool run_load(struct run *run, const char *path, struct cct_error *error);
+/* Makes a run that has only the built-in metrics; load.h fills it. Free it even if this fails. */
+bool run_init(struct run *run, const struct run_options *options);
 void run_free(struct run *run);
-
-/* The same, with `load` merging each file. */
-typedef bool file_loader(void *data, const char *path, struct cct_error *error);
-bool run_load_with(struct run *run, const char *path, file_loader *load, void *data,
-                   struct cct_error *error);
-
-/* Makes a run that has only the built-in metrics. */
-bool run_init(struct run *run);
 
 bool run_out_of_memory(const struct run *run);
 

@@ -33,8 +33,8 @@ static struct namer *open_namer(const struct cct_profile *profile, bool is_own)
     struct namer *namer = calloc(1, sizeof *namer);
     if (!namer)
         return NULL;
-    if (run_init(&namer->run) && LIST_INIT(namer->frames)) {
-        namer->run.is_own = is_own;
+    if (run_init(&namer->run, &(struct run_options){.is_own = is_own}) &&
+        LIST_INIT(namer->frames)) {
         merge_begin(&namer->merge, &namer->run, profile);
         namer->builder = path_builder_open(&namer->paths, &namer->run);
     }

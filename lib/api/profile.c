@@ -83,14 +83,14 @@ static int extend_lists(struct gpucct_profile *profile)
     return 0;
 }
 
-static int open_file(const char *path, gpucct_profile_t **profile, struct cct_error *error)
+static int open_file(struct cct_place place, gpucct_profile_t **profile, struct cct_error *error)
 {
     struct cct_error cause = {"out of memory"};
     *profile = calloc(1, sizeof **profile);
-    if (*profile && cct_profile_open(&(*profile)->file, path, &cause))
+    if (*profile && cct_profile_open(&(*profile)->file, place, &cause))
         return 0;
     int result = *profile ? -EIO : -ENOMEM;
-    cct_fail(error, "%s: %s", path, cause.text);
+    cct_fail(error, "%s: %s", place.path, cause.text);
     free(*profile);
     *profile = NULL;
     return result;
@@ -106,7 +106,7 @@ static int open_own(gpucct_profile_t **profile)
     *profile = process->own_profile;
     if (*profile)
         return 0;
-    int result = open_file(process->writer.store.path, profile, &error);
+    int result = open_file((struct cct_place){process->writer.store.path, 0}, profile, &error);
     gpucct_profile_t *first = NULL;
     if (result == 0 && !atomic_compare_exchange_strong(&process->own_profile, &first, *profile)) {
         gpucct_close(*profile);
@@ -137,14 +137,14 @@ int profile_leave(struct gpucct_profile *profile, int result)
 static int open_listed(const char *path, size_t process, gpucct_profile_t **profile,
                        struct cct_error *error)
 {
-    struct cct_listing listing;
+    struct cct_listing listing = {0};
     int result = cct_list_profiles(&listing, path, error) ? 0 : -ENOENT;
     if (result == 0 && process >= listing.count) {
         cct_fail(error, "%s has %zu profiles, and so no number %zu", path, listing.count, process);
         result = -ERANGE;
     }
     if (result == 0)
-        result = open_file(listing.paths[process], profile, error);
+        result = open_file(listing.places[process], profile, error);
     cct_listing_free(&listing);
     return result;
 }

@@ -1,6 +1,7 @@
 /* The reader API's runs and contexts. Leaves are kept in tree order, so a subtree's lie together.
  */
 #include "lib/analysis/call_paths.h"
+#include "lib/analysis/load.h"
 #include "lib/api/nvtx_state.h"
 #include "lib/runtime/export.h"
 
@@ -67,7 +68,7 @@ EXPORTED gpucct_reader_t *gpucct_reader_open(const char *path, char *error, size
 {
     struct cct_error cause = {"out of memory"};
     struct gpucct_reader *reader = calloc(1, sizeof *reader);
-    if (reader && run_load(&reader->run, path, &cause) && index_run(reader))
+    if (reader && run_load(&reader->run, path, NULL, &cause) && index_run(reader))
         return reader;
     if (error)
         snprintf(error, error_size, "%s", cause.text);

@@ -7,7 +7,7 @@
 #include <string.h>
 
 static const char help[] =
-    "usage: gpucct events DIR [--metric METRIC] [--lines]\n"
+    "usage: gpucct events DIR [OPTION...]\n"
     "\n"
     "Lists the PAPI events of the run in DIR: name, value and call path, separated by\n"
     "tabs. Each metric has a total, and where it is not 0:\n"
@@ -17,7 +17,7 @@ static const char help[] =
     "  " SDE_PREFIX "launches.range.NAME   everything inside an NVTX range\n"
     "  " SDE_PREFIX "launches.ctx.HASH     everything under one call path\n"
     "\n"
-    "      --metric METRIC  only this metric's events\n"
+    "      --metric METRIC  only this metric's events\n" SELECTION_HELP
     "      --lines          add the file and line of each call to the paths\n"
     "\n"
     "example: gpucct events prof --metric launches --lines\n";
@@ -64,16 +64,14 @@ static int print_events(const struct index *index, const char *only, bool with_l
 
 static int list_events(struct arguments *arguments)
 {
-    static const struct option known[] = {{"metric", required_argument, NULL, 'm'},
-                                          {"lines", no_argument, NULL, 'l'},
-                                          HELP_OPTION,
-                                          {0}};
-    const char *metric = NULL;
+    static const struct option known[] = {
+        READING_OPTIONS, {"lines", no_argument, NULL, 'l'}, HELP_OPTION, {0}};
+    struct reading_options options = {0};
     bool with_lines = false;
     for (int option; (option = next_option(arguments, ":h", known)) != OPTIONS_END;) {
         if (option == OPTIONS_STOP)
             return arguments->status;
-        metric = option == 'm' ? optarg : metric;
+        take_reading_option(&options, option);
         with_lines |= option == 'l';
     }
     const char *path = directory_operand(arguments);
@@ -81,13 +79,13 @@ static int list_events(struct arguments *arguments)
     struct index index = {0};
     struct cct_error error = {"out of memory"};
     int status;
-    if (!live_reading_open(&live, path)) {
+    if (!live_reading_open(&live, path, &options)) {
         status = EXIT_BAD_USAGE;
     } else if (!index_init(&index, &live) || !index_catch_up(&index, NULL, NULL, &error)) {
         status = complain("%s", error.text);
     } else {
         remark_on_live_run(&live, path);
-        status = print_events(&index, metric, with_lines);
+        status = print_events(&index, options.metric, with_lines);
     }
     index_free(&index);
     live_run_close(&live);

@@ -1,132 +1,149 @@
 /* gpucct export: writes a run in another tool's format. */
 #include "lib/export/export.h"
 #include "cct/directory.h"
+#include "lib/analysis/spelling.h"
 #include "lib/cli/cli.h"
 #include "lib/cli/reading.h"
+#include "lib/cli/result.h"
 
-#include <errno.h>
-#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <strings.h>
 
 static const char help[] =
-    "usage: gpucct export DIR --format FORMAT [--metric METRIC] [--ranges] [-o FILE]\n"
+    "usage: gpucct export DIR --format FORMAT [OPTION...]\n"
     "\n"
-    "Writes the run in DIR for another tool. Nothing is folded away or shortened.\n"
+    "Writes the run in DIR for another tool.\n"
     "\n"
-    "      --format folded  one line for each path, for flame graphs:\n"
-    "                       main;solve;clEnqueueNDRangeKernel;<gpu kernel>;axpy 120\n"
-    "      --metric METRIC  the value to write (default: launches); `gpucct report\n"
+    "      --metric METRIC  the metric to write, or to show first; `gpucct report\n"
     "                       --help` lists them\n"
     "      --ranges         start each path with its open NVTX ranges, as [name] or\n"
-    "                       [domain:name]\n"
-    "  -o, --output FILE    write there and not to standard output; FILE is replaced\n"
-    "                       only by a whole result\n"
+    "                       [domain:name]\n" SELECTION_HELP
+    "  -o, --output OUT     where to write; by default text goes to standard output.\n"
+    "                       Only a whole result replaces OUT, and only an earlier one\n"
+    "      --force          replace the file OUT whatever it holds\n"
     "\n"
-    "example: gpucct export prof --format folded --metric kernel_ns | flamegraph.pl\n";
+    "example: gpucct export prof --format folded --metric kernel_ns | flamegraph.pl\n"
+    "\n"
+    "formats:\n";
+
+struct options {
+    const char *format;
+    const char *output;
+    bool ranges;
+    bool force;
+    struct reading_options reading;
+};
+
+static void print_formats(void)
+{
+    for (const struct exporter *const *exporter = exporters; *exporter; exporter++)
+        printf("  %-11s %s\n", (*exporter)->name, (*exporter)->summary);
+}
 
 static const struct exporter *find_exporter(const char *format)
 {
-    for (const struct exporter *exporter = exporters; format && exporter->name; exporter++) {
-        if (strcmp(exporter->name, format) == 0)
-            return exporter;
+    struct spelling spelling = {.typed = format};
+    for (const struct exporter *const *exporter = exporters; format && *exporter; exporter++) {
+        if (strcasecmp((*exporter)->name, format) == 0)
+            return *exporter;
+        spelling_offer(&spelling, (*exporter)->name);
     }
     if (format)
-        remark("unknown format '%s'; choose --format folded", format);
+        remark("unknown format '%s'; the nearest is %s, and `gpucct export --help` lists them all",
+               format, spelling.nearest);
     else
-        remark("export needs a format; add --format folded");
+        remark("export needs a format, such as --format folded; `gpucct export --help` lists them");
     return NULL;
 }
 
-/* Returns 0 or an errno. */
-static int write_and_close(FILE *out, const struct exporter *exporter,
-                           const struct export_request *request)
+static bool write_result(const struct exporter *exporter, const struct export_request *request,
+                         const struct options *options, struct cct_error *error)
 {
-    if (!out)
-        return errno;
-    int error = exporter->write(out, request) ? 0 : ENOMEM;
-    if (ferror(out))
-        error = errno;
-    return fclose(out) != 0 && !error ? errno : error;
+    if (!options->output || (strcmp(options->output, "-") == 0 && exporter->write))
+        return exporter->write(stdout, request, error);
+    struct result result = {.path = options->output,
+                            .signature = exporter->signature,
+                            .entries = exporter->entries,
+                            .force = options->force};
+    if (!result_begin(&result, error))
+        return false;
+    bool whole = exporter->write ? exporter->write(result.out, request, error)
+                                 : exporter->fill(result.draft, request, error);
+    return result_end(&result, whole, error);
 }
 
-static int write_file(const char *path, const struct exporter *exporter,
-                      const struct export_request *request)
+static int write_run(struct reading *reading, const struct exporter *exporter,
+                     const struct options *options)
 {
-    /* Devices, pipes and links such as /dev/stdout are written through, not replaced. */
-    struct stat status;
-    if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return write_and_close(fopen(path, "w"), exporter, request);
-
-    char draft[PATH_MAX];
-    if (snprintf(draft, sizeof draft, "%s.%ld.new", path, (long)getpid()) >= (int)sizeof draft)
-        return ENAMETOOLONG;
-    FILE *out = fopen(draft, "wx");
-    if (!out)
-        return errno;
-    int error = write_and_close(out, exporter, request);
-    if (!error && rename(draft, path) != 0)
-        error = errno;
-    if (error)
-        unlink(draft);
-    return error;
+    struct run *run = &reading->run;
+    struct tree ranged = {0};
+    struct cct_error error = {"out of memory"};
+    struct export_request request = {run, options->ranges ? &ranged : &reading->paths.tree,
+                                     reading->metric};
+    uint32_t warnings = run->warnings.count;
+    remark_on_losses(run);
+    bool written = (!options->ranges || tree_under_ranges(&ranged, &reading->paths.tree, true)) &&
+                   write_result(exporter, &request, options, &error);
+    for (; written && warnings < run->warnings.count; warnings++)
+        remark("%s", run->warnings.at[warnings].text);
+    tree_free(&ranged);
+    return written ? 0 : complain("%s", error.text);
 }
 
-static int write_run(const struct reading *reading, const struct exporter *exporter,
-                     const struct tree *tree, const char *output)
+static bool parse(struct arguments *arguments, struct options *options)
 {
-    struct export_request request = {tree, reading->metric};
-    remark_on_losses(&reading->run);
-    if (run_total(&reading->run, reading->metric) == 0)
-        remark("%s is 0 throughout this run; choose another with --metric",
-               reading->run.metrics.at[reading->metric].name);
-    if (!output || strcmp(output, "-") == 0)
-        return exporter->write(stdout, &request) ? 0 : complain("out of memory");
-    int error = write_file(output, exporter, &request);
-    return error ? complain("cannot write %s: %s; choose another file with -o", output,
-                            strerror(error))
-                 : 0;
+    static const struct option known[] = {{"format", required_argument, NULL, 'f'},
+                                          {"output", required_argument, NULL, 'o'},
+                                          {"ranges", no_argument, NULL, 'r'},
+                                          {"force", no_argument, NULL, 'F'},
+                                          READING_OPTIONS,
+                                          HELP_OPTION,
+                                          {0}};
+    for (int option; (option = next_option(arguments, ":ho:", known)) != OPTIONS_END;) {
+        if (option == OPTIONS_STOP)
+            return false;
+        options->format = option == 'f' ? optarg : options->format;
+        options->output = option == 'o' ? optarg : options->output;
+        options->ranges |= option == 'r';
+        options->force |= option == 'F';
+        take_reading_option(&options->reading, option);
+    }
+    return true;
+}
+
+/* In the current directory, named after the run's. */
+static const char *default_output(char name[PATH_MAX], const char *path, const char *suffix)
+{
+    char *whole = realpath(path, NULL);
+    snprintf(name, PATH_MAX, "%s%s", basename(whole ? whole : path), suffix);
+    free(whole);
+    remark("writing %s", name);
+    return name;
 }
 
 static int export_run(struct arguments *arguments)
 {
-    static const struct option known[] = {{"format", required_argument, NULL, 'f'},
-                                          {"metric", required_argument, NULL, 'm'},
-                                          {"output", required_argument, NULL, 'o'},
-                                          {"ranges", no_argument, NULL, 'r'},
-                                          HELP_OPTION,
-                                          {0}};
-    const char *format = NULL;
-    const char *metric = "launches";
-    const char *output = NULL;
-    bool ranges = false;
-    for (int option; (option = next_option(arguments, ":ho:", known)) != OPTIONS_END;) {
-        if (option == OPTIONS_STOP)
-            return arguments->status;
-        format = option == 'f' ? optarg : format;
-        metric = option == 'm' ? optarg : metric;
-        output = option == 'o' ? optarg : output;
-        ranges |= option == 'r';
-    }
-    if (output && cct_is_profile_name(basename(output)))
-        return complain("%s is a profile's name; choose another file with -o", output);
-    const struct exporter *exporter = find_exporter(format);
+    struct options options = {0};
+    if (!parse(arguments, &options))
+        return arguments->status;
+    if (options.output && cct_is_profile_name(basename(options.output)))
+        return complain("%s is a profile's name; choose another file with -o", options.output);
+    const struct exporter *exporter = find_exporter(options.format);
     if (!exporter)
         return EXIT_BAD_USAGE;
+    const char *path = directory_operand(arguments);
+    char name[PATH_MAX];
     struct reading reading;
-    struct tree ranged = {0};
-    int status;
-    if (!reading_open(&reading, directory_operand(arguments), metric))
-        status = EXIT_BAD_USAGE;
-    else if (ranges && !tree_under_ranges(&ranged, &reading.paths.tree, true))
-        status = complain("out of memory");
-    else
-        status = write_run(&reading, exporter, ranges ? &ranged : &reading.paths.tree, output);
-    tree_free(&ranged);
+    int status = EXIT_BAD_USAGE;
+    if (reading_open(&reading, path, &options.reading)) {
+        if (!options.output && exporter->suffix)
+            options.output = default_output(name, path, exporter->suffix);
+        status = write_run(&reading, exporter, &options);
+    }
     reading_close(&reading);
     return status;
 }
 
 const struct command export_command = {"export", "write a run in another tool's format", help,
-                                       export_run, NULL};
+                                       export_run, print_formats};

@@ -16,21 +16,21 @@
 #include <unistd.h>
 
 static const char help[] =
-    "usage: gpucct papi DIR -- COMMAND [ARGUMENT...]\n"
+    "usage: gpucct papi [OPTION...] DIR -- COMMAND [ARGUMENT...]\n"
     "\n"
     "Runs a PAPI tool with the events of the run in DIR, which may still be going on.\n"
     "Each read gives the values of that moment. `gpucct events DIR` lists\n"
     "the names. One that the run does not have is refused, where PAPI would print -1.\n"
-    "\n"
+    "\n" SELECTION_HELP "\n"
     "examples:\n"
     "  gpucct papi prof -- papi_command_line " SDE_PREFIX "launches.fn.solve\n"
     "  gpucct papi prof -- papi_native_avail -i sde:::\n";
 
 /* The names are checked in the tool, so that the run's events are worked out only once. */
-static bool check_run(const char *directory)
+static bool check_run(const char *directory, const struct reading_options *options)
 {
     struct live_run live;
-    bool opened = live_reading_open(&live, directory);
+    bool opened = live_reading_open(&live, directory, options);
     if (opened)
         remark_on_live_run(&live, directory);
     live_run_close(&live);
@@ -60,23 +60,38 @@ static bool preload(char *library)
            environment_append("LD_PRELOAD", PAPI_PLUGIN_FILE);
 }
 
+static bool pass_on(const char *name, const char *value)
+{
+    return (value ? setenv(name, value, 1) : unsetenv(name)) == 0;
+}
+
+/* Options may come before the directory and after it, up to the tool. */
+static bool parse(struct arguments *arguments, struct reading_options *options,
+                  const char **directory)
+{
+    static const struct option known[] = {SELECTION_OPTIONS, HELP_OPTION, {0}};
+    for (int option; (option = next_option(arguments, "+:h", known)) != OPTIONS_STOP;) {
+        take_reading_option(options, option);
+        if (option != OPTIONS_END)
+            continue;
+        if (*directory || optind == arguments->count)
+            return true;
+        *directory = arguments->words[optind++];
+    }
+    return false;
+}
+
 static int run_tool(struct arguments *arguments)
 {
-    static const struct option known[] = {HELP_OPTION, {0}};
-    if (next_option(arguments, "+:h", known) == OPTIONS_STOP)
+    struct reading_options options = {0};
+    const char *directory = NULL;
+    if (!parse(arguments, &options, &directory))
         return arguments->status;
     char **words = arguments->words + optind;
-    const char *directory = words[0];
-    if (directory)
-        words += words[1] && strcmp(words[1], "--") == 0 ? 2 : 1;
-    if (directory && words[0] && strcmp(words[0], "--help") == 0) {
-        print_command_help(arguments->command);
-        return 0;
-    }
     if (!directory || !words[0])
         return complain(
             "papi needs a directory and a tool: gpucct papi DIR -- COMMAND [ARGUMENT...]");
-    if (!check_run(directory) || !check_papi())
+    if (!check_run(directory, &options) || !check_papi())
         return EXIT_BAD_USAGE;
 
     char library[PATH_MAX];
@@ -84,6 +99,7 @@ static int run_tool(struct arguments *arguments)
     if (!find_library(library, PAPI_PLUGIN_FILE))
         return complain("cannot find %s; run gpucct from where `make install` put it", library);
     if (!realpath(directory, absolute) || setenv(ENV_PROFILE, absolute, 1) != 0 ||
+        !pass_on(ENV_RANKS, options.ranks) || !pass_on(ENV_THREADS, options.threads) ||
         !environment_set_pid(ENV_TOOL_PID) || !preload(library))
         return complain("cannot set up the environment: %s", strerror(errno));
     execvp(words[0], words);

@@ -1,8 +1,11 @@
 /* Loads and names a run, with every problem put into words. */
 #include "lib/cli/reading.h"
 
+#include "lib/analysis/load.h"
+#include "lib/analysis/selection.h"
 #include "lib/analysis/spelling.h"
 #include "lib/cli/cli.h"
+#include "lib/cli/progress.h"
 
 #include <inttypes.h>
 
@@ -23,7 +26,10 @@ static void remark_on_run(const struct run *run, const char *path)
         remark("the profile is incomplete: %u of %u processes did not finish (still running, "
                "killed, or replaced by exec)",
                run->unfinished, run->processes);
-    if (!run->has_values)
+    if (!run->has_values && run->options.threads)
+        remark("thread %s has no GPU activity; `gpucct report --view ranks` lists the threads",
+               run->options.threads);
+    else if (!run->has_values)
         remark("no GPU activity was recorded in %s; if the program uses CUDA or OpenCL, run "
                "`gpucct doctor`",
                path);
@@ -42,17 +48,34 @@ bool choose_metric(const struct run *run, const char *name, uint32_t *metric)
     return false;
 }
 
-bool reading_open(struct reading *reading, const char *path, const char *metric)
+void take_reading_option(struct reading_options *options, int option)
+{
+    options->metric = option == 'm' ? optarg : options->metric;
+    options->ranks = option == 'R' ? optarg : options->ranks;
+    options->threads = option == 'T' ? optarg : options->threads;
+}
+
+bool make_run_options(struct run_options *run_options, const struct reading_options *options)
+{
+    *run_options = (struct run_options){options->ranks, options->threads, show_progress, false};
+    const char *bad = selection_is_valid(options->ranks) ? options->threads : options->ranks;
+    if (!selection_is_valid(bad))
+        remark("'%s' is no list of numbers; write one such as 0,3,8-15", bad);
+    return selection_is_valid(bad);
+}
+
+bool reading_open(struct reading *reading, const char *path, const struct reading_options *options)
 {
     *reading = (struct reading){0};
     struct cct_error error;
-    if (!path)
+    struct run_options run_options;
+    if (!path || !make_run_options(&run_options, options))
         return false;
-    if (!run_load(&reading->run, path, &error)) {
+    if (!run_load(&reading->run, path, &run_options, &error)) {
         remark("%s", error.text);
         return false;
     }
-    if (!choose_metric(&reading->run, metric, &reading->metric))
+    if (!choose_metric(&reading->run, options->metric, &reading->metric))
         return false;
     if (!call_paths_build(&reading->paths, &reading->run)) {
         remark("out of memory reading %s", path);
@@ -68,15 +91,18 @@ void reading_close(struct reading *reading)
     run_free(&reading->run);
 }
 
-bool live_reading_open(struct live_run *live, const char *path)
+bool live_reading_open(struct live_run *live, const char *path,
+                       const struct reading_options *options)
 {
     *live = (struct live_run){0};
     struct cct_error error;
-    if (path && live_run_open(live, path, &error))
-        return true;
-    if (path)
+    struct run_options run_options;
+    if (!path || !make_run_options(&run_options, options))
+        return false;
+    bool opened = live_run_open(live, path, &run_options, &error);
+    if (!opened)
         remark("%s", error.text);
-    return false;
+    return opened;
 }
 
 void remark_on_live_run(const struct live_run *live, const char *path)

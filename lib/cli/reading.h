@@ -11,12 +11,34 @@ struct reading {
     uint32_t metric;
 };
 
-/* `path` and `metric` may be NULL. Prints warnings, and explains a failure. Close it either way. */
-bool reading_open(struct reading *reading, const char *path, const char *metric);
+/* Each is NULL unless it was given. */
+struct reading_options {
+    const char *metric;
+    const char *ranks;
+    const char *threads;
+};
+
+/* clang-format off */
+#define SELECTION_OPTIONS {"rank", required_argument, NULL, 'R'}, {"thread", required_argument, NULL, 'T'}
+#define READING_OPTIONS {"metric", required_argument, NULL, 'm'}, SELECTION_OPTIONS
+/* clang-format on */
+#define SELECTION_HELP                                                                             \
+    "      --rank LIST      only these ranks, as in 0,3,8-15\n"                                    \
+    "      --thread LIST    only these threads, which count from 0\n"
+
+/* For any option that next_option has just given. */
+void take_reading_option(struct reading_options *options, int option);
+
+/* False, after saying why, if a list is malformed. */
+bool make_run_options(struct run_options *run_options, const struct reading_options *options);
+
+/* `path` may be NULL. Prints warnings, and explains a failure. Close it either way. */
+bool reading_open(struct reading *reading, const char *path, const struct reading_options *options);
 void reading_close(struct reading *reading);
 
 /* The same in two steps, for a run that is followed. */
-bool live_reading_open(struct live_run *live, const char *path);
+bool live_reading_open(struct live_run *live, const char *path,
+                       const struct reading_options *options);
 void remark_on_live_run(const struct live_run *live, const char *path);
 
 /* Gives 0 for a NULL name. False, after saying why, if the run has no such metric. */

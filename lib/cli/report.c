@@ -6,7 +6,7 @@
 #include <string.h>
 
 static const char help[] =
-    "usage: gpucct report DIR [--view VIEW] [--metric METRIC] [--all] [--json]\n"
+    "usage: gpucct report DIR [OPTION...]\n"
     "\n"
     "Prints the run in DIR, hottest first. The run may still be going on.\n"
     "\n"
@@ -16,7 +16,7 @@ static const char help[] =
     "      --view kernels   kernels, with their times, grids, registers and modules\n"
     "      --view ranges    NVTX ranges as they nest, and the operations in each\n"
     "      --metric METRIC  rank by this (default: device_ns, or kernel_ns for the\n"
-    "                       kernels; a count if there are no times)\n"
+    "                       kernels; a count if there are no times)\n" SELECTION_HELP
     "      --all            fold nothing away and shorten no name\n"
     "      --json           the whole view as one object, with every metric\n"
     "\n"
@@ -67,21 +67,18 @@ static int print_report(const struct reading *reading, const struct view *view, 
 
 static int report_run(struct arguments *arguments)
 {
-    static const struct option known[] = {{"view", required_argument, NULL, 'v'},
-                                          {"metric", required_argument, NULL, 'm'},
-                                          {"all", no_argument, NULL, 'a'},
-                                          {"json", no_argument, NULL, 'j'},
-                                          HELP_OPTION,
-                                          {0}};
+    static const struct option known[] = {
+        {"view", required_argument, NULL, 'v'}, READING_OPTIONS, {"all", no_argument, NULL, 'a'},
+        {"json", no_argument, NULL, 'j'},       HELP_OPTION,     {0}};
     const char *view_name = views[0].name;
-    const char *metric = NULL;
+    struct reading_options options = {0};
     bool all = false;
     bool json = false;
     for (int option; (option = next_option(arguments, ":h", known)) != OPTIONS_END;) {
         if (option == OPTIONS_STOP)
             return arguments->status;
         view_name = option == 'v' ? optarg : view_name;
-        metric = option == 'm' ? optarg : metric;
+        take_reading_option(&options, option);
         all |= option == 'a';
         json |= option == 'j';
     }
@@ -89,7 +86,7 @@ static int report_run(struct arguments *arguments)
     if (!view)
         return EXIT_BAD_USAGE;
     struct reading reading;
-    int status = reading_open(&reading, directory_operand(arguments), metric)
+    int status = reading_open(&reading, directory_operand(arguments), &options)
                      ? print_report(&reading, view, all, json)
                      : EXIT_BAD_USAGE;
     reading_close(&reading);

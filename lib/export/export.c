@@ -1,7 +1,7 @@
 /* The table of formats. */
 #include "lib/export/export.h"
 
-const struct exporter exporters[] = {
-    {"folded", export_folded},
-    {0},
+const struct exporter *const exporters[] = {
+    &folded_exporter,
+    NULL,
 };

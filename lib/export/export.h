@@ -5,19 +5,35 @@
 #include "lib/analysis/tree.h"
 
 struct export_request {
+    /* For going through its processes again. */
+    struct run *run;
+    /* With the ranges on top, if they were asked for. */
     const struct tree *tree;
+    /* The one that --metric names, or 0. */
     uint32_t metric;
 };
 
+/* Each has one of the two functions. A warning goes to run_warn. */
 struct exporter {
     const char *name;
-    /* False when memory is short. The caller checks the stream. */
-    bool (*write)(FILE *out, const struct export_request *request);
+    /* Its line in the help. */
+    const char *summary;
+    /* Text in the first 4 KB of every result, unzipped, by which an earlier one is known. */
+    const char *signature;
+    /* Makes the name of a result that cannot go to standard output; otherwise NULL. */
+    const char *suffix;
+    /* The caller checks the stream. */
+    bool (*write)(FILE *out, const struct export_request *request, struct cct_error *error);
+    /* Fills a new directory. */
+    bool (*fill)(const char *directory, const struct export_request *request,
+                 struct cct_error *error);
+    /* The names that such a directory can hold, ending with NULL. The first has the signature. */
+    const char *const *entries;
 };
 
-/* Ends with an entry that has no name. */
-extern const struct exporter exporters[];
+/* Ends with NULL. */
+extern const struct exporter *const exporters[];
 
-bool export_folded(FILE *out, const struct export_request *request);
+extern const struct exporter folded_exporter;
 
 #endif

@@ -10,7 +10,8 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/gpucct
 
 debian_packages="gcc g++ gfortran clang libclang-rt-dev make autoconf automake libtool pkg-config
     binutils python3 clang-format clang-tidy libunwind-dev libdw-dev libiberty-dev libunistring-dev
-    libjansson-dev libpapi-dev papi-tools check ocl-icd-opencl-dev pocl-opencl-icd clpeak
+    libjansson-dev zlib1g-dev
+    libpapi-dev papi-tools check ocl-icd-opencl-dev pocl-opencl-icd clpeak
     clblast-tests patchelf cmake openmpi-bin libopenmpi-dev"
 
 # The parts of CUDA 13.0 that have the compiler, the headers and CUPTI.
@@ -59,7 +60,7 @@ setup: this is not Debian or Ubuntu, so no system packages were installed. gpucc
 
   to build      a C compiler, GNU make, autoconf, automake, libtool, pkg-config, and the
                 development files of libunwind, elfutils (libdw), libiberty (binutils),
-                libunistring and Jansson
+                libunistring, Jansson and zlib
   for PAPI      PAPI 7 with its sde component, and its tools
   for OpenCL    the Khronos headers, ocl-icd 2.3 or later, and a platform such as PoCL
   to test       Check, Python 3, g++, gfortran, clang, clpeak, CLBlast's tests, patchelf,
@@ -71,7 +72,7 @@ On Fedora or RHEL with EPEL, most of that is:
   dnf install gcc gcc-c++ gcc-gfortran clang clang-tools-extra make autoconf automake libtool \
       pkgconf libunwind-devel elfutils-devel binutils-devel libunistring-devel jansson-devel \
       papi-devel check-devel opencl-headers ocl-icd-devel pocl python3 python3-pip cmake \
-      openmpi-devel
+      openmpi-devel zlib-devel
 
 EOF
 }

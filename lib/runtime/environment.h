@@ -13,6 +13,8 @@
 #define ENV_PAPI "GPUCCT_PAPI"
 /* Names the run whose events a preloaded libgpucct-papi.so serves. */
 #define ENV_PROFILE "GPUCCT_PROFILE"
+#define ENV_RANKS "GPUCCT_RANKS"
+#define ENV_THREADS "GPUCCT_THREADS"
 /* The tool that `gpucct papi` became, which must not start if its events cannot be served. */
 #define ENV_TOOL_PID "GPUCCT_TOOL_PID"
 #define ENV_RUN_ID "GPUCCT_RUN_ID"

@@ -22,7 +22,7 @@ struct cct_profile scratch_read(void)
 {
     struct cct_profile profile;
     struct cct_error error;
-    bool read = cct_profile_read(&profile, scratch_path, &error);
+    bool read = cct_profile_read(&profile, (struct cct_place){scratch_path, 0}, &error);
     ck_assert_msg(read, "%s", error.text);
     return profile;
 }

@@ -4,6 +4,7 @@
 #include "cct/row.h"
 #include "cct/tree.h"
 #include "lib/analysis/call_paths.h"
+#include "lib/analysis/load.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -32,7 +33,7 @@ static int64_t total_of(const char *metric)
 {
     struct run run;
     struct cct_error error;
-    bool loaded = run_load(&run, scratch_path, &error);
+    bool loaded = run_load(&run, scratch_path, NULL, &error);
     ck_assert_msg(loaded, "%s", error.text);
     ck_assert_uint_ne(run_metric(&run, metric), 0);
     int64_t total = run_total(&run, run_metric(&run, metric));
@@ -44,7 +45,7 @@ static void expect_refusal(const char *cause)
 {
     struct cct_profile profile;
     struct cct_error error;
-    ck_assert(!cct_profile_read(&profile, scratch_path, &error));
+    ck_assert(!cct_profile_read(&profile, (struct cct_place){scratch_path, 0}, &error));
     ck_assert_msg(strstr(error.text, cause), "%s", error.text);
 }
 
@@ -121,7 +122,7 @@ static bool loads(void)
 {
     struct run run;
     struct cct_error error = {""};
-    bool loaded = run_load(&run, scratch_path, &error);
+    bool loaded = run_load(&run, scratch_path, NULL, &error);
     if (loaded) {
         struct call_paths paths;
         ck_assert(call_paths_build(&paths, &run));

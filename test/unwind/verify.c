@@ -76,7 +76,7 @@ size_t verify_samples(const char *profile_path, const struct sample *samples, si
 {
     struct cct_profile profile;
     struct cct_error error;
-    if (!cct_profile_read(&profile, profile_path, &error)) {
+    if (!cct_profile_read(&profile, (struct cct_place){profile_path, 0}, &error)) {
         printf("%s\n", error.text);
         return count;
     }

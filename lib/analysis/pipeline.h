@@ -1,0 +1,25 @@
+/* Prepares items on every core, and finishes them one at a time in their order. */
+#ifndef ANALYSIS_PIPELINE_H
+#define ANALYSIS_PIPELINE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef void progress_function(size_t done, size_t count);
+
+/* Each core has one item at a time, which starts zeroed. */
+struct pipeline {
+    size_t count;
+    size_t item_size;
+    void (*prepare)(void *data, size_t index, void *item);
+    /* False stops the pipeline. Items that were prepared meanwhile still come, but not `wanted`. */
+    bool (*finish)(void *data, size_t index, void *item, bool wanted);
+    void *data;
+    /* May be NULL. It is told that all are done even after a stop. */
+    progress_function *progress;
+};
+
+/* False if it was stopped, or if memory is short. */
+bool pipeline_run(const struct pipeline *pipeline);
+
+#endif

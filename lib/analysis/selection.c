@@ -1,0 +1,44 @@
+/* Reads the list each time, since it is short. */
+#include "lib/analysis/selection.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define SEPARATORS ", \t\r\n"
+
+static bool read_number(const char **text, int64_t *number)
+{
+    char *end;
+    *number = strtoll(*text, &end, 10);
+    bool read = isdigit((unsigned char)**text) && *number <= UINT32_MAX;
+    *text = end;
+    return read;
+}
+
+/* False if the list is malformed. */
+static bool scan(const char *list, int64_t number, bool *found)
+{
+    list += strspn(list, SEPARATORS);
+    do {
+        int64_t first;
+        if (!read_number(&list, &first))
+            return false;
+        int64_t last = first;
+        if (*list == '-' && (list++, !read_number(&list, &last) || last < first))
+            return false;
+        *found |= number >= first && number <= last;
+    } while (*(list += strspn(list, SEPARATORS)));
+    return true;
+}
+
+bool selection_is_valid(const char *list)
+{
+    return !list || scan(list, 0, &(bool){false});
+}
+
+bool selection_has(const char *list, int64_t number)
+{
+    bool found = false;
+    return !list || (scan(list, number, &found) && found);
+}

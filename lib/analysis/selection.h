@@ -1,0 +1,12 @@
+/* A choice of ranks or threads, as people write it: 0,3,8-15. */
+#ifndef ANALYSIS_SELECTION_H
+#define ANALYSIS_SELECTION_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* NULL is a valid list, and has every number. */
+bool selection_is_valid(const char *list);
+bool selection_has(const char *list, int64_t number);
+
+#endif

@@ -1,0 +1,31 @@
+/* Redraws one line in place. */
+#include "lib/cli/progress.h"
+
+#include "cct/clock.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define PERIOD_NS (100 * CCT_NS_PER_MS)
+
+static const char bar[] = "##############################";
+
+void show_progress(size_t done, size_t count)
+{
+    static uint64_t last_ns;
+    static int drawn;
+    uint64_t now = cct_now_ns();
+    if (done == count && drawn) {
+        fprintf(stderr, "\r%*s\r", drawn, "");
+        drawn = 0;
+    } else if (done == 0) {
+        last_ns = now;
+    } else if (done < count && now - last_ns >= PERIOD_NS && isatty(STDERR_FILENO)) {
+        int width = (int)sizeof bar - 1;
+        drawn = fprintf(stderr, "\r[%-*.*s] %zu of %zu profiles", width,
+                        (int)(done * (size_t)width / count), bar, done, count);
+        last_ns = now;
+    }
+    fflush(stderr);
+}

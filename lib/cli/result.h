@@ -1,0 +1,29 @@
+/* A file or directory that gets its name only when it is whole, and replaces only its own kind. */
+#ifndef CLI_RESULT_H
+#define CLI_RESULT_H
+
+#include "cct/error.h"
+
+#include <limits.h>
+#include <stdio.h>
+
+struct result {
+    const char *path;
+    /* As in struct exporter. Without `entries` it is a file. */
+    const char *signature;
+    const char *const *entries;
+    /* Replaces any file, though never a directory of somebody else's. */
+    bool force;
+
+    /* Where to write: the file, or else the directory `draft`. */
+    FILE *out;
+    char draft[PATH_MAX];
+    char target[PATH_MAX];
+};
+
+bool result_begin(struct result *result, struct cct_error *error);
+
+/* Gives a whole result its name, and removes any other. False unless it has its name. */
+bool result_end(struct result *result, bool whole, struct cct_error *error);
+
+#endif
