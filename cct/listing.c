@@ -27,7 +27,8 @@ static bool explain_empty(const char *path, struct cct_error *error)
                  dirname(below.gl_pathv[0]));
     else
         cct_fail(error,
-                 "%s holds no profile: no GPU activity was recorded there; if the program uses "
+                 "%s holds no profile: no GPU activity was recorded there, or none yet; if the "
+                 "program uses "
                  "CUDA or OpenCL, run `gpucct doctor`",
                  path);
     globfree(&below);

@@ -6,6 +6,7 @@
 
 #include <stdbool.h>
 
+/* A new one's name must start with "gpu_": programs may have taken any other for their own. */
 enum cct_metric_id {
     CCT_NO_METRIC,
     CCT_M_LAUNCHES,

@@ -50,6 +50,7 @@ static struct {
     uint64_t stored;
     bool replaced;
 } samples;
+/* How often each context is in the set. */
 static struct cct_map set_contexts;
 
 static void take_lock(void)
@@ -62,8 +63,22 @@ static void drop_lock(void)
     pthread_mutex_unlock(&lock);
 }
 
+static void change_set(uint64_t element, bool inserts)
+{
+    /* PAPI 7.0's hash reads past an element whose size is no multiple of 8. */
+    if (made.set && inserts)
+        made.sde->table.counting_set_insert(made.set, sizeof element, sizeof element, &element, 0);
+    else if (made.set)
+        made.sde->table.counting_set_remove(made.set, sizeof element, &element, 0);
+}
+
 static void restart_in_child(void)
 {
+    for (size_t i = 0; i < set_contexts.capacity; i++) {
+        for (uint64_t left = set_contexts.entries[i].value.word; left > 0; left--)
+            change_set(set_contexts.entries[i].key[0], false);
+    }
+    cct_map_free(&set_contexts);
     drop_lock();
     extras_reset();
 }
@@ -167,24 +182,18 @@ void extras_store_times(void)
 }
 
 /* Contexts past the limit share GPUCCT_NO_CONTEXT. */
-static gpucct_handle_t element_for(cct_handle context, bool may_admit)
-{
-    if (cct_map_find(&set_contexts, context, 0) ||
-        (may_admit && set_contexts.count < MAX_SET_CONTEXTS &&
-         cct_map_put(&set_contexts, context, 0, (struct cct_map_value){.id = 1})))
-        return context;
-    return GPUCCT_NO_CONTEXT;
-}
-
 void extras_hold(cct_handle context, bool begins)
 {
     take_lock();
-    /* PAPI 7.0's hash reads past an element whose size is no multiple of 8. */
-    uint64_t element = element_for(context, begins);
-    if (made.set && begins)
-        made.sde->table.counting_set_insert(made.set, sizeof element, sizeof element, &element, 0);
-    else if (made.set)
-        made.sde->table.counting_set_remove(made.set, sizeof element, &element, 0);
+    if (!cct_map_find(&set_contexts, context, 0) &&
+        (!begins || set_contexts.count >= MAX_SET_CONTEXTS))
+        context = GPUCCT_NO_CONTEXT;
+    const struct cct_map_value *known = cct_map_find(&set_contexts, context, 0);
+    uint64_t live = known ? known->word : 0;
+    if ((begins || live > 0) &&
+        cct_map_put(&set_contexts, context, 0,
+                    (struct cct_map_value){.id = 1, .word = begins ? live + 1 : live - 1}))
+        change_set(context, begins);
     drop_lock();
 }
 

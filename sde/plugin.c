@@ -2,17 +2,20 @@
 #include "sde/plugin.h"
 
 #include "lib/runtime/export.h"
+#include "lib/runtime/warn.h"
+#include "sde/explain.h"
 #include "sde/extras.h"
 #include "sde/preload.h"
 #include "sde/publish.h"
 #include "sde/requests.h"
+#include "sde/special_events.h"
 
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    /* Past this wait a GPU call goes on, and its events appear with the next new row or flush. */
+    /* Past this wait a GPU call goes on, and leaves its rows to the thread that has the lock. */
     LONGEST_WAIT_SECONDS = 2
 };
 
@@ -23,8 +26,8 @@ struct followed {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-/* Neither is ever freed: a read on another thread may still be using the last one. */
-static struct publisher *publisher;
+/* One for each registry, the newest first. A read may be using them, so nothing here is freed. */
+static struct publisher *publishers;
 static struct followed *followed;
 
 static void take_lock(void)
@@ -37,57 +40,66 @@ static void drop_lock(void)
     pthread_mutex_unlock(&lock);
 }
 
+static void forget_profile(void)
+{
+    followed = NULL;
+    for (struct publisher *each = publishers; each; each = each->next)
+        publish_unbind(each);
+}
+
 /* A forked child has a profile of its own, and starts from 0. */
 static void restart_in_child(void)
 {
-    if (publisher)
-        publish_unbind(publisher);
+    forget_profile();
     drop_lock();
 }
 
-static bool start_afresh(struct cct_error *error)
+static bool has_index(void)
 {
+    if (followed)
+        return true;
     struct followed *fresh = calloc(1, sizeof *fresh);
     if (!fresh || !live_run_begin(&fresh->live) || !index_init(&fresh->index, &fresh->live)) {
         free(fresh);
-        return cct_fail(error, "out of memory");
+        return false;
     }
     followed = fresh;
-    if (publisher) {
-        publish_unbind(publisher);
-        publisher->index = &fresh->index;
-    }
+    for (struct publisher *each = publishers; each; each = each->next)
+        each->index = &fresh->index;
     return true;
 }
 
-static void request_locked(const char *name, void *unused)
+static void request_of(const char *name, void *publisher)
 {
-    (void)unused;
     publish_request(publisher, name);
 }
 
-static bool use_table(const papi_sde_fptr_struct_t *table, const struct papi_attachment *attachment,
-                      struct cct_error *error)
+/* A table that leads to a known registry, as one that wraps libsde does, takes over its events. */
+static struct publisher *publisher_for(const papi_sde_fptr_struct_t *table,
+                                       const struct papi_attachment *attachment)
 {
-    if (publisher && publisher->sde.table.init == table->init &&
-        publisher->sde.table.register_counter_cb == table->register_counter_cb)
-        return true;
-    if (!followed && !start_afresh(error))
-        return false;
-    struct publisher *next = calloc(1, sizeof *next);
-    if (!next)
-        return cct_fail(error, "out of memory");
+    papi_handle_t library = table->init(SDE_LIBRARY);
+    for (struct publisher *each = publishers; each; each = each->next) {
+        if (each->sde.library == library) {
+            each->sde.table = *table;
+            return each;
+        }
+    }
+    struct publisher *added = has_index() ? calloc(1, sizeof *added) : NULL;
+    if (!added)
+        return NULL;
     /* A child would hang if another thread were inside libsde when it was forked. */
-    if (!publisher)
+    if (!publishers)
         pthread_atfork(take_lock, drop_lock, restart_in_child);
-    *next = (struct publisher){.sde = {*table, table->init(SDE_LIBRARY)},
-                               .index = &followed->index,
-                               .timeless = attachment->timeless};
-    publisher = next;
-    publish_totals(publisher);
-    requests_visit(attachment->arguments, request_locked, NULL);
-    publish_all(publisher, true);
-    return true;
+    *added = (struct publisher){.sde = {*table, library},
+                                .index = &followed->index,
+                                .timeless = attachment->timeless,
+                                .next = publishers};
+    publishers = added;
+    publish_totals(added);
+    requests_visit(attachment->arguments, request_of, added);
+    publish_all(added, true);
+    return added;
 }
 
 static bool attach(struct papi_attachment *attachment, struct cct_error *error)
@@ -98,55 +110,92 @@ static bool attach(struct papi_attachment *attachment, struct cct_error *error)
     if (attachment->table) {
         if (!libsde_adopt(&table, attachment->table, attachment->table_is_whole, error))
             return false;
-    } else if (!publisher && (!libsde_has_reader(error) || !libsde_load(&table, error))) {
+    } else if (!publishers && (!libsde_has_reader(error) || !libsde_load(&table, error))) {
         return false;
     }
     take_lock();
-    bool attached = (publisher && !attachment->table) || use_table(&table, attachment, error);
-    const struct libsde *sde = attached ? &publisher->sde : NULL;
+    const struct publisher *publisher =
+        publishers && !attachment->table ? publishers : publisher_for(&table, attachment);
     drop_lock();
-    attachment->library = sde ? sde->library : NULL;
-    return sde && extras_enable(sde, attachment->extras, error);
+    if (!publisher)
+        return cct_fail(error, "out of memory");
+    attachment->library = publisher->sde.library;
+    return extras_enable(&publisher->sde, attachment->extras, error);
+}
+
+static void offer_to_all(struct event event, void *unused)
+{
+    (void)unused;
+    for (struct publisher *each = publishers; each; each = each->next)
+        publish_offer(event, each);
 }
 
 static bool follow_locked(const char *path, struct cct_error *error)
 {
-    if (followed->path && strcmp(followed->path, path) != 0 && !start_afresh(error))
-        return false;
+    /* A fork without handlers shows only in this. */
+    if (followed && followed->path && strcmp(followed->path, path) != 0)
+        forget_profile();
+    if (!has_index())
+        return cct_fail(error, "out of memory");
     if (!followed->path) {
         followed->path = strdup(path);
         if (!live_run_add(&followed->live, (struct cct_place){path, 0}, error))
             return false;
     }
-    bool whole = index_catch_up(&followed->index, publish_offer, publisher, error);
-    publish_totals(publisher);
+    bool whole = index_catch_up(&followed->index, offer_to_all, NULL, error);
+    for (struct publisher *each = publishers; each; each = each->next)
+        publish_totals(each);
     return whole;
 }
 
-static bool follow(const char *path, struct cct_error *error)
+static enum follow_result follow(const char *path, struct cct_error *error)
 {
     struct timespec deadline;
     clock_gettime(CLOCK_REALTIME, &deadline);
     deadline.tv_sec += LONGEST_WAIT_SECONDS;
     if (pthread_mutex_timedlock(&lock, &deadline) != 0)
-        return true;
+        return FOLLOW_BUSY;
     bool whole = follow_locked(path, error);
     drop_lock();
-    return whole;
+    return whole ? FOLLOW_DONE : FOLLOW_FAILED;
 }
 
 static void request(const char *name)
 {
     take_lock();
-    publish_request(publisher, name);
+    for (struct publisher *each = publishers; each; each = each->next) {
+        if (has_index())
+            publish_request(each, name);
+    }
     drop_lock();
 }
 
 static void bind_late_names(void)
 {
     take_lock();
-    requests_visit(NULL, request_locked, NULL);
-    publish_all(publisher, true);
+    for (struct publisher *each = publishers; each; each = each->next) {
+        if (!has_index())
+            break;
+        requests_visit(NULL, request_of, each);
+        publish_all(each, true);
+    }
+    drop_lock();
+}
+
+static void warn_if_missing(const char *name, void *unused)
+{
+    (void)unused;
+    struct cct_error error;
+    if (!is_extra_event(name) && !event_exists(&followed->index, name, followed->path, &error))
+        warn_line("PAPI_EVENTS: %s", error.text);
+}
+
+static void explain_missing(void)
+{
+    if (pthread_mutex_trylock(&lock) != 0)
+        return;
+    if (followed && followed->path)
+        requests_visit(NULL, warn_if_missing, NULL);
     drop_lock();
 }
 
@@ -155,6 +204,7 @@ EXPORTED const struct papi_plugin gpucct_papi_plugin = {
     .follow = follow,
     .request = request,
     .bind_late_names = bind_late_names,
+    .explain_missing = explain_missing,
     .count = extras_count,
     .time_kernel = extras_time_kernel,
     .store_times = extras_store_times,

@@ -21,13 +21,22 @@ struct papi_attachment {
     void *library;
 };
 
+enum follow_result {
+    FOLLOW_DONE,
+    FOLLOW_FAILED,
+    /* Another thread was inside for too long. */
+    FOLLOW_BUSY,
+};
+
 /* Each is thread-safe. None may be called from inside another, as an overflow handler is. */
 struct papi_plugin {
     bool (*attach)(struct papi_attachment *attachment, struct cct_error *error);
     /* The process's profile has gained a row or a metric. */
-    bool (*follow)(const char *path, struct cct_error *error);
+    enum follow_result (*follow)(const char *path, struct cct_error *error);
     void (*request)(const char *name);
     void (*bind_late_names)(void);
+    /* Warns of the names in PAPI_EVENTS that have not appeared. */
+    void (*explain_missing)(void);
 
     /* For the extras. Kernel times reach their recorder only by `store_times`. */
     void (*count)(enum cct_kind kind, uint64_t count, uint64_t bytes);

@@ -15,7 +15,6 @@ struct counter {
     const struct subject *_Atomic subject;
     uint32_t metric;
     enum cct_combine combine;
-    bool in_top_kernel;
 };
 
 /* A callback, because PAPI_write would overwrite a plain counter even if it is read-only. */
@@ -59,14 +58,13 @@ static void describe(const struct publisher *publisher, const char *name, struct
     publisher->sde.table.describe_counter(publisher->sde.library, name, description);
 }
 
-static struct counter *add_counter(struct publisher *publisher, const char *name,
-                                   struct event event)
+static void add_counter(struct publisher *publisher, const char *name, struct event event)
 {
     struct counter *counter = cct_arena_alloc(&publisher->arena, sizeof *counter);
     if (!counter ||
         !cct_map_put(&publisher->counters, cct_hash_string(0, name), cct_hash_string(1, name),
                      (struct cct_map_value){.id = 1, .pointer = counter}))
-        return NULL;
+        return;
     counter->publisher = publisher;
     publisher->unbound++;
     bind(publisher, counter, event);
@@ -76,7 +74,6 @@ static struct counter *add_counter(struct publisher *publisher, const char *name
                                              read_counter, counter);
     if (counter->subject)
         describe(publisher, name, event);
-    return counter;
 }
 
 static bool is_wanted(const struct publisher *publisher, const char *name)
@@ -88,13 +85,12 @@ static bool is_wanted(const struct publisher *publisher, const char *name)
 static void add_group(struct publisher *publisher, const struct sde_group *group)
 {
     const struct libsde *sde = &publisher->sde;
-    if (is_wanted(publisher, group->name) || !counter_named(publisher, group->members[0]))
+    if (is_wanted(publisher, group->name))
         return;
     for (size_t i = 0; i < MAX_GROUP_MEMBERS && group->members[i]; i++)
         sde->table.add_counter_to_group(sde->library, group->members[i], group->name,
                                         group->is_maximum ? PAPI_SDE_MAX : PAPI_SDE_SUM);
     sde->table.describe_counter(sde->library, group->name, group->description);
-    publisher->has_top_kernel |= strcmp(group->name, TOP_KERNEL_GROUP) == 0;
 }
 
 void publish_totals(struct publisher *publisher)
@@ -136,18 +132,11 @@ void publish_bind(struct event event, void *data)
         bind_named(publisher, event, name);
 }
 
-static bool joins_top_kernel(const struct publisher *publisher, struct event event)
-{
-    return publisher->has_top_kernel && event.metric == CCT_M_KERNEL_NS &&
-           event.subject->scope == EVENT_KERNEL;
-}
-
 static bool is_under_cap(const struct publisher *publisher, struct event event)
 {
     if (event.subject->scope == EVENT_CONTEXT)
         return !event.subject->hidden && publisher->context_events < MAX_CONTEXT_EVENTS;
-    return event.subject->scope == EVENT_TOTAL || joins_top_kernel(publisher, event) ||
-           publisher->named_events < MAX_NAMED_EVENTS;
+    return event.subject->scope == EVENT_TOTAL || publisher->named_events < MAX_NAMED_EVENTS;
 }
 
 static void offer(struct event event, void *data)
@@ -162,14 +151,9 @@ static void offer(struct event event, void *data)
     if (counter) {
         bind(publisher, counter, event);
     } else {
-        counter = add_counter(publisher, name, event);
+        add_counter(publisher, name, event);
         publisher->context_events += event.subject->scope == EVENT_CONTEXT;
         publisher->named_events += event.subject->name != NULL;
-    }
-    if (counter && joins_top_kernel(publisher, event) && !counter->in_top_kernel) {
-        publisher->sde.table.add_counter_to_group(publisher->sde.library, name, TOP_KERNEL_GROUP,
-                                                  PAPI_SDE_MAX);
-        counter->in_top_kernel = true;
     }
 }
 

@@ -29,7 +29,8 @@ struct publisher {
     uint32_t named_events;
     uint32_t context_events;
     uint32_t totals;
-    bool has_top_kernel;
+    /* For its owner. */
+    struct publisher *next;
 };
 
 /* Registers the totals of metrics that are new, and the first time also the groups. */

@@ -4,7 +4,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
-/* A group cannot be empty. The longest launch is at most its kernel's total, so it does no harm. */
+/* Their members are totals, since a read must not call libsde to add one. */
 const struct sde_group sde_groups[SDE_GROUP_COUNT] = {
     {"copy_bytes.bus",
      "bytes that crossed a bus: in, out and between peers",
@@ -14,7 +14,10 @@ const struct sde_group sde_groups[SDE_GROUP_COUNT] = {
      "device and pinned bytes still held",
      false,
      {"live_bytes", "pinned_live_bytes"}},
-    {TOP_KERNEL_GROUP, "device time of the kernel that has most", true, {"kernel_max_ns"}},
+    {"copy_bytes.busier_way",
+     "bytes in or bytes out, whichever is more",
+     true,
+     {"h2d_bytes", "d2h_bytes"}},
 };
 
 const struct sde_group *sde_group_named(const char *name)

@@ -7,8 +7,6 @@
 #define COUNTER_SUFFIX ".counter"
 #define SAMPLES_EVENT "kernel_ns.samples"
 #define LIVE_SET_EVENT "allocs.live"
-/* Each kernel's kernel_ns joins this group as it appears. */
-#define TOP_KERNEL_GROUP "kernel_ns.top_kernel"
 
 enum {
     MAX_GROUP_MEMBERS = 3,

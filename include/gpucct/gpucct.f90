@@ -11,6 +11,7 @@ module gpucct
   integer(gpucct_handle), parameter, public :: gpucct_no_context = 0, gpucct_root = 1
   integer, parameter, public :: gpucct_count = 0, gpucct_bytes = 1, gpucct_nanoseconds = 2
   integer, parameter, public :: gpucct_sum = 0, gpucct_min = 1, gpucct_max = 2
+  integer, parameter, public :: gpucct_kernel = 1, gpucct_function = 2, gpucct_range = 3
   integer, parameter, public :: gpucct_papi_counters = 1, gpucct_papi_durations = 2, &
                                 gpucct_papi_allocations = 4
   integer, parameter, public :: gpucct_launch = 1, gpucct_graph_launch = 2, gpucct_copy_h2d = 3, &
@@ -76,7 +77,7 @@ module gpucct
     gpucct_exclusive, gpucct_inclusive, gpucct_metric_define, gpucct_metric_add, &
     gpucct_subscribe, gpucct_unsubscribe, gpucct_object_find, gpucct_object_declare, &
     gpucct_object_retire, gpucct_event_name, gpucct_papi_attach, gpucct_papi_reset, &
-    gpucct_string, gpucct_visitor_t, gpucct_callback_t
+    gpucct_event_name_of, gpucct_string, gpucct_visitor_t, gpucct_callback_t
 
   abstract interface
     integer(c_int) function gpucct_visitor_t(handle, data) bind(c)
@@ -213,6 +214,14 @@ module gpucct
       character(kind=c_char), intent(inout) :: name(*)
       integer(c_size_t), value :: size
     end function
+    integer(c_int) function c_event_name_of(scope, subject, metric, name, size) &
+        bind(c, name='gpucct_event_name_of')
+      import
+      integer(c_int), value :: scope
+      character(kind=c_char), intent(in) :: subject(*), metric(*)
+      character(kind=c_char), intent(inout) :: name(*)
+      integer(c_size_t), value :: size
+    end function
     integer(c_int) function c_papi_attach(options) bind(c, name='gpucct_papi_attach')
       import
       type(c_papi_options), intent(in) :: options
@@ -242,7 +251,7 @@ contains
 
   type(c_ptr) function chosen(profile)
     type(c_ptr), intent(in), optional :: profile
-    chosen = c_null_ptr
+    chosen = transfer(1_c_intptr_t, c_null_ptr)
     if (present(profile)) chosen = profile
   end function
 
@@ -274,7 +283,7 @@ contains
     type(c_ptr), intent(in), optional :: profile
     integer(gpucct_handle) :: none(1)
     status = c_children(chosen(profile), handle, none, 0_c_size_t)
-    allocate (children(max(status, 0)))
+    allocate (children(max(status, 0_c_int)))
     if (status > 0) status = min(status, c_children(chosen(profile), handle, children, &
                                                     size(children, kind=c_size_t)))
   end function
@@ -283,7 +292,10 @@ contains
     integer(gpucct_handle), intent(in) :: top
     procedure(gpucct_visitor_t) :: visit
     type(c_ptr), intent(in), optional :: data, profile
-    gpucct_traverse = c_traverse(chosen(profile), top, visit, chosen(data))
+    type(c_ptr) :: given
+    given = c_null_ptr
+    if (present(data)) given = data
+    gpucct_traverse = c_traverse(chosen(profile), top, visit, given)
   end function
 
   integer(c_int) function gpucct_same_callers(a, b, profile)
@@ -334,7 +346,7 @@ contains
     allocate (character(status + 1) :: text)
     status = c_format(chosen(profile), handle, text, len(text, c_size_t))
     if (status > 0) write (out, '(a)') text(:status - 1)
-    status = min(status, 0)
+    status = min(status, 0_c_int)
   end function
 
   integer(c_int) function gpucct_exclusive(handle, metric, value, profile)
@@ -379,6 +391,17 @@ contains
     letters = c_null_char
     status = c_event_name(chosen(profile), handle, to_c(metric), letters, &
                           size(letters, kind=c_size_t))
+    name = gpucct_string(c_loc(letters))
+  end function
+
+  integer(c_int) function gpucct_event_name_of(scope, subject, metric, name) result(status)
+    integer, intent(in) :: scope
+    character(*), intent(in) :: subject, metric
+    character(:), allocatable, intent(out) :: name
+    character(kind=c_char), target :: letters(128)
+    letters = c_null_char
+    status = c_event_name_of(int(scope, c_int), to_c(subject), to_c(metric), letters, &
+                             size(letters, kind=c_size_t))
     name = gpucct_string(c_loc(letters))
   end function
 

@@ -54,7 +54,8 @@ int gpucct_flush(void);
 /* One process's profile: this one's, or a stored one, whose handles are those that it had. */
 typedef struct gpucct_profile gpucct_profile_t;
 
-#define GPUCCT_SELF ((gpucct_profile_t *)0)
+/* Not null, which is what a failed gpucct_open leaves. */
+#define GPUCCT_SELF ((gpucct_profile_t *)1)
 
 typedef struct gpucct_open_options {
     size_t size;
@@ -149,7 +150,7 @@ enum {
 
 typedef struct gpucct_metric {
     size_t size;
-    /* A letter, then up to 47 letters, digits and underscores. */
+    /* A letter, then up to 47 letters, digits and underscores. "gpu_" is kept for gpucct. */
     const char *name;
     /* Up to 1,023 bytes, or NULL. */
     const char *description;
@@ -253,6 +254,16 @@ int gpucct_object_retire(const void *base);
  */
 int gpucct_event_name(gpucct_profile_t *profile, gpucct_handle_t handle, const char *metric,
                       char *name, size_t size);
+
+enum {
+    GPUCCT_KERNEL = 1,
+    GPUCCT_FUNCTION,
+    GPUCCT_RANGE
+};
+
+/* The same for a kernel, function or range as reports name it, such as "solver::step". */
+int gpucct_event_name_of(int scope, const char *subject, const char *metric, char *name,
+                         size_t size);
 
 /* The PAPI events that cost time on every operation. */
 enum {

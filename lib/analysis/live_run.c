@@ -66,6 +66,8 @@ static bool take(void *data, struct cct_place place, struct cct_profile *profile
         return false;
     }
     merge_values(&file->merge, place, false);
+    if (!live->run_id)
+        live->run_id = names_raw(&live->run.names, cct_profile_property(&file->profile, "run"));
     file->visited_rows = 1;
     file->followed = true;
     *live->last_file = file;
@@ -73,10 +75,17 @@ static bool take(void *data, struct cct_place place, struct cct_profile *profile
     return true;
 }
 
+static bool is_same_run(const struct live_run *live, const struct cct_profile *profile,
+                        struct cct_error *error)
+{
+    return !live->run_id || strcmp(live->run_id, cct_profile_property(profile, "run")) == 0 ||
+           cct_fail(error, "it is from another run, and is left out");
+}
+
 bool live_run_add(struct live_run *live, struct cct_place place, struct cct_error *error)
 {
     struct cct_profile profile;
-    bool added = cct_profile_open(&profile, place, error) &&
+    bool added = cct_profile_open(&profile, place, error) && is_same_run(live, &profile, error) &&
                  (!selection_has(live->run.options.ranks, profile.header.rank) ||
                   take(live, place, &profile, error));
     cct_profile_free(&profile);

@@ -33,6 +33,7 @@ struct live_run {
     struct cct_arena arena;
     /* Where further processes may appear, or NULL; and when that last changed. */
     char *directory;
+    const char *run_id;
     struct timespec changed;
 };
 

@@ -38,6 +38,7 @@ EXPORTED int gpucct_flush_times(void)
     if (subscribers_are_calling() || papi_is_busy())
         return -EDEADLK;
     flush_sources();
+    papi_follow();
     papi_store_times();
     return 0;
 }

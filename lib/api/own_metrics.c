@@ -1,4 +1,6 @@
 /* The program's own metrics. Definitions outlive a fork; each process's file gets them anew. */
+#include "lib/api/own_metrics.h"
+
 #include <gpucct/gpucct.h>
 
 #include "cct/row.h"
@@ -11,6 +13,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Built-in metrics that are added after the first release must start with this. */
+#define RESERVED_PREFIX "gpu_"
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 enum {
@@ -38,6 +42,8 @@ static bool is_valid(const gpucct_metric_t *metric)
 
 static int define(const gpucct_metric_t *metric)
 {
+    if (strncmp(metric->name, RESERVED_PREFIX, strlen(RESERVED_PREFIX)) == 0)
+        return -EEXIST;
     for (int id = 1; id < CCT_METRIC_COUNT; id++) {
         if (strcmp(cct_builtin_metrics[id].name, metric->name) == 0)
             return -EEXIST;
@@ -70,6 +76,12 @@ static uint32_t declared(struct process *process, int id)
     uint32_t index = process->own_metrics[id];
     cct_unlock(&process->lock);
     return index;
+}
+
+void own_metrics_declare(struct process *process)
+{
+    for (int id = 0; id < definition_count; id++)
+        declared(process, id);
 }
 
 EXPORTED int gpucct_metric_define(const gpucct_metric_t *metric)

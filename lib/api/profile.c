@@ -2,7 +2,7 @@
 #include "lib/api/profile.h"
 
 #include "cct/listing.h"
-#include "lib/runtime/process.h"
+#include "lib/api/own_metrics.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -106,6 +106,7 @@ static int open_own(gpucct_profile_t **profile)
     *profile = process->own_profile;
     if (*profile)
         return 0;
+    own_metrics_declare(process);
     int result = open_file((struct cct_place){process->writer.store.path, 0}, profile, &error);
     gpucct_profile_t *first = NULL;
     if (result == 0 && !atomic_compare_exchange_strong(&process->own_profile, &first, *profile)) {
@@ -118,7 +119,9 @@ static int open_own(gpucct_profile_t **profile)
 int profile_enter(struct gpucct_profile **profile, gpucct_handle_t handle)
 {
     struct cct_error error;
-    int result = *profile ? 0 : open_own(profile);
+    if (!*profile)
+        return -EINVAL;
+    int result = *profile == GPUCCT_SELF ? open_own(profile) : 0;
     if (result != 0)
         return result;
     cct_lock(&(*profile)->lock);
@@ -157,6 +160,8 @@ EXPORTED int gpucct_open(const char *path, const gpucct_open_options_t *options,
     struct cct_error error = {"the path or the place for the profile is null"};
     int result =
         struct_take(&given, sizeof given, options, SIZE_THROUGH(gpucct_open_options_t, error_size));
+    if (profile)
+        *profile = NULL;
     if (result == 0)
         result = path && profile ? open_listed(path, given.process, profile, &error) : -EINVAL;
     if (result != 0 && given.error)
@@ -167,7 +172,7 @@ EXPORTED int gpucct_open(const char *path, const gpucct_open_options_t *options,
 EXPORTED void gpucct_close(gpucct_profile_t *profile)
 {
     KEEP_ERRNO;
-    if (!profile)
+    if (!profile || profile == GPUCCT_SELF)
         return;
     profile_close_namer(profile);
     cct_profile_free(&profile->file);

@@ -108,6 +108,15 @@ static int name_event(const struct gpucct_profile *profile, cct_handle handle, c
     return 0;
 }
 
+static int give_name(const char *event, bool is_own, char *name, size_t size)
+{
+    if (is_own && papi_is_busy())
+        return -EDEADLK;
+    if (is_own)
+        papi_request(event);
+    return (size_t)snprintf(name, size, SDE_PREFIX "%s", event) < size ? 0 : -ERANGE;
+}
+
 EXPORTED int gpucct_event_name(gpucct_profile_t *profile, gpucct_handle_t handle,
                                const char *metric, char *name, size_t size)
 {
@@ -120,9 +129,24 @@ EXPORTED int gpucct_event_name(gpucct_profile_t *profile, gpucct_handle_t handle
     result = profile_leave(profile, cct_profile_metric(&profile->file, metric)
                                         ? name_event(profile, handle, metric, event)
                                         : -ENOENT);
+    return result != 0 ? result : give_name(event, is_own, name, size);
+}
+
+_Static_assert((int)GPUCCT_KERNEL == (int)EVENT_KERNEL && (int)GPUCCT_RANGE == (int)EVENT_RANGE,
+               "programs give scopes as events number them");
+
+EXPORTED int gpucct_event_name_of(int scope, const char *subject, const char *metric, char *name,
+                                  size_t size)
+{
+    KEEP_ERRNO;
+    char event[EVENT_NAME_SIZE];
+    gpucct_profile_t *profile = GPUCCT_SELF;
+    bool valid = scope >= GPUCCT_KERNEL && scope <= GPUCCT_RANGE && subject && metric && name;
+    int result = valid ? profile_enter(&profile, GPUCCT_ROOT) : -EINVAL;
+    if (result == 0)
+        result = profile_leave(profile, cct_profile_metric(&profile->file, metric) ? 0 : -ENOENT);
     if (result != 0)
         return result;
-    if (is_own)
-        papi_request(event);
-    return (size_t)snprintf(name, size, SDE_PREFIX "%s", event) < size ? 0 : -ERANGE;
+    event_name_scoped(event, metric, (enum event_scope)scope, subject);
+    return give_name(event, true, name, size);
 }

@@ -1,4 +1,5 @@
 /* gpucct papi: runs a PAPI tool with a run's events preloaded. */
+#include "lib/analysis/spelling.h"
 #include "lib/cli/cli.h"
 #include "lib/cli/launch.h"
 #include "lib/cli/reading.h"
@@ -14,6 +15,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+enum {
+    MAX_SLIPS = 2
+};
 
 static const char help[] =
     "usage: gpucct papi [OPTION...] DIR -- COMMAND [ARGUMENT...]\n"
@@ -35,6 +40,31 @@ static bool check_run(const char *directory, const struct reading_options *optio
         remark_on_live_run(&live, directory);
     live_run_close(&live);
     return opened;
+}
+
+/* PAPI takes any library's name too. */
+static bool check_prefixes(const char *text)
+{
+    for (; text && (text = strcasestr(text, "sde:")); text++) {
+        const char *library = text + strlen("sde") + strspn(text + strlen("sde"), ":");
+        const char *end = library + strcspn(library, ":");
+        char typed[SPELLING_SIZE];
+        snprintf(typed, sizeof typed, "%.*s", (int)(end - text) + (int)strspn(end, ":"), text);
+        struct spelling spelling = {.typed = typed};
+        spelling_offer(&spelling, SDE_PREFIX);
+        if (*end && spelling.distance <= MAX_SLIPS && strcmp(typed, SDE_PREFIX) != 0) {
+            remark("unknown prefix %s; gpucct's events start with " SDE_PREFIX, typed);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool check_all_prefixes(char *const *words)
+{
+    while (*words && check_prefixes(*words))
+        words++;
+    return !*words && check_prefixes(getenv("PAPI_EVENTS"));
 }
 
 static bool check_papi(void)
@@ -91,7 +121,7 @@ static int run_tool(struct arguments *arguments)
     if (!directory || !words[0])
         return complain(
             "papi needs a directory and a tool: gpucct papi DIR -- COMMAND [ARGUMENT...]");
-    if (!check_run(directory, &options) || !check_papi())
+    if (!check_run(directory, &options) || !check_all_prefixes(words) || !check_papi())
         return EXIT_BAD_USAGE;
 
     char library[PATH_MAX];

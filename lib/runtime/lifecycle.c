@@ -56,6 +56,8 @@ __attribute__((constructor)) static void on_load(int count, char **arguments)
 __attribute__((destructor)) static void on_unload(void)
 {
     bool no_callbacks = settings()->cuda == CUDA_BY_SANITIZER && sanitizer_process_ends();
+    if (process_current() && settings()->rank <= 0)
+        papi_finish();
     if (process_finish() || getpid() != launched_pid || settings()->rank > 0)
         return;
     if (cct_directory_census(settings()->directory, settings()->run, false).own_files == 0)

@@ -16,6 +16,8 @@
 _Atomic unsigned papi_extras;
 static const struct papi_plugin *_Atomic plugin;
 static char *const *program_arguments;
+/* A thread gave up waiting, and left its rows to the one that was inside. */
+static _Atomic bool left_behind;
 
 static _Thread_local struct {
     bool inside;
@@ -41,7 +43,14 @@ static bool enter(void)
 static void follow(void *process)
 {
     struct cct_error error;
-    if (!plugin->follow(((const struct process *)process)->writer.store.path, &error))
+    enum follow_result result;
+    do {
+        left_behind = false;
+        result = plugin->follow(((const struct process *)process)->writer.store.path, &error);
+    } while (result == FOLLOW_DONE && left_behind);
+    if (result == FOLLOW_BUSY)
+        left_behind = true;
+    if (result == FOLLOW_FAILED)
         WARN_ONCE("PAPI events will miss new call paths: %s", error.text);
 }
 
@@ -100,7 +109,7 @@ void papi_start(char *const *arguments)
     bool asked = setting->mode == PAPI_ON || (events && strstr(events, SDE_PREFIX));
     struct cct_error error;
     program_arguments = arguments;
-    if (setting->mode == PAPI_OFF || (setting->mode == PAPI_IF_PRESENT && !has_papi()))
+    if (setting->mode == PAPI_OFF || (!asked && !has_papi()))
         return;
     if (!papi_attach(NULL, false, setting->extras, NULL, &error) && asked &&
         !environment_value(ENV_PROFILE))
@@ -112,15 +121,24 @@ void papi_request(const char *name)
 {
     if (enter()) {
         plugin->request(name);
+        own.behind = left_behind;
         leave();
     }
 }
 
 void papi_bind_late_names(void)
 {
-    papi_follow();
     if (enter()) {
         plugin->bind_late_names();
+        own.behind = left_behind;
+        leave();
+    }
+}
+
+void papi_finish(void)
+{
+    if (enter()) {
+        plugin->explain_missing();
         leave();
     }
 }

@@ -20,6 +20,9 @@ void papi_follow(void);
 void papi_request(const char *name);
 void papi_bind_late_names(void);
 
+/* At exit: warns of misspelt names in PAPI_EVENTS. */
+void papi_finish(void);
+
 /* False without PAPI. */
 bool papi_reset(void);
 

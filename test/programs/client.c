@@ -144,6 +144,7 @@ static void bad_arguments(void)
                            gpucct_unsubscribe(0),
                            gpucct_object_find(NULL, NULL),
                            gpucct_object_declare(&out, 0),
+                           gpucct_inclusive(NULL, good, "launches", &value),
                            gpucct_open(NULL, NULL, NULL)};
     for (size_t j = 0; j < sizeof results / sizeof *results; j++)
         EXPECT(results[j] == -EINVAL);
@@ -178,6 +179,7 @@ static void *add_cells(void *unused)
 
 static void add_in_child(void)
 {
+    EXPECT(inclusive(GPUCCT_ROOT, "cells") == 0);
     EXPECT(gpucct_metric_add(gpucct_context(), 1, 99) == 0 &&
            inclusive(GPUCCT_ROOT, "worst") == 99);
 }

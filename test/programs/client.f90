@@ -78,6 +78,8 @@ program client
   call get_environment_variable('GPUCCT_OUTPUT', directory)
   call expect(gpucct_open(directory, stored, process=1) == 0, 'open')
   call expect(gpucct_inclusive(gpucct_root, 'worst', value, stored) == 0, 'inclusive')
+  call expect(gpucct_event_name_of(gpucct_function, 'a::b', 'syncs', text) == 0, 'event name of')
+  call expect(index(text, '::syncs.fn.a__b_') > 0, 'the name of a function')
   call expect(gpucct_event_name(waited, 'syncs', text, stored) == 0, 'event name')
   print '(i0, 1x, a)', value, text
   call expect(gpucct_print(here, profile=stored) == 0, 'print')

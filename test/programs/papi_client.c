@@ -65,6 +65,17 @@ static void named_early(void)
     print_values();
 }
 
+static void source_names(void)
+{
+    char name[GPUCCT_EVENT_NAME_SIZE];
+    EXPECT(gpucct_event_name_of(GPUCCT_RANGE, "time step", "launches", name, sizeof name) == 0);
+    START(name);
+    print_values();
+    nvtxRangePushA("time step");
+    launch(2);
+    print_values();
+}
+
 static void high_level(void)
 {
     for (int step = 0; step < 2; step++) {
@@ -144,13 +155,10 @@ static void past_the_cap(void)
 static void groups(void)
 {
     char data[30] = "";
-    START(EVENT("copy_bytes.bus"), EVENT("live_bytes.with_pinned"), EVENT("kernel_ns.top_kernel"),
-          EVENT("kernel_ns.kernel.tick"));
+    START(EVENT("copy_bytes.bus"), EVENT("live_bytes.with_pinned"), EVENT("copy_bytes.busier_way"));
     cl_mem buffer = new_buffer(100);
-    launch(9);
     OK(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, 30, data, 0, NULL, NULL));
     OK(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, 12, data, 0, NULL, NULL));
-    gpucct_flush_times();
     print_values();
 }
 
@@ -227,6 +235,7 @@ static void live_set(void)
 
 static void count_in_child(void)
 {
+    EXPECT(gpucct_flush() == 0);
     print_values();
     gpucct_metric_add(gpucct_context(), 0, 5);
     print_values();
@@ -236,7 +245,7 @@ static void forked(void)
 {
     gpucct_metric_add(gpucct_context(), define_metric("cells", GPUCCT_SUM), 100);
     launch(3);
-    START(EVENT("launches"), EVENT("cells"));
+    START(EVENT("launches.kernel.tick"), EVENT("cells"));
     in_child(count_in_child);
     print_values();
 }
@@ -256,9 +265,36 @@ static void host_table(void)
     POPULATE_SDE_FPTR_STRUCT(table);
     table.init = init_as_host;
     EXPECT(gpucct_papi_attach(&options) == 0);
-    START("sde:::host::launches", "sde:::host::launches.fn.solve");
+    START("sde:::host::launches", "sde:::host::launches.fn.solve", EVENT("launches.fn.solve"));
     solve(4);
     print_values();
+}
+
+static int descriptions;
+
+static int count_description(papi_handle_t library, const char *name, const char *description)
+{
+    descriptions++;
+    return papi_sde_describe_counter(library, name, description);
+}
+
+static papi_handle_t init_wrapped(const char *library)
+{
+    return papi_sde_init(library);
+}
+
+static void wrapped_table(void)
+{
+    papi_sde_fptr_struct_t table = {0};
+    POPULATE_SDE_FPTR_STRUCT(table);
+    table.init = init_wrapped;
+    table.describe_counter = count_description;
+    EXPECT(gpucct_papi_attach(&(gpucct_papi_options_t){sizeof(gpucct_papi_options_t), &table, 0}) ==
+           0);
+    START(EVENT("launches.kernel.tick"), EVENT("launches.fn.solve"));
+    solve(4);
+    print_values();
+    EXPECT(descriptions > 0);
 }
 
 int main(int argc, char **argv)
@@ -273,6 +309,8 @@ int main(int argc, char **argv)
                                                 SCENARIO(live_set),
                                                 SCENARIO(forked),
                                                 SCENARIO(host_table),
+                                                SCENARIO(wrapped_table),
+                                                SCENARIO(source_names),
                                                 {0}};
     return argc > 1 ? run_scenario(argv, scenarios) : EXIT_FAILURE;
 }

@@ -106,6 +106,13 @@ class Events(unittest.TestCase):
                 self.assertEqual(answer(tool), "132 130\n")
                 subprocess.run([*run, "unwaited"], env=settings["env"], capture_output=True, check=True)
                 self.assertEqual(answer(tool), "142 140\n")
+                other = shutil.copy(next(mixed().directory.iterdir()), directory)
+                self.assertEqual(answer(tool), "142 140\n", other)
+
+    def test_a_misspelt_library_is_refused_and_a_filter_is_not(self):
+        for prefix in "sde:::gpuct::", "sde:::GPUCCT::", "sde::gpucct::":
+            self.assertIn(f"unknown prefix {prefix};", papi(mixed(), "true", prefix + "launches", status=2).stderr)
+        self.assertIn("launches.kernel.axpy", papi(mixed(), "papi_native_avail", "-i", PREFIX + "launches.k").stdout)
 
     def test_a_plain_preload(self):
         need_part("SDE")
@@ -117,8 +124,8 @@ class Events(unittest.TestCase):
 
     def test_groups(self):
         totals = mixed().json()["totals"]
-        self.assertEqual(read(mixed(), PREFIX + "kernel_ns.top_kernel", PREFIX + "copy_bytes.bus"),
-                         [245000, totals["h2d_bytes"] + totals["d2h_bytes"]])
+        self.assertEqual(read(mixed(), PREFIX + "copy_bytes.busier_way", PREFIX + "copy_bytes.bus"),
+                         [max(totals["h2d_bytes"], totals["d2h_bytes"]), totals["h2d_bytes"] + totals["d2h_bytes"]])
 
     def test_an_extra_event_is_explained(self):
         self.assertIn("only inside the profiled process",

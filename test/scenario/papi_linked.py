@@ -42,6 +42,13 @@ class Metrics(unittest.TestCase):
         regions = json.loads(next(place.glob("*/rank_*.json")).read_text())["threads"]["0"]["regions"]
         self.assertEqual([[int(x[name]) for name in names] for x in regions.values()], [[4, 3, 4]] * 2)
 
+    def test_a_misspelt_name_in_the_variable_is_explained_at_exit(self):
+        result = linked(client(), "groups", env={"PAPI_EVENTS": PREFIX + "copeis"}).result
+        self.assertIn(f"unknown event {PREFIX}copeis; the nearest is {PREFIX}copies,", result.stderr)
+
+    def test_a_name_from_the_source_reads_0_until_there_is_work(self):
+        self.assertEqual(output("source_names"), ["0", "2"])
+
     def test_reads_sum_over_threads_while_they_work(self):
         self.assertEqual(output("threads"), ["800 800", "800"])
 
@@ -65,9 +72,7 @@ class Metrics(unittest.TestCase):
 
 class Objects(unittest.TestCase):
     def test_groups(self):
-        bus, held, top, tick = map(int, output("groups")[0].split())
-        self.assertEqual((bus, held, top), (42, 100, tick))
-        self.assertGreater(top, 0)
+        self.assertEqual(output("groups"), ["42 100 30"])
 
     def test_counters_overflow_and_a_phase_resets_them(self):
         self.assertEqual(output("overflow", env={"GPUCCT_PAPI": " Counters, "}), ["105 300 10", "2 0 10"])
@@ -85,10 +90,14 @@ class Objects(unittest.TestCase):
 
 
 class Tables(unittest.TestCase):
-    def test_a_host_gives_its_own(self):
-        result = linked(client(), "host_table", env={"GPUCCT_PAPI": "off"}).result
-        self.assertEqual((result.stdout, result.stderr),
-                         ("6 4\n", "gpucct: cannot attach to PAPI: the table's entry init is null\n"))
+    def test_a_host_gives_its_own_instead_of_libsdes_or_beside_it(self):
+        for setting, expected in ("off", "6 4 -1\n"), ("auto", "6 4 4\n"):
+            result = linked(client(), "host_table", env={"GPUCCT_PAPI": setting}).result
+            self.assertEqual((result.stdout, result.stderr),
+                             (expected, "gpucct: cannot attach to PAPI: the table's entry init is null\n"))
+
+    def test_one_that_wraps_libsde_takes_over(self):
+        self.assertEqual(output("wrapped_table", env={"PAPI_EVENTS": PREFIX + "launches.kernel.tick"}), ["4 4"])
 
     def test_every_call_to_libsde_goes_through_the_table(self):
         need_part("SDE")
@@ -100,7 +109,7 @@ class Tables(unittest.TestCase):
         for path in LIBDIR / "libgpucct.so", client():
             listing = execute("papi_native_avail", "-sde", path, "-i", "sde:::", env={"GPUCCT_PAPI": "allocations"}).stdout
             self.assertRegex(listing, PREFIX + r"launches +\|\n\| +whole run: kernels launched")
-            self.assertLessEqual({"allocs.live", "kernel_ns.top_kernel"}, set(re.findall(PREFIX + r"(\S+)", listing)))
+            self.assertLessEqual({"allocs.live", "copy_bytes.busier_way"}, set(re.findall(PREFIX + r"(\S+)", listing)))
 
     def test_another_librarys_hook_still_runs(self):
         need_part("SDE")

@@ -1,0 +1,10 @@
+/* What the rest of the client API needs of the program's own metrics. */
+#ifndef API_OWN_METRICS_H
+#define API_OWN_METRICS_H
+
+#include "lib/runtime/process.h"
+
+/* Gives a forked child's file those that were defined before the fork. */
+void own_metrics_declare(struct process *process);
+
+#endif
