@@ -3,8 +3,8 @@
 
 BUILD_DIR := build
 CONFIGURE_FLAGS ?=
-FORWARDED := all check check-gpu gpu-kit demo bench bench-papi lint format stage \
-    install install-strip uninstall dist distcheck
+FORWARDED := all check check-gpu gpu-kit demo lint format stage \
+    bench bench-capture bench-papi bench-ranks install install-strip uninstall dist distcheck
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 .NOTPARALLEL:

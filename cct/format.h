@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #define CCT_MAGIC "GPUCCT\r\n"
+#define CCT_MERGED_SIGNATURE "merged gpucct profiles"
 #define CCT_FILE_SUFFIX ".gpucct"
 
 enum {
@@ -34,7 +35,12 @@ enum cct_table {
     CCT_ROWS,
     CCT_FUNCTIONS,
     CCT_CONFIGURATIONS,
+    CCT_SYMBOLS,
+    CCT_CALLS,
+    CCT_MEMBERS,
     CCT_TABLE_COUNT,
+    /* No table: the chunk of a merged profile in which its members lie. */
+    CCT_MEMBERS_CHUNK = CCT_MAX_TABLES,
 };
 
 enum cct_loss {
@@ -281,6 +287,38 @@ struct cct_configuration {
     _Atomic int64_t max_ns;
 };
 
+/* Only a merged profile has the next three. */
+struct cct_member {
+    uint64_t offset;
+};
+
+enum {
+    CCT_MAX_INLINED = 256,
+    CCT_MAX_TAIL_CALLS = 16,
+};
+
+/* One of a frame's functions. Those inlined into it follow, outermost first. */
+struct cct_symbol {
+    cct_frame frame;
+    cct_string function;
+    cct_string file;
+    uint32_t line;
+    /* 0 if the frame has only its module and offset for a name. */
+    uint32_t named;
+};
+
+/* A function that ran between two frames, or a frame and a GPU call, and ended in a jump; or none.
+ */
+struct cct_call {
+    cct_frame caller;
+    cct_frame callee;
+    cct_frame jump;
+    cct_string api;
+    cct_string function;
+    cct_string module;
+    uint32_t reserved;
+};
+
 static inline uint32_t cct_record_size(enum cct_table table)
 {
     static const uint32_t sizes[CCT_TABLE_COUNT] = {
@@ -297,6 +335,9 @@ static inline uint32_t cct_record_size(enum cct_table table)
         [CCT_ROWS] = sizeof(struct cct_row),
         [CCT_FUNCTIONS] = sizeof(struct cct_function),
         [CCT_CONFIGURATIONS] = sizeof(struct cct_configuration),
+        [CCT_SYMBOLS] = sizeof(struct cct_symbol),
+        [CCT_CALLS] = sizeof(struct cct_call),
+        [CCT_MEMBERS] = sizeof(struct cct_member),
     };
     return sizes[table];
 }

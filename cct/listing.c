@@ -1,8 +1,8 @@
-/* Reads a run's directory, and explains one that holds no profile. */
+/* Reads a run's directory and any merged file's members, and explains one that holds no profile. */
 #include "cct/listing.h"
 
 #include "cct/directory.h"
-#include "cct/format.h"
+#include "cct/reader.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -49,6 +49,30 @@ static bool add_place(struct cct_listing *listing, struct cct_place place)
     return true;
 }
 
+static bool is_merged(struct cct_place place)
+{
+    struct cct_mapping mapping;
+    struct cct_error error;
+    bool merged =
+        cct_mapping_open(&mapping, place, &error) && mapping.header->counts[CCT_MEMBERS] > 0;
+    cct_mapping_close(&mapping);
+    return merged;
+}
+
+/* A damaged file is listed as it is, so that whoever reads it gives the cause. */
+static bool add_members(struct cct_listing *listing, struct cct_place file)
+{
+    struct cct_profile merged;
+    struct cct_error error;
+    if (!is_merged(file) || !cct_profile_read(&merged, file, &error))
+        return add_place(listing, file);
+    bool added = true;
+    for (uint32_t i = 1; added && i < merged.counts[CCT_MEMBERS]; i++)
+        added = add_place(listing, (struct cct_place){file.path, merged.members[i].offset});
+    cct_profile_free(&merged);
+    return added;
+}
+
 static bool add_file(struct cct_listing *listing, const char *start, const char *name)
 {
     size_t size = strlen(start) + strlen(name) + sizeof "/";
@@ -56,7 +80,7 @@ static bool add_file(struct cct_listing *listing, const char *start, const char 
     if (!path)
         return false;
     snprintf(path, size, "%s%s%s", start, name[0] ? "/" : "", name);
-    return add_place(listing, (struct cct_place){path, 0});
+    return add_members(listing, (struct cct_place){path, 0});
 }
 
 bool cct_list_profiles(struct cct_listing *listing, const char *path, struct cct_error *error)

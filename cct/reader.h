@@ -35,6 +35,9 @@ struct cct_profile {
             const struct cct_row *rows;
             const struct cct_function *functions;
             const struct cct_configuration *configurations;
+            const struct cct_symbol *symbols;
+            const struct cct_call *calls;
+            const struct cct_member *members;
         };
     };
     /* What follows from the tables: for each handle, each set of attributes, each built-in metric.

@@ -33,10 +33,15 @@ static bool valid_module(const struct cct_profile *profile, uint32_t index)
     return has_string(profile, module->path) && has_string(profile, module->build_id);
 }
 
+static bool has_frame(const struct cct_profile *profile, cct_frame frame)
+{
+    uint32_t module = cct_frame_module(frame);
+    return module >= CCT_FIRST_MARKER || has(profile, CCT_MODULES, module);
+}
+
 static bool valid_frame(const struct cct_profile *profile, uint32_t index)
 {
-    uint32_t module = cct_frame_module(profile->frames[index]);
-    return module >= CCT_FIRST_MARKER || has(profile, CCT_MODULES, module);
+    return has_frame(profile, profile->frames[index]);
 }
 
 static uint64_t end_of_trace(const struct cct_profile *profile, uint32_t index)
@@ -109,6 +114,27 @@ static bool valid_configuration(const struct cct_profile *profile, uint32_t inde
     return has_string(profile, profile->configurations[index].key.kernel);
 }
 
+static bool valid_symbol(const struct cct_profile *profile, uint32_t index)
+{
+    const struct cct_symbol *symbol = &profile->symbols[index];
+    return has_frame(profile, symbol->frame) && symbol->function &&
+           has_string(profile, symbol->function) && has_string(profile, symbol->file);
+}
+
+static bool valid_call(const struct cct_profile *profile, uint32_t index)
+{
+    const struct cct_call *call = &profile->calls[index];
+    return has_frame(profile, call->caller) && has_frame(profile, call->callee) &&
+           has_frame(profile, call->jump) && has_string(profile, call->api) &&
+           has_string(profile, call->function) && has_string(profile, call->module);
+}
+
+static bool valid_member(const struct cct_profile *profile, uint32_t index)
+{
+    uint64_t offset = profile->members[index].offset;
+    return offset > 0 && offset % CCT_CHUNK_ALIGNMENT == 0 && offset < profile->header.size;
+}
+
 static const struct {
     const char *name;
     bool (*valid)(const struct cct_profile *profile, uint32_t index);
@@ -126,6 +152,9 @@ static const struct {
     [CCT_ROWS] = {"row", valid_row},
     [CCT_FUNCTIONS] = {"function", valid_function},
     [CCT_CONFIGURATIONS] = {"configuration", valid_configuration},
+    [CCT_SYMBOLS] = {"symbol", valid_symbol},
+    [CCT_CALLS] = {"call", valid_call},
+    [CCT_MEMBERS] = {"member", valid_member},
 };
 
 bool cct_validate(struct cct_profile *profile, const uint32_t known[CCT_TABLE_COUNT],

@@ -13,18 +13,10 @@ enum {
     MAX_API_NAME = 64
 };
 
-/* A call with no tail calls in it. */
-struct direct_call {
-    cct_frame caller;
-    struct callee callee;
-};
-
 struct path_builder {
     struct call_paths *paths;
     struct symbols symbols;
     struct call_sites calls;
-    /* Many contexts share each, and the debug information is slow to ask. */
-    TABLE_OF(struct direct_call) direct_calls;
     /* How many of the run's are placed, and how many the arrays can take. */
     uint32_t contexts;
     uint32_t leaves;
@@ -127,7 +119,7 @@ static struct context_place place_frame(struct tree *tree, struct symbols *symbo
 
     struct resolved_frame resolved = symbols_resolve(symbols, frame);
     for (uint32_t i = 0; i < resolved.count; i++) {
-        const struct source_frame *source = &symbols->frames.at[resolved.first + i];
+        const struct source_frame *source = &symbols->run->known.sources.at[resolved.first + i];
         place = resolved.named || i > 0
                     ? place_function(tree, place, source->function, resolved.module)
                     : descend(tree, place, source->function, resolved.module, NODE_ADDRESS);
@@ -139,24 +131,37 @@ static struct context_place place_frame(struct tree *tree, struct symbols *symbo
     return place;
 }
 
+static struct resolved_call resolve_call(struct call_sites *calls, cct_frame caller,
+                                         struct callee callee)
+{
+    struct known_names *known = &calls->symbols->run->known;
+    struct resolved_call call = {caller, callee, known->tail_callers.count, 0};
+    uint32_t index = table_find(&known->calls.table, &call);
+    if (index)
+        return known->calls.at[index];
+    struct tail_caller found[MAX_TAIL_CALLS];
+    uint32_t count = tail_calls_between(calls, caller, callee, found);
+    while (call.count < count && table_add(&known->tail_callers.table, &found[call.count]))
+        call.count++;
+    table_add(&known->calls.table, &call);
+    return call;
+}
+
 /* Where `callee` hangs: at its caller's context, or below the tail calls that lay between. */
 static struct context_place place_above(struct path_builder *builder, uint32_t context,
                                         struct callee callee)
 {
     struct tree *tree = &builder->paths->tree;
-    struct call_sites *calls = &builder->calls;
     struct context_place place = builder->paths->places[context];
-    struct direct_call call = {tree->run->contexts.at[context].frame, callee};
-    if (is_inside_call(tree, place) || (callee.api && !callee.api[0]) ||
-        table_find(&builder->direct_calls.table, &call))
+    if (is_inside_call(tree, place) || (callee.api && !callee.api[0]))
         return place;
-    struct tail_caller found[MAX_TAIL_CALLS];
-    uint32_t count = tail_calls_between(calls, call.caller, callee, found);
-    if (count == 0)
-        table_add(&builder->direct_calls.table, &call);
-    for (uint32_t i = 0; i < count && !is_inside_call(tree, place); i++)
-        place = found[i].jump ? place_frame(tree, calls->symbols, place, found[i].jump)
-                              : place_function(tree, place, found[i].function, found[i].module);
+    struct resolved_call call =
+        resolve_call(&builder->calls, tree->run->contexts.at[context].frame, callee);
+    for (uint32_t i = 0; i < call.count && !is_inside_call(tree, place); i++) {
+        struct tail_caller between = tree->run->known.tail_callers.at[call.first + i];
+        place = between.jump ? place_frame(tree, &builder->symbols, place, between.jump)
+                             : place_function(tree, place, between.function, between.module);
+    }
     return place;
 }
 
@@ -225,8 +230,7 @@ struct path_builder *path_builder_open(struct call_paths *paths, struct run *run
     if (!builder)
         return NULL;
     *builder = (struct path_builder){.paths = paths, .contexts = 1, .leaves = 1};
-    if (paths->places && TABLE_INIT(builder->direct_calls, callee) &&
-        symbols_open(&builder->symbols, run) &&
+    if (paths->places && symbols_open(&builder->symbols, run) &&
         call_sites_open(&builder->calls, &builder->symbols) && path_builder_catch_up(builder))
         return builder;
     path_builder_close(builder);
@@ -239,7 +243,6 @@ bool path_builder_close(struct path_builder *builder)
         return false;
     bool whole = call_sites_close(&builder->calls);
     whole &= symbols_close(&builder->symbols);
-    table_free(&builder->direct_calls.table);
     free(builder);
     return whole;
 }

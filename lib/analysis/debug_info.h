@@ -2,21 +2,15 @@
 #ifndef ANALYSIS_DEBUG_INFO_H
 #define ANALYSIS_DEBUG_INFO_H
 
+#include "lib/analysis/known_names.h"
 #include "lib/analysis/names.h"
 #include "lib/analysis/spans.h"
 
 #include <elfutils/libdw.h>
 
 enum {
-    MAX_INLINE_DEPTH = 256,
+    MAX_INLINE_DEPTH = CCT_MAX_INLINED,
     MAX_NESTING = 256,
-};
-
-/* A function, and the place in it. `file` is NULL and `line` 0 where they are not known. */
-struct source_frame {
-    const char *function;
-    const char *file;
-    uint32_t line;
 };
 
 struct debug_unit {

@@ -51,21 +51,20 @@ static bool note_place(struct live_run *live, struct cct_place place)
     return live->places.count > known;
 }
 
-static bool take(void *data, struct cct_place place, struct cct_profile *profile,
-                 struct cct_error *error)
+static bool take(void *data, const struct listed_profile *listed, struct cct_error *error)
 {
     struct live_run *live = data;
     struct live_file *file = calloc(1, sizeof *file);
     if (!file)
         return cct_fail(error, "out of memory");
-    file->profile = *profile;
-    memset(profile, 0, sizeof *profile);
+    file->profile = *listed->profile;
+    memset(listed->profile, 0, sizeof *listed->profile);
     merge_begin(&file->merge, &live->run, &file->profile);
     if (!merge_catch_up(&file->merge, error)) {
         close_file(file);
         return false;
     }
-    merge_values(&file->merge, place, false);
+    merge_values(&file->merge, listed->place, false);
     if (!live->run_id)
         live->run_id = names_raw(&live->run.names, cct_profile_property(&file->profile, "run"));
     file->visited_rows = 1;
@@ -87,7 +86,7 @@ bool live_run_add(struct live_run *live, struct cct_place place, struct cct_erro
     struct cct_profile profile;
     bool added = cct_profile_open(&profile, place, error) && is_same_run(live, &profile, error) &&
                  (!selection_has(live->run.options.ranks, profile.header.rank) ||
-                  take(live, place, &profile, error));
+                  take(live, &(struct listed_profile){0, place, &profile}, error));
     cct_profile_free(&profile);
     return added;
 }
@@ -104,8 +103,9 @@ bool live_run_open(struct live_run *live, const char *path, const struct run_opt
     if (!init(live) || !run_init(&live->run, options))
         return cct_fail(error, "out of memory");
     struct cct_listing listing = {0};
-    bool loaded = cct_list_profiles(&listing, path, error) &&
-                  run_load_listed(&live->run, &listing, &(struct loader){take, live, true}, error);
+    bool loaded =
+        cct_list_profiles(&listing, path, error) &&
+        run_load_listed(&live->run, &listing, &(struct loader){take, live, true, NULL}, error);
     for (size_t i = 0; i < listing.count; i++)
         note_place(live, listing.places[i]);
     cct_listing_free(&listing);
@@ -156,7 +156,9 @@ static bool add_new_files(struct live_run *live, struct cct_error *error)
     bool listed = cct_list_profiles(&listing, live->directory, &cause);
     bool added = true;
     for (size_t i = 0; listed && i < listing.count; i++) {
-        if (note_place(live, listing.places[i]) && !live_run_add(live, listing.places[i], &cause))
+        /* A merged file that appears has the processes that are here already. */
+        if (listing.places[i].offset == 0 && note_place(live, listing.places[i]) &&
+            !live_run_add(live, listing.places[i], &cause))
             added = cct_fail(error, "%s: %s", listing.places[i].path, cause.text);
     }
     cct_listing_free(&listing);

@@ -1,8 +1,20 @@
 /* Reads a run's files on every core, and merges them in the order of their names. */
 #include "lib/analysis/load.h"
 
+#include "lib/analysis/carried.h"
 #include "lib/analysis/kernels.h"
 #include "lib/analysis/selection.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* Where a process was first met: in which directory or merged file. */
+struct sighting {
+    uint64_t start_unix_ns;
+    uint64_t start_monotonic_ns;
+    uint64_t pid;
+    const char *source;
+};
 
 struct loading {
     struct run *run;
@@ -10,38 +22,74 @@ struct loading {
     const struct loader *loader;
     struct cct_error *error;
     size_t unselected;
+    TABLE_OF(struct sighting) sightings;
+    TABLE_OF(struct cct_place) places;
 };
 
 struct loaded_file {
     struct cct_profile profile;
     struct cct_error cause;
     bool read;
+    bool selected;
 };
 
 static void read_file(void *data, size_t index, void *item)
 {
     const struct loading *loading = data;
+    const struct loader *loader = loading->loader;
     struct loaded_file *file = item;
-    file->read = (loading->loader->keeps_mapping ? cct_profile_open : cct_profile_read)(
+    file->read = (loader->keeps_mapping ? cct_profile_open : cct_profile_read)(
         &file->profile, loading->listing->places[index], &file->cause);
+    file->selected =
+        file->read && selection_has(loading->run->options.ranks, file->profile.header.rank);
+    if (file->selected && loader->prepare)
+        loader->prepare(loader->data, index, &file->profile);
+}
+
+/* As when a merged file lies among its sources, or a directory is given twice. */
+static bool is_repeated(struct loading *loading, struct cct_place place,
+                        const struct cct_header *header)
+{
+    struct names *names = &loading->run->names;
+    size_t length = place.offset ? strlen(place.path) : (size_t)(basename(place.path) - place.path);
+    struct sighting sighting = {header->start_unix_ns, header->start_monotonic_ns, header->pid,
+                                names_format(names, "%.*s", (int)length, place.path)};
+    uint32_t first = table_add(&loading->sightings.table, &sighting);
+    uint32_t places = loading->places.count;
+    table_add(&loading->places.table,
+              &(struct cct_place){names_raw(names, place.path), place.offset});
+    bool repeated = first && (loading->sightings.at[first].source != sighting.source ||
+                              loading->places.count == places);
+    if (repeated)
+        run_warn(loading->run,
+                 names_format(names, "%s has processes that %s has too; they count once",
+                              sighting.source, loading->sightings.at[first].source));
+    return repeated;
+}
+
+static void skip(struct loading *loading, struct cct_place place, const struct cct_error *cause)
+{
+    if (place.offset)
+        cct_fail(loading->error, "%s, the member at byte %" PRIu64 ": %s", place.path, place.offset,
+                 cause->text);
+    else
+        cct_fail(loading->error, "%s: %s", place.path, cause->text);
+    run_skip(loading->run, loading->error->text);
 }
 
 static bool take_file(void *data, size_t index, void *item, bool wanted)
 {
     struct loading *loading = data;
     struct loaded_file *file = item;
-    struct run *run = loading->run;
-    struct cct_place place = loading->listing->places[index];
-    if (file->read && !selection_has(run->options.ranks, file->profile.header.rank)) {
-        loading->unselected++;
-    } else if (wanted && (!file->read || !loading->loader->take(loading->loader->data, place,
-                                                                &file->profile, &file->cause))) {
-        cct_fail(loading->error, "%s: %s", place.path, file->cause.text);
-        run->skipped_files++;
-        run_warn(run, names_format(&run->names, "skipped %s", loading->error->text));
-    }
+    struct listed_profile listed = {index, loading->listing->places[index], &file->profile};
+    carried_load(loading->run, listed.place);
+    loading->unselected += file->read && !file->selected;
+    if (!file->read ||
+        (wanted && file->selected && !is_repeated(loading, listed.place, &file->profile.header) &&
+         !loading->loader->take(loading->loader->data, &listed, &file->cause)))
+        skip(loading, listed.place, &file->cause);
     cct_profile_free(&file->profile);
-    return !run_out_of_memory(run);
+    return !run_out_of_memory(loading->run);
 }
 
 static void note_absent_times(struct run *run)
@@ -57,10 +105,13 @@ static void note_absent_times(struct run *run)
 bool run_load_listed(struct run *run, const struct cct_listing *listing,
                      const struct loader *loader, struct cct_error *error)
 {
-    struct loading loading = {run, listing, loader, error, 0};
+    struct loading loading = {run, listing, loader, error, .unselected = 0};
     bool loaded =
+        TABLE_INIT(loading.sightings, pid) && TABLE_INIT(loading.places, offset) &&
         pipeline_run(&(struct pipeline){listing->count, sizeof(struct loaded_file), read_file,
                                         take_file, &loading, run->options.progress});
+    table_free(&loading.sightings.table);
+    table_free(&loading.places.table);
     note_absent_times(run);
     kernels_sort(run);
     if (!loaded || run_out_of_memory(run))
@@ -72,26 +123,13 @@ bool run_load_listed(struct run *run, const struct cct_listing *listing,
     return run->processes > 0;
 }
 
-bool run_load_with(struct run *run, const char *path, const struct run_options *options,
-                   const struct loader *loader, struct cct_error *error)
-{
-    if (!run_init(run, options))
-        return cct_fail(error, "out of memory");
-    struct cct_listing listing = {0};
-    bool loaded =
-        cct_list_profiles(&listing, path, error) && run_load_listed(run, &listing, loader, error);
-    cct_listing_free(&listing);
-    return loaded;
-}
-
-bool run_take(void *run, struct cct_place place, struct cct_profile *profile,
-              struct cct_error *error)
+static bool take_values(void *run, const struct listed_profile *listed, struct cct_error *error)
 {
     struct merge merge;
-    merge_begin(&merge, run, profile);
+    merge_begin(&merge, run, listed->profile);
     bool merged = merge_catch_up(&merge, error);
     if (merged)
-        merge_values(&merge, place, true);
+        merge_values(&merge, listed->place, true);
     merge_end(&merge);
     return merged;
 }
@@ -99,5 +137,12 @@ bool run_take(void *run, struct cct_place place, struct cct_profile *profile,
 bool run_load(struct run *run, const char *path, const struct run_options *options,
               struct cct_error *error)
 {
-    return run_load_with(run, path, options, &(struct loader){run_take, run, false}, error);
+    if (!run_init(run, options))
+        return cct_fail(error, "out of memory");
+    struct cct_listing listing = {0};
+    bool loaded =
+        cct_list_profiles(&listing, path, error) &&
+        run_load_listed(run, &listing, &(struct loader){.take = take_values, .data = run}, error);
+    cct_listing_free(&listing);
+    return loaded;
 }

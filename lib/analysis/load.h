@@ -9,20 +9,20 @@
 bool run_load(struct run *run, const char *path, const struct run_options *options,
               struct cct_error *error);
 
-struct loader {
-    /* Merges one profile. To keep it, copy it and leave it zeroed. */
-    bool (*take)(void *data, struct cct_place place, struct cct_profile *profile,
-                 struct cct_error *error);
-    void *data;
-    bool keeps_mapping;
+struct listed_profile {
+    size_t index;
+    struct cct_place place;
+    struct cct_profile *profile;
 };
 
-/* What run_load takes each profile with; its data is the run. */
-bool run_take(void *run, struct cct_place place, struct cct_profile *profile,
-              struct cct_error *error);
-
-bool run_load_with(struct run *run, const char *path, const struct run_options *options,
-                   const struct loader *loader, struct cct_error *error);
+struct loader {
+    /* Merges one profile. To keep it, copy it and leave it zeroed. */
+    bool (*take)(void *data, const struct listed_profile *listed, struct cct_error *error);
+    void *data;
+    bool keeps_mapping;
+    /* Unless NULL, sees each profile before that, on any thread. */
+    void (*prepare)(void *data, size_t index, const struct cct_profile *profile);
+};
 
 /* The same for a run that run_init has made, and files from any number of paths. */
 bool run_load_listed(struct run *run, const struct cct_listing *listing,

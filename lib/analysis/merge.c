@@ -169,6 +169,12 @@ bool merge_catch_up(struct merge *merge, struct cct_error *error)
     return cct_fail(error, "out of memory");
 }
 
+cct_frame merge_frame(const struct merge *merge, cct_frame frame)
+{
+    uint32_t module = cct_frame_module(frame);
+    return module < CCT_FIRST_MARKER ? cct_make_frame(merge->modules.at[module], frame) : frame;
+}
+
 bool merge_selects(const struct merge *merge, const struct cct_row *row)
 {
     return selection_has(merge->run->options.threads, merge->profile->links[row->context].thread);
@@ -178,11 +184,9 @@ uint32_t merge_context(struct merge *merge, cct_handle handle)
 {
     if (handle == 0 || merge->contexts.at[handle])
         return merge->contexts.at[handle];
-    struct run_context context = {merge->profile->frames[handle],
+    struct run_context context = {merge_frame(merge, merge->profile->frames[handle]),
                                   merge_context(merge, merge->profile->links[handle].parent)};
     uint32_t module = cct_frame_module(context.frame);
-    if (module < CCT_FIRST_MARKER)
-        context.frame = cct_make_frame(merge->modules.at[module], context.frame);
     merge->contexts.at[handle] =
         module == CCT_MARK_THREAD ? context.parent : place_context(merge, context);
     return merge->contexts.at[handle];

@@ -33,6 +33,9 @@ void merge_end(struct merge *merge);
 /* Takes in the profile's new metrics, modules, operations and ranges. The others need this. */
 bool merge_catch_up(struct merge *merge, struct cct_error *error);
 
+/* A frame with its module numbered as in the run. */
+cct_frame merge_frame(const struct merge *merge, cct_frame frame);
+
 /* Whether the row is of one of the run's chosen threads. */
 bool merge_selects(const struct merge *merge, const struct cct_row *row);
 
@@ -43,5 +46,8 @@ uint32_t merge_leaf(struct merge *merge, const struct cct_row *row);
 /* Adds the process and its totals as they were copied, and perhaps each leaf's values. Call once.
  */
 void merge_values(struct merge *merge, struct cct_place place, bool with_samples);
+
+/* The part of that which adds only the process and its losses. */
+void merge_process(struct run *run, struct cct_place place, const struct cct_profile *profile);
 
 #endif

@@ -109,7 +109,8 @@ void module_file_open(struct module_file *file, struct run *run, const struct ru
                               : NULL;
     if (!opened) {
         /* The kernel's vDSO never had a file. */
-        if (strchr(module->path, '/'))
+        file->is_missing = strchr(module->path, '/') != NULL;
+        if (file->is_missing)
             run_warn(run,
                      names_format(&run->names,
                                   "no names for %s: %s; put back the file that ran to get them",

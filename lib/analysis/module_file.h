@@ -13,6 +13,7 @@ struct module_file {
     struct debug_info debug;
     /* What to take from an offset to get an address in the DWARF. */
     uint64_t debug_bias;
+    bool is_missing;
 };
 
 /* If the file is missing or has changed, adds a warning to the run and finds no names in it. */

@@ -13,7 +13,8 @@ bool run_init(struct run *run, const struct run_options *options)
         !TABLE_INIT(run->leaves, memory) || !TABLE_INIT(run->ranges, kind) ||
         !TABLE_INIT(run->devices, device) || !TABLE_INIT(run->functions, id) ||
         !TABLE_INIT(run->configurations, shape) || !LIST_INIT(run->samples) ||
-        !TABLE_INIT(run->cuda_functions, text) || !TABLE_INIT(run->warnings, text))
+        !TABLE_INIT(run->cuda_functions, text) || !TABLE_INIT(run->warnings, text) ||
+        !TABLE_INIT(run->skipped, text) || !known_names_init(&run->known))
         return false;
     for (int id = 1; id < CCT_METRIC_COUNT; id++) {
         const struct cct_metric_info *info = &cct_builtin_metrics[id];
@@ -34,7 +35,8 @@ bool run_out_of_memory(const struct run *run)
            run->modules.table.failed || run->contexts.table.failed || run->leaves.table.failed ||
            run->samples.table.failed || run->ranges.table.failed || run->devices.table.failed ||
            run->functions.table.failed || run->configurations.table.failed ||
-           run->cuda_functions.table.failed || run->warnings.table.failed;
+           run->cuda_functions.table.failed || run->warnings.table.failed ||
+           run->skipped.table.failed || known_names_failed(&run->known);
 }
 
 void run_free(struct run *run)
@@ -51,6 +53,8 @@ void run_free(struct run *run)
     table_free(&run->configurations.table);
     table_free(&run->cuda_functions.table);
     table_free(&run->warnings.table);
+    table_free(&run->skipped.table);
+    known_names_free(&run->known);
     names_free(&run->names);
 }
 

@@ -4,6 +4,7 @@
 
 #include "cct/metrics.h"
 #include "cct/reader.h"
+#include "lib/analysis/known_names.h"
 #include "lib/analysis/names.h"
 #include "lib/analysis/pipeline.h"
 #include "lib/analysis/table.h"
@@ -133,12 +134,16 @@ struct run {
     TABLE_OF(struct run_text) cuda_functions;
     /* Things that the reader of a report should know, each said once. */
     TABLE_OF(struct run_text) warnings;
+    /* The files that could not be read, each with the cause. */
+    TABLE_OF(struct run_text) skipped;
+    struct known_names known;
+    /* The merged file whose names were last added to those. */
+    const char *carrier;
 
     const char *command;
     const char *merged_cuda_api;
     uint32_t processes;
     uint32_t unfinished;
-    uint32_t skipped_files;
     uint64_t losses[CCT_LOSS_COUNT];
     uint64_t untimed;
     bool has_values;
@@ -159,9 +164,15 @@ static inline void run_warn(struct run *run, const char *text)
     table_add(&run->warnings.table, &(struct run_text){text});
 }
 
+static inline void run_skip(struct run *run, const char *file_and_cause)
+{
+    table_add(&run->skipped.table, &(struct run_text){names_text(&run->names, file_and_cause)});
+    run_warn(run, names_format(&run->names, "skipped %s", file_and_cause));
+}
+
 static inline bool run_is_complete(const struct run *run)
 {
-    return run->unfinished == 0 && run->skipped_files == 0;
+    return run->unfinished == 0 && run->skipped.count == 1;
 }
 
 /* The id of the metric with this name, or 0. */

@@ -10,22 +10,18 @@
 bool symbols_open(struct symbols *symbols, struct run *run)
 {
     *symbols = (struct symbols){.run = run};
-    return LIST_INIT(symbols->files) && TABLE_INIT(symbols->resolved, frame) &&
-           LIST_INIT(symbols->frames) && TABLE_INIT(symbols->starts, module);
+    return LIST_INIT(symbols->files) && TABLE_INIT(symbols->starts, module);
 }
 
 bool symbols_close(struct symbols *symbols)
 {
-    bool whole = !symbols->resolved.table.failed && !symbols->frames.table.failed &&
-                 !symbols->starts.table.failed && !symbols->files.table.failed;
+    bool whole = !symbols->starts.table.failed && !symbols->files.table.failed;
     for (uint32_t i = 1; i < symbols->files.count; i++) {
         if (symbols->files.at[i])
             module_file_close(symbols->files.at[i]);
         free(symbols->files.at[i]);
     }
     table_free(&symbols->files.table);
-    table_free(&symbols->resolved.table);
-    table_free(&symbols->frames.table);
     table_free(&symbols->starts.table);
     return whole;
 }
@@ -93,9 +89,9 @@ static const char *without_number(struct names *names, const struct spans *all, 
 struct resolved_frame symbols_resolve(struct symbols *symbols, cct_frame frame)
 {
     struct resolved_frame resolved = {.frame = frame, .count = 1};
-    uint32_t known = table_find(&symbols->resolved.table, &resolved);
+    uint32_t known = table_find(&symbols->run->known.frames.table, &resolved);
     if (known)
-        return symbols->resolved.at[known];
+        return symbols->run->known.frames.at[known];
 
     struct run *run = symbols->run;
     uint32_t module = cct_frame_module(frame);
@@ -106,18 +102,19 @@ struct resolved_frame symbols_resolve(struct symbols *symbols, cct_frame frame)
         resolved.count = module_file_frames(file, cct_frame_offset(frame), frames);
         if (frames[0].function)
             frames[0].function = without_number(&run->names, &file->symbols, frames[0].function);
+        resolved.provisional = file->is_missing;
         resolved.module = names_text(&run->names, basename(run->modules.at[module].path));
     }
     resolved.named = frames[0].function != NULL;
-    resolved.first = symbols->frames.count;
+    resolved.first = run->known.sources.count;
     for (uint32_t i = 0; i < resolved.count; i++) {
         if (!frames[i].function)
             frames[i].function = names_format(&run->names, "%s+0x%" PRIx64,
                                               resolved.module ? resolved.module : "<no module>",
                                               cct_frame_offset(frame));
-        if (!table_add(&symbols->frames.table, &frames[i]))
+        if (!table_add(&run->known.sources.table, &frames[i]))
             return (struct resolved_frame){0};
     }
-    table_add(&symbols->resolved.table, &resolved);
+    table_add(&symbols->run->known.frames.table, &resolved);
     return resolved;
 }

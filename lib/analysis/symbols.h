@@ -4,17 +4,6 @@
 
 #include "lib/analysis/module_file.h"
 
-struct resolved_frame {
-    cct_frame frame;
-    /* The module's file name, or NULL. */
-    const char *module;
-    /* Where its source frames are, outermost first. Every one of them has a function. */
-    uint32_t first;
-    uint32_t count;
-    /* False when the only name is "module+0xoffset". */
-    bool named;
-};
-
 /* Where a symbol starts, or 0 if several functions have it. Hash 0 marks an indexed module. */
 struct symbol_start {
     uint64_t hash;
@@ -26,8 +15,6 @@ struct symbols {
     struct run *run;
     /* By module; NULL until it is opened. */
     TABLE_OF(struct module_file *) files;
-    TABLE_OF(struct resolved_frame) resolved;
-    TABLE_OF(struct source_frame) frames;
     TABLE_OF(struct symbol_start) starts;
 };
 

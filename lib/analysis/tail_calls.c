@@ -34,8 +34,9 @@ static cct_frame target_of(struct search *search, uint32_t site)
 static struct tail_caller function_at(struct symbols *symbols, cct_frame frame)
 {
     struct resolved_frame resolved = symbols_resolve(symbols, frame);
-    return (struct tail_caller){resolved.named ? symbols->frames.at[resolved.first].function : NULL,
-                                resolved.module, 0};
+    return (struct tail_caller){
+        resolved.named ? symbols->run->known.sources.at[resolved.first].function : NULL,
+        resolved.module, 0};
 }
 
 /* Names are compared, so that a function is one with its clones and its cold part. */

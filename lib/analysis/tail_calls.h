@@ -5,21 +5,7 @@
 #include "lib/analysis/call_sites.h"
 
 enum {
-    MAX_TAIL_CALLS = 16
-};
-
-/* What came next in a stored path: a frame, or else the GPU call `api`. */
-struct callee {
-    cct_frame frame;
-    const char *api;
-};
-
-struct tail_caller {
-    const char *function;
-    /* NULL if only the function's name is known. */
-    const char *module;
-    /* The frame that its jump would have left as a call, or 0 if it is not known which it took. */
-    cct_frame jump;
+    MAX_TAIL_CALLS = CCT_MAX_TAIL_CALLS
 };
 
 /* Fills `found`, outermost first, as far as the debug information proves; returns their number. */

@@ -2,6 +2,7 @@
 #include "lib/api/namer.h"
 
 #include "lib/analysis/call_paths.h"
+#include "lib/analysis/carried.h"
 #include "lib/analysis/merge.h"
 #include "lib/runtime/export.h"
 
@@ -35,6 +36,8 @@ static struct namer *open_namer(const struct cct_profile *profile, bool is_own)
         return NULL;
     if (run_init(&namer->run, &(struct run_options){.is_own = is_own}) &&
         LIST_INIT(namer->frames)) {
+        carried_load(&namer->run,
+                     (struct cct_place){profile->mapping.path, profile->mapping.offset});
         merge_begin(&namer->merge, &namer->run, profile);
         namer->builder = path_builder_open(&namer->paths, &namer->run);
     }

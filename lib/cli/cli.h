@@ -32,6 +32,7 @@ struct command {
 extern const struct command run_command;
 extern const struct command report_command;
 extern const struct command export_command;
+extern const struct command merge_command;
 extern const struct command events_command;
 extern const struct command papi_command;
 extern const struct command doctor_command;

@@ -18,7 +18,7 @@ static void explain_metric(const struct run *run, const char *name)
            name, spelling.nearest);
 }
 
-static void remark_on_run(const struct run *run, const char *path)
+void remark_on_files(const struct run *run)
 {
     for (uint32_t i = 1; i < run->warnings.count; i++)
         remark("%s", run->warnings.at[i].text);
@@ -26,6 +26,11 @@ static void remark_on_run(const struct run *run, const char *path)
         remark("the profile is incomplete: %u of %u processes did not finish (still running, "
                "killed, or replaced by exec)",
                run->unfinished, run->processes);
+}
+
+static void remark_on_run(const struct run *run, const char *path)
+{
+    remark_on_files(run);
     if (!run->has_values && run->options.threads)
         remark("thread %s has no GPU activity; `gpucct report --view ranks` lists the threads",
                run->options.threads);

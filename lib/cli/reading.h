@@ -41,6 +41,9 @@ bool live_reading_open(struct live_run *live, const char *path,
                        const struct reading_options *options);
 void remark_on_live_run(const struct live_run *live, const char *path);
 
+/* Prints the warnings, and says if processes did not finish. */
+void remark_on_files(const struct run *run);
+
 /* Gives 0 for a NULL name. False, after saying why, if the run has no such metric. */
 bool choose_metric(const struct run *run, const char *name, uint32_t *metric);
 

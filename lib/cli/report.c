@@ -15,7 +15,9 @@ static const char help[] =
     "      --view flat      functions, each counted once under recursion\n"
     "      --view kernels   kernels, with their times, grids, registers and modules\n"
     "      --view ranges    NVTX ranges as they nest, and the operations in each\n"
-    "      --metric METRIC  rank by this (default: device_ns, or kernel_ns for the\n"
+    "      --view ranks     each call path's least, mean and greatest value over the\n"
+    "                       ranks, its imbalance, and the rank that stands out\n"
+    "      --metric METRIC  order by this (default: device_ns, or kernel_ns for the\n"
     "                       kernels; a count if there are no times)\n" SELECTION_HELP
     "      --all            fold nothing away and shorten no name\n"
     "      --json           the whole view as one object, with every metric\n"
@@ -30,6 +32,7 @@ static const struct view views[] = {
     {"flat", CCT_M_DEVICE_NS, CCT_M_OPERATIONS, print_flat, json_flat},
     {"kernels", CCT_M_KERNEL_NS, CCT_M_LAUNCHES, print_kernels, json_kernels},
     {"ranges", CCT_M_DEVICE_NS, CCT_M_OPERATIONS, print_ranges, json_ranges},
+    {"ranks", CCT_M_DEVICE_NS, CCT_M_OPERATIONS, print_ranks, json_ranks},
 };
 
 static const struct view *find_view(const char *name)
@@ -38,7 +41,7 @@ static const struct view *find_view(const char *name)
         if (strcmp(views[i].name, name) == 0)
             return &views[i];
     }
-    remark("unknown view '%s'; choose tree, callers, flat, kernels or ranges", name);
+    remark("unknown view '%s'; choose tree, callers, flat, kernels, ranges or ranks", name);
     return NULL;
 }
 
@@ -48,10 +51,11 @@ static void print_metrics(void)
         printf("  %-19s %s\n", cct_builtin_metrics[id].name, cct_builtin_metrics[id].description);
 }
 
-static int print_report(const struct reading *reading, const struct view *view, bool all, bool json)
+static int print_report(struct reading *reading, const struct view *view, bool all, bool json)
 {
-    const struct run *run = &reading->run;
-    struct report report = {&reading->paths.tree, reading->metric, all};
+    struct run *run = &reading->run;
+    struct cct_error error = {"out of memory"};
+    struct report report = {&reading->paths.tree, reading->metric, all, run, &error};
     if (!report.metric)
         report.metric = run_total(run, view->time_metric) ? view->time_metric : view->count_metric;
     bool printed = true;
@@ -62,7 +66,7 @@ static int print_report(const struct reading *reading, const struct view *view, 
         if (printed && run->leaves.count > 1)
             printed = view->print(&report);
     }
-    return printed || ferror(stdout) ? 0 : complain("out of memory");
+    return printed || ferror(stdout) ? 0 : complain("%s", error.text);
 }
 
 static int report_run(struct arguments *arguments)

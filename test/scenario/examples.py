@@ -5,8 +5,8 @@ import os
 import re
 import unittest
 
-from harness import (BINDIR, LIBDIR, PROGRAMS, SOURCE, build, execute, fresh, linked, main, need, need_part,
-                     opencl_build, pkg_config)
+from harness import (BINDIR, LIBDIR, PROGRAMS, SOURCE, build, execute, fresh, linked, main, mpirun, need,
+                     need_part, opencl_build, pkg_config)
 
 EXAMPLES = SOURCE / "examples/linked"
 
@@ -24,7 +24,7 @@ def cmake(source):
 def built():
     need_part("SDE")
     need_part("OPENCL_LOADER")
-    need("mpif90", "mpirun")
+    need("mpif90")
     return cmake(EXAMPLES)
 
 
@@ -47,8 +47,7 @@ class Examples(unittest.TestCase):
         by_cmake = built() / "rod_mpi"
         rod = build("gcc", "-g", "-c", EXAMPLES / "rod.c", name="rod.o")
         for program in by_cmake, build("mpif90", "-g", EXAMPLES / "rod_mpi.f90", rod, *pkg_config(), "-lOpenCL"):
-            profile = linked("mpirun", "--allow-run-as-root", "--oversubscribe", "-np", 4, "--mca", "pml", "ob1",
-                             "--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo", program)
+            profile = linked(*mpirun(4), program)
             self.assertIn("200 launches and 1200 halo bytes in\n#0  rod_mpi at ", profile.result.stdout)
             self.assertEqual((profile.json()["processes"], profile.totals("launches", "halo_bytes")), (4, (200, 1200)))
 

@@ -111,6 +111,13 @@ def record(*command, options=(), **keywords):
     return Profile(directory, gpucct("run", "-o", directory, *options, "--", *command, **keywords))
 
 
+def mpirun(ranks):
+    """Open MPI, on this machine only."""
+    need("mpirun")
+    return ("mpirun", "--allow-run-as-root", "--oversubscribe", "-np", ranks, "--mca", "pml", "ob1",
+            "--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo")
+
+
 def linked(*command, env=None, **keywords):
     """Runs a program that links gpucct."""
     directory = fresh()

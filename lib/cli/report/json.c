@@ -89,7 +89,7 @@ static bool emit(const char *before, json_t *value, size_t flags)
 }
 
 static json_t *node_object(const struct tree *tree, const struct value_matrix *matrix, uint32_t id,
-                           json_t *memory)
+                           json_t *memory, const struct ranks *ranks)
 {
     static const char *const kinds[] = {
         [NODE_MARKER] = "marker", [NODE_FUNCTION] = "function", [NODE_ADDRESS] = "address",
@@ -97,14 +97,16 @@ static json_t *node_object(const struct tree *tree, const struct value_matrix *m
         [NODE_KERNEL] = "kernel", [NODE_RANGE] = "range"};
     const struct node *node = &tree->nodes.at[id];
     return json_pack(
-        "{sI sI ss ss ss* ss* so* so* sO* so}", "id", (json_int_t)id, "parent",
+        "{sI sI ss ss ss* ss* so* so* sO* so so*}", "id", (json_int_t)id, "parent",
         (json_int_t)node->parent, "name", node->name, "kind", kinds[node->kind], "module",
         node->module, "file", node->file, "line", node->file ? json_integer(node->line) : NULL,
         "range", node->kind == NODE_RANGE ? json_of_range(&tree->run->ranges.at[node->line]) : NULL,
-        "memory", memory, "metrics", metrics_of(matrix, id));
+        "memory", memory, "metrics", metrics_of(matrix, id), "ranks",
+        ranks ? json_of_spread(ranks, id) : NULL);
 }
 
-static bool write_nodes(const struct report *report, const struct tree *tree)
+static bool write_nodes(const struct report *report, const struct tree *tree,
+                        const struct ranks *ranks)
 {
     struct value_matrix matrix;
     struct tree_links *links = matrix_fill(&matrix, tree->run, node_values, tree)
@@ -114,7 +116,8 @@ static bool write_nodes(const struct report *report, const struct tree *tree)
     bool written = memory != NULL;
     fputs("\"nodes\": [", stdout);
     for (uint32_t last = 0, node; written && (node = tree_next(tree, links, last)); last = node)
-        written = emit(last ? ",\n" : "\n", node_object(tree, &matrix, node, memory[node]), 0);
+        written =
+            emit(last ? ",\n" : "\n", node_object(tree, &matrix, node, memory[node], ranks), 0);
     for (uint32_t node = 0; memory && node < tree->nodes.count; node++)
         json_decref(memory[node]);
     free(memory);
@@ -125,13 +128,13 @@ static bool write_nodes(const struct report *report, const struct tree *tree)
 
 bool json_tree(const struct report *report)
 {
-    return write_nodes(report, report->tree);
+    return write_nodes(report, report->tree, NULL);
 }
 
 bool json_callers(const struct report *report)
 {
     struct tree callers;
-    bool written = tree_of_callers(&callers, report->tree) && write_nodes(report, &callers);
+    bool written = tree_of_callers(&callers, report->tree) && write_nodes(report, &callers, NULL);
     tree_free(&callers);
     return written;
 }
@@ -139,8 +142,19 @@ bool json_callers(const struct report *report)
 bool json_ranges(const struct report *report)
 {
     struct tree ranged;
-    bool written = tree_under_ranges(&ranged, report->tree, false) && write_nodes(report, &ranged);
+    bool written =
+        tree_under_ranges(&ranged, report->tree, false) && write_nodes(report, &ranged, NULL);
     tree_free(&ranged);
+    return written;
+}
+
+bool json_ranks(const struct report *report)
+{
+    struct ranks ranks;
+    bool written = ranks_build(&ranks, report->run, report->tree, report->metric, report->error) &&
+                   emit("\"ranks\": ", json_of_ranks(&ranks), 0) && fputs(",\n", stdout) >= 0 &&
+                   write_nodes(report, report->tree, &ranks);
+    ranks_free(&ranks);
     return written;
 }
 

@@ -1,4 +1,4 @@
-/* Ranges, launch configurations, the function table, and what is known of allocated memory. */
+/* Ranges, launch configurations, the function table, allocated memory, and ranks. */
 #include "lib/cli/report/json_details.h"
 
 #include "lib/analysis/kernels.h"
@@ -101,4 +101,33 @@ json_t **json_of_memory(const struct tree *tree)
     }
     table_free(&seen.table);
     return lists;
+}
+
+static json_t *identity_of(const struct rank *rank)
+{
+    const struct run_process *process = rank->first;
+    return json_pack("{so* ss sI}", "rank", number_if(process->rank != CCT_NO_RANK, process->rank),
+                     "host", process->host, "pid", (json_int_t)process->pid);
+}
+
+json_t *json_of_ranks(const struct ranks *ranks)
+{
+    json_t *list = json_array();
+    for (uint32_t i = 1; i < ranks->count; i++) {
+        json_t *item = identity_of(&ranks->at[i]);
+        json_object_set_new(item, "threads", json_string(ranks->at[i].threads));
+        json_object_set_new(item, "value", json_integer(ranks->at[i].value));
+        json_array_append_new(list, item);
+    }
+    return list;
+}
+
+json_t *json_of_spread(const struct ranks *ranks, uint32_t node)
+{
+    const struct spread *spread = &ranks->spreads[node];
+    uint32_t outlier = spread_outlier(spread);
+    return json_pack("{sI sf sI sf so*}", "min", (json_int_t)spread->min, "mean",
+                     spread_mean(spread), "max", (json_int_t)spread->max, "imbalance",
+                     spread_imbalance(spread), "outlier",
+                     outlier ? identity_of(&ranks->at[outlier]) : NULL);
 }

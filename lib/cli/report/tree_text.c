@@ -27,6 +27,7 @@ struct glyphs {
 struct drawing {
     const struct report *report;
     const struct outline *outline;
+    const struct tree_columns *columns;
     const struct run_metric *metric;
     struct glyphs glyphs;
     int value_width;
@@ -47,6 +48,9 @@ static int print_columns(const struct drawing *drawing, const char *share, const
 static int print_values(const struct drawing *drawing, const struct outline_line *line)
 {
     const struct outline *outline = drawing->outline;
+    if (drawing->columns)
+        return drawing->columns->print(drawing->columns->data,
+                                       line->opens && line->kind == LINE_NODE ? line->node : 0);
     if (!line->opens)
         return print_columns(drawing, "", "", "");
     int64_t value = outline->values[line->node];
@@ -140,19 +144,24 @@ static void print_line(struct drawing *drawing, const struct outline_line *line)
     putchar('\n');
 }
 
-static void draw(const struct report *report, const struct outline *outline, const char *heading)
+static void draw(const struct report *report, const struct outline *outline,
+                 const struct tree_columns *columns, const char *heading)
 {
     bool unicode = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
     const struct run_metric *metric = &report->tree->run->metrics.at[report->metric];
     struct drawing drawing = {
         .report = report,
         .outline = outline,
+        .columns = columns,
         .metric = metric,
         .glyphs = unicode ? (struct glyphs){"├ ", "└ ", "│ "} : (struct glyphs){"+ ", "` ", "| "},
         .value_width = (int)MAX(strlen(metric->name), VALUE_WIDTH),
         .width = report->all ? SIZE_MAX : text_width(),
     };
-    print_columns(&drawing, "share", metric->name, "operations");
+    if (columns)
+        fputs(columns->headings, stdout);
+    else
+        print_columns(&drawing, "share", metric->name, "operations");
     puts(heading);
     bool folded = false;
     for (uint32_t i = 1; i < outline->lines.count; i++) {
@@ -163,26 +172,32 @@ static void draw(const struct report *report, const struct outline *outline, con
         puts("\n--all shows what is folded.");
 }
 
-static bool print_outline(const struct report *report, const struct tree *tree, const char *heading)
+static bool print_outline(const struct report *report, const struct tree *tree,
+                          const struct tree_columns *columns, const char *heading)
 {
     struct outline outline;
     bool built = outline_build(&outline, tree, report->metric, report->all ? 0 : VIEW_LINES);
     if (built)
-        draw(report, &outline, heading);
+        draw(report, &outline, columns, heading);
     outline_free(&outline);
     return built;
 }
 
+bool print_tree_with(const struct report *report, const struct tree_columns *columns)
+{
+    return print_outline(report, report->tree, columns, "call path, and where called");
+}
+
 bool print_tree(const struct report *report)
 {
-    return print_outline(report, report->tree, "call path, and where called");
+    return print_tree_with(report, NULL);
 }
 
 bool print_callers(const struct report *report)
 {
     struct tree callers;
     bool printed = tree_of_callers(&callers, report->tree) &&
-                   print_outline(report, &callers, "operation, then its callers");
+                   print_outline(report, &callers, NULL, "operation, then its callers");
     tree_free(&callers);
     return printed;
 }
@@ -195,7 +210,7 @@ bool print_ranges(const struct report *report)
     }
     struct tree ranged;
     bool printed = tree_under_ranges(&ranged, report->tree, false) &&
-                   print_outline(report, &ranged, "range, then its operations");
+                   print_outline(report, &ranged, NULL, "range, then its operations");
     tree_free(&ranged);
     return printed;
 }

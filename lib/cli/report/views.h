@@ -1,4 +1,4 @@
-/* The views of `gpucct report`. Each writes to standard output, and is false if memory is short. */
+/* The views of `gpucct report`. Each writes to standard output, and is false if it fails. */
 #ifndef REPORT_VIEWS_H
 #define REPORT_VIEWS_H
 
@@ -8,6 +8,9 @@ struct report {
     const struct tree *tree;
     uint32_t metric;
     bool all;
+    /* For a view that reads the files again, and may say why it could not. */
+    struct run *run;
+    struct cct_error *error;
 };
 
 struct view {
@@ -30,6 +33,16 @@ bool print_callers(const struct report *report);
 bool print_flat(const struct report *report);
 bool print_kernels(const struct report *report);
 bool print_ranges(const struct report *report);
+bool print_ranks(const struct report *report);
+
+/* Other columns than a tree's usual ones. `print` gives their width, and blanks for node 0. */
+struct tree_columns {
+    const char *headings;
+    int (*print)(const void *data, uint32_t node);
+    const void *data;
+};
+
+bool print_tree_with(const struct report *report, const struct tree_columns *columns);
 
 /* The lines under a kernel's row. Returns their number. */
 unsigned print_configurations(const struct report *report, const char *kernel);
@@ -40,5 +53,6 @@ bool json_callers(const struct report *report);
 bool json_flat(const struct report *report);
 bool json_kernels(const struct report *report);
 bool json_ranges(const struct report *report);
+bool json_ranks(const struct report *report);
 
 #endif

@@ -1,0 +1,13 @@
+/* What a merged profile carries beside its members: their names, and what was left out. */
+#ifndef ANALYSIS_CARRIED_H
+#define ANALYSIS_CARRIED_H
+
+#include "lib/analysis/run.h"
+
+#define SKIPPED_PROPERTY "skipped"
+
+/* Adds that of the file around a member to the run, unless it is there. Any other place has none.
+ */
+void carried_load(struct run *run, struct cct_place member);
+
+#endif

@@ -1,0 +1,79 @@
+/* gpucct merge: writes runs into one file that needs no binaries. */
+#include "lib/cli/cli.h"
+#include "lib/cli/reading.h"
+#include "lib/cli/result.h"
+#include "lib/export/merged.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+static const char help[] =
+    "usage: gpucct merge -o OUT [OPTION...] DIR...\n"
+    "\n"
+    "Writes one file with every process of the runs, and the names and lines of their\n"
+    "call paths. Every command reads it as it does a directory, on any machine and\n"
+    "after the binaries are gone. A DIR may be such a file.\n"
+    "\n"
+    "  -o, --output OUT     the file; only a whole result replaces an earlier one\n"
+    "      --force          replace OUT whatever it holds\n"
+    "      --rank LIST      only these ranks, as in 0,3,8-15\n"
+    "\n"
+    "example: gpucct merge -o job.gpucct prof\n";
+
+static bool write_merged(struct result *result, struct run *run, char *const *paths,
+                         struct cct_error *error)
+{
+    struct cct_listing listing = {0};
+    while (*paths && cct_list_profiles(&listing, *paths, error))
+        paths++;
+    bool begun = !*paths && result_begin(result, error);
+    bool written =
+        begun && result_end(result, merged_write(fileno(result->out), run, &listing, error), error);
+    cct_listing_free(&listing);
+    return written;
+}
+
+static bool is_file_name(const char *path)
+{
+    struct stat status;
+    return strcmp(path, "-") != 0 && strcmp(path, "/dev/stdout") != 0 &&
+           (stat(path, &status) != 0 || S_ISREG(status.st_mode));
+}
+
+static int merge_runs(struct arguments *arguments)
+{
+    static const struct option known[] = {{"output", required_argument, NULL, 'o'},
+                                          {"force", no_argument, NULL, 'f'},
+                                          {"rank", required_argument, NULL, 'R'},
+                                          HELP_OPTION,
+                                          {0}};
+    struct result result = {.signature = CCT_MERGED_SIGNATURE};
+    struct reading_options options = {0};
+    for (int option; (option = next_option(arguments, ":ho:", known)) != OPTIONS_END;) {
+        if (option == OPTIONS_STOP)
+            return arguments->status;
+        result.path = option == 'o' ? optarg : result.path;
+        result.force |= option == 'f';
+        take_reading_option(&options, option);
+    }
+    if (!result.path || optind == arguments->count)
+        return complain(
+            "merge needs a file to write and a run to read: gpucct merge -o OUT DIR...");
+    if (!is_file_name(result.path))
+        return complain("%s is no plain file; give -o a name such as job" CCT_FILE_SUFFIX,
+                        result.path);
+    struct run_options run_options;
+    if (!make_run_options(&run_options, &options))
+        return EXIT_BAD_USAGE;
+    struct run run;
+    struct cct_error error = {"out of memory"};
+    bool merged = run_init(&run, &run_options) &&
+                  write_merged(&result, &run, arguments->words + optind, &error);
+    if (merged)
+        remark_on_files(&run);
+    run_free(&run);
+    return merged ? 0 : complain("%s", error.text);
+}
+
+const struct command merge_command = {"merge", "pack runs into one file that has their names", help,
+                                      merge_runs, NULL};

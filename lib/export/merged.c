@@ -1,0 +1,77 @@
+/* Every core copies members into the file, while their call paths are merged in order and named. */
+#include "lib/export/merged.h"
+
+#include "cct/image.h"
+#include "lib/analysis/call_paths.h"
+#include "lib/export/carrier.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct merging {
+    struct run *run;
+    int fd;
+    _Atomic uint64_t end;
+    _Atomic int error;
+    /* By the listing's index. */
+    struct cct_member *written;
+    struct carrier carrier;
+};
+
+static void write_member(void *data, size_t index, const struct cct_profile *profile)
+{
+    struct merging *merging = data;
+    uint64_t offset = atomic_fetch_add(&merging->end, cct_image_size(profile));
+    int error = merging->error ? 0 : cct_image_write(profile, merging->fd, offset, 0);
+    if (error)
+        merging->error = error;
+    merging->written[index].offset = offset;
+}
+
+static bool take_member(void *data, const struct listed_profile *listed, struct cct_error *error)
+{
+    struct merging *merging = data;
+    struct merge merge;
+    merge_begin(&merge, merging->run, listed->profile);
+    bool merged = merge_catch_up(&merge, error);
+    /* Also those without operations, which the client API can ask about. */
+    for (cct_handle i = 1; merged && i < listed->profile->counts[CCT_FRAMES]; i++)
+        merge_context(&merge, i);
+    for (uint32_t i = 1; merged && i < listed->profile->counts[CCT_ROWS]; i++)
+        merge_leaf(&merge, &listed->profile->rows[i]);
+    if (merged) {
+        merge_process(merging->run, listed->place, listed->profile);
+        table_add(&merging->carrier.members.table, &merging->written[listed->index]);
+    }
+    merge_end(&merge);
+    return merged;
+}
+
+static bool write_carrier(struct merging *merging, struct cct_error *error)
+{
+    struct call_paths paths = {0};
+    struct cct_profile profile;
+    bool named = call_paths_build(&paths, merging->run) &&
+                 carrier_fill(&merging->carrier, merging->run, &profile);
+    call_paths_free(&paths);
+    if (named && !merging->error)
+        merging->error =
+            cct_image_write(&profile, merging->fd, 0, merging->end - sizeof profile.header);
+    if (merging->error)
+        return cct_fail(error, "cannot write the result: %s", strerror(merging->error));
+    return named || cct_fail(error, "out of memory");
+}
+
+bool merged_write(int fd, struct run *run, const struct cct_listing *listing,
+                  struct cct_error *error)
+{
+    struct merging merging = {run, fd, CCT_FIRST_MEMBER,
+                              .written = calloc(listing->count, sizeof *merging.written)};
+    struct loader loader = {take_member, &merging, true, write_member};
+    cct_fail(error, "out of memory");
+    bool written = carrier_init(&merging.carrier) && merging.written &&
+                   run_load_listed(run, listing, &loader, error) && write_carrier(&merging, error);
+    carrier_free(&merging.carrier);
+    free(merging.written);
+    return written;
+}

@@ -1,0 +1,11 @@
+/* Writes one profile that holds others whole, with the names of their frames. */
+#ifndef EXPORT_MERGED_H
+#define EXPORT_MERGED_H
+
+#include "lib/analysis/load.h"
+
+/* Loads the listed profiles into a run that run_init has made, and writes them to an empty file. */
+bool merged_write(int fd, struct run *run, const struct cct_listing *listing,
+                  struct cct_error *error);
+
+#endif

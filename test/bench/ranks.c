@@ -1,0 +1,130 @@
+/*
+ * Writes a made-up job in which each rank has a kernel on 10,000 call paths, met in an order of its
+ * own, and times the commands that merge it beside a plain copy of its files.
+ * usage: ranks DIRECTORY RANKS [GPUCCT]
+ */
+#include "cct/clock.h"
+#include "cct/row.h"
+#include "cct/tree.h"
+#include "lib/runtime/loader.h"
+#include "lib/runtime/module_record.h"
+#include "test/random.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    PATHS = 10000,
+    DEPTH = 4,
+    WIDTH = 10,
+    /* It shares no factor with PATHS, so stepping by it meets every path. */
+    STRIDE = 7919,
+};
+
+static void need(bool succeeded, const char *what)
+{
+    if (!succeeded) {
+        perror(what);
+        exit(EXIT_FAILURE);
+    }
+}
+
+/* The frames lie in this program, so that naming them reads real debug information. */
+static void write_rank(const char *directory, int rank)
+{
+    static struct cct_writer writer;
+    char path[PATH_MAX];
+    struct dl_phdr_info self;
+    uintptr_t code = (uintptr_t)write_rank;
+    snprintf(path, sizeof path, "%s/job.node.%d.0" CCT_FILE_SUFFIX, directory, rank);
+    need(cct_writer_create(&writer, path, rank) == 0 && loader_find(code, &self), path);
+    uint32_t module = module_record(&writer, &self, code);
+    struct cct_operation launch = {cct_writer_string(&writer, "<gpu kernel>").id,
+                                   cct_writer_string(&writer, "cuLaunchKernel").id,
+                                   cct_writer_string(&writer, "axpy").id, 0};
+    uint32_t operation = cct_writer_intern(&writer, CCT_OPERATIONS, &launch);
+    struct cct_tree tree = {.writer = &writer};
+    uint64_t seed = (uint64_t)rank + 1;
+    for (uint32_t i = 0, next = random_below(&seed, PATHS); i < PATHS; i++, next += STRIDE) {
+        cct_frame frames[DEPTH + 1] = {cct_make_frame(CCT_MARK_THREAD, 0)};
+        for (uint32_t level = 1, digits = next % PATHS; level <= DEPTH; level++, digits /= WIDTH)
+            frames[level] = cct_make_frame(module, code - self.dlpi_addr + (uint64_t)level * WIDTH +
+                                                       digits % WIDTH);
+        struct cct_row *row = cct_writer_row(
+            &writer, CCT_KERNEL, cct_tree_insert(&tree, 0, frames, DEPTH + 1), operation, 0);
+        need(row, path);
+        cct_row_count(row, CCT_KERNEL, 1, 0, 1000);
+        cct_row_time(row, CCT_KERNEL, 1000 + random_below(&seed, 1000), 1);
+    }
+    cct_writer_finish(&writer);
+}
+
+static struct rusage wait_for(pid_t child)
+{
+    int status;
+    struct rusage usage;
+    need(wait4(child, &status, 0, &usage) == child && status == 0, "a child failed");
+    return usage;
+}
+
+static double seconds_of(struct timeval time)
+{
+    return (double)time.tv_sec + (double)time.tv_usec / 1e6;
+}
+
+static double time_command(const char *what, double copy_seconds, const char *const *words)
+{
+    fflush(stdout);
+    uint64_t start = cct_now_ns();
+    pid_t child = fork();
+    if (child == 0) {
+        need(freopen("/dev/null", "w", stdout), "/dev/null");
+        execvp(words[0], (char *const *)words);
+        need(false, words[0]);
+    }
+    struct rusage usage = wait_for(child);
+    double seconds = (double)(cct_now_ns() - start) / CCT_NS_PER_SECOND;
+    printf("  %-22s %6.2f s  %5.2f times the copy  %4.2f cores  %5ld MB\n", what, seconds,
+           copy_seconds > 0 ? seconds / copy_seconds : 1,
+           (seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime)) / seconds,
+           usage.ru_maxrss / 1024);
+    return seconds;
+}
+
+#define TIME(what, ...) time_command(what, copy, (const char *const[]){__VA_ARGS__, NULL})
+
+static void time_commands(const char *directory, const char *gpucct)
+{
+    char merged[PATH_MAX];
+    double copy = 0;
+    snprintf(merged, sizeof merged, "%s/merged", directory);
+    copy = TIME("cat into one file", "sh", "-c", "cat \"$0\"/*.gpucct >\"$0\"/merged", directory);
+    unlink(merged);
+    TIME("merge", gpucct, "merge", "-o", merged, directory);
+    unlink(merged);
+    TIME("report", gpucct, "report", directory);
+    TIME("report --view ranks", gpucct, "report", directory, "--view", "ranks");
+}
+
+int main(int argc, char **argv)
+{
+    need(argc >= 3 && mkdir(argv[1], 0777) == 0, "usage: ranks NEW-DIRECTORY RANKS [GPUCCT]");
+    long ranks = strtol(argv[2], NULL, 10);
+    for (int rank = 0; rank < ranks; rank++) {
+        pid_t child = fork();
+        if (child == 0) {
+            write_rank(argv[1], rank);
+            _exit(EXIT_SUCCESS);
+        }
+        wait_for(child);
+    }
+    if (argc > 3) {
+        printf("%ld ranks of %d call paths:\n", ranks, PATHS);
+        time_commands(argv[1], argv[3]);
+    }
+    return EXIT_SUCCESS;
+}

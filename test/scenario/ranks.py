@@ -1,0 +1,196 @@
+"""Jobs of many processes: one directory, the ranks view, selection, and merged profiles."""
+
+import functools
+import os
+import pty
+import random
+import shutil
+import subprocess
+import unittest
+
+from harness import (BUILD, GPUCCT, PROGRAMS, Profile, environment, execute, fresh, gpucct, linked, main, mpirun,
+                     need, need_part, opencl_build, pkg_config, record, stacks, with_operation)
+from standin import record_cuda
+
+
+def waits(levels):
+    """What `stacks wide` makes."""
+    return 3 * 2 ** (levels - 1)
+
+
+@functools.lru_cache(maxsize=None)
+def job():
+    """Four ranks under Open MPI, of which rank 2 does most."""
+    directory = fresh()
+    script = 'exec "$0" wide $((OMPI_COMM_WORLD_RANK == 2 ? 4 : 1))'
+    return Profile(directory, execute(*mpirun(4), GPUCCT, "run", "-o", directory, "sh", "-c", script, stacks()))
+
+
+def copy_of(profile):
+    return Profile(shutil.copytree(profile.directory, fresh()))
+
+
+def merge(*profiles, options=(), **keywords):
+    path = fresh("job.gpucct")
+    return Profile(path, gpucct("merge", "-o", path, *options, *(x.directory for x in profiles), **keywords))
+
+
+def as_rank(directory, variables, *command):
+    return gpucct("run", "-o", directory, *(command or (stacks(), "wide", 1)), env=variables)
+
+
+class Launchers(unittest.TestCase):
+    def test_open_mpi_needs_no_configuration(self):
+        place = fresh().parent
+        execute(*mpirun(3), GPUCCT, "run", stacks(), "wide", 1, cwd=place)
+        execute(*mpirun(2), with_operation("names.c", *pkg_config()), cwd=place)
+        found = sorted([x["rank"] for x in Profile(y).json("--view", "ranks")["ranks"]] for y in place.iterdir())
+        self.assertEqual(found, [[0, 1], [0, 1, 2]])
+
+    def test_the_variables_of_srun(self):
+        directory = fresh()
+        for rank in 1, 0:
+            as_rank(directory, {"SLURM_JOB_ID": 7, "SLURM_STEP_ID": 0, "SLURM_STEP_NUM_TASKS": 2, "SLURM_PROCID": rank})
+        self.assertEqual([x["rank"] for x in Profile(directory).json("--view", "ranks")["ranks"]], [0, 1])
+
+    def test_processes_of_one_rank_count_together_and_those_of_none_apart(self):
+        for variables, expected in ({"PMI_RANK": 5}, [2 * waits(1)]), ({}, [waits(1)] * 2):
+            directory = fresh()
+            as_rank(directory, variables, "sh", "-c", '"$0" wide 1; "$0" wide 1', stacks())
+            self.assertEqual([x["value"] for x in Profile(directory).json("--view", "ranks")["ranks"]], expected)
+
+
+class Ranks(unittest.TestCase):
+    def test_spread_and_outlier(self):
+        report = job().json("--view", "ranks", "--metric", "syncs")
+        self.assertEqual([(x["rank"], x["value"]) for x in report["ranks"]], [(0, 3), (1, 3), (2, 24), (3, 3)])
+        top = report["nodes"][0]["ranks"]
+        self.assertEqual((top["min"], top["mean"], top["max"], top["outlier"]["rank"]), (3, 8.25, 24, 2))
+        self.assertAlmostEqual(top["imbalance"], 24 / 8.25 - 1)
+        self.assertEqual({x["ranks"]["min"] for x in report["nodes"] if x["kind"] == "operation"}, {0, 1})
+        self.assertRegex(job().text("--view", "ranks"), r"(?s) 24  rank 2 .*\n +3 +8.25 +24 +191%  rank 2 +main\n")
+
+    def test_a_rank_that_does_too_little_is_the_outlier(self):
+        directory = fresh()
+        for rank, levels in enumerate((3, 1, 3, 3)):
+            as_rank(directory, {"GPUCCT_RUN_ID": "job", "PMI_RANK": rank}, stacks(), "wide", levels)
+        self.assertEqual(Profile(directory).json("--view", "ranks")["nodes"][0]["ranks"]["outlier"]["rank"], 1)
+
+    def test_every_reader_selects_ranks(self):
+        for ranks, expected in ("2", 24), ("0-1, 3", 9), ("3,3-9", 3):
+            self.assertEqual(job().json("--rank", ranks)["totals"]["syncs"], expected)
+            self.assertEqual(sum(job().folded("syncs", "--rank", ranks).values()), expected)
+            self.assertEqual(job().events("--rank", ranks)["sde:::gpucct::syncs"][0], expected)
+            self.assertEqual(merge(job(), options=["--rank", ranks]).totals("syncs"), (expected,))
+        need_part("SDE")
+        need("papi_command_line")
+        self.assertIn("syncs : \t24 ",
+                      gpucct("papi", job().directory, "--rank", 2, "--", "papi_command_line", "sde:::gpucct::syncs").stdout)
+
+    def test_threads_are_listed_and_selected(self):
+        profile = record_cuda("threads", "launches")
+        listed = profile.json("--view", "ranks")["ranks"][0]["threads"]
+        self.assertEqual(profile.json("--thread", listed)["totals"], profile.json()["totals"])
+        first, others = (profile.json("--thread", x)["totals"] for x in ("0", "1-99"))
+        self.assertEqual((first["launches"], first["kernel_ns"]), (122, 252000))
+        self.assertEqual(first["launches"] + others["launches"], profile.totals("launches")[0])
+
+    def test_a_bad_selection_is_explained(self):
+        for words in ("--rank", "3-1"), ("--thread", "x"), ("--rank", ""), ("--rank", "-1"):
+            self.assertIn("is no list of numbers", gpucct("report", job().directory, *words, status=2).stderr)
+        self.assertIn("no process has the rank 9", gpucct("report", job().directory, "--rank", 9, status=2).stderr)
+        self.assertIn("thread 9 has no GPU activity", gpucct("report", job().directory, "--thread", 9).stderr)
+
+
+class Merging(unittest.TestCase):
+    def test_a_merged_profile_reads_the_same_without_the_binaries(self):
+        library = opencl_build("names_tail_library.c", "-O2", "-shared", "-fPIC", name="libtail.so")
+        program = shutil.copy(with_operation("names_tail.c", "-O2", "-g", library, "-lOpenCL"), fresh("tail"))
+        profile = record(program)
+        expected = profile.json(), profile.json("--view", "flat"), profile.events("--lines")
+        merged = merge(profile)
+        os.remove(program)
+        self.assertNotEqual(profile.json()["warnings"], [])
+        for each in merged, merge(merged):
+            self.assertEqual((each.json(), each.json("--view", "flat"), each.events("--lines")), expected)
+
+    def test_it_keeps_ranks_graphs_ranges_and_kernels(self):
+        self.assertEqual(merge(job()).json("--view", "ranks"), job().json("--view", "ranks"))
+        cuda = record_cuda("graph", "ranges", "namesakes", "two_devices", "memory", standin="functions untimed=7")
+        for view in "tree", "kernels", "ranges":
+            self.assertEqual(merge(cuda).json("--view", view), cuda.json("--view", view))
+
+    def test_parts_merge_again_and_no_process_counts_twice(self):
+        low, high = (merge(job(), options=["--rank", x]) for x in ("0-1", "2-3"))
+        self.assertEqual(merge(high, low).json("--view", "ranks")["ranks"], job().json("--view", "ranks")["ranks"])
+        beside = copy_of(job())
+        shutil.copy(low.directory, beside.directory)
+        for profile in merge(low, job()), merge(job(), job()), beside:
+            self.assertEqual(profile.totals("syncs"), (33,))
+        self.assertIn("they count once", beside.json()["warnings"][0])
+
+    def test_the_client_api_and_papi_read_it(self):
+        client = shutil.copy(opencl_build("client.c", "-O2", *pkg_config(), name="client"), fresh("client"))
+        profile = linked(client, "live_answers")
+        merged = merge(profile)
+        reader = shutil.move(client, fresh("reader"))
+        self.assertEqual(linked(reader, "stored_answers", merged.directory).result.stdout, profile.result.stdout)
+        need_part("SDE")
+        need("papi_command_line")
+        self.assertIn("launch : \t7 ",
+                      gpucct("papi", merged.directory, "papi_command_line", "sde:::gpucct::launches.fn.launch").stdout)
+
+    def test_a_damaged_rank_is_named_and_the_result_stays_incomplete(self):
+        damaged = copy_of(job())
+        victim = min(damaged.directory.iterdir(), key=lambda x: x.stat().st_size)
+        os.truncate(victim, 5000)
+        merged = merge(damaged)
+        self.assertIn(f"skipped {victim}: cut off", merged.result.stderr)
+        for profile in damaged, merged, merge(merged):
+            report = profile.json("--view", "ranks")
+            self.assertEqual((report["processes"], report["complete"], len(report["ranks"])), (3, False, 3))
+            self.assertIn(victim.name, report["warnings"][0])
+
+    def test_damage_to_a_merged_profile_gives_a_result_or_an_error(self):
+        whole = merge(job()).directory.read_bytes()
+        generator = random.Random(1)
+        path = fresh("damaged.gpucct")
+        statuses = set()
+        for _ in range(60):
+            data = bytearray(whole)
+            for _ in range(3):
+                data[-generator.randrange(1, 2500)] = generator.randrange(256)
+            path.write_bytes(data)
+            statuses.add(gpucct("report", path, "--json", status=None).returncode)
+        self.assertEqual(statuses, {0, 2})
+
+    def test_it_replaces_only_an_earlier_result(self):
+        merged = merge(job())
+        gpucct("merge", "-o", merged.directory, merged.directory, "--rank", 2)
+        self.assertEqual(merged.totals("syncs"), (24,))
+        rank_file = next(copy_of(job()).directory.iterdir())
+        before = rank_file.read_bytes()
+        self.assertIn("is not an earlier result", gpucct("merge", "-o", rank_file, job().directory, status=2).stderr)
+        self.assertEqual(rank_file.read_bytes(), before)
+
+    def test_a_failure_leaves_nothing(self):
+        place = fresh().parent
+        result = execute("sh", "-c", 'ulimit -f 8; exec "$@"', "sh", GPUCCT, "merge", "-o", place / "job", job().directory,
+                         status=2)
+        self.assertIn("File too large", result.stderr)
+        gpucct("merge", "-o", place / "job", job().directory, place / "absent", status=2)
+        gpucct("merge", "-o", place / "job", PROGRAMS / "names.c", status=2)
+        self.assertEqual(list(place.iterdir()), [])
+
+    def test_many_ranks_add_up_and_show_a_bar_only_on_a_terminal(self):
+        profile = Profile(fresh())
+        execute(BUILD / "test/bench/ranks", profile.directory, 150)
+        merged = merge(profile)
+        self.assertEqual((merged.result.stderr, merged.json("--view", "kernels")["totals"]["launches"]), ("", 1_500_000))
+        terminal, other_end = pty.openpty()
+        subprocess.run([GPUCCT, "merge", "-o", merged.directory, *[profile.directory] * 8], stderr=other_end,
+                       env=environment(), check=True)
+        self.assertRegex(os.read(terminal, 65536).decode(), r"\r\[#+ *\] \d+ of 1200 profiles")
+
+
+main()
