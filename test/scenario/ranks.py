@@ -67,7 +67,8 @@ class Ranks(unittest.TestCase):
         top = report["nodes"][0]["ranks"]
         self.assertEqual((top["min"], top["mean"], top["max"], top["outlier"]["rank"]), (3, 8.25, 24, 2))
         self.assertAlmostEqual(top["imbalance"], 24 / 8.25 - 1)
-        self.assertEqual({x["ranks"]["min"] for x in report["nodes"] if x["kind"] == "operation"}, {0, 1})
+        self.assertEqual({(x["ranks"]["min"], x["ranks"]["max"]) for x in report["nodes"] if x["kind"] == "operation"},
+                         {(0, 1), (0, 2)})
         self.assertRegex(job().text("--view", "ranks"), r"(?s) 24  rank 2 .*\n +3 +8.25 +24 +191%  rank 2 +main\n")
 
     def test_a_rank_that_does_too_little_is_the_outlier(self):
