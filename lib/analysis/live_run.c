@@ -86,7 +86,7 @@ bool live_run_add(struct live_run *live, struct cct_place place, struct cct_erro
     struct cct_profile profile;
     bool added = cct_profile_open(&profile, place, error) && is_same_run(live, &profile, error) &&
                  (!selection_has(live->run.options.ranks, profile.header.rank) ||
-                  take(live, &(struct listed_profile){0, place, &profile}, error));
+                  take(live, &(struct listed_profile){&live->run, 0, place, &profile}, error));
     cct_profile_free(&profile);
     return added;
 }
@@ -103,9 +103,8 @@ bool live_run_open(struct live_run *live, const char *path, const struct run_opt
     if (!init(live) || !run_init(&live->run, options))
         return cct_fail(error, "out of memory");
     struct cct_listing listing = {0};
-    bool loaded =
-        cct_list_profiles(&listing, path, error) &&
-        run_load_listed(&live->run, &listing, &(struct loader){take, live, true, NULL}, error);
+    bool loaded = cct_list_profiles(&listing, path, error) &&
+                  run_load_listed(&live->run, &listing, &(struct loader){take, live, true}, error);
     for (size_t i = 0; i < listing.count; i++)
         note_place(live, listing.places[i]);
     cct_listing_free(&listing);

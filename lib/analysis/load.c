@@ -1,19 +1,21 @@
-/* Reads a run's files on every core, and merges them in the order of their names. */
+/* Each core loads blocks of files into runs of its own, which join the whole in the files' order.
+ */
 #include "lib/analysis/load.h"
 
+#include "lib/analysis/absorb.h"
 #include "lib/analysis/carried.h"
+#include "lib/analysis/choose.h"
 #include "lib/analysis/kernels.h"
-#include "lib/analysis/selection.h"
+#include "lib/analysis/pipeline.h"
 
 #include <inttypes.h>
-#include <string.h>
+#include <sys/param.h>
 
-/* Where a process was first met: in which directory or merged file. */
-struct sighting {
-    uint64_t start_unix_ns;
-    uint64_t start_monotonic_ns;
-    uint64_t pid;
-    const char *source;
+enum {
+    /* Joining a block costs about as much as loading one file, and only one core can do it. */
+    LEAST_BLOCK = 4,
+    LARGEST_BLOCK = 64,
+    WANTED_BLOCKS = 64,
 };
 
 struct loading {
@@ -21,75 +23,67 @@ struct loading {
     const struct cct_listing *listing;
     const struct loader *loader;
     struct cct_error *error;
-    size_t unselected;
-    TABLE_OF(struct sighting) sightings;
-    TABLE_OF(struct cct_place) places;
+    struct chosen chosen;
+    size_t files;
+    size_t block_size;
 };
 
-struct loaded_file {
+static void load_file(const struct loading *loading, struct run *run, size_t index)
+{
+    const struct loader *loader = loading->loader;
     struct cct_profile profile;
+    struct listed_profile listed = {run, index, loading->listing->places[index], &profile};
     struct cct_error cause;
-    bool read;
-    bool selected;
-};
+    if (!cct_profile_open(&profile, listed.place, &cause) ||
+        !loader->take(loader->data, &listed, &cause)) {
+        char member[sizeof ", the member at byte 18446744073709551615"] = "";
+        if (listed.place.offset)
+            snprintf(member, sizeof member, ", the member at byte %" PRIu64, listed.place.offset);
+        run_skip(run, names_format(&run->names, "%s%s: %s", listed.place.path, member, cause.text));
+    }
+    cct_profile_free(&profile);
+}
 
-static void read_file(void *data, size_t index, void *item)
+static void load_block(const struct loading *loading, struct run *run, size_t block)
+{
+    size_t first = block * loading->block_size;
+    for (size_t i = first; i < MIN(first + loading->block_size, loading->files); i++)
+        load_file(loading, run, loading->chosen.at[i + 1]);
+}
+
+static void prepare_part(void *data, size_t block, void *part)
 {
     const struct loading *loading = data;
-    const struct loader *loader = loading->loader;
-    struct loaded_file *file = item;
-    file->read = (loader->keeps_mapping ? cct_profile_open : cct_profile_read)(
-        &file->profile, loading->listing->places[index], &file->cause);
-    file->selected =
-        file->read && selection_has(loading->run->options.ranks, file->profile.header.rank);
-    if (file->selected && loader->prepare)
-        loader->prepare(loader->data, index, &file->profile);
+    if (run_init(part, &loading->run->options))
+        load_block(loading, part, block);
 }
 
-/* As when a merged file lies among its sources, or a directory is given twice. */
-static bool is_repeated(struct loading *loading, struct cct_place place,
-                        const struct cct_header *header)
+static bool absorb_part(void *data, size_t block, void *part, bool wanted)
 {
-    struct names *names = &loading->run->names;
-    size_t length = place.offset ? strlen(place.path) : (size_t)(basename(place.path) - place.path);
-    struct sighting sighting = {header->start_unix_ns, header->start_monotonic_ns, header->pid,
-                                names_format(names, "%.*s", (int)length, place.path)};
-    uint32_t first = table_add(&loading->sightings.table, &sighting);
-    uint32_t places = loading->places.count;
-    table_add(&loading->places.table,
-              &(struct cct_place){names_raw(names, place.path), place.offset});
-    bool repeated = first && (loading->sightings.at[first].source != sighting.source ||
-                              loading->places.count == places);
-    if (repeated)
-        run_warn(loading->run,
-                 names_format(names, "%s has processes that %s has too; they count once",
-                              sighting.source, loading->sightings.at[first].source));
-    return repeated;
+    const struct loading *loading = data;
+    bool absorbed = wanted && run_absorb(loading->run, part, loading->error);
+    run_free(part);
+    if (loading->run->options.progress)
+        loading->run->options.progress(MIN((block + 1) * loading->block_size, loading->files),
+                                       loading->files);
+    return absorbed;
 }
 
-static void skip(struct loading *loading, struct cct_place place, const struct cct_error *cause)
+static bool load_chosen(struct loading *loading)
 {
-    if (place.offset)
-        cct_fail(loading->error, "%s, the member at byte %" PRIu64 ": %s", place.path, place.offset,
-                 cause->text);
-    else
-        cct_fail(loading->error, "%s: %s", place.path, cause->text);
-    run_skip(loading->run, loading->error->text);
-}
-
-static bool take_file(void *data, size_t index, void *item, bool wanted)
-{
-    struct loading *loading = data;
-    struct loaded_file *file = item;
-    struct listed_profile listed = {index, loading->listing->places[index], &file->profile};
-    carried_load(loading->run, listed.place);
-    loading->unselected += file->read && !file->selected;
-    if (!file->read ||
-        (wanted && file->selected && !is_repeated(loading, listed.place, &file->profile.header) &&
-         !loading->loader->take(loading->loader->data, &listed, &file->cause)))
-        skip(loading, listed.place, &file->cause);
-    cct_profile_free(&file->profile);
-    return !run_out_of_memory(loading->run);
+    loading->files = loading->chosen.count - 1;
+    loading->block_size = MIN(MAX(loading->files / WANTED_BLOCKS, LEAST_BLOCK), LARGEST_BLOCK);
+    for (size_t i = 1; i <= loading->files; i++)
+        carried_load(loading->run, loading->listing->places[loading->chosen.at[i]]);
+    if (loading->loader->is_serial || loading->files <= loading->block_size) {
+        loading->block_size = loading->files;
+        load_block(loading, loading->run, 0);
+        return true;
+    }
+    size_t blocks = (loading->files + loading->block_size - 1) / loading->block_size;
+    cct_fail(loading->error, "out of memory");
+    return pipeline_run(
+        &(struct pipeline){blocks, sizeof(struct run), prepare_part, absorb_part, loading});
 }
 
 static void note_absent_times(struct run *run)
@@ -105,28 +99,24 @@ static void note_absent_times(struct run *run)
 bool run_load_listed(struct run *run, const struct cct_listing *listing,
                      const struct loader *loader, struct cct_error *error)
 {
-    struct loading loading = {run, listing, loader, error, .unselected = 0};
-    bool loaded =
-        TABLE_INIT(loading.sightings, pid) && TABLE_INIT(loading.places, offset) &&
-        pipeline_run(&(struct pipeline){listing->count, sizeof(struct loaded_file), read_file,
-                                        take_file, &loading, run->options.progress});
-    table_free(&loading.sightings.table);
-    table_free(&loading.places.table);
+    struct loading loading = {run, listing, loader, error, .files = 0};
+    bool loaded = choose_profiles(&loading.chosen, run, listing, error) && load_chosen(&loading);
+    table_free(&loading.chosen.table);
     note_absent_times(run);
     kernels_sort(run);
-    if (!loaded || run_out_of_memory(run))
+    if (loaded && run_out_of_memory(run))
         return cct_fail(error, "out of memory");
-    if (run->processes == 0 && loading.unselected > 0)
-        return cct_fail(error,
-                        "no process has the rank %s; `gpucct report --view ranks` lists them",
-                        run->options.ranks);
-    return run->processes > 0;
+    if (loaded && run->processes == 0)
+        return cct_fail(error, "%s",
+                        run->skipped.count > 1 ? run->skipped.at[1].text : "it has no profile");
+    return loaded;
 }
 
-static bool take_values(void *run, const struct listed_profile *listed, struct cct_error *error)
+static bool take_values(void *unused, const struct listed_profile *listed, struct cct_error *error)
 {
     struct merge merge;
-    merge_begin(&merge, run, listed->profile);
+    (void)unused;
+    merge_begin(&merge, listed->run, listed->profile);
     bool merged = merge_catch_up(&merge, error);
     if (merged)
         merge_values(&merge, listed->place, true);
@@ -140,9 +130,8 @@ bool run_load(struct run *run, const char *path, const struct run_options *optio
     if (!run_init(run, options))
         return cct_fail(error, "out of memory");
     struct cct_listing listing = {0};
-    bool loaded =
-        cct_list_profiles(&listing, path, error) &&
-        run_load_listed(run, &listing, &(struct loader){.take = take_values, .data = run}, error);
+    bool loaded = cct_list_profiles(&listing, path, error) &&
+                  run_load_listed(run, &listing, &(struct loader){.take = take_values}, error);
     cct_listing_free(&listing);
     return loaded;
 }

@@ -10,18 +10,19 @@ bool run_load(struct run *run, const char *path, const struct run_options *optio
               struct cct_error *error);
 
 struct listed_profile {
+    /* Where it belongs: the whole run, or a part that will join it. */
+    struct run *run;
     size_t index;
     struct cct_place place;
     struct cct_profile *profile;
 };
 
 struct loader {
-    /* Merges one profile. To keep it, copy it and leave it zeroed. */
+    /* Merges one profile, on any thread. To keep it, copy it and leave it zeroed. */
     bool (*take)(void *data, const struct listed_profile *listed, struct cct_error *error);
     void *data;
-    bool keeps_mapping;
-    /* Unless NULL, sees each profile before that, on any thread. */
-    void (*prepare)(void *data, size_t index, const struct cct_profile *profile);
+    /* Every profile goes straight into the whole run, on the caller's thread. */
+    bool is_serial;
 };
 
 /* The same for a run that run_init has made, and files from any number of paths. */

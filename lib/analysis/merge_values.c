@@ -4,18 +4,6 @@
 #include "cct/terms.h"
 #include "lib/analysis/kernels.h"
 
-static void add_sample(struct run *run, uint32_t leaf, uint32_t id, int64_t value)
-{
-    uint32_t *newest = &run->leaves.at[leaf].newest_sample;
-    uint32_t index = *newest;
-    while (index && run->samples.at[index].metric != id)
-        index = run->samples.at[index].older;
-    if (index)
-        combine_into(&run->samples.at[index].value, run->metrics.at[id].combine, value);
-    else
-        *newest = table_add(&run->samples.table, &(struct run_sample){leaf, id, value, *newest});
-}
-
 static void merge_row(struct merge *merge, const struct cct_row *row, bool with_samples,
                       int64_t *awaiting_time)
 {
@@ -23,7 +11,7 @@ static void merge_row(struct merge *merge, const struct cct_row *row, bool with_
     bool timeless = profile->traits[row->attributes] & CCT_TIMELESS;
     struct cct_term terms[CCT_MAX_TERMS];
     int count = cct_terms_of(profile, row, cct_copied_gauge(profile, row), terms);
-    uint32_t leaf = 0;
+    struct sample_cursor cursor = {0};
     merge->run->has_timeless_source |= timeless;
     for (const struct cct_term *term = terms; term < terms + count; term++) {
         const struct cct_metric *metric = &profile->metrics[term->metric];
@@ -35,8 +23,8 @@ static void merge_row(struct merge *merge, const struct cct_row *row, bool with_
         combine_into(&merged->total, merged->combine, value);
         merge->run->has_values = true;
         if (with_samples) {
-            leaf = leaf ? leaf : merge_leaf(merge, row);
-            add_sample(merge->run, leaf, id, value);
+            cursor.leaf = cursor.leaf ? cursor.leaf : merge_leaf(merge, row);
+            run_add_sample(merge->run, &cursor, id, value);
         }
         if ((metric->flags & CCT_AWAITS_TIME) && !timeless) {
             combine_into(awaiting_time, CCT_SUM, value);

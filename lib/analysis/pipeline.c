@@ -28,8 +28,6 @@ static void finish_in_turn(struct state *state, size_t index, void *item)
         pthread_cond_wait(&state->turn_passed, &state->lock);
     if (!pipeline->finish(pipeline->data, index, item, !state->stopped))
         state->stopped = true;
-    if (pipeline->progress)
-        pipeline->progress(index, pipeline->count);
     state->turn++;
     pthread_cond_broadcast(&state->turn_passed);
     pthread_mutex_unlock(&state->lock);
@@ -64,7 +62,5 @@ bool pipeline_run(const struct pipeline *pipeline)
     work(&state);
     while (started > 0)
         pthread_join(helpers[--started], NULL);
-    if (pipeline->progress)
-        pipeline->progress(pipeline->count, pipeline->count);
     return !state.stopped && state.turn == pipeline->count;
 }

@@ -5,8 +5,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-typedef void progress_function(size_t done, size_t count);
-
 /* Each core has one item at a time, which starts zeroed. */
 struct pipeline {
     size_t count;
@@ -15,8 +13,6 @@ struct pipeline {
     /* False stops the pipeline. Items that were prepared meanwhile still come, but not `wanted`. */
     bool (*finish)(void *data, size_t index, void *item, bool wanted);
     void *data;
-    /* May be NULL. It is told that all are done even after a stop. */
-    progress_function *progress;
 };
 
 /* False if it was stopped, or if memory is short. */

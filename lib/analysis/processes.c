@@ -54,6 +54,9 @@ static bool visit_read(void *data, size_t index, void *item, bool wanted)
                                        pass->data, pass->error);
     merge_end(&merge);
     cct_profile_free(&file->profile);
+    if (pass->run->options.progress)
+        pass->run->options.progress(visited ? index + 1 : pass->run->processes,
+                                    pass->run->processes);
     return visited;
 }
 
@@ -67,9 +70,8 @@ bool processes_visit(struct run *run, process_visitor *visit, void *data, struct
         order[i] = i + 1;
     qsort_r(order, run->processes, sizeof *order, compare_ranks, run->process_list.at);
     struct pass pass = {run, order, visit, data, error};
-    bool visited =
-        pipeline_run(&(struct pipeline){run->processes, sizeof(struct reread), read_again,
-                                        visit_read, &pass, run->options.progress});
+    bool visited = pipeline_run(
+        &(struct pipeline){run->processes, sizeof(struct reread), read_again, visit_read, &pass});
     free(order);
     return visited;
 }

@@ -58,6 +58,26 @@ void run_free(struct run *run)
     names_free(&run->names);
 }
 
+void run_add_sample(struct run *run, struct sample_cursor *cursor, uint32_t metric, int64_t value)
+{
+    uint32_t *first = &run->leaves.at[cursor->leaf].first_sample;
+    uint32_t index = run->samples.at[cursor->last].next;
+    uint32_t before = 0;
+    if (!index || run->samples.at[index].metric != metric) {
+        for (index = *first; index && run->samples.at[index].metric != metric;
+             index = run->samples.at[index].next)
+            before = index;
+    }
+    if (index) {
+        combine_into(&run->samples.at[index].value, run->metrics.at[metric].combine, value);
+    } else {
+        index =
+            table_add(&run->samples.table, &(struct run_sample){cursor->leaf, metric, value, 0});
+        *(before ? &run->samples.at[before].next : first) = index;
+    }
+    cursor->last = index;
+}
+
 uint32_t run_metric(const struct run *run, const char *name)
 {
     return table_find(&run->metrics.table,

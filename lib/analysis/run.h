@@ -6,7 +6,6 @@
 #include "cct/reader.h"
 #include "lib/analysis/known_names.h"
 #include "lib/analysis/names.h"
-#include "lib/analysis/pipeline.h"
 #include "lib/analysis/table.h"
 
 /* The built-in metrics come first, at their own ids. */
@@ -56,7 +55,7 @@ struct run_leaf {
     uint32_t device;
     /* The value of a CCT_MEMORY, or 0. */
     uint32_t memory;
-    uint32_t newest_sample;
+    uint32_t first_sample;
 };
 
 struct run_device {
@@ -94,7 +93,7 @@ struct run_sample {
     uint32_t metric;
     int64_t value;
     /* The same leaf's sample of another metric, or 0. */
-    uint32_t older;
+    uint32_t next;
 };
 
 struct run_text {
@@ -112,11 +111,13 @@ struct run_options {
     /* As in selection.h. */
     const char *ranks;
     const char *threads;
-    progress_function *progress;
+    /* Unless NULL, is told how many profiles have been read. */
+    void (*progress)(size_t done, size_t count);
     /* It is being read by the profiled process itself, which must not wait for a network. */
     bool is_own;
 };
 
+/* What loading adds to here, absorb.c must carry over too. */
 struct run {
     struct run_options options;
     struct names names;
@@ -174,6 +175,15 @@ static inline bool run_is_complete(const struct run *run)
 {
     return run->unfinished == 0 && run->skipped.count == 1;
 }
+
+/* Start with a leaf and 0. Adding is quickest in the order in which the leaf first got its metrics.
+ */
+struct sample_cursor {
+    uint32_t leaf;
+    uint32_t last;
+};
+
+void run_add_sample(struct run *run, struct sample_cursor *cursor, uint32_t metric, int64_t value);
 
 /* The id of the metric with this name, or 0. */
 uint32_t run_metric(const struct run *run, const char *name);

@@ -16,12 +16,13 @@ void show_progress(size_t done, size_t count)
     static uint64_t last_ns;
     static int drawn;
     uint64_t now = cct_now_ns();
-    if (done == count && drawn) {
-        fprintf(stderr, "\r%*s\r", drawn, "");
+    last_ns = last_ns ? last_ns : now;
+    if (done == count) {
+        if (drawn)
+            fprintf(stderr, "\r%*s\r", drawn, "");
         drawn = 0;
-    } else if (done == 0) {
-        last_ns = now;
-    } else if (done < count && now - last_ns >= PERIOD_NS && isatty(STDERR_FILENO)) {
+        last_ns = 0;
+    } else if (now - last_ns >= PERIOD_NS && isatty(STDERR_FILENO)) {
         int width = (int)sizeof bar - 1;
         drawn = fprintf(stderr, "\r[%-*.*s] %zu of %zu profiles", width,
                         (int)(done * (size_t)width / count), bar, done, count);

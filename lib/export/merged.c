@@ -1,4 +1,4 @@
-/* Every core copies members into the file, while their call paths are merged in order and named. */
+/* Every core merges call paths and copies members into the file. Their names come last. */
 #include "lib/export/merged.h"
 
 #include "cct/image.h"
@@ -18,21 +18,19 @@ struct merging {
     struct carrier carrier;
 };
 
-static void write_member(void *data, size_t index, const struct cct_profile *profile)
+static void write_member(struct merging *merging, const struct listed_profile *listed)
 {
-    struct merging *merging = data;
-    uint64_t offset = atomic_fetch_add(&merging->end, cct_image_size(profile));
-    int error = merging->error ? 0 : cct_image_write(profile, merging->fd, offset, 0);
+    uint64_t offset = atomic_fetch_add(&merging->end, cct_image_size(listed->profile));
+    int error = merging->error ? 0 : cct_image_write(listed->profile, merging->fd, offset, 0);
     if (error)
         merging->error = error;
-    merging->written[index].offset = offset;
+    merging->written[listed->index].offset = offset;
 }
 
-static bool take_member(void *data, const struct listed_profile *listed, struct cct_error *error)
+static bool take_member(void *merging, const struct listed_profile *listed, struct cct_error *error)
 {
-    struct merging *merging = data;
     struct merge merge;
-    merge_begin(&merge, merging->run, listed->profile);
+    merge_begin(&merge, listed->run, listed->profile);
     bool merged = merge_catch_up(&merge, error);
     /* Also those without operations, which the client API can ask about. */
     for (cct_handle i = 1; merged && i < listed->profile->counts[CCT_FRAMES]; i++)
@@ -40,15 +38,19 @@ static bool take_member(void *data, const struct listed_profile *listed, struct 
     for (uint32_t i = 1; merged && i < listed->profile->counts[CCT_ROWS]; i++)
         merge_leaf(&merge, &listed->profile->rows[i]);
     if (merged) {
-        merge_process(merging->run, listed->place, listed->profile);
-        table_add(&merging->carrier.members.table, &merging->written[listed->index]);
+        merge_process(listed->run, listed->place, listed->profile);
+        write_member(merging, listed);
     }
     merge_end(&merge);
     return merged;
 }
 
-static bool write_carrier(struct merging *merging, struct cct_error *error)
+static bool write_carrier(struct merging *merging, size_t listed, struct cct_error *error)
 {
+    for (size_t i = 0; i < listed; i++) {
+        if (merging->written[i].offset)
+            table_add(&merging->carrier.members.table, &merging->written[i]);
+    }
     struct call_paths paths = {0};
     struct cct_profile profile;
     bool named = call_paths_build(&paths, merging->run) &&
@@ -67,10 +69,11 @@ bool merged_write(int fd, struct run *run, const struct cct_listing *listing,
 {
     struct merging merging = {run, fd, CCT_FIRST_MEMBER,
                               .written = calloc(listing->count, sizeof *merging.written)};
-    struct loader loader = {take_member, &merging, true, write_member};
+    struct loader loader = {take_member, &merging, false};
     cct_fail(error, "out of memory");
     bool written = carrier_init(&merging.carrier) && merging.written &&
-                   run_load_listed(run, listing, &loader, error) && write_carrier(&merging, error);
+                   run_load_listed(run, listing, &loader, error) &&
+                   write_carrier(&merging, listing->count, error);
     carrier_free(&merging.carrier);
     free(merging.written);
     return written;

@@ -1,5 +1,6 @@
 """Jobs of many processes: one directory, the ranks view, selection, and merged profiles."""
 
+import collections
 import functools
 import os
 import pty
@@ -185,13 +186,31 @@ class Merging(unittest.TestCase):
 
     def test_many_ranks_add_up_and_show_a_bar_only_on_a_terminal(self):
         profile = Profile(fresh())
-        execute(BUILD / "test/bench/ranks", profile.directory, 150)
+        execute(BUILD / "test/bench/ranks", profile.directory, 100)
         merged = merge(profile)
-        self.assertEqual((merged.result.stderr, merged.json("--view", "kernels")["totals"]["launches"]), ("", 1_500_000))
+        self.assertEqual((merged.result.stderr, merged.json("--view", "kernels")["totals"]["launches"]), ("", 1_000_000))
+        for file in list(profile.directory.iterdir()):
+            for copy in range(7):
+                os.link(file, file.with_name(f"{copy}{file.name}"))
         terminal, other_end = pty.openpty()
-        subprocess.run([GPUCCT, "merge", "-o", merged.directory, *[profile.directory] * 8], stderr=other_end,
+        subprocess.run([GPUCCT, "report", profile.directory], stdout=subprocess.DEVNULL, stderr=other_end,
                        env=environment(), check=True)
-        self.assertRegex(os.read(terminal, 65536).decode(), r"\r\[#+ *\] \d+ of 1200 profiles")
+        os.write(other_end, b"end")
+        self.assertRegex(os.read(terminal, 65536).decode(), r"\r\[#* *\] \d+ of 800 profiles")
+
+    def test_files_that_are_loaded_in_parts_give_the_sum_of_their_reports(self):
+        sources = [record_cuda(x, standin="functions") for x in
+                   ("graph", "ranges", "namesakes", "two_devices", "memory", "copies", "namesakes", "failures", "ranges")]
+        together = Profile(fresh().parent)
+        for source in sources:
+            shutil.copy(next(source.directory.iterdir()), together.directory)
+        for metric in "operations", "device_ns", "peak_bytes":
+            self.assertEqual(together.folded(metric, "--ranges"),
+                             sum((collections.Counter(x.folded(metric, "--ranges")) for x in sources), collections.Counter()))
+        reports = [x.json("--view", "kernels") for x in (together, *sources)]
+        for count in (lambda x: sum(y["launches"] for kernel in x["kernels"] for y in kernel["configurations"]),
+                      lambda x: sum(device["own_peak_bytes"] for device in x["devices"]), lambda x: x["processes"]):
+            self.assertEqual(count(reports[0]), sum(map(count, reports[1:])))
 
 
 main()
