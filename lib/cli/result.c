@@ -1,52 +1,28 @@
-/* Writes to a draft beside the target, and renames it. An interruption removes a draft file. */
+/* Writes to a draft beside the target, and renames it. An interruption removes the draft. */
 #include "lib/cli/result.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 #include <zlib.h>
 
 enum {
     SIGNED_BYTES = 4096,
-    OPEN_DIRECTORIES = 16,
+    MAX_LINKS = 40,
+    /* Other threads may be adding to a draft while it is removed. */
+    REMOVAL_PASSES = 8,
 };
 
-static const char *volatile draft_file;
-
-static void on_interruption(int number)
-{
-    if (draft_file)
-        unlink(draft_file);
-    signal(number, SIG_DFL);
-    raise(number);
-}
-
-static void watch_interruptions(const char *draft)
-{
-    static const int numbers[] = {SIGHUP, SIGINT, SIGTERM};
-    draft_file = draft;
-    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
-        if (signal(numbers[i], on_interruption) == SIG_IGN)
-            signal(numbers[i], SIG_IGN);
-    }
-    /* Past a limit on file sizes, writing must fail and not kill us. */
-    signal(SIGXFSZ, SIG_IGN);
-}
-
-static bool has_signature(const char *path, const char *signature)
-{
-    char start[SIGNED_BYTES];
-    gzFile file = gzopen(path, "rbe");
-    int size = file ? gzread(file, start, sizeof start) : -1;
-    gzclose(file);
-    return size == 0 || (size > 0 && memmem(start, (size_t)size, signature, strlen(signature)));
-}
+static const char *const dots[] = {".", "..", NULL};
+static const int interruptions[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU, 0};
+static const char *volatile open_draft;
 
 static bool is_among(const char *name, const char *const *names)
 {
@@ -55,16 +31,83 @@ static bool is_among(const char *name, const char *const *names)
     return *names != NULL;
 }
 
+static void remove_tree(int parent, const char *name);
+
+static void remove_entries(int directory)
+{
+    _Alignas(struct dirent64) char buffer[1024];
+    for (long size; (size = syscall(SYS_getdents64, directory, buffer, sizeof buffer)) > 0;) {
+        for (long at = 0; at < size;) {
+            const struct dirent64 *entry = (const void *)(buffer + at);
+            if (!is_among(entry->d_name, dots))
+                remove_tree(directory, entry->d_name);
+            at += entry->d_reclen;
+        }
+    }
+}
+
+/* Only system calls, since a signal handler runs it and nftw allocates. */
+static void remove_tree(int parent, const char *name)
+{
+    for (int pass = 0; pass < REMOVAL_PASSES; pass++) {
+        int directory = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+        if (directory >= 0) {
+            remove_entries(directory);
+            close(directory);
+        }
+        if (unlinkat(parent, name, directory >= 0 ? AT_REMOVEDIR : 0) == 0 || errno != ENOTEMPTY)
+            return;
+    }
+}
+
+static void on_interruption(int number)
+{
+    if (open_draft)
+        remove_tree(AT_FDCWD, open_draft);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static sigset_t interruption_set(void)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    for (const int *number = interruptions; *number; number++)
+        sigaddset(&set, *number);
+    return set;
+}
+
+static void watch_interruptions(const char *draft)
+{
+    struct sigaction action = {.sa_handler = on_interruption, .sa_mask = interruption_set()};
+    struct sigaction old;
+    open_draft = draft;
+    for (const int *number = interruptions; *number; number++) {
+        if (sigaction(*number, NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+            sigaction(*number, &action, NULL);
+    }
+    /* Past a limit on file sizes, writing must fail and not kill us. */
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+static bool has_signature(const char *path, const char *signature)
+{
+    char start[SIGNED_BYTES];
+    gzFile file = signature ? gzopen(path, "rbe") : NULL;
+    int size = file ? gzread(file, start, sizeof start) : -1;
+    gzclose(file);
+    return size > 0 && memmem(start, (size_t)size, signature, strlen(signature));
+}
+
 /* An empty directory is nobody's. */
 static bool is_own_directory(const struct result *result)
 {
-    static const char *const links[] = {".", "..", NULL};
     DIR *directory = opendir(result->target);
     bool own = directory != NULL;
     bool empty = true;
     for (const struct dirent *entry; own && (entry = readdir(directory));) {
-        empty &= is_among(entry->d_name, links);
-        own = is_among(entry->d_name, links) || is_among(entry->d_name, result->entries);
+        empty &= is_among(entry->d_name, dots);
+        own = is_among(entry->d_name, dots) || is_among(entry->d_name, result->entries);
     }
     if (directory)
         closedir(directory);
@@ -79,71 +122,116 @@ static bool cannot_write(const struct result *result, struct cct_error *error)
                     strerror(errno));
 }
 
-static bool may_replace(const struct result *result, const struct stat *status,
-                        struct cct_error *error)
+static bool is_same_file(int fd, const char *path, const struct stat *status)
 {
+    struct stat other;
+    return fstatat(fd, path, &other, AT_EMPTY_PATH) == 0 && other.st_dev == status->st_dev &&
+           other.st_ino == status->st_ino;
+}
+
+static bool may_replace(const struct result *result, struct cct_error *error)
+{
+    struct stat status;
+    if (stat(result->target, &status) != 0)
+        return errno == ENOENT || cannot_write(result, error);
+    /* The user's shell would be left in a directory that is gone. */
+    if (result->entries && is_same_file(AT_FDCWD, ".", &status))
+        return cct_fail(error, "%s is the current directory; name a new one with -o", result->path);
     if (result->entries)
         return is_own_directory(result) ||
                cct_fail(error,
                         "%s exists, and holds more than an earlier result; choose another "
                         "place with -o",
                         result->path);
-    if (S_ISDIR(status->st_mode))
+    if (S_ISDIR(status.st_mode))
         return (errno = EISDIR, cannot_write(result, error));
-    return result->force || has_signature(result->target, result->signature) ||
+    return result->force || status.st_size == 0 ||
+           has_signature(result->target, result->signature) ||
            cct_fail(error,
                     "%s exists, and is not an earlier result of this kind; choose another "
                     "file with -o, or replace it with --force",
                     result->path);
 }
 
-/* A link stays, and what it points to is replaced. */
+/* Puts `name` for the last part of `path`, or for all of it if `name` is absolute. */
+static bool rename_last_part(char path[PATH_MAX], const char *name)
+{
+    char *slash = strrchr(path, '/');
+    char *part = slash && name[0] != '/' ? slash + 1 : path;
+    int room = (int)(path + PATH_MAX - part);
+    errno = ENAMETOOLONG;
+    return snprintf(part, (size_t)room, "%s", name) < room;
+}
+
+/* A link stays, and what it points to is replaced or made. */
 static bool find_target(struct result *result)
 {
-    size_t length = strlen(result->path);
-    while (result->entries && length > 1 && result->path[length - 1] == '/')
-        length--;
-    if (!realpath(result->path, result->target))
-        snprintf(result->target, sizeof result->target, "%.*s", (int)length, result->path);
-    errno = length ? ENAMETOOLONG : ENOENT;
-    return length > 0 && snprintf(result->draft, sizeof result->draft, "%s.%ld.new", result->target,
-                                  (long)getpid()) < (int)sizeof result->draft;
+    char *target = result->target;
+    char link[PATH_MAX];
+    target[0] = '\0';
+    const char *next = realpath(result->path, link) ? link : result->path;
+    for (int links = 0; links < MAX_LINKS; links++) {
+        if (!rename_last_part(target, next))
+            return false;
+        for (size_t end = strlen(target); result->entries && end > 1 && target[end - 1] == '/';)
+            target[--end] = '\0';
+        ssize_t size = readlink(target, link, sizeof link - 1);
+        if (size < 0)
+            return target[0] != '\0';
+        link[size] = '\0';
+        next = link;
+    }
+    errno = ELOOP;
+    return false;
+}
+
+/* The time is in its name because hosts and containers that share a directory repeat their pids. */
+static bool make_draft(struct result *result)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    char name[NAME_MAX];
+    snprintf(name, sizeof name, "gpucct-%ld-%ld.draft", (long)getpid(), now.tv_nsec);
+    memcpy(result->draft, result->target, sizeof result->draft);
+    if (!rename_last_part(result->draft, name))
+        return false;
+    watch_interruptions(result->draft);
+    if (result->entries ? mkdir(result->draft, 0777) != 0
+                        : !(result->out = fopen(result->draft, "wxe"))) {
+        open_draft = NULL;
+        return false;
+    }
+    /* What was private stays so. */
+    struct stat earlier;
+    if (stat(result->target, &earlier) == 0)
+        chmod(result->draft, earlier.st_mode | (result->entries ? S_IRWXU : 0));
+    return true;
+}
+
+/* Devices, pipes and our own streams are written through. False for anything else. */
+static bool open_stream(struct result *result)
+{
+    struct stat status;
+    if (result->entries || stat(result->path, &status) != 0 || S_ISDIR(status.st_mode))
+        return false;
+    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (is_same_file(fd, "", &status)) {
+            result->out = fdopen(fcntl(fd, F_DUPFD_CLOEXEC, 0), "w");
+            return true;
+        }
+    }
+    if (!S_ISREG(status.st_mode))
+        result->out = fopen(result->path, "ae");
+    return !S_ISREG(status.st_mode);
 }
 
 bool result_begin(struct result *result, struct cct_error *error)
 {
-    struct stat status;
-    struct stat output;
-    bool exists = stat(result->path, &status) == 0;
-    /* Devices, pipes and /dev/stdout are written through. */
-    if (exists && !result->entries && !S_ISDIR(status.st_mode) &&
-        (!S_ISREG(status.st_mode) ||
-         (fstat(STDOUT_FILENO, &output) == 0 && output.st_dev == status.st_dev &&
-          output.st_ino == status.st_ino))) {
-        result->out = fopen(result->path, "ae");
+    if (open_stream(result))
         return result->out || cannot_write(result, error);
-    }
     if (!find_target(result))
         return cannot_write(result, error);
-    if (exists && !may_replace(result, &status, error))
-        return false;
-    bool made = result->entries ? mkdir(result->draft, 0777) == 0
-                                : (result->out = fopen(result->draft, "wxe")) != NULL;
-    if (!made)
-        return cannot_write(result, error);
-    watch_interruptions(result->draft);
-    return true;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-    (void)status, (void)type, (void)walk;
-    return remove(path);
-}
-
-static void remove_tree(const char *path)
-{
-    nftw(path, remove_entry, OPEN_DIRECTORIES, FTW_DEPTH | FTW_PHYS);
+    return may_replace(result, error) && (make_draft(result) || cannot_write(result, error));
 }
 
 /* A directory cannot replace a full one, so that steps aside first. */
@@ -159,11 +247,26 @@ static bool give_name(const struct result *result)
     bool named = rename(result->draft, result->target) == 0;
     int cause = errno;
     if (named)
-        remove_tree(old);
+        remove_tree(AT_FDCWD, old);
     else
         rename(old, result->target);
     errno = cause;
     return named;
+}
+
+/* Somebody may have taken the name meanwhile. No interruption falls between two renames. */
+static bool settle_draft(const struct result *result, bool whole, struct cct_error *error)
+{
+    sigset_t blocked = interruption_set();
+    sigset_t old;
+    sigprocmask(SIG_BLOCK, &blocked, &old);
+    whole =
+        whole && may_replace(result, error) && (give_name(result) || cannot_write(result, error));
+    if (!whole)
+        remove_tree(AT_FDCWD, result->draft);
+    open_draft = NULL;
+    sigprocmask(SIG_SETMASK, &old, NULL);
+    return whole;
 }
 
 bool result_end(struct result *result, bool whole, struct cct_error *error)
@@ -173,10 +276,5 @@ bool result_end(struct result *result, bool whole, struct cct_error *error)
         whole = cannot_write(result, error);
     if (result->out && fclose(result->out) != 0 && whole)
         whole = cannot_write(result, error);
-    if (whole && result->draft[0] && !give_name(result))
-        whole = cannot_write(result, error);
-    if (!whole && result->draft[0])
-        remove_tree(result->draft);
-    draft_file = NULL;
-    return whole;
+    return result->draft[0] ? settle_draft(result, whole, error) : whole;
 }
