@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 static const char help[] =
     "usage: gpucct export DIR --format FORMAT [OPTION...]\n"
@@ -21,7 +22,7 @@ static const char help[] =
     "                       [domain:name]\n" SELECTION_HELP
     "  -o, --output OUT     where to write; by default text goes to standard output.\n"
     "                       Only a whole result replaces OUT, and only an earlier one\n"
-    "      --force          replace the file OUT whatever it holds\n"
+    "      --force          replace the file OUT, unless it is a profile\n"
     "\n"
     "example: gpucct export prof --format folded --metric kernel_ns | flamegraph.pl\n"
     "\n"
@@ -57,15 +58,47 @@ static const struct exporter *find_exporter(const char *format)
     return NULL;
 }
 
+/* Opening a pipe would wait for a writer. */
+static FILE *open_if_regular(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+}
+
+/* By its contents too, since it may be reached through a link or have been renamed. */
+static bool is_profile(const char *path)
+{
+    char start[CCT_MAGIC_SIZE];
+    FILE *file = open_if_regular(path);
+    bool found = file && fread(start, sizeof start, 1, file) == 1 &&
+                 memcmp(start, CCT_MAGIC, sizeof start) == 0;
+    if (file)
+        fclose(file);
+    return found || cct_is_profile_name(basename(path));
+}
+
+static bool is_recognised(const struct exporter *exporter, const struct export_request *request,
+                          const char *path)
+{
+    FILE *file = exporter->recognise ? open_if_regular(path) : NULL;
+    bool recognised = file && exporter->recognise(file, request);
+    if (file)
+        fclose(file);
+    return recognised;
+}
+
 static bool write_result(const struct exporter *exporter, const struct export_request *request,
                          const struct options *options, struct cct_error *error)
 {
-    if (!options->output || (strcmp(options->output, "-") == 0 && exporter->write))
-        return exporter->write(stdout, request, error);
+    if (!options->output || strcmp(options->output, "-") == 0)
+        return exporter->write
+                   ? exporter->write(stdout, request, error)
+                   : cct_fail(error, "%s writes a directory; name one with -o", exporter->name);
+    bool force = options->force || is_recognised(exporter, request, options->output);
     struct result result = {.path = options->output,
                             .signature = exporter->signature,
                             .entries = exporter->entries,
-                            .force = options->force};
+                            .force = force};
     if (!result_begin(&result, error))
         return false;
     bool whole = exporter->write ? exporter->write(result.out, request, error)
@@ -127,8 +160,9 @@ static int export_run(struct arguments *arguments)
     struct options options = {0};
     if (!parse(arguments, &options))
         return arguments->status;
-    if (options.output && cct_is_profile_name(basename(options.output)))
-        return complain("%s is a profile's name; choose another file with -o", options.output);
+    if (options.output && is_profile(options.output))
+        return complain("%s is a profile, or is named like one; choose another file with -o",
+                        options.output);
     const struct exporter *exporter = find_exporter(options.format);
     if (!exporter)
         return EXIT_BAD_USAGE;

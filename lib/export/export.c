@@ -2,6 +2,4 @@
 #include "lib/export/export.h"
 
 const struct exporter *const exporters[] = {
-    &folded_exporter,
-    NULL,
 };

@@ -20,6 +20,8 @@ struct exporter {
     const char *summary;
     /* Text in the first 4 KB of every result, unzipped, by which an earlier one is known. */
     const char *signature;
+    /* In its place, for a file that has no room for one. */
+    bool (*recognise)(FILE *earlier, const struct export_request *request);
     /* Makes the name of a result that cannot go to standard output; otherwise NULL. */
     const char *suffix;
     /* The caller checks the stream. */
