@@ -37,5 +37,6 @@ struct exporter {
 extern const struct exporter *const exporters[];
 
 extern const struct exporter folded_exporter;
+extern const struct exporter pprof_exporter;
 
 #endif
