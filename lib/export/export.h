@@ -36,6 +36,7 @@ struct exporter {
 /* Ends with NULL. */
 extern const struct exporter *const exporters[];
 
+extern const struct exporter csv_exporter;
 extern const struct exporter dot_exporter;
 extern const struct exporter folded_exporter;
 extern const struct exporter pprof_exporter;

@@ -1,0 +1,163 @@
+/* RFC 4180: a row for each node, with its inclusive and its own value of every metric. */
+#include "lib/export/clip.h"
+#include "lib/export/columns.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define HEADER "id,parent,kind,name,file,line,path,"
+
+/* In bytes. A spreadsheet's cell takes 32,767, and a name recurs in every path below it. */
+enum {
+    MAX_CELL = 8000,
+    MAX_NAME_IN_PATH = 256,
+};
+
+struct short_name {
+    const char *whole;
+    const char *in_cell;
+    const char *in_path;
+};
+
+struct sheet {
+    FILE *out;
+    const struct tree *tree;
+    struct columns inclusive;
+    struct columns own;
+    TABLE_OF(struct short_name) short_names;
+    /* Only its nodes are its own: the tree's, with their names as paths have them. */
+    struct tree paths;
+};
+
+static struct short_name shorten(struct sheet *sheet, struct names *names, const char *whole)
+{
+    struct short_name name = {.whole = whole};
+    uint32_t known = table_find(&sheet->short_names.table, &name);
+    if (known)
+        return sheet->short_names.at[known];
+    name.in_cell = clip_name(names, whole, MAX_CELL);
+    name.in_path = clip_name(names, whole, MAX_NAME_IN_PATH);
+    table_add(&sheet->short_names.table, &name);
+    return name;
+}
+
+static bool shorten_paths(struct sheet *sheet, struct names *names)
+{
+    if (!TABLE_INIT(sheet->short_names, whole) || !LIST_INIT(sheet->paths.nodes))
+        return false;
+    for (uint32_t i = 1; i < sheet->tree->nodes.count; i++) {
+        struct node node = sheet->tree->nodes.at[i];
+        node.name = shorten(sheet, names, node.name).in_path;
+        table_add(&sheet->paths.nodes.table, &node);
+    }
+    return !sheet->paths.nodes.table.failed && !names->failed;
+}
+
+/* An apostrophe keeps a formula from running. One that is there already gets another. */
+static void write_text(FILE *out, const char *text)
+{
+    char first = text[strspn(text, " ")];
+    fputs(first && strchr("=+-@'", first) ? ",\"'" : ",\"", out);
+    for (const char *quote; (quote = strchr(text, '"')); text = quote + 1)
+        fprintf(out, "%.*s\"\"", (int)(quote - text), text);
+    fprintf(out, "%s\"", text);
+}
+
+static bool write_path(const struct sheet *sheet, uint32_t node)
+{
+    char *text = NULL;
+    size_t size;
+    FILE *path = open_memstream(&text, &size);
+    if (!path)
+        return false;
+    tree_write_path(path, &sheet->paths, node, false);
+    bool made = fclose(path) == 0 && text;
+    if (made) {
+        clip_in_place(text, MAX_CELL);
+        write_text(sheet->out, node ? text : ROOT_NAME);
+    }
+    free(text);
+    return made;
+}
+
+/* A minimum of nothing stays empty, or a column's least value would be 0. */
+static void write_value(FILE *out, const struct column *column, uint32_t node)
+{
+    int64_t value = column_value(column, node);
+    if (value == 0)
+        fputs(",0", out);
+    else if (metric_adds_up(column->metric) || value != cct_empty_value(column->metric->combine))
+        fprintf(out, ",%" PRId64, value);
+    else
+        fputc(',', out);
+}
+
+static bool write_row(struct sheet *sheet, struct names *names, uint32_t id)
+{
+    static const char *const kinds[] = {
+        [NODE_ROOT] = "root",         [NODE_MARKER] = "marker",         [NODE_RANGE] = "range",
+        [NODE_FUNCTION] = "function", [NODE_ADDRESS] = "address",       [NODE_STUB] = "function",
+        [NODE_API] = "api",           [NODE_PLACEHOLDER] = "operation", [NODE_KERNEL] = "kernel"};
+    const struct node *node = &sheet->tree->nodes.at[id];
+    FILE *out = sheet->out;
+    fprintf(out, "%u,%" PRId64 ",%s", id, id ? (int64_t)node->parent : -1, kinds[node->kind]);
+    write_text(out, id ? shorten(sheet, names, node->name).in_cell : ROOT_NAME);
+    write_text(out, node->file ? shorten(sheet, names, node->file).in_cell : "");
+    fprintf(out, ",%u", node->file ? node->line : 0);
+    bool written = write_path(sheet, id);
+    for (uint32_t i = 0; i < sheet->own.count; i++) {
+        write_value(out, &sheet->inclusive.at[i], id);
+        write_value(out, &sheet->own.at[i], id);
+    }
+    fputs("\r\n", out);
+    return written && !names->failed;
+}
+
+/* No metric's name has a dot, so a program's own `line` or `x_own` repeats no column's name. */
+static void write_header(const struct sheet *sheet)
+{
+    fputs(HEADER, sheet->out);
+    for (uint32_t i = 0; i < sheet->own.count; i++) {
+        const char *name = sheet->own.at[i].metric->name;
+        fprintf(sheet->out, "%s%s.inclusive,%s.own", i ? "," : "", name, name);
+    }
+    fputs("\r\n", sheet->out);
+}
+
+static bool write_rows(struct sheet *sheet, const struct export_request *request)
+{
+    int64_t *order = tree_inclusive(sheet->tree, leading_metric(request));
+    struct tree_links *links = order ? tree_order(sheet->tree, order, NULL) : NULL;
+    bool written = links != NULL;
+    write_header(sheet);
+    for (uint32_t node = 0; written && !ferror(sheet->out);) {
+        written = write_row(sheet, &request->run->names, node);
+        node = tree_next(sheet->tree, links, node);
+        if (!node)
+            break;
+    }
+    free(links);
+    free(order);
+    return written;
+}
+
+static bool write_csv(FILE *out, const struct export_request *request, struct cct_error *error)
+{
+    struct sheet sheet = {.out = out, .tree = request->tree};
+    bool written = columns_build(&sheet.inclusive, sheet.tree, tree_inclusive) &&
+                   columns_build(&sheet.own, sheet.tree, tree_exclusive) &&
+                   shorten_paths(&sheet, &request->run->names) && write_rows(&sheet, request);
+    tree_free(&sheet.paths);
+    table_free(&sheet.short_names.table);
+    columns_free(&sheet.own);
+    columns_free(&sheet.inclusive);
+    return written || cct_fail(error, "out of memory");
+}
+
+const struct exporter csv_exporter = {
+    .name = "csv",
+    .summary = "a row for each node with every metric, for spreadsheets and pandas",
+    .signature = HEADER "launches.inclusive,",
+    .write = write_csv,
+};
