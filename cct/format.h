@@ -35,6 +35,8 @@ enum cct_table {
     CCT_ROWS,
     CCT_FUNCTIONS,
     CCT_CONFIGURATIONS,
+    /* The timeline. Readers neither copy nor check it: see lib/analysis/timeline.h. */
+    CCT_INTERVALS,
     CCT_SYMBOLS,
     CCT_CALLS,
     CCT_MEMBERS,
@@ -51,6 +53,7 @@ enum cct_loss {
     CCT_LOSS_SOURCE_FAILURES,
     CCT_LOSS_RANGE_ERRORS,
     CCT_LOSS_UNKNOWN_CALLBACKS,
+    CCT_LOSS_TRACE_DROPPED,
     CCT_LOSS_COUNT,
 };
 
@@ -287,6 +290,20 @@ struct cct_configuration {
     _Atomic int64_t max_ns;
 };
 
+/* A call with its device work, further device work, or a range. cct/interval.h packs its words. */
+struct cct_interval {
+    /* A stamp of the kind and the start. */
+    _Atomic uint64_t head;
+    /* A row, or a range's name. */
+    _Atomic uint32_t subject;
+    /* A call's length, the index of further work's call, or a range's thread slot. */
+    _Atomic uint32_t detail;
+    /* A stamp of the device and its start, or a range's domain. */
+    _Atomic uint64_t place;
+    /* The stream and the device's time, or one more than a closed range's length. */
+    _Atomic uint64_t ending;
+};
+
 /* Only a merged profile has the next three. */
 struct cct_member {
     uint64_t offset;
@@ -335,6 +352,7 @@ static inline uint32_t cct_record_size(enum cct_table table)
         [CCT_ROWS] = sizeof(struct cct_row),
         [CCT_FUNCTIONS] = sizeof(struct cct_function),
         [CCT_CONFIGURATIONS] = sizeof(struct cct_configuration),
+        [CCT_INTERVALS] = sizeof(struct cct_interval),
         [CCT_SYMBOLS] = sizeof(struct cct_symbol),
         [CCT_CALLS] = sizeof(struct cct_call),
         [CCT_MEMBERS] = sizeof(struct cct_member),
@@ -345,5 +363,6 @@ static inline uint32_t cct_record_size(enum cct_table table)
 _Static_assert(sizeof(struct cct_header) == 448, "the header's layout is part of the format");
 _Static_assert(sizeof(struct cct_chunk) == CCT_CHUNK_ALIGNMENT, "records start on a cache line");
 _Static_assert(sizeof(struct cct_row) == CCT_CHUNK_ALIGNMENT, "a row fills one cache line");
+_Static_assert(sizeof(struct cct_interval) == 32, "what a traced operation costs");
 
 #endif

@@ -64,7 +64,7 @@ static void copy_record(unsigned char *to, const void *from, size_t size)
 static bool copy_new_records(struct cct_profile *profile, enum cct_table table,
                              struct cct_error *error)
 {
-    uint64_t count = profile->header.counts[table];
+    uint64_t count = table == CCT_INTERVALS ? 0 : profile->header.counts[table];
     uint32_t known = profile->counts[table];
     if (count >= UINT32_MAX || count > profile->mapping.tables[table].records)
         return cct_fail(error, "damaged: table %d lacks some of its records", table);

@@ -107,19 +107,14 @@ static struct cct_chunk *map_new_chunk(const struct cct_store *store, size_t siz
     return chunk;
 }
 
-static void add_chunk(struct cct_store *store, enum cct_table table)
+int cct_store_grow(struct cct_store *store, enum cct_table table, size_t size)
 {
     struct cct_store_cursor *cursor = &store->cursors[table];
-    size_t size = cursor->chunk_size ? cursor->chunk_size : page_size();
-    if (cursor->count > UINT32_MAX - size) {
-        store->error = EOVERFLOW;
-        return;
-    }
+    if (cursor->count > UINT32_MAX - size)
+        return EOVERFLOW;
     struct cct_chunk *chunk = map_new_chunk(store, size);
-    if (!chunk) {
-        store->error = errno;
-        return;
-    }
+    if (!chunk)
+        return errno;
     *chunk =
         (struct cct_chunk){.table = table, .record_size = cct_record_size(table), .size = size};
     atomic_fetch_add_explicit(&store->header->size, size, memory_order_release);
@@ -130,13 +125,15 @@ static void add_chunk(struct cct_store *store, enum cct_table table)
     /* Record 0 of every table is zero, and stands for "none". */
     if (cursor->count == 0)
         cct_store_publish(store, table, 1);
+    return 0;
 }
 
 struct cct_span cct_store_reserve(struct cct_store *store, enum cct_table table, size_t wanted)
 {
     const struct cct_store_cursor *cursor = &store->cursors[table];
     if (cursor->room == 0 && !store->error)
-        add_chunk(store, table);
+        store->error =
+            cct_store_grow(store, table, cursor->chunk_size ? cursor->chunk_size : page_size());
     if (cursor->room == 0)
         return (struct cct_span){0};
     return (struct cct_span){cursor->next, cursor->count,

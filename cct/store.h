@@ -38,6 +38,12 @@ int cct_store_create(struct cct_store *store, const char *path, int32_t rank);
 /* Between 1 and `wanted` records; none, and a null pointer, when the file cannot grow. */
 struct cct_span cct_store_reserve(struct cct_store *store, enum cct_table table, size_t wanted);
 
+/*
+ * Gives a table that has no room left a chunk of `size` bytes, a multiple of the page's. Returns 0
+ * or an errno. A failure here does not stop the other tables' growth.
+ */
+int cct_store_grow(struct cct_store *store, enum cct_table table, size_t size);
+
 /* Makes the first `count` reserved records visible to readers. */
 void cct_store_publish(struct cct_store *store, enum cct_table table, uint32_t count);
 

@@ -152,6 +152,7 @@ static const struct {
     [CCT_ROWS] = {"row", valid_row},
     [CCT_FUNCTIONS] = {"function", valid_function},
     [CCT_CONFIGURATIONS] = {"configuration", valid_configuration},
+    [CCT_INTERVALS] = {"interval", NULL},
     [CCT_SYMBOLS] = {"symbol", valid_symbol},
     [CCT_CALLS] = {"call", valid_call},
     [CCT_MEMBERS] = {"member", valid_member},

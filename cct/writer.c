@@ -126,8 +126,8 @@ uint32_t cct_writer_metric(struct cct_writer *writer, const struct cct_metric_in
     return record.name ? cct_writer_append(writer, CCT_METRICS, &record).first : 0;
 }
 
-struct cct_row *cct_writer_row(struct cct_writer *writer, enum cct_kind kind, cct_handle context,
-                               uint32_t operation, uint32_t attributes)
+struct cct_span cct_writer_add_row(struct cct_writer *writer, enum cct_kind kind,
+                                   cct_handle context, uint32_t operation, uint32_t attributes)
 {
     const struct cct_layout *layout = &cct_kinds[kind].layout;
     struct cct_row row = {.context = context,
@@ -136,7 +136,7 @@ struct cct_row *cct_writer_row(struct cct_writer *writer, enum cct_kind kind, cc
                           .layout = cct_writer_intern(writer, CCT_LAYOUTS, layout)};
     for (int slot = 0; slot < CCT_ROW_SLOTS; slot++)
         row.slots[slot] = cct_empty_value(cct_builtin_metrics[layout->metrics[slot]].combine);
-    return row.layout ? cct_writer_append(writer, CCT_ROWS, &row).records : NULL;
+    return row.layout ? cct_writer_append(writer, CCT_ROWS, &row) : (struct cct_span){0};
 }
 
 /* These come first, so that their indexes in the file are those of their enumerations. */

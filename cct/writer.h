@@ -59,8 +59,16 @@ struct cct_span cct_writer_append(struct cct_writer *writer, enum cct_table tabl
                                   const void *record);
 
 /* A new row of a built-in kind, with no values yet. */
-struct cct_row *cct_writer_row(struct cct_writer *writer, enum cct_kind kind, cct_handle context,
-                               uint32_t operation, uint32_t attributes);
+struct cct_span cct_writer_add_row(struct cct_writer *writer, enum cct_kind kind,
+                                   cct_handle context, uint32_t operation, uint32_t attributes);
+
+/* The same for a caller that does not need its index. */
+static inline struct cct_row *cct_writer_row(struct cct_writer *writer, enum cct_kind kind,
+                                             cct_handle context, uint32_t operation,
+                                             uint32_t attributes)
+{
+    return cct_writer_add_row(writer, kind, context, operation, attributes).records;
+}
 
 static inline void cct_writer_lose(struct cct_writer *writer, enum cct_loss loss, uint64_t count)
 {

@@ -128,6 +128,8 @@ void list_losses(const struct run *run, struct loss losses[LOSS_KINDS])
         [CCT_LOSS_RANGE_ERRORS] = {"range_errors", "NVTX ranges unmatched, or past a limit", 0},
         [CCT_LOSS_UNKNOWN_CALLBACKS] = {"unknown_callbacks",
                                         "callbacks unknown: the Sanitizer API is newer", 0},
+        [CCT_LOSS_TRACE_DROPPED] = {"trace_dropped",
+                                    "records dropped from the trace; the totals have them", 0},
         [CCT_LOSS_COUNT] = {"untimed", "operations untimed: no device time has arrived", 0},
     };
     for (int i = 0; i < LOSS_KINDS; i++) {

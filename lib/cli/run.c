@@ -3,6 +3,7 @@
 #include "lib/cli/cli.h"
 #include "lib/cli/launch.h"
 #include "lib/runtime/environment.h"
+#include "lib/runtime/trace_limit.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -21,6 +22,10 @@ static const char help[] =
     "      --force        first remove another run's profiles from DIR\n"
     "      --cuda SOURCE  cupti (default); sanitizer, which sees more of the driver's\n"
     "                     events but has no device times; or off\n"
+    "      --trace        also record a timeline, for `export --format perfetto`\n"
+    "      --trace-limit SIZE\n"
+    "                     the same, with at most SIZE for each process, at 32 bytes\n"
+    "                     an operation (default: " TRACE_LIMIT_DEFAULT ")\n"
     "      --unified-memory\n"
     "                     also record page migrations and faults (cupti only)\n"
     "      --unwinder U   fast (default) or libunwind\n"
@@ -28,9 +33,9 @@ static const char help[] =
     "                     PAPI, on, or off; or with the extras of a list such as\n"
     "                     counters,durations,allocations\n"
     "\n"
-    "A linked program takes these from " ENV_OUTPUT ", " ENV_FORCE ", " ENV_CUDA
-    ",\n" ENV_UNIFIED_MEMORY ", " ENV_UNWINDER " and " ENV_PAPI ", and so does this command\n"
-    "where no option is given.\n"
+    "A linked program takes these from " ENV_OUTPUT ", " ENV_FORCE ", " ENV_CUDA ",\n" ENV_TRACE
+    ", " ENV_TRACE_LIMIT ", " ENV_UNIFIED_MEMORY ", " ENV_UNWINDER " and\n" ENV_PAPI
+    ", and so does this command where no option is given.\n"
     "\n"
     "example: gpucct run -o prof -- ./solver --steps 100\n";
 
@@ -39,6 +44,8 @@ struct options {
     const char *cuda;
     const char *unwinder;
     const char *papi;
+    const char *trace_limit;
+    bool trace;
     bool force;
     bool unified_memory;
     enum cuda_source source;
@@ -52,6 +59,8 @@ static bool parse(struct arguments *arguments, struct options *options)
                                           {"unwinder", required_argument, NULL, 'u'},
                                           {"unified-memory", no_argument, NULL, 'm'},
                                           {"papi", required_argument, NULL, 'p'},
+                                          {"trace", no_argument, NULL, 't'},
+                                          {"trace-limit", required_argument, NULL, 'l'},
                                           HELP_OPTION,
                                           {0}};
     for (int option; (option = next_option(arguments, "+:ho:", known)) != OPTIONS_END;) {
@@ -61,6 +70,8 @@ static bool parse(struct arguments *arguments, struct options *options)
         options->cuda = option == 'c' ? optarg : options->cuda;
         options->unwinder = option == 'u' ? optarg : options->unwinder;
         options->papi = option == 'p' ? optarg : options->papi;
+        options->trace_limit = option == 'l' ? optarg : options->trace_limit;
+        options->trace |= option == 't' || option == 'l';
         options->force |= option == 'f';
         options->unified_memory |= option == 'm';
     }
@@ -83,6 +94,8 @@ static bool check_options(struct options *options)
         remark("unknown unwinder '%s'; choose fast or libunwind", unwinder);
     else if (!papi_setting_named(options->papi, &(struct papi_setting){0}))
         remark("unknown PAPI setting '%s'; choose " PAPI_CHOICES, options->papi);
+    else if (options->trace && !trace_limit_named(options->trace_limit, &(uint64_t){0}))
+        remark("the trace's limit cannot be '%s'; give " TRACE_LIMIT_CHOICES, options->trace_limit);
     else
         return true;
     return false;
@@ -137,6 +150,8 @@ static bool prepare_environment(const struct options *options, const char *direc
            environment_set_pid(ENV_RUN_PID) && set_if_given(ENV_CUDA, options->cuda) &&
            set_if_given(ENV_UNWINDER, options->unwinder) && set_if_given(ENV_PAPI, options->papi) &&
            set_if_given(ENV_UNIFIED_MEMORY, options->unified_memory ? "1" : NULL) &&
+           set_if_given(ENV_TRACE, options->trace ? "1" : NULL) &&
+           set_if_given(ENV_TRACE_LIMIT, options->trace_limit) &&
            environment_attach(library, options->source) && preload(library);
 }
 
@@ -146,6 +161,8 @@ static int run_program(struct arguments *arguments)
                               .cuda = environment_value(ENV_CUDA),
                               .unwinder = environment_value(ENV_UNWINDER),
                               .papi = environment_value(ENV_PAPI),
+                              .trace_limit = environment_value(ENV_TRACE_LIMIT),
+                              .trace = environment_flag(ENV_TRACE),
                               .force = environment_flag(ENV_FORCE),
                               .unified_memory = environment_flag(ENV_UNIFIED_MEMORY)};
     if (!parse(arguments, &options))

@@ -3,6 +3,7 @@
 
 #include "lib/runtime/kernels.h"
 #include "lib/runtime/process.h"
+#include "lib/runtime/trace_join.h"
 
 /* The row is the delivering thread's own, in a context that may be another thread's. */
 static struct tally *own_tally(const struct tally *call, const struct device_work *work)
@@ -45,6 +46,8 @@ void device_work_charge(struct correlation *table, const struct device_work *wor
     }
     if (tally && has_time)
         tally_time(tally, ns, outcome == CORRELATION_AGAIN ? 0 : count);
+    if (tracing && tally && has_time)
+        trace_join_work(work, tally, outcome);
     if (tally && work->kind == CCT_KERNEL)
         kernels_note_launch(tally, &work->configuration, has_time ? &ns : NULL);
 }

@@ -19,6 +19,9 @@ struct device_work {
     /* A start of 0, or an end before the start, means that the device gave no time. */
     uint64_t start_ns;
     uint64_t end_ns;
+    /* How far those two are ahead of the monotonic clock. */
+    uint64_t clock_lead_ns;
+    uint32_t stream;
 };
 
 /* From any thread. Never looks at the stack. */

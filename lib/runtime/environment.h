@@ -9,6 +9,8 @@
 #define ENV_FORCE "GPUCCT_FORCE"
 #define ENV_CUDA "GPUCCT_CUDA"
 #define ENV_UNIFIED_MEMORY "GPUCCT_UNIFIED_MEMORY"
+#define ENV_TRACE "GPUCCT_TRACE"
+#define ENV_TRACE_LIMIT "GPUCCT_TRACE_LIMIT"
 #define ENV_UNWINDER "GPUCCT_UNWINDER"
 #define ENV_PAPI "GPUCCT_PAPI"
 /* Names the run whose events a preloaded libgpucct-papi.so serves. */

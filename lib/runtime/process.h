@@ -4,6 +4,7 @@
 
 #include "cct/writer.h"
 #include "lib/runtime/range_map.h"
+#include "lib/runtime/trace_log.h"
 
 enum process_state {
     PROCESS_UNSTARTED,
@@ -38,6 +39,7 @@ struct process {
     _Atomic enum process_state state;
     struct cct_writer writer;
     _Atomic bool has_paused;
+    struct trace_log trace;
 
     /* Guards starting, the thread slots, and where the program's metrics are in the file. */
     struct cct_lock lock;
@@ -60,6 +62,7 @@ struct process {
     /* What NVTX ranges have added to the profile, which has a limit for each. */
     _Atomic uint32_t range_names;
     _Atomic uint32_t mark_names;
+    _Atomic uint32_t traced_names;
     _Atomic uint32_t range_sets;
     _Atomic uint32_t range_rows;
 };

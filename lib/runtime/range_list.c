@@ -20,11 +20,14 @@ size_t range_name_copy(char copy[RANGE_NAME_SIZE], const char *name)
     return length + 1;
 }
 
-bool range_list_add(struct range_list *list, const char *domain, uint64_t id, const char *name)
+bool range_list_add(struct range_list *list, const char *domain, uint64_t id, const char *name,
+                    struct traced_range traced)
 {
-    if (list->count == MAX_OPEN_RANGES)
+    if (list->count == MAX_OPEN_RANGES) {
+        trace_range_withdraw(traced);
         return false;
-    list->ranges[list->count++] = (struct open_range){id, domain, list->names_used, 0};
+    }
+    list->ranges[list->count++] = (struct open_range){id, domain, list->names_used, 0, traced};
     list->names_used += (uint32_t)range_name_copy(list->names + list->names_used, name);
     return true;
 }
@@ -50,6 +53,8 @@ bool range_list_remove(struct range_list *list, const char *domain, uint64_t id)
         if (domain && range->domain != domain)
             continue;
         if (range->id == id) {
+            if (tracing)
+                trace_range_ends(range->traced);
             remove_at(list, place);
             return true;
         }

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_RANGE_LIST_H
 #define RUNTIME_RANGE_LIST_H
 
-#include "lib/runtime/thread.h"
+#include "lib/runtime/trace.h"
 
 enum {
     MAX_OPEN_RANGES = 1024,
@@ -17,6 +17,7 @@ struct open_range {
     uint32_t name_offset;
     /* The set of the ranges up to this one, if its place is below `resolved`. */
     uint32_t set;
+    struct traced_range traced;
 };
 
 /* A zeroed list is empty. Only the pages that it fills are touched. */
@@ -30,8 +31,9 @@ struct range_list {
     char names[MAX_OPEN_RANGES * RANGE_NAME_SIZE];
 };
 
-/* False if the list is full. */
-bool range_list_add(struct range_list *list, const char *domain, uint64_t id, const char *name);
+/* False if the list is full. Removing the range ends `traced`. */
+bool range_list_add(struct range_list *list, const char *domain, uint64_t id, const char *name,
+                    struct traced_range traced);
 
 /* Removes the newest range with this id, in `domain` unless that is NULL. False if there is none.
  */

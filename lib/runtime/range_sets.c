@@ -46,6 +46,12 @@ static cct_string name_of(struct thread *thread, const char *name, _Atomic uint3
     return stored.id;
 }
 
+uint64_t range_names_for_trace(struct thread *thread, const char *domain, const char *name)
+{
+    return cct_halves(name_of(thread, domain, NULL),
+                      name_of(thread, name, &process_current()->traced_names));
+}
+
 static uint32_t known_set(const struct thread *thread, struct cct_attribute attribute)
 {
     const struct cct_map_value *known = cct_map_find(

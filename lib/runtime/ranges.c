@@ -97,6 +97,12 @@ static int as_level(uint64_t depth)
     return depth < INT_MAX ? (int)depth : INT_MAX;
 }
 
+static struct traced_range begin_in_trace(enum cct_interval_kind kind,
+                                          const struct range_domain *domain, const char *name)
+{
+    return tracing ? trace_range_begins(kind, domain->name, name) : (struct traced_range){0};
+}
+
 int ranges_push(const struct range_domain *domain, const char *name)
 {
     struct thread_ranges *ranges = own_ranges();
@@ -105,7 +111,8 @@ int ranges_push(const struct range_domain *domain, const char *name)
         return -1;
     }
     uint64_t level = ranges->depths[domain->index]++;
-    if (!range_list_add(&ranges->pushed, domain->name, level, name))
+    if (!range_list_add(&ranges->pushed, domain->name, level, name,
+                        begin_in_trace(CCT_INTERVAL_PUSHED, domain, name)))
         count_too_many();
     return as_level(level);
 }
@@ -124,9 +131,10 @@ int ranges_pop(const struct range_domain *domain)
 uint64_t ranges_start(const struct range_domain *domain, const char *name)
 {
     begin_use();
+    struct traced_range traced = begin_in_trace(CCT_INTERVAL_STARTED, domain, name);
     lock_started();
     uint64_t id = ++last_id;
-    bool listed = range_list_add(&started, domain->name, id, name);
+    bool listed = range_list_add(&started, domain->name, id, name, traced);
     if (listed)
         started_set = 0;
     unlock_started();

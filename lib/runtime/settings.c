@@ -2,6 +2,8 @@
 #include "lib/runtime/settings.h"
 
 #include "lib/runtime/capture/frame_rule.h"
+#include "lib/runtime/trace.h"
+#include "lib/runtime/trace_limit.h"
 #include "lib/runtime/warn.h"
 
 #include <errno.h>
@@ -34,6 +36,10 @@ static void read_settings(void)
     if (!papi_setting_named(environment_value(ENV_PAPI), &current.papi))
         warn_line(ENV_PAPI "=%s is not " PAPI_CHOICES "; using auto", environment_value(ENV_PAPI));
     current.unified_memory = environment_flag(ENV_UNIFIED_MEMORY);
+    tracing = environment_flag(ENV_TRACE);
+    if (tracing && !trace_limit_named(environment_value(ENV_TRACE_LIMIT), &current.trace_limit))
+        warn_line(ENV_TRACE_LIMIT "=%s is not " TRACE_LIMIT_CHOICES "; using " TRACE_LIMIT_DEFAULT,
+                  environment_value(ENV_TRACE_LIMIT));
     current.fast_unwinder = is_default(ENV_UNWINDER, "fast", "libunwind") && HAVE_FAST_UNWINDER;
 }
 

@@ -66,26 +66,29 @@ static bool store_attributes(struct cct_writer *writer, const struct qualifiers 
     return true;
 }
 
-static struct cct_row *add_row(struct thread *thread, const struct tally *tally)
+static struct cct_span add_row(struct thread *thread, const struct tally *tally)
 {
     struct cct_writer *writer = thread->capture.tree.writer;
     uint32_t attributes;
     if (tally_is_paused(tally)) {
         if (!atomic_exchange(&process_current()->has_paused, true))
             cct_writer_property(writer, "paused", "yes");
-        return cct_arena_alloc(&thread->arena, sizeof(struct cct_row));
+        return (struct cct_span){.records =
+                                     cct_arena_alloc(&thread->arena, sizeof(struct cct_row))};
     }
-    struct cct_row *row =
+    struct cct_span row =
         store_attributes(writer, &tally->qualifiers, &attributes)
-            ? cct_writer_row(writer, tally->kind, tally->context, tally->operation, attributes)
-            : NULL;
+            ? cct_writer_add_row(writer, tally->kind, tally->context, tally->operation, attributes)
+            : (struct cct_span){0};
     papi_follow();
     return row;
 }
 
 static struct tally *add_tally(struct thread *thread, struct tally wanted, const char *name)
 {
-    wanted.row = add_row(thread, &wanted);
+    struct cct_span row = add_row(thread, &wanted);
+    wanted.row = row.records;
+    wanted.row_index = row.first;
     wanted.name = cct_writer_string(thread->capture.tree.writer, name).id;
     wanted.kernel = name;
     struct tally *tally = wanted.row ? cct_arena_alloc(&thread->arena, sizeof *tally) : NULL;

@@ -38,6 +38,8 @@ struct tally {
     uint32_t operation;
     cct_string name;
     struct qualifiers qualifiers;
+    /* Where `row` is in its table. */
+    uint32_t row_index;
 };
 
 /*

@@ -25,6 +25,7 @@ struct thread {
     struct cct_map configurations;
     struct cct_arena arena;
     struct cuda_thread *cuda;
+    struct trace_block trace;
     struct thread *next_free;
 };
 

@@ -198,6 +198,8 @@ void call_leave(const struct driver_call *call, const void *parameters, CUcontex
         count(open, parameters, cuda_context, api_ns);
     else if (call->role == CALL_OPERATES)
         count_as(open, CCT_FAILED, api_ns);
+    if (tracing)
+        trace_call(open->traced, open->tally, open->start_ns, api_ns);
     if (call->map && result == CUDA_SUCCESS)
         call->map(parameters, cuda_context);
     open->call = NULL;

@@ -2,6 +2,7 @@
 #ifndef CUDA_CALLS_H
 #define CUDA_CALLS_H
 
+#include "lib/runtime/trace.h"
 #include "lib/source/cuda/driver_calls.h"
 
 /* What a source knows at a call's entry. */
@@ -23,6 +24,8 @@ struct open_call {
     /* Found at entry for a call that will have device records, and otherwise at exit. */
     struct tally *tally;
     uint64_t start_ns;
+    /* Its place in the timeline, if the source took one at entry. */
+    struct traced traced;
     uint64_t allocation_serial;
     /* Its stream is being captured, so it makes a graph's node and runs nothing. */
     bool captured;

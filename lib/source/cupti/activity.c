@@ -15,6 +15,7 @@ enum {
 
 struct correlation activity_correlation;
 static uint32_t library_version;
+static uint64_t clock_lead_ns;
 
 static enum cct_kind copy_kind(uint8_t kind)
 {
@@ -81,6 +82,8 @@ static void note_function(const CUpti_ActivityFunction *function)
         &(struct device_work){.id = (record)->correlationId,                                       \
                               .start_ns = (record)->start,                                         \
                               .end_ns = (record)->end,                                             \
+                              .clock_lead_ns = clock_lead_ns,                                      \
+                              .stream = (record)->streamId,                                        \
                               .from_graph = (record)->graphNodeId != 0,                            \
                               .qualifiers.device = (record)->deviceId + 1,                         \
                               .qualifiers.graph_node = graph_node_origin((record)->graphNodeId),   \
@@ -151,8 +154,9 @@ bool activity_enable(struct cct_error *error)
         CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
         CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
     cupti.GetVersion(&library_version);
-    /* If this is refused, times come from the wall clock, which serves for durations. */
-    cupti.ActivityRegisterTimestampCallback(cct_now_ns);
+    /* If this is refused, times come from the wall clock. */
+    if (cupti.ActivityRegisterTimestampCallback(cct_now_ns) != CUPTI_SUCCESS)
+        clock_lead_ns = cct_clock_ns(CLOCK_REALTIME) - cct_now_ns();
     bool enabled = cupti_succeeded(cupti.ActivityRegisterCallbacks(supply_buffer, receive_buffer),
                                    "cuptiActivityRegisterCallbacks", error);
     for (size_t i = 0; enabled && i < sizeof kinds / sizeof *kinds; i++)

@@ -3,6 +3,7 @@
 
 #include "lib/runtime/loader.h"
 #include "lib/runtime/settings.h"
+#include "lib/runtime/trace_join.h"
 #include "lib/runtime/warn.h"
 #include "lib/source/cuda/calls.h"
 #include "lib/source/cuda/contexts.h"
@@ -83,7 +84,11 @@ static void enter(const struct origin *origin, const struct driver_call *call,
     pthread_once(&once, on_first_call);
     learn_device(data->context);
     struct call_entry entry = {call, data->functionParams, data->symbolName, data->context, 0};
-    const struct open_call *open = call_enter(origin, &entry);
+    struct open_call *open = call_enter(origin, &entry);
+    if (tracing && open && has_records(call)) {
+        open->traced = trace_call_begins(open->tally, open->start_ns);
+        trace_join_publish(data->correlationId, open->traced);
+    }
     if (!open)
         correlation_publish(&activity_correlation, data->correlationId, NULL,
                             RECORDS_TIME_THE_CALL);

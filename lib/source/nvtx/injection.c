@@ -1,7 +1,7 @@
 /* NVTX's calls, which each shared object that uses it routes here through tables of its own. */
 #include "lib/runtime/export.h"
 #include "lib/runtime/range_sets.h"
-#include "lib/runtime/tally.h"
+#include "lib/runtime/trace.h"
 #include "lib/source/nvtx/handles.h"
 
 #define NVTX_NO_IMPL
@@ -50,6 +50,8 @@ static void mark(struct origin origin, const char *api, nvtxDomainHandle_t domai
     thread_leave(thread);
     if (tally)
         tally_count(tally, 0, 0);
+    if (tracing)
+        trace_range_begins(CCT_INTERVAL_MARK, domain_of(domain)->name, cut);
 }
 
 static void mark_narrow(const char *message)

@@ -2,6 +2,7 @@
 #include "lib/source/opencl/call.h"
 
 #include "lib/runtime/flush.h"
+#include "lib/source/opencl/timeline.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -18,14 +19,32 @@ static bool read_time(cl_event event, cl_profiling_info which, cl_ulong *time)
     return opencl.clGetEventProfilingInfo(event, which, sizeof *time, time, NULL) == CL_SUCCESS;
 }
 
+static bool read_times(cl_event event, cl_int status, cl_ulong *start, cl_ulong *end)
+{
+    return status == CL_COMPLETE && read_time(event, CL_PROFILING_COMMAND_START, start) &&
+           read_time(event, CL_PROFILING_COMMAND_END, end) && *start != 0 && *end >= *start;
+}
+
 static void on_complete(cl_event event, cl_int status, void *data)
 {
     const struct tally *tally = data;
     cl_ulong start;
     cl_ulong end;
-    if (status == CL_COMPLETE && read_time(event, CL_PROFILING_COMMAND_START, &start) &&
-        read_time(event, CL_PROFILING_COMMAND_END, &end) && start != 0 && end >= start)
+    if (read_times(event, status, &start, &end))
         tally_time(tally, end - start, 1);
+    awaited_commands--;
+}
+
+static void on_traced_complete(cl_event event, cl_int status, void *record)
+{
+    cl_ulong queued;
+    cl_ulong start;
+    cl_ulong end;
+    if (read_times(event, status, &start, &end)) {
+        bool known = read_time(event, CL_PROFILING_COMMAND_QUEUED, &queued) && queued != 0 &&
+                     queued <= start;
+        timeline_note_times(record, known ? queued : start, start, end);
+    }
     awaited_commands--;
 }
 
@@ -52,13 +71,23 @@ static void watch_exit(void)
     atexit(await_callbacks);
 }
 
-static void await_time(cl_event event, struct tally *tally)
+static void await_time(cl_event event, void (*callback)(cl_event, cl_int, void *), void *data)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_exit);
     awaited_commands++;
-    if (opencl.clSetEventCallback(event, CL_COMPLETE, on_complete, tally) != CL_SUCCESS)
+    if (opencl.clSetEventCallback(event, CL_COMPLETE, callback, data) != CL_SUCCESS)
         awaited_commands--;
+}
+
+static void trace(const struct call *call, const struct tally *tally, uint64_t api_ns)
+{
+    struct cct_interval *record =
+        trace_call((struct traced){0}, tally, call->start_ns, api_ns).record;
+    if (record && cct_kind_is_timed(tally->kind)) {
+        timeline_note_queue(record, *call->event);
+        await_time(*call->event, on_traced_complete, record);
+    }
 }
 
 void call_record(struct call *call, cl_int status, enum cct_kind kind, const char *kernel,
@@ -74,7 +103,9 @@ void call_record(struct call *call, cl_int status, enum cct_kind kind, const cha
     if (tally)
         tally_add(tally, &(struct counted){1, succeeded ? bytes : 0, api_ns, call->operands});
     if (tally && cct_kind_is_timed(operation.kind) && !tally_is_paused(tally))
-        await_time(*call->event, tally);
+        await_time(*call->event, on_complete, tally);
+    if (tracing)
+        trace(call, tally, api_ns);
     /* An event lives on until its callbacks have run. */
     if (succeeded && call->own_event)
         opencl.clReleaseEvent(call->own_event);

@@ -23,7 +23,12 @@ struct tally *callback_tally(const struct callback *callback, struct operation o
     operation.api = open ? open->call->name : outermost_call();
     operation.qualifiers.ranges = open ? open->details.qualifiers.ranges : 0;
     operation.qualifiers.traits |= CCT_TIMELESS;
-    return open ? tally_in(open->context, &operation) : tally_here(&callback->origin, &operation);
+    if (open)
+        return tally_in(open->context, &operation);
+    struct tally *tally = tally_here(&callback->origin, &operation);
+    if (tracing)
+        trace_instant(tally);
+    return tally;
 }
 
 struct tally *callback_count(const struct callback *callback, struct operation operation,

@@ -1,0 +1,51 @@
+/* Numbers queues and devices, and follows how far each device's clock is from the host's. */
+#include "lib/source/opencl/timeline.h"
+
+#include "cct/clock.h"
+
+enum {
+    MAX_QUEUES = 1024
+};
+
+static void *_Atomic queues[MAX_QUEUES];
+static void *_Atomic devices[CCT_LAST_DEVICE];
+/* What to add to a device's time, modulo 2^64. */
+static _Atomic uint64_t clock_offsets[CCT_LAST_DEVICE + 1];
+
+/* From 1, in the order of first use; `otherwise` when the list is full. */
+static uint32_t number_in(void *_Atomic *list, uint32_t size, void *object, uint32_t otherwise)
+{
+    for (uint32_t i = 0; object && i < size; i++) {
+        void *seen = list[i];
+        if ((!seen && atomic_compare_exchange_strong(&list[i], &seen, object)) || seen == object)
+            return i + 1;
+    }
+    return otherwise;
+}
+
+void timeline_note_queue(struct cct_interval *call, cl_event event)
+{
+    cl_command_queue queue = NULL;
+    cl_device_id device = NULL;
+    opencl.clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &queue, NULL);
+    if (queue)
+        opencl.clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL);
+    trace_expect_work(call, number_in(devices, CCT_LAST_DEVICE, device, 0),
+                      number_in(queues, MAX_QUEUES, queue, CCT_LAST_STREAM));
+}
+
+/*
+ * A command is queued during its call, and has ended by now. The offset is kept while it agrees
+ * with both, so commands keep their distances, and is set anew when the clocks have drifted.
+ */
+void timeline_note_times(struct cct_interval *call, cl_ulong queued, cl_ulong start, cl_ulong end)
+{
+    if (!process_current())
+        return;
+    struct trace_work host = trace_expected_work(call);
+    uint64_t offset = clock_offsets[host.device];
+    if (queued + offset - host.start_ns > host.ns || end + offset > cct_now_ns())
+        clock_offsets[host.device] = offset = host.start_ns - queued;
+    trace_complete(call,
+                   &(struct trace_work){host.device, host.stream, start + offset, end - start});
+}

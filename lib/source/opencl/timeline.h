@@ -1,0 +1,14 @@
+/* An OpenCL command's place in the timeline: its queue, and its times on the host's clock. */
+#ifndef OPENCL_TIMELINE_H
+#define OPENCL_TIMELINE_H
+
+#include "lib/runtime/trace.h"
+#include "lib/source/opencl/layer.h"
+
+/* Call while the program is inside the command's call, when its queue is sure to exist. */
+void timeline_note_queue(struct cct_interval *call, cl_event event);
+
+/* The three times are on the device's clock. */
+void timeline_note_times(struct cct_interval *call, cl_ulong queued, cl_ulong start, cl_ulong end);
+
+#endif
