@@ -40,5 +40,6 @@ extern const struct exporter csv_exporter;
 extern const struct exporter dot_exporter;
 extern const struct exporter folded_exporter;
 extern const struct exporter pprof_exporter;
+extern const struct exporter perfetto_exporter;
 
 #endif
