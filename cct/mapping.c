@@ -92,12 +92,11 @@ void cct_mapping_close(struct cct_mapping *mapping)
     *mapping = (struct cct_mapping){0};
 }
 
-static const unsigned char *map_new_chunks(struct cct_mapping *mapping, uint64_t size,
+static const unsigned char *map_new_chunks(struct cct_mapping *mapping, int fd, uint64_t size,
                                            struct cct_error *error)
 {
     const unsigned char *chunks = NULL;
     struct stat status;
-    int fd = open_file(mapping->path);
     if (fd < 0 || fstat(fd, &status) != 0)
         cct_fail(error, "%s", strerror(errno));
     else if (status.st_dev != mapping->device || status.st_ino != mapping->inode)
@@ -107,8 +106,6 @@ static const unsigned char *map_new_chunks(struct cct_mapping *mapping, uint64_t
                  (uint64_t)status.st_size, mapping->offset + size);
     else
         chunks = map_window(mapping, fd, mapping->end, size, error);
-    if (fd >= 0)
-        close(fd);
     return chunks;
 }
 
@@ -139,15 +136,16 @@ static bool add_extent(struct cct_extents *table, const struct cct_chunk *chunk,
     return true;
 }
 
-bool cct_mapping_extend(struct cct_mapping *mapping, uint64_t size, struct cct_error *error)
+/* Heads are read, not touched: a fault would bring in the pages around each chunk of a trace. */
+static bool list_new_chunks(struct cct_mapping *mapping, int fd, uint64_t size,
+                            struct cct_error *error)
 {
-    if (mapping->end < sizeof *mapping->header || mapping->end > size)
-        return cct_fail(error, "damaged: its header gives impossible sizes");
-    const unsigned char *next = mapping->end < size ? map_new_chunks(mapping, size, error) : NULL;
+    const unsigned char *next = map_new_chunks(mapping, fd, size, error);
     while (next && mapping->end < size) {
         struct cct_chunk chunk = {0};
-        if (mapping->end % CCT_CHUNK_ALIGNMENT == 0 && size - mapping->end >= sizeof chunk)
-            memcpy(&chunk, next, sizeof chunk);
+        if (mapping->end % CCT_CHUNK_ALIGNMENT == 0 &&
+            pread(fd, &chunk, sizeof chunk, (off_t)(mapping->offset + mapping->end)) < 0)
+            return cct_fail(error, "%s", strerror(errno));
         if (!is_sound(&chunk, size - mapping->end))
             return cct_fail(error, "damaged: bad chunk at byte %" PRIu64, mapping->end);
         if (chunk.table < CCT_TABLE_COUNT &&
@@ -157,6 +155,19 @@ bool cct_mapping_extend(struct cct_mapping *mapping, uint64_t size, struct cct_e
         mapping->end += chunk.size;
     }
     return mapping->end == size;
+}
+
+bool cct_mapping_extend(struct cct_mapping *mapping, uint64_t size, struct cct_error *error)
+{
+    if (mapping->end < sizeof *mapping->header || mapping->end > size)
+        return cct_fail(error, "damaged: its header gives impossible sizes");
+    if (mapping->end == size)
+        return true;
+    int fd = open_file(mapping->path);
+    bool listed = list_new_chunks(mapping, fd, size, error);
+    if (fd >= 0)
+        close(fd);
+    return listed;
 }
 
 const void *cct_mapping_record(const struct cct_mapping *mapping, enum cct_table table,
