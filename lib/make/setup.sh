@@ -12,8 +12,7 @@ debian_packages="gcc g++ gfortran clang libclang-rt-dev make autoconf automake l
     binutils python3 clang-format clang-tidy libunwind-dev libdw-dev libiberty-dev libunistring-dev
     libjansson-dev zlib1g-dev
     libpapi-dev papi-tools check ocl-icd-opencl-dev pocl-opencl-icd clpeak
-    clblast-tests patchelf cmake openmpi-bin libopenmpi-dev
-    golang-go graphviz"
+    clblast-tests patchelf time cmake openmpi-bin libopenmpi-dev golang-go graphviz"
 
 # The parts of CUDA 13.0 that have the compiler, the headers and CUPTI.
 nvidia_packages="nvidia-cuda-nvcc==13.0.88 nvidia-cuda-crt==13.0.88 nvidia-nvvm==13.0.88
@@ -65,7 +64,7 @@ setup: this is not Debian or Ubuntu, so no system packages were installed. gpucc
   for PAPI      PAPI 7 with its sde component, and its tools
   for OpenCL    the Khronos headers, ocl-icd 2.3 or later, and a platform such as PoCL
   to test       Check, Python 3, g++, gfortran, clang, clpeak, CLBlast's tests, patchelf,
-                CMake, Open MPI, Go and Graphviz
+                GNU time, CMake, Open MPI, Go and Graphviz
   to lint       clang-format and clang-tidy 14
 
 On Fedora or RHEL with EPEL, most of that is:

@@ -4,6 +4,8 @@
  */
 #include "test/standin/cupti_activity.h"
 
+#include "cct/clock.h"
+
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -126,7 +128,8 @@ static void submit(const struct work *work)
         dropped_records++;
     } else {
         newest->works[newest->count] = *work;
-        newest->works[newest->count].start = read_clock ? read_clock() : 1;
+        newest->works[newest->count].start =
+            read_clock ? read_clock() : cct_clock_ns(CLOCK_REALTIME);
         newest->serials[newest->count++] = submitted;
     }
     if (!standin_option("slow"))
@@ -159,6 +162,8 @@ CUptiResult cuptiActivityRegisterTimestampCallback(CUpti_TimestampCallbackFunc f
 {
     if (kind_enabled[CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL])
         abort();
+    if (standin_option("wall_clock"))
+        return CUPTI_ERROR_NOT_SUPPORTED;
     read_clock = funcTimestamp;
     return CUPTI_SUCCESS;
 }

@@ -31,7 +31,9 @@ typedef CUpti_ActivityUnifiedMemoryCounter2 counter_record;
 #define TIMES .start = start, .end = start ? start + work->ns : 0
 #define ENCODE_WORK(type, ...)                                                                     \
     ENCODE(type, TIMES, .correlationId = work->id, .deviceId = work->device,                       \
-           .contextId = CONTEXT_ID(work), .graphNodeId = work->node, __VA_ARGS__)
+           .contextId = CONTEXT_ID(work), .graphNodeId = work->node,                               \
+           .streamId = work->stream ? work->stream : LEGACY_STREAM_ID, __VA_ARGS__)
+#define LEGACY_STREAM_ID 7
 #define CONTEXT_ID(work) ((work)->device + 1)
 
 size_t activity_encode(uint8_t *out, const struct work *work, uint64_t start)

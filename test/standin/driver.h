@@ -7,6 +7,7 @@
 #include <sanitizer_callbacks.h>
 
 struct CUstream_st {
+    uint32_t id;
     CUgraph capture;
 };
 

@@ -71,12 +71,22 @@ static CUgraphNodeType node_type(const struct work *work)
                                                     : CU_GRAPH_NODE_TYPE_MEMCPY;
 }
 
+/* Streams are numbered as they are first used. */
+static uint32_t stream_id(CUstream stream)
+{
+    static _Atomic uint32_t next = 13;
+    if (stream && !stream->id)
+        stream->id = next++;
+    return stream ? stream->id : 0;
+}
+
 void stream_submit(CUstream stream, const struct traced_call *call, struct work work)
 {
     CUgraph capture = stream_capture(stream);
     if (!capture || standin_option("report_captured"))
         announce_work(&work);
     work.id = call->data.correlationId;
+    work.stream = stream_id(stream);
     if (capture)
         graph_add(capture, node_type(&work), work);
     else

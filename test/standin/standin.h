@@ -23,6 +23,7 @@
  *   stray_nodes       records carry node ids that no callback gave
  *   no_unified        unified-memory counters are not supported
  *   late_unified      they cannot be configured before there is a context
+ *   wall_clock        a timestamp callback is refused, so times come from the wall clock
  * For the Sanitizer API:
  *   silent            no callback comes
  *   no_driver_api     no callback comes in the driver API's domain
@@ -69,6 +70,8 @@ struct launch_shape {
 struct work {
     CUpti_ActivityKind kind;
     uint32_t id;
+    /* 0 for the legacy stream. */
+    uint32_t stream;
     uint64_t node;
     uint64_t start;
     uint64_t ns;
