@@ -64,7 +64,7 @@ static void copy_record(unsigned char *to, const void *from, size_t size)
 static bool copy_new_records(struct cct_profile *profile, enum cct_table table,
                              struct cct_error *error)
 {
-    uint64_t count = table == CCT_INTERVALS ? 0 : profile->header.counts[table];
+    uint64_t count = profile->header.counts[table];
     uint32_t known = profile->counts[table];
     if (count >= UINT32_MAX || count > profile->mapping.tables[table].records)
         return cct_fail(error, "damaged: table %d lacks some of its records", table);
@@ -82,6 +82,14 @@ static bool copy_new_records(struct cct_profile *profile, enum cct_table table,
     return true;
 }
 
+/* A trace stays in the mapping, and damage to it costs no totals. */
+static void leave_trace(struct cct_profile *profile)
+{
+    uint64_t mapped = profile->mapping.tables[CCT_INTERVALS].records;
+    if (profile->header.counts[CCT_INTERVALS] > mapped)
+        profile->header.counts[CCT_INTERVALS] = mapped;
+}
+
 bool cct_profile_refresh(struct cct_profile *profile, struct cct_error *error)
 {
     uint32_t known[CCT_TABLE_COUNT];
@@ -89,7 +97,8 @@ bool cct_profile_refresh(struct cct_profile *profile, struct cct_error *error)
     copy_header(&profile->header, profile->mapping.header);
     bool read = cct_mapping_extend(&profile->mapping, profile->header.size, error);
     for (enum cct_table table = 0; read && table < CCT_TABLE_COUNT; table++)
-        read = copy_new_records(profile, table, error);
+        read = table == CCT_INTERVALS || copy_new_records(profile, table, error);
+    leave_trace(profile);
     read = read && cct_validate(profile, known, error) && cct_derive(profile, known, error);
     if (!read)
         memcpy(profile->counts, known, sizeof known);

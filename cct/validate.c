@@ -152,7 +152,6 @@ static const struct {
     [CCT_ROWS] = {"row", valid_row},
     [CCT_FUNCTIONS] = {"function", valid_function},
     [CCT_CONFIGURATIONS] = {"configuration", valid_configuration},
-    [CCT_INTERVALS] = {"interval", NULL},
     [CCT_SYMBOLS] = {"symbol", valid_symbol},
     [CCT_CALLS] = {"call", valid_call},
     [CCT_MEMBERS] = {"member", valid_member},
@@ -163,6 +162,8 @@ bool cct_validate(struct cct_profile *profile, const uint32_t known[CCT_TABLE_CO
 {
     static const struct cct_configuration largest_zero_record;
     for (enum cct_table table = 0; table < CCT_TABLE_COUNT; table++) {
+        if (table == CCT_INTERVALS)
+            continue;
         if (memcmp(profile->tables[table], &largest_zero_record, cct_record_size(table)) != 0)
             return cct_fail(error, "damaged: %s 0 is not empty", checks[table].name);
         for (uint32_t index = known[table] ? known[table] : 1; index < profile->counts[table];

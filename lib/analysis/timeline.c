@@ -27,7 +27,7 @@ struct visit {
     const struct timeline_visitor *visitor;
     /* Found when an open range first needs them. */
     struct timeline_bounds bounds;
-    uint64_t damaged;
+    bool damaged;
 };
 
 struct sort_key {
@@ -129,12 +129,14 @@ bool timeline_find_bounds(const struct run *run, struct timeline_bounds *bounds,
     return read;
 }
 
-/* A process that is still running may have added what its record refers to after our copy. */
+/* A process that is still running may have added what its record refers to after the copy. */
 static bool refers_within(struct visit *visit, enum cct_table table, uint64_t index)
 {
     if (index < visit->view->profile->counts[table])
         return true;
-    visit->damaged += index >= visit->trace.mapping.header->counts[table];
+    const struct cct_header *header = visit->trace.mapping.header;
+    bool merged_early = visit->trace.mapping.offset != 0 && !header->finished;
+    visit->damaged |= index >= header->counts[table] && !merged_early;
     return false;
 }
 

@@ -175,6 +175,14 @@ class Cuda(unittest.TestCase):
         began = int(timeline.phases["M"][0]["args"]["start_unix_ns"])
         self.assertAlmostEqual(began / 1e9, time.time(), delta=60)
 
+    def test_a_merged_file_keeps_the_traces(self):
+        first, second, merged = cuda("graph", "ranges"), cuda("launches"), Profile(fresh("merged.gpucct"))
+        gpucct("merge", "-o", merged.directory, first.directory, second.directory)
+        timeline = Timeline(merged)
+        self.assertEqual(count(timeline.work), count(Timeline(first).work + Timeline(second).work))
+        self.assertEqual(len(timeline.arrows), len(timeline.work))
+        self.expect_totals(merged, timeline)
+
     def test_a_kernel_of_days_is_exact_and_a_longer_one_is_counted(self):
         days = 3 * 86400 * 10**9 + 1
         profile = replay(f"launch 5 1\nk {days} 0 0 0 long\nlaunch 6 1\nk {2**48} 0 0 0 longer\n".encode())
