@@ -89,6 +89,8 @@ static uint32_t write_path(FILE *out, const struct tree *tree, uint32_t node,
     if (node == 0)
         return 0;
     const struct node *frame = &tree->nodes.at[node];
+    if (frame->kind == NODE_STUB)
+        return write_path(out, tree, frame->parent, frame, below);
     uint32_t depth = write_path(out, tree, frame->parent, frame, below + 1) + 1;
     if (depth <= OUTER_FRAMES || below < INNER_FRAMES)
         write_frame(out, frame, callee);

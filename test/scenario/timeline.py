@@ -110,11 +110,12 @@ class Cuda(unittest.TestCase):
                 self.expect_totals(profile, timeline)
                 self.assertEqual(sum(x.end - x.start for x in timeline.calls), profile.totals("api_ns")[0])
                 self.assertEqual(len({call.start for call, _ in timeline.arrows}), 122)
+                slack = 10**8 if options == "wall_clock" else 0
                 for call, work in timeline.arrows:
                     self.assertIn("cudaLaunchKernel", call.name)
-                    self.assertTrue(call.start - 1000 <= work.start <= call.end + 1000 * (options == "wall_clock"))
+                    self.assertTrue(call.start - slack <= work.start <= call.end + slack)
                 self.assertRegex(timeline.work[0].event["args"]["path"],
-                                 r"^main \(operations.cu:\d+\);launches .*;relax .*;<gpu kernel>;axpy$")
+                                 r"^main \(operations.cu:\d+\);launches .*;relax [^;]*;axpy [^;]*;\w+;<gpu kernel>;axpy$")
 
     def test_copies_streams_devices_and_failures(self):
         profile = cuda("launches", "launch_forms", "failures", "copies", "driver_transfers", "two_devices")

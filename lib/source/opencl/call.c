@@ -84,7 +84,7 @@ static void trace(const struct call *call, const struct tally *tally, uint64_t a
 {
     struct cct_interval *record =
         trace_call((struct traced){0}, tally, call->start_ns, api_ns).record;
-    if (record && cct_kind_is_timed(tally->kind)) {
+    if (tally && record && cct_kind_is_timed(tally->kind)) {
         timeline_note_queue(record, *call->event);
         await_time(*call->event, on_traced_complete, record);
     }
