@@ -76,7 +76,7 @@ static const char *marker_name(uint32_t marker)
 static struct context_place descend(struct tree *tree, struct context_place from, const char *name,
                                     const char *module, enum node_kind kind)
 {
-    struct node node = {name, module, from.file, from.line, from.node, kind};
+    struct node node = {name, module, from.file, from.line, from.node, kind, false, 0};
     return (struct context_place){.node = table_add(&tree->nodes.table, &node)};
 }
 
@@ -123,6 +123,11 @@ static struct context_place place_frame(struct tree *tree, struct symbols *symbo
         place = resolved.named || i > 0
                     ? place_function(tree, place, source->function, resolved.module)
                     : descend(tree, place, source->function, resolved.module, NODE_ADDRESS);
+        struct node *node = &tree->nodes.at[place.node];
+        if (!node->frame) {
+            node->frame = frame;
+            node->inlined = i > 0;
+        }
         if (is_inside_call(tree, place))
             break;
         place.file = source->file;

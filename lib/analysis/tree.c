@@ -44,7 +44,7 @@ bool tree_of_callers(struct tree *callers, const struct tree *tree)
         for (uint32_t at = tree->leaf_nodes[leaf]; at; at = callee->parent) {
             const struct node *caller = &tree->nodes.at[at];
             struct node node = {caller->name, caller->module, callee->file, callee->line,
-                                end,          caller->kind};
+                                end,          caller->kind,   false,        0};
             /* A kernel's name says that it is one. */
             if (callee->kind != NODE_KERNEL)
                 end = table_add(&callers->nodes.table, &node);
@@ -74,7 +74,7 @@ bool tree_under_ranges(struct tree *ranged, const struct tree *tree, bool with_p
         return false;
     for (uint32_t i = 1; i < run->ranges.count; i++) {
         const struct run_range *range = &run->ranges.at[i];
-        struct node node = {range->label, NULL, NULL, i, tops[range->parent], NODE_RANGE};
+        struct node node = {range->label, NULL, NULL, i, tops[range->parent], NODE_RANGE, false, 0};
         tops[i] = table_add(&ranged->nodes.table, &node);
     }
     for (uint32_t leaf = 1; leaf < run->leaves.count; leaf++) {

@@ -30,6 +30,9 @@ struct node {
     uint32_t line;
     uint32_t parent;
     enum node_kind kind;
+    /* These tell no nodes apart: they are those of the first frame that reached it, if any did. */
+    bool inlined;
+    cct_frame frame;
 };
 
 struct tree {
