@@ -2,5 +2,11 @@
 #include "lib/export/export.h"
 
 const struct exporter *const exporters[] = {
-    &folded_exporter, &pprof_exporter, &perfetto_exporter, &dot_exporter, &csv_exporter, NULL,
+    &folded_exporter,
+    &pprof_exporter,
+    &perfetto_exporter,
+    &hpctoolkit_exporter,
+    &dot_exporter,
+    &csv_exporter,
+    NULL,
 };

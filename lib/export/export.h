@@ -41,5 +41,6 @@ extern const struct exporter dot_exporter;
 extern const struct exporter folded_exporter;
 extern const struct exporter pprof_exporter;
 extern const struct exporter perfetto_exporter;
+extern const struct exporter hpctoolkit_exporter;
 
 #endif

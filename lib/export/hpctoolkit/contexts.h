@@ -1,0 +1,42 @@
+/* A tree of calls in HPCToolkit's shape: a call's line is a context between caller and callee. */
+#ifndef HPCTOOLKIT_CONTEXTS_H
+#define HPCTOOLKIT_CONTEXTS_H
+
+#include "lib/analysis/tree.h"
+
+enum {
+    WHOLE_PROGRAM = 0,
+    /* Hatchet reads only one entry, so all threads share it. */
+    ENTRY_CONTEXT = 1,
+};
+
+/* A context's index is its id, and parents come before their children. */
+struct context {
+    /* A call, or else a line of its parent. Its `parent` is a context. */
+    struct node node;
+    /* For a call: its index among the functions, or the modules if it has only an address. */
+    uint32_t function;
+    uint32_t module;
+    /* For a line: its index among the files. */
+    uint32_t file;
+};
+
+struct contexts {
+    TABLE_OF(struct context) list;
+    /* The context at which each of the run's leaves ends. */
+    uint32_t *of_leaf;
+};
+
+static inline bool context_is_line(const struct context *context)
+{
+    return context->node.file != NULL;
+}
+
+/* Warns of what it shortens. Free the contexts whether or not this succeeds. */
+bool contexts_build(struct contexts *contexts, const struct tree *tree, struct run *run);
+void contexts_free(struct contexts *contexts);
+
+/* The line's number as the database has it. */
+uint32_t context_line(const struct context *context);
+
+#endif

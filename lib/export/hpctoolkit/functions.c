@@ -1,0 +1,138 @@
+/* A function's file is the one that its calls are in, which tells static namesakes apart. */
+#include "lib/export/hpctoolkit/functions.h"
+
+#include "lib/export/hpctoolkit/db_file.h"
+
+/* What was found for a node's texts, so that each is escaped and looked up once. */
+struct answer {
+    const char *name;
+    const char *module;
+    uint64_t file;
+    uint32_t index;
+};
+
+struct finder {
+    struct functions *functions;
+    struct run *run;
+    TABLE_OF(struct answer) files;
+    TABLE_OF(struct answer) names;
+};
+
+static uint32_t find_file(struct finder *finder, const char *file)
+{
+    uint32_t known = table_add(&finder->files.table, &(struct answer){.name = file});
+    struct answer *answer = &finder->files.at[known];
+    if (!answer->index) {
+        struct source_file source = source_locate(&finder->run->names, file);
+        answer->index = table_add(&finder->functions->files.table, &source);
+    }
+    return answer->index;
+}
+
+static uint32_t find_module(struct finder *finder, const struct node *node)
+{
+    struct run *run = finder->run;
+    if (!node->module)
+        return 0;
+    /* A function that only made a tail call has no frame. */
+    const char *path =
+        node->frame ? run->modules.at[cct_frame_module(node->frame)].path : node->module;
+    return table_add(&finder->functions->modules.table,
+                     &(struct run_text){db_ascii(&run->names, path)});
+}
+
+/* With no file, it is a namesake that has one, if that has been seen. */
+static uint32_t find_function(struct finder *finder, const struct node *node, uint32_t file)
+{
+    struct answer answer = {node->name, node->module, file, 0};
+    uint32_t known = table_find(&finder->names.table, &answer);
+    if (known)
+        return finder->names.at[known].index;
+    struct function function = {db_ascii(&finder->run->names, node->name),
+                                find_module(finder, node), file, 0};
+    answer.index = table_add(&finder->functions->list.table, &function);
+    table_add(&finder->names.table, &answer);
+    answer.file = 0;
+    table_add(&finder->names.table, &answer);
+    return answer.index;
+}
+
+static void place_line(struct finder *finder, struct context *line, struct context *caller)
+{
+    line->file = find_file(finder, line->node.file);
+    if (!caller->node.name || caller->node.kind == NODE_ADDRESS)
+        return;
+    if (!caller->function)
+        caller->function = find_function(finder, &caller->node, line->file);
+    struct function *function = &finder->functions->list.at[caller->function];
+    if (function->file == line->file && (!function->line || line->node.line < function->line))
+        function->line = context_line(line);
+}
+
+static void place_call(struct finder *finder, struct context *call)
+{
+    if (call->node.kind == NODE_ADDRESS)
+        call->module = find_module(finder, &call->node);
+    if (!call->module && !call->function)
+        call->function = find_function(finder, &call->node, 0);
+}
+
+static uint32_t java_hash(const char *text)
+{
+    uint32_t hash = 0;
+    for (; *text; text++)
+        hash = 31 * hash + (unsigned char)*text;
+    return hash;
+}
+
+/* hpcviewer takes functions for one if they agree in file, line and Java's hash of the name. */
+static bool keep_apart(struct functions *functions)
+{
+    struct identity {
+        uint32_t hash;
+        uint32_t file;
+        uint32_t line;
+    };
+    TABLE_OF(struct identity) seen;
+    TABLE_INIT(seen, line);
+    for (uint32_t i = 1; i < functions->list.count && !seen.table.failed; i++) {
+        struct function *function = &functions->list.at[i];
+        struct identity identity = {java_hash(function->name), function->file, function->line};
+        while (table_find(&seen.table, &identity))
+            identity.line = ++function->line;
+        table_add(&seen.table, &identity);
+    }
+    bool apart = !seen.table.failed;
+    table_free(&seen.table);
+    return apart;
+}
+
+bool functions_build(struct functions *functions, struct contexts *contexts, struct run *run)
+{
+    struct finder finder = {.functions = functions, .run = run};
+    struct context *all = contexts->list.at;
+    bool built = TABLE_INIT(functions->list, file) && TABLE_INIT(functions->modules, text) &&
+                 TABLE_INIT(functions->files, path) && TABLE_INIT(finder.files, file) &&
+                 TABLE_INIT(finder.names, file);
+    for (uint32_t i = ENTRY_CONTEXT + 1; built && i < contexts->list.count; i++) {
+        if (context_is_line(&all[i]))
+            place_line(&finder, &all[i], &all[all[i].node.parent]);
+    }
+    for (uint32_t i = ENTRY_CONTEXT + 1; built && i < contexts->list.count; i++) {
+        if (!context_is_line(&all[i]))
+            place_call(&finder, &all[i]);
+    }
+    built = built && keep_apart(functions) && !functions->list.table.failed &&
+            !functions->modules.table.failed && !functions->files.table.failed &&
+            !finder.files.table.failed && !finder.names.table.failed;
+    table_free(&finder.files.table);
+    table_free(&finder.names.table);
+    return built;
+}
+
+void functions_free(struct functions *functions)
+{
+    table_free(&functions->list.table);
+    table_free(&functions->modules.table);
+    table_free(&functions->files.table);
+}

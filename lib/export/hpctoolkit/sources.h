@@ -1,0 +1,21 @@
+/* Copies source files into the database's src/. */
+#ifndef HPCTOOLKIT_SOURCES_H
+#define HPCTOOLKIT_SOURCES_H
+
+#include "cct/error.h"
+#include "lib/analysis/names.h"
+
+struct source_file {
+    /* In ASCII, from the database's directory, and always below src/. */
+    const char *path;
+    const char *original;
+    bool copied;
+};
+
+/* Where a file that debug information names belongs. */
+struct source_file source_locate(struct names *names, const char *file);
+
+/* What cannot be read, or is no regular file, is passed over. Only a failure to write fails. */
+bool source_copy(struct source_file *source, const char *directory, struct cct_error *error);
+
+#endif

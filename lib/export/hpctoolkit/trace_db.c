@@ -1,0 +1,142 @@
+/* A line shows one operation at a time: of those that are running, the one that started last. */
+#include "lib/export/hpctoolkit/trace_db.h"
+
+#include "lib/analysis/timeline.h"
+
+#include <stdlib.h>
+
+enum {
+    LINES_SECTION,
+    LINES_HEADER = 32,
+    LINE_SIZE = 24,
+    IDLE = 0,
+};
+
+static const struct db_kind trace_kind = {"trace.db", "trce", "trace.db", 1};
+
+bool trace_open(struct trace_writer *trace, struct database *database)
+{
+    *trace = (struct trace_writer){.database = database, .first_ns = UINT64_MAX};
+    return LIST_INIT(trace->operations);
+}
+
+static void keep_work(const struct timeline_work *work, void *data)
+{
+    struct trace_writer *trace = data;
+    /* Without a length it would have no sample. */
+    struct trace_operation operation = {work->device ? work->device - 1 : 0, work->stream,
+                                        work->start_ns,
+                                        work->end_ns + (work->end_ns == work->start_ns),
+                                        trace->database->contexts.of_leaf[work->leaf]};
+    table_add(&trace->operations.table, &operation);
+}
+
+static int compare_streams(const struct trace_operation *a, const struct trace_operation *b)
+{
+    if (a->device != b->device)
+        return a->device < b->device ? -1 : 1;
+    return (a->stream > b->stream) - (a->stream < b->stream);
+}
+
+/* Of two that start together, the shorter comes later, so that both show. */
+static int compare_operations(const void *left, const void *right)
+{
+    const struct trace_operation *a = left;
+    const struct trace_operation *b = right;
+    if (compare_streams(a, b) != 0)
+        return compare_streams(a, b);
+    if (a->start_ns != b->start_ns)
+        return a->start_ns < b->start_ns ? -1 : 1;
+    return (a->end_ns < b->end_ns) - (a->end_ns > b->end_ns);
+}
+
+/*
+ * Writes a sample whenever another operation shows. Those that have started, and may not have
+ * ended, are stacked at the front of the array, over the ones that are done with.
+ */
+static void put_samples(struct trace_writer *trace, struct trace_operation *all, uint32_t count)
+{
+    uint32_t stacked = 0;
+    uint32_t next = 0;
+    uint64_t now = all[0].start_ns;
+    trace->first_ns = now < trace->first_ns ? now : trace->first_ns;
+    for (;;) {
+        while (next < count && all[next].start_ns == now)
+            all[stacked++] = all[next++];
+        while (stacked > 0 && all[stacked - 1].end_ns <= now)
+            stacked--;
+        db_put(&trace->file, now, 8);
+        db_put(&trace->file, stacked ? all[stacked - 1].context : IDLE, 4);
+        if (!stacked && next == count)
+            break;
+        bool ends_first =
+            stacked && (next == count || all[stacked - 1].end_ns < all[next].start_ns);
+        now = ends_first ? all[stacked - 1].end_ns : all[next].start_ns;
+    }
+    trace->last_ns = now > trace->last_ns ? now : trace->last_ns;
+}
+
+static bool put_line(struct trace_writer *trace, struct profile profile,
+                     struct trace_operation *operations, uint32_t count)
+{
+    profile.kind = ID_GPUSTREAM;
+    profile.device = operations->device;
+    profile.number = operations->stream;
+    db_align(&trace->file, DB_ALIGNMENT);
+    profile.trace_at = trace->file.at;
+    put_samples(trace, operations, count);
+    profile.trace_end = trace->file.at;
+    return add_profile(trace->database, profile);
+}
+
+bool trace_add_process(struct trace_writer *trace, const struct process_view *view,
+                       struct profile process)
+{
+    struct cct_error *error = trace->database->error;
+    trace->operations.count = 1;
+    if (!timeline_visit(view, &(struct timeline_visitor){.work = keep_work, .data = trace}, error))
+        return false;
+    struct trace_operation *all = trace->operations.at + 1;
+    uint32_t count = trace->operations.count - 1;
+    if (count && !trace->file.out &&
+        !db_open(&trace->file, &trace_kind, trace->database->directory, error))
+        return false;
+    qsort(all, count, sizeof *all, compare_operations);
+    bool whole = !trace->operations.table.failed;
+    for (uint32_t first = 0, end = 0; whole && first < count; first = end) {
+        while (end < count && compare_streams(&all[first], &all[end]) == 0)
+            end++;
+        whole = put_line(trace, process, all + first, end - first);
+    }
+    return whole || cct_fail(error, "out of memory");
+}
+
+/* hpcviewer goes by a line's position, so threads have lines too, which are empty. */
+static void put_table(struct trace_writer *trace)
+{
+    struct db_file *file = &trace->file;
+    const struct database *database = trace->database;
+    db_begin_section(file, LINES_SECTION);
+    uint64_t nowhere = file->at;
+    db_put(file, file->at + LINES_HEADER, 8);
+    db_put(file, database->profiles.count - 1, 4);
+    db_put(file, LINE_SIZE, 4);
+    db_put(file, trace->first_ns, 8);
+    db_put(file, trace->last_ns, 8);
+    for (uint32_t i = 1; i < database->profiles.count; i++) {
+        const struct profile *profile = &database->profiles.at[i];
+        db_put(file, i, 8);
+        db_put(file, profile->trace_at ? profile->trace_at : nowhere, 8);
+        db_put(file, profile->trace_at ? profile->trace_end : nowhere, 8);
+    }
+    db_end_section(file, LINES_SECTION);
+}
+
+bool trace_close(struct trace_writer *trace)
+{
+    table_free(&trace->operations.table);
+    if (!trace->file.out)
+        return true;
+    put_table(trace);
+    return db_close(&trace->file, trace->database->error);
+}

@@ -1,0 +1,34 @@
+/* Writes trace.db: for each stream, which operation it ran from when. */
+#ifndef HPCTOOLKIT_TRACE_DB_H
+#define HPCTOOLKIT_TRACE_DB_H
+
+#include "lib/analysis/processes.h"
+#include "lib/export/hpctoolkit/database.h"
+
+struct trace_operation {
+    uint32_t device;
+    uint32_t stream;
+    uint64_t start_ns;
+    uint64_t end_ns;
+    uint32_t context;
+};
+
+struct trace_writer {
+    struct database *database;
+    /* Opened by the first operation, so that a run without a trace has no such file. */
+    struct db_file file;
+    uint64_t first_ns;
+    uint64_t last_ns;
+    /* Those of the process in hand. */
+    TABLE_OF(struct trace_operation) operations;
+};
+
+/* Close it whether or not this succeeds. */
+bool trace_open(struct trace_writer *trace, struct database *database);
+
+/* Adds a profile and a line for each stream, with the host and rank of `process`. */
+bool trace_add_process(struct trace_writer *trace, const struct process_view *view,
+                       struct profile process);
+bool trace_close(struct trace_writer *trace);
+
+#endif
