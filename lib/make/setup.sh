@@ -117,6 +117,23 @@ fetch_extras() {
     done
 }
 
+# Only the tests use it. Its compiled modules suit one release of Python, which names the folder.
+# In a subshell, so that nothing here can end the setup.
+fetch_hatchet() (
+    tag=$(python3 -c 'import sys; print(sys.implementation.cache_tag)') || exit
+    folder=$cache/hatchet-$tag
+    [ ! -d "$folder" ] || exit 0
+    echo "setup: fetching Hatchet into $folder"
+    if is_debian && ! python3 -m pip --version >/dev/null 2>&1; then
+        install_missing python3-pip
+    fi
+    mkdir -p "$cache" && draft=$(mktemp -d "$cache/fetching.XXXXXX") || exit
+    trap 'rm -rf "$draft"' EXIT
+    PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --no-warn-conflicts \
+        --only-binary :all: --target "$draft/packages" llnl-hatchet &&
+        mv -T "$draft/packages" "$folder"
+)
+
 # CI also compiles against these, the oldest record layouts that the tests know.
 if [ "$stamp" = --cuda-12 ]; then
     stamp=
@@ -138,3 +155,4 @@ if ! sh "$here/find-cuda.sh" >/dev/null && ! fetch "$cache/cuda" $nvidia_package
 elif ! fetch_extras; then
     echo "setup: could not fetch the Sanitizer API and NVTX; what needs them will be left out" >&2
 fi
+fetch_hatchet || echo "setup: could not fetch Hatchet; the tests that need it will be skipped" >&2
