@@ -201,6 +201,11 @@ enum cct_attribute_kind {
     CCT_DEVICE,
     CCT_TRAITS,
     CCT_MEMORY,
+    /* The next two name a site: an operation in the upper half, and its context in the lower. */
+    /* The allocation that a copy reads, or the one launch that a wait follows. */
+    CCT_SOURCE,
+    /* The allocation that a copy writes, or that a release ends. */
+    CCT_TARGET,
 };
 
 static inline uint64_t cct_halves(uint32_t upper, uint32_t lower)
@@ -212,6 +217,8 @@ enum cct_trait {
     CCT_PAGEABLE = 1U << 0U,
     /* From a source that has no device times. */
     CCT_TIMELESS = 1U << 1U,
+    /* A launch whose thread's previous GPU call was a launch too. */
+    CCT_CHAINED = 1U << 2U,
 };
 
 /* A CCT_MEMORY value: the Sanitizer API's flags, and above them its permissions and visibility. */

@@ -46,6 +46,8 @@ const struct cct_metric_info cct_builtin_metrics[CCT_METRIC_COUNT] = {
     [CCT_M_FREES] = CALLS("frees", "device allocations released"),
     [CCT_M_LIVE_BYTES] = BYTES("live_bytes", "device bytes still held", CCT_SUM),
     [CCT_M_PEAK_BYTES] = BYTES("peak_bytes", "device bytes held at the peak", CCT_PEAK_SHARE),
+    [CCT_M_DEVICE_PEAK_BYTES] =
+        BYTES("device_peak_bytes", "bytes held at each CUDA device's own peak", CCT_PEAK_SHARE),
     [CCT_M_PINNED_ALLOCS] = CALLS("pinned_allocs", "pinned host allocations"),
     [CCT_M_PINNED_ALLOC_BYTES] = BYTES("pinned_alloc_bytes", "pinned bytes allocated", CCT_SUM),
     [CCT_M_PINNED_FREES] = CALLS("pinned_frees", "pinned allocations released"),
@@ -76,6 +78,9 @@ const struct cct_metric_info cct_builtin_metrics[CCT_METRIC_COUNT] = {
     [CCT_M_SYNC_NS] = TIME("sync_ns", "host time waiting for the device", CCT_SUM),
     [CCT_M_API_NS] = TIME("api_ns", "host time inside GPU calls", CCT_SUM),
     [CCT_M_FAILED_CALLS] = CALLS("failed_calls", "GPU calls that returned an error"),
+    [CCT_M_FAILED_ALLOCS] = COUNT("failed_allocs", "those that failed to get memory", 0),
+    [CCT_M_FAILED_ALLOC_MAX_BYTES] =
+        BYTES("failed_max_bytes", "the most that one of those asked for", CCT_MAX),
     [CCT_M_DRIVER_EVENTS] = COUNT("driver_events", "other events of the Sanitizer API", 0),
     [CCT_M_DRIVER_EVENT_BYTES] = BYTES("driver_event_bytes", "bytes in those events", CCT_SUM),
     [CCT_M_MARKS] = COUNT("marks", "NVTX marks", 0),
@@ -84,6 +89,7 @@ const struct cct_metric_info cct_builtin_metrics[CCT_METRIC_COUNT] = {
     [CCT_M_DEVICE_NS] = TIME("device_ns", "device time of every kind", CCT_SUM),
     [CCT_M_PAGEABLE_COPIES] = COUNT("pageable_copies", "CUDA copies from or to pageable memory", 0),
     [CCT_M_PAGEABLE_BYTES] = BYTES("pageable_bytes", "bytes in those copies", CCT_SUM),
+    [CCT_M_CHAINED_LAUNCHES] = COUNT("chained_launches", "launches right after another launch", 0),
 };
 
 bool cct_metric_needs_device_times(uint32_t id)
@@ -150,6 +156,8 @@ const struct cct_kind_info cct_kinds[CCT_KIND_COUNT] = {
     [CCT_CPU_FAULT] = KIND("<cpu page fault>", CCT_M_CPU_FAULTS, 0),
     [CCT_SYNC] = KIND("<gpu sync>", CCT_M_SYNCS, CCT_M_SYNC_NS),
     [CCT_FAILED] = KIND("<gpu failed call>", CCT_M_FAILED_CALLS, 0),
+    [CCT_FAILED_ALLOC] = KIND("<gpu failed call>", CCT_M_FAILED_CALLS, CCT_M_FAILED_ALLOC_MAX_BYTES,
+                              CCT_M_FAILED_ALLOCS),
     [CCT_DRIVER_EVENT] = KIND(NULL, CCT_M_DRIVER_EVENTS, CCT_M_DRIVER_EVENT_BYTES),
     [CCT_MARK] = KIND("<nvtx mark>", CCT_M_MARKS, 0),
 };

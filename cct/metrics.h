@@ -31,6 +31,7 @@ enum cct_metric_id {
     CCT_M_FREES,
     CCT_M_LIVE_BYTES,
     CCT_M_PEAK_BYTES,
+    CCT_M_DEVICE_PEAK_BYTES,
     CCT_M_PINNED_ALLOCS,
     CCT_M_PINNED_ALLOC_BYTES,
     CCT_M_PINNED_FREES,
@@ -58,6 +59,8 @@ enum cct_metric_id {
     CCT_M_SYNC_NS,
     CCT_M_API_NS,
     CCT_M_FAILED_CALLS,
+    CCT_M_FAILED_ALLOCS,
+    CCT_M_FAILED_ALLOC_MAX_BYTES,
     CCT_M_DRIVER_EVENTS,
     CCT_M_DRIVER_EVENT_BYTES,
     CCT_M_MARKS,
@@ -67,6 +70,7 @@ enum cct_metric_id {
     CCT_M_DEVICE_NS,
     CCT_M_PAGEABLE_COPIES,
     CCT_M_PAGEABLE_BYTES,
+    CCT_M_CHAINED_LAUNCHES,
     CCT_METRIC_COUNT,
 };
 
@@ -107,6 +111,7 @@ enum cct_kind {
     CCT_CPU_FAULT,
     CCT_SYNC,
     CCT_FAILED,
+    CCT_FAILED_ALLOC,
     /* Has no placeholder of its own: each event brings one. */
     CCT_DRIVER_EVENT,
     CCT_MARK,
@@ -126,6 +131,9 @@ enum cct_slot {
     CCT_SLOT_MAX_NS = 3,
 
     CCT_SLOT_WAIT_NS = 2,
+
+    CCT_SLOT_LARGEST_FAILED = 2,
+    CCT_SLOT_FAILED_ALLOCS = 3,
 
     CCT_SLOT_LEVEL = 3,
     CCT_SLOT_PEAK_SHARE = 4,

@@ -1,4 +1,4 @@
-/* Device times, and each row's share of a gauge's peak. */
+/* Device times, failed allocations, and each row's share of a gauge's peak. */
 #include "cct/row.h"
 
 void cct_row_time(struct cct_row *row, enum cct_kind kind, uint64_t ns, uint64_t timed)
@@ -14,6 +14,15 @@ void cct_row_time(struct cct_row *row, enum cct_kind kind, uint64_t ns, uint64_t
     }
     atomic_fetch_add_explicit(&row->slots[CCT_SLOT_DEVICE_NS], time, memory_order_relaxed);
     atomic_fetch_add_explicit(&row->slots[CCT_SLOT_TIMED], (int64_t)timed, memory_order_release);
+}
+
+/* A negative size, which a program may pass by mistake, becomes the largest that can be shown. */
+void cct_row_fail_allocation(struct cct_row *row, uint64_t count, uint64_t bytes)
+{
+    int64_t size = bytes < CCT_EMPTY_MIN ? (int64_t)bytes : CCT_EMPTY_MIN - 1;
+    if (size > row->slots[CCT_SLOT_LARGEST_FAILED])
+        row->slots[CCT_SLOT_LARGEST_FAILED] = size;
+    cct_add_unshared(&row->slots[CCT_SLOT_FAILED_ALLOCS], (int64_t)count);
 }
 
 void cct_gauge_change(struct cct_gauge *gauge, int64_t change)

@@ -11,6 +11,8 @@ static inline void cct_add_unshared(_Atomic int64_t *value, int64_t amount)
     atomic_store_explicit(value, before + amount, memory_order_release);
 }
 
+void cct_row_fail_allocation(struct cct_row *row, uint64_t count, uint64_t bytes);
+
 /* Counts calls that returned. Only the thread that owns the row may do this. */
 static inline void cct_row_count(struct cct_row *row, enum cct_kind kind, uint64_t count,
                                  uint64_t bytes, uint64_t api_ns)
@@ -18,6 +20,8 @@ static inline void cct_row_count(struct cct_row *row, enum cct_kind kind, uint64
     cct_add_unshared(&row->slots[CCT_SLOT_API_NS], (int64_t)api_ns);
     if (kind == CCT_SYNC) {
         cct_add_unshared(&row->slots[CCT_SLOT_WAIT_NS], (int64_t)api_ns);
+    } else if (kind == CCT_FAILED_ALLOC) {
+        cct_row_fail_allocation(row, count, bytes);
     } else if (kind != CCT_KERNEL) {
         cct_add_unshared(&row->slots[CCT_SLOT_BYTES], (int64_t)bytes);
         if (cct_kind_is_copy(kind))

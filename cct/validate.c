@@ -73,6 +73,8 @@ static bool valid_attribute(const struct cct_profile *profile, uint32_t index)
         return false;
     if (attribute->kind == CCT_GRAPH_NODE_ORIGIN)
         return has_string(profile, upper) && has(profile, CCT_FRAMES, lower);
+    if (attribute->kind == CCT_SOURCE || attribute->kind == CCT_TARGET)
+        return has(profile, CCT_OPERATIONS, upper) && has(profile, CCT_FRAMES, lower);
     bool is_range = attribute->kind >= CCT_PUSHED_RANGE && attribute->kind <= CCT_RANGE_MARK;
     return !is_range || (has_string(profile, upper) && has_string(profile, lower));
 }

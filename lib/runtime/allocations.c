@@ -23,27 +23,48 @@ static void unlock_memory(struct process *process)
     thread_leave(this_thread);
 }
 
-static struct cct_gauge *device_gauge(struct process *process, uint32_t device)
+static struct cct_span device_gauge(struct process *process, uint32_t device)
 {
     struct cct_writer *writer = &process->writer;
-    if (!process->device_gauges[device]) {
+    if (!process->device_gauges[device].records) {
         struct cct_gauge gauge = {.name = writer->gauges[CCT_DEVICE_MEMORY]->name,
                                   .attributes =
                                       cct_writer_attribute(writer, 0, CCT_DEVICE, device)};
         if (gauge.attributes)
-            process->device_gauges[device] = cct_writer_append(writer, CCT_GAUGES, &gauge).records;
+            process->device_gauges[device] = cct_writer_append(writer, CCT_GAUGES, &gauge);
     }
     return process->device_gauges[device];
 }
 
-static void hold(struct process *process, const struct tally *owner, int64_t change)
+static struct cct_row *add_device_row(struct cct_writer *writer, const struct cct_row *first,
+                                      uint32_t gauge)
+{
+    struct cct_layout layout = {.metrics[CCT_SLOT_PEAK_SHARE] = CCT_M_DEVICE_PEAK_BYTES,
+                                .gauge = gauge};
+    struct cct_row row = {first->context, first->operation, first->attributes,
+                          cct_writer_intern(writer, CCT_LAYOUTS, &layout), .slots = {0}};
+    return row.layout ? cct_writer_append(writer, CCT_ROWS, &row).records : NULL;
+}
+
+/* A device runs out of memory at its own peak, which need not be the process's. */
+static void hold_on_device(struct process *process, struct tally *owner, int64_t change)
+{
+    struct cct_span gauge = device_gauge(process, owner->qualifiers.device - 1);
+    if (gauge.records && !owner->device_row && change > 0)
+        owner->device_row = add_device_row(&process->writer, owner->row, gauge.first);
+    if (owner->device_row)
+        cct_row_hold(owner->device_row, gauge.records, change);
+    else if (gauge.records)
+        cct_gauge_change(gauge.records, change);
+}
+
+static void hold(struct process *process, struct tally *owner, int64_t change)
 {
     if (change == 0 || tally_is_paused(owner))
         return;
     cct_row_hold(owner->row, process->writer.gauges[cct_kinds[owner->kind].layout.gauge], change);
-    uint32_t device = owner->qualifiers.device - 1;
-    if (owner->kind == CCT_ALLOC && device < MAX_DEVICES && device_gauge(process, device))
-        cct_gauge_change(device_gauge(process, device), change);
+    if (owner->kind == CCT_ALLOC && owner->qualifiers.device - 1 < MAX_DEVICES)
+        hold_on_device(process, owner, change);
 }
 
 static struct range *find(struct process *process, struct allocation_key key)
@@ -66,7 +87,7 @@ static void drop_overlaps(struct process *process, enum address_space space, uin
 
 static void drop(struct process *process, enum address_space space, const struct range *range)
 {
-    const struct tally *owner = range->owner;
+    struct tally *owner = range->owner;
     struct range *backing =
         range->backing ? find(process, (struct allocation_key){SPACE_HANDLES, range->backing})
                        : NULL;
@@ -92,7 +113,7 @@ static void drop_overlaps(struct process *process, enum address_space space, uin
 
 static void insert(struct process *process, enum address_space space, struct range added)
 {
-    const struct tally *owner = added.owner;
+    struct tally *owner = added.owner;
     added.serial = ++process->allocation_serial;
     added.references = 1;
     added.in_papi_set = (papi_extras & GPUCCT_PAPI_ALLOCATIONS) && added.bytes > 0 &&
@@ -246,6 +267,13 @@ const struct tally *allocation_owner_of(struct allocation_key key)
         unlock_memory(process);
     }
     return owner;
+}
+
+uint64_t allocation_site(uintptr_t address, const struct tally *owner)
+{
+    const struct tally *block =
+        owner ? allocation_owner_of((struct allocation_key){SPACE_BLOCKS, address}) : NULL;
+    return tally_site(block ? block : owner);
 }
 
 /* The holder then is the first to have released the address since, or else the one that has it. */

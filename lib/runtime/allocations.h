@@ -50,6 +50,9 @@ static inline const struct tally *allocation_owner(uintptr_t address)
     return allocation_owner_of((struct allocation_key){SPACE_POINTERS, address});
 }
 
+/* The site of the pool's block around an address, or else that of its owner, who may be NULL. */
+uint64_t allocation_site(uintptr_t address, const struct tally *owner);
+
 /* Who held an address of managed memory at a moment on the monotonic clock, or NULL. */
 const struct tally *allocation_owner_then(uintptr_t address, uint64_t ns);
 

@@ -54,7 +54,7 @@ struct process {
     struct cct_lock memory_lock;
     struct range_map allocations[SPACE_COUNT];
     _Atomic uint64_t allocation_serial;
-    struct cct_gauge *device_gauges[MAX_DEVICES];
+    struct cct_span device_gauges[MAX_DEVICES];
     /* A ring of MAX_RETIRED_ALLOCATIONS, or NULL. */
     struct retired_allocation *retired;
     uint64_t retired_count;

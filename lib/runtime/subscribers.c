@@ -81,6 +81,7 @@ uint32_t public_kind(enum cct_kind kind)
         [CCT_PREFETCH] = GPUCCT_PREFETCH,
         [CCT_SYNC] = GPUCCT_SYNC,
         [CCT_FAILED] = GPUCCT_FAILED_CALL,
+        [CCT_FAILED_ALLOC] = GPUCCT_FAILED_CALL,
     };
     return kinds[kind];
 }

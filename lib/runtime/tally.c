@@ -4,6 +4,7 @@
 #include "cct/hash.h"
 #include "lib/runtime/range_sets.h"
 #include "lib/runtime/ranges.h"
+#include "lib/runtime/sequence.h"
 #include "lib/runtime/subscribers.h"
 
 _Atomic bool recording_paused;
@@ -54,6 +55,8 @@ static bool store_attributes(struct cct_writer *writer, const struct qualifiers 
         {qualifiers->traits != 0, CCT_TRAITS, qualifiers->traits},
         {qualifiers->memory != 0, CCT_MEMORY, qualifiers->memory},
         {qualifiers->graph_node != 0, CCT_GRAPH_NODE_ORIGIN, qualifiers->graph_node},
+        {qualifiers->source != 0, CCT_SOURCE, qualifiers->source},
+        {qualifiers->target != 0, CCT_TARGET, qualifiers->target},
     };
     *set = qualifiers->ranges;
     for (size_t i = 0; i < sizeof wanted / sizeof *wanted; i++) {
@@ -100,8 +103,8 @@ static struct tally *add_tally(struct thread *thread, struct tally wanted, const
 static uint64_t hash_qualifiers(enum cct_kind kind, const struct qualifiers *qualifiers)
 {
     uint64_t traits = cct_halves(qualifiers->memory, qualifiers->traits << 8U | kind);
-    return cct_hash_word(qualifiers->graph_node ^ traits,
-                         cct_halves(qualifiers->ranges, qualifiers->device));
+    uint64_t sites = qualifiers->graph_node + 3 * qualifiers->source + 5 * qualifiers->target;
+    return cct_hash_word(sites ^ traits, cct_halves(qualifiers->ranges, qualifiers->device));
 }
 
 static struct tally *find_tally(struct thread *thread, cct_handle context,
@@ -169,7 +172,9 @@ struct tally *tally_here(const struct origin *origin, const struct operation *op
         return NULL;
     struct operation in_ranges = *operation;
     cct_handle context = tally_locate(thread, origin, &in_ranges.qualifiers.ranges);
+    sequence_qualify(&thread->sequence, in_ranges.kind, &in_ranges.qualifiers);
     struct tally *tally = tally_at(thread, context, &in_ranges);
+    sequence_advance(&thread->sequence, in_ranges.kind, tally);
     thread_leave(thread);
     return tally;
 }

@@ -10,6 +10,9 @@
 struct qualifiers {
     /* The value of a CCT_GRAPH_NODE_ORIGIN. */
     uint64_t graph_node;
+    /* The values of a CCT_SOURCE and a CCT_TARGET: see tally_site. */
+    uint64_t source;
+    uint64_t target;
     /* A set of attributes. */
     uint32_t ranges;
     /* One more than the device's index. */
@@ -40,6 +43,8 @@ struct tally {
     struct qualifiers qualifiers;
     /* Where `row` is in its table. */
     uint32_t row_index;
+    /* An allocation's second row, for its share of its device's peak. Under the memory lock. */
+    struct cct_row *device_row;
 };
 
 /*
@@ -53,6 +58,14 @@ extern _Atomic bool recording_paused;
 static inline bool tally_is_paused(const struct tally *tally)
 {
     return tally->context == PAUSED_CONTEXT;
+}
+
+/* How another operation's row refers to this one. `tally` may be NULL. */
+static inline uint64_t tally_site(const struct tally *tally)
+{
+    return tally && tally->operation && !tally_is_paused(tally)
+               ? cct_halves(tally->operation, tally->context)
+               : 0;
 }
 
 /* The context of an operation that is being called now. Also gives the ranges that are open. */

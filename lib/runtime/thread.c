@@ -77,6 +77,7 @@ struct thread *thread_attach(void)
         if (have_exit_key)
             pthread_setspecific(exit_key, thread);
         capture_change_thread(&thread->capture);
+        thread->sequence = (struct sequence){0};
         thread->errno_location = &errno;
         thread->state = THREAD_IDLE;
     }

@@ -12,6 +12,13 @@ enum thread_state {
     THREAD_BUSY,
 };
 
+/* See sequence.h. */
+struct sequence {
+    /* NULL unless the thread's latest GPU call was a launch. */
+    const struct tally *last_launch;
+    uint64_t launches_since_wait;
+};
+
 struct thread {
     enum thread_state state;
     int saved_errno;
@@ -24,6 +31,7 @@ struct thread {
     struct cct_map range_sets;
     struct cct_map configurations;
     struct cct_arena arena;
+    struct sequence sequence;
     struct cuda_thread *cuda;
     struct trace_block trace;
     struct thread *next_free;

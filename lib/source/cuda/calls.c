@@ -2,6 +2,7 @@
 #include "lib/source/cuda/calls.h"
 
 #include "cct/clock.h"
+#include "lib/runtime/sequence.h"
 #include "lib/source/cuda/contexts.h"
 
 #include <stdlib.h>
@@ -53,12 +54,14 @@ static void locate(struct open_call *open, struct thread *thread, const struct o
     open->context = tally_locate(thread, origin, &details->qualifiers.ranges);
     details->qualifiers.device = context_device(entry->cuda_context);
     details->qualifiers.traits |= entry->traits;
+    sequence_qualify(&thread->sequence, details->kind, &details->qualifiers);
     bool named = details->kind == CCT_KERNEL && !details->expands && entry->cuda_context;
     struct operation operation = operation_of(open, named ? entry->symbol : NULL);
     /* Only the device's report can name such a kernel. */
     details->expands |= details->kind == CCT_KERNEL && !operation.name;
     if (details->expands || cct_kind_is_timed(details->kind))
         open->tally = tally_at(thread, open->context, &operation);
+    sequence_advance(&thread->sequence, details->kind, open->tally);
 }
 
 struct open_call *call_enter(const struct origin *origin, const struct call_entry *entry)
@@ -113,6 +116,23 @@ static void count_as(struct open_call *open, enum cct_kind kind, uint64_t api_ns
     open->details.qualifiers.traits = open->source_traits;
     call_retally(open, NULL);
     count_once(open, 0, api_ns);
+}
+
+static void count_failure(struct open_call *open, const void *parameters, CUresult result,
+                          uint64_t api_ns)
+{
+    struct call_details *details = &open->details;
+    bool allocates = kind_allocates(open->call->kind);
+    details->failed = true;
+    details->bytes = 0;
+    if (allocates && open->call->decode)
+        open->call->decode(parameters, details);
+    details->kind = allocates || result == CUDA_ERROR_OUT_OF_MEMORY ? CCT_FAILED_ALLOC : CCT_FAILED;
+    details->qualifiers = (struct qualifiers){.ranges = details->qualifiers.ranges,
+                                              .device = details->qualifiers.device,
+                                              .traits = open->source_traits};
+    call_retally(open, NULL);
+    count_once(open, details->bytes, api_ns);
 }
 
 static void count_allocation(struct open_call *open, CUcontext cuda_context, uint64_t api_ns)
@@ -197,7 +217,7 @@ void call_leave(const struct driver_call *call, const void *parameters, CUcontex
     if (call->role == CALL_OPERATES && result == CUDA_SUCCESS)
         count(open, parameters, cuda_context, api_ns);
     else if (call->role == CALL_OPERATES)
-        count_as(open, CCT_FAILED, api_ns);
+        count_failure(open, parameters, result, api_ns);
     if (tracing)
         trace_call(open->traced, open->tally, open->start_ns, api_ns);
     if (call->map && result == CUDA_SUCCESS)

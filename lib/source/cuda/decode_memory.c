@@ -4,6 +4,8 @@
 #include "lib/source/cuda/array_size.h"
 #include "lib/source/cuda/pools.h"
 
+#define RESULT(pointer) (details->failed ? 0 : (uintptr_t)(*(pointer)))
+
 static void set_memory(struct call_details *details, enum address_space space, uintptr_t address,
                        uint64_t bytes)
 {
@@ -15,7 +17,7 @@ static void set_memory(struct call_details *details, enum address_space space, u
 static void device_alloc(const void *parameters, struct call_details *details)
 {
     const cuMemAlloc_v2_params *call = parameters;
-    set_memory(details, SPACE_POINTERS, *call->dptr, call->bytesize);
+    set_memory(details, SPACE_POINTERS, RESULT(call->dptr), call->bytesize);
 }
 
 static void managed_alloc(const void *parameters, struct call_details *details)
@@ -39,13 +41,14 @@ static void pool_alloc(const void *parameters, struct call_details *details)
 static void pitched_alloc(const void *parameters, struct call_details *details)
 {
     const cuMemAllocPitch_v2_params *call = parameters;
-    set_memory(details, SPACE_POINTERS, *call->dptr, *call->pPitch * call->Height);
+    size_t pitch = details->failed ? call->WidthInBytes : *call->pPitch;
+    set_memory(details, SPACE_POINTERS, RESULT(call->dptr), pitch * call->Height);
 }
 
 static void host_alloc(const void *parameters, struct call_details *details)
 {
     const cuMemAllocHost_v2_params *call = parameters;
-    set_memory(details, SPACE_POINTERS, (uintptr_t)*call->pp, call->bytesize);
+    set_memory(details, SPACE_POINTERS, RESULT(call->pp), call->bytesize);
 }
 
 static void host_register(const void *parameters, struct call_details *details)
@@ -57,32 +60,37 @@ static void host_register(const void *parameters, struct call_details *details)
 static void physical_alloc(const void *parameters, struct call_details *details)
 {
     const cuMemCreate_params *call = parameters;
-    set_memory(details, SPACE_HANDLES, *call->handle, call->size);
+    set_memory(details, SPACE_HANDLES, RESULT(call->handle), call->size);
     details->outlives_context = true;
-    place_allocation(details, call->prop->location);
+    if (call->prop)
+        place_allocation(details, call->prop->location);
 }
 
 static void array_alloc(const void *parameters, struct call_details *details)
 {
     const cuArrayCreate_v2_params *call = parameters;
     const CUDA_ARRAY_DESCRIPTOR *flat = call->pAllocateArray;
+    if (!flat)
+        return;
     CUDA_ARRAY3D_DESCRIPTOR array = {flat->Width,  flat->Height,      0,
                                      flat->Format, flat->NumChannels, 0};
-    set_memory(details, SPACE_HANDLES, (uintptr_t)*call->pHandle, array_size(&array, 1));
+    set_memory(details, SPACE_HANDLES, RESULT(call->pHandle), array_size(&array, 1));
 }
 
 static void array_3d_alloc(const void *parameters, struct call_details *details)
 {
     const cuArray3DCreate_v2_params *call = parameters;
-    set_memory(details, SPACE_HANDLES, (uintptr_t)*call->pHandle,
-               array_size(call->pAllocateArray, 1));
+    if (call->pAllocateArray)
+        set_memory(details, SPACE_HANDLES, RESULT(call->pHandle),
+                   array_size(call->pAllocateArray, 1));
 }
 
 static void mipmap_alloc(const void *parameters, struct call_details *details)
 {
     const cuMipmappedArrayCreate_params *call = parameters;
-    set_memory(details, SPACE_HANDLES, (uintptr_t)*call->pHandle,
-               array_size(call->pMipmappedArrayDesc, call->numMipmapLevels));
+    if (call->pMipmappedArrayDesc)
+        set_memory(details, SPACE_HANDLES, RESULT(call->pHandle),
+                   array_size(call->pMipmappedArrayDesc, call->numMipmapLevels));
 }
 
 /* Every release has the pointer or handle as its first parameter. Some serve host memory too. */
@@ -92,6 +100,7 @@ static void release(const void *parameters, struct call_details *details, enum a
     memcpy(&word, parameters, sizeof word);
     set_memory(details, space, word, 0);
     const struct tally *owner = allocation_owner_of(details->memory);
+    details->qualifiers.target = tally_site(owner);
     if (owner && owner->kind == CCT_PINNED_ALLOC)
         details->kind = CCT_PINNED_FREE;
 }

@@ -7,7 +7,7 @@
 #define HOST(pointer) ((struct copy_side){CU_MEMORYTYPE_HOST, (uintptr_t)(pointer)})
 #define DEVICE(address) ((struct copy_side){CU_MEMORYTYPE_DEVICE, address})
 #define UNIFIED(address) ((struct copy_side){CU_MEMORYTYPE_UNIFIED, address})
-#define ARRAY ((struct copy_side){CU_MEMORYTYPE_ARRAY, 0})
+#define ARRAY(handle) ((struct copy_side){CU_MEMORYTYPE_ARRAY, (uintptr_t)(handle)})
 
 static bool on_device(struct copy_side side, const struct tally *owner)
 {
@@ -21,10 +21,23 @@ static uint32_t device_of(const struct tally *owner)
     return owner && !(owner->qualifiers.memory & CCT_MEMORY_MANAGED) ? owner->qualifiers.device : 0;
 }
 
+static const struct tally *owner_of(struct copy_side side)
+{
+    return allocation_owner_of((struct allocation_key){
+        side.type == CU_MEMORYTYPE_ARRAY ? SPACE_HANDLES : SPACE_POINTERS, side.address});
+}
+
+static uintptr_t pointer_of(struct copy_side side)
+{
+    return side.type == CU_MEMORYTYPE_ARRAY ? 0 : side.address;
+}
+
 void describe_copy(struct call_details *details, struct copy_side from, struct copy_side to)
 {
-    const struct tally *source = allocation_owner(from.address);
-    const struct tally *target = allocation_owner(to.address);
+    const struct tally *source = owner_of(from);
+    const struct tally *target = owner_of(to);
+    details->qualifiers.source = allocation_site(pointer_of(from), source);
+    details->qualifiers.target = allocation_site(pointer_of(to), target);
     bool from_device = on_device(from, source);
     bool to_device = on_device(to, target);
     bool between_peers = device_of(source) && device_of(target)
@@ -42,7 +55,7 @@ static void describe_linear(struct call_details *details, struct copy_side from,
                             struct copy_side to)
 {
     describe_copy(details, from, to);
-    details->ends = (struct operands){.source = from.address, .target = to.address};
+    details->ends = (struct operands){.source = pointer_of(from), .target = pointer_of(to)};
 }
 
 #define LINEAR_COPY(function, type, from, to)                                                      \
@@ -57,11 +70,11 @@ LINEAR_COPY(host_to_device, cuMemcpyHtoD_v2_params, HOST(copy->srcHost), DEVICE(
 LINEAR_COPY(device_to_host, cuMemcpyDtoH_v2_params, DEVICE(copy->srcDevice), HOST(copy->dstHost))
 LINEAR_COPY(device_to_device, cuMemcpyDtoD_v2_params, DEVICE(copy->srcDevice),
             DEVICE(copy->dstDevice))
-LINEAR_COPY(host_to_array, cuMemcpyHtoA_v2_params, HOST(copy->srcHost), ARRAY)
-LINEAR_COPY(array_to_host, cuMemcpyAtoH_v2_params, ARRAY, HOST(copy->dstHost))
-LINEAR_COPY(device_to_array, cuMemcpyDtoA_v2_params, DEVICE(copy->srcDevice), ARRAY)
-LINEAR_COPY(array_to_device, cuMemcpyAtoD_v2_params, ARRAY, DEVICE(copy->dstDevice))
-LINEAR_COPY(array_to_array, cuMemcpyAtoA_v2_params, ARRAY, ARRAY)
+LINEAR_COPY(host_to_array, cuMemcpyHtoA_v2_params, HOST(copy->srcHost), ARRAY(copy->dstArray))
+LINEAR_COPY(array_to_host, cuMemcpyAtoH_v2_params, ARRAY(copy->srcArray), HOST(copy->dstHost))
+LINEAR_COPY(device_to_array, cuMemcpyDtoA_v2_params, DEVICE(copy->srcDevice), ARRAY(copy->dstArray))
+LINEAR_COPY(array_to_device, cuMemcpyAtoD_v2_params, ARRAY(copy->srcArray), DEVICE(copy->dstDevice))
+LINEAR_COPY(array_to_array, cuMemcpyAtoA_v2_params, ARRAY(copy->srcArray), ARRAY(copy->dstArray))
 LINEAR_COPY(unified, cuMemcpy_params, UNIFIED(copy->src), UNIFIED(copy->dst))
 
 static void peer(const void *parameters, struct call_details *details)
@@ -72,11 +85,12 @@ static void peer(const void *parameters, struct call_details *details)
     describe_linear(details, DEVICE(copy->srcDevice), DEVICE(copy->dstDevice));
 }
 
-static struct copy_side side_of(CUmemorytype type, const void *host, CUdeviceptr device)
+static struct copy_side side_of(CUmemorytype type, const void *host, CUdeviceptr device,
+                                CUarray array)
 {
     if (type == CU_MEMORYTYPE_HOST)
         return HOST(host);
-    return type == CU_MEMORYTYPE_ARRAY ? ARRAY : (struct copy_side){type, device};
+    return type == CU_MEMORYTYPE_ARRAY ? ARRAY(array) : (struct copy_side){type, device};
 }
 
 #define SHAPED_COPY(function, type, direction, depth)                                              \
@@ -87,13 +101,24 @@ static struct copy_side side_of(CUmemorytype type, const void *host, CUdeviceptr
             return;                                                                                \
         details->kind = direction;                                                                 \
         details->bytes = copy->WidthInBytes * copy->Height * (depth);                              \
-        describe_copy(details, side_of(copy->srcMemoryType, copy->srcHost, copy->srcDevice),       \
-                      side_of(copy->dstMemoryType, copy->dstHost, copy->dstDevice));               \
+        describe_copy(                                                                             \
+            details, side_of(copy->srcMemoryType, copy->srcHost, copy->srcDevice, copy->srcArray), \
+            side_of(copy->dstMemoryType, copy->dstHost, copy->dstDevice, copy->dstArray));         \
     }
 
 SHAPED_COPY(rectangle, cuMemcpy2D_v2_params, CCT_COPY_D2D, 1)
 SHAPED_COPY(box, cuMemcpy3D_v2_params, CCT_COPY_D2D, copy->Depth)
 SHAPED_COPY(peer_box, cuMemcpy3DPeer_params, CCT_COPY_P2P, copy->Depth)
+
+/* Only its sites are kept, for the copies that the graph will make. */
+static void copy_node(const void *parameters, struct call_details *details)
+{
+    const cuGraphAddMemcpyNode_params *node = parameters;
+    struct call_details copy = {0};
+    box(&(cuMemcpy3D_v2_params){node->copyParams}, &copy);
+    details->qualifiers.source = copy.qualifiers.source;
+    details->qualifiers.target = copy.qualifiers.target;
+}
 
 #if CUDA_VERSION >= 12080
 static void batch(const void *parameters, struct call_details *details)
@@ -191,6 +216,7 @@ static decode_function *const decoders[MAX_CALLBACK_ID] = {
     FORMS(cuMemsetD2D16_v2, cuMemsetD2D16Async, fill_rectangle_16),
     FORMS(cuMemsetD32_v2, cuMemsetD32Async, fill_32),
     FORMS(cuMemsetD2D32_v2, cuMemsetD2D32Async, fill_rectangle_32),
+    [DRIVER_ID(cuGraphAddMemcpyNode)] = copy_node,
     STREAM_FORMS(cuMemPrefetchAsync, prefetch),
 #if CUDA_VERSION >= 12020
     STREAM_FORMS(cuMemPrefetchAsync_v2, prefetch),

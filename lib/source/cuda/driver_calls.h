@@ -26,6 +26,8 @@ struct call_details {
     /* The ends of a contiguous copy. */
     struct operands ends;
     bool outlives_context;
+    /* The call failed, so its results must not be read. */
+    bool failed;
     /* Its operations cannot be read from its parameters, so the device's reports are counted. */
     bool expands;
     /* The direction was told from the addresses alone. */
@@ -36,7 +38,7 @@ struct call_details {
     size_t part;
 };
 
-/* Refines `details`. An allocation's decoder runs only after the call has succeeded. */
+/* Refines `details`. An allocation's decoder runs only after the call has returned. */
 typedef void decode_function(const void *parameters, struct call_details *details);
 
 /* Notes what a call that succeeded has done to the address space. */
@@ -77,13 +79,14 @@ decode_function *transfer_decoder(uint32_t id);
 decode_function *memory_decoder(uint32_t id);
 mapping_function *mapping_decoder(uint32_t id);
 
-/* One end of a copy. */
+/* One end of a copy. An array's address is its handle. */
 struct copy_side {
     CUmemorytype type;
     uintptr_t address;
 };
 
-/* Sets a copy's direction and traits. No CUDA call is allowed in a callback, so it asks ours. */
+/* Sets a copy's direction, traits and sites. No CUDA call is allowed in a callback, so it asks
+ * ours. */
 void describe_copy(struct call_details *details, struct copy_side from, struct copy_side to);
 
 static inline bool kind_allocates(enum cct_kind kind)

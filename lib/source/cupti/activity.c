@@ -76,18 +76,22 @@ static void note_function(const CUpti_ActivityFunction *function)
                                                                 .index = function->functionIndex});
 }
 
+static void charge(struct device_work *work, uint64_t graph_node)
+{
+    work->clock_lead_ns = clock_lead_ns;
+    work->from_graph = graph_node != 0;
+    graph_node_qualify(graph_node, &work->qualifiers);
+    device_work_charge(&activity_correlation, work);
+}
+
 #define CHARGE(record, ...)                                                                        \
-    device_work_charge(                                                                            \
-        &activity_correlation,                                                                     \
-        &(struct device_work){.id = (record)->correlationId,                                       \
-                              .start_ns = (record)->start,                                         \
-                              .end_ns = (record)->end,                                             \
-                              .clock_lead_ns = clock_lead_ns,                                      \
-                              .stream = (record)->streamId,                                        \
-                              .from_graph = (record)->graphNodeId != 0,                            \
-                              .qualifiers.device = (record)->deviceId + 1,                         \
-                              .qualifiers.graph_node = graph_node_origin((record)->graphNodeId),   \
-                              __VA_ARGS__})
+    charge(&(struct device_work){.id = (record)->correlationId,                                    \
+                                 .start_ns = (record)->start,                                      \
+                                 .end_ns = (record)->end,                                          \
+                                 .stream = (record)->streamId,                                     \
+                                 .qualifiers.device = (record)->deviceId + 1,                      \
+                                 __VA_ARGS__},                                                     \
+           (record)->graphNodeId)
 
 /*
  * The loaded library decides how long a record is. Later layouts only add fields at the end, so

@@ -2,13 +2,13 @@
 #ifndef CUPTI_GRAPH_NODES_H
 #define CUPTI_GRAPH_NODES_H
 
-#include "cct/format.h"
+#include "lib/source/cuda/calls.h"
 #include "lib/source/cupti/library.h"
 
-void graph_node_created(CUgraphNode node, cct_handle context, const char *api);
+void graph_node_created(CUgraphNode node, const struct open_call *open);
 void graph_node_cloned(CUgraphNode node, CUgraphNode original);
 
-/* The value of a CCT_GRAPH_NODE_ORIGIN for a record's node id, or 0 if it is not known. */
-uint64_t graph_node_origin(uint64_t id);
+/* Sets the origin and the sites for a record's node id, if they are known. */
+void graph_node_qualify(uint64_t id, struct qualifiers *qualifiers);
 
 #endif

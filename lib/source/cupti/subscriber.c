@@ -105,7 +105,7 @@ static void on_node_created(const CUpti_GraphData *graph)
         return;
     open->captured = open->call->kind != CCT_GRAPH_NODE;
     if (graph && open->context && open->context != PAUSED_CONTEXT)
-        graph_node_created(graph->node, open->context, open->call->name);
+        graph_node_created(graph->node, open);
 }
 
 static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *resource)

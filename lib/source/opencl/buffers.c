@@ -17,7 +17,7 @@ static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blockin
     cl_int status = opencl.clEnqueueReadBuffer(queue, buffer, blocking, offset, size, host, waits,
                                                wait_list, call.event);
     call_moves(&call, buffer, offset, host, 0);
-    return call_end(&call, status, CCT_COPY_D2H, size);
+    return call_end_transfer(&call, status, CCT_COPY_D2H, size, buffer, NULL);
 }
 
 static cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
@@ -28,7 +28,7 @@ static cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocki
     cl_int status = opencl.clEnqueueWriteBuffer(queue, buffer, blocking, offset, size, host, waits,
                                                 wait_list, call.event);
     call_moves(&call, host, 0, buffer, offset);
-    return call_end(&call, status, CCT_COPY_H2D, size);
+    return call_end_transfer(&call, status, CCT_COPY_H2D, size, NULL, buffer);
 }
 
 static cl_int copy_buffer(cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset,
@@ -39,7 +39,7 @@ static cl_int copy_buffer(cl_command_queue queue, cl_mem from, cl_mem to, size_t
     cl_int status = opencl.clEnqueueCopyBuffer(queue, from, to, from_offset, to_offset, size, waits,
                                                wait_list, call.event);
     call_moves(&call, from, from_offset, to, to_offset);
-    return call_end(&call, status, CCT_COPY_D2D, size);
+    return call_end_transfer(&call, status, CCT_COPY_D2D, size, from, to);
 }
 
 static cl_int read_rectangle(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
@@ -52,7 +52,8 @@ static cl_int read_rectangle(cl_command_queue queue, cl_mem buffer, cl_bool bloc
     cl_int status = opencl.clEnqueueReadBufferRect(
         queue, buffer, blocking, buffer_origin, host_origin, region, buffer_row, buffer_slice,
         host_row, host_slice, host, waits, wait_list, call.event);
-    return call_end(&call, status, CCT_COPY_D2H, region_size(status, region));
+    return call_end_transfer(&call, status, CCT_COPY_D2H, region_size(status, region), buffer,
+                             NULL);
 }
 
 static cl_int write_rectangle(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
@@ -65,7 +66,8 @@ static cl_int write_rectangle(cl_command_queue queue, cl_mem buffer, cl_bool blo
     cl_int status = opencl.clEnqueueWriteBufferRect(
         queue, buffer, blocking, buffer_origin, host_origin, region, buffer_row, buffer_slice,
         host_row, host_slice, host, waits, wait_list, call.event);
-    return call_end(&call, status, CCT_COPY_H2D, region_size(status, region));
+    return call_end_transfer(&call, status, CCT_COPY_H2D, region_size(status, region), NULL,
+                             buffer);
 }
 
 static cl_int copy_rectangle(cl_command_queue queue, cl_mem from, cl_mem to,
@@ -78,7 +80,7 @@ static cl_int copy_rectangle(cl_command_queue queue, cl_mem from, cl_mem to,
     cl_int status =
         opencl.clEnqueueCopyBufferRect(queue, from, to, from_origin, to_origin, region, from_row,
                                        from_slice, to_row, to_slice, waits, wait_list, call.event);
-    return call_end(&call, status, CCT_COPY_D2D, region_size(status, region));
+    return call_end_transfer(&call, status, CCT_COPY_D2D, region_size(status, region), from, to);
 }
 
 static cl_int fill_buffer(cl_command_queue queue, cl_mem buffer, const void *pattern,
@@ -100,7 +102,7 @@ static void *map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
     cl_int status;
     void *mapped = opencl.clEnqueueMapBuffer(queue, buffer, blocking, flags, offset, size, waits,
                                              wait_list, call.event, &status);
-    pass_status(call_end(&call, status, CCT_MAP, size), program_status);
+    pass_status(call_end_transfer(&call, status, CCT_MAP, size, buffer, NULL), program_status);
     return mapped;
 }
 

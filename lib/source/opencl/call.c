@@ -95,13 +95,21 @@ void call_record(struct call *call, cl_int status, enum cct_kind kind, const cha
 {
     uint64_t api_ns = cct_now_ns() - call->start_ns;
     bool succeeded = status == CL_SUCCESS;
-    struct operation operation = {succeeded ? kind : CCT_FAILED, call->api, kernel, {0}};
+    struct operation operation = {
+        kind, call->api, kernel, {.source = call->source_site, .target = call->target_site}};
+    if (!succeeded) {
+        /* Some drivers allocate only when an object is first used. */
+        bool lacks_memory = kind == CCT_ALLOC || status == CL_MEM_OBJECT_ALLOCATION_FAILURE;
+        operation = (struct operation){
+            lacks_memory ? CCT_FAILED_ALLOC : CCT_FAILED, call->api, kernel, {0}};
+        bytes = kind == CCT_ALLOC ? bytes : 0;
+    }
     struct tally *tally = tally_here(&call->origin, &operation);
     if (tally && operation.kind == CCT_ALLOC)
         allocation_add((struct allocation_key){call->space, call->operands.target}, bytes, tally,
                        0);
     if (tally)
-        tally_add(tally, &(struct counted){1, succeeded ? bytes : 0, api_ns, call->operands});
+        tally_add(tally, &(struct counted){1, bytes, api_ns, call->operands});
     if (tally && cct_kind_is_timed(operation.kind) && !tally_is_paused(tally))
         await_time(*call->event, on_complete, tally);
     if (tracing)

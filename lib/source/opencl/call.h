@@ -19,6 +19,9 @@ struct call {
     struct operands operands;
     /* Where an allocation's target lies. */
     enum address_space space;
+    /* As in struct qualifiers. */
+    uint64_t source_site;
+    uint64_t target_site;
 };
 
 /* Declares `call`, in the function that the loader calls. */
@@ -45,6 +48,18 @@ static inline void call_moves(struct call *call, const void *source, size_t sour
 static inline void call_targets(struct call *call, const void *target)
 {
     call_moves(call, NULL, 0, target, 0);
+}
+
+/* Records a copy or a map, and charges it to the objects that it reads and writes. */
+static inline cl_int call_end_transfer(struct call *call, cl_int status, enum cct_kind kind,
+                                       uint64_t bytes, cl_mem source, cl_mem target)
+{
+    if (status == CL_SUCCESS) {
+        call->source_site = opencl_object_site(source);
+        call->target_site = opencl_object_site(target);
+    }
+    call_record(call, status, kind, NULL, bytes);
+    return status;
 }
 
 /* Records the usual case. Returns `status`. */

@@ -21,4 +21,7 @@ void opencl_hook_objects(cl_icd_dispatch *layer);
 /* 0 if the object is not valid. */
 uint64_t opencl_object_size(cl_mem object);
 
+/* The site that allocated a valid object's memory. 0 if that is unknown, or for NULL. */
+uint64_t opencl_object_site(cl_mem object);
+
 #endif

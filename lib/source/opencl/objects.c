@@ -13,20 +13,33 @@ uint64_t opencl_object_size(cl_mem object)
     return size;
 }
 
-/* A buffer over shared virtual memory is a view of that allocation. */
-static bool is_over_svm(cl_mem object, cl_mem_flags flags)
+static uintptr_t host_pointer(cl_mem object)
 {
     void *memory = NULL;
-    if (object && (flags & CL_MEM_USE_HOST_PTR))
-        opencl.clGetMemObjectInfo(object, CL_MEM_HOST_PTR, sizeof memory, &memory, NULL);
-    return memory && is_device_memory(allocation_owner((uintptr_t)memory));
+    opencl.clGetMemObjectInfo(object, CL_MEM_HOST_PTR, sizeof memory, &memory, NULL);
+    return (uintptr_t)memory;
 }
 
-static cl_mem end_creation(struct call *call, cl_mem object, cl_mem_flags flags)
+/* A view's memory is that of the object, or the shared virtual memory, that it was made over. */
+uint64_t opencl_object_site(cl_mem object)
 {
-    if (is_over_svm(object, flags))
+    const struct tally *owner = object ? allocation_owner_of(key_of(object)) : NULL;
+    if (owner || !object)
+        return tally_site(owner);
+    cl_mem whole = NULL;
+    opencl.clGetMemObjectInfo(object, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &whole, NULL);
+    if (whole && whole != object)
+        return opencl_object_site(whole);
+    return tally_site(allocation_owner(host_pointer(object)));
+}
+
+/* `asked` is the size that the call gave, if any. A buffer over shared virtual memory is a view. */
+static cl_mem end_creation(struct call *call, cl_mem object, cl_mem_flags flags, size_t asked)
+{
+    if (object && (flags & CL_MEM_USE_HOST_PTR) &&
+        is_device_memory(allocation_owner(host_pointer(object))))
         return object;
-    uint64_t size = object ? opencl_object_size(object) : 0;
+    uint64_t size = object ? opencl_object_size(object) : asked;
     call->space = SPACE_HANDLES;
     call_targets(call, object);
     call_end(call, object ? CL_SUCCESS : CL_INVALID_MEM_OBJECT, CCT_ALLOC, size);
@@ -41,14 +54,15 @@ static cl_mem end_creation(struct call *call, cl_mem object, cl_mem_flags flags)
 static cl_mem end_image(struct call *call, cl_mem image, cl_mem_flags flags,
                         const cl_image_desc *description)
 {
-    return image && description->buffer ? image : end_creation(call, image, flags);
+    return image && description->buffer ? image : end_creation(call, image, flags, 0);
 }
 
 static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
                             cl_int *status)
 {
     BEGIN_CALL(clCreateBuffer);
-    return end_creation(&call, opencl.clCreateBuffer(context, flags, size, host, status), flags);
+    return end_creation(&call, opencl.clCreateBuffer(context, flags, size, host, status), flags,
+                        size);
 }
 
 static cl_mem create_buffer_with_properties(cl_context context, const cl_mem_properties *properties,
@@ -58,7 +72,7 @@ static cl_mem create_buffer_with_properties(cl_context context, const cl_mem_pro
     BEGIN_CALL(clCreateBufferWithProperties);
     cl_mem buffer =
         opencl.clCreateBufferWithProperties(context, properties, flags, size, host, status);
-    return end_creation(&call, buffer, flags);
+    return end_creation(&call, buffer, flags, size);
 }
 
 static cl_mem create_image(cl_context context, cl_mem_flags flags, const cl_image_format *format,
@@ -87,7 +101,7 @@ static cl_mem create_image_2d(cl_context context, cl_mem_flags flags, const cl_i
     BEGIN_CALL(clCreateImage2D);
     cl_mem image =
         opencl.clCreateImage2D(context, flags, format, width, height, row_pitch, host, status);
-    return end_creation(&call, image, flags);
+    return end_creation(&call, image, flags, 0);
 }
 
 static cl_mem create_image_3d(cl_context context, cl_mem_flags flags, const cl_image_format *format,
@@ -97,7 +111,7 @@ static cl_mem create_image_3d(cl_context context, cl_mem_flags flags, const cl_i
     BEGIN_CALL(clCreateImage3D);
     cl_mem image = opencl.clCreateImage3D(context, flags, format, width, height, depth, row_pitch,
                                           slice_pitch, host, status);
-    return end_creation(&call, image, flags);
+    return end_creation(&call, image, flags, 0);
 }
 
 static cl_mem create_pipe(cl_context context, cl_mem_flags flags, cl_uint packet_size,
@@ -105,7 +119,7 @@ static cl_mem create_pipe(cl_context context, cl_mem_flags flags, cl_uint packet
 {
     BEGIN_CALL(clCreatePipe);
     cl_mem pipe = opencl.clCreatePipe(context, flags, packet_size, packets, properties, status);
-    return end_creation(&call, pipe, flags);
+    return end_creation(&call, pipe, flags, (size_t)packet_size * packets);
 }
 
 /* The driver's own reference count includes its queued commands, so we keep the program's. */
@@ -119,10 +133,12 @@ static cl_int retain(cl_mem object)
 
 static cl_int release(cl_mem object)
 {
+    uint64_t site = tally_site(allocation_owner_of(key_of(object)));
     bool last = allocation_release(key_of(object));
     BEGIN_CALL(clReleaseMemObject);
     cl_int status = opencl.clReleaseMemObject(object);
     call_targets(&call, object);
+    call.target_site = site;
     return last || status != CL_SUCCESS ? call_end(&call, status, CCT_FREE, 0) : status;
 }
 

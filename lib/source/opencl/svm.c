@@ -8,10 +8,9 @@ static struct allocation_key key_of(const void *pointer)
     return (struct allocation_key){SPACE_POINTERS, (uintptr_t)pointer};
 }
 
-static enum cct_kind direction(const void *from, const void *to)
+static uint64_t site_of(const void *pointer)
 {
-    return copy_direction(is_device_memory(allocation_owner((uintptr_t)from)),
-                          is_device_memory(allocation_owner((uintptr_t)to)));
+    return tally_site(allocation_owner((uintptr_t)pointer));
 }
 
 /* A missing size means a whole allocation, which is left out. */
@@ -34,10 +33,12 @@ static void *svm_alloc(cl_context context, cl_svm_mem_flags flags, size_t size, 
 
 static void svm_free(cl_context context, void *pointer)
 {
+    uint64_t site = site_of(pointer);
     bool known = allocation_release(key_of(pointer));
     BEGIN_CALL(clSVMFree);
     opencl.clSVMFree(context, pointer);
     call_targets(&call, pointer);
+    call.target_site = site;
     if (known)
         call_end(&call, CL_SUCCESS, CCT_FREE, 0);
 }
@@ -54,6 +55,7 @@ static cl_int svm_free_later(cl_command_queue queue, cl_uint count, void **point
     if (status != CL_SUCCESS)
         return call_end(&call, status, CCT_FREE, 0);
     for (cl_uint i = 0; !function && pointers && i < count; i++) {
+        call.target_site = site_of(pointers[i]);
         allocation_release_older(key_of(pointers[i]), newest);
         call_targets(&call, pointers[i]);
         if (pointers[i])
@@ -70,7 +72,12 @@ static cl_int svm_copy(cl_command_queue queue, cl_bool blocking, void *to, const
     cl_int status =
         opencl.clEnqueueSVMMemcpy(queue, blocking, to, from, size, waits, wait_list, call.event);
     call_moves(&call, from, 0, to, 0);
-    return call_end(&call, status, direction(from, to), size);
+    const struct tally *source = allocation_owner((uintptr_t)from);
+    const struct tally *target = allocation_owner((uintptr_t)to);
+    call.source_site = allocation_site((uintptr_t)from, source);
+    call.target_site = allocation_site((uintptr_t)to, target);
+    return call_end(&call, status,
+                    copy_direction(is_device_memory(source), is_device_memory(target)), size);
 }
 
 static cl_int svm_fill(cl_command_queue queue, void *pointer, const void *pattern,
@@ -90,6 +97,7 @@ static cl_int svm_map(cl_command_queue queue, cl_bool blocking, cl_map_flags fla
     BEGIN_COMMAND(clEnqueueSVMMap, event);
     cl_int status =
         opencl.clEnqueueSVMMap(queue, blocking, flags, pointer, size, waits, wait_list, call.event);
+    call.source_site = site_of(pointer);
     return call_end(&call, status, CCT_MAP, size);
 }
 
