@@ -14,6 +14,7 @@ struct absorbing {
     uint32_t *modules;
     uint32_t *contexts;
     uint32_t *ranges;
+    uint32_t *leaves;
 };
 
 static void adopt(struct run *run, const char **text)
@@ -74,8 +75,12 @@ static void absorb_leaves(const struct absorbing *maps)
         adopt(run, &leaf.kernel);
         leaf.context = maps->contexts[leaf.context];
         leaf.ranges = maps->ranges[leaf.ranges];
-        leaf.first_sample = 0;
-        struct sample_cursor cursor = {table_add(&run->leaves.table, &leaf), 0};
+        leaf.source = maps->leaves[leaf.source];
+        leaf.target = maps->leaves[leaf.target];
+        leaf.first_sample = leaf.processes = leaf.last_process = 0;
+        maps->leaves[i] = table_add(&run->leaves.table, &leaf);
+        run->leaves.at[maps->leaves[i]].processes += maps->part->leaves.at[i].processes;
+        struct sample_cursor cursor = {maps->leaves[i], 0};
         for (uint32_t at = maps->part->leaves.at[i].first_sample; at; at = samples[at].next)
             run_add_sample(run, &cursor, maps->metrics[samples[at].metric], samples[at].value);
     }
@@ -140,9 +145,10 @@ bool run_absorb(struct run *run, const struct run *part, struct cct_error *error
                              calloc(part->metrics.count, sizeof *maps.metrics),
                              calloc(part->modules.count, sizeof *maps.modules),
                              calloc(part->contexts.count, sizeof *maps.contexts),
-                             calloc(part->ranges.count, sizeof *maps.ranges)};
-    bool ready =
-        maps.metrics && maps.modules && maps.contexts && maps.ranges && !run_out_of_memory(part);
+                             calloc(part->ranges.count, sizeof *maps.ranges),
+                             calloc(part->leaves.count, sizeof *maps.leaves)};
+    bool ready = maps.metrics && maps.modules && maps.contexts && maps.ranges && maps.leaves &&
+                 !run_out_of_memory(part);
     if (ready) {
         absorb_metrics_and_modules(&maps);
         absorb_trees(&maps);
@@ -154,6 +160,7 @@ bool run_absorb(struct run *run, const struct run *part, struct cct_error *error
     free(maps.modules);
     free(maps.contexts);
     free(maps.ranges);
+    free(maps.leaves);
     if (run->modules.count > CCT_FIRST_MARKER)
         return cct_fail(error, "the run has more than %d modules", CCT_FIRST_MARKER - 1);
     return (ready && !run_out_of_memory(run)) || cct_fail(error, "out of memory");

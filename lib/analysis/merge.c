@@ -112,6 +112,12 @@ static bool add_facet(struct merge *merge, uint32_t index)
     case CCT_MEMORY:
         facet.memory = (uint32_t)attribute->value;
         break;
+    case CCT_SOURCE:
+        facet.source = attribute->value;
+        break;
+    case CCT_TARGET:
+        facet.target = attribute->value;
+        break;
     default:
         break;
     }
@@ -202,6 +208,15 @@ static uint32_t graft(const struct merge *merge, uint32_t top, uint32_t path)
     return place_context(merge, context);
 }
 
+static uint32_t site_leaf(struct merge *merge, uint64_t site)
+{
+    if (!site || !merge->run->options.with_sites)
+        return 0;
+    struct run_leaf leaf = merge->operations.at[site >> 32U];
+    leaf.context = merge_context(merge, (cct_handle)site);
+    return place_in(merge, &merge->run->leaves.table, &leaf);
+}
+
 uint32_t merge_leaf(struct merge *merge, const struct cct_row *row)
 {
     struct run *run = merge->run;
@@ -211,6 +226,8 @@ uint32_t merge_leaf(struct merge *merge, const struct cct_row *row)
     leaf.ranges = facet->ranges;
     leaf.device = facet->device;
     leaf.memory = facet->memory;
+    leaf.source = site_leaf(merge, facet->source);
+    leaf.target = site_leaf(merge, facet->target);
     if (facet->graph_node) {
         uint32_t origin = merge_context(merge, (cct_handle)facet->graph_node);
         struct run_context marker = {cct_make_frame(CCT_MARK_GRAPH_NODE, 0), leaf.context};

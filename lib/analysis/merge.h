@@ -7,6 +7,8 @@
 /* What a set of attributes says. Ranges and devices are numbered as in struct run_leaf. */
 struct facet {
     uint64_t graph_node;
+    uint64_t source;
+    uint64_t target;
     uint32_t ranges;
     uint32_t device;
     uint32_t memory;

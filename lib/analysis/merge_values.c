@@ -4,6 +4,16 @@
 #include "cct/terms.h"
 #include "lib/analysis/kernels.h"
 
+/* The process itself joins the run after its rows. */
+static uint32_t reach_leaf(struct merge *merge, const struct cct_row *row)
+{
+    uint32_t index = merge_leaf(merge, row);
+    struct run_leaf *leaf = &merge->run->leaves.at[index];
+    leaf->processes += leaf->last_process != merge->run->process_list.count;
+    leaf->last_process = merge->run->process_list.count;
+    return index;
+}
+
 static void merge_row(struct merge *merge, const struct cct_row *row, bool with_samples,
                       int64_t *awaiting_time)
 {
@@ -23,7 +33,7 @@ static void merge_row(struct merge *merge, const struct cct_row *row, bool with_
         combine_into(&merged->total, merged->combine, value);
         merge->run->has_values = true;
         if (with_samples) {
-            cursor.leaf = cursor.leaf ? cursor.leaf : merge_leaf(merge, row);
+            cursor.leaf = cursor.leaf ? cursor.leaf : reach_leaf(merge, row);
             run_add_sample(merge->run, &cursor, id, value);
         }
         if ((metric->flags & CCT_AWAITS_TIME) && !timeless) {

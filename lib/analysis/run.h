@@ -44,7 +44,7 @@ struct run_range {
     const char *label;
 };
 
-/* One operation in one context. Several leaves may differ only in ranges, device and memory. */
+/* One operation in one context. Several leaves may differ only in what follows the context. */
 struct run_leaf {
     const char *placeholder;
     const char *api;
@@ -55,7 +55,13 @@ struct run_leaf {
     uint32_t device;
     /* The value of a CCT_MEMORY, or 0. */
     uint32_t memory;
+    /* With `with_sites`, the leaves that stand for its CCT_SOURCE and CCT_TARGET; or 0. */
+    uint32_t source;
+    uint32_t target;
     uint32_t first_sample;
+    /* How many processes have values here, and the number of the last. */
+    uint32_t processes;
+    uint32_t last_process;
 };
 
 struct run_device {
@@ -115,6 +121,8 @@ struct run_options {
     void (*progress)(size_t done, size_t count);
     /* It is being read by the profiled process itself, which must not wait for a network. */
     bool is_own;
+    /* Tells leaves apart by the sites that they refer to. A site's leaf may have no values. */
+    bool with_sites;
 };
 
 /* What loading adds to here, absorb.c must carry over too. */

@@ -4,6 +4,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+const char *node_kind_name(enum node_kind kind)
+{
+    static const char *const names[] = {
+        [NODE_ROOT] = "root",         [NODE_MARKER] = "marker",         [NODE_RANGE] = "range",
+        [NODE_FUNCTION] = "function", [NODE_ADDRESS] = "address",       [NODE_STUB] = "function",
+        [NODE_API] = "api",           [NODE_PLACEHOLDER] = "operation", [NODE_KERNEL] = "kernel"};
+    return names[kind];
+}
+
 bool tree_init(struct tree *tree, const struct run *run)
 {
     *tree = (struct tree){.run = run, .leaf_nodes = calloc(run->leaves.count, sizeof(uint32_t))};
@@ -79,6 +88,8 @@ bool tree_under_ranges(struct tree *ranged, const struct tree *tree, bool with_p
     }
     for (uint32_t leaf = 1; leaf < run->leaves.count; leaf++) {
         uint32_t top = tops[run->leaves.at[leaf].ranges];
+        if (!tree->leaf_nodes[leaf] && !with_paths)
+            continue;
         if (!top && !with_paths)
             top = table_add(&ranged->nodes.table,
                             &(struct node){.name = "<no range>", .kind = NODE_MARKER});
@@ -87,6 +98,29 @@ bool tree_under_ranges(struct tree *ranged, const struct tree *tree, bool with_p
     }
     free(tops);
     return !ranged->nodes.table.failed;
+}
+
+bool tree_cut(struct tree *tree, uint32_t depth)
+{
+    struct tree cut;
+    struct {
+        uint32_t node;
+        uint32_t depth;
+    } *moved = tree_init(&cut, tree->run) ? calloc(tree->nodes.count, sizeof *moved) : NULL;
+    for (uint32_t i = 1; moved && i < tree->nodes.count; i++) {
+        struct node node = tree->nodes.at[i];
+        moved[i] = moved[node.parent];
+        node.parent = moved[i].node;
+        if (moved[i].depth++ < depth)
+            moved[i].node = table_add(&cut.nodes.table, &node);
+    }
+    for (uint32_t leaf = 1; moved && leaf < tree->run->leaves.count; leaf++)
+        cut.leaf_nodes[leaf] = moved[tree->leaf_nodes[leaf]].node;
+    bool whole = moved && !cut.nodes.table.failed;
+    free(moved);
+    tree_free(tree);
+    *tree = cut;
+    return whole;
 }
 
 int64_t *tree_exclusive(const struct tree *tree, uint32_t metric)

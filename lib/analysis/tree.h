@@ -21,6 +21,9 @@ enum node_kind {
     NODE_KERNEL,
 };
 
+/* As JSON and the exports name it. */
+const char *node_kind_name(enum node_kind kind);
+
 /* Node 0 is the root, and parents come before their children. */
 struct node {
     const char *name;
@@ -38,7 +41,7 @@ struct node {
 struct tree {
     const struct run *run;
     TABLE_OF(struct node) nodes;
-    /* The node at which each of the run's leaves ends. */
+    /* The node at which each of the run's leaves ends; 0 for one outside a folded tree's focus. */
     uint32_t *leaf_nodes;
 };
 
@@ -54,6 +57,9 @@ bool tree_of_callers(struct tree *callers, const struct tree *tree);
 
 /* The open ranges first; then the same paths, or only the operations at their ends. */
 bool tree_under_ranges(struct tree *ranged, const struct tree *tree, bool with_paths);
+
+/* Keeps the top `depth` levels, and ends deeper paths there. False when memory is short. */
+bool tree_cut(struct tree *tree, uint32_t depth);
 
 /* One value for each node, for the caller to free. NULL when memory is short. See shown_value. */
 int64_t *tree_exclusive(const struct tree *tree, uint32_t metric);

@@ -11,11 +11,13 @@ struct reading {
     uint32_t metric;
 };
 
-/* Each is NULL unless it was given. */
+/* Each text is NULL unless it was given. */
 struct reading_options {
     const char *metric;
     const char *ranks;
     const char *threads;
+    /* As in struct run_options. */
+    bool with_sites;
 };
 
 /* clang-format off */

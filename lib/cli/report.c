@@ -2,6 +2,7 @@
 #include "lib/cli/cli.h"
 #include "lib/cli/reading.h"
 #include "lib/cli/report/views.h"
+#include "lib/cli/viewing.h"
 
 #include <string.h>
 
@@ -18,21 +19,27 @@ static const char help[] =
     "      --view ranks     each call path's least, mean and greatest value over the\n"
     "                       ranks, its imbalance, and the rank that stands out\n"
     "      --metric METRIC  order by this (default: device_ns, or kernel_ns for the\n"
-    "                       kernels; a count if there are no times)\n" SELECTION_HELP
-    "      --all            fold nothing away and shorten no name\n"
+    "                       kernels; a count if there are no times)\n" SELECTION_HELP VIEWING_HELP
     "      --json           the whole view as one object, with every metric\n"
     "\n"
     "example: gpucct report prof --view callers --metric h2d_bytes\n"
     "\n"
     "metrics:\n";
 
+static bool arrange_by_ranges(struct tree *ranged, const struct tree *tree)
+{
+    return tree_under_ranges(ranged, tree, false);
+}
+
+#define BY_DEVICE_TIME CCT_M_DEVICE_NS, CCT_M_OPERATIONS
+
 static const struct view views[] = {
-    {"tree", CCT_M_DEVICE_NS, CCT_M_OPERATIONS, print_tree, json_tree},
-    {"callers", CCT_M_DEVICE_NS, CCT_M_OPERATIONS, print_callers, json_callers},
-    {"flat", CCT_M_DEVICE_NS, CCT_M_OPERATIONS, print_flat, json_flat},
-    {"kernels", CCT_M_KERNEL_NS, CCT_M_LAUNCHES, print_kernels, json_kernels},
-    {"ranges", CCT_M_DEVICE_NS, CCT_M_OPERATIONS, print_ranges, json_ranges},
-    {"ranks", CCT_M_DEVICE_NS, CCT_M_OPERATIONS, print_ranks, json_ranks},
+    {"tree", BY_DEVICE_TIME, print_tree, json_tree, NULL, VIEW_OF_LEVELS},
+    {"callers", BY_DEVICE_TIME, print_callers, json_tree, tree_of_callers, VIEW_OF_LEVELS},
+    {"flat", BY_DEVICE_TIME, print_flat, json_flat, NULL, VIEW_OF_LEVELS},
+    {"kernels", CCT_M_KERNEL_NS, CCT_M_LAUNCHES, print_kernels, json_kernels, NULL, VIEW_OF_LEAVES},
+    {"ranges", BY_DEVICE_TIME, print_ranges, json_tree, arrange_by_ranges, VIEW_OF_LEVELS},
+    {"ranks", BY_DEVICE_TIME, print_ranks, json_ranks, NULL, VIEW_OF_LEVELS},
 };
 
 static const struct view *find_view(const char *name)
@@ -51,47 +58,68 @@ static void print_metrics(void)
         printf("  %-19s %s\n", cct_builtin_metrics[id].name, cct_builtin_metrics[id].description);
 }
 
-static int print_report(struct reading *reading, const struct view *view, bool all, bool json)
+static bool arrange(struct tree *tree, const struct view *view, uint32_t depth)
+{
+    if (view->arrange) {
+        struct tree folded = *tree;
+        bool arranged = view->arrange(tree, &folded);
+        tree_free(&folded);
+        if (!arranged)
+            return false;
+    }
+    return depth == 0 || view->kind != VIEW_OF_LEVELS || tree_cut(tree, depth);
+}
+
+static bool print_view(const struct report *report, const struct view *view, bool json)
+{
+    if (json)
+        return json_report(report, view);
+    return print_summary(report->run) && (report->run->leaves.count == 1 || view->print(report));
+}
+
+static int print_report(struct reading *reading, const struct view *view, struct viewing *viewing,
+                        bool json)
 {
     struct run *run = &reading->run;
+    struct tree tree;
     struct cct_error error = {"out of memory"};
-    struct report report = {&reading->paths.tree, reading->metric, all, run, &error};
+    struct report report = {&tree, reading->metric, viewing->folding.all, viewing->depth,
+                            run,   &error};
     if (!report.metric)
         report.metric = run_total(run, view->time_metric) ? view->time_metric : view->count_metric;
-    bool printed = true;
-    if (json) {
-        printed = json_report(&report, view);
-    } else {
-        printed = print_summary(run);
-        if (printed && run->leaves.count > 1)
-            printed = view->print(&report);
-    }
-    return printed || ferror(stdout) ? 0 : complain("%s", error.text);
+    int status = viewing_fold(&tree, &reading->paths.tree, viewing) ? 0 : EXIT_BAD_USAGE;
+    if (status == 0 && !(arrange(&tree, view, viewing->depth) && print_view(&report, view, json)) &&
+        !ferror(stdout))
+        status = complain("%s", error.text);
+    tree_free(&tree);
+    return status;
 }
 
 static int report_run(struct arguments *arguments)
 {
     static const struct option known[] = {
-        {"view", required_argument, NULL, 'v'}, READING_OPTIONS, {"all", no_argument, NULL, 'a'},
+        {"view", required_argument, NULL, 'v'}, READING_OPTIONS, VIEWING_OPTIONS,
         {"json", no_argument, NULL, 'j'},       HELP_OPTION,     {0}};
     const char *view_name = views[0].name;
     struct reading_options options = {0};
-    bool all = false;
+    struct viewing viewing = {0};
     bool json = false;
     for (int option; (option = next_option(arguments, ":h", known)) != OPTIONS_END;) {
         if (option == OPTIONS_STOP)
             return arguments->status;
+        if (!take_viewing_option(&viewing, option))
+            return EXIT_BAD_USAGE;
         view_name = option == 'v' ? optarg : view_name;
         take_reading_option(&options, option);
-        all |= option == 'a';
         json |= option == 'j';
     }
     const struct view *view = find_view(view_name);
     if (!view)
         return EXIT_BAD_USAGE;
+    options.with_sites = view->kind == VIEW_OF_SITES;
     struct reading reading;
     int status = reading_open(&reading, directory_operand(arguments), &options)
-                     ? print_report(&reading, view, all, json)
+                     ? print_report(&reading, view, &viewing, json)
                      : EXIT_BAD_USAGE;
     reading_close(&reading);
     return status;

@@ -95,13 +95,10 @@ static void write_value(FILE *out, const struct column *column, uint32_t node)
 
 static bool write_row(struct sheet *sheet, struct names *names, uint32_t id)
 {
-    static const char *const kinds[] = {
-        [NODE_ROOT] = "root",         [NODE_MARKER] = "marker",         [NODE_RANGE] = "range",
-        [NODE_FUNCTION] = "function", [NODE_ADDRESS] = "address",       [NODE_STUB] = "function",
-        [NODE_API] = "api",           [NODE_PLACEHOLDER] = "operation", [NODE_KERNEL] = "kernel"};
     const struct node *node = &sheet->tree->nodes.at[id];
     FILE *out = sheet->out;
-    fprintf(out, "%u,%" PRId64 ",%s", id, id ? (int64_t)node->parent : -1, kinds[node->kind]);
+    fprintf(out, "%u,%" PRId64 ",%s", id, id ? (int64_t)node->parent : -1,
+            node_kind_name(node->kind));
     write_text(out, id ? shorten(sheet, names, node->name).in_cell : ROOT_NAME);
     write_text(out, node->file ? shorten(sheet, names, node->file).in_cell : "");
     fprintf(out, ",%u", node->file ? node->line : 0);

@@ -1,4 +1,5 @@
 /* A call graph for Graphviz, in which what is hot is red, large and thick. */
+#include "lib/analysis/human.h"
 #include "lib/export/call_graph.h"
 #include "lib/export/clip.h"
 #include "lib/export/columns.h"
@@ -42,17 +43,10 @@ static void write_name(const struct drawing *drawing, const char *name)
 
 static void write_value(const struct drawing *drawing, int64_t value)
 {
-    static const char *const sizes[] = {"B", "KiB", "MiB", "GiB", "TiB", NULL};
-    static const char *const times[] = {"ns", "us", "ms", "s", NULL};
-    enum cct_unit unit = drawing->metric->unit;
-    const char *const *name = unit == CCT_UNIT_BYTES ? sizes : times;
-    double scaled = (double)value;
-    for (; scaled >= 1000 && name[1]; name++)
-        scaled /= unit == CCT_UNIT_BYTES ? 1024 : 1000;
-    if (unit == CCT_UNIT_COUNT)
+    if (drawing->metric->unit == CCT_UNIT_COUNT)
         fprintf(drawing->out, "%" PRId64, value);
     else
-        fprintf(drawing->out, "%.4g %s", scaled, *name);
+        fputs(human_value(value, drawing->metric->unit).text, drawing->out);
 }
 
 /* From 0 to 1, even where a program's own metric has negative values. */

@@ -130,7 +130,7 @@ fetch_hatchet() (
     mkdir -p "$cache" && draft=$(mktemp -d "$cache/fetching.XXXXXX") || exit
     trap 'rm -rf "$draft"' EXIT
     PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --no-warn-conflicts \
-        --only-binary :all: --target "$draft/packages" llnl-hatchet &&
+        --no-compile --only-binary :all: --target "$draft/packages" llnl-hatchet &&
         mv -T "$draft/packages" "$folder"
 )
 

@@ -112,7 +112,7 @@ class Pprof(unittest.TestCase):
         for source in "cupti", "sanitizer":
             expected = {name: ({"ns": "nanoseconds", "bytes": "bytes"}.get(name.split("_")[-1], "count"), total)
                         for name, total in mixed(source).json()["totals"].items()
-                        if name not in ("kernel_min_ns", "kernel_max_ns")}
+                        if name not in ("kernel_min_ns", "kernel_max_ns", "failed_max_bytes")}
             default = "device_ns" if source == "cupti" else "operations"
             expected[default] = (expected[default][0] + "[dflt]", expected[default][1])
             self.assertEqual(sample_types(mixed(source)), expected)
@@ -169,7 +169,7 @@ class Dot(unittest.TestCase):
         self.assertEqual([x["label"] for x in graph.edges.values()], [" 300"] * 3)
 
     def test_a_maximum_has_no_share(self):
-        self.assertEqual(Graph(mixed(), "--metric", "kernel_max_ns").nodes["main"], "7 us")
+        self.assertEqual(Graph(mixed(), "--metric", "kernel_max_ns").nodes["main"], "7.00 us")
 
     def test_a_large_graph_keeps_its_hottest_nodes(self):
         graph = Graph(plain("tangle"))
@@ -204,7 +204,7 @@ class Dot(unittest.TestCase):
 
 class Csv(unittest.TestCase):
     def test_rows_are_the_reports_nodes(self):
-        report = mixed().json()
+        report = mixed().json("--all")
         root, *rows = sheet(mixed())
         paths = {0: ""}
         self.assertEqual([int(x["id"]) for x in rows], [x["id"] for x in report["nodes"]])
@@ -222,7 +222,7 @@ class Csv(unittest.TestCase):
             rows = sheet(profile)
             totals = {}
             for name in (x[:-len(".own")] for x in rows[0] if x.endswith(".own")):
-                combine = {"kernel_min_ns": min, "least": min, "kernel_max_ns": max}.get(name, sum)
+                combine = {"kernel_min_ns": min, "least": min, "kernel_max_ns": max, "failed_max_bytes": max}.get(name, sum)
                 totals[name] = combine([int(x[name + ".own"]) for x in rows if x[name + ".own"]] or [0])
                 self.assertEqual(int(rows[0][name + ".inclusive"] or 0), totals[name])
             self.assertEqual(totals, profile.json()["totals"])

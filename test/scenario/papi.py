@@ -143,7 +143,7 @@ class Events(unittest.TestCase):
                   for name, (value, subject) in profile.events().items() if re.search(r"::\w+\.(fn|kernel)\.", name)}
         self.assertEqual(events, {(metric, scope, item["name"]): value
                                   for scope, view, key in (("fn", "flat", "functions"), ("kernel", "kernels", "kernels"))
-                                  for item in profile.json("--view", view)[key] for metric, value in item["metrics"].items()})
+                                  for item in profile.json("--view", view, "--all")[key] for metric, value in item["metrics"].items()})
 
     def test_the_demo(self):
         need_part("SDE")

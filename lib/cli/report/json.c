@@ -91,14 +91,10 @@ static bool emit(const char *before, json_t *value, size_t flags)
 static json_t *node_object(const struct tree *tree, const struct value_matrix *matrix, uint32_t id,
                            json_t *memory, const struct ranks *ranks)
 {
-    static const char *const kinds[] = {
-        [NODE_MARKER] = "marker", [NODE_FUNCTION] = "function", [NODE_ADDRESS] = "address",
-        [NODE_STUB] = "function", [NODE_API] = "api",           [NODE_PLACEHOLDER] = "operation",
-        [NODE_KERNEL] = "kernel", [NODE_RANGE] = "range"};
     const struct node *node = &tree->nodes.at[id];
     return json_pack(
         "{sI sI ss ss ss* ss* so* so* sO* so so*}", "id", (json_int_t)id, "parent",
-        (json_int_t)node->parent, "name", node->name, "kind", kinds[node->kind], "module",
+        (json_int_t)node->parent, "name", node->name, "kind", node_kind_name(node->kind), "module",
         node->module, "file", node->file, "line", node->file ? json_integer(node->line) : NULL,
         "range", node->kind == NODE_RANGE ? json_of_range(&tree->run->ranges.at[node->line]) : NULL,
         "memory", memory, "metrics", metrics_of(matrix, id), "ranks",
@@ -129,23 +125,6 @@ static bool write_nodes(const struct report *report, const struct tree *tree,
 bool json_tree(const struct report *report)
 {
     return write_nodes(report, report->tree, NULL);
-}
-
-bool json_callers(const struct report *report)
-{
-    struct tree callers;
-    bool written = tree_of_callers(&callers, report->tree) && write_nodes(report, &callers, NULL);
-    tree_free(&callers);
-    return written;
-}
-
-bool json_ranges(const struct report *report)
-{
-    struct tree ranged;
-    bool written =
-        tree_under_ranges(&ranged, report->tree, false) && write_nodes(report, &ranged, NULL);
-    tree_free(&ranged);
-    return written;
 }
 
 bool json_ranks(const struct report *report)

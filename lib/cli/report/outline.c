@@ -41,7 +41,7 @@ static void skip_middle(struct outline *outline, uint32_t first)
     outline->lines.count = first + CHAIN_HEAD + 1 + CHAIN_TAIL;
 }
 
-/* Folding merges direct recursion, and passes over nvcc's stubs and the kernels' placeholder. */
+/* Folding merges direct recursion, and passes over an only kernel's placeholder. */
 static void add_chain(struct outline *outline, struct outline_line line)
 {
     const struct node *nodes = outline->tree->nodes.at;
@@ -49,8 +49,7 @@ static void add_chain(struct outline *outline, struct outline_line line)
     for (uint32_t next; line.node; line.node = next) {
         next = only_child(outline, line.node);
         struct outline_line *previous = &outline->lines.at[outline->lines.count - 1];
-        bool plumbing = nodes[line.node].kind == NODE_STUB || nodes[next].kind == NODE_KERNEL;
-        if (outline->chosen && next && plumbing)
+        if (outline->chosen && nodes[next].kind == NODE_KERNEL)
             continue;
         if (outline->chosen && !line.opens && nodes[previous->node].name == nodes[line.node].name &&
             nodes[previous->node].kind == nodes[line.node].kind) {

@@ -1,19 +1,10 @@
-/* Numbers and names as people read them in a terminal. */
+/* Names as people read them in a terminal. */
 #ifndef REPORT_TEXT_H
 #define REPORT_TEXT_H
 
-#include "cct/format.h"
+#include "lib/analysis/human.h"
 
 #include <stddef.h>
-
-/* Returned by value, so that several can be arguments of one printf. */
-struct short_text {
-    char text[32];
-};
-
-struct short_text human_value(int64_t value, enum cct_unit unit);
-struct short_text human_count(int64_t value);
-struct short_text human_share(int64_t part, int64_t whole);
 
 /* COLUMNS, else the terminal's width, else 80. */
 size_t text_width(void);

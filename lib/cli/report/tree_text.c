@@ -1,4 +1,5 @@
 /* Draws the tree and callers views. */
+#include "lib/cli/report/colour.h"
 #include "lib/cli/report/outline.h"
 #include "lib/cli/report/text.h"
 #include "lib/cli/report/views.h"
@@ -88,7 +89,7 @@ static size_t room_after(size_t width, size_t used)
     return width > used + LEAST_NAME_WIDTH ? width - used : LEAST_NAME_WIDTH;
 }
 
-/* Lines that pass over stubs look like siblings without being so, so all the lines are compared. */
+/* Lines of different branches can look like siblings, so all the lines are compared. */
 static void print_name(const struct outline *outline, const char *name, size_t width)
 {
     const char **names = calloc(outline->lines.count, sizeof *names);
@@ -101,6 +102,16 @@ static void print_name(const struct outline *outline, const char *name, size_t w
     free(names);
 }
 
+static void print_place(const char *place, size_t width)
+{
+    if (!place[0])
+        return;
+    fputs("  ", stdout);
+    set_colour(COLOUR_PLACE);
+    print_short_name(place, width);
+    set_colour(COLOUR_PLAIN);
+}
+
 static void print_label(const struct drawing *drawing, const struct outline_line *line, size_t room)
 {
     const struct node *nodes = drawing->outline->tree->nodes.at;
@@ -109,11 +120,11 @@ static void print_label(const struct drawing *drawing, const struct outline_line
     char place[NAME_MAX + sizeof ":4294967295"] = "";
     if (line->repeats > 1)
         snprintf(repeats, sizeof repeats, " x%u", line->repeats);
-    /* A line inside one of nvcc's stubs is in a generated file that is long gone. */
-    if (node->file && (drawing->report->all || nodes[node->parent].kind != NODE_STUB))
+    if (node->file)
         snprintf(place, sizeof place, "%.*s:%u", NAME_MAX, basename(node->file), node->line);
     if (drawing->report->all) {
-        printf("%s%s%s", node->name, place[0] ? "  " : "", place);
+        fputs(node->name, stdout);
+        print_place(place, SIZE_MAX);
         return;
     }
     /* The placeholder of an only kernel has no line of its own. */
@@ -126,9 +137,8 @@ static void print_label(const struct drawing *drawing, const struct outline_line
         place[0] ? MIN(text_columns(place) + 2, room - MIN(text_columns(node->name), room / 2)) : 0;
     fputs(before, stdout);
     print_name(drawing->outline, node->name, room - place_room);
-    printf("%s%s", repeats, place[0] ? "  " : "");
-    if (place[0])
-        print_short_name(place, place_room - 2);
+    fputs(repeats, stdout);
+    print_place(place, place_room - 2);
 }
 
 static void print_line(struct drawing *drawing, const struct outline_line *line)
@@ -158,11 +168,14 @@ static void draw(const struct report *report, const struct outline *outline,
         .value_width = (int)MAX(strlen(metric->name), VALUE_WIDTH),
         .width = report->all ? SIZE_MAX : text_width(),
     };
+    set_colour(COLOUR_HEADING);
     if (columns)
         fputs(columns->headings, stdout);
     else
         print_columns(&drawing, "share", metric->name, "operations");
-    puts(heading);
+    fputs(heading, stdout);
+    set_colour(COLOUR_PLAIN);
+    putchar('\n');
     bool folded = false;
     for (uint32_t i = 1; i < outline->lines.count; i++) {
         print_line(&drawing, &outline->lines.at[i]);
@@ -172,11 +185,12 @@ static void draw(const struct report *report, const struct outline *outline,
         puts("\n--all shows what is folded.");
 }
 
-static bool print_outline(const struct report *report, const struct tree *tree,
-                          const struct tree_columns *columns, const char *heading)
+static bool print_outline(const struct report *report, const struct tree_columns *columns,
+                          const char *heading)
 {
     struct outline outline;
-    bool built = outline_build(&outline, tree, report->metric, report->all ? 0 : VIEW_LINES);
+    bool built =
+        outline_build(&outline, report->tree, report->metric, report->all ? 0 : VIEW_LINES);
     if (built)
         draw(report, &outline, columns, heading);
     outline_free(&outline);
@@ -185,7 +199,7 @@ static bool print_outline(const struct report *report, const struct tree *tree,
 
 bool print_tree_with(const struct report *report, const struct tree_columns *columns)
 {
-    return print_outline(report, report->tree, columns, "call path, and where called");
+    return print_outline(report, columns, "call path, and where called");
 }
 
 bool print_tree(const struct report *report)
@@ -195,11 +209,7 @@ bool print_tree(const struct report *report)
 
 bool print_callers(const struct report *report)
 {
-    struct tree callers;
-    bool printed = tree_of_callers(&callers, report->tree) &&
-                   print_outline(report, &callers, NULL, "operation, then its callers");
-    tree_free(&callers);
-    return printed;
+    return print_outline(report, NULL, "operation, then its callers");
 }
 
 bool print_ranges(const struct report *report)
@@ -208,9 +218,5 @@ bool print_ranges(const struct report *report)
         puts("No operation was inside an NVTX range.");
         return true;
     }
-    struct tree ranged;
-    bool printed = tree_under_ranges(&ranged, report->tree, false) &&
-                   print_outline(report, &ranged, NULL, "range, then its operations");
-    tree_free(&ranged);
-    return printed;
+    return print_outline(report, NULL, "range, then its operations");
 }

@@ -8,9 +8,19 @@ struct report {
     const struct tree *tree;
     uint32_t metric;
     bool all;
+    /* For a view that prints whole paths: how many frames of each, or 0 for its own choice. */
+    uint32_t depth;
     /* For a view that reads the files again, and may say why it could not. */
     struct run *run;
     struct cct_error *error;
+};
+
+enum view_kind {
+    /* --depth cuts its tree. */
+    VIEW_OF_LEVELS,
+    VIEW_OF_LEAVES,
+    /* It also follows leaves to their sites. */
+    VIEW_OF_SITES,
 };
 
 struct view {
@@ -20,6 +30,9 @@ struct view {
     uint32_t count_metric;
     bool (*print)(const struct report *report);
     bool (*json)(const struct report *report);
+    /* Makes the tree that it shows from the folded one, or is NULL. */
+    bool (*arrange)(struct tree *arranged, const struct tree *tree);
+    enum view_kind kind;
 };
 
 /* With the summary above it, a folded view fits a window of about 50 lines. */
@@ -49,10 +62,8 @@ unsigned print_configurations(const struct report *report, const char *kernel);
 
 bool json_report(const struct report *report, const struct view *view);
 bool json_tree(const struct report *report);
-bool json_callers(const struct report *report);
 bool json_flat(const struct report *report);
 bool json_kernels(const struct report *report);
-bool json_ranges(const struct report *report);
 bool json_ranks(const struct report *report);
 
 #endif

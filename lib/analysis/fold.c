@@ -1,0 +1,139 @@
+/* Decides each node's fate, and copies those that stay and that some path in focus reaches. */
+#include "lib/analysis/fold.h"
+
+#include "lib/analysis/frameworks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_MANGLED_WORD = 256
+};
+
+struct fate {
+    /* Its copy; or, if it is folded, that of its nearest caller which is not. */
+    uint32_t copy;
+    /* The outermost of the folded frames that end with it, or 0 if it stays. */
+    uint32_t folded_from;
+    bool in_focus;
+    bool reached;
+    /* The host function that nvcc makes for a kernel, under the kernel's name. */
+    bool is_launcher;
+};
+
+struct folder {
+    const struct tree *tree;
+    const struct folding *folding;
+    struct picked focus;
+    struct picked hide;
+    struct fate *fates;
+};
+
+/* nvcc's stub is named for the mangled kernel, whose last word is its length and its letters. */
+static bool is_stub_of(const char *stub, const char *function)
+{
+    size_t end = strcspn(function, "<");
+    const char *colon = memrchr(function, ':', end);
+    const char *word = colon ? colon + 1 : function;
+    char mangled[MAX_MANGLED_WORD];
+    int length = (int)(function + end - word);
+    snprintf(mangled, sizeof mangled, "%d%.*s", length, length, word);
+    return strstr(stub, "__device_stub__Z") && strstr(stub, mangled);
+}
+
+static void find_launchers(const struct folder *folder)
+{
+    const struct node *nodes = folder->tree->nodes.at;
+    for (uint32_t i = 1; i < folder->tree->nodes.count; i++) {
+        if (nodes[i].kind != NODE_KERNEL && nodes[i].kind != NODE_STUB)
+            continue;
+        uint32_t caller = nodes[tree_call_of(folder->tree, i)].parent;
+        const struct node *call = &nodes[nodes[nodes[i].parent].parent];
+        if (nodes[caller].kind != NODE_FUNCTION)
+            continue;
+        if (nodes[i].kind == NODE_STUB)
+            folder->fates[caller].is_launcher |= is_stub_of(nodes[i].name, nodes[caller].name);
+        else if (call->kind == NODE_API && strstr(call->name, "cudaLaunch"))
+            folder->fates[caller].is_launcher |= nodes[i].name == nodes[caller].name;
+    }
+}
+
+static void find_reached(const struct folder *folder, uint32_t *leaf_nodes)
+{
+    const struct tree *tree = folder->tree;
+    const struct run *run = tree->run;
+    struct fate *fates = folder->fates;
+    bool *ranges = folder->focus.ranges;
+    fates[0].in_focus = folder->folding->focus.count == 0;
+    for (uint32_t i = 1; i < tree->nodes.count; i++)
+        fates[i].in_focus = folder->focus.nodes[i] || fates[tree->nodes.at[i].parent].in_focus;
+    for (uint32_t i = 1; i < run->ranges.count; i++)
+        ranges[i] |= ranges[run->ranges.at[i].parent];
+    for (uint32_t leaf = 1; leaf < run->leaves.count; leaf++) {
+        uint32_t node = tree->leaf_nodes[leaf];
+        if (fates[node].in_focus || ranges[run->leaves.at[leaf].ranges])
+            leaf_nodes[leaf] = node;
+        fates[leaf_nodes[leaf]].reached = true;
+    }
+    for (uint32_t i = tree->nodes.count - 1; i > 0; i--)
+        fates[tree->nodes.at[i].parent].reached |= fates[i].reached;
+}
+
+static bool is_folded(const struct folder *folder, const struct tree *folded, uint32_t index)
+{
+    const struct node *node = &folder->tree->nodes.at[index];
+    if (node->kind < NODE_FUNCTION || node->kind > NODE_API || folder->focus.nodes[index])
+        return false;
+    if (folder->hide.nodes[index])
+        return true;
+    if (folder->folding->all || node->kind == NODE_API)
+        return false;
+    const struct node *caller = &folded->nodes.at[folder->fates[node->parent].copy];
+    return node->kind == NODE_STUB || folder->fates[index].is_launcher ||
+           is_framework(node->name, node->module) ||
+           (is_routine_library(node->module) && is_routine_library(caller->module));
+}
+
+static void copy_nodes(const struct folder *folder, struct tree *folded)
+{
+    const struct node *nodes = folder->tree->nodes.at;
+    for (uint32_t i = 1; i < folder->tree->nodes.count; i++) {
+        struct fate *fate = &folder->fates[i];
+        const struct fate *above = &folder->fates[nodes[i].parent];
+        uint32_t first = above->folded_from ? above->folded_from : i;
+        if (!fate->reached)
+            continue;
+        if (is_folded(folder, folded, i)) {
+            fate->copy = above->copy;
+            fate->folded_from = first;
+            continue;
+        }
+        struct node node = nodes[i];
+        node.parent = above->copy;
+        node.file = nodes[first].file;
+        node.line = nodes[first].line;
+        if (!folder->folding->all && is_routine_library(node.module))
+            node.kind = NODE_API;
+        fate->copy = table_add(&folded->nodes.table, &node);
+    }
+}
+
+bool tree_fold(struct tree *folded, const struct tree *tree, struct folding *folding)
+{
+    struct folder folder = {tree, folding,
+                            .fates = calloc(tree->nodes.count, sizeof *folder.fates)};
+    bool ready = tree_init(folded, tree->run) && folder.fates &&
+                 patterns_pick(&folder.focus, &folding->focus, tree) &&
+                 patterns_pick(&folder.hide, &folding->hide, tree);
+    if (ready) {
+        find_launchers(&folder);
+        find_reached(&folder, folded->leaf_nodes);
+        copy_nodes(&folder, folded);
+        for (uint32_t leaf = 1; leaf < tree->run->leaves.count; leaf++)
+            folded->leaf_nodes[leaf] = folder.fates[folded->leaf_nodes[leaf]].copy;
+    }
+    picked_free(&folder.focus);
+    picked_free(&folder.hide);
+    free(folder.fates);
+    return ready && !folded->nodes.table.failed;
+}

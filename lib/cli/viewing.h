@@ -1,0 +1,30 @@
+/* The options with which every view is folded: --focus, --hide, --depth and --all. */
+#ifndef CLI_VIEWING_H
+#define CLI_VIEWING_H
+
+#include "lib/analysis/fold.h"
+
+struct viewing {
+    struct folding folding;
+    /* 0 for no limit. */
+    uint32_t depth;
+};
+
+/* clang-format off */
+#define VIEWING_OPTIONS {"focus", required_argument, NULL, 'O'}, {"hide", required_argument, NULL, 'H'}, \
+    {"depth", required_argument, NULL, 'D'}, {"all", no_argument, NULL, 'a'}
+/* clang-format on */
+#define VIEWING_HELP                                                                               \
+    "      --focus NAME     only the paths through this function, kernel or range\n"               \
+    "      --hide NAME      fold this function or library away too. Both may be\n"                 \
+    "                       repeated, and take part of a name or a regular expression\n"           \
+    "      --depth N        only N levels of each path\n"                                          \
+    "      --all            fold nothing away and shorten no name\n"
+
+/* For any option that next_option has just given. False, after saying why, if it is malformed. */
+bool take_viewing_option(struct viewing *viewing, int option);
+
+/* As tree_fold, but explains a failure, which a focus that matches nothing is too. */
+bool viewing_fold(struct tree *folded, const struct tree *tree, struct viewing *viewing);
+
+#endif
