@@ -54,6 +54,8 @@ const struct cct_metric_info cct_builtin_metrics[CCT_METRIC_COUNT] = {
     [CCT_M_PINNED_LIVE_BYTES] = BYTES("pinned_live_bytes", "pinned bytes still held", CCT_SUM),
     [CCT_M_PINNED_PEAK_BYTES] =
         BYTES("pinned_peak_bytes", "pinned bytes held at their peak", CCT_PEAK_SHARE),
+    [CCT_M_REALLOCS] =
+        COUNT("reallocs", "allocations that replace one which their context released", 0),
     [CCT_M_SUBALLOCS] = COUNT("suballocs", "blocks that the program's own pools gave out", 0),
     [CCT_M_SUBALLOC_BYTES] = BYTES("suballoc_bytes", "bytes in those blocks", CCT_SUM),
     [CCT_M_SUBALLOC_FREES] = COUNT("suballoc_frees", "blocks given back to those pools", 0),

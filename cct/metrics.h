@@ -37,6 +37,7 @@ enum cct_metric_id {
     CCT_M_PINNED_FREES,
     CCT_M_PINNED_LIVE_BYTES,
     CCT_M_PINNED_PEAK_BYTES,
+    CCT_M_REALLOCS,
     CCT_M_SUBALLOCS,
     CCT_M_SUBALLOC_BYTES,
     CCT_M_SUBALLOC_FREES,
@@ -180,6 +181,11 @@ static inline void combine_into(int64_t *total, enum cct_combine combine, int64_
         *total = value > *total ? value : *total;
     else
         *total = (int64_t)((uint64_t)*total + (uint64_t)value);
+}
+
+static inline int64_t wrapping_sum(int64_t a, int64_t b)
+{
+    return (int64_t)((uint64_t)a + (uint64_t)b);
 }
 
 /* A minimum or maximum of nothing is shown as 0. */

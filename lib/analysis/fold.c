@@ -69,11 +69,15 @@ static void find_reached(const struct folder *folder, uint32_t *leaf_nodes)
         fates[i].in_focus = folder->focus.nodes[i] || fates[tree->nodes.at[i].parent].in_focus;
     for (uint32_t i = 1; i < run->ranges.count; i++)
         ranges[i] |= ranges[run->ranges.at[i].parent];
-    for (uint32_t leaf = 1; leaf < run->leaves.count; leaf++) {
-        uint32_t node = tree->leaf_nodes[leaf];
-        if (fates[node].in_focus || ranges[run->leaves.at[leaf].ranges])
-            leaf_nodes[leaf] = node;
-        fates[leaf_nodes[leaf]].reached = true;
+    for (uint32_t i = 1; i < run->leaves.count; i++) {
+        const struct run_leaf *leaf = &run->leaves.at[i];
+        const uint32_t kept[] = {i, leaf->source, leaf->target};
+        if (leaf->is_site || !(fates[tree->leaf_nodes[i]].in_focus || ranges[leaf->ranges]))
+            continue;
+        for (size_t k = 0; k < sizeof kept / sizeof *kept; k++) {
+            leaf_nodes[kept[k]] = tree->leaf_nodes[kept[k]];
+            fates[leaf_nodes[kept[k]]].reached = true;
+        }
     }
     for (uint32_t i = tree->nodes.count - 1; i > 0; i--)
         fates[tree->nodes.at[i].parent].reached |= fates[i].reached;
@@ -136,4 +140,12 @@ bool tree_fold(struct tree *folded, const struct tree *tree, struct folding *fol
     picked_free(&folder.hide);
     free(folder.fates);
     return ready && !folded->nodes.table.failed;
+}
+
+const char *tree_place_of(struct names *names, const struct tree *tree, uint32_t node)
+{
+    const struct node *call = &tree->nodes.at[tree_call_of(tree, node)];
+    if (call->file)
+        return names_format(names, "%s:%u", basename(call->file), call->line);
+    return call->parent ? tree->nodes.at[call->parent].name : call->name;
 }

@@ -31,4 +31,7 @@ static inline uint32_t tree_call_of(const struct tree *tree, uint32_t node)
     return node;
 }
 
+/* That call's place as file:line, or its function's name where no line is known. */
+const char *tree_place_of(struct names *names, const struct tree *tree, uint32_t node);
+
 #endif

@@ -214,6 +214,7 @@ static uint32_t site_leaf(struct merge *merge, uint64_t site)
         return 0;
     struct run_leaf leaf = merge->operations.at[site >> 32U];
     leaf.context = merge_context(merge, (cct_handle)site);
+    leaf.is_site = true;
     return place_in(merge, &merge->run->leaves.table, &leaf);
 }
 

@@ -2,6 +2,7 @@
 #include "lib/analysis/run.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 bool run_init(struct run *run, const struct run_options *options)
 {
@@ -10,7 +11,7 @@ bool run_init(struct run *run, const struct run_options *options)
         run->options = *options;
     if (!LIST_INIT(run->process_list) || !TABLE_INIT(run->metrics, name) ||
         !TABLE_INIT(run->modules, modified_ns) || !TABLE_INIT(run->contexts, parent) ||
-        !TABLE_INIT(run->leaves, target) || !TABLE_INIT(run->ranges, kind) ||
+        !TABLE_INIT(run->leaves, is_site) || !TABLE_INIT(run->ranges, kind) ||
         !TABLE_INIT(run->devices, device) || !TABLE_INIT(run->functions, id) ||
         !TABLE_INIT(run->configurations, shape) || !LIST_INIT(run->samples) ||
         !TABLE_INIT(run->cuda_functions, text) || !TABLE_INIT(run->warnings, text) ||
@@ -76,6 +77,16 @@ void run_add_sample(struct run *run, struct sample_cursor *cursor, uint32_t metr
         *(before ? &run->samples.at[before].next : first) = index;
     }
     cursor->last = index;
+}
+
+void run_leaf_metrics(const struct run *run, uint32_t leaf, int64_t values[CCT_METRIC_COUNT])
+{
+    const struct run_sample *samples = run->samples.at;
+    memset(values, 0, CCT_METRIC_COUNT * sizeof *values);
+    for (uint32_t at = run->leaves.at[leaf].first_sample; at; at = samples[at].next) {
+        if (samples[at].metric < CCT_METRIC_COUNT)
+            values[samples[at].metric] = shown_value(samples[at].value);
+    }
 }
 
 uint32_t run_metric(const struct run *run, const char *name)

@@ -58,6 +58,8 @@ struct run_leaf {
     /* With `with_sites`, the leaves that stand for its CCT_SOURCE and CCT_TARGET; or 0. */
     uint32_t source;
     uint32_t target;
+    /* It is such a leaf, and has no values. */
+    uint32_t is_site;
     uint32_t first_sample;
     /* How many processes have values here, and the number of the last. */
     uint32_t processes;
@@ -121,7 +123,7 @@ struct run_options {
     void (*progress)(size_t done, size_t count);
     /* It is being read by the profiled process itself, which must not wait for a network. */
     bool is_own;
-    /* Tells leaves apart by the sites that they refer to. A site's leaf may have no values. */
+    /* Tells leaves apart by the sites that they refer to. */
     bool with_sites;
 };
 
@@ -192,6 +194,9 @@ struct sample_cursor {
 };
 
 void run_add_sample(struct run *run, struct sample_cursor *cursor, uint32_t metric, int64_t value);
+
+/* A leaf's values of the built-in metrics; 0 for an empty minimum or maximum. */
+void run_leaf_metrics(const struct run *run, uint32_t leaf, int64_t values[CCT_METRIC_COUNT]);
 
 /* The id of the metric with this name, or 0. */
 uint32_t run_metric(const struct run *run, const char *name);

@@ -39,6 +39,9 @@ struct table {
 /* A table with no key, whose every record is added. */
 #define LIST_INIT(typed) table_init(&(typed).table, sizeof(__typeof__(*(typed).at)), 0)
 
+/* As qsort wants it. A table that has been sorted can no longer find its records. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
 bool table_init(struct table *table, size_t record_size, size_t key_size);
 void table_free(struct table *table);
 

@@ -88,7 +88,7 @@ bool tree_under_ranges(struct tree *ranged, const struct tree *tree, bool with_p
     }
     for (uint32_t leaf = 1; leaf < run->leaves.count; leaf++) {
         uint32_t top = tops[run->leaves.at[leaf].ranges];
-        if (!tree->leaf_nodes[leaf] && !with_paths)
+        if (run->leaves.at[leaf].is_site || (!tree->leaf_nodes[leaf] && !with_paths))
             continue;
         if (!top && !with_paths)
             top = table_add(&ranged->nodes.table,

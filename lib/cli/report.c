@@ -18,6 +18,9 @@ static const char help[] =
     "      --view ranges    NVTX ranges as they nest, and the operations in each\n"
     "      --view ranks     each call path's least, mean and greatest value over the\n"
     "                       ranks, its imbalance, and the rank that stands out\n"
+    "      --view memory    who held what at the peak, what is live or leaked, who\n"
+    "                       churns, what failed, and which data is copied\n"
+    "      --view advice    what to fix first, with its line, evidence and remedy\n"
     "      --metric METRIC  order by this (default: device_ns, or kernel_ns for the\n"
     "                       kernels; a count if there are no times)\n" SELECTION_HELP VIEWING_HELP
     "      --json           the whole view as one object, with every metric\n"
@@ -40,6 +43,8 @@ static const struct view views[] = {
     {"kernels", CCT_M_KERNEL_NS, CCT_M_LAUNCHES, print_kernels, json_kernels, NULL, VIEW_OF_LEAVES},
     {"ranges", BY_DEVICE_TIME, print_ranges, json_tree, arrange_by_ranges, VIEW_OF_LEVELS},
     {"ranks", BY_DEVICE_TIME, print_ranks, json_ranks, NULL, VIEW_OF_LEVELS},
+    {"memory", CCT_M_PEAK_BYTES, CCT_M_PEAK_BYTES, print_memory, json_memory, NULL, VIEW_OF_SITES},
+    {"advice", BY_DEVICE_TIME, print_advice, json_advice, NULL, VIEW_OF_SITES},
 };
 
 static const struct view *find_view(const char *name)
@@ -48,7 +53,9 @@ static const struct view *find_view(const char *name)
         if (strcmp(views[i].name, name) == 0)
             return &views[i];
     }
-    remark("unknown view '%s'; choose tree, callers, flat, kernels, ranges or ranks", name);
+    remark(
+        "unknown view '%s'; choose tree, callers, flat, kernels, ranges, ranks, memory or advice",
+        name);
     return NULL;
 }
 
@@ -116,6 +123,8 @@ static int report_run(struct arguments *arguments)
     const struct view *view = find_view(view_name);
     if (!view)
         return EXIT_BAD_USAGE;
+    if (view->kind == VIEW_OF_SITES && options.metric)
+        remark("the %s view has an order of its own, which --metric does not change", view->name);
     options.with_sites = view->kind == VIEW_OF_SITES;
     struct reading reading;
     int status = reading_open(&reading, directory_operand(arguments), &options)

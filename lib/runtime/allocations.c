@@ -4,6 +4,7 @@
 #include <gpucct/gpucct.h>
 
 #include "cct/clock.h"
+#include "lib/runtime/holdings.h"
 
 #include <errno.h>
 
@@ -21,50 +22,6 @@ static void unlock_memory(struct process *process)
 {
     cct_unlock(&process->memory_lock);
     thread_leave(this_thread);
-}
-
-static struct cct_span device_gauge(struct process *process, uint32_t device)
-{
-    struct cct_writer *writer = &process->writer;
-    if (!process->device_gauges[device].records) {
-        struct cct_gauge gauge = {.name = writer->gauges[CCT_DEVICE_MEMORY]->name,
-                                  .attributes =
-                                      cct_writer_attribute(writer, 0, CCT_DEVICE, device)};
-        if (gauge.attributes)
-            process->device_gauges[device] = cct_writer_append(writer, CCT_GAUGES, &gauge);
-    }
-    return process->device_gauges[device];
-}
-
-static struct cct_row *add_device_row(struct cct_writer *writer, const struct cct_row *first,
-                                      uint32_t gauge)
-{
-    struct cct_layout layout = {.metrics[CCT_SLOT_PEAK_SHARE] = CCT_M_DEVICE_PEAK_BYTES,
-                                .gauge = gauge};
-    struct cct_row row = {first->context, first->operation, first->attributes,
-                          cct_writer_intern(writer, CCT_LAYOUTS, &layout), .slots = {0}};
-    return row.layout ? cct_writer_append(writer, CCT_ROWS, &row).records : NULL;
-}
-
-/* A device runs out of memory at its own peak, which need not be the process's. */
-static void hold_on_device(struct process *process, struct tally *owner, int64_t change)
-{
-    struct cct_span gauge = device_gauge(process, owner->qualifiers.device - 1);
-    if (gauge.records && !owner->device_row && change > 0)
-        owner->device_row = add_device_row(&process->writer, owner->row, gauge.first);
-    if (owner->device_row)
-        cct_row_hold(owner->device_row, gauge.records, change);
-    else if (gauge.records)
-        cct_gauge_change(gauge.records, change);
-}
-
-static void hold(struct process *process, struct tally *owner, int64_t change)
-{
-    if (change == 0 || tally_is_paused(owner))
-        return;
-    cct_row_hold(owner->row, process->writer.gauges[cct_kinds[owner->kind].layout.gauge], change);
-    if (owner->kind == CCT_ALLOC && owner->qualifiers.device - 1 < MAX_DEVICES)
-        hold_on_device(process, owner, change);
 }
 
 static struct range *find(struct process *process, struct allocation_key key)
@@ -91,7 +48,7 @@ static void drop(struct process *process, enum address_space space, const struct
     struct range *backing =
         range->backing ? find(process, (struct allocation_key){SPACE_HANDLES, range->backing})
                        : NULL;
-    hold(process, owner, -(int64_t)range->bytes);
+    holding_change(process, owner, -(int64_t)range->bytes);
     if (range->in_papi_set)
         papi_hold(owner->context, false);
     if (space == SPACE_POINTERS)
@@ -123,7 +80,7 @@ static void insert(struct process *process, enum address_space space, struct ran
         process_lose(CCT_LOSS_DROPPED, 1);
         return;
     }
-    hold(process, owner, (int64_t)added.bytes);
+    holding_change(process, owner, (int64_t)added.bytes);
     if (added.in_papi_set)
         papi_hold(owner->context, true);
 }

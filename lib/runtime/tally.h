@@ -43,8 +43,9 @@ struct tally {
     struct qualifiers qualifiers;
     /* Where `row` is in its table. */
     uint32_t row_index;
-    /* An allocation's second row, for its share of its device's peak. Under the memory lock. */
-    struct cct_row *device_row;
+    /* Under the memory lock: an allocation's second row, and its releases not yet made up for. */
+    struct cct_row *second_row;
+    uint64_t released;
 };
 
 /*

@@ -7,6 +7,7 @@
 #include "lib/cli/reading.h"
 #include "lib/cli/report/json_details.h"
 #include "lib/cli/report/views.h"
+#include "lib/export/answers.h"
 
 #include <stdlib.h>
 
@@ -114,6 +115,7 @@ static bool write_nodes(const struct report *report, const struct tree *tree,
     for (uint32_t last = 0, node; written && (node = tree_next(tree, links, last)); last = node)
         written =
             emit(last ? ",\n" : "\n", node_object(tree, &matrix, node, memory[node], ranks), 0);
+    fputs("\n]", stdout);
     for (uint32_t node = 0; memory && node < tree->nodes.count; node++)
         json_decref(memory[node]);
     free(memory);
@@ -163,6 +165,7 @@ static bool write_groups(const struct report *report, enum grouping grouping)
         }
         written = emit(i ? ",\n" : "\n", object, 0);
     }
+    fputs("\n]", stdout);
     free(order);
     matrix_free(&inclusive);
     matrix_free(&self);
@@ -178,6 +181,18 @@ bool json_flat(const struct report *report)
 bool json_kernels(const struct report *report)
 {
     return write_groups(report, BY_KERNEL);
+}
+
+bool json_memory(const struct report *report)
+{
+    struct answers_request request = {report->run, report->tree, 0, report->depth};
+    return emit("", json_of_memory_view(&request, report->error), JSON_EMBED);
+}
+
+bool json_advice(const struct report *report)
+{
+    struct answers_request request = {report->run, report->tree, 0, report->depth};
+    return emit("", json_of_advice(&request, report->error), JSON_EMBED);
 }
 
 static json_t *device_list(const struct run *run)
@@ -222,6 +237,6 @@ bool json_report(const struct report *report, const struct view *view)
     fputs(",\n", stdout);
     if (!view->json(report))
         return false;
-    puts("\n]}");
+    puts("}");
     return true;
 }

@@ -58,7 +58,7 @@ static const struct {
       {CCT_M_GPU_FAULTS, "GPU faults"},
       {CCT_M_CPU_FAULTS, "CPU faults"}}},
     {"syncs", CCT_M_SYNCS, {{CCT_M_SYNC_NS, "waiting"}}},
-    {"failed", CCT_M_FAILED_CALLS, {{0}}},
+    {"failed", CCT_M_FAILED_CALLS, {{CCT_M_FAILED_ALLOCS, "for want of memory"}}},
     {"events", CCT_M_DRIVER_EVENTS, {{0}}},
     {"marks", CCT_M_MARKS, {{0}}},
 };

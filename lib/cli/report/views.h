@@ -47,6 +47,8 @@ bool print_flat(const struct report *report);
 bool print_kernels(const struct report *report);
 bool print_ranges(const struct report *report);
 bool print_ranks(const struct report *report);
+bool print_memory(const struct report *report);
+bool print_advice(const struct report *report);
 
 /* Other columns than a tree's usual ones. `print` gives their width, and blanks for node 0. */
 struct tree_columns {
@@ -65,5 +67,7 @@ bool json_tree(const struct report *report);
 bool json_flat(const struct report *report);
 bool json_kernels(const struct report *report);
 bool json_ranks(const struct report *report);
+bool json_memory(const struct report *report);
+bool json_advice(const struct report *report);
 
 #endif
