@@ -32,7 +32,9 @@ bool cct_directory_path(char path[PATH_MAX], const char *given, const char *prog
     }
     size_t room = PATH_MAX - used;
     if (!given)
-        return snprintf(path + used, room, "gpucct-%.100s-%s", basename(program), run) < (int)room;
+        return snprintf(path + used, room, "gpucct-%.100s-%s",
+                        cct_job_has_several_programs() ? "job" : basename(program),
+                        run) < (int)room;
     if (snprintf(path + used, room, "%s", given) >= (int)room)
         return false;
     for (size_t end = strlen(path); end > 1 && path[end - 1] == '/'; end--)
@@ -114,6 +116,12 @@ static bool is_being_written(const char *name, const struct cct_header *header)
     return mapped;
 }
 
+/* It may hold the only copy of its processes and of their names. */
+static bool is_merged(const struct cct_header *header)
+{
+    return header->counts[CCT_MEMBERS] > 0;
+}
+
 /* Only a file that is ours both by its name and by its first bytes is ever removed. */
 static bool remove_profile(int directory, const char *name)
 {
@@ -121,7 +129,7 @@ static bool remove_profile(int directory, const char *name)
     errno = 0;
     if (!read_header(directory, name, &header))
         return errno == ENOENT;
-    return !is_being_written(name, &header) &&
+    return !is_merged(&header) && !is_being_written(name, &header) &&
            (unlinkat(directory, name, 0) == 0 || errno == ENOENT);
 }
 
@@ -141,7 +149,15 @@ bool cct_directory_has_finished(const char *path, const char *run, int32_t rank)
     return found;
 }
 
-struct cct_census cct_directory_census(const char *path, const char *run, bool remove_others)
+static bool stays(int directory, const char *name, bool remove, struct cct_census *census)
+{
+    struct cct_header header;
+    if (!census->merged[0] && read_header(directory, name, &header) && is_merged(&header))
+        snprintf(census->merged, sizeof census->merged, "%s", name);
+    return !remove || !remove_profile(directory, name);
+}
+
+static struct cct_census take_census(const char *path, const char *run, bool remove_others)
 {
     struct cct_census census = {0};
     DIR *directory = opendir(path);
@@ -152,9 +168,17 @@ struct cct_census cct_directory_census(const char *path, const char *run, bool r
             continue;
         if (belongs_to(entry->d_name, run))
             census.own_files++;
-        else if (!remove_others || !remove_profile(dirfd(directory), entry->d_name))
+        else if (stays(dirfd(directory), entry->d_name, remove_others, &census))
             census.other_files++;
     }
     closedir(directory);
     return census;
+}
+
+struct cct_census cct_directory_census(const char *path, const char *run, bool remove_others)
+{
+    struct cct_census census = take_census(path, run, false);
+    return remove_others && census.other_files > 0 && !census.merged[0]
+               ? take_census(path, run, true)
+               : census;
 }

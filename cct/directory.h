@@ -12,7 +12,8 @@
 /* Dots separate the fields of a file's name, so this replaces them, and all that is unusual. */
 void cct_make_field(char *text);
 
-/* The absolute form of `given`, or of gpucct-PROGRAM-RUN if that is NULL. False if too long. */
+/* The absolute form of `given`, or of gpucct-PROGRAM-RUN if that is NULL. In a job of several
+ * programs, PROGRAM is `job`. False if too long. */
 bool cct_directory_path(char path[PATH_MAX], const char *given, const char *program,
                         const char *run);
 
@@ -27,6 +28,8 @@ bool cct_is_profile_name(const char *name);
 struct cct_census {
     size_t own_files;
     size_t other_files;
+    /* The name of a merged file among the others, or "". With one there, nothing is removed. */
+    char merged[NAME_MAX + 1];
 };
 
 /* Counts the profiles of `run` and of other runs; with `remove_others`, those that remain. */

@@ -1,6 +1,8 @@
 /* Maps a profile piece by piece as it grows, and checks the chunks' heads. */
 #include "cct/mapping.h"
 
+#include "cct/directory.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -36,6 +38,16 @@ static const void *map_window(struct cct_mapping *mapping, int fd, uint64_t from
     return (const unsigned char *)pages + (from - start);
 }
 
+/* What is named like a profile was once meant to be one. */
+static const char *advice_on_other_file(const char *path, off_t size)
+{
+    if (!cct_is_profile_name(basename(path)))
+        return "; give the directory that `gpucct run` wrote";
+    return size == 0 ? ": it is empty; copy it again, unless its process was killed as it began or "
+                       "had no disk space"
+                     : ", or its start is damaged; copy it again";
+}
+
 static bool map_header(struct cct_mapping *mapping, int fd, struct cct_error *error)
 {
     struct cct_header header;
@@ -45,7 +57,8 @@ static bool map_header(struct cct_mapping *mapping, int fd, struct cct_error *er
     if (got < 0)
         return cct_fail(error, "%s", strerror(errno));
     if (got < CCT_MAGIC_SIZE || memcmp(header.magic, CCT_MAGIC, CCT_MAGIC_SIZE) != 0)
-        return cct_fail(error, "not a gpucct profile; give the directory that `gpucct run` wrote");
+        return cct_fail(error, "not a gpucct profile%s",
+                        advice_on_other_file(mapping->path, status.st_size));
     if (got < (ssize_t)sizeof header)
         return cct_fail(error, "cut off inside its header; copy it again");
     if (header.byte_order != CCT_BYTE_ORDER)

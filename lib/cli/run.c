@@ -101,6 +101,31 @@ static bool check_options(struct options *options)
     return false;
 }
 
+static bool claim_directory(const char *path, const char *run, bool force)
+{
+    bool lacks_run = cct_rank_lacks_run();
+    struct cct_census census = cct_directory_census(path, run, force && !lacks_run);
+    if (census.other_files == 0)
+        return true;
+    if (census.merged[0])
+        remark("%s holds the merged profile %s, which gpucct never removes; move it, or choose "
+               "another directory with -o",
+               path, census.merged);
+    else if (lacks_run)
+        remark("%s holds another run, or another rank of this one: the launcher names no job; give "
+               "all ranks the same " ENV_RUN_ID ", and each job a new one",
+               path);
+    else if (force)
+        remark("%s holds .gpucct files that are still being written, cannot be removed, or are not "
+               "profiles; choose another directory with -o",
+               path);
+    else
+        remark("%s already holds another run; choose another directory with -o, or replace that "
+               "run with --force",
+               path);
+    return false;
+}
+
 static bool prepare_directory(char path[PATH_MAX], const struct options *options,
                               const char *program, const char *run)
 {
@@ -111,16 +136,8 @@ static bool prepare_directory(char path[PATH_MAX], const struct options *options
         remark("the output directory's name is too long; choose a shorter one with -o");
     else if (!cct_directory_create(path, &error))
         remark("%s; choose another directory with -o", error.text);
-    else if (cct_directory_census(path, run, options->force).other_files == 0)
-        return true;
-    else if (options->force)
-        remark("%s holds .gpucct files that are still being written, cannot be removed, or are not "
-               "profiles; choose another directory with -o",
-               path);
     else
-        remark("%s already holds another run; choose another directory with -o, or replace that "
-               "run with --force",
-               path);
+        return claim_directory(path, run, options->force);
     return false;
 }
 

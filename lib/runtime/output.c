@@ -34,8 +34,11 @@ static bool choose_directory(struct cct_error *error)
             return cct_fail(error, "%s holds another run", options->directory);
         /* Rank 0 speaks for the ranks that share its run, but it may not be one of them. */
         if (options->rank <= 0 || access(directory, F_OK) != 0)
-            warn_line("%s holds another run, so this one goes to %s", options->directory,
-                      directory);
+            warn_line("%s holds another run%s%s, so this one goes to %s%s", options->directory,
+                      census.merged[0] ? " in " : "", census.merged, directory,
+                      options->rank_lacks_run
+                          ? "; to keep a job together, give its ranks the same " ENV_RUN_ID
+                          : "");
     }
     return cct_directory_create(directory, error);
 }

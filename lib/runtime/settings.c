@@ -29,7 +29,8 @@ static void read_settings(void)
                             program_invocation_name, current.run))
         current.directory[0] = '\0';
     current.rank = cct_rank();
-    current.force = environment_flag(ENV_FORCE);
+    current.rank_lacks_run = cct_rank_lacks_run();
+    current.force = environment_flag(ENV_FORCE) && !current.rank_lacks_run;
     if (!cuda_source_named(environment_value(ENV_CUDA), &current.cuda))
         warn_line(ENV_CUDA "=%s is none of " CUDA_SOURCES "; using cupti",
                   environment_value(ENV_CUDA));

@@ -10,6 +10,7 @@ struct settings {
     /* Absolute, because the program may change directory; empty if the name was too long. */
     char directory[PATH_MAX];
     int32_t rank;
+    bool rank_lacks_run;
     bool force;
     enum cuda_source cuda;
     bool unified_memory;

@@ -25,7 +25,8 @@ atexit.register(shutil.rmtree, SCRATCH)
 DATA = os.environ.get("GPUCCT_TEST_DATA")
 
 for variable in list(os.environ):
-    if variable.startswith(("GPUCCT_", "SLURM_", "PMI", "OMPI_", "DEBUGINFOD_", "COLUMNS")):
+    if variable.startswith(("GPUCCT_", "SLURM_", "PMI", "OMPI_", "FLUX_", "MV2_", "MPIRUN_", "ALPS_", "JSM_",
+                            "TORCHELASTIC_", "DEBUGINFOD_", "COLUMNS")):
         del os.environ[variable]
 os.environ["POCL_CACHE_DIR"] = str(BUILD / "compiled/pocl")
 os.environ["LC_ALL"] = "C"
