@@ -46,11 +46,17 @@ const char *names_raw(struct names *names, const char *text)
     return memcpy(copy, text, size);
 }
 
+/* XML, and so SVG, forbids the last two. */
+static bool is_printable(ucs4_t character)
+{
+    return !uc_is_cntrl(character) && character != 0xFFFE && character != 0xFFFF;
+}
+
 static size_t printable_length(const char *text)
 {
     const uint8_t *end = (const uint8_t *)text;
     ucs4_t character;
-    for (int size; (size = u8_strmbtouc(&character, end)) > 0 && !uc_is_cntrl(character);)
+    for (int size; (size = u8_strmbtouc(&character, end)) > 0 && is_printable(character);)
         end += size;
     return (size_t)(end - (const uint8_t *)text);
 }

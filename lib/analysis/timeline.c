@@ -27,6 +27,7 @@ struct visit {
     const struct timeline_visitor *visitor;
     /* Found when an open range first needs them. */
     struct timeline_bounds bounds;
+    uint32_t open_ranges;
     bool damaged;
 };
 
@@ -51,6 +52,18 @@ static bool open_trace(struct trace *trace, struct cct_place place, struct cct_e
     return cct_fail(error, "%s: %s", place.path, cause.text);
 }
 
+/* It makes the run incomplete, as a skipped file does. */
+static void note_damage(struct run *run, const char *text)
+{
+    table_add(&run->skipped.table, &(struct run_text){text});
+    run_warn(run, text);
+}
+
+static void skip_trace(struct run *run, const struct cct_error *cause)
+{
+    note_damage(run, names_format(&run->names, "skipped the trace of %s", cause->text));
+}
+
 static uint64_t unix_ns(const struct trace *trace, uint64_t stamp)
 {
     return trace->origin_ns + (uint64_t)cct_stamp_time(stamp);
@@ -69,6 +82,11 @@ static struct entry read_entry(const struct trace *trace, uint32_t index)
 static bool is_range(const struct entry *entry)
 {
     return entry->kind >= CCT_INTERVAL_PUSHED && entry->kind <= CCT_INTERVAL_MARK;
+}
+
+static bool is_open_range(const struct entry *entry)
+{
+    return is_range(entry) && entry->kind != CCT_INTERVAL_MARK && !entry->ending;
 }
 
 static bool is_on_host(const struct entry *entry)
@@ -114,19 +132,22 @@ static void widen_by_trace(struct timeline_bounds *bounds, const struct trace *t
     }
 }
 
-bool timeline_find_bounds(const struct run *run, struct timeline_bounds *bounds,
-                          struct cct_error *error)
+bool timeline_find_bounds(struct run *run, struct timeline_bounds *bounds, struct cct_error *error)
 {
-    bool read = true;
+    bool all_read = true;
     *bounds = (struct timeline_bounds){0};
-    for (uint32_t i = 1; read && i < run->process_list.count; i++) {
+    for (uint32_t i = 1; i < run->process_list.count; i++) {
         struct trace trace;
-        read = open_trace(&trace, run->process_list.at[i].place, error);
-        if (read)
+        if (open_trace(&trace, run->process_list.at[i].place, error)) {
             widen_by_trace(bounds, &trace);
+        } else {
+            skip_trace(run, error);
+            all_read = false;
+        }
         cct_mapping_close(&trace.mapping);
     }
-    return read;
+    return all_read || bounds->end_ns > 0 ||
+           cct_fail(error, "this run has no trace that can be read");
 }
 
 /* A process that is still running may have added what its record refers to after the copy. */
@@ -157,6 +178,23 @@ static void visit_call(struct visit *visit, const struct entry *entry)
         visit->visitor->call(&call, visit->visitor->data);
 }
 
+/*
+ * Viewers close slices by time alone, so an open range ends a nanosecond after all that began
+ * within it, even a call that had to be given a length.
+ */
+static uint64_t end_of_open_range(struct visit *visit)
+{
+    if (visit->bounds.end_ns == 0) {
+        widen_by_trace(&visit->bounds, &visit->trace);
+        for (uint32_t index = 1; index < visit->trace.count; index++) {
+            struct entry entry = read_entry(&visit->trace, index);
+            visit->open_ranges += is_open_range(&entry);
+        }
+    }
+    visit->open_ranges -= visit->open_ranges > 0;
+    return later(visit->bounds.end_ns, (uint64_t)visit->open_ranges + 2);
+}
+
 static void visit_range(struct visit *visit, const struct entry *entry)
 {
     struct run *run = visit->view->merge->run;
@@ -171,11 +209,10 @@ static void visit_range(struct visit *visit, const struct entry *entry)
                                    names_text(&run->names, strings + entry->subject),
                                    CCT_PUSHED_RANGE + (entry->kind - CCT_INTERVAL_PUSHED),
                                    entry->detail,
-                                   entry->kind != CCT_INTERVAL_MARK && !entry->ending};
-    if (range.is_open && visit->bounds.end_ns == 0)
-        widen_by_trace(&visit->bounds, &visit->trace);
-    if (range.is_open && visit->bounds.end_ns > range.end_ns)
-        range.end_ns = visit->bounds.end_ns;
+                                   is_open_range(entry)};
+    uint64_t open_end_ns = range.is_open ? end_of_open_range(visit) : 0;
+    if (open_end_ns > range.end_ns)
+        range.end_ns = open_end_ns;
     visit->visitor->range(&range, visit->visitor->data);
 }
 
@@ -247,11 +284,14 @@ bool timeline_visit(const struct process_view *view, const struct timeline_visit
 {
     struct run *run = view->merge->run;
     struct visit visit = {.view = view, .visitor = visitor};
-    bool visited = open_trace(&visit.trace, view->process->place, error) &&
-                   (visit_sides(&visit) || cct_fail(error, "out of memory"));
+    struct cct_error cause;
+    bool opened = open_trace(&visit.trace, view->process->place, &cause);
+    bool visited = !opened || visit_sides(&visit) || cct_fail(error, "out of memory");
+    if (!opened)
+        skip_trace(run, &cause);
     cct_mapping_close(&visit.trace.mapping);
     if (visit.damaged)
-        run_warn(run, names_format(&run->names, "%s: damaged records of its trace are left out",
-                                   view->process->place.path));
+        note_damage(run, names_format(&run->names, "%s: damaged records of its trace are left out",
+                                      view->process->place.path));
     return visited;
 }

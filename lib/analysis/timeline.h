@@ -36,7 +36,7 @@ struct timeline_range {
     enum cct_attribute_kind kind;
     /* The one that opened it. */
     uint32_t thread;
-    /* It was never closed, and `end_ns` is where the process's trace ends. */
+    /* It was never closed, and `end_ns` is just past the end of the process's trace. */
     bool is_open;
 };
 
@@ -50,8 +50,9 @@ struct timeline_visitor {
 
 /*
  * Visits the chosen threads' calls and ranges together by rising start, and then their device work
- * by rising start. A process without a trace has none. Damaged records are skipped, with a warning
- * in the run; so are, in silence, those of paths that a live process has reached since the load.
+ * by rising start. A process without a trace has none. Damaged traces and records are skipped, with
+ * a warning in the run; so are, in silence, those of paths that a live process has reached since
+ * the load.
  */
 bool timeline_visit(const struct process_view *view, const struct timeline_visitor *visitor,
                     struct cct_error *error);
@@ -62,7 +63,7 @@ struct timeline_bounds {
     uint64_t end_ns;
 };
 
-bool timeline_find_bounds(const struct run *run, struct timeline_bounds *bounds,
-                          struct cct_error *error);
+/* Skips damaged traces with a warning, and fails only if that leaves none. */
+bool timeline_find_bounds(struct run *run, struct timeline_bounds *bounds, struct cct_error *error);
 
 #endif

@@ -97,6 +97,8 @@ static bool write_result(const struct exporter *exporter, const struct export_re
     bool force = options->force || is_recognised(exporter, request, options->output);
     struct result result = {.path = options->output,
                             .signature = exporter->signature,
+                            .signature_offset = exporter->signature_offset,
+                            .is_zipped = exporter->is_zipped,
                             .entries = exporter->entries,
                             .force = force};
     if (!result_begin(&result, error))
@@ -114,12 +116,10 @@ static int write_run(struct reading *reading, const struct exporter *exporter,
     struct cct_error error = {"out of memory"};
     struct export_request request = {run, options->ranges ? &ranged : &reading->paths.tree,
                                      reading->metric};
-    uint32_t warnings = run->warnings.count;
     remark_on_losses(run);
     bool written = (!options->ranges || tree_under_ranges(&ranged, &reading->paths.tree, true)) &&
                    write_result(exporter, &request, options, &error);
-    for (; written && warnings < run->warnings.count; warnings++)
-        remark("%s", run->warnings.at[warnings].text);
+    reading_remark(reading);
     tree_free(&ranged);
     return written ? 0 : complain("%s", error.text);
 }

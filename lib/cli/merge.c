@@ -15,7 +15,7 @@ static const char help[] =
     "after the binaries are gone. A DIR may be such a file.\n"
     "\n"
     "  -o, --output OUT     the file; only a whole result replaces an earlier one\n"
-    "      --force          replace OUT whatever it holds\n"
+    "      --force          replace OUT, unless it is a process's own profile\n"
     "      --rank LIST      only these ranks, as in 0,3,8-15\n"
     "\n"
     "example: gpucct merge -o job.gpucct prof\n";
@@ -47,7 +47,9 @@ static int merge_runs(struct arguments *arguments)
                                           {"rank", required_argument, NULL, 'R'},
                                           HELP_OPTION,
                                           {0}};
-    struct result result = {.signature = CCT_MERGED_SIGNATURE};
+    struct result result = {.signature = CCT_MERGED_SIGNATURE,
+                            .signature_offset =
+                                sizeof(struct cct_header) + offsetof(struct cct_chunk, reserved)};
     struct reading_options options = {0};
     for (int option; (option = next_option(arguments, ":ho:", known)) != OPTIONS_END;) {
         if (option == OPTIONS_STOP)

@@ -88,11 +88,19 @@ bool reading_open(struct reading *reading, const char *path, const struct readin
         return false;
     }
     remark_on_run(&reading->run, path);
+    reading->next_warning = reading->run.warnings.count;
     return true;
+}
+
+void reading_remark(struct reading *reading)
+{
+    while (reading->next_warning && reading->next_warning < reading->run.warnings.count)
+        remark("%s", reading->run.warnings.at[reading->next_warning++].text);
 }
 
 void reading_close(struct reading *reading)
 {
+    reading_remark(reading);
     call_paths_free(&reading->paths);
     run_free(&reading->run);
 }

@@ -9,6 +9,8 @@ struct reading {
     struct call_paths paths;
     /* The metric that was asked for, or 0. */
     uint32_t metric;
+    /* The first of the run's warnings that has not been printed; 0 until it is open. */
+    uint32_t next_warning;
 };
 
 /* Each text is NULL unless it was given. */
@@ -36,6 +38,9 @@ bool make_run_options(struct run_options *run_options, const struct reading_opti
 
 /* `path` may be NULL. Prints warnings, and explains a failure. Close it either way. */
 bool reading_open(struct reading *reading, const char *path, const struct reading_options *options);
+
+/* Prints the warnings that have come since. Closing does so too. */
+void reading_remark(struct reading *reading);
 void reading_close(struct reading *reading);
 
 /* The same in two steps, for a run that is followed. */

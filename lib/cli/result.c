@@ -1,6 +1,8 @@
 /* Writes to a draft beside the target, and renames it. An interruption removes the draft. */
 #include "lib/cli/result.h"
 
+#include "cct/format.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -14,7 +16,6 @@
 #include <zlib.h>
 
 enum {
-    SIGNED_BYTES = 4096,
     MAX_LINKS = 40,
     /* Other threads may be adding to a draft while it is removed. */
     REMOVAL_PASSES = 8,
@@ -90,13 +91,19 @@ static void watch_interruptions(const char *draft)
     signal(SIGXFSZ, SIG_IGN);
 }
 
-static bool has_signature(const char *path, const char *signature)
+static bool has_text(const char *path, const char *text, size_t offset, bool zipped)
 {
-    char start[SIGNED_BYTES];
-    gzFile file = signature ? gzopen(path, "rbe") : NULL;
-    int size = file ? gzread(file, start, sizeof start) : -1;
+    gzFile file = text ? gzopen(path, "rbe") : NULL;
+    bool found = file && !gzdirect(file) == zipped && gzseek(file, (z_off_t)offset, SEEK_SET) >= 0;
+    while (found && *text)
+        found = (gzgetc)(file) == (unsigned char)*text++;
     gzclose(file);
-    return size > 0 && memmem(start, (size_t)size, signature, strlen(signature));
+    return found;
+}
+
+static bool has_signature(const char *path, const struct result *result)
+{
+    return has_text(path, result->signature, result->signature_offset, result->is_zipped);
 }
 
 /* An empty directory is nobody's. */
@@ -113,7 +120,7 @@ static bool is_own_directory(const struct result *result)
         closedir(directory);
     char first[2 * PATH_MAX];
     snprintf(first, sizeof first, "%s/%s", result->target, result->entries[0]);
-    return own && (empty || has_signature(first, result->signature));
+    return own && (empty || has_signature(first, result));
 }
 
 static bool cannot_write(const struct result *result, struct cct_error *error)
@@ -145,8 +152,11 @@ static bool may_replace(const struct result *result, struct cct_error *error)
                         result->path);
     if (S_ISDIR(status.st_mode))
         return (errno = EISDIR, cannot_write(result, error));
-    return result->force || status.st_size == 0 ||
-           has_signature(result->target, result->signature) ||
+    if (status.st_size == 0 || has_signature(result->target, result))
+        return true;
+    if (has_text(result->target, CCT_MAGIC, 0, false))
+        return cct_fail(error, "%s is a profile; choose another file with -o", result->path);
+    return result->force ||
            cct_fail(error,
                     "%s exists, and is not an earlier result of this kind; choose another "
                     "file with -o, or replace it with --force",

@@ -11,8 +11,11 @@ struct result {
     const char *path;
     /* As in struct exporter. Without `entries` it is a file. */
     const char *signature;
+    size_t signature_offset;
+    bool is_zipped;
     const char *const *entries;
-    /* Replaces any file, though never a directory of somebody else's. */
+    /* Replaces any file, though never a profile of another kind, or a directory of somebody else's.
+     */
     bool force;
 
     /* Where to write: the file, or else the directory `draft`. */

@@ -18,8 +18,11 @@ struct exporter {
     const char *name;
     /* Its line in the help. */
     const char *summary;
-    /* Text in the first 4 KB of every result, unzipped, by which an earlier one is known. */
+    /* Text by which an earlier result is known, and where it is: by default at the very start. */
     const char *signature;
+    size_t signature_offset;
+    /* The result is gzipped, and the signature is in what that holds. */
+    bool is_zipped;
     /* In its place, for a file that has no room for one. */
     bool (*recognise)(FILE *earlier, const struct export_request *request);
     /* Makes the name of a result that cannot go to standard output; otherwise NULL. */

@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-#define SIGNATURE "\"name\":\"gpucct\""
+#define SIGNATURE "{\"traceEvents\":[\n{\"ph\":\"M\",\"name\":\"gpucct\""
 
 enum {
     NS_PER_US = 1000
@@ -94,6 +94,40 @@ static void write_work(const struct timeline_work *work, void *data)
         write_arrow(output, work, track);
 }
 
+/* What keeps a trace from being whole, beside skipped files and unfinished processes. */
+static const char *const gaps[CCT_LOSS_COUNT] = {
+    [CCT_LOSS_DROPPED] = "operations dropped",
+    [CCT_LOSS_DROPPED_RECORDS] = "device records dropped",
+    [CCT_LOSS_SOURCE_FAILURES] = "failures to start recording",
+    [CCT_LOSS_TRACE_DROPPED] = "records dropped from the trace",
+};
+
+static bool is_whole(const struct run *run)
+{
+    bool whole = run_is_complete(run);
+    for (int loss = 0; loss < CCT_LOSS_COUNT; loss++)
+        whole &= !gaps[loss] || run->losses[loss] == 0;
+    return whole;
+}
+
+static void write_metadata(struct output *output)
+{
+    const struct run *run = output->run;
+    fprintf(output->out, "\"metadata\":{\"complete\":%s,\"unfinished processes\":%u",
+            is_whole(run) ? "true" : "false", run->unfinished);
+    for (int loss = 0; loss < CCT_LOSS_COUNT; loss++) {
+        if (gaps[loss])
+            fprintf(output->out, ",\"%s\":%" PRIu64, gaps[loss], run->losses[loss]);
+    }
+    fputs(",\"skipped\":[", output->out);
+    for (uint32_t i = 1; i < run->skipped.count; i++) {
+        fputs(i > 1 ? "," : "", output->out);
+        labels_write_text(&output->labels, output->out, run->skipped.at[i].text);
+    }
+    fputs("]}", output->out);
+}
+
+/* Not every viewer shows metadata, and all show this. */
 static void write_process_name(struct output *output, const struct process_view *view)
 {
     const struct run_process *process = view->process;
@@ -103,9 +137,10 @@ static void write_process_name(struct output *output, const struct process_view 
     fprintf(output->out,
             ",\n{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":%u,\"args\":{\"name\":",
             output->next_pid);
-    labels_write_text(
-        &output->labels, output->out,
-        names_format(pool, "%s%s (%s, pid %u)", rank, program, process->host, process->pid));
+    labels_write_text(&output->labels, output->out,
+                      names_format(pool, "%s%s (%s, pid %u)%s", rank, program, process->host,
+                                   process->pid,
+                                   is_whole(output->run) ? "" : " [the run is incomplete]"));
     fputs("}}", output->out);
 }
 
@@ -113,9 +148,9 @@ static bool write_process(const struct process_view *view, void *data, struct cc
 {
     struct output *output = data;
     struct timeline_visitor visitor = {write_call, write_range, write_work, output};
-    write_process_name(output, view);
     bool written = tracks_init(&output->tracks, output->out, output->next_pid) &&
                    timeline_visit(view, &visitor, error);
+    write_process_name(output, view);
     if (output->tracks.list.table.failed)
         written = cct_fail(error, "out of memory");
     output->next_pid += output->tracks.list.count;
@@ -125,13 +160,13 @@ static bool write_process(const struct process_view *view, void *data, struct cc
 
 static bool write_events(struct output *output, struct cct_error *error)
 {
-    fprintf(output->out,
-            "{\"traceEvents\":[\n{\"ph\":\"M\"," SIGNATURE
-            ",\"pid\":1,\"args\":{\"start_unix_ns\":\"%" PRIu64 "\"}}",
+    fprintf(output->out, SIGNATURE ",\"pid\":1,\"args\":{\"start_unix_ns\":\"%" PRIu64 "\"}}",
             output->origin_ns);
     if (!processes_visit(output->run, write_process, output, error))
         return false;
-    fputs("\n],\n\"displayTimeUnit\":\"ns\",\n\"stackFrames\":", output->out);
+    fputs("\n],\n", output->out);
+    write_metadata(output);
+    fputs(",\n\"displayTimeUnit\":\"ns\",\n\"stackFrames\":", output->out);
     labels_write_frames(&output->labels, output->out);
     fputs("}\n", output->out);
     return !output->labels.pool.failed || cct_fail(error, "out of memory");

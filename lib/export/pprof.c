@@ -295,7 +295,10 @@ static bool write_pprof(FILE *out, const struct export_request *request, struct 
 const struct exporter pprof_exporter = {
     .name = "pprof",
     .summary = "every metric that adds up, for `go tool pprof`; DIR.pb.gz",
-    .signature = SIGNATURE,
+    /* After the empty string 0 come the tag and the length of string 1. */
+    .signature = "\x32\x18" SIGNATURE,
+    .signature_offset = 2,
+    .is_zipped = true,
     .suffix = ".pb.gz",
     .write = write_pprof,
 };

@@ -310,6 +310,19 @@ class Files(unittest.TestCase):
             self.write(form, "--force")
             self.assertNotEqual(self.output.read_bytes(), text)
 
+    def test_a_file_that_only_holds_an_earlier_result_is_foreign(self):
+        for form in "csv", "dot", "pprof":
+            own = export(mixed(), form)[0]
+            archive = shutil.make_archive(fresh("results"), "gztar", own.parent)
+            inner = gzip.decompress(own.read_bytes()) if form == "pprof" else own.read_bytes()
+            with open(archive, "rb") as file:
+                texts = [file.read(), b"Notes\n" + inner, gzip.compress(b"Notes\n" + inner),
+                         inner if form == "pprof" else gzip.compress(inner)]
+            for text in texts:
+                self.output.write_bytes(text)
+                self.write(form, status=2)
+                self.assertEqual(self.output.read_bytes(), text)
+
     def test_a_profile_is_never_replaced(self):
         file = next(odd().directory.iterdir())
         before = file.read_bytes()

@@ -175,6 +175,21 @@ class Cuda(unittest.TestCase):
         self.assertLess(timeline.work[19].start, timeline.work[0].start)
         began = int(timeline.phases["M"][0]["args"]["start_unix_ns"])
         self.assertAlmostEqual(began / 1e9, time.time(), delta=60)
+        self.assertEqual((timeline.whole["metadata"]["complete"], "incomplete" in timeline.processes[0]), (True, False))
+        self.check_that_a_damaged_trace_is_skipped(profile)
+
+    def check_that_a_damaged_trace_is_skipped(self, profile):
+        with file_of(profile).open("r+b") as file:
+            file.seek(192 + 8 * TABLE)
+            file.write(b"\xff\xff\1")
+        skipped = f"skipped the trace of {file_of(profile)}: damaged"
+        timeline, database = Timeline(profile), fresh()
+        self.assertEqual(len(timeline.work), 10)
+        self.assertIn(skipped, timeline.whole["metadata"]["skipped"][0])
+        self.assertIn("[the run is incomplete]", timeline.processes[0])
+        for form, output in ("perfetto", fresh()), ("hpctoolkit", database):
+            self.assertEqual(gpucct("export", profile.directory, "--format", form, "-o", output).stderr.count(skipped), 1)
+        self.assertTrue((database / "trace.db").exists())
 
     def test_a_merged_file_keeps_the_traces(self):
         first, second, merged = cuda("graph", "ranges"), cuda("launches"), Profile(fresh("merged.gpucct"))
@@ -241,7 +256,10 @@ class OpenCL(unittest.TestCase):
     def test_a_range_stays_open_through_a_childs_pop_and_a_kill(self):
         timeline = Timeline(opencl("forked", "kill", status=-signal.SIGKILL))
         parent = timeline.ranges["[parent]"]
-        self.assertEqual((parent.event["args"], parent.end), ({"unfinished": True}, timeline.calls[-1].end))
+        self.assertEqual(parent.event["args"], {"unfinished": True})
+        self.assertIn(parent.end - timeline.calls[-1].end, (1, 2))
+        self.assertFalse(timeline.whole["metadata"]["complete"])
+        self.assertGreater(timeline.whole["metadata"]["unfinished processes"], 0)
         self.assertNotEqual(timeline.phases["i"][0]["pid"], parent.event["pid"])
 
 
@@ -262,6 +280,8 @@ class Storage(unittest.TestCase):
         self.assertEqual(len(timeline.work), len(timeline.calls) - 1)
         self.assertEqual(profile.losses(), {"trace_dropped": len(Timeline(whole).calls) + 30 - len(timeline.calls)})
         self.assertIn("dropped from the trace", profile.text())
+        self.assertEqual([timeline.whole["metadata"][x] for x in ("complete", "records dropped from the trace")],
+                         [False, profile.losses()["trace_dropped"]])
 
     def test_a_file_that_cannot_grow_ends_the_trace(self):
         profile = opencl("many", preexec_fn=functools.partial(resource.setrlimit, resource.RLIMIT_FSIZE, (2**20,) * 2))
@@ -307,6 +327,8 @@ class Usage(unittest.TestCase):
         for _ in range(2):
             gpucct("export", profile.directory, "--format", "perfetto", "-o", output)
         self.assertEqual(output.read_text(), Timeline(profile).text)
+        output.write_text('{"name":"gpucct"}')
+        gpucct("export", profile.directory, "--format", "perfetto", "-o", output, status=2)
 
     def test_sizes_as_people_type_them(self):
         for size, value in ("4096", 4096), ("8k", 8192), (" 12 KB ", 12288), ("0.015625MiB", 16384), ("9000b", 9000):

@@ -23,6 +23,8 @@ END_TEST
 START_TEST(text_is_printable_utf8_on_one_line)
 {
     ck_assert_str_eq(names_text(&names, "größe"), "größe");
+    ck_assert_str_eq(names_text(&names, "\xef\xbf\xbe\xef\xbf\xbf"),
+                     "\\xef\\xbf\\xbe\\xef\\xbf\\xbf");
     ck_assert_str_eq(names_text(&names, "a\tb\n\033[2J\xff\xc2\x9b"),
                      "a\\x09b\\x0a\\x1b[2J\\xff\\xc2\\x9b");
 }

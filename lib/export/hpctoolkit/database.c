@@ -46,6 +46,7 @@ const struct exporter hpctoolkit_exporter = {
     .name = "hpctoolkit",
     .summary = "a database for hpcviewer and Hatchet, with every metric and thread",
     .signature = DATABASE_SIGNATURE,
+    .signature_offset = DATABASE_SIGNATURE_OFFSET,
     .suffix = ".hpctoolkit",
     .fill = fill_database,
     .entries = (const char *const[]){"meta.db", "profile.db", "cct.db", "trace.db", "metrics",

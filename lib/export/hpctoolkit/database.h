@@ -6,6 +6,8 @@
 #include "lib/export/hpctoolkit/sheet.h"
 
 #define DATABASE_SIGNATURE "Written by gpucct export"
+/* In meta.db: past its tag, the places of its eight sections, and two pointers. */
+#define DATABASE_SIGNATURE_OFFSET (16 + 8 * 16 + 2 * 8)
 
 /* The format fixes these numbers. */
 enum id_kind {

@@ -80,7 +80,7 @@ static void put_general(struct db_file *file, struct run *run)
     const char *description = run_is_complete(run) ? DATABASE_SIGNATURE "."
                                                    : DATABASE_SIGNATURE ", from an incomplete run.";
     db_begin_section(file, GENERAL);
-    /* The signature must come early, and a command can be long. */
+    /* The description comes first, so that the signature has a fixed place. */
     uint64_t texts = file->at + 2 * WORD;
     db_put(file, texts + strlen(description) + 1, 8);
     db_put(file, texts, 8);
