@@ -120,6 +120,7 @@ static void absorb_processes(struct run *run, const struct run *part)
     for (uint32_t i = 1; i < part->process_list.count; i++) {
         struct run_process process = part->process_list.at[i];
         adopt(run, &process.place.path);
+        adopt(run, &process.run_id);
         adopt(run, &process.host);
         table_add(&run->process_list.table, &process);
     }

@@ -73,7 +73,9 @@ static void load_skipped(struct run *run, const struct cct_profile *carrier)
     for (uint32_t i = 1; i < carrier->counts[CCT_PROPERTIES]; i++) {
         const struct cct_property *property = &carrier->properties[i];
         if (strcmp(carrier->strings + property->key, SKIPPED_PROPERTY) == 0)
-            run_skip(run, carrier->strings + property->value);
+            table_add(
+                &run->carried_skips.table,
+                &(struct run_text){names_text(&run->names, carrier->strings + property->value)});
     }
 }
 
@@ -94,4 +96,30 @@ void carried_load(struct run *run, struct cct_place member)
     }
     merge_end(&merge);
     cct_profile_free(&carrier);
+}
+
+/* A path may hold the separator too. */
+static bool names_one_of(struct run *run, const char *file_and_cause, const struct names *files)
+{
+    for (const char *end = file_and_cause; (end = strstr(end, ": ")); end++) {
+        const char *path =
+            names_format(&run->names, "%.*s", (int)(end - file_and_cause), file_and_cause);
+        if (names_find(files, basename(path)))
+            return true;
+    }
+    return false;
+}
+
+void carried_add_skips(struct run *run)
+{
+    struct names read = {0};
+    for (uint32_t i = 1; run->carried_skips.count > 1 && i < run->process_list.count; i++) {
+        if (run->process_list.at[i].place.offset == 0)
+            names_text(&read, basename(run->process_list.at[i].place.path));
+    }
+    for (uint32_t i = 1; i < run->carried_skips.count; i++) {
+        if (!names_one_of(run, run->carried_skips.at[i].text, &read))
+            run_skip(run, run->carried_skips.at[i].text);
+    }
+    names_free(&read);
 }

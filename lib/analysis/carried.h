@@ -10,4 +10,7 @@
  */
 void carried_load(struct run *run, struct cct_place member);
 
+/* Once all is loaded: what merged files had to skip stays skipped, unless it has now been read. */
+void carried_add_skips(struct run *run);
+
 #endif

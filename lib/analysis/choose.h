@@ -11,9 +11,9 @@ struct chosen {
 };
 
 /*
- * Leaves out other ranks than the run's options name, and with a warning a process that comes
- * twice. One that cannot be read stays, to be explained when it is loaded. Free the result either
- * way.
+ * Leaves out other ranks than the run's options name, and with a warning all but the best copy of a
+ * process that comes twice. One that cannot be read stays, to be explained when it is loaded. Free
+ * the result either way.
  */
 bool choose_profiles(struct chosen *chosen, struct run *run, const struct cct_listing *listing,
                      struct cct_error *error);

@@ -7,6 +7,7 @@
 #include "lib/analysis/choose.h"
 #include "lib/analysis/kernels.h"
 #include "lib/analysis/pipeline.h"
+#include "lib/analysis/ranks.h"
 
 #include <inttypes.h>
 #include <sys/param.h>
@@ -73,8 +74,9 @@ static bool load_chosen(struct loading *loading)
 {
     loading->files = loading->chosen.count - 1;
     loading->block_size = MIN(MAX(loading->files / WANTED_BLOCKS, LEAST_BLOCK), LARGEST_BLOCK);
-    for (size_t i = 1; i <= loading->files; i++)
-        carried_load(loading->run, loading->listing->places[loading->chosen.at[i]]);
+    /* A merged file may have the only names for processes that are taken from elsewhere. */
+    for (size_t i = 0; i < loading->listing->count; i++)
+        carried_load(loading->run, loading->listing->places[i]);
     if (loading->loader->is_serial || loading->files <= loading->block_size) {
         loading->block_size = loading->files;
         load_block(loading, loading->run, 0);
@@ -102,6 +104,8 @@ bool run_load_listed(struct run *run, const struct cct_listing *listing,
     struct loading loading = {run, listing, loader, error, .files = 0};
     bool loaded = choose_profiles(&loading.chosen, run, listing, error) && load_chosen(&loading);
     table_free(&loading.chosen.table);
+    carried_add_skips(run);
+    ranks_check(run);
     note_absent_times(run);
     kernels_sort(run);
     if (loaded && run_out_of_memory(run))

@@ -60,6 +60,7 @@ static void merge_device_peaks(struct merge *merge)
 void merge_process(struct run *run, struct cct_place place, const struct cct_profile *profile)
 {
     struct run_process process = {{names_raw(&run->names, place.path), place.offset},
+                                  names_text(&run->names, cct_profile_property(profile, "run")),
                                   names_text(&run->names, cct_profile_property(profile, "host")),
                                   profile->header.pid,
                                   profile->header.rank};

@@ -110,6 +110,7 @@ struct run_text {
 
 struct run_process {
     struct cct_place place;
+    const char *run_id;
     const char *host;
     uint32_t pid;
     int32_t rank;
@@ -147,6 +148,8 @@ struct run {
     TABLE_OF(struct run_text) warnings;
     /* The files that could not be read, each with the cause. */
     TABLE_OF(struct run_text) skipped;
+    /* Those that merged files name, until it is known which have been read since. */
+    TABLE_OF(struct run_text) carried_skips;
     struct known_names known;
     /* The merged file whose names were last added to those. */
     const char *carrier;

@@ -16,19 +16,25 @@ static bool read_number(const char **text, int64_t *number)
     return read;
 }
 
+bool selection_next(const char **list, int64_t *first, int64_t *last)
+{
+    *list += strspn(*list, SEPARATORS);
+    if (!read_number(list, first))
+        return false;
+    *last = *first;
+    return **list != '-' || (++*list, read_number(list, last) && *last >= *first);
+}
+
 /* False if the list is malformed. */
 static bool scan(const char *list, int64_t number, bool *found)
 {
-    list += strspn(list, SEPARATORS);
     do {
         int64_t first;
-        if (!read_number(&list, &first))
-            return false;
-        int64_t last = first;
-        if (*list == '-' && (list++, !read_number(&list, &last) || last < first))
+        int64_t last;
+        if (!selection_next(&list, &first, &last))
             return false;
         *found |= number >= first && number <= last;
-    } while (*(list += strspn(list, SEPARATORS)));
+    } while (list[strspn(list, SEPARATORS)]);
     return true;
 }
 

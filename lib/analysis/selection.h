@@ -9,4 +9,7 @@
 bool selection_is_valid(const char *list);
 bool selection_has(const char *list, int64_t number);
 
+/* Takes the next "3" or "8-15" off a list. False at its end, or where it is malformed. */
+bool selection_next(const char **list, int64_t *first, int64_t *last);
+
 #endif

@@ -11,7 +11,7 @@ import unittest
 
 from harness import (BUILD, GPUCCT, PROGRAMS, Profile, environment, execute, fresh, gpucct, linked, main, mpirun,
                      need, need_part, opencl_build, pkg_config, record, stacks, with_operation)
-from standin import record_cuda
+from standin import cuda_build, on_standin, record_cuda
 
 
 def waits(levels):
@@ -25,6 +25,15 @@ def job():
     directory = fresh()
     script = 'exec "$0" wide $((OMPI_COMM_WORLD_RANK == 2 ? 4 : 1))'
     return Profile(directory, execute(*mpirun(4), GPUCCT, "run", "-o", directory, "sh", "-c", script, stacks()))
+
+
+@functools.lru_cache(maxsize=None)
+def names_program():
+    return with_operation("names.c", *pkg_config())
+
+
+def ranks_of(profile):
+    return [x["rank"] for x in profile.json("--view", "ranks")["ranks"]]
 
 
 def copy_of(profile):
@@ -44,15 +53,44 @@ class Launchers(unittest.TestCase):
     def test_open_mpi_needs_no_configuration(self):
         place = fresh().parent
         execute(*mpirun(3), GPUCCT, "run", stacks(), "wide", 1, cwd=place)
-        execute(*mpirun(2), with_operation("names.c", *pkg_config()), cwd=place)
+        execute(*mpirun(2), names_program(), cwd=place)
         found = sorted([x["rank"] for x in Profile(y).json("--view", "ranks")["ranks"]] for y in place.iterdir())
         self.assertEqual(found, [[0, 1], [0, 1, 2]])
 
-    def test_the_variables_of_srun(self):
+    def test_a_job_of_several_programs_has_one_directory(self):
+        place = fresh().parent
+        execute(*mpirun(1), GPUCCT, "run", stacks(), "wide", 1, ":", "-np", 1, names_program(), cwd=place)
+        (directory,) = place.iterdir()
+        self.assertRegex(directory.name, "^gpucct-job-")
+        self.assertEqual(ranks_of(Profile(directory)), [0, 1])
+
+    def test_the_variables_of_other_launchers(self):
+        torchrun = {"TORCHELASTIC_RUN_ID": "none", "MASTER_ADDR": "node1", "MASTER_PORT": 29500, "SLURM_PROCID": 7}
+        for variable, others, run in [
+                ("SLURM_PROCID", {"SLURM_JOB_ID": 7, "SLURM_STEP_ID": 0, "SLURM_STEP_NUM_TASKS": 2}, "7-0"),
+                ("FLUX_TASK_RANK", {"FLUX_JOB_ID": "ƒ2a", "SLURM_PROCID": 7}, "__2a"),
+                ("MV2_COMM_WORLD_RANK", {"MPIRUN_ID": 81}, "81"), ("ALPS_APP_PE", {"ALPS_APP_ID": 82}, "82"),
+                ("JSM_NAMESPACE_RANK", {"LSB_JOBID": 83, "PMIX_NAMESPACE": 1}, "83-1"),
+                ("RANK", torchrun, "node1-29500-none"),
+                ("RANK", {**torchrun, "GROUP_WORLD_SIZE": 1,
+                          "TORCHELASTIC_ERROR_FILE": "/tmp/logs/none_x1/attempt_0/0/error.json"}, "none_x1")]:
+            directory = fresh()
+            for rank in 1, 0:
+                as_rank(directory, {**others, variable: rank})
+            self.assertEqual(ranks_of(Profile(directory)), [0, 1])
+            self.assertEqual({x.name.split(".")[0] for x in directory.iterdir()}, {run})
+
+    def test_a_rank_without_a_job_never_removes_its_sibling(self):
         directory = fresh()
-        for rank in 1, 0:
-            as_rank(directory, {"SLURM_JOB_ID": 7, "SLURM_STEP_ID": 0, "SLURM_STEP_NUM_TASKS": 2, "SLURM_PROCID": rank})
-        self.assertEqual([x["rank"] for x in Profile(directory).json("--view", "ranks")["ranks"]], [0, 1])
+        as_rank(directory, {"PMI_RANK": 1})
+        for options in [], ["--force"]:
+            message = gpucct("run", "-o", directory, *options, "true", env={"PMI_RANK": 0}, status=2).stderr
+            self.assertEqual(("GPUCCT_RUN_ID" in message, "--force" in message), (True, False))
+        self.assertIn("GPUCCT_RUN_ID", execute(names_program(), env={"PMI_RANK": 0, "GPUCCT_OUTPUT": directory,
+                                                                     "GPUCCT_FORCE": 1}).stderr)
+        self.assertEqual(ranks_of(Profile(directory)), [1])
+        gpucct("run", "-o", directory, "--force", "true", env={"SLURM_JOB_ID": 7, "SLURM_PROCID": 0})
+        self.assertEqual(list(directory.iterdir()), [])
 
     def test_processes_of_one_rank_count_together_and_those_of_none_apart(self):
         for variables, expected in ({"PMI_RANK": 5}, [2 * waits(1)]), ({}, [waits(1)] * 2):
@@ -77,6 +115,19 @@ class Ranks(unittest.TestCase):
         for rank, levels in enumerate((3, 1, 3, 3)):
             as_rank(directory, {"GPUCCT_RUN_ID": "job", "PMI_RANK": rank}, stacks(), "wide", levels)
         self.assertEqual(Profile(directory).json("--view", "ranks")["nodes"][0]["ranks"]["outlier"]["rank"], 1)
+
+    def test_missing_ranks_and_mixed_runs_are_pointed_out(self):
+        def said(profile, *options):
+            return gpucct("report", profile.directory, *options).stderr
+        self.assertEqual(said(job(), "--view", "ranks") + said(job(), "--view", "ranks", "--rank", "0,3"), "")
+        self.assertEqual(said(merge(job(), options=["--rank", "0,2-3"]), "--view", "ranks"),
+                         "gpucct: rank 1 has no profile, and is not counted\n")
+        self.assertIn("ranks 9,4-6 have no profile", said(job(), "--rank", "0,9,2-6"))
+        other = Profile(fresh())
+        as_rank(other.directory, {"PMI_RANK": 0})
+        mixed = merge(job(), other)
+        for text in mixed.result.stderr, said(mixed):
+            self.assertEqual(text.count("equal ranks are added together"), 1)
 
     def test_every_reader_selects_ranks(self):
         for ranks, expected in ("2", 24), ("0-1, 3", 9), ("3,3-9", 3):
@@ -131,6 +182,41 @@ class Merging(unittest.TestCase):
             self.assertEqual(profile.totals("syncs"), (33,))
         self.assertIn("they count once", beside.json()["warnings"][0])
 
+    def test_merging_again_beside_its_sources_keeps_the_names(self):
+        program = shutil.copy(stacks(), fresh("stacks"))
+        profile = record(program, "wide", 1)
+        expected = profile.folded("syncs")
+        merged = Profile(profile.directory / "job.gpucct")
+        gpucct("merge", "-o", merged.directory, profile.directory)
+        os.remove(program)
+        gpucct("merge", "-o", merged.directory, profile.directory)
+        self.assertEqual((merged.folded("syncs"), profile.folded("syncs")), (expected, expected))
+
+    def test_the_latest_copy_of_a_process_wins(self):
+        live, snapshots = Profile(fresh()), []
+        with subprocess.Popen([GPUCCT, "run", "-o", live.directory, cuda_build(), *["unwaited", "wait"] * 2, "unwaited"],
+                              env=environment(on_standin()), stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                              bufsize=0) as program:
+            for _ in range(2):
+                program.stdout.readline()
+                snapshots.append(merge(live))
+                program.stdin.write(b"\n")
+        early, late = snapshots
+        for inputs, launches in ((early, late), 20), ((late, early), 20), ((late, live), 30), ((live, late), 30):
+            self.assertEqual(merge(*inputs).totals("launches"), (launches,))
+
+    def test_a_sound_copy_repairs_a_damaged_one(self):
+        damaged = copy_of(job())
+        cut, empty = sorted(damaged.directory.iterdir())[:2]
+        os.truncate(cut, 5000)
+        self.assertTrue(merge(damaged, job()).json()["complete"])
+        os.truncate(empty, 0)
+        partial = merge(damaged)
+        self.assertIn(f"{empty}: not a gpucct profile: it is empty", partial.result.stderr)
+        self.assertFalse(merge(partial, Profile(job().directory / cut.name)).json()["complete"])
+        report = merge(partial, job()).json()
+        self.assertEqual((report["processes"], report["complete"], report["warnings"]), (4, True, []))
+
     def test_the_client_api_and_papi_read_it(self):
         client = shutil.copy(opencl_build("client.c", "-O2", *pkg_config(), name="client"), fresh("client"))
         profile = linked(client, "live_answers")
@@ -172,8 +258,19 @@ class Merging(unittest.TestCase):
         self.assertEqual(merged.totals("syncs"), (24,))
         rank_file = next(copy_of(job()).directory.iterdir())
         before = rank_file.read_bytes()
-        self.assertIn("is not an earlier result", gpucct("merge", "-o", rank_file, job().directory, status=2).stderr)
+        self.assertIn("is a profile", gpucct("merge", "--force", "-o", rank_file, job().directory, status=2).stderr)
         self.assertEqual(rank_file.read_bytes(), before)
+        merged.directory.write_text("Notes on merged gpucct profiles")
+        self.assertIn("--force", gpucct("merge", "-o", merged.directory, job().directory, status=2).stderr)
+        gpucct("merge", "--force", "-o", merged.directory, job().directory)
+
+    def test_a_new_run_never_removes_it(self):
+        directory = copy_of(job()).directory
+        gpucct("merge", "-o", directory / "all.gpucct", directory)
+        before = sorted(directory.iterdir())
+        self.assertIn("all.gpucct", gpucct("run", "--force", "-o", directory, "true", status=2).stderr)
+        self.assertIn("all.gpucct", execute(names_program(), env={"GPUCCT_OUTPUT": directory, "GPUCCT_FORCE": 1}).stderr)
+        self.assertEqual(sorted(directory.iterdir()), before)
 
     def test_a_failure_leaves_nothing(self):
         place = fresh().parent
