@@ -163,6 +163,9 @@ static bool preload(const char *library)
 static bool prepare_environment(const struct options *options, const char *directory,
                                 const char *run, const char *library)
 {
+    /* Once it has a run id, the runtime cannot tell that other files may be other ranks'. */
+    if (cct_rank_lacks_run())
+        unsetenv(ENV_FORCE);
     return set_if_given(ENV_OUTPUT, directory) && set_if_given(ENV_RUN_ID, run) &&
            environment_set_pid(ENV_RUN_PID) && set_if_given(ENV_CUDA, options->cuda) &&
            set_if_given(ENV_UNWINDER, options->unwinder) && set_if_given(ENV_PAPI, options->papi) &&
