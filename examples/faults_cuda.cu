@@ -76,18 +76,20 @@ static void wait_after_launch()
 
 static void tiny_kernels()
 {
+    constexpr int STAGES = 50;
     cudaStream_t stream;
     cudaGraph_t graph;
-    cudaGraphExec_t steps;
+    cudaGraphExec_t stages;
     check(cudaStreamCreate(&stream));
     if (clean)
         check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-    for (int step = 0; step < STEPS; step++)
+    for (int stage = 0; stage < (clean ? STAGES : STEPS); stage++)
         smooth<<<1, THREADS, 0, stream>>>(field, THREADS);
     if (clean) {
         check(cudaStreamEndCapture(stream, &graph));
-        check(cudaGraphInstantiate(&steps, graph, 0));
-        check(cudaGraphLaunch(steps, stream));
+        check(cudaGraphInstantiate(&stages, graph, 0));
+        for (int replay = 0; replay < STEPS / STAGES; replay++)
+            check(cudaGraphLaunch(stages, stream));
     }
     check(cudaStreamSynchronize(stream));
 }

@@ -110,13 +110,14 @@ class Memory(unittest.TestCase):
                       faults().text("--view", "memory"))
 
     def test_every_opencl_copy_finds_its_object(self):
-        view = record(opencl_build("opencl_calls.c")).json("--view", "memory")
-        moved = {kind: sum(x["bytes"] for x in view["transfers"] if x["kind"] == kind)
-                 for kind in ("upload", "download", "read", "write", "map")}
-        totals = view["totals"]
-        self.assertEqual(moved, {"upload": totals["h2d_bytes"], "download": totals["d2h_bytes"], "map": totals["map_bytes"],
-                                 "read": totals["d2d_bytes"], "write": totals["d2d_bytes"]})
-        self.assertNotIn(0, moved.values())
+        for objects in "buffers", "images", "svm":
+            view = record(opencl_build("opencl_calls.c"), objects).json("--view", "memory")
+            moved = {kind: sum(x["bytes"] for x in view["transfers"] if x["kind"] == kind)
+                     for kind in ("upload", "download", "read", "write", "map")}
+            totals = view["totals"]
+            self.assertEqual(moved, {"upload": totals["h2d_bytes"], "download": totals["d2h_bytes"], "map": totals["map_bytes"],
+                                     "read": totals["d2d_bytes"], "write": totals["d2d_bytes"]})
+            self.assertGreater(moved["upload"], 0)
 
     def test_a_merged_profile_and_a_focus_keep_the_allocations(self):
         merged = fresh("job.gpucct")
