@@ -5,6 +5,7 @@
 #include "lib/cli/cli.h"
 #include "lib/cli/reading.h"
 #include "lib/cli/result.h"
+#include "lib/cli/viewing.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,12 +15,13 @@
 static const char help[] =
     "usage: gpucct export DIR --format FORMAT [OPTION...]\n"
     "\n"
-    "Writes the run in DIR for another tool.\n"
+    "Writes the run in DIR for another tool, or as a page for a browser. Only html\n"
+    "folds frames away unasked.\n"
     "\n"
     "      --metric METRIC  the metric to write, or to show first; `gpucct report\n"
     "                       --help` lists them\n"
     "      --ranges         start each path with its open NVTX ranges, as [name] or\n"
-    "                       [domain:name]\n" SELECTION_HELP
+    "                       [domain:name]\n" SELECTION_HELP VIEWING_HELP
     "  -o, --output OUT     where to write; by default text goes to standard output.\n"
     "                       Only a whole result replaces OUT, and only an earlier one\n"
     "      --force          replace the file OUT, unless it is a profile\n"
@@ -34,6 +36,15 @@ struct options {
     bool ranges;
     bool force;
     struct reading_options reading;
+    struct viewing viewing;
+};
+
+/* Those that a request can need besides the run's own. */
+struct trees {
+    struct tree ranged;
+    struct tree shown;
+    struct tree unfolded;
+    struct tree folded;
 };
 
 static void print_formats(void)
@@ -108,20 +119,62 @@ static bool write_result(const struct exporter *exporter, const struct export_re
     return result_end(&result, whole, error);
 }
 
+static bool cut(struct tree *tree, const struct viewing *viewing)
+{
+    return viewing->depth == 0 || tree_cut(tree, viewing->depth);
+}
+
+static bool add_viewer_trees(struct export_request *request, struct trees *trees,
+                             const struct tree *paths, struct viewing viewing)
+{
+    request->folded = &trees->folded;
+    request->unfolded = &trees->unfolded;
+    if (!tree_fold(&trees->folded, paths, &viewing.folding))
+        return false;
+    viewing.folding.all = true;
+    return tree_fold(&trees->unfolded, request->tree, &viewing.folding) &&
+           cut(&trees->unfolded, &viewing);
+}
+
+/* Replaces the request's tree as the options say. Returns an exit status. */
+static int arrange(struct export_request *request, struct trees *trees, bool for_viewer,
+                   const struct options *options)
+{
+    const struct tree *paths = request->tree;
+    struct viewing viewing = options->viewing;
+    if (options->ranges && !tree_under_ranges(&trees->ranged, paths, true))
+        return complain("out of memory");
+    request->tree = options->ranges ? &trees->ranged : paths;
+    if (!for_viewer && !viewing.depth && !viewing.folding.focus.count &&
+        !viewing.folding.hide.count)
+        return 0;
+    if (!viewing_fold(&trees->shown, request->tree, &viewing))
+        return EXIT_BAD_USAGE;
+    if (!cut(&trees->shown, &viewing) ||
+        (for_viewer && !add_viewer_trees(request, trees, paths, viewing)))
+        return complain("out of memory");
+    request->tree = &trees->shown;
+    return 0;
+}
+
 static int write_run(struct reading *reading, const struct exporter *exporter,
                      const struct options *options)
 {
     struct run *run = &reading->run;
-    struct tree ranged = {0};
+    struct trees trees = {0};
     struct cct_error error = {"out of memory"};
-    struct export_request request = {run, options->ranges ? &ranged : &reading->paths.tree,
-                                     reading->metric};
+    struct export_request request = {
+        .run = run, .tree = &reading->paths.tree, .metric = reading->metric};
     remark_on_losses(run);
-    bool written = (!options->ranges || tree_under_ranges(&ranged, &reading->paths.tree, true)) &&
-                   write_result(exporter, &request, options, &error);
+    int status = arrange(&request, &trees, exporter->is_viewer, options);
+    if (status == 0 && !write_result(exporter, &request, options, &error))
+        status = complain("%s", error.text);
     reading_remark(reading);
-    tree_free(&ranged);
-    return written ? 0 : complain("%s", error.text);
+    tree_free(&trees.ranged);
+    tree_free(&trees.shown);
+    tree_free(&trees.unfolded);
+    tree_free(&trees.folded);
+    return status;
 }
 
 static bool parse(struct arguments *arguments, struct options *options)
@@ -131,11 +184,16 @@ static bool parse(struct arguments *arguments, struct options *options)
                                           {"ranges", no_argument, NULL, 'r'},
                                           {"force", no_argument, NULL, 'F'},
                                           READING_OPTIONS,
+ VIEWING_OPTIONS,
                                           HELP_OPTION,
                                           {0}};
     for (int option; (option = next_option(arguments, ":ho:", known)) != OPTIONS_END;) {
         if (option == OPTIONS_STOP)
             return false;
+        if (!take_viewing_option(&options->viewing, option)) {
+            arguments->status = EXIT_BAD_USAGE;
+            return false;
+        }
         options->format = option == 'f' ? optarg : options->format;
         options->output = option == 'o' ? optarg : options->output;
         options->ranges |= option == 'r';
@@ -166,6 +224,7 @@ static int export_run(struct arguments *arguments)
     const struct exporter *exporter = find_exporter(options.format);
     if (!exporter)
         return EXIT_BAD_USAGE;
+    options.reading.with_sites = exporter->is_viewer;
     const char *path = directory_operand(arguments);
     char name[PATH_MAX];
     struct reading reading;

@@ -125,28 +125,6 @@ void remark_on_live_run(const struct live_run *live, const char *path)
     remark_on_losses(&live->run);
 }
 
-void list_losses(const struct run *run, struct loss losses[LOSS_KINDS])
-{
-    static const struct loss known[LOSS_KINDS] = {
-        [CCT_LOSS_DROPPED] = {"dropped", "operations dropped, and in no total", 0},
-        [CCT_LOSS_UNATTRIBUTED] = {"unattributed", "operations unattributed: no call was found", 0},
-        [CCT_LOSS_DROPPED_RECORDS] = {"dropped_records", "device records dropped", 0},
-        [CCT_LOSS_PARTIAL_UNWINDS] = {"partial_unwinds",
-                                      "partial unwinds: the stack was too deep or broken", 0},
-        [CCT_LOSS_SOURCE_FAILURES] = {"source_failures", "failures to start recording", 0},
-        [CCT_LOSS_RANGE_ERRORS] = {"range_errors", "NVTX ranges unmatched, or past a limit", 0},
-        [CCT_LOSS_UNKNOWN_CALLBACKS] = {"unknown_callbacks",
-                                        "callbacks unknown: the Sanitizer API is newer", 0},
-        [CCT_LOSS_TRACE_DROPPED] = {"trace_dropped",
-                                    "records dropped from the trace; the totals have them", 0},
-        [CCT_LOSS_COUNT] = {"untimed", "operations untimed: no device time has arrived", 0},
-    };
-    for (int i = 0; i < LOSS_KINDS; i++) {
-        losses[i] = known[i];
-        losses[i].count = i < CCT_LOSS_COUNT ? run->losses[i] : run->untimed;
-    }
-}
-
 void remark_on_losses(const struct run *run)
 {
     struct loss losses[LOSS_KINDS];

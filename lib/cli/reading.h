@@ -3,6 +3,7 @@
 #define CLI_READING_H
 
 #include "lib/analysis/live_run.h"
+#include "lib/analysis/losses.h"
 
 struct reading {
     struct run run;
@@ -53,18 +54,6 @@ void remark_on_files(const struct run *run);
 
 /* Gives 0 for a NULL name. False, after saying why, if the run has no such metric. */
 bool choose_metric(const struct run *run, const char *name, uint32_t *metric);
-
-struct loss {
-    const char *key;
-    const char *text;
-    uint64_t count;
-};
-
-enum {
-    LOSS_KINDS = CCT_LOSS_COUNT + 1
-};
-
-void list_losses(const struct run *run, struct loss losses[LOSS_KINDS]);
 
 /* For output that has no place of its own for them. */
 void remark_on_losses(const struct run *run);

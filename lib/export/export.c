@@ -2,6 +2,7 @@
 #include "lib/export/export.h"
 
 const struct exporter *const exporters[] = {
+    &html_exporter,
     &folded_exporter,
     &pprof_exporter,
     &perfetto_exporter,

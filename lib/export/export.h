@@ -11,6 +11,10 @@ struct export_request {
     const struct tree *tree;
     /* The one that --metric names, or 0. */
     uint32_t metric;
+    /* Only for a viewer: `tree` with the frames of runtimes and frameworks. */
+    const struct tree *unfolded;
+    /* Only for a viewer: `tree` without ranges, and to its full depth. */
+    const struct tree *folded;
 };
 
 /* Each has one of the two functions. A warning goes to run_warn. */
@@ -34,6 +38,8 @@ struct exporter {
                  struct cct_error *error);
     /* The names that such a directory can hold, ending with NULL. The first has the signature. */
     const char *const *entries;
+    /* It shows views as `report` does: frames fold by default, and the run is read with sites. */
+    bool is_viewer;
 };
 
 /* Ends with NULL. */
@@ -42,6 +48,7 @@ extern const struct exporter *const exporters[];
 extern const struct exporter csv_exporter;
 extern const struct exporter dot_exporter;
 extern const struct exporter folded_exporter;
+extern const struct exporter html_exporter;
 extern const struct exporter pprof_exporter;
 extern const struct exporter perfetto_exporter;
 extern const struct exporter hpctoolkit_exporter;

@@ -2,9 +2,9 @@
 #include "lib/export/hpctoolkit/sources.h"
 
 #include "lib/export/hpctoolkit/db_file.h"
+#include "lib/export/open_source.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,10 +12,6 @@
 #include <unistd.h>
 
 #define SOURCES "src"
-
-enum {
-    MAX_SOURCE_BYTES = 64 << 20,
-};
 
 /* Writes `path` as if from the root, with no ".." left. That adds at most one byte. */
 static void write_plainly(char *result, const char *path)
@@ -42,17 +38,6 @@ struct source_file source_locate(struct names *names, const char *file)
     char path[sizeof SOURCES + PATH_MAX] = SOURCES;
     write_plainly(path + strlen(SOURCES), real);
     return (struct source_file){db_ascii(names, path), file, false};
-}
-
-/* Looks before it opens, since opening a device may have effects. Files in /proc have no size. */
-static int open_source(const char *path, off_t *size)
-{
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0 ||
-        status.st_size > MAX_SOURCE_BYTES)
-        return -1;
-    *size = status.st_size;
-    return open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 }
 
 static FILE *create_with_parents(const char *directory, const char *name)

@@ -1,0 +1,175 @@
+// What is shown and selected, and the toolbar and keys that change it.
+
+/**
+ * @typedef {Object} View
+ * @property {string} title
+ * @property {HTMLElement} element
+ * @property {(Node|string)[]} hint
+ * @property {number} [badge]
+ * @property {() => void} [build] for a new tree or metric
+ * @property {() => void} [draw]
+ * @property {(node: number) => void} [reveal] selects a node and brings it into sight
+ * @property {() => void} [hotPath] only the views of calls have it, and use the toolbar's controls
+ */
+
+class App {
+  constructor() {
+    this.calls = this.folded = new Calls(data.tree);
+    this.metric = metricNamed(data.run.metric);
+    this.node = 0;
+    /** @type {View[]} */
+    this.views = [new FlameView(), new TableView("Top-down", topDown), new TableView("Bottom-up", bottomUp),
+                  new TableView("Flat", flat), summaryView()];
+    /** The views that are built for the present tree and metric. @type {Set<View>} */
+    this.built = new Set();
+  }
+
+  start() {
+    showHeader();
+    this.addTabs();
+    this.addControls();
+    this.addTheme();
+    this.search();
+    this.show(this.views[0]);
+    this.view.element.focus({ focusVisible: false });
+    new ResizeObserver(() => this.view.draw?.()).observe(byId("view"));
+  }
+
+  addTabs() {
+    this.tabs = this.views.map((view, index) => {
+      const badge = view.badge ? make("span.badge", {}, formatCount(view.badge)) : "";
+      const tab = make("button", { role: "tab", id: `tab-${index}`, "aria-controls": "view",
+                                   "aria-keyshortcuts": index + 1 }, view.title, badge);
+      tab.onclick = () => this.show(view);
+      return tab;
+    });
+    const step = (by) => {
+      const index = (this.views.indexOf(this.view) + by + this.views.length) % this.views.length;
+      this.show(this.views[index]);
+      this.tabs[index].focus();
+    };
+    byId("tabs").append(...this.tabs);
+    onKeys(byId("tabs"), { ArrowLeft: () => step(-1), ArrowRight: () => step(1) });
+    byId("caveat").onclick = () => this.enter(this.views.at(-1));
+  }
+
+  addControls() {
+    byId("metric").append(...data.metrics.map(({ about }) =>
+      make("option", { value: about.name, title: about.description }, about.name)));
+    byId("metric").value = this.metric.about.name;
+    byId("metric").onchange = () => {
+      this.metric = metricNamed(byId("metric").value);
+      this.rebuild();
+    };
+    byId("unfold").hidden = !data.unfolded;
+    byId("all").onchange = () => this.useTree(byId("all").checked ? (this.unfolded ??= new Calls(data.unfolded)) : this.folded);
+    byId("hot").onclick = () => {
+      this.view.hotPath();
+      this.view.element.focus();
+    };
+    byId("search").oninput = () => {
+      this.search();
+      this.view.draw();
+    };
+    onKeys(byId("search"), { Enter: (event) => this.nextMatch(event.shiftKey ? -1 : 1),
+                             ArrowDown: () => this.view.element.focus() });
+    onKeys(document, {
+      ...Object.fromEntries(this.views.map((view, index) => [index + 1, () => this.enter(view)])),
+      "/": () => byId("search").focus(), m: () => byId("metric").focus(), h: () => this.view.hotPath?.(),
+    }, (event) => event.target !== byId("search") && event.target !== byId("metric"));
+  }
+
+  addTheme() {
+    const system = matchMedia("(prefers-color-scheme: dark)");
+    const setDark = (dark) => {
+      document.documentElement.classList.toggle("dark", dark);
+      this.view?.draw?.();
+    };
+    system.onchange = () => setDark(system.matches);
+    byId("theme").onclick = () => setDark(!document.documentElement.classList.contains("dark"));
+    setDark(system.matches);
+  }
+
+  /** @param {View} view */
+  show(view) {
+    this.view = view;
+    this.tabs.forEach((tab, index) => {
+      tab.ariaSelected = String(this.views[index] === view);
+      tab.tabIndex = this.views[index] === view ? 0 : -1;
+    });
+    byId("view").setAttribute("aria-labelledby", `tab-${this.views.indexOf(view)}`);
+    byId("view").replaceChildren(view.element);
+    byId("hint").replaceChildren(...view.hint);
+    byId("controls").hidden = byId("found").hidden = !view.hotPath;
+    byId("inspector").hidden = !view.reveal;
+    byId("tip").hidden = true;
+    if (!this.built.has(view)) view.build?.();
+    this.built.add(view);
+    view.reveal?.(this.node);
+    view.draw?.();
+  }
+
+  /** @param {View} view */
+  enter(view) {
+    this.show(view);
+    view.element.focus();
+  }
+
+  rebuild() {
+    this.built.clear();
+    this.search();
+    this.select(this.node, 0, false);
+    this.show(this.view);
+  }
+
+  /** Keeps the selection, by way of a leaf that lies below it in both trees. @param {Calls} calls */
+  useTree(calls) {
+    const old = this.calls;
+    const leaf = old.ends.indexOf(old.hottestEnd(this.node, old.values(this.metric).total));
+    const path = calls.path(calls.ends[leaf] ?? 0);
+    const namesakes = old.path(this.node).map((node) => path.find((step) => calls.name[step] === old.name[node]));
+    this.node = namesakes.findLast(Boolean) ?? 0;
+    this.calls = calls;
+    this.rebuild();
+  }
+
+  /** For a view to say what it has selected; `call` is the node whose line to show, if it has a choice. */
+  select(/** @type {number} */ node, call = 0, redraw = true) {
+    this.node = node;
+    inspect(node, call);
+    if (redraw) this.view.draw?.();
+  }
+
+  /** @param {number} node */
+  reveal(node) {
+    if (this.view.hotPath) this.view.reveal(node);
+    else showSource(nearestCall(node));
+  }
+
+  search() {
+    this.found = this.calls.search(byId("search").value.trim(), this.metric);
+    this.match = -1;
+    this.describeMatches();
+  }
+
+  /** @param {number} step */
+  nextMatch(step) {
+    const { nodes } = this.found;
+    if (!nodes.length) return;
+    this.match = (Math.max(this.match + step, -1) + nodes.length) % nodes.length;
+    this.reveal(nodes[this.match]);
+    this.describeMatches();
+  }
+
+  describeMatches() {
+    const { nodes, value } = this.found;
+    const { about } = this.metric;
+    const count = (this.match < 0 ? "" : `${this.match + 1} of `) + counted(nodes.length, "match", "matches");
+    const words = nodes.length ? [count, formatValue(value, about.unit), formatShare(value, about), "Enter for the next"]
+      : [byId("search").value.trim() && `No match has any ${about.name}`];
+    byId("found").textContent = words.filter(Boolean).join(" · ");
+  }
+}
+
+const app = new App();
+app.start();

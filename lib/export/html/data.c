@@ -1,0 +1,162 @@
+/*
+ * Streams trees as columns of numbers, which a browser reads far faster than an object for each
+ * node. Values are written once, by leaf, and each tree says where the leaves end in it.
+ */
+#include "lib/export/html/data.h"
+
+#include "lib/analysis/losses.h"
+#include "lib/export/columns.h"
+#include "lib/export/html/excerpts.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum field {
+    PARENT,
+    NAME,
+    KIND,
+    MODULE,
+    CALL_FILE,
+    CALL_LINE,
+    FIELD_COUNT,
+};
+
+static uint32_t field_of(struct page *page, const struct node *node, enum field field)
+{
+    switch (field) {
+    case PARENT:
+        return node->parent;
+    case NAME:
+        return page_text(page, node->name);
+    case KIND:
+        return node->kind;
+    case MODULE:
+        return page_text(page, node->module);
+    case CALL_FILE:
+        return page_text(page, node->file);
+    default:
+        return node->file ? node->line : 0;
+    }
+}
+
+static void write_tree(struct page *page, const char *before, const struct tree *tree)
+{
+    static const char *const keys[FIELD_COUNT] = {"parent", "name", "kind",
+                                                  "module", "file", "line"};
+    fprintf(page->out, "%s{", before);
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        fprintf(page->out, "\"%s\":[0", keys[field]);
+        for (uint32_t i = 1; i < tree->nodes.count; i++)
+            fprintf(page->out, ",%u", field_of(page, &tree->nodes.at[i], field));
+        fputs("],\n", page->out);
+    }
+    fputs("\"ends\":[0", page->out);
+    for (uint32_t leaf = 1; leaf < tree->run->leaves.count; leaf++)
+        fprintf(page->out, ",%u", tree->leaf_nodes[leaf]);
+    fputs("]}", page->out);
+}
+
+/* For each leaf that has a value: how far it lies past the last such leaf, and the value. */
+static void write_samples(struct page *page, const struct run *run, uint32_t metric)
+{
+    int64_t *values = run_leaf_values(run, metric);
+    int64_t empty = cct_empty_value(run->metrics.at[metric].combine);
+    page->failed |= !values;
+    for (uint32_t leaf = 1, last = 0; values && leaf < run->leaves.count; leaf++) {
+        if (values[leaf] == empty)
+            continue;
+        fprintf(page->out, "%s%u,%" PRId64, last ? "," : "", leaf - last, values[leaf]);
+        last = leaf;
+    }
+    free(values);
+}
+
+static json_t *json_of_metric(const struct run *run, uint32_t id)
+{
+    const struct run_metric *metric = &run->metrics.at[id];
+    const char *unit = metric->unit == CCT_UNIT_BYTES ? "bytes" : "ns";
+    const char *extreme = metric->combine == CCT_MIN ? "min" : "max";
+    return json_pack("{ss ss ss ss sI}", "name", metric->name, "description", metric->description,
+                     "unit", metric->unit == CCT_UNIT_COUNT ? "count" : unit, "combine",
+                     metric_adds_up(metric) ? "sum" : extreme, "total",
+                     (json_int_t)run_total(run, id));
+}
+
+/* The leading one, and those that have a value anywhere. */
+static void write_metrics(struct page *page, const struct run *run, uint32_t leading)
+{
+    bool *wanted = calloc(run->metrics.count, sizeof *wanted);
+    page->failed |= !wanted;
+    for (uint32_t i = 1; wanted && i < run->samples.count; i++)
+        wanted[run->samples.at[i].metric] |= shown_value(run->samples.at[i].value) != 0;
+    const char *separator = "";
+    for (uint32_t id = 1; wanted && id < run->metrics.count; id++) {
+        if (id != leading && (!wanted[id] || run->metrics.at[id].absent))
+            continue;
+        fputs(separator, page->out);
+        page_json(page, "{\"about\":", json_of_metric(run, id));
+        fputs(",\"samples\":[", page->out);
+        write_samples(page, run, id);
+        fputs("]}", page->out);
+        separator = ",\n";
+    }
+    free(wanted);
+}
+
+static json_t *json_of_run(const struct run *run, uint32_t leading)
+{
+    struct loss losses[LOSS_KINDS];
+    list_losses(run, losses);
+    json_t *lost = json_array();
+    for (const struct loss *loss = losses; loss < losses + LOSS_KINDS; loss++) {
+        if (loss->count)
+            json_array_append_new(
+                lost, json_pack("{sI ss}", "count", (json_int_t)loss->count, "text", loss->text));
+    }
+    json_t *warnings = json_array();
+    for (uint32_t i = 1; i < run->warnings.count; i++)
+        json_array_append_new(warnings, json_string(run->warnings.at[i].text));
+    return json_pack("{ss sI sI sb sb ss? ss? so so ss ss}", "command", run->command, "processes",
+                     (json_int_t)run->processes, "unfinished", (json_int_t)run->unfinished,
+                     "complete", run_is_complete(run), "timeless",
+                     run->metrics.at[CCT_M_DEVICE_NS].absent, "ranks", run->options.ranks,
+                     "threads", run->options.threads, "losses", lost, "warnings", warnings,
+                     "metric", run->metrics.at[leading].name, "version", PACKAGE_VERSION);
+}
+
+static bool have_same_names(const struct tree *a, const struct tree *b)
+{
+    bool same = a->nodes.count == b->nodes.count;
+    for (uint32_t i = 1; same && i < a->nodes.count; i++)
+        same = a->nodes.at[i].name == b->nodes.at[i].name;
+    return same;
+}
+
+static void write_members(struct page *page, const struct export_request *request)
+{
+    uint32_t leading = leading_metric(request);
+    page_json(page, "\"run\":", json_of_run(request->run, leading));
+    fputs(",\n\"metrics\":[", page->out);
+    write_metrics(page, request->run, leading);
+    write_tree(page, "],\n\"tree\":", request->tree);
+    if (!have_same_names(request->unfolded, request->tree))
+        write_tree(page, ",\n\"unfolded\":", request->unfolded);
+    fputs(",\n\"source\":", page->out);
+    write_excerpts(page, request);
+    fputs(",\n\"texts\":", page->out);
+    page_write_texts(page);
+}
+
+bool write_page_data(FILE *out, const struct export_request *request, struct cct_error *error)
+{
+    struct page page = {.out = out};
+    bool whole = TABLE_INIT(page.texts, text);
+    if (whole) {
+        fputc('{', out);
+        write_members(&page, request);
+        fputc('}', out);
+    }
+    whole = whole && !page.failed && !page.texts.table.failed;
+    table_free(&page.texts.table);
+    return whole || cct_fail(error, "out of memory");
+}

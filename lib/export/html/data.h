@@ -1,0 +1,9 @@
+/* Everything that the page shows, as one JSON object. calls.js describes its members. */
+#ifndef HTML_DATA_H
+#define HTML_DATA_H
+
+#include "lib/export/export.h"
+
+bool write_page_data(FILE *out, const struct export_request *request, struct cct_error *error);
+
+#endif

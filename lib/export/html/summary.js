@@ -1,0 +1,46 @@
+// What ran, its totals, and what is missing from them: in the header, and as a view.
+
+const HEADLINES = {
+  device_ns: "On the device", launches: "Launches", copy_bytes: "Copied", peak_bytes: "Peak memory", sync_ns: "Waiting",
+};
+
+/** Every reason not to take the totals as the whole truth. @returns {string[]} */
+function caveats() {
+  const { run } = data;
+  const unfinished = `The profile is incomplete: ${run.unfinished} of ${counted(run.processes, "process", "processes")} ` +
+    "did not finish (still running, killed, or replaced by exec).";
+  return [run.unfinished && unfinished, ...run.losses.map(({ count, text }) => `${formatCount(count)} ${text}`),
+          run.timeless && "Device times are absent: the Sanitizer API has none.", ...run.warnings].filter(Boolean);
+}
+
+function showHeader() {
+  const { run } = data;
+  const [program] = run.command.split(" ");
+  const command = label(baseName(program) + run.command.slice(program.length));
+  document.title = `${command} · gpucct`;
+  byId("command").textContent = command;
+  const figure = (name, value) => make("div", {}, make("dt", {}, name), make("dd", {}, value));
+  for (const [name, heading] of Object.entries(HEADLINES)) {
+    const about = metricNamed(name)?.about;
+    if (about?.total) byId("totals").append(figure(heading, valueElement(about.total, about.unit)));
+  }
+  if (run.processes > 1) byId("totals").append(figure("Processes", formatCount(run.processes)));
+  byId("caveat").hidden = !caveats().length;
+  byId("caveat").textContent = run.complete ? counted(caveats().length, "warning", "warnings") : "Incomplete";
+}
+
+/** @returns {View} */
+function summaryView() {
+  const { run } = data;
+  const facts = [counted(run.processes, "process", "processes"), run.ranks && `only ranks ${run.ranks}`,
+                 run.threads && `only threads ${run.threads}`, run.complete ? "complete" : "incomplete",
+                 !caveats().length && "nothing lost", `exported by gpucct ${run.version}`];
+  const totals = data.metrics.map(({ about }) => make("tr", {}, make("th", { scope: "row" }, about.name),
+    make("td.number", {}, valueElement(about.total, about.unit)), make("td.faint", {}, about.description)));
+  const element = make("div.sheet", { tabindex: 0, role: "group", "aria-label": "Summary" },
+    make("h2", {}, "Run"), make("p", {}, run.command), make("p.faint", {}, facts.filter(Boolean).join(" · ")),
+    caveats().length ? make("h2", {}, "Warnings") : "", ...caveats().map((text) => make("p.notice", {}, text)),
+    make("h2", {}, "Totals"), make("table", {}, ...totals));
+  return { title: "Summary", element, hint: ["1 to 7 choose a view · / search · m metric · h hot path"] };
+}
+

@@ -1,0 +1,27 @@
+/* Writes JSON that can stand inside a script element, and numbers the texts that recur. */
+#ifndef HTML_TEXTS_H
+#define HTML_TEXTS_H
+
+#include "lib/analysis/table.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+struct page {
+    FILE *out;
+    /* Each is interned, and is known in the page by its index here. */
+    TABLE_OF(struct { const char *text; }) texts;
+    /* Memory was short. */
+    bool failed;
+};
+
+/* 0 for NULL. */
+uint32_t page_text(struct page *page, const char *interned);
+
+/* Writes `before` and then `value`, which it consumes. NULL counts as a failure. */
+void page_json(struct page *page, const char *before, json_t *value);
+
+/* Writes the list of the texts that have been numbered. */
+void page_write_texts(struct page *page);
+
+#endif
