@@ -6,7 +6,9 @@
  * @property {HTMLElement} element
  * @property {(Node|string)[]} hint
  * @property {number} [badge]
+ * @property {boolean} [mergesPaths] a row of it can stand for several call paths
  * @property {() => void} [build] for a new tree or metric
+ * @property {() => void} [list] for a new search
  * @property {() => void} [draw]
  * @property {(node: number) => void} [reveal] selects a node and brings it into sight
  * @property {() => void} [hotPath] only the views of calls have it, and use the toolbar's controls
@@ -15,16 +17,17 @@
 class App {
   constructor() {
     this.calls = this.folded = new Calls(data.tree);
+    this.answered = data.answered ? new Calls(data.answered) : this.folded;
     this.metric = metricNamed(data.run.metric);
     this.node = 0;
-    /** @type {View[]} */
-    this.views = [new FlameView(), new TableView("Top-down", topDown), new TableView("Bottom-up", bottomUp),
-                  new TableView("Flat", flat), summaryView()];
     /** The views that are built for the present tree and metric. @type {Set<View>} */
     this.built = new Set();
   }
 
   start() {
+    /** @type {View[]} */
+    this.views = [new FlameView(), new TableView("Top-down", topDown), new TableView("Bottom-up", bottomUp),
+                  new TableView("Flat", flat), memoryView(), adviceView(), summaryView()];
     showHeader();
     this.addTabs();
     this.addControls();
@@ -57,10 +60,8 @@ class App {
     byId("metric").append(...data.metrics.map(({ about }) =>
       make("option", { value: about.name, title: about.description }, about.name)));
     byId("metric").value = this.metric.about.name;
-    byId("metric").onchange = () => {
-      this.metric = metricNamed(byId("metric").value);
-      this.rebuild();
-    };
+    byId("metric").onchange = () => this.useMetric(metricNamed(byId("metric").value));
+    onKeys(byId("metric"), { Escape: () => this.view.element.focus() });
     byId("unfold").hidden = !data.unfolded;
     byId("all").onchange = () => this.useTree(byId("all").checked ? (this.unfolded ??= new Calls(data.unfolded)) : this.folded);
     byId("hot").onclick = () => {
@@ -69,6 +70,7 @@ class App {
     };
     byId("search").oninput = () => {
       this.search();
+      this.view.list?.();
       this.view.draw();
     };
     onKeys(byId("search"), { Enter: (event) => this.nextMatch(event.shiftKey ? -1 : 1),
@@ -102,11 +104,11 @@ class App {
     byId("hint").replaceChildren(...view.hint);
     byId("controls").hidden = byId("found").hidden = !view.hotPath;
     byId("inspector").hidden = !view.reveal;
+    byId("path-heading").textContent = view.mergesPaths ? "One of its call paths" : "Call path";
     byId("tip").hidden = true;
     if (!this.built.has(view)) view.build?.();
     this.built.add(view);
     view.reveal?.(this.node);
-    view.draw?.();
   }
 
   /** @param {View} view */
@@ -118,32 +120,40 @@ class App {
   rebuild() {
     this.built.clear();
     this.search();
-    this.select(this.node, 0, false);
     this.show(this.view);
   }
 
-  /** Keeps the selection, by way of a leaf that lies below it in both trees. @param {Calls} calls */
+  /** @param {Metric} metric */
+  useMetric(metric) {
+    this.metric = metric;
+    byId("metric").value = metric.about.name;
+    this.rebuild();
+  }
+
+  /** @param {Calls} calls */
   useTree(calls) {
-    const old = this.calls;
-    const leaf = old.ends.indexOf(old.hottestEnd(this.node, old.values(this.metric).total));
-    const path = calls.path(calls.ends[leaf] ?? 0);
-    const namesakes = old.path(this.node).map((node) => path.find((step) => calls.name[step] === old.name[node]));
-    this.node = namesakes.findLast(Boolean) ?? 0;
+    this.node = calls.counterpart(this.calls, this.node);
     this.calls = calls;
     this.rebuild();
   }
 
   /** For a view to say what it has selected; `call` is the node whose line to show, if it has a choice. */
-  select(/** @type {number} */ node, call = 0, redraw = true) {
+  select(/** @type {number} */ node, call = 0) {
     this.node = node;
     inspect(node, call);
-    if (redraw) this.view.draw?.();
+    this.view.draw?.();
   }
 
   /** @param {number} node */
   reveal(node) {
     if (this.view.hotPath) this.view.reveal(node);
     else showSource(nearestCall(node));
+  }
+
+  /** Opens the top-down table at the selection, under a metric that it has. */
+  showInTree() {
+    if (!this.calls.values(this.metric).total[this.node]) this.useMetric(metricNamed("operations") ?? this.metric);
+    this.enter(this.views[1]);
   }
 
   search() {

@@ -4,19 +4,24 @@
  * @typedef {{name: string, description: string, unit: string, combine: string, total: number}} About
  * @typedef {{about: About, samples: number[]}} Metric pairs of a step to the next leaf, and its value
  * @typedef {Object} Columns a number for each node, parents first; node 0 is the root
- * @property {number[]} parent
- * @property {number[]} kind
- * @property {number[]} name an index into the texts, as are `module` and `file`
- * @property {number[]} module
- * @property {number[]} file with `line`, where the node is called
- * @property {number[]} line
- * @property {number[]} ends for each leaf, the node at which it ends
+ * @property {number[]} up how far before it its parent is
+ * @property {number[]} frame an index into the frames
+ * @property {number[]} steps for each leaf: how far its node lies past that of the leaf before
+ *
+ * @typedef {Object} Data
+ * @property {any} run
+ * @property {Metric[]} metrics
+ * @property {Columns} tree
+ * @property {Columns} [unfolded] with all frames, if that is another tree
+ * @property {Columns} [answered] the tree whose nodes `memory` and `advice` name, if that is another
+ * @property {number[][]} frames name, kind, module, and the file and line of the call; texts are indexes
+ * @property {string[]} texts
+ * @property {Object<number, Object<number, string>>} source by file and line
+ * @property {any} memory as in doc/memory.md
+ * @property {any} advice as in doc/advice.md
  */
 
-/**
- * @type {{run: any, metrics: Metric[], tree: Columns, unfolded?: Columns, texts: string[],
- *         source: Object<number, Object<number, string>>, memory: any, advice: any}}
- */
+/** @type {Data} */
 const data = JSON.parse(byId("data").textContent);
 
 /** As enum node_kind in lib/analysis/tree.h. */
@@ -38,12 +43,24 @@ const metricNamed = (name) => data.metrics.find((metric) => metric.about.name ==
 
 class Calls {
   /** @param {Columns} columns */
-  constructor(columns) {
-    ({ parent: this.parent, kind: this.kind, name: this.name, module: this.module,
-       file: this.file, line: this.line, ends: this.ends } = columns);
-    this.count = this.parent.length;
-    this.firstChild = new Uint32Array(this.count);
-    this.nextSibling = new Uint32Array(this.count);
+  constructor({ up, frame, steps }) {
+    this.count = up.length;
+    const column = () => new Uint32Array(this.count);
+    [this.parent, this.name, this.kind, this.module, this.file, this.line] = Array.from({ length: 6 }, column);
+    for (let node = 1; node < this.count; node++) {
+      const fields = data.frames[frame[node]];
+      this.parent[node] = node - up[node];
+      this.name[node] = fields[0];
+      this.kind[node] = fields[1];
+      this.module[node] = fields[2];
+      this.file[node] = fields[3];
+      this.line[node] = fields[4];
+    }
+    /** For each leaf, the node at which it ends. */
+    this.ends = new Uint32Array(steps.length);
+    for (let leaf = 1; leaf < steps.length; leaf++) this.ends[leaf] = this.ends[leaf - 1] + steps[leaf];
+    this.firstChild = column();
+    this.nextSibling = column();
     for (let node = this.count - 1; node > 0; node--) {
       this.nextSibling[node] = this.firstChild[this.parent[node]];
       this.firstChild[this.parent[node]] = node;
@@ -94,6 +111,23 @@ class Calls {
     const path = [];
     for (; node; node = this.parent[node]) path.push(node);
     return path.reverse();
+  }
+
+  /**
+   * What stands here for a node of another tree: found by way of a leaf that lies below it in both.
+   * @type {(other: Calls, node: number) => number}
+   */
+  counterpart(other, node) {
+    if (other === this) return node;
+    let end = node;
+    while (other.firstChild[end]) end = other.firstChild[end];
+    const path = this.path(this.ends[other.ends.indexOf(end)] ?? 0);
+    let matched = 0;
+    for (const step of other.path(node)) {
+      const index = path.findIndex((candidate, i) => i >= matched && this.name[candidate] === other.name[step]);
+      if (index >= 0) matched = index + 1;
+    }
+    return path[matched - 1] ?? 0;
   }
 
   /** @type {(node: number) => string} */

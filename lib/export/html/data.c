@@ -11,49 +11,37 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum field {
-    PARENT,
-    NAME,
-    KIND,
-    MODULE,
-    CALL_FILE,
-    CALL_LINE,
-    FIELD_COUNT,
-};
-
-static uint32_t field_of(struct page *page, const struct node *node, enum field field)
+static uint32_t frame_of(struct page *page, const struct node *node)
 {
-    switch (field) {
-    case PARENT:
-        return node->parent;
-    case NAME:
-        return page_text(page, node->name);
-    case KIND:
-        return node->kind;
-    case MODULE:
-        return page_text(page, node->module);
-    case CALL_FILE:
-        return page_text(page, node->file);
-    default:
-        return node->file ? node->line : 0;
-    }
+    struct page_frame frame = {page_text(page, node->name), node->kind,
+                               page_text(page, node->module), page_text(page, node->file),
+                               node->file ? node->line : 0};
+    return table_add(&page->frames.table, &frame);
 }
 
+/* Differences have fewer digits than the nodes' own numbers. */
 static void write_tree(struct page *page, const char *before, const struct tree *tree)
 {
-    static const char *const keys[FIELD_COUNT] = {"parent", "name", "kind",
-                                                  "module", "file", "line"};
-    fprintf(page->out, "%s{", before);
-    for (enum field field = 0; field < FIELD_COUNT; field++) {
-        fprintf(page->out, "\"%s\":[0", keys[field]);
-        for (uint32_t i = 1; i < tree->nodes.count; i++)
-            fprintf(page->out, ",%u", field_of(page, &tree->nodes.at[i], field));
-        fputs("],\n", page->out);
-    }
-    fputs("\"ends\":[0", page->out);
+    fprintf(page->out, "%s{\"up\":[0", before);
+    for (uint32_t i = 1; i < tree->nodes.count; i++)
+        fprintf(page->out, ",%u", i - tree->nodes.at[i].parent);
+    fputs("],\n\"frame\":[0", page->out);
+    for (uint32_t i = 1; i < tree->nodes.count; i++)
+        fprintf(page->out, ",%u", frame_of(page, &tree->nodes.at[i]));
+    fputs("],\n\"steps\":[0", page->out);
     for (uint32_t leaf = 1; leaf < tree->run->leaves.count; leaf++)
-        fprintf(page->out, ",%u", tree->leaf_nodes[leaf]);
+        fprintf(page->out, ",%" PRId64, (int64_t)tree->leaf_nodes[leaf] - tree->leaf_nodes[leaf - 1]);
     fputs("]}", page->out);
+}
+
+static void write_frames(struct page *page)
+{
+    for (uint32_t i = 0; i < page->frames.count; i++) {
+        const struct page_frame *frame = &page->frames.at[i];
+        fprintf(page->out, "%s[%u,%u,%u,%u,%u]", i ? "," : "[", frame->name, frame->kind,
+                frame->module, frame->file, frame->line);
+    }
+    fputc(']', page->out);
 }
 
 /* For each leaf that has a value: how far it lies past the last such leaf, and the value. */
@@ -141,8 +129,12 @@ static void write_members(struct page *page, const struct export_request *reques
     write_tree(page, "],\n\"tree\":", request->tree);
     if (!have_same_names(request->unfolded, request->tree))
         write_tree(page, ",\n\"unfolded\":", request->unfolded);
+    if (!have_same_names(request->folded, request->tree))
+        write_tree(page, ",\n\"answered\":", request->folded);
+    fputs(",\n\"frames\":", page->out);
+    write_frames(page);
     fputs(",\n\"source\":", page->out);
-    write_excerpts(page, request);
+    write_excerpts(page);
     fputs(",\n\"texts\":", page->out);
     page_write_texts(page);
 }
@@ -150,13 +142,14 @@ static void write_members(struct page *page, const struct export_request *reques
 bool write_page_data(FILE *out, const struct export_request *request, struct cct_error *error)
 {
     struct page page = {.out = out};
-    bool whole = TABLE_INIT(page.texts, text);
+    bool whole = TABLE_INIT(page.texts, text) && TABLE_INIT(page.frames, line);
     if (whole) {
         fputc('{', out);
         write_members(&page, request);
         fputc('}', out);
     }
-    whole = whole && !page.failed && !page.texts.table.failed;
+    whole = whole && !page.failed && !page.texts.table.failed && !page.frames.table.failed;
+    table_free(&page.frames.table);
     table_free(&page.texts.table);
     return whole || cct_fail(error, "out of memory");
 }

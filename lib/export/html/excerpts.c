@@ -85,21 +85,20 @@ static void write_file(struct page *page, const struct call *first, const struct
     fputc('}', page->out);
 }
 
-static void add_calls(struct table *calls, struct page *page, const struct tree *tree)
+static void add_calls(struct table *calls, const struct page *page)
 {
-    for (uint32_t i = 1; i < tree->nodes.count; i++) {
-        const struct node *node = &tree->nodes.at[i];
-        if (node->file && node->line)
-            table_add(calls, &(struct call){page_text(page, node->file), node->line});
+    for (uint32_t i = 1; i < page->frames.count; i++) {
+        const struct page_frame *frame = &page->frames.at[i];
+        if (frame->line)
+            table_add(calls, &(struct call){frame->file, frame->line});
     }
 }
 
-void write_excerpts(struct page *page, const struct export_request *request)
+void write_excerpts(struct page *page)
 {
     TABLE_OF(struct call) calls;
     if (TABLE_INIT(calls, line)) {
-        add_calls(&calls.table, page, request->tree);
-        add_calls(&calls.table, page, request->unfolded);
+        add_calls(&calls.table, page);
         qsort(calls.at + 1, calls.count - 1, sizeof *calls.at, compare_calls);
         fputc('{', page->out);
         for (uint32_t first = 1, end = 1; first < calls.count; first = end) {

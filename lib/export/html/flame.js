@@ -101,7 +101,8 @@ class FlameView {
   }
 
   hotPath() {
-    this.reveal(app.calls.hottestEnd(app.node, this.weights));
+    const end = app.calls.hottestEnd(app.node, this.weights);
+    this.reveal(end === app.node ? app.calls.hottestEnd(0, this.weights) : end);
   }
 
   /** Its name, value, share and place. @type {(node: number) => string[]} */

@@ -7,6 +7,8 @@
  * @property {number[]} members the nodes whose values it combines
  * @property {boolean} opens
  * @property {() => Row[]} children hottest first
+ * @property {number} [end] where the hottest of its paths ends, if that is to be selected rather than `node`
+ * @property {string} [key] tells it from its siblings
  * @property {number[]} [everyCall] where `self` is to come from more nodes than the members
  *
  * @typedef {Object} Arrangement
@@ -60,14 +62,14 @@ function bottomUp(calls, metric) {
   const keyOf = ({ node, call }) =>
     `${calls.name[node]} ${calls.module[node]} ${calls.kind[node]} ${calls.file[call]} ${calls.line[call]}`;
   const rowsOf = (climbs) => hottestFirst(grouped(climbs, keyOf).map((group) => {
-    const { node, call } = group.reduce((a, b) => ((own[b.end] || 0) > (own[a.end] || 0) ? b : a));
+    const { end, node, call } = group.reduce((a, b) => ((own[b.end] || 0) > (own[a.end] || 0) ? b : a));
     const callers = () => group.map(climb).filter((next) => next.node);
-    return { node, call, members: group.map(({ end }) => end), key: keyOf(group[0]),
+    return { node, call, end, members: group.map((one) => one.end), key: keyOf(group[0]),
              opens: group.some((one) => climb(one).node), children: () => rowsOf(callers()) };
   }), own, metric);
   const route = (node) => {
     const keys = [];
-    for (let at = start(calls.hottestEnd(node, total)); at.node && at.node >= node; at = climb(at)) keys.push(keyOf(at));
+    for (let at = start(calls.hottestEnd(node, total)); at.node >= node; at = climb(at)) keys.push(keyOf(at));
     return keys.map((key) => (row) => row.key === key);
   };
   // An end that lacks this metric still counts in the row's other columns.

@@ -9,7 +9,11 @@ function caveats() {
   const { run } = data;
   const unfinished = `The profile is incomplete: ${run.unfinished} of ${counted(run.processes, "process", "processes")} ` +
     "did not finish (still running, killed, or replaced by exec).";
-  return [run.unfinished && unfinished, ...run.losses.map(({ count, text }) => `${formatCount(count)} ${text}`),
+  const operations = metricNamed("operations");
+  const outside = operations && app.folded.values(operations).own[0];
+  return [run.unfinished && unfinished,
+          outside && `${counted(outside, "operation is", "operations are")} in the totals only: outside the focus, or on no path.`,
+          ...run.losses.map(({ count, text }) => `${formatCount(count)} ${text}`),
           run.timeless && "Device times are absent: the Sanitizer API has none.", ...run.warnings].filter(Boolean);
 }
 

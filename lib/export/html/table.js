@@ -14,6 +14,7 @@ class TableView {
     this.title = title;
     this.arrange = arrange;
     this.hint = ["↑ ↓ move · → open · ← close · h hot path"];
+    this.mergesPaths = arrange !== topDown;
     this.head = make("div.head", { role: "row", "aria-rowindex": 1 });
     this.body = make("div", { role: "rowgroup" });
     this.element = make("div.grid", { role: "treegrid", tabindex: 0, "aria-label": title }, this.head, this.body);
@@ -63,10 +64,13 @@ class TableView {
     return line;
   }
 
+  /** A search narrows only the flat table, since the others need the rows that lead to a match. */
   list() {
     /** @type {Line[]} */
     this.lines = [];
-    for (const waiting = [...this.top].reverse(); waiting.length; ) {
+    const narrowed = this.arrange === flat && app.found.nodes.length;
+    const top = this.top.filter((line) => !narrowed || line.everyCall.some((node) => app.found.marks[node]));
+    for (const waiting = top.reverse(); waiting.length; ) {
       const line = waiting.pop();
       this.lines.push(line);
       for (let i = line.open ? line.below.length : 0; i-- > 0; ) waiting.push(line.below[i]);
@@ -85,8 +89,9 @@ class TableView {
 
   /** @param {Line} line */
   choose(line) {
+    if (!line) return;
     this.bringIntoSight(line);
-    app.select(line.node, line.call);
+    app.select(line.end ?? line.node, line.call);
   }
 
   /** @param {Line} [line] */
@@ -96,8 +101,7 @@ class TableView {
   }
 
   hotPath() {
-    if (!this.chosen) return;
-    const last = this.openHotPath(this.chosen);
+    const last = this.openHotPath(this.chosen?.opens ? this.chosen : this.top[0]);
     this.list();
     this.choose(last);
   }
@@ -111,9 +115,10 @@ class TableView {
       line = next;
     }
     this.list();
-    if (line) this.bringIntoSight(line);
-    if (line) app.select(node, this.arrange === bottomUp ? line.call : 0);
-    else if (this.top.length) this.choose(this.top[0]);
+    this.bringIntoSight(line);
+    if (line && this.arrange === flat) app.select(node);
+    else if (this.top.length) this.choose(line ?? this.top[0]);
+    else app.select(0);
   }
 
   /** @type {(line: Line) => HTMLElement[]} */

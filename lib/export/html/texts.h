@@ -7,10 +7,20 @@
 #include <jansson.h>
 #include <stdio.h>
 
+/* What nodes on different paths have in common. Its texts are indexes. */
+struct page_frame {
+    uint32_t name;
+    uint32_t kind;
+    uint32_t module;
+    uint32_t file;
+    uint32_t line;
+};
+
 struct page {
     FILE *out;
     /* Each is interned, and is known in the page by its index here. */
     TABLE_OF(struct { const char *text; }) texts;
+    TABLE_OF(struct page_frame) frames;
     /* Memory was short. */
     bool failed;
 };
