@@ -17,7 +17,7 @@ import unittest
 from xml.etree import ElementTree
 
 from harness import (GPUCCT, PROGRAMS, SOURCE, Profile, build, execute, fresh, gpucct, linked, main, need,
-                     pkg_config)
+                     with_functions)
 from standin import cuda_build, on_standin, record_cuda
 
 FORMATS = "folded", "pprof", "dot", "csv"
@@ -28,18 +28,6 @@ ODD = {name.encode(): name for name in [
     HUGE + "a, " + HUGE + ">", HUGE + "b, " + HUGE + ">"]}
 ODD = {b"two\nlines\r": "two\\x0alines\\x0d", b"bad\xff\xc3": "bad\\xff\\xc3", **ODD}
 CELLS = {name: value for value, name in enumerate(ODD.values(), 1)}
-
-
-@functools.lru_cache(maxsize=None)
-def with_functions(*names, flag="-g"):
-    """No compiler takes such names, so they replace others of their length in the binary."""
-    stand_ins = [f"Q{i:03x}".ljust(len(name), "q") for i, name in enumerate(names)]
-    header = fresh("functions.h")
-    header.write_text("#define FUNCTIONS(X) " + " ".join(f"X({x})" for x in stand_ins))
-    program = build("gcc", flag, "-include", header, PROGRAMS / "exported.c", *pkg_config())
-    padded = {old.encode(): new.ljust(len(old), b"\0") for old, new in zip(stand_ins, names)}
-    program.write_bytes(re.sub(rb"Q[0-9a-f]{3}q*(?=\0)", lambda x: padded.get(x[0], x[0]), program.read_bytes()))
-    return program
 
 
 @functools.lru_cache(maxsize=None)

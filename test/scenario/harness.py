@@ -4,6 +4,7 @@ import atexit
 import functools
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -148,6 +149,18 @@ def with_operation(source, *flags, compiler="gcc", name="program"):
 @functools.lru_cache(maxsize=None)
 def stacks(*flags):
     return with_operation("stacks.c", "-O2", "-g", *flags, name="stacks")
+
+
+@functools.lru_cache(maxsize=None)
+def with_functions(*names, flag="-g"):
+    """No compiler takes such names, so they replace others of their length in the binary."""
+    stand_ins = [f"Q{i:03x}".ljust(len(name), "q") for i, name in enumerate(names)]
+    header = fresh("functions.h")
+    header.write_text("#define FUNCTIONS(X) " + " ".join(f"X({x})" for x in stand_ins))
+    program = build("gcc", flag, "-include", header, PROGRAMS / "exported.c", *pkg_config())
+    padded = {old.encode(): new.ljust(len(old), b"\0") for old, new in zip(stand_ins, names)}
+    program.write_bytes(re.sub(rb"Q[0-9a-f]{3}q*(?=\0)", lambda x: padded.get(x[0], x[0]), program.read_bytes()))
+    return program
 
 
 class TapResult(unittest.TestResult):

@@ -56,6 +56,14 @@ class ListView {
     this.element.append(make("h2", {}, title, make("span.faint", {}, note)),
       make("table", { role: "grid", "aria-label": title }, make("tr", {}, ...head),
            ...rows.map(({ place, cells }) => this.item(make("tr", {}, ...cells), place))));
+    this.remarkIfCut(rows);
+  }
+
+  /** @param {any[]} list */
+  remarkIfCut(list) {
+    if (list.length < data.maxListed) return;
+    const command = `gpucct report --view ${this.title.toLowerCase()} --json`;
+    this.element.append(make("p.empty", {}, `The page holds only the first ${list.length}; ${command} lists all.`));
   }
 }
 
@@ -81,7 +89,7 @@ function addPool(view, pool) {
       numberCell(held.allocs, "count"), numberCell(held.reallocs, "count"), numberCell(held.alloc_bytes, "bytes")] };
   });
   view.addTable(pool.name[0].toUpperCase() + pool.name.slice(1), note,
-                ["Allocated in", "At the peak", live, "Allocations", "Repeated", "In all"], rows);
+                ["Allocated in", "At the peak", live, "Allocations", "Churn", "In all"], rows);
 }
 
 /** @returns {View} */
@@ -112,6 +120,7 @@ function adviceView() {
       make("h3", {}, title[0].toUpperCase() + title.slice(1), make("span.faint", {}, where)),
       make("p", {}, evidence), make("p", {}, make("b", {}, "Remedy: "), remedy)), place);
   }));
+  view.remarkIfCut(findings);
   view.element.append(findings.length ? "" : make("p.empty", {}, "No rule found anything to fix in this run."));
   return view;
 }

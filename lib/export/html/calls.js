@@ -19,6 +19,7 @@
  * @property {Object<number, Object<number, string>>} source by file and line
  * @property {any} memory as in doc/memory.md
  * @property {any} advice as in doc/advice.md
+ * @property {number} maxListed the length from which their lists may have been cut
  */
 
 /** @type {Data} */

@@ -5,11 +5,16 @@
 #include "lib/export/html/data.h"
 
 #include "lib/analysis/losses.h"
+#include "lib/export/answers.h"
 #include "lib/export/columns.h"
 #include "lib/export/html/excerpts.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+
+enum {
+    MAX_LISTED = 200,
+};
 
 static uint32_t frame_of(struct page *page, const struct node *node)
 {
@@ -139,15 +144,28 @@ static void write_members(struct page *page, const struct export_request *reques
     page_write_texts(page);
 }
 
+/* The page takes their paths from the tree, so one frame of each is enough. */
+static bool write_answers(struct page *page, const struct export_request *request,
+                          struct cct_error *error)
+{
+    struct answers_request asked = {request->run, request->folded, .items = MAX_LISTED, .depth = 1};
+    page_json(page, "\"memory\":", json_of_memory_view(&asked, error));
+    if (!page->failed)
+        page_json(page, ",\n\"advice\":", json_of_advice(&asked, error));
+    fprintf(page->out, ",\n\"maxListed\":%d,\n", MAX_LISTED);
+    return !page->failed;
+}
+
 bool write_page_data(FILE *out, const struct export_request *request, struct cct_error *error)
 {
     struct page page = {.out = out};
+    fputc('{', out);
+    if (!write_answers(&page, request, error))
+        return false;
     bool whole = TABLE_INIT(page.texts, text) && TABLE_INIT(page.frames, line);
-    if (whole) {
-        fputc('{', out);
+    if (whole)
         write_members(&page, request);
-        fputc('}', out);
-    }
+    fputc('}', out);
     whole = whole && !page.failed && !page.texts.table.failed && !page.frames.table.failed;
     table_free(&page.frames.table);
     table_free(&page.texts.table);
