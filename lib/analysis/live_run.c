@@ -4,9 +4,12 @@
 #include "lib/analysis/load.h"
 #include "lib/analysis/selection.h"
 
+#include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum {
     /* A directory's time is coarse, so a change this soon after the last one may not show. */
@@ -222,4 +225,37 @@ bool live_run_catch_up(struct live_run *live, live_row_visitor *visit, void *dat
             stop_following(file);
     }
     return whole;
+}
+
+/* A zombie has no executable. Another user's process refuses to show it, and so is there. */
+static bool is_alive(uint32_t pid)
+{
+    char path[sizeof "/proc/4294967295/exe"];
+    char byte;
+    snprintf(path, sizeof path, "/proc/%u/exe", pid);
+    return readlink(path, &byte, 1) >= 0 || errno != ENOENT;
+}
+
+struct live_census live_run_census(const struct live_run *live)
+{
+    struct live_census census = {0};
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
+    /* The run's processes are in the order of the files. */
+    const struct run_process *process = live->run.process_list.at;
+    const struct run_process *end = process + live->run.process_list.count;
+    for (const struct live_file *file = live->files; file && ++process < end; file = file->next) {
+        const struct cct_header *header = file->profile.mapping.header;
+        bool may_run = process->place.offset == 0 &&
+                       (strcmp(process->host, host) != 0 || is_alive(process->pid));
+        if (header->finished)
+            census.finished++;
+        else if (may_run)
+            census.running++;
+        else
+            census.gone++;
+        census.dropped +=
+            header->losses[CCT_LOSS_DROPPED] + header->losses[CCT_LOSS_DROPPED_RECORDS];
+    }
+    return census;
 }

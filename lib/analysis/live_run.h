@@ -53,4 +53,16 @@ typedef void live_row_visitor(const struct live_row *row, void *data);
 bool live_run_catch_up(struct live_run *live, live_row_visitor *visit, void *data,
                        struct cct_error *error);
 
+struct live_census {
+    /* One on another host counts as running until it finishes. */
+    uint32_t running;
+    uint32_t finished;
+    /* It has ended without finishing its profile. */
+    uint32_t gone;
+    /* Operations and device records. */
+    uint64_t dropped;
+};
+
+struct live_census live_run_census(const struct live_run *live);
+
 #endif

@@ -31,6 +31,8 @@ struct command {
 
 extern const struct command run_command;
 extern const struct command report_command;
+extern const struct command diff_command;
+extern const struct command top_command;
 extern const struct command export_command;
 extern const struct command merge_command;
 extern const struct command events_command;

@@ -7,8 +7,8 @@
 #include <string.h>
 
 static const struct command *const commands[] = {
-    &run_command,    &report_command, &export_command, &merge_command,
-    &events_command, &papi_command,   &doctor_command, NULL,
+    &run_command,   &report_command, &diff_command, &top_command,    &export_command,
+    &merge_command, &events_command, &papi_command, &doctor_command, NULL,
 };
 
 static void print_help(FILE *out)

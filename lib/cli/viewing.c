@@ -56,13 +56,18 @@ static bool remark_on_unmatched(const struct patterns *patterns, const char *opt
     return any;
 }
 
-bool viewing_fold(struct tree *folded, const struct tree *tree, struct viewing *viewing)
+bool viewing_has_matched(const struct viewing *viewing, const struct tree *tree)
 {
     const struct folding *folding = &viewing->folding;
+    remark_on_unmatched(&folding->hide, "--hide", tree);
+    return remark_on_unmatched(&folding->focus, "--focus", tree) || folding->focus.count == 0;
+}
+
+bool viewing_fold(struct tree *folded, const struct tree *tree, struct viewing *viewing)
+{
     if (!tree_fold(folded, tree, &viewing->folding)) {
         remark("out of memory");
         return false;
     }
-    remark_on_unmatched(&folding->hide, "--hide", tree);
-    return remark_on_unmatched(&folding->focus, "--focus", tree) || folding->focus.count == 0;
+    return viewing_has_matched(viewing, tree);
 }

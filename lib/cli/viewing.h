@@ -24,6 +24,9 @@ struct viewing {
 /* For any option that next_option has just given. False, after saying why, if it is malformed. */
 bool take_viewing_option(struct viewing *viewing, int option);
 
+/* After tree_fold, names the patterns that met nothing. False if the whole focus is among them. */
+bool viewing_has_matched(const struct viewing *viewing, const struct tree *tree);
+
 /* As tree_fold, but explains a failure, which a focus that matches nothing is too. */
 bool viewing_fold(struct tree *folded, const struct tree *tree, struct viewing *viewing);
 

@@ -12,7 +12,8 @@ debian_packages="gcc g++ gfortran clang libclang-rt-dev make autoconf automake l
     binutils python3 clang-format clang-tidy libunwind-dev libdw-dev libiberty-dev libunistring-dev
     libjansson-dev zlib1g-dev
     libpapi-dev papi-tools check ocl-icd-opencl-dev pocl-opencl-icd clpeak
-    clblast-tests patchelf time cmake openmpi-bin libopenmpi-dev golang-go graphviz chromium"
+    clblast-tests patchelf time cmake openmpi-bin libopenmpi-dev golang-go graphviz chromium tmux
+    libjemalloc2 libtcmalloc-minimal4 strace"
 
 # The parts of CUDA 13.0 that have the compiler, the headers and CUPTI.
 nvidia_packages="nvidia-cuda-nvcc==13.0.88 nvidia-cuda-crt==13.0.88 nvidia-nvvm==13.0.88
@@ -64,7 +65,8 @@ setup: this is not Debian or Ubuntu, so no system packages were installed. gpucc
   for PAPI      PAPI 7 with its sde component, and its tools
   for OpenCL    the Khronos headers, ocl-icd 2.3 or later, and a platform such as PoCL
   to test       Check, Python 3, g++, gfortran, clang, clpeak, CLBlast's tests, patchelf,
-                GNU time, CMake, Open MPI, Go, Graphviz and Chromium
+                GNU time, CMake, Open MPI, Go, Graphviz, Chromium, tmux, strace, jemalloc
+                and tcmalloc
   to lint       clang-format and clang-tidy 14
 
 On Fedora or RHEL with EPEL, most of that is:
@@ -72,7 +74,7 @@ On Fedora or RHEL with EPEL, most of that is:
   dnf install gcc gcc-c++ gcc-gfortran clang clang-tools-extra make autoconf automake libtool \
       pkgconf libunwind-devel elfutils-devel binutils-devel libunistring-devel jansson-devel \
       papi-devel check-devel opencl-headers ocl-icd-devel pocl python3 python3-pip cmake \
-      openmpi-devel zlib-devel golang graphviz chromium
+      openmpi-devel zlib-devel golang graphviz chromium tmux strace jemalloc gperftools-libs
 
 EOF
 }

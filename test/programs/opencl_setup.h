@@ -13,7 +13,7 @@
 #define EXPECT(condition) ((condition) ? (void)0 : fail(#condition, __LINE__))
 #define OK(call) EXPECT((call) == CL_SUCCESS)
 
-static inline _Noreturn void fail(const char *condition, int line)
+__attribute__((noreturn)) static inline void fail(const char *condition, int line)
 {
     fprintf(stderr, "line %d: not true: %s\n", line, condition);
     exit(EXIT_FAILURE);

@@ -1,0 +1,161 @@
+/* Folds and matches both runs, adds up their values by match, and ranks the changes. */
+#include "lib/cli/diff/comparison.h"
+
+#include "lib/cli/cli.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+/* Shares of a total are ranked as integers. */
+#define WHOLE 1e15
+
+bool has_lost_names(const struct run *run)
+{
+    for (uint32_t i = 1; i < run->known.frames.count; i++) {
+        if (run->known.frames.at[i].provisional)
+            return true;
+    }
+    return false;
+}
+
+uint32_t comparison_metric(const struct comparison *comparison, const char *name)
+{
+    for (uint32_t i = 1; i < comparison->metrics.count; i++) {
+        if (strcmp(comparison->metrics.at[i].name, name) == 0)
+            return i;
+    }
+    return 0;
+}
+
+static int64_t *values_by_match(const struct matching *matching, enum side side, uint32_t metric)
+{
+    const struct tree *tree = &matching->trees[side];
+    int64_t *by_node = tree_exclusive(tree, metric);
+    int64_t *values = by_node ? run_empty_values(tree->run, metric, matching->matches.count) : NULL;
+    for (uint32_t i = 1; values && i < tree->nodes.count; i++)
+        combine_into(&values[matching->ends[side][i].match], tree->run->metrics.at[metric].combine,
+                     by_node[i]);
+    free(by_node);
+    return values;
+}
+
+static bool add_metrics(struct comparison *comparison, enum side side)
+{
+    const struct run *run = comparison->trees[side].run;
+    for (uint32_t id = 1; id < run->metrics.count; id++) {
+        const struct run_metric *own = &run->metrics.at[id];
+        uint32_t index = comparison_metric(comparison, own->name);
+        if (!index)
+            index = table_add(&comparison->metrics.table,
+                              &(struct compared_metric){own->name, own->unit,
+                                                        .is_exact = metric_is_exact(run, id)});
+        if (!index)
+            return false;
+        struct compared_metric *metric = &comparison->metrics.at[index];
+        metric->is_absent |= own->absent;
+        metric->totals[side] = run_total(run, id);
+        if (own->total == cct_empty_value(own->combine))
+            continue;
+        metric->values[side] = values_by_match(&comparison->matching, side, id);
+        if (!metric->values[side])
+            return false;
+    }
+    return true;
+}
+
+/* A run without names cannot be focused, so then all paths are matched, and chosen afterwards. */
+static bool fold_side(struct tree *tree, const struct tree *paths, const struct viewing *viewing,
+                      bool focus_later)
+{
+    struct folding folding = viewing->folding;
+    folding.focus.count = focus_later ? 0 : folding.focus.count;
+    return tree_fold(tree, paths, &folding) && (!viewing->depth || tree_cut(tree, viewing->depth));
+}
+
+/* Also notes in `viewing` which of its patterns have met a name. */
+static bool mark_focus(struct comparison *comparison, enum side side, const struct tree *paths,
+                       struct viewing *viewing)
+{
+    struct tree focused;
+    struct folding folding = viewing->folding;
+    bool folded = tree_fold(&focused, paths, &folding);
+    for (unsigned i = 0; i < MAX_PATTERNS; i++) {
+        viewing->folding.focus.matched[i] |= folding.focus.matched[i];
+        viewing->folding.hide.matched[i] |= folding.hide.matched[i];
+    }
+    for (uint32_t leaf = 1; folded && leaf < paths->run->leaves.count; leaf++) {
+        uint32_t node = comparison->trees[side].leaf_nodes[leaf];
+        if (focused.leaf_nodes[leaf])
+            comparison->in_focus[comparison->matching.ends[side][node].match] = true;
+    }
+    tree_free(&focused);
+    return folded;
+}
+
+bool comparison_build(struct comparison *comparison, const struct tree *const paths[SIDES],
+                      struct viewing *viewing)
+{
+    *comparison = (struct comparison){0};
+    bool focus_later = has_lost_names(paths[OLD]->run) || has_lost_names(paths[NEW]->run);
+    bool whole = LIST_INIT(comparison->metrics);
+    for (enum side side = OLD; whole && side < SIDES; side++)
+        whole = fold_side(&comparison->trees[side], paths[side], viewing, focus_later);
+    if (whole && matching_build(&comparison->matching, comparison->trees))
+        comparison->in_focus = calloc(comparison->matching.matches.count, sizeof(bool));
+    whole = comparison->in_focus != NULL;
+    for (enum side side = OLD; whole && side < SIDES; side++)
+        whole = add_metrics(comparison, side) && mark_focus(comparison, side, paths[side], viewing);
+    if (!whole)
+        remark("out of memory");
+    return whole && viewing_has_matched(viewing, paths[NEW]);
+}
+
+void comparison_free(struct comparison *comparison)
+{
+    for (enum side side = OLD; side < SIDES; side++) {
+        for (uint32_t i = 1; i < comparison->metrics.count; i++)
+            free(comparison->metrics.at[i].values[side]);
+        tree_free(&comparison->trees[side]);
+    }
+    table_free(&comparison->metrics.table);
+    matching_free(&comparison->matching);
+    free(comparison->in_focus);
+}
+
+const char *match_status(const struct match *match)
+{
+    if (!match->paths[OLD])
+        return "new";
+    return match->paths[NEW] ? "changed" : "gone";
+}
+
+/* Counts and bytes are comparable as shares of their totals. */
+static int64_t weight_of(const struct compared_metric *metric, uint32_t match, bool only_growth)
+{
+    double change = (double)compared_change(metric, match);
+    if (change == 0 || (only_growth && change < 0))
+        return 0;
+    double total = MAX(fabs((double)metric->totals[OLD]), fabs((double)metric->totals[NEW]));
+    return 1 + (int64_t)(WHOLE * fabs(change) / MAX(total, fabs(change)));
+}
+
+uint32_t *comparison_changes(const struct comparison *comparison, uint32_t metric, bool only_growth)
+{
+    uint32_t count = comparison->matching.matches.count;
+    int64_t *weights = calloc(count, sizeof *weights);
+    for (uint32_t id = 1; weights && id < comparison->metrics.count; id++) {
+        const struct compared_metric *compared = &comparison->metrics.at[id];
+        bool counts = metric ? id == metric : compared->is_exact;
+        for (uint32_t i = 1; counts && i < count; i++) {
+            int64_t weight = comparison->in_focus[i] ? weight_of(compared, i, only_growth) : 0;
+            weights[i] = MAX(weights[i], weight);
+        }
+    }
+    uint32_t *order = weights ? order_by_values(count, weights, NULL) : NULL;
+    for (uint32_t i = 0; order && i < count; i++)
+        order[i] = weights[order[i]] ? order[i] : 0;
+    free(weights);
+    return order;
+}

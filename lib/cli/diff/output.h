@@ -1,0 +1,19 @@
+/* What `gpucct diff` writes to standard output. Each is false when memory is short. */
+#ifndef DIFF_OUTPUT_H
+#define DIFF_OUTPUT_H
+
+#include "lib/cli/diff/rules.h"
+
+struct diff {
+    const struct comparison *comparison;
+    const struct rules *rules;
+    /* The one metric to compare paths by, or 0 for every count and size. */
+    uint32_t metric;
+    bool all;
+    bool is_focused;
+};
+
+bool print_diff(const struct diff *diff);
+bool json_diff(const struct diff *diff);
+
+#endif

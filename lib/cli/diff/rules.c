@@ -1,0 +1,96 @@
+/* Reads rules as people type them, and judges them in integers. */
+#include "lib/cli/diff/rules.h"
+
+#include "lib/cli/cli.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define BLANKS " \t"
+#define SEPARATORS ":=>"
+
+enum {
+    /* So few that no product overflows 128 bits. */
+    MAX_DIGITS = 15
+};
+
+__extension__ typedef __int128 wide;
+
+static const char *after_blanks(const char *text)
+{
+    return text + strspn(text, BLANKS);
+}
+
+/* Returns what follows the number, or NULL if there is none. */
+static const char *read_number(struct rule *rule, const char *at)
+{
+    int count = 0;
+    for (bool in_fraction = false; isdigit((unsigned char)*at) || (*at == '.' && !in_fraction);
+         at++) {
+        if (*at == '.') {
+            in_fraction = true;
+        } else if (++count <= MAX_DIGITS) {
+            rule->digits = rule->digits * 10 + (*at - '0');
+            rule->scale *= in_fraction ? 10 : 1;
+        }
+    }
+    return count > 0 && count <= MAX_DIGITS ? at : NULL;
+}
+
+/* Reads one rule and moves `text` past it. Returns what is wrong with it, or NULL. */
+static const char *read_rule(struct rule *rule, const char **text)
+{
+    size_t length = strcspn(*text, BLANKS SEPARATORS "+,");
+    const char *at = after_blanks(*text + length);
+    at = after_blanks(at + (*at && strchr(SEPARATORS, *at)));
+    if (length == 0)
+        return "names no metric";
+    if (*at == '-')
+        return "has a negative limit, but only growth can fail";
+    at = read_number(rule, after_blanks(at + (*at == '+')));
+    if (!at)
+        return "needs a metric, a colon and a limit of at most 15 digits";
+    at = after_blanks(at);
+    if (*at != '%' && rule->digits != 0)
+        return "needs a % after its limit";
+    at += *at == '%';
+    if (*at && !strchr(BLANKS ",", *at))
+        return "goes on after its limit";
+    rule->name = strndup(*text, length);
+    *text = at + strspn(at, BLANKS ",");
+    return NULL;
+}
+
+bool rules_add(struct rules *rules, const char *list)
+{
+    const char *at = after_blanks(list);
+    do {
+        struct rule rule = {.scale = 1};
+        const char *problem = read_rule(&rule, &at);
+        if (problem) {
+            remark("--fail-on '%s' %s; write it as in launches:+5%%", list, problem);
+            return false;
+        }
+        if (!rule.name || !table_add(&rules->table, &rule)) {
+            free(rule.name);
+            remark("out of memory");
+            return false;
+        }
+    } while (*at);
+    return true;
+}
+
+void rules_free(struct rules *rules)
+{
+    for (uint32_t i = 1; i < rules->count; i++)
+        free(rules->at[i].name);
+    table_free(&rules->table);
+}
+
+bool rule_is_broken(const struct rule *rule, const struct comparison *comparison)
+{
+    const int64_t *totals = comparison->metrics.at[rule->metric].totals;
+    wide base = totals[OLD] < 0 ? -(wide)totals[OLD] : totals[OLD];
+    return ((wide)totals[NEW] - totals[OLD]) * 100 * rule->scale > base * rule->digits;
+}

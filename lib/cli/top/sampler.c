@@ -1,0 +1,110 @@
+/* Reads the counters straight from the mapped files; only new rows need any naming. */
+#include "lib/cli/top/sampler.h"
+
+#include "cct/clock.h"
+
+#include <string.h>
+
+const char *job_state_name(enum job_state state)
+{
+    static const char *const names[] = {"waiting", "running", "finished", "killed"};
+    return names[state];
+}
+
+bool column_is_level(const struct sampler *sampler, enum column column)
+{
+    const struct run_metric *metric = column_metric(sampler, column);
+    return metric->combine != CCT_SUM || strstr(metric->name, "live_bytes");
+}
+
+static void keep_row(const struct live_row *row, void *sampler)
+{
+    table_add(&((struct sampler *)sampler)->rows.table, row);
+}
+
+static void add_row(struct sampler *sampler, const struct live_row *row)
+{
+    int64_t *values = sampler->leaves.at[row->leaf].now;
+    for (const struct cct_term *term = row->terms->at; term < row->terms->at + row->terms->count;
+         term++) {
+        for (enum column column = 0; column < COLUMNS; column++) {
+            if (term->metric == sampler->metrics[column])
+                combine_into(&values[column], column_metric(sampler, column)->combine,
+                             cct_term_value(term, row->row));
+        }
+    }
+}
+
+/* Returns whether any value has moved. */
+static bool read_rows(struct sampler *sampler)
+{
+    for (uint32_t leaf = 1; leaf < sampler->leaves.count; leaf++) {
+        struct readings *readings = &sampler->leaves.at[leaf];
+        for (enum column column = 0; column < COLUMNS; column++) {
+            readings->before[column] = readings->now[column];
+            readings->now[column] = cct_empty_value(column_metric(sampler, column)->combine);
+        }
+    }
+    for (uint32_t i = 1; i < sampler->rows.count; i++)
+        add_row(sampler, &sampler->rows.at[i]);
+    for (uint32_t leaf = 1; leaf < sampler->leaves.count; leaf++) {
+        const struct readings *readings = &sampler->leaves.at[leaf];
+        if (memcmp(readings->now, readings->before, sizeof readings->now) != 0)
+            return true;
+    }
+    return false;
+}
+
+static void choose_metrics(struct sampler *sampler)
+{
+    const char *name = sampler->metric_name;
+    const uint32_t metrics[COLUMNS] = {
+        CCT_M_DEVICE_NS, CCT_M_LAUNCHES, CCT_M_COPY_BYTES, CCT_M_LIVE_BYTES,
+        name ? run_metric(&sampler->live.run, name) : CCT_M_OPERATIONS};
+    memcpy(sampler->metrics, metrics, sizeof metrics);
+}
+
+static bool sample_open_run(struct sampler *sampler)
+{
+    /* The census comes first, so that the values of a job that has ended are its last. */
+    struct live_census earlier = live_run_census(&sampler->live);
+    live_run_catch_up(&sampler->live, keep_row, sampler, &sampler->problem);
+    sampler->census = live_run_census(&sampler->live);
+    while (sampler->leaves.count < sampler->live.run.leaves.count) {
+        if (!table_add(&sampler->leaves.table, &(struct readings){0}))
+            return false;
+    }
+    uint64_t now = cct_now_ns();
+    sampler->seconds =
+        sampler->sampled_ns ? (double)(now - sampler->sampled_ns) / CCT_NS_PER_SECOND : 0;
+    sampler->sampled_ns = now;
+    choose_metrics(sampler);
+    bool has_moved = read_rows(sampler) && sampler->seconds > 0;
+    /* A process in another container cannot be seen, but its counters can. */
+    if (earlier.running || sampler->census.running || (sampler->census.gone && has_moved))
+        sampler->state = JOB_RUNNING;
+    else
+        sampler->state = sampler->census.gone ? JOB_KILLED : JOB_FINISHED;
+    return !sampler->rows.table.failed;
+}
+
+bool sampler_take(struct sampler *sampler)
+{
+    if (sampler->state != JOB_WAITING)
+        return sample_open_run(sampler);
+    if (!live_run_open(&sampler->live, sampler->path, &sampler->options, &sampler->problem)) {
+        live_run_close(&sampler->live);
+        return true;
+    }
+    sampler->problem.text[0] = '\0';
+    sampler->state = JOB_RUNNING;
+    return LIST_INIT(sampler->rows) && LIST_INIT(sampler->leaves) && sample_open_run(sampler);
+}
+
+void sampler_close(struct sampler *sampler)
+{
+    if (sampler->state != JOB_WAITING)
+        live_run_close(&sampler->live);
+    table_free(&sampler->rows.table);
+    table_free(&sampler->leaves.table);
+}

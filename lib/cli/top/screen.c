@@ -1,0 +1,203 @@
+/* Draws the board, and changes it as keys are pressed. */
+#include "lib/cli/top/screen.h"
+
+#include "cct/clock.h"
+#include "lib/cli/cli.h"
+#include "lib/cli/report/colour.h"
+#include "lib/cli/top/table.h"
+#include "lib/cli/top/terminal.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+/* In the order of the columns. */
+#define SORT_KEYS "dlcmo"
+#define HELP_LINE "q quit  d l c m o sort  arrows move, fold  e unfold  f flat  t totals  p pause"
+
+enum {
+    /* Two of summary, the note and the headings; and the help line below. */
+    TOP_ROWS = 4,
+    FIXED_ROWS = TOP_ROWS + 1,
+};
+
+struct screen {
+    struct board *board;
+    struct sampler *sampler;
+    struct winsize size;
+    /* Lines of the board. The cursor follows its path when the order changes. */
+    uint32_t first;
+    uint32_t cursor;
+    uint64_t cursor_path;
+    bool is_paused;
+};
+
+static uint32_t page_of(const struct screen *screen)
+{
+    return MAX(screen->size.ws_row, FIXED_ROWS + 1) - FIXED_ROWS;
+}
+
+static void move_to(struct screen *screen, int64_t line)
+{
+    const struct board *board = screen->board;
+    screen->cursor = (uint32_t)MAX(1, MIN(line, (int64_t)board->lines.count - 1));
+    /* At the top it stays there, to show whatever is hottest. */
+    screen->cursor_path =
+        screen->cursor > 1 ? board->identities[board->lines.at[screen->cursor].node] : 0;
+}
+
+static bool rearrange(struct screen *screen)
+{
+    const struct board *board = screen->board;
+    if (!board_update(screen->board))
+        return false;
+    uint32_t line = board->lines.count - 1;
+    while (line > 1 && board->identities[board->lines.at[line].node] != screen->cursor_path)
+        line--;
+    move_to(screen, line);
+    return true;
+}
+
+static void scroll(struct screen *screen)
+{
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &screen->size) != 0 || screen->size.ws_row == 0)
+        screen->size = (struct winsize){.ws_row = 24, .ws_col = 80};
+    int64_t page = page_of(screen);
+    int64_t first = MIN(MIN(screen->first, screen->cursor), screen->board->lines.count - page);
+    screen->first = (uint32_t)MAX(MAX(first, screen->cursor - page + 1), 1);
+}
+
+static void draw(struct screen *screen)
+{
+    const struct board *board = screen->board;
+    bool is_open = screen->sampler->state != JOB_WAITING;
+    scroll(screen);
+    terminal_begin_row(1);
+    fputs(screen->is_paused ? "PAUSED  " : "", stdout);
+    print_job_state(board);
+    terminal_begin_row(2);
+    if (is_open)
+        print_job_totals(board);
+    terminal_begin_row(3);
+    print_job_note(board);
+    terminal_begin_row(TOP_ROWS);
+    putchar(' ');
+    if (is_open)
+        print_board_headings(board);
+    for (uint32_t row = 0, line = screen->first; row < page_of(screen); row++, line++) {
+        terminal_begin_row(TOP_ROWS + 1 + row);
+        if (line >= board->lines.count)
+            continue;
+        putchar(line == screen->cursor ? '>' : ' ');
+        print_board_line(board, &board->lines.at[line], MAX(screen->size.ws_col, 1) - 1);
+    }
+    terminal_begin_row(FIXED_ROWS + page_of(screen));
+    set_colour(COLOUR_FAINT);
+    fputs(HELP_LINE, stdout);
+    set_colour(COLOUR_PLAIN);
+    fflush(stdout);
+}
+
+/* The parent may be a placeholder that has no line. */
+static uint32_t line_of_caller(const struct screen *screen)
+{
+    const struct board *board = screen->board;
+    const struct node *nodes = board->tree.nodes.at;
+    uint32_t parent = nodes[board->lines.at[screen->cursor].node].parent;
+    for (uint32_t line = screen->cursor - 1; line > 0; line--) {
+        uint32_t node = board->lines.at[line].node;
+        if (node == parent || node == nodes[parent].parent)
+            return line;
+    }
+    return screen->cursor;
+}
+
+static void fold(struct screen *screen, int key)
+{
+    if (screen->cursor >= screen->board->lines.count)
+        return;
+    const struct board_line *line = &screen->board->lines.at[screen->cursor];
+    if (key == KEY_LEFT && (line->is_closed || !line->has_children))
+        move_to(screen, line_of_caller(screen));
+    else if (line->has_children)
+        board_set_closed(screen->board, line->node, key != KEY_RIGHT && !line->is_closed);
+}
+
+/* Returns whether it was a key that moves. */
+static bool move(struct screen *screen, int key)
+{
+    int64_t cursor = screen->cursor;
+    if (key == KEY_UP || key == 'k')
+        move_to(screen, cursor - 1);
+    else if (key == KEY_DOWN || key == 'j')
+        move_to(screen, cursor + 1);
+    else if (key == KEY_PAGE_UP)
+        move_to(screen, cursor - page_of(screen));
+    else if (key == KEY_PAGE_DOWN)
+        move_to(screen, cursor + page_of(screen));
+    else if (key == KEY_HOME || key == KEY_END)
+        move_to(screen, key == KEY_HOME ? 1 : INT64_MAX);
+    else
+        return false;
+    return true;
+}
+
+static bool obey(struct screen *screen, int key)
+{
+    struct board *board = screen->board;
+    const char *sort_key = key > 0 && key < KEY_TIMEOUT ? strchr(SORT_KEYS, key) : NULL;
+    if (key == KEY_REDRAW || move(screen, key))
+        return true;
+    if (sort_key) {
+        board->order = (enum column)(strlen(SORT_KEYS) - strlen(sort_key));
+        move_to(screen, 1);
+    }
+    if (key == KEY_LEFT || key == KEY_RIGHT || key == '\n' || key == ' ')
+        fold(screen, key);
+    if (key == 'e')
+        board_open_all(board);
+    board->is_flat ^= key == 'f';
+    board->shows_totals ^= key == 't';
+    screen->is_paused ^= key == 'p';
+    return rearrange(screen);
+}
+
+static bool refresh(struct screen *screen)
+{
+    bool had_ended = job_has_ended(screen->sampler);
+    if (!sampler_take(screen->sampler))
+        return false;
+    /* A job that has ended has no rates. */
+    if (had_ended != job_has_ended(screen->sampler))
+        screen->board->shows_totals = !had_ended;
+    return rearrange(screen);
+}
+
+bool screen_run(struct board *board, struct sampler *sampler, uint64_t interval_ns)
+{
+    struct screen screen = {.board = board, .sampler = sampler};
+    struct terminal terminal;
+    if (!terminal_open(&terminal)) {
+        remark("cannot use the terminal: %s", strerror(errno));
+        return false;
+    }
+    bool whole = rearrange(&screen);
+    uint64_t deadline = cct_now_ns() + interval_ns;
+    while (whole && sampler_has_metric(sampler)) {
+        draw(&screen);
+        int key = terminal_next_key(&terminal, deadline);
+        if (key == 'q' || key == 'Q' || key == KEY_HANG_UP)
+            break;
+        whole = key == KEY_TIMEOUT || obey(&screen, key);
+        if (whole && cct_now_ns() >= deadline) {
+            whole = screen.is_paused || refresh(&screen);
+            deadline = cct_now_ns() + interval_ns;
+        }
+    }
+    terminal_close(&terminal);
+    if (!whole)
+        remark("out of memory");
+    return whole;
+}

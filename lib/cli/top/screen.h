@@ -1,0 +1,10 @@
+/* The full-screen view of `gpucct top`. */
+#ifndef TOP_SCREEN_H
+#define TOP_SCREEN_H
+
+#include "lib/cli/top/board.h"
+
+/* Runs until the user quits, or the chosen metric proves unknown. False after saying why. */
+bool screen_run(struct board *board, struct sampler *sampler, uint64_t interval_ns);
+
+#endif

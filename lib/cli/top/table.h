@@ -1,0 +1,20 @@
+/* A board as text or JSON on standard output. The parts of a screen end in no newline. */
+#ifndef TOP_TABLE_H
+#define TOP_TABLE_H
+
+#include "lib/cli/top/board.h"
+
+void print_job_state(const struct board *board);
+void print_job_totals(const struct board *board);
+void print_board_headings(const struct board *board);
+void print_board_line(const struct board *board, const struct board_line *line, size_t width);
+
+/* The latest problem or warning, as printable text; nothing if there is none. */
+void print_job_note(const struct board *board);
+
+void print_snapshot(const struct board *board);
+
+/* One object on one line. False when memory is short. */
+bool json_snapshot(const struct board *board);
+
+#endif
