@@ -65,7 +65,7 @@ static int judge(const struct comparison *comparison, struct request *request)
         struct rule *rule = &request->rules.at[i];
         if (!find_metric(comparison, rule->name, &rule->metric))
             return EXIT_BAD_USAGE;
-        is_worse |= rule_is_broken(rule, comparison);
+        is_worse |= limit_is_passed(rule, comparison);
     }
     if (!(request->json ? json_diff : print_diff)(&diff) && !ferror(stdout))
         return complain("out of memory");

@@ -76,7 +76,7 @@ static json_t *json_of_changes(const struct comparison *comparison, uint32_t met
 
 static json_t *json_of_rule(const struct comparison *comparison, const struct rule *rule)
 {
-    bool is_broken = rule_is_broken(rule, comparison);
+    bool is_broken = limit_is_passed(rule, comparison);
     return json_pack("{ss sf sb so}", "metric", comparison->metrics.at[rule->metric].name,
                      "limit_percent", rule_percent(rule), "failed", is_broken, "responsible",
                      is_broken ? json_of_changes(comparison, rule->metric, true) : json_array());

@@ -88,7 +88,7 @@ void rules_free(struct rules *rules)
     table_free(&rules->table);
 }
 
-bool rule_is_broken(const struct rule *rule, const struct comparison *comparison)
+bool limit_is_passed(const struct rule *rule, const struct comparison *comparison)
 {
     const int64_t *totals = comparison->metrics.at[rule->metric].totals;
     wide base = totals[OLD] < 0 ? -(wide)totals[OLD] : totals[OLD];

@@ -21,7 +21,7 @@ struct rules {
 bool rules_add(struct rules *rules, const char *list);
 void rules_free(struct rules *rules);
 
-bool rule_is_broken(const struct rule *rule, const struct comparison *comparison);
+bool limit_is_passed(const struct rule *rule, const struct comparison *comparison);
 
 static inline double rule_percent(const struct rule *rule)
 {

@@ -185,7 +185,7 @@ static bool print_verdict(const struct diff *diff, const struct rule *rule)
 {
     const struct compared_metric *metric = &diff->comparison->metrics.at[rule->metric];
     const int64_t *totals = metric->totals;
-    bool is_broken = rule_is_broken(rule, diff->comparison);
+    bool is_broken = limit_is_passed(rule, diff->comparison);
     set_colour(is_broken ? COLOUR_BAD : COLOUR_GOOD);
     printf("\n%s", is_broken ? "FAILED" : "passed");
     set_colour(COLOUR_PLAIN);
