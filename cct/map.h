@@ -28,11 +28,16 @@ struct cct_map {
     size_t count;
 };
 
+/* Only its upper half is well mixed. */
+static inline uint64_t cct_map_hash(uint64_t a, uint64_t b)
+{
+    return (a * UINT64_C(0x9E3779B97F4A7C15) ^ b) * UINT64_C(0xD6E8FEB86659FD93);
+}
+
 /* The entry that holds the key, or the empty one where it belongs. */
 static inline struct cct_map_entry *cct_map_probe(const struct cct_map *map, uint64_t a, uint64_t b)
 {
-    uint64_t hash = (a * UINT64_C(0x9E3779B97F4A7C15) ^ b) * UINT64_C(0xD6E8FEB86659FD93);
-    for (size_t index = hash >> 32U;; index++) {
+    for (size_t index = cct_map_hash(a, b) >> 32U;; index++) {
         struct cct_map_entry *entry = &map->entries[index & (map->capacity - 1)];
         if ((entry->key[0] == a && entry->key[1] == b) || entry->value.id == 0)
             return entry;

@@ -51,6 +51,7 @@ int main(void)
     srunner_add_suite(runner, make_suite("range map", add_range_map_tests));
     srunner_add_suite(runner, make_suite("correlation", add_correlation_tests));
     srunner_add_suite(runner, make_suite("frame rule", add_frame_rule_tests));
+    srunner_add_suite(runner, make_suite("path cache", add_path_cache_tests));
     srunner_add_suite(runner, make_suite("names", add_name_tests));
 #if HAVE_CUPTI
     srunner_add_suite(runner, make_suite("driver calls", add_driver_call_tests));

@@ -13,6 +13,7 @@ void add_reader_tests(TCase *tests);
 void add_range_map_tests(TCase *tests);
 void add_correlation_tests(TCase *tests);
 void add_frame_rule_tests(TCase *tests);
+void add_path_cache_tests(TCase *tests);
 void add_name_tests(TCase *tests);
 void add_driver_call_tests(TCase *tests);
 

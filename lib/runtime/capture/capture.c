@@ -9,6 +9,7 @@ struct capture_scratch {
     struct stack stack;
     /* A thread marker, perhaps a partial marker, and the frames. */
     cct_frame path[MAX_FRAMES + 2];
+    path_step steps[MAX_FRAMES * MAX_STEPS_OF_FRAME];
 };
 
 void capture_init(struct capture *capture, struct cct_writer *writer, uint32_t slot, bool fast)
@@ -61,8 +62,12 @@ cct_handle capture_by_walking(struct capture *capture, const struct origin *orig
         result = libunwind_walk(stack, &capture->sites, origin);
     }
     cct_handle context = result == WALK_FAILED ? 0 : store_path(capture, result == WALK_COMPLETE);
-    if (context && rememberable)
-        path_cache_add(&capture->paths, stack, context);
+    uint32_t count = context && rememberable ? steps_from_stack(capture->scratch->steps, stack) : 0;
+    if (count) {
+        path_cache_add(&capture->paths, capture->scratch->steps, count, context);
+        if (stack->top > capture->paths.stack_top)
+            capture->paths.stack_top = stack->top;
+    }
     return context;
 }
 

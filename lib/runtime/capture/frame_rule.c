@@ -224,10 +224,8 @@ static enum frame_base classify(const struct state *state)
                     (state->fp.location == AT_CFA_PLUS && (int64_t)state->fp.offset < 0);
     if (state->cfa.location != SAME || !fp_known)
         return FRAME_UNUSUAL;
-    bool chained =
-        state->cfa.offset == CHAINED_FRAME_SIZE && state->fp.offset == -state->cfa.offset;
     if (state->cfa_register == REGISTER_FP)
-        return chained ? FRAME_CHAINED : FRAME_FROM_FP;
+        return FRAME_FROM_FP;
     return state->cfa_register == REGISTER_SP ? FRAME_FROM_SP : FRAME_UNUSUAL;
 }
 

@@ -20,17 +20,10 @@ enum frame_base {
     FRAME_FROM_SP,
     /* CFA = frame pointer + cfa_offset. */
     FRAME_FROM_FP,
-    /* The usual case of that: the frame pointer points at the caller's, under the return address.
-     */
-    FRAME_CHAINED,
     /* CFA is stored at frame pointer + cfa_offset: gcc's frames that are realigned and resized. */
     FRAME_REALIGNED,
     /* There is no caller. */
     FRAME_OUTERMOST,
-};
-
-enum {
-    CHAINED_FRAME_SIZE = 2 * sizeof(uintptr_t)
 };
 
 struct frame_rule {

@@ -1,88 +1,151 @@
-/* Adds a path to the cache: its new inner steps, and the one branch that leads to it. */
+/* Adds a path to the cache: the steps that are its own, and the one branch that leads to them. */
 #include "lib/runtime/capture/path_cache.h"
 
+#include <string.h>
+
 enum {
-    FIRST_STEP_CAPACITY = 1024
+    FIRST_CAPACITY = 1024,
+    MAX_LINES = (1 << PATH_LINES_BITS) - 1,
 };
 
 void path_cache_clear(struct path_cache *cache)
 {
     cct_pages_free(cache->steps, cache->step_capacity * sizeof *cache->steps);
-    cct_map_free(&cache->branches);
+    cct_pages_free(cache->branches, cache->branch_capacity * sizeof *cache->branches);
     cct_map_free(&cache->runs);
     *cache = (struct path_cache){0};
 }
 
-static bool make_room(struct path_cache *cache, uint32_t steps)
+static struct path_branch *branch_to(const struct path_cache *cache, uint32_t path)
 {
-    if (cache->step_count + steps > MAX_CACHED_STEPS || cache->branches.count >= MAX_CACHED_PATHS)
-        path_cache_clear(cache);
-    uint32_t used = cache->steps ? cache->step_count : 1;
-    uint32_t capacity = cache->steps ? cache->step_capacity : FIRST_STEP_CAPACITY;
-    while (capacity < used + steps)
+    const path_step *words = cache->steps + path;
+    return path_branch_at(cache, words[PATH_FORK], step_address(words[PATH_STEPS]));
+}
+
+static bool make_room_for_steps(struct path_cache *cache, uint32_t count)
+{
+    uint32_t capacity = cache->steps ? cache->step_capacity : FIRST_CAPACITY;
+    while (capacity < PATH_ROOT + cache->step_count + count)
         capacity *= 2;
     if (capacity == cache->step_capacity)
         return true;
-    struct path_step *grown = cct_pages_resize(cache->steps, cache->step_capacity * sizeof *grown,
-                                               capacity * sizeof *grown);
+    path_step *grown = cct_pages_resize(cache->steps, cache->step_capacity * sizeof *grown,
+                                        capacity * sizeof *grown);
     if (!grown)
         return false;
     cache->steps = grown;
-    cache->step_count = used;
     cache->step_capacity = capacity;
     return true;
 }
 
-/* The step for a call made from `pc` below the step `outer`, or 0. */
-static uint32_t inner_step(const struct path_cache *cache, uint32_t outer, uintptr_t pc)
+static bool make_room_for_branch(struct path_cache *cache)
 {
-    if (outer && cache->steps[outer - 1].pc == pc)
+    if (cache->branch_count < cache->branch_capacity / 2)
+        return true;
+    struct path_cache old = *cache;
+    uint32_t capacity = old.branches ? old.branch_capacity * 2 : FIRST_CAPACITY;
+    struct path_branch *grown = cct_pages_alloc(capacity * sizeof *grown);
+    if (!grown)
+        return false;
+    cache->branches = grown;
+    cache->branch_capacity = capacity;
+    for (uint32_t i = 0; old.branches && i < old.branch_capacity; i++) {
+        if (old.branches[i].path)
+            *branch_to(cache, old.branches[i].path) = old.branches[i];
+    }
+    cct_pages_free(old.branches, old.branch_capacity * sizeof *old.branches);
+    return true;
+}
+
+/* Repeats the lookup that failed. Gives how many steps matched, and the candidate that differs. */
+static uint32_t match_steps(const struct path_cache *cache, const path_step *steps, uint32_t count,
+                            struct path_candidate *candidate)
+{
+    *candidate = path_start(cache, PATH_ROOT);
+    for (uint32_t i = 0; i < count; i++, candidate->step++) {
+        if (step_order(*candidate->step) == ORDER_JUMP)
+            candidate->step = cache->steps + step_operand(*candidate->step);
+        if (*candidate->step == steps[i])
+            continue;
+        uint32_t path = path_branch_at(cache, path_fork(cache, *candidate), step_address(steps[i]))->path;
+        if (!path)
+            return i;
+        *candidate = path_start(cache, path);
+    }
+    return count;
+}
+
+/* Where `step` is, if some path has it just before the step at `outer`, or 0. */
+static uint32_t inner_step(const struct path_cache *cache, uint32_t outer, path_step step)
+{
+    if (outer && cache->steps[outer - 1] == step)
         return outer - 1;
-    const struct cct_map_value *run = cct_map_find(&cache->runs, outer, pc);
+    const struct cct_map_value *run = cct_map_find(&cache->runs, outer, step);
     return run ? run->id : 0;
 }
 
-/* Returns the path's innermost step, which also serves as its name. */
-static uint32_t add_steps(struct path_cache *cache, const struct stack *stack)
+/* The first step is always the path's own, since it is half of its key. */
+static uint32_t append_path(struct path_cache *cache, uint64_t fork, const path_step *steps,
+                            uint32_t count, cct_handle context)
 {
     uint32_t outer = 0;
-    uint32_t unknown = stack->depth;
-    for (uint32_t inner;
-         unknown && (inner = inner_step(cache, outer, stack->sites[unknown - 1].pc)); unknown--)
+    uint32_t own = count;
+    for (uint32_t inner; own > 1 && (inner = inner_step(cache, outer, steps[own - 1])); own--)
         outer = inner;
-    if (unknown == 0)
-        return outer;
-
-    uint32_t first = cache->step_count;
-    if (!cct_map_put(&cache->runs, outer, stack->sites[unknown - 1].pc,
-                     (struct cct_map_value){.id = first + unknown - 1}))
-        return 0;
-    for (uint32_t i = 0; i < unknown; i++)
-        cache->steps[first + i] = (struct path_step){stack->sites[i].pc, stack->sites[i].rule};
-    cache->steps[first + unknown] = (struct path_step){.rule.cfa_offset = (int32_t)outer};
-    cache->step_count += unknown + 1;
-    return first;
+    uint32_t path = PATH_ROOT + cache->step_count;
+    path_step *words = cache->steps + path;
+    words[PATH_FORK] = fork;
+    words[PATH_CONTEXT] = step_ordering(ORDER_NEVER, (int32_t)context, 0);
+    memcpy(words + PATH_STEPS, steps, own * sizeof *steps);
+    words[PATH_STEPS + own] = step_ordering(ORDER_JUMP, (int32_t)outer, 0);
+    cache->step_count += PATH_STEPS + own + 1;
+    if (!inner_step(cache, outer, steps[own - 1]))
+        cct_map_put(&cache->runs, outer, steps[own - 1],
+                    (struct cct_map_value){.id = path + PATH_STEPS + own - 1});
+    return path;
 }
 
-void path_cache_add(struct path_cache *cache, const struct stack *stack, cct_handle context)
+static uint32_t lines_up_to(uint32_t path, uint32_t step)
 {
-    uint32_t path = make_room(cache, stack->depth + 1) ? add_steps(cache, stack) : 0;
-    if (!path)
-        return;
-    if (stack->top > cache->stack_top)
-        cache->stack_top = stack->top;
+    uint32_t lines = step / STEPS_IN_LINE - path / STEPS_IN_LINE + 1;
+    return lines < MAX_LINES ? lines : MAX_LINES;
+}
 
-    /* Repeat the lookup that failed, beside the new path's own steps, to find where they part. */
-    struct path_candidate lookup = {.step = cache->steps};
-    struct path_candidate own = {.step = cache->steps + path};
-    for (uint32_t depth = 0; depth < stack->depth; depth++, lookup.step++, own.step++) {
-        uintptr_t pc = stack->sites[depth].pc;
-        path_match(cache, &own, pc);
-        if (!path_match(cache, &lookup, pc)) {
-            struct cct_map_value branch = {
-                (uint32_t)(own.step - cache->steps), context, {.word = path}};
-            cct_map_put(&cache->branches, path_branch_key(cache, &lookup), pc, branch);
+/* Lookups now leave the candidate at this step, so fetching its later ones is often a waste. */
+static void shorten_fetch(const struct path_cache *cache, struct path_candidate candidate)
+{
+    uint32_t step = (uint32_t)(candidate.step - cache->steps);
+    struct path_branch *branch = branch_to(cache, candidate.path);
+    if (step > candidate.path && lines_up_to(candidate.path, step) < branch->lines)
+        branch->lines = lines_up_to(candidate.path, step) & MAX_LINES;
+}
+
+void path_cache_add(struct path_cache *cache, const path_step *steps, uint32_t count,
+                    cct_handle context)
+{
+    uint32_t most = PATH_STEPS + count + 1;
+    if (PATH_ROOT + cache->step_count + most > MAX_CACHED_STEPS ||
+        cache->branch_count >= MAX_CACHED_PATHS) {
+        if (++cache->misses_while_full <= MISSES_BEFORE_RESTART * cache->branch_count)
             return;
-        }
+        path_cache_clear(cache);
     }
+    if (!make_room_for_steps(cache, most) || !make_room_for_branch(cache))
+        return;
+    if (cache->step_count == 0) {
+        append_path(cache, 0, steps, count, context);
+        return;
+    }
+    struct path_candidate candidate;
+    uint32_t known = match_steps(cache, steps, count, &candidate);
+    if (known == count)
+        return;
+    uint64_t fork = path_fork(cache, candidate);
+    uint32_t path = append_path(cache, fork, steps + known, count - known, context);
+    *branch_to(cache, path) = (struct path_branch){
+        path & (MAX_CACHED_STEPS - 1),
+        path_tag(path_hash(fork, step_address(steps[known]))) & ((1U << PATH_TAG_BITS) - 1),
+        lines_up_to(path, cache->step_count) & MAX_LINES};
+    cache->branch_count++;
+    shorten_fetch(cache, candidate);
 }

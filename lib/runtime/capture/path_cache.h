@@ -1,140 +1,117 @@
 /*
  * Recognises a stack that this thread has seen before by comparing, not unwinding.
  *
- * A remembered path is a chain of steps, innermost first, each a return address and its frame
- * rule. Paths with the same outer frames share those steps. A lookup follows one candidate path
- * and, at the first return address that differs, asks `branches` for the candidate that has it.
+ * A lookup runs the steps of one candidate path. At the first return address that differs, it asks
+ * `branches` for the path that leaves the candidate there. So a path stores only its steps from
+ * that branch on, and jumps to those of an earlier path as soon as its outer frames are the same.
  *
- * It is exact by induction: while every return address has matched, the rules applied are the ones
- * that an unwinder would apply, so the next word read is the very word that it would read.
+ * It is exact by induction: while every return address has matched, the steps are those of the
+ * frames' own rules, so the next word read is the very word that an unwinder would read.
  */
 #ifndef CAPTURE_PATH_CACHE_H
 #define CAPTURE_PATH_CACHE_H
 
-#include "lib/runtime/capture/probe.h"
-#include "lib/runtime/capture/stack.h"
+#include "lib/runtime/capture/path_step.h"
 
-/* Past either bound the cache starts again. Full, it takes 32 MB and two maps of 16 MB. */
 enum {
-    MAX_CACHED_STEPS = 1 << 21,
+    PATH_INDEX_BITS = 22,
+    PATH_TAG_BITS = 5,
+    PATH_LINES_BITS = 5,
+    /* At either bound the cache is full. It then takes at most 32 MB, 2 MB and 16 MB. */
+    MAX_CACHED_STEPS = 1 << PATH_INDEX_BITS,
     MAX_CACHED_PATHS = (1 << 18) - 1,
+    /* It keeps what it has, and starts again only after this many misses for each of its paths. */
+    MISSES_BEFORE_RESTART = 4,
+    STEPS_IN_LINE = 64 / sizeof(path_step),
 };
 
-/* A run of steps ends in a link: no address, and the index of the next step as `cfa_offset`. */
-struct path_step {
-    uintptr_t pc;
-    struct frame_rule rule;
+/* A path is known by the index of these words among the steps. */
+enum {
+    /* The candidate and the step at which it branches off: see path_fork. */
+    PATH_FORK,
+    PATH_CONTEXT,
+    PATH_STEPS,
+    /* The first path, at which every lookup starts. Index 0 means none. */
+    PATH_ROOT = 1,
+};
+
+/* Among thousands of paths a lookup mostly waits for memory, so the keys stay with the steps. */
+struct path_branch {
+    uint32_t path : PATH_INDEX_BITS;
+    /* More of the key's hash, which spares most wrong paths a visit. */
+    uint32_t tag : PATH_TAG_BITS;
+    /* How many cache lines a lookup is sure to read there, and so may fetch at once. */
+    uint32_t lines : PATH_LINES_BITS;
 };
 
 /* A zeroed cache is empty. */
 struct path_cache {
-    /* Step 0 is a link to itself, where every lookup starts. */
-    struct path_step *steps;
+    path_step *steps;
     uint32_t step_count;
     uint32_t step_capacity;
     /* Frame pointers above this were never followed on this thread, and may be rubbish. */
     uintptr_t stack_top;
-    /* (candidate and step that differed, address found) to (next step, context, candidate). */
-    struct cct_map branches;
-    /* (outer step, address) to the last step of the run that continues there. */
+    /* Open-addressed, and at most half full. */
+    struct path_branch *branches;
+    uint32_t branch_count;
+    uint32_t branch_capacity;
+    uint32_t misses_while_full;
+    /* (outer step, step) to where some path has that step just before the outer one. */
     struct cct_map runs;
 };
 
-/* Remembers a complete stack from the rule walk. Failing to is harmless. */
-void path_cache_add(struct path_cache *cache, const struct stack *stack, cct_handle context);
+/* The context of the stack at `origin`, or 0 if it is not remembered. */
+cct_handle path_cache_find(const struct path_cache *cache, const struct origin *origin);
+
+/* Remembers what steps_from_stack gave. Failing to is harmless. */
+void path_cache_add(struct path_cache *cache, const path_step *steps, uint32_t count,
+                    cct_handle context);
 void path_cache_clear(struct path_cache *cache);
 
-/* The path that a lookup has matched so far, and the step that it expects next. */
+/* The path that a lookup has matched so far, and its next step. */
 struct path_candidate {
-    const struct path_step *step;
     uint32_t path;
-    cct_handle context;
+    const path_step *step;
 };
 
-static inline uint64_t path_branch_key(const struct path_cache *cache,
-                                       const struct path_candidate *candidate)
+static inline struct path_candidate path_start(const struct path_cache *cache, uint32_t path)
 {
-    return (uint64_t)candidate->path << 32U | (uint64_t)(candidate->step - cache->steps);
+    return (struct path_candidate){path, cache->steps + path + PATH_STEPS};
 }
 
-/* Moves the candidate to a step whose address is `pc`, which is not 0. False if there is none. */
-static inline bool path_match(const struct path_cache *cache, struct path_candidate *candidate,
-                              uintptr_t pc)
+static inline uint64_t path_fork(const struct path_cache *cache, struct path_candidate candidate)
 {
-    if (__builtin_expect(candidate->step->pc == pc, 1))
-        return true;
-    if (candidate->step->pc == 0) {
-        candidate->step = cache->steps + candidate->step->rule.cfa_offset;
-        if (candidate->step->pc == pc)
-            return true;
+    return cct_halves(candidate.path, (uint32_t)(candidate.step - cache->steps));
+}
+
+static inline uint32_t path_hash(uint64_t fork, uintptr_t pc)
+{
+    return (uint32_t)(cct_map_hash(fork, pc) >> 32U);
+}
+
+static inline uint32_t path_tag(uint32_t hash)
+{
+    return hash >> (32U - PATH_TAG_BITS);
+}
+
+/* The branch that has `pc` at `fork`, or the empty place where it belongs. */
+static inline struct path_branch *path_branch_at(const struct path_cache *cache, uint64_t fork,
+                                                 uintptr_t pc)
+{
+    uint32_t hash = path_hash(fork, pc);
+    for (uint32_t index = hash;; index++) {
+        struct path_branch *branch = &cache->branches[index & (cache->branch_capacity - 1)];
+        if (!branch->path)
+            return branch;
+        if (branch->tag != path_tag(hash))
+            continue;
+        const path_step *path = cache->steps + branch->path;
+        __builtin_prefetch(path + STEPS_IN_LINE);
+        for (uint32_t line = 2; line < branch->lines; line++)
+            __builtin_prefetch(path + (size_t)line * STEPS_IN_LINE);
+        if (path[PATH_FORK] == fork && step_address(path[PATH_STEPS]) == pc)
+            return branch;
     }
-    const struct cct_map_value *branch =
-        cct_map_find(&cache->branches, path_branch_key(cache, candidate), pc);
-    if (!branch)
-        return false;
-    *candidate =
-        (struct path_candidate){cache->steps + branch->id, (uint32_t)branch->word, branch->extra};
-    return true;
-}
-
-static inline bool path_on_stack(const struct path_cache *cache, uintptr_t sp, uintptr_t address)
-{
-    return address > sp && address <= cache->stack_top;
-}
-
-/* A frame during a lookup. Its frame pointer is read only if a frame turns out to need it. */
-struct path_frame {
-    uintptr_t sp;
-    uintptr_t saved_fp;
-};
-
-/* Steps over the rarer frames that use the frame pointer. False if that leaves the stack. */
-static inline bool path_step_by_fp(const struct path_cache *cache, struct path_frame *frame,
-                                   const struct frame_rule *rule)
-{
-    uintptr_t fp = stack_word(frame->saved_fp);
-    uintptr_t cfa = fp + (uintptr_t)rule->cfa_offset;
-    if (rule->base == FRAME_REALIGNED) {
-        frame->saved_fp = fp + (uintptr_t)rule->fp_offset;
-        cfa = path_on_stack(cache, frame->sp, fp) ? stack_word(cfa) : 0;
-    } else if (rule->fp_offset) {
-        frame->saved_fp = cfa + (uintptr_t)rule->fp_offset;
-    }
-    bool on_stack = path_on_stack(cache, frame->sp, cfa);
-    frame->sp = cfa;
-    return on_stack;
-}
-
-/* The context of the stack at `origin`, or 0 if it is not remembered. */
-static inline cct_handle path_cache_find(const struct path_cache *cache,
-                                         const struct origin *origin)
-{
-    if (!cache->steps)
-        return 0;
-    struct path_candidate candidate = {.step = cache->steps};
-    struct path_frame frame = {origin->sp, (uintptr_t)&origin->fp};
-    for (uintptr_t pc = origin->pc; path_match(cache, &candidate, pc);
-         pc = stack_word(frame.sp - sizeof pc)) {
-        const struct frame_rule *rule = &candidate.step++->rule;
-        if (rule->base == FRAME_FROM_SP) {
-            frame.sp += (uintptr_t)rule->cfa_offset;
-            frame.saved_fp =
-                rule->fp_offset ? frame.sp + (uintptr_t)rule->fp_offset : frame.saved_fp;
-        } else if (__builtin_expect(rule->base == FRAME_CHAINED, 1)) {
-            /* Apart from the general case, so that one load is all that the next frame waits for.
-             */
-            frame.saved_fp = stack_word(frame.saved_fp);
-            if (!path_on_stack(cache, frame.sp, frame.saved_fp + CHAINED_FRAME_SIZE))
-                return 0;
-            frame.sp = frame.saved_fp + CHAINED_FRAME_SIZE;
-        } else if (rule->base == FRAME_OUTERMOST) {
-            return candidate.context;
-        } else if (rule->base == FRAME_UNUSUAL || !path_step_by_fp(cache, &frame, rule)) {
-            /* The unusual step is a link, which a return address of 0 has matched. */
-            return 0;
-        }
-    }
-    return 0;
 }
 
 #endif
