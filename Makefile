@@ -3,8 +3,9 @@
 
 BUILD_DIR := build
 CONFIGURE_FLAGS ?=
+BENCHMARKS := capture real launch opencl start scale papi html ranks
 FORWARDED := all check check-gpu gpu-kit demo lint format stage \
-    bench bench-capture bench-papi bench-ranks install install-strip uninstall dist distcheck
+    bench $(addprefix bench-,$(BENCHMARKS)) install install-strip uninstall dist distcheck
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 .NOTPARALLEL:

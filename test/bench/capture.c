@@ -1,159 +1,158 @@
 /*
- * Times gpucct_context beside unw_backtrace and a hash, on the same stacks in one process.
- * Each event descends its whole path. Rounds of the two and of an empty leaf are interleaved, and
- * the empty leaf's time is taken off. The medians over the rounds are reported.
+ * Times gpucct_context beside libunwind, on the same stacks in one process. Each event descends
+ * its whole path. The methods and an empty leaf take turns, and the empty leaf's time is taken off.
+ * usage: capture [FAMILY]
  */
 #include <gpucct/gpucct.h>
 
 #include "cct/clock.h"
+#include "test/bench/peers.h"
+#include "test/bench/rounds.h"
+#include "test/bench/routes.h"
 #include "test/random.h"
-#include "test/unwind/hop.h"
 
-#include <alloca.h>
 #include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
-
-#define UNW_LOCAL_ONLY
-#include <libunwind.h>
+#include <string.h>
 
 enum {
-    MAX_DEPTH = 128,
-    ROUNDS = 41,
-    EVENTS_IN_ROUND = 20000,
-    /* The frames of a stack that are not hops: the leaf, ours, and those that start main. */
-    OTHER_FRAMES = 6,
+    ROUNDS = 21,
+    EVENTS_IN_ROUND = 8000,
+    /* unw_step is too slow for as many, and so is emptying the caches. */
+    EVENTS_IN_SLOW_ROUND = 16,
+    COLD_EVENTS_IN_ROUND = 5,
+    /* Twice the largest second-level cache that we know of. */
+    EVICTED_BYTES = 4 << 20,
+    CACHE_LINE = 64,
 };
 
 enum method {
     NOTHING,
     GPUCCT,
-    PEER,
+    BACKTRACE,
+    STEPS,
     METHODS,
+    DEPTH,
 };
-
-static enum method method;
-
-/* Sixty-four different functions, of eight frame sizes. One in eight uses alloca. */
-#define PLAIN(name, bytes)                                                                         \
-    static int name(const struct hop *rest, int size)                                              \
-    {                                                                                              \
-        char room[bytes];                                                                          \
-        __asm__ volatile("# " #name : : "r"(room) : "memory");                                     \
-        return NEXT_HOP(rest, size);                                                               \
-    }
-#define RESIZED(name, bytes)                                                                       \
-    static int name(const struct hop *rest, int size)                                              \
-    {                                                                                              \
-        char *room = alloca((size_t)size + (bytes));                                               \
-        __asm__ volatile("# " #name : : "r"(room) : "memory");                                     \
-        return NEXT_HOP(rest, size);                                                               \
-    }
-#define ENTRY(name, bytes) {name},
-/* clang-format off */
-#define EIGHT(PLAIN, RESIZED, n)                                                                   \
-    PLAIN(n##0, 8) PLAIN(n##1, 24) PLAIN(n##2, 40) PLAIN(n##3, 72) PLAIN(n##4, 104)                \
-    PLAIN(n##5, 168) PLAIN(n##6, 264) RESIZED(n##7, 8)
-#define ALL(P, R)                                                                                  \
-    EIGHT(P, R, a) EIGHT(P, R, b) EIGHT(P, R, c) EIGHT(P, R, d)                                    \
-    EIGHT(P, R, e) EIGHT(P, R, f) EIGHT(P, R, g) EIGHT(P, R, h)
-/* clang-format on */
-
-ALL(PLAIN, RESIZED)
-static const struct hop functions[] = {ALL(ENTRY, ENTRY)};
-
-static int leaf(const struct hop *rest, int size)
-{
-    (void)rest;
-    if (method == NOTHING)
-        return size;
-    if (method == GPUCCT) {
-        if (gpucct_context() == GPUCCT_NO_CONTEXT)
-            abort();
-        return size;
-    }
-    void *addresses[MAX_DEPTH + 1];
-    uint64_t hash = 0;
-    for (int i = unw_backtrace(addresses, MAX_DEPTH + 1); i-- > 0;)
-        hash = hash * 31 + (uintptr_t)addresses[i];
-    return (int)(hash & 1U);
-}
 
 struct workload {
     const char *name;
     uint32_t paths;
-    /* How many frames next to the leaf differ between paths. The rest are shared. */
-    uint32_t varied;
+    bool in_turn;
+    bool cold;
 };
 
-static struct hop *make_paths(const struct workload *workload, uint32_t hops)
+static enum method method;
+static int depth_seen;
+
+static int leaf(const struct hop *rest, int size)
 {
-    struct hop *paths = calloc((size_t)workload->paths * (hops + 1), sizeof *paths);
-    uint64_t seed = 1;
-    for (struct hop *path = paths; path < paths + (size_t)workload->paths * (hops + 1);
-         path += hops + 1) {
-        for (uint32_t i = 0; i < hops; i++) {
-            bool shared = path != paths && i + workload->varied < hops;
-            path[i] = shared ? paths[i] : functions[random_below(&seed, 64)];
+    (void)rest;
+    if (method == GPUCCT && gpucct_context() == GPUCCT_NO_CONTEXT)
+        abort();
+    if (method == BACKTRACE)
+        return (int)(hash_by_backtrace() & 1U);
+    if (method == STEPS)
+        return (int)(hash_by_steps() & 1U);
+    if (method == DEPTH)
+        depth_seen = depth_by_backtrace();
+    return size;
+}
+
+static void evict_caches(void)
+{
+    static volatile char bytes[EVICTED_BYTES];
+    for (size_t i = 0; i < sizeof bytes; i += CACHE_LINE)
+        bytes[i]++;
+}
+
+/* Every event descends from this one call, so that a route is always the same stack. */
+__attribute__((noinline)) static double time_events(const struct routes *routes, bool in_turn,
+                                                    uint32_t events, uint64_t *seed)
+{
+    /* The thread's own clock leaves other programs out, but is too slow for one event. */
+    clockid_t clock = events > 1 ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC;
+    uint64_t start = cct_clock_ns(clock);
+    for (uint32_t event = 0, turn = 0; event < events; event++) {
+        uint32_t route = in_turn ? turn : random_below(seed, routes->count);
+        turn = turn + 1 < routes->count ? turn + 1 : 0;
+        (void)NEXT_HOP(route_at(routes, route), (int)(event % 64));
+    }
+    return (double)(cct_clock_ns(clock) - start) / events;
+}
+
+/* Round -1 visits every path, so that the others meet only known ones. */
+__attribute__((noinline)) static double time_round(const struct workload *workload,
+                                                   const struct routes *routes, int round)
+{
+    static uint64_t seed;
+    bool first = round < 0;
+    uint32_t events = method == STEPS ? EVENTS_IN_SLOW_ROUND : EVENTS_IN_ROUND;
+    if (first && method != STEPS)
+        events = routes->count;
+    bool cold = workload->cold && !first;
+    double times[COLD_EVENTS_IN_ROUND];
+    size_t count = cold ? COLD_EVENTS_IN_ROUND : 1;
+    for (size_t i = 0; i < count; i++) {
+        if (cold)
+            evict_caches();
+        times[i] = time_events(routes, workload->in_turn || first, cold ? 1 : events, &seed);
+    }
+    return median(times, count);
+}
+
+/* Gives the depth of the routes' stacks. */
+__attribute__((noinline)) static int time_methods(const struct workload *workload,
+                                                  const struct routes *routes, int rounds,
+                                                  double times[METHODS][ROUNDS])
+{
+    static const enum method order[] = {DEPTH, NOTHING, GPUCCT, BACKTRACE, STEPS};
+    for (int round = -1; round < rounds; round++) {
+        for (size_t i = round < 0 ? 0 : 1; i < sizeof order / sizeof *order; i++) {
+            method = order[i];
+            double time = time_round(workload, routes, round);
+            if (round >= 0)
+                times[method][round] = time - (method == NOTHING ? 0 : times[NOTHING][round]);
         }
-        path[hops].call = leaf;
     }
-    return paths;
+    return depth_seen;
 }
 
-__attribute__((noinline)) static double time_round(const struct hop *paths, uint32_t count,
-                                                   uint32_t hops, uint64_t seed)
+__attribute__((noinline)) static void measure(const struct family *family,
+                                              const struct workload *workload, uint32_t depth)
 {
-    uint64_t start = cct_now_ns();
-    for (uint32_t event = 0; event < EVENTS_IN_ROUND; event++) {
-        uint32_t path = count <= 64 ? event % count : random_below(&seed, count);
-        (void)NEXT_HOP(paths + (size_t)path * (hops + 1), (int)(event % 64));
-    }
-    return (double)(cct_now_ns() - start) / EVENTS_IN_ROUND;
-}
-
-static int compare_times(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static double median(double times[ROUNDS])
-{
-    qsort(times, ROUNDS, sizeof *times, compare_times);
-    return times[ROUNDS / 2];
-}
-
-static inline __attribute__((always_inline)) void measure(const struct workload *workload,
-                                                          uint32_t depth)
-{
-    uint32_t hops = depth - OTHER_FRAMES;
-    struct hop *paths = make_paths(workload, hops);
     double times[METHODS][ROUNDS];
-    for (int round = 0; round < ROUNDS; round++) {
-        for (method = NOTHING; method < METHODS; method++)
-            times[method][round] = time_round(paths, workload->paths, hops, (uint64_t)round << 32U);
-        times[GPUCCT][round] -= times[NOTHING][round];
-        times[PEER][round] -= times[NOTHING][round];
-    }
-    double ours = median(times[GPUCCT]);
-    double theirs = median(times[PEER]);
-    printf("%-38s %5u %9.0f %14.0f %7.1fx\n", workload->name, depth, ours, theirs, theirs / ours);
-    free(paths);
+    struct routes routes = routes_make(family, 1, 2, (struct hop){leaf});
+    uint32_t other_frames = (uint32_t)time_methods(workload, &routes, 0, times) - routes.length;
+    free(routes.hops);
+    routes = routes_make(family, workload->paths, depth - other_frames, (struct hop){leaf});
+    int seen = time_methods(workload, &routes, ROUNDS, times);
+    free(routes.hops);
+    double ours = median(times[GPUCCT], ROUNDS);
+    double backtrace = median(times[BACKTRACE], ROUNDS);
+    double steps = median(times[STEPS], ROUNDS);
+    printf("%-10s %-18s %5d %7.0f %9.0f %6.1fx %9.0f %6.0fx\n", family->name, workload->name, seen,
+           ours, backtrace, backtrace / ours, steps, steps / ours);
+    fflush(stdout);
 }
 
-int main(void)
+int main(int count, char **words)
 {
+    static const struct family *const families[] = {&bushy_family, &layered_family,
+                                                    &scattered_family};
     static const struct workload workloads[] = {
-        {"one path, repeated", 1, 0},
-        {"64 paths in turn, last 6 frames vary", 64, 6},
-        {"10,000 at random, last 6 frames vary", 10000, 6},
-        {"10,000 at random, all frames vary", 10000, MAX_DEPTH},
+        {"one path", 1, true, false},         {"64 in turn", 64, true, false},
+        {"64 at random", 64, false, false},   {"10,000 at random", 10000, false, false},
+        {"64, cold caches", 64, false, true},
     };
-    printf("%-38s %5s %9s %14s %8s\n", "nanoseconds for each capture", "depth", "gpucct",
-           "unw_backtrace", "faster");
-    for (uint32_t depth = 32; depth <= MAX_DEPTH; depth *= 4) {
-        for (size_t i = 0; i < sizeof workloads / sizeof *workloads; i++)
-            measure(&workloads[i], depth);
+    printf("%-29s %5s %7s %17s %17s\n", "nanoseconds for each capture", "depth", "gpucct",
+           "unw_backtrace", "unw_step");
+    for (size_t family = 0; family < sizeof families / sizeof *families; family++) {
+        if (count > 1 && strcmp(words[1], families[family]->name) != 0)
+            continue;
+        for (uint32_t depth = 32; depth <= MAX_DEPTH; depth *= 4) {
+            for (size_t i = 0; i < sizeof workloads / sizeof *workloads; i++)
+                measure(families[family], &workloads[i], depth);
+        }
     }
     return EXIT_SUCCESS;
 }

@@ -151,6 +151,11 @@ void activity_submit(const struct work *work)
         withheld[withheld_count++ % MAX_WITHHELD] = *work;
 }
 
+CUpti_BuffersCallbackCompleteFunc standin_buffer_receiver(void)
+{
+    return complete_buffer;
+}
+
 void activity_finish_work(void)
 {
     pthread_mutex_lock(&lock);

@@ -7,6 +7,10 @@
 void activity_submit(const struct work *work);
 void activity_finish_work(void);
 
+/* What the tool has registered, for a benchmark that plays CUPTI's part itself. */
+CUpti_CallbackFunc standin_subscriber(void);
+CUpti_BuffersCallbackCompleteFunc standin_buffer_receiver(void);
+
 enum {
     LARGEST_RECORD = 256
 };

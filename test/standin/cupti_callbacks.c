@@ -45,7 +45,15 @@ CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t cbid, con
 CUptiResult cuptiActivityGetNextRecord(uint8_t *buffer, size_t validBufferSizeBytes,
                                        CUpti_Activity **record)
 {
-    return REAL(cuptiActivityGetNextRecord)(buffer, validBufferSizeBytes, record);
+    static __typeof__(cuptiActivityGetNextRecord) *_Atomic next;
+    if (!next)
+        next = REAL(cuptiActivityGetNextRecord);
+    return next(buffer, validBufferSizeBytes, record);
+}
+
+CUpti_CallbackFunc standin_subscriber(void)
+{
+    return subscriber_function;
 }
 
 static void deliver_callback(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data)
