@@ -257,6 +257,14 @@ bool call_paths_build(struct call_paths *paths, struct run *run)
     return path_builder_close(path_builder_open(paths, run));
 }
 
+struct tree call_paths_take_tree(struct call_paths *paths)
+{
+    struct tree tree = paths->tree;
+    free(paths->places);
+    *paths = (struct call_paths){0};
+    return tree;
+}
+
 void call_paths_free(struct call_paths *paths)
 {
     tree_free(&paths->tree);

@@ -19,6 +19,9 @@ struct call_paths {
 
 /* Reads the modules' files, and may add warnings. Free the paths whether or not this succeeds. */
 bool call_paths_build(struct call_paths *paths, struct run *run);
+
+/* Frees all but the tree, which becomes the caller's. */
+struct tree call_paths_take_tree(struct call_paths *paths);
 void call_paths_free(struct call_paths *paths);
 
 /* The same for a run that grows: the modules stay open. NULL or false when memory is short. */

@@ -1,4 +1,4 @@
-/* Decides each node's fate, and copies those that stay and that some path in focus reaches. */
+/* Decides each node's fate, and keeps those that stay and that some path in focus reaches. */
 #include "lib/analysis/fold.h"
 
 #include "lib/analysis/frameworks.h"
@@ -7,18 +7,25 @@
 #include <string.h>
 
 enum {
-    MAX_MANGLED_WORD = 256
+    MAX_MANGLED_WORD = 256,
+    /* Enough for every line of any program, and it keeps a fate to eight bytes. */
+    LINE_BITS = 29,
 };
 
 struct fate {
     /* Its copy; or, if it is folded, that of its nearest caller which is not. */
     uint32_t copy;
-    /* The outermost of the folded frames that end with it, or 0 if it stays. */
-    uint32_t folded_from;
-    bool in_focus;
-    bool reached;
+    /* Where the outermost of the folded frames that end with it is called, or 0 if it stays. */
+    uint32_t folded_from : LINE_BITS;
+    bool in_focus : 1;
+    bool reached : 1;
     /* The host function that nvcc makes for a kernel, under the kernel's name. */
-    bool is_launcher;
+    bool is_launcher : 1;
+};
+
+struct call_line {
+    const char *file;
+    uint32_t line;
 };
 
 struct folder {
@@ -27,6 +34,7 @@ struct folder {
     struct picked focus;
     struct picked hide;
     struct fate *fates;
+    TABLE_OF(struct call_line) lines;
 };
 
 /* nvcc's stub is named for the mangled kernel, whose last word is its length and its letters. */
@@ -83,7 +91,7 @@ static void find_reached(const struct folder *folder, uint32_t *leaf_nodes)
         fates[tree->nodes.at[i].parent].reached |= fates[i].reached;
 }
 
-static bool is_folded(const struct folder *folder, const struct tree *folded, uint32_t index)
+static bool is_folded(const struct folder *folder, uint32_t index)
 {
     const struct node *node = &folder->tree->nodes.at[index];
     if (node->kind < NODE_FUNCTION || node->kind > NODE_API || folder->focus.nodes[index])
@@ -92,54 +100,71 @@ static bool is_folded(const struct folder *folder, const struct tree *folded, ui
         return true;
     if (folder->folding->all || node->kind == NODE_API)
         return false;
-    const struct node *caller = &folded->nodes.at[folder->fates[node->parent].copy];
+    const struct node *caller = &folder->tree->nodes.at[folder->fates[node->parent].copy];
     return node->kind == NODE_STUB || folder->fates[index].is_launcher ||
            is_framework(node->name, node->module) ||
            (is_routine_library(node->module) && is_routine_library(caller->module));
 }
 
-static void copy_nodes(const struct folder *folder, struct tree *folded)
+/* A node moves only towards the front, so it is read before another takes its place. */
+static void move_nodes(struct folder *folder, struct tree *tree)
 {
-    const struct node *nodes = folder->tree->nodes.at;
-    for (uint32_t i = 1; i < folder->tree->nodes.count; i++) {
+    uint32_t count = tree->nodes.count;
+    table_restart(&tree->nodes.table);
+    for (uint32_t i = 1; i < count; i++) {
+        struct node node = tree->nodes.at[i];
         struct fate *fate = &folder->fates[i];
-        const struct fate *above = &folder->fates[nodes[i].parent];
-        uint32_t first = above->folded_from ? above->folded_from : i;
+        const struct fate *above = &folder->fates[node.parent];
+        struct call_line call = above->folded_from ? folder->lines.at[above->folded_from]
+                                                   : (struct call_line){node.file, node.line};
         if (!fate->reached)
             continue;
-        if (is_folded(folder, folded, i)) {
+        if (is_folded(folder, i)) {
             fate->copy = above->copy;
-            fate->folded_from = first;
+            fate->folded_from = table_add(&folder->lines.table, &call) % (1U << LINE_BITS);
             continue;
         }
-        struct node node = nodes[i];
         node.parent = above->copy;
-        node.file = nodes[first].file;
-        node.line = nodes[first].line;
+        node.file = call.file;
+        node.line = call.line;
         if (!folder->folding->all && is_routine_library(node.module))
             node.kind = NODE_API;
-        fate->copy = table_add(&folded->nodes.table, &node);
+        fate->copy = table_add(&tree->nodes.table, &node);
     }
 }
 
-bool tree_fold(struct tree *folded, const struct tree *tree, struct folding *folding)
+bool tree_fold_in_place(struct tree *tree, struct folding *folding)
 {
     struct folder folder = {tree, folding,
                             .fates = calloc(tree->nodes.count, sizeof *folder.fates)};
-    bool ready = tree_init(folded, tree->run) && folder.fates &&
+    uint32_t *leaf_nodes = calloc(tree->run->leaves.count, sizeof *leaf_nodes);
+    bool ready = leaf_nodes && folder.fates && TABLE_INIT(folder.lines, line) &&
                  patterns_pick(&folder.focus, &folding->focus, tree) &&
                  patterns_pick(&folder.hide, &folding->hide, tree);
     if (ready) {
         find_launchers(&folder);
-        find_reached(&folder, folded->leaf_nodes);
-        copy_nodes(&folder, folded);
+        find_reached(&folder, leaf_nodes);
+        move_nodes(&folder, tree);
         for (uint32_t leaf = 1; leaf < tree->run->leaves.count; leaf++)
-            folded->leaf_nodes[leaf] = folder.fates[folded->leaf_nodes[leaf]].copy;
+            tree->leaf_nodes[leaf] = folder.fates[leaf_nodes[leaf]].copy;
     }
+    ready &= !folder.lines.table.failed && !tree->nodes.table.failed;
+    table_free(&folder.lines.table);
     picked_free(&folder.focus);
     picked_free(&folder.hide);
     free(folder.fates);
-    return ready && !folded->nodes.table.failed;
+    free(leaf_nodes);
+    return ready;
+}
+
+bool tree_fold(struct tree *folded, const struct tree *tree, struct folding *folding)
+{
+    if (!tree_init(folded, tree->run))
+        return false;
+    for (uint32_t i = 1; i < tree->nodes.count; i++)
+        table_append(&folded->nodes.table, &tree->nodes.at[i]);
+    memcpy(folded->leaf_nodes, tree->leaf_nodes, tree->run->leaves.count * sizeof(uint32_t));
+    return !folded->nodes.table.failed && tree_fold_in_place(folded, folding);
 }
 
 const char *tree_place_of(struct names *names, const struct tree *tree, uint32_t node)

@@ -19,6 +19,9 @@ struct folding {
  */
 bool tree_fold(struct tree *folded, const struct tree *tree, struct folding *folding);
 
+/* The same with half the memory. */
+bool tree_fold_in_place(struct tree *tree, struct folding *folding);
+
 /*
  * The node of the call with which the program began an operation. Its `file` and `line` are the
  * program's own, and its parent is the function that they lie in.

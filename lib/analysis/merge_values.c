@@ -34,7 +34,8 @@ static void merge_row(struct merge *merge, const struct cct_row *row, bool with_
         merge->run->has_values = true;
         if (with_samples) {
             cursor.leaf = cursor.leaf ? cursor.leaf : reach_leaf(merge, row);
-            run_add_sample(merge->run, &cursor, id, value);
+            if (!merge->run->options.is_brief || id == CCT_M_DEVICE_NS || id == CCT_M_OPERATIONS)
+                run_add_sample(merge->run, &cursor, id, value);
         }
         if ((metric->flags & CCT_AWAITS_TIME) && !timeless) {
             combine_into(awaiting_time, CCT_SUM, value);

@@ -10,8 +10,8 @@ bool run_init(struct run *run, const struct run_options *options)
     if (options)
         run->options = *options;
     if (!LIST_INIT(run->process_list) || !TABLE_INIT(run->metrics, name) ||
-        !TABLE_INIT(run->modules, modified_ns) || !TABLE_INIT(run->contexts, parent) ||
-        !TABLE_INIT(run->leaves, is_site) || !TABLE_INIT(run->ranges, kind) ||
+        !TABLE_INIT(run->modules, modified_ns) || !TREE_INIT(run->contexts, parent, parent) ||
+        !TREE_INIT(run->leaves, is_site, context) || !TABLE_INIT(run->ranges, kind) ||
         !TABLE_INIT(run->devices, device) || !TABLE_INIT(run->functions, id) ||
         !TABLE_INIT(run->configurations, shape) || !LIST_INIT(run->samples) ||
         !TABLE_INIT(run->cuda_functions, text) || !TABLE_INIT(run->warnings, text) ||

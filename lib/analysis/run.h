@@ -126,6 +126,8 @@ struct run_options {
     bool is_own;
     /* Tells leaves apart by the sites that they refer to. */
     bool with_sites;
+    /* Leaves get only their device time and their operations. Totals have every metric. */
+    bool is_brief;
 };
 
 /* What loading adds to here, absorb.c must carry over too. */

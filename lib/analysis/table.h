@@ -17,6 +17,12 @@ struct table {
     size_t record_size;
     size_t key_size;
     struct table_slot *index;
+    uint32_t index_count;
+    uint32_t index_capacity;
+    /* See TREE_INIT. */
+    size_t parent_offset;
+    uint32_t *first_children;
+    uint32_t parent_capacity;
     bool failed;
 };
 
@@ -36,6 +42,14 @@ struct table {
                offsetof(__typeof__(*(typed).at), last_key_field) +                                 \
                    sizeof(__typeof__((typed).at->last_key_field)))
 
+/*
+ * The same for records whose key has the 32-bit index of a parent, though not as its first field.
+ * Most are a parent's only child, and are found beside it with no visit to the hash index.
+ */
+#define TREE_INIT(typed, last_key_field, parent_field)                                             \
+    (TABLE_INIT(typed, last_key_field) &&                                                          \
+     ((typed).table.parent_offset = offsetof(__typeof__(*(typed).at), parent_field)))
+
 /* A table with no key, whose every record is added. */
 #define LIST_INIT(typed) table_init(&(typed).table, sizeof(__typeof__(*(typed).at)), 0)
 
@@ -45,8 +59,17 @@ struct table {
 bool table_init(struct table *table, size_t record_size, size_t key_size);
 void table_free(struct table *table);
 
+/* Forgets the records but leaves them where they lie, until new ones take their places. */
+void table_restart(struct table *table);
+
+/* Frees what finding takes. Records that are added from now on are all new. */
+void table_drop_index(struct table *table);
+
 /* The index of the record with this key, or 0. */
 uint32_t table_find(const struct table *table, const void *record);
+
+/* Adds a record that cannot be found, as before table_restart. */
+void table_append(struct table *table, const void *record);
 
 /* The index of the record with this key, after adding `record` if there was none. */
 uint32_t table_add(struct table *table, const void *record);

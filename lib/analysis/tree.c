@@ -16,7 +16,7 @@ const char *node_kind_name(enum node_kind kind)
 bool tree_init(struct tree *tree, const struct run *run)
 {
     *tree = (struct tree){.run = run, .leaf_nodes = calloc(run->leaves.count, sizeof(uint32_t))};
-    return tree->leaf_nodes && TABLE_INIT(tree->nodes, kind);
+    return tree->leaf_nodes && TREE_INIT(tree->nodes, kind, parent);
 }
 
 void tree_free(struct tree *tree)
@@ -167,16 +167,33 @@ uint32_t *order_by_values(uint32_t count, const int64_t *values, const int64_t *
     return order;
 }
 
+/* `children` has room for them all. */
+static void order_children(struct tree_links *links, uint32_t parent, uint32_t *children,
+                           const int64_t **keys)
+{
+    uint32_t count = 0;
+    for (uint32_t child = links[parent].first_child; child; child = links[child].next_sibling)
+        children[count++] = child;
+    if (count < 2)
+        return;
+    qsort_r(children, count, sizeof *children, compare_items, keys);
+    links[parent].first_child = children[0];
+    for (uint32_t i = 0; i < count; i++)
+        links[children[i]].next_sibling = i + 1 < count ? children[i + 1] : 0;
+}
+
 struct tree_links *tree_order(const struct tree *tree, const int64_t *values, const int64_t *ties)
 {
-    uint32_t *order = order_by_values(tree->nodes.count, values, ties);
-    struct tree_links *links = order ? calloc(tree->nodes.count, sizeof *links) : NULL;
-    for (uint32_t i = tree->nodes.count - 1; links && i-- > 0;) {
-        struct tree_links *parent = &links[tree->nodes.at[order[i]].parent];
-        links[order[i]].next_sibling = parent->first_child;
-        parent->first_child = order[i];
+    uint32_t *children = malloc(tree->nodes.count * sizeof *children);
+    struct tree_links *links = children ? calloc(tree->nodes.count, sizeof *links) : NULL;
+    for (uint32_t i = tree->nodes.count - 1; links && i > 0; i--) {
+        struct tree_links *parent = &links[tree->nodes.at[i].parent];
+        links[i].next_sibling = parent->first_child;
+        parent->first_child = i;
     }
-    free(order);
+    for (uint32_t i = 0; links && values && i < tree->nodes.count; i++)
+        order_children(links, i, children, (const int64_t *[]){values, ties});
+    free(children);
     return links;
 }
 

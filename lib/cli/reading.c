@@ -63,7 +63,7 @@ void take_reading_option(struct reading_options *options, int option)
 bool make_run_options(struct run_options *run_options, const struct reading_options *options)
 {
     *run_options = (struct run_options){options->ranks, options->threads, show_progress, false,
-                                        options->with_sites};
+                                        options->with_sites, options->is_brief};
     const char *bad = selection_is_valid(options->ranks) ? options->threads : options->ranks;
     if (!selection_is_valid(bad))
         remark("'%s' is no list of numbers; write one such as 0,3,8-15", bad);
@@ -83,6 +83,11 @@ bool reading_open(struct reading *reading, const char *path, const struct readin
     }
     if (!choose_metric(&reading->run, options->metric, &reading->metric))
         return false;
+    /* A brief report looks nothing up again, and may need the room. */
+    if (options->is_brief) {
+        table_drop_index(&reading->run.contexts.table);
+        table_drop_index(&reading->run.leaves.table);
+    }
     if (!call_paths_build(&reading->paths, &reading->run)) {
         remark("out of memory reading %s", path);
         return false;

@@ -21,6 +21,7 @@ struct reading_options {
     const char *threads;
     /* As in struct run_options. */
     bool with_sites;
+    bool is_brief;
 };
 
 /* clang-format off */

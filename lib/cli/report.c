@@ -84,6 +84,18 @@ static bool print_view(const struct report *report, const struct view *view, boo
     return print_summary(report->run) && (report->run->leaves.count == 1 || view->print(report));
 }
 
+/* Only a pattern that matches nothing needs the unfolded tree again, for the nearest name. */
+static bool fold(struct tree *tree, struct reading *reading, struct viewing *viewing)
+{
+    if (viewing->folding.focus.count || viewing->folding.hide.count)
+        return viewing_fold(tree, &reading->paths.tree, viewing);
+    *tree = call_paths_take_tree(&reading->paths);
+    if (!tree_fold_in_place(tree, &viewing->folding))
+        return !complain("out of memory");
+    table_drop_index(&tree->nodes.table);
+    return true;
+}
+
 static int print_report(struct reading *reading, const struct view *view, struct viewing *viewing,
                         bool json)
 {
@@ -94,7 +106,7 @@ static int print_report(struct reading *reading, const struct view *view, struct
                             run,   &error};
     if (!report.metric)
         report.metric = run_total(run, view->time_metric) ? view->time_metric : view->count_metric;
-    int status = viewing_fold(&tree, &reading->paths.tree, viewing) ? 0 : EXIT_BAD_USAGE;
+    int status = fold(&tree, reading, viewing) ? 0 : EXIT_BAD_USAGE;
     if (status == 0 && !(arrange(&tree, view, viewing->depth) && print_view(&report, view, json)) &&
         !ferror(stdout))
         status = complain("%s", error.text);
@@ -126,6 +138,7 @@ static int report_run(struct arguments *arguments)
     if (view->kind == VIEW_OF_SITES && options.metric)
         remark("the %s view has an order of its own, which --metric does not change", view->name);
     options.with_sites = view->kind == VIEW_OF_SITES;
+    options.is_brief = view == &views[0] && !json && !options.metric;
     struct reading reading;
     int status = reading_open(&reading, directory_operand(arguments), &options)
                      ? print_report(&reading, view, &viewing, json)
