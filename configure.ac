@@ -25,6 +25,15 @@ AC_ARG_WITH([cuda],
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 AS_IF([test "$enable_all_parts" = yes], [AC_SUBST([NO_SKIPS], [1])])
 
+dnl On x86, gcc zeroes a record with `rep stos`, whose start alone was a tenth of a launch's cost.
+AC_MSG_CHECKING([whether $CC can be kept from rep stos])
+saved_CFLAGS=$CFLAGS
+RUNTIME_TUNING=-mstringop-strategy=libcall
+CFLAGS="$CFLAGS -Werror $RUNTIME_TUNING"
+AC_COMPILE_IFELSE([AC_LANG_PROGRAM()], [AC_MSG_RESULT([yes])], [AC_MSG_RESULT([no]); RUNTIME_TUNING=])
+CFLAGS=$saved_CFLAGS
+AC_SUBST([RUNTIME_TUNING])
+
 dnl GPUCCT_NEED(what, Debian package)
 AC_DEFUN([GPUCCT_NEED], [AC_MSG_ERROR([$1 is missing; run `make setup', or install $2])])
 

@@ -67,6 +67,15 @@ static struct cct_configuration *find(struct thread *thread, struct cct_configur
     return span.records;
 }
 
+static bool has_key(const struct cct_configuration *configuration, cct_string kernel,
+                    const struct cct_configuration_key *key)
+{
+    const struct cct_configuration_key *own = &configuration->key;
+    return own->kernel == kernel && own->context_id == key->context_id &&
+           own->function_key == key->function_key &&
+           memcmp(&own->shape, &key->shape, sizeof key->shape) == 0;
+}
+
 static void add_time(struct cct_configuration *configuration, int64_t ns)
 {
     if (ns < configuration->min_ns)
@@ -83,9 +92,12 @@ bool kernels_note_launch(const struct tally *tally, const struct cct_configurati
     struct thread *thread = tally_is_paused(tally) ? NULL : thread_enter();
     if (!thread)
         return false;
-    struct cct_configuration_key named = *key;
-    named.kernel = tally->name;
-    struct cct_configuration *configuration = find(thread, named);
+    struct cct_configuration **recent =
+        &thread->recent_configurations[recent_index(tally->name, key->shape.grid[0])];
+    if (!*recent || !has_key(*recent, tally->name, key))
+        *recent = find(thread, (struct cct_configuration_key){tally->name, key->context_id,
+                                                              key->function_key, key->shape});
+    struct cct_configuration *configuration = *recent;
     if (configuration) {
         cct_add_unshared(&configuration->launches, 1);
         if (ns)

@@ -147,12 +147,32 @@ cct_handle tally_locate(struct thread *thread, const struct origin *origin, uint
     return paused ? PAUSED_CONTEXT : capture_context(&thread->capture, origin);
 }
 
-struct tally *tally_at(struct thread *thread, cct_handle context, const struct operation *operation)
+static bool is_tally_of(const struct tally *tally, cct_handle context,
+                        const struct operation *operation)
+{
+    return tally->context == context && tally->api == operation->api &&
+           tally->kind == operation->kind &&
+           memcmp(&tally->qualifiers, &operation->qualifiers, sizeof tally->qualifiers) == 0 &&
+           (operation->name ? strcmp(tally->kernel, operation->name) == 0 : !tally->kernel[0]);
+}
+
+__attribute__((noinline)) static struct tally *
+find_or_drop(struct thread *thread, cct_handle context, const struct operation *operation)
 {
     struct tally *tally = context ? find_tally(thread, context, operation) : NULL;
     if (!tally)
         process_lose(CCT_LOSS_DROPPED, 1);
     return tally;
+}
+
+struct tally *tally_at(struct thread *thread, cct_handle context, const struct operation *operation)
+{
+    const struct qualifiers *qualifiers = &operation->qualifiers;
+    struct tally **recent = &thread->recent_tallies[recent_index(
+        cct_halves(qualifiers->ranges + qualifiers->traits, context), (uintptr_t)operation->name)];
+    if (!*recent || !is_tally_of(*recent, context, operation))
+        *recent = find_or_drop(thread, context, operation);
+    return *recent;
 }
 
 struct tally *tally_in(cct_handle context, const struct operation *operation)

@@ -12,6 +12,16 @@ enum thread_state {
     THREAD_BUSY,
 };
 
+enum {
+    RECENT_BITS = 8
+};
+
+/* Where a hint belongs among a thread's recent records. They are compared in full before use. */
+static inline size_t recent_index(uint64_t a, uint64_t b)
+{
+    return cct_map_hash(a, b) >> (64U - RECENT_BITS);
+}
+
 /* See sequence.h. */
 struct sequence {
     /* NULL unless the thread's latest GPU call was a launch. */
@@ -35,6 +45,9 @@ struct thread {
     struct cuda_thread *cuda;
     struct trace_block trace;
     struct thread *next_free;
+    /* In front of the maps, whose keys take longer to hash than to compare. */
+    struct tally *recent_tallies[1U << RECENT_BITS];
+    struct cct_configuration *recent_configurations[1U << RECENT_BITS];
 };
 
 /* Initial-exec, because in a loaded library the other models call malloc on first use. */

@@ -67,16 +67,23 @@ static void locate(struct open_call *open, struct thread *thread, const struct o
 struct open_call *call_enter(const struct origin *origin, const struct call_entry *entry)
 {
     const struct driver_call *call = entry->call;
-    struct call_details details = {.kind = call->kind, .expands = call->expands};
-    if (call->decode && !kind_allocates(call->kind))
-        call->decode(entry->parameters, &details);
+    /* A decoder may claim the thread's slot itself. A launch has none, and is spared the copy. */
+    struct call_details decoded;
+    bool decodes = call->decode && !kind_allocates(call->kind);
+    if (decodes) {
+        decoded = (struct call_details){.kind = call->kind, .expands = call->expands};
+        call->decode(entry->parameters, &decoded);
+    }
     struct thread *thread = thread_enter_or_drop();
     if (!thread)
         return NULL;
     struct open_call *open = push(thread);
     if (open) {
-        *open =
-            (struct open_call){.call = call, .details = details, .source_traits = entry->traits};
+        *open = (struct open_call){.call = call,
+                                   .details = {.kind = call->kind, .expands = call->expands},
+                                   .source_traits = entry->traits};
+        if (decodes)
+            open->details = decoded;
         if (call->role == CALL_OPERATES)
             locate(open, thread, origin, entry);
         open->allocation_serial = kind_releases(call->kind) ? allocation_newest_serial() : 0;
