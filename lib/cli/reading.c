@@ -62,8 +62,8 @@ void take_reading_option(struct reading_options *options, int option)
 
 bool make_run_options(struct run_options *run_options, const struct reading_options *options)
 {
-    *run_options = (struct run_options){options->ranks, options->threads, show_progress, false,
-                                        options->with_sites, options->is_brief};
+    *run_options = (struct run_options){options->ranks, options->threads,    show_progress,
+                                        false,          options->with_sites, options->is_brief};
     const char *bad = selection_is_valid(options->ranks) ? options->threads : options->ranks;
     if (!selection_is_valid(bad))
         remark("'%s' is no list of numbers; write one such as 0,3,8-15", bad);

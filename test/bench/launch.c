@@ -1,7 +1,7 @@
 /*
  * Times all that gpucct does for one CUPTI launch (entry, exit and record) beside one unw_backtrace
- * of that stack, and on two threads beside one. It plays CUPTI's part itself, and takes off the time
- * that the same calls and buffers take with a tool that does nothing. No GPU is involved.
+ * of that stack, and on two threads beside one. It plays CUPTI's part itself, and takes off the
+ * time that the same calls and buffers take with a tool that does nothing. No GPU is involved.
  */
 #include <gpucct/gpucct.h>
 

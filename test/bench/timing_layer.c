@@ -17,7 +17,8 @@ static void on_complete(cl_event event, cl_int status, void *unused)
     (void)status, (void)unused;
     cl_ulong start;
     cl_ulong end;
-    if (!next.clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL) &&
+    if (!next.clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start,
+                                      NULL) &&
         !next.clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL)) {
         total_ns += end - start;
         timed_commands++;
@@ -28,7 +29,8 @@ static cl_int watch(cl_int status, const cl_event *program_event, const cl_event
 {
     if (status != CL_SUCCESS)
         return status;
-    next.clSetEventCallback(program_event ? *program_event : *own_event, CL_COMPLETE, on_complete, NULL);
+    next.clSetEventCallback(program_event ? *program_event : *own_event, CL_COMPLETE, on_complete,
+                            NULL);
     if (!program_event)
         next.clReleaseEvent(*own_event);
     return status;
@@ -62,7 +64,8 @@ static cl_int upload(cl_command_queue queue, cl_mem buffer, cl_bool blocking, si
 static cl_command_queue create_queue(cl_context context, cl_device_id device,
                                      cl_command_queue_properties properties, cl_int *status)
 {
-    return next.clCreateCommandQueue(context, device, properties | CL_QUEUE_PROFILING_ENABLE, status);
+    return next.clCreateCommandQueue(context, device, properties | CL_QUEUE_PROFILING_ENABLE,
+                                     status);
 }
 
 EXPORTED cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
@@ -82,7 +85,8 @@ EXPORTED cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_d
                                           .clEnqueueNDRangeKernel = launch,
                                           .clEnqueueReadBuffer = download,
                                           .clEnqueueWriteBuffer = upload};
-    size_t size = num_entries * sizeof(void *) < sizeof next ? num_entries * sizeof(void *) : sizeof next;
+    size_t size =
+        num_entries * sizeof(void *) < sizeof next ? num_entries * sizeof(void *) : sizeof next;
     memcpy(&next, target_dispatch, size);
     *num_entries_ret = (cl_uint)(size / sizeof(void *));
     *layer_dispatch_ret = &layer;

@@ -5,8 +5,10 @@ import subprocess
 import time
 import unittest
 
-from harness import GPUCCT, LIBDIR, Profile, environment, execute, fresh, gpucct, main, record
-from standin import SCENARIOS, cuda_build, expect_tree, on_standin, record_cuda, tidy
+from harness import (GPUCCT, LIBDIR, PROGRAMS, SOURCE, Profile, build, environment, execute, fresh, gpucct, linked,
+                     main, need_part, pkg_config, record)
+from standin import (CUDA_FLAGS, SCENARIOS, SKIPPED, STANDIN, cuda_build, expect_tree, on_standin, record_cuda,
+                     tidy)
 
 RELAX = "main;launches;relax;<<<>>>;<gpu kernel>;axpy"
 ADVECT = "main;launches;<<<>>>;<gpu kernel>;physics::advect<float, 3>"
@@ -212,6 +214,20 @@ class Attaching(unittest.TestCase):
         profile = record("printenv", "CUDA_INJECTION64_PATH", env={"CUDA_INJECTION64_PATH": "other.so"})
         self.assertEqual(profile.result.stdout, "other.so\n")
         self.assertIn("names another tool", profile.result.stderr)
+
+
+class HotPath(unittest.TestCase):
+    def test_a_known_path_takes_no_system_call_no_lock_and_no_memory(self):
+        need_part("SANITIZER")
+        program = build("gcc", "-D_GNU_SOURCE", f"-I{SOURCE}", *CUDA_FLAGS, PROGRAMS / "known_paths.c",
+                        STANDIN / "libcuda.so", STANDIN / "libcupti.so", *pkg_config(), "-ldl")
+        profile = linked(program, env=on_standin(), status=None)
+        if profile.result.returncode == SKIPPED:
+            self.skipTest("this machine allows no filter on system calls")
+        self.assertEqual(profile.result.returncode, 0)
+        self.assertRegex(profile.result.stdout, r"^[1-9]\d* 0\n$")
+        self.assertEqual(profile.totals("launches", "kernel_ns", "h2d_bytes", "memsets", "syncs"),
+                         (1000, 5000, 8000, 1000, 1000))
 
 
 main()

@@ -45,8 +45,8 @@ static void push(struct origin *frame, struct site site)
         store(cfa + (uintptr_t)site.rule.fp_offset, frame->fp);
         frame->fp = site.rule.base == FRAME_FROM_FP ? cfa - (uintptr_t)site.rule.cfa_offset : 1;
     }
-    frame->sp = site.rule.base == FRAME_FROM_SP ? cfa - (uintptr_t)site.rule.cfa_offset
-                                                : frame->fp - slack;
+    frame->sp =
+        site.rule.base == FRAME_FROM_SP ? cfa - (uintptr_t)site.rule.cfa_offset : frame->fp - slack;
     frame->pc = site.pc;
     store(frame->sp - WORD, site.pc);
 }

@@ -67,7 +67,8 @@ static uint32_t match_steps(const struct path_cache *cache, const path_step *ste
             candidate->step = cache->steps + step_operand(*candidate->step);
         if (*candidate->step == steps[i])
             continue;
-        uint32_t path = path_branch_at(cache, path_fork(cache, *candidate), step_address(steps[i]))->path;
+        uint32_t path =
+            path_branch_at(cache, path_fork(cache, *candidate), step_address(steps[i]))->path;
         if (!path)
             return i;
         *candidate = path_start(cache, path);

@@ -1,0 +1,126 @@
+/*
+ * Plays CUPTI's part, and repeats some operations on a thread that may make no system call. Prints
+ * how many locks and allocations the first round took, and how many the later ones.
+ */
+#include <gpucct/gpucct.h>
+
+#include "test/standin/cupti_activity.h"
+
+#include <dlfcn.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <malloc.h>
+#include <pthread.h>
+
+#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum {
+    ROUNDS = 1000,
+    SKIPPED = 77,
+};
+
+static _Thread_local int slow_calls;
+static CUcontext cuda_context;
+static CUdeviceptr device_memory;
+static uint8_t *buffers[ROUNDS];
+
+int pthread_mutex_lock(pthread_mutex_t *mutex)
+{
+    static int (*_Atomic next)(pthread_mutex_t *);
+    if (!next)
+        next = (int (*)(pthread_mutex_t *))dlsym(RTLD_NEXT, "pthread_mutex_lock");
+    slow_calls++;
+    return next(mutex);
+}
+
+void *glibc_malloc(size_t size) __asm__("__libc_malloc");
+void *glibc_calloc(size_t nmemb, size_t size) __asm__("__libc_calloc");
+
+void *malloc(size_t size)
+{
+    slow_calls++;
+    return glibc_malloc(size);
+}
+
+void *calloc(size_t nmemb, size_t size)
+{
+    slow_calls++;
+    return glibc_calloc(nmemb, size);
+}
+
+#define ALLOW(call)                                                                                \
+    BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_##call, 0, 1),                                         \
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)
+
+/* Any other ends the process with SIGSYS. The clock is a system call only where there is no vDSO.
+ */
+static void forbid_system_calls(void)
+{
+    struct sock_filter rules[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)), ALLOW(write),
+        ALLOW(exit_group), ALLOW(clock_gettime), BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRAP)};
+    struct sock_fprog filter = {sizeof rules / sizeof *rules, rules};
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
+        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter))
+        _exit(SKIPPED);
+}
+
+static uint32_t play(CUpti_CallbackId id, const void *parameters)
+{
+    static uint32_t last_id = 1000;
+    CUresult result = CUDA_SUCCESS;
+    CUpti_CallbackData data = {.functionParams = parameters,
+                               .functionReturnValue = &result,
+                               .symbolName = "tick",
+                               .context = cuda_context,
+                               .correlationId = ++last_id};
+    standin_subscriber()(NULL, CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
+    data.callbackSite = CUPTI_API_EXIT;
+    standin_subscriber()(NULL, CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
+    return last_id;
+}
+
+#define PLAY(call, ...) play(CUPTI_DRIVER_TRACE_CBID_##call, &(call##_params){__VA_ARGS__})
+
+static void play_round(uint8_t *buffer)
+{
+    struct work work = {.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+                        .function.name = "tick",
+                        .shape = {{1, 1, 1}, {1, 1, 1}, 0},
+                        .ns = 5,
+                        .id = PLAY(cuLaunchKernel, 0)};
+    PLAY(cuMemcpyHtoD_v2, device_memory, buffer, 8);
+    PLAY(cuMemsetD8_v2, device_memory, 0, 8);
+    PLAY(cuStreamSynchronize, 0);
+    if (gpucct_context() == GPUCCT_NO_CONTEXT)
+        _exit(EXIT_FAILURE);
+    standin_buffer_receiver()(NULL, 0, buffer, LARGEST_RECORD, activity_encode(buffer, &work, 1));
+}
+
+int main(void)
+{
+    if (cuInit(0) || cuDevicePrimaryCtxRetain(&cuda_context, 0) || cuCtxSetCurrent(cuda_context) ||
+        cuMemAlloc(&device_memory, 8))
+        return EXIT_FAILURE;
+    for (int round = 0; round < ROUNDS; round++)
+        buffers[round] = malloc(LARGEST_RECORD);
+    /* Or freeing the buffers would shrink the heap. */
+    mallopt(M_TRIM_THRESHOLD, INT32_MAX);
+    slow_calls = 0;
+    int at_first = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        if (round == 1) {
+            at_first = slow_calls;
+            forbid_system_calls();
+        }
+        play_round(buffers[round]);
+    }
+    char line[64];
+    int length = snprintf(line, sizeof line, "%d %d\n", at_first, slow_calls - at_first);
+    _exit(write(STDOUT_FILENO, line, (size_t)length) == length ? EXIT_SUCCESS : EXIT_FAILURE);
+}
