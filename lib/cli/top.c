@@ -20,7 +20,7 @@ static const char help[] =
     "\n"
     "      --interval SECONDS\n"
     "                       the time between samples (default: 1)\n"
-    "      --iterations N   print N plain snapshots, or fewer if the job ends first;\n"
+    "  -n, --iterations N   print N plain snapshots, or fewer if the job ends first;\n"
     "                       0 goes on until it does\n"
     "      --flat           one line for each GPU call in the source, and no tree\n"
     "      --metric METRIC  show this in the last column, and sort by it\n" SELECTION_HELP
@@ -130,7 +130,7 @@ static int top_run(struct arguments *arguments)
     struct reading_options options = {0};
     struct sampler sampler = {0};
     struct board board = {.sampler = &sampler};
-    for (int option; (option = next_option(arguments, ":h", known)) != OPTIONS_END;) {
+    for (int option; (option = next_option(arguments, ":hn:", known)) != OPTIONS_END;) {
         if (option == OPTIONS_STOP)
             return arguments->status;
         if (!take_viewing_option(&board.viewing, option) || !take_pace_option(&pace, option))

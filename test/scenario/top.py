@@ -70,7 +70,7 @@ class Snapshots(WithJob):
                          ["waiting"] * 2)
         run = record(stacks(), "deep", "3").directory
         for options, words in ((("--interval", "0"), "--interval needs"), (("--interval", "nan"), "--interval needs"),
-                               (("--iterations", "-1"), "--iterations needs"), (("--metric", "sync"), "is syncs"),
+                               (("-n", "-1"), "--iterations needs"), (("--metric", "sync"), "is syncs"),
                                (("--focus", "recurze"), "is recurse")):
             self.assertIn(words, gpucct("top", run, *options, status=2).stderr)
         self.assertEqual([x["name"] for x in snapshots(run, "--depth", "1")[0]["nodes"]], ["main"])
@@ -145,6 +145,11 @@ class InTerminal(WithJob):
         self.shows(r"^running.*\n(.*\n){6}q quit.*\n$")
         self.press("End")
         self.shows(r"\n>.*\nq quit")
+        self.tmux("resize-window", "-x", 1, "-y", 1)
+        self.press("Home")
+        self.tmux("resize-window", "-x", 40, "-y", 3)
+        self.shows(r"^running  processes: 2 running, 0 finish\n \*launch/s  call, and where\n>.* bump in fast  paced.c:\d+\n$")
+        self.tmux("resize-window", "-x", 70, "-y", 8)
         second.communicate()
         self.shows("1 running, 1 finished")
         job.kill()
@@ -154,13 +159,15 @@ class InTerminal(WithJob):
         self.directory = record(stacks(), "deep", "3").directory
         found = self.state()
 
-        def terminate():
+        def send(number):
             shell = self.tmux("display", "-p", "#{pane_pid}").strip()
             foreground = Path(f"/proc/{shell}/stat").read_text().rsplit(")", 1)[1].split()[5]
-            os.kill(int(foreground), signal.SIGTERM)
+            os.kill(int(foreground), number)
 
-        for end, status in (lambda: self.press("q"), 0), (lambda: self.press("C-c"), 130), (terminate, 143):
-            self.start_top("NO_COLOR=1 ")
+        for end, status in (lambda: self.press("q"), 0), (lambda: self.press("C-c"), 130), *(
+                (lambda number=number: send(number), 128 + number)
+                for number in (signal.SIGTERM, signal.SIGXCPU, signal.SIGBUS)):
+            self.start_top("ulimit -c 0; NO_COLOR=1 ")
             self.shows(r"^finished[\s\S]*recurse")
             self.assertNotIn("\033", self.screen("-e"))
             self.assertNotEqual(self.state(), found)

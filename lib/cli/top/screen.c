@@ -18,9 +18,10 @@
 #define HELP_LINE "q quit  d l c m o sort  arrows move, fold  e unfold  f flat  t totals  p pause"
 
 enum {
-    /* Two of summary, the note and the headings; and the help line below. */
-    TOP_ROWS = 4,
-    FIXED_ROWS = TOP_ROWS + 1,
+    /* The state and the headings; in a taller window also the totals, the note and the keys. */
+    LEAST_FIXED_ROWS = 2,
+    FIXED_ROWS = 5,
+    TALL_WINDOW = 8,
 };
 
 struct screen {
@@ -34,9 +35,15 @@ struct screen {
     bool is_paused;
 };
 
+static bool is_tall(const struct screen *screen)
+{
+    return screen->size.ws_row >= TALL_WINDOW;
+}
+
 static uint32_t page_of(const struct screen *screen)
 {
-    return MAX(screen->size.ws_row, FIXED_ROWS + 1) - FIXED_ROWS;
+    return (uint32_t)MAX(screen->size.ws_row - (is_tall(screen) ? FIXED_ROWS : LEAST_FIXED_ROWS),
+                         1);
 }
 
 static void move_to(struct screen *screen, int64_t line)
@@ -62,41 +69,57 @@ static bool rearrange(struct screen *screen)
 
 static void scroll(struct screen *screen)
 {
-    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &screen->size) != 0 || screen->size.ws_row == 0)
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &screen->size) != 0 || screen->size.ws_row == 0 ||
+        screen->size.ws_col == 0)
         screen->size = (struct winsize){.ws_row = 24, .ws_col = 80};
     int64_t page = page_of(screen);
     int64_t first = MIN(MIN(screen->first, screen->cursor), screen->board->lines.count - page);
     screen->first = (uint32_t)MAX(MAX(first, screen->cursor - page + 1), 1);
 }
 
+static void next_row(const struct screen *screen, unsigned *row)
+{
+    if (*row > 0)
+        terminal_end_row(screen->size.ws_col);
+    terminal_begin_row(++*row);
+}
+
 static void draw(struct screen *screen)
 {
     const struct board *board = screen->board;
     bool is_open = screen->sampler->state != JOB_WAITING;
+    unsigned row = 0;
     scroll(screen);
-    terminal_begin_row(1);
+    /* The first column has the cursor, and the last stays empty. */
+    size_t width = MAX(screen->size.ws_col, 2) - 2;
+    next_row(screen, &row);
     fputs(screen->is_paused ? "PAUSED  " : "", stdout);
     print_job_state(board);
-    terminal_begin_row(2);
-    if (is_open)
-        print_job_totals(board);
-    terminal_begin_row(3);
-    print_job_note(board);
-    terminal_begin_row(TOP_ROWS);
+    if (is_tall(screen)) {
+        next_row(screen, &row);
+        if (is_open)
+            print_job_totals(board);
+        next_row(screen, &row);
+        print_job_note(board);
+    }
+    next_row(screen, &row);
     putchar(' ');
     if (is_open)
-        print_board_headings(board);
-    for (uint32_t row = 0, line = screen->first; row < page_of(screen); row++, line++) {
-        terminal_begin_row(TOP_ROWS + 1 + row);
+        print_board_headings(board, width);
+    for (uint32_t line = screen->first; line < screen->first + page_of(screen); line++) {
+        next_row(screen, &row);
         if (line >= board->lines.count)
             continue;
         putchar(line == screen->cursor ? '>' : ' ');
-        print_board_line(board, &board->lines.at[line], MAX(screen->size.ws_col, 1) - 1);
+        print_board_line(board, &board->lines.at[line], width);
     }
-    terminal_begin_row(FIXED_ROWS + page_of(screen));
-    set_colour(COLOUR_FAINT);
-    fputs(HELP_LINE, stdout);
-    set_colour(COLOUR_PLAIN);
+    if (is_tall(screen)) {
+        next_row(screen, &row);
+        set_colour(COLOUR_FAINT);
+        fputs(HELP_LINE, stdout);
+        set_colour(COLOUR_PLAIN);
+    }
+    terminal_end_row(screen->size.ws_col);
     fflush(stdout);
 }
 

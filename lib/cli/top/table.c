@@ -9,7 +9,9 @@
 #include <sys/param.h>
 
 enum {
-    LEAST_NAME = 16,
+    /* What the columns leave for a line's indent, name and place. */
+    LEAST_LABEL = 40,
+    LEAST_NAME = 10,
     DEEPEST_INDENT = 8,
     SNAPSHOT_LINES = 40,
 };
@@ -104,38 +106,66 @@ void print_job_note(const struct board *board)
         fputs(run->warnings.at[run->warnings.count - 1].text, stdout);
 }
 
-void print_board_headings(const struct board *board)
+/* From the right, but never the column that sorts, nor one that was asked for. */
+static void choose_columns(const struct board *board, size_t width, bool shown[COLUMNS])
 {
+    size_t needed = LEAST_LABEL;
+    for (enum column column = 0; column < COLUMNS; column++)
+        needed += (size_t)heading_of(board, column).width + 1;
+    for (enum column column = COLUMNS; column-- > 0;) {
+        shown[column] = needed <= width || column == board->order ||
+                        (column == COLUMN_CHOSEN && board->sampler->metric_name);
+        needed -= shown[column] ? 0 : (size_t)heading_of(board, column).width + 1;
+    }
+}
+
+void print_board_headings(const struct board *board, size_t width)
+{
+    bool shown[COLUMNS];
+    choose_columns(board, width, shown);
     set_colour(COLOUR_HEADING);
     for (enum column column = 0; column < COLUMNS; column++) {
         struct heading heading = heading_of(board, column);
-        printf("%*s ", heading.width, heading.text);
+        if (shown[column])
+            printf("%*s ", heading.width, heading.text);
     }
     fputs(board->is_flat ? " call, and where" : " call path", stdout);
     set_colour(COLOUR_PLAIN);
 }
 
-void print_board_line(const struct board *board, const struct board_line *line, size_t width)
+/* The place is whole or absent, since the start of a line's number would be another line's. */
+static void print_label(const struct node *node, size_t room, bool all)
 {
-    const struct node *node = &board->tree.nodes.at[line->node];
-    int used = 0;
-    for (enum column column = 0; column < COLUMNS; column++)
-        used +=
-            printf("%*s ", heading_of(board, column).width, cell(board, line->node, column).text);
-    const char *mark = line->starts_branch ? "-" : "";
-    used += printf("%*s ", (int)MIN(line->depth, DEEPEST_INDENT) * 2,
-                   line->is_closed && line->has_children ? "+" : mark);
     char place[NAME_MAX + sizeof "  :4294967295"] = "";
     if (node->file)
         snprintf(place, sizeof place, "  %.*s:%u", NAME_MAX, basename(node->file), node->line);
-    size_t taken = (size_t)used + text_columns(place);
-    if (board->viewing.folding.all)
+    if (text_columns(place) + MIN(text_columns(node->name), LEAST_NAME) > room)
+        place[0] = '\0';
+    room -= text_columns(place);
+    if (all && text_columns(node->name) <= room)
         fputs(node->name, stdout);
     else
-        print_short_name(node->name, MAX(width, taken + LEAST_NAME) - taken);
+        print_short_name(node->name, MAX(room, LEAST_NAME));
     set_colour(COLOUR_PLACE);
     fputs(place, stdout);
     set_colour(COLOUR_PLAIN);
+}
+
+void print_board_line(const struct board *board, const struct board_line *line, size_t width)
+{
+    bool shown[COLUMNS];
+    choose_columns(board, width, shown);
+    int used = 0;
+    for (enum column column = 0; column < COLUMNS; column++) {
+        if (shown[column])
+            used += printf("%*s ", heading_of(board, column).width,
+                           cell(board, line->node, column).text);
+    }
+    const char *mark = line->starts_branch ? "-" : "";
+    used += printf("%*s ", (int)MIN(line->depth, DEEPEST_INDENT) * 2,
+                   line->is_closed && line->has_children ? "+" : mark);
+    print_label(&board->tree.nodes.at[line->node], MAX(width, (size_t)used) - (size_t)used,
+                board->viewing.folding.all);
 }
 
 void print_snapshot(const struct board *board)
@@ -148,12 +178,13 @@ void print_snapshot(const struct board *board)
     putchar('\n');
     print_job_note(board);
     putchar('\n');
-    print_board_headings(board);
+    size_t width = board->viewing.folding.all ? SIZE_MAX : text_width();
+    print_board_headings(board, width);
     putchar('\n');
     uint32_t count = board->lines.count - 1;
     uint32_t shown = board->viewing.folding.all ? count : MIN(count, SNAPSHOT_LINES);
     for (uint32_t i = 1; i <= shown; i++) {
-        print_board_line(board, &board->lines.at[i], text_width());
+        print_board_line(board, &board->lines.at[i], width);
         putchar('\n');
     }
     if (shown < count)

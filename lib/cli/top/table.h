@@ -6,7 +6,9 @@
 
 void print_job_state(const struct board *board);
 void print_job_totals(const struct board *board);
-void print_board_headings(const struct board *board);
+
+/* Columns that leave the names too little of `width` are left out. */
+void print_board_headings(const struct board *board, size_t width);
 void print_board_line(const struct board *board, const struct board_line *line, size_t width);
 
 /* The latest problem or warning, as printable text; nothing if there is none. */

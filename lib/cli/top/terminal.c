@@ -1,4 +1,4 @@
-/* ANSI sequences and termios. Signals come through a descriptor, so no handler draws. */
+/* ANSI sequences and termios. Signals that ask for a redraw come through a descriptor. */
 #include "lib/cli/top/terminal.h"
 
 #include "cct/clock.h"
@@ -8,16 +8,21 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/signalfd.h>
+#include <termios.h>
 #include <unistd.h>
 
-/* The alternate screen, with no cursor and no wrapping; and back. */
+/* The alternate screen, with no cursor and no wrapping; and back, in no colour. */
 #define ENTER_SCREEN "\033[?1049h\033[?25l\033[?7l"
-#define LEAVE_SCREEN "\033[?7h\033[?25h\033[?1049l"
+#define LEAVE_SCREEN "\033[m\033[?7h\033[?25h\033[?1049l"
 
 enum {
     ESCAPE = 27,
     SEQUENCE_WAIT_MS = 50,
 };
+
+/* Here, so that a signal handler can put the terminal back. */
+static struct termios settings;
+static volatile sig_atomic_t is_entered;
 
 bool terminal_is_usable(void)
 {
@@ -25,81 +30,101 @@ bool terminal_is_usable(void)
     return isatty(STDIN_FILENO) && isatty(STDOUT_FILENO) && !(name && strcmp(name, "dumb") == 0);
 }
 
-static void enter(const struct terminal *terminal)
+static void enter(void)
 {
-    struct termios keys = terminal->settings;
+    struct termios keys = settings;
     keys.c_lflag &= ~(tcflag_t)(ICANON | ECHO);
     keys.c_cc[VMIN] = 1;
     keys.c_cc[VTIME] = 0;
+    is_entered = true;
     tcsetattr(STDIN_FILENO, TCSANOW, &keys);
     fputs(ENTER_SCREEN, stdout);
 }
 
-static void leave(const struct terminal *terminal)
+/* Safe in a signal handler. Between frames nothing is left in the buffer. */
+static void leave(void)
 {
-    fputs(LEAVE_SCREEN, stdout);
-    fflush(stdout);
-    tcsetattr(STDIN_FILENO, TCSANOW, &terminal->settings);
+    if (!is_entered)
+        return;
+    tcsetattr(STDIN_FILENO, TCSANOW, &settings);
+    /* A terminal that has gone needs no second try. */
+    (void)!write(STDOUT_FILENO, LEAVE_SCREEN, sizeof LEAVE_SCREEN - 1);
+    is_entered = false;
+}
+
+/* The default action is back by now, and follows once this returns. */
+static void leave_and_die(int number)
+{
+    leave();
+    raise(number);
+}
+
+/* A fault is among them: a file that is cut short under its mapping raises SIGBUS. */
+static void catch_fatal_signals(void)
+{
+    static const int fatal[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGILL,  SIGABRT, SIGBUS,  SIGFPE,
+                                SIGUSR1, SIGSEGV, SIGUSR2, SIGPIPE, SIGALRM, SIGTERM, SIGXCPU};
+    struct sigaction action = {.sa_handler = leave_and_die, .sa_flags = (int)SA_RESETHAND};
+    sigfillset(&action.sa_mask);
+    for (size_t i = 0; i < sizeof fatal / sizeof *fatal; i++) {
+        struct sigaction found;
+        if (sigaction(fatal[i], NULL, &found) == 0 && found.sa_handler == SIG_DFL)
+            sigaction(fatal[i], &action, NULL);
+    }
 }
 
 bool terminal_open(struct terminal *terminal)
 {
-    static const int caught[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGTSTP, SIGCONT, SIGWINCH};
     static char frame[1 << 16];
     sigset_t signals;
     sigemptyset(&signals);
-    for (size_t i = 0; i < sizeof caught / sizeof *caught; i++)
-        sigaddset(&signals, caught[i]);
-    *terminal = (struct terminal){0};
+    sigaddset(&signals, SIGTSTP);
+    sigaddset(&signals, SIGCONT);
+    sigaddset(&signals, SIGWINCH);
     /* A background job stops here, and so does not take the shell's own settings for the user's. */
     tcdrain(STDIN_FILENO);
-    if (tcgetattr(STDIN_FILENO, &terminal->settings) != 0)
+    if (tcgetattr(STDIN_FILENO, &settings) != 0)
         return false;
     terminal->signals = signalfd(-1, &signals, SFD_CLOEXEC);
     if (terminal->signals < 0)
         return false;
     sigprocmask(SIG_BLOCK, &signals, &terminal->mask);
+    catch_fatal_signals();
     /* A whole screen in one write does not flicker. */
     setvbuf(stdout, frame, _IOFBF, sizeof frame);
-    enter(terminal);
+    enter();
     return true;
 }
 
-/* Lets a signal do what it would have done without us. */
-static void deliver(const struct terminal *terminal, int number)
+static void suspend(const struct terminal *terminal)
 {
     sigset_t blocked;
+    leave();
     sigprocmask(SIG_SETMASK, &terminal->mask, &blocked);
-    raise(number);
-    /* If it was continued in the background, it stops again here, and can still be killed. */
+    raise(SIGTSTP);
+    /* If it was continued in the background, it stops again here. */
     tcdrain(STDIN_FILENO);
     sigprocmask(SIG_SETMASK, &blocked, NULL);
 }
 
-void terminal_close(struct terminal *terminal)
+void terminal_close(const struct terminal *terminal)
 {
-    leave(terminal);
+    fflush(stdout);
+    leave();
     close(terminal->signals);
     sigprocmask(SIG_SETMASK, &terminal->mask, NULL);
-    if (terminal->fatal_signal)
-        raise(terminal->fatal_signal);
 }
 
-static int take_signal(struct terminal *terminal)
+static int take_signal(const struct terminal *terminal)
 {
     struct signalfd_siginfo signal;
     if (read(terminal->signals, &signal, sizeof signal) != sizeof signal)
         return KEY_HANG_UP;
-    int number = (int)signal.ssi_signo;
-    if (number == SIGTSTP) {
-        leave(terminal);
-        deliver(terminal, number);
-    }
-    if (number == SIGTSTP || number == SIGCONT)
-        enter(terminal);
-    else if (number != SIGWINCH)
-        terminal->fatal_signal = number;
-    return terminal->fatal_signal ? KEY_HANG_UP : KEY_REDRAW;
+    if (signal.ssi_signo == SIGTSTP)
+        suspend(terminal);
+    if (signal.ssi_signo != SIGWINCH)
+        enter();
+    return KEY_REDRAW;
 }
 
 /* 0 if none comes soon. */
@@ -128,7 +153,7 @@ static int read_sequence(void)
     return found ? keys[found - codes] : KEY_REDRAW;
 }
 
-int terminal_next_key(struct terminal *terminal, uint64_t deadline_ns)
+int terminal_next_key(const struct terminal *terminal, uint64_t deadline_ns)
 {
     struct pollfd sources[] = {{terminal->signals, POLLIN, 0}, {STDIN_FILENO, POLLIN, 0}};
     uint64_t now = cct_now_ns();
@@ -146,4 +171,9 @@ int terminal_next_key(struct terminal *terminal, uint64_t deadline_ns)
 void terminal_begin_row(unsigned row)
 {
     printf("\033[%u;1H\033[K", row);
+}
+
+void terminal_end_row(unsigned columns)
+{
+    printf("\033[%uG\033[K", columns);
 }

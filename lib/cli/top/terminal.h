@@ -5,14 +5,13 @@
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
-#include <termios.h>
 
 /* Any other key is its character. */
 enum key {
     KEY_TIMEOUT = 256,
     /* The window changed, or the process was continued. */
     KEY_REDRAW,
-    /* The input closed, or a signal asks for the end. */
+    /* The input closed. */
     KEY_HANG_UP,
     KEY_UP,
     KEY_DOWN,
@@ -25,25 +24,24 @@ enum key {
 };
 
 struct terminal {
-    struct termios settings;
     sigset_t mask;
     int signals;
-    int fatal_signal;
 };
 
 /* Whether standard input and output are a terminal that can move its cursor. */
 bool terminal_is_usable(void);
 
-/* False, with errno set. */
+/* False, with errno set. Until it is closed, a fatal signal puts the terminal back first. */
 bool terminal_open(struct terminal *terminal);
-
-/* If a signal asked for the end, the process dies of it here. */
-void terminal_close(struct terminal *terminal);
+void terminal_close(const struct terminal *terminal);
 
 /* Waits until `deadline_ns` on the monotonic clock. Sees to Ctrl-Z itself. */
-int terminal_next_key(struct terminal *terminal, uint64_t deadline_ns);
+int terminal_next_key(const struct terminal *terminal, uint64_t deadline_ns);
 
-/* Moves to a row, counted from 1, and clears it. What passes the right edge is lost. */
+/* Moves to a row, counted from 1, and clears it. */
 void terminal_begin_row(unsigned row);
+
+/* Clears the last column, in which all that passed the right edge has piled up. */
+void terminal_end_row(unsigned columns);
 
 #endif
