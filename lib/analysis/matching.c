@@ -10,6 +10,8 @@ enum evidence {
     SAME_OUTLINE,
     SAME_OPERATION_AND_DEPTH,
     SAME_OPERATION,
+    /* The same, though both paths are well known and differ. */
+    MOVED_OPERATION,
 };
 
 struct round {
@@ -26,6 +28,7 @@ static const struct round rounds[] = {
     {SAME_OPERATION_AND_DEPTH, true},
     {SAME_OPERATION, true},
     {SAME_OPERATION, false},
+    {MOVED_OPERATION, true},
 };
 
 struct bucket {
@@ -39,8 +42,9 @@ static void describe_leaf(struct path_end *end, const struct run *run, const str
                           bool is_cut)
 {
     if (!end->is_reached && !is_cut) {
-        end->operation = cct_hash_string(
-            cct_hash_string(cct_hash_string(0, leaf->api), leaf->placeholder), leaf->kernel);
+        end->operation =
+            cct_hash_word(cct_hash_string(cct_hash_string(0, leaf->api), leaf->placeholder),
+                          hash_lasting_name(leaf->kernel, true));
         for (uint32_t at = leaf->context; at; at = run->contexts.at[at].parent)
             end->frames++;
     }
@@ -72,15 +76,21 @@ static uint64_t key_in(struct round round, const struct path_end *end, const str
                              [SAME_OUTLINE] = key->outline,
                              [SAME_OPERATION_AND_DEPTH] =
                                  cct_hash_word(end->operation, end->frames),
-                             [SAME_OPERATION] = end->operation};
+                             [SAME_OPERATION] = end->operation,
+                             [MOVED_OPERATION] = end->operation};
     return cct_hash_word(keys[round.evidence], round.same_counts ? end->counts : 0);
+}
+
+static bool stands_in_for_names(struct round round)
+{
+    return round.evidence == SAME_OPERATION_AND_DEPTH || round.evidence == SAME_OPERATION;
 }
 
 static bool is_match(struct round round, const struct bucket *bucket)
 {
     return bucket->paths[OLD] && bucket->paths[NEW] &&
            (!round.same_counts || bucket->paths[OLD] == bucket->paths[NEW]) &&
-           (round.evidence < SAME_OPERATION_AND_DEPTH || bucket->is_vague);
+           (!stands_in_for_names(round) || bucket->is_vague);
 }
 
 static void join(struct matching *matching, uint32_t id, enum side side, uint32_t node)
@@ -118,7 +128,8 @@ static bool play_round(struct matching *matching, struct round round)
                 bucket->paths[side]++;
                 bucket->is_vague |= key->is_vague;
             } else if (is_match(round, bucket)) {
-                struct match match = {.by_operation = round.evidence >= SAME_OPERATION_AND_DEPTH};
+                struct match match = {.by_operation = stands_in_for_names(round),
+                                      .has_moved = round.evidence == MOVED_OPERATION};
                 if (!bucket->match)
                     bucket->match = table_add(&matching->matches.table, &match);
                 join(matching, bucket->match, side, i);

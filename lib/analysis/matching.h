@@ -11,6 +11,8 @@ struct match {
     uint32_t first[SIDES];
     /* Names were missing, so only the GPU call, the operation and the kernel are known to agree. */
     bool by_operation;
+    /* The paths differ, as after a renaming, but the operation and all counts and sizes agree. */
+    bool has_moved;
 };
 
 /* Its `match` is 0 unless a path ends at the node. */

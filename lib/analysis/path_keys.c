@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define DIGITS "0123456789"
+
 /* One line from which the path `names` is reached. */
 struct site {
     uint64_t names;
@@ -34,11 +36,20 @@ static size_t numbered_word(const char *text)
     return text[0] == '.' && isdigit((unsigned char)text[1]);
 }
 
-static uint64_t hash_name(const char *name, bool with_arguments)
+/* nvcc numbers a function's device lambdas too, as in __nv_dl_tag<void (*)(), &solve, 2u>. */
+static size_t closing_number(const char *text)
+{
+    size_t digits = strncmp(text, ", ", 2) == 0 ? strspn(text + 2, DIGITS) : 0;
+    return digits && strncmp(text + 2 + digits, "u>", 2) == 0 ? 2 + digits : 0;
+}
+
+uint64_t hash_lasting_name(const char *name, bool with_arguments)
 {
     uint64_t hash = 0;
     size_t level = 0;
+    bool has_tags = strstr(name, "__nv_dl_") != NULL;
     for (const char *at = name; *at;) {
+        at += has_tags ? closing_number(at) : 0;
         size_t length = numbered_word(at);
         level += *at == '<' && at != name;
         if (with_arguments || level == 0)
@@ -49,7 +60,7 @@ static uint64_t hash_name(const char *name, bool with_arguments)
         else if (*at == '{')
             at += strcspn(at, "}");
         else
-            at += length + strspn(at + length, "._0123456789");
+            at += length + strspn(at + length, "._" DIGITS);
     }
     return hash;
 }
@@ -74,12 +85,17 @@ static void hash_names(struct path_key *keys, const struct tree *tree)
         const struct node *caller = &tree->nodes.at[node->parent];
         bool is_address = node->kind == NODE_ADDRESS;
         struct path_key key = keys[node->parent];
+        /* A stub only repeats its kernel's name, mangled and with the numbers in it. */
+        const char *name = node->kind == NODE_STUB ? "" : node->name;
         key.names = cct_hash_word(key.names, is_address ? hash_address(tree->run, node->frame)
-                                                        : hash_name(node->name, true));
-        if (!is_address && node->name != caller->name &&
-            (node->kind == NODE_KERNEL || !is_outlined(node->name)))
+                                                        : hash_lasting_name(name, true));
+        if (!is_address && name[0] && name != caller->name &&
+            (node->kind == NODE_KERNEL || !is_outlined(name)))
             key.outline =
-                cct_hash_word(key.outline, hash_name(node->name, node->kind == NODE_KERNEL));
+                cct_hash_word(key.outline, hash_lasting_name(name, node->kind == NODE_KERNEL));
+        /* Or a path with no names at all would have the outline of a parallel region's thread. */
+        else if (is_address && !node->parent)
+            key.outline = key.names;
         key.is_vague |= is_address || (caller->kind == NODE_FUNCTION && !node->file);
         keys[i] = key;
     }

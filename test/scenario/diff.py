@@ -6,7 +6,7 @@ import shutil
 import unittest
 
 from harness import PROGRAMS, execute, fresh, gpucct, main, need, need_part, record
-from standin import record_cuda
+from standin import cuda_build, on_standin, record_cuda
 
 ORIGINAL = (PROGRAMS / "revised.cpp").read_text()
 # Moves every line, by different amounts, and renumbers the lambda and the parallel region.
@@ -98,6 +98,12 @@ class Matching(unittest.TestCase):
         self.assertEqual(found, {("new", new.line("third call")), ("new", new.line("// added")),
                                  ("gone", old.line("    checkpoint();"))})
 
+    def test_a_renamed_function_has_moved_and_is_not_blamed(self):
+        answer = compare(built().run, built(SLOWER + (("checkpoint", "save"),)).run, "--fail-on", "operations:0", status=1)
+        self.assertEqual([(x["status"], x["paths"][0][2]["name"]) for x in answer["changes"]],
+                         [("changed", "relax"), ("moved", "save")])
+        self.assertEqual([x["status"] for x in answer["rules"][0]["responsible"]], ["changed"])
+
     def test_overwritten_baseline(self):
         run, merged = overwritten()
         new = built(SLOWER)
@@ -111,6 +117,20 @@ class Matching(unittest.TestCase):
             self.assertEqual("gpucct merge" in result.stderr, not named)
         self.assertEqual(compare(run, built(MOVED).run)["changes"], [])
         self.assertEqual([launches(x) for x in compare(run, new.run, "--focus", "relax")["changes"]], [(60, 70)])
+
+    def test_renumbered_device_lambdas(self):
+        old, new = (cuda_build("test/programs/revised.cu", flags=("--extended-lambda", *flags), variant=variant)
+                    for flags, variant in (((), ""), (("-DMOVED",), "-moved")))
+        program = fresh("program")
+        shutil.copy(old, program)
+        before = record(program, env=on_standin()).directory
+        same, more = (record(new, *words, env=on_standin()).directory for words in ((), ("more",)))
+        for state in "named", "lost":
+            for options in (), ("--all",):
+                self.assertEqual(compare(before, same, *options)["changes"], [], state)
+                self.assertEqual([launches(x) for x in compare(before, more, *options)["changes"]], [(20, 21)], state)
+            program.unlink(missing_ok=True)
+        self.assertRegex(gpucct("report", more, "--view", "kernels").stdout, r"each<...> \[3\]\n.*\n.*each<...> \[2\]\n")
 
     def test_folding_options(self):
         old, new = built().run, built(SLOWER).run
@@ -130,7 +150,7 @@ class Rules(unittest.TestCase):
 
     def test_the_boundary_passes(self):
         for rule in ("launches:+5%", "launches:5%", " launches : + 5 % ", "launches=5.0%", "launches>5%",
-                     "copies:0", "copies:+0%, launches:+5%,"):
+                     "copies:0", "copies:+0%\r\nlaunches:+5%\r\n", "copies:+0%, launches:+5%,"):
             self.assertEqual(self.status(rule), 0, rule)
         for rule in "launches:+4.999999999999%", "launches:.5%", "copies:+0%,launches:+1%":
             self.assertEqual(self.status(rule), 1, rule)

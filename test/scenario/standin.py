@@ -18,13 +18,13 @@ SCENARIOS = sorted(path.stem for path in (GPU / "expected").iterdir())
 SKIPPED = 77
 
 
-def cuda_build(source=None, static=False, per_thread=False, flags=()):
+def cuda_build(source=None, static=False, per_thread=False, flags=(), variant=""):
     """Kept beside the staged install, so that the scenario files share it and no run finds it stale."""
     need_part("NVCC")
     need_part("SANITIZER")
     need_part("NVTX")
     sources = [SOURCE / source] if source else sorted((GPU / "programs").glob("*.cu"), reverse=True)
-    program = BUILD / f"stage/programs/{static}-{per_thread}/{sources[0].stem}"
+    program = BUILD / f"stage/programs/{static}-{per_thread}/{sources[0].stem}{variant}"
     program.parent.mkdir(parents=True, exist_ok=True)
     runtime = STANDIN.parent / "libcudart_static.a" if static else STANDIN / "libcudart.so"
     with open(f"{program}.lock", "w") as lock:

@@ -128,6 +128,8 @@ const char *match_status(const struct match *match)
 {
     if (!match->paths[OLD])
         return "new";
+    if (match->has_moved)
+        return "moved";
     return match->paths[NEW] ? "changed" : "gone";
 }
 
@@ -153,6 +155,9 @@ uint32_t *comparison_changes(const struct comparison *comparison, uint32_t metri
             weights[i] = MAX(weights[i], weight);
         }
     }
+    /* What has only moved comes last. */
+    for (uint32_t i = 1; weights && !metric && i < count; i++)
+        weights[i] += comparison->matching.matches.at[i].has_moved && comparison->in_focus[i];
     uint32_t *order = weights ? order_by_values(count, weights, NULL) : NULL;
     for (uint32_t i = 0; order && i < count; i++)
         order[i] = weights[order[i]] ? order[i] : 0;

@@ -58,12 +58,12 @@ static inline enum side shown_side(const struct match *match)
     return match->paths[NEW] ? NEW : OLD;
 }
 
-/* "new", "gone" or "changed". */
+/* "new", "gone", "moved" or "changed". */
 const char *match_status(const struct match *match);
 
 /*
- * The matches in focus that differ in `metric`, or for 0 in any count or size, by falling size of
- * the change, and then a 0. The caller frees them; NULL when memory is short.
+ * The matches in focus that differ in `metric`, or for 0 in any count, size or path, by falling
+ * size of the change, and then a 0. The caller frees them; NULL when memory is short.
  */
 uint32_t *comparison_changes(const struct comparison *comparison, uint32_t metric,
                              bool only_growth);

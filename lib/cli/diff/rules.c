@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define BLANKS " \t"
+#define BLANKS " \t\r\n"
 #define SEPARATORS ":=>"
 
 enum {

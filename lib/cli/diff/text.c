@@ -144,7 +144,9 @@ static void print_paths(const struct diff *diff, const struct match *match)
         print_path(diff, &matching->trees[side], node);
     }
     set_colour(COLOUR_FAINT);
-    if (match->paths[OLD] > 1 || match->paths[NEW] > 1)
+    if (match->has_moved)
+        puts(INDENT "(another path had the same counts and sizes)");
+    else if (match->paths[OLD] > 1 || match->paths[NEW] > 1)
         printf(INDENT "(%u old and %u new paths together: they cannot be told apart)\n",
                match->paths[OLD], match->paths[NEW]);
     else if (match->by_operation)
