@@ -261,6 +261,16 @@ class Texts(PageTest):
         self.open(profile, "--all")
         self.assertIn("could not be read", self.page.text("#source"))
 
+    def test_a_call_without_a_line_borrows_none(self):
+        source = fresh("lineless.c")
+        source.write_text('#include "kernel_setup.h"\nint main(void) {\npthread_t thread;\nopen_kernel();\nLAUNCH();\n'
+                          'pthread_create(&thread, 0, (void *(*)(void *))clFinish, queue);\npthread_join(thread, 0);\n}\n')
+        self.open(record(build("gcc", "-g", f"-I{SOURCE}/test/programs", "-include", "pthread.h", source, "-lOpenCL")),
+                  "--metric", "operations")
+        self.page.press(TOP_DOWN, "End")
+        self.assertEqual(self.path()[0], "clFinish")
+        self.assertIn("No line is known", self.page.text("#source"))
+
 
 class Whole(PageTest):
     def test_the_summary_has_the_totals_and_losses(self):

@@ -70,9 +70,11 @@ class ListView {
 /** @type {(place: Place) => string} */
 const lineOf = ({ file, line }) => (file ? `${label(baseName(file))}:${line}` : "");
 
-/** @type {(place: Place) => HTMLElement} */
-const placeCell = (place) => make("td.clip", {}, label(place.function ?? place.call), " ",
-                                  make("span.faint", {}, [lineOf(place), label(place.call)].filter(Boolean).join(" · ")));
+/** @type {(place: Place, device?: number) => HTMLElement} */
+function placeCell(place, device) {
+  const details = [lineOf(place), label(place.call), device >= 0 && `GPU ${device}`];
+  return make("td.clip", {}, label(place.function ?? place.call), " ", make("span.faint", {}, details.filter(Boolean).join(" · ")));
+}
 
 /** @type {(value: number, unit: string) => HTMLElement} */
 const numberCell = (value, unit) => make("td.number", {}, valueElement(value, unit));
@@ -97,8 +99,8 @@ function memoryView() {
   const { failed, memory, transfers } = data.memory;
   const view = new ListView("Memory");
   view.badge = failed.length;
-  view.addTable("Failed allocations", "", ["Asked for in", "Largest", "Failures"], failed.map(({ place, bytes, count }) => (
-    { place, cells: [placeCell(place), numberCell(bytes, "bytes"), numberCell(count, "count")] })));
+  view.addTable("Failed allocations", "", ["Asked for in", "Largest", "Failures"], failed.map(({ place, device, bytes, count }) => (
+    { place, cells: [placeCell(place, device), numberCell(bytes, "bytes"), numberCell(count, "count")] })));
   memory.forEach((pool) => addPool(view, pool));
   view.addTable("Copies, by the allocation that they touch", "", ["Copies", "Moved", "Time"],
     transfers.map(({ place, text, bytes, ns }) => (

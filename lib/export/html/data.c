@@ -35,7 +35,8 @@ static void write_tree(struct page *page, const char *before, const struct tree 
         fprintf(page->out, ",%u", frame_of(page, &tree->nodes.at[i]));
     fputs("],\n\"steps\":[0", page->out);
     for (uint32_t leaf = 1; leaf < tree->run->leaves.count; leaf++)
-        fprintf(page->out, ",%" PRId64, (int64_t)tree->leaf_nodes[leaf] - tree->leaf_nodes[leaf - 1]);
+        fprintf(page->out, ",%" PRId64,
+                (int64_t)tree->leaf_nodes[leaf] - tree->leaf_nodes[leaf - 1]);
     fputs("]}", page->out);
 }
 

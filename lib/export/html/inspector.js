@@ -18,7 +18,8 @@ function showPath(selected) {
 /** The node whose call best shows `node`: itself, the GPU call above it, or the hottest below it. */
 function nearestCall(/** @type {number} */ node) {
   const { calls, metric } = app;
-  while (!calls.file[node] && calls.kind[node] >= Kind.STUB) node = calls.parent[node];
+  // It stops below the caller, whose other calls have lines that are not this one's.
+  while (!calls.file[node] && calls.kind[calls.parent[node]] >= Kind.STUB) node = calls.parent[node];
   const hotPath = calls.path(calls.hottestEnd(node, calls.values(metric).total));
   return hotPath.find((step) => step >= node && calls.file[step]) ?? 0;
 }
