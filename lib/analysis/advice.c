@@ -177,10 +177,11 @@ static bool examine_ranks(struct inquiry *inquiry, struct cct_error *error)
         if (!is_call || !is_uneven(spread) ||
             100 * excess < IMBALANCE_SHARE_PERCENT * spread_mean(&times.spreads[0]))
             continue;
-        if (excess < IMBALANCE_NS && !counts.spreads)
+        bool is_long = excess >= IMBALANCE_NS;
+        if (!is_long && !counts.spreads)
             built = ranks_build(&counts, run, tree, CCT_M_OPERATIONS, error);
-        if (built && (excess >= IMBALANCE_NS || (is_uneven(&counts.spreads[node]) &&
-                                                 counts.spreads[node].highest == spread->highest)))
+        if (built && (is_long || (is_uneven(&counts.spreads[node]) &&
+                                  counts.spreads[node].highest == spread->highest)))
             suspect_path(inquiry, (struct suspect){RULE_IMBALANCE, node, .ns = (int64_t)excess,
                                                    .device_ns = (int64_t)spread_mean(spread),
                                                    .rank = times.at[spread->highest].first->rank});

@@ -42,7 +42,9 @@ static void add(struct transfers *transfers, struct transfer key, const int64_t 
     int64_t count = wrapping_sum(values[CCT_M_COPIES], values[CCT_M_MAPS]);
     if (!key.allocation || count == 0)
         return;
-    key.kind = kind_of(values, key.kind);
+    enum transfer_kind kind = kind_of(values, key.kind);
+    key.is_on_host = kind == (key.kind == TRANSFER_READ ? TRANSFER_UPLOAD : TRANSFER_DOWNLOAD);
+    key.kind = kind;
     uint32_t index = table_add(&transfers->table, &key);
     struct transfer *transfer = &transfers->at[index];
     combine_into(&transfer->count, CCT_SUM, count);
@@ -74,10 +76,9 @@ bool transfers_build(struct transfers *transfers, const struct tree *tree)
             continue;
         run_leaf_metrics(run, i, values);
         add(transfers,
-            (struct transfer){tree->leaf_nodes[leaf->source], node, TRANSFER_READ, 0, 0, 0},
-            values);
+            (struct transfer){tree->leaf_nodes[leaf->source], node, .kind = TRANSFER_READ}, values);
         add(transfers,
-            (struct transfer){tree->leaf_nodes[leaf->target], node, TRANSFER_WRITE, 0, 0, 0},
+            (struct transfer){tree->leaf_nodes[leaf->target], node, .kind = TRANSFER_WRITE},
             values);
     }
     qsort(transfers->at + 1, transfers->count - 1, sizeof *transfers->at, compare_transfers);
@@ -93,7 +94,7 @@ const char *transfer_sentence(struct names *names, const struct tree *tree,
                               const struct transfer *transfer)
 {
     return names_format(
-        names, "buffer allocated at %s: %s %s from %s",
+        names, "%sbuffer allocated at %s: %s %s from %s", transfer->is_on_host ? "host " : "",
         tree_place_of(names, tree, transfer->allocation), human_count(transfer->count).text,
         transfer->count == 1 ? words[transfer->kind].one : words[transfer->kind].many,
         tree_place_of(names, tree, transfer->node));

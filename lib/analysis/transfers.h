@@ -20,6 +20,8 @@ struct transfer {
     int64_t count;
     int64_t bytes;
     int64_t ns;
+    /* The allocation is an upload's source, or a download's target. */
+    bool is_on_host;
 };
 
 /* By falling time. A copy between two allocations is there twice. */

@@ -184,7 +184,7 @@ static bool parse(struct arguments *arguments, struct options *options)
                                           {"ranges", no_argument, NULL, 'r'},
                                           {"force", no_argument, NULL, 'F'},
                                           READING_OPTIONS,
- VIEWING_OPTIONS,
+                                          VIEWING_OPTIONS,
                                           HELP_OPTION,
                                           {0}};
     for (int option; (option = next_option(arguments, ":ho:", known)) != OPTIONS_END;) {

@@ -2,12 +2,6 @@
 #include "lib/export/export.h"
 
 const struct exporter *const exporters[] = {
-    &html_exporter,
-    &folded_exporter,
-    &pprof_exporter,
-    &perfetto_exporter,
-    &hpctoolkit_exporter,
-    &dot_exporter,
-    &csv_exporter,
-    NULL,
+    &html_exporter,       &folded_exporter, &pprof_exporter, &perfetto_exporter,
+    &hpctoolkit_exporter, &dot_exporter,    &csv_exporter,   NULL,
 };

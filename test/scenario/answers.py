@@ -84,6 +84,7 @@ class Memory(unittest.TestCase):
         self.assertEqual([(label(x["place"]), x["count"], x["bytes"], x["device"]) for x in failed],
                          [("negative", 1, 2**63 - 2, 1), ("refused", 2, 3 << 50, 1)])
         self.assertEqual([x["function"] for x in failed[1]["place"]["path"]], ["main", "peaks"])
+        self.assertRegex(holdings("peaks", "kill").text("--view", "memory"), r"3.00 PiB +2  GPU 1: peaks holdings.cu")
         line = line_of(SOURCE / "examples/faults_opencl.c", "cl_mem refined")
         self.assertRegex(opencl_faults().text("--view", "memory"), rf"1.00 PiB +1  out_of_memory faults_opencl.c:{line}\b")
 
@@ -102,6 +103,11 @@ class Memory(unittest.TestCase):
                  ("grid", "read", "within", 1, 30), ("halo", "write", "within", 1, 30),
                  ("array", "upload", "to_array", 1, 40),
                  ("halo", "download", replayed, 2, 100), ("staging", "download", replayed, 2, 100)])
+
+    def test_the_hosts_side_of_a_copy_is_called_so(self):
+        transfers = holdings("copies").json("--view", "memory", "--hide", "allocate")["transfers"]
+        self.assertEqual([label(x["allocation"]) for x in transfers if x["text"].startswith("host buffer")],
+                         ["staging"] * 2)
 
     def test_the_sentence_has_both_lines(self):
         source = SOURCE / "examples/faults_cuda.cu"

@@ -1,5 +1,6 @@
 /* Prints the flat and kernels views, which are tables with a row for each name. */
 #include "lib/analysis/groups.h"
+#include "lib/cli/report/colour.h"
 #include "lib/cli/report/text.h"
 #include "lib/cli/report/views.h"
 
@@ -46,8 +47,20 @@ static int width_of(const struct column *column)
     return (int)MAX(strlen(column->heading), COLUMN_WIDTH);
 }
 
-static void print_row(const struct report *report, const struct column *columns, uint32_t group,
-                      const char *name)
+/* The kernels of one framework differ only in their template arguments. */
+static void print_name(const struct groups *groups, const uint32_t *order, uint32_t row,
+                       size_t width)
+{
+    const char *names[VIEW_LINES];
+    uint32_t count = MIN(groups->count - 1, VIEW_LINES);
+    for (uint32_t i = 0; i < count; i++)
+        names[i] = groups->at[order[i]].name;
+    print_distinct_name(names[row], width, names, count);
+}
+
+/* Returns the room that is left for the name. */
+static size_t print_values(const struct report *report, const struct column *columns,
+                           uint32_t group)
 {
     const struct run *run = report->tree->run;
     enum cct_combine combine = run->metrics.at[report->metric].combine;
@@ -59,25 +72,29 @@ static void print_row(const struct report *report, const struct column *columns,
                        value ? human_value(value, run->metrics.at[column->metric].unit).text : "-");
     }
     used += printf("  ");
-    if (report->all)
-        fputs(name, stdout);
-    else
-        print_short_name(name, (size_t)MAX((int)text_width() - used, LEAST_NAME_WIDTH));
-    putchar('\n');
+    return (size_t)MAX((int)text_width() - used, LEAST_NAME_WIDTH);
 }
 
 static void print_rows(const struct report *report, const struct groups *groups,
                        const struct column *columns, const uint32_t *order, enum grouping grouping)
 {
+    set_colour(COLOUR_HEADING);
     printf("%6s", "share");
     for (const struct column *column = columns; column->heading; column++)
         printf(" %*s", width_of(column), column->heading);
-    puts(grouping == BY_KERNEL ? "  kernel" : "  function");
+    fputs(grouping == BY_KERNEL ? "  kernel" : "  function", stdout);
+    set_colour(COLOUR_PLAIN);
+    putchar('\n');
     uint32_t count = groups->count - 1;
     uint32_t shown = 0;
     for (unsigned lines = 0; shown < count && (report->all || lines < VIEW_LINES); shown++) {
         const char *name = groups->at[order[shown]].name;
-        print_row(report, columns, order[shown], name);
+        size_t room = print_values(report, columns, order[shown]);
+        if (report->all)
+            fputs(name, stdout);
+        else
+            print_name(groups, order, shown, room);
+        putchar('\n');
         lines += 1 + (grouping == BY_KERNEL ? print_configurations(report, name) : 0);
     }
     if (shown < count)

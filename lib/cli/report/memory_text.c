@@ -46,9 +46,12 @@ static void print_failures(const struct report *report, const struct memory *mem
     printf(ROW "asked for at\n", "size", "times");
     for (uint32_t i = 0; is_shown(report, i, memory->failures.count - 1); i++) {
         const struct failure *failure = &memory->failures.at[i + 1];
-        print_row(report,
-                  failure->largest_bytes ? size_text(failure->largest_bytes).text : "unknown",
-                  human_count(failure->count).text, failure->node);
+        int indent =
+            printf(ROW, failure->largest_bytes ? size_text(failure->largest_bytes).text : "unknown",
+                   human_count(failure->count).text);
+        if (failure->device)
+            indent += printf("GPU %u: ", failure->device - 1);
+        print_path(report, failure->node, (size_t)indent);
     }
     putchar('\n');
 }
