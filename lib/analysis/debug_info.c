@@ -138,13 +138,20 @@ const char *debug_info_name(struct debug_info *info, Dwarf_Die *die)
     return key.name;
 }
 
-static void place(struct debug_info *info, struct source_frame *frame, const char *file,
-                  uint64_t line)
+/* A relative path, as in `cc ../src/main.c`, starts where the compiler ran. */
+static void place(struct debug_info *info, Dwarf_Die *unit, struct source_frame *frame,
+                  const char *file, uint64_t line)
 {
-    if (file && line) {
-        frame->file = names_text(info->names, file);
-        frame->line = (uint32_t)line;
-    }
+    if (!file || !line)
+        return;
+    Dwarf_Attribute attribute;
+    const char *directory =
+        file[0] == '/' ? NULL
+                       : dwarf_formstring(dwarf_attr_integrate(unit, DW_AT_comp_dir, &attribute));
+    frame->file = directory && directory[0] == '/'
+                      ? names_format(info->names, "%s/%s", directory, file)
+                      : names_text(info->names, file);
+    frame->line = (uint32_t)line;
 }
 
 static void place_at_call(struct debug_info *info, struct debug_unit *unit, Dwarf_Die *inlined,
@@ -157,7 +164,7 @@ static void place_at_call(struct debug_info *info, struct debug_unit *unit, Dwar
     if (dwarf_formudata(dwarf_attr(inlined, DW_AT_call_file, &attribute), &file) == 0 &&
         dwarf_formudata(dwarf_attr(inlined, DW_AT_call_line, &attribute), &line) == 0 &&
         dwarf_getsrcfiles(&unit->die, &files, NULL) == 0)
-        place(info, caller, dwarf_filesrc(files, file, NULL, NULL), line);
+        place(info, &unit->die, caller, dwarf_filesrc(files, file, NULL, NULL), line);
 }
 
 uint32_t debug_info_frames(struct debug_info *info, uint64_t address,
@@ -180,6 +187,6 @@ uint32_t debug_info_frames(struct debug_info *info, uint64_t address,
     Dwarf_Line *row = dwarf_getsrc_die(&unit->die, address);
     int line;
     if (row && dwarf_lineno(row, &line) == 0)
-        place(info, frame, dwarf_linesrc(row, NULL, NULL), (uint64_t)line);
+        place(info, &unit->die, frame, dwarf_linesrc(row, NULL, NULL), (uint64_t)line);
     return (uint32_t)(frame - frames) + 1;
 }

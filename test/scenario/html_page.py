@@ -14,9 +14,10 @@ from standin import record_cuda
 
 FLAME, TOP_DOWN, BOTTOM_UP, FLAT, MEMORY, ADVICE, SUMMARY = "1234567"
 MARKUP = ["</script><script>alert(1)</script>", "<!--<script>", "<img src=x onerror=alert(1)>",
-          "\"'`${alert(1)}\\", "&lt;\u2028Größe", "huge<" + "é<int>, " * 60000]
+          "\"'`${alert(1)}\\", "&lt;Größe", "huge<" + "é<int>, " * 60000]
 # Each name as a binary has it, and as it is shown.
-NAMES = {**{name.encode(): name for name in MARKUP}, b"bad\xff\xc3\n": "bad\\xff\\xc3\\x0a"}
+NAMES = {**{name.encode(): name for name in MARKUP}, b"bad\xff\xc3\n": "bad\\xff\\xc3\\x0a",
+         "line\u2028".encode(): "line\\xe2\\x80\\xa8"}
 ROW = """({name: x.children[0].textContent, place: x.children[1].textContent, level: +x.ariaLevel,
            values: [...x.querySelectorAll("data")].map(y => +y.value), open: x.ariaExpanded})"""
 
@@ -248,7 +249,7 @@ class Texts(PageTest):
         self.open(profile)
         lines = self.page.each("#source td:last-child")
         self.assertEqual((lines[0], lines[2], len(lines[3]), self.line(), len(lines)),
-                         ("// the first line shown", "// </script><img src=x> \\xff", 400, " " * 8 + "work(m);", 13))
+                         ("// the first line shown", "// </script><img src=x> \\xff", 399, " " * 8 + "work(m);", 13))
         self.assertNotRegex(self.file.read_text(encoding="utf-8"), "far before|far after")
         self.assertIn("<!--<b>.c:10", self.page.text("#place"))
         self.assertIn(MARKUP[0], self.page.text("h1"))
