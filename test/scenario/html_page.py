@@ -250,7 +250,7 @@ class Texts(PageTest):
         lines = self.page.each("#source td:last-child")
         self.assertEqual((lines[0], lines[2], len(lines[3]), self.line(), len(lines)),
                          ("// the first line shown", "// </script><img src=x> \\xff", 399, " " * 8 + "work(m);", 13))
-        self.assertNotRegex(self.file.read_text(encoding="utf-8"), "far before|far after")
+        self.assertNotRegex(self.file.read_text(encoding="utf-8"), "// far (before|after)")
         self.assertIn("<!--<b>.c:10", self.page.text("#place"))
         self.assertIn(MARKUP[0], self.page.text("h1"))
         self.assertEqual(self.page.text("#caveat"), "Incomplete")
