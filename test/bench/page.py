@@ -29,7 +29,7 @@ for _ in range(ROUNDS):
     seconds(browser.open, blank)
     rounds.append([seconds(browser.open, page), *(seconds(browser.press, key) for key in KEYS)])
     assert not browser.complaints()
-    nodes = browser.value("data.tree.parent.length")
+    nodes = browser.value("app.calls.parent.length")
     browser.close()
 print(f"{nodes:,} nodes in a page of {page.stat().st_size / 1e6:.1f} MB")
 for what, times in zip(["opening it, to the painted flame graph", *KEYS.values()], zip(*rounds)):
