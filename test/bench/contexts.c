@@ -9,7 +9,8 @@ static void descend(int levels);
 
 /* clang-format off */
 #define TEN(X) X(0) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9)
-#define DEFINE(digit) FRAME static void step##digit(int levels) { descend(levels); KEEP_FRAME(); }
+/* The operand keeps the compiler from making one function of the ten. */
+#define DEFINE(digit) FRAME static void step##digit(int levels) { descend(levels); __asm__ volatile("" : : "i"(digit)); }
 #define CALL(digit) step##digit(levels - 1);
 
 TEN(DEFINE)
