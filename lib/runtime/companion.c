@@ -4,6 +4,7 @@
 #include "lib/runtime/thread.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,9 +19,11 @@ static char own_path[PATH_MAX];
 /* Early, because the loader may have a relative name and the program may change directory. */
 __attribute__((constructor(101))) static void find_self(void)
 {
+    int saved_errno = errno;
     Dl_info self;
     if (!dladdr(own_path, &self) || !realpath(self.dli_fname, own_path))
         own_path[0] = '\0';
+    errno = saved_errno;
 }
 
 const char *companion_own_path(void)

@@ -1,10 +1,26 @@
-/* Lets the program ask every source for the device times that it is holding back. */
+/* Lets the program, and its exit, ask every source for the device times that it is holding back. */
 #ifndef RUNTIME_FLUSH_H
 #define RUNTIME_FLUSH_H
+
+#include <pthread.h>
+#include <stdlib.h>
 
 /* A source calls this once, when its driver is up. */
 void flush_register(void (*flush)(void));
 
 void flush_sources(void);
+
+/*
+ * For new work, which a later exit handler may bring. `flush` is the source's own handler, and
+ * leaves its thread in `flushed_by`. One that is registered during exit runs next, and so still
+ * before the driver's teardown.
+ */
+static inline void flush_again_at_exit(_Atomic pthread_t *flushed_by, void (*flush)(void))
+{
+    if (__builtin_expect(*flushed_by != 0, 0) && pthread_equal(*flushed_by, pthread_self())) {
+        *flushed_by = 0;
+        atexit(flush);
+    }
+}
 
 #endif

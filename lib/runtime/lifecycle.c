@@ -52,16 +52,27 @@ __attribute__((constructor)) static void on_load(int count, char **arguments)
     errno = saved_errno;
 }
 
-/* This runs after the exit handlers, in which the sources collect their last device times. */
-__attribute__((destructor)) static void on_unload(void)
+static void after_destructors(int status, void *unused)
 {
+    (void)status, (void)unused;
     bool no_callbacks = settings()->cuda == CUDA_BY_SANITIZER && sanitizer_process_ends();
-    if (process_current() && settings()->rank <= 0)
-        papi_finish();
     if (process_finish() || getpid() != launched_pid || settings()->rank > 0)
         return;
     if (cct_directory_census(settings()->directory, settings()->run, false).own_files == 0)
         warn_line("no GPU activity was recorded: the program made no CUDA or OpenCL call that "
                   "gpucct saw%s; if it should have, run `gpucct doctor`",
                   no_callbacks ? " (no callbacks seen from the Sanitizer API)" : "");
+}
+
+/*
+ * This runs after the exit handlers, in which the sources collect their last device times. Other
+ * libraries' destructors follow, and may end the process or make its first GPU call. A handler from
+ * atexit would run with our own destructors, but one from on_exit runs after them all.
+ */
+__attribute__((destructor)) static void on_unload(void)
+{
+    if (process_current() && settings()->rank <= 0)
+        papi_finish();
+    process_finish();
+    on_exit(after_destructors, NULL);
 }

@@ -1,6 +1,11 @@
 /* Queries of the loader's list, using only what glibc 2.17 has. */
 #include "lib/runtime/loader.h"
 
+#include "lib/runtime/fork_gate.h"
+#include "lib/runtime/patience.h"
+#include "lib/runtime/thread.h"
+#include "lib/runtime/warn.h"
+
 #include <dlfcn.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -13,6 +18,26 @@ enum {
 static const ElfW(Dyn) * _Atomic drivers[MAX_DRIVERS];
 static _Atomic unsigned driver_count;
 static const struct link_map *_Atomic last_startup_module;
+
+/* A forked child has the loader's lock as it was, perhaps held by a thread that is not there. */
+enum lock_state {
+    LOCK_WORKS,
+    LOCK_UNTRIED,
+    LOCK_BEING_TRIED,
+    LOCK_STUCK,
+};
+
+static _Atomic enum lock_state lock_state;
+
+static int visit_modules(int (*visit)(struct dl_phdr_info *, size_t, void *), void *data)
+{
+    if (lock_state == LOCK_STUCK)
+        return 0;
+    fork_gate_enter();
+    int result = dl_iterate_phdr(visit, data);
+    fork_gate_leave();
+    return result;
+}
 
 const ElfW(Phdr) * loader_segment(const struct dl_phdr_info *module, uint32_t type)
 {
@@ -51,7 +76,7 @@ static int visit_module(struct dl_phdr_info *module, size_t size, void *data)
 
 bool loader_find(uintptr_t address, struct dl_phdr_info *module)
 {
-    return dl_iterate_phdr(visit_module, &(struct search){address, module}) != 0;
+    return visit_modules(visit_module, &(struct search){address, module}) != 0;
 }
 
 static int read_unload_count(struct dl_phdr_info *module, size_t size, void *count)
@@ -64,8 +89,53 @@ static int read_unload_count(struct dl_phdr_info *module, size_t size, void *cou
 uint64_t loader_unload_count(void)
 {
     uint64_t count = 0;
-    dl_iterate_phdr(read_unload_count, &count);
+    visit_modules(read_unload_count, &count);
     return count;
+}
+
+static void doubt_lock(void)
+{
+    lock_state = LOCK_UNTRIED;
+}
+
+__attribute__((constructor(101))) static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, doubt_lock);
+}
+
+/* Outside the fork gate, since it may never return. */
+static void *try_lock(void *unused)
+{
+    dl_iterate_phdr(read_unload_count, &(uint64_t){0});
+    lock_state = LOCK_WORKS;
+    return unused;
+}
+
+static bool change_lock_state(enum lock_state from, enum lock_state to)
+{
+    return atomic_compare_exchange_strong(&lock_state, &from, to);
+}
+
+void loader_try_lock(void)
+{
+    pthread_t helper;
+    if (change_lock_state(LOCK_UNTRIED, LOCK_BEING_TRIED)) {
+        if (thread_start_own(&helper, try_lock, NULL))
+            pthread_detach(helper);
+        else
+            lock_state = LOCK_WORKS;
+    }
+    uint64_t deadline = cct_now_ns() + PATIENCE_NS;
+    while (lock_state == LOCK_BEING_TRIED && nap_before(deadline))
+        continue;
+    if (change_lock_state(LOCK_BEING_TRIED, LOCK_STUCK))
+        warn_line("call paths are partial in this child: it was forked while another thread held "
+                  "the loader's lock");
+}
+
+bool loader_is_stuck(void)
+{
+    return lock_state == LOCK_STUCK;
 }
 
 static const ElfW(Dyn) * dynamic_section(const struct dl_phdr_info *module)
@@ -152,7 +222,7 @@ bool loader_is_permanent(const struct dl_phdr_info *module)
 {
     const ElfW(Dyn) *dynamic = dynamic_section(module);
     if (!last_startup_module)
-        dl_iterate_phdr(find_last_startup_module, NULL);
+        visit_modules(find_last_startup_module, NULL);
     for (const struct link_map *map = last_startup_module; map; map = map->l_prev) {
         if (map->l_ld == dynamic)
             return true;

@@ -18,6 +18,13 @@ const ElfW(Phdr) * loader_segment_at(const struct dl_phdr_info *module, uintptr_
 /* Changes whenever any module is unloaded. Takes the loader's lock, for about 20 ns. */
 uint64_t loader_unload_count(void);
 
+/*
+ * Call before the others: in a forked child it finds out whether the loader's lock can be taken.
+ * While it cannot, they find no module.
+ */
+void loader_try_lock(void);
+bool loader_is_stuck(void);
+
 /* If this vendor library is loaded, keeps it loaded and leaves its frames out of call paths. */
 void loader_adopt_driver(const char *name);
 bool loader_is_driver(const struct dl_phdr_info *module);

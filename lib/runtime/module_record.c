@@ -76,17 +76,27 @@ static const char *find_mapping(int fd, char *buffer, uintptr_t address)
     return NULL;
 }
 
+static const char *mapped_path(char *buffer, uintptr_t address)
+{
+    /* The first is empty once the main thread has ended, and the second needs Linux 3.17. */
+    static const char *const lists[] = {"/proc/self/maps", "/proc/thread-self/maps"};
+    const char *path = NULL;
+    for (size_t i = 0; !path && i < sizeof lists / sizeof *lists; i++) {
+        int fd = open(lists[i], O_RDONLY | O_CLOEXEC);
+        if (fd < 0)
+            continue;
+        path = find_mapping(fd, buffer, address);
+        close(fd);
+    }
+    return path;
+}
+
 /* The loader has no name for the program, and keeps a relative name as it was given. */
 static struct cct_text record_path(struct cct_writer *writer, const char *name, uintptr_t address)
 {
     char *buffer = name[0] == '/' ? NULL : cct_pages_alloc(MAPS_BUFFER_SIZE);
-    int fd = buffer ? open("/proc/self/maps", O_RDONLY | O_CLOEXEC) : -1;
-    if (fd >= 0) {
-        const char *mapped = find_mapping(fd, buffer, address);
-        name = mapped ? mapped : name;
-        close(fd);
-    }
-    struct cct_text path = cct_writer_string(writer, name);
+    const char *mapped = buffer ? mapped_path(buffer, address) : NULL;
+    struct cct_text path = cct_writer_string(writer, mapped ? mapped : name);
     cct_pages_free(buffer, MAPS_BUFFER_SIZE);
     return path;
 }

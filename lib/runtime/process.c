@@ -2,6 +2,7 @@
 #include "lib/runtime/process.h"
 
 #include "lib/runtime/capture/libunwind_walk.h"
+#include "lib/runtime/loader.h"
 #include "lib/runtime/output.h"
 #include "lib/runtime/warn.h"
 
@@ -46,6 +47,7 @@ struct process *process_start(void)
     struct process *process = the_process;
     if (process && process->state == PROCESS_UNSTARTED) {
         /* Before our lock: a thread that holds the loader's may be waiting for ours. */
+        loader_try_lock();
         libunwind_load();
         cct_lock(&process->lock);
         if (process->state == PROCESS_UNSTARTED)

@@ -4,7 +4,6 @@
 #include "lib/runtime/settings.h"
 
 #include <errno.h>
-#include <signal.h>
 
 enum {
     OWN_STACK_SIZE = 8 * 1024 * 1024
@@ -88,16 +87,22 @@ struct thread *thread_attach(void)
     return thread;
 }
 
+sigset_t thread_block_signals(void)
+{
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    return before;
+}
+
 bool thread_start_own(pthread_t *thread, void *(*function)(void *), void *data)
 {
     pthread_attr_t attributes;
-    sigset_t all;
-    sigset_t before;
     if (pthread_attr_init(&attributes) != 0)
         return false;
     pthread_attr_setstacksize(&attributes, OWN_STACK_SIZE);
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
+    sigset_t before = thread_block_signals();
     bool started = pthread_create(thread, &attributes, function, data) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);

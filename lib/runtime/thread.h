@@ -5,6 +5,8 @@
 #include "lib/runtime/capture/capture.h"
 #include "lib/runtime/process.h"
 
+#include <signal.h>
+
 enum thread_state {
     /* Also what a forked child finds in its parent's slots. */
     THREAD_UNATTACHED,
@@ -54,6 +56,9 @@ struct thread {
 extern _Thread_local struct thread *this_thread __attribute__((tls_model("initial-exec")));
 
 struct thread *thread_attach(void);
+
+/* Blocks every signal on the calling thread, and returns the mask that it had. */
+sigset_t thread_block_signals(void);
 
 /* Starts a thread of gpucct's own, to which the program's signals are never delivered. */
 bool thread_start_own(pthread_t *thread, void *(*function)(void *), void *data);

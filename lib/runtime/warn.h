@@ -4,7 +4,10 @@
 
 #include <stdatomic.h>
 
-/* Bypasses stdio, whose buffers and locks are the program's. Keeps errno. */
+/*
+ * Bypasses stdio, whose buffers and locks are the program's. Keeps errno, raises no signal, and is
+ * silent once standard error is another file than it was at the start.
+ */
 void warn_line(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #define WARN_ONCE(...)                                                                             \

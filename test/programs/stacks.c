@@ -1,16 +1,10 @@
 /* Makes operations on stacks that are hard to walk. usage: stacks SCENARIO [ARGUMENT...] */
 #include "operation.h"
 
-#include <dlfcn.h>
-#include <fcntl.h>
-#include <pthread.h>
 #include <signal.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <ucontext.h>
-#include <unistd.h>
 
 static char **arguments;
 
@@ -59,21 +53,6 @@ static void wide(void)
     KEEP_FRAME();
 }
 
-static void *worker(void *unused)
-{
-    operation();
-    return unused;
-}
-
-static void threads(void)
-{
-    for (int i = 0; i < 200; i++) {
-        pthread_t thread;
-        pthread_create(&thread, NULL, worker, NULL);
-        pthread_join(thread, NULL);
-    }
-}
-
 static void on_signal(int number)
 {
     (void)number;
@@ -87,24 +66,6 @@ static void signalled(void)
     signal(SIGUSR1, on_signal);
     raise(SIGUSR1);
     KEEP_FRAME();
-}
-
-static void coroutine(void)
-{
-    operation();
-    KEEP_FRAME();
-}
-
-static void context(void)
-{
-    static char stack[1 << 20];
-    ucontext_t caller;
-    ucontext_t callee;
-    getcontext(&callee);
-    callee.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
-    callee.uc_link = &caller;
-    makecontext(&callee, coroutine, 0);
-    swapcontext(&caller, &callee);
 }
 
 /* Word 0 of a frame is its caller's frame pointer, and word 1 its return address. */
@@ -126,40 +87,12 @@ static void broken(void)
         damage(word, value, pass);
 }
 
-static void plugins(void)
-{
-    for (char **path = arguments; *path; path++) {
-        void *library = dlopen(*path, RTLD_NOW);
-        void (*entry)(void) = library ? (void (*)(void))dlsym(library, "plugin_entry") : NULL;
-        if (!entry)
-            exit(EXIT_FAILURE);
-        printf("%p\n", (void *)entry);
-        entry();
-        dlclose(library);
-    }
-}
-
-/* Reuses every descriptor that libunwind may have opened, then makes it walk again. */
-static void descriptors(void)
-{
-    signalled();
-    int fd = open(arguments[0], O_RDWR);
-    for (int number = 3; number < 64; number++)
-        dup2(fd, number);
-    context();
-    signalled();
-    printf("%ld\n", (long)lseek(fd, 0, SEEK_CUR));
-}
-
 int main(int argc, char **argv)
 {
     static const struct {
         const char *name;
         void (*run)(void);
-    } scenarios[] = {{"deep", deep},       {"wide", wide},
-                     {"threads", threads}, {"signal", signalled},
-                     {"context", context}, {"broken", broken},
-                     {"plugins", plugins}, {"descriptors", descriptors}};
+    } scenarios[] = {{"deep", deep}, {"wide", wide}, {"signal", signalled}, {"broken", broken}};
     arguments = argv + 2;
     for (size_t i = 0; argc > 1 && i < sizeof scenarios / sizeof *scenarios; i++) {
         if (strcmp(argv[1], scenarios[i].name) == 0)

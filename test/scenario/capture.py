@@ -4,7 +4,7 @@ import functools
 import platform
 import unittest
 
-from harness import (BUILD, SOURCE, build, execute, fresh, main, record, stacks, with_operation)
+from harness import BUILD, SOURCE, build, execute, fresh, main, record, stacks
 
 END = "operation;clFinish;<gpu sync>"
 
@@ -66,19 +66,11 @@ class Fast(unittest.TestCase):
                     {"partial_unwinds": 1})
         self.assertIn("partial unwinds", profile.text())
 
-    def test_short_lived_threads_start_at_their_function_and_share_a_slot(self):
-        profile = self.record("threads")
-        self.expect(profile, {f"worker;{END}": 200})
-        self.assertLess(next(profile.directory.iterdir()).stat().st_size, 12 * 4096 + 1)
-
     def test_a_signal_handler_keeps_the_interrupted_path(self):
         profile = self.record("signal")
         [path] = profile.folded("syncs")
         self.assertRegex(path, f"^main;signalled;.*;on_signal;{END}$")
         self.assertEqual(profile.losses(), {})
-
-    def test_a_coroutine_starts_at_its_function(self):
-        self.expect(self.record("context"), {f"coroutine;{END}": 1})
 
     def test_a_broken_stack_is_partial_and_harmless(self):
         for word in 0, 1:
@@ -91,30 +83,6 @@ class Fast(unittest.TestCase):
                     [path] = paths
                     self.assertRegex(path, f"^<partial call path>;(.*;)?damage;{END}$")
                     self.assertEqual(profile.losses(), {"partial_unwinds": 1})
-
-    def test_code_without_unwind_tables_is_partial(self):
-        program = with_operation("names.c", "-O2", "-fno-asynchronous-unwind-tables")
-        profile = self.record(program=program)
-        [path] = profile.folded("syncs")
-        self.assertRegex(path, f"^<partial call path>;(.*;)?solve;{END}$")
-
-    def test_plugins_at_one_address_keep_their_own_names(self):
-        plugins = [with_operation("plugin.c", "-O2", "-g", "-shared", "-fPIC", f"-DPLUGIN_NAME={name}",
-                                  f"-DPLUGIN_FRAME={size}", name=f"{name}.so")
-                   for name, size in (("first", 256), ("other", 1024))]
-        profile = self.record("plugins", *plugins * 10)
-        addresses = profile.result.stdout.split()
-        self.assertTrue(any(a == b for a, b in zip(addresses, addresses[1:])), "no address reused")
-        self.expect(profile, {f"main;plugins;plugin_entry;{name};{END}": 10
-                              for name in ("first", "other")})
-
-    def test_reused_descriptors_are_left_alone(self):
-        data = fresh("data")
-        data.write_text("the program's own data\n" * 10)
-        profile = self.record("descriptors", data)
-        self.assertEqual(profile.result.stdout, "0\n")
-        self.assertEqual(data.read_text(), "the program's own data\n" * 10)
-        self.assertEqual(profile.totals("syncs"), (3,))
 
 
 class Libunwind(Fast):

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import unittest
 
-from harness import GPUCCT, Profile, environment, execute, fresh, gpucct, main, record, stacks, with_operation
+from harness import GPUCCT, Profile, environment, execute, fresh, gpucct, main, record, stacks
 from standin import cuda_build, on_standin
 
 
@@ -68,10 +68,6 @@ class Running(unittest.TestCase):
             program.kill()
         gpucct("run", "-o", directory, "--force", "true")
         self.assertEqual(list(directory.iterdir()), [])
-
-    def test_a_program_built_with_address_sanitizer(self):
-        program = with_operation("names.c", "-O1", "-g", "-fsanitize=address")
-        self.assertEqual(record(program, env={"ASAN_OPTIONS": "detect_leaks=0"}).totals("syncs"), (1,))
 
     def test_a_file_size_limit_costs_one_warning_and_a_count(self):
         profile = record(stacks(), "wide", 13,

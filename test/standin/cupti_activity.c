@@ -7,6 +7,7 @@
 #include "cct/clock.h"
 
 #include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -123,6 +124,8 @@ static void submit(const struct work *work)
 {
     pthread_mutex_lock(&lock);
     submitted++;
+    if (submitted == standin_option("interrupt"))
+        raise(SIGINT);
     if (is_nth("dropped", submitted) ||
         ((!newest || newest->count == RECORDS_IN_BUFFER) && !open_batch())) {
         dropped_records++;
@@ -156,8 +159,11 @@ CUpti_BuffersCallbackCompleteFunc standin_buffer_receiver(void)
     return complete_buffer;
 }
 
+/* A forked child may have the lock without its holder. */
 void activity_finish_work(void)
 {
+    if (getpid() != owner)
+        return;
     pthread_mutex_lock(&lock);
     finished = submitted;
     pthread_mutex_unlock(&lock);

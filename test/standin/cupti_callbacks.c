@@ -24,7 +24,12 @@ static void *real(const char *name)
     return function;
 }
 
-#define REAL(name) ((__typeof__(name) *)real(#name))
+/* Looked up once, since the real functions do not need the loader's lock. */
+#define FORWARD(name, ...)                                                                         \
+    static __typeof__(name) *_Atomic function;                                                     \
+    if (!function)                                                                                 \
+        function = (__typeof__(name) *)real(#name);                                                \
+    return function(__VA_ARGS__)
 
 CUptiResult cuptiGetVersion(uint32_t *version)
 {
@@ -34,21 +39,18 @@ CUptiResult cuptiGetVersion(uint32_t *version)
 
 CUptiResult cuptiGetResultString(CUptiResult result, const char **str)
 {
-    return REAL(cuptiGetResultString)(result, str);
+    FORWARD(cuptiGetResultString, result, str);
 }
 
 CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t cbid, const char **name)
 {
-    return REAL(cuptiGetCallbackName)(domain, cbid, name);
+    FORWARD(cuptiGetCallbackName, domain, cbid, name);
 }
 
 CUptiResult cuptiActivityGetNextRecord(uint8_t *buffer, size_t validBufferSizeBytes,
                                        CUpti_Activity **record)
 {
-    static __typeof__(cuptiActivityGetNextRecord) *_Atomic next;
-    if (!next)
-        next = REAL(cuptiActivityGetNextRecord);
-    return next(buffer, validBufferSizeBytes, record);
+    FORWARD(cuptiActivityGetNextRecord, buffer, validBufferSizeBytes, record);
 }
 
 CUpti_CallbackFunc standin_subscriber(void)

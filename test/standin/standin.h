@@ -23,6 +23,7 @@
  *   stray_nodes       records carry node ids that no callback gave
  *   no_unified        unified-memory counters are not supported
  *   late_unified      they cannot be configured before there is a context
+ *   interrupt=N       SIGINT comes while the Nth record is made, under CUPTI's lock
  *   wall_clock        a timestamp callback is refused, so times come from the wall clock
  * For the Sanitizer API:
  *   silent            no callback comes

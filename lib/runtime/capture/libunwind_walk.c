@@ -2,6 +2,7 @@
 #include "lib/runtime/capture/libunwind_walk.h"
 
 #include "lib/runtime/capture/probe.h"
+#include "lib/runtime/fork_gate.h"
 #include "lib/runtime/loader.h"
 #include "lib/runtime/warn.h"
 
@@ -36,11 +37,11 @@ static struct {
 static _Atomic bool loaded;
 static _Thread_local struct probe *walk_probe __attribute__((tls_model("initial-exec")));
 
-void libunwind_load(void)
+static void load(void)
 {
     static struct cct_lock lock;
     /* Were its symbols global, it would take over the program's C++ exceptions. */
-    void *library = loaded ? NULL : dlopen(LIBUNWIND_LIBRARY, RTLD_NOW | RTLD_LOCAL);
+    void *library = dlopen(LIBUNWIND_LIBRARY, RTLD_NOW | RTLD_LOCAL);
     if (!library)
         return;
     __typeof__(unwind) found = {SYMBOL(library, unw_init_local),
@@ -61,6 +62,18 @@ void libunwind_load(void)
         unwind = found;
     loaded = true;
     cct_unlock(&lock);
+}
+
+void libunwind_load(void)
+{
+    if (loaded || loader_is_stuck())
+        return;
+    fork_gate_enter();
+    load();
+    /* The program must not find our failure in its own next dlerror. */
+    if (!loaded)
+        dlerror();
+    fork_gate_leave();
 }
 
 /*
@@ -144,10 +157,13 @@ enum walk_result libunwind_walk(struct stack *stack, struct sites *sites,
                                 const struct origin *origin)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (loader_is_stuck())
+        return WALK_PARTIAL;
     if (!loaded) {
         WARN_ONCE("some call paths are partial: cannot load " LIBUNWIND_LIBRARY "; install it");
         return WALK_PARTIAL;
     }
+    fork_gate_enter();
     pthread_once(&once, replace_memory_access);
     forget_unloaded_modules();
 
@@ -167,5 +183,6 @@ enum walk_result libunwind_walk(struct stack *stack, struct sites *sites,
         result = walk_from(&cursor, stack, sites);
     }
     walk_probe = NULL;
+    fork_gate_leave();
     return result;
 }

@@ -6,7 +6,11 @@
 
 #define LIBUNWIND_LIBRARY "libunwind.so.8"
 
-/* Takes the loader's lock, so call it before any walk and with no lock held. Safe to repeat. */
+/*
+ * Takes the loader's lock, so call it before any walk and with no lock held. A source calls it as
+ * its driver starts: the first operation may come from a thread that a constructor is waiting for.
+ * Safe to repeat.
+ */
 void libunwind_load(void);
 
 /* Without the library, keeps the frames that `stack` already has and calls them partial. */

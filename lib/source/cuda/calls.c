@@ -74,7 +74,7 @@ struct open_call *call_enter(const struct origin *origin, const struct call_entr
         decoded = (struct call_details){.kind = call->kind, .expands = call->expands};
         call->decode(entry->parameters, &decoded);
     }
-    struct thread *thread = thread_enter_or_drop();
+    struct thread *thread = call->role == CALL_OPERATES ? thread_enter_or_drop() : thread_enter();
     if (!thread)
         return NULL;
     struct open_call *open = push(thread);

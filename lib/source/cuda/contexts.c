@@ -1,7 +1,7 @@
 /* A short list, since a process has about one context for each device. */
 #include "lib/source/cuda/contexts.h"
 
-#include "cct/lock.h"
+#include "lib/runtime/fork_gate.h"
 
 #include <stdatomic.h>
 #include <stddef.h>
@@ -37,14 +37,14 @@ void context_learn(CUcontext context, uint32_t device)
 {
     if (!context || place_of(context) < MAX_CONTEXTS)
         return;
-    cct_lock(&lock);
+    gated_lock(&lock);
     unsigned place = place_of(NULL) < MAX_CONTEXTS ? place_of(NULL) : used;
     if (place < MAX_CONTEXTS && place_of(context) == MAX_CONTEXTS) {
         known[place].device = device;
         known[place].context = context;
         used += place == used;
     }
-    cct_unlock(&lock);
+    gated_unlock(&lock);
 }
 
 void context_forget(CUcontext context)

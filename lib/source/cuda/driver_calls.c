@@ -1,6 +1,8 @@
 /* Classifies driver callbacks by name. */
 #include "lib/source/cuda/driver_calls.h"
 
+#include "lib/runtime/fork_gate.h"
+
 #include <fnmatch.h>
 #include <stdio.h>
 
@@ -70,9 +72,9 @@ const struct driver_call *driver_call(uint32_t id, const char *full_name)
         return call;
     if (!full_name)
         return &unknown;
-    cct_lock(&lock);
+    gated_lock(&lock);
     if (call->role == CALL_UNCLASSIFIED)
         call->role = classify(call, id, full_name);
-    cct_unlock(&lock);
+    gated_unlock(&lock);
     return call;
 }

@@ -1,7 +1,9 @@
 /* The entry point that the CUDA driver calls when it starts, which also proves that there is one.
  */
+#include "lib/runtime/capture/libunwind_walk.h"
 #include "lib/runtime/export.h"
 #include "lib/runtime/settings.h"
+#include "lib/runtime/thread.h"
 #include "lib/source/cupti/subscriber.h"
 #include "lib/source/sanitizer/subscriber.h"
 
@@ -12,12 +14,16 @@ int InitializeInjection(void);
 
 static void start_source(void)
 {
+    /* The threads that the vendor's library starts for us inherit this. */
+    sigset_t before = thread_block_signals();
+    libunwind_load();
     if (settings()->cuda == CUDA_BY_CUPTI)
         cupti_start();
 #if HAVE_SANITIZER
     if (settings()->cuda == CUDA_BY_SANITIZER)
         sanitizer_driver_starts();
 #endif
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 /* Returns 1 whatever happens: anything else would fail the program's own start of CUDA. */

@@ -1,15 +1,17 @@
 /* A map from a pool's handle to its location. A reused handle replaces its entry. */
 #include "lib/source/cuda/pools.h"
 
+#include "lib/runtime/fork_gate.h"
+
 static struct cct_lock lock;
 static struct cct_map locations;
 
 void pool_learn(CUmemoryPool pool, CUmemLocation location)
 {
-    cct_lock(&lock);
+    gated_lock(&lock);
     cct_map_put(&locations, (uintptr_t)pool, 0,
                 (struct cct_map_value){1, (uint32_t)location.id, {.word = location.type}});
-    cct_unlock(&lock);
+    gated_unlock(&lock);
 }
 
 void place_allocation(struct call_details *details, CUmemLocation location)
@@ -22,10 +24,10 @@ void place_allocation(struct call_details *details, CUmemLocation location)
 
 void place_pooled_allocation(struct call_details *details, CUmemoryPool pool)
 {
-    cct_lock(&lock);
+    gated_lock(&lock);
     const struct cct_map_value *known = cct_map_find(&locations, (uintptr_t)pool, 0);
     if (known)
         place_allocation(details,
                          (CUmemLocation){(CUmemLocationType)known->word, (int)known->extra});
-    cct_unlock(&lock);
+    gated_unlock(&lock);
 }

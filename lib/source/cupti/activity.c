@@ -14,6 +14,7 @@ enum {
 };
 
 struct correlation activity_correlation;
+_Atomic uint64_t activity_buffers_received;
 static uint32_t library_version;
 static uint64_t clock_lead_ns;
 
@@ -146,6 +147,7 @@ static void receive_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, 
     while (used > 0 && cupti.ActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS)
         receive_record(record);
     free(buffer);
+    activity_buffers_received++;
     size_t dropped = 0;
     if (cupti.ActivityGetNumDroppedRecords(context, stream, &dropped) == CUPTI_SUCCESS && dropped)
         process_lose(CCT_LOSS_DROPPED_RECORDS, dropped);

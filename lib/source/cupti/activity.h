@@ -6,6 +6,7 @@
 #include "lib/source/cupti/library.h"
 
 extern struct correlation activity_correlation;
+extern _Atomic uint64_t activity_buffers_received;
 
 bool activity_enable(struct cct_error *error);
 

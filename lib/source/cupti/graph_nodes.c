@@ -5,6 +5,7 @@
 #include "lib/source/cupti/graph_nodes.h"
 
 #include "cct/hash.h"
+#include "lib/runtime/fork_gate.h"
 
 enum {
     NODES_IN_MAP = 1 << 19
@@ -72,11 +73,11 @@ void graph_node_created(CUgraphNode node, const struct open_call *open)
     struct node_origin origin = {
         cct_halves(cct_writer_string(&process->writer, open->call->name).id, open->context),
         open->details.qualifiers.source, open->details.qualifiers.target};
-    cct_lock(&lock);
+    gated_lock(&lock);
     /* A child graph's clones are created too, perhaps after they are announced as clones. */
     if (!recall(id))
         remember(id, intern(&origin));
-    cct_unlock(&lock);
+    gated_unlock(&lock);
 }
 
 /* The original stays known, since a graph can be instantiated again. */
@@ -87,20 +88,20 @@ void graph_node_cloned(CUgraphNode node, CUgraphNode original)
     if (cupti.GetGraphNodeId(node, &id) != CUPTI_SUCCESS ||
         cupti.GetGraphNodeId(original, &original_id) != CUPTI_SUCCESS)
         return;
-    cct_lock(&lock);
+    gated_lock(&lock);
     struct node_origin *origin = recall(original_id);
     if (origin)
         remember(id, origin);
-    cct_unlock(&lock);
+    gated_unlock(&lock);
 }
 
 void graph_node_qualify(uint64_t id, struct qualifiers *qualifiers)
 {
     if (id == 0)
         return;
-    cct_lock(&lock);
+    gated_lock(&lock);
     const struct node_origin *origin = recall(id);
-    cct_unlock(&lock);
+    gated_unlock(&lock);
     if (origin) {
         qualifiers->graph_node = origin->call;
         qualifiers->source = origin->source;

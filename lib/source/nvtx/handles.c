@@ -2,6 +2,7 @@
 #include "lib/source/nvtx/handles.h"
 
 #include "cct/hash.h"
+#include "lib/runtime/fork_gate.h"
 #include "lib/runtime/range_sets.h"
 #include "lib/runtime/warn.h"
 
@@ -25,21 +26,6 @@ static struct cct_map pool;
 static struct cct_arena arena;
 static uint32_t next_domain = 2;
 
-static void lock_pool(void)
-{
-    cct_lock(&lock);
-}
-
-static void unlock_pool(void)
-{
-    cct_unlock(&lock);
-}
-
-static void watch_forks(void)
-{
-    pthread_atfork(lock_pool, unlock_pool, unlock_pool);
-}
-
 static struct pooled *find_or_add(const char *text, size_t size)
 {
     uint64_t hash = cct_hash_string(0, text);
@@ -60,12 +46,10 @@ static struct pooled *find_or_add(const char *text, size_t size)
 
 static const struct pooled *intern(const char *text, bool as_domain)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     int saved_errno = errno;
-    pthread_once(&once, watch_forks);
     char cut[RANGE_NAME_SIZE];
     size_t size = range_name_copy(cut, text ? text : "");
-    lock_pool();
+    gated_lock(&lock);
     struct pooled *pooled = find_or_add(cut, size);
     if (pooled && as_domain && !pooled->domain.name) {
         if (next_domain < MAX_RANGE_DOMAINS)
@@ -73,7 +57,7 @@ static const struct pooled *intern(const char *text, bool as_domain)
         else
             pooled = NULL;
     }
-    unlock_pool();
+    gated_unlock(&lock);
     if (!pooled) {
         ranges_count_error();
         WARN_ONCE("NVTX has more than %d registered strings or %d domains; further ones are "

@@ -2,17 +2,18 @@
 #include "lib/source/opencl/call.h"
 
 #include "lib/runtime/flush.h"
+#include "lib/runtime/patience.h"
 #include "lib/source/opencl/timeline.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-#define POLL_NS 100000
 #define LONGEST_SILENCE_NS (100 * CCT_NS_PER_MS)
 #define LONGEST_WAIT_NS CCT_NS_PER_SECOND
 
 static _Atomic int64_t awaited_commands;
 static pid_t driver_pid;
+static _Atomic pthread_t flushed_by;
 
 static bool read_time(cl_event event, cl_profiling_info which, cl_ulong *time)
 {
@@ -51,16 +52,22 @@ static void on_traced_complete(cl_event event, cl_int status, void *record)
 /* A callback may trail the clFinish that waited for its command. Unfinished work stays untimed. */
 static void await_callbacks(void)
 {
-    uint64_t began = cct_now_ns();
-    uint64_t progressed = began;
-    for (int64_t left = awaited_commands; left > 0 && getpid() == driver_pid;) {
-        nanosleep(&(struct timespec){.tv_nsec = POLL_NS}, NULL);
+    uint64_t progressed = cct_now_ns();
+    uint64_t deadline = progressed + LONGEST_WAIT_NS;
+    for (int64_t left = awaited_commands;
+         left > 0 && getpid() == driver_pid && nap_before(deadline);) {
         uint64_t now = cct_now_ns();
         progressed = awaited_commands < left ? now : progressed;
         left = awaited_commands;
-        if (now - progressed > LONGEST_SILENCE_NS || now - began > LONGEST_WAIT_NS)
+        if (now - progressed > LONGEST_SILENCE_NS)
             break;
     }
+}
+
+static void await_at_exit(void)
+{
+    await_callbacks();
+    flushed_by = pthread_self();
 }
 
 /* Registered once the driver is up, so that it runs before the driver's own exit handlers. */
@@ -68,13 +75,14 @@ static void watch_exit(void)
 {
     driver_pid = getpid();
     flush_register(await_callbacks);
-    atexit(await_callbacks);
+    atexit(await_at_exit);
 }
 
 static void await_time(cl_event event, void (*callback)(cl_event, cl_int, void *), void *data)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_exit);
+    flush_again_at_exit(&flushed_by, await_at_exit);
     awaited_commands++;
     if (opencl.clSetEventCallback(event, CL_COMPLETE, callback, data) != CL_SUCCESS)
         awaited_commands--;

@@ -1,6 +1,7 @@
 /* The two functions through which the OpenCL loader installs us as a layer. */
 #include "lib/source/opencl/layer.h"
 
+#include "lib/runtime/capture/libunwind_walk.h"
 #include "lib/runtime/export.h"
 #include "lib/runtime/loader.h"
 
@@ -39,6 +40,7 @@ EXPORTED cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_d
 
     cl_uint entries = num_entries < DISPATCH_ENTRIES ? num_entries : DISPATCH_ENTRIES;
     memcpy(&opencl, target_dispatch, entries * sizeof(void *));
+    libunwind_load();
     loader_adopt_driver("libOpenCL.so.1");
     opencl_hook_queues(&layer);
     opencl_hook_kernels(&layer);

@@ -1,7 +1,7 @@
 /* Turns event times on in every queue, and hides that from a program that did not ask for them. */
-#include "cct/lock.h"
 #include "cct/map.h"
 #include "cct/pages.h"
+#include "lib/runtime/fork_gate.h"
 #include "lib/source/opencl/layer.h"
 
 #include <string.h>
@@ -25,7 +25,7 @@ static _Atomic bool any_altered;
 
 static void remember(cl_command_queue queue, const struct request *request)
 {
-    cct_lock(&lock);
+    gated_lock(&lock);
     const struct cct_map_value *known = cct_map_find(&requests, (uintptr_t)queue, 0);
     struct request *kept = known ? known->pointer : cct_arena_alloc(&arena, sizeof *kept);
     if (kept) {
@@ -34,16 +34,16 @@ static void remember(cl_command_queue queue, const struct request *request)
                     (struct cct_map_value){.id = 1, .pointer = kept});
     }
     any_altered |= request->altered;
-    cct_unlock(&lock);
+    gated_unlock(&lock);
 }
 
 static bool was_altered(cl_command_queue queue, struct request *request)
 {
-    cct_lock(&lock);
+    gated_lock(&lock);
     const struct cct_map_value *known = cct_map_find(&requests, (uintptr_t)queue, 0);
     if (known)
         *request = *(const struct request *)known->pointer;
-    cct_unlock(&lock);
+    gated_unlock(&lock);
     return known && request->altered;
 }
 

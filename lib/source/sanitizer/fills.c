@@ -1,6 +1,8 @@
 /* A bounded set of the addresses and sizes of fill nodes. */
 #include "lib/source/sanitizer/fills.h"
 
+#include "lib/runtime/fork_gate.h"
+
 enum {
     MAX_REMEMBERED_FILLS = 1 << 16
 };
@@ -10,10 +12,10 @@ static struct cct_map nodes;
 
 static void remember(uint64_t address, uint64_t bytes)
 {
-    cct_lock(&lock);
+    gated_lock(&lock);
     if (nodes.count < MAX_REMEMBERED_FILLS)
         cct_map_put(&nodes, address, bytes, (struct cct_map_value){.id = 1});
-    cct_unlock(&lock);
+    gated_unlock(&lock);
 }
 
 void fills_note_node(uint32_t id, const struct open_call *open, const void *parameters)
@@ -33,10 +35,10 @@ uint64_t fills_size(const Sanitizer_MemsetData *fill)
     uint64_t size = fill->width * (fill->height ? fill->height : 1);
     if (fill->elementSize <= 1)
         return size;
-    cct_lock(&lock);
+    gated_lock(&lock);
     if (cct_map_find(&nodes, fill->address, size * fill->elementSize) &&
         !cct_map_find(&nodes, fill->address, size))
         size *= fill->elementSize;
-    cct_unlock(&lock);
+    gated_unlock(&lock);
     return size;
 }

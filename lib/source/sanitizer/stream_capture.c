@@ -1,6 +1,8 @@
 /* A capture begins on one stream, spreads to others through events, and ends for all at once. */
 #include "lib/source/sanitizer/stream_capture.h"
 
+#include "lib/runtime/fork_gate.h"
+
 /* The second word of a key in `members`. */
 enum member {
     STREAM,
@@ -61,21 +63,21 @@ static void set(enum member member, uintptr_t handle, uint32_t capture)
 
 static void begin(uintptr_t stream)
 {
-    cct_lock(&lock);
+    gated_lock(&lock);
     set(STREAM, stream, ++last_capture);
     open_captures++;
-    cct_unlock(&lock);
+    gated_unlock(&lock);
 }
 
 static void end(uintptr_t stream)
 {
-    cct_lock(&lock);
+    gated_lock(&lock);
     uint32_t capture = capture_of(STREAM, stream);
     if (capture)
         set(ENDED, capture, 0);
     if (capture && --open_captures == 0)
         cct_map_free(&members);
-    cct_unlock(&lock);
+    gated_unlock(&lock);
 }
 
 /* An event is in its stream's capture or in none, but a wait never takes a stream out of one. */
@@ -83,19 +85,19 @@ static void spread(enum member to, uintptr_t handle, uintptr_t from_handle)
 {
     if (open_captures == 0)
         return;
-    cct_lock(&lock);
+    gated_lock(&lock);
     uint32_t capture = capture_of(to == EVENT ? STREAM : EVENT, from_handle);
     if (capture || to == EVENT)
         set(to, handle, capture);
-    cct_unlock(&lock);
+    gated_unlock(&lock);
 }
 
 /* Its handle may be given to another stream. */
 static void forget(uintptr_t stream)
 {
-    cct_lock(&lock);
+    gated_lock(&lock);
     set(STREAM, stream, 0);
-    cct_unlock(&lock);
+    gated_unlock(&lock);
 }
 
 void stream_capture_follow(uint32_t id, const struct driver_call *call, const void *parameters,
@@ -155,8 +157,8 @@ bool stream_capture_takes(uint32_t id, const struct driver_call *call, const voi
     CUstream stream;
     if (open_captures == 0 || !find_stream(id, parameters, &stream))
         return false;
-    cct_lock(&lock);
+    gated_lock(&lock);
     bool captured = capture_of(STREAM, identify(call, stream)) != 0;
-    cct_unlock(&lock);
+    gated_unlock(&lock);
     return captured;
 }

@@ -1,6 +1,7 @@
 /* Subscribes to every domain, and follows the API calls inside which the others' callbacks come. */
 #include "lib/source/sanitizer/subscriber.h"
 
+#include "lib/runtime/fork_gate.h"
 #include "lib/runtime/loader.h"
 #include "lib/runtime/warn.h"
 #include "lib/source/sanitizer/events.h"
@@ -25,11 +26,11 @@ static const char *runtime_name(Sanitizer_CallbackId id, const char *full_name)
     if (id >= MAX_CALLBACK_ID || !full_name)
         return "";
     if (!names[id].ready) {
-        cct_lock(&lock);
+        gated_lock(&lock);
         if (!names[id].ready)
             api_name(names[id].name, full_name);
         names[id].ready = true;
-        cct_unlock(&lock);
+        gated_unlock(&lock);
     }
     return names[id].name;
 }

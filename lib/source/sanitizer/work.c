@@ -1,6 +1,7 @@
 /* One operation shows in a driver call and in its own domain. This decides which of them counts. */
 #include "lib/source/sanitizer/work.h"
 
+#include "lib/runtime/fork_gate.h"
 #include "lib/runtime/kernels.h"
 #include "lib/source/cuda/contexts.h"
 #include "lib/source/sanitizer/fills.h"
@@ -31,11 +32,11 @@ static uint32_t module_number(CUmodule module)
 {
     static struct cct_lock lock;
     static struct cct_map numbers;
-    cct_lock(&lock);
+    gated_lock(&lock);
     const struct cct_map_value *known = cct_map_find(&numbers, (uintptr_t)module, 0);
     uint32_t number = known ? known->id : (uint32_t)numbers.count + 1;
     cct_map_put(&numbers, (uintptr_t)module, 0, (struct cct_map_value){.id = number});
-    cct_unlock(&lock);
+    gated_unlock(&lock);
     return number;
 }
 

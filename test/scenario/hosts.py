@@ -1,0 +1,153 @@
+"""Whatever a program does to its process, gpucct changes nothing that it prints, and counts exactly."""
+
+import os
+import re
+
+from harness import execute, fresh, main, missing
+from matrix import DRIVERS, WAYS, Matrix, Program, Run, plugin
+
+HOSTS = Program("hosts.c")
+LANGUAGES = Program("languages.cpp", "-std=c++20", "-fopenmp")
+UNWINDERS = [{"GPUCCT_UNWINDER": name} for name in ("fast", "libunwind")]
+LAUNCHERS = {"launcher;plugin_entry;steady": None}
+IN_HANDLER = "launch_in_handler;.*;on_signal"
+
+
+class Children(Matrix):
+    def test_fork_while_other_threads_launch(self):
+        children = int(os.environ.get("TEST_FORKS", 8))
+
+        def check(run):
+            self.assertEqual(run.paths("syncs")["main;fork_loading_children;start_child;load_and_ping"], children)
+
+        for unwinder in UNWINDERS:
+            self.compare(HOSTS, "start_launchers", plugin("steady"), "fork_loading_children", children, plugin("first"),
+                         "stop_launchers", env=unwinder, processes=1 + children, paths=LAUNCHERS, check=check)
+
+    def test_fork_while_the_programs_own_thread_is_in_the_loader(self):
+        def check(run):
+            self.assertEqual(run.report["totals"]["syncs"], 1)
+
+        self.compare(HOSTS, "gpu_open", "fork_beside_loader", drivers=["opencl"], ways=["launched"], check=check,
+                     losses={"partial_unwinds": 1},
+                     warning="gpucct: call paths are partial in this child: it was forked while another thread held "
+                             "the loader's lock\n")
+
+    def test_only_processes_that_use_a_gpu_leave_a_file(self):
+        def check(run):
+            self.assertEqual(len(run.files()), 2)
+
+        self.compare("sh", "-c", 'ls / >/dev/null; "$0" && "$0" "$@"; echo $?', HOSTS, "fork_launching_child", "launch",
+                     "fork_idle_children", "gpu_wait", processes=2, check=check,
+                     paths={"main;launch": 1, "main;fork_launching_child;start_child;launch_and_wait;launch": 1})
+
+    def test_a_linked_program_that_uses_no_gpu_leaves_nothing(self):
+        run = Run("cupti", "linked", [HOSTS, "fork_idle_children"])
+        self.assertEqual((run.finish()[::2], run.directory.exists()), ((0, ""), False))
+
+
+class Plugins(Matrix):
+    def swap(self, loads, **keywords):
+        self.compare(HOSTS, "start_launchers", plugin("steady"), "swap_plugins", loads, plugin("first"),
+                     plugin("other", 1024), "stop_launchers", "gpu_wait", **keywords,
+                     paths={**LAUNCHERS, **{f"main;swap_plugins;plugin_entry;{x}": loads // 2 for x in ("first", "other")}})
+
+    def test_two_at_one_address_keep_their_names_beside_launching_threads(self):
+        self.swap(100, drivers=["opencl", "cupti"], ways=[*WAYS, "through a library", "injected"])
+        self.swap(100, drivers=["sanitizer"])
+
+    def test_the_same_under_libunwind(self):
+        self.swap(40, env=UNWINDERS[1], drivers=["opencl", "cupti"], ways=["launched", "injected"])
+
+    def test_a_constructor_that_waits_for_the_first_launch(self):
+        self.compare(HOSTS, "gpu_open", "call_plugin", plugin("eager", 256, "-DPLUGIN_STARTS_THREAD"), "gpu_wait",
+                     paths={"warm_up": 1, "main;call_plugin;plugin_entry;eager": 1})
+
+    def test_code_without_unwind_tables(self):
+        bare = plugin("bare", 256, "-fno-asynchronous-unwind-tables", "-g0")
+        self.compare(HOSTS, "gpu_open", "call_plugin", bare, "launch", "gpu_wait", losses={"partial_unwinds": 1},
+                     paths={"<partial call path>;(.*;)?bare": 1, "main;launch": 1})
+
+
+class Stacks(Matrix):
+    def test_cpp_and_openmp(self):
+        paths = {"main;exceptions;thrower": 3, "main;exceptions;thrower;guard::~guard": 3, "main;exceptions": 3,
+                 "exiting_thread": 1, "exiting_thread;guard::~guard": 1,
+                 "thread_with_data": 1, "(.*;)?guard::~guard": 2,
+                 "main;team;.*": 25, "(?!main).*team.*": 75,
+                 "main;coroutines;.*two_steps.*": 1, "resumer;.*two_steps.*": 1}
+        for unwinder in UNWINDERS:
+            self.compare(LANGUAGES, "exceptions", "exit_thread", "thread_destructors", "team", "coroutines", "gpu_wait",
+                         env={**unwinder, "OMP_WAIT_POLICY": "passive"}, paths=paths)
+
+    def test_small_stacks_jumps_and_coroutines(self):
+        paths = {"use_small_stack": 1, f"use_small_stack;{IN_HANDLER}": 1, "main;jump;jump_from;jump_from": 3,
+                 "main;jump": 3, "coroutine": 6}
+        for unwinder in UNWINDERS:
+            self.compare(HOSTS, "gpu_open", "small_stack", "jump", "switch_stacks", "gpu_wait", env=unwinder, paths=paths)
+
+    def test_a_launch_is_no_cancellation_point(self):
+        self.compare(HOSTS, "gpu_open", "cancel_thread", "gpu_wait", paths={"launch_while_cancelled": 1})
+
+
+class Process(Matrix):
+    BUSY = "launch_on_many_paths", "launch_in_handler", "short_threads", 20, "fork_idle_children", "print_allocator"
+
+    def test_other_allocators(self):
+        for name in "libjemalloc.so.2", "libtcmalloc_minimal.so.4":
+            if execute("true", env={"LD_PRELOAD": name}).stderr:
+                missing(name)
+            self.compare(HOSTS, *self.BUSY, env={"LD_PRELOAD": name}, check=lambda run: self.assertIn(name, run.stdout))
+
+    def test_a_program_built_with_address_sanitizer(self):
+        self.compare(Program("hosts.c", "-fsanitize=address"), *self.BUSY, env={"ASAN_OPTIONS": "detect_leaks=0"},
+                     check=lambda run: self.assertIn("libasan", run.stdout))
+
+    def data_file(self):
+        data = fresh("data")
+        data.write_text("the program's own data\n" * 10)
+        self.addCleanup(lambda: self.assertEqual(data.read_text(), "the program's own data\n" * 10))
+        return data
+
+    def test_closing_every_descriptor_and_reusing_the_numbers(self):
+        self.compare(HOSTS, "launch_in_handler", "reuse_descriptors", self.data_file(), "small_stack",
+                     "launch_on_many_paths", "gpu_wait", "check_descriptors")
+
+    def test_a_warning_stays_out_of_a_file_that_took_the_place_of_standard_error(self):
+        words = HOSTS, "reuse_descriptors", self.data_file(), "launch", "check_descriptors"
+        self.assertEqual(Run("cupti", "linked", words, output="/dev/null/profile").finish()[0], 0)
+
+    def test_a_warning_that_nobody_reads_is_harmless(self):
+        words = HOSTS, "gpu_open", "cancel_thread", "print_signals"
+        heard = Run("cupti", "linked", words, output="/dev/null/profile").finish()
+        self.assertRegex(heard[2], "^gpucct: nothing will be recorded: .*\n\\Z")
+        reading, writing = os.pipe()
+        os.close(reading)
+        unheard = Run("cupti", "linked", words, output="/dev/null/profile", stderr=writing).finish()
+        os.close(writing)
+        self.assertEqual({heard[:2], unheard[:2]}, {Run("cupti", None, words).finish()[:2]})
+
+    def test_chdir_errno_and_signal_settings(self):
+        self.compare(HOSTS, "change_directory", "keep_errno", "print_signals",
+                     paths={"main;keep_errno": 1, f"main;keep_errno;{IN_HANDLER}": 1,
+                            "main;keep_errno;launch_on_many_paths(;launch_on_path){9}": 512})
+
+
+class Threads(Matrix):
+    def test_short_lived_threads_cost_by_their_contexts(self):
+        many = int(os.environ.get("TEST_THREADS", 2000))
+        for driver in DRIVERS:
+            with self.subTest(driver):
+                few, more = (Run(driver, "launched", [HOSTS, "short_threads", 200, "print_memory", "short_threads", extra,
+                                                      "print_memory"]) for extra in (0, many))
+                self.assertEqual((few.finish()[0], more.finish()[0]), (0, 0))
+                self.check_counts(more)
+                self.assertEqual(more.paths(), {"launch_once": 200 + many})
+                before, after = map(int, re.findall(r"RssAnon:\s+(\d+) kB", more.stdout))
+                sizes = [run.files()[0].stat().st_size for run in (few, more)]
+                print(f"# {driver}, 200 threads and {many} more: {before} and {after} KiB of memory, files of {sizes} bytes")
+                self.assertLess(after - before, 4096)
+                self.assertLessEqual(sizes[1], sizes[0] + 4096)
+
+
+main()
