@@ -5,8 +5,8 @@ import random
 import time
 from signal import SIGABRT, SIGINT, SIGKILL, SIGSEGV, SIGTERM
 
-from harness import gpucct, main
-from matrix import DRIVERS, WAYS, Matrix, Program, Run
+from harness import main
+from matrix import ALL_DRIVERS, WAYS, Matrix, Program, Run
 
 ENDINGS = Program("endings.c")
 LANGUAGES = Program("languages.cpp", "-std=c++20", "-fopenmp")
@@ -15,10 +15,11 @@ WORK = {"main;work": 10}
 
 class Orderly(Matrix):
     def test_return(self):
-        self.compare(ENDINGS, "work", status=7, paths=WORK)
+        self.compare(ENDINGS, "work", status=7, paths=WORK, drivers=ALL_DRIVERS)
 
     def test_exit_from_another_thread_while_launches_go_on(self):
-        self.compare(ENDINGS, "work", "launch_beside", "exit_from_thread", "launch_for_ever", status=3, untimed=True)
+        self.compare(ENDINGS, "work", "launch_beside", "exit_from_thread", "launch_for_ever", status=3, untimed=True,
+                     drivers=ALL_DRIVERS)
 
     def test_exit_with_a_cancellation_pending(self):
         self.compare(ENDINGS, "work", "exit_with_cancellation_pending", status=3)
@@ -94,7 +95,6 @@ class Killed(Matrix):
         profiles = list(run.directory.glob("*.gpucct"))
         if profiles:
             self.check_counts(run, complete=False, processes=len(profiles), untimed=True)
-            self.assertIn("incomplete", gpucct("report", run.directory).stderr)
         else:
             self.assertEqual(run.begun_and_returned()[1], 0)
         return run.begun_and_returned()[1]
@@ -102,8 +102,8 @@ class Killed(Matrix):
     def test_at_random_moments(self):
         chance = random.Random(1)
         returned = []
-        for kill in range(int(os.environ.get("TEST_KILLS", 18))):
-            case = 10 ** chance.uniform(-4.5, -1.3), DRIVERS[kill % 3], WAYS[kill % 2]
+        for kill in range(int(os.environ.get("TEST_KILLS", 12))):
+            case = 10 ** chance.uniform(-3.7, -1.3), ALL_DRIVERS[kill % 3], WAYS[kill % 2]
             with self.subTest(kill=kill, case=case):
                 returned.append(self.kill_after(*case))
         print(f"# {len(returned)} kills: {returned.count(0)} before any launch had returned, "

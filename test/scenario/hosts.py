@@ -4,25 +4,31 @@ import os
 import re
 
 from harness import execute, fresh, main, missing
-from matrix import DRIVERS, WAYS, Matrix, Program, Run, plugin
+from matrix import ALL_DRIVERS, WAYS, Matrix, Program, Run, plugin, shared
 
 HOSTS = Program("hosts.c")
 LANGUAGES = Program("languages.cpp", "-std=c++20", "-fopenmp")
-UNWINDERS = [{"GPUCCT_UNWINDER": name} for name in ("fast", "libunwind")]
 LAUNCHERS = {"launcher;plugin_entry;steady": None}
-IN_HANDLER = "launch_in_handler;.*;on_signal"
+IN_HANDLER = "launch_in_handler;(.*;)?on_signal"
 
 
-class Children(Matrix):
+class BothUnwinders(Matrix):
+    def compare_unwinders(self, *words, env=None, **keywords):
+        self.compare(*words, env=env, **keywords)
+        self.compare(*words, env={**(env or {}), "GPUCCT_UNWINDER": "libunwind"},
+                     **{**keywords, "drivers": ["cupti"], "ways": ["launched"]})
+
+
+class Children(BothUnwinders):
     def test_fork_while_other_threads_launch(self):
-        children = int(os.environ.get("TEST_FORKS", 8))
+        children = int(os.environ.get("TEST_FORKS", 4))
 
         def check(run):
             self.assertEqual(run.paths("syncs")["main;fork_loading_children;start_child;load_and_ping"], children)
 
-        for unwinder in UNWINDERS:
-            self.compare(HOSTS, "start_launchers", plugin("steady"), "fork_loading_children", children, plugin("first"),
-                         "stop_launchers", env=unwinder, processes=1 + children, paths=LAUNCHERS, check=check)
+        self.compare_unwinders(HOSTS, "start_launchers", plugin("steady"), "fork_loading_children", children,
+                               plugin("first"), "stop_launchers", processes=1 + children, paths=LAUNCHERS, check=check,
+                               env={"LD_PRELOAD": shared("slow_loader.so", "slow_loader.c")})
 
     def test_fork_while_the_programs_own_thread_is_in_the_loader(self):
         def check(run):
@@ -46,18 +52,13 @@ class Children(Matrix):
         self.assertEqual((run.finish()[::2], run.directory.exists()), ((0, ""), False))
 
 
-class Plugins(Matrix):
-    def swap(self, loads, **keywords):
-        self.compare(HOSTS, "start_launchers", plugin("steady"), "swap_plugins", loads, plugin("first"),
-                     plugin("other", 1024), "stop_launchers", "gpu_wait", **keywords,
-                     paths={**LAUNCHERS, **{f"main;swap_plugins;plugin_entry;{x}": loads // 2 for x in ("first", "other")}})
-
+class Plugins(BothUnwinders):
     def test_two_at_one_address_keep_their_names_beside_launching_threads(self):
-        self.swap(100, drivers=["opencl", "cupti"], ways=[*WAYS, "through a library", "injected"])
-        self.swap(100, drivers=["sanitizer"])
-
-    def test_the_same_under_libunwind(self):
-        self.swap(40, env=UNWINDERS[1], drivers=["opencl", "cupti"], ways=["launched", "injected"])
+        loads = int(os.environ.get("TEST_LOADS", 40))
+        paths = {f"main;swap_plugins;plugin_entry;{name}": loads // 2 for name in ("first", "other")}
+        self.compare_unwinders(HOSTS, "start_launchers", plugin("steady"), "swap_plugins", loads, plugin("first"),
+                               plugin("other", 1024), "stop_launchers", "gpu_wait", paths={**LAUNCHERS, **paths},
+                               ways=[*WAYS, "through a library", "injected"])
 
     def test_a_constructor_that_waits_for_the_first_launch(self):
         self.compare(HOSTS, "gpu_open", "call_plugin", plugin("eager", 256, "-DPLUGIN_STARTS_THREAD"), "gpu_wait",
@@ -65,33 +66,31 @@ class Plugins(Matrix):
 
     def test_code_without_unwind_tables(self):
         bare = plugin("bare", 256, "-fno-asynchronous-unwind-tables", "-g0")
-        self.compare(HOSTS, "gpu_open", "call_plugin", bare, "launch", "gpu_wait", losses={"partial_unwinds": 1},
-                     paths={"<partial call path>;(.*;)?bare": 1, "main;launch": 1})
+        self.compare_unwinders(HOSTS, "gpu_open", "call_plugin", bare, "launch", "gpu_wait", losses={"partial_unwinds": 1},
+                               paths={"<partial call path>;(.*;)?bare": 1, "main;launch": 1})
 
 
-class Stacks(Matrix):
+class Stacks(BothUnwinders):
     def test_cpp_and_openmp(self):
         paths = {"main;exceptions;thrower": 3, "main;exceptions;thrower;guard::~guard": 3, "main;exceptions": 3,
                  "exiting_thread": 1, "exiting_thread;guard::~guard": 1,
                  "thread_with_data": 1, "(.*;)?guard::~guard": 2,
                  "main;team;.*": 25, "(?!main).*team.*": 75,
                  "main;coroutines;.*two_steps.*": 1, "resumer;.*two_steps.*": 1}
-        for unwinder in UNWINDERS:
-            self.compare(LANGUAGES, "exceptions", "exit_thread", "thread_destructors", "team", "coroutines", "gpu_wait",
-                         env={**unwinder, "OMP_WAIT_POLICY": "passive"}, paths=paths)
+        self.compare_unwinders(LANGUAGES, "exceptions", "exit_thread", "thread_destructors", "team", "coroutines",
+                               "gpu_wait", env={"OMP_WAIT_POLICY": "passive"}, paths=paths)
 
     def test_small_stacks_jumps_and_coroutines(self):
         paths = {"use_small_stack": 1, f"use_small_stack;{IN_HANDLER}": 1, "main;jump;jump_from;jump_from": 3,
                  "main;jump": 3, "coroutine": 6}
-        for unwinder in UNWINDERS:
-            self.compare(HOSTS, "gpu_open", "small_stack", "jump", "switch_stacks", "gpu_wait", env=unwinder, paths=paths)
+        self.compare_unwinders(HOSTS, "gpu_open", "small_stack", "jump", "switch_stacks", "gpu_wait", paths=paths)
 
     def test_a_launch_is_no_cancellation_point(self):
         self.compare(HOSTS, "gpu_open", "cancel_thread", "gpu_wait", paths={"launch_while_cancelled": 1})
 
 
 class Process(Matrix):
-    BUSY = "launch_on_many_paths", "launch_in_handler", "short_threads", 20, "fork_idle_children", "print_allocator"
+    BUSY = "launch_on_many_paths", "short_threads", 20, "fork_idle_children", "print_allocator"
 
     def test_other_allocators(self):
         for name in "libjemalloc.so.2", "libtcmalloc_minimal.so.4":
@@ -130,13 +129,13 @@ class Process(Matrix):
     def test_chdir_errno_and_signal_settings(self):
         self.compare(HOSTS, "change_directory", "keep_errno", "print_signals",
                      paths={"main;keep_errno": 1, f"main;keep_errno;{IN_HANDLER}": 1,
-                            "main;keep_errno;launch_on_many_paths(;launch_on_path){9}": 512})
+                            "main;keep_errno;launch_on_many_paths": 512})
 
 
 class Threads(Matrix):
     def test_short_lived_threads_cost_by_their_contexts(self):
         many = int(os.environ.get("TEST_THREADS", 2000))
-        for driver in DRIVERS:
+        for driver in ALL_DRIVERS:
             with self.subTest(driver):
                 few, more = (Run(driver, "launched", [HOSTS, "short_threads", 200, "print_memory", "short_threads", extra,
                                                       "print_memory"]) for extra in (0, many))

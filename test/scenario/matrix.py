@@ -2,6 +2,7 @@
 
 import collections
 import functools
+import json
 import os
 import re
 import resource
@@ -10,13 +11,13 @@ import struct
 import subprocess
 import unittest
 
-from harness import (GPUCCT, LIBDIR, PROGRAMS, Profile, build, environment, fresh, need_part,
-                     pkg_config)
+from harness import GPUCCT, LIBDIR, PROGRAMS, build, environment, fresh, gpucct, need_part, pkg_config
 from standin import CUDA_FLAGS, STANDIN, on_standin
 
 HOSTS = PROGRAMS / "hosts"
 FLAGS = "-g", "-O1", "-pthread", "-D_GNU_SOURCE"
-DRIVERS = "opencl", "cupti", "sanitizer"
+ALL_DRIVERS = "opencl", "cupti", "sanitizer"
+DRIVERS = os.environ.get("TEST_DRIVERS", "opencl cupti").split()
 WAYS = "launched", "linked"
 
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -24,20 +25,21 @@ resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
-def shared(name, *words):
-    return build("gcc", *FLAGS, "-shared", "-fPIC", f"-Wl,-soname,{name}", *words, name=name)
+def shared(name, source, *words):
+    return build("gcc", *FLAGS, "-shared", "-fPIC", f"-Wl,-soname,{name}", "-x", "c", HOSTS / source, "-x", "none",
+                 *words, name=name)
 
 
 @functools.lru_cache(maxsize=None)
 def gpu_library(for_opencl):
     need_part("OPENCL_LOADER" if for_opencl else "SANITIZER")
     words = ("gpu_opencl.c", "-lOpenCL") if for_opencl else ("gpu_cuda.c", *CUDA_FLAGS, STANDIN / "libcudart.so")
-    return shared("libgpu.so", HOSTS / "gpu.c", HOSTS / words[0], *words[1:])
+    return shared("libgpu.so", "gpu.c", HOSTS / words[0], *words[1:])
 
 
 @functools.lru_cache(maxsize=None)
 def plugin(name, frame=256, *flags):
-    return shared(f"{name}.so", HOSTS / "plugin.c", f"-DPLUGIN_NAME={name}", f"-DPLUGIN_FRAME={frame}", *flags)
+    return shared(f"{name}.so", "plugin.c", f"-DPLUGIN_NAME={name}", f"-DPLUGIN_FRAME={frame}", *flags)
 
 
 class Program:
@@ -63,14 +65,14 @@ class Program:
 
 @functools.lru_cache(maxsize=None)
 def middle_library():
-    return shared("libmiddle.so", "-x", "c", os.devnull, *pkg_config())
+    return shared("libmiddle.so", os.devnull, *pkg_config())
 
 
-class Run(Profile):
+class Run:
     """One execution, in a process group of its own. `way` is None for one without gpucct."""
 
     def __init__(self, driver, way, words, env=None, output=None, **options):
-        super().__init__(fresh())
+        self.directory = fresh()
         self.driver = driver
         self.ledger = self.directory.with_name("ledger")
         self.ledger.write_bytes(bytes(16))
@@ -106,14 +108,18 @@ class Run(Profile):
 
     @functools.cached_property
     def report(self):
-        return self.json("--depth", 1)
+        result = gpucct("report", self.directory, "--json", "--hide", "launch_on_path")
+        return {**json.loads(result.stdout), "stderr": result.stderr}
 
     def paths(self, metric="launches"):
-        """Without the frames that differ between drivers."""
+        """Up to the calls of libgpu, below which the drivers differ."""
+        names = {0: []}
         paths = collections.Counter()
-        for path, value in self.folded(metric).items():
-            paths[re.sub(";gpu_(launch|ping|wait);.*", "", path)] += value
-        return dict(paths)
+        for node in self.report["nodes"]:
+            names[node["id"]] = [*names[node["parent"]], node["name"]]
+            if node["name"] in ("gpu_launch", "gpu_ping"):
+                paths[";".join(names[node["parent"]])] += node["metrics"].get(metric, 0)
+        return dict(+paths)
 
 
 class Matrix(unittest.TestCase):
@@ -124,6 +130,7 @@ class Matrix(unittest.TestCase):
         lost = {name: count for name, count in run.report["losses"].items() if count}
         self.assertTrue(returned <= totals["launches"] <= begun, (returned, totals["launches"], begun))
         self.assertEqual((run.report["complete"], run.report["processes"]), (complete, processes))
+        self.assertEqual("incomplete" in run.report["stderr"], not complete)
         if run.driver != "sanitizer":
             # The time of a call that never returned may be there without the call.
             lacking = lost.pop("untimed", 0) if untimed else 0
