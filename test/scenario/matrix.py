@@ -34,7 +34,7 @@ def shared(name, source, *words):
 def gpu_library(for_opencl):
     need_part("OPENCL_LOADER" if for_opencl else "SANITIZER")
     words = ("gpu_opencl.c", "-lOpenCL") if for_opencl else ("gpu_cuda.c", *CUDA_FLAGS, STANDIN / "libcudart.so")
-    return shared("libgpu.so", "gpu.c", HOSTS / words[0], *words[1:])
+    return shared("libgpu.so", "gpu.c", HOSTS / words[0], *words[1:], "-fno-omit-frame-pointer")
 
 
 @functools.lru_cache(maxsize=None)
