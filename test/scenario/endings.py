@@ -85,10 +85,12 @@ class Handled(Matrix):
 
 
 class Killed(Matrix):
-    def kill_after(self, seconds, driver, way):
-        """Two processes of two threads. The delay starts just before their first recorded calls."""
+    def kill_after(self, seconds, early, driver, way):
+        """Two processes of two threads. The delay starts after the first launch, or if `early` before it."""
         run = Run(driver, way, [ENDINGS, "split", "gpu_open", "say_ready", "launch_beside", "launch_for_ever"])
         os.read(run.process.stdout.fileno(), 1)
+        while not early and run.begun_and_returned()[1] == 0 and run.process.poll() is None:
+            time.sleep(0.001)
         time.sleep(seconds)
         run.kill()
         self.assertEqual(run.finish()[::2], (-SIGKILL, ""))
@@ -103,7 +105,7 @@ class Killed(Matrix):
         chance = random.Random(1)
         returned = []
         for kill in range(int(os.environ.get("TEST_KILLS", 12))):
-            case = 10 ** chance.uniform(-3.7, -1.3), ALL_DRIVERS[kill % 3], WAYS[kill % 2]
+            case = 10 ** chance.uniform(-3.7, -1.3), chance.random() < 0.25, ALL_DRIVERS[kill % 3], WAYS[kill % 2]
             with self.subTest(kill=kill, case=case):
                 returned.append(self.kill_after(*case))
         print(f"# {len(returned)} kills: {returned.count(0)} before any launch had returned, "
