@@ -40,7 +40,7 @@ static bool write_page(FILE *out, const struct export_request *request, struct c
 
 const struct exporter html_exporter = {
     .name = "html",
-    .summary = "one page for a browser: flame graph, tables, source, memory, advice",
+    .summary = "a page for a browser: flame graph, tables, source, memory, advice",
     .signature = "<!DOCTYPE html>\n<!-- A gpucct profile.",
     .suffix = ".html",
     .write = write_page,
