@@ -2,6 +2,7 @@
 #include "cct/directory.h"
 
 #include "cct/format.h"
+#include "cct/links.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -42,7 +43,8 @@ bool cct_directory_path(char path[PATH_MAX], const char *given, const char *prog
     return true;
 }
 
-bool cct_directory_create(const char *path, struct cct_error *error)
+/* Returns the errno of the first failure, or 0. */
+static int make_directories(const char *path)
 {
     char parent[PATH_MAX];
     snprintf(parent, sizeof parent, "%s", path);
@@ -55,6 +57,17 @@ bool cct_directory_create(const char *path, struct cct_error *error)
             first_failure = errno;
         *end = separator;
     }
+    return first_failure;
+}
+
+/* Links are checked again, since one may have come just before the directory would have. */
+bool cct_directory_create(const char *path, struct cct_error *error)
+{
+    if (!cct_check_links(path, error))
+        return false;
+    int first_failure = make_directories(path);
+    if (!cct_check_links(path, error))
+        return false;
     struct stat status;
     int cause = 0;
     if (stat(path, &status) != 0)

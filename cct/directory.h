@@ -17,7 +17,7 @@ void cct_make_field(char *text);
 bool cct_directory_path(char path[PATH_MAX], const char *given, const char *program,
                         const char *run);
 
-/* Creates the directory and its parents, and checks that files can be made in it. */
+/* Creates the directory and its parents, and checks that files can safely be made in it. */
 bool cct_directory_create(const char *path, struct cct_error *error);
 
 /* DIRECTORY/RUN.HOST.PID.SEQUENCE.gpucct for this process. False if too long. */

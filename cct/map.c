@@ -24,9 +24,14 @@ static bool grow(struct cct_map *map)
     return true;
 }
 
+bool cct_map_make_room(struct cct_map *map)
+{
+    return map->count < map->capacity / 2 || grow(map);
+}
+
 bool cct_map_put(struct cct_map *map, uint64_t a, uint64_t b, struct cct_map_value value)
 {
-    if (map->count >= map->capacity / 2 && !grow(map))
+    if (!cct_map_make_room(map))
         return false;
     struct cct_map_entry *entry = cct_map_probe(map, a, b);
     if (entry->value.id == 0)

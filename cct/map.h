@@ -53,6 +53,9 @@ static inline const struct cct_map_value *cct_map_find(const struct cct_map *map
     return entry->value.id ? &entry->value : NULL;
 }
 
+/* After this succeeds, the next put does. It comes before an append that must not be repeated. */
+bool cct_map_make_room(struct cct_map *map);
+
 /* Adds or replaces. False when memory is short. */
 bool cct_map_put(struct cct_map *map, uint64_t a, uint64_t b, struct cct_map_value value);
 void cct_map_free(struct cct_map *map);

@@ -34,21 +34,33 @@ void cct_pages_free(void *pages, size_t size)
         munmap(pages, size);
 }
 
+static size_t aligned(size_t size)
+{
+    return (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+}
+
+bool cct_arena_make_room(struct cct_arena *arena, size_t size)
+{
+    struct cct_arena_block *block = arena->newest;
+    size_t needed = sizeof *block + aligned(size);
+    if (block && arena->used + needed <= block->size)
+        return true;
+    size_t block_size = needed > BLOCK_SIZE ? needed : BLOCK_SIZE;
+    block = cct_pages_alloc(block_size);
+    if (!block)
+        return false;
+    block->older = arena->newest;
+    block->size = block_size;
+    *arena = (struct cct_arena){.newest = block};
+    return true;
+}
+
 void *cct_arena_alloc(struct cct_arena *arena, size_t size)
 {
-    size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
-    struct cct_arena_block *block = arena->newest;
-    if (!block || sizeof *block + arena->used + size > block->size) {
-        size_t block_size = sizeof *block + size > BLOCK_SIZE ? sizeof *block + size : BLOCK_SIZE;
-        block = cct_pages_alloc(block_size);
-        if (!block)
-            return NULL;
-        block->older = arena->newest;
-        block->size = block_size;
-        *arena = (struct cct_arena){.newest = block};
-    }
-    arena->used += size;
-    return block->bytes + arena->used - size;
+    if (!cct_arena_make_room(arena, size))
+        return NULL;
+    arena->used += aligned(size);
+    return arena->newest->bytes + arena->used - aligned(size);
 }
 
 void cct_arena_free(struct cct_arena *arena)

@@ -2,6 +2,7 @@
 #ifndef CCT_PAGES_H
 #define CCT_PAGES_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Each returns zeroed memory, or NULL. A failed resize leaves the old pages as they were. */
@@ -15,6 +16,8 @@ struct cct_arena {
     size_t used;
 };
 
+/* After this succeeds, the next allocation of that size does. */
+bool cct_arena_make_room(struct cct_arena *arena, size_t size);
 void *cct_arena_alloc(struct cct_arena *arena, size_t size);
 void cct_arena_free(struct cct_arena *arena);
 

@@ -2,142 +2,197 @@
 #include "cct/store.h"
 
 #include "cct/clock.h"
+#include "cct/file.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define RETRY_NS (100 * CCT_NS_PER_MS)
+
 enum {
-    LARGEST_CHUNK = 1024 * 1024
+    LARGEST_CHUNK = 1024 * 1024,
+    LEAST_RESERVE = 2048,
+    RESERVE_DIVISOR = 8,
 };
+
+static _Thread_local bool may_use_reserve __attribute__((tls_model("initial-exec")));
 
 static size_t page_size(void)
 {
     return (size_t)sysconf(_SC_PAGESIZE);
 }
 
-/*
- * Returns NULL with errno set. Growing past RLIMIT_FSIZE raises SIGXFSZ and touching a hole on a
- * full disk raises SIGBUS, so the limit is checked and the blocks are taken first.
- */
+/* Returns NULL with errno set. Without a file, the pages still outlive a MADV_DONTNEED. */
 static void *extend_and_map(int fd, uint64_t offset, size_t size)
 {
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset + size > limit.rlim_cur) {
-        errno = EFBIG;
-        return NULL;
-    }
-    do
-        errno = posix_fallocate(fd, (off_t)offset, (off_t)size);
-    while (errno == EINTR);
+    errno = fd < 0 ? 0 : cct_file_allocate(fd, size, offset);
     if (errno)
         return NULL;
-    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, (off_t)offset);
+    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                       MAP_SHARED | (fd < 0 ? MAP_ANONYMOUS : 0), fd, fd < 0 ? 0 : (off_t)offset);
+    /* File systems refuse with many errors. */
+    if (pages == MAP_FAILED && errno != ENOMEM && errno != EAGAIN)
+        errno = ENODEV;
     return pages == MAP_FAILED ? NULL : pages;
 }
 
-static int write_header(struct cct_store *store, int fd, int32_t rank)
+struct creation {
+    struct cct_store *store;
+    int32_t rank;
+};
+
+static int write_header(int fd, void *data)
 {
+    const struct creation *creation = data;
     struct stat status;
-    if (fstat(fd, &status) != 0)
-        return -errno;
-    struct cct_header *header = extend_and_map(fd, 0, page_size());
+    struct cct_header *header = fstat(fd, &status) == 0 ? extend_and_map(fd, 0, page_size()) : NULL;
     if (!header)
-        return -errno;
+        return errno;
     memcpy(header->magic, CCT_MAGIC, CCT_MAGIC_SIZE);
     header->byte_order = CCT_BYTE_ORDER;
     header->version = CCT_VERSION;
     header->first_chunk = (uint32_t)page_size();
     header->size = page_size();
     header->pid = (uint32_t)getpid();
-    header->rank = rank;
+    header->rank = creation->rank;
     header->start_unix_ns = cct_clock_ns(CLOCK_REALTIME);
     header->start_monotonic_ns = cct_now_ns();
-    store->header = header;
-    store->device = status.st_dev;
-    store->inode = status.st_ino;
+    creation->store->header = header;
+    creation->store->device = status.st_dev;
+    creation->store->inode = status.st_ino;
     return 0;
 }
 
-/*
- * The file gets its name only once it has a header, so no reader and no kill can find it
- * half made. Holding the draft's name keeps other writers off the final one.
- */
-int cct_store_create(struct cct_store *store, const char *path, int32_t rank)
+int cct_store_create(struct cct_store *store, const char *path, mode_t mode, int32_t rank)
 {
-    *store = (struct cct_store){0};
-    char draft[PATH_MAX];
-    if (snprintf(draft, sizeof draft, "%s.new", path) >= (int)sizeof draft)
-        return -ENAMETOOLONG;
-    memcpy(store->path, path, strlen(path) + 1);
-
-    int fd = open(draft, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (fd < 0)
-        return -errno;
-    struct stat taken;
-    int result = lstat(path, &taken) == 0 ? -EEXIST : write_header(store, fd, rank);
-    close(fd);
-    if (result == 0 && rename(draft, path) != 0)
-        result = -errno;
-    if (result != 0)
-        unlink(draft);
-    return result;
+    memset(store, 0, sizeof *store);
+    store->last_chunk = &store->chunks;
+    snprintf(store->path, sizeof store->path, "%s", path);
+    return -cct_file_create(path, mode, write_header, &(struct creation){store, rank});
 }
 
-/* Returns NULL with errno set. */
-static struct cct_chunk *map_new_chunk(const struct cct_store *store, size_t size)
+/* A descriptor, or -1 with errno set: ENOENT if the file is not at this path. */
+static int open_at_path(const struct cct_store *store, const char *path)
 {
-    int fd = open(store->path, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-    if (fd < 0)
-        return NULL;
-    struct cct_chunk *chunk = NULL;
     struct stat status;
-    if (fstat(fd, &status) == 0 && status.st_dev == store->device && status.st_ino == store->inode)
-        chunk = extend_and_map(fd, store->header->size, size);
-    else
-        errno = ESTALE;
-    int error = errno;
+    int fd = cct_file_reopen(path);
+    if (fd < 0 || (fstat(fd, &status) == 0 && status.st_dev == store->device &&
+                   status.st_ino == store->inode))
+        return fd;
     close(fd);
-    errno = error;
-    return chunk;
+    errno = ENOENT;
+    return -1;
+}
+
+/* The kernel knows where a mapped file is now. NFS and FUSE hide a removed one under a dot. */
+static int open_where_moved(const struct cct_store *store)
+{
+    char proc_path[sizeof "/proc/self/map_files/ffffffffffffffff-ffffffffffffffff"];
+    char moved[PATH_MAX] = "";
+    snprintf(proc_path, sizeof proc_path, "/proc/self/map_files/%lx-%lx",
+             (unsigned long)store->header, (unsigned long)store->header + page_size());
+    if (readlink(proc_path, moved, sizeof moved - 1) > 0 && basename(moved)[0] != '.')
+        return open_at_path(store, moved);
+    errno = ENOENT;
+    return -1;
+}
+
+static int open_file(struct cct_store *store)
+{
+    if (store->is_removed)
+        return -1;
+    int fd = open_at_path(store, store->path);
+    if (fd < 0 && errno == ENOENT)
+        fd = open_where_moved(store);
+    if (fd < 0 && errno == ENOENT)
+        store->is_removed = true;
+    return fd;
+}
+
+bool cct_store_is_removed(struct cct_store *store)
+{
+    int fd = open_file(store);
+    if (fd >= 0)
+        close(fd);
+    return store->is_removed;
 }
 
 int cct_store_grow(struct cct_store *store, enum cct_table table, size_t size)
 {
     struct cct_store_cursor *cursor = &store->cursors[table];
-    if (cursor->count > UINT32_MAX - size)
+    if (cursor->count + cursor->room > UINT32_MAX - size)
         return EOVERFLOW;
-    struct cct_chunk *chunk = map_new_chunk(store, size);
+    if (!cct_arena_make_room(&store->arena, sizeof *store->last_chunk))
+        return ENOMEM;
+    int fd = open_file(store);
+    struct cct_chunk *chunk =
+        fd >= 0 || store->is_removed ? extend_and_map(fd, store->header->size, size) : NULL;
+    int error = errno;
+    if (fd >= 0)
+        close(fd);
     if (!chunk)
-        return errno;
+        return error;
     *chunk =
         (struct cct_chunk){.table = table, .record_size = cct_record_size(table), .size = size};
+    struct cct_stored_chunk *listed = cct_arena_alloc(&store->arena, sizeof *listed);
+    listed->chunk = chunk;
+    store->last_chunk->next = listed;
+    store->last_chunk = listed;
     atomic_fetch_add_explicit(&store->header->size, size, memory_order_release);
-
-    cursor->next = (unsigned char *)(chunk + 1);
-    cursor->room = (uint32_t)((size - sizeof *chunk) / chunk->record_size);
+    cursor->spare = chunk;
     cursor->chunk_size = size < LARGEST_CHUNK ? size * 2 : size;
+    return 0;
+}
+
+/* Space may come back, but asking for it on every operation would slow the program. */
+static void try_to_grow(struct cct_store *store, enum cct_table table)
+{
+    if (store->error && cct_now_ns() < store->retry_ns)
+        return;
+    int error = cct_store_grow(store, table, MAX(store->cursors[table].chunk_size, page_size()));
+    if (error) {
+        store->error = error;
+        store->retry_ns = cct_now_ns() + RETRY_NS;
+    }
+}
+
+static void enter_spare(struct cct_store *store, enum cct_table table)
+{
+    struct cct_store_cursor *cursor = &store->cursors[table];
+    struct cct_chunk *chunk = cursor->spare;
+    /* The timeline grows by its own rule, and simply ends. */
+    size_t reserve = table == CCT_INTERVALS ? 0 : MAX(chunk->size / RESERVE_DIVISOR, LEAST_RESERVE);
+    cursor->spare = NULL;
+    cursor->next = (unsigned char *)(chunk + 1);
+    cursor->room = (uint32_t)((chunk->size - sizeof *chunk) / chunk->record_size);
+    cursor->kept = (uint32_t)(reserve / chunk->record_size);
     /* Record 0 of every table is zero, and stands for "none". */
     if (cursor->count == 0)
         cct_store_publish(store, table, 1);
-    return 0;
+}
+
+void cct_store_use_reserve(bool allowed)
+{
+    may_use_reserve = allowed;
 }
 
 struct cct_span cct_store_reserve(struct cct_store *store, enum cct_table table, size_t wanted)
 {
     const struct cct_store_cursor *cursor = &store->cursors[table];
-    if (cursor->room == 0 && !store->error)
-        store->error =
-            cct_store_grow(store, table, cursor->chunk_size ? cursor->chunk_size : page_size());
-    if (cursor->room == 0)
+    if (!cursor->spare && cursor->room <= cursor->kept)
+        try_to_grow(store, table);
+    if (cursor->spare && cursor->room == 0)
+        enter_spare(store, table);
+    uint32_t kept = cursor->spare || may_use_reserve ? 0 : cursor->kept;
+    if (cursor->room <= kept)
         return (struct cct_span){0};
     return (struct cct_span){cursor->next, cursor->count,
-                             wanted < cursor->room ? (uint32_t)wanted : cursor->room};
+                             (uint32_t)MIN(wanted, cursor->room - kept)};
 }
 
 void cct_store_publish(struct cct_store *store, enum cct_table table, uint32_t count)

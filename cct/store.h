@@ -3,8 +3,10 @@
 #define CCT_STORE_H
 
 #include "cct/format.h"
+#include "cct/pages.h"
 
 #include <limits.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <sys/types.h>
 
@@ -12,16 +14,32 @@ struct cct_store_cursor {
     unsigned char *next;
     uint32_t room;
     uint32_t count;
+    /* The last records of the chunk, which are the reserve until there is a `spare` to go on in. */
+    uint32_t kept;
+    struct cct_chunk *spare;
     size_t chunk_size;
+};
+
+/* The chunks in the file's order. Each is listed before the header's size covers it. */
+struct cct_stored_chunk {
+    struct cct_chunk *chunk;
+    struct cct_stored_chunk *_Atomic next;
 };
 
 struct cct_store {
     struct cct_header *header;
     struct cct_store_cursor cursors[CCT_TABLE_COUNT];
-    /* The errno of the failure that stopped growth, or 0. Mapped records stay usable. */
+    struct cct_stored_chunk chunks;
+    struct cct_stored_chunk *last_chunk;
+    struct cct_arena arena;
+    /* The errno of the latest failure to grow, or 0; and when to try again. */
     _Atomic int error;
+    uint64_t retry_ns;
+    /* The file was found to be gone, and further chunks are only in memory. */
+    _Atomic bool is_removed;
     dev_t device;
     ino_t inode;
+    /* As it was created. */
     char path[PATH_MAX];
 };
 
@@ -32,15 +50,21 @@ struct cct_span {
     uint32_t count;
 };
 
-/* `path` is absolute. Returns 0 or a negative errno; -EEXIST if the name is taken. */
-int cct_store_create(struct cct_store *store, const char *path, int32_t rank);
+/*
+ * `path` is absolute. Returns 0 or a negative errno: -EEXIST if the name is taken, and -ENODEV if
+ * the file system refuses shared mappings.
+ */
+int cct_store_create(struct cct_store *store, const char *path, mode_t mode, int32_t rank);
 
-/* Between 1 and `wanted` records; none, and a null pointer, when the file cannot grow. */
+/* Between 1 and `wanted` records; none, and a null pointer, while the file cannot grow. */
 struct cct_span cct_store_reserve(struct cct_store *store, enum cct_table table, size_t wanted);
+
+/* Lets this thread have the records that tables keep for when the file cannot grow. */
+void cct_store_use_reserve(bool allowed);
 
 /*
  * Gives a table that has no room left a chunk of `size` bytes, a multiple of the page's. Returns 0
- * or an errno. A failure here does not stop the other tables' growth.
+ * or an errno. A failure here does not delay the other tables' growth.
  */
 int cct_store_grow(struct cct_store *store, enum cct_table table, size_t size);
 
@@ -49,5 +73,8 @@ void cct_store_publish(struct cct_store *store, enum cct_table table, uint32_t c
 
 /* Reserves, fills and publishes one record. */
 struct cct_span cct_store_append(struct cct_store *store, enum cct_table table, const void *record);
+
+/* Looks for the file, which may have been moved. Unlike the rest, this needs no lock. */
+bool cct_store_is_removed(struct cct_store *store);
 
 #endif

@@ -23,27 +23,43 @@ static struct run append_trace(struct cct_store *store, cct_handle caller, const
     return (struct run){slots.first, slots.count, slots.records};
 }
 
-static struct run find_or_add_trace(struct cct_tree *tree, cct_handle caller,
-                                    const cct_frame *frames, uint32_t count)
+static struct run find_trace(const struct cct_tree *tree, cct_handle caller, cct_frame frame)
 {
-    const struct cct_map_value *known = cct_map_find(&tree->traces, caller, frames[0]);
-    if (known)
-        return (struct run){known->id, known->extra, known->pointer};
+    const struct cct_map_value *known = cct_map_find(&tree->traces, caller, frame);
+    return known ? (struct run){known->id, known->extra, known->pointer} : (struct run){0};
+}
 
+static struct run add_trace(struct cct_tree *tree, cct_handle caller, const cct_frame *frames,
+                            uint32_t count)
+{
+    if (!cct_map_make_room(&tree->traces))
+        return (struct run){0};
     cct_lock(&tree->writer->lock);
     struct run run = append_trace(&tree->writer->store, caller, frames, count);
     cct_unlock(&tree->writer->lock);
-    struct cct_map_value value = {run.first, run.slots, {.pointer = (void *)run.frames}};
-    if (run.first && !cct_map_put(&tree->traces, caller, frames[0], value))
-        return (struct run){0};
+    if (run.first)
+        cct_map_put(&tree->traces, caller, frames[0],
+                    (struct cct_map_value){run.first, run.slots, {.pointer = (void *)run.frames}});
     return run;
+}
+
+/* Paths that end in a marker are a few for each slot, and are needed past the limit too. */
+static bool is_past_limit(const struct cct_tree *tree, const cct_frame *frames, uint32_t count)
+{
+    return cct_frame_module(frames[count - 1]) < CCT_FIRST_MARKER &&
+           cct_writer_exceeds(tree->writer, CCT_FRAMES, count);
 }
 
 cct_handle cct_tree_insert(struct cct_tree *tree, cct_handle caller, const cct_frame *frames,
                            uint32_t count)
 {
+    const cct_frame *root = frames;
     while (count > 0) {
-        struct run run = find_or_add_trace(tree, caller, frames, count);
+        struct run run = find_trace(tree, caller, frames[0]);
+        if (!run.first && is_past_limit(tree, frames, count))
+            return cct_tree_overflow(tree, *root);
+        if (!run.first)
+            run = add_trace(tree, caller, frames, count);
         if (!run.first)
             return 0;
         uint32_t shared = 1;
@@ -54,4 +70,13 @@ cct_handle cct_tree_insert(struct cct_tree *tree, cct_handle caller, const cct_f
         count -= shared;
     }
     return caller;
+}
+
+cct_handle cct_tree_overflow(struct cct_tree *tree, cct_frame root)
+{
+    cct_frame path[] = {root, cct_make_frame(CCT_MARK_OVERFLOW, 0)};
+    uint32_t skipped = cct_frame_module(root) != CCT_MARK_THREAD;
+    if (!tree->overflow)
+        tree->overflow = cct_tree_insert(tree, 0, path + skipped, 2 - skipped);
+    return tree->overflow;
 }

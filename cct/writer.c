@@ -2,6 +2,7 @@
 #include "cct/writer.h"
 
 #include "cct/clock.h"
+#include "cct/file.h"
 #include "cct/hash.h"
 
 #include <errno.h>
@@ -32,11 +33,13 @@ static struct cct_text intern_text(struct cct_writer *writer, const char *text, 
             return (struct cct_text){known->id, known->pointer};
     }
     size_t size = strlen(text) + 1;
-    cct_string id = may_add ? append_text(&writer->store, text, size) : 0;
-    char *copy = id ? cct_arena_alloc(&writer->arena, size) : NULL;
-    if (!copy)
+    if (!may_add || !cct_map_make_room(&writer->strings) ||
+        !cct_arena_make_room(&writer->arena, size))
         return (struct cct_text){0};
-    memcpy(copy, text, size);
+    cct_string id = append_text(&writer->store, text, size);
+    if (!id)
+        return (struct cct_text){0};
+    char *copy = memcpy(cct_arena_alloc(&writer->arena, size), text, size);
     cct_map_put(&writer->strings, hash, collisions,
                 (struct cct_map_value){.id = id, .pointer = copy});
     return (struct cct_text){id, copy};
@@ -81,7 +84,7 @@ static uint32_t intern_record(struct cct_writer *writer, enum cct_table table, c
         if (memcmp(known->pointer, record, size) == 0)
             return known->id;
     }
-    if (!may_add)
+    if (!may_add || !cct_map_make_room(&writer->interned))
         return 0;
     struct cct_span span = cct_store_append(&writer->store, table, record);
     if (span.records)
@@ -159,13 +162,24 @@ static bool declare_builtins(struct cct_writer *writer)
     return true;
 }
 
-int cct_writer_create(struct cct_writer *writer, const char *path, int32_t rank)
+static int create(struct cct_writer *writer, const char *path, mode_t mode, int32_t rank)
 {
     memset(writer, 0, sizeof *writer);
-    int result = cct_store_create(&writer->store, path, rank);
+    writer->limit = UINT32_MAX;
+    int result = cct_store_create(&writer->store, path, mode, rank);
     if (result == 0 && !declare_builtins(writer))
         return writer->store.error ? -writer->store.error : -ENOMEM;
     return result;
+}
+
+int cct_writer_create(struct cct_writer *writer, const char *path, int32_t rank)
+{
+    return create(writer, path, CCT_FILE_MODE, rank);
+}
+
+int cct_writer_create_private(struct cct_writer *writer, const char *path, int32_t rank)
+{
+    return create(writer, path, CCT_PRIVATE_MODE, rank);
 }
 
 void cct_writer_finish(struct cct_writer *writer)

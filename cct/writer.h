@@ -1,7 +1,7 @@
 /*
  * Adds records to a profile. Every function is thread-safe and, except cct_writer_lose, takes the
  * writer's lock: callers cache what they get, so that only something new comes here.
- * When the file cannot grow they return 0 or NULL.
+ * While the file cannot grow, or memory is short, they return 0 or NULL.
  */
 #ifndef CCT_WRITER_H
 #define CCT_WRITER_H
@@ -19,6 +19,8 @@ struct cct_writer {
     struct cct_map interned;
     struct cct_arena arena;
     struct cct_gauge *gauges[CCT_GAUGE_COUNT];
+    /* The most contexts, and the most rows, beside those of the overflow. Set it before use. */
+    uint32_t limit;
 };
 
 /* A string in the profile, and a copy of it that lives as long as the writer. */
@@ -29,6 +31,17 @@ struct cct_text {
 
 /* Creates the file and declares the built-in metrics. Returns 0 or a negative errno. */
 int cct_writer_create(struct cct_writer *writer, const char *path, int32_t rank);
+
+/* The same for a file that only its owner may read. */
+int cct_writer_create_private(struct cct_writer *writer, const char *path, int32_t rank);
+
+/* Whether `more` records would take a table past the limit. It takes no lock. */
+static inline bool cct_writer_exceeds(const struct cct_writer *writer, enum cct_table table,
+                                      uint32_t more)
+{
+    /* Record 0 is none. */
+    return writer->store.header->counts[table] + more > (uint64_t)writer->limit + 1;
+}
 
 /* Says that the process reached its end. Writing may go on afterwards. */
 void cct_writer_finish(struct cct_writer *writer);

@@ -122,6 +122,7 @@ static void absorb_processes(struct run *run, const struct run *part)
         adopt(run, &process.place.path);
         adopt(run, &process.run_id);
         adopt(run, &process.host);
+        adopt(run, &process.staging_file);
         table_add(&run->process_list.table, &process);
     }
     absorb_texts(run, &run->cuda_functions.table, &part->cuda_functions.table);
@@ -134,6 +135,7 @@ static void absorb_processes(struct run *run, const struct run *part)
     for (int loss = 0; loss < CCT_LOSS_COUNT; loss++)
         run->losses[loss] += part->losses[loss];
     run->untimed += part->untimed;
+    run->overflowed += part->overflowed;
     run->has_values |= part->has_values;
     run->has_timed_source |= part->has_timed_source;
     run->has_timeless_source |= part->has_timeless_source;

@@ -1,6 +1,8 @@
 /* The name of each kind of loss, and the words for it. */
 #include "lib/analysis/losses.h"
 
+#include <string.h>
+
 void list_losses(const struct run *run, struct loss losses[LOSS_KINDS])
 {
     static const struct loss known[LOSS_KINDS] = {
@@ -15,10 +17,12 @@ void list_losses(const struct run *run, struct loss losses[LOSS_KINDS])
                                         "callbacks unknown: the Sanitizer API is newer", 0},
         [CCT_LOSS_TRACE_DROPPED] = {"trace_dropped",
                                     "records dropped from the trace; the totals have them", 0},
-        [CCT_LOSS_COUNT] = {"untimed", "operations untimed: no device time has arrived", 0},
+        [LOSS_UNTIMED] = {"untimed", "operations untimed: no device time has arrived", 0},
+        [LOSS_OVERFLOWED] = {"overflowed", "operations under <overflow>; the totals have them", 0},
     };
-    for (int i = 0; i < LOSS_KINDS; i++) {
-        losses[i] = known[i];
-        losses[i].count = i < CCT_LOSS_COUNT ? run->losses[i] : run->untimed;
-    }
+    memcpy(losses, known, sizeof known);
+    for (int i = 0; i < CCT_LOSS_COUNT; i++)
+        losses[i].count = run->losses[i];
+    losses[LOSS_UNTIMED].count = run->untimed;
+    losses[LOSS_OVERFLOWED].count = run->overflowed;
 }

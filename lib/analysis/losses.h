@@ -11,7 +11,10 @@ struct loss {
 };
 
 enum {
-    LOSS_KINDS = CCT_LOSS_COUNT + 1
+    /* Profiles store the others. These follow from the rows. */
+    LOSS_UNTIMED = CCT_LOSS_COUNT,
+    LOSS_OVERFLOWED,
+    LOSS_KINDS,
 };
 
 void list_losses(const struct run *run, struct loss losses[LOSS_KINDS]);

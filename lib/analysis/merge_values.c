@@ -4,6 +4,8 @@
 #include "cct/terms.h"
 #include "lib/analysis/kernels.h"
 
+#include <stdlib.h>
+
 /* The process itself joins the run after its rows. */
 static uint32_t reach_leaf(struct merge *merge, const struct cct_row *row)
 {
@@ -41,6 +43,9 @@ static void merge_row(struct merge *merge, const struct cct_row *row, bool with_
             combine_into(awaiting_time, CCT_SUM, value);
             merge->run->has_timed_source = true;
         }
+        if (term->metric == profile->builtins[CCT_M_OPERATIONS] &&
+            cct_frame_module(profile->frames[row->context]) == CCT_MARK_OVERFLOW)
+            merge->run->overflowed += (uint64_t)value;
         if (term->metric == profile->builtins[CCT_M_TIMED_OPERATIONS])
             combine_into(awaiting_time, CCT_SUM, (int64_t)(0 - (uint64_t)value));
     }
@@ -60,11 +65,15 @@ static void merge_device_peaks(struct merge *merge)
 
 void merge_process(struct run *run, struct cct_place place, const struct cct_profile *profile)
 {
-    struct run_process process = {{names_raw(&run->names, place.path), place.offset},
-                                  names_text(&run->names, cct_profile_property(profile, "run")),
-                                  names_text(&run->names, cct_profile_property(profile, "host")),
-                                  profile->header.pid,
-                                  profile->header.rank};
+    struct run_process process = {
+        {names_raw(&run->names, place.path), place.offset},
+        names_text(&run->names, cct_profile_property(profile, "run")),
+        names_text(&run->names, cct_profile_property(profile, "host")),
+        profile->header.pid,
+        profile->header.rank,
+        profile->header.finished,
+        (uint32_t)strtoul(cct_profile_property(profile, "copy_period_ms"), NULL, 10),
+        names_text(&run->names, cct_profile_property(profile, "staging_file"))};
     if (!table_add(&run->process_list.table, &process))
         return;
     if (run->processes++ == 0)

@@ -114,6 +114,10 @@ struct run_process {
     const char *host;
     uint32_t pid;
     int32_t rank;
+    bool finished;
+    /* Unless it is 0, the file is a copy that was made this often: of `staging_file`, or memory. */
+    uint32_t copy_period_ms;
+    const char *staging_file;
 };
 
 struct run_options {
@@ -162,6 +166,7 @@ struct run {
     uint32_t unfinished;
     uint64_t losses[CCT_LOSS_COUNT];
     uint64_t untimed;
+    uint64_t overflowed;
     bool has_values;
     /* Whether there are rows from sources with device times, and from sources without. */
     bool has_timed_source;

@@ -6,6 +6,7 @@
 #include "cct/row.h"
 #include "lib/api/arguments.h"
 #include "lib/runtime/export.h"
+#include "lib/runtime/overflow.h"
 #include "lib/runtime/papi.h"
 #include "lib/runtime/range_sets.h"
 #include "lib/runtime/ranges.h"
@@ -104,15 +105,19 @@ EXPORTED int gpucct_metric_define(const gpucct_metric_t *metric)
 }
 
 /* The row is the calling thread's own, whoever's context it is in. */
-static struct cct_row *find_row(struct thread *thread, cct_handle context, int id, uint32_t ranges)
+static struct cct_row *find_row(struct thread *thread, cct_handle context, int id, uint32_t ranges,
+                                bool is_limited)
 {
     uint64_t key = cct_halves((uint32_t)id, ranges);
     const struct cct_map_value *known = cct_map_find(&thread->own_rows, context, key);
     if (known)
         return known->pointer;
-    if (range_set_for_new_row(thread, ranges) != ranges)
-        return find_row(thread, context, id, range_set_for_new_row(thread, ranges));
     struct process *process = process_current();
+    if ((is_limited && overflow_is_due(&process->writer)) || !cct_map_make_room(&thread->own_rows))
+        return NULL;
+    uint32_t allowed = range_set_for_new_row(thread, ranges);
+    if (allowed != ranges)
+        return find_row(thread, context, id, allowed, is_limited);
     struct cct_layout layout = {.metrics = {declared(process, id)}};
     struct cct_row row = {.context = context,
                           .attributes = ranges,
@@ -124,9 +129,22 @@ static struct cct_row *find_row(struct thread *thread, cct_handle context, int i
     if (stored) {
         cct_map_put(&thread->own_rows, context, key,
                     (struct cct_map_value){.id = 1, .pointer = stored});
+        range_set_count_row(ranges);
+        copier_watch(process);
         papi_follow();
     }
     return stored;
+}
+
+static struct cct_row *find_row_or_overflow(struct thread *thread, cct_handle context, int id)
+{
+    struct cct_row *row = find_row(thread, context, id, ranges_current(thread), true);
+    if (row)
+        return row;
+    cct_handle overflow = overflow_enter(thread);
+    row = overflow ? find_row(thread, overflow, id, 0, false) : NULL;
+    overflow_leave();
+    return row;
 }
 
 EXPORTED int gpucct_metric_add(gpucct_handle_t handle, int id, int64_t value)
@@ -137,7 +155,7 @@ EXPORTED int gpucct_metric_add(gpucct_handle_t handle, int id, int64_t value)
     if (!thread)
         return -EIO;
     bool is_handle = handle < thread->capture.tree.writer->store.header->counts[CCT_FRAMES];
-    struct cct_row *row = is_handle ? find_row(thread, handle, id, ranges_current(thread)) : NULL;
+    struct cct_row *row = is_handle ? find_row_or_overflow(thread, handle, id) : NULL;
     if (row) {
         int64_t total = atomic_load_explicit(&row->slots[0], memory_order_relaxed);
         combine_into(&total, definitions[id].combine, value);

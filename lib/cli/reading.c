@@ -9,6 +9,10 @@
 
 #include <inttypes.h>
 
+enum {
+    MAX_NAMED_COPIES = 4
+};
+
 static void explain_metric(const struct run *run, const char *name)
 {
     struct spelling spelling = {.typed = name};
@@ -16,6 +20,31 @@ static void explain_metric(const struct run *run, const char *name)
         spelling_offer(&spelling, run->metrics.at[i].name);
     remark("unknown metric '%s'; the nearest is %s, and `gpucct report --help` lists them all",
            name, spelling.nearest);
+}
+
+static void remark_on_copy(const struct run_process *process)
+{
+    double lag = process->copy_period_ms / 1000.0;
+    if (process->staging_file[0] && !process->place.offset)
+        remark("%s is a copy that may lag by %g s; once its process has ended, get the rest on %s "
+               "by copying %s over it",
+               process->place.path, lag, process->host, process->staging_file);
+    else
+        remark("the profile of process %u on %s is a copy that may lag by %g s", process->pid,
+               process->host, lag);
+}
+
+static void remark_on_copies(const struct run *run)
+{
+    uint32_t lagging = 0;
+    for (uint32_t i = 1; i < run->process_list.count; i++) {
+        const struct run_process *process = &run->process_list.at[i];
+        if (process->copy_period_ms && !process->finished && lagging++ < MAX_NAMED_COPIES)
+            remark_on_copy(process);
+    }
+    if (lagging > MAX_NAMED_COPIES)
+        remark("%u more copies may lag; `gpucct report --json` lists their staging files",
+               lagging - MAX_NAMED_COPIES);
 }
 
 void remark_on_files(const struct run *run)
@@ -26,6 +55,7 @@ void remark_on_files(const struct run *run)
         remark("the profile is incomplete: %u of %u processes did not finish (still running, "
                "killed, or replaced by exec)",
                run->unfinished, run->processes);
+    remark_on_copies(run);
 }
 
 static void remark_on_run(const struct run *run, const char *path)

@@ -2,8 +2,8 @@
 #include "cct/directory.h"
 #include "lib/cli/cli.h"
 #include "lib/cli/launch.h"
+#include "lib/runtime/amounts.h"
 #include "lib/runtime/environment.h"
-#include "lib/runtime/trace_limit.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -26,6 +26,13 @@ static const char help[] =
     "      --trace-limit SIZE\n"
     "                     the same, with at most SIZE for each process, at 32 bytes\n"
     "                     an operation (default: " TRACE_LIMIT_DEFAULT ")\n"
+    "      --max-contexts N\n"
+    "                     past N in a process, new work goes to <overflow>\n"
+    "                     (default: " MAX_CONTEXTS_DEFAULT ")\n"
+    "      --stage DIR    record in DIR, on the node's own storage, and copy from\n"
+    "                     there; automatic where the output refuses shared mappings\n"
+    "      --stage-period SECONDS\n"
+    "                     how often to copy, besides at exit (default: " STAGE_PERIOD_DEFAULT ")\n"
     "      --unified-memory\n"
     "                     also record page migrations and faults (cupti only)\n"
     "      --unwinder U   fast (default) or libunwind\n"
@@ -34,8 +41,9 @@ static const char help[] =
     "                     counters,durations,allocations\n"
     "\n"
     "A linked program takes these from " ENV_OUTPUT ", " ENV_FORCE ", " ENV_CUDA ",\n" ENV_TRACE
-    ", " ENV_TRACE_LIMIT ", " ENV_UNIFIED_MEMORY ", " ENV_UNWINDER " and\n" ENV_PAPI
-    ", and so does this command where no option is given.\n"
+    ", " ENV_TRACE_LIMIT ", " ENV_MAX_CONTEXTS ", " ENV_STAGE ",\n" ENV_STAGE_PERIOD
+    ", " ENV_UNIFIED_MEMORY ", " ENV_UNWINDER " and " ENV_PAPI
+    ",\nand so does this command where no option is given.\n"
     "\n"
     "example: gpucct run -o prof -- ./solver --steps 100\n";
 
@@ -45,11 +53,39 @@ struct options {
     const char *unwinder;
     const char *papi;
     const char *trace_limit;
+    const char *max_contexts;
+    const char *stage;
+    const char *stage_period;
     bool trace;
     bool force;
     bool unified_memory;
     enum cuda_source source;
 };
+
+/* Where an option's argument goes, or NULL if it has none. */
+static const char **value_of(struct options *options, int option)
+{
+    switch (option) {
+    case 'o':
+        return &options->output;
+    case 'c':
+        return &options->cuda;
+    case 'u':
+        return &options->unwinder;
+    case 'p':
+        return &options->papi;
+    case 'l':
+        return &options->trace_limit;
+    case 'n':
+        return &options->max_contexts;
+    case 's':
+        return &options->stage;
+    case 'e':
+        return &options->stage_period;
+    default:
+        return NULL;
+    }
+}
 
 static bool parse(struct arguments *arguments, struct options *options)
 {
@@ -61,16 +97,17 @@ static bool parse(struct arguments *arguments, struct options *options)
                                           {"papi", required_argument, NULL, 'p'},
                                           {"trace", no_argument, NULL, 't'},
                                           {"trace-limit", required_argument, NULL, 'l'},
+                                          {"max-contexts", required_argument, NULL, 'n'},
+                                          {"stage", required_argument, NULL, 's'},
+                                          {"stage-period", required_argument, NULL, 'e'},
                                           HELP_OPTION,
                                           {0}};
     for (int option; (option = next_option(arguments, "+:ho:", known)) != OPTIONS_END;) {
         if (option == OPTIONS_STOP)
             return false;
-        options->output = option == 'o' ? optarg : options->output;
-        options->cuda = option == 'c' ? optarg : options->cuda;
-        options->unwinder = option == 'u' ? optarg : options->unwinder;
-        options->papi = option == 'p' ? optarg : options->papi;
-        options->trace_limit = option == 'l' ? optarg : options->trace_limit;
+        const char **value = value_of(options, option);
+        if (value)
+            *value = optarg;
         options->trace |= option == 't' || option == 'l';
         options->force |= option == 'f';
         options->unified_memory |= option == 'm';
@@ -96,6 +133,12 @@ static bool check_options(struct options *options)
         remark("unknown PAPI setting '%s'; choose " PAPI_CHOICES, options->papi);
     else if (options->trace && !trace_limit_named(options->trace_limit, &(uint64_t){0}))
         remark("the trace's limit cannot be '%s'; give " TRACE_LIMIT_CHOICES, options->trace_limit);
+    else if (!max_contexts_named(options->max_contexts, &(uint32_t){0}))
+        remark("the limit on contexts cannot be '%s'; give " MAX_CONTEXTS_CHOICES,
+               options->max_contexts);
+    else if (!stage_period_named(options->stage_period, &(uint32_t){0}))
+        remark("the staging period cannot be '%s'; give " STAGE_PERIOD_CHOICES,
+               options->stage_period);
     else
         return true;
     return false;
@@ -141,6 +184,21 @@ static bool prepare_directory(char path[PATH_MAX], const struct options *options
     return false;
 }
 
+/* Makes the option absolute, in `path`. */
+static bool prepare_stage(char path[PATH_MAX], struct options *options)
+{
+    struct cct_error error;
+    if (!options->stage)
+        return true;
+    if (!options->stage[0] || !cct_directory_path(path, options->stage, NULL, NULL))
+        cct_fail(&error, "the staging directory's name is empty or too long");
+    else if (cct_directory_create(path, &error))
+        options->stage = path;
+    if (options->stage != path)
+        remark("%s; choose another directory with --stage", error.text);
+    return options->stage == path;
+}
+
 static bool set_if_given(const char *name, const char *value)
 {
     return !value || setenv(name, value, 1) == 0;
@@ -172,6 +230,9 @@ static bool prepare_environment(const struct options *options, const char *direc
            set_if_given(ENV_UNIFIED_MEMORY, options->unified_memory ? "1" : NULL) &&
            set_if_given(ENV_TRACE, options->trace ? "1" : NULL) &&
            set_if_given(ENV_TRACE_LIMIT, options->trace_limit) &&
+           set_if_given(ENV_MAX_CONTEXTS, options->max_contexts) &&
+           set_if_given(ENV_STAGE, options->stage) &&
+           set_if_given(ENV_STAGE_PERIOD, options->stage_period) &&
            environment_attach(library, options->source) && preload(library);
 }
 
@@ -182,6 +243,9 @@ static int run_program(struct arguments *arguments)
                               .unwinder = environment_value(ENV_UNWINDER),
                               .papi = environment_value(ENV_PAPI),
                               .trace_limit = environment_value(ENV_TRACE_LIMIT),
+                              .max_contexts = environment_value(ENV_MAX_CONTEXTS),
+                              .stage = environment_value(ENV_STAGE),
+                              .stage_period = environment_value(ENV_STAGE_PERIOD),
                               .trace = environment_flag(ENV_TRACE),
                               .force = environment_flag(ENV_FORCE),
                               .unified_memory = environment_flag(ENV_UNIFIED_MEMORY)};
@@ -206,8 +270,9 @@ static int run_program(struct arguments *arguments)
 
     char run[CCT_RUN_ID_SIZE];
     char directory[PATH_MAX];
+    char stage[PATH_MAX];
     cct_run_id(run);
-    if (!prepare_directory(directory, &options, words[0], run))
+    if (!prepare_stage(stage, &options) || !prepare_directory(directory, &options, words[0], run))
         return EXIT_BAD_USAGE;
     /* One rank speaks for all, and a run inside a run means to share it. */
     if (cct_rank() <= 0 && !environment_value(ENV_RUN_PID) &&

@@ -1,6 +1,8 @@
 /* An allocation's first row has its level and peak; a second has what does not fit there. */
 #include "lib/runtime/holdings.h"
 
+#include "lib/runtime/overflow.h"
+
 static struct cct_span device_gauge(struct process *process, uint32_t device)
 {
     struct cct_writer *writer = &process->writer;
@@ -26,6 +28,20 @@ static struct cct_row *add_second_row(struct cct_writer *writer, const struct cc
     return row.layout ? cct_writer_append(writer, CCT_ROWS, &row).records : NULL;
 }
 
+/* It completes a row that is there already, so it may come from the reserve. */
+static void give_second_row(struct process *process, struct tally *owner, bool has_device)
+{
+    cct_store_use_reserve(true);
+    uint32_t gauge = has_device ? device_gauge(process, owner->qualifiers.device - 1).first : 0;
+    if (gauge || !has_device)
+        owner->second_row = add_second_row(&process->writer, owner->row, gauge);
+    cct_store_use_reserve(false);
+    if (!owner->second_row) {
+        process_lose(CCT_LOSS_DROPPED_RECORDS, 1);
+        overflow_warn_of_shortage();
+    }
+}
+
 void holding_change(struct process *process, struct tally *owner, int64_t change)
 {
     struct cct_writer *writer = &process->writer;
@@ -37,14 +53,16 @@ void holding_change(struct process *process, struct tally *owner, int64_t change
 
     /* A device runs out of memory at its own peak, which need not be the process's. */
     uint32_t device = owner->qualifiers.device - 1;
-    struct cct_span gauge = owner->kind == CCT_ALLOC && device < MAX_DEVICES
-                                ? device_gauge(process, device)
-                                : (struct cct_span){0};
+    bool has_device = owner->kind == CCT_ALLOC && device < MAX_DEVICES;
     bool replaces = change > 0 && owner->released > 0;
-    if (!owner->second_row && change > 0 && (replaces || gauge.records))
-        owner->second_row = add_second_row(writer, owner->row, gauge.first);
-    if (owner->second_row && gauge.records)
-        cct_row_hold(owner->second_row, gauge.records, change);
+    int64_t device_change = change;
+    if (!owner->second_row && change > 0 && (replaces || has_device)) {
+        give_second_row(process, owner, has_device);
+        /* Earlier attempts may have failed. */
+        device_change = owner->row->slots[CCT_SLOT_LEVEL];
+    }
+    if (owner->second_row && has_device)
+        cct_row_hold(owner->second_row, process->device_gauges[device].records, device_change);
     if (owner->second_row && replaces)
         cct_add_unshared(&owner->second_row->slots[CCT_SLOT_COUNT], 1);
     owner->released += change < 0;

@@ -2,6 +2,7 @@
 #include "lib/runtime/kernels.h"
 
 #include "cct/hash.h"
+#include "lib/runtime/overflow.h"
 
 enum {
     MAX_FUNCTIONS = 1 << 20,
@@ -13,21 +14,37 @@ enum {
 /* Sets the count of a function's shapes apart from the configurations in the same map. */
 #define SHAPE_COUNT_KEY(kernel) cct_halves(1, kernel)
 
+/* Only the kernels view lacks it. */
+static void lose_record(void)
+{
+    process_lose(CCT_LOSS_DROPPED_RECORDS, 1);
+    overflow_warn_of_shortage();
+}
+
 void kernels_note_function(const char *name, struct cct_function function)
 {
     struct thread *thread = name ? thread_enter() : NULL;
     if (!thread)
         return;
     struct cct_writer *writer = thread->capture.tree.writer;
-    if (writer->store.header->counts[CCT_FUNCTIONS] < MAX_FUNCTIONS)
-        function.name = cct_writer_string(writer, name).id;
-    if (!function.name || !cct_writer_intern(writer, CCT_FUNCTIONS, &function))
+    bool fits = writer->store.header->counts[CCT_FUNCTIONS] < MAX_FUNCTIONS;
+    function.name = fits ? cct_writer_string(writer, name).id : 0;
+    if (!fits)
         process_lose(CCT_LOSS_DROPPED_RECORDS, 1);
+    else if (!function.name || !cct_writer_intern(writer, CCT_FUNCTIONS, &function))
+        lose_record();
     thread_leave(thread);
 }
 
+static uint32_t shapes_of(const struct cct_map *cache, const struct cct_configuration_key *key)
+{
+    const struct cct_map_value *known =
+        cct_map_find(cache, SHAPE_COUNT_KEY(key->kernel), key->function_key);
+    return known ? known->id : 0;
+}
+
 /* Cuts `key` down to what stands for all further shapes, or all further functions, if it must. */
-static bool exceeds_limits(struct cct_map *cache, struct cct_configuration_key *key)
+static bool exceeds_limits(const struct cct_map *cache, struct cct_configuration_key *key)
 {
     if (key->shape.grid[0] == 0 && key->function_key == 0)
         return false;
@@ -35,15 +52,10 @@ static bool exceeds_limits(struct cct_map *cache, struct cct_configuration_key *
         *key = (struct cct_configuration_key){.kernel = key->kernel};
         return true;
     }
-    const struct cct_map_value *known =
-        cct_map_find(cache, SHAPE_COUNT_KEY(key->kernel), key->function_key);
-    uint32_t shapes = known ? known->id : 0;
-    if (shapes >= MAX_SHAPES_OF_FUNCTION && key->shape.grid[0] != 0) {
+    if (shapes_of(cache, key) >= MAX_SHAPES_OF_FUNCTION && key->shape.grid[0] != 0) {
         key->shape = (struct cct_shape){0};
         return true;
     }
-    cct_map_put(cache, SHAPE_COUNT_KEY(key->kernel), key->function_key,
-                (struct cct_map_value){.id = shapes + 1});
     return false;
 }
 
@@ -58,12 +70,17 @@ static struct cct_configuration *find(struct thread *thread, struct cct_configur
     }
     if (exceeds_limits(cache, &key))
         return find(thread, key);
+    if (!cct_map_make_room(cache))
+        return NULL;
     struct cct_configuration record = {key, .min_ns = CCT_EMPTY_MIN, .max_ns = CCT_EMPTY_MAX};
     struct cct_span span =
         cct_writer_append(thread->capture.tree.writer, CCT_CONFIGURATIONS, &record);
-    if (span.records)
-        cct_map_put(cache, key.kernel, hash,
-                    (struct cct_map_value){.id = span.first, .pointer = span.records});
+    if (!span.records)
+        return NULL;
+    cct_map_put(cache, key.kernel, hash,
+                (struct cct_map_value){.id = span.first, .pointer = span.records});
+    cct_map_put(cache, SHAPE_COUNT_KEY(key.kernel), key.function_key,
+                (struct cct_map_value){.id = shapes_of(cache, &key) + 1});
     return span.records;
 }
 
@@ -102,6 +119,8 @@ bool kernels_note_launch(const struct tally *tally, const struct cct_configurati
         cct_add_unshared(&configuration->launches, 1);
         if (ns)
             add_time(configuration, (int64_t)*ns);
+    } else {
+        lose_record();
     }
     thread_leave(thread);
     return configuration && configuration->launches == 1;

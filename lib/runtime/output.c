@@ -1,7 +1,9 @@
-/* Opens the profile in the run's directory, or beside it if another run is there. */
+/* Opens the profile in the run's directory, or on node-local storage if it is to be staged. */
 #include "lib/runtime/output.h"
 
+#include "cct/links.h"
 #include "cct/tree.h"
+#include "lib/runtime/copier.h"
 #include "lib/runtime/environment.h"
 #include "lib/runtime/settings.h"
 #include "lib/runtime/warn.h"
@@ -12,25 +14,29 @@
 #include <string.h>
 #include <unistd.h>
 
+/* With this after its name, a staging file is taken for no run's profile. */
+#define STAGING_SUFFIX ".staged"
+
 enum {
     COMMAND_SIZE = 4096,
     MAX_SEQUENCE = 10000,
 };
 
 /* The caller holds the process's lock, so these need not take room on a small stack. */
-static char directory[PATH_MAX];
-static char path[PATH_MAX];
+static char chosen[PATH_MAX];
+static char name[PATH_MAX];
 
-static bool choose_directory(struct cct_error *error)
+bool output_choose_directory(char directory[PATH_MAX], bool force, struct cct_error *error)
 {
     const struct settings *options = settings();
     if (!options->directory[0])
         return cct_fail(error, "the output directory's name is too long");
-    memcpy(directory, options->directory, sizeof directory);
-    struct cct_census census = cct_directory_census(directory, options->run, options->force);
+    memcpy(directory, options->directory, PATH_MAX);
+    if (!cct_check_links(directory, error))
+        return false;
+    struct cct_census census = cct_directory_census(directory, options->run, force);
     if (census.other_files > 0) {
-        if (snprintf(directory, sizeof directory, "%s-%s", options->directory, options->run) >=
-            (int)sizeof directory)
+        if (snprintf(directory, PATH_MAX, "%s-%s", options->directory, options->run) >= PATH_MAX)
             return cct_fail(error, "%s holds another run", options->directory);
         /* Rank 0 speaks for the ranks that share its run, but it may not be one of them. */
         if (options->rank <= 0 || access(directory, F_OK) != 0)
@@ -44,17 +50,14 @@ static bool choose_directory(struct cct_error *error)
 }
 
 /* A process that called exec keeps its pid, and takes the next sequence number. */
-static bool create_file(struct cct_writer *writer, struct cct_error *error)
+int output_take_name(char path[PATH_MAX], const char *directory, int (*create)(void *data),
+                     void *data)
 {
-    int result = -EEXIST;
-    for (unsigned sequence = 0; result == -EEXIST && sequence < MAX_SEQUENCE; sequence++) {
-        result = cct_file_path(path, directory, settings()->run, sequence)
-                     ? cct_writer_create(writer, path, settings()->rank)
-                     : -ENAMETOOLONG;
-    }
-    if (result != 0 && writer->store.header)
-        cct_writer_lose(writer, CCT_LOSS_SOURCE_FAILURES, 1);
-    return result == 0 || cct_fail(error, "cannot write to %s: %s", directory, strerror(-result));
+    int error = EEXIST;
+    for (unsigned sequence = 0; error == EEXIST && sequence < MAX_SEQUENCE; sequence++)
+        error =
+            cct_file_path(path, directory, settings()->run, sequence) ? create(data) : ENAMETOOLONG;
+    return error;
 }
 
 static void describe_command(struct cct_writer *writer)
@@ -88,23 +91,100 @@ static void describe_process(struct cct_writer *writer)
 }
 
 /* CCT_ROOT. The first slot adds a root of its own later, and readers take the two for one. */
-static void add_root(struct cct_writer *writer)
+static bool add_root(struct cct_writer *writer)
 {
     struct cct_tree tree = {.writer = writer};
     cct_frame root = cct_make_frame(CCT_MARK_THREAD, 0);
-    cct_tree_insert(&tree, 0, &root, 1);
+    bool added = cct_tree_insert(&tree, 0, &root, 1) == CCT_ROOT;
     cct_map_free(&tree.traces);
+    return added;
 }
 
-bool output_open(struct cct_writer *writer)
+/* The overflow's rows will need a reserve in each of these, when it is too late to make one. */
+static int prepare(struct cct_writer *writer)
+{
+    static const enum cct_table needed[] = {CCT_OPERATIONS, CCT_ATTRIBUTES, CCT_LAYOUTS, CCT_ROWS};
+    writer->limit = settings()->max_contexts;
+    describe_process(writer);
+    bool has_root = add_root(writer);
+    for (size_t i = 0; i < sizeof needed / sizeof *needed; i++)
+        cct_store_reserve(&writer->store, needed[i], 1);
+    return writer->store.error || has_root ? writer->store.error : ENOMEM;
+}
+
+/* What there is of the file tells a reader that this process is missing from the totals. */
+static int create_in_place(void *data)
+{
+    struct cct_writer *writer = data;
+    int error = -cct_writer_create(writer, name, settings()->rank);
+    error = error ? error : prepare(writer);
+    if (error && writer->store.header)
+        cct_writer_lose(writer, CCT_LOSS_SOURCE_FAILURES, 1);
+    return error;
+}
+
+/* It is private, since the output directory may be better guarded than this one. */
+static int create_staged(void *data)
+{
+    struct cct_writer *writer = data;
+    if (strlen(name) + sizeof STAGING_SUFFIX > sizeof name)
+        return ENAMETOOLONG;
+    memcpy(name + strlen(name), STAGING_SUFFIX, sizeof STAGING_SUFFIX);
+    int error = -cct_writer_create_private(writer, name, settings()->rank);
+    error = error ? error : prepare(writer);
+    if (error && writer->store.header)
+        unlink(name);
+    return error;
+}
+
+static bool explain(const char *directory, int cause, struct cct_error *error)
+{
+    return !cause || cct_fail(error, "cannot write to %s: %s", directory,
+                              cause == ENODEV ? "it refuses shared mappings" : strerror(cause));
+}
+
+static bool stage_in(const char *place, struct cct_writer *writer, struct cct_error *error)
+{
+    return place[0] && cct_directory_create(place, error) &&
+           explain(place, output_take_name(name, place, create_staged, writer), error);
+}
+
+/* Unless the user chose the place, this says where the profile is, and why. */
+static bool stage_anywhere(struct cct_writer *writer, struct cct_error *error)
+{
+    const char *const places[] = {settings()->temporary, "/tmp", "/dev/shm"};
+    struct cct_error ignored;
+    for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
+        if (!stage_in(places[i], writer, &ignored))
+            continue;
+        if (settings()->rank <= 0)
+            warn_line("%s; the profile is staged in %s, and copied to %s periodically and at exit; "
+                      "choose the place with --stage or " ENV_STAGE,
+                      error->text, places[i], chosen);
+        return true;
+    }
+    return false;
+}
+
+static bool create_file(struct process *process, struct cct_error *error)
+{
+    struct cct_writer *writer = &process->writer;
+    if (!settings()->stage[0]) {
+        int cause = output_take_name(name, chosen, create_in_place, writer);
+        if (explain(chosen, cause, error) || cause != ENODEV || writer->store.header)
+            return !cause;
+    }
+    if (!stage_in(settings()->stage, writer, error) && !stage_anywhere(writer, error))
+        return false;
+    copier_start_staged(process, chosen);
+    return true;
+}
+
+bool output_open(struct process *process)
 {
     struct cct_error error;
-    if (!choose_directory(&error) || !create_file(writer, &error)) {
-        warn_line("nothing will be recorded: %s; set " ENV_OUTPUT " to another directory",
-                  error.text);
-        return false;
-    }
-    describe_process(writer);
-    add_root(writer);
-    return true;
+    if (output_choose_directory(chosen, settings()->force, &error) && create_file(process, &error))
+        return true;
+    warn_line("nothing will be recorded: %s; set " ENV_OUTPUT " to another directory", error.text);
+    return false;
 }

@@ -4,6 +4,7 @@
 #include "lib/runtime/capture/libunwind_walk.h"
 #include "lib/runtime/loader.h"
 #include "lib/runtime/output.h"
+#include "lib/runtime/overflow.h"
 #include "lib/runtime/warn.h"
 
 #include <string.h>
@@ -51,7 +52,7 @@ struct process *process_start(void)
         libunwind_load();
         cct_lock(&process->lock);
         if (process->state == PROCESS_UNSTARTED)
-            process->state = output_open(&process->writer) ? PROCESS_RECORDING : PROCESS_FAILED;
+            process->state = output_open(process) ? PROCESS_RECORDING : PROCESS_FAILED;
         cct_unlock(&process->lock);
     }
     return process_current();
@@ -63,14 +64,8 @@ void process_lose(enum cct_loss loss, uint64_t count)
     if (!process)
         return;
     cct_writer_lose(&process->writer, loss, count);
-    if (loss != CCT_LOSS_DROPPED)
-        return;
-    const struct cct_store *store = &process->writer.store;
-    if (store->error)
-        WARN_ONCE("cannot grow %s: %s; new call paths are counted as dropped", store->path,
-                  strerror(store->error));
-    else
-        WARN_ONCE("an operation was dropped: out of memory, or a GPU call in a signal handler");
+    if (loss == CCT_LOSS_DROPPED)
+        overflow_warn_of_shortage();
 }
 
 void process_record_failure(const char *cause)
@@ -86,5 +81,6 @@ bool process_finish(void)
     struct process *process = the_process;
     if (process_current())
         cct_writer_finish(&process->writer);
+    copier_finish();
     return process && process->state != PROCESS_UNSTARTED;
 }

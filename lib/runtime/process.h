@@ -3,6 +3,7 @@
 #define RUNTIME_PROCESS_H
 
 #include "cct/writer.h"
+#include "lib/runtime/copier.h"
 #include "lib/runtime/range_map.h"
 #include "lib/runtime/trace_log.h"
 
@@ -65,6 +66,8 @@ struct process {
     _Atomic uint32_t traced_names;
     _Atomic uint32_t range_sets;
     _Atomic uint32_t range_rows;
+
+    struct copier copier;
 };
 
 /* Opens the profile on first use. NULL, after one warning, if it cannot be opened. */

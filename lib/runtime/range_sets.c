@@ -2,6 +2,7 @@
 #include "lib/runtime/range_sets.h"
 
 #include "cct/hash.h"
+#include "lib/runtime/overflow.h"
 #include "lib/runtime/warn.h"
 
 enum {
@@ -10,12 +11,11 @@ enum {
     MAX_RANGE_ROWS = 1 << 19,
 };
 
-static bool spend(_Atomic uint32_t *used, uint32_t limit, const char *what)
+/* Only what was stored is counted, so that a full disk does not use up the limits. */
+static bool allows(uint32_t used, uint32_t limit, const char *what)
 {
-    if (*used < limit) {
-        ++*used;
+    if (used < limit)
         return true;
-    }
     process_lose(CCT_LOSS_RANGE_ERRORS, 1);
     WARN_ONCE(
         "NVTX ranges or marks have more than %u %s; further ones are recorded as " OTHER_RANGE,
@@ -37,9 +37,13 @@ static cct_string name_of(struct thread *thread, const char *name, _Atomic uint3
     }
     struct cct_writer *writer = thread->capture.tree.writer;
     struct cct_text stored = cct_writer_known_string(writer, name);
-    if (!stored.text && used && !spend(used, MAX_RANGE_NAMES, "different names"))
+    if (!stored.text && used && !allows(*used, MAX_RANGE_NAMES, "different names"))
         return name_of(thread, OTHER_RANGE, NULL);
-    stored = stored.text ? stored : cct_writer_string(writer, name);
+    if (!stored.text) {
+        stored = cct_writer_string(writer, name);
+        if (used && stored.text)
+            ++*used;
+    }
     if (stored.text)
         cct_map_put(&thread->range_names, hash, collisions,
                     (struct cct_map_value){.id = stored.id, .pointer = (void *)stored.text});
@@ -75,27 +79,49 @@ static uint32_t other_set(struct thread *thread)
     return set ? set : add_set(thread, other);
 }
 
+static uint32_t find_set(struct thread *thread, struct cct_attribute attribute)
+{
+    struct process *process = process_current();
+    uint32_t set = known_set(thread, attribute);
+    if (set)
+        return set;
+    bool is_new = !cct_writer_known(&process->writer, CCT_ATTRIBUTES, &attribute);
+    if (is_new && !allows(process->range_sets, MAX_RANGE_SETS, "different nestings"))
+        return other_set(thread);
+    set = add_set(thread, attribute);
+    process->range_sets += is_new && set;
+    return set;
+}
+
 uint32_t range_set_with(struct thread *thread, uint32_t rest, enum cct_attribute_kind kind,
                         const char *domain, const char *name)
 {
     struct process *process = process_current();
     _Atomic uint32_t *names = kind == CCT_RANGE_MARK ? &process->mark_names : &process->range_names;
-    struct cct_attribute attribute = {
-        rest, kind, cct_halves(name_of(thread, domain, NULL), name_of(thread, name, names))};
-    uint32_t set = known_set(thread, attribute);
+    cct_string upper = name_of(thread, domain, NULL);
+    cct_string lower = name_of(thread, name, names);
+    bool is_named = (upper || !domain[0]) && (lower || !name[0]);
+    uint32_t set =
+        is_named ? find_set(thread, (struct cct_attribute){rest, kind, cct_halves(upper, lower)})
+                 : 0;
     if (set)
         return set;
-    return cct_writer_known(&process->writer, CCT_ATTRIBUTES, &attribute) ||
-                   spend(&process->range_sets, MAX_RANGE_SETS, "different nestings")
-               ? add_set(thread, attribute)
-               : other_set(thread);
+    process_lose(CCT_LOSS_RANGE_ERRORS, 1);
+    overflow_warn_of_shortage();
+    return rest;
 }
 
 uint32_t range_set_for_new_row(struct thread *thread, uint32_t set)
 {
-    _Atomic uint32_t *rows = &process_current()->range_rows;
-    if (set == 0 || (*rows >= MAX_RANGE_ROWS && set == other_set(thread)) ||
-        spend(rows, MAX_RANGE_ROWS, "combinations with call paths and threads"))
+    uint32_t rows = process_current()->range_rows;
+    if (set == 0 || (rows >= MAX_RANGE_ROWS && set == other_set(thread)) ||
+        allows(rows, MAX_RANGE_ROWS, "combinations with call paths and threads"))
         return set;
     return other_set(thread);
+}
+
+void range_set_count_row(uint32_t set)
+{
+    if (set)
+        process_current()->range_rows++;
 }

@@ -1,6 +1,7 @@
 /* Keeps the lists of open ranges. Past a list's limit, ranges are only counted. */
 #include "lib/runtime/ranges.h"
 
+#include "lib/runtime/overflow.h"
 #include "lib/runtime/range_list.h"
 #include "lib/runtime/warn.h"
 
@@ -17,6 +18,8 @@ struct thread_ranges {
 
 _Atomic bool ranges_in_use;
 static _Thread_local struct thread_ranges *own __attribute__((tls_model("initial-exec")));
+/* Pushes that found no memory for `own`. Their pops are no mistake of the program's. */
+static _Thread_local uint64_t unstored __attribute__((tls_model("initial-exec")));
 static pthread_key_t exit_key;
 static bool have_exit_key;
 static _Atomic uint64_t early_errors;
@@ -81,7 +84,7 @@ static void count_unmatched(void)
 
 static struct thread_ranges *own_ranges(void)
 {
-    if (!own) {
+    if (!own && unstored == 0) {
         int saved_errno = errno;
         begin_use();
         own = cct_pages_alloc(sizeof *own);
@@ -107,7 +110,9 @@ int ranges_push(const struct range_domain *domain, const char *name)
 {
     struct thread_ranges *ranges = own_ranges();
     if (!ranges) {
+        unstored++;
         ranges_count_error();
+        overflow_warn_of_shortage();
         return -1;
     }
     uint64_t level = ranges->depths[domain->index]++;
@@ -120,7 +125,10 @@ int ranges_push(const struct range_domain *domain, const char *name)
 int ranges_pop(const struct range_domain *domain)
 {
     if (!own || own->depths[domain->index] == 0) {
-        count_unmatched();
+        if (unstored > 0)
+            unstored--;
+        else
+            count_unmatched();
         return -1;
     }
     uint64_t level = --own->depths[domain->index];

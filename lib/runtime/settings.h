@@ -9,6 +9,11 @@ struct settings {
     char run[CCT_RUN_ID_SIZE];
     /* Absolute, because the program may change directory; empty if the name was too long. */
     char directory[PATH_MAX];
+    /* Likewise, where the user asks to stage the profile, or empty; and where else it may go. */
+    char stage[PATH_MAX];
+    char temporary[PATH_MAX];
+    uint32_t stage_period_ms;
+    uint32_t max_contexts;
     int32_t rank;
     bool rank_lacks_run;
     bool force;

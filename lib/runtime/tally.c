@@ -2,10 +2,14 @@
 #include "lib/runtime/tally.h"
 
 #include "cct/hash.h"
+#include "lib/runtime/overflow.h"
 #include "lib/runtime/range_sets.h"
 #include "lib/runtime/ranges.h"
 #include "lib/runtime/sequence.h"
 #include "lib/runtime/subscribers.h"
+
+/* The name of every kernel in a row that stands for those that could not be made. */
+#define OTHER_KERNEL "<other>"
 
 _Atomic bool recording_paused;
 
@@ -31,7 +35,8 @@ static struct cct_map_value add_operation(struct thread *thread, const struct op
 }
 
 /* Kernels are known by name, not by handle: a driver reuses handles after a module is unloaded. */
-static struct cct_map_value find_operation(struct thread *thread, const struct operation *operation)
+static struct cct_map_value find_operation(struct thread *thread, const struct operation *operation,
+                                           bool is_limited)
 {
     const char *name = operation->name ? operation->name : "";
     uint64_t key = name[0] ? cct_hash_string(operation->kind, name) : operation->kind;
@@ -40,6 +45,8 @@ static struct cct_map_value find_operation(struct thread *thread, const struct o
         if (known->extra == operation->kind && strcmp(known->pointer, name) == 0)
             return *known;
     }
+    if (is_limited && overflow_is_due(thread->capture.tree.writer))
+        return (struct cct_map_value){0};
     return add_operation(thread, operation, name, key);
 }
 
@@ -69,7 +76,7 @@ static bool store_attributes(struct cct_writer *writer, const struct qualifiers 
     return true;
 }
 
-static struct cct_span add_row(struct thread *thread, const struct tally *tally)
+static struct cct_span add_row(struct thread *thread, const struct tally *tally, bool is_limited)
 {
     struct cct_writer *writer = thread->capture.tree.writer;
     uint32_t attributes;
@@ -83,21 +90,29 @@ static struct cct_span add_row(struct thread *thread, const struct tally *tally)
         store_attributes(writer, &tally->qualifiers, &attributes)
             ? cct_writer_add_row(writer, tally->kind, tally->context, tally->operation, attributes)
             : (struct cct_span){0};
+    if (!row.records)
+        return row;
+    if (tally->context == thread->capture.tree.overflow && is_limited)
+        overflow_warn_of_limit();
+    range_set_count_row(tally->qualifiers.ranges);
+    copier_watch(process_current());
     papi_follow();
     return row;
 }
 
-static struct tally *add_tally(struct thread *thread, struct tally wanted, const char *name)
+/* Memory comes first, so that a lack of it does not leave a row behind on each attempt. */
+static struct tally *add_tally(struct thread *thread, struct tally wanted, bool is_limited)
 {
-    struct cct_span row = add_row(thread, &wanted);
+    if (!cct_map_make_room(&thread->tallies) ||
+        !cct_arena_make_room(&thread->arena, sizeof wanted + sizeof *wanted.row))
+        return NULL;
+    struct cct_span row = add_row(thread, &wanted, is_limited);
+    if (!row.records)
+        return NULL;
     wanted.row = row.records;
     wanted.row_index = row.first;
-    wanted.name = cct_writer_string(thread->capture.tree.writer, name).id;
-    wanted.kernel = name;
-    struct tally *tally = wanted.row ? cct_arena_alloc(&thread->arena, sizeof *tally) : NULL;
-    if (tally)
-        *tally = wanted;
-    return tally;
+    wanted.name = cct_writer_string(thread->capture.tree.writer, wanted.kernel).id;
+    return memcpy(cct_arena_alloc(&thread->arena, sizeof wanted), &wanted, sizeof wanted);
 }
 
 static uint64_t hash_qualifiers(enum cct_kind kind, const struct qualifiers *qualifiers)
@@ -108,9 +123,9 @@ static uint64_t hash_qualifiers(enum cct_kind kind, const struct qualifiers *qua
 }
 
 static struct tally *find_tally(struct thread *thread, cct_handle context,
-                                const struct operation *operation)
+                                const struct operation *operation, bool is_limited)
 {
-    struct cct_map_value stored = find_operation(thread, operation);
+    struct cct_map_value stored = find_operation(thread, operation, is_limited);
     if (!stored.id)
         return NULL;
     /* Kinds that share a placeholder share the operation's record, but not its row. */
@@ -124,19 +139,39 @@ static struct tally *find_tally(struct thread *thread, cct_handle context,
             return tally;
     }
 
+    if (is_limited && overflow_is_due(thread->capture.tree.writer))
+        return NULL;
     struct operation allowed = *operation;
     allowed.qualifiers.ranges = range_set_for_new_row(thread, operation->qualifiers.ranges);
     if (allowed.qualifiers.ranges != operation->qualifiers.ranges)
-        return find_tally(thread, context, &allowed);
+        return find_tally(thread, context, &allowed, is_limited);
     struct tally wanted = {.api = operation->api,
+                           .kernel = stored.pointer,
                            .context = context,
                            .kind = operation->kind,
                            .operation = stored.id,
                            .qualifiers = operation->qualifiers};
-    struct tally *tally = add_tally(thread, wanted, stored.pointer);
+    struct tally *tally = add_tally(thread, wanted, is_limited);
     if (tally)
         cct_map_put(&thread->tallies, place, key,
                     (struct cct_map_value){.id = stored.id, .pointer = tally});
+    return tally;
+}
+
+/* It keeps only what totals and memory accounts need, so such rows are few, whatever the run. */
+__attribute__((cold)) static struct tally *find_overflow(struct thread *thread, cct_handle context,
+                                                         const struct operation *operation)
+{
+    const struct qualifiers *all = &operation->qualifiers;
+    struct operation plain = {
+        operation->kind,
+        operation->api,
+        operation->name && cct_kinds[operation->kind].placeholder ? OTHER_KERNEL : operation->name,
+        {.device = all->device, .traits = all->traits, .memory = all->memory}};
+    cct_handle overflow = overflow_enter(thread);
+    context = context == PAUSED_CONTEXT ? context : overflow;
+    struct tally *tally = context ? find_tally(thread, context, &plain, false) : NULL;
+    overflow_leave();
     return tally;
 }
 
@@ -159,7 +194,9 @@ static bool is_tally_of(const struct tally *tally, cct_handle context,
 __attribute__((noinline)) static struct tally *
 find_or_drop(struct thread *thread, cct_handle context, const struct operation *operation)
 {
-    struct tally *tally = context ? find_tally(thread, context, operation) : NULL;
+    struct tally *tally = context ? find_tally(thread, context, operation, true) : NULL;
+    if (!tally)
+        tally = find_overflow(thread, context, operation);
     if (!tally)
         process_lose(CCT_LOSS_DROPPED, 1);
     return tally;

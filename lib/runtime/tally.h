@@ -72,7 +72,10 @@ static inline uint64_t tally_site(const struct tally *tally)
 /* The context of an operation that is being called now. Also gives the ranges that are open. */
 cct_handle tally_locate(struct thread *thread, const struct origin *origin, uint32_t *ranges);
 
-/* The thread's tally in `context`. NULL, with the loss counted, if it is 0 or cannot be stored. */
+/*
+ * The thread's tally in `context`, or in its overflow if that is 0 or there is no room for a row.
+ * NULL, with the loss counted, if there is no room there either.
+ */
 struct tally *tally_at(struct thread *thread, cct_handle context,
                        const struct operation *operation);
 

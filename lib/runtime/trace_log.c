@@ -1,6 +1,7 @@
 /* Grows the timeline's table up to its limit, and hands it out in blocks. */
 #include "lib/runtime/trace_log.h"
 
+#include "lib/runtime/overflow.h"
 #include "lib/runtime/process.h"
 #include "lib/runtime/settings.h"
 #include "lib/runtime/warn.h"
@@ -43,8 +44,9 @@ static bool grow(struct trace_log *log, struct cct_store *store)
 {
     size_t size = next_chunk_size(log);
     int error = size ? cct_store_grow(store, CCT_INTERVALS, size) : 0;
-    if (error)
-        warn_line("the trace ends here: cannot grow %s: %s", store->path, strerror(error));
+    if (error && overflow_is_first_shortage())
+        warn_line("the trace ends here: cannot grow %s: %s; new work may go to <overflow>",
+                  store->path, strerror(error));
     else if (!size)
         warn_line("the trace ends here, at its limit of %" PRIu64 " bytes, and the totals go on; "
                   "for a longer one, raise --trace-limit or " ENV_TRACE_LIMIT,
@@ -73,6 +75,7 @@ static void refill(struct trace_block *block, struct process *process)
         cct_store_publish(store, CCT_INTERVALS, block->left.count);
     }
     cct_unlock(&process->writer.lock);
+    copier_watch(process);
 }
 
 struct traced trace_log_take(struct trace_block *block)

@@ -1,6 +1,5 @@
 """`gpucct run`, the output directory, and what is said when something is wrong."""
 
-import resource
 import signal
 import subprocess
 import sys
@@ -68,12 +67,6 @@ class Running(unittest.TestCase):
             program.kill()
         gpucct("run", "-o", directory, "--force", "true")
         self.assertEqual(list(directory.iterdir()), [])
-
-    def test_a_file_size_limit_costs_one_warning_and_a_count(self):
-        profile = record(stacks(), "wide", 13,
-                         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (900000, 900000)))
-        self.assertRegex(profile.result.stderr, "^gpucct: cannot grow .*File too large.*\n$")
-        self.assertEqual(profile.totals("syncs")[0] + profile.losses()["dropped"], 3 * 2**12)
 
 
 class Explanations(unittest.TestCase):

@@ -208,6 +208,21 @@ static json_t *device_list(const struct run *run)
     return list;
 }
 
+static json_t *staging_list(const struct run *run)
+{
+    json_t *list = json_array();
+    for (uint32_t i = 1; i < run->process_list.count; i++) {
+        const struct run_process *process = &run->process_list.at[i];
+        if (process->staging_file[0])
+            json_array_append_new(list,
+                                  json_pack("{ss sI ss sI sb}", "host", process->host, "pid",
+                                            (json_int_t)process->pid, "file", process->staging_file,
+                                            "period_ms", (json_int_t)process->copy_period_ms,
+                                            "finished", process->finished));
+    }
+    return list;
+}
+
 static json_t *heading(const struct report *report, const struct view *view)
 {
     const struct run *run = report->tree->run;
@@ -224,10 +239,11 @@ static json_t *heading(const struct report *report, const struct view *view)
     json_t *warnings = json_array();
     for (uint32_t i = 1; i < run->warnings.count; i++)
         json_array_append_new(warnings, json_string(run->warnings.at[i].text));
-    return json_pack("{ss sI sb so so so so ss ss}", "command", run->command, "processes",
+    return json_pack("{ss sI sb so so so so so ss ss}", "command", run->command, "processes",
                      (json_int_t)run->processes, "complete", run_is_complete(run), "totals", totals,
-                     "devices", device_list(run), "losses", lost, "warnings", warnings, "view",
-                     view->name, "metric", run->metrics.at[report->metric].name);
+                     "devices", device_list(run), "losses", lost, "warnings", warnings, "staging",
+                     staging_list(run), "view", view->name, "metric",
+                     run->metrics.at[report->metric].name);
 }
 
 bool json_report(const struct report *report, const struct view *view)

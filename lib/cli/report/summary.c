@@ -115,6 +115,21 @@ static void print_own_metrics(const struct run *run)
     }
 }
 
+/* The path is not shortened, so that it can be pasted. */
+static void print_staging(const struct run *run)
+{
+    const struct run_process *first = NULL;
+    int64_t count = 0;
+    for (uint32_t i = 1; i < run->process_list.count; i++) {
+        if (run->process_list.at[i].staging_file[0] && count++ == 0)
+            first = &run->process_list.at[i];
+    }
+    if (first)
+        printf("%-*s %*s  copied every %g s from %s:%s%s\n", LABEL_WIDTH, "staged", COUNT_WIDTH,
+               human_count(count).text, first->copy_period_ms / 1000.0, first->host,
+               first->staging_file, count > 1 ? " and others" : "");
+}
+
 bool print_summary(const struct run *run)
 {
     char state[sizeof "  (4294967295 processes, incomplete)"];
@@ -134,6 +149,7 @@ bool print_summary(const struct run *run)
         return false;
     if (run->metrics.at[CCT_M_DEVICE_NS].absent)
         puts("device times are absent: the Sanitizer API has none");
+    print_staging(run);
     struct loss losses[LOSS_KINDS];
     list_losses(run, losses);
     for (int i = 0; i < LOSS_KINDS; i++) {

@@ -116,6 +116,9 @@ void call_record(struct call *call, cl_int status, enum cct_kind kind, const cha
     if (tally && operation.kind == CCT_ALLOC)
         allocation_add((struct allocation_key){call->space, call->operands.target}, bytes, tally,
                        0);
+    /* An object that is not known has no last release either. */
+    if (!tally && operation.kind == CCT_ALLOC && call->space == SPACE_HANDLES)
+        process_lose(CCT_LOSS_DROPPED, 1);
     if (tally)
         tally_add(tally, &(struct counted){1, bytes, api_ns, call->operands});
     if (tally && cct_kind_is_timed(operation.kind) && !tally_is_paused(tally))

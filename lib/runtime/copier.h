@@ -1,0 +1,31 @@
+/* Keeps a copy in the output directory of a profile that is staged, or whose file was removed. */
+#ifndef RUNTIME_COPIER_H
+#define RUNTIME_COPIER_H
+
+#include "cct/lock.h"
+#include "cct/mirror.h"
+
+struct process;
+
+/* A process's. */
+struct copier {
+    _Atomic bool is_started;
+    bool is_staged;
+    /* Guards the rest. It is never held by a thread that may be recording. */
+    struct cct_lock lock;
+    bool has_ended;
+    bool has_file;
+    char directory[PATH_MAX];
+    struct cct_mirror mirror;
+};
+
+/* Makes the first copy, and then one in each period. */
+void copier_start_staged(struct process *process, const char *directory);
+
+/* Starts copying if the store has found its file removed. Call it after growth, with no lock. */
+void copier_watch(struct process *process);
+
+/* Copies now, and for the last time after the remaining destructors. Takes no recording lock. */
+void copier_finish(void);
+
+#endif
