@@ -1,11 +1,12 @@
 """A stored profile of each format version still opens, and doc/format.md is enough to read one."""
 
 import collections
+import json
 import re
 import struct
 import unittest
 
-from harness import SOURCE, Profile, main
+from harness import SOURCE, Profile, gpucct, main
 from standin import record_cuda
 
 FIXTURES = SOURCE / "test/fixtures"
@@ -49,6 +50,18 @@ class Format(unittest.TestCase):
             self.assertEqual(events[name], int(value), name)
         self.assertEqual(profile.losses(), {"untimed": 3, "unattributed": 2})
         self.assertTrue(profile.json()["complete"])
+
+    def test_version_1_merged_opens_with_its_names_timeline_and_allocations(self):
+        profile = Profile(FIXTURES / "version1-merged.gpucct")
+        events = profile.events("--lines")
+        for line in (FIXTURES / "version1-merged.events").read_text().splitlines():
+            name, value, path = line.split("\t")
+            self.assertEqual(events[name], (int(value), path), name)
+        self.assertEqual(profile.losses(), {"overflowed": 56})
+        trace = json.loads(gpucct("export", profile.directory, "--format", "perfetto").stdout)["traceEvents"]
+        self.assertEqual(sum(event["ph"] == "X" and event["name"] == "axpy" for event in trace), 274)
+        self.assertIn("buffer allocated at operations.cu:21: 2 downloads from transfers.cuh:9",
+                      profile.text("--view", "memory", "--all"))
 
     def test_an_independent_reader_agrees(self):
         profile = record_cuda("launches", "copies", "memory", "graph", "failures")
