@@ -2,15 +2,18 @@
 #include "cct/mapping.h"
 
 #include "cct/directory.h"
+#include "cct/regular_file.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
+
+enum {
+    /* The largest chunk that a writer makes. */
+    LONGEST_GAP = 16 << 20
+};
 
 struct cct_window {
     struct cct_window *older;
@@ -48,46 +51,45 @@ static const char *advice_on_other_file(const char *path, off_t size)
                      : ", or its start is damaged; copy it again";
 }
 
-static bool map_header(struct cct_mapping *mapping, int fd, struct cct_error *error)
+static bool map_header(struct cct_mapping *mapping, int fd, const struct stat *status,
+                       struct cct_error *error)
 {
     struct cct_header header;
-    struct stat status;
-    ssize_t got =
-        fstat(fd, &status) == 0 ? pread(fd, &header, sizeof header, (off_t)mapping->offset) : -1;
+    ssize_t got = pread(fd, &header, sizeof header, (off_t)mapping->offset);
     if (got < 0)
         return cct_fail(error, "%s", strerror(errno));
     if (got < CCT_MAGIC_SIZE || memcmp(header.magic, CCT_MAGIC, CCT_MAGIC_SIZE) != 0)
         return cct_fail(error, "not a gpucct profile%s",
-                        advice_on_other_file(mapping->path, status.st_size));
+                        advice_on_other_file(mapping->path, status->st_size));
     if (got < (ssize_t)sizeof header)
         return cct_fail(error, "cut off inside its header; copy it again");
     if (header.byte_order != CCT_BYTE_ORDER)
         return cct_fail(error, "damaged, or written on a machine of the other byte order");
+    if (header.version == 0)
+        return cct_fail(error, "damaged: its header has no version");
     if (header.version != CCT_VERSION)
         return cct_fail(error, "format version %u, and this gpucct reads %d; use a newer gpucct",
                         header.version, CCT_VERSION);
-    mapping->device = status.st_dev;
-    mapping->inode = status.st_ino;
+    mapping->device = status->st_dev;
+    mapping->inode = status->st_ino;
     mapping->end = header.first_chunk;
     mapping->header = map_window(mapping, fd, 0, sizeof header, error);
     return mapping->header != NULL;
-}
-
-static int open_file(const char *path)
-{
-    return open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 }
 
 bool cct_mapping_open(struct cct_mapping *mapping, struct cct_place place, struct cct_error *error)
 {
     /* Absolute, because the reader may change directory. */
     *mapping = (struct cct_mapping){.path = realpath(place.path, NULL), .offset = place.offset};
-    int fd = open_file(place.path);
+    struct stat status;
+    const char *cause;
+    int fd = cct_open_regular(place.path, &status, &cause);
     if (fd < 0)
-        return cct_fail(error, "%s", strerror(errno));
+        return cct_fail(error, "%s", cause);
     if (!mapping->path)
         mapping->path = strdup(place.path);
-    bool mapped = mapping->path ? map_header(mapping, fd, error) : cct_fail(error, "out of memory");
+    bool mapped =
+        mapping->path ? map_header(mapping, fd, &status, error) : cct_fail(error, "out of memory");
     close(fd);
     return mapped;
 }
@@ -105,26 +107,20 @@ void cct_mapping_close(struct cct_mapping *mapping)
     *mapping = (struct cct_mapping){0};
 }
 
-static const unsigned char *map_new_chunks(struct cct_mapping *mapping, int fd, uint64_t size,
-                                           struct cct_error *error)
+static bool is_all_there(const struct cct_mapping *mapping, const struct stat *status,
+                         uint64_t size, struct cct_error *error)
 {
-    const unsigned char *chunks = NULL;
-    struct stat status;
-    if (fd < 0 || fstat(fd, &status) != 0)
-        cct_fail(error, "%s", strerror(errno));
-    else if (status.st_dev != mapping->device || status.st_ino != mapping->inode)
-        cct_fail(error, "replaced by another file while it was being read");
-    else if (size > (uint64_t)status.st_size || mapping->offset > (uint64_t)status.st_size - size)
-        cct_fail(error, "cut off: it has %" PRIu64 " of %" PRIu64 " bytes; copy it again",
-                 (uint64_t)status.st_size, mapping->offset + size);
-    else
-        chunks = map_window(mapping, fd, mapping->end, size, error);
-    return chunks;
+    uint64_t present = (uint64_t)status->st_size;
+    if (status->st_dev != mapping->device || status->st_ino != mapping->inode)
+        return cct_fail(error, "replaced by another file while it was being read");
+    return (size <= present && mapping->offset <= present - size) ||
+           cct_fail(error, "cut off: it has %" PRIu64 " of %" PRIu64 " bytes; copy it again",
+                    present, mapping->offset + size);
 }
 
 static bool is_sound(const struct cct_chunk *chunk, uint64_t room)
 {
-    if (chunk->size < sizeof *chunk || chunk->size > room)
+    if (chunk->size < sizeof *chunk || chunk->size > room || chunk->size % CCT_CHUNK_ALIGNMENT != 0)
         return false;
     if (chunk->table >= CCT_TABLE_COUNT)
         return true;
@@ -149,23 +145,55 @@ static bool add_extent(struct cct_extents *table, const struct cct_chunk *chunk,
     return true;
 }
 
+/* Stricter than is_sound, so that no record passes for a head. */
+static bool looks_like_head(const struct cct_chunk *chunk, uint64_t room)
+{
+    static const struct cct_chunk blank;
+    return chunk->table < CCT_TABLE_COUNT && chunk->record_size == cct_record_size(chunk->table) &&
+           is_sound(chunk, room) &&
+           memcmp(chunk->reserved, blank.reserved, sizeof blank.reserved) == 0;
+}
+
+/*
+ * Most of a traced file is its trace, and totals do not need that. Gives the distance to the next
+ * head, or 0. If the chunk was another table's, the reader finds that table short.
+ */
+static uint64_t pass_damage(struct cct_mapping *mapping, const unsigned char *chunk, uint64_t room)
+{
+    if (mapping->header->counts[CCT_INTERVALS] == 0 || mapping->has_members ||
+        mapping->end % CCT_CHUNK_ALIGNMENT != 0 || room % CCT_CHUNK_ALIGNMENT != 0)
+        return 0;
+    uint64_t distance = CCT_CHUNK_ALIGNMENT;
+    for (; distance < room; distance += CCT_CHUNK_ALIGNMENT) {
+        if (looks_like_head((const struct cct_chunk *)(chunk + distance), room - distance))
+            break;
+        if (distance > LONGEST_GAP)
+            return 0;
+    }
+    mapping->gap = mapping->gap ? mapping->gap : mapping->end;
+    return distance;
+}
+
 /* Heads are read, not touched: a fault would bring in the pages around each chunk of a trace. */
 static bool list_new_chunks(struct cct_mapping *mapping, int fd, uint64_t size,
                             struct cct_error *error)
 {
-    const unsigned char *next = map_new_chunks(mapping, fd, size, error);
+    const unsigned char *next = map_window(mapping, fd, mapping->end, size, error);
     while (next && mapping->end < size) {
         struct cct_chunk chunk = {0};
         if (mapping->end % CCT_CHUNK_ALIGNMENT == 0 &&
             pread(fd, &chunk, sizeof chunk, (off_t)(mapping->offset + mapping->end)) < 0)
             return cct_fail(error, "%s", strerror(errno));
-        if (!is_sound(&chunk, size - mapping->end))
-            return cct_fail(error, "damaged: bad chunk at byte %" PRIu64, mapping->end);
-        if (chunk.table < CCT_TABLE_COUNT &&
+        bool sound = is_sound(&chunk, size - mapping->end);
+        uint64_t step = sound ? chunk.size : pass_damage(mapping, next, size - mapping->end);
+        if (step == 0)
+            return cct_fail(error, CCT_BAD_CHUNK, mapping->end);
+        if (sound && chunk.table < CCT_TABLE_COUNT &&
             !add_extent(&mapping->tables[chunk.table], &chunk, next + sizeof chunk))
             return cct_fail(error, "out of memory");
-        next += chunk.size;
-        mapping->end += chunk.size;
+        mapping->has_members |= sound && chunk.table == CCT_MEMBERS_CHUNK;
+        next += step;
+        mapping->end += step;
     }
     return mapping->end == size;
 }
@@ -176,18 +204,41 @@ bool cct_mapping_extend(struct cct_mapping *mapping, uint64_t size, struct cct_e
         return cct_fail(error, "damaged: its header gives impossible sizes");
     if (mapping->end == size)
         return true;
-    int fd = open_file(mapping->path);
-    bool listed = list_new_chunks(mapping, fd, size, error);
-    if (fd >= 0)
-        close(fd);
+    struct stat status;
+    const char *cause;
+    int fd = cct_open_regular(mapping->path, &status, &cause);
+    if (fd < 0)
+        return cct_fail(error, "%s", cause);
+    bool listed =
+        is_all_there(mapping, &status, size, error) && list_new_chunks(mapping, fd, size, error);
+    close(fd);
     return listed;
+}
+
+static const struct cct_extent *extent_of(const struct cct_extents *table, uint32_t index)
+{
+    const struct cct_extent *extent = table->at;
+    for (size_t left = table->count; left > 1; left -= left / 2)
+        extent += extent[left / 2].first <= index ? left / 2 : 0;
+    return extent;
 }
 
 const void *cct_mapping_record(const struct cct_mapping *mapping, enum cct_table table,
                                uint32_t index)
 {
-    const struct cct_extent *extent = mapping->tables[table].at;
-    for (size_t left = mapping->tables[table].count; left > 1; left -= left / 2)
-        extent += extent[left / 2].first <= index ? left / 2 : 0;
+    const struct cct_extent *extent = extent_of(&mapping->tables[table], index);
     return extent->records + (index - extent->first) * extent->stride;
+}
+
+void cct_mapping_copy_strings(const struct cct_mapping *mapping, char *strings, uint32_t from,
+                              uint32_t to)
+{
+    const struct cct_extents *table = &mapping->tables[CCT_STRINGS];
+    while (from < to) {
+        const struct cct_extent *extent = extent_of(table, from);
+        bool is_last = extent == table->at + table->count - 1 || extent[1].first > to;
+        uint32_t end = is_last ? to : (uint32_t)extent[1].first;
+        memcpy(strings + from, extent->records + (from - extent->first), end - from);
+        from = end;
+    }
 }

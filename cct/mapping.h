@@ -5,7 +5,10 @@
 #include "cct/error.h"
 #include "cct/format.h"
 
+#include <inttypes.h>
 #include <sys/types.h>
+
+#define CCT_BAD_CHUNK "damaged: bad chunk at byte %" PRIu64
 
 /* Where a profile is. Only one inside a merged file has an offset. */
 struct cct_place {
@@ -25,6 +28,9 @@ struct cct_mapping {
     const struct cct_header *header;
     /* The chunks before this offset are listed. */
     uint64_t end;
+    /* Where a chunk with a damaged head was passed over, or 0. */
+    uint64_t gap;
+    bool has_members;
     struct cct_extents {
         struct cct_extent *at;
         size_t count;
@@ -47,5 +53,9 @@ bool cct_mapping_extend(struct cct_mapping *mapping, uint64_t size, struct cct_e
 /* A record as it is in the file now. `index` is below the table's `records`. */
 const void *cct_mapping_record(const struct cct_mapping *mapping, enum cct_table table,
                                uint32_t index);
+
+/* Fills the same bytes of `strings`. `to` is at most the table's `records`. */
+void cct_mapping_copy_strings(const struct cct_mapping *mapping, char *strings, uint32_t from,
+                              uint32_t to);
 
 #endif

@@ -7,6 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    BLANK_RECORDS = 2,
+    /* Address 0 is a frame like any other. */
+    BLANK_FRAMES = 256,
+};
+
 /*
  * A writer publishes what a record refers to before the record. Reading the counts in the opposite
  * order, and the size last, therefore gives tables that hold all that they refer to.
@@ -61,21 +67,49 @@ static void copy_record(unsigned char *to, const void *from, size_t size)
     }
 }
 
+static bool is_blank(const struct cct_mapping *mapping, enum cct_table table, uint32_t index)
+{
+    static const struct cct_configuration blank;
+    struct cct_configuration largest_record;
+    copy_record((unsigned char *)&largest_record, cct_mapping_record(mapping, table, index),
+                cct_record_size(table));
+    return memcmp(&largest_record, &blank, cct_record_size(table)) == 0;
+}
+
+/*
+ * No writer ends a table with a run of blank records. It shows a lost chunk, pages that never
+ * reached the disk, or a count that reaches into a hole, and does so before anything is allocated.
+ */
+static bool has_all_records(const struct cct_mapping *mapping, enum cct_table table, uint64_t count)
+{
+    if (count >= UINT32_MAX || count > mapping->tables[table].records)
+        return false;
+    uint32_t run = table == CCT_FRAMES ? BLANK_FRAMES : BLANK_RECORDS;
+    uint32_t blank = 0;
+    while (count > run && blank < run && is_blank(mapping, table, (uint32_t)count - 1 - blank))
+        blank++;
+    return blank < run;
+}
+
 static bool copy_new_records(struct cct_profile *profile, enum cct_table table,
                              struct cct_error *error)
 {
     uint64_t count = profile->header.counts[table];
     uint32_t known = profile->counts[table];
-    if (count >= UINT32_MAX || count > profile->mapping.tables[table].records)
-        return cct_fail(error, "damaged: table %d lacks some of its records", table);
     if (known && count <= known)
         return true;
+    if (!has_all_records(&profile->mapping, table, count))
+        return profile->mapping.gap
+                   ? cct_fail(error, CCT_BAD_CHUNK, profile->mapping.gap)
+                   : cct_fail(error, "damaged: table %d lacks some of its records", table);
     /* The spare record is the zero record of an empty table, and ends an unfinished string. */
     if (!make_room(profile, table, (uint32_t)count + 1))
         return cct_fail(error, "out of memory");
     unsigned char *records = profile->tables[table];
     size_t size = cct_record_size(table);
-    for (uint32_t i = known; i < count; i++)
+    if (table == CCT_STRINGS)
+        cct_mapping_copy_strings(&profile->mapping, (char *)records, known, (uint32_t)count);
+    for (uint32_t i = known; table != CCT_STRINGS && i < count; i++)
         copy_record(records + i * size, cct_mapping_record(&profile->mapping, table, i), size);
     memset(records + count * size, 0, size);
     profile->counts[table] = count ? (uint32_t)count : 1;
@@ -86,8 +120,10 @@ static bool copy_new_records(struct cct_profile *profile, enum cct_table table,
 static void leave_trace(struct cct_profile *profile)
 {
     uint64_t mapped = profile->mapping.tables[CCT_INTERVALS].records;
-    if (profile->header.counts[CCT_INTERVALS] > mapped)
-        profile->header.counts[CCT_INTERVALS] = mapped;
+    profile->has_damaged_trace =
+        profile->mapping.gap || profile->header.counts[CCT_INTERVALS] > mapped;
+    if (profile->has_damaged_trace)
+        profile->header.counts[CCT_INTERVALS] = 0;
 }
 
 bool cct_profile_refresh(struct cct_profile *profile, struct cct_error *error)

@@ -47,6 +47,8 @@ struct cct_profile {
     struct cct_link *links;
     uint32_t *traits;
     uint32_t builtins[CCT_METRIC_COUNT];
+    /* The header's copy then counts no intervals. */
+    bool has_damaged_trace;
 
     uint32_t capacities[CCT_TABLE_COUNT];
     struct cct_mapping mapping;

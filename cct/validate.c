@@ -141,7 +141,7 @@ static const struct {
     const char *name;
     bool (*valid)(const struct cct_profile *profile, uint32_t index);
 } checks[CCT_TABLE_COUNT] = {
-    [CCT_STRINGS] = {"string", has_string},
+    [CCT_STRINGS] = {"string", NULL},
     [CCT_PROPERTIES] = {"property", valid_property},
     [CCT_METRICS] = {"metric", valid_metric},
     [CCT_MODULES] = {"module", valid_module},
@@ -163,13 +163,15 @@ bool cct_validate(struct cct_profile *profile, const uint32_t known[CCT_TABLE_CO
                   struct cct_error *error)
 {
     static const struct cct_configuration largest_zero_record;
+    if (profile->mapping.has_members != (profile->counts[CCT_MEMBERS] > 1))
+        return cct_fail(error, "damaged: it is a merged profile, and its members cannot be found");
     for (enum cct_table table = 0; table < CCT_TABLE_COUNT; table++) {
         if (table == CCT_INTERVALS)
             continue;
         if (memcmp(profile->tables[table], &largest_zero_record, cct_record_size(table)) != 0)
             return cct_fail(error, "damaged: %s 0 is not empty", checks[table].name);
-        for (uint32_t index = known[table] ? known[table] : 1; index < profile->counts[table];
-             index++) {
+        for (uint32_t index = known[table] ? known[table] : 1;
+             checks[table].valid && index < profile->counts[table]; index++) {
             if (!checks[table].valid(profile, index))
                 return cct_fail(error, "damaged: %s %u is invalid", checks[table].name, index);
         }

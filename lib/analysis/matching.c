@@ -117,7 +117,7 @@ static bool play_round(struct matching *matching, struct round round)
         return false;
     /* Both sides are counted first, and then joined. */
     for (int step = 0; step < 2 * SIDES; step++) {
-        enum side side = step % SIDES;
+        enum side side = (enum side)(step % SIDES);
         const struct path_end *ends = matching->ends[side];
         for (uint32_t i = matching->trees[side].nodes.count; (i = next_unmatched(ends, i));) {
             const struct path_key *key = &matching->keys[side][i];

@@ -2,10 +2,9 @@
 #include "lib/analysis/module_file.h"
 
 #include "cct/clock.h"
+#include "cct/regular_file.h"
 #include "lib/analysis/demangle.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -29,25 +28,23 @@ static bool has_build_id(Dwfl_Module *module, const char *hex)
     return true;
 }
 
-static bool is_unchanged(int fd, const struct run_module *recorded)
+static bool is_unchanged(const struct stat *status, const struct run_module *recorded)
 {
-    struct stat status;
-    return fstat(fd, &status) == 0 && (uint64_t)status.st_size == recorded->file_size &&
-           cct_timespec_ns(status.st_mtim) == recorded->modified_ns;
+    return (uint64_t)status->st_size == recorded->file_size &&
+           cct_timespec_ns(status->st_mtim) == recorded->modified_ns;
 }
 
 /* Returns NULL with `problem` set. */
 static Dwfl_Module *open_verified(Dwfl *session, const struct run_module *recorded,
                                   const char **problem)
 {
-    int fd = open(recorded->path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    if (fd < 0) {
-        *problem = strerror(errno);
+    struct stat status;
+    int fd = cct_open_regular(recorded->path, &status, problem);
+    if (fd < 0)
         return NULL;
-    }
     *problem = "it has no build id, and was modified or rebuilt after the run";
     Dwfl_Module *module = NULL;
-    if (recorded->build_id[0] || is_unchanged(fd, recorded)) {
+    if (recorded->build_id[0] || is_unchanged(&status, recorded)) {
         module = dwfl_report_elf(session, recorded->path, recorded->path, fd, 0, true);
         *problem = module ? REBUILT : dwfl_errmsg(-1);
         dwfl_report_end(session, NULL, NULL);

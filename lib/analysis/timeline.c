@@ -46,6 +46,7 @@ static bool open_trace(struct trace *trace, struct cct_place place, struct cct_e
         trace->count = (uint32_t)count;
         trace->origin_ns = mapping->header->start_unix_ns;
         if (count == 0 || (cct_mapping_extend(mapping, mapping->header->size, &cause) &&
+                           (!mapping->gap || cct_fail(&cause, CCT_BAD_CHUNK, mapping->gap)) &&
                            count < UINT32_MAX && count <= mapping->tables[CCT_INTERVALS].records))
             return true;
     }

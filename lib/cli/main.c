@@ -1,5 +1,6 @@
 /* The gpucct command: finds the subcommand and runs it. */
 #include "lib/cli/cli.h"
+#include "lib/cli/lost_file.h"
 
 #include <errno.h>
 #include <locale.h>
@@ -55,6 +56,7 @@ int main(int argc, char **argv)
     setlocale(LC_CTYPE, "");
     /* Whole lines, so that those of many ranks do not interleave. */
     setvbuf(stderr, NULL, _IOLBF, 0);
+    watch_for_lost_files();
     int status = dispatch(argc - 1, argv + 1);
     if (fflush(stdout) != 0 || ferror(stdout))
         return complain("cannot write the output: %s", strerror(errno));

@@ -2,6 +2,7 @@
 #include "lib/cli/result.h"
 
 #include "cct/format.h"
+#include "lib/cli/lost_file.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -61,10 +62,15 @@ static void remove_tree(int parent, const char *name)
     }
 }
 
-static void on_interruption(int number)
+static void remove_draft(void)
 {
     if (open_draft)
         remove_tree(AT_FDCWD, open_draft);
+}
+
+static void on_interruption(int number)
+{
+    remove_draft();
     signal(number, SIG_DFL);
     raise(number);
 }
@@ -83,6 +89,7 @@ static void watch_interruptions(const char *draft)
     struct sigaction action = {.sa_handler = on_interruption, .sa_mask = interruption_set()};
     struct sigaction old;
     open_draft = draft;
+    on_lost_file(remove_draft);
     for (const int *number = interruptions; *number; number++) {
         if (sigaction(*number, NULL, &old) == 0 && old.sa_handler != SIG_IGN)
             sigaction(*number, &action, NULL);

@@ -5,6 +5,7 @@
 #include "lib/analysis/call_paths.h"
 #include "lib/export/carrier.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,13 +19,21 @@ struct merging {
     struct carrier carrier;
 };
 
-static void write_member(struct merging *merging, const struct listed_profile *listed)
+static bool write_member(struct merging *merging, const struct listed_profile *listed,
+                         struct cct_error *cause)
 {
     uint64_t offset = atomic_fetch_add(&merging->end, cct_image_size(listed->profile));
     int error = merging->error ? 0 : cct_image_write(listed->profile, merging->fd, offset, 0);
+    /* A trace is written straight from its mapping. */
+    if (error == EFAULT)
+        return cct_fail(cause, "cut off while it was being read");
     if (error)
         merging->error = error;
     merging->written[listed->index].offset = offset;
+    if (listed->profile->has_damaged_trace)
+        run_skip(listed->run,
+                 names_format(&listed->run->names, "the trace of %s: damaged", listed->place.path));
+    return true;
 }
 
 static bool take_member(void *merging, const struct listed_profile *listed, struct cct_error *error)
@@ -37,10 +46,9 @@ static bool take_member(void *merging, const struct listed_profile *listed, stru
         merge_context(&merge, i);
     for (uint32_t i = 1; merged && i < listed->profile->counts[CCT_ROWS]; i++)
         merge_leaf(&merge, &listed->profile->rows[i]);
-    if (merged) {
+    merged = merged && write_member(merging, listed, error);
+    if (merged)
         merge_process(listed->run, listed->place, listed->profile);
-        write_member(merging, listed);
-    }
     merge_end(&merge);
     return merged;
 }

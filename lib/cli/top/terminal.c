@@ -2,6 +2,7 @@
 #include "lib/cli/top/terminal.h"
 
 #include "cct/clock.h"
+#include "lib/cli/lost_file.h"
 
 #include <poll.h>
 #include <stdio.h>
@@ -59,7 +60,6 @@ static void leave_and_die(int number)
     raise(number);
 }
 
-/* A fault is among them: a file that is cut short under its mapping raises SIGBUS. */
 static void catch_fatal_signals(void)
 {
     static const int fatal[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGILL,  SIGABRT, SIGBUS,  SIGFPE,
@@ -90,6 +90,7 @@ bool terminal_open(struct terminal *terminal)
         return false;
     sigprocmask(SIG_BLOCK, &signals, &terminal->mask);
     catch_fatal_signals();
+    on_lost_file(leave);
     /* A whole screen in one write does not flicker. */
     setvbuf(stdout, frame, _IOFBF, sizeof frame);
     enter();
