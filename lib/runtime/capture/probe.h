@@ -23,7 +23,9 @@ struct probe {
 __attribute__((no_sanitize("address", "thread"))) static inline uintptr_t
 stack_word(uintptr_t address)
 {
-    return *(const uintptr_t *)address;
+    /* A wrong guess at a frame can be unaligned. */
+    typedef uintptr_t __attribute__((aligned(1))) loose_word;
+    return *(const loose_word *)address;
 }
 
 static inline bool probe_read(struct probe *probe, uintptr_t address, uintptr_t *word)
