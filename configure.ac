@@ -19,6 +19,9 @@ LT_INIT([disable-static pic-only])
 AC_ARG_ENABLE([all-parts],
     [AS_HELP_STRING([--enable-all-parts], [fail if a part or a test's tool is missing, as CI does])])
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
+AC_ARG_ENABLE([instrumentation],
+    [AS_HELP_STRING([--enable-instrumentation=KIND],
+        [for testing: address (ASan and UBSan) or thread (TSan)])])
 AC_ARG_WITH([cuda],
     [AS_HELP_STRING([--with-cuda=DIR], [the CUDA toolkit to build against (default: search)])])
 
@@ -33,6 +36,23 @@ CFLAGS="$CFLAGS -Werror $RUNTIME_TUNING"
 AC_COMPILE_IFELSE([AC_LANG_PROGRAM()], [AC_MSG_RESULT([yes])], [AC_MSG_RESULT([no]); RUNTIME_TUNING=])
 CFLAGS=$saved_CFLAGS
 AC_SUBST([RUNTIME_TUNING])
+
+# Programs that are not instrumented load our libraries, so the runtime is a shared one to preload.
+AS_CASE([$enable_instrumentation],
+    [no|""], [runtime=],
+    [address], [runtime=asan INSTRUMENTATION="-fsanitize=address,undefined -fno-sanitize-recover=all"],
+    [thread], [runtime=tsan INSTRUMENTATION="-fsanitize=thread"],
+    [AC_MSG_ERROR([--enable-instrumentation takes address or thread])])
+AS_IF([test -n "$runtime"], [
+    INSTRUMENTATION_RUNTIME=`$CC -print-file-name=libclang_rt.$runtime-$host_cpu.so`
+    AS_IF([test -f "$INSTRUMENTATION_RUNTIME"],
+        [LDFLAGS="$LDFLAGS -Wl,-rpath,${INSTRUMENTATION_RUNTIME%/*}"
+         AC_SUBST([INSTRUMENTATION_LINK], [-Wc,-shared-libsan])],
+        [INSTRUMENTATION_RUNTIME=`$CC -print-file-name=lib$runtime.so`])
+    AS_IF([test ! -f "$INSTRUMENTATION_RUNTIME"], [AC_MSG_ERROR([$CC has no shared $runtime library])])
+])
+AC_SUBST([INSTRUMENTATION])
+AC_SUBST([INSTRUMENTATION_RUNTIME])
 
 dnl GPUCCT_NEED(what, Debian package)
 AC_DEFUN([GPUCCT_NEED], [AC_MSG_ERROR([$1 is missing; run `make setup', or install $2])])

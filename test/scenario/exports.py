@@ -377,7 +377,7 @@ def start(*words):
 @functools.lru_cache(maxsize=None)
 def directory_writer():
     return build("gcc", "-D_GNU_SOURCE", f"-I{SOURCE}", PROGRAMS / "result.c", SOURCE / "lib/cli/result.c",
-                 SOURCE / "cct/error.c", "-lz")
+                 SOURCE / "lib/cli/lost_file.c", SOURCE / "cct/error.c", "-lz")
 
 
 class Directories(unittest.TestCase):

@@ -12,9 +12,13 @@ import tempfile
 import unittest
 from pathlib import Path
 
+import instrumentation
+
 SOURCE = Path(__file__).resolve().parents[2]
 PROGRAMS = SOURCE / "test/programs"
 BUILD = Path(os.environ["TEST_BUILDDIR"])
+# An instrumented build can take from a plain one what is slow to compile.
+SHARED_BUILD = Path(os.environ.get("TEST_SHARED_BUILDDIR", BUILD))
 BINDIR = Path(os.environ["TEST_BINDIR"])
 LIBDIR = Path(os.environ["TEST_LIBDIR"])
 INCLUDEDIR = Path(os.environ["TEST_INCLUDEDIR"])
@@ -29,8 +33,9 @@ for variable in list(os.environ):
     if variable.startswith(("GPUCCT_", "SLURM_", "PMI", "OMPI_", "FLUX_", "MV2_", "MPIRUN_", "ALPS_", "JSM_",
                             "TORCHELASTIC_", "DEBUGINFOD_", "COLUMNS")):
         del os.environ[variable]
-os.environ["POCL_CACHE_DIR"] = str(BUILD / "compiled/pocl")
+os.environ["POCL_CACHE_DIR"] = str(SHARED_BUILD / "compiled/pocl")
 os.environ["LC_ALL"] = "C"
+instrumentation.report_into(SCRATCH)
 
 
 def missing(what):
@@ -55,13 +60,14 @@ def fresh(name="profile"):
     return Path(tempfile.mkdtemp(dir=SCRATCH)) / name
 
 
-def environment(extra=None):
-    return {**os.environ, **{name: str(value) for name, value in (extra or {}).items()}}
+def environment(extra=None, words=()):
+    plain = {**os.environ, **{name: str(value) for name, value in (extra or {}).items()}}
+    return instrumentation.adapt(plain, [os.path.basename(str(word)) for word in words[:2]])
 
 
 def execute(*words, env=None, status=0, **options):
     options.setdefault("cwd", SCRATCH)
-    result = subprocess.run([str(word) for word in words], env=environment(env), timeout=300,
+    result = subprocess.run([str(word) for word in words], env=environment(env, words), timeout=300,
                             capture_output=True, encoding="utf-8", **options)
     assert status is None or result.returncode == status, \
         f"{words} exited {result.returncode}, not {status}:\n{result.stdout}{result.stderr}"
@@ -163,13 +169,28 @@ def with_functions(*names, flag="-g"):
     return program
 
 
+def cpu_seconds():
+    return sum(os.times()[:4])
+
+
 class TapResult(unittest.TestResult):
+    def startTest(self, test):
+        super().startTest(test)
+        self.started = cpu_seconds()
+
+    def stopTest(self, test):
+        super().stopTest(test)
+        if cpu_seconds() - self.started >= 1:
+            print(f"# {cpu_seconds() - self.started:.1f} CPU seconds in {test.id().replace('__main__.', '')}")
+
     def report(self, test, verdict, note=""):
         self.count = getattr(self, "count", 0) + 1
         print(f"{verdict} {self.count} - {test.id().replace('__main__.', '')}{note}", flush=True)
 
     def addSuccess(self, test):
-        self.report(test, "ok")
+        reports = instrumentation.take_reports(SCRATCH)
+        self.report(test, "not ok" if reports else "ok")
+        print("".join(f"# {line}\n" for line in reports), end="")
 
     def addSkip(self, test, reason):
         self.report(test, "ok", f" # SKIP {reason}")
@@ -177,7 +198,8 @@ class TapResult(unittest.TestResult):
     def addError(self, test, error):
         super().addError(test, error)
         self.report(test, "not ok")
-        print("\n".join("# " + line[:2000] for line in self.errors[-1][1].splitlines()))
+        lines = self.errors[-1][1].splitlines() + instrumentation.take_reports(SCRATCH)
+        print("\n".join("# " + line[:2000] for line in lines))
 
     addFailure = addError
 
@@ -190,4 +212,4 @@ def main():
     unittest.TestCase.maxDiff = None
     result = TapResult()
     unittest.defaultTestLoader.loadTestsFromModule(sys.modules["__main__"]).run(result)
-    print(f"1..{result.count}")
+    print(f"# {cpu_seconds():.1f} CPU seconds in all\n1..{result.count}")

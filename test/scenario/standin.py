@@ -8,7 +8,7 @@ import shlex
 import unittest
 from pathlib import Path
 
-from harness import BUILD, GPUCCT, PROGRAMS, SOURCE, build, execute, need_part, record
+from harness import BUILD, GPUCCT, PROGRAMS, SHARED_BUILD, SOURCE, build, execute, need_part, record
 
 # CI also points this at a stand-in of another CUDA release than the product's.
 STANDIN = Path(os.environ.get("TEST_STANDIN", BUILD / "test/standin/.libs"))
@@ -24,9 +24,9 @@ def cuda_build(source=None, static=False, per_thread=False, flags=(), variant=""
     need_part("SANITIZER")
     need_part("NVTX")
     sources = [SOURCE / source] if source else sorted((GPU / "programs").glob("*.cu"), reverse=True)
-    program = BUILD / f"stage/programs/{static}-{per_thread}/{sources[0].stem}{variant}"
+    program = SHARED_BUILD / f"stage/programs/{static}-{per_thread}/{sources[0].stem}{variant}"
     program.parent.mkdir(parents=True, exist_ok=True)
-    runtime = STANDIN.parent / "libcudart_static.a" if static else STANDIN / "libcudart.so"
+    runtime = SHARED_BUILD / "test/standin/libcudart_static.a" if static else STANDIN / "libcudart.so"
     with open(f"{program}.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not program.exists():

@@ -1,0 +1,71 @@
+/* Runs one of commands.txt on a profile. The current directory has that list and a sound profile.
+ */
+#include "test/fuzz/target.h"
+
+#include "cct/format.h"
+#include "lib/cli/cli.h"
+
+#include <assert.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_LINES = 64,
+    MAX_LINE = 128,
+};
+
+static char input_name[] = "input.gpucct";
+static char sound_name[] = "sound.gpucct";
+
+static void choose_line(char line[MAX_LINE], uint32_t choice)
+{
+    static char lines[MAX_LINES][MAX_LINE];
+    static uint32_t count;
+    if (count == 0) {
+        FILE *list = fopen("commands.txt", "re");
+        assert(list);
+        while (count < MAX_LINES && fgets(lines[count], MAX_LINE, list))
+            count++;
+        fclose(list);
+    }
+    assert(count > 0);
+    memcpy(line, lines[choice % count], MAX_LINE);
+}
+
+static int run_line(char *line)
+{
+    static const struct command *const commands[] = {&report_command, &export_command,
+                                                     &events_command, &merge_command,
+                                                     &diff_command,   &top_command};
+    char *words[MAX_LINE] = {0};
+    struct arguments arguments = {.words = words};
+    for (char *word; (word = strsep(&line, " \n")) && word[0];) {
+        word = strcmp(word, "PROFILE") == 0 ? input_name : word;
+        words[arguments.count++] = strcmp(word, "SOUND") == 0 ? sound_name : word;
+    }
+    for (size_t i = 0; words[0] && i < sizeof commands / sizeof(void *); i++)
+        arguments.command =
+            strcmp(commands[i]->name, words[0]) == 0 ? commands[i] : arguments.command;
+    assert(arguments.command);
+    optind = 0;
+    return arguments.command->run(&arguments);
+}
+
+/* The process id chooses the command, so that an input is a plain profile. */
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct cct_header header = {0};
+    memcpy(&header, data, size < sizeof header ? size : sizeof header);
+    /* Some file systems write a file out at once if it was truncated. */
+    remove(input_name);
+    FILE *file = fopen(input_name, "we");
+    assert(file);
+    fwrite(data, 1, size, file);
+    fclose(file);
+    char line[MAX_LINE];
+    choose_line(line, header.pid);
+    int status = run_line(line);
+    assert(status >= 0 && status <= EXIT_BAD_USAGE);
+    return 0;
+}

@@ -1,0 +1,46 @@
+"""Records the fuzzers' first inputs, into the folder given."""
+
+import re
+import sys
+from pathlib import Path
+
+from harness import SOURCE, build, execute, fresh, gpucct, record
+from profile_file import members
+from standin import cuda_build, on_standin, record_cuda
+
+WORK = Path(sys.argv[1]).resolve()
+
+
+def merged(*profiles):
+    path = fresh()
+    gpucct("merge", "-o", path, *(x.directory for x in profiles))
+    return path.read_bytes()
+
+
+def profiles():
+    traced = [record_cuda(*x, options=["--trace"]) for x in (("graph", "ranges"), ("copies", "namesakes", "failures"))]
+    programs = [record(cuda_build(source), *words, env=on_standin())
+                for source, *words in (("test/programs/holdings.cu", "peaks"), ("test/programs/holdings.cu", "copies"),
+                                       ("examples/faults_cuda.cu",))]
+    timeless = record_cuda("memory", "pools", source="sanitizer")
+    for profile in *traced, *programs, timeless:
+        yield from members(merged(profile))
+    yield merged(traced[0], programs[0])
+    yield (SOURCE / "test/fixtures/version1.gpucct").read_bytes()
+
+
+def without_paths(data):
+    """Reading debug information would take all of the time, and findings should not name this machine."""
+    data = re.sub(rb"(?<=\0)(/[\w.+-]+)+/", lambda x: b"/".rjust(len(x[0]), b"x"), data)
+    return re.sub(rb"(?<=\0host\0)[^\0]+", lambda x: b"x" * len(x[0]), data)
+
+
+for folder in "profile", "unwind_table":
+    (WORK / folder).mkdir(parents=True, exist_ok=True)
+for number, data in enumerate(profiles()):
+    (WORK / f"profile/seed-{number}").write_bytes(without_paths(data))
+(WORK / "sound.gpucct").write_bytes((WORK / "profile/seed-0").read_bytes())
+for compiler, level in ("gcc", "-O2"), ("gcc", "-O0"), ("clang", "-O2"):
+    library = build(compiler, level, "-shared", "-fPIC", SOURCE / "test/unwind/hops.c")
+    execute("objcopy", "-O", "binary", "-j", ".eh_frame_hdr", "-j", ".eh_frame", library,
+            WORK / f"unwind_table/seed-{compiler}{level}")

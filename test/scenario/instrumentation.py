@@ -1,0 +1,51 @@
+"""Running a build from --enable-instrumentation: its runtime is preloaded, and any report fails the test."""
+
+import os
+import shutil
+import unittest
+from pathlib import Path
+
+RUNTIME = os.environ.get("TEST_PRELOAD")
+# These load nothing of ours.
+TOOLS = {"gcc", "g++", "gfortran", "clang", "clang++", "nvcc", "mpifort", "mpicc", "cmake", "pkg-config", "go", "dot",
+         "nm", "readelf", "objcopy", "strip", "patchelf", "tar", "ldd", "chromium"}
+# What is loaded into a program keeps its memory to the end by design. These commands do not.
+READERS = {"report", "export", "events", "merge", "diff", "top"}
+
+
+def plain_only(reason):
+    """Marks a test that instrumentation would defeat."""
+    return unittest.skipIf(RUNTIME, f"in an instrumented build, {reason}")
+
+
+def report_into(folder):
+    """Into files, so that none is missed in a process whose status and output a test ignores."""
+    if not RUNTIME:
+        return
+    # Signals stay the program's own: tests crash it on purpose.
+    common = f"log_path={folder}/instrumentation:handle_segv=0:handle_sigbus=0:use_sigaltstack=0"
+    # LLVM's symbolizer would inherit the preload, and hangs under it.
+    named = f"{common}:external_symbolizer_path={shutil.which('addr2line') or ''}"
+    os.environ["ASAN_OPTIONS"] = f"{named}:detect_leaks=0:malloc_context_size=6"
+    os.environ["UBSAN_OPTIONS"] = f"{named}:print_stacktrace=1"
+    os.environ["TSAN_OPTIONS"] = (f"{common}:atexit_sleep_ms=0:die_after_fork=0:report_thread_leaks=0:"
+                                  f"suppressions={Path(__file__).resolve().with_name('tsan.supp')}")
+
+
+def adapt(environment, command):
+    """`command` has the names of the program and of its first argument, if they are known."""
+    if not RUNTIME or TOOLS.intersection(command[:1]):
+        return environment
+    if command[:1] == ["gpucct"] and READERS.intersection(command[1:]):
+        environment["ASAN_OPTIONS"] += ":detect_leaks=1"
+    return {**environment, "LD_PRELOAD": ":".join(filter(None, [RUNTIME, environment.get("LD_PRELOAD")]))}
+
+
+def take_reports(folder):
+    lines = []
+    for path in folder.glob("instrumentation.*"):
+        text = path.read_text(errors="replace")
+        path.unlink()
+        if any(sign in text for sign in ("ERROR", "FATAL", "SUMMARY", "runtime error", "CHECK failed")):
+            lines += text.splitlines()[:150]
+    return lines
