@@ -6,6 +6,7 @@ import unittest
 
 from harness import (INCLUDEDIR, PROGRAMS, build, execute, fresh, gpucct, linked, main, need_part,
                      opencl_build, pkg_config, record, with_operation)
+from instrumentation import preloading
 from standin import SCENARIOS, cuda_build, on_standin
 
 
@@ -73,8 +74,9 @@ class Operations(unittest.TestCase):
     def test_every_cuda_operation_is_reported_once_in_its_context(self):
         tool = build("gcc", "-shared", "-fPIC", PROGRAMS / "subscriber.c", *pkg_config())
         for source in "cupti", "sanitizer":
-            profile = record("env", f"LD_PRELOAD={tool}", cuda_build(), *(x for x in SCENARIOS if x != "batches"),
-                             "threads", env=on_standin(), options=["--cuda", source])
+            profile = record("env", f"LD_PRELOAD={preloading(tool)}", cuda_build(),
+                             *(x for x in SCENARIOS if x != "batches"), "threads",
+                             env=on_standin(), options=["--cuda", source])
             self.assertEqual(profile.totals("seen_operations", "seen_copy_bytes"),
                              profile.totals("operations", "copy_bytes"))
             relax = next(x for x in profile.json("--view", "flat")["functions"] if x["name"] == "relax")["metrics"]

@@ -32,13 +32,18 @@ def report_into(folder):
                                   f"suppressions={Path(__file__).resolve().with_name('tsan.supp')}")
 
 
+def preloading(libraries):
+    """A value for LD_PRELOAD."""
+    return ":".join(str(x) for x in (RUNTIME, libraries) if x)
+
+
 def adapt(environment, command):
     """`command` has the names of the program and of its first argument, if they are known."""
     if not RUNTIME or TOOLS.intersection(command[:1]):
         return environment
     if command[:1] == ["gpucct"] and READERS.intersection(command[1:]):
         environment["ASAN_OPTIONS"] += ":detect_leaks=1"
-    return {**environment, "LD_PRELOAD": ":".join(filter(None, [RUNTIME, environment.get("LD_PRELOAD")]))}
+    return {**environment, "LD_PRELOAD": preloading(environment.get("LD_PRELOAD"))}
 
 
 def take_reports(folder):

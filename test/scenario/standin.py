@@ -24,7 +24,7 @@ def cuda_build(source=None, static=False, per_thread=False, flags=(), variant=""
     need_part("SANITIZER")
     need_part("NVTX")
     sources = [SOURCE / source] if source else sorted((GPU / "programs").glob("*.cu"), reverse=True)
-    program = SHARED_BUILD / f"stage/programs/{static}-{per_thread}/{sources[0].stem}{variant}"
+    program = (BUILD if flags else SHARED_BUILD) / f"stage/programs/{static}-{per_thread}/{sources[0].stem}{variant}"
     program.parent.mkdir(parents=True, exist_ok=True)
     runtime = SHARED_BUILD / "test/standin/libcudart_static.a" if static else STANDIN / "libcudart.so"
     with open(f"{program}.lock", "w") as lock:
