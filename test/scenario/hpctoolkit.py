@@ -20,6 +20,7 @@ from pathlib import Path
 from harness import (DATA, PROGRAMS, Profile, fresh, gpucct, linked, main, missing,
                      need_part, opencl_build, pkg_config, record, stacks, with_operation)
 from hpctoolkit_reader import CALLED, ENTRY, FUNCTION, INLINED, INSTRUCTION, KINDS, LINE, NESTED, Database
+from instrumentation import plain_only
 from standin import CUDA_FLAGS, driver_build, on_standin, record_cuda
 
 HOST_TIME = "REALTIME (sec)"
@@ -569,6 +570,7 @@ class Trace(unittest.TestCase):
         self.assertIsNone(odd_names().lines)
 
 
+@plain_only("Hatchet is slow and shows nothing more")
 class Hatchet(unittest.TestCase):
     def load(self, database, **options):
         stems = [x.split("(")[0].strip().lower() for x in database.metrics]

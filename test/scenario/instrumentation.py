@@ -6,9 +6,9 @@ import unittest
 from pathlib import Path
 
 RUNTIME = os.environ.get("TEST_PRELOAD")
-# These load nothing of ours.
+# These start nothing that needs the preload, and some shells crash under TSan's.
 TOOLS = {"gcc", "g++", "gfortran", "clang", "clang++", "nvcc", "mpifort", "mpicc", "cmake", "pkg-config", "go", "dot",
-         "nm", "readelf", "objcopy", "strip", "patchelf", "tar", "ldd", "chromium"}
+         "nm", "readelf", "objcopy", "strip", "patchelf", "tar", "ldd", "chromium", "tmux", "compare.sh"}
 # What is loaded into a program keeps its memory to the end by design. These commands do not.
 READERS = {"report", "export", "events", "merge", "diff", "top"}
 
@@ -39,7 +39,7 @@ def preloading(libraries):
 
 def adapt(environment, command):
     """`command` has the names of the program and of its first argument, if they are known."""
-    if not RUNTIME or TOOLS.intersection(command[:1]):
+    if not RUNTIME or TOOLS.intersection(command):
         return environment
     if command[:1] == ["gpucct"] and READERS.intersection(command[1:]):
         environment["ASAN_OPTIONS"] += ":detect_leaks=1"

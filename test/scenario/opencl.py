@@ -4,6 +4,7 @@ import collections
 import unittest
 
 from harness import execute, fresh, main, need, need_part, opencl_build, record
+from instrumentation import plain_only
 
 
 def read_pocl_log(path):
@@ -20,6 +21,7 @@ def read_pocl_log(path):
     return counts, sizes, times
 
 
+@plain_only("they take minutes")
 class RealPrograms(unittest.TestCase):
     def compare(self, command, kernels, reads, writes, buffers):
         need_part("OPENCL")

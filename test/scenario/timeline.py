@@ -14,6 +14,7 @@ import unittest
 
 from harness import (GPUCCT, Profile, environment, execute, fresh, gpucct, main, need, need_part, opencl_build,
                      record)
+from instrumentation import plain_only
 from standin import CUDA_FLAGS, cuda_build, driver_build, on_standin, record_cuda
 
 Slice = collections.namedtuple("Slice", "name start end track event")
@@ -288,6 +289,7 @@ class Storage(unittest.TestCase):
         self.assertIn("the trace ends here: cannot grow", profile.result.stderr)
         self.assertEqual((profile.totals("syncs"), list(profile.losses())), ((10**6,), ["trace_dropped"]))
 
+    @plain_only("the sanitizer has memory of its own")
     def test_readers_of_totals_do_not_grow_with_the_trace(self):
         need("time")
         small, large = opencl("ranges"), opencl("many", "many")

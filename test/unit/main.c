@@ -36,6 +36,7 @@ static Suite *make_suite(const char *name, void (*add_tests)(TCase *))
 {
     Suite *suite = suite_create(name);
     TCase *tests = tcase_create(name);
+    tcase_set_tags(tests, name);
     tcase_set_timeout(tests, TIMEOUT_SECONDS);
     tcase_add_checked_fixture(tests, remove_scratch, NULL);
     add_tests(tests);
