@@ -11,7 +11,8 @@ enum {
 
 /* A registered event. The metric is set before the subject. */
 struct counter {
-    const struct publisher *publisher;
+    /* Atomic, so that a reader need not rely on libsde's locks to see it. */
+    const struct publisher *_Atomic publisher;
     const struct subject *_Atomic subject;
     uint32_t metric;
     enum cct_combine combine;
@@ -21,8 +22,9 @@ struct counter {
 static long long read_counter(void *data)
 {
     const struct counter *counter = data;
-    if (counter->publisher->before_read)
-        counter->publisher->before_read();
+    const struct publisher *publisher = counter->publisher;
+    if (publisher->before_read)
+        publisher->before_read();
     const struct subject *subject = counter->subject;
     return subject ? subject_value(subject, counter->metric, counter->combine) : 0;
 }
