@@ -54,17 +54,17 @@ static void on_bus_error(int number, siginfo_t *fault, void *context)
     static atomic_flag taken = ATOMIC_FLAG_INIT;
     static char line[LINE_SIZE];
     (void)context;
-    if (fault->si_code != BUS_ADRERR) {
-        signal(number, SIG_DFL);
-        raise(number);
-        return;
-    }
     /* Another thread is already ending the process. */
     while (atomic_flag_test_and_set(&taken))
         pause();
     void (*clean_up)(void) = cleaner;
     if (clean_up)
         clean_up();
+    if (fault->si_code != BUS_ADRERR) {
+        signal(number, SIG_DFL);
+        raise(number);
+        return;
+    }
     say("gpucct: ");
     say(file_at((uintptr_t)fault->si_addr, line));
     say(": cut off while it was being read, or its disk failed; try again once it is whole\n");

@@ -7,6 +7,7 @@ import unittest
 
 from harness import (GPUCCT, LIBDIR, PROGRAMS, SOURCE, Profile, build, environment, execute, fresh, gpucct, linked,
                      main, need_part, pkg_config, record)
+from instrumentation import RUNTIME
 from standin import (CUDA_FLAGS, SCENARIOS, SKIPPED, STANDIN, cuda_build, expect_tree, on_standin, record_cuda,
                      tidy)
 
@@ -41,7 +42,8 @@ class Operations(unittest.TestCase):
         self.expect_launches(Profile(directory))
 
     def test_every_scenario_has_its_tree_however_records_and_ids_come(self):
-        for options in "", "early shared_ids", "slow clone_first functions", "nameless":
+        ways = "slow clone_first functions", "", "early shared_ids", "nameless"
+        for options in ways[:1] if RUNTIME else ways:
             for scenario in SCENARIOS:
                 with self.subTest(options=options, scenario=scenario):
                     self.assertEqual(expect_tree(scenario, "cupti", options).losses(), {})

@@ -11,6 +11,7 @@ import unittest
 
 from harness import (BUILD, GPUCCT, PROGRAMS, Profile, environment, execute, fresh, gpucct, linked, main, mpirun,
                      need, need_part, opencl_build, pkg_config, record, stacks, with_operation)
+from instrumentation import plain_only
 from standin import cuda_build, on_standin, record_cuda
 
 
@@ -281,6 +282,7 @@ class Merging(unittest.TestCase):
         gpucct("merge", "-o", place / "job", PROGRAMS / "names.c", status=2)
         self.assertEqual(list(place.iterdir()), [])
 
+    @plain_only("it takes too long")
     def test_many_ranks_add_up_and_show_a_bar_only_on_a_terminal(self):
         profile = Profile(fresh())
         execute(BUILD / "test/bench/ranks", profile.directory, 100)

@@ -6,6 +6,7 @@ import unittest
 from pathlib import Path
 
 from harness import LIBDIR, SOURCE, Profile, execute, fresh, gpucct, main, need_part, record
+from instrumentation import plain_only
 from standin import CUDA_FLAGS, SCENARIOS, cuda_build, driver_build, expect_tree, on_standin, record_cuda, tidy
 
 SANITIZER = ["--cuda", "sanitizer"]
@@ -73,6 +74,7 @@ class DriverEvents(unittest.TestCase):
             {"flags": ["managed"], "permissions": ["read", "write", "atomic"], "visibility": "global"}])
         self.assertEqual(memory["cudaMallocHost"][0]["flags"], ["host_mapped", "host_pinned"])
 
+    @plain_only("it takes too long")
     def test_each_id_of_the_header_is_documented_and_treated_as_it_says(self):
         need_part("SANITIZER")
         header = execute("gcc", "-E", "-P", *CUDA_FLAGS, "-include", "sanitizer_callbacks.h", "-xc", os.devnull).stdout
