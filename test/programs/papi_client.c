@@ -89,8 +89,12 @@ static void high_level(void)
 
 static void *worker(void *name)
 {
+    static _Atomic int finished;
+    char own[GPUCCT_EVENT_NAME_SIZE];
     for (volatile int i = 0; i < 2; i++)
-        EXPECT(gpucct_event_name(GPUCCT_SELF, launch(100), "launches", name, 128) == 0);
+        EXPECT(gpucct_event_name(GPUCCT_SELF, launch(100), "launches", own, sizeof own) == 0);
+    if (finished++ == 0)
+        memcpy(name, own, sizeof own);
     return NULL;
 }
 

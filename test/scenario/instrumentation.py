@@ -18,6 +18,10 @@ def plain_only(reason):
     return unittest.skipIf(RUNTIME, f"in an instrumented build, {reason}")
 
 
+def not_under_tsan(reason):
+    return unittest.skipIf("tsan" in os.path.basename(RUNTIME or ""), f"under TSan, {reason}")
+
+
 def report_into(folder):
     """Into files, so that none is missed in a process whose status and output a test ignores."""
     if not RUNTIME:

@@ -4,7 +4,7 @@ import collections
 import unittest
 
 from harness import execute, fresh, main, need, need_part, opencl_build, record
-from instrumentation import plain_only
+from instrumentation import not_under_tsan, plain_only
 
 
 def read_pocl_log(path):
@@ -99,6 +99,7 @@ class Calls(unittest.TestCase):
         self.assertEqual(profile.totals("allocs", "peak_bytes", "live_bytes", "host_ptr_bytes", "copies",
                                         "failed_calls"), (2, 4096, 100, 4096, 0, 1))
 
+    @not_under_tsan("this program crashes even without gpucct")
     def test_queues_are_timed_and_look_as_they_were_asked_for(self):
         profile = calls("queues")
         self.assertEqual(profile.result.stdout, execute(opencl_build("opencl_calls.c"), "queues").stdout)

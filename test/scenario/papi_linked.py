@@ -7,6 +7,7 @@ import unittest
 
 from harness import (LIBDIR, PROGRAMS, build, execute, fresh, gpucct, linked, main, need, need_part, opencl_build,
                      pkg_config, record, with_operation)
+from instrumentation import not_under_tsan
 from standin import CUDA_FLAGS
 
 PREFIX = "sde:::gpucct::"
@@ -104,6 +105,7 @@ class Tables(unittest.TestCase):
         for library in "libgpucct.so", "libgpucct-papi.so":
             self.assertNotRegex(execute("nm", "-D", "--undefined-only", LIBDIR / library).stdout, "sde|PAPI")
 
+    @not_under_tsan("PAPI's listing hook does not work with its preload")
     def test_papi_native_avail_lists_a_linked_programs_events(self):
         need("papi_native_avail")
         for path in LIBDIR / "libgpucct.so", client():
@@ -111,6 +113,7 @@ class Tables(unittest.TestCase):
             self.assertRegex(listing, PREFIX + r"launches +\|\n\| +whole run: kernels launched")
             self.assertLessEqual({"allocs.live", "copy_bytes.busier_way"}, set(re.findall(PREFIX + r"(\S+)", listing)))
 
+    @not_under_tsan("PAPI's listing hook does not work with its preload")
     def test_another_librarys_hook_still_runs(self):
         need_part("SDE")
         other = build("gcc", "-shared", "-fPIC", PROGRAMS / "papi_other_library.c", "-lsde", name="libother.so")

@@ -50,7 +50,7 @@ static enum site_role role_of(const struct dl_phdr_info *module)
 {
     /* The sanitizers start each thread through a function of their own. */
     static const char *const startup_names[] = {"libc.so.",    "libpthread.so.", "ld-linux",
-                                                "ld64.so.",    "libasan.so.",    "libtsan.so.",
+                                                "ld64.so.",    "libasan.so",     "libtsan.so",
                                                 "libclang_rt."};
     for (size_t i = 0; i < sizeof startup_names / sizeof *startup_names; i++) {
         if (strncmp(basename(module->dlpi_name), startup_names[i], strlen(startup_names[i])) == 0)
