@@ -151,8 +151,10 @@ class PartialDamage(unittest.TestCase):
         others = [chunk for chunk in chunks(traced()) if chunk.table != INTERVALS]
         self.assertGreater(sum(chunk.table == STRINGS for chunk in others), 1)
         for chunk in others:
-            result = gpucct("report", saved(changed(traced(), chunk.at, "IIQ", 0, 0, 0)), status=2)
-            self.assertIn(f"damaged: bad chunk at byte {chunk.at}", result.stderr)
+            # The writer keeps some chunks in reserve, and they hold nothing.
+            is_used = any(traced()[chunk.at + HEAD:chunk.at + chunk.size])
+            result = gpucct("report", saved(changed(traced(), chunk.at, "IIQ", 0, 0, 0)), status=2 if is_used else 0)
+            self.assertEqual(f"damaged: bad chunk at byte {chunk.at}" in result.stderr, is_used)
 
     def test_a_module_that_has_become_a_pipe_is_not_opened(self):
         module = bytes(cuda_build().resolve())
