@@ -13,8 +13,8 @@ enum {
 };
 
 struct chunk {
-    uint32_t table;
     uint8_t *records;
+    uint32_t table;
     uint32_t count;
 };
 
@@ -34,7 +34,7 @@ static uint32_t find_chunks(uint8_t *data, size_t size, struct chunk chunks[MAX_
             continue;
         uint64_t room = (head.size - sizeof head) / head.record_size;
         uint64_t count = header.counts[head.table];
-        chunks[found++] = (struct chunk){head.table, data + at + sizeof head,
+        chunks[found++] = (struct chunk){data + at + sizeof head, head.table,
                                          (uint32_t)(count && count < room ? count : room)};
     }
     return found;

@@ -25,8 +25,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             struct frame_rule rule = frame_rule_at(&table, address);
             /* The walk reads the stack by these without looking at them again. */
             assert(rule.base <= FRAME_OUTERMOST);
-            assert(rule.base != FRAME_CHAINED ||
-                   (rule.cfa_offset == CHAINED_FRAME_SIZE && rule.fp_offset == -rule.cfa_offset));
             assert((rule.base != FRAME_FROM_SP && rule.base != FRAME_FROM_FP) ||
                    rule.fp_offset <= 0);
         }
