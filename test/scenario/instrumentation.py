@@ -3,7 +3,6 @@
 import os
 import shutil
 import unittest
-from pathlib import Path
 
 RUNTIME = os.environ.get("TEST_PRELOAD")
 # These start nothing that needs the preload, and some shells crash under TSan's.
@@ -32,8 +31,7 @@ def report_into(folder):
     named = f"{common}:external_symbolizer_path={shutil.which('addr2line') or ''}"
     os.environ["ASAN_OPTIONS"] = f"{named}:detect_leaks=0:malloc_context_size=6"
     os.environ["UBSAN_OPTIONS"] = f"{named}:print_stacktrace=1"
-    os.environ["TSAN_OPTIONS"] = (f"{common}:atexit_sleep_ms=0:die_after_fork=0:report_thread_leaks=0:"
-                                  f"suppressions={Path(__file__).resolve().with_name('tsan.supp')}")
+    os.environ["TSAN_OPTIONS"] = f"{common}:atexit_sleep_ms=0:die_after_fork=0:report_thread_leaks=0"
 
 
 def preloading(libraries):
