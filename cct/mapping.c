@@ -31,6 +31,9 @@ static const void *map_window(struct cct_mapping *mapping, int fd, uint64_t from
     struct cct_window *window = malloc(sizeof *window);
     void *pages =
         window ? mmap(NULL, to - start, PROT_READ, MAP_SHARED, fd, (off_t)start) : MAP_FAILED;
+    /* Some file systems refuse that. Pages that are never written follow the file all the same. */
+    if (window && pages == MAP_FAILED)
+        pages = mmap(NULL, to - start, PROT_READ, MAP_PRIVATE, fd, (off_t)start);
     if (pages == MAP_FAILED) {
         cct_fail(error, "cannot map it: %s", strerror(errno));
         free(window);

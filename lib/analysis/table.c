@@ -53,7 +53,7 @@ static bool make_room_in_index(struct table *table)
         return false;
     table->index = index;
     table->index_capacity = capacity;
-    for (uint32_t i = 0; i < old.index_capacity; i++) {
+    for (uint32_t i = 0; old.index && i < old.index_capacity; i++) {
         if (old.index[i].position)
             *probe(table, old.index[i].hash, NULL) = old.index[i];
     }

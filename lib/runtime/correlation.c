@@ -13,9 +13,18 @@
 #define MODE_SHIFT 2U
 #define MODE_MASK 3U
 
+enum {
+    ENTRIES_IN_LINE = 8,
+    LINES_IN_PAGE = 64,
+    ENTRIES_IN_PAGE = ENTRIES_IN_LINE * LINES_IN_PAGE,
+};
+
+/* Threads that launch at once get neighbouring ids, so those go to different cache lines. */
 static _Atomic uint64_t *entry_of(struct correlation *table, uint32_t id)
 {
-    return &table->entries[id & ((1U << CORRELATION_BITS) - 1)];
+    uint32_t page = id % (1U << CORRELATION_BITS) / ENTRIES_IN_PAGE;
+    return &table->entries[page * ENTRIES_IN_PAGE + id % LINES_IN_PAGE * ENTRIES_IN_LINE +
+                           id / LINES_IN_PAGE % ENTRIES_IN_LINE];
 }
 
 void correlation_publish(struct correlation *table, uint32_t id, struct tally *tally,

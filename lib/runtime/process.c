@@ -79,8 +79,12 @@ void process_record_failure(const char *cause)
 bool process_finish(void)
 {
     struct process *process = the_process;
+    /* A pending cancellation would otherwise end the thread in the middle of exit. */
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     if (process_current())
         cct_writer_finish(&process->writer);
     copier_finish();
+    pthread_setcancelstate(cancel_state, &cancel_state);
     return process && process->state != PROCESS_UNSTARTED;
 }

@@ -137,8 +137,7 @@ __attribute__((noinline)) static void measure(const struct family *family,
 
 int main(int count, char **words)
 {
-    static const struct family *const families[] = {&bushy_family, &layered_family,
-                                                    &scattered_family};
+    const struct family families[] = {bushy_family, layered_family, scattered_family};
     static const struct workload workloads[] = {
         {"one path", 1, true, false},         {"64 in turn", 64, true, false},
         {"64 at random", 64, false, false},   {"10,000 at random", 10000, false, false},
@@ -147,11 +146,11 @@ int main(int count, char **words)
     printf("%-29s %5s %7s %17s %17s\n", "nanoseconds for each capture", "depth", "gpucct",
            "unw_backtrace", "unw_step");
     for (size_t family = 0; family < sizeof families / sizeof *families; family++) {
-        if (count > 1 && strcmp(words[1], families[family]->name) != 0)
+        if (count > 1 && strcmp(words[1], families[family].name) != 0)
             continue;
         for (uint32_t depth = 32; depth <= MAX_DEPTH; depth *= 4) {
             for (size_t i = 0; i < sizeof workloads / sizeof *workloads; i++)
-                measure(families[family], &workloads[i], depth);
+                measure(&families[family], &workloads[i], depth);
         }
     }
     return EXIT_SUCCESS;

@@ -105,9 +105,14 @@ __attribute__((noinline)) static double time_round(const struct routes *routes, 
         work.ns = 2000 + work.id % 1000;
         used += activity_encode(buffer + used, &work, start);
     }
+    /* One buffer at a time, as from CUPTI's one worker. */
+    static pthread_mutex_t delivery = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&delivery);
     start = cct_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     self->receive(NULL, 0, buffer, BUFFER_SIZE, used);
-    return (double)(calls_ns + cct_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start) / LAUNCHES_IN_ROUND;
+    uint64_t records_ns = cct_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start;
+    pthread_mutex_unlock(&delivery);
+    return (double)(calls_ns + records_ns) / LAUNCHES_IN_ROUND;
 }
 
 static void *run_rounds(void *launcher)

@@ -71,7 +71,8 @@ static cl_command_queue create_queue(cl_context context, cl_device_id device,
 EXPORTED cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
                                size_t *param_value_size_ret)
 {
-    (void)param_value_size_ret;
+    if (param_value_size_ret)
+        *param_value_size_ret = sizeof(cl_layer_api_version);
     if (param_name != CL_LAYER_API_VERSION || param_value_size != sizeof(cl_layer_api_version))
         return CL_INVALID_VALUE;
     *(cl_layer_api_version *)param_value = CL_LAYER_API_VERSION_100;

@@ -8,6 +8,7 @@ import unittest
 from harness import (GPUCCT, LIBDIR, PROGRAMS, SOURCE, Profile, build, environment, execute, fresh, gpucct, linked,
                      main, need_part, pkg_config, record)
 from instrumentation import RUNTIME
+from instrumentation import plain_only
 from standin import (CUDA_FLAGS, SCENARIOS, SKIPPED, STANDIN, cuda_build, expect_tree, on_standin, record_cuda,
                      tidy)
 
@@ -219,6 +220,7 @@ class Attaching(unittest.TestCase):
 
 
 class HotPath(unittest.TestCase):
+    @plain_only("the sanitizer makes system calls and replaces malloc")
     def test_a_known_path_takes_no_system_call_no_lock_and_no_memory(self):
         need_part("SANITIZER")
         program = build("gcc", "-D_GNU_SOURCE", f"-I{SOURCE}", *CUDA_FLAGS, PROGRAMS / "known_paths.c",

@@ -33,7 +33,8 @@ for variable in list(os.environ):
     if variable.startswith(("GPUCCT_", "SLURM_", "PMI", "OMPI_", "FLUX_", "MV2_", "MPIRUN_", "ALPS_", "JSM_",
                             "TORCHELASTIC_", "DEBUGINFOD_", "COLUMNS")):
         del os.environ[variable]
-os.environ["POCL_CACHE_DIR"] = str(SHARED_BUILD / "compiled/pocl")
+# PoCL may fail to build a kernel while another process builds it in the same cache.
+os.environ["POCL_CACHE_DIR"] = str(SHARED_BUILD / "compiled/pocl" / Path(sys.argv[0]).stem)
 os.environ["LC_ALL"] = "C"
 instrumentation.report_into(SCRATCH)
 

@@ -227,7 +227,8 @@ class Staging(Case):
                                faults={"FAULT_NO_MAPPING": directory, "TMPDIR": temporary})
             losses = self.expect_whole(run, f"refuses shared mappings; the profile is staged in {temporary}")
             self.assertLessEqual(set(losses), {"untimed"})
-            self.assertRegex(run.text(), f"staged +1  copied every 5 s from .*:{temporary}/{run.file().name}.staged\n")
+            refusing = {"LD_PRELOAD": shim(), "FAULT_NO_MAPPING": directory}
+            self.assertRegex(run.text(env=refusing), f"staged +1  copied every 5 s from .*:{temporary}/{run.file().name}.staged\n")
             self.assertEqual(list(temporary.iterdir()), [])
         self.each(WAYS, check)
 

@@ -1,6 +1,8 @@
 /* Describes launches, copies and fills, and runs or captures them. */
 #include "test/standin/driver.h"
 
+#include <string.h>
+
 #define COUNTER(name) CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_##name
 
 enum {
@@ -141,7 +143,10 @@ CUresult launch(CUstream stream, const struct traced_call *call, CUfunction func
     if (!__atomic_exchange_n(&function->loaded[current_device()], true, __ATOMIC_RELAXED))
         load(function);
     stream_submit(stream, call, kernel_work(function, shape));
-    struct block first = block_at(arguments ? *(const uint64_t *)arguments[0] : 0);
+    uint64_t address = 0;
+    if (arguments)
+        memcpy(&address, arguments[0], sizeof address);
+    struct block first = block_at(address);
     if (first.kind == CUPTI_ACTIVITY_MEMORY_KIND_MANAGED)
         touch(first);
     return CUDA_SUCCESS;

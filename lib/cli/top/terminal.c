@@ -4,6 +4,7 @@
 #include "cct/clock.h"
 #include "lib/cli/lost_file.h"
 
+#include <errno.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -56,8 +57,10 @@ static void leave(void)
 /* The default action is back by now, and follows once this returns. */
 static void leave_and_die(int number)
 {
+    int saved_errno = errno;
     leave();
     raise(number);
+    errno = saved_errno;
 }
 
 static void catch_fatal_signals(void)
