@@ -10,7 +10,7 @@ import time
 
 from harness import GPUCCT, LIBDIR, PROGRAMS, SOURCE, environment, execute, fresh
 
-OPENCL_PROGRAMS = [(["clpeak", "--kernel-latency"], 41), (["clblast_test_xaxpy", "-q"], 41)]
+OPENCL_PROGRAMS = [(["clpeak", "--kernel-latency"], 21), (["clblast_test_xaxpy", "-q"], 21)]
 
 
 def measure(*words, env=None):
