@@ -13,7 +13,7 @@ debian_packages="gcc g++ gfortran clang libclang-rt-dev make autoconf automake l
     libjansson-dev zlib1g-dev
     libpapi-dev papi-tools check ocl-icd-opencl-dev pocl-opencl-icd clpeak
     clblast-tests patchelf time cmake openmpi-bin libopenmpi-dev golang-go graphviz chromium tmux
-    libjemalloc2 libtcmalloc-minimal4 strace"
+    libjemalloc2 libtcmalloc-minimal4"
 
 # The parts of CUDA 13.0 that have the compiler, the headers and CUPTI.
 nvidia_packages="nvidia-cuda-nvcc==13.0.88 nvidia-cuda-crt==13.0.88 nvidia-nvvm==13.0.88
@@ -65,7 +65,7 @@ setup: this is not Debian or Ubuntu, so no system packages were installed. gpucc
   for PAPI      PAPI 7 with its sde component, and its tools
   for OpenCL    the Khronos headers, ocl-icd 2.3 or later, and a platform such as PoCL
   to test       Check, Python 3, g++, gfortran, clang, clpeak, CLBlast's tests, patchelf,
-                GNU time, CMake, Open MPI, Go, Graphviz, Chromium, tmux, strace, jemalloc
+                GNU time, CMake, Open MPI, Go, Graphviz, Chromium, tmux, jemalloc
                 and tcmalloc
   to lint       clang-format and clang-tidy 14
 
@@ -74,7 +74,7 @@ On Fedora or RHEL with EPEL, most of that is:
   dnf install gcc gcc-c++ gcc-gfortran clang clang-tools-extra make autoconf automake libtool \
       pkgconf libunwind-devel elfutils-devel binutils-devel libunistring-devel jansson-devel \
       papi-devel check-devel opencl-headers ocl-icd-devel pocl python3 python3-pip cmake \
-      openmpi-devel zlib-devel golang graphviz chromium tmux strace jemalloc gperftools-libs
+      openmpi-devel zlib-devel golang graphviz chromium tmux jemalloc gperftools-libs
 
 EOF
 }
@@ -145,6 +145,16 @@ if [ "$stamp" = --cuda-12 ]; then
     exit
 fi
 
+try_hatchet() {
+    fetch_hatchet || echo "setup: could not fetch Hatchet; the tests that need it will be skipped" >&2
+}
+
+# It takes as long as the system's packages, so the two overlap where pip is there already.
+hatchet=
+if python3 -m pip --version >/dev/null 2>&1; then
+    try_hatchet &
+    hatchet=$!
+fi
 if is_debian; then
     # shellcheck disable=SC2086
     install_missing $debian_packages
@@ -157,4 +167,4 @@ if ! sh "$here/find-cuda.sh" >/dev/null && ! fetch "$cache/cuda" $nvidia_package
 elif ! fetch_extras; then
     echo "setup: could not fetch the Sanitizer API and NVTX; what needs them will be left out" >&2
 fi
-fetch_hatchet || echo "setup: could not fetch Hatchet; the tests that need it will be skipped" >&2
+if [ -n "$hatchet" ]; then wait "$hatchet"; else try_hatchet; fi

@@ -10,6 +10,7 @@ import unittest
 
 from harness import (BUILD, GPUCCT, PROGRAMS, SOURCE, Profile, environment, execute, fresh, gpucct, main, mpirun,
                      need_part, opencl_build, record, with_operation)
+from instrumentation import plain_only
 from standin import cuda_build, on_standin
 
 FAULTS = {"tiny_copies": "cudaMemcpy(&halo[i]", "pageable_copies": "cudaMemcpy(field, input",
@@ -171,6 +172,7 @@ class Advice(unittest.TestCase):
             self.assertEqual([(x["rule"], x["place"]["function"], x["ns"]) for x in found], expected)
             self.assertEqual([x["evidence"] for x in found], ["rank 1 takes 64.0 ms here, and the mean is 32.0 ms"][:len(found)])
 
+    @plain_only("it is slow, and others run the same code")
     def test_thresholds_are_for_each_process(self):
         job = Profile(fresh())
         for _ in range(40):

@@ -5,6 +5,7 @@ import platform
 import unittest
 
 from harness import BUILD, SOURCE, build, execute, fresh, main, record, stacks
+from instrumentation import plain_only
 
 END = "operation;clFinish;<gpu sync>"
 
@@ -39,6 +40,7 @@ class Differential(unittest.TestCase):
     def test_fast_path_through_loaded_libraries(self):
         self.compare_fast(1)
 
+    @plain_only("it is slow, and others run the same code")
     def test_fast_path_through_start_up_libraries(self):
         self.compare_fast(2, LD_PRELOAD=":".join(map(str, hop_libraries())))
 

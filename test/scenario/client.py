@@ -6,6 +6,7 @@ import unittest
 
 from harness import (INCLUDEDIR, PROGRAMS, build, execute, fresh, gpucct, linked, main, need_part,
                      opencl_build, pkg_config, record, with_operation)
+from instrumentation import not_under_tsan, plain_only
 from instrumentation import preloading
 from standin import SCENARIOS, cuda_build, on_standin
 
@@ -51,6 +52,7 @@ class Contexts(unittest.TestCase):
 
 
 class OwnMetrics(unittest.TestCase):
+    @not_under_tsan("a forked child cannot start a thread")
     def test_appear_in_every_view_export_and_event(self):
         profile = linked(client(), "own_metrics")
         self.assertEqual(profile.totals("cells", "worst", "least"), (80000, 99, -5))
@@ -96,6 +98,7 @@ class Operations(unittest.TestCase):
 
 
 class Languages(unittest.TestCase):
+    @plain_only("it is slow, and others run the same code")
     def test_cuda_through_nvcc_and_pkg_config(self):
         program = cuda_build("test/programs/client.cu", flags=("-forward-unknown-to-host-compiler", *pkg_config()))
         for source, first_line in ("cupti", "4 0 5000"), ("sanitizer", "4 -61 0"):

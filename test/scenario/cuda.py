@@ -30,6 +30,7 @@ class Operations(unittest.TestCase):
                 self.expect_launches(profile)
                 self.assertEqual((profile.result.stdout, profile.result.stderr), ("done\n", ""))
 
+    @plain_only("it is slow, and others run the same code")
     def test_a_static_runtime_gives_the_same_paths(self):
         program = cuda_build(static=True)
         self.assertNotIn("libcudart", execute("readelf", "-d", program).stdout)
@@ -49,6 +50,7 @@ class Operations(unittest.TestCase):
                 with self.subTest(options=options, scenario=scenario):
                     self.assertEqual(expect_tree(scenario, "cupti", options).losses(), {})
 
+    @plain_only("it is slow, and others run the same code")
     def test_per_thread_streams_give_the_same_trees(self):
         self.assertIn("cuMemcpyHtoD_v2_ptds", execute("nm", cuda_build(per_thread=True)).stdout)
         for scenario in SCENARIOS:

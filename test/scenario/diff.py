@@ -6,6 +6,7 @@ import shutil
 import unittest
 
 from harness import PROGRAMS, execute, fresh, gpucct, main, need, need_part, record
+from instrumentation import plain_only
 from standin import cuda_build, on_standin, record_cuda
 
 ORIGINAL = (PROGRAMS / "revised.cpp").read_text()
@@ -118,6 +119,7 @@ class Matching(unittest.TestCase):
         self.assertEqual(compare(run, built(MOVED).run)["changes"], [])
         self.assertEqual([launches(x) for x in compare(run, new.run, "--focus", "relax")["changes"]], [(60, 70)])
 
+    @plain_only("it is slow, and others run the same code")
     def test_renumbered_device_lambdas(self):
         old, new = (cuda_build("test/programs/revised.cu", flags=("--extended-lambda", *flags), variant=variant)
                     for flags, variant in (((), ""), (("-DMOVED",), "-moved")))

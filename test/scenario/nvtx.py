@@ -5,6 +5,7 @@ import unittest
 
 from harness import (PROGRAMS, Profile, build, execute, fresh, gpucct, main, need, need_part, pkg_config, record,
                      with_operation)
+from instrumentation import plain_only
 from standin import CUDA_FLAGS, record_cuda
 
 
@@ -64,6 +65,7 @@ class Ranges(unittest.TestCase):
             "[step];[tick];main;marks;nvtxMarkA;<nvtx mark>": 3, "[wide];main;marks;nvtxMarkW;<nvtx mark>": 1,
             "[io:flushed];main;marks;nvtxDomainMarkEx;<nvtx mark>": 1})
 
+    @plain_only("it is slow, and others run the same code")
     def test_a_linked_program_needs_no_variable(self):
         directory = fresh()
         execute(program(*pkg_config()), "domains", env={"GPUCCT_OUTPUT": directory})
@@ -93,6 +95,7 @@ class Bounds(unittest.TestCase):
         self.assertRegex(profile.result.stderr, "^gpucct: an NVTX pop or end matches no open range[^\n]*\n$")
         self.assertEqual((by_ranges(profile), profile.losses()), ({"[after]": 1}, {"range_errors": 4}))
 
+    @plain_only("it is slow, and others run the same code")
     def test_a_million_unclosed_pushes(self):
         profile = self.expect_bounded("unclosed_pushes", "more than 1024")
         self.assertEqual(by_ranges(profile), {"[leak]" * 1024: 1, "[leak]": 1})

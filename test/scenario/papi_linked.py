@@ -59,6 +59,7 @@ class Metrics(unittest.TestCase):
         self.assertEqual(output("past_the_cap", "early", name), ["1", "1"])
         self.assertEqual(output("past_the_cap", "late", name), ["-1", "1"])
 
+    @not_under_tsan("a forked child cannot start a thread")
     def test_a_forked_child_has_its_own_values(self):
         self.assertEqual(output("forked"), ["0 0", "0 5", "3 100"])
 
