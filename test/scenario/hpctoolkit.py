@@ -462,6 +462,7 @@ class Contents(unittest.TestCase):
         self.assertEqual((database.value("GKER:COUNT"), database.lines), (122, None))
         self.assertNotIn("GKER (sec)", database.metrics)
 
+    @plain_only("it takes too long")
     def test_cct_db_is_whole_when_it_takes_several_windows(self):
         first = next(own("wide", 11).directory.iterdir())
         for copy in range(1, COPIES):

@@ -100,6 +100,7 @@ class Bounds(unittest.TestCase):
         profile = self.expect_bounded("unclosed_pushes", "more than 1024")
         self.assertEqual(by_ranges(profile), {"[leak]" * 1024: 1, "[leak]": 1})
 
+    @plain_only("it is slow, and others run the same code")
     def test_a_million_unclosed_starts(self):
         self.assertEqual(by_ranges(self.expect_bounded("unclosed_starts", "more than 1024")), {"[leak]" * 1024: 1})
 
@@ -115,6 +116,7 @@ class Bounds(unittest.TestCase):
     def test_a_new_registered_string_in_every_iteration(self):
         self.assertEqual(by_ranges(self.expect_bounded("new_strings", "registered strings")), {"[<other>]": 1})
 
+    @plain_only("it is slow, and others run the same code")
     def test_ever_new_nestings_of_few_names(self):
         profile = run("new_nestings", 300_000)
         self.assertRegex(profile.result.stderr, "^gpucct: [^\n]*different nestings[^\n]*\n$")

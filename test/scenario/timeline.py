@@ -265,6 +265,7 @@ class OpenCL(unittest.TestCase):
 
 
 class Storage(unittest.TestCase):
+    @plain_only("it is slow, and others run the same code")
     def test_an_operation_takes_one_record_and_little_room_is_unused(self):
         traced, plain = (file_of(x).read_bytes() for x in (cuda("timed_loop"), record_cuda("timed_loop")))
         used = sum(traced[x + 7] != 0 for at, length in trace_chunks(traced) for x in range(at + 64, at + length, 32))

@@ -11,6 +11,7 @@ import unittest
 from pathlib import Path
 
 from harness import GPUCCT, environment, execute, fresh, gpucct, main, need, opencl_build, record, stacks
+from instrumentation import plain_only
 
 PATIENCE_SECONDS = 60
 
@@ -75,6 +76,7 @@ class Snapshots(WithJob):
             self.assertIn(words, gpucct("top", run, *options, status=2).stderr)
         self.assertEqual([x["name"] for x in snapshots(run, "--depth", "1")[0]["nodes"]], ["main"])
 
+    @plain_only("it is slow, and others run the same code")
     def test_a_large_tree_gives_a_short_snapshot(self):
         text = gpucct("top", record(stacks(), "wide", "16").directory, "--metric", "syncs").stdout
         self.assertRegex(text, r"98,304 +main\n")
