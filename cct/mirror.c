@@ -113,7 +113,8 @@ static int copy_store(struct cct_mirror *mirror, int fd, const struct cct_header
         return ENOMEM;
     struct cct_header header;
     read_header(&header, mirror->store->header);
-    if (old->size != mirror->size)
+    /* The hashes say nothing of a copy that someone else has replaced or cut off. */
+    if (old->size != mirror->size || lseek(fd, 0, SEEK_END) < (off_t)mirror->size)
         cct_map_free(&mirror->hashes);
     int error = 0;
     const struct cct_stored_chunk *listed = &mirror->store->chunks;

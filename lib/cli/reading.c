@@ -8,6 +8,7 @@
 #include "lib/cli/progress.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum {
     MAX_NAMED_COPIES = 4
@@ -27,11 +28,27 @@ static void remark_on_copy(const struct run_process *process)
     double lag = process->copy_period_ms / 1000.0;
     if (process->staging_file[0] && !process->place.offset)
         remark("%s is a copy that may lag by %g s; once its process has ended, get the rest on %s "
-               "by copying %s over it",
+               "by copying %s over it, unless that is done",
                process->place.path, lag, process->host, process->staging_file);
     else
         remark("the profile of process %u on %s is a copy that may lag by %g s", process->pid,
                process->host, lag);
+}
+
+/* A staging file names itself, and has another name than its copy. */
+static bool may_lag(const struct run_process *process)
+{
+    return process->copy_period_ms && !process->finished &&
+           strcmp(basename(process->place.path), basename(process->staging_file)) != 0;
+}
+
+static bool any_may_lag(const struct run *run)
+{
+    for (uint32_t i = 1; i < run->process_list.count; i++) {
+        if (may_lag(&run->process_list.at[i]))
+            return true;
+    }
+    return false;
 }
 
 static void remark_on_copies(const struct run *run)
@@ -39,7 +56,7 @@ static void remark_on_copies(const struct run *run)
     uint32_t lagging = 0;
     for (uint32_t i = 1; i < run->process_list.count; i++) {
         const struct run_process *process = &run->process_list.at[i];
-        if (process->copy_period_ms && !process->finished && lagging++ < MAX_NAMED_COPIES)
+        if (may_lag(process) && lagging++ < MAX_NAMED_COPIES)
             remark_on_copy(process);
     }
     if (lagging > MAX_NAMED_COPIES)
@@ -64,7 +81,7 @@ static void remark_on_run(const struct run *run, const char *path)
     if (!run->has_values && run->options.threads)
         remark("thread %s has no GPU activity; `gpucct report --view ranks` lists the threads",
                run->options.threads);
-    else if (!run->has_values)
+    else if (!run->has_values && !any_may_lag(run))
         remark("no GPU activity was recorded in %s; if the program uses CUDA or OpenCL, run "
                "`gpucct doctor`",
                path);

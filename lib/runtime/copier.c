@@ -15,6 +15,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#define SLICE_NS (250 * CCT_NS_PER_MS)
+
 enum {
     /* CLOSE_RANGE_UNSHARE, which older headers lack. */
     WITH_OWN_DESCRIPTORS = 2,
@@ -86,14 +88,22 @@ static bool is_last_thread(void)
            readlink("/proc/self/exe", &byte, 1) < 0;
 }
 
+/* False once no other thread is left, which it looks for in every slice. */
+static bool sleep_for_period(void)
+{
+    for (int64_t left = settings()->stage_period_ms * CCT_NS_PER_MS; left > 0; left -= SLICE_NS) {
+        nanosleep(&(struct timespec){.tv_nsec = left < SLICE_NS ? left : SLICE_NS}, NULL);
+        if (is_last_thread())
+            return false;
+    }
+    return true;
+}
+
 static void *copy_periodically(void *data)
 {
     struct copier *copier = data;
-    int64_t period_ns = settings()->stage_period_ms * CCT_NS_PER_MS;
-    struct timespec period = {period_ns / CCT_NS_PER_SECOND, period_ns % CCT_NS_PER_SECOND};
-    if (copier->is_staged)
-        nanosleep(&period, NULL);
-    for (pthread_t helper; !is_last_thread(); nanosleep(&period, NULL)) {
+    for (bool due = !copier->is_staged || sleep_for_period(); due; due = sleep_for_period()) {
+        pthread_t helper;
         if (thread_start_own(&helper, copy_apart, copier))
             pthread_join(helper, NULL);
         else

@@ -4,7 +4,7 @@ import functools
 import platform
 import unittest
 
-from harness import BUILD, SOURCE, build, execute, fresh, main, record, stacks
+from harness import BUILD, SOURCE, build, execute, fresh, main, record, stacks, with_operation
 from instrumentation import plain_only
 
 END = "operation;clFinish;<gpu sync>"
@@ -73,6 +73,14 @@ class Fast(unittest.TestCase):
         [path] = profile.folded("syncs")
         self.assertRegex(path, f"^main;signalled;.*;on_signal;{END}$")
         self.assertEqual(profile.losses(), {})
+
+    def test_a_fiber_whose_first_stack_is_gone_is_partial_and_harmless(self):
+        if platform.machine() != "x86_64":
+            self.skipTest("the program switches stacks as x86-64 does")
+        profile = self.record(program=with_operation("fiber.c", "-g"))
+        paths = profile.folded("syncs")
+        self.assertEqual((paths[f"starter;call_on_stack;fiber;{END}"], sum(paths.values())), (2, 4))
+        self.assertEqual(profile.losses(), {"partial_unwinds": 1})
 
     def test_a_broken_stack_is_partial_and_harmless(self):
         for word in 0, 1:

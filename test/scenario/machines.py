@@ -264,6 +264,8 @@ class Staging(Case):
                              f"{run.file()} is a copy that may lag by 86400 s; .* by copying {file} over it")
             [staging] = run.json()["staging"]
             self.assertEqual((staging["file"], staging["finished"], run.totals("frees")), (str(file), False, (0,)))
+            self.assertNotIn("no GPU activity", gpucct("report", run.directory).stderr)
+            self.assertNotIn("copy", gpucct("report", file).stderr)
             shutil.copyfile(file, run.file())
             self.assertEqual(run.counts(), run.expected)
         self.each(TWO_WAYS, check)
@@ -284,12 +286,17 @@ class Staging(Case):
                 shutil.rmtree(stage if removes_stage else run.directory)
             self.assertEqual(self.expect_whole(run, warning), {})
 
+    def test_a_copy_that_is_cut_off_is_written_again(self):
+        with Workload(CUDA, "paths", 300, "wait", 0, options={"stage": fresh("stage"), **NEVER}) as run, run.waiting():
+            os.truncate(run.file(), 5000)
+        self.assertEqual(self.expect_whole(run), {})
+
     def test_a_child_a_late_destructor_and_the_last_thread(self):
         library = build("gcc", "-shared", "-fPIC", "-DAS_LIBRARY", PROGRAMS / "late_user.c", *pkg_config()[:1],
                         name="liblate.so")
         program = build("gcc", "-pthread", PROGRAMS / "late_user.c", *pkg_config(), library)
         stage = fresh("stage")
-        profile = linked(program, env={"GPUCCT_STAGE": stage, "GPUCCT_STAGE_PERIOD": 0.01})
+        profile = linked(program, env={"GPUCCT_STAGE": stage, "GPUCCT_STAGE_PERIOD": 86400})
         # The child starts to record only in its late destructor.
         self.assertEqual((profile.totals("counted"), profile.json()["processes"], profile.result.stderr), ((4,), 2, ""))
         self.assertEqual(list(stage.iterdir()), [])
