@@ -2,14 +2,10 @@
 #include "lib/runtime/capture/path_cache.h"
 #include "lib/runtime/capture/probe.h"
 
-#include <sys/auxv.h>
-
 enum {
     UNROLLED = 4,
     /* A shorter step reaches another stack only if that is next door and all but full. */
     NEAR_BYTES = 8192,
-    /* The kernel maps nothing else this close below the first thread's stack. */
-    MAIN_STACK_GAP = 128 << 20,
 };
 
 struct position {
@@ -20,11 +16,8 @@ struct position {
 /* A fiber's frame pointer may lead to the stack that started it, which may be gone by now. */
 __attribute__((noinline, cold)) static bool is_far_word_readable(uintptr_t below, uintptr_t address)
 {
-    /* These bytes lie at the top of the first thread's stack. */
-    uintptr_t main_top = getauxval(AT_RANDOM);
-    uintptr_t word;
-    return (address < main_top && main_top - below < MAIN_STACK_GAP) ||
-           probe_read(&(struct probe){0}, address, &word);
+    struct probe probe = probe_from(below);
+    return probe_read(&probe, address, &(uintptr_t){0});
 }
 
 static inline bool is_on_stack(const struct path_cache *cache, uintptr_t below, uintptr_t address)

@@ -22,7 +22,7 @@ static bool step_to_caller(struct origin *frame, struct frame_rule rule, struct 
 enum walk_result rule_walk(struct stack *stack, struct sites *sites, const struct origin *origin)
 {
     struct origin frame = *origin;
-    struct probe probe = {(uintptr_t)&frame / PROBE_PAGE_SIZE};
+    struct probe probe = probe_from((uintptr_t)__builtin_frame_address(0));
     for (stack->depth = 0; stack->depth < MAX_FRAMES;) {
         struct site *site = &stack->sites[stack->depth++];
         if (!sites_describe(sites, frame.pc, false, site))
