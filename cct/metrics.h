@@ -194,4 +194,11 @@ static inline int64_t shown_value(int64_t value)
     return value == CCT_EMPTY_MIN || value == CCT_EMPTY_MAX ? 0 : value;
 }
 
+/* Arithmetic on a damaged file's values can give any number, which a plain cast may not take. */
+static inline int64_t nearest_value(double number)
+{
+    const double limit = 9e18;
+    return (int64_t)(number > limit ? limit : number > -limit ? number : -limit);
+}
+
 #endif

@@ -64,7 +64,7 @@ static void examine_copy(struct inquiry *inquiry, struct suspect part, const str
     part.rule = tiny ? RULE_TINY_COPIES : RULE_PAGEABLE_COPIES;
     if (!tiny) {
         double share = mean(values[CCT_M_PAGEABLE_BYTES], part.bytes);
-        part.ns = share > 0 && share < 1 ? (int64_t)((double)part.ns * share) : part.ns;
+        part.ns = share > 0 && share < 1 ? nearest_value((double)part.ns * share) : part.ns;
         part.count = values[CCT_M_PAGEABLE_COPIES];
         part.bytes = values[CCT_M_PAGEABLE_BYTES];
     }
@@ -80,8 +80,8 @@ static void examine_launch(struct inquiry *inquiry, struct suspect part, const i
         return;
     part.rule = RULE_TINY_KERNELS;
     part.count = values[CCT_M_CHAINED_LAUNCHES];
-    part.ns = own_time(part.count, (int64_t)((double)values[CCT_M_API_NS] * share), 0);
-    part.device_ns = (int64_t)(kernel_ns * (double)part.count);
+    part.ns = own_time(part.count, nearest_value((double)values[CCT_M_API_NS] * share), 0);
+    part.device_ns = nearest_value(kernel_ns * (double)part.count);
     suspect_path(inquiry, part);
 }
 
@@ -182,9 +182,10 @@ static bool examine_ranks(struct inquiry *inquiry, struct cct_error *error)
             built = ranks_build(&counts, run, tree, CCT_M_OPERATIONS, error);
         if (built && (is_long || (is_uneven(&counts.spreads[node]) &&
                                   counts.spreads[node].highest == spread->highest)))
-            suspect_path(inquiry, (struct suspect){RULE_IMBALANCE, node, .ns = (int64_t)excess,
-                                                   .device_ns = (int64_t)spread_mean(spread),
-                                                   .rank = times.at[spread->highest].first->rank});
+            suspect_path(inquiry,
+                         (struct suspect){RULE_IMBALANCE, node, .ns = nearest_value(excess),
+                                          .device_ns = nearest_value(spread_mean(spread)),
+                                          .rank = times.at[spread->highest].first->rank});
     }
     ranks_free(&times);
     ranks_free(&counts);

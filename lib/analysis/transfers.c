@@ -25,7 +25,7 @@ int64_t own_time(int64_t calls, int64_t host_ns, int64_t device_ns)
     double most = (double)device_ns + (double)calls * LONGEST_OVERHEAD_NS;
     if (host_ns <= device_ns || calls < 0)
         return device_ns;
-    return (double)host_ns <= most ? host_ns : (int64_t)most;
+    return (double)host_ns <= most ? host_ns : nearest_value(most);
 }
 
 static enum transfer_kind kind_of(const int64_t *values, enum transfer_kind otherwise)

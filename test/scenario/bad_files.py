@@ -172,6 +172,13 @@ class Nonsense(unittest.TestCase):
             result = gpucct(*words_of(command, path), status=None, cwd=path.parent, errors="replace")
             self.assertIn(result.returncode, (0, 1 if "--fail-on" in command else 0), (command, result.stderr))
 
+    def test_what_the_fuzzer_found(self):
+        findings = sorted((SOURCE / "test/fuzz/findings").iterdir())
+        self.assertTrue(findings)
+        for finding in findings:
+            with self.subTest(finding.name):
+                self.expect_results(finding.read_bytes())
+
     def test_extreme_values(self):
         data, choice = bytearray(traced()), random.Random(1)
         for chunk in chunks(data, ROWS):

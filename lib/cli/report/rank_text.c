@@ -33,7 +33,7 @@ static struct short_text mean_text(const struct spread *spread, enum cct_unit un
     double mean = spread_mean(spread);
     struct short_text text;
     if (unit != CCT_UNIT_COUNT || mean >= 1000 || mean <= -1000)
-        return human_value(mean < (double)spread->max ? (int64_t)mean : spread->max, unit);
+        return human_value(mean < (double)spread->max ? nearest_value(mean) : spread->max, unit);
     snprintf(text.text, sizeof text.text, "%.4g", mean);
     return text;
 }

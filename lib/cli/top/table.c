@@ -52,7 +52,7 @@ static struct short_text cell(const struct board *board, uint32_t node, enum col
         return human_value(value, unit);
     double rate = (double)value / board->sampler->seconds;
     if (unit != CCT_UNIT_COUNT || rate >= 10)
-        return human_value((int64_t)MIN(rate + 0.5, 9e18), unit);
+        return human_value(nearest_value(rate + 0.5), unit);
     snprintf(text.text, sizeof text.text, "%.1f", rate);
     return text;
 }
