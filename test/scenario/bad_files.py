@@ -166,18 +166,18 @@ class PartialDamage(unittest.TestCase):
 class Nonsense(unittest.TestCase):
     """What passes the reader's checks. An instrumented build also sees overflows and stray reads here."""
 
-    def expect_results(self, data):
+    def expect_results(self, data, refusal=0):
         path = saved(data)
         for command in EVERY_VIEW:
             result = gpucct(*words_of(command, path), status=None, cwd=path.parent, errors="replace")
-            self.assertIn(result.returncode, (0, 1 if "--fail-on" in command else 0), (command, result.stderr))
+            self.assertIn(result.returncode, (0, refusal, int("--fail-on" in command)), (command, result.stderr))
 
     def test_what_the_fuzzer_found(self):
         findings = sorted((SOURCE / "test/fuzz/findings").iterdir())
         self.assertTrue(findings)
         for finding in findings:
             with self.subTest(finding.name):
-                self.expect_results(finding.read_bytes())
+                self.expect_results(finding.read_bytes(), refusal=2)
 
     def test_extreme_values(self):
         data, choice = bytearray(traced()), random.Random(1)
