@@ -25,6 +25,19 @@ struct scenario {
 static char **arguments;
 static cl_kernel tick;
 
+/* PoCL can crash if the program exits while it compiles a kernel. No call here is counted. */
+static inline void let_queue_drain(void)
+{
+    cl_event last;
+    cl_int status = CL_QUEUED;
+    OK(clEnqueueMarkerWithWaitList(queue, 0, NULL, &last));
+    OK(clFlush(queue));
+    while (status > CL_COMPLETE) {
+        usleep(1000);
+        OK(clGetEventInfo(last, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL));
+    }
+}
+
 static inline int run_scenario(char **words, const struct scenario *scenarios)
 {
     const char *source = "kernel void tick(void) {}";
@@ -37,6 +50,7 @@ static inline int run_scenario(char **words, const struct scenario *scenarios)
         scenarios++;
     EXPECT(scenarios->name);
     scenarios->run();
+    let_queue_drain();
     return EXIT_SUCCESS;
 }
 

@@ -110,7 +110,7 @@ static void threads(void)
     char name[GPUCCT_EVENT_NAME_SIZE];
     pthread_t reader;
     _Atomic int done = 0;
-    /* Registered beforehand, since PAPI 7.0 can crash if that happens during a read. */
+    /* Registered beforehand, since in PAPI 7.0 that races with a read. */
     EXPECT(gpucct_event_name_of(GPUCCT_FUNCTION, "worker", "launches", name, sizeof name) == 0);
     START(EVENT("launches"), name);
     pthread_create(&reader, NULL, read_meanwhile, (void *)&done);
