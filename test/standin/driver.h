@@ -61,6 +61,10 @@ CUresult block_allocate(CUdeviceptr *address, size_t bytes, CUpti_ActivityMemory
                         uint32_t callback);
 CUresult block_release(uint64_t address, uint32_t callback);
 
+/* The same for memory that the caller already has. */
+void block_adopt(uint64_t address, size_t bytes, CUpti_ActivityMemoryKind kind, uint32_t callback);
+void block_disown(uint64_t address, uint32_t callback);
+
 /* The Sanitizer API's callbacks. */
 void announce(uint32_t domain, uint32_t id, const void *data);
 void announce_resource(uint32_t id, const void *data);

@@ -1,4 +1,4 @@
-/* The stand-in driver's devices, contexts, streams and events. */
+/* The stand-in driver's contexts, streams and events. */
 #include "test/standin/driver.h"
 
 #include <pthread.h>
@@ -15,12 +15,6 @@ CUcontext standin_context(uint32_t device)
 CUcontext standin_current(void)
 {
     return current;
-}
-
-CUresult cuDeviceGetCount(int *count)
-{
-    *count = DEVICES;
-    return CUDA_SUCCESS;
 }
 
 /* A new context has memory and work of its own, with no flag that says so. */

@@ -1,4 +1,4 @@
-/* The stand-in driver's allocations, other than those in a stream's order. */
+/* The stand-in driver's allocations, other than virtual ones and those in a stream's order. */
 #include "test/standin/driver.h"
 
 #include <pthread.h>
@@ -12,7 +12,6 @@
 enum {
     MAX_BLOCKS = 256,
     PITCH = 512,
-    GRANULARITY = 2 << 20,
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -55,7 +54,7 @@ void block_remove(uint64_t address)
     pthread_mutex_unlock(&lock);
 }
 
-static void adopt(uint64_t address, size_t bytes, CUpti_ActivityMemoryKind kind, uint32_t callback)
+void block_adopt(uint64_t address, size_t bytes, CUpti_ActivityMemoryKind kind, uint32_t callback)
 {
     struct block block = {address, bytes, kind, standin_current()->device};
     block_add(block);
@@ -63,7 +62,7 @@ static void adopt(uint64_t address, size_t bytes, CUpti_ActivityMemoryKind kind,
         announce_memory(callback, block, 0);
 }
 
-static void disown(uint64_t address, uint32_t callback)
+void block_disown(uint64_t address, uint32_t callback)
 {
     if (address && callback)
         announce_memory(callback, block_at(address), 0);
@@ -80,14 +79,14 @@ CUresult block_allocate(CUdeviceptr *address, size_t bytes, CUpti_ActivityMemory
     if (memory == MAP_FAILED)
         return CUDA_ERROR_OUT_OF_MEMORY;
     *address = (uintptr_t)memory;
-    adopt(*address, bytes, kind, callback);
+    block_adopt(*address, bytes, kind, callback);
     return CUDA_SUCCESS;
 }
 
 CUresult block_release(uint64_t address, uint32_t callback)
 {
     uint64_t size = block_at(address).size;
-    disown(address, callback);
+    block_disown(address, callback);
     if (size)
         munmap(host(address), size);
     return CUDA_SUCCESS;
@@ -137,14 +136,14 @@ CUresult cuMemFreeHost(void *p)
 CUresult cuMemHostRegister(void *p, size_t bytesize, unsigned Flags)
 {
     TRACE(cuMemHostRegister, p, bytesize, Flags);
-    adopt((uintptr_t)p, bytesize, KIND(PINNED), ID(HOST_MEMORY_ALLOC));
+    block_adopt((uintptr_t)p, bytesize, KIND(PINNED), ID(HOST_MEMORY_ALLOC));
     return SUCCEED();
 }
 
 CUresult cuMemHostUnregister(void *p)
 {
     TRACE(cuMemHostUnregister, p);
-    disown((uintptr_t)p, ID(HOST_MEMORY_FREE));
+    block_disown((uintptr_t)p, ID(HOST_MEMORY_FREE));
     return SUCCEED();
 }
 
@@ -173,58 +172,4 @@ CUresult cuArrayDestroy(CUarray hArray)
     TRACE(cuArrayDestroy, hArray);
     announce_resource(ID(ARRAY_DESTROYED), &(Sanitizer_ResourceArrayData){.hArray = hArray});
     return trace_exit(&call, block_release((uintptr_t)hArray, 0));
-}
-
-CUresult cuMemGetAllocationGranularity(size_t *granularity, const CUmemAllocationProp *prop,
-                                       CUmemAllocationGranularity_flags option)
-{
-    TRACE(cuMemGetAllocationGranularity, granularity, prop, option);
-    *granularity = GRANULARITY;
-    return SUCCEED();
-}
-
-CUresult cuMemAddressReserve(CUdeviceptr *ptr, size_t size, size_t alignment, CUdeviceptr addr,
-                             unsigned long long flags)
-{
-    TRACE(cuMemAddressReserve, ptr, size, alignment, addr, flags);
-    *ptr = (uintptr_t)calloc(1, size);
-    announce_resource(ID(VIRTUAL_RESERVE), &(Sanitizer_ResourceVirtualRange){*ptr, size});
-    return SUCCEED();
-}
-
-CUresult cuMemCreate(CUmemGenericAllocationHandle *handle, size_t size,
-                     const CUmemAllocationProp *prop, unsigned long long flags)
-{
-    static _Atomic uint32_t handles;
-    TRACE(cuMemCreate, handle, size, prop, flags);
-    *handle = ++handles;
-    return SUCCEED();
-}
-
-CUresult cuMemRelease(CUmemGenericAllocationHandle handle)
-{
-    TRACE(cuMemRelease, handle);
-    return SUCCEED();
-}
-
-/* The Sanitizer API sees such memory only while it has an address. */
-CUresult cuMemMap(CUdeviceptr ptr, size_t size, size_t offset, CUmemGenericAllocationHandle handle,
-                  unsigned long long flags)
-{
-    TRACE(cuMemMap, ptr, size, offset, handle, flags);
-    adopt(ptr, size, KIND(DEVICE), ID(DEVICE_MEMORY_ALLOC));
-    return SUCCEED();
-}
-
-CUresult cuMemSetAccess(CUdeviceptr ptr, size_t size, const CUmemAccessDesc *desc, size_t count)
-{
-    TRACE(cuMemSetAccess, ptr, size, desc, count);
-    return SUCCEED();
-}
-
-CUresult cuMemUnmap(CUdeviceptr ptr, size_t size)
-{
-    TRACE(cuMemUnmap, ptr, size);
-    disown(ptr, ID(DEVICE_MEMORY_FREE));
-    return SUCCEED();
 }

@@ -6,6 +6,7 @@
  *
  * For both sources:
  *   rival             another tool holds the subscription
+ *   driver_version=N  what cuDriverGetVersion gives, such as 12040
  *   nameless          a launch's callback does not name its kernel
  * For CUPTI:
  *   early             a call's record is delivered before its exit callback
