@@ -5,15 +5,42 @@
 #include "test/standin/standin.h"
 
 #include <sanitizer_callbacks.h>
+#include <stdlib.h>
+
+#define DEVICE_MEMORY (UINT64_C(1) << 32U)
+
+enum {
+    MAX_BLOCK_THREADS = 1024
+};
 
 struct CUstream_st {
     uint32_t id;
     CUgraph capture;
+    /* NULL for a thread's own stream, which is in whatever context is current. */
+    CUcontext context;
+    bool non_blocking;
+    /* When its work so far ends. */
+    _Atomic uint64_t end;
 };
 
 struct CUevent_st {
     CUgraph capture;
+    bool untimed;
+    /* When its stream reaches it; 0 until it is recorded. */
+    _Atomic uint64_t time;
 };
+
+static inline uint32_t current_device(void)
+{
+    return standin_current() ? standin_current()->device : 0;
+}
+
+/* A context other than the primary one. It becomes the current one. */
+CUresult context_create(CUcontext *context, CUdevice device);
+void context_wait(CUcontext context);
+
+/* The current context if it is on that device, and otherwise the primary one. */
+CUcontext context_on(uint32_t device);
 
 CUstream stream_of_thread(void);
 
@@ -23,6 +50,8 @@ static inline CUstream stream_of(CUstream handle)
 #ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
     handle = handle ? handle : CU_STREAM_PER_THREAD;
 #endif
+    if (handle == CU_STREAM_LEGACY)
+        return NULL;
     return handle == CU_STREAM_PER_THREAD ? stream_of_thread() : handle;
 }
 
@@ -31,7 +60,20 @@ CUgraph stream_capture(CUstream stream);
 
 /* Runs the work, or adds it to that graph. */
 void stream_submit(CUstream stream, const struct traced_call *call, struct work work);
-void stream_wait(void);
+void stream_wait(CUstream stream);
+
+/* Gives the work its place on the stream's timeline, and hands its record to CUPTI. */
+void stream_run(CUstream stream, struct work work);
+
+/* Takes the stream's next `ns` nanoseconds, and returns when they start. */
+uint64_t timeline_append(CUstream stream, uint64_t not_before, uint64_t ns);
+uint64_t timeline_stream_end(CUstream stream);
+uint64_t timeline_context_end(CUcontext context);
+bool timeline_has_passed(uint64_t time);
+
+/* After either has seen the time pass, CUPTI takes the work so far as finished. */
+void timeline_wait(uint64_t time);
+CUresult timeline_query(uint64_t time);
 
 CUgraph graph_begin_capture(void);
 void graph_end_capture(CUgraph graph);
@@ -74,6 +116,15 @@ void announce_node(const struct CUgraphNode_st *node, bool upload);
 
 /* Data that starts with a context, and has rubbish where fields have moved between releases. */
 void announce_unstable(uint32_t domain, uint32_t id, CUcontext context);
+
+/* The memory is zeroed. */
+static inline void *allocate_or_abort(size_t size)
+{
+    void *memory = calloc(1, size);
+    if (!memory)
+        abort();
+    return memory;
+}
 
 static inline void *host(uint64_t address)
 {

@@ -24,7 +24,7 @@ static Sanitizer_ResourceMemoryData memory_data(struct block block, uint32_t fla
         flags |= SANITIZER_MEMORY_FLAG_HOST_PINNED | SANITIZER_MEMORY_FLAG_HOST_MAPPED;
     return (Sanitizer_ResourceMemoryData){.address = block.address,
                                           .size = block.size,
-                                          .context = standin_context(block.device),
+                                          .context = context_on(block.device),
                                           .device = (CUdevice)block.device,
                                           .flags = flags,
                                           .permissions = SANITIZER_MEMORY_PERMISSION_ALL,
@@ -40,7 +40,7 @@ void announce_memory(uint32_t id, struct block block, uint32_t flags)
 static Sanitizer_LaunchData launch_data(const struct work *work)
 {
     const struct launch_shape *shape = &work->shape;
-    return (Sanitizer_LaunchData){.context = standin_context(work->device),
+    return (Sanitizer_LaunchData){.context = context_on(work->device),
                                   .module = (CUmodule)(uintptr_t)work->function.module,
                                   .function = work->handle,
                                   .functionName = work->function.name,
@@ -61,20 +61,20 @@ static Sanitizer_MemcpyData copy_data(const struct work *work)
         [CUPTI_ACTIVITY_MEMCPY_KIND_DTOD] = SANITIZER_MEMCPY_DIRECTION_DEVICE_TO_DEVICE,
         [CUPTI_ACTIVITY_MEMCPY_KIND_HTOH] = SANITIZER_MEMCPY_DIRECTION_HOST_TO_HOST,
         [CUPTI_ACTIVITY_MEMCPY_KIND_PTOP] = SANITIZER_MEMCPY_DIRECTION_DEVICE_TO_DEVICE};
-    return (Sanitizer_MemcpyData){.srcContext = standin_context(work->source_device),
-                                  .dstContext = standin_context(work->target_device),
+    return (Sanitizer_MemcpyData){.srcContext = context_on(work->source_device),
+                                  .dstContext = context_on(work->target_device),
                                   .srcAddress = work->source,
                                   .dstAddress = work->target,
                                   .size = work->bytes,
                                   .direction = directions[work->direction],
-                                  .apiContext = standin_context(work->device)};
+                                  .apiContext = context_on(work->device)};
 }
 
 static Sanitizer_MemsetData fill_data(const struct work *work)
 {
     uint64_t width = work->bytes / work->rows;
     return (Sanitizer_MemsetData){
-        .context = standin_context(work->device),
+        .context = context_on(work->device),
         .address = work->target,
         .width = standin_option("element_widths") ? width / work->element_size : width,
         .height = work->rows,

@@ -5,12 +5,11 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#define DEVICE_MEMORY (UINT64_C(1) << 32U)
 #define KIND(name) CUPTI_ACTIVITY_MEMORY_KIND_##name
 #define ID(name) SANITIZER_CBID_RESOURCE_##name
 
 enum {
-    MAX_BLOCKS = 256,
+    MAX_BLOCKS = 16384,
     PITCH = 512,
 };
 
@@ -56,7 +55,7 @@ void block_remove(uint64_t address)
 
 void block_adopt(uint64_t address, size_t bytes, CUpti_ActivityMemoryKind kind, uint32_t callback)
 {
-    struct block block = {address, bytes, kind, standin_current()->device};
+    struct block block = {address, bytes, kind, current_device()};
     block_add(block);
     if (callback)
         announce_memory(callback, block, 0);
@@ -127,6 +126,13 @@ CUresult cuMemAllocHost(void **pp, size_t bytesize)
         &call, block_allocate((CUdeviceptr *)pp, bytesize, KIND(PINNED), ID(HOST_MEMORY_ALLOC)));
 }
 
+CUresult cuMemHostAlloc(void **pp, size_t bytesize, unsigned Flags)
+{
+    TRACE(cuMemHostAlloc, pp, bytesize, Flags);
+    return trace_exit(
+        &call, block_allocate((CUdeviceptr *)pp, bytesize, KIND(PINNED), ID(HOST_MEMORY_ALLOC)));
+}
+
 CUresult cuMemFreeHost(void *p)
 {
     TRACE(cuMemFreeHost, p);
@@ -145,6 +151,38 @@ CUresult cuMemHostUnregister(void *p)
     TRACE(cuMemHostUnregister, p);
     block_disown((uintptr_t)p, ID(HOST_MEMORY_FREE));
     return SUCCEED();
+}
+
+CUresult cuMemHostGetDevicePointer(CUdeviceptr *pdptr, void *p, unsigned Flags)
+{
+    if (Flags != 0 || block_at((uintptr_t)p).kind != KIND(PINNED))
+        return CUDA_ERROR_INVALID_VALUE;
+    *pdptr = (uintptr_t)p;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemGetAddressRange(CUdeviceptr *pbase, size_t *psize, CUdeviceptr dptr)
+{
+    struct block block = block_at(dptr);
+    if (pbase)
+        *pbase = block.address;
+    if (psize)
+        *psize = block.size;
+    return block.size ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
+}
+
+CUresult cuMemGetInfo(size_t *free, size_t *total)
+{
+    uint64_t used = 0;
+    pthread_mutex_lock(&lock);
+    for (const struct block *block = blocks; block < blocks + block_count; block++) {
+        if (block->kind != KIND(PINNED) && block->device == current_device())
+            used += block->size;
+    }
+    pthread_mutex_unlock(&lock);
+    *free = used < DEVICE_MEMORY ? DEVICE_MEMORY - used : 0;
+    *total = DEVICE_MEMORY;
+    return CUDA_SUCCESS;
 }
 
 CUresult cuMemPoolCreate(CUmemoryPool *pool, const CUmemPoolProps *poolProps)

@@ -35,6 +35,7 @@ CUresult cuLaunchKernelEx(const CUlaunchConfig *config, CUfunction f, void **ker
     return trace_exit(&call, launch(stream_of(config->hStream), &call, f, shape, kernelParams));
 }
 
+/* A host function runs at once, since the copies before it have already been made. */
 CUresult cuLaunchHostFunc(CUstream hStream, CUhostFn fn, void *userData)
 {
     TRACE(cuLaunchHostFunc, hStream, fn, userData);
@@ -42,17 +43,33 @@ CUresult cuLaunchHostFunc(CUstream hStream, CUhostFn fn, void *userData)
     return SUCCEED();
 }
 
+CUresult cuStreamAddCallback(CUstream hStream, CUstreamCallback callback, void *userData,
+                             unsigned flags)
+{
+    TRACE(cuStreamAddCallback, hStream, callback, userData, flags);
+    callback(hStream, CUDA_SUCCESS, userData);
+    return SUCCEED();
+}
+
 CUresult cuStreamSynchronize(CUstream hStream)
 {
     TRACE(cuStreamSynchronize, hStream);
-    stream_wait();
+    stream_wait(stream_of(hStream));
     return SUCCEED();
+}
+
+CUresult cuStreamQuery(CUstream hStream)
+{
+    TRACE(cuStreamQuery, hStream);
+    return trace_exit(&call, timeline_query(timeline_stream_end(stream_of(hStream))));
 }
 
 CUresult cuEventRecord(CUevent hEvent, CUstream hStream)
 {
     TRACE(cuEventRecord, hEvent, hStream);
     hEvent->capture = stream_capture(stream_of(hStream));
+    if (!hEvent->capture)
+        hEvent->time = timeline_append(stream_of(hStream), 0, 0);
     announce_unstable(SANITIZER_CB_DOMAIN_EVENTS, SANITIZER_CBID_EVENTS_RECORD, NULL);
     return SUCCEED();
 }
@@ -62,6 +79,8 @@ CUresult cuStreamWaitEvent(CUstream hStream, CUevent hEvent, unsigned Flags)
     TRACE(cuStreamWaitEvent, hStream, hEvent, Flags);
     if (hEvent->capture)
         stream_of(hStream)->capture = hEvent->capture;
+    else
+        timeline_append(stream_of(hStream), hEvent->time, 0);
     announce_unstable(SANITIZER_CB_DOMAIN_EVENTS, SANITIZER_CBID_EVENTS_STREAM_WAIT, NULL);
     return SUCCEED();
 }
@@ -91,6 +110,7 @@ CUresult cuGraphUpload(CUgraphExec hGraphExec, CUstream hStream)
 CUresult cuGraphLaunch(CUgraphExec hGraphExec, CUstream hStream)
 {
     TRACE(cuGraphLaunch, hGraphExec, hStream);
+    call.stream = stream_of(hStream);
     graph_run(hGraphExec, &call, false);
     return SUCCEED();
 }

@@ -3,18 +3,26 @@
 
 #include <string.h>
 
-static CUresult copy_on(CUstream stream, struct traced_call *call, uint64_t to, uint64_t from,
-                        size_t bytes)
+static void copy_on(CUstream stream, const struct traced_call *call, uint64_t to, uint64_t from,
+                    size_t bytes)
 {
     memmove(host(to), host(from), bytes);
     stream_submit(stream, call, copy_work(to, from, bytes));
-    /* With no call around it, nothing would tell this wait from the program's. */
-    if (!stream && !standin_option("no_driver_api"))
-        stream_wait();
-    return trace_exit(call, CUDA_SUCCESS);
 }
 
-#define COPY(stream, to, from) copy_on(stream, &call, (uintptr_t)(to), (uintptr_t)(from), ByteCount)
+static void wait_for_copy(void)
+{
+    /* With no call around it, nothing would tell the announced wait from the program's. */
+    if (standin_option("no_driver_api"))
+        timeline_wait(timeline_stream_end(stream_of(NULL)));
+    else
+        stream_wait(stream_of(NULL));
+}
+
+#define START_COPY(stream, to, from)                                                               \
+    copy_on(stream_of(stream), &call, (uintptr_t)(to), (uintptr_t)(from), ByteCount)
+#define COPY_ASYNC(stream, to, from) (START_COPY(stream, to, from), SUCCEED())
+#define COPY(to, from) (START_COPY(NULL, to, from), wait_for_copy(), SUCCEED())
 
 /* A call's blocking form and its asynchronous one. The names are cuda.h's. */
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
@@ -22,13 +30,13 @@ static CUresult copy_on(CUstream stream, struct traced_call *call, uint64_t to, 
     CUresult blocking(target_type target, source_type source, size_t ByteCount)                    \
     {                                                                                              \
         TRACE(blocking, target, source, ByteCount);                                                \
-        return COPY(NULL, target, source);                                                         \
+        return COPY(target, source);                                                               \
     }                                                                                              \
     CUresult asynchronous(target_type target, source_type source, size_t ByteCount,                \
                           CUstream hStream)                                                        \
     {                                                                                              \
         TRACE(asynchronous, target, source, ByteCount, hStream);                                   \
-        return COPY(stream_of(hStream), target, source);                                           \
+        return COPY_ASYNC(hStream, target, source);                                                \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
@@ -41,19 +49,26 @@ CUresult cuMemcpyPeer(CUdeviceptr dstDevice, CUcontext dstContext, CUdeviceptr s
                       CUcontext srcContext, size_t ByteCount)
 {
     TRACE(cuMemcpyPeer, dstDevice, dstContext, srcDevice, srcContext, ByteCount);
-    return COPY(NULL, dstDevice, srcDevice);
+    return COPY(dstDevice, srcDevice);
+}
+
+CUresult cuMemcpyPeerAsync(CUdeviceptr dstDevice, CUcontext dstContext, CUdeviceptr srcDevice,
+                           CUcontext srcContext, size_t ByteCount, CUstream hStream)
+{
+    TRACE(cuMemcpyPeerAsync, dstDevice, dstContext, srcDevice, srcContext, ByteCount, hStream);
+    return COPY_ASYNC(hStream, dstDevice, srcDevice);
 }
 
 CUresult cuMemcpyHtoA(CUarray dstArray, size_t dstOffset, const void *srcHost, size_t ByteCount)
 {
     TRACE(cuMemcpyHtoA, dstArray, dstOffset, srcHost, ByteCount);
-    return COPY(NULL, dstArray, srcHost);
+    return COPY(dstArray, srcHost);
 }
 
 CUresult cuMemcpyAtoH(void *dstHost, CUarray srcArray, size_t srcOffset, size_t ByteCount)
 {
     TRACE(cuMemcpyAtoH, dstHost, srcArray, srcOffset, ByteCount);
-    return COPY(NULL, dstHost, srcArray);
+    return COPY(dstHost, srcArray);
 }
 
 /* Host to device only. Each row is a record of its own, as one call may yield many. */
@@ -63,7 +78,7 @@ CUresult cuMemcpy2D(const CUDA_MEMCPY2D *pCopy)
     struct work row = copy_work(pCopy->dstDevice, (uintptr_t)pCopy->srcHost, pCopy->WidthInBytes);
     row.id = call.data.correlationId;
     for (size_t i = 0; i < pCopy->Height; i++)
-        trace_record(&row);
+        stream_run(stream_of(NULL), row);
     row.bytes *= pCopy->Height;
     announce_work(&row);
     return SUCCEED();
@@ -81,7 +96,8 @@ CUresult cuMemcpy3DAsync(const CUDA_MEMCPY3D *pCopy, CUstream hStream)
 
 #if CUDA_VERSION >= 13000
 /* Neighbours that go the same way merge into one record. */
-static void add_to_batch(struct work *merged, const struct traced_call *call, struct work next)
+static void add_to_batch(struct work *merged, const struct traced_call *call, CUstream stream,
+                         struct work next)
 {
     if (merged->copies && merged->direction == next.direction &&
         merged->source_kind == next.source_kind) {
@@ -91,7 +107,7 @@ static void add_to_batch(struct work *merged, const struct traced_call *call, st
     } else {
         merged->id = call->data.correlationId;
         if (merged->copies)
-            trace_record(merged);
+            stream_run(stream_of(stream), *merged);
         *merged = next;
     }
     if (next.copies)
@@ -106,8 +122,8 @@ CUresult cuMemcpyBatchAsync(CUdeviceptr *dsts, CUdeviceptr *srcs, size_t *sizes,
     TRACE(cuMemcpyBatchAsync, dsts, srcs, sizes, count, attrs, attrsIdxs, numAttrs, hStream);
     struct work merged = {0};
     for (size_t i = 0; i < count; i++)
-        add_to_batch(&merged, &call, copy_work(dsts[i], srcs[i], sizes[i]));
-    add_to_batch(&merged, &call, (struct work){0});
+        add_to_batch(&merged, &call, hStream, copy_work(dsts[i], srcs[i], sizes[i]));
+    add_to_batch(&merged, &call, hStream, (struct work){0});
     return SUCCEED();
 }
 /* NOLINTEND(readability-non-const-parameter) */
@@ -127,14 +143,22 @@ CUresult cuMemcpy3DBatchAsync(size_t numOps, CUDA_MEMCPY3D_BATCH_OP *opList,
     for (const CUDA_MEMCPY3D_BATCH_OP *copy = opList; copy < opList + numOps; copy++) {
         size_t element = copy->dst.type == CU_MEMCPY_OPERAND_TYPE_ARRAY ? sizeof(float) : 1;
         add_to_batch(
-            &merged, &call,
+            &merged, &call, hStream,
             copy_work(address_of(&copy->dst), address_of(&copy->src),
                       element * copy->extent.width * copy->extent.height * copy->extent.depth));
     }
-    add_to_batch(&merged, &call, (struct work){0});
+    add_to_batch(&merged, &call, hStream, (struct work){0});
     return SUCCEED();
 }
 #endif
+
+CUresult cuMemsetD8(CUdeviceptr dstDevice, unsigned char uc, size_t N)
+{
+    TRACE(cuMemsetD8, dstDevice, uc, N);
+    memset(host(dstDevice), uc, N);
+    stream_submit(stream_of(NULL), &call, fill_work(dstDevice, 1, N, 1));
+    return SUCCEED();
+}
 
 CUresult cuMemsetD8Async(CUdeviceptr dstDevice, unsigned char uc, size_t N, CUstream hStream)
 {
@@ -147,7 +171,7 @@ CUresult cuMemsetD8Async(CUdeviceptr dstDevice, unsigned char uc, size_t N, CUst
 CUresult cuMemsetD16(CUdeviceptr dstDevice, unsigned short us, size_t N)
 {
     TRACE(cuMemsetD16, dstDevice, us, N);
-    stream_submit(NULL, &call, fill_work(dstDevice, sizeof us, N, 1));
+    stream_submit(stream_of(NULL), &call, fill_work(dstDevice, sizeof us, N, 1));
     return SUCCEED();
 }
 

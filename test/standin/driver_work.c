@@ -6,14 +6,8 @@
 #define COUNTER(name) CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_##name
 
 enum {
-    FAULT_GROUPS = 3,
-    MAX_BLOCK_THREADS = 1024,
+    FAULT_GROUPS = 3
 };
-
-static uint32_t current_device(void)
-{
-    return standin_current() ? standin_current()->device : 0;
-}
 
 struct work kernel_work(CUfunction function, struct launch_shape shape)
 {
@@ -82,6 +76,13 @@ static uint32_t stream_id(CUstream stream)
     return stream ? stream->id : 0;
 }
 
+void stream_run(CUstream stream, struct work work)
+{
+    work.stream = stream_id(stream);
+    work.start = timeline_append(stream, 0, work.ns);
+    trace_record(&work);
+}
+
 void stream_submit(CUstream stream, const struct traced_call *call, struct work work)
 {
     CUgraph capture = stream_capture(stream);
@@ -92,7 +93,7 @@ void stream_submit(CUstream stream, const struct traced_call *call, struct work 
     if (capture)
         graph_add(capture, node_type(&work), work);
     else
-        trace_record(&work);
+        stream_run(stream, work);
 }
 
 /* Lazy loading, inside the first launch. */

@@ -53,6 +53,10 @@ enum {
 struct CUctx_st {
     uint32_t device;
     bool created;
+    /* When the work so far ends: the legacy stream's, that and every blocking stream's, and all. */
+    _Atomic uint64_t legacy_end;
+    _Atomic uint64_t blocking_end;
+    _Atomic uint64_t end;
 };
 
 struct CUfunc_st {
@@ -75,6 +79,7 @@ struct work {
     /* 0 for the legacy stream. */
     uint32_t stream;
     uint64_t node;
+    /* On CLOCK_MONOTONIC; 0 for what is on no stream's timeline. */
     uint64_t start;
     uint64_t ns;
 
@@ -131,6 +136,8 @@ struct traced_call {
     CUpti_CallbackData data;
     uint64_t tool_data;
     CUresult result;
+    /* Where a graph's launch runs its nodes. */
+    CUstream stream;
 };
 
 void trace_enter(struct traced_call *call, const char *symbol);
