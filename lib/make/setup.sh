@@ -2,6 +2,7 @@
 # Installs what gpucct's build, tests and demo need and this machine lacks.
 # If it installs anything, it removes the file that its argument names, so that configure runs again.
 # With --cuda-12 it only fetches the headers and libraries of that release, and prints their folder.
+# With --clients it only installs the real programs that `make check-clients` runs.
 set -eu
 
 here=$(dirname "$0")
@@ -51,7 +52,7 @@ install_missing() {
     $as_root apt-get update -qq || echo "setup: going on with the package lists that are here" >&2
     # shellcheck disable=SC2086
     $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends \
-        $missing >/dev/null
+        ${apt_options:-} $missing >/dev/null || return
     configure_again
 }
 
@@ -145,6 +146,23 @@ if [ "$stamp" = --cuda-12 ]; then
     exit
 fi
 
+# usage: install_clients [--all]
+# Two releases of libomp conflict, and the user's own must stay.
+install_clients() (
+    clients=$here/../../test/clients/setup.sh
+    apt_options=--no-remove
+    status=0
+    # shellcheck disable=SC2046
+    ! is_debian || install_missing $(sh "$clients" --debian) || status=1
+    sh "$clients" "$@" && exit $status
+)
+
+if [ "$stamp" = --clients ]; then
+    stamp=
+    install_clients --all
+    exit
+fi
+
 try_hatchet() {
     fetch_hatchet || echo "setup: could not fetch Hatchet; the tests that need it will be skipped" >&2
 }
@@ -168,3 +186,4 @@ elif ! fetch_extras; then
     echo "setup: could not fetch the Sanitizer API and NVTX; what needs them will be left out" >&2
 fi
 if [ -n "$hatchet" ]; then wait "$hatchet"; else try_hatchet; fi
+install_clients || echo "setup: could not install every real client; some tests will be skipped" >&2
