@@ -64,6 +64,9 @@ CUresult cuGraphInstantiate_v2(CUgraphExec *phGraphExec, CUgraph hGraph, CUgraph
     return cuGraphInstantiateWithFlags(phGraphExec, hGraph, 0);
 }
 
+/* CUPTI 12.4 gives the first forms' parameters the type of the second. */
+#define FIRST_FORM(parameters) ((const void *)(parameters))
+
 static struct work node_work(const CUDA_KERNEL_NODE_PARAMS_v1 *node)
 {
     struct launch_shape shape = {{node->gridDimX, node->gridDimY, node->gridDimZ},
@@ -76,7 +79,8 @@ CUresult cuGraphAddKernelNode(CUgraphNode *phGraphNode, CUgraph hGraph,
                               const CUgraphNode *dependencies, size_t numDependencies,
                               const CUDA_KERNEL_NODE_PARAMS_v1 *nodeParams)
 {
-    TRACE(cuGraphAddKernelNode, phGraphNode, hGraph, dependencies, numDependencies, nodeParams);
+    TRACE(cuGraphAddKernelNode, phGraphNode, hGraph, dependencies, numDependencies,
+          FIRST_FORM(nodeParams));
     *phGraphNode = graph_add(hGraph, CU_GRAPH_NODE_TYPE_KERNEL, node_work(nodeParams));
     return SUCCEED();
 }
@@ -85,7 +89,7 @@ CUresult cuGraphAddKernelNode(CUgraphNode *phGraphNode, CUgraph hGraph,
 CUresult cuGraphExecKernelNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode,
                                         const CUDA_KERNEL_NODE_PARAMS_v1 *nodeParams)
 {
-    TRACE(cuGraphExecKernelNodeSetParams, hGraphExec, hNode, nodeParams);
+    TRACE(cuGraphExecKernelNodeSetParams, hGraphExec, hNode, FIRST_FORM(nodeParams));
     struct work work = node_work(nodeParams);
     bool same = work.handle == hNode->work.handle &&
                 memcmp(&work.shape, &hNode->work.shape, sizeof work.shape) == 0;
