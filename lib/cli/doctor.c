@@ -1,122 +1,97 @@
 /* gpucct doctor: what is built in, what this machine has, and what to install. */
-#include "cct/error.h"
 #include "lib/cli/cli.h"
+#include "lib/cli/doctor/cuda.h"
 #include "lib/cli/launch.h"
 #include "lib/runtime/capture/libunwind_walk.h"
 
-#if HAVE_CUPTI
-#include "lib/source/cupti/library.h"
-#endif
-#if HAVE_SANITIZER
-#include "lib/source/sanitizer/library.h"
-#endif
 #if HAVE_SDE
 #include "sde/libsde.h"
 #endif
 
 #include <dlfcn.h>
+#include <fcntl.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
-static const char help[] = "usage: gpucct doctor\n"
-                           "\n"
-                           "Shows which parts were built in, which drivers and libraries this\n"
-                           "machine has, and what to install for the rest. Run it on the node\n"
-                           "where the program runs.\n";
+static const char help[] =
+    "usage: gpucct doctor\n"
+    "\n"
+    "Shows which parts were built in, and starts each of them. A part is ok\n"
+    "only if it has started; for the rest it says what to install. Run it\n"
+    "on the node, and in the environment, where the program runs.\n";
 
-static void show(bool good, const char *part, const char *finding)
+static bool check_runtime(struct cct_error *finding)
 {
-    printf("%-8s %-13s %s\n", good ? "ok" : "missing", part, finding);
+    char runtime[PATH_MAX];
+    if (!find_library(runtime, RUNTIME_SONAME))
+        return cct_fail(finding, "run gpucct from where `make install` put it");
+    if (!dlopen(runtime, RTLD_NOW | RTLD_LOCAL))
+        return cct_fail(finding, "%s", dlerror());
+    return found(finding, "%s, with %s", runtime,
+                 HAVE_FAST_UNWINDER ? "the fast unwinder" : "libunwind (fast is for x86-64 only)");
 }
 
-static void check_capture(const char *runtime, bool installed)
+static bool check_libunwind(struct cct_error *finding)
 {
-    show(installed, "runtime", installed ? runtime : "run gpucct from where `make install` put it");
-    show(true, "unwinder", HAVE_FAST_UNWINDER ? "fast" : "libunwind (fast is for x86-64 only)");
-    bool found = dlopen(LIBUNWIND_LIBRARY, RTLD_LAZY | RTLD_LOCAL);
-    show(found, "libunwind",
-         found ? LIBUNWIND_LIBRARY : "install libunwind8, or some call paths will be partial");
-}
-
-static void check_cuda_driver(void)
-{
-    void *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL);
-    int (*start)(unsigned) = driver ? (int (*)(unsigned))dlsym(driver, "cuInit") : NULL;
-    int (*count_devices)(int *) = driver ? (int (*)(int *))dlsym(driver, "cuDeviceGetCount") : NULL;
-    if (!start || !count_devices) {
-        show(false, "CUDA driver", "no libcuda.so.1; CUDA programs need an NVIDIA GPU and driver");
-        return;
-    }
-    int devices = 0;
-    int result = start(0);
-    char finding[CCT_ERROR_SIZE];
-    if (result == 0 && count_devices(&devices) == 0)
-        snprintf(finding, sizeof finding, "GPUs found: %d", devices);
-    else
-        snprintf(finding, sizeof finding, "cuInit failed with error %d; see nvidia-smi", result);
-    show(devices > 0, "CUDA driver", finding);
-}
-
-static void check_cupti(void)
-{
-#if HAVE_CUPTI
-    struct cct_error error;
-    bool found = cupti_load(&error);
-    show(found, "CUPTI", found ? cupti.path : error.text);
-#else
-    show(false, "CUPTI", "not built in; run `make setup`, or configure --with-cuda=DIR");
-#endif
-}
-
-static void check_sanitizer(void)
-{
-#if HAVE_SANITIZER
-    struct sanitizer_library library;
-    struct cct_error error;
-    bool found = sanitizer_load(&library, &error);
-    show(found, "Sanitizer API", found ? library.path : error.text);
-#else
-    show(false, "Sanitizer API", "not built in; run `make setup` and build again");
-#endif
+    if (!dlopen(LIBUNWIND_LIBRARY, RTLD_NOW | RTLD_LOCAL))
+        return cct_fail(finding, "install libunwind8, or some call paths will be partial");
+    return found(finding, LIBUNWIND_LIBRARY);
 }
 
 /* The layer is tried for real: a loader that ignores it would give an empty profile. */
-static void check_opencl(const char *runtime)
+static bool check_opencl(struct cct_error *finding)
 {
+    if (!HAVE_OPENCL)
+        return cct_fail(finding, "not built in; install opencl-c-headers and build again");
+    char runtime[PATH_MAX];
+    find_library(runtime, RUNTIME_SONAME);
     setenv("OPENCL_LAYERS", runtime, 1);
     void *loader = dlopen("libOpenCL.so.1", RTLD_LAZY | RTLD_LOCAL);
     int (*get_platforms)(unsigned, void *, unsigned *) =
         loader ? (int (*)(unsigned, void *, unsigned *))dlsym(loader, "clGetPlatformIDs") : NULL;
+    if (!get_platforms)
+        return cct_fail(finding, "no libOpenCL.so.1; install ocl-icd-libopencl1");
     unsigned platforms = 0;
-    if (get_platforms)
-        get_platforms(0, NULL, &platforms);
-    char finding[CCT_ERROR_SIZE];
-    snprintf(finding, sizeof finding, "platforms found: %u; the loader takes our layer", platforms);
-    if (!HAVE_OPENCL)
-        show(false, "OpenCL", "not built in; install opencl-c-headers and build again");
-    else if (!get_platforms)
-        show(false, "OpenCL", "no libOpenCL.so.1; install ocl-icd-libopencl1");
-    else if (platforms == 0)
-        show(false, "OpenCL", "no platform; install your GPU's driver, or pocl-opencl-icd");
-    else if (!dlopen(runtime, RTLD_LAZY | RTLD_NOLOAD))
-        show(false, "OpenCL", "this libOpenCL.so.1 ignores layers; put ocl-icd 2.3 or later first");
-    else
-        show(true, "OpenCL", finding);
+    get_platforms(0, NULL, &platforms);
+    if (platforms == 0)
+        return cct_fail(finding, "no platform; install your GPU's driver, or pocl-opencl-icd");
+    if (!dlopen(runtime, RTLD_LAZY | RTLD_NOLOAD))
+        return cct_fail(finding,
+                        "this libOpenCL.so.1 ignores layers; put ocl-icd 2.3 or later first");
+    return found(finding, "platforms found: %u; the loader takes our layer", platforms);
 }
 
-static void check_papi(void)
+static bool check_libsde(struct cct_error *finding)
 {
 #if HAVE_SDE
     papi_sde_fptr_struct_t table;
-    struct cct_error error;
-    bool found = libsde_load(&table, &error);
-    show(found, "PAPI libsde", found ? "has all 17 functions" : error.text);
+    return libsde_load(&table, finding) && found(finding, "has all 17 functions");
 #else
-    show(false, "PAPI libsde", "not built in; install libpapi-dev (7.0 or later) and build again");
+    return cct_fail(finding, "not built in; install libpapi-dev (7.0 or later) and build again");
 #endif
+}
+
+/* Without an event it only starts PAPI, and prints its usage. */
+static bool check_papi_tools(struct cct_error *finding)
+{
     char tool[PATH_MAX];
-    bool have_tool = find_program(tool, "papi_command_line") == 0;
-    show(have_tool, "PAPI tools", have_tool ? tool : "no papi_command_line; install papi-tools");
+    if (find_program(tool, "papi_command_line") != 0)
+        return cct_fail(finding, "no papi_command_line; install papi-tools");
+    posix_spawn_file_actions_t quiet;
+    posix_spawn_file_actions_init(&quiet);
+    posix_spawn_file_actions_addopen(&quiet, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    posix_spawn_file_actions_adddup2(&quiet, STDOUT_FILENO, STDERR_FILENO);
+    pid_t child;
+    int status;
+    bool ran = posix_spawn(&child, tool, &quiet, NULL, (char *[]){tool, NULL}, environ) == 0 &&
+               waitpid(child, &status, 0) == child && WIFEXITED(status) &&
+               WEXITSTATUS(status) < EXIT_NOT_EXECUTABLE;
+    posix_spawn_file_actions_destroy(&quiet);
+    return ran ? found(finding, "%s", tool)
+               : cct_fail(finding, "%s does not start; run it to see why", tool);
 }
 
 static int examine(struct arguments *arguments)
@@ -126,18 +101,18 @@ static int examine(struct arguments *arguments)
         return arguments->status;
     if (optind < arguments->count)
         return complain("doctor takes no arguments; leave out %s", arguments->words[optind]);
-    char runtime[PATH_MAX];
     printf(PACKAGE_STRING
            ", built with: CUPTI %s, Sanitizer API %s, NVTX %s, OpenCL %s, PAPI %s\n\n",
            HAVE_CUPTI ? "yes" : "no", HAVE_SANITIZER ? "yes" : "no", HAVE_NVTX ? "yes" : "no",
            HAVE_OPENCL ? "yes" : "no", HAVE_SDE ? "yes" : "no");
-    bool installed = find_library(runtime, RUNTIME_SONAME);
-    check_capture(runtime, installed);
-    check_cuda_driver();
-    check_cupti();
-    check_sanitizer();
-    check_opencl(runtime);
-    check_papi();
+    examine_part("runtime", check_runtime);
+    examine_part("libunwind", check_libunwind);
+    examine_part("CUDA driver", check_cuda_driver);
+    examine_part("CUPTI", check_cupti);
+    examine_part("Sanitizer API", check_sanitizer);
+    examine_part("OpenCL", check_opencl);
+    examine_part("PAPI libsde", check_libsde);
+    examine_part("PAPI tools", check_papi_tools);
     return 0;
 }
 

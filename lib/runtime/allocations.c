@@ -180,9 +180,24 @@ void allocation_retain(struct allocation_key key)
     if (!process)
         return;
     struct range *range = find(process, key);
-    if (range)
+    if (range) {
         range->references++;
+        range->retains++;
+    }
     unlock_memory(process);
+}
+
+bool allocation_undoes_retain(struct allocation_key key)
+{
+    struct process *process = lock_memory();
+    if (!process)
+        return false;
+    struct range *range = find(process, key);
+    bool undoes = !range || range->retains > 0;
+    if (range && undoes)
+        range->retains--;
+    unlock_memory(process);
+    return undoes;
 }
 
 bool allocation_release_older(struct allocation_key key, uint64_t newest_serial)

@@ -35,6 +35,9 @@ void allocation_unmap(uintptr_t address, uint64_t size);
 void allocation_retain(struct allocation_key key);
 bool allocation_release(struct allocation_key key);
 
+/* Call before a release: true if it only undoes a retain, or an import that was never counted. */
+bool allocation_undoes_retain(struct allocation_key key);
+
 /*
  * For a source that learns of a release only after the address may have been given out again:
  * take the newest serial number before the call, and afterwards release nothing newer.

@@ -36,12 +36,13 @@ void device_work_charge(struct correlation *table, const struct device_work *wor
     struct tally *tally;
     enum correlation_outcome outcome = correlation_claim(table, work->id, has_time, &tally);
     uint64_t count = outcome == CORRELATION_FIRST ? 1 : 1 + work->merged;
+    count = work->is_continuation ? 0 : count;
     if (outcome != CORRELATION_FIRST && outcome != CORRELATION_AGAIN) {
         bool has_call = tally != NULL;
         tally = own_tally(tally, work);
         if (tally && !has_call)
             process_lose(CCT_LOSS_UNATTRIBUTED, 1);
-        if (tally && is_uncounted(outcome, work))
+        if (tally && count && is_uncounted(outcome, work))
             tally_add(tally, &(struct counted){.count = count, .bytes = work->bytes});
     }
     if (tally && has_time)

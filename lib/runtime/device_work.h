@@ -13,6 +13,8 @@ struct device_work {
     /* Without the ranges, which are the call's. */
     struct qualifiers qualifiers;
     bool from_graph;
+    /* Another record counts the operation, and this one adds only its time. */
+    bool is_continuation;
     uint64_t bytes;
     /* How many operations beyond the first were merged into this record. */
     uint64_t merged;

@@ -29,7 +29,7 @@ enum lock_state {
 
 static _Atomic enum lock_state lock_state;
 
-static int visit_modules(int (*visit)(struct dl_phdr_info *, size_t, void *), void *data)
+int loader_visit(int (*visit)(struct dl_phdr_info *, size_t, void *), void *data)
 {
     if (lock_state == LOCK_STUCK)
         return 0;
@@ -37,26 +37,6 @@ static int visit_modules(int (*visit)(struct dl_phdr_info *, size_t, void *), vo
     int result = dl_iterate_phdr(visit, data);
     fork_gate_leave();
     return result;
-}
-
-const ElfW(Phdr) * loader_segment(const struct dl_phdr_info *module, uint32_t type)
-{
-    for (int i = 0; i < module->dlpi_phnum; i++) {
-        if (module->dlpi_phdr[i].p_type == type)
-            return &module->dlpi_phdr[i];
-    }
-    return NULL;
-}
-
-const ElfW(Phdr) * loader_segment_at(const struct dl_phdr_info *module, uintptr_t address)
-{
-    for (int i = 0; i < module->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
-        if (segment->p_type == PT_LOAD &&
-            address - module->dlpi_addr - segment->p_vaddr < segment->p_memsz)
-            return segment;
-    }
-    return NULL;
 }
 
 struct search {
@@ -68,7 +48,7 @@ static int visit_module(struct dl_phdr_info *module, size_t size, void *data)
 {
     (void)size;
     const struct search *search = data;
-    if (!loader_segment_at(module, search->address))
+    if (!elf_segment_at(module, search->address))
         return 0;
     *search->found = *module;
     return 1;
@@ -76,7 +56,7 @@ static int visit_module(struct dl_phdr_info *module, size_t size, void *data)
 
 bool loader_find(uintptr_t address, struct dl_phdr_info *module)
 {
-    return visit_modules(visit_module, &(struct search){address, module}) != 0;
+    return loader_visit(visit_module, &(struct search){address, module}) != 0;
 }
 
 static int read_unload_count(struct dl_phdr_info *module, size_t size, void *count)
@@ -89,7 +69,7 @@ static int read_unload_count(struct dl_phdr_info *module, size_t size, void *cou
 uint64_t loader_unload_count(void)
 {
     uint64_t count = 0;
-    visit_modules(read_unload_count, &count);
+    loader_visit(read_unload_count, &count);
     return count;
 }
 
@@ -138,24 +118,8 @@ bool loader_is_stuck(void)
     return lock_state == LOCK_STUCK;
 }
 
-static const ElfW(Dyn) * dynamic_section(const struct dl_phdr_info *module)
+void loader_adopt_library(void *handle)
 {
-    const ElfW(Phdr) *segment = loader_segment(module, PT_DYNAMIC);
-    return segment ? (const ElfW(Dyn) *)(module->dlpi_addr + segment->p_vaddr) : NULL;
-}
-
-static uintptr_t dynamic_value(const ElfW(Dyn) * entry, ElfW(Sxword) tag)
-{
-    for (; entry && entry->d_tag != DT_NULL; entry++) {
-        if (entry->d_tag == tag)
-            return entry->d_un.d_val;
-    }
-    return 0;
-}
-
-void loader_adopt_driver(const char *name)
-{
-    void *handle = dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
     struct link_map *map;
     if (!handle || dlinfo(handle, RTLD_DI_LINKMAP, &map) != 0)
         return;
@@ -164,9 +128,14 @@ void loader_adopt_driver(const char *name)
         drivers[index] = map->l_ld;
 }
 
+void loader_adopt_driver(const char *name)
+{
+    loader_adopt_library(dlopen(name, RTLD_LAZY | RTLD_NOLOAD));
+}
+
 bool loader_is_driver(const struct dl_phdr_info *module)
 {
-    const ElfW(Dyn) *dynamic = dynamic_section(module);
+    const ElfW(Dyn) *dynamic = elf_dynamic_section(module);
     for (int i = 0; dynamic && i < MAX_DRIVERS; i++) {
         if (drivers[i] == dynamic)
             return true;
@@ -176,14 +145,12 @@ bool loader_is_driver(const struct dl_phdr_info *module)
 
 static const char *dynamic_string(const struct link_map *map, uintptr_t offset)
 {
-    /* The loader relocates this address, unless the dynamic section is read-only. */
-    uintptr_t strings = dynamic_value(map->l_ld, DT_STRTAB);
-    return (const char *)(strings < map->l_addr ? map->l_addr + strings : strings) + offset;
+    return (const char *)elf_dynamic_table(map->l_ld, map->l_addr, DT_STRTAB) + offset;
 }
 
 static bool answers_to(const struct link_map *map, const char *name)
 {
-    uintptr_t soname = dynamic_value(map->l_ld, DT_SONAME);
+    uintptr_t soname = elf_dynamic_value(map->l_ld, DT_SONAME);
     return strcmp(basename(map->l_name), basename(name)) == 0 ||
            (soname && strcmp(dynamic_string(map, soname), name) == 0);
 }
@@ -220,12 +187,12 @@ static int find_last_startup_module(struct dl_phdr_info *module, size_t size, vo
 
 bool loader_is_permanent(const struct dl_phdr_info *module)
 {
-    const ElfW(Dyn) *dynamic = dynamic_section(module);
+    const ElfW(Dyn) *dynamic = elf_dynamic_section(module);
     if (!last_startup_module)
-        visit_modules(find_last_startup_module, NULL);
+        loader_visit(find_last_startup_module, NULL);
     for (const struct link_map *map = last_startup_module; map; map = map->l_prev) {
         if (map->l_ld == dynamic)
             return true;
     }
-    return loader_is_driver(module) || (dynamic_value(dynamic, DT_FLAGS_1) & DF_1_NODELETE);
+    return loader_is_driver(module) || (elf_dynamic_value(dynamic, DT_FLAGS_1) & DF_1_NODELETE);
 }

@@ -2,18 +2,13 @@
 #ifndef RUNTIME_LOADER_H
 #define RUNTIME_LOADER_H
 
-#include <link.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "lib/runtime/elf_module.h"
 
 /* The loaded module that holds `address`. Its pointers are good while the module stays loaded. */
 bool loader_find(uintptr_t address, struct dl_phdr_info *module);
 
-/* The module's first segment of this type, or NULL. */
-const ElfW(Phdr) * loader_segment(const struct dl_phdr_info *module, uint32_t type);
-
-/* The loaded segment that holds `address`, or NULL. */
-const ElfW(Phdr) * loader_segment_at(const struct dl_phdr_info *module, uintptr_t address);
+/* As dl_iterate_phdr, but safe around a fork. */
+int loader_visit(int (*visit)(struct dl_phdr_info *, size_t, void *), void *data);
 
 /* Changes whenever any module is unloaded. Takes the loader's lock, for about 20 ns. */
 uint64_t loader_unload_count(void);
@@ -27,6 +22,7 @@ bool loader_is_stuck(void);
 
 /* If this vendor library is loaded, keeps it loaded and leaves its frames out of call paths. */
 void loader_adopt_driver(const char *name);
+void loader_adopt_library(void *handle);
 bool loader_is_driver(const struct dl_phdr_info *module);
 
 /* True for the program, what it was linked with, drivers, and modules marked NODELETE. */

@@ -7,6 +7,10 @@
 #include "lib/runtime/overflow.h"
 #include "lib/runtime/warn.h"
 
+#include <errno.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 
@@ -74,6 +78,32 @@ void process_record_failure(const char *cause)
     if (process)
         cct_writer_property(&process->writer, "source_failure", cause);
     process_lose(CCT_LOSS_SOURCE_FAILURES, 1);
+}
+
+void process_report_failure(const char *consequence, const struct cct_error *error)
+{
+    warn_line("%s: %s", consequence, error->text);
+    process_record_failure(error->text);
+}
+
+void process_report_gap_since(uint64_t since_ns, const char *format, ...)
+{
+    int saved_errno = errno;
+    char cause[CCT_ERROR_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    struct process *process = process_start();
+    uint64_t start_ns = process ? process->writer.store.header->start_monotonic_ns : since_ns;
+    uint64_t ms = since_ns > start_ns ? (since_ns - start_ns) / CCT_NS_PER_MS : 0;
+    warn_line("from %" PRIu64 ".%03" PRIu64 " s on, %s", ms / 1000, ms % 1000, cause);
+    char gap[sizeof "18446744073709551615 " + CCT_ERROR_SIZE];
+    snprintf(gap, sizeof gap, "%" PRIu64 " %s", ms, cause);
+    if (process)
+        cct_writer_property(&process->writer, "source_gap", gap);
+    process_lose(CCT_LOSS_SOURCE_FAILURES, 1);
+    errno = saved_errno;
 }
 
 bool process_finish(void)

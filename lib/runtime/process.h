@@ -2,6 +2,8 @@
 #ifndef RUNTIME_PROCESS_H
 #define RUNTIME_PROCESS_H
 
+#include "cct/clock.h"
+#include "cct/error.h"
 #include "cct/writer.h"
 #include "lib/runtime/copier.h"
 #include "lib/runtime/range_map.h"
@@ -81,6 +83,14 @@ void process_lose(enum cct_loss loss, uint64_t count);
 
 /* Counts a source's failure, and keeps its cause for whoever reads the profile without the log. */
 void process_record_failure(const char *cause);
+
+/* The same, with a warning. */
+void process_report_failure(const char *consequence, const struct cct_error *error);
+
+/* The same for a source that has worked until now, or until an earlier moment. */
+#define process_report_gap(...) process_report_gap_since(cct_now_ns(), __VA_ARGS__)
+void process_report_gap_since(uint64_t since_ns, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 
 /* Marks the profile finished. False if this process never tried to record. */
 bool process_finish(void);

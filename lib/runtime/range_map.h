@@ -25,6 +25,8 @@ struct range {
     uint64_t bytes;
     uint64_t serial;
     uint64_t references;
+    /* Those of the references that the program took by retaining. */
+    uint64_t retains;
     uintptr_t scope;
     uintptr_t backing;
     bool in_papi_set;

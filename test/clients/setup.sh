@@ -1,5 +1,6 @@
 #!/bin/sh
-# Installs the clients of versions.txt that come from PyPI, each into a virtual environment.
+# Installs the clients of versions.txt that come from PyPI, each into a virtual environment, and
+# NVIDIA's driver libraries from conda-forge.
 # usage: setup.sh [--all | --debian]
 # With --debian it only prints the Debian packages of the others. Without --all it leaves out
 # numba-cuda, which takes 800 MB.
@@ -33,6 +34,20 @@ install_client() (
     mv -T "$draft/venv" "$folder"
 )
 
+install_driver() (
+    folder=$cache/$1
+    wanted=$(packages conda "$1")
+    [ "$(cat "$folder/packages.txt" 2>/dev/null)" != "$wanted" ] || exit 0
+    command -v micromamba >/dev/null || {
+        echo "setup: $1 needs micromamba" >&2
+        exit 1
+    }
+    echo "setup: fetching $1 into $folder"
+    rm -rf "$folder"
+    micromamba create --quiet --yes --no-deps --prefix "$folder" --channel conda-forge "$wanted"
+    echo "$wanted" >"$folder/packages.txt"
+)
+
 if [ "${1:-}" = --debian ]; then
     packages debian
     exit
@@ -40,3 +55,9 @@ fi
 install_client tinygrad
 install_client cuda-bindings
 [ "${1:-}" != --all ] || install_client numba-cuda
+install_client cupti-12
+install_client cupti-13
+# `make check-clients` does not need these.
+[ "${1:-}" != --all ] || exit 0
+install_driver driver-12
+install_driver driver-13

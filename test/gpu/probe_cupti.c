@@ -1,7 +1,7 @@
 /* Logs CUPTI's callbacks and records, or as the empty subscriber asks for them and drops them. */
 #include "test/gpu/probe.h"
 
-#include "lib/source/cupti/library.h"
+#include "lib/source/cupti/subscription.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -116,16 +116,15 @@ static void enable_callbacks(CUpti_SubscriberHandle subscriber)
 void probe_cupti(void)
 {
     struct cct_error error;
-    CUpti_SubscriberHandle subscriber;
     empty = probe_wants("empty");
-    if (!cupti_load(&error) || !cupti_subscribe(&subscriber, receive, &error)) {
+    if (!cupti_load(&error) || subscription_begin(receive, false, &error) != SUBSCRIBED) {
         probe_log("cupti: %s", error.text);
         /* Going on would time a run with no subscriber. */
         if (empty)
             exit(EXIT_FAILURE);
         return;
     }
-    enable_callbacks(subscriber);
+    enable_callbacks(subscription.handle);
     cupti.ActivityRegisterCallbacks(supply_buffer, receive_buffer);
     cupti.ActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL);
     cupti.ActivityEnable(CUPTI_ACTIVITY_KIND_MEMCPY);

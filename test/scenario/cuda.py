@@ -111,6 +111,24 @@ class Graphs(unittest.TestCase):
         self.assertEqual(profile.folded("launches"), {"main;graph_family;replay;cudaGraphLaunch;<gpu kernel>;axpy": 15})
         self.assertEqual(profile.losses(), {})
 
+    def test_a_copy_or_fill_counts_once_whatever_records_the_driver_gives(self):
+        ways = ["transfer_kernels"] + [f"split_copies={x} {y}" for x in range(1, 5)
+                                       for y in ("early", "transfer_kernels slow clone_first")]
+        for options in ways[2:3] if RUNTIME else ways:
+            for scenario in "graph", "graph_transfers", "graph_changes", "graph_update", "graph_any_node":
+                with self.subTest(options=options, scenario=scenario):
+                    self.assertEqual(expect_tree(scenario, "cupti", options).losses(), {})
+
+    def test_both_records_of_a_copy_give_their_time(self):
+        for options in "split_copies=1", "split_copies=3 transfer_kernels":
+            self.assertEqual(record_cuda("graph_update", standin=options).totals("copy_ns", "kernel_ns", "timed_operations"),
+                             (2 * (111000 + 3 * 100), 3000, 9))
+
+    def test_the_drivers_kernels_are_known_by_name_where_their_nodes_are_not(self):
+        profile = record_cuda("graph_transfers", standin="stray_nodes transfer_kernels split_copies=1")
+        self.assertEqual(profile.totals("launches", "copies", "memsets", "copy_bytes"), (10, 10, 10, 0))
+        self.assertRegex(profile.json()["warnings"][0], "some bytes of graphs' copies and fills are missing")
+
     def test_a_function_on_both_paths_counts_once(self):
         events = record_cuda("graph_family").events("--metric", "launches")
         self.assertEqual([events[f"sde:::gpucct::launches.fn.{x}"][0] for x in ("main", "replay", "build_kernel")],
@@ -159,6 +177,25 @@ class Losses(unittest.TestCase):
         self.assertEqual(profile.folded("launches"), {"<unattributed>;<gpu kernel>;orphan": 3})
         self.assertEqual(profile.losses(), {"unattributed": 3})
 
+    def test_a_cupti_that_shuts_itself_down(self):
+        profile = record_cuda("launches", standin="fatal=50 early")
+        cause = r"from \d+\.\d{3} s on, all CUDA calls are missing: CUPTI shut itself down .*no room for a device buffer"
+        self.assertRegex(profile.result.stderr, f"^gpucct: {cause}.*\n$")
+        self.assertRegex(gpucct("report", profile.directory).stderr, cause)
+        self.assertEqual((profile.result.stdout, profile.totals("launches"), profile.losses()),
+                         ("done\n", (49,), {"source_failures": 1}))
+
+    def test_a_cupti_without_the_state_domain(self):
+        self.assertEqual(expect_tree("launches", "cupti", "no_state").losses(), {})
+
+    def test_records_that_stop_coming(self):
+        profile = record_cuda("launches", standin="stolen=100 early")
+        self.assertRegex(profile.json()["warnings"][0], "s on, device times .* missing: CUPTI stopped giving records")
+        self.assertEqual(profile.losses(), {"source_failures": 1, "untimed": 22})
+
+    def test_a_cupti_that_is_known_to_crash(self):
+        self.assertIn("13.0.48 may crash", record_cuda(standin="cupti_version=130000").result.stderr)
+
     def test_exit_without_waiting(self):
         self.assertEqual(record_cuda("unwaited", standin="slow").losses(), {"untimed": 10})
 
@@ -195,6 +232,22 @@ class Losses(unittest.TestCase):
             self.assertFalse(profile.json()["complete"])
             program.communicate(b"\n")
         self.assertTrue(profile.json()["complete"])
+
+
+class BusyDevice(unittest.TestCase):
+    def test_finished_work_has_its_time_while_the_queue_is_never_empty(self):
+        need_part("SANITIZER")
+        program = build("gcc", f"-I{SOURCE}", *CUDA_FLAGS, PROGRAMS / "busy_queue.c", STANDIN / "libcuda.so",
+                        *pkg_config())
+        for way in "cold", "burst", "known", "graph":
+            with self.subTest(way):
+                profile = linked(program, way, env=on_standin("busy"))
+                launches, timed = (sum(value for path, value in profile.folded(x).items() if path.endswith(";long"))
+                                   for x in ("launches", "timed_operations"))
+                # At most half a second's work is held back, and the timer takes a quarter more.
+                self.assertGreaterEqual(timed, int(profile.result.stdout) - 5)
+                self.assertLess(timed, 500, "the queue ran empty, so this shows nothing")
+                self.assertGreaterEqual(launches, timed)
 
 
 class Attaching(unittest.TestCase):

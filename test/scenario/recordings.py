@@ -71,4 +71,5 @@ class Recordings(unittest.TestCase):
             self.expect(replay("h100_bert_small", options), (60, 307_197), (1, 1), (0, 22), {"untimed": 22})
 
 
-main()
+if __name__ == "__main__":
+    main()

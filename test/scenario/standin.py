@@ -44,9 +44,8 @@ def driver_build(source):
 
 
 def on_standin(options=""):
-    # The machine may have a real CUPTI of the product's own release, which would be preferred.
-    chosen = {"GPUCCT_CUPTI_LIBRARY": STANDIN / "libcupti.so"} if "TEST_STANDIN" in os.environ else {}
-    return {"LD_LIBRARY_PATH": STANDIN, "STANDIN": options, **chosen}
+    # A toolkit's real libraries would come before the library path.
+    return {"LD_LIBRARY_PATH": STANDIN, "STANDIN": options, "CUDA_HOME": ""}
 
 
 def record_cuda(*scenarios, standin="", source="cupti", per_thread=False, options=(), **keywords):

@@ -92,6 +92,19 @@ class Timeline(unittest.TestCase):
             return self.first
         self.assertEqual(self.ms_when_queued(submit), 7)
 
+    def test_a_graph_runs_on_the_stream_of_its_launch(self):
+        cuda().cuStreamBeginCapture_v2(self.second, 0)
+        self.launch(self.second, 2)
+        self.launch(self.second, 3)
+        graph = ctypes.c_void_p()
+        cuda().cuStreamEndCapture(self.second, ctypes.byref(graph))
+        instance = make("cuGraphInstantiateWithFlags", graph, ctypes.c_uint64(0))
+
+        def submit():
+            cuda().cuGraphLaunch(instance, self.first)
+            return self.first
+        self.assertEqual(self.ms_when_queued(submit), 5)
+
     def test_an_idle_stream_waits_for_the_host(self):
         start = self.mark(self.first)
         time.sleep(0.02)

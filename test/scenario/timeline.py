@@ -114,7 +114,8 @@ class Cuda(unittest.TestCase):
                 slack = 10**8 if options == "wall_clock" else 0
                 for call, work in timeline.arrows:
                     self.assertIn("cudaLaunchKernel", call.name)
-                    self.assertTrue(call.start - slack <= work.start <= call.end + slack)
+                    ends = [x.end for x in timeline.work if x.start < work.start]
+                    self.assertTrue(call.start - slack <= work.start <= max([call.end + slack, *ends]))
                 self.assertRegex(timeline.work[0].event["args"]["path"],
                                  r"^main \(operations.cu:\d+\);launches .*;relax [^;]*;axpy [^;]*;\w+;<gpu kernel>;axpy$")
 

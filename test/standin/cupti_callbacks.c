@@ -1,114 +1,161 @@
-/* The stand-in CUPTI's subscription, and what it leaves to the real library. */
+/* The stand-in CUPTI's subscriptions, and its hold on the driver. */
 #include "test/standin/cupti_activity.h"
 
-#include <dlfcn.h>
 #include <stdatomic.h>
+#include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-static CUpti_CallbackFunc subscriber_function;
-static void *subscriber_data;
-static bool enabled[CUPTI_CB_DOMAIN_SIZE][CUPTI_DRIVER_TRACE_CBID_SIZE];
+/* These are newer than some of the headers that the stand-in is built with. */
+#define STATE_DOMAIN ((CUpti_CallbackDomain)6)
+#define STATE_FATAL_ERROR 1
+#define TAKEN CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED
 
-/* Only functions that work without a driver may be taken from it. */
-static void *real(const char *name)
-{
-    static void *_Atomic library;
-    if (!library)
-        library = dlopen(REAL_CUPTI, RTLD_LAZY | RTLD_LOCAL);
-    void *function = library ? dlsym(library, name) : NULL;
-    if (!function) {
-        fprintf(stderr, "stand-in CUPTI: %s\n", dlerror());
-        abort();
-    }
-    return function;
-}
+enum {
+    DOMAINS = 7
+};
 
-/* Looked up once, since the real functions do not need the loader's lock. */
-#define FORWARD(name, ...)                                                                         \
-    static __typeof__(name) *_Atomic function;                                                     \
-    if (!function)                                                                                 \
-        function = (__typeof__(name) *)real(#name);                                                \
-    return function(__VA_ARGS__)
+static struct CUpti_Subscriber_st {
+    _Atomic CUpti_CallbackFunc function;
+    void *data;
+    _Atomic bool enabled[DOMAINS][CUPTI_DRIVER_TRACE_CBID_SIZE];
+} subscribers[MAX_SUBSCRIBERS];
 
-CUptiResult cuptiGetVersion(uint32_t *version)
-{
-    *version = CUPTI_API_VERSION;
-    return CUPTI_SUCCESS;
-}
-
-CUptiResult cuptiGetResultString(CUptiResult result, const char **str)
-{
-    FORWARD(cuptiGetResultString, result, str);
-}
-
-CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain domain, uint32_t cbid, const char **name)
-{
-    FORWARD(cuptiGetCallbackName, domain, cbid, name);
-}
-
-CUptiResult cuptiActivityGetNextRecord(uint8_t *buffer, size_t validBufferSizeBytes,
-                                       CUpti_Activity **record)
-{
-    FORWARD(cuptiActivityGetNextRecord, buffer, validBufferSizeBytes, record);
-}
+static _Atomic enum activity_api api_in_use;
+static _Atomic bool has_failed;
+static _Thread_local unsigned resource_callbacks;
 
 CUpti_CallbackFunc standin_subscriber(void)
 {
-    return subscriber_function;
+    return subscribers[0].function;
+}
+
+unsigned cupti_subscriber_index(CUpti_SubscriberHandle subscriber)
+{
+    if (subscriber < subscribers || subscriber >= subscribers + MAX_SUBSCRIBERS ||
+        !subscriber->function)
+        abort();
+    return (unsigned)(subscriber - subscribers);
+}
+
+bool cupti_is_in_resource_callback(void)
+{
+    return resource_callbacks > 0;
 }
 
 static void deliver_callback(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data)
 {
-    if (enabled[domain][id])
-        subscriber_function(subscriber_data, domain, id, data);
+    resource_callbacks += domain == CUPTI_CB_DOMAIN_RESOURCE;
+    for (unsigned i = 0; i < MAX_SUBSCRIBERS; i++) {
+        CUpti_CallbackFunc function = subscribers[i].function;
+        if (function && subscribers[i].enabled[domain][id])
+            function(subscribers[i].data, domain, id, data);
+    }
+    resource_callbacks -= domain == CUPTI_CB_DOMAIN_RESOURCE;
+}
+
+static const struct tool tool = {deliver_callback, activity_submit, buffers_finish_work};
+
+CUptiResult cupti_use(enum activity_api api)
+{
+    if (standin_option("rival") || (api_in_use && api_in_use != api) || !standin_attach(&tool))
+        return TAKEN;
+    api_in_use = api;
+    return CUPTI_SUCCESS;
+}
+
+static CUptiResult subscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFunc callback,
+                             void *data, bool shares)
+{
+    CUptiResult result = cupti_use(shares ? SECOND_API : FIRST_API);
+    unsigned index = subscribers[0].function != NULL;
+    if (result != CUPTI_SUCCESS || (index && !shares) || subscribers[index].function)
+        return TAKEN;
+    *subscriber = &subscribers[index];
+    subscribers[index].data = data;
+    subscribers[index].function = callback;
+    return CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFunc callback,
                            void *userdata)
 {
-    static const struct tool tool = {deliver_callback, activity_submit, activity_finish_work};
-    if (subscriber_function || standin_option("rival"))
-        return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
-    subscriber_function = callback;
-    subscriber_data = userdata;
-    *subscriber = (CUpti_SubscriberHandle)enabled;
-    standin_attach(&tool);
-    return CUPTI_SUCCESS;
+    return subscribe(subscriber, callback, userdata, false);
 }
 
 #if CUDA_VERSION >= 13000
-CUptiResult cuptiSubscribe_v2(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFunc callback,
-                              void *userdata, CUpti_SubscriberParams *pParams)
+CUptiResult subscribe_v2(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFunc callback,
+                         void *data, struct subscriber_params *params)
 {
-    CUptiResult result = cuptiSubscribe(subscriber, callback, userdata);
-    if (result != CUPTI_SUCCESS)
-        snprintf(pParams->oldSubscriberName, pParams->oldSubscriberSize, "CUPTI for Rival");
+    bool is_long = params->size > offsetof(struct subscriber_params, allows_multiple);
+    bool shares = is_long && params->allows_multiple;
+    if (is_long && standin_option("cupti_version") < 130300)
+        return CUPTI_ERROR_INVALID_PARAMETER;
+    if (shares && standin_option("driver_version") < 13030)
+        return TAKEN;
+    CUptiResult result = subscribe(subscriber, callback, data, shares);
+    if (result != CUPTI_SUCCESS && params->old_name)
+        snprintf(params->old_name, params->old_name_size, "CUPTI for Rival");
     return result;
 }
 #endif
 
-CUptiResult cuptiGetDeviceId(CUcontext context, uint32_t *deviceId)
+static void unsubscribe(CUpti_SubscriberHandle subscriber)
 {
-    *deviceId = context->device;
+    subscriber->function = NULL;
+    for (unsigned i = 0; i < DOMAINS * CUPTI_DRIVER_TRACE_CBID_SIZE; i++)
+        subscriber->enabled[i % DOMAINS][i / DOMAINS] = false;
+}
+
+CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle subscriber)
+{
+    unsubscribe(&subscribers[cupti_subscriber_index(subscriber)]);
     return CUPTI_SUCCESS;
 }
 
-CUptiResult cuptiGetGraphNodeId(CUgraphNode node, uint64_t *nodeId)
+/* There is no way back from the second API to the first. */
+static void finalize(void)
 {
-    *nodeId = node->id;
+    for (unsigned i = 0; i < MAX_SUBSCRIBERS; i++)
+        unsubscribe(&subscribers[i]);
+    activity_reset();
+    standin_detach(&tool);
+    if (api_in_use == FIRST_API)
+        api_in_use = 0;
+}
+
+CUptiResult cuptiFinalize(void)
+{
+    if (!subscribers[0].function || !subscribers[1].function)
+        finalize();
     return CUPTI_SUCCESS;
+}
+
+void cupti_fail_fatally(void)
+{
+    const struct {
+        CUptiResult result;
+        const char *message;
+    } state = {CUPTI_ERROR_OUT_OF_MEMORY, "no room for a device buffer"};
+    deliver_callback(STATE_DOMAIN, STATE_FATAL_ERROR, &state);
+    has_failed = true;
+    finalize();
+}
+
+bool cupti_has_failed(void)
+{
+    return has_failed;
 }
 
 CUptiResult cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle subscriber,
                                 CUpti_CallbackDomain domain, CUpti_CallbackId cbid)
 {
     /* That one would add a callback to every launch. */
-    if (!subscriber_function ||
-        (domain == CUPTI_CB_DOMAIN_RESOURCE && cbid == CUPTI_CBID_RESOURCE_MODULE_PROFILED))
+    if (domain == CUPTI_CB_DOMAIN_RESOURCE && cbid == CUPTI_CBID_RESOURCE_MODULE_PROFILED)
         abort();
-    if (subscriber != (CUpti_SubscriberHandle)enabled || cbid >= CUPTI_DRIVER_TRACE_CBID_SIZE)
+    if (cbid >= CUPTI_DRIVER_TRACE_CBID_SIZE ||
+        (domain == STATE_DOMAIN && standin_option("no_state")))
         return CUPTI_ERROR_INVALID_PARAMETER;
-    enabled[domain][cbid] = enable;
+    subscribers[cupti_subscriber_index(subscriber)].enabled[domain][cbid] = enable;
     return CUPTI_SUCCESS;
 }

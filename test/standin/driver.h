@@ -78,6 +78,9 @@ CUresult timeline_query(uint64_t time);
 CUgraph graph_begin_capture(void);
 void graph_end_capture(CUgraph graph);
 CUgraphNode graph_add(CUgraph graph, CUgraphNodeType type, struct work work);
+
+/* Gives new work to what an instance has made of the node with that index. */
+void graph_change(CUgraphExec instance, unsigned original, struct work work);
 void graph_run(CUgraphExec instance, const struct traced_call *call, bool upload);
 
 struct work kernel_work(CUfunction function, struct launch_shape shape);
@@ -91,6 +94,8 @@ struct block {
     uint64_t size;
     CUpti_ActivityMemoryKind kind;
     uint32_t device;
+    /* Of virtual memory. */
+    CUmemGenericAllocationHandle handle;
 };
 
 /* Of the kind PAGEABLE, if the driver does not know the address. */

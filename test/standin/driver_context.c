@@ -41,7 +41,7 @@ static void create(CUcontext context)
 {
     static char memory[DEVICES][256];
     struct block own = {(uintptr_t)memory[context->device], sizeof *memory,
-                        CUPTI_ACTIVITY_MEMORY_KIND_DEVICE, context->device};
+                        CUPTI_ACTIVITY_MEMORY_KIND_DEVICE, context->device, 0};
     struct work clearing = fill_work(own.address, 1, own.size, 1);
     announce_unstable(SANITIZER_CB_DOMAIN_RESOURCE,
                       SANITIZER_CBID_RESOURCE_CONTEXT_CREATION_STARTING, context);

@@ -4,7 +4,15 @@
 #include <stdlib.h>
 
 enum {
-    MAX_GRAPH_NODES = 64
+    MAX_GRAPH_NODES = 1024
+};
+
+/* The values of the option split_copies. */
+enum split {
+    SAME_NODE = 1,
+    SECOND_CLONE,
+    ADDED_NODE,
+    SECOND_NODE,
 };
 
 struct CUgraph_st {
@@ -22,6 +30,11 @@ static CUgraph new_graph(void)
         abort();
     graph->id = ++graphs;
     return graph;
+}
+
+uint32_t standin_graph_id(CUgraph graph)
+{
+    return (uint32_t)graph->id;
 }
 
 CUgraph graph_begin_capture(void)
@@ -46,7 +59,8 @@ static CUgraphNode append(CUgraph graph, CUgraphNodeType type, struct work work)
     if (graph->count == MAX_GRAPH_NODES)
         abort();
     CUgraphNode node = &graph->nodes[graph->count];
-    *node = (struct CUgraphNode_st){graph->id << 32U | graph->count++, type, work};
+    *node = (struct CUgraphNode_st){
+        .id = graph->id << 32U | graph->count++, .type = type, .work = work};
     return node;
 }
 
@@ -56,26 +70,81 @@ static void trace_node(CUpti_CallbackId id, CUgraphNode node, CUgraphNode origin
     trace_resource(id, standin_current(), &data);
 }
 
+static bool is_within_device(const struct work *work)
+{
+    return work->kind == CUPTI_ACTIVITY_KIND_MEMCPY &&
+           work->direction == CUPTI_ACTIVITY_MEMCPY_KIND_DTOD;
+}
+
+static bool splits(const struct work *work, enum split how)
+{
+    return is_within_device(work) && standin_option("split_copies") == how;
+}
+
 CUgraphNode graph_add(CUgraph graph, CUgraphNodeType type, struct work work)
 {
     CUgraphNode node = append(graph, type, work);
     trace_node(CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, node, NULL);
+    if (splits(&work, SECOND_NODE)) {
+        CUgraphNode tail = append(graph, type, work);
+        tail->is_tail = true;
+        trace_node(CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, tail, NULL);
+    }
     return node;
+}
+
+static CUgraphNode clone_node(CUgraph graph, CUgraphNode source, bool says_so)
+{
+    bool clone_first = says_so && standin_option("clone_first");
+    CUgraphNode clone = append(graph, source->type, source->work);
+    clone->is_tail = source->is_tail;
+    clone->original = (uint32_t)source->id - source->is_tail;
+    if (!clone_first)
+        trace_node(CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, clone, NULL);
+    if (says_so)
+        trace_node(CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED, clone, source);
+    if (clone_first)
+        trace_node(CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, clone, NULL);
+    return clone;
 }
 
 static CUgraph clone_into(CUgraph graph, CUgraph original)
 {
-    bool clone_first = standin_option("clone_first");
+    for (unsigned i = 0; i < original->count; i++)
+        clone_node(graph, &original->nodes[i], true);
+    return graph;
+}
+
+static CUgraphExec instantiate(CUgraph original)
+{
+    CUgraph graph = new_graph();
     for (unsigned i = 0; i < original->count; i++) {
         CUgraphNode source = &original->nodes[i];
-        CUgraphNode clone = append(graph, source->type, source->work);
-        if (!clone_first)
-            trace_node(CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, clone, NULL);
-        trace_node(CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED, clone, source);
-        if (clone_first)
-            trace_node(CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, clone, NULL);
+        bool clones_twice = splits(&source->work, SECOND_CLONE);
+        clone_node(graph, source, true);
+        if (clones_twice || splits(&source->work, ADDED_NODE))
+            clone_node(graph, source, clones_twice)->is_tail = true;
     }
-    return graph;
+    return (CUgraphExec)graph;
+}
+
+void graph_change(CUgraphExec instance, unsigned original, struct work work)
+{
+    CUgraph graph = (CUgraph)instance;
+    for (unsigned i = 0; i < graph->count; i++) {
+        if (graph->nodes[i].original == original)
+            graph->nodes[i].work = work;
+    }
+}
+
+CUresult cuGraphExecUpdate(CUgraphExec hGraphExec, CUgraph hGraph,
+                           CUgraphExecUpdateResultInfo *resultInfo)
+{
+    TRACE(cuGraphExecUpdate, hGraphExec, hGraph, resultInfo);
+    for (unsigned i = 0; i < hGraph->count; i++)
+        graph_change(hGraphExec, i, hGraph->nodes[i].work);
+    *resultInfo = (CUgraphExecUpdateResultInfo){.result = CU_GRAPH_EXEC_UPDATE_SUCCESS};
+    return SUCCEED();
 }
 
 CUresult cuGraphCreate(CUgraph *phGraph, unsigned flags)
@@ -97,7 +166,7 @@ CUresult cuGraphInstantiate(CUgraphExec *phGraphExec, CUgraph hGraph, unsigned l
     TRACE(cuGraphInstantiate, phGraphExec, hGraph, flags);
     Sanitizer_GraphExecData data = {.graph = hGraph};
     announce(SANITIZER_CB_DOMAIN_GRAPHS, SANITIZER_CBID_GRAPHS_GRAPHEXEC_CREATING, &data);
-    *phGraphExec = (CUgraphExec)clone_into(new_graph(), hGraph);
+    *phGraphExec = instantiate(hGraph);
     announce(SANITIZER_CB_DOMAIN_GRAPHS, SANITIZER_CBID_GRAPHS_GRAPHEXEC_CREATED, &data);
     return SUCCEED();
 }
@@ -125,42 +194,6 @@ CUresult cuGraphExecDestroy(CUgraphExec hGraphExec)
     return SUCCEED();
 }
 
-/* CUPTI 12.4 has this call's id, but no type for its parameters. */
-struct kernel_node_parameters {
-    CUgraphNode *node;
-    CUgraph graph;
-    const CUgraphNode *dependencies;
-    size_t dependency_count;
-    const CUDA_KERNEL_NODE_PARAMS *kernel;
-};
-#define cuGraphAddKernelNode_v2_params struct kernel_node_parameters
-
-CUresult cuGraphAddKernelNode(CUgraphNode *phGraphNode, CUgraph hGraph,
-                              const CUgraphNode *dependencies, size_t numDependencies,
-                              const CUDA_KERNEL_NODE_PARAMS *nodeParams)
-{
-    TRACE(cuGraphAddKernelNode, phGraphNode, hGraph, dependencies, numDependencies, nodeParams);
-    struct launch_shape shape = {
-        {nodeParams->gridDimX, nodeParams->gridDimY, nodeParams->gridDimZ},
-        {nodeParams->blockDimX, nodeParams->blockDimY, nodeParams->blockDimZ},
-        nodeParams->sharedMemBytes};
-    *phGraphNode =
-        graph_add(hGraph, CU_GRAPH_NODE_TYPE_KERNEL, kernel_work(nodeParams->func, shape));
-    return SUCCEED();
-}
-
-CUresult cuGraphAddMemsetNode(CUgraphNode *phGraphNode, CUgraph hGraph,
-                              const CUgraphNode *dependencies, size_t numDependencies,
-                              const CUDA_MEMSET_NODE_PARAMS *memsetParams, CUcontext ctx)
-{
-    TRACE(cuGraphAddMemsetNode, phGraphNode, hGraph, dependencies, numDependencies, memsetParams,
-          ctx);
-    *phGraphNode = graph_add(hGraph, CU_GRAPH_NODE_TYPE_MEMSET,
-                             fill_work(memsetParams->dst, memsetParams->elementSize,
-                                       memsetParams->width, memsetParams->height));
-    return SUCCEED();
-}
-
 CUresult cuGraphAddChildGraphNode(CUgraphNode *phGraphNode, CUgraph hGraph,
                                   const CUgraphNode *dependencies, size_t numDependencies,
                                   CUgraph childGraph)
@@ -169,6 +202,18 @@ CUresult cuGraphAddChildGraphNode(CUgraphNode *phGraphNode, CUgraph hGraph,
     *phGraphNode = graph_add(hGraph, CU_GRAPH_NODE_TYPE_GRAPH, (struct work){0});
     clone_into(hGraph, childGraph);
     return SUCCEED();
+}
+
+/* The names are those of the real driver's kernels. */
+static void run(CUstream stream, struct work work, bool is_tail)
+{
+    bool fills = work.kind == CUPTI_ACTIVITY_KIND_MEMSET;
+    const char *copier = is_tail ? "memcpy32_post" : "memcpy128";
+    if (standin_option("transfer_kernels") && (fills || is_within_device(&work))) {
+        work.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
+        work.function.name = fills ? "memset32" : copier;
+    }
+    stream_run(stream, work);
 }
 
 void graph_run(CUgraphExec instance, const struct traced_call *call, bool upload)
@@ -180,9 +225,12 @@ void graph_run(CUgraphExec instance, const struct traced_call *call, bool upload
         struct work work = graph->nodes[i].work;
         work.id = call->data.correlationId;
         work.node = graph->nodes[i].id + (standin_option("stray_nodes") ? MAX_GRAPH_NODES : 0);
-        announce_node(&graph->nodes[i], upload);
+        if (!graph->nodes[i].is_tail)
+            announce_node(&graph->nodes[i], upload);
         if (work.kind && !upload)
-            trace_record(&work);
+            run(call->stream, work, graph->nodes[i].is_tail);
+        if (!upload && splits(&work, SAME_NODE))
+            run(call->stream, work, true);
     }
     announce(SANITIZER_CB_DOMAIN_GRAPHS, SANITIZER_CBID_GRAPHS_LAUNCH_END, &data);
 }

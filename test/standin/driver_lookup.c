@@ -37,7 +37,7 @@ static const struct {
 /* cuda.core, on which numba-cuda stands, refuses a driver that lacks any of these. */
 static const char demanded[] =
     "cuArray3DCreate cuCtxFromGreenCtx cuDevResourceGenerateDesc cuDeviceGetMemPool "
-    "cuGraphChildGraphNodeGetGraph cuGraphExecUpdate cuGraphInstantiateWithParams "
+    "cuGraphChildGraphNodeGetGraph cuGraphInstantiateWithParams "
     "cuGraphNodeFindInClone cuGraphNodeSetParams cuGraphReleaseUserObject cuGraphRetainUserObject "
     "cuGraphicsUnmapResources cuGraphicsUnregisterResource cuGreenCtxCreate cuGreenCtxDestroy "
     "cuGreenCtxStreamCreate cuIpcOpenEventHandle cuLibraryLoadFromFile cuMemAddressFree "

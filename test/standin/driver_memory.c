@@ -55,7 +55,7 @@ void block_remove(uint64_t address)
 
 void block_adopt(uint64_t address, size_t bytes, CUpti_ActivityMemoryKind kind, uint32_t callback)
 {
-    struct block block = {address, bytes, kind, current_device()};
+    struct block block = {address, bytes, kind, current_device(), 0};
     block_add(block);
     if (callback)
         announce_memory(callback, block, 0);

@@ -2,7 +2,10 @@
 #include "test/standin/driver.h"
 
 #include <dlfcn.h>
+#include <limits.h>
 #include <pthread.h>
+#include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,9 +26,15 @@ uint64_t standin_option(const char *name)
     return 0;
 }
 
-void standin_attach(const struct tool *attached)
+bool standin_attach(const struct tool *attached)
 {
-    tool = attached;
+    const struct tool *present = NULL;
+    return atomic_compare_exchange_strong(&tool, &present, attached) || present == attached;
+}
+
+void standin_detach(const struct tool *attached)
+{
+    atomic_compare_exchange_strong(&tool, &attached, NULL);
 }
 
 void standin_attach_sanitizer(sanitizer_function *attached)
@@ -38,8 +47,22 @@ bool standin_has_started(void)
     return started;
 }
 
+/* A tool takes a loaded CUPTI before that of CUDA_HOME, which would not work with this driver. */
+static void load_own_cupti(void)
+{
+    Dl_info self;
+    char path[PATH_MAX];
+    const char *home = getenv("CUDA_HOME");
+    if (!home || !home[0] || !dladdr(&next_id, &self))
+        return;
+    snprintf(path, sizeof path, "%.*slibcupti.so", (int)(basename(self.dli_fname) - self.dli_fname),
+             self.dli_fname);
+    dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+}
+
 static void start(void)
 {
+    load_own_cupti();
     next_id = (uint32_t)standin_option("first_id") + 1;
     const char *path = getenv("CUDA_INJECTION64_PATH");
     void *library = path ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : NULL;
@@ -108,8 +131,9 @@ static void trace_call(struct traced_call *call, CUpti_ApiCallbackSite site)
 {
     call->data.callbackSite = site;
     call->data.context = standin_current();
-    if (tool)
-        tool->callback(CUPTI_CB_DOMAIN_DRIVER_API, call->id, &call->data);
+    const struct tool *attached = tool;
+    if (attached)
+        attached->callback(CUPTI_CB_DOMAIN_DRIVER_API, call->id, &call->data);
     announce_call(SANITIZER_CB_DOMAIN_DRIVER_API, call->id, &call->data);
 }
 
@@ -136,18 +160,21 @@ CUresult trace_exit(struct traced_call *call, CUresult result)
 void trace_resource(CUpti_CallbackId id, CUcontext context, void *descriptor)
 {
     CUpti_ResourceData data = {.context = context, .resourceDescriptor = descriptor};
-    if (tool)
-        tool->callback(CUPTI_CB_DOMAIN_RESOURCE, id, &data);
+    const struct tool *attached = tool;
+    if (attached)
+        attached->callback(CUPTI_CB_DOMAIN_RESOURCE, id, &data);
 }
 
 void trace_record(const struct work *work)
 {
-    if (tool)
-        tool->submit(work);
+    const struct tool *attached = tool;
+    if (attached)
+        attached->submit(work);
 }
 
 void trace_wait(void)
 {
-    if (tool)
-        tool->finish_work();
+    const struct tool *attached = tool;
+    if (attached)
+        attached->finish_work();
 }

@@ -34,6 +34,13 @@ CUresult cuMemCreate(CUmemGenericAllocationHandle *handle, size_t size,
     return SUCCEED();
 }
 
+CUresult cuMemRetainAllocationHandle(CUmemGenericAllocationHandle *handle, void *addr)
+{
+    TRACE(cuMemRetainAllocationHandle, handle, addr);
+    *handle = block_at((uintptr_t)addr).handle;
+    return trace_exit(&call, *handle ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE);
+}
+
 CUresult cuMemRelease(CUmemGenericAllocationHandle handle)
 {
     TRACE(cuMemRelease, handle);
@@ -45,8 +52,9 @@ CUresult cuMemMap(CUdeviceptr ptr, size_t size, size_t offset, CUmemGenericAlloc
                   unsigned long long flags)
 {
     TRACE(cuMemMap, ptr, size, offset, handle, flags);
-    block_adopt(ptr, size, CUPTI_ACTIVITY_MEMORY_KIND_DEVICE,
-                SANITIZER_CBID_RESOURCE_DEVICE_MEMORY_ALLOC);
+    struct block block = {ptr, size, CUPTI_ACTIVITY_MEMORY_KIND_DEVICE, current_device(), handle};
+    block_add(block);
+    announce_memory(SANITIZER_CBID_RESOURCE_DEVICE_MEMORY_ALLOC, block, 0);
     return SUCCEED();
 }
 

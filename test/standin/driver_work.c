@@ -101,7 +101,7 @@ static void load(CUfunction function)
 {
     static char globals[64];
     struct block statics = {(uintptr_t)globals, sizeof globals, CUPTI_ACTIVITY_MEMORY_KIND_DEVICE,
-                            current_device()};
+                            current_device(), 0};
     announce_resource(SANITIZER_CBID_RESOURCE_MODULE_LOADED,
                       &(Sanitizer_ResourceModuleData){.cubinSize = 5000});
     announce_memory(SANITIZER_CBID_RESOURCE_DEVICE_MEMORY_ALLOC, statics,

@@ -8,24 +8,7 @@
  *   rival             another tool holds the subscription
  *   driver_version=N  what cuDriverGetVersion gives, such as 12040
  *   nameless          a launch's callback does not name its kernel
- * For CUPTI:
- *   early             a call's record is delivered before its exit callback
- *   slow              work finishes only when the program waits for it
- *   shared_ids        a driver call has the id of the runtime call around it
- *   first_id=N        where correlation ids start
- *   untimed=N         every Nth record has no times
- *   dropped=N         every Nth record is dropped
- *   orphans=N         N kernel records belong to no call
- *   functions         a function's record precedes its first kernel's; by default none comes
- *   late_functions    the functions' records come only with the last flush
- *   no_functions      that kind of record is refused
- *   pooled_names      kernels of equal names share one string
- *   clone_first       a cloned node is announced as a clone before it is announced as created
- *   stray_nodes       records carry node ids that no callback gave
- *   no_unified        unified-memory counters are not supported
- *   late_unified      they cannot be configured before there is a context
- *   interrupt=N       SIGINT comes while the Nth record is made, under CUPTI's lock
- *   wall_clock        a timestamp callback is refused, so times come from the wall clock
+ * For CUPTI: see cupti_activity.h.
  * For the Sanitizer API:
  *   silent            no callback comes
  *   no_driver_api     no callback comes in the driver API's domain
@@ -111,7 +94,9 @@ struct tool {
 
 typedef void sanitizer_function(uint32_t domain, uint32_t id, const void *data);
 
-void standin_attach(const struct tool *attached);
+/* False while another copy of CUPTI is attached. */
+bool standin_attach(const struct tool *attached);
+void standin_detach(const struct tool *attached);
 void standin_attach_sanitizer(sanitizer_function *attached);
 
 /* The option's number; 1 if it has none, and 0 if it is absent. */
@@ -156,10 +141,16 @@ void trace_wait(void);
 #define TRACE(name, ...) TRACE_AS(name, NULL, __VA_ARGS__)
 #define SUCCEED() trace_exit(&call, CUDA_SUCCESS)
 
+uint32_t standin_graph_id(CUgraph graph);
+
 struct CUgraphNode_st {
     uint64_t id;
     CUgraphNodeType type;
     struct work work;
+    /* In an instance, the index of the node that it carries out. */
+    unsigned original;
+    /* It is the second half of a copy. */
+    bool is_tail;
 };
 
 #endif

@@ -28,8 +28,8 @@ static struct dl_phdr_info load(const char *name)
 
 static struct unwind_table table_of(const struct dl_phdr_info *module)
 {
-    uintptr_t header = module->dlpi_addr + loader_segment(module, PT_GNU_EH_FRAME)->p_vaddr;
-    const ElfW(Phdr) *segment = loader_segment_at(module, header);
+    uintptr_t header = module->dlpi_addr + elf_segment(module, PT_GNU_EH_FRAME)->p_vaddr;
+    const ElfW(Phdr) *segment = elf_segment_at(module, header);
     const uint8_t *start = (const uint8_t *)(module->dlpi_addr + segment->p_vaddr);
     return (struct unwind_table){(const uint8_t *)header, start, start + segment->p_memsz};
 }

@@ -61,9 +61,9 @@ static enum site_role role_of(const struct dl_phdr_info *module)
 
 static struct unwind_table unwind_table_of(const struct dl_phdr_info *module)
 {
-    const ElfW(Phdr) *index = loader_segment(module, PT_GNU_EH_FRAME);
+    const ElfW(Phdr) *index = elf_segment(module, PT_GNU_EH_FRAME);
     uintptr_t header = index ? module->dlpi_addr + index->p_vaddr : 0;
-    const ElfW(Phdr) *segment = index ? loader_segment_at(module, header) : NULL;
+    const ElfW(Phdr) *segment = index ? elf_segment_at(module, header) : NULL;
     if (!segment)
         return (struct unwind_table){0};
     const uint8_t *start = (const uint8_t *)(module->dlpi_addr + segment->p_vaddr);

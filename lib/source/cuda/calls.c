@@ -160,8 +160,11 @@ static void count_release(struct open_call *open, uint64_t api_ns)
     /* Releasing a null pointer does nothing, and programs do it to start CUDA. */
     if (open->call->decode && !open->details.memory.address)
         return;
+    bool frees_nothing = open->details.memory.space == SPACE_HANDLES &&
+                         allocation_undoes_retain(open->details.memory);
     allocation_release_older(open->details.memory, open->allocation_serial);
-    count_as(open, open->details.kind, api_ns);
+    if (!frees_nothing)
+        count_as(open, open->details.kind, api_ns);
 }
 
 static void count_batch(struct open_call *open, const void *parameters, uint64_t api_ns)

@@ -110,16 +110,6 @@ SHAPED_COPY(rectangle, cuMemcpy2D_v2_params, CCT_COPY_D2D, 1)
 SHAPED_COPY(box, cuMemcpy3D_v2_params, CCT_COPY_D2D, copy->Depth)
 SHAPED_COPY(peer_box, cuMemcpy3DPeer_params, CCT_COPY_P2P, copy->Depth)
 
-/* Only its sites are kept, for the copies that the graph will make. */
-static void copy_node(const void *parameters, struct call_details *details)
-{
-    const cuGraphAddMemcpyNode_params *node = parameters;
-    struct call_details copy = {0};
-    box(&(cuMemcpy3D_v2_params){node->copyParams}, &copy);
-    details->qualifiers.source = copy.qualifiers.source;
-    details->qualifiers.target = copy.qualifiers.target;
-}
-
 #if CUDA_VERSION >= 12080
 static void batch(const void *parameters, struct call_details *details)
 {
@@ -216,7 +206,6 @@ static decode_function *const decoders[MAX_CALLBACK_ID] = {
     FORMS(cuMemsetD2D16_v2, cuMemsetD2D16Async, fill_rectangle_16),
     FORMS(cuMemsetD32_v2, cuMemsetD32Async, fill_32),
     FORMS(cuMemsetD2D32_v2, cuMemsetD2D32Async, fill_rectangle_32),
-    [DRIVER_ID(cuGraphAddMemcpyNode)] = copy_node,
     STREAM_FORMS(cuMemPrefetchAsync, prefetch),
 #if CUDA_VERSION >= 12020
     STREAM_FORMS(cuMemPrefetchAsync_v2, prefetch),

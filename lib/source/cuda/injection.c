@@ -4,7 +4,7 @@
 #include "lib/runtime/export.h"
 #include "lib/runtime/settings.h"
 #include "lib/runtime/thread.h"
-#include "lib/source/cupti/subscriber.h"
+#include "lib/source/cupti/session.h"
 #include "lib/source/sanitizer/subscriber.h"
 
 #include <errno.h>
@@ -18,7 +18,7 @@ static void start_source(void)
     sigset_t before = thread_block_signals();
     libunwind_load();
     if (settings()->cuda == CUDA_BY_CUPTI)
-        cupti_start();
+        session_start();
 #if HAVE_SANITIZER
     if (settings()->cuda == CUDA_BY_SANITIZER)
         sanitizer_driver_starts();

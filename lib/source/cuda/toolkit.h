@@ -4,6 +4,8 @@
 
 #include "cct/error.h"
 
+#include <limits.h>
+
 enum {
     TOOLKIT_CHOICES = 2
 };
@@ -11,16 +13,19 @@ enum {
 struct toolkit_library {
     /* In order of preference; the second of each may be NULL. */
     const char *sonames[TOOLKIT_CHOICES];
-    const char *folders[TOOLKIT_CHOICES];
+    const char *folders_in_toolkit[TOOLKIT_CHOICES];
+    const char *folders_in_wheels[TOOLKIT_CHOICES];
     const char *folder_at_build_time;
-    /* The variable that overrides the search. */
+    /* The variable that overrides the search, and the package that pip would install. */
     const char *variable;
+    const char *wheel;
 };
 
-/* Never close the result: unloading these libraries has been seen to crash. */
-void *toolkit_open(const struct toolkit_library *wanted, struct cct_error *error);
-
-/* The file that holds a function, or "". */
-const char *toolkit_path_of(void *function);
+/*
+ * Takes the program's own copy if it is loaded, and else loads a private one. Gives its file in
+ * `path`. Never close the result: unloading these libraries has been seen to crash.
+ */
+void *toolkit_open(const struct toolkit_library *wanted, char path[PATH_MAX],
+                   struct cct_error *error);
 
 #endif

@@ -4,19 +4,32 @@
 #include "cct/clock.h"
 #include "lib/runtime/device_work.h"
 #include "lib/runtime/kernels.h"
+#include "lib/source/cupti/buffer_limit.h"
 #include "lib/source/cupti/graph_nodes.h"
+#include "lib/source/cupti/subscription.h"
 #include "lib/source/cupti/unified_memory.h"
 
 #include <stdlib.h>
 
 enum {
-    BUFFER_SIZE = 1024 * 1024
+    /* Twice the longest of our records. */
+    RECORD_ROOM = 512,
+    SPARE_ROOM = 4096,
 };
 
+/* Not KERNEL, which would run the program's kernels one at a time. */
+static const CUpti_ActivityKind kinds[] = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
+                                           CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
+                                           CUPTI_ACTIVITY_KIND_MEMSET};
+
 struct correlation activity_correlation;
-_Atomic uint64_t activity_buffers_received;
-static uint32_t library_version;
-static uint64_t clock_lead_ns;
+_Atomic bool activity_is_on;
+_Atomic uint64_t activity_received_ns;
+_Atomic uint64_t activity_graph_work_ns;
+static _Atomic bool has_stopped;
+static bool has_functions;
+static _Atomic uint32_t library_version;
+static _Atomic uint64_t clock_lead_ns;
 
 static enum cct_kind copy_kind(uint8_t kind)
 {
@@ -41,7 +54,7 @@ static uint64_t merged_copies(const CUpti_Activity *record)
 #if CUPTI_API_VERSION >= 26
     /* That version, of CUDA 12.8, brought batched copies and this field. */
     const CUpti_ActivityMemcpy6 *copy = (const void *)record;
-    if (library_version >= 26 && copy->copyCount > 1)
+    if (library_version >= CUPTI_12_8 && copy->copyCount > 1)
         return copy->copyCount - 1;
 #endif
     (void)record;
@@ -77,12 +90,17 @@ static void note_function(const CUpti_ActivityFunction *function)
                                                                 .index = function->functionIndex});
 }
 
-static void charge(struct device_work *work, uint64_t graph_node)
+/* Returns how long the work took if it is a graph's, and otherwise 0. */
+static uint64_t charge(struct device_work *work, uint64_t graph_node)
 {
     work->clock_lead_ns = clock_lead_ns;
     work->from_graph = graph_node != 0;
-    graph_node_qualify(graph_node, &work->qualifiers);
+    if (graph_node)
+        graph_node_explain(graph_node, work);
     device_work_charge(&activity_correlation, work);
+    return graph_node && work->start_ns && work->end_ns > work->start_ns
+               ? work->end_ns - work->start_ns
+               : 0;
 }
 
 #define CHARGE(record, ...)                                                                        \
@@ -96,9 +114,9 @@ static void charge(struct device_work *work, uint64_t graph_node)
 
 /*
  * The loaded library decides how long a record is. Later layouts only add fields at the end, so
- * each is read through the one that CUDA 12.0 has.
+ * each is read through the one that CUDA 12.0 has. Returns what `charge` does.
  */
-static void receive_record(const CUpti_Activity *record)
+static uint64_t receive_record(const CUpti_Activity *record)
 {
     const CUpti_ActivityKernel9 *kernel = (const void *)record;
     const CUpti_ActivityMemcpy5 *copy = (const void *)record;
@@ -106,36 +124,33 @@ static void receive_record(const CUpti_Activity *record)
     const CUpti_ActivityMemset4 *fill = (const void *)record;
     switch (record->kind) {
     case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
-        CHARGE(kernel, .kind = CCT_KERNEL, .kernel = kernel->name,
-               .configuration = configuration_of(kernel));
-        break;
+        return CHARGE(kernel, .kind = CCT_KERNEL, .kernel = kernel->name,
+                      .configuration = configuration_of(kernel));
     case CUPTI_ACTIVITY_KIND_MEMCPY:
-        CHARGE(copy, .kind = copy_kind(copy->copyKind), .bytes = copy->bytes,
-               .merged = merged_copies(record), .qualifiers.traits = copy_traits(copy));
-        break;
+        return CHARGE(copy, .kind = copy_kind(copy->copyKind), .bytes = copy->bytes,
+                      .merged = merged_copies(record), .qualifiers.traits = copy_traits(copy));
     case CUPTI_ACTIVITY_KIND_MEMCPY2:
-        CHARGE(peer, .kind = CCT_COPY_P2P, .bytes = peer->bytes);
-        break;
+        return CHARGE(peer, .kind = CCT_COPY_P2P, .bytes = peer->bytes);
     case CUPTI_ACTIVITY_KIND_MEMSET:
-        CHARGE(fill, .kind = CCT_MEMSET, .bytes = fill->bytes);
-        break;
+        return CHARGE(fill, .kind = CCT_MEMSET, .bytes = fill->bytes);
     case CUPTI_ACTIVITY_KIND_FUNCTION:
         note_function((const void *)record);
-        break;
+        return 0;
     case CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER:
-        unified_memory_charge((const void *)record);
-        break;
+        unified_memory_charge((const void *)record, clock_lead_ns);
+        return 0;
     default:
-        break;
+        return 0;
     }
 }
 
 /* Given no buffer, CUPTI drops records and counts them. */
 static void supply_buffer(uint8_t **buffer, size_t *size, size_t *max_records)
 {
-    *buffer = malloc(BUFFER_SIZE);
-    *size = *buffer ? BUFFER_SIZE : 0;
-    *max_records = 0;
+    *max_records = buffer_limit_next();
+    size_t room = *max_records * RECORD_ROOM + SPARE_ROOM;
+    *buffer = malloc(room);
+    *size = *buffer ? room : 0;
 }
 
 /* Runs on CUPTI's worker or on a flushing thread, perhaps on several at once. */
@@ -143,32 +158,62 @@ static void receive_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, 
                            size_t used)
 {
     (void)size;
+    /* A client has enabled records, and has no buffers of its own yet. */
+    if (has_stopped) {
+        free(buffer);
+        return;
+    }
     CUpti_Activity *record = NULL;
-    while (used > 0 && cupti.ActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS)
-        receive_record(record);
+    uint64_t longest_ns = 0;
+    while (used > 0 && subscription_next_record(buffer, used, &record)) {
+        uint64_t ns = receive_record(record);
+        longest_ns = ns > longest_ns ? ns : longest_ns;
+    }
     free(buffer);
-    activity_buffers_received++;
-    size_t dropped = 0;
-    if (cupti.ActivityGetNumDroppedRecords(context, stream, &dropped) == CUPTI_SUCCESS && dropped)
+    if (longest_ns)
+        activity_graph_work_ns = longest_ns;
+    activity_received_ns = cct_now_ns();
+    size_t dropped = subscription_take_dropped(context, stream);
+    if (dropped)
         process_lose(CCT_LOSS_DROPPED_RECORDS, dropped);
 }
 
-bool activity_enable(struct cct_error *error)
+/*
+ * CUPTI's own clock is the wall clock, and a later client will expect that. Until then this one
+ * keeps step with it, but never jumps.
+ */
+static uint64_t read_clock(void)
 {
-    /* Not KERNEL, which would run the program's kernels one at a time. */
-    static const CUpti_ActivityKind kinds[] = {
-        CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
-        CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
-    cupti.GetVersion(&library_version);
-    /* If this is refused, times come from the wall clock. */
-    if (cupti.ActivityRegisterTimestampCallback(cct_now_ns) != CUPTI_SUCCESS)
-        clock_lead_ns = cct_clock_ns(CLOCK_REALTIME) - cct_now_ns();
-    bool enabled = cupti_succeeded(cupti.ActivityRegisterCallbacks(supply_buffer, receive_buffer),
+    return has_stopped ? cct_clock_ns(CLOCK_REALTIME) : cct_now_ns() + clock_lead_ns;
+}
+
+bool activity_start(struct cct_error *error)
+{
+    library_version = cupti_version();
+    clock_lead_ns = cct_clock_ns(CLOCK_REALTIME) - cct_now_ns();
+    has_stopped = false;
+    /* Subscribers that share CUPTI share its clock. All works if this is refused. */
+    if (!subscription.shared)
+        cupti.ActivityRegisterTimestampCallback(read_clock);
+    bool enabled = cupti_succeeded(subscription_register(supply_buffer, receive_buffer),
                                    "cuptiActivityRegisterCallbacks", error);
+    activity_is_on = enabled;
     for (size_t i = 0; enabled && i < sizeof kinds / sizeof *kinds; i++)
-        enabled = cupti_succeeded(cupti.ActivityEnable(kinds[i]), "cuptiActivityEnable", error);
+        enabled = cupti_succeeded(subscription_enable(kinds[i]), "cuptiActivityEnable", error);
     /* Only tells equal names apart, so all works if it is refused. */
-    if (enabled)
-        cupti.ActivityEnable(CUPTI_ACTIVITY_KIND_FUNCTION);
+    has_functions = enabled && subscription_enable(CUPTI_ACTIVITY_KIND_FUNCTION) == CUPTI_SUCCESS;
     return enabled;
+}
+
+void activity_stop(void)
+{
+    if (!atomic_exchange(&activity_is_on, false))
+        return;
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
+        subscription_disable(kinds[i]);
+    if (has_functions)
+        subscription_disable(CUPTI_ACTIVITY_KIND_FUNCTION);
+    unified_memory_disable();
+    cupti.ActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+    has_stopped = true;
 }

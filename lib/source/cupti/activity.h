@@ -6,8 +6,19 @@
 #include "lib/source/cupti/library.h"
 
 extern struct correlation activity_correlation;
-extern _Atomic uint64_t activity_buffers_received;
 
-bool activity_enable(struct cct_error *error);
+/* The records are ours, and we may flush them. */
+extern _Atomic bool activity_is_on;
+
+/* When the last buffer came back. */
+extern _Atomic uint64_t activity_received_ns;
+
+/* The longest record in the last buffer that had a graph's records, or 0. */
+extern _Atomic uint64_t activity_graph_work_ns;
+
+bool activity_start(struct cct_error *error);
+
+/* Takes what records there are, finished or not, and leaves CUPTI with none of our buffers. */
+void activity_stop(void);
 
 #endif

@@ -25,11 +25,13 @@ static _Atomic bool forced_flush_is_due;
 static _Atomic bool exiting;
 static _Atomic pid_t driver_pid;
 static _Atomic pthread_t flushed_by;
+/* A kernel that was launched after the last buffer came, or an earlier one. */
+static _Atomic uint64_t unanswered_ns;
 
 /* Flushing in a forked child hangs. */
 static bool may_flush(void)
 {
-    return getpid() == driver_pid;
+    return activity_is_on && getpid() == driver_pid;
 }
 
 /* The lock also makes the program's flush wait for records that the timer's is delivering. */
@@ -38,7 +40,7 @@ static void flush_finished_work(void)
     if (!may_flush() || exiting)
         return;
     cct_lock(&timer_lock);
-    if (!exiting)
+    if (activity_is_on && !exiting)
         cupti.ActivityFlushAll(0);
     cct_unlock(&timer_lock);
 }
@@ -46,7 +48,8 @@ static void flush_finished_work(void)
 static void flush_everything(void)
 {
     cct_lock(&timer_lock);
-    cupti.ActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+    if (activity_is_on)
+        cupti.ActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
     cct_unlock(&timer_lock);
     forced_flush_is_due = false;
 }
@@ -67,42 +70,73 @@ static void *run_timer(void *unused)
 /* Waits for as long as buffers keep coming. */
 static bool await_forced_flush(void)
 {
-    uint64_t buffers;
+    uint64_t received_ns;
     do {
-        buffers = activity_buffers_received;
+        received_ns = activity_received_ns;
         uint64_t deadline = cct_now_ns() + PATIENCE_NS;
         while (forced_flush_is_due && nap_before(deadline))
             continue;
-    } while (forced_flush_is_due && buffers != activity_buffers_received);
+    } while (forced_flush_is_due && received_ns != activity_received_ns);
     return !forced_flush_is_due;
+}
+
+/* Only a client that we could not see takes the records from us without our knowing. */
+static void check_that_records_came(uint64_t launched_ns)
+{
+    static atomic_flag reported = ATOMIC_FLAG_INIT;
+    if (activity_is_on && launched_ns > activity_received_ns &&
+        !atomic_flag_test_and_set(&reported))
+        process_report_gap_since(launched_ns,
+                                 "device times and the work inside graphs are missing: CUPTI "
+                                 "stopped giving records, perhaps to serve another profiler");
 }
 
 static void flush_at_exit(void)
 {
     if (!may_flush())
         return;
+    uint64_t launched_ns = unanswered_ns;
     exiting = true;
     forced_flush_is_due = true;
     if (has_timer)
         sem_post(&wake_timer);
     else
         flush_everything();
-    if (await_forced_flush())
-        flushed_by = pthread_self();
-    else
+    if (!await_forced_flush()) {
         warn_line("the last device times are lost: CUPTI did not finish a flush");
+        return;
+    }
+    flushed_by = pthread_self();
+    check_that_records_came(launched_ns);
 }
 
-void flush_expect_records(void)
+void flush_expect_records(uint64_t kernel_ns)
 {
+    uint64_t received_ns = atomic_load_explicit(&activity_received_ns, memory_order_relaxed);
+    if (kernel_ns > received_ns &&
+        atomic_load_explicit(&unanswered_ns, memory_order_relaxed) <= received_ns)
+        atomic_store_explicit(&unanswered_ns, kernel_ns, memory_order_relaxed);
     flush_again_at_exit(&flushed_by, flush_at_exit);
 }
 
-/* Not forced: that would take the times from other contexts' running kernels. */
-void flush_before_teardown(void)
+/*
+ * Not forced: that would take the times from running kernels. It does not wait for the lock, whose
+ * holder may be waiting for this callback to return.
+ */
+void flush_in_callback(void)
 {
-    if (may_flush() && !exiting)
+    if (!may_flush() || exiting || !cct_try_lock(&timer_lock))
+        return;
+    if (activity_is_on)
         cupti.ActivityFlushAll(0);
+    cct_unlock(&timer_lock);
+}
+
+void flush_and_stop(void)
+{
+    cct_lock(&timer_lock);
+    activity_stop();
+    cct_unlock(&timer_lock);
 }
 
 void flush_start(void)

@@ -1,14 +1,51 @@
-/* Which call made each node of a graph, through clones and instances. Safe on any thread. */
+/*
+ * What each node of a graph does and which call made it, through clones, instances and updates.
+ * A record alone does not tell: the driver may carry out a copy or a fill as one or two kernels,
+ * or give two records that each have its full size. Safe on any thread.
+ */
 #ifndef CUPTI_GRAPH_NODES_H
 #define CUPTI_GRAPH_NODES_H
 
-#include "lib/source/cuda/calls.h"
+#include "lib/runtime/device_work.h"
 #include "lib/source/cupti/library.h"
 
-void graph_node_created(CUgraphNode node, const struct open_call *open);
-void graph_node_cloned(CUgraphNode node, CUgraphNode original);
+/* A node's copy or fill. The kind is CCT_GRAPH_NODE where only its records can say. */
+struct node_work {
+    enum cct_kind kind;
+    /* These three are as in struct qualifiers. */
+    uint32_t traits;
+    uint64_t source;
+    uint64_t target;
+    uint64_t bytes;
+};
 
-/* Sets the origin and the sites for a record's node id, if they are known. */
-void graph_node_qualify(uint64_t id, struct qualifiers *qualifiers);
+/* The call that a node is made in. */
+struct node_maker {
+    /* The value of a CCT_GRAPH_NODE_ORIGIN, or 0. */
+    uint64_t origin;
+    struct node_work work;
+    /* Tells it from every other such call. */
+    uint64_t serial;
+};
+
+/* Inside a call that adds or captures a node. */
+void graph_node_created(CUgraphNode node, const struct node_maker *maker);
+
+/* `maker` is the call that makes the original's graph a child, or NULL. */
+void graph_node_cloned(CUgraphNode node, CUgraphNode original, const struct node_maker *maker);
+
+/* Around a call that instantiates, on its thread. `instance` is NULL if the call failed. */
+void graph_instance_begins(void);
+void graph_instance_node_created(CUgraphNode node);
+void graph_instance_ends(CUgraphExec instance, CUgraph graph);
+
+/* An instance's changes hold for the replays whose correlation ids come after `call`. */
+void graph_node_changed(CUgraphNode node, const struct node_work *work);
+void graph_instance_node_changed(CUgraphExec instance, CUgraphNode node,
+                                 const struct node_work *work, uint32_t call);
+void graph_instance_updated(CUgraphExec instance, CUgraph graph, uint32_t call);
+
+/* Makes a record of the node with that id say what the program asked for. */
+void graph_node_explain(uint64_t id, struct device_work *record);
 
 #endif

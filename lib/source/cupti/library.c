@@ -1,65 +1,59 @@
 /* Loads CUPTI, and puts its errors into words. */
 #include "lib/source/cupti/library.h"
 
+#include "lib/source/cuda/driver.h"
 #include "lib/source/cuda/toolkit.h"
 
 #include <dlfcn.h>
 
 struct cupti_library cupti;
 
+#define LOAD(name) (cupti.name = (__typeof__(cupti.name))dlsym(cupti.handle, "cupti" #name))
+
 bool cupti_load(struct cct_error *error)
 {
-    /* The release that we were built with comes first. The fields that we read are the same. */
-    static const struct toolkit_library wanted = {
-#if CUDA_VERSION >= 13000
-        {"libcupti.so.13", "libcupti.so.12"},
-#else
-        {"libcupti.so.12", "libcupti.so.13"},
-#endif
-        {"/extras/CUPTI/lib64/", "/lib64/"},
-        CUPTI_LIBRARY_DIR,
-        "GPUCCT_CUPTI_LIBRARY",
+    /* A driver takes the CUPTI of its own major release, or an older. Our fields are in both. */
+    int driver = driver_version();
+    bool takes_13 = driver == 0 || driver >= 13000;
+    const struct toolkit_library wanted = {
+        .sonames = {takes_13 ? "libcupti.so.13" : "libcupti.so.12",
+                    takes_13 ? "libcupti.so.12" : NULL},
+        .folders_in_toolkit = {"extras/CUPTI/lib64", "lib64"},
+        .folders_in_wheels = {"nvidia/cu13/lib", "nvidia/cuda_cupti/lib"},
+        .folder_at_build_time = CUPTI_LIBRARY_DIR,
+        .variable = "GPUCCT_CUPTI_LIBRARY",
+        .wheel = takes_13 ? "nvidia-cuda-cupti" : "nvidia-cuda-cupti-cu12",
     };
-    void *library = toolkit_open(&wanted, error);
-    if (!library)
+    if (driver != 0 && driver < 12000)
+        return cct_fail(error, "the driver supports only CUDA %d.%d; gpucct needs 12.0 or later",
+                        driver / 1000, driver % 1000 / 10);
+    cupti.handle = toolkit_open(&wanted, cupti.path, error);
+    if (!cupti.handle)
         return false;
-#define LOAD(name)                                                                                 \
-    cupti.name = (__typeof__(cupti.name))dlsym(library, "cupti" #name);                            \
-    if (!cupti.name)                                                                               \
+#define REQUIRE(name)                                                                              \
+    if (!LOAD(name))                                                                               \
         return cct_fail(error, "%s; use the CUPTI of CUDA 12 or 13", dlerror());
-    CUPTI_FUNCTIONS(LOAD)
-#undef LOAD
-#if CUDA_VERSION >= 13000
-    cupti.Subscribe_v2 = (__typeof__(cupti.Subscribe_v2))dlsym(library, "cuptiSubscribe_v2");
-#endif
-    cupti.path = toolkit_path_of((void *)cupti.Subscribe);
+    CUPTI_FUNCTIONS(REQUIRE)
+#undef REQUIRE
+    LOAD(Subscribe_v2);
+    LOAD(ActivityRegisterCallbacks_v2);
+    LOAD(ActivityEnable_v2);
+    LOAD(ActivityDisable_v2);
+    LOAD(ActivityGetNextRecord_v2);
+    LOAD(ActivityGetNumDroppedRecords_v2);
+    /* Or the program's next look at it would find our failures. */
+    dlerror();
+    if (cupti.Subscribe_v2 && !takes_13)
+        return cct_fail(error, "%s is of CUDA 13, and the driver supports only %d.%d; correct %s",
+                        cupti.path, driver / 1000, driver % 1000 / 10, wanted.variable);
     return true;
 }
 
-static CUptiResult subscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFunc callback,
-                             char *rival, size_t rival_size)
+uint32_t cupti_version(void)
 {
-#if CUDA_VERSION >= 13000
-    CUpti_SubscriberParams parameters = {CUpti_SubscriberParams_STRUCT_SIZE, PACKAGE_NAME, NULL,
-                                         rival_size};
-    parameters.oldSubscriberName = rival;
-    if (cupti.Subscribe_v2)
-        return cupti.Subscribe_v2(subscriber, callback, NULL, &parameters);
-#endif
-    (void)rival, (void)rival_size;
-    return cupti.Subscribe(subscriber, callback, NULL);
-}
-
-bool cupti_subscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFunc callback,
-                     struct cct_error *error)
-{
-    char rival[128] = "";
-    CUptiResult result = subscribe(subscriber, callback, rival, sizeof rival - 1);
-    /* No call follows a refused subscription: CUPTI is then another tool's. */
-    if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED)
-        return cct_fail(error, "another tool (%s) holds CUPTI's one subscription; run without it",
-                        rival[0] ? rival : "such as Nsight, cuda-gdb or torch.profiler");
-    return cupti_succeeded(result, "cuptiSubscribe", error);
+    uint32_t version = 0;
+    cupti.GetVersion(&version);
+    return version;
 }
 
 bool cupti_succeeded(CUptiResult result, const char *step, struct cct_error *error)
@@ -68,6 +62,7 @@ bool cupti_succeeded(CUptiResult result, const char *step, struct cct_error *err
         return true;
     const char *name = "unknown error";
     cupti.GetResultString(result, &name);
-    return cct_fail(error, "%s failed with %s; check that %s suits the driver", step, name,
-                    cupti.path);
+    return cct_fail(
+        error, "%s failed with %s; check that nvidia-smi shows a GPU, and that %s suits the driver",
+        step, name, cupti.path);
 }

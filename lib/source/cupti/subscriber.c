@@ -1,25 +1,35 @@
-/* Subscribes to CUPTI, and passes its callbacks on from the threads that make the calls. */
+/* Passes CUPTI's callbacks on from the threads that make the calls. */
 #include "lib/source/cupti/subscriber.h"
 
-#include "lib/runtime/loader.h"
 #include "lib/runtime/settings.h"
 #include "lib/runtime/trace_join.h"
-#include "lib/runtime/warn.h"
 #include "lib/source/cuda/calls.h"
 #include "lib/source/cuda/contexts.h"
 #include "lib/source/cupti/activity.h"
+#include "lib/source/cupti/buffer_limit.h"
 #include "lib/source/cupti/flush.h"
-#include "lib/source/cupti/graph_nodes.h"
+#include "lib/source/cupti/graph_calls.h"
+#include "lib/source/cupti/subscription.h"
 #include "lib/source/cupti/unified_memory.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
-static void report_failure(const char *consequence, const struct cct_error *error)
-{
-    warn_line("%s: %s", consequence, error->text);
-    process_record_failure(error->text);
-}
+/* CUPTI 12.1 has no state domain, and refuses it. */
+#define STATE_DOMAIN ((CUpti_CallbackDomain)6)
+#define STATE_FATAL_ERROR 1
+
+enum {
+    /* A queue holds about this many, so a path that has had more without waiting is short. */
+    UNTIMED_CALLS = 1024
+};
+
+struct state_data {
+    CUptiResult result;
+    const char *message;
+};
+
+_Atomic bool subscriber_has_failed;
 
 static const char *callback_name(CUpti_CallbackDomain domain, CUpti_CallbackId id)
 {
@@ -44,15 +54,25 @@ static void store_runtime_names(struct process *process)
     free(names);
 }
 
+static bool wants_unified_memory(void)
+{
+    return settings()->unified_memory && activity_is_on;
+}
+
+void subscriber_start_unified_memory(void)
+{
+    struct cct_error error;
+    if (wants_unified_memory() && !unified_memory_enable(&error))
+        process_report_failure("unified memory will not be recorded", &error);
+}
+
 static void on_first_call(void)
 {
     int saved_errno = errno;
     struct process *process = process_start();
     if (process)
         store_runtime_names(process);
-    struct cct_error error;
-    if (settings()->unified_memory && !unified_memory_enable(&error))
-        report_failure("unified memory will not be recorded", &error);
+    subscriber_start_unified_memory();
     flush_start();
     errno = saved_errno;
 }
@@ -76,6 +96,26 @@ static bool has_records(const struct driver_call *call)
     return call->role == CALL_OPERATES && (call->expands || cct_kind_is_timed(call->kind));
 }
 
+/* Keeps long work, and a kernel on a new path, from filling a buffer that is meant for short. */
+static void limit_buffers(struct open_call *open)
+{
+    const struct cct_row *row = open->tally->row;
+    bool is_graph = open->call->kind == CCT_GRAPH;
+    uint64_t ns = is_graph ? activity_graph_work_ns : (uint64_t)row->slots[CCT_SLOT_DEVICE_NS];
+    uint64_t count = is_graph ? ns != 0 : (uint64_t)row->slots[CCT_SLOT_TIMED];
+    if (count == 0 && row->slots[CCT_SLOT_COUNT] < UNTIMED_CALLS &&
+        (is_graph || open->call->kind == CCT_KERNEL)) {
+        ns = BUFFER_SPAN_NS;
+        count = 1;
+    }
+    if (count && buffer_limit_is_exceeded(ns, count) && buffer_limit_lower(ns / count)) {
+        int saved_errno = errno;
+        flush_in_callback();
+        errno = saved_errno;
+        open->start_ns = cct_now_ns();
+    }
+}
+
 /* The id is published at entry, since a record may arrive before the call returns. */
 static void enter(const struct origin *origin, const struct driver_call *call,
                   const CUpti_CallbackData *data)
@@ -83,8 +123,12 @@ static void enter(const struct origin *origin, const struct driver_call *call,
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, on_first_call);
     learn_device(data->context);
+    if (call->role == CALL_TEARS_DOWN)
+        flush_in_callback();
     struct call_entry entry = {call, data->functionParams, data->symbolName, data->context, 0};
     struct open_call *open = call_enter(origin, &entry);
+    if (open && open->tally && has_records(call))
+        limit_buffers(open);
     if (tracing && open && has_records(call)) {
         open->traced = trace_call_begins(open->tally, open->start_ns);
         trace_join_publish(data->correlationId, open->traced);
@@ -97,94 +141,88 @@ static void enter(const struct origin *origin, const struct driver_call *call,
                             mode_of(&open->details));
 }
 
-/* A node made inside a launch, copy, fill or allocation means that its stream is being captured. */
-static void on_node_created(const CUpti_GraphData *graph)
+static void leave(const struct driver_call *call, const CUpti_CallbackData *data)
 {
-    struct open_call *open = call_innermost();
-    if (!open || open->call->role != CALL_OPERATES || open->call->kind == CCT_GRAPH)
-        return;
-    open->captured = open->call->kind != CCT_GRAPH_NODE;
-    if (graph && open->context && open->context != PAUSED_CONTEXT)
-        graph_node_created(graph->node, open);
+    CUresult result = *(const CUresult *)data->functionReturnValue;
+    const struct open_call *open = call_innermost();
+    uint64_t kernel_ns = open && call->kind == CCT_KERNEL && !open->captured ? open->start_ns : 0;
+    call_leave(call, data->functionParams, data->context, result);
+    if (result == CUDA_SUCCESS && has_records(call))
+        flush_expect_records(kernel_ns);
+    /* The work that a context had under way has finished by now. */
+    if (call->role == CALL_TEARS_DOWN)
+        flush_in_callback();
 }
 
 static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *resource)
 {
-    const CUpti_GraphData *graph = resource->resourceDescriptor;
-    if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
-        flush_before_teardown();
+    /* The earliest moment allowed. The first call tries again, and reports a failure. */
+    if (id == CUPTI_CBID_RESOURCE_CU_INIT_FINISHED && wants_unified_memory())
+        unified_memory_enable(&(struct cct_error){""});
+    else if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING)
         call_destroys_context(resource->context);
-    } else if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED) {
-        on_node_created(graph);
-    } else if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED && graph) {
-        graph_node_cloned(graph->node, graph->originalNode);
-    }
+    else if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED)
+        graph_call_created_node(resource->resourceDescriptor);
+    else if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED)
+        graph_call_cloned_node(resource->resourceDescriptor);
 }
 
-static void receive(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
-                    const void *payload)
+static void on_fatal_error(const struct state_data *state)
+{
+    if (atomic_exchange(&subscriber_has_failed, true))
+        return;
+    activity_is_on = false;
+    process_report_gap("all CUDA calls are missing: CUPTI shut itself down with error %d (%s)",
+                       (int)state->result, state->message ? state->message : "no message");
+}
+
+void subscriber_receive(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                        const void *payload)
 {
     (void)unused;
-    if (domain == CUPTI_CB_DOMAIN_RESOURCE && id == CUPTI_CBID_RESOURCE_CU_INIT_FINISHED) {
-        /* The earliest moment allowed. The first call tries again, and reports a failure. */
-        if (settings()->unified_memory)
-            unified_memory_enable(&(struct cct_error){""});
-    } else if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
+    if (domain == CUPTI_CB_DOMAIN_RESOURCE)
         on_resource(id, payload);
-    }
-    const struct driver_call *call = driver_call(id, NULL);
-    if (domain != CUPTI_CB_DOMAIN_DRIVER_API || call->role == CALL_IGNORED)
+    else if (domain == STATE_DOMAIN && id == STATE_FATAL_ERROR)
+        on_fatal_error(payload);
+    if (domain != CUPTI_CB_DOMAIN_DRIVER_API)
         return;
     const CUpti_CallbackData *data = payload;
+    const struct driver_call *call = driver_call(id, NULL);
+    if ((call->role == CALL_IGNORED || call->kind == CCT_GRAPH_NODE) && graph_call_is_followed(id))
+        graph_call_follow(id, data);
+    if (call->role == CALL_IGNORED)
+        return;
     if (data->callbackSite == CUPTI_API_ENTER) {
         struct origin origin = ORIGIN_OF_CALLER();
         enter(&origin, call, data);
     } else {
-        CUresult result = *(const CUresult *)data->functionReturnValue;
-        call_leave(call, data->functionParams, data->context, result);
-        if (result == CUDA_SUCCESS && has_records(call))
-            flush_expect_records();
+        leave(call, data);
     }
 }
 
-static bool enable(CUpti_SubscriberHandle subscriber, CUpti_CallbackDomain domain,
-                   CUpti_CallbackId id, struct cct_error *error)
+static bool enable(CUpti_CallbackDomain domain, CUpti_CallbackId id, struct cct_error *error)
 {
-    return cupti_succeeded(cupti.EnableCallback(1, subscriber, domain, id), "cuptiEnableCallback",
-                           error);
+    return cupti_succeeded(cupti.EnableCallback(1, subscription.handle, domain, id),
+                           "cuptiEnableCallback", error);
 }
 
 /*
  * Asks for single callbacks, since whole domains cost time on every launch. Goes on after a
  * refusal, so that one retired id does not cost the rest.
  */
-static bool enable_callbacks(CUpti_SubscriberHandle subscriber, struct cct_error *error)
+bool subscriber_enable(struct cct_error *error)
 {
     static const CUpti_CallbackId resources[] = {
         CUPTI_CBID_RESOURCE_CU_INIT_FINISHED, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
         CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED};
+    cupti.EnableCallback(1, subscription.handle, STATE_DOMAIN, STATE_FATAL_ERROR);
     bool all = true;
     for (size_t i = 0; i < sizeof resources / sizeof *resources; i++)
-        all &= enable(subscriber, CUPTI_CB_DOMAIN_RESOURCE, resources[i], error);
+        all &= enable(CUPTI_CB_DOMAIN_RESOURCE, resources[i], error);
     for (CUpti_CallbackId id = 1; id < MAX_CALLBACK_ID; id++) {
-        if (driver_call(id, callback_name(CUPTI_CB_DOMAIN_DRIVER_API, id))->role != CALL_IGNORED)
-            all &= enable(subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id, error);
+        if (driver_call(id, callback_name(CUPTI_CB_DOMAIN_DRIVER_API, id))->role != CALL_IGNORED ||
+            graph_call_is_followed(id))
+            all &= enable(CUPTI_CB_DOMAIN_DRIVER_API, id, error);
     }
     return all;
-}
-
-void cupti_start(void)
-{
-    struct cct_error error;
-    CUpti_SubscriberHandle subscriber;
-    if (!cupti_load(&error) || !cupti_subscribe(&subscriber, receive, &error)) {
-        report_failure("CUDA calls will not be recorded", &error);
-        return;
-    }
-    loader_adopt_driver("libcuda.so.1");
-    loader_adopt_driver(cupti.path);
-    if (!enable_callbacks(subscriber, &error))
-        report_failure("some CUDA calls will not be recorded", &error);
-    if (!activity_enable(&error))
-        report_failure("CUDA operations will have no device times", &error);
 }

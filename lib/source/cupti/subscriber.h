@@ -1,8 +1,19 @@
-/* The CUPTI source. */
+/* Receives CUPTI's callbacks. */
 #ifndef CUPTI_SUBSCRIBER_H
 #define CUPTI_SUBSCRIBER_H
 
-/* Call once, and only when a driver is starting: without one, CUPTI may crash. Warns on failure. */
-void cupti_start(void);
+#include "lib/source/cupti/library.h"
+
+/* CUPTI has shut itself down, and calling it would start it again. */
+extern _Atomic bool subscriber_has_failed;
+
+void subscriber_receive(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                        const void *payload);
+
+/* Asks for the callbacks, in a new subscription. */
+bool subscriber_enable(struct cct_error *error);
+
+/* If it was asked for. The first call does this, so only a later subscription needs to. */
+void subscriber_start_unified_memory(void);
 
 #endif

@@ -2,6 +2,7 @@
 #include "lib/source/cupti/unified_memory.h"
 
 #include "lib/runtime/allocations.h"
+#include "lib/source/cupti/subscription.h"
 
 #define COUNTER(name) CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_##name
 
@@ -20,20 +21,27 @@ enum {
     COUNTERS = sizeof counters / sizeof *counters
 };
 
+static _Atomic bool enabled;
+
 bool unified_memory_enable(struct cct_error *error)
 {
-    static _Atomic bool enabled;
     CUpti_ActivityUnifiedMemoryCounterConfig wanted[COUNTERS];
     for (size_t i = 0; i < COUNTERS; i++)
         wanted[i] = (CUpti_ActivityUnifiedMemoryCounterConfig){
             CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_SCOPE_PROCESS_ALL_DEVICES, counters[i].counter, 0,
             1};
-    enabled = enabled ||
-              (cupti_succeeded(cupti.ActivityConfigureUnifiedMemoryCounter(wanted, COUNTERS),
-                               "cuptiActivityConfigureUnifiedMemoryCounter", error) &&
-               cupti_succeeded(cupti.ActivityEnable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER),
-                               "cuptiActivityEnable", error));
+    enabled =
+        enabled || (cupti_succeeded(cupti.ActivityConfigureUnifiedMemoryCounter(wanted, COUNTERS),
+                                    "cuptiActivityConfigureUnifiedMemoryCounter", error) &&
+                    cupti_succeeded(subscription_enable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER),
+                                    "cuptiActivityEnable", error));
     return enabled;
+}
+
+void unified_memory_disable(void)
+{
+    if (atomic_exchange(&enabled, false))
+        subscription_disable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER);
 }
 
 static struct tally *tally_for(const struct tally *owner, enum cct_kind kind)
@@ -51,9 +59,11 @@ static struct tally *tally_for(const struct tally *owner, enum cct_kind kind)
     return tally;
 }
 
-static void charge(const CUpti_ActivityUnifiedMemoryCounter2 *record, enum cct_kind kind)
+static void charge(const CUpti_ActivityUnifiedMemoryCounter2 *record, enum cct_kind kind,
+                   uint64_t clock_lead_ns)
 {
-    struct tally *tally = tally_for(allocation_owner_then(record->address, record->start), kind);
+    uint64_t start_ns = record->start ? record->start - clock_lead_ns : 0;
+    struct tally *tally = tally_for(allocation_owner_then(record->address, start_ns), kind);
     if (!tally)
         return;
     /* The value is a size, a number of fault groups, or for the host the faulting instruction. */
@@ -66,10 +76,11 @@ static void charge(const CUpti_ActivityUnifiedMemoryCounter2 *record, enum cct_k
         cct_row_time(tally->row, kind, record->end - record->start, 0);
 }
 
-void unified_memory_charge(const CUpti_ActivityUnifiedMemoryCounter2 *record)
+void unified_memory_charge(const CUpti_ActivityUnifiedMemoryCounter2 *record,
+                           uint64_t clock_lead_ns)
 {
     for (size_t i = 0; i < COUNTERS; i++) {
         if (counters[i].counter == record->counterKind)
-            charge(record, counters[i].kind);
+            charge(record, counters[i].kind, clock_lead_ns);
     }
 }

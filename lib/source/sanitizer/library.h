@@ -4,15 +4,20 @@
 
 #include "cct/error.h"
 
+#include <limits.h>
 #include <sanitizer_callbacks.h>
 
 struct sanitizer_library {
     __typeof__(sanitizerSubscribe) *Subscribe;
     __typeof__(sanitizerEnableAllDomains) *EnableAllDomains;
-    /* The file that was loaded. */
-    const char *path;
+    void *handle;
+    char path[PATH_MAX];
 };
 
 bool sanitizer_load(struct sanitizer_library *library, struct cct_error *error);
+
+/* To every domain. Call before CUDA starts. */
+bool sanitizer_subscribe(const struct sanitizer_library *library, Sanitizer_CallbackFunc callback,
+                         struct cct_error *error);
 
 #endif

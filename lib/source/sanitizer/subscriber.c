@@ -79,7 +79,7 @@ static void on_first_callback(void)
 {
     seen_callback = true;
     loader_adopt_driver("libcuda.so.1");
-    loader_adopt_driver(library.path);
+    loader_adopt_library(library.handle);
     struct process *process = process_start();
     if (process)
         cct_writer_property(&process->writer, "cuda_api", CUDA_RUNTIME_NAMES);
@@ -105,18 +105,8 @@ static void receive(void *unused, Sanitizer_CallbackDomain domain, Sanitizer_Cal
 
 static void subscribe(void)
 {
-    Sanitizer_SubscriberHandle subscriber;
-    if (!sanitizer_load(&library, &failure))
-        return;
-    SanitizerResult result = library.Subscribe(&subscriber, receive, NULL);
-    if (result == SANITIZER_SUCCESS)
-        result = library.EnableAllDomains(1, subscriber);
-    if (result == SANITIZER_ERROR_MAX_LIMIT_REACHED)
-        cct_fail(&failure, "another tool (such as compute-sanitizer) holds the Sanitizer API's one "
-                           "subscription; run without it");
-    else if (result != SANITIZER_SUCCESS)
-        cct_fail(&failure, "subscribing failed with error %d; check that %s suits the driver",
-                 result, library.path);
+    if (sanitizer_load(&library, &failure))
+        sanitizer_subscribe(&library, receive, &failure);
 }
 
 void sanitizer_process_starts(bool speaks)
@@ -137,7 +127,7 @@ void sanitizer_driver_starts(void)
 
 bool sanitizer_process_ends(void)
 {
-    bool silent = library.path && !failure.text[0] && !seen_callback;
+    bool silent = library.handle && !failure.text[0] && !seen_callback;
     if (silent && driver_started) {
         cct_fail(&failure,
                  "no callbacks seen, though CUDA started; check that %s suits the driver, or use "

@@ -76,3 +76,118 @@ STEP void graph_family()
     expect(cuGraphDestroy(clone));
     replay(parent, stream, 8);
 }
+
+/* A size for which a real driver has been seen to use two kernels. */
+static const size_t odd_size = (1 << 20) + 4;
+
+static char *transfer_memory()
+{
+    char *memory;
+    expect(cudaMalloc(&memory, 2 * odd_size + 60));
+    return memory;
+}
+
+STEP cudaGraph_t capture_transfers(char *memory, size_t size)
+{
+    cudaStream_t stream = new_stream();
+    cudaGraph_t graph;
+    expect(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed));
+    expect(cuMemsetD8Async(address(memory), 0, size / 2, stream));
+    expect(cuMemcpyDtoDAsync(address(memory + odd_size + 60), address(memory), size, stream));
+    axpy<<<1, 32, 0, stream>>>(device);
+    expect(cudaStreamEndCapture(stream, &graph));
+    return graph;
+}
+
+/* The driver may carry out these copies and fills as kernels. The child is there twice. */
+STEP void graph_transfers()
+{
+    cudaGraph_t graph = capture_transfers(transfer_memory(), odd_size), parent;
+    cudaGraphNode_t first, second;
+    replay(graph, new_stream(), 8);
+    expect(cuGraphCreate(&parent, 0));
+    expect(cuGraphAddChildGraphNode(&first, parent, nullptr, 0, graph));
+    expect(cuGraphAddChildGraphNode(&second, parent, &first, 1, graph));
+    replay(parent, new_stream(), 1);
+}
+
+static CUDA_MEMCPY3D copy_within(char *memory, size_t size)
+{
+    CUDA_MEMCPY3D copy = {};
+    copy.srcMemoryType = copy.dstMemoryType = CU_MEMORYTYPE_DEVICE;
+    copy.srcDevice = address(memory);
+    copy.dstDevice = address(memory + odd_size + 60);
+    copy.WidthInBytes = size;
+    copy.Height = copy.Depth = 1;
+    return copy;
+}
+
+/* Each replay has the sizes of its own moment, although all the records may come at the end. */
+STEP void graph_changes()
+{
+    char *memory = transfer_memory();
+    cudaStream_t stream = new_stream();
+    CUcontext context;
+    CUgraph graph;
+    CUgraphNode copier, filler;
+    CUgraphExec changed, unchanged;
+    CUDA_MEMCPY3D copy = copy_within(memory, 4);
+    CUDA_MEMSET_NODE_PARAMS fill = {address(memory), 0, 0, 2, 50, 1};
+    expect(cuCtxGetCurrent(&context));
+    expect(cuGraphCreate(&graph, 0));
+    expect(cuGraphAddMemcpyNode(&copier, graph, nullptr, 0, &copy, context));
+    expect(cuGraphAddMemsetNode(&filler, graph, &copier, 1, &fill, context));
+    copy.WidthInBytes = 100;
+    expect(cuGraphMemcpyNodeSetParams(copier, &copy));
+    expect(cuGraphInstantiate(&changed, graph, 0));
+    expect(cuGraphInstantiate(&unchanged, graph, 0));
+    for (int i = 0; i < 3; i++) {
+        expect(cuGraphLaunch(changed, stream));
+        copy.WidthInBytes *= 10;
+        fill.width *= 10;
+        expect(cuGraphExecMemcpyNodeSetParams(changed, copier, &copy, context));
+        expect(cuGraphExecMemsetNodeSetParams(changed, filler, &fill, context));
+    }
+    expect(cuGraphLaunch(unchanged, stream));
+    expect(cuStreamSynchronize(stream));
+}
+
+STEP void graph_update()
+{
+    char *memory = transfer_memory();
+    cudaStream_t stream = new_stream();
+    CUgraphExec instance = nullptr;
+    for (size_t size = 1000; size <= 100000; size *= 10) {
+        CUgraphExecUpdateResultInfo result;
+        CUgraph graph = capture_transfers(memory, size);
+        expect(instance ? cuGraphExecUpdate(instance, graph, &result)
+                        : cuGraphInstantiate(&instance, graph, 0));
+        expect(cuGraphDestroy(graph));
+        expect(cuGraphLaunch(instance, stream));
+    }
+    expect(cuStreamSynchronize(stream));
+}
+
+STEP void graph_any_node()
+{
+#if CUDA_VERSION >= 13000
+    CUgraph graph;
+    CUgraphNode node;
+    CUgraphExec instance;
+    CUgraphNodeParams parameters = {};
+    parameters.type = CU_GRAPH_NODE_TYPE_MEMCPY;
+    parameters.memcpy.copyParams = copy_within(transfer_memory(), 300);
+    expect(cuCtxGetCurrent(&parameters.memcpy.copyCtx));
+    expect(cuGraphCreate(&graph, 0));
+    expect(cuGraphAddNode(&node, graph, nullptr, nullptr, 0, &parameters));
+    expect(cuGraphInstantiate(&instance, graph, 0));
+    expect(cuGraphLaunch(instance, nullptr));
+    parameters.memcpy.copyParams.WidthInBytes = 4000;
+    expect(cuGraphExecNodeSetParams(instance, node, &parameters));
+    expect(cuGraphLaunch(instance, nullptr));
+    expect(cudaDeviceSynchronize());
+#else
+    std::fputs("it needs CUDA 13\n", stderr);
+    std::exit(SKIPPED);
+#endif
+}

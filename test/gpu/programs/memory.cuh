@@ -94,6 +94,24 @@ STEP void virtual_memory()
     expect(cuMemUnmap(map_memory(2 * size), 2 * size));
 }
 
+STEP void look_up_handle(CUdeviceptr mapped)
+{
+    CUmemGenericAllocationHandle handle;
+    expect(cuMemRetainAllocationHandle(&handle, (void *)mapped));
+    expect(cuMemRelease(handle));
+}
+
+/* NCCL retains and releases a handle whenever it needs to know of an address. */
+STEP void retained_memory()
+{
+    const size_t size = 2 << 20;
+    CUdeviceptr mapped = map_memory(size);
+    look_up_handle(mapped);
+    look_up_handle(mapped);
+    expect(cuMemUnmap(mapped, size));
+    look_up_handle(map_memory(2 * size));
+}
+
 STEP void touch_managed(size_t size)
 {
     float *managed;

@@ -1,0 +1,134 @@
+/* A source works only if its library has subscribed, and has then called back. */
+#include "lib/cli/doctor/cuda.h"
+
+#include "lib/source/cuda/driver.h"
+
+#if HAVE_CUPTI
+#include "lib/source/cupti/subscription.h"
+#endif
+#if HAVE_SANITIZER
+#include "lib/source/sanitizer/library.h"
+#endif
+
+#include <dlfcn.h>
+#include <stdlib.h>
+
+enum {
+    NO_DEVICE = 100
+};
+
+/* Whatever the variable names would take the subscription that we are here to try. */
+static void *load_driver(void)
+{
+    unsetenv("CUDA_INJECTION64_PATH");
+    return dlopen(DRIVER_SONAME, RTLD_LAZY | RTLD_LOCAL);
+}
+
+bool check_cuda_driver(struct cct_error *finding)
+{
+    void *driver = load_driver();
+    int (*start)(unsigned) = driver ? (int (*)(unsigned))dlsym(driver, "cuInit") : NULL;
+    int (*count_devices)(int *) = driver ? (int (*)(int *))dlsym(driver, "cuDeviceGetCount") : NULL;
+    if (!start || !count_devices)
+        return cct_fail(finding,
+                        "no " DRIVER_SONAME "; CUDA programs need an NVIDIA GPU and driver");
+    int devices = 0;
+    int result = start(0);
+    result = result ? result : count_devices(&devices);
+    if (result == NO_DEVICE || (result == 0 && devices == 0))
+        return cct_fail(finding, "no device; see nvidia-smi and CUDA_VISIBLE_DEVICES");
+    if (result != 0)
+        return cct_fail(finding, "cuInit failed with error %d; see nvidia-smi", result);
+    int version = driver_version();
+    return found(finding, "GPUs found: %d; it supports CUDA %d.%d", devices, version / 1000,
+                 version % 1000 / 10);
+}
+
+#if HAVE_CUPTI
+static _Atomic bool has_called_back;
+
+static bool can_start(const char *path, struct cct_error *finding)
+{
+    struct cct_error driver;
+    return check_cuda_driver(&driver) ||
+           cct_fail(finding, "found %s, but cannot start it: %s", path, driver.text);
+}
+
+static bool calls_back(const char *path, struct cct_error *finding)
+{
+    int (*retain)(void **, int) =
+        (int (*)(void **, int))dlsym(load_driver(), "cuDevicePrimaryCtxRetain");
+    int result = retain ? retain(&(void *){NULL}, 0) : -1;
+    if (result != 0)
+        return cct_fail(finding, "with %s, making a context failed with error %d", path, result);
+    return has_called_back ||
+           cct_fail(finding, "%s gave no callback; check that it suits the driver", path);
+}
+
+static void note_cupti_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                                const void *data)
+{
+    (void)unused, (void)domain, (void)id, (void)data;
+    has_called_back = true;
+}
+
+static void supply_buffer(uint8_t **buffer, size_t *size, size_t *max_records)
+{
+    *size = 1 << 20;
+    *buffer = malloc(*size);
+    *max_records = 0;
+}
+
+static void drop_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size,
+                        size_t used)
+{
+    (void)context, (void)stream, (void)size, (void)used;
+    free(buffer);
+}
+
+bool check_cupti(struct cct_error *finding)
+{
+    load_driver();
+    bool works =
+        cupti_load(finding) && can_start(cupti.path, finding) &&
+        subscription_begin(note_cupti_callback, false, finding) == SUBSCRIBED &&
+        cupti_succeeded(cupti.EnableCallback(1, subscription.handle, CUPTI_CB_DOMAIN_DRIVER_API,
+                                             CUPTI_DRIVER_TRACE_CBID_cuDevicePrimaryCtxRetain),
+                        "cuptiEnableCallback", finding) &&
+        cupti_succeeded(subscription_register(supply_buffer, drop_buffer),
+                        "cuptiActivityRegisterCallbacks", finding) &&
+        cupti_succeeded(subscription_enable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL),
+                        "cuptiActivityEnable", finding) &&
+        calls_back(cupti.path, finding);
+    return works && found(finding, "%s (version %u%s)", cupti.path, cupti_version(),
+                          cupti_version() == CUPTI_13_0 ? "; " CUPTI_13_0_FAULT : "");
+}
+#else
+bool check_cupti(struct cct_error *finding)
+{
+    return cct_fail(finding, "not built in; run `make setup`, or configure --with-cuda=DIR");
+}
+#endif
+
+#if HAVE_SANITIZER
+static void note_sanitizer_callback(void *unused, Sanitizer_CallbackDomain domain,
+                                    Sanitizer_CallbackId id, const void *data)
+{
+    (void)unused, (void)domain, (void)id, (void)data;
+    has_called_back = true;
+}
+
+bool check_sanitizer(struct cct_error *finding)
+{
+    struct sanitizer_library library;
+    return sanitizer_load(&library, finding) &&
+           sanitizer_subscribe(&library, note_sanitizer_callback, finding) &&
+           can_start(library.path, finding) && calls_back(library.path, finding) &&
+           found(finding, "%s", library.path);
+}
+#else
+bool check_sanitizer(struct cct_error *finding)
+{
+    return cct_fail(finding, "not built in; run `make setup` and build again");
+}
+#endif

@@ -1,0 +1,11 @@
+/* The checks of the CUDA driver, and of the two sources. */
+#ifndef CLI_DOCTOR_CUDA_H
+#define CLI_DOCTOR_CUDA_H
+
+#include "lib/cli/doctor/finding.h"
+
+check_function check_cuda_driver;
+check_function check_cupti;
+check_function check_sanitizer;
+
+#endif

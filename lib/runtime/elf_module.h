@@ -1,0 +1,33 @@
+/* Reads, and changes, the ELF structures of a loaded module. Takes no lock. */
+#ifndef RUNTIME_ELF_MODULE_H
+#define RUNTIME_ELF_MODULE_H
+
+#include <link.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The module's first segment of this type, or NULL. */
+const ElfW(Phdr) * elf_segment(const struct dl_phdr_info *module, uint32_t type);
+
+/* The loaded segment that holds `address`, or NULL. */
+const ElfW(Phdr) * elf_segment_at(const struct dl_phdr_info *module, uintptr_t address);
+
+const ElfW(Dyn) * elf_dynamic_section(const struct dl_phdr_info *module);
+
+/* NULL, or 0, if the section is NULL or has no such entry. `base` is the module's load address. */
+const ElfW(Dyn) * elf_dynamic_entry(const ElfW(Dyn) * section, ElfW(Sxword) tag);
+uintptr_t elf_dynamic_value(const ElfW(Dyn) * section, ElfW(Sxword) tag);
+const void *elf_dynamic_table(const ElfW(Dyn) * section, uintptr_t base, ElfW(Sxword) tag);
+
+/* The function that the module exports under this name, or NULL. */
+const ElfW(Sym) * elf_export(const struct dl_phdr_info *module, const char *name);
+
+/* Visits each word that the loader fills with the address of a symbol whose name has `prefix`. */
+typedef void elf_import_visitor(const struct dl_phdr_info *module, const uintptr_t *word);
+void elf_visit_imports(const struct dl_phdr_info *module, const char *prefix,
+                       elf_import_visitor *visit);
+
+/* Changes a word, even a read-only one. The loader must have finished relocating the module. */
+bool elf_store(const struct dl_phdr_info *module, const void *word, uintptr_t value);
+
+#endif

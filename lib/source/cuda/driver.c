@@ -1,0 +1,28 @@
+/* While it loads its injection, the driver gives its version, but cannot count its devices yet. */
+#include "lib/source/cuda/driver.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+int driver_version(void)
+{
+    void *driver = dlopen(DRIVER_SONAME, RTLD_LAZY | RTLD_NOLOAD);
+    int (*get)(int *) = driver ? (int (*)(int *))dlsym(driver, "cuDriverGetVersion") : NULL;
+    int version = 0;
+    return get && get(&version) == 0 ? version : 0;
+}
+
+bool driver_lacks_devices(void)
+{
+    /* Those of Linux, of WSL, and of Jetson. */
+    static const char *const files[] = {"/dev/nvidiactl", "/dev/dxg", "/dev/nvmap"};
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    if (visible && (visible[0] == '\0' || visible[0] == '-'))
+        return true;
+    for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
+        if (access(files[i], F_OK) == 0)
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,15 @@
+/* What can be known of the CUDA driver without starting it. */
+#ifndef CUDA_DRIVER_H
+#define CUDA_DRIVER_H
+
+#include <stdbool.h>
+
+#define DRIVER_SONAME "libcuda.so.1"
+
+/* The newest CUDA that the loaded driver supports, such as 12040, or 0 if none is loaded. */
+int driver_version(void);
+
+/* True if the process certainly can reach no GPU. */
+bool driver_lacks_devices(void);
+
+#endif

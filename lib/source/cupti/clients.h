@@ -1,0 +1,35 @@
+/* Sees the program's own CUPTI clients, such as torch.profiler, before their calls reach CUPTI. */
+#ifndef CUPTI_CLIENTS_H
+#define CUPTI_CLIENTS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* What a client's call needs for itself. */
+enum claim_kind {
+    /* The activity records, through the first API. */
+    CLAIM_RECORDS,
+    /* The one subscription, through the first API. */
+    CLAIM_SUBSCRIPTION,
+    /* One of multiple subscriptions. */
+    CLAIM_SHARE,
+    /* A CUPTI that nobody else has used. */
+    CLAIM_EVERYTHING,
+};
+
+struct claim {
+    enum claim_kind kind;
+    const char *function;
+    /* The name of the calling module's file. */
+    const char *client;
+    /* An address in the copy of CUPTI that it calls. */
+    uintptr_t copy;
+};
+
+/*
+ * From now on, `notice` runs on a client's thread before each call that makes a claim. The call
+ * then goes on unchanged. Call once, from a constructor.
+ */
+void clients_watch(void (*notice)(const struct claim *claim));
+
+#endif

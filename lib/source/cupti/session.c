@@ -1,0 +1,166 @@
+/*
+ * The program must behave as it does without us, so its own CUPTI clients always win. We begin with
+ * the first API even where CUPTI can be shared: once a process has used the second, a client of the
+ * first, such as torch.profiler, records nothing.
+ */
+#include "lib/source/cupti/session.h"
+
+#include "lib/runtime/loader.h"
+#include "lib/runtime/process.h"
+#include "lib/runtime/settings.h"
+#include "lib/runtime/thread.h"
+#include "lib/runtime/warn.h"
+#include "lib/source/cuda/driver.h"
+#include "lib/source/cupti/activity.h"
+#include "lib/source/cupti/clients.h"
+#include "lib/source/cupti/flush.h"
+#include "lib/source/cupti/subscriber.h"
+#include "lib/source/cupti/subscription.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#define RECORDS_ARE_MISSING "device times and the work inside graphs are missing"
+
+static struct cct_lock lock;
+static _Atomic pid_t started_in;
+static bool is_subscribed;
+/* Nobody else has used our copy of CUPTI, so it is ours to finalize. */
+static bool is_attached;
+
+/* For each kind of claim, the function with which a client made it before we started. */
+static const char *_Atomic earlier_claims[CLAIM_EVERYTHING + 1];
+
+static enum subscription_result subscribe(bool shared, struct cct_error *error)
+{
+    enum subscription_result result = subscription_begin(subscriber_receive, shared, error);
+    is_subscribed = result == SUBSCRIBED;
+    is_attached = is_subscribed && !earlier_claims[CLAIM_RECORDS];
+    if (!is_subscribed)
+        return result;
+    if (!subscriber_enable(error))
+        process_report_failure("some CUDA calls will not be recorded", error);
+    if (earlier_claims[CLAIM_RECORDS])
+        process_report_gap(RECORDS_ARE_MISSING ": gpucct gave way to a client that had called %s",
+                           earlier_claims[CLAIM_RECORDS]);
+    else if (!activity_start(error))
+        process_report_failure("CUDA operations will have no device times", error);
+    return result;
+}
+
+/* An earlier client may be in the middle of subscribing, and CUPTI would then let us in first. */
+static enum subscription_result subscribe_first(struct cct_error *error)
+{
+    bool can_share = subscription_can_share();
+    if (earlier_claims[CLAIM_SUBSCRIPTION] || earlier_claims[CLAIM_EVERYTHING] ||
+        (earlier_claims[CLAIM_SHARE] && !can_share)) {
+        cct_fail(error,
+                 "gpucct gave way to another tool in the program, which started CUPTI first");
+        return SUBSCRIPTION_TAKEN;
+    }
+    enum subscription_result result =
+        earlier_claims[CLAIM_SHARE] ? SUBSCRIPTION_TAKEN : subscribe(false, error);
+    return result == SUBSCRIPTION_TAKEN && can_share ? subscribe(true, error) : result;
+}
+
+void session_start(void)
+{
+    struct cct_error error;
+    enum subscription_result result = SUBSCRIPTION_FAILED;
+    if (cupti_load(&error)) {
+        loader_adopt_driver(DRIVER_SONAME);
+        loader_adopt_library(cupti.handle);
+        cct_lock(&lock);
+        started_in = getpid();
+        result = subscribe_first(&error);
+        cct_unlock(&lock);
+    }
+    /* Without a device the program makes no call, so nothing is lost. */
+    if (result == SUBSCRIPTION_LACKS_DEVICE)
+        warn_line("CUDA calls will not be recorded: %s", error.text);
+    else if (result != SUBSCRIBED)
+        process_report_failure("CUDA calls will not be recorded", &error);
+    else if (cupti_version() == CUPTI_13_0)
+        warn_line(CUPTI_13_0_FAULT " in place of %s", cupti.path);
+}
+
+static bool is_our_copy(uintptr_t address)
+{
+    struct dl_phdr_info module;
+    return loader_find((uintptr_t)cupti.GetVersion, &module) && elf_segment_at(&module, address);
+}
+
+/* Finalizing is the only way to make room for another copy or the other API, but can harm others.
+ */
+static void leave(bool finalizes)
+{
+    flush_and_stop();
+    if (is_subscribed)
+        cupti.Unsubscribe(subscription.handle);
+    is_subscribed = false;
+    if (finalizes && is_attached)
+        cupti.Finalize();
+    is_attached = false;
+}
+
+static void report_giving_way(const char *missing, const struct claim *claim)
+{
+    process_report_gap("%s: gpucct gave way to %s, which called %s", missing, claim->client,
+                       claim->function);
+}
+
+static bool restart_shared(const struct claim *claim)
+{
+    if (subscribe(true, &(struct cct_error){""}) != SUBSCRIBED)
+        return false;
+    subscriber_start_unified_memory();
+    process_report_gap("a moment's calls of other threads may be missing: gpucct restarted CUPTI "
+                       "to share it with %s",
+                       claim->client);
+    return true;
+}
+
+static void give_way(const struct claim *claim)
+{
+    bool shares = claim->kind == CLAIM_SHARE && subscription_can_share();
+    if (shares && subscription.shared)
+        return;
+    bool is_compatible =
+        claim->kind <= CLAIM_SUBSCRIPTION && !subscription.shared && is_our_copy(claim->copy);
+    if (is_compatible && claim->kind == CLAIM_RECORDS) {
+        if (activity_is_on)
+            report_giving_way(RECORDS_ARE_MISSING, claim);
+        flush_and_stop();
+        is_attached = false;
+        return;
+    }
+    bool restarts = shares && is_attached;
+    leave(!is_compatible && !subscription.shared);
+    if (!restarts || !restart_shared(claim))
+        report_giving_way("all CUDA calls are missing", claim);
+}
+
+/* CUPTI does not work in a forked child, and is not touched there. */
+static void notice_claim(const struct claim *claim)
+{
+    if (!started_in)
+        earlier_claims[claim->kind] = claim->function;
+    if (started_in != getpid() || subscriber_has_failed)
+        return;
+    /* The threads that CUPTI starts for us inherit this. */
+    sigset_t before = thread_block_signals();
+    cct_lock(&lock);
+    if (is_subscribed)
+        give_way(claim);
+    cct_unlock(&lock);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+/* A client may start CUPTI before anything starts the driver. */
+__attribute__((constructor)) static void watch_clients(void)
+{
+    int saved_errno = errno;
+    if (settings()->cuda == CUDA_BY_CUPTI)
+        clients_watch(notice_claim);
+    errno = saved_errno;
+}

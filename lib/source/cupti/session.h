@@ -1,0 +1,8 @@
+/* The CUPTI source: its start, and its end when another client needs CUPTI. */
+#ifndef CUPTI_SESSION_H
+#define CUPTI_SESSION_H
+
+/* Call once, and only when a driver is starting: without one, CUPTI may crash. Warns on failure. */
+void session_start(void);
+
+#endif
