@@ -1,5 +1,8 @@
-# The hardware kit's Makefile. RESULTS=DIR chooses where the logs go.
+# The hardware kit's Makefile. README.md explains CHECKS, PYTHON and the other variables.
 check-gpu:
 	@sh check.sh $(STANDIN_DIR)
 
-.PHONY: check-gpu
+list:
+	@sh plan.sh | cut -d ' ' -f 1
+
+.PHONY: check-gpu list

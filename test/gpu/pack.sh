@@ -8,8 +8,10 @@ kit=$1
 
 rm -rf "$kit"
 mkdir -p "$kit/bin" "$kit/lib" "$kit/include"
-cp -R "$here/check.sh" "$here/compare.sh" "$here/expected" "$here/programs" \
-    "$here/../../lib/make/find-cuda.sh" "$kit"
+cp -R "$here"/*.sh "$here"/*.awk "$here/checks" "$here/expected" "$here/frameworks" "$here/programs" \
+    "$here/standalone" "$here/../../lib/make/find-cuda.sh" "$kit"
+rm -f "$kit/pack.sh"
+cp "$here/../../doc/kit.md" "$kit/README.md"
 cp "$here/kit.mk" "$kit/Makefile"
 cp -RL "$5/nvtx3" "$kit/include"
 cp "$2/gpucct" "$kit/bin"

@@ -1,0 +1,6 @@
+#!/bin/sh
+# Asks gpucct what it finds on this machine.
+. "$KIT/checks/common.sh"
+
+use_toolkit
+"$gpucct" doctor

@@ -1,0 +1,33 @@
+#!/bin/sh
+# A program that starts torch.profiler under gpucct keeps its trace. gpucct is whole too, or says
+# that it gave way.
+. "$KIT/checks/common.sh"
+
+compare() {
+    "$PYTHON" "$frameworks/compare_kineto.py" trace.json "$@"
+}
+
+use_python
+# torch/eager may have made the same run already.
+if [ -s ../eager/trace.json ] && grep -qs '^result ' ../eager/alone.out; then
+    cp ../eager/trace.json ../eager/alone.out .
+else
+    alone "$PYTHON" "$frameworks/torch_steps.py" eager --trace trace.json
+fi
+recorded "$PYTHON" "$frameworks/torch_steps.py" eager --trace beside.json
+expect_same_result
+compare --other-trace beside.json
+
+losses >losses.txt || fail "gpucct cannot read the profile"
+if grep -q 'gave way' report.json; then
+    grep -q '^source_failures=' losses.txt || fail "gpucct gave way, and counts no source failure"
+    expect "lines from gpucct on standard error" "$(grep -c '^gpucct:' recorded.err)" -eq 1
+    remark "the trace is whole, and gpucct gave way"
+else
+    expect_whole_profile
+    # Stopping torch.profiler could turn off gpucct's records too.
+    for range in traced afterwards; do
+        compare --gpucct "$gpucct" --profile profile --range $range
+    done
+    remark "the trace is whole, and so is gpucct's profile"
+fi
