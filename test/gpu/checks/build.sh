@@ -27,6 +27,17 @@ with_library() {
     "$@" "$file"
 }
 
+# Prints what a compile depends on. With -arch=native that includes the GPU, which machine.log names.
+inputs() {
+    echo "$@" "${CUDA_VISIBLE_DEVICES:-}"
+    sed '/^Python/d' "$KIT_RESULTS/machine.log"
+    for word; do
+        case $word in
+        *.cu) cat "$word" "${word%/*}"/*.cuh ;;
+        esac
+    done
+}
+
 compile() {
     if [ -n "$KIT_STANDIN" ]; then
         set -- -L"$KIT_STANDIN" "$@" -cudart none -cudadevrt none \
@@ -37,9 +48,7 @@ compile() {
         set -- "$@" -arch=native -Xlinker -l:libcuda.so.1
     fi
     set -- "$nvcc" -O2 -g -I"$KIT/include" -o "$programs/$name" "$@" -ldl
-    # -arch=native makes the program depend on the GPU, which machine.log names.
-    stamp=$({ echo "$@" "${CUDA_VISIBLE_DEVICES:-}" && grep -v '^Python' "$KIT_RESULTS/machine.log" &&
-        cat "$KIT"/programs/* "$KIT"/standalone/*; } | cksum)
+    stamp=$(inputs "$@" | cksum)
     [ -x "$programs/$name" ] && [ "$stamp" = "$(cat "$programs/$name.stamp" 2>/dev/null)" ] && return
     rm -f "$programs/$name" "$programs/$name.stamp"
     echo "$@"

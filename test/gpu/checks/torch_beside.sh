@@ -7,6 +7,15 @@ compare() {
     "$PYTHON" "$frameworks/compare_kineto.py" trace.json "$@"
 }
 
+# Leaves out what gpucct says of this machine without torch.profiler too.
+new_warnings() {
+    mkdir usual && : >usual/recorded.err
+    if [ "$(grep -c '^gpucct:' recorded.err)" -gt 1 ]; then
+        (cd usual && recorded "$PYTHON" "$frameworks/torch_steps.py" eager >/dev/null)
+    fi
+    grep '^gpucct:' recorded.err | grep -Fxv -f usual/recorded.err
+}
+
 use_python
 # torch/eager may have made the same run already.
 if [ -s ../eager/trace.json ] && grep -qs '^result ' ../eager/alone.out; then
@@ -21,7 +30,7 @@ compare --other-trace beside.json
 losses >losses.txt || fail "gpucct cannot read the profile"
 if grep -q 'gave way' report.json; then
     grep -q '^source_failures=' losses.txt || fail "gpucct gave way, and counts no source failure"
-    expect "lines from gpucct on standard error" "$(grep -c '^gpucct:' recorded.err)" -eq 1
+    expect "gpucct's lines about it on standard error" "$(new_warnings | wc -l)" -eq 1
     remark "the trace is whole, and gpucct gave way"
 else
     expect_whole_profile

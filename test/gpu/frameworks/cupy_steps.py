@@ -9,7 +9,7 @@ try:
 except Exception as error:
     skip(f"CuPy finds no GPU: {error}")
 
-advance = cupy.ElementwiseKernel("float32 x", "float32 y", "y = x * 0.5f + 1", "advance")
+advance = cupy.ElementwiseKernel("float32 x", "float32 y", "y = x + 1", "advance")
 
 
 def repeat(steps):

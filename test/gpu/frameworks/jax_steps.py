@@ -15,7 +15,7 @@ except Exception as error:
 @jax.jit
 def advance(x):
     """XLA fuses this into one kernel."""
-    return x * 0.5 + 1
+    return jax.numpy.abs(x) + 1
 
 
 def repeat(steps):

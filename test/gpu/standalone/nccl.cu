@@ -29,7 +29,7 @@ static cudaStream_t streams[MOST_GPUS];
 static void *inputs[MOST_GPUS], *outputs[MOST_GPUS];
 static int launches_outside;
 
-__global__ void outside_nccl()
+__global__ void outside_nccl(void *)
 {
 }
 
@@ -37,7 +37,7 @@ __global__ void outside_nccl()
 STEP void launch_outside()
 {
     EXPECT(cudaSetDevice(0));
-    outside_nccl<<<1, 1>>>();
+    outside_nccl<<<1, 1>>>(nullptr);
     EXPECT(cudaDeviceSynchronize());
     launches_outside++;
 }
