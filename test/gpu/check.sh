@@ -48,7 +48,11 @@ rm -rf "$results/checks" "$results/summary.txt"
 mkdir -p "$results/checks" "$results/programs"
 : >"$results/verdicts"
 : >"$results/machine.log"
-export KIT="$kit" KIT_RESULTS="$results" KIT_STANDIN="$standin" PYTHON="${PYTHON:-python3}"
+# Each check runs in a folder of its own.
+case ${PYTHON:=python3} in
+[!/]*/*) PYTHON=$PWD/$PYTHON ;;
+esac
+export KIT="$kit" KIT_RESULTS="$results" KIT_STANDIN="$standin" PYTHON
 
 trap interrupt HUP INT TERM
 find_toolkit

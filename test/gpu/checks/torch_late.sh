@@ -5,7 +5,5 @@
 use_python
 alone "$PYTHON" "$frameworks/torch_late.py"
 recorded "$PYTHON" "$frameworks/torch_late.py"
-[ -s alone.out ] || skip "this PyTorch loads no CUPTI when it is imported"
-if lacking=$(grep -Fxv -f recorded.out alone.out); then
-    fail "under gpucct PyTorch gets $(paste -s -d ' ' recorded.out), and not $lacking"
-fi
+[ "$(field cupti recorded.out)" = "$(field cupti alone.out)" ] ||
+    fail "PyTorch gets $(field cupti recorded.out) under gpucct, and $(field cupti alone.out) alone"

@@ -1,11 +1,21 @@
-"""Starts CUDA before it imports PyTorch, as CuPy or MPI would, and prints each CUPTI that is loaded."""
+"""Starts CUDA before it imports PyTorch, as CuPy or MPI would, and prints which CUPTI PyTorch calls."""
 
 import ctypes
+import os
 
-from workload import need
+from workload import need, skip
+
+
+def file_of(function):
+    info = (ctypes.c_char_p * 4)()
+    ctypes.CDLL("libdl.so.2").dladdr(function, info)
+    return os.path.realpath(os.fsdecode(info[0]))
+
 
 ctypes.CDLL("libcuda.so.1").cuInit(0)
-need("torch")
-with open("/proc/self/maps") as maps:
-    for path in sorted({line.split(None, 5)[-1].strip() for line in maps if "/libcupti" in line}):
-        print(path)
+torch = need("torch")
+# Several copies may be loaded. The loader looks in the global scope, and then among the dependencies.
+scopes = [x for x in (ctypes.CDLL(None), ctypes.CDLL(torch._C.__file__)) if hasattr(x, "cuptiActivityEnable")]
+if not scopes:
+    skip("this PyTorch has no shared CUPTI")
+print("cupti", file_of(scopes[0].cuptiActivityEnable))
