@@ -46,7 +46,8 @@ class Library(unittest.TestCase):
     def test_shows_only_its_entry_points(self):
         shown = {name.split("@")[0] for name in self.symbols("--defined-only")}
         declared = set(re.findall(r"^\w.*\b(gpucct_\w+(?<!_t))\(", (INCLUDEDIR / "gpucct/gpucct.h").read_text(), re.M))
-        self.assertEqual(shown - {"InitializeInjection", "InitializeInjectionNvtx2", "clInitLayer", "clGetLayerInfo"},
+        self.assertEqual(shown - {"InitializeInjection", "InitializeInjectionNvtx2", "clInitLayer", "clGetLayerInfo",
+                                  "InitializeInjectionNvtxExtension"},
                          declared | {"GPUCCT_0.1", "papi_sde_hook_list_events"})
 
     def test_calls_nothing_that_glibc_2_28_lacks(self):

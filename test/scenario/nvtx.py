@@ -6,7 +6,7 @@ import unittest
 from harness import (PROGRAMS, Profile, build, execute, fresh, gpucct, main, need, need_part, pkg_config, record,
                      with_operation)
 from instrumentation import plain_only
-from standin import CUDA_FLAGS, record_cuda
+from standin import CUDA_FLAGS, SKIPPED, record_cuda
 
 
 @functools.lru_cache(maxsize=None)
@@ -19,6 +19,18 @@ def program(*flags):
 @functools.lru_cache(maxsize=None)
 def run(*words):
     return record(program(), *words, options=["--cuda", "off"])
+
+
+@functools.lru_cache(maxsize=None)
+def payloads_program(*flags):
+    need_part("NVTX")
+    if execute("gcc", "-E", "-xc", *CUDA_FLAGS, "-", input="#include <nvtx3/nvToolsExtPayload.h>", status=None).returncode:
+        raise unittest.SkipTest("this toolkit's NVTX has no header for the payload extension")
+    return with_operation("payloads.cpp", "-O1", "-g", *CUDA_FLAGS, *flags, compiler="g++")
+
+
+def run_payloads(*words, flags=(), options=(), **keywords):
+    return record(payloads_program(*flags), *words, options=["--cuda", "off", *options], **keywords)
 
 
 def by_ranges(profile, metric="syncs"):
@@ -79,6 +91,86 @@ class Ranges(unittest.TestCase):
         result = record("printenv", "NVTX_INJECTION64_PATH", env={"NVTX_INJECTION64_PATH": "other.so"}).result
         self.assertEqual(result.stdout, "other.so\n")
         self.assertIn("NVTX ranges will not be recorded: NVTX_INJECTION64_PATH names another tool", result.stderr)
+
+
+class Payloads(unittest.TestCase):
+    def expect(self, scenario, expected, warning=None, errors=0, **keywords):
+        profile = run_payloads(scenario, **keywords)
+        self.assertEqual(by_ranges(profile), expected)
+        self.assertRegex(profile.result.stderr, f"^gpucct: [^\n]*{warning}[^\n]*\n$" if warning else "^$")
+        self.assertEqual(profile.losses(), {"range_errors": errors} if errors else {})
+
+    def each_once(self, *names):
+        return {f"[{name}]": 1 for name in names}
+
+    def test_a_payload_pop_closes_a_core_push_as_in_nccl(self):
+        self.expect("communicators", {"[comm:init]": 2, "[step]": 1})
+
+    def test_core_and_payload_calls_share_stacks_and_ids(self):
+        self.expect("mixed", {"[comm:first][second][outer][comm:io][inner]": 1, "[second][outer][comm:io]": 1, "": 1})
+
+    def test_marks_are_counted_on_their_paths(self):
+        self.assertEqual(run_payloads("marks").folded("marks", "--ranges"), {
+            "[step];[comm:tick];main;marks;nvtxMarkPayload;<nvtx mark>": 3,
+            "[attached];main;marks;nvtxDomainMarkEx;<nvtx mark>": 1})
+
+    def test_they_are_in_the_timeline(self):
+        profile = run_payloads("mixed", options=["--trace"])
+        trace = fresh("trace.json")
+        gpucct("export", profile.directory, "--format", "perfetto", "-o", trace)
+        for name in "first", "second", "outer", "inner":
+            self.assertRegex(trace.read_text(), f'"name": ?"[^"]*{name}')
+
+    def test_every_form_of_message(self):
+        self.expect("forms", self.each_once("pointer", "registered", "full", "ended", "counted", "apart", "refer",
+                                            "Größe 😀", "Ω😀", "é" * 511))
+
+    def test_every_layout(self):
+        self.expect("layouts", self.each_once("aligned", "packed", "placed", "after nested", "nested", "after arrays",
+                                              "unsized"))
+
+    def test_which_name_counts(self):
+        self.expect("choices", self.each_once("last entry", "last payload", "own", "attached", "schema", "bare", "measured",
+                                              "<payload>", "comm:<payload>", "", "comm:its own", "static", "again"))
+
+    def test_other_extensions_change_nothing(self):
+        self.expect("other_extensions", {"[step]": 1, "": 1})
+
+    def test_an_early_release_has_only_two_slots(self):
+        self.expect("early_release", {"[early]": 1})
+
+    def test_a_later_release_is_used_and_an_incompatible_one_is_named(self):
+        self.expect("communicators", {"[comm:init]": 2, "[step]": 1}, flags=("-DNVTX_EXT_PAYLOAD_COMPATID=0x0105",))
+        self.expect("other_extensions", {"[step]": 2}, "version 0x0200 of NVTX's payload extension", 1,
+                    flags=("-DNVTX_EXT_PAYLOAD_COMPATID=0x0200",))
+
+    def test_deferred_events_are_counted_as_left_out(self):
+        self.expect("deferred", {"": 1}, "deferred events", 2)
+
+    def test_a_range_whose_schema_is_wrong_is_kept_without_its_message(self):
+        self.expect("wrong_schemas", {"[<payload>]": 8, "": 1}, "cannot read the message", 8)
+
+    def test_random_schemas_over_random_bytes(self):
+        profile = run_payloads("random_schemas")
+        self.assertEqual(by_ranges(profile), {"[after]": 1})
+        # Of 80,000 payloads, some must have been read and some refused.
+        self.assertTrue(1000 < profile.losses()["range_errors"] < 79_000, profile.losses())
+
+    def test_ever_new_schemas(self):
+        small, large = run_payloads("new_schemas", 10_000), run_payloads("new_schemas", 300_000)
+        self.assertRegex(large.result.stderr, "^gpucct: [^\n]*more than 4096 payload schemas[^\n]*\n$")
+        self.assertEqual(by_ranges(large), {"[first][<payload>]": 1})
+        self.assertLess(int(large.result.stdout), int(small.result.stdout) + 4096)
+
+    def test_one_schema_registered_at_every_call_while_threads_read(self):
+        self.expect("repeated_schema", {"[same]": 10_000})
+
+    @plain_only("its runtime makes system calls")
+    def test_a_known_name_costs_no_system_call(self):
+        result = run_payloads("no_system_calls", status=None).result
+        if result.returncode == SKIPPED:
+            self.skipTest("this machine allows no filter on system calls")
+        self.assertEqual((result.returncode, result.stderr), (0, ""))
 
 
 class Bounds(unittest.TestCase):

@@ -3,11 +3,11 @@
 
 #include "cct/hash.h"
 #include "lib/runtime/fork_gate.h"
+#include "lib/runtime/range_list.h"
 #include "lib/runtime/range_sets.h"
 #include "lib/runtime/warn.h"
 
 #include <errno.h>
-#include <iconv.h>
 
 enum {
     MAX_REGISTERED_STRINGS = 65536
@@ -19,6 +19,7 @@ struct pooled {
     char text[];
 };
 
+const struct range_domain default_domain = {0, ""};
 static const struct range_domain other_domain = {1, OTHER_RANGE};
 
 static struct cct_lock lock;
@@ -78,21 +79,4 @@ const struct range_domain *handle_for_domain(const char *name)
 {
     const struct pooled *pooled = intern(name, true);
     return pooled ? &pooled->domain : &other_domain;
-}
-
-/* The result ends before a character that is invalid or does not fit. */
-const char *to_utf8(char utf8[RANGE_NAME_SIZE], const wchar_t *text)
-{
-    int saved_errno = errno;
-    char *out = utf8;
-    iconv_t converter = iconv_open("UTF-8", "WCHAR_T");
-    if ((intptr_t)converter != -1) {
-        char *in = (char *)text;
-        size_t left = text ? wcsnlen(text, RANGE_NAME_SIZE) * sizeof *text : 0;
-        iconv(converter, &in, &left, &out, &(size_t){RANGE_NAME_SIZE - 1});
-        iconv_close(converter);
-    }
-    *out = '\0';
-    errno = saved_errno;
-    return utf8;
 }

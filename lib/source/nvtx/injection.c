@@ -1,26 +1,33 @@
-/* NVTX's calls, which each shared object that uses it routes here through tables of its own. */
+/* NVTX's core calls, which each shared object that uses it routes here through tables of its own.
+ */
 #include "lib/runtime/export.h"
-#include "lib/runtime/range_sets.h"
-#include "lib/runtime/trace.h"
 #include "lib/source/nvtx/handles.h"
+#include "lib/source/nvtx/marks.h"
+#include "lib/source/nvtx/payload_names.h"
+#include "lib/source/nvtx/text.h"
 
 #define NVTX_NO_IMPL
 #include <nvtx3/nvToolsExt.h>
 
 int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t get_table);
 
-static const struct range_domain *domain_of(nvtxDomainHandle_t handle)
-{
-    static const struct range_domain default_domain = {0, ""};
-    return handle ? (const void *)handle : &default_domain;
-}
-
 static const char *or_empty(const char *text)
 {
     return text ? text : "";
 }
 
-static const char *message_of(const nvtxEventAttributes_t *event, char room[RANGE_NAME_SIZE])
+static const char *attached_message(nvtxDomainHandle_t domain, const nvtxEventAttributes_t *event,
+                                    char room[RANGE_NAME_SIZE])
+{
+    if (event->payloadType != EXTENDED_PAYLOAD || event->reserved0 <= 0)
+        return NULL;
+    struct payloads payloads = {domain_of(domain), (const void *)(uintptr_t)event->payload.ullValue,
+                                (size_t)event->reserved0};
+    return payload_message(&payloads, room);
+}
+
+static const char *message_of(nvtxDomainHandle_t domain, const nvtxEventAttributes_t *event,
+                              char room[RANGE_NAME_SIZE])
 {
     if (!event)
         return "";
@@ -32,49 +39,32 @@ static const char *message_of(const nvtxEventAttributes_t *event, char room[RANG
     case NVTX_MESSAGE_TYPE_REGISTERED:
         return or_empty((const char *)event->message.registered);
     default:
-        return "";
+        return or_empty(attached_message(domain, event, room));
     }
-}
-
-static void mark(struct origin origin, const char *api, nvtxDomainHandle_t domain, const char *name)
-{
-    char cut[RANGE_NAME_SIZE];
-    range_name_copy(cut, name);
-    struct thread *thread = recording_paused ? NULL : thread_enter_or_drop();
-    if (!thread)
-        return;
-    struct operation operation = {.kind = CCT_MARK, .api = api};
-    operation.qualifiers.ranges = range_set_with(thread, ranges_current(thread), CCT_RANGE_MARK,
-                                                 domain_of(domain)->name, cut);
-    struct tally *tally = tally_at(thread, capture_context(&thread->capture, &origin), &operation);
-    thread_leave(thread);
-    if (tally)
-        tally_count(tally, 0, 0);
-    if (tracing)
-        trace_range_begins(CCT_INTERVAL_MARK, domain_of(domain)->name, cut);
 }
 
 static void mark_narrow(const char *message)
 {
-    mark(ORIGIN_OF_CALLER(), "nvtxMarkA", NULL, or_empty(message));
+    mark(ORIGIN_OF_CALLER(), "nvtxMarkA", domain_of(NULL), or_empty(message));
 }
 
 static void mark_wide(const wchar_t *message)
 {
     char room[RANGE_NAME_SIZE];
-    mark(ORIGIN_OF_CALLER(), "nvtxMarkW", NULL, to_utf8(room, message));
+    mark(ORIGIN_OF_CALLER(), "nvtxMarkW", domain_of(NULL), to_utf8(room, message));
 }
 
 static void mark_event(const nvtxEventAttributes_t *event)
 {
     char room[RANGE_NAME_SIZE];
-    mark(ORIGIN_OF_CALLER(), "nvtxMarkEx", NULL, message_of(event, room));
+    mark(ORIGIN_OF_CALLER(), "nvtxMarkEx", domain_of(NULL), message_of(NULL, event, room));
 }
 
 static void mark_in(nvtxDomainHandle_t domain, const nvtxEventAttributes_t *event)
 {
     char room[RANGE_NAME_SIZE];
-    mark(ORIGIN_OF_CALLER(), "nvtxDomainMarkEx", domain, message_of(event, room));
+    mark(ORIGIN_OF_CALLER(), "nvtxDomainMarkEx", domain_of(domain),
+         message_of(domain, event, room));
 }
 
 /* The four forms of a call that opens a range. */
@@ -91,7 +81,7 @@ static void mark_in(nvtxDomainHandle_t domain, const nvtxEventAttributes_t *even
     static result verb##_in(nvtxDomainHandle_t domain, const nvtxEventAttributes_t *event)         \
     {                                                                                              \
         char room[RANGE_NAME_SIZE];                                                                \
-        return ranges_##verb(domain_of(domain), message_of(event, room));                          \
+        return ranges_##verb(domain_of(domain), message_of(domain, event, room));                  \
     }                                                                                              \
     static result verb##_event(const nvtxEventAttributes_t *event)                                 \
     {                                                                                              \

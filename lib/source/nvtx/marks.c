@@ -1,0 +1,25 @@
+/* A mark is an operation, inside the open ranges and one more that has its name. */
+#include "lib/source/nvtx/marks.h"
+
+#include "lib/runtime/range_list.h"
+#include "lib/runtime/range_sets.h"
+#include "lib/runtime/trace.h"
+
+void mark(struct origin origin, const char *api, const struct range_domain *domain,
+          const char *name)
+{
+    char cut[RANGE_NAME_SIZE];
+    range_name_copy(cut, name);
+    struct thread *thread = recording_paused ? NULL : thread_enter_or_drop();
+    if (!thread)
+        return;
+    struct operation operation = {.kind = CCT_MARK, .api = api};
+    operation.qualifiers.ranges =
+        range_set_with(thread, ranges_current(thread), CCT_RANGE_MARK, domain->name, cut);
+    struct tally *tally = tally_at(thread, capture_context(&thread->capture, &origin), &operation);
+    thread_leave(thread);
+    if (tally)
+        tally_count(tally, 0, 0);
+    if (tracing)
+        trace_range_begins(CCT_INTERVAL_MARK, domain->name, cut);
+}

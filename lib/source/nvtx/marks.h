@@ -1,0 +1,12 @@
+/* Counts NVTX's marks on their call paths. */
+#ifndef NVTX_MARKS_H
+#define NVTX_MARKS_H
+
+#include "lib/runtime/capture/origin.h"
+#include "lib/runtime/ranges.h"
+
+/* `api` is the function that the program called. */
+void mark(struct origin origin, const char *api, const struct range_domain *domain,
+          const char *name);
+
+#endif
