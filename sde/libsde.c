@@ -40,18 +40,30 @@ static bool make_visible(void)
     return false;
 }
 
-bool libsde_load(papi_sde_fptr_struct_t *table, struct cct_error *error)
+bool libsde_fill(papi_sde_fptr_struct_t *table, void *(*find)(const char *name, void *data),
+                 void *data, struct cct_error *error)
 {
-    if (!make_visible())
-        return cct_fail(error, "cannot load libsde; install PAPI 7 with its sde component, and put "
-                               "its lib folder in LD_LIBRARY_PATH");
 #define LOAD(name)                                                                                 \
-    table->name = FIND(name);                                                                      \
+    table->name = (__typeof__(table->name))find("papi_sde_" #name, data);                          \
     if (!table->name)                                                                              \
         return cct_fail(error, "libsde lacks papi_sde_" #name "; use PAPI 7.0 or later");
     SDE_FUNCTIONS(LOAD)
 #undef LOAD
     return true;
+}
+
+static void *find_exported(const char *name, void *unused)
+{
+    (void)unused;
+    return dlsym(RTLD_DEFAULT, name);
+}
+
+bool libsde_load(papi_sde_fptr_struct_t *table, struct cct_error *error)
+{
+    if (!make_visible())
+        return cct_fail(error, "cannot load libsde; install PAPI 7 with its sde component, and put "
+                               "its lib folder in LD_LIBRARY_PATH");
+    return libsde_fill(table, find_exported, NULL, error);
 }
 
 bool libsde_adopt(papi_sde_fptr_struct_t *table, const papi_sde_fptr_struct_t *given, bool is_whole,
@@ -78,8 +90,13 @@ bool libsde_has_reader(struct cct_error *error)
     void *init = dlsym(RTLD_DEFAULT, "PAPI_library_init");
     if (!init || dlsym(RTLD_DEFAULT, "papi_sde_check_overflow_status") || !dladdr(init, &papi))
         return true;
+    return libsde_fail_without_reader(error, papi.dli_fname);
+}
+
+bool libsde_fail_without_reader(struct cct_error *error, const char *file)
+{
     return cct_fail(error,
                     "%s lacks PAPI's sde component; use a PAPI that was configured with "
                     "--with-components=sde, such as Debian's",
-                    papi.dli_fname);
+                    file);
 }

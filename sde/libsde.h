@@ -12,7 +12,12 @@ struct libsde {
     papi_handle_t library;
 };
 
-/* Fills all 17 entries. Call it before PAPI_library_init, which looks for libsde's symbols. */
+/* Fills all 17 entries with the functions that `find` gives for their names. */
+bool libsde_fill(papi_sde_fptr_struct_t *table, void *(*find)(const char *name, void *data),
+                 void *data, struct cct_error *error);
+
+/* Fills it from the shared libsde. Call it before PAPI_library_init, which looks for libsde's
+ * symbols. */
 bool libsde_load(papi_sde_fptr_struct_t *table, struct cct_error *error);
 
 /*
@@ -24,5 +29,8 @@ bool libsde_adopt(papi_sde_fptr_struct_t *table, const papi_sde_fptr_struct_t *g
 
 /* False if the process has a libpapi that cannot read software-defined events. */
 bool libsde_has_reader(struct cct_error *error);
+
+/* Says that `file` holds such a libpapi, and returns false. */
+bool libsde_fail_without_reader(struct cct_error *error, const char *file);
 
 #endif

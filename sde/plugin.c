@@ -9,6 +9,7 @@
 #include "sde/publish.h"
 #include "sde/requests.h"
 #include "sde/special_events.h"
+#include "sde/static_papi.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -102,14 +103,28 @@ static struct publisher *publisher_for(const papi_sde_fptr_struct_t *table,
     return added;
 }
 
+/* A static libsde does not export the two entries that PAPI's macro leaves out of its table. */
+static void complete_static_table(papi_sde_fptr_struct_t *table)
+{
+    papi_sde_fptr_struct_t whole;
+    if (!table->counting_set_insert && static_papi_load(&whole) && whole.init == table->init) {
+        table->counting_set_insert = whole.counting_set_insert;
+        table->counting_set_remove = whole.counting_set_remove;
+    }
+}
+
 static bool attach(struct papi_attachment *attachment, struct cct_error *error)
 {
     papi_sde_fptr_struct_t table;
+    if (attachment->table)
+        preload_offer_table(attachment->table);
     if (preload_serves())
         return cct_fail(error, ENV_PROFILE " is set, so the events are those of that run");
     if (attachment->table) {
         if (!libsde_adopt(&table, attachment->table, attachment->table_is_whole, error))
             return false;
+        if (attachment->extras && !attachment->table_is_whole)
+            complete_static_table(&table);
     } else if (!publishers && (!libsde_has_reader(error) || !libsde_load(&table, error))) {
         return false;
     }

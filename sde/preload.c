@@ -5,10 +5,15 @@
 #include "sde/explain.h"
 #include "sde/publish.h"
 #include "sde/requests.h"
+#include "sde/static_papi.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
+
+#define RUNTIME_FILE "libgpucct.so"
 
 enum {
     EXIT_REFUSED = 2
@@ -17,6 +22,9 @@ enum {
 static struct live_run live;
 static struct index events;
 static struct publisher publisher = {.index = &events};
+static char *const *tool_arguments;
+/* The tool will hand its table to the runtime's listing hook. */
+static bool awaits_table;
 
 bool preload_serves(void)
 {
@@ -50,31 +58,65 @@ static void request(const char *name, void *all_exist)
     }
 }
 
+static bool lists_through_runtime(char *const *arguments)
+{
+    for (; arguments[0] && arguments[1]; arguments++) {
+        if (strcmp(arguments[0], "-sde") == 0 && strstr(basename(arguments[1]), RUNTIME_FILE))
+            return true;
+    }
+    return false;
+}
+
+static bool explain_stripped(struct cct_error *error)
+{
+    Dl_info self = {.dli_fname = ""};
+    dladdr(&publisher, &self);
+    if (strcmp(program_invocation_short_name, "papi_native_avail") == 0)
+        return cct_fail(error,
+                        "papi_native_avail links libsde statically and is stripped; give it the "
+                        "option -sde %.*s" RUNTIME_FILE ".0",
+                        (int)(basename(self.dli_fname) - self.dli_fname), self.dli_fname);
+    return cct_fail(error,
+                    "%s links libsde statically and is stripped; keep its symbols, or link the "
+                    "shared libsde, as PAPI's --with-shlib-tools does",
+                    program_invocation_short_name);
+}
+
+/* Events must go to the copy of libsde that the tool's PAPI reads. */
+static bool find_libsde(struct cct_error *error)
+{
+    switch (static_papi_in_program()) {
+    case STATIC_PAPI_WITHOUT_COMPONENT:
+        return libsde_fail_without_reader(error, program_invocation_name);
+    case STATIC_PAPI_WITH_LIBSDE:
+        if (static_papi_load(&publisher.sde.table))
+            return true;
+        awaits_table = lists_through_runtime(tool_arguments);
+        return awaits_table || explain_stripped(error);
+    default:
+        return libsde_has_reader(error) && libsde_load(&publisher.sde.table, error);
+    }
+}
+
 static bool open_run(const char *path, struct cct_error *error)
 {
     struct run_options options = {.ranks = environment_value(ENV_RANKS),
                                   .threads = environment_value(ENV_THREADS)};
-    if (!libsde_has_reader(error) || !libsde_load(&publisher.sde.table, error) ||
-        !live_run_open(&live, path, &options, error))
+    if (!live_run_open(&live, path, &options, error))
         return false;
     return index_init(&events, &live) || cct_fail(error, "out of memory");
 }
 
-/* False if anything that the tool was asked for cannot be served. */
-static bool serve(const char *path, char *const *arguments)
+/* False if anything that the tool was asked for does not exist. */
+static bool publish_run(void)
 {
-    struct cct_error error;
-    if (!open_run(path, &error)) {
-        warn_line("no events will be served: %s", error.text);
-        return false;
-    }
     uint32_t warnings = live.run.warnings.count;
     bool all_exist = true;
     catch_up();
     publisher.sde.library = publisher.sde.table.init(SDE_LIBRARY);
     publisher.timeless = live.run.metrics.at[CCT_M_DEVICE_NS].absent;
     publish_totals(&publisher);
-    requests_visit(arguments, request, &all_exist);
+    requests_visit(tool_arguments, request, &all_exist);
     /* A missing binary may be why a function has no event. */
     for (; !all_exist && warnings < live.run.warnings.count; warnings++)
         warn_line("%s", live.run.warnings.at[warnings].text);
@@ -83,14 +125,39 @@ static bool serve(const char *path, char *const *arguments)
     return all_exist;
 }
 
+/* False if anything that the tool was asked for cannot be served. */
+static bool serve(const char *path)
+{
+    struct cct_error error;
+    if (!find_libsde(&error) || !open_run(path, &error)) {
+        awaits_table = false;
+        warn_line("no events will be served: %s", error.text);
+        return false;
+    }
+    return awaits_table || publish_run();
+}
+
+void preload_offer_table(const papi_sde_fptr_struct_t *table)
+{
+    struct cct_error error;
+    if (!awaits_table)
+        return;
+    awaits_table = false;
+    if (libsde_adopt(&publisher.sde.table, table, false, &error))
+        publish_run();
+    else
+        warn_line("no events will be served: %s", error.text);
+}
+
 /* glibc passes a constructor the program's arguments. */
 __attribute__((constructor)) static void on_load(int count, char **arguments)
 {
     (void)count;
+    tool_arguments = arguments;
     const char *path = environment_value(ENV_PROFILE);
     int saved_errno = errno;
     /* This is `gpucct papi` refusing to start its tool. A plain preload only warns. */
-    if (path && !serve(path, arguments) && environment_pid(ENV_TOOL_PID) == getpid())
+    if (path && !serve(path) && environment_pid(ENV_TOOL_PID) == getpid())
         _exit(EXIT_REFUSED);
     errno = saved_errno;
 }

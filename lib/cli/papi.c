@@ -12,8 +12,11 @@
 #endif
 
 #include <errno.h>
+#include <link.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 enum {
@@ -80,6 +83,47 @@ static bool check_papi(void)
     return false;
 }
 
+/* False for a script too. */
+static bool is_static(const char *path)
+{
+    FILE *file = fopen(path, "re");
+    ElfW(Ehdr) header;
+    ElfW(Phdr) segment;
+    bool lacks_loader = file && fread(&header, sizeof header, 1, file) == 1 &&
+                        memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 &&
+                        header.e_phentsize == sizeof segment &&
+                        fseek(file, (long)header.e_phoff, SEEK_SET) == 0;
+    for (size_t i = 0; lacks_loader && i < header.e_phnum; i++)
+        lacks_loader = fread(&segment, sizeof segment, 1, file) == 1 && segment.p_type != PT_INTERP;
+    if (file)
+        fclose(file);
+    return lacks_loader;
+}
+
+static bool gains_privileges(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 &&
+           (((status.st_mode & S_ISUID) && status.st_uid != getuid()) ||
+            ((status.st_mode & S_ISGID) && status.st_gid != getgid()) ||
+            (getuid() != 0 && getxattr(path, "security.capability", NULL, 0) > 0));
+}
+
+/* The preload cannot speak for itself there. The program still runs, as it may start the tool. */
+static void remark_if_not_preloaded(const char *name)
+{
+    char path[PATH_MAX];
+    if (find_program(path, name) != 0)
+        return;
+    if (is_static(path))
+        remark("%s is linked statically, so no events can be preloaded into it; use a PAPI that "
+               "was configured without --with-static-tools",
+               name);
+    else if (gains_privileges(path))
+        remark("%s gains privileges, so no events can be preloaded into it; run a plain copy of it",
+               name);
+}
+
 /* A path with a space cannot be preloaded, but its folder can be searched. */
 static bool preload(char *library)
 {
@@ -132,6 +176,7 @@ static int run_tool(struct arguments *arguments)
         !pass_on(ENV_RANKS, options.ranks) || !pass_on(ENV_THREADS, options.threads) ||
         !environment_set_pid(ENV_TOOL_PID) || !preload(library))
         return complain("cannot set up the environment: %s", strerror(errno));
+    remark_if_not_preloaded(words[0]);
     execvp(words[0], words);
     explain_program(words[0], errno);
     return EXIT_BAD_USAGE;

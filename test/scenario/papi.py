@@ -1,16 +1,21 @@
 """Events, read through PAPI's own tools."""
 
 import functools
+import os
 import re
+import shlex
 import shutil
 import subprocess
 import unittest
 
 from harness import (BINDIR, BUILD, GPUCCT, LIBDIR, PROGRAMS, SOURCE, Profile, build, environment, execute, fresh,
                      gpucct, main, need, need_part, record, stacks)
+from instrumentation import not_under_tsan, plain_only
 from standin import SCENARIOS, cuda_build, on_standin, record_cuda
 
 PREFIX = "sde:::gpucct::"
+# From `make check-papi`.
+PAPI_FLAGS = shlex.split(os.environ.get("TEST_PAPI_FLAGS", ""))
 
 
 @functools.lru_cache(maxsize=None)
@@ -28,6 +33,14 @@ def read(profile, *names):
     output = papi(profile, "papi_command_line", *names).stdout
     values = dict(re.findall(r"^(sde:::\S+) : \t(-?\d+)", output, re.M))
     return [int(values[name]) for name in names]
+
+
+@functools.lru_cache(maxsize=None)
+def static_tool(*flags, source="papi_lister.c"):
+    """Linked as papi_native_avail is when PAPI is built from source."""
+    need_part("SDE")
+    return build("gcc", PROGRAMS / source, *flags, "-l:libpapi.a", "-l:libsde.a", "-l:libpfm.so.4", "-ldl", "-pthread",
+                 *PAPI_FLAGS, name="papi_native_avail")
 
 
 class Events(unittest.TestCase):
@@ -87,7 +100,7 @@ class Events(unittest.TestCase):
 
     def test_each_read_follows_a_running_job_into_new_paths_and_processes(self):
         need_part("SDE")
-        monitor = build("gcc", PROGRAMS / "papi_monitor.c", "-lpapi")
+        monitor = build("gcc", PROGRAMS / "papi_monitor.c", "-lpapi", *PAPI_FLAGS)
         directory = fresh()
         run = [GPUCCT, "run", "-o", directory, cuda_build()]
         settings = {"env": environment({**on_standin(), "GPUCCT_RUN_ID": "job"}), "stdin": subprocess.PIPE,
@@ -100,7 +113,8 @@ class Events(unittest.TestCase):
         with subprocess.Popen([*run, "unwaited", "wait", "launches", "wait"], **settings) as job:
             job.stdout.readline()
             with subprocess.Popen([GPUCCT, "papi", directory, monitor, PREFIX + "launches",
-                                   PREFIX + "launches.fn.relax"], stderr=subprocess.DEVNULL, **settings) as tool:
+                                   PREFIX + "launches.fn.relax"], stderr=subprocess.DEVNULL,
+                                  **{**settings, "env": environment()}) as tool:
                 self.assertEqual(answer(tool), "10 10\n")
                 answer(job)
                 self.assertEqual(answer(tool), "132 130\n")
@@ -154,6 +168,50 @@ class Events(unittest.TestCase):
         self.assertRegex(output, "the demo uses (CUDA|OpenCL)")
         self.assertIn("<gpu kernel> jacobi", output)
         self.assertRegex(output, r"launches\.ctx\.[0-9a-f]{16} : \t500 ")
+
+
+class StaticTools(unittest.TestCase):
+    def expect_listing(self, result):
+        shared = papi(mixed(), "papi_native_avail", "-i", PREFIX).stdout
+        self.assertIn(PREFIX + "launches.kernel.axpy", result.stdout.split())
+        self.assertEqual(f"Total events reported: {len(result.stdout.split())}", shared.strip().splitlines()[-1])
+        self.assertEqual(result.stderr, "")
+
+    def test_one_with_its_own_libsde_lists_the_events_however_it_is_started(self):
+        self.expect_listing(papi(mixed(), static_tool()))
+        self.expect_listing(papi(mixed(), static_tool("-no-pie")))
+        self.expect_listing(papi(mixed(), "sh", "-c", f"{static_tool()} | cat"))
+        self.expect_listing(execute(static_tool(), env={"LD_PRELOAD": LIBDIR / "libgpucct-papi.so",
+                                                        "GPUCCT_PROFILE": mixed().directory}))
+
+    def test_it_reads_them_too(self):
+        tool = static_tool(source="papi_monitor.c")
+        self.assertEqual(papi(mixed(), tool, PREFIX + "launches.fn.relax", input="\n").stdout, "120\n")
+
+    @not_under_tsan("PAPI's listing hook does not work with its preload")
+    def test_a_stripped_one_is_given_a_remedy_that_works(self):
+        refusal = papi(mixed(), static_tool("-s"), status=2).stderr
+        [option] = re.findall(r"links libsde statically and is stripped; give it the option (-sde) (.*)", refusal)
+        self.expect_listing(papi(mixed(), static_tool("-s"), *option))
+        renamed = shutil.copy(static_tool("-s"), fresh("other"))
+        self.assertIn("keep its symbols, or link the shared libsde", papi(mixed(), renamed, status=2).stderr)
+
+    @not_under_tsan("PAPI's listing hook does not work with its preload")
+    def test_the_listing_hook_gives_it_the_extras_too(self):
+        listing = execute(static_tool(), "-sde", LIBDIR / "libgpucct.so", env={"GPUCCT_PAPI": "allocations"}).stdout
+        self.assertIn(PREFIX + "allocs.live", listing.split())
+
+    def test_one_without_the_component_is_explained(self):
+        # With the component's one symbol defined, the linker leaves it in the archive.
+        tool = static_tool("-s", "-Wl,--defsym=_sde_vector=main")
+        self.assertIn(f"{tool} lacks PAPI's sde component", papi(mixed(), tool, status=2).stderr)
+
+    @plain_only("it cannot be preloaded into a static program")
+    def test_a_program_that_takes_no_preload_is_explained(self):
+        source = fresh("tool.c")
+        source.write_text("int main(void) { return 7; }")
+        self.assertIn("is linked statically, so no events", papi(mixed(), build("gcc", "-static", source), status=7).stderr)
+        self.assertEqual(papi(mixed(), build("gcc", source), status=7).stderr, "")
 
 
 main()

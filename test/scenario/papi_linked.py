@@ -2,7 +2,9 @@
 
 import functools
 import json
+import os
 import re
+import shlex
 import unittest
 
 from harness import (LIBDIR, PROGRAMS, build, execute, fresh, gpucct, linked, main, need, need_part, opencl_build,
@@ -11,19 +13,21 @@ from instrumentation import not_under_tsan
 from standin import CUDA_FLAGS
 
 PREFIX = "sde:::gpucct::"
+# From `make check-papi`.
+PAPI_FLAGS = shlex.split(os.environ.get("TEST_PAPI_FLAGS", ""))
 
 
 @functools.lru_cache(maxsize=None)
 def client():
     need_part("SDE")
     need_part("NVTX")
-    return opencl_build("papi_client.c", *CUDA_FLAGS, *pkg_config(), "-lpapi", "-lsde")
+    return opencl_build("papi_client.c", *CUDA_FLAGS, *pkg_config(), "-lpapi", "-lsde", *PAPI_FLAGS)
 
 
 @functools.lru_cache(maxsize=None)
 def unmodified(*flags):
     need_part("SDE")
-    return with_operation("papi_monitor.c", "-g", "-DWORK", "-lpapi", *flags)
+    return with_operation("papi_monitor.c", "-g", "-DWORK", "-lpapi", *flags, *PAPI_FLAGS)
 
 
 def output(*words, **keywords):
@@ -117,7 +121,8 @@ class Tables(unittest.TestCase):
     @not_under_tsan("PAPI's listing hook does not work with its preload")
     def test_another_librarys_hook_still_runs(self):
         need_part("SDE")
-        other = build("gcc", "-shared", "-fPIC", PROGRAMS / "papi_other_library.c", "-lsde", name="libother.so")
+        other = build("gcc", "-shared", "-fPIC", PROGRAMS / "papi_other_library.c", "-lsde", *PAPI_FLAGS,
+                      name="libother.so")
         self.assertEqual(record(unmodified("-Wl,--no-as-needed", other), "sde:::other::answer", PREFIX + "syncs", input="\n").result.stdout,
                          "42 1\n")
 
