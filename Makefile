@@ -4,7 +4,7 @@
 BUILD_DIR := build
 CONFIGURE_FLAGS ?=
 BENCHMARKS := capture real launch opencl start scale papi html ranks
-FORWARDED := all check check-bounds check-gpu gpu-kit demo lint format stage fuzz \
+FORWARDED := all check check-bounds check-papi check-gpu gpu-kit demo lint format stage fuzz \
     bench $(addprefix bench-,$(BENCHMARKS)) install install-strip uninstall dist distcheck
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
