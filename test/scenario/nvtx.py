@@ -150,6 +150,7 @@ class Payloads(unittest.TestCase):
     def test_a_range_whose_schema_is_wrong_is_kept_without_its_message(self):
         self.expect("wrong_schemas", {"[<payload>]": 8, "": 1}, "cannot read the message", 8)
 
+    @plain_only("a random pointer can lead into its shadow memory")
     def test_random_schemas_over_random_bytes(self):
         profile = run_payloads("random_schemas")
         self.assertEqual(by_ranges(profile), {"[after]": 1})
