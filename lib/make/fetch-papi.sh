@@ -16,7 +16,8 @@ apt_get() {
 
 download() {
     # shellcheck disable=SC2016
-    mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+    mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' |
+        grep '/debian/$' | sed -n 1p)
     [ -n "$mirror" ] || { echo "fetch-papi: apt knows no Debian mirror here" && exit 1; }
     mkdir -p "$draft/lists/partial" "$draft/cache"
     echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $suite main" \
