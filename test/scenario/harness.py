@@ -31,7 +31,7 @@ DATA = os.environ.get("GPUCCT_TEST_DATA")
 
 for variable in list(os.environ):
     if variable.startswith(("GPUCCT_", "SLURM_", "PMI", "OMPI_", "FLUX_", "MV2_", "MPIRUN_", "ALPS_", "JSM_",
-                            "TORCHELASTIC_", "DEBUGINFOD_", "COLUMNS")):
+                            "TORCHELASTIC_", "DEBUGINFOD_", "COLUMNS", "CUDA_VISIBLE_DEVICES")):
         del os.environ[variable]
 # PoCL may fail to build a kernel while another process builds it in the same cache.
 os.environ["POCL_CACHE_DIR"] = str(SHARED_BUILD / "compiled/pocl" / Path(sys.argv[0]).stem)

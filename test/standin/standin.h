@@ -112,6 +112,9 @@ void standin_attach_sanitizer(sanitizer_function *attached);
 /* The option's number; 1 if it has none, and 0 if it is absent. */
 uint64_t standin_option(const char *name);
 
+/* While it is set, a query about a device waits, as it may for a lock of the real driver's. */
+void standin_block_queries(bool blocked);
+
 bool standin_has_started(void);
 CUcontext standin_context(uint32_t device);
 
