@@ -109,12 +109,12 @@ uint32_t cct_writer_known(struct cct_writer *writer, enum cct_table table, const
     return index;
 }
 
-void cct_writer_property(struct cct_writer *writer, const char *key, const char *value)
+bool cct_writer_property(struct cct_writer *writer, const char *key, const char *value)
 {
     struct cct_property property = {cct_writer_string(writer, key).id,
                                     cct_writer_string(writer, value).id};
-    if (property.key && property.value)
-        cct_writer_append(writer, CCT_PROPERTIES, &property);
+    return property.key && property.value &&
+           cct_writer_append(writer, CCT_PROPERTIES, &property).records;
 }
 
 uint32_t cct_writer_metric(struct cct_writer *writer, const struct cct_metric_info *metric)

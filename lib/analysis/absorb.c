@@ -2,6 +2,8 @@
  */
 #include "lib/analysis/absorb.h"
 
+#include "lib/analysis/device_memory.h"
+#include "lib/analysis/devices.h"
 #include "lib/analysis/kernels.h"
 
 #include <stdlib.h>
@@ -15,6 +17,7 @@ struct absorbing {
     uint32_t *contexts;
     uint32_t *ranges;
     uint32_t *leaves;
+    uint32_t *devices;
 };
 
 static void adopt(struct run *run, const char **text)
@@ -86,13 +89,27 @@ static void absorb_leaves(const struct absorbing *maps)
     }
 }
 
-static void absorb_devices_and_kernels(struct run *run, const struct run *part)
+static void absorb_devices(const struct absorbing *maps)
 {
-    for (uint32_t i = 1; i < part->devices.count; i++) {
-        uint32_t index =
-            table_add(&run->devices.table, &(struct run_device){part->devices.at[i].device, 0});
-        combine_into(&run->devices.at[index].peak_bytes, CCT_SUM, part->devices.at[i].peak_bytes);
+    struct run *run = maps->run;
+    for (uint32_t i = 1; i < maps->part->devices.count; i++) {
+        struct run_device device = maps->part->devices.at[i];
+        adopt(run, &device.key);
+        adopt(run, &device.uuid);
+        adopt(run, &device.name);
+        adopt(run, &device.first.host);
+        maps->devices[i] = devices_add(run, &device);
     }
+    for (uint32_t i = 1; i < maps->part->device_memory.count; i++) {
+        const struct device_memory *memory = &maps->part->device_memory.at[i];
+        uint32_t index =
+            device_memory_place(run, maps->leaves[memory->leaf], maps->devices[memory->device]);
+        device_memory_combine(&run->device_memory.at[index], memory);
+    }
+}
+
+static void absorb_kernels(struct run *run, const struct run *part)
+{
     for (uint32_t i = 1; i < part->functions.count; i++) {
         struct run_function function = part->functions.at[i];
         adopt(run, &function.name);
@@ -149,14 +166,16 @@ bool run_absorb(struct run *run, const struct run *part, struct cct_error *error
                              calloc(part->modules.count, sizeof *maps.modules),
                              calloc(part->contexts.count, sizeof *maps.contexts),
                              calloc(part->ranges.count, sizeof *maps.ranges),
-                             calloc(part->leaves.count, sizeof *maps.leaves)};
+                             calloc(part->leaves.count, sizeof *maps.leaves),
+                             calloc(part->devices.count, sizeof *maps.devices)};
     bool ready = maps.metrics && maps.modules && maps.contexts && maps.ranges && maps.leaves &&
-                 !run_out_of_memory(part);
+                 maps.devices && !run_out_of_memory(part);
     if (ready) {
         absorb_metrics_and_modules(&maps);
         absorb_trees(&maps);
         absorb_leaves(&maps);
-        absorb_devices_and_kernels(run, part);
+        absorb_devices(&maps);
+        absorb_kernels(run, part);
         absorb_processes(run, part);
     }
     free(maps.metrics);
@@ -164,6 +183,7 @@ bool run_absorb(struct run *run, const struct run *part, struct cct_error *error
     free(maps.contexts);
     free(maps.ranges);
     free(maps.leaves);
+    free(maps.devices);
     if (run->modules.count > CCT_FIRST_MARKER)
         return cct_fail(error, "the run has more than %d modules", CCT_FIRST_MARKER - 1);
     return (ready && !run_out_of_memory(run)) || cct_fail(error, "out of memory");

@@ -5,6 +5,7 @@
 #include "lib/analysis/absorb.h"
 #include "lib/analysis/carried.h"
 #include "lib/analysis/choose.h"
+#include "lib/analysis/devices.h"
 #include "lib/analysis/kernels.h"
 #include "lib/analysis/pipeline.h"
 #include "lib/analysis/ranks.h"
@@ -108,6 +109,7 @@ bool run_load_listed(struct run *run, const struct cct_listing *listing,
     ranks_check(run);
     note_absent_times(run);
     kernels_sort(run);
+    devices_number(run);
     if (loaded && run_out_of_memory(run))
         return cct_fail(error, "out of memory");
     if (loaded && run->processes == 0)

@@ -13,11 +13,13 @@ enum pool_kind {
 
 struct pool {
     enum pool_kind kind;
-    /* As in struct run_leaf. OpenCL's memory has none. */
+    /* An index into the run's devices. OpenCL's memory has none. */
     uint32_t device;
     int64_t peak_bytes;
     int64_t live_bytes;
     const char *name;
+    /* Its device is among many, and not among the few with the highest peaks. */
+    bool is_minor;
 };
 
 struct holding {

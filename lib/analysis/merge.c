@@ -35,7 +35,8 @@ void merge_begin(struct merge *merge, struct run *run, const struct cct_profile 
 {
     *merge = (struct merge){.run = run, .profile = profile};
     if (LIST_INIT(merge->metrics) && LIST_INIT(merge->modules) && LIST_INIT(merge->contexts) &&
-        LIST_INIT(merge->facets) && LIST_INIT(merge->operations)) {
+        LIST_INIT(merge->facets) && TABLE_INIT(merge->devices, ordinal) &&
+        LIST_INIT(merge->operations)) {
         const char *none = names_text(&run->names, "");
         merge->operations.at[0] =
             (struct run_leaf){.placeholder = none, .api = none, .kernel = none};
@@ -49,6 +50,7 @@ void merge_end(struct merge *merge)
     table_free(&merge->contexts.table);
     table_free(&merge->facets.table);
     table_free(&merge->operations.table);
+    table_free(&merge->devices.table);
 }
 
 static bool add_metric(struct merge *merge, uint32_t index)
@@ -225,7 +227,6 @@ uint32_t merge_leaf(struct merge *merge, const struct cct_row *row)
     struct run_leaf leaf = merge->operations.at[row->operation];
     leaf.context = merge_context(merge, row->context);
     leaf.ranges = facet->ranges;
-    leaf.device = facet->device;
     leaf.memory = facet->memory;
     leaf.source = site_leaf(merge, facet->source);
     leaf.target = site_leaf(merge, facet->target);
@@ -235,7 +236,5 @@ uint32_t merge_leaf(struct merge *merge, const struct cct_row *row)
         leaf.context = graft(merge, place_context(merge, marker), origin);
         leaf.api = text_at(merge, (cct_string)(facet->graph_node >> 32U));
     }
-    if (leaf.device)
-        place_in(merge, &run->devices.table, &(struct run_device){.device = leaf.device});
     return place_in(merge, &run->leaves.table, &leaf);
 }

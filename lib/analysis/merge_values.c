@@ -2,6 +2,7 @@
 #include "lib/analysis/merge.h"
 
 #include "cct/terms.h"
+#include "lib/analysis/device_memory.h"
 #include "lib/analysis/kernels.h"
 
 #include <stdlib.h>
@@ -16,6 +17,36 @@ static uint32_t reach_leaf(struct merge *merge, const struct cct_row *row)
     return index;
 }
 
+/* Where a row's values go, beside the run's totals. The two indexes may be 0. */
+struct destination {
+    struct sample_cursor cursor;
+    uint32_t device;
+    uint32_t device_memory;
+};
+
+static struct destination destination_of(struct merge *merge, const struct cct_row *row)
+{
+    const struct cct_profile *profile = merge->profile;
+    struct destination to = {
+        .cursor.leaf = reach_leaf(merge, row),
+        .device = merge_device(merge, CCT_CUDA, merge->facets.at[row->attributes].device)};
+    if (merge->run->options.with_sites &&
+        device_memory_is_in(profile, &profile->layouts[row->layout]))
+        to.device_memory = device_memory_place(merge->run, to.cursor.leaf, to.device);
+    return to;
+}
+
+static void add_value(struct run *run, struct destination *to, uint32_t metric, int64_t value)
+{
+    if (!run->options.is_brief || metric == CCT_M_DEVICE_NS || metric == CCT_M_OPERATIONS)
+        run_add_sample(run, &to->cursor, metric, value);
+    if (to->device && metric < CCT_METRIC_COUNT)
+        combine_into(&run->devices.at[to->device].values[metric], run->metrics.at[metric].combine,
+                     value);
+    if (to->device_memory)
+        device_memory_add(&run->device_memory.at[to->device_memory], metric, value);
+}
+
 static void merge_row(struct merge *merge, const struct cct_row *row, bool with_samples,
                       int64_t *awaiting_time)
 {
@@ -23,7 +54,7 @@ static void merge_row(struct merge *merge, const struct cct_row *row, bool with_
     bool timeless = profile->traits[row->attributes] & CCT_TIMELESS;
     struct cct_term terms[CCT_MAX_TERMS];
     int count = cct_terms_of(profile, row, cct_copied_gauge(profile, row), terms);
-    struct sample_cursor cursor = {0};
+    struct destination to = {0};
     merge->run->has_timeless_source |= timeless;
     for (const struct cct_term *term = terms; term < terms + count; term++) {
         const struct cct_metric *metric = &profile->metrics[term->metric];
@@ -34,11 +65,10 @@ static void merge_row(struct merge *merge, const struct cct_row *row, bool with_
         struct run_metric *merged = &merge->run->metrics.at[id];
         combine_into(&merged->total, merged->combine, value);
         merge->run->has_values = true;
-        if (with_samples) {
-            cursor.leaf = cursor.leaf ? cursor.leaf : reach_leaf(merge, row);
-            if (!merge->run->options.is_brief || id == CCT_M_DEVICE_NS || id == CCT_M_OPERATIONS)
-                run_add_sample(merge->run, &cursor, id, value);
-        }
+        if (with_samples && !to.cursor.leaf)
+            to = destination_of(merge, row);
+        if (with_samples)
+            add_value(merge->run, &to, id, value);
         if ((metric->flags & CCT_AWAITS_TIME) && !timeless) {
             combine_into(awaiting_time, CCT_SUM, value);
             merge->run->has_timed_source = true;
@@ -48,18 +78,6 @@ static void merge_row(struct merge *merge, const struct cct_row *row, bool with_
             merge->run->overflowed += (uint64_t)value;
         if (term->metric == profile->builtins[CCT_M_TIMED_OPERATIONS])
             combine_into(awaiting_time, CCT_SUM, (int64_t)(0 - (uint64_t)value));
-    }
-}
-
-static void merge_device_peaks(struct merge *merge)
-{
-    struct run *run = merge->run;
-    for (uint32_t i = 1; i < merge->profile->counts[CCT_GAUGES]; i++) {
-        const struct cct_gauge *gauge = &merge->profile->gauges[i];
-        struct run_device device = {.device = merge->facets.at[gauge->attributes].device};
-        uint32_t index = table_find(&run->devices.table, &device);
-        if (index)
-            combine_into(&run->devices.at[index].peak_bytes, CCT_SUM, gauge->peak);
     }
 }
 
@@ -98,7 +116,7 @@ void merge_values(struct merge *merge, struct cct_place place, bool with_samples
     }
     if (awaiting_time > 0)
         merge->run->untimed += (uint64_t)awaiting_time;
-    merge_device_peaks(merge);
+    merge_other_devices(merge);
     /* Configurations are not kept by thread. */
     if (!merge->run->options.threads)
         kernels_merge(merge->run, merge->profile);

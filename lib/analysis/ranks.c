@@ -24,6 +24,7 @@ struct counting {
     int64_t *values;
     TABLE_OF(struct { uint32_t slot; }) threads;
     uint32_t last_thread;
+    TABLE_OF(struct rank_device) devices;
 };
 
 static void add_sample(const struct process_sample *sample, void *data)
@@ -63,6 +64,35 @@ static const char *list_threads(struct counting *counting)
     return list;
 }
 
+static void add_devices(struct counting *counting, const struct process_view *view)
+{
+    struct merge *merge = view->merge;
+    for (uint32_t i = 1; i < view->profile->counts[CCT_ROWS]; i++) {
+        const struct cct_row *row = &view->profile->rows[i];
+        uint32_t own = merge->facets.at[row->attributes].device;
+        uint32_t device = merge_selects(merge, row) ? merge_device(merge, CCT_CUDA, own) : 0;
+        if (device)
+            table_add(&counting->devices.table, &(struct rank_device){device, own - 1});
+    }
+}
+
+static int compare_ordinals(const void *left, const void *right)
+{
+    const struct rank_device *a = left;
+    const struct rank_device *b = right;
+    int order = COMPARE(a->ordinal, b->ordinal);
+    return order ? order : COMPARE(a->device, b->device);
+}
+
+static bool list_devices(struct counting *counting)
+{
+    struct rank_device *at = counting->devices.at;
+    qsort(at + 1, counting->devices.count - 1, sizeof *at, compare_ordinals);
+    for (uint32_t i = 1; i < counting->devices.count; i++)
+        table_add(&counting->ranks->devices.table, &at[i]);
+    return !counting->devices.table.failed && !counting->ranks->devices.table.failed;
+}
+
 static void add_to_spread(struct spread *spread, int64_t value, uint32_t rank)
 {
     if (spread->count == 0 || value < spread->min) {
@@ -82,8 +112,9 @@ static bool begin_rank(struct counting *counting)
     for (uint32_t node = 0; node < counting->tree->nodes.count; node++)
         counting->values[node] = cct_empty_value(counting->combine);
     table_free(&counting->threads.table);
+    table_free(&counting->devices.table);
     counting->last_thread = CCT_NO_THREAD;
-    return TABLE_INIT(counting->threads, slot);
+    return TABLE_INIT(counting->threads, slot) && TABLE_INIT(counting->devices, device);
 }
 
 static bool end_rank(struct counting *counting)
@@ -97,8 +128,9 @@ static bool end_rank(struct counting *counting)
         if (values[node] == shown_value(values[node]))
             add_to_spread(&ranks->spreads[node], values[node], ranks->count);
     }
-    return table_add(&ranks->table, &(struct rank){counting->first, shown_value(values[0]),
-                                                   list_threads(counting)});
+    struct rank rank = {counting->first, shown_value(values[0]), list_threads(counting),
+                        ranks->devices.count, counting->devices.count - 1};
+    return list_devices(counting) && table_add(&ranks->table, &rank);
 }
 
 static bool add_process(const struct process_view *view, void *data, struct cct_error *error)
@@ -112,6 +144,7 @@ static bool add_process(const struct process_view *view, void *data, struct cct_
         counting->first = process;
     }
     process_visit_samples(view, add_sample, counting);
+    add_devices(counting, view);
     return true;
 }
 
@@ -199,15 +232,18 @@ bool ranks_build(struct ranks *ranks, struct run *run, const struct tree *tree, 
                                 .values = calloc(tree->nodes.count, sizeof *counting.values)};
     cct_fail(error, "out of memory");
     bool built = ranks->spreads && counting.values && LIST_INIT(*ranks) &&
-                 processes_visit(run, add_process, &counting, error) && end_rank(&counting);
+                 LIST_INIT(ranks->devices) && processes_visit(run, add_process, &counting, error) &&
+                 end_rank(&counting);
     warn_of_gaps(run);
     free(counting.values);
     table_free(&counting.threads.table);
+    table_free(&counting.devices.table);
     return built;
 }
 
 void ranks_free(struct ranks *ranks)
 {
     table_free(&ranks->table);
+    table_free(&ranks->devices.table);
     free(ranks->spreads);
 }

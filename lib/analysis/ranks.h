@@ -10,6 +10,15 @@ struct rank {
     int64_t value;
     /* Those with GPU work, as a list such as 0,2-5. */
     const char *threads;
+    /* Its part of the list of devices. */
+    uint32_t first_device;
+    uint32_t device_count;
+};
+
+/* An index into the run's devices, and the number that a rank itself has for that one. */
+struct rank_device {
+    uint32_t device;
+    uint32_t ordinal;
 };
 
 /* Of inclusive values. A rank without the node counts as 0, except for a minimum or a maximum. */
@@ -25,6 +34,8 @@ struct spread {
 
 struct ranks {
     TABLE_OF(struct rank);
+    /* Rank by rank, and within each by rising ordinal. */
+    TABLE_OF(struct rank_device) devices;
     /* One for each node. */
     struct spread *spreads;
 };

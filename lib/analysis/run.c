@@ -12,7 +12,8 @@ bool run_init(struct run *run, const struct run_options *options)
     if (!LIST_INIT(run->process_list) || !TABLE_INIT(run->metrics, name) ||
         !TABLE_INIT(run->modules, modified_ns) || !TREE_INIT(run->contexts, parent, parent) ||
         !TREE_INIT(run->leaves, is_site, context) || !TABLE_INIT(run->ranges, kind) ||
-        !TABLE_INIT(run->devices, device) || !TABLE_INIT(run->functions, id) ||
+        !TABLE_INIT(run->devices, key) || !TABLE_INIT(run->device_memory, device) ||
+        !LIST_INIT(run->cuda_devices) || !TABLE_INIT(run->functions, id) ||
         !TABLE_INIT(run->configurations, shape) || !LIST_INIT(run->samples) ||
         !TABLE_INIT(run->cuda_functions, text) || !TABLE_INIT(run->warnings, text) ||
         !TABLE_INIT(run->skipped, text) || !TABLE_INIT(run->carried_skips, text) ||
@@ -36,6 +37,7 @@ bool run_out_of_memory(const struct run *run)
     return run->names.failed || run->process_list.table.failed || run->metrics.table.failed ||
            run->modules.table.failed || run->contexts.table.failed || run->leaves.table.failed ||
            run->samples.table.failed || run->ranges.table.failed || run->devices.table.failed ||
+           run->device_memory.table.failed || run->cuda_devices.table.failed ||
            run->functions.table.failed || run->configurations.table.failed ||
            run->cuda_functions.table.failed || run->warnings.table.failed ||
            run->skipped.table.failed || run->carried_skips.table.failed ||
@@ -52,6 +54,8 @@ void run_free(struct run *run)
     table_free(&run->samples.table);
     table_free(&run->ranges.table);
     table_free(&run->devices.table);
+    table_free(&run->device_memory.table);
+    table_free(&run->cuda_devices.table);
     table_free(&run->functions.table);
     table_free(&run->configurations.table);
     table_free(&run->cuda_functions.table);

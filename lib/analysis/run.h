@@ -2,6 +2,7 @@
 #ifndef ANALYSIS_RUN_H
 #define ANALYSIS_RUN_H
 
+#include "cct/device.h"
 #include "cct/metrics.h"
 #include "cct/reader.h"
 #include "lib/analysis/known_names.h"
@@ -51,8 +52,6 @@ struct run_leaf {
     const char *kernel;
     uint32_t context;
     uint32_t ranges;
-    /* One more than the device's index, or 0. */
-    uint32_t device;
     /* The value of a CCT_MEMORY, or 0. */
     uint32_t memory;
     /* With `with_sites`, the leaves that stand for its CCT_SOURCE and CCT_TARGET; or 0. */
@@ -66,10 +65,42 @@ struct run_leaf {
     uint32_t last_process;
 };
 
+/* A process that used a device, and its own number for it. */
+struct device_user {
+    const char *host;
+    int32_t rank;
+    uint32_t ordinal;
+};
+
 struct run_device {
-    uint32_t device;
+    /* Tells it from the others. For CUDA it is the UUID, if that is known. */
+    const char *key;
+    /* Each is "" if it was not recorded. */
+    const char *uuid;
+    const char *name;
+    enum cct_device_api api;
+    /* What the views call it. No other device of the run has the same. */
+    uint32_t number;
+    /* The one with the lowest rank. */
+    struct device_user first;
+    uint32_t processes;
+    bool has_other_ordinals;
     /* Each process's own peak on it, added up. */
     int64_t peak_bytes;
+    /* Of the built-in metrics. OpenCL's rows have no device, and add to none. */
+    int64_t values[CCT_METRIC_COUNT];
+};
+
+enum {
+    DEVICE_MEMORY_METRICS = 10
+};
+
+/* See device_memory.h. */
+struct device_memory {
+    uint32_t leaf;
+    /* An index into the run's devices, or 0. */
+    uint32_t device;
+    int64_t values[DEVICE_MEMORY_METRICS];
 };
 
 struct run_function {
@@ -128,7 +159,7 @@ struct run_options {
     void (*progress)(size_t done, size_t count);
     /* It is being read by the profiled process itself, which must not wait for a network. */
     bool is_own;
-    /* Tells leaves apart by the sites that they refer to. */
+    /* Tells leaves apart by the sites that they refer to, and their memory by device. */
     bool with_sites;
     /* Leaves get only their device time and their operations. Totals have every metric. */
     bool is_brief;
@@ -146,6 +177,10 @@ struct run {
     TABLE_OF(struct run_sample) samples;
     TABLE_OF(struct run_range) ranges;
     TABLE_OF(struct run_device) devices;
+    TABLE_OF(struct device_memory) device_memory;
+    /* Once the run is loaded: indexes into `devices` by rising number, and the next number. */
+    TABLE_OF(uint32_t) cuda_devices;
+    uint32_t spare_device_number;
     /* Once the run is loaded, these two are sorted for lib/analysis/kernels.h. */
     TABLE_OF(struct run_function) functions;
     TABLE_OF(struct run_configuration) configurations;

@@ -4,6 +4,7 @@
 #include "lib/analysis/selection.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct trace {
     struct cct_mapping mapping;
@@ -217,21 +218,33 @@ static void visit_range(struct visit *visit, const struct entry *entry)
     visit->visitor->range(&range, visit->visitor->data);
 }
 
+/* CUDA and OpenCL each count their devices from 0, and only the call says whose this one is. */
+static void find_device(const struct visit *visit, struct timeline_work *work, uint32_t own)
+{
+    struct merge *merge = visit->view->merge;
+    bool is_opencl = strncmp(merge->run->leaves.at[work->leaf].api, "cl", strlen("cl")) == 0;
+    work->device = merge_device(merge, is_opencl ? CCT_OPENCL : CCT_CUDA, own);
+    if (work->device)
+        work->device_number = merge->run->devices.at[work->device].number + 1;
+    else if (own)
+        work->device_number = merge->run->spare_device_number + own;
+}
+
 static void visit_work(struct visit *visit, const struct entry *entry)
 {
     uint64_t start_ns = unix_ns(&visit->trace, entry->place);
-    struct timeline_work work = {start_ns,
-                                 later(start_ns, cct_ending_ns(entry->ending)),
+    struct timeline_work work = {start_ns, later(start_ns, cct_ending_ns(entry->ending)),
                                  process_leaf(visit->view, entry->subject),
-                                 cct_stamp_tag(entry->place),
-                                 cct_ending_stream(entry->ending),
-                                 call_of(visit, entry)};
+                                 .stream = cct_ending_stream(entry->ending),
+                                 .call = call_of(visit, entry)};
     if (entry->kind == CCT_INTERVAL_WORK && entry->detail < visit->trace.count) {
         struct entry call = read_entry(&visit->trace, entry->detail);
         work.call = call_of(visit, &call);
     }
-    if (refers_within(visit, CCT_ROWS, entry->subject) && work.leaf)
-        visit->visitor->work(&work, visit->visitor->data);
+    if (!refers_within(visit, CCT_ROWS, entry->subject) || !work.leaf)
+        return;
+    find_device(visit, &work, cct_stamp_tag(entry->place));
+    visit->visitor->work(&work, visit->visitor->data);
 }
 
 static int compare_keys(const void *left, const void *right)

@@ -18,7 +18,9 @@ struct timeline_work {
     uint64_t start_ns;
     uint64_t end_ns;
     uint32_t leaf;
-    /* One more than the device's index, or 0. */
+    /* One more than the number that the run has for its device, or 0. */
+    uint32_t device_number;
+    /* The index into the run's devices, or 0 if the profile does not say which that is. */
     uint32_t device;
     /* CUPTI's id, or an OpenCL queue's number. CCT_LAST_STREAM stands for all the later ones. */
     uint32_t stream;

@@ -1,7 +1,10 @@
 /* gpucct diff: compares two runs, and fails if a total has grown too much. */
+#include "lib/analysis/devices.h"
 #include "lib/cli/cli.h"
 #include "lib/cli/diff/output.h"
 #include "lib/cli/reading.h"
+
+#include <string.h>
 
 enum {
     EXIT_REGRESSION = 1
@@ -72,6 +75,24 @@ static int judge(const struct comparison *comparison, struct request *request)
     return is_worse ? EXIT_REGRESSION : 0;
 }
 
+/* The name of a kind of GPU that `run` used and `other` did not, or NULL if none is known. */
+static const char *gpu_only_in(const struct run *run, const struct run *other)
+{
+    const char *checked = "";
+    for (uint32_t place = 1; place < run->cuda_devices.count; place++) {
+        const char *name = cuda_device_at(run, place)->name;
+        bool may_have = !name[0] || name == checked || other->cuda_devices.count == 1;
+        for (uint32_t i = 1; !may_have && i < other->cuda_devices.count; i++) {
+            const char *other_name = cuda_device_at(other, i)->name;
+            may_have = !other_name[0] || strcmp(name, other_name) == 0;
+        }
+        if (!may_have)
+            return name;
+        checked = name;
+    }
+    return NULL;
+}
+
 static int compare(const struct reading readings[SIDES], struct request *request)
 {
     const struct run *old = &readings[OLD].run;
@@ -79,6 +100,11 @@ static int compare(const struct reading readings[SIDES], struct request *request
     if (old->processes != new->processes)
         remark("the numbers of processes differ: %u in %s, and %u in %s; totals are sums over them",
                old->processes, request->paths[OLD], new->processes, request->paths[NEW]);
+    for (enum side side = OLD; side < SIDES; side++) {
+        const char *name = side == OLD ? gpu_only_in(old, new) : gpu_only_in(new, old);
+        if (name)
+            remark("the GPUs differ: only %s ran on %s", request->paths[side], name);
+    }
     if (old->has_timeless_source != new->has_timeless_source)
         remark("only one run was recorded with --cuda sanitizer, which has no device times and "
                "adds driver events");

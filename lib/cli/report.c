@@ -81,7 +81,8 @@ static bool print_view(const struct report *report, const struct view *view, boo
 {
     if (json)
         return json_report(report, view);
-    return print_summary(report->run) && (report->run->leaves.count == 1 || view->print(report));
+    return print_summary(report->run, report->all) &&
+           (report->run->leaves.count == 1 || view->print(report));
 }
 
 /* Only a pattern that matches nothing needs the unfolded tree again, for the nearest name. */

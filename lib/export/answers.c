@@ -5,6 +5,7 @@
 #include "lib/analysis/fold.h"
 #include "lib/analysis/memory.h"
 #include "lib/analysis/transfers.h"
+#include "lib/export/device_json.h"
 
 static bool has_room(const json_t *list, uint32_t limit)
 {
@@ -50,11 +51,6 @@ static json_t *place_of(const struct answers_request *request, uint32_t node)
     return NULL;
 }
 
-static json_t *device_of(uint32_t device)
-{
-    return device ? json_integer(device - 1) : NULL;
-}
-
 static json_t *holding_object(const struct answers_request *request, const struct holding *holding)
 {
     return json_pack("{sI sI sI sI sI sI so}", "peak_bytes", (json_int_t)holding->peak_bytes,
@@ -85,11 +81,15 @@ static json_t *pool_list(const struct answers_request *request, const struct mem
     json_t *list = json_array();
     for (uint32_t next = 1; next < memory->holdings.count;) {
         const struct pool *pool = &memory->pools.at[memory->holdings.at[next].pool];
-        list = appended(list, json_pack("{ss ss so* sI sI so}", "name", pool->name, "kind",
-                                        kinds[pool->kind], "device", device_of(pool->device),
-                                        "peak_bytes", (json_int_t)pool->peak_bytes, "live_bytes",
-                                        (json_int_t)pool->live_bytes, "allocations",
-                                        holding_list(request, memory, &next)));
+        if (pool->is_minor && request->items) {
+            next++;
+            continue;
+        }
+        json_t *item = json_pack("{ss ss sI sI so}", "name", pool->name, "kind", kinds[pool->kind],
+                                 "peak_bytes", (json_int_t)pool->peak_bytes, "live_bytes",
+                                 (json_int_t)pool->live_bytes, "allocations",
+                                 holding_list(request, memory, &next));
+        list = appended(list, json_with_device(item, request->run, pool->device));
     }
     return list;
 }
@@ -99,10 +99,10 @@ static json_t *failure_list(const struct answers_request *request, const struct 
     json_t *list = json_array();
     for (uint32_t i = 1; i < memory->failures.count && has_room(list, request->items); i++) {
         const struct failure *failure = &memory->failures.at[i];
-        list = appended(list, json_pack("{sI sI so* so}", "count", (json_int_t)failure->count,
-                                        "bytes", (json_int_t)failure->largest_bytes, "device",
-                                        device_of(failure->device), "place",
-                                        place_of(request, failure->node)));
+        json_t *item = json_pack("{sI sI so}", "count", (json_int_t)failure->count, "bytes",
+                                 (json_int_t)failure->largest_bytes, "place",
+                                 place_of(request, failure->node));
+        list = appended(list, json_with_device(item, request->run, failure->device));
     }
     return list;
 }
@@ -125,6 +125,15 @@ static json_t *transfer_list(const struct answers_request *request,
     return list;
 }
 
+/* NULL unless the request's limit leaves some out. */
+static json_t *omitted_devices(const struct answers_request *request, const struct memory *memory)
+{
+    json_int_t count = 0;
+    for (uint32_t i = 1; request->items && i < memory->pools.count; i++)
+        count += memory->pools.at[i].is_minor;
+    return count ? json_integer(count) : NULL;
+}
+
 json_t *json_of_memory_view(const struct answers_request *request, struct cct_error *error)
 {
     struct memory memory;
@@ -134,8 +143,9 @@ json_t *json_of_memory_view(const struct answers_request *request, struct cct_er
     if (memory_build(&memory, request->run, request->folded) &&
         transfers_build(&transfers, request->folded))
         view =
-            json_pack("{so so so}", "failed", failure_list(request, &memory), "memory",
-                      pool_list(request, &memory), "transfers", transfer_list(request, &transfers));
+            json_pack("{so so so so*}", "failed", failure_list(request, &memory), "memory",
+                      pool_list(request, &memory), "transfers", transfer_list(request, &transfers),
+                      "omitted_devices", omitted_devices(request, &memory));
     memory_free(&memory);
     table_free(&transfers.table);
     return view;

@@ -10,7 +10,8 @@ struct answers_request {
     /* Loaded `with_sites`. */
     struct run *run;
     const struct tree *folded;
-    /* The most items in a list, and the most frames in a path; 0 for no limit. */
+    /* The most items in a list, and the most frames in a path; 0 for no limit. With a limit on
+     * items, only a few of many devices have their memory listed. */
     uint32_t items;
     uint32_t depth;
 };

@@ -148,8 +148,9 @@ static bool write_process(const struct process_view *view, void *data, struct cc
 {
     struct output *output = data;
     struct timeline_visitor visitor = {write_call, write_range, write_work, output};
-    bool written = tracks_init(&output->tracks, output->out, output->next_pid) &&
-                   timeline_visit(view, &visitor, error);
+    bool written =
+        tracks_init(&output->tracks, output->out, output->run, &output->labels, output->next_pid) &&
+        timeline_visit(view, &visitor, error);
     write_process_name(output, view);
     if (output->tracks.list.table.failed)
         written = cct_fail(error, "out of memory");

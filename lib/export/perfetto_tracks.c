@@ -1,14 +1,17 @@
 /* Puts each slice on the first lane of its thread or stream in which it fits. */
 #include "lib/export/perfetto_tracks.h"
 
+#include "lib/analysis/devices.h"
+
 enum {
     /* Bounds the search. It is as many ranges as can be open, and more than a device overlaps. */
     LAST_LANE = 1024
 };
 
-bool tracks_init(struct tracks *tracks, FILE *out, uint32_t pid)
+bool tracks_init(struct tracks *tracks, FILE *out, struct run *run, struct labels *labels,
+                 uint32_t pid)
 {
-    *tracks = (struct tracks){.out = out, .pid = pid};
+    *tracks = (struct tracks){.out = out, .run = run, .labels = labels, .pid = pid};
     return TABLE_INIT(tracks->list, key);
 }
 
@@ -19,20 +22,23 @@ void tracks_free(struct tracks *tracks)
     table_free(&tracks->list.table);
 }
 
-static void write_name(FILE *out, struct track_key key)
+static const char *name_of(const struct tracks *tracks, struct track_key key)
 {
-    if (key.device)
-        fprintf(out, "device %u ", key.device - 1);
+    struct names *pool = &tracks->labels->pool;
+    const char *name = "started ranges";
     if (key.kind == TRACK_THREAD)
-        fprintf(out, "thread %u", key.number);
-    else if (key.kind == TRACK_STARTED_RANGES)
-        fputs("started ranges", out);
-    else if (key.number == CCT_LAST_STREAM)
-        fputs("other streams", out);
-    else
-        fprintf(out, "stream %u", key.number);
+        name = names_format(pool, "thread %u", key.number);
+    else if (key.kind == TRACK_STREAM && key.number == CCT_LAST_STREAM)
+        name = "other streams";
+    else if (key.kind == TRACK_STREAM)
+        name = names_format(pool, "stream %u", key.number);
+    if (key.device_number)
+        name = names_format(pool, "device %u %s", key.device_number - 1, name);
     if (key.lane)
-        fprintf(out, ", lane %u", key.lane + 1);
+        name = names_format(pool, "%s, lane %u", name, key.lane + 1);
+    const char *identity =
+        key.device ? device_identity(tracks->run, &tracks->run->devices.at[key.device]) : "";
+    return identity[0] ? names_format(pool, "%s (%s)", name, identity) : name;
 }
 
 static uint32_t find_track(struct tracks *tracks, struct track_key key)
@@ -42,10 +48,10 @@ static uint32_t find_track(struct tracks *tracks, struct track_key key)
     if (index < known)
         return index;
     fprintf(tracks->out,
-            ",\n{\"ph\":\"M\",\"name\":\"thread_name\",\"pid\":%u,\"tid\":%u,\"args\":{\"name\":\"",
+            ",\n{\"ph\":\"M\",\"name\":\"thread_name\",\"pid\":%u,\"tid\":%u,\"args\":{\"name\":",
             tracks->pid, tracks->pid + index);
-    write_name(tracks->out, key);
-    fputs("\"}}", tracks->out);
+    labels_write_text(tracks->labels, tracks->out, name_of(tracks, key));
+    fputs("}}", tracks->out);
     return index;
 }
 
@@ -98,6 +104,6 @@ uint32_t track_of_range(struct tracks *tracks, const struct timeline_range *rang
 
 uint32_t track_of_work(struct tracks *tracks, const struct timeline_work *work)
 {
-    return find_lane(tracks, (struct track_key){TRACK_STREAM, work->device, work->stream, 0},
-                     place_after, work->start_ns, work->end_ns);
+    struct track_key key = {TRACK_STREAM, work->device_number, work->device, work->stream, 0};
+    return find_lane(tracks, key, place_after, work->start_ns, work->end_ns);
 }

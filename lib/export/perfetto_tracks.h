@@ -3,6 +3,7 @@
 #define EXPORT_PERFETTO_TRACKS_H
 
 #include "lib/analysis/timeline.h"
+#include "lib/export/perfetto_text.h"
 
 struct track_key {
     enum track_kind {
@@ -11,6 +12,7 @@ struct track_key {
         TRACK_STREAM,
     } kind;
     /* As in struct timeline_work. */
+    uint32_t device_number;
     uint32_t device;
     /* The thread's slot, or the stream. */
     uint32_t number;
@@ -27,13 +29,16 @@ struct track {
 
 struct tracks {
     FILE *out;
+    struct run *run;
+    struct labels *labels;
     /* A track's id is this plus its index, since viewers want no id twice. */
     uint32_t pid;
     TABLE_OF(struct track) list;
 };
 
 /* Free them whether or not this succeeds. `list.table.failed` says if memory was ever short. */
-bool tracks_init(struct tracks *tracks, FILE *out, uint32_t pid);
+bool tracks_init(struct tracks *tracks, FILE *out, struct run *run, struct labels *labels,
+                 uint32_t pid);
 void tracks_free(struct tracks *tracks);
 
 /* Each gives a track's id, and writes its name if it is new. Slices come by rising start. */

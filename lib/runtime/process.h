@@ -40,6 +40,9 @@ struct process {
     _Atomic enum process_state state;
     struct cct_writer writer;
     _Atomic bool has_paused;
+    /* Whose identities have been asked for: all CUDA devices', and each OpenCL device's. */
+    _Atomic bool has_devices;
+    _Atomic bool has_opencl_device[MAX_DEVICES];
     struct trace_log trace;
 
     /* Guards starting, the thread slots, and where the program's metrics are in the file. */

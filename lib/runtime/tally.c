@@ -2,6 +2,7 @@
 #include "lib/runtime/tally.h"
 
 #include "cct/hash.h"
+#include "lib/runtime/devices.h"
 #include "lib/runtime/overflow.h"
 #include "lib/runtime/range_sets.h"
 #include "lib/runtime/ranges.h"
@@ -86,6 +87,8 @@ static struct cct_span add_row(struct thread *thread, const struct tally *tally,
         return (struct cct_span){.records =
                                      cct_arena_alloc(&thread->arena, sizeof(struct cct_row))};
     }
+    if (tally->qualifiers.device)
+        devices_identify();
     struct cct_span row =
         store_attributes(writer, &tally->qualifiers, &attributes)
             ? cct_writer_add_row(writer, tally->kind, tally->context, tally->operation, attributes)

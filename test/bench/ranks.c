@@ -1,9 +1,10 @@
 /*
- * Writes a made-up job in which each rank has a kernel on 10,000 call paths, met in an order of its
- * own, and times the commands that merge it beside a plain copy of its files.
- * usage: ranks DIRECTORY RANKS [GPUCCT]
+ * Writes a made-up job in which each rank has a GPU, and a kernel on 10,000 call paths, met in an
+ * order of its own, and times the commands that merge it beside a plain copy of its files. usage:
+ * ranks DIRECTORY RANKS [GPUCCT]
  */
 #include "cct/clock.h"
+#include "cct/device.h"
 #include "cct/row.h"
 #include "cct/tree.h"
 #include "lib/runtime/loader.h"
@@ -12,6 +13,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -47,6 +49,10 @@ static void write_rank(const char *directory, int rank)
                                    cct_writer_string(&writer, "cuLaunchKernel").id,
                                    cct_writer_string(&writer, "axpy").id, 0};
     uint32_t operation = cct_writer_intern(&writer, CCT_OPERATIONS, &launch);
+    struct cct_device gpu = {.api = CCT_CUDA, .uuid = {1}, .name = "Made-up GPU"};
+    memcpy(gpu.uuid + 1, &rank, sizeof rank);
+    need(cct_device_write(&writer, &gpu), path);
+    uint32_t on_gpu = cct_writer_attribute(&writer, 0, CCT_DEVICE, gpu.ordinal);
     struct cct_tree tree = {.writer = &writer};
     uint64_t seed = (uint64_t)rank + 1;
     for (uint32_t i = 0, next = random_below(&seed, PATHS); i < PATHS; i++, next += STRIDE) {
@@ -55,7 +61,7 @@ static void write_rank(const char *directory, int rank)
             frames[level] = cct_make_frame(module, code - self.dlpi_addr + (uint64_t)level * WIDTH +
                                                        digits % WIDTH);
         struct cct_row *row = cct_writer_row(
-            &writer, CCT_KERNEL, cct_tree_insert(&tree, 0, frames, DEPTH + 1), operation, 0);
+            &writer, CCT_KERNEL, cct_tree_insert(&tree, 0, frames, DEPTH + 1), operation, on_gpu);
         need(row, path);
         cct_row_count(row, CCT_KERNEL, 1, 0, 1000);
         cct_row_time(row, CCT_KERNEL, 1000 + random_below(&seed, 1000), 1);

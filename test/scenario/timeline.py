@@ -30,7 +30,8 @@ class Timeline:
         self.phases = collections.defaultdict(list)
         for event in self.whole["traceEvents"]:
             self.phases[event["ph"]].append(event)
-        self.tracks = {x["tid"]: x["args"]["name"] for x in self.phases["M"] if x["name"] == "thread_name"}
+        # Without the device's identity, which devices.py checks.
+        self.tracks = {x["tid"]: x["args"]["name"].split(" (")[0] for x in self.phases["M"] if x["name"] == "thread_name"}
         self.processes = [x["args"]["name"] for x in self.phases["M"] if x["name"] == "process_name"]
         self.work = [self.slice(x, x["ts"] + x["dur"]) for x in self.phases["X"]]
         host = [self.slice(b, e["ts"]) for b, e in zip(self.phases["B"], self.phases["E"], strict=True)]

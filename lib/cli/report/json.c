@@ -8,6 +8,7 @@
 #include "lib/cli/report/json_details.h"
 #include "lib/cli/report/views.h"
 #include "lib/export/answers.h"
+#include "lib/export/device_json.h"
 
 #include <stdlib.h>
 
@@ -133,8 +134,8 @@ bool json_ranks(const struct report *report)
 {
     struct ranks ranks;
     bool written = ranks_build(&ranks, report->run, report->tree, report->metric, report->error) &&
-                   emit("\"ranks\": ", json_of_ranks(&ranks), 0) && fputs(",\n", stdout) >= 0 &&
-                   write_nodes(report, report->tree, &ranks);
+                   emit("\"ranks\": ", json_of_ranks(report->run, &ranks), 0) &&
+                   fputs(",\n", stdout) >= 0 && write_nodes(report, report->tree, &ranks);
     ranks_free(&ranks);
     return written;
 }
@@ -199,11 +200,15 @@ static json_t *device_list(const struct run *run)
 {
     struct value_matrix matrix;
     json_t *list = matrix_fill(&matrix, run, device_values, run) ? json_array() : NULL;
-    for (uint32_t i = 0; list && (i = devices_next(run, i));)
-        json_array_append_new(
-            list, json_pack("{sI sI so}", "device", (json_int_t)run->devices.at[i].device - 1,
-                            "own_peak_bytes", (json_int_t)run->devices.at[i].peak_bytes, "metrics",
-                            metrics_of(&matrix, i)));
+    for (uint32_t place = 1; list && place < run->cuda_devices.count; place++) {
+        const struct run_device *device = cuda_device_at(run, place);
+        json_t *item = json_with_device(json_object(), run, run->cuda_devices.at[place]);
+        json_object_update_new(
+            item, json_pack("{ss* sI sI so}", "host", device->uuid[0] ? device->first.host : NULL,
+                            "processes", (json_int_t)device->processes, "own_peak_bytes",
+                            (json_int_t)device->peak_bytes, "metrics", metrics_of(&matrix, place)));
+        json_array_append_new(list, item);
+    }
     matrix_free(&matrix);
     return list;
 }

@@ -2,6 +2,7 @@
 #include "lib/cli/report/json_details.h"
 
 #include "lib/analysis/kernels.h"
+#include "lib/export/device_json.h"
 
 #include <stdlib.h>
 
@@ -110,12 +111,25 @@ static json_t *identity_of(const struct rank *rank)
                      "host", process->host, "pid", (json_int_t)process->pid);
 }
 
-json_t *json_of_ranks(const struct ranks *ranks)
+static json_t *devices_of(const struct run *run, const struct ranks *ranks, const struct rank *rank)
+{
+    json_t *list = json_array();
+    for (uint32_t i = 0; i < rank->device_count; i++) {
+        const struct rank_device *used = &ranks->devices.at[rank->first_device + i];
+        json_array_append_new(
+            list, json_with_device(json_pack("{sI}", "ordinal", (json_int_t)used->ordinal), run,
+                                   used->device));
+    }
+    return list;
+}
+
+json_t *json_of_ranks(const struct run *run, const struct ranks *ranks)
 {
     json_t *list = json_array();
     for (uint32_t i = 1; i < ranks->count; i++) {
         json_t *item = identity_of(&ranks->at[i]);
         json_object_set_new(item, "threads", json_string(ranks->at[i].threads));
+        json_object_set_new(item, "devices", devices_of(run, ranks, &ranks->at[i]));
         json_object_set_new(item, "value", json_integer(ranks->at[i].value));
         json_array_append_new(list, item);
     }

@@ -15,7 +15,7 @@ json_t *json_of_kernel(const struct run *run, const char *kernel);
 /* For each node, NULL or a list of the sorts of memory at it. The caller frees them all. */
 json_t **json_of_memory(const struct tree *tree);
 
-json_t *json_of_ranks(const struct ranks *ranks);
+json_t *json_of_ranks(const struct run *run, const struct ranks *ranks);
 json_t *json_of_spread(const struct ranks *ranks, uint32_t node);
 
 #endif

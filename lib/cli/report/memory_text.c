@@ -1,4 +1,5 @@
 /* Prints the memory view: failures, each pool's holders, and the copies of each allocation. */
+#include "lib/analysis/devices.h"
 #include "lib/analysis/memory.h"
 #include "lib/analysis/transfers.h"
 #include "lib/cli/report/path_text.h"
@@ -50,7 +51,7 @@ static void print_failures(const struct report *report, const struct memory *mem
             printf(ROW, failure->largest_bytes ? size_text(failure->largest_bytes).text : "unknown",
                    human_count(failure->count).text);
         if (failure->device)
-            indent += printf("GPU %u: ", failure->device - 1);
+            indent += printf("GPU %u: ", report->run->devices.at[failure->device].number);
         print_path(report, failure->node, (size_t)indent);
     }
     putchar('\n');
@@ -94,6 +95,44 @@ static bool print_ranking(const struct report *report, const struct holding *hol
     return printed;
 }
 
+static const char *still_held(const struct report *report, int64_t live_bytes)
+{
+    if (live_bytes == 0)
+        return "all released";
+    return names_format(&report->run->names, "%s %s", size_text(live_bytes).text,
+                        report->run->unfinished ? "live" : "leaked at exit");
+}
+
+static void print_pool_heading(const struct report *report, const struct pool *pool)
+{
+    print_heading("%s: %s at the peak, %s", pool->name, size_text(pool->peak_bytes).text,
+                  still_held(report, pool->live_bytes));
+    const char *identity =
+        pool->device ? device_identity(report->run, &report->run->devices.at[pool->device]) : "";
+    if (identity[0])
+        printf("  %s\n", identity);
+}
+
+static void print_minor_pools(const struct report *report, const struct memory *memory)
+{
+    int64_t count = 0;
+    int64_t peak_bytes = 0;
+    int64_t live_bytes = 0;
+    for (uint32_t i = 1; i < memory->pools.count; i++) {
+        const struct pool *pool = &memory->pools.at[i];
+        if (!pool->is_minor)
+            continue;
+        count++;
+        combine_into(&peak_bytes, CCT_MAX, pool->peak_bytes);
+        combine_into(&live_bytes, CCT_SUM, pool->live_bytes);
+    }
+    if (count == 0)
+        return;
+    print_heading("%s more GPUs: each at most %s at the peak, %s", human_count(count).text,
+                  size_text(peak_bytes).text, still_held(report, live_bytes));
+    puts("  --all shows them, and --rank chooses some\n");
+}
+
 static bool print_pools(const struct report *report, const struct memory *memory)
 {
     const struct holding *holdings = memory->holdings.at;
@@ -103,16 +142,15 @@ static bool print_pools(const struct report *report, const struct memory *memory
         for (end = first;
              end < memory->holdings.count && holdings[end].pool == holdings[first].pool;)
             end++;
-        print_heading("%s: %s at the peak, %s", pool->name, size_text(pool->peak_bytes).text,
-                      pool->live_bytes == 0
-                          ? "all released"
-                          : names_format(&report->run->names, "%s %s",
-                                         size_text(pool->live_bytes).text,
-                                         report->run->unfinished ? "live" : "leaked at exit"));
+        if (pool->is_minor && !report->all)
+            continue;
+        print_pool_heading(report, pool);
         for (enum ranking ranking = BY_PEAK; printed && ranking <= BY_CHURN; ranking++)
             printed = print_ranking(report, holdings + first - 1, end - first, ranking);
         putchar('\n');
     }
+    if (!report->all)
+        print_minor_pools(report, memory);
     return printed;
 }
 

@@ -1,4 +1,5 @@
 /* Prints the ranks view: the ranks with their totals, and the tree with each node's spread. */
+#include "lib/analysis/devices.h"
 #include "lib/analysis/ranks.h"
 #include "lib/cli/report/text.h"
 #include "lib/cli/report/views.h"
@@ -9,6 +10,7 @@ enum {
     /* Of more ranks than this, the highest few and the lowest are listed. */
     LISTED_RANKS = 8,
     HOST_WIDTH = 24,
+    THREADS_WIDTH = 7,
 };
 
 #define SPREAD_FORMAT "%8s %8s %8s %9s  %-9s  "
@@ -54,6 +56,18 @@ static int print_spread(const void *data, uint32_t node)
                   outlier ? rank_name(&columns->ranks->at[outlier]).text : "-");
 }
 
+/* One device is shown with the start of its UUID, and several only by their numbers. */
+static void print_rank_devices(const struct run *run, const struct rank_device *used,
+                               uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        const struct run_device *device = &run->devices.at[used[i].device];
+        printf("%s%u", i ? "," : "  ", device->number);
+        if (count == 1 && device->uuid[0])
+            printf(" %.*s", SHORT_UUID_LENGTH, device->uuid);
+    }
+}
+
 static bool print_list(const struct report *report, const struct ranks *ranks)
 {
     const struct run_metric *metric = &report->run->metrics.at[report->metric];
@@ -62,15 +76,19 @@ static bool print_list(const struct report *report, const struct ranks *ranks)
         values[i] = ranks->at[i].value;
     uint32_t *order = values ? order_by_values(ranks->count, values, NULL) : NULL;
     uint32_t count = order ? ranks->count - 1 : 0;
-    printf("%18s  %-11s  %-*s  threads\n", metric->name, "process", HOST_WIDTH, "host");
+    printf("%18s  %-11s  %-*s  threads%s\n", metric->name, "process", HOST_WIDTH, "host",
+           ranks->devices.count > 1 ? "  GPUs" : "");
     for (uint32_t i = 0; i < count; i++) {
         if (!report->all && count > LISTED_RANKS && i == LISTED_RANKS - 2) {
             printf("%18s  %s more\n", "...", human_count(count - 1 - i).text);
             i = count - 1;
         }
         const struct rank *rank = &ranks->at[order[i]];
-        printf("%18s  %-11s  %-*s  %s\n", human_value(rank->value, metric->unit).text,
-               rank_name(rank).text, HOST_WIDTH, rank->first->host, rank->threads);
+        printf("%18s  %-11s  %-*s  %-*s", human_value(rank->value, metric->unit).text,
+               rank_name(rank).text, HOST_WIDTH, rank->first->host,
+               rank->device_count ? THREADS_WIDTH : 0, rank->threads);
+        print_rank_devices(report->run, &ranks->devices.at[rank->first_device], rank->device_count);
+        putchar('\n');
     }
     putchar('\n');
     free(values);

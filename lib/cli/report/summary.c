@@ -1,10 +1,8 @@
 /* The lines above every view: what ran, its totals, and what is missing from them. */
-#include "lib/analysis/devices.h"
 #include "lib/cli/reading.h"
 #include "lib/cli/report/text.h"
 #include "lib/cli/report/views.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -82,27 +80,6 @@ static void print_details(const struct run *run, const struct detail *details)
     putchar('\n');
 }
 
-/* With one device, the totals say it all. */
-static bool print_devices(const struct run *run)
-{
-    if (run->devices.count <= 2)
-        return true;
-    int64_t *operations = devices_values(run, CCT_M_OPERATIONS);
-    int64_t *times = devices_values(run, CCT_M_DEVICE_NS);
-    bool ready = operations && times;
-    for (uint32_t i = 0; ready && (i = devices_next(run, i));) {
-        printf("GPU %-*u %*s  operations", LABEL_WIDTH - (int)strlen("GPU "),
-               run->devices.at[i].device - 1, COUNT_WIDTH, human_count(operations[i]).text);
-        if (times[i])
-            printf(", %s on the device", human_value(times[i], CCT_UNIT_NANOSECONDS).text);
-        printf(", %s at its peak\n",
-               human_value(run->devices.at[i].peak_bytes, CCT_UNIT_BYTES).text);
-    }
-    free(operations);
-    free(times);
-    return ready;
-}
-
 static void print_own_metrics(const struct run *run)
 {
     for (uint32_t id = CCT_METRIC_COUNT; id < run->metrics.count; id++) {
@@ -130,7 +107,7 @@ static void print_staging(const struct run *run)
                first->staging_file, count > 1 ? " and others" : "");
 }
 
-bool print_summary(const struct run *run)
+bool print_summary(struct run *run, bool all)
 {
     char state[sizeof "  (4294967295 processes, incomplete)"];
     snprintf(state, sizeof state, "  (%u process%s%s)", run->processes,
@@ -145,7 +122,7 @@ bool print_summary(const struct run *run)
         print_details(run, lines[i].details);
     }
     print_own_metrics(run);
-    if (!print_devices(run))
+    if (!print_devices(run, all))
         return false;
     if (run->metrics.at[CCT_M_DEVICE_NS].absent)
         puts("device times are absent: the Sanitizer API has none");

@@ -40,7 +40,8 @@ enum {
     VIEW_LINES = 36
 };
 
-bool print_summary(const struct run *run);
+bool print_summary(struct run *run, bool all);
+bool print_devices(struct run *run, bool all);
 bool print_tree(const struct report *report);
 bool print_callers(const struct report *report);
 bool print_flat(const struct report *report);

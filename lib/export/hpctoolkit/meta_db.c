@@ -1,6 +1,8 @@
 /* Writes meta.db: the title, the metrics, the names and the tree. */
 #include "lib/export/hpctoolkit/database.h"
 
+#include "lib/analysis/devices.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -74,11 +76,35 @@ static void point_at_text(struct db_file *file, uint64_t *next, const char *text
     *next += strlen(text) + 1;
 }
 
+/*
+ * A profile's tuple has room only for numbers, so this says which devices they stand for. It is
+ * Markdown, where an indented line is plain text.
+ */
+static const char *describe(struct run *run)
+{
+    char *text = NULL;
+    size_t size;
+    FILE *out = open_memstream(&text, &size);
+    if (out)
+        fprintf(out, DATABASE_SIGNATURE "%s.",
+                run_is_complete(run) ? "" : ", from an incomplete run");
+    for (uint32_t i = 1, listed = 0; out && i < run->devices.count; i++) {
+        const char *identity = device_identity(run, &run->devices.at[i]);
+        if (identity[0])
+            fprintf(out, "%s\n    GPUCONTEXT %u: %s", listed++ ? "" : "\n",
+                    run->devices.at[i].number, db_ascii(&run->names, identity));
+    }
+    bool whole = out && fclose(out) == 0;
+    run->names.failed |= !whole;
+    const char *description = names_raw(&run->names, whole ? text : DATABASE_SIGNATURE);
+    free(text);
+    return description;
+}
+
 static void put_general(struct db_file *file, struct run *run)
 {
     const char *title = db_ascii(&run->names, run->command);
-    const char *description = run_is_complete(run) ? DATABASE_SIGNATURE "."
-                                                   : DATABASE_SIGNATURE ", from an incomplete run.";
+    const char *description = describe(run);
     db_begin_section(file, GENERAL);
     /* The description comes first, so that the signature has a fixed place. */
     uint64_t texts = file->at + 2 * WORD;

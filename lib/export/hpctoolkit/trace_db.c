@@ -24,8 +24,8 @@ static void keep_work(const struct timeline_work *work, void *data)
 {
     struct trace_writer *trace = data;
     /* Without a length it would have no sample. */
-    struct trace_operation operation = {work->device ? work->device - 1 : 0, work->stream,
-                                        work->start_ns,
+    struct trace_operation operation = {work->device_number ? work->device_number - 1 : 0,
+                                        work->stream, work->start_ns,
                                         work->end_ns + (work->end_ns == work->start_ns),
                                         trace->database->contexts.of_leaf[work->leaf]};
     table_add(&trace->operations.table, &operation);

@@ -70,9 +70,12 @@ class ListView {
 /** @type {(place: Place) => string} */
 const lineOf = ({ file, line }) => (file ? `${label(baseName(file))}:${line}` : "");
 
-/** @type {(place: Place, device?: number) => HTMLElement} */
-function placeCell(place, device) {
-  const details = [lineOf(place), label(place.call), device >= 0 && `GPU ${device}`];
+/** Empty for a device that the profile does not identify. @type {(item: any) => string} */
+const identityOf = ({ device_name, uuid }) => [device_name && label(device_name), uuid].filter(Boolean).join(" · ");
+
+/** @type {(place: Place, on?: any) => HTMLElement} */
+function placeCell(place, on = {}) {
+  const details = [lineOf(place), label(place.call), on.device >= 0 && `GPU ${on.device}`, identityOf(on)];
   return make("td.clip", {}, label(place.function ?? place.call), " ", make("span.faint", {}, details.filter(Boolean).join(" · ")));
 }
 
@@ -90,18 +93,22 @@ function addPool(view, pool) {
     return { place: held.place, cells: [placeCell(held.place), peak, numberCell(held.live_bytes, "bytes"),
       numberCell(held.allocs, "count"), numberCell(held.reallocs, "count"), numberCell(held.alloc_bytes, "bytes")] };
   });
-  view.addTable(pool.name[0].toUpperCase() + pool.name.slice(1), note,
+  view.addTable(pool.name[0].toUpperCase() + pool.name.slice(1), [note, identityOf(pool)].filter(Boolean).join(" · "),
                 ["Allocated in", "At the peak", live, "Allocations", "Churn", "In all"], rows);
 }
 
 /** @returns {View} */
 function memoryView() {
-  const { failed, memory, transfers } = data.memory;
+  const { failed, memory, transfers, omitted_devices } = data.memory;
   const view = new ListView("Memory");
   view.badge = failed.length;
-  view.addTable("Failed allocations", "", ["Asked for in", "Largest", "Failures"], failed.map(({ place, device, bytes, count }) => (
-    { place, cells: [placeCell(place, device), numberCell(bytes, "bytes"), numberCell(count, "count")] })));
+  view.addTable("Failed allocations", "", ["Asked for in", "Largest", "Failures"], failed.map(({ place, bytes, count, ...on }) => (
+    { place, cells: [placeCell(place, on), numberCell(bytes, "bytes"), numberCell(count, "count")] })));
   memory.forEach((pool) => addPool(view, pool));
+  if (omitted_devices) {
+    view.element.append(make("p.empty", {}, `The page leaves out ${formatCount(omitted_devices)} GPUs whose peaks are no higher; ` +
+      "gpucct report --view memory --json lists all."));
+  }
   view.addTable("Copies, by the allocation that they touch", "", ["Copies", "Moved", "Time"],
     transfers.map(({ place, text, bytes, ns }) => (
       { place, cells: [make("td", {}, label(text)), numberCell(bytes, "bytes"), numberCell(ns, "ns")] })));

@@ -4,9 +4,11 @@
  */
 #include "lib/export/html/data.h"
 
+#include "lib/analysis/devices.h"
 #include "lib/analysis/losses.h"
 #include "lib/export/answers.h"
 #include "lib/export/columns.h"
+#include "lib/export/device_json.h"
 #include "lib/export/html/excerpts.h"
 
 #include <inttypes.h>
@@ -118,6 +120,25 @@ static json_t *json_of_run(const struct run *run, uint32_t leading)
                      "metric", run->metrics.at[leading].name, "version", PACKAGE_VERSION);
 }
 
+/* Of more than the page lists, the busiest. */
+static json_t *json_of_devices(struct run *run)
+{
+    uint32_t count = run->cuda_devices.count - 1;
+    uint32_t *order = devices_by_work(run);
+    json_t *list = order ? json_array() : NULL;
+    for (uint32_t i = 0; list && i < count && i < MAX_LISTED; i++) {
+        uint32_t place = count > LISTED_DEVICES ? order[i] : i + 1;
+        const struct run_device *device = cuda_device_at(run, place);
+        json_t *item = json_pack("{ss sI sI sI}", "description", device_description(run, device),
+                                 "operations", (json_int_t)device->values[CCT_M_OPERATIONS], "ns",
+                                 (json_int_t)device->values[CCT_M_DEVICE_NS], "peak_bytes",
+                                 (json_int_t)device->peak_bytes);
+        json_array_append_new(list, json_with_device(item, run, run->cuda_devices.at[place]));
+    }
+    free(order);
+    return json_pack("{sI so}", "count", (json_int_t)count, "listed", list);
+}
+
 static bool have_same_names(const struct tree *a, const struct tree *b)
 {
     bool same = a->nodes.count == b->nodes.count;
@@ -130,6 +151,7 @@ static void write_members(struct page *page, const struct export_request *reques
 {
     uint32_t leading = leading_metric(request);
     page_json(page, "\"run\":", json_of_run(request->run, leading));
+    page_json(page, ",\n\"devices\":", json_of_devices(request->run));
     fputs(",\n\"metrics\":[", page->out);
     write_metrics(page, request->run, leading);
     write_tree(page, "],\n\"tree\":", request->tree);

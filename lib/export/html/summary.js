@@ -33,6 +33,20 @@ function showHeader() {
   byId("caveat").textContent = run.complete ? counted(caveats().length, "warning", "warnings") : "Incomplete";
 }
 
+/** @returns {(HTMLElement|string)[]} */
+function deviceTable() {
+  const { count, listed } = data.devices;
+  if (!count) return [];
+  const heading = (text, index) => make(index > 2 ? "th.number" : "th", { scope: "col" }, text);
+  const rows = listed.map(({ device, description, uuid, operations, ns, peak_bytes }) => make("tr", {},
+    make("th", { scope: "row" }, `GPU ${device}`), make("td", {}, label(description)), make("td.faint", {}, uuid ?? "not recorded"),
+    numberCell(operations, "count"), numberCell(ns, "ns"), numberCell(peak_bytes, "bytes")));
+  return [make("h2", {}, "Devices"), make("table", { "aria-label": "Devices" },
+            make("tr", {}, ...["Device", "Name", "UUID", "Operations", "On the device", "Own peak"].map(heading)), ...rows),
+          count > listed.length ? make("p.empty", {}, `The page holds only the busiest ${listed.length} of ${formatCount(count)}; ` +
+            "gpucct report --json lists all.") : ""];
+}
+
 /** @returns {View} */
 function summaryView() {
   const { run } = data;
@@ -44,7 +58,7 @@ function summaryView() {
   const element = make("div.sheet", { tabindex: 0, role: "group", "aria-label": "Summary" },
     make("h2", {}, "Run"), make("p", {}, run.command), make("p.faint", {}, facts.filter(Boolean).join(" · ")),
     caveats().length ? make("h2", {}, "Warnings") : "", ...caveats().map((text) => make("p.notice", {}, text)),
-    make("h2", {}, "Totals"), make("table", {}, ...totals));
+    make("h2", {}, "Totals"), make("table", {}, ...totals), ...deviceTable());
   return { title: "Summary", element, hint: ["1 to 7 choose a view · / search · m metric · h hot path"] };
 }
 

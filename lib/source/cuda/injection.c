@@ -4,6 +4,7 @@
 #include "lib/runtime/export.h"
 #include "lib/runtime/settings.h"
 #include "lib/runtime/thread.h"
+#include "lib/source/cuda/devices.h"
 #include "lib/source/cupti/subscriber.h"
 #include "lib/source/sanitizer/subscriber.h"
 
@@ -17,6 +18,7 @@ static void start_source(void)
     /* The threads that the vendor's library starts for us inherit this. */
     sigset_t before = thread_block_signals();
     libunwind_load();
+    cuda_devices_start();
     if (settings()->cuda == CUDA_BY_CUPTI)
         cupti_start();
 #if HAVE_SANITIZER

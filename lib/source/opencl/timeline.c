@@ -2,6 +2,7 @@
 #include "lib/source/opencl/timeline.h"
 
 #include "cct/clock.h"
+#include "lib/source/opencl/devices.h"
 
 enum {
     MAX_QUEUES = 1024
@@ -23,6 +24,16 @@ static uint32_t number_in(void *_Atomic *list, uint32_t size, void *object, uint
     return otherwise;
 }
 
+static uint32_t number_of_device(cl_device_id device)
+{
+    struct process *process = process_current();
+    uint32_t number = number_in(devices, CCT_LAST_DEVICE, device, 0);
+    if (number && process && !process->has_opencl_device[number - 1] &&
+        !atomic_exchange(&process->has_opencl_device[number - 1], true))
+        opencl_identify_device(device, number - 1);
+    return number;
+}
+
 void timeline_note_queue(struct cct_interval *call, cl_event event)
 {
     cl_command_queue queue = NULL;
@@ -30,7 +41,7 @@ void timeline_note_queue(struct cct_interval *call, cl_event event)
     opencl.clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &queue, NULL);
     if (queue)
         opencl.clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL);
-    trace_expect_work(call, number_in(devices, CCT_LAST_DEVICE, device, 0),
+    trace_expect_work(call, number_of_device(device),
                       number_in(queues, MAX_QUEUES, queue, CCT_LAST_STREAM));
 }
 

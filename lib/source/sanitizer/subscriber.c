@@ -4,6 +4,7 @@
 #include "lib/runtime/fork_gate.h"
 #include "lib/runtime/loader.h"
 #include "lib/runtime/warn.h"
+#include "lib/source/cuda/devices.h"
 #include "lib/source/sanitizer/events.h"
 #include "lib/source/sanitizer/fills.h"
 #include "lib/source/sanitizer/stream_capture.h"
@@ -80,6 +81,8 @@ static void on_first_callback(void)
     seen_callback = true;
     loader_adopt_driver("libcuda.so.1");
     loader_adopt_driver(library.path);
+    /* The injection may be another tool's. */
+    cuda_devices_start();
     struct process *process = process_start();
     if (process)
         cct_writer_property(&process->writer, "cuda_api", CUDA_RUNTIME_NAMES);

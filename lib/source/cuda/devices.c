@@ -1,0 +1,136 @@
+/*
+ * NVIDIA supports no CUDA call inside a callback, where the driver may hold its locks. So a thread
+ * of our own asks, and the callback waits for it only briefly. The queries create no context.
+ */
+#include "lib/source/cuda/devices.h"
+
+#include "lib/runtime/devices.h"
+#include "lib/runtime/patience.h"
+#include "lib/runtime/thread.h"
+#include "lib/runtime/warn.h"
+
+#include <cuda.h>
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define LONGEST_WAIT_NS (500 * CCT_NS_PER_MS)
+
+static struct {
+    CUresult (*get_count)(int *count);
+    CUresult (*get)(CUdevice *device, int ordinal);
+    CUresult (*get_name)(char *name, int size, CUdevice device);
+    CUresult (*get_uuid)(CUuuid *uuid, CUdevice device);
+} driver;
+
+/* Kept for a forked child, which has a profile of its own and must not call the driver. */
+static struct cct_device devices[MAX_DEVICES];
+static _Atomic int device_count;
+
+/* The process whose thread is asking, or 0. */
+static _Atomic pid_t asking_pid;
+
+static void report_failure(const char *reason)
+{
+    char cause[128];
+    snprintf(cause, sizeof cause, "CUDA devices are known only by their numbers: %s", reason);
+    warn_line("%s", cause);
+    process_record_failure(cause);
+}
+
+static CUresult describe(struct cct_device *device, int ordinal)
+{
+    CUdevice handle;
+    CUuuid uuid = {0};
+    *device = (struct cct_device){.api = CCT_CUDA, .ordinal = (uint32_t)ordinal};
+    CUresult result = driver.get(&handle, ordinal);
+    result = result ? result : driver.get_name(device->name, sizeof device->name - 1, handle);
+    result = result ? result : driver.get_uuid(&uuid, handle);
+    if (result == CUDA_SUCCESS)
+        memcpy(device->uuid, uuid.bytes, sizeof device->uuid);
+    return result;
+}
+
+static void record_all(void)
+{
+    for (int ordinal = 0; ordinal < device_count; ordinal++)
+        device_record(&devices[ordinal]);
+}
+
+static void *ask_driver(void *unused)
+{
+    int count = 0;
+    CUresult failure = driver.get_count(&count);
+    count = count < MAX_DEVICES ? count : MAX_DEVICES;
+    for (int ordinal = 0; ordinal < count; ordinal++) {
+        CUresult result = describe(&devices[ordinal], ordinal);
+        failure = failure ? failure : result;
+    }
+    device_count = count;
+    record_all();
+    if (failure) {
+        char reason[sizeof "asking the driver failed with error -2147483648"];
+        snprintf(reason, sizeof reason, "asking the driver failed with error %d", (int)failure);
+        report_failure(reason);
+    }
+    asking_pid = 0;
+    return unused;
+}
+
+static bool await_answer(uint64_t ns)
+{
+    uint64_t deadline = cct_now_ns() + ns;
+    while (asking_pid == getpid()) {
+        if (!nap_before(deadline))
+            return false;
+    }
+    return true;
+}
+
+/* Registered after CUDA has started, so that it runs before the driver's teardown. */
+static void await_at_exit(void)
+{
+    if (!await_answer(PATIENCE_NS))
+        report_failure("the driver did not answer");
+}
+
+static void identify(void)
+{
+    if (device_count > 0) {
+        record_all();
+        return;
+    }
+    if (!driver.get_count || !driver.get || !driver.get_name || !driver.get_uuid) {
+        report_failure("libcuda.so.1 lacks cuDeviceGetUuid_v2 or another query");
+        return;
+    }
+    pthread_t thread;
+    asking_pid = getpid();
+    if (!thread_start_own(&thread, ask_driver, NULL)) {
+        asking_pid = 0;
+        report_failure("cannot start a thread");
+        return;
+    }
+    pthread_detach(thread);
+    atexit(await_at_exit);
+    await_answer(LONGEST_WAIT_NS);
+}
+
+/* Symbols are found here, since the thread that waits for ours may hold the loader's lock. */
+void cuda_devices_start(void)
+{
+    static atomic_flag started = ATOMIC_FLAG_INIT;
+    if (atomic_flag_test_and_set(&started))
+        return;
+    void *library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+    if (library) {
+        driver.get_count = (__typeof__(driver.get_count))dlsym(library, "cuDeviceGetCount");
+        driver.get = (__typeof__(driver.get))dlsym(library, "cuDeviceGet");
+        driver.get_name = (__typeof__(driver.get_name))dlsym(library, "cuDeviceGetName");
+        /* The first version gives every MIG instance the UUID of its GPU. */
+        driver.get_uuid = (__typeof__(driver.get_uuid))dlsym(library, "cuDeviceGetUuid_v2");
+    }
+    devices_register(identify);
+}

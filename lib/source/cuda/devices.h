@@ -1,0 +1,9 @@
+/* The UUID and name of each CUDA device that the process can see. */
+#ifndef CUDA_DEVICES_H
+#define CUDA_DEVICES_H
+
+/* Call once the driver is loaded. It calls nothing in the driver, which is asked at the first row.
+ */
+void cuda_devices_start(void);
+
+#endif

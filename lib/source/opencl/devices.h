@@ -1,0 +1,10 @@
+/* The identities of the OpenCL devices in a timeline. */
+#ifndef OPENCL_DEVICES_H
+#define OPENCL_DEVICES_H
+
+#include "lib/source/opencl/layer.h"
+
+/* Puts the device's name, and its UUID if it has one, into the profile. Once is enough. */
+void opencl_identify_device(cl_device_id device, uint32_t ordinal);
+
+#endif
