@@ -91,11 +91,11 @@ int64_t *devices_values(const struct run *run, uint32_t metric)
 
 uint32_t *devices_by_work(const struct run *run)
 {
-    int64_t *times = devices_values(run, CCT_M_DEVICE_NS);
+    int64_t *ns = devices_values(run, CCT_M_DEVICE_NS);
     int64_t *operations = devices_values(run, CCT_M_OPERATIONS);
     uint32_t *order =
-        times && operations ? order_by_values(run->cuda_devices.count, times, operations) : NULL;
-    free(times);
+        ns && operations ? order_by_values(run->cuda_devices.count, ns, operations) : NULL;
+    free(ns);
     free(operations);
     return order;
 }

@@ -45,7 +45,8 @@ static void print_device(struct run *run, const struct run_device *device)
                ns ? human_value(ns, CCT_UNIT_NANOSECONDS).text : "-",
                human_value(device->peak_bytes, CCT_UNIT_BYTES).text, SHORT_UUID_LENGTH,
                device->uuid[0] ? device->uuid : "none");
-    print_rest(device_description(run, device), used);
+    const char *description = device_description(run, device);
+    print_rest(description[0] ? description : "unknown", used);
     putchar('\n');
 }
 
