@@ -4,6 +4,7 @@
 
 #include "lib/analysis/device_memory.h"
 #include "lib/analysis/devices.h"
+#include "lib/analysis/failures.h"
 #include "lib/analysis/kernels.h"
 
 #include <stdlib.h>
@@ -145,6 +146,11 @@ static void absorb_processes(struct run *run, const struct run *part)
     absorb_texts(run, &run->cuda_functions.table, &part->cuda_functions.table);
     absorb_texts(run, &run->warnings.table, &part->warnings.table);
     absorb_texts(run, &run->skipped.table, &part->skipped.table);
+    for (uint32_t i = 1; i < part->gaps.count; i++) {
+        struct run_gap gap = part->gaps.at[i];
+        adopt(run, &gap.cause);
+        failures_add_gap(run, gap);
+    }
     if (run->processes == 0)
         run->command = names_raw(&run->names, part->command);
     run->processes += part->processes;

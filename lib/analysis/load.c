@@ -6,6 +6,7 @@
 #include "lib/analysis/carried.h"
 #include "lib/analysis/choose.h"
 #include "lib/analysis/devices.h"
+#include "lib/analysis/failures.h"
 #include "lib/analysis/kernels.h"
 #include "lib/analysis/pipeline.h"
 #include "lib/analysis/ranks.h"
@@ -107,6 +108,7 @@ bool run_load_listed(struct run *run, const struct cct_listing *listing,
     table_free(&loading.chosen.table);
     carried_add_skips(run);
     ranks_check(run);
+    failures_warn_of_gaps(run);
     note_absent_times(run);
     kernels_sort(run);
     devices_number(run);

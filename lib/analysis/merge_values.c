@@ -3,6 +3,7 @@
 
 #include "cct/terms.h"
 #include "lib/analysis/device_memory.h"
+#include "lib/analysis/failures.h"
 #include "lib/analysis/kernels.h"
 
 #include <stdlib.h>
@@ -99,9 +100,7 @@ void merge_process(struct run *run, struct cct_place place, const struct cct_pro
     run->unfinished += !profile->header.finished;
     for (int loss = 0; loss < CCT_LOSS_COUNT; loss++)
         run->losses[loss] += profile->header.losses[loss];
-    const char *failure = cct_profile_property(profile, "source_failure");
-    if (failure[0])
-        run_warn(run, names_format(&run->names, "not all was recorded: %s", failure));
+    failures_merge(run, profile);
     if (cct_profile_property(profile, "paused")[0])
         run_warn(run, names_text(&run->names, "the program paused the recording; what it did "
                                               "meanwhile is in no total"));

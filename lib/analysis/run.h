@@ -139,6 +139,12 @@ struct run_text {
     const char *text;
 };
 
+/* A source stopped recording something, at the earliest this long after a process's start. */
+struct run_gap {
+    const char *cause;
+    uint64_t since_ms;
+};
+
 struct run_process {
     struct cct_place place;
     const char *run_id;
@@ -187,6 +193,7 @@ struct run {
     TABLE_OF(struct run_text) cuda_functions;
     /* Things that the reader of a report should know, each said once. */
     TABLE_OF(struct run_text) warnings;
+    TABLE_OF(struct run_gap) gaps;
     /* The files that could not be read, each with the cause. */
     TABLE_OF(struct run_text) skipped;
     /* Those that merged files name, until it is known which have been read since. */

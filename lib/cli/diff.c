@@ -38,6 +38,8 @@ static void remark_on_side(const struct run *run, const char *path)
         remark("%s is incomplete, so its totals may be too low", path);
     if (run->losses[CCT_LOSS_DROPPED] || run->losses[CCT_LOSS_DROPPED_RECORDS])
         remark("%s has dropped records, so its totals may be too low", path);
+    if (run->losses[CCT_LOSS_SOURCE_FAILURES])
+        remark("%s was not all recorded, so its totals may be too low; its report says why", path);
     if (has_lost_names(run))
         remark("%s has lost names, so paths are matched by what is left; the totals are exact. To "
                "keep a run's names, `gpucct merge -o FILE DIR` before rebuilding",

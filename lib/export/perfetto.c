@@ -98,7 +98,7 @@ static void write_work(const struct timeline_work *work, void *data)
 static const char *const gaps[CCT_LOSS_COUNT] = {
     [CCT_LOSS_DROPPED] = "operations dropped",
     [CCT_LOSS_DROPPED_RECORDS] = "device records dropped",
-    [CCT_LOSS_SOURCE_FAILURES] = "failures to start recording",
+    [CCT_LOSS_SOURCE_FAILURES] = "failures to record",
     [CCT_LOSS_TRACE_DROPPED] = "records dropped from the trace",
 };
 

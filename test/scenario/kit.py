@@ -12,13 +12,10 @@ import sys
 import time
 import unittest
 from pathlib import Path
-from unittest import mock
 
 from harness import BUILD, DATA, GPUCCT, SOURCE, build, environment, execute, fresh, gpucct, main, need_part
+from recordings import replay
 from standin import CUDA_FLAGS, GPU, SCENARIOS, STANDIN
-
-with mock.patch("harness.main"):
-    from recordings import replay
 
 TOOLKIT = Path(os.environ["TEST_NVCC"]).parent.parent
 
@@ -266,6 +263,9 @@ class Failures(unittest.TestCase):
             run = Run("live/steady cupti/pools", status=2)
         self.assertEqual(run.verdicts, {"build/busy": "FAILED", "live/steady": "skipped", "cupti/pools": "ok"})
         self.assertIn("#error broken", run.summary)
+
+    def test_device_times_on_a_device_that_is_really_busy(self):
+        self.assertEqual(Run("live/steady", STANDIN="busy").verdicts["live/steady"], "ok")
 
     def test_device_times_that_do_not_arrive(self):
         self.expect_failure("live/after-burst", "ended a second ago", STANDIN="untimed=2")

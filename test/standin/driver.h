@@ -100,6 +100,7 @@ struct block {
 
 /* Of the kind PAGEABLE, if the driver does not know the address. */
 struct block block_at(uint64_t address);
+bool block_has_been_managed(void);
 void block_add(struct block block);
 void block_remove(uint64_t address);
 

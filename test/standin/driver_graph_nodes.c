@@ -63,6 +63,8 @@ CUresult cuGraphMemcpyNodeSetParams(CUgraphNode hNode, const CUDA_MEMCPY3D *node
 {
     TRACE(cuGraphMemcpyNodeSetParams, hNode, nodeParams);
     hNode->work = copy_of(nodeParams);
+    if (hNode[1].is_tail)
+        hNode[1].work = hNode->work;
     return SUCCEED();
 }
 

@@ -16,6 +16,7 @@ enum {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct block blocks[MAX_BLOCKS];
 static unsigned block_count;
+static _Atomic bool has_been_managed;
 
 static unsigned place_of(uint64_t address)
 {
@@ -35,8 +36,15 @@ struct block block_at(uint64_t address)
     return found;
 }
 
+bool block_has_been_managed(void)
+{
+    return has_been_managed;
+}
+
 void block_add(struct block block)
 {
+    if (block.kind == KIND(MANAGED))
+        has_been_managed = true;
     pthread_mutex_lock(&lock);
     if (block_count == MAX_BLOCKS)
         abort();

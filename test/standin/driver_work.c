@@ -145,7 +145,8 @@ CUresult launch(CUstream stream, const struct traced_call *call, CUfunction func
         load(function);
     stream_submit(stream, call, kernel_work(function, shape));
     uint64_t address = 0;
-    if (arguments)
+    /* For a kernel without parameters, nvcc passes a list whose one entry is rubbish. */
+    if (arguments && block_has_been_managed())
         memcpy(&address, arguments[0], sizeof address);
     struct block first = block_at(address);
     if (first.kind == CUPTI_ACTIVITY_MEMORY_KIND_MANAGED)

@@ -141,14 +141,18 @@ void graph_instance_ends(CUgraphExec instance, CUgraph graph)
     gated_unlock(&lock);
 }
 
+/* The program has the first of the nodes that one call made. */
 void graph_node_changed(CUgraphNode node, const struct node_work *work)
 {
     uint64_t id = id_of(node);
     struct node changed = {.operation = id};
     gated_lock(&lock);
     recent_get(&nodes, id, 0, &changed);
-    changed.work = *work;
-    remember(id, &changed);
+    uint64_t operation = changed.operation;
+    do {
+        changed.work = *work;
+        remember(id, &changed);
+    } while (recent_get(&nodes, ++id, 0, &changed) && changed.operation == operation);
     gated_unlock(&lock);
 }
 
