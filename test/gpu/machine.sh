@@ -5,6 +5,7 @@
 find_toolkit() {
     if [ -n "$standin" ]; then
         echo "check-gpu: this is the STAND-IN driver; nothing below is a result from a GPU"
+        export GPUCCT_SANITIZER_LIBRARY="${GPUCCT_SANITIZER_LIBRARY:-$standin/libsanitizer-public.so}"
         export LD_LIBRARY_PATH="$standin${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
     fi
     folders=${LD_LIBRARY_PATH:-}:${KIT_LIBRARY_PATH:-}

@@ -159,6 +159,13 @@ class Release(unittest.TestCase):
         env = on_driver(13, toolkit(wheel_cupti(13)) / "lib64", CUDA_HOME=toolkit(wheel_cupti(12)))
         self.assertEqual(taken(env), wheel_cupti(12))
 
+    def test_a_machine_without_a_gpu_is_named_as_the_cause(self):
+        env = on_driver(13)
+        del env["CUDA_VISIBLE_DEVICES"]
+        if execute(loader(), "start", env=env).stdout != NO_DEVICE:
+            self.skipTest("this machine has NVIDIA's kernel module")
+        self.assertIn("no device", record(loader(), "start", env=env).result.stderr)
+
     def test_having_no_device_is_no_failed_run(self):
         self.assertEqual(list(record(loader(), "start", env=on_driver(13)).directory.iterdir()), [])
 

@@ -2,6 +2,7 @@
 #include "lib/source/cuda/driver.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -15,14 +16,17 @@ int driver_version(void)
 
 bool driver_lacks_devices(void)
 {
-    /* Those of Linux, of WSL, and of Jetson. */
+    /* Those of Linux, of WSL, and of Jetson. The driver makes the first even where it is of no use. */
     static const char *const files[] = {"/dev/nvidiactl", "/dev/dxg", "/dev/nvmap"};
     const char *visible = getenv("CUDA_VISIBLE_DEVICES");
     if (visible && (visible[0] == '\0' || visible[0] == '-'))
         return true;
     for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
-        if (access(files[i], F_OK) == 0)
+        int file = open(files[i], O_RDONLY | O_CLOEXEC);
+        if (file >= 0) {
+            close(file);
             return false;
+        }
     }
     return true;
 }
