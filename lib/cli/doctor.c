@@ -3,6 +3,7 @@
 #include "lib/cli/doctor/cuda.h"
 #include "lib/cli/launch.h"
 #include "lib/runtime/capture/libunwind_walk.h"
+#include "lib/runtime/environment.h"
 
 #if HAVE_SDE
 #include "sde/libsde.h"
@@ -109,6 +110,8 @@ static int examine(struct arguments *arguments)
     examine_part("libunwind", check_libunwind);
     examine_part("CUDA driver", check_cuda_driver);
     examine_part("CUPTI", check_cupti);
+    if (environment_value("VIRTUAL_ENV") || environment_value("CONDA_PREFIX"))
+        examine_part("Python CUPTI", check_python_cupti);
     examine_part("Sanitizer API", check_sanitizer);
     examine_part("OpenCL", check_opencl);
     examine_part("PAPI libsde", check_libsde);

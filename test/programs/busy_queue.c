@@ -15,6 +15,10 @@ enum {
     QUEUED = 600,
     AWAITED = 8,
     BURST = 50000,
+    MEDIUM_BLOCKS = 50,
+    /* As a real queue does, this holds the host back. */
+    QUEUE_LENGTH = 1000,
+    BACKLOG = 10100,
 };
 
 static struct CUfunc_st short_kernel = {.name = "short"};
@@ -32,6 +36,22 @@ static void burst(void)
     for (int i = 0; i < BURST; i++)
         launch(&short_kernel, 1);
     cuStreamSynchronize(stream);
+}
+
+/* Short work is still queued when the long work comes. */
+static void backlog(void)
+{
+    CUevent events[2];
+    cuEventCreate(&events[0], 0);
+    cuEventCreate(&events[1], 0);
+    for (int i = 0; i < BACKLOG; i++) {
+        launch(&short_kernel, MEDIUM_BLOCKS);
+        if (i % (QUEUE_LENGTH / 2) != 0)
+            continue;
+        CUevent older = events[i / (QUEUE_LENGTH / 2) % 2];
+        cuEventSynchronize(older);
+        cuEventRecord(older, stream);
+    }
 }
 
 static void capture(void)
@@ -56,7 +76,9 @@ int main(int count, char **arguments)
     /* A known path has been run, and timed, before the burst. */
     int burst_at = strcmp(way, "known") == 0;
     for (int i = 0; i < QUEUED; i++) {
-        if (i == burst_at && strcmp(way, "cold") != 0)
+        if (i == 0 && strcmp(way, "backlog") == 0)
+            backlog();
+        else if (i == burst_at && strcmp(way, "cold") != 0)
             burst();
         if (instance)
             cuGraphLaunch(instance, stream);

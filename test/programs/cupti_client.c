@@ -5,6 +5,7 @@
 #include "test/standin/cupti_sharing.h"
 #include "test/standin/standin.h"
 
+#include <cupti_profiler_target.h>
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -131,9 +132,18 @@ static void request_v2(uint8_t **buffer, size_t *size, size_t *max_records, void
     request(buffer, size, max_records);
 }
 
+static _Atomic bool has_ended;
+
+static void end(void)
+{
+    has_ended = true;
+}
+
 static void complete_v2(uint8_t *buffer, size_t size, size_t used, void *info)
 {
     (void)info;
+    if (has_ended)
+        abort();
     complete(NULL, 0, buffer, size, used);
 }
 
@@ -145,12 +155,18 @@ static void share(void)
     enable_callback();
     if (!subscriber)
         return;
+    atexit(end);
     show("register", CUPTI_AS(register_v2, "cuptiActivityRegisterCallbacks_v2")(
                          subscriber, request_v2, complete_v2));
     show("enable", CUPTI_AS(enable_v2, "cuptiActivityEnable_v2")(
                        subscriber, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, NULL));
 }
 #endif
+
+static void start_counters(void)
+{
+    show("counters", CUPTI(cuptiProfilerInitialize)(NULL));
+}
 
 static void load(void)
 {
@@ -164,6 +180,7 @@ int main(int count, char **arguments)
         void (*run)(void);
     } steps[] = {
         {"load", load},
+        {"counters", start_counters},
         {"launch", launch},
         {"subscribe", subscribe},
         {"records", take_records},

@@ -13,7 +13,8 @@
 static void use(CUdevice device)
 {
     static struct CUfunc_st kernel = {.name = "axpy"};
-    unsigned blocks = getenv("BLOCKS") ? (unsigned)atoi(getenv("BLOCKS")) : 1;
+    const char *chosen = getenv("BLOCKS");
+    unsigned blocks = chosen ? (unsigned)atoi(chosen) : 1;
     CUcontext context;
     CUdeviceptr memory;
     cuDevicePrimaryCtxRetain(&context, device);

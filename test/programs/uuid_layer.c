@@ -30,19 +30,22 @@ static cl_int device_info(cl_device_id device, cl_device_info which, size_t room
     return next.clGetDeviceInfo(device, which, room, out, size_out);
 }
 
-cl_int clGetLayerInfo(cl_layer_info which, size_t room, void *out, size_t *size_out)
+cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
+                      size_t *param_value_size_ret)
 {
     static const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
-    return which == CL_LAYER_API_VERSION ? answer(&version, sizeof version, room, out, size_out)
-                                         : CL_INVALID_VALUE;
+    return param_name == CL_LAYER_API_VERSION ? answer(&version, sizeof version, param_value_size,
+                                                       param_value, param_value_size_ret)
+                                              : CL_INVALID_VALUE;
 }
 
-cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch *target, cl_uint *entries_out,
-                   const cl_icd_dispatch **layer_out)
+cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+                   cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
 {
     static const cl_icd_dispatch layer = {.clGetDeviceInfo = device_info};
-    *entries_out = entries < sizeof next / sizeof(void *) ? entries : sizeof next / sizeof(void *);
-    memcpy(&next, target, *entries_out * sizeof(void *));
-    *layer_out = &layer;
+    size_t known = sizeof next / sizeof(void *);
+    *num_entries_ret = num_entries < known ? num_entries : known;
+    memcpy(&next, target_dispatch, *num_entries_ret * sizeof(void *));
+    *layer_dispatch_ret = &layer;
     return CL_SUCCESS;
 }

@@ -1,5 +1,6 @@
 """The memory and advice views, and the folding of every view, on programs whose answers are known."""
 
+import contextlib
 import functools
 import os
 import pty
@@ -231,10 +232,14 @@ class Folding(unittest.TestCase):
             ours, theirs = pty.openpty()
             subprocess.run([GPUCCT, "report", faults().directory, "--view", view, "--focus", "leak"], stdout=theirs,
                            check=True, env=environment({"TERM": "xterm", "NO_COLOR": "", **variables}))
-            text = os.read(ours, 65536).decode()
-            os.close(ours)
             os.close(theirs)
-            return text
+            text = b""
+            # A terminal passes its text on in pieces, and then fails with EIO.
+            with contextlib.suppress(OSError):
+                while piece := os.read(ours, 65536):
+                    text += piece
+            os.close(ours)
+            return text.decode()
         for view in "tree", "memory", "advice":
             coloured, plain = on_terminal(view), on_terminal(view, NO_COLOR="1")
             self.assertNotEqual(coloured, plain)

@@ -124,6 +124,16 @@ class Graphs(unittest.TestCase):
             self.assertEqual(record_cuda("graph_update", standin=options).totals("copy_ns", "kernel_ns", "timed_operations"),
                              (2 * (111000 + 3 * 100), 3000, 9))
 
+    def test_each_turn_of_a_loop_counts(self):
+        for options in "looped=3", "looped=3 split_copies=2 transfer_kernels":
+            self.assertEqual(record_cuda("graph_update", standin=options).totals("launches", "copies", "copy_bytes"),
+                             (9, 9, 333000))
+
+    def test_a_replaced_child_has_its_new_sizes_or_the_profile_says_not(self):
+        profile = record_cuda("graph_new_child")
+        self.assertEqual((profile.totals("copies", "copy_bytes"), profile.losses()), ((2, 2100), {}))
+        self.assertIn("out of date", record_cuda("graph_new_child", standin="transfer_kernels").json()["warnings"][0])
+
     def test_the_drivers_kernels_are_known_by_name_where_their_nodes_are_not(self):
         profile = record_cuda("graph_transfers", standin="stray_nodes transfer_kernels split_copies=1")
         self.assertEqual(profile.totals("launches", "copies", "memsets", "copy_bytes"), (10, 10, 10, 0))
@@ -192,6 +202,8 @@ class Losses(unittest.TestCase):
         profile = record_cuda("launches", standin="stolen=100 early")
         self.assertRegex(profile.json()["warnings"][0], "s on, device times .* missing: CUPTI stopped giving records")
         self.assertEqual(profile.losses(), {"source_failures": 1, "untimed": 22})
+        replays = record_cuda("graph_family", standin="stolen=5 early")
+        self.assertIn("CUPTI stopped giving records", replays.json()["warnings"][0])
 
     def test_a_cupti_that_is_known_to_crash(self):
         self.assertIn("13.0.48 may crash", record_cuda(standin="cupti_version=130000").result.stderr)
@@ -239,7 +251,7 @@ class BusyDevice(unittest.TestCase):
         need_part("SANITIZER")
         program = build("gcc", f"-I{SOURCE}", *CUDA_FLAGS, PROGRAMS / "busy_queue.c", STANDIN / "libcuda.so",
                         *pkg_config())
-        for way in "cold", "burst", "known", "graph":
+        for way in "cold", "burst", "known", "graph", "backlog":
             with self.subTest(way):
                 profile = linked(program, way, env=on_standin("busy"))
                 launches, timed = (sum(value for path, value in profile.folded(x).items() if path.endswith(";long"))

@@ -74,6 +74,12 @@ class Clients(unittest.TestCase):
         self.assertRegex(profile.result.stderr, "^gpucct: CUDA calls will not be recorded: gpucct gave way .*\n$")
         self.assertEqual(profile.losses(), {"source_failures": 1})
 
+    def test_one_that_only_starts_the_counters_needs_only_the_same_copy(self):
+        for flags, launches, causes in (LAZY, 20, ()), (LOADED, 10, (ALL_MISSING,)):
+            profile = record(client(*flags), "launch", "counters", "launch", env=on_standin())
+            self.assertEqual(profile.result.stdout, "counters 0\n")
+            self.expect(profile, launches, launches, *causes)
+
     def test_with_injection_alone(self):
         directory = fresh()
         result = execute(client(*BOUND), *"launch subscribe records launch report".split(), env={

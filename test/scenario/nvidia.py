@@ -182,6 +182,11 @@ class Doctor(unittest.TestCase):
             self.assertRegex(output, f"\nmissing +CUPTI +found {re.escape(str(wheel_cupti(major)))}, but .*no device")
             self.assertRegex(output, "\nmissing +Sanitizer API ")
 
+    def test_an_active_environment_has_a_line_of_its_own(self):
+        env = on_driver(13, CUDA_HOME=toolkit(wheel_cupti(12)), VIRTUAL_ENV=environment_with(13))
+        self.assertIn(str(wheel_cupti(12)), self.line("CUPTI", env))
+        self.assertIn(str(wheel_cupti(13)), self.line("Python CUPTI", env))
+
     def test_on_the_stand_in_a_source_is_ok_only_if_it_subscribes_and_calls_back(self):
         need_part("SANITIZER")
         self.assertRegex(self.line("CUPTI", on_standin()), r"^ok .*/standin/.*\(version \d+\)")

@@ -19,12 +19,15 @@
  *   stray_nodes       records carry node ids that no callback gave
  *   transfer_kernels  a graph's fills, and its copies within a device, have kernel records
  *   split_copies=N    such a copy has two records of its full size. The second is from the same
- *                     node (1), a second clone (2), a node that the driver adds to the instance
- * (3), or a second node made by the same call (4) no_unified        unified-memory counters are not
- * supported late_unified      they cannot be configured before there is a context interrupt=N
- * SIGINT comes while the Nth record is made, under CUPTI's lock wall_clock        a timestamp
- * callback is refused, so times come from the wall clock cupti_version=N   what cuptiGetVersion
- * gives; from 130300, with driver_version=13030, there may be multiple subscribers
+ *                     node (1), a second clone (2), a node that the driver adds to the
+ *                     instance (3), or a second node made by the same call (4)
+ *   looped=N          every graph is the body of a loop node, of N turns
+ *   no_unified        unified-memory counters are not supported
+ *   late_unified      they cannot be configured before there is a context
+ *   interrupt=N       SIGINT comes while the Nth record is made, under CUPTI's lock
+ *   wall_clock        a timestamp callback is refused, so times come from the wall clock
+ *   cupti_version=N   what cuptiGetVersion gives; from 130300, with driver_version=13030, there
+ *                     may be multiple subscribers
  */
 #ifndef STANDIN_CUPTI_ACTIVITY_H
 #define STANDIN_CUPTI_ACTIVITY_H

@@ -1,6 +1,7 @@
 /* The stand-in CUPTI's subscriptions, and its hold on the driver. */
 #include "test/standin/cupti_activity.h"
 
+#include <cupti_profiler_target.h>
 #include <stdatomic.h>
 #include <stddef.h>
 #include <stdio.h>
@@ -129,6 +130,12 @@ CUptiResult cuptiFinalize(void)
     if (!subscribers[0].function || !subscribers[1].function)
         finalize();
     return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiProfilerInitialize(CUpti_Profiler_Initialize_Params *pParams)
+{
+    (void)pParams;
+    return standin_attach(&tool) ? CUPTI_SUCCESS : TAKEN;
 }
 
 void cupti_fail_fatally(void)

@@ -11,6 +11,8 @@
  */
 #include "test/standin/driver.h"
 
+#include <dlfcn.h>
+#include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,8 +24,23 @@ CUresult cuDeviceGetUuid(CUuuid *uuid, CUdevice dev);
 
 static pthread_mutex_t query_lock = PTHREAD_MUTEX_INITIALIZER;
 
+/* A tool takes a loaded CUPTI before that of CUDA_HOME, which would not work with this driver. */
+static void load_own_cupti(void)
+{
+    Dl_info self;
+    char path[PATH_MAX];
+    const char *home = getenv("CUDA_HOME");
+    if (!home || !home[0] || !dladdr((void *)load_own_cupti, &self))
+        return;
+    snprintf(path, sizeof path, "%.*slibcupti.so", (int)(basename(self.dli_fname) - self.dli_fname),
+             self.dli_fname);
+    dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+}
+
+/* A tool asks this before it looks for CUPTI. */
 CUresult cuDriverGetVersion(int *driverVersion)
 {
+    load_own_cupti();
     uint64_t chosen = standin_option("driver_version");
     *driverVersion = chosen ? (int)chosen : CUDA_VERSION;
     return CUDA_SUCCESS;

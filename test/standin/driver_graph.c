@@ -7,6 +7,9 @@ enum {
     MAX_GRAPH_NODES = 1024
 };
 
+/* The headers have it from CUDA 12.3. */
+#define CONDITIONAL_NODE ((CUgraphNodeType)13)
+
 /* The values of the option split_copies. */
 enum split {
     SAME_NODE = 1,
@@ -118,6 +121,9 @@ static CUgraph clone_into(CUgraph graph, CUgraph original)
 static CUgraphExec instantiate(CUgraph original)
 {
     CUgraph graph = new_graph();
+    if (standin_option("looped"))
+        trace_node(CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED,
+                   &(struct CUgraphNode_st){.type = CONDITIONAL_NODE}, NULL);
     for (unsigned i = 0; i < original->count; i++) {
         CUgraphNode source = &original->nodes[i];
         bool clones_twice = splits(&source->work, SECOND_CLONE);
@@ -136,6 +142,14 @@ void graph_change(CUgraphExec instance, unsigned original, struct work work)
             graph->nodes[i].work = work;
     }
 }
+
+/* CUPTI 12.4 has this call's id, but no type for its parameters. */
+struct update_parameters {
+    CUgraphExec instance;
+    CUgraph graph;
+    CUgraphExecUpdateResultInfo *result;
+};
+#define cuGraphExecUpdate_v2_params struct update_parameters
 
 CUresult cuGraphExecUpdate(CUgraphExec hGraphExec, CUgraph hGraph,
                            CUgraphExecUpdateResultInfo *resultInfo)
@@ -216,6 +230,16 @@ static void run(CUstream stream, struct work work, bool is_tail)
     stream_run(stream, work);
 }
 
+/* Only for a graph whose first node is its only child. */
+CUresult cuGraphExecChildGraphNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNode,
+                                            CUgraph childGraph)
+{
+    TRACE(cuGraphExecChildGraphNodeSetParams, hGraphExec, hNode, childGraph);
+    for (unsigned i = 0; i < childGraph->count; i++)
+        graph_change(hGraphExec, i + 1, childGraph->nodes[i].work);
+    return SUCCEED();
+}
+
 void graph_run(CUgraphExec instance, const struct traced_call *call, bool upload)
 {
     const struct CUgraph_st *graph = (CUgraph)instance;
@@ -228,6 +252,8 @@ void graph_run(CUgraphExec instance, const struct traced_call *call, bool upload
         if (!graph->nodes[i].is_tail)
             announce_node(&graph->nodes[i], upload);
         if (work.kind && !upload)
+            run(call->stream, work, graph->nodes[i].is_tail);
+        for (uint64_t turn = 1; work.kind && !upload && turn < standin_option("looped"); turn++)
             run(call->stream, work, graph->nodes[i].is_tail);
         if (!upload && splits(&work, SAME_NODE))
             run(call->stream, work, true);

@@ -2,10 +2,8 @@
 #include "test/standin/driver.h"
 
 #include <dlfcn.h>
-#include <limits.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -47,22 +45,8 @@ bool standin_has_started(void)
     return started;
 }
 
-/* A tool takes a loaded CUPTI before that of CUDA_HOME, which would not work with this driver. */
-static void load_own_cupti(void)
-{
-    Dl_info self;
-    char path[PATH_MAX];
-    const char *home = getenv("CUDA_HOME");
-    if (!home || !home[0] || !dladdr(&next_id, &self))
-        return;
-    snprintf(path, sizeof path, "%.*slibcupti.so", (int)(basename(self.dli_fname) - self.dli_fname),
-             self.dli_fname);
-    dlopen(path, RTLD_LAZY | RTLD_LOCAL);
-}
-
 static void start(void)
 {
-    load_own_cupti();
     next_id = (uint32_t)standin_option("first_id") + 1;
     const char *path = getenv("CUDA_INJECTION64_PATH");
     void *library = path ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : NULL;

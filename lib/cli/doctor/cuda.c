@@ -4,6 +4,7 @@
 #include "lib/source/cuda/driver.h"
 
 #if HAVE_CUPTI
+#include "lib/source/cuda/toolkit.h"
 #include "lib/source/cupti/subscription.h"
 #endif
 #if HAVE_SANITIZER
@@ -109,6 +110,14 @@ bool check_cupti(struct cct_error *finding)
     return cct_fail(finding, "not built in; run `make setup`, or configure --with-cuda=DIR");
 }
 #endif
+
+bool check_python_cupti(struct cct_error *finding)
+{
+#if HAVE_CUPTI
+    toolkit_searches_for_python = true;
+#endif
+    return check_cupti(finding);
+}
 
 #if HAVE_SANITIZER
 static void note_sanitizer_callback(void *unused, Sanitizer_CallbackDomain domain,

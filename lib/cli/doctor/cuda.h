@@ -6,6 +6,7 @@
 
 check_function check_cuda_driver;
 check_function check_cupti;
+check_function check_python_cupti;
 check_function check_sanitizer;
 
 #endif

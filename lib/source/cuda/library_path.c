@@ -3,25 +3,23 @@
 
 #include <dlfcn.h>
 #include <libgen.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* The program's run path and LD_LIBRARY_PATH, and then the system's folders. Free the result. */
-static Dl_serinfo *search_path(void)
+/* The program's run path and LD_LIBRARY_PATH, and then the system's folders. */
+static const Dl_serinfo *search_path(void)
 {
+    /* Twice the longest variable that Linux allows. A failed malloc would change what is found. */
+    static union {
+        Dl_serinfo path;
+        char bytes[256 * 1024];
+    } room;
     void *program = dlopen(NULL, RTLD_LAZY);
-    Dl_serinfo sizes;
-    if (!program || dlinfo(program, RTLD_DI_SERINFOSIZE, &sizes) != 0)
-        return NULL;
-    Dl_serinfo *path = calloc(1, sizeof *path + sizes.dls_size);
-    if (!path)
-        return NULL;
-    path->dls_size = sizes.dls_size;
-    path->dls_cnt = sizes.dls_cnt;
-    if (dlinfo(program, RTLD_DI_SERINFO, path) != 0)
-        path->dls_cnt = 0;
-    return path;
+    bool found = program && dlinfo(program, RTLD_DI_SERINFOSIZE, &room) == 0 &&
+                 room.path.dls_size <= sizeof room && dlinfo(program, RTLD_DI_SERINFO, &room) == 0;
+    return found ? &room.path : NULL;
 }
 
 /* In each of its formats, the cache holds whole paths that end in a zero byte. */
@@ -44,10 +42,9 @@ static void *visit_cache(const char *soname, folder_visitor *visit, const void *
 void *library_path_visit(const char *soname, folder_visitor *visit, const void *data)
 {
     void *library = NULL;
-    Dl_serinfo *path = search_path();
+    const Dl_serinfo *path = search_path();
     const Dl_serpath *folders = path ? path->dls_serpath : NULL;
     for (unsigned i = 0; path && !library && i < path->dls_cnt; i++)
         library = visit(folders[i].dls_name, data);
-    free(path);
     return library ? library : visit_cache(soname, visit, data);
 }

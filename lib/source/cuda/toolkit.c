@@ -11,6 +11,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+bool toolkit_searches_for_python;
+
 static void *open_file(const char *folder, const void *name)
 {
     char path[PATH_MAX];
@@ -66,6 +68,8 @@ static void *search(const struct toolkit_library *wanted)
     static const char *const itself[TOOLKIT_CHOICES] = {"."};
     void *library = open_either(open_loaded, wanted);
     library = library ? library : packages_visit_own(open_in_wheels, wanted);
+    if (!library && toolkit_searches_for_python)
+        library = packages_visit_active(open_in_wheels, wanted);
     library = library ? library : open_in_toolkit(environment_value("CUDA_HOME"), wanted);
     library = library ? library : open_either(open_on_library_path, wanted);
     library = library ? library : packages_visit_active(open_in_wheels, wanted);

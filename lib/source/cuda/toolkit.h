@@ -21,6 +21,9 @@ struct toolkit_library {
     const char *wheel;
 };
 
+/* Set this to find what the Python of the shell's active environment would. */
+extern bool toolkit_searches_for_python;
+
 /*
  * Takes the program's own copy if it is loaded, and else loads a private one. Gives its file in
  * `path`. Never close the result: unloading these libraries has been seen to crash.

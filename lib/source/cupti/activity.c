@@ -90,21 +90,37 @@ static void note_function(const CUpti_ActivityFunction *function)
                                                                 .index = function->functionIndex});
 }
 
-/* Returns how long the work took if it is a graph's, and otherwise 0. */
-static uint64_t charge(struct device_work *work, uint64_t graph_node)
+struct buffer_summary {
+    struct buffer_work work;
+    uint64_t longest_of_graph_ns;
+};
+
+static void summarise(struct buffer_summary *summary, const struct device_work *work)
+{
+    if (work->start_ns == 0 || work->end_ns < work->start_ns)
+        return;
+    uint64_t start_ns = work->start_ns - work->clock_lead_ns;
+    uint64_t ns = work->end_ns - work->start_ns;
+    if (summary->work.count++ == 0 || start_ns < summary->work.first_start_ns)
+        summary->work.first_start_ns = start_ns;
+    summary->work.total_ns += ns;
+    if (work->from_graph && ns > summary->longest_of_graph_ns)
+        summary->longest_of_graph_ns = ns;
+}
+
+static void charge(struct buffer_summary *summary, struct device_work *work, uint64_t graph_node)
 {
     work->clock_lead_ns = clock_lead_ns;
     work->from_graph = graph_node != 0;
     if (graph_node)
         graph_node_explain(graph_node, work);
     device_work_charge(&activity_correlation, work);
-    return graph_node && work->start_ns && work->end_ns > work->start_ns
-               ? work->end_ns - work->start_ns
-               : 0;
+    summarise(summary, work);
 }
 
 #define CHARGE(record, ...)                                                                        \
-    charge(&(struct device_work){.id = (record)->correlationId,                                    \
+    charge(summary,                                                                                \
+           &(struct device_work){.id = (record)->correlationId,                                    \
                                  .start_ns = (record)->start,                                      \
                                  .end_ns = (record)->end,                                          \
                                  .stream = (record)->streamId,                                     \
@@ -114,9 +130,9 @@ static uint64_t charge(struct device_work *work, uint64_t graph_node)
 
 /*
  * The loaded library decides how long a record is. Later layouts only add fields at the end, so
- * each is read through the one that CUDA 12.0 has. Returns what `charge` does.
+ * each is read through the one that CUDA 12.0 has.
  */
-static uint64_t receive_record(const CUpti_Activity *record)
+static void receive_record(struct buffer_summary *summary, const CUpti_Activity *record)
 {
     const CUpti_ActivityKernel9 *kernel = (const void *)record;
     const CUpti_ActivityMemcpy5 *copy = (const void *)record;
@@ -124,23 +140,27 @@ static uint64_t receive_record(const CUpti_Activity *record)
     const CUpti_ActivityMemset4 *fill = (const void *)record;
     switch (record->kind) {
     case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
-        return CHARGE(kernel, .kind = CCT_KERNEL, .kernel = kernel->name,
-                      .configuration = configuration_of(kernel));
+        CHARGE(kernel, .kind = CCT_KERNEL, .kernel = kernel->name,
+               .configuration = configuration_of(kernel));
+        break;
     case CUPTI_ACTIVITY_KIND_MEMCPY:
-        return CHARGE(copy, .kind = copy_kind(copy->copyKind), .bytes = copy->bytes,
-                      .merged = merged_copies(record), .qualifiers.traits = copy_traits(copy));
+        CHARGE(copy, .kind = copy_kind(copy->copyKind), .bytes = copy->bytes,
+               .merged = merged_copies(record), .qualifiers.traits = copy_traits(copy));
+        break;
     case CUPTI_ACTIVITY_KIND_MEMCPY2:
-        return CHARGE(peer, .kind = CCT_COPY_P2P, .bytes = peer->bytes);
+        CHARGE(peer, .kind = CCT_COPY_P2P, .bytes = peer->bytes);
+        break;
     case CUPTI_ACTIVITY_KIND_MEMSET:
-        return CHARGE(fill, .kind = CCT_MEMSET, .bytes = fill->bytes);
+        CHARGE(fill, .kind = CCT_MEMSET, .bytes = fill->bytes);
+        break;
     case CUPTI_ACTIVITY_KIND_FUNCTION:
         note_function((const void *)record);
-        return 0;
+        break;
     case CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER:
         unified_memory_charge((const void *)record, clock_lead_ns);
-        return 0;
+        break;
     default:
-        return 0;
+        break;
     }
 }
 
@@ -151,6 +171,10 @@ static void supply_buffer(uint8_t **buffer, size_t *size, size_t *max_records)
     size_t room = *max_records * RECORD_ROOM + SPARE_ROOM;
     *buffer = malloc(room);
     *size = *buffer ? room : 0;
+    if (*buffer)
+        buffer_limit_lend(*buffer);
+    else
+        activity_received_ns = cct_now_ns();
 }
 
 /* Runs on CUPTI's worker or on a flushing thread, perhaps on several at once. */
@@ -164,14 +188,13 @@ static void receive_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, 
         return;
     }
     CUpti_Activity *record = NULL;
-    uint64_t longest_ns = 0;
-    while (used > 0 && subscription_next_record(buffer, used, &record)) {
-        uint64_t ns = receive_record(record);
-        longest_ns = ns > longest_ns ? ns : longest_ns;
-    }
+    struct buffer_summary summary = {0};
+    while (used > 0 && subscription_next_record(buffer, used, &record))
+        receive_record(&summary, record);
+    buffer_limit_learn(buffer, &summary.work);
     free(buffer);
-    if (longest_ns)
-        activity_graph_work_ns = longest_ns;
+    if (summary.longest_of_graph_ns)
+        activity_graph_work_ns = summary.longest_of_graph_ns;
     activity_received_ns = cct_now_ns();
     size_t dropped = subscription_take_dropped(context, stream);
     if (dropped)
@@ -214,6 +237,6 @@ void activity_stop(void)
     if (has_functions)
         subscription_disable(CUPTI_ACTIVITY_KIND_FUNCTION);
     unified_memory_disable();
-    cupti.ActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+    subscription_flush_for_good();
     has_stopped = true;
 }

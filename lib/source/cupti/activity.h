@@ -10,7 +10,7 @@ extern struct correlation activity_correlation;
 /* The records are ours, and we may flush them. */
 extern _Atomic bool activity_is_on;
 
-/* When the last buffer came back. */
+/* When the last buffer came back, or we had none to give. */
 extern _Atomic uint64_t activity_received_ns;
 
 /* The longest record in the last buffer that had a graph's records, or 0. */

@@ -1,15 +1,67 @@
-/* Each buffer costs a little, so the limit grows while buffers fill quickly. Races only blur it. */
+/*
+ * Each buffer costs the host a little. That matters while the device waits for the host, so then
+ * the limit grows; a flush can then close a buffer at any moment, since all its work has finished.
+ * While the host is far ahead, the cost is hidden and the limit is small. Races only blur it.
+ */
 #include "lib/source/cupti/buffer_limit.h"
 
+#include "cct/hash.h"
+
 #define QUICK_FILL_NS CCT_NS_PER_MS
+/* Work that hides the cost of a buffer. */
+#define COVERING_WORK_NS 20000
 
 enum {
-    MOST_RECORDS = 256
+    MOST_RECORDS = 256,
+    SAMPLES = 256,
 };
 
-_Atomic uint32_t buffer_limit_ceiling;
-static _Atomic uint32_t limit = 1;
+/* The driver's own early work stays in its buffer, so that thread 0 is one of the program's. */
+_Atomic uint32_t buffer_limit_ceiling = MOST_RECORDS;
+static _Atomic uint32_t limit = MOST_RECORDS;
 static _Atomic uint64_t last_request_ns;
+static _Atomic uint64_t ahead_until_ns;
+static const void *_Atomic newest;
+
+/* When some of the buffers that are out were asked for. */
+static struct sample {
+    const void *_Atomic buffer;
+    _Atomic uint64_t lent_ns;
+} samples[SAMPLES];
+
+static struct sample *sample_of(const void *buffer)
+{
+    return &samples[cct_hash_word(0, (uintptr_t)buffer) % SAMPLES];
+}
+
+void buffer_limit_lend(const void *buffer)
+{
+    struct sample *sample = sample_of(buffer);
+    newest = buffer;
+    if (atomic_compare_exchange_strong(&sample->buffer, &(const void *){NULL}, buffer))
+        sample->lent_ns = cct_now_ns();
+}
+
+/* A buffer is asked for when its first work is submitted, so its start shows the queue's length. */
+void buffer_limit_learn(const void *buffer, const struct buffer_work *work)
+{
+    struct sample *sample = sample_of(buffer);
+    uint64_t lent_ns = sample->lent_ns;
+    atomic_compare_exchange_strong(&newest, &(const void *){buffer}, NULL);
+    if (!atomic_compare_exchange_strong(&sample->buffer, &buffer, NULL) || !work->total_ns ||
+        work->first_start_ns < lent_ns + SHORT_QUEUE_NS)
+        return;
+    uint64_t covering = 1 + (uint64_t)(COVERING_WORK_NS - 1) * work->count / work->total_ns;
+    if (covering < limit)
+        limit = (uint32_t)covering;
+    uint64_t queue_ns = work->first_start_ns - lent_ns;
+    ahead_until_ns = cct_now_ns() + (queue_ns < BUFFER_SPAN_NS ? queue_ns : BUFFER_SPAN_NS);
+}
+
+bool buffer_limit_newest_is_out(void)
+{
+    return newest != NULL;
+}
 
 static uint32_t fitting(uint64_t records, uint64_t ns)
 {
@@ -23,10 +75,10 @@ uint32_t buffer_limit_next(void)
 {
     uint64_t now = cct_now_ns();
     uint64_t before = atomic_exchange(&last_request_ns, now);
-    uint64_t fill_ns = now > before ? now - before : 0;
+    uint64_t fill_ns = before && now > before ? now - before : 0;
     uint32_t next = limit;
     /* By ones, since a queue takes about a thousand launches at once however long they run. */
-    if (fill_ns < QUICK_FILL_NS && next < MOST_RECORDS)
+    if (fill_ns < QUICK_FILL_NS && next < MOST_RECORDS && now > ahead_until_ns)
         next++;
     else if (fill_ns > BUFFER_SPAN_NS)
         next = fitting(next, fill_ns);

@@ -12,12 +12,27 @@
 #include <stdint.h>
 
 #define BUFFER_SPAN_NS (250 * CCT_NS_PER_MS)
+/* With more work queued than this, the host is far ahead of the device. */
+#define SHORT_QUEUE_NS CCT_NS_PER_MS
 
 /* The greater of the limits of the newest buffer and of the next. */
 extern _Atomic uint32_t buffer_limit_ceiling;
 
 /* The limit for a new buffer. */
 uint32_t buffer_limit_next(void);
+
+/* What a buffer's timed records say, on the monotonic clock. */
+struct buffer_work {
+    uint64_t first_start_ns;
+    uint64_t total_ns;
+    uint32_t count;
+};
+
+/* Call when a buffer goes to CUPTI, and when it has come back. */
+void buffer_limit_lend(const void *buffer);
+void buffer_limit_learn(const void *buffer, const struct buffer_work *work);
+
+bool buffer_limit_newest_is_out(void);
 
 /* Whether work of this mean length is too long for the limits. */
 static inline bool buffer_limit_is_exceeded(uint64_t total_ns, uint64_t count)

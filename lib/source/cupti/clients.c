@@ -27,13 +27,20 @@ static const struct claiming_function {
     {"cuptiActivityEnableContext", CLAIM_RECORDS},
     {"cuptiActivityEnableAndDump", CLAIM_RECORDS},
     {"cuptiActivityDisable", CLAIM_RECORDS},
+    /* Counters and samples may not be had while kernels are traced. */
+    {"cuptiProfilerInitialize", CLAIM_COPY},
+    {"cuptiProfilerBeginSession", CLAIM_RECORDS},
+    {"cuptiRangeProfilerEnable", CLAIM_RECORDS},
+    {"cuptiPCSamplingEnable", CLAIM_RECORDS},
+    {"cuptiPmSamplingEnable", CLAIM_COPY},
 };
 
 /* Each of those has at most four parameters, all passed in integer registers. */
 typedef CUptiResult cupti_function(void *, void *, void *, void *);
 
 enum {
-    MAX_HOOKS = 64
+    /* Enough for eight copies. */
+    MAX_HOOKS = 128
 };
 
 /* Changed only under the loader's lock, and before the hook can be called. */
@@ -76,9 +83,11 @@ static CUptiResult pass_on(const struct hook *hook, void *caller, void *a, void 
 
 /* C has no closures, so each hook has a function of its own, numbered in octal. */
 #define EIGHT(X, n) X(n##0) X(n##1) X(n##2) X(n##3) X(n##4) X(n##5) X(n##6) X(n##7)
-#define EACH_HOOK(X)                                                                               \
-    EIGHT(X, 00)                                                                                   \
-    EIGHT(X, 01) EIGHT(X, 02) EIGHT(X, 03) EIGHT(X, 04) EIGHT(X, 05) EIGHT(X, 06) EIGHT(X, 07)
+#define SIXTY_FOUR(X, n)                                                                           \
+    EIGHT(X, n##0)                                                                                 \
+    EIGHT(X, n##1)                                                                                 \
+    EIGHT(X, n##2) EIGHT(X, n##3) EIGHT(X, n##4) EIGHT(X, n##5) EIGHT(X, n##6) EIGHT(X, n##7)
+#define EACH_HOOK(X) SIXTY_FOUR(X, 00) SIXTY_FOUR(X, 01)
 #define DEFINE_ENTRY(n)                                                                            \
     static CUptiResult entry_##n(void *a, void *b, void *c, void *d)                               \
     {                                                                                              \

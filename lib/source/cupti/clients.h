@@ -7,6 +7,8 @@
 
 /* What a client's call needs for itself. */
 enum claim_kind {
+    /* Only that no other copy of CUPTI holds the driver. */
+    CLAIM_COPY,
     /* The activity records, through the first API. */
     CLAIM_RECORDS,
     /* The one subscription, through the first API. */

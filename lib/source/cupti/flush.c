@@ -10,8 +10,10 @@
 #include "lib/runtime/thread.h"
 #include "lib/runtime/warn.h"
 #include "lib/source/cupti/activity.h"
-#include "lib/source/cupti/library.h"
+#include "lib/source/cupti/buffer_limit.h"
+#include "lib/source/cupti/subscription.h"
 
+#include <errno.h>
 #include <semaphore.h>
 #include <unistd.h>
 
@@ -23,15 +25,18 @@ static _Atomic bool has_timer;
 static sem_t wake_timer;
 static _Atomic bool forced_flush_is_due;
 static _Atomic bool exiting;
+static _Atomic unsigned flushing_callbacks;
 static _Atomic pid_t driver_pid;
 static _Atomic pthread_t flushed_by;
 /* A kernel that was launched after the last buffer came, or an earlier one. */
 static _Atomic uint64_t unanswered_ns;
+/* A sharer's exit handlers would run before ours, and it must get no buffer after them. */
+static _Atomic bool needs_newer_handler;
 
 /* Flushing in a forked child hangs. */
 static bool may_flush(void)
 {
-    return activity_is_on && getpid() == driver_pid;
+    return activity_is_on && !needs_newer_handler && getpid() == driver_pid;
 }
 
 /* The lock also makes the program's flush wait for records that the timer's is delivering. */
@@ -49,7 +54,7 @@ static void flush_everything(void)
 {
     cct_lock(&timer_lock);
     if (activity_is_on)
-        cupti.ActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+        subscription_flush_for_good();
     cct_unlock(&timer_lock);
     forced_flush_is_due = false;
 }
@@ -93,7 +98,7 @@ static void check_that_records_came(uint64_t launched_ns)
 
 static void flush_at_exit(void)
 {
-    if (!may_flush())
+    if (!may_flush() || (exiting && subscription.shared))
         return;
     uint64_t launched_ns = unanswered_ns;
     exiting = true;
@@ -107,29 +112,47 @@ static void flush_at_exit(void)
         return;
     }
     flushed_by = pthread_self();
-    check_that_records_came(launched_ns);
+    if (!subscription.shared)
+        check_that_records_came(launched_ns);
 }
 
-void flush_expect_records(uint64_t kernel_ns)
+void flush_expect_records(uint64_t launched_ns)
 {
     uint64_t received_ns = atomic_load_explicit(&activity_received_ns, memory_order_relaxed);
-    if (kernel_ns > received_ns &&
+    if (launched_ns > received_ns &&
         atomic_load_explicit(&unanswered_ns, memory_order_relaxed) <= received_ns)
-        atomic_store_explicit(&unanswered_ns, kernel_ns, memory_order_relaxed);
+        atomic_store_explicit(&unanswered_ns, launched_ns, memory_order_relaxed);
+    if (atomic_load_explicit(&needs_newer_handler, memory_order_relaxed) &&
+        atomic_exchange(&needs_newer_handler, false))
+        atexit(flush_at_exit);
     flush_again_at_exit(&flushed_by, flush_at_exit);
 }
 
 /*
- * Not forced: that would take the times from running kernels. It does not wait for the lock, whose
- * holder may be waiting for this callback to return.
+ * Not forced: that would take the times from running kernels. Not under the lock, whose holder may
+ * be waiting for this callback to return.
  */
 void flush_in_callback(void)
 {
-    if (!may_flush() || exiting || !cct_try_lock(&timer_lock))
-        return;
-    if (activity_is_on)
+    int saved_errno = errno;
+    flushing_callbacks++;
+    if (may_flush() && !exiting)
         cupti.ActivityFlushAll(0);
-    cct_unlock(&timer_lock);
+    flushing_callbacks--;
+    errno = saved_errno;
+}
+
+void flush_newest_buffer(void)
+{
+    uint64_t deadline = cct_now_ns() + SHORT_QUEUE_NS;
+    do
+        flush_in_callback();
+    while (may_flush() && buffer_limit_newest_is_out() && nap_before(deadline));
+}
+
+void flush_note_sharer(void)
+{
+    needs_newer_handler = true;
 }
 
 void flush_and_stop(void)
@@ -137,6 +160,9 @@ void flush_and_stop(void)
     cct_lock(&timer_lock);
     activity_stop();
     cct_unlock(&timer_lock);
+    uint64_t deadline = cct_now_ns() + PATIENCE_NS;
+    while (flushing_callbacks > 0 && nap_before(deadline))
+        continue;
 }
 
 void flush_start(void)

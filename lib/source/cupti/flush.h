@@ -7,16 +7,22 @@
 /* Call once CUDA is up, so that our exit handler runs before its own. */
 void flush_start(void);
 
-/* The finished work, unless another thread is flushing. Of the callbacks, only an API's may. */
+/* The finished work. Of the callbacks, only an API's may. */
 void flush_in_callback(void);
+
+/* The same, and again for a moment if a short queue keeps the newest buffer from coming back. */
+void flush_newest_buffer(void);
+
+/* Call when a client starts to share CUPTI, whose buffers our flushes will then deliver too. */
+void flush_note_sharer(void);
 
 /* The last flush before the records become another client's. Not for callbacks. */
 void flush_and_stop(void);
 
 /*
- * Call when work was submitted: if an exit handler did that, it needs one more flush. `kernel_ns`
- * is when it was launched if it is a kernel, which is sure to have a record, and otherwise 0.
+ * Call when work was submitted: if an exit handler did that, it needs one more flush. `launched_ns`
+ * is 0 unless the work is sure to have a record, as a kernel is.
  */
-void flush_expect_records(uint64_t kernel_ns);
+void flush_expect_records(uint64_t launched_ns);
 
 #endif

@@ -5,6 +5,9 @@
 #include "lib/source/cuda/calls.h"
 #include "lib/source/cupti/graph_nodes.h"
 
+/* The headers have it from CUDA 12.3. */
+#define CONDITIONAL_NODE ((CUgraphNodeType)13)
+
 static const struct node_work unknown_work = {.kind = CCT_GRAPH_NODE};
 
 /* What the thread's call to add a node asks for, between its entry and its exit. */
@@ -73,12 +76,18 @@ struct instance_change {
     struct node_change change;
 };
 
+struct instance_update {
+    CUgraphExec instance;
+    CUgraph graph;
+};
+
 enum graph_action {
     ADDS_NODE = 1,
     CHANGES_NODE,
     CHANGES_INSTANCE,
     INSTANTIATES,
     UPDATES_INSTANCE,
+    REPLACES_CHILD,
 };
 
 enum node_form {
@@ -118,6 +127,7 @@ static const struct graph_call {
     [DRIVER_ID(cuGraphNodeSetParams)] = CHANGES(ANY_NODE),
     [DRIVER_ID(cuGraphExecNodeSetParams)] = CHANGES_IN_INSTANCE(ANY_NODE),
 #endif
+    [DRIVER_ID(cuGraphExecChildGraphNodeSetParams)] = {.action = REPLACES_CHILD},
     /* The forms of each of these begin with the same two parameters. */
     [DRIVER_ID(cuGraphInstantiate)] = {.action = INSTANTIATES},
     [DRIVER_ID(cuGraphInstantiate_v2)] = {.action = INSTANTIATES},
@@ -156,11 +166,19 @@ static void note_change(const struct graph_call *call, const CUpti_CallbackData 
                                     data->correlationId);
 }
 
+/* The parameters of a node of any type begin with that type. */
+static bool replaces_child(const struct graph_call *call, const struct instance_change *change)
+{
+    return call->action == REPLACES_CHILD ||
+           (call->action == CHANGES_INSTANCE && call->form == ANY_NODE &&
+            *(const CUgraphNodeType *)change->change.parameters == CU_GRAPH_NODE_TYPE_GRAPH);
+}
+
 void graph_call_follow(CUpti_CallbackId id, const CUpti_CallbackData *data)
 {
     const struct graph_call *call = &calls[id];
     const cuGraphInstantiateWithFlags_params *instantiation = data->functionParams;
-    const cuGraphExecUpdate_v2_params *update = data->functionParams;
+    const struct instance_update *update = data->functionParams;
     bool enters = data->callbackSite == CUPTI_API_ENTER;
     bool succeeded = !enters && *(const CUresult *)data->functionReturnValue == CUDA_SUCCESS;
     if (call->action == ADDS_NODE) {
@@ -171,7 +189,10 @@ void graph_call_follow(CUpti_CallbackId id, const CUpti_CallbackData *data)
     } else if (call->action == INSTANTIATES) {
         graph_instance_ends(succeeded ? *instantiation->phGraphExec : NULL, instantiation->hGraph);
     } else if (call->action == UPDATES_INSTANCE && succeeded) {
-        graph_instance_updated(update->hGraphExec, update->hGraph, data->correlationId);
+        graph_instance_updated(update->instance, update->graph, data->correlationId);
+    } else if (succeeded && replaces_child(call, data->functionParams)) {
+        graph_instance_child_replaced(
+            ((const struct instance_change *)data->functionParams)->instance);
     } else if (succeeded) {
         note_change(call, data);
     }
@@ -205,6 +226,8 @@ void graph_call_created_node(const CUpti_GraphData *graph)
         open->captured = open->call->kind != CCT_GRAPH_NODE;
     if (!graph)
         return;
+    if (graph->nodeType == CONDITIONAL_NODE)
+        graph_may_loop();
     if (open && !open->captured && graph->nodeType == CU_GRAPH_NODE_TYPE_KERNEL && !is_adding)
         maker.work.kind = CCT_KERNEL;
     if (open)

@@ -37,8 +37,14 @@ enum {
     GRAPH_LENGTH,
     /* An operation, for how many revisions it has. */
     REVISION_COUNT,
-    /* An instance's number, if it was updated from another graph. */
-    IS_UPDATED,
+    /* An instance's number, for how it was updated. */
+    UPDATE,
+};
+
+enum update {
+    UPDATED_FROM_GRAPH = 1,
+    /* We do not know what the new child's nodes stand for. */
+    CHILD_REPLACED,
 };
 
 static struct cct_lock lock;
@@ -46,8 +52,9 @@ static struct recent nodes = {.least_entries = 1 << 19, .value_size = sizeof(str
 static struct recent instances = {.least_entries = 1 << 16, .value_size = sizeof(struct instance)};
 static struct recent revisions = {.least_entries = 1 << 17, .value_size = sizeof(struct revision)};
 static struct recent numbers = {.least_entries = 1 << 17, .value_size = sizeof(uint32_t)};
-/* By operation and replay. The records of one follow each other closely. */
-static struct recent counted = {.least_entries = 1 << 16, .value_size = sizeof(bool)};
+/* The node that was counted, by operation and replay. The records of one come close together. */
+static struct recent counted = {.least_entries = 1 << 16, .value_size = sizeof(uint64_t)};
+static _Atomic bool has_loops;
 
 static _Thread_local uint32_t instantiating __attribute__((tls_model("initial-exec")));
 
@@ -188,7 +195,8 @@ void graph_instance_updated(CUgraphExec instance, CUgraph graph, uint32_t call)
     struct instance known;
     gated_lock(&lock);
     if (recent_get(&instances, (uintptr_t)instance, 0, &known)) {
-        recent_put(&numbers, known.number, IS_UPDATED, &(uint32_t){true});
+        if (!number_of(known.number, UPDATE))
+            recent_put(&numbers, known.number, UPDATE, &(uint32_t){UPDATED_FROM_GRAPH});
         for (uint32_t index = number_of(graph_id, GRAPH_LENGTH); index-- > 0;) {
             struct node node;
             if (recent_get(&nodes, cct_halves(graph_id, index), 0, &node) &&
@@ -197,6 +205,20 @@ void graph_instance_updated(CUgraphExec instance, CUgraph graph, uint32_t call)
         }
     }
     gated_unlock(&lock);
+}
+
+void graph_instance_child_replaced(CUgraphExec instance)
+{
+    struct instance known;
+    gated_lock(&lock);
+    if (recent_get(&instances, (uintptr_t)instance, 0, &known))
+        recent_put(&numbers, known.number, UPDATE, &(uint32_t){CHILD_REPLACED});
+    gated_unlock(&lock);
+}
+
+void graph_may_loop(void)
+{
+    has_loops = true;
 }
 
 /* Finds the last revision before the replay. Forgotten ones are the oldest, and ids wrap. */
@@ -230,15 +252,17 @@ static enum cct_kind kind_by_name(const char *name)
                : CCT_KERNEL;
 }
 
-static bool is_counted_now(uint64_t operation, uint32_t replay)
+/* Where graphs have loops, another record of the same node is another turn. */
+static bool is_counted_now(uint64_t id, uint64_t operation, uint32_t replay)
 {
-    if (recent_get(&counted, operation, replay, &(bool){false}))
-        return false;
-    recent_put(&counted, operation, replay, &(bool){true});
+    uint64_t first;
+    if (recent_get(&counted, operation, replay, &first))
+        return has_loops && first == id;
+    recent_put(&counted, operation, replay, &id);
     return true;
 }
 
-/* True if the operation's bytes are missing. */
+/* True if the operation's bytes are in doubt. */
 static bool explain(uint64_t id, struct device_work *record)
 {
     struct node node = {.work.kind = CCT_GRAPH_NODE};
@@ -257,23 +281,25 @@ static bool explain(uint64_t id, struct device_work *record)
     record->qualifiers.source = node.work.source;
     record->qualifiers.target = node.work.target;
     /* After an update, a size that the driver gives is surer than our pairing of the nodes. */
-    if (is_known && !(has_bytes && number_of(node.instance, IS_UPDATED))) {
+    enum update update = number_of(node.instance, UPDATE);
+    if (is_known && !(has_bytes && update)) {
         record->kind = has_bytes ? record->kind : node.work.kind;
         record->qualifiers.traits = has_bytes ? record->qualifiers.traits : node.work.traits;
         record->bytes = node.work.bytes;
     }
     record->is_continuation =
-        node.is_drivers_own || !is_counted_now(is_known ? node.operation : id, record->id);
-    return !is_known && !has_bytes && !record->is_continuation;
+        node.is_drivers_own || !is_counted_now(id, is_known ? node.operation : id, record->id);
+    return (!is_known || update == CHILD_REPLACED) && !has_bytes && !record->is_continuation;
 }
 
 void graph_node_explain(uint64_t id, struct device_work *record)
 {
     static atomic_flag reported = ATOMIC_FLAG_INIT;
     gated_lock(&lock);
-    bool lacks_bytes = explain(id, record);
+    bool is_in_doubt = explain(id, record);
     gated_unlock(&lock);
-    if (lacks_bytes && !atomic_flag_test_and_set(&reported))
-        process_report_gap("some bytes of graphs' copies and fills are missing: the driver ran "
-                           "them as kernels, and their nodes are not known");
+    if (is_in_doubt && !atomic_flag_test_and_set(&reported))
+        process_report_gap(
+            "some bytes of graphs' copies and fills are missing or out of date: the driver ran "
+            "them as kernels, and their nodes are not known");
 }

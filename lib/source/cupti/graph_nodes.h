@@ -44,6 +44,10 @@ void graph_node_changed(CUgraphNode node, const struct node_work *work);
 void graph_instance_node_changed(CUgraphExec instance, CUgraphNode node,
                                  const struct node_work *work, uint32_t call);
 void graph_instance_updated(CUgraphExec instance, CUgraph graph, uint32_t call);
+void graph_instance_child_replaced(CUgraphExec instance);
+
+/* Call when a conditional node is made. */
+void graph_may_loop(void);
 
 /* Makes a record of the node with that id say what the program asked for. */
 void graph_node_explain(uint64_t id, struct device_work *record);

@@ -6,6 +6,7 @@
 #include "lib/source/cupti/session.h"
 
 #include "lib/runtime/loader.h"
+#include "lib/runtime/patience.h"
 #include "lib/runtime/process.h"
 #include "lib/runtime/settings.h"
 #include "lib/runtime/thread.h"
@@ -30,12 +31,13 @@ static bool is_attached;
 
 /* For each kind of claim, the function with which a client made it before we started. */
 static const char *_Atomic earlier_claims[CLAIM_EVERYTHING + 1];
+static const char *_Atomic hurried_claim;
 
 static enum subscription_result subscribe(bool shared, struct cct_error *error)
 {
     enum subscription_result result = subscription_begin(subscriber_receive, shared, error);
     is_subscribed = result == SUBSCRIBED;
-    is_attached = is_subscribed && !earlier_claims[CLAIM_RECORDS];
+    is_attached = is_subscribed && !earlier_claims[CLAIM_RECORDS] && !earlier_claims[CLAIM_COPY];
     if (!is_subscribed)
         return result;
     if (!subscriber_enable(error))
@@ -61,27 +63,6 @@ static enum subscription_result subscribe_first(struct cct_error *error)
     enum subscription_result result =
         earlier_claims[CLAIM_SHARE] ? SUBSCRIPTION_TAKEN : subscribe(false, error);
     return result == SUBSCRIPTION_TAKEN && can_share ? subscribe(true, error) : result;
-}
-
-void session_start(void)
-{
-    struct cct_error error;
-    enum subscription_result result = SUBSCRIPTION_FAILED;
-    if (cupti_load(&error)) {
-        loader_adopt_driver(DRIVER_SONAME);
-        loader_adopt_library(cupti.handle);
-        cct_lock(&lock);
-        started_in = getpid();
-        result = subscribe_first(&error);
-        cct_unlock(&lock);
-    }
-    /* Without a device the program makes no call, so nothing is lost. */
-    if (result == SUBSCRIPTION_LACKS_DEVICE)
-        warn_line("CUDA calls will not be recorded: %s", error.text);
-    else if (result != SUBSCRIBED)
-        process_report_failure("CUDA calls will not be recorded", &error);
-    else if (cupti_version() == CUPTI_13_0)
-        warn_line(CUPTI_13_0_FAULT " in place of %s", cupti.path);
 }
 
 static bool is_our_copy(uintptr_t address)
@@ -123,8 +104,14 @@ static bool restart_shared(const struct claim *claim)
 static void give_way(const struct claim *claim)
 {
     bool shares = claim->kind == CLAIM_SHARE && subscription_can_share();
+    if (shares)
+        flush_note_sharer();
     if (shares && subscription.shared)
         return;
+    if (claim->kind == CLAIM_COPY && is_our_copy(claim->copy)) {
+        is_attached = false;
+        return;
+    }
     bool is_compatible =
         claim->kind <= CLAIM_SUBSCRIPTION && !subscription.shared && is_our_copy(claim->copy);
     if (is_compatible && claim->kind == CLAIM_RECORDS) {
@@ -140,19 +127,65 @@ static void give_way(const struct claim *claim)
         report_giving_way("all CUDA calls are missing", claim);
 }
 
+/* Gives way to a client that could not wait for the lock, and is already at work. */
+static void unlock(void)
+{
+    const char *function = atomic_exchange(&hurried_claim, NULL);
+    if (function && is_subscribed) {
+        is_attached = false;
+        give_way(&(struct claim){CLAIM_EVERYTHING, function, "a client", 0});
+    }
+    cct_unlock(&lock);
+}
+
+void session_start(void)
+{
+    struct cct_error error;
+    enum subscription_result result = SUBSCRIPTION_FAILED;
+    if (cupti_load(&error)) {
+        loader_adopt_driver(DRIVER_SONAME);
+        loader_adopt_library(cupti.handle);
+        cct_lock(&lock);
+        started_in = getpid();
+        result = subscribe_first(&error);
+        unlock();
+    }
+    /* Without a device the program makes no call, so nothing is lost. */
+    if (result == SUBSCRIPTION_LACKS_DEVICE)
+        warn_line("CUDA calls will not be recorded: %s", error.text);
+    else if (result != SUBSCRIBED)
+        process_report_failure("CUDA calls will not be recorded", &error);
+    else if (cupti_version() == CUPTI_13_0)
+        warn_line(CUPTI_13_0_FAULT " in place of %s", cupti.path);
+}
+
+/* The client may hold the loader's lock, which CUPTI needs while it starts on another thread. */
+static bool try_to_lock(void)
+{
+    uint64_t deadline = cct_now_ns() + PATIENCE_NS;
+    while (!cct_try_lock(&lock)) {
+        if (!nap_before(deadline))
+            return false;
+    }
+    return true;
+}
+
 /* CUPTI does not work in a forked child, and is not touched there. */
 static void notice_claim(const struct claim *claim)
 {
     if (!started_in)
         earlier_claims[claim->kind] = claim->function;
-    if (started_in != getpid() || subscriber_has_failed)
+    if (started_in != getpid() || subscriber_has_failed || hurried_claim)
         return;
+    if (!try_to_lock()) {
+        hurried_claim = claim->function;
+        return;
+    }
     /* The threads that CUPTI starts for us inherit this. */
     sigset_t before = thread_block_signals();
-    cct_lock(&lock);
     if (is_subscribed)
         give_way(claim);
-    cct_unlock(&lock);
+    unlock();
     pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 

@@ -96,22 +96,21 @@ static bool has_records(const struct driver_call *call)
     return call->role == CALL_OPERATES && (call->expands || cct_kind_is_timed(call->kind));
 }
 
-/* Keeps long work, and a kernel on a new path, from filling a buffer that is meant for short. */
+/* Keeps long work, and work on a new path, from filling a buffer that is meant for short. */
 static void limit_buffers(struct open_call *open)
 {
     const struct cct_row *row = open->tally->row;
     bool is_graph = open->call->kind == CCT_GRAPH;
     uint64_t ns = is_graph ? activity_graph_work_ns : (uint64_t)row->slots[CCT_SLOT_DEVICE_NS];
     uint64_t count = is_graph ? ns != 0 : (uint64_t)row->slots[CCT_SLOT_TIMED];
+    /* Many fills never have a record. */
     if (count == 0 && row->slots[CCT_SLOT_COUNT] < UNTIMED_CALLS &&
-        (is_graph || open->call->kind == CCT_KERNEL)) {
+        open->call->kind != CCT_MEMSET) {
         ns = BUFFER_SPAN_NS;
         count = 1;
     }
     if (count && buffer_limit_is_exceeded(ns, count) && buffer_limit_lower(ns / count)) {
-        int saved_errno = errno;
-        flush_in_callback();
-        errno = saved_errno;
+        flush_newest_buffer();
         open->start_ns = cct_now_ns();
     }
 }
@@ -145,10 +144,11 @@ static void leave(const struct driver_call *call, const CUpti_CallbackData *data
 {
     CUresult result = *(const CUresult *)data->functionReturnValue;
     const struct open_call *open = call_innermost();
-    uint64_t kernel_ns = open && call->kind == CCT_KERNEL && !open->captured ? open->start_ns : 0;
+    bool has_work = call->kind == CCT_KERNEL || (call->kind == CCT_GRAPH && activity_graph_work_ns);
+    uint64_t launched_ns = open && has_work && !open->captured ? open->start_ns : 0;
     call_leave(call, data->functionParams, data->context, result);
     if (result == CUDA_SUCCESS && has_records(call))
-        flush_expect_records(kernel_ns);
+        flush_expect_records(launched_ns);
     /* The work that a context had under way has finished by now. */
     if (call->role == CALL_TEARS_DOWN)
         flush_in_callback();

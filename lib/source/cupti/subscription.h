@@ -42,6 +42,12 @@ static inline bool subscription_next_record(uint8_t *buffer, size_t used, CUpti_
                 : cupti.ActivityGetNextRecord(buffer, used, record)) == CUPTI_SUCCESS;
 }
 
+/* Takes unfinished records too, unless CUPTI is shared: any flush is one of all its subscribers. */
+static inline void subscription_flush_for_good(void)
+{
+    cupti.ActivityFlushAll(subscription.shared ? 0 : CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+}
+
 /* How many records were dropped since the last call. */
 size_t subscription_take_dropped(CUcontext context, uint32_t stream);
 

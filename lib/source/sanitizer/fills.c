@@ -18,14 +18,21 @@ static void remember(uint64_t address, uint64_t bytes)
     gated_unlock(&lock);
 }
 
-void fills_note_node(uint32_t id, const struct open_call *open, const void *parameters)
+void fills_note_capture(const struct open_call *open)
 {
     if (open->captured && open->call->kind == CCT_MEMSET)
         remember(open->details.memory.address, open->details.bytes);
-    if (id != DRIVER_ID(cuGraphAddMemsetNode))
-        return;
-    const CUDA_MEMSET_NODE_PARAMS *fill =
-        ((const cuGraphAddMemsetNode_params *)parameters)->memsetParams;
+}
+
+void fills_note_call(uint32_t id, const void *parameters)
+{
+    const CUDA_MEMSET_NODE_PARAMS *fill = NULL;
+    if (id == DRIVER_ID(cuGraphAddMemsetNode))
+        fill = ((const cuGraphAddMemsetNode_params *)parameters)->memsetParams;
+    else if (id == DRIVER_ID(cuGraphMemsetNodeSetParams))
+        fill = ((const cuGraphMemsetNodeSetParams_params *)parameters)->nodeParams;
+    else if (id == DRIVER_ID(cuGraphExecMemsetNodeSetParams))
+        fill = ((const cuGraphExecMemsetNodeSetParams_params *)parameters)->memsetParams;
     if (fill)
         remember(fill->dst, fill->width * fill->height * fill->elementSize);
 }

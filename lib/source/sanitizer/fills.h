@@ -4,8 +4,10 @@
 
 #include "lib/source/sanitizer/callback.h"
 
-/* Call at the entry of any call. Remembers the true size if it captures or builds a fill. */
-void fills_note_node(uint32_t id, const struct open_call *open, const void *parameters);
+/* Call at the entry of any call. They remember the true size of a fill node that it makes or sets.
+ */
+void fills_note_capture(const struct open_call *open);
+void fills_note_call(uint32_t id, const void *parameters);
 
 /* Takes the width as bytes, unless only elements give the size of a remembered node. */
 uint64_t fills_size(const Sanitizer_MemsetData *fill);

@@ -54,7 +54,7 @@ static void enter(const struct callback *callback, const struct driver_call *cal
     if (!open)
         return;
     open->captured = stream_capture_takes(callback->id, call, data->functionParams);
-    fills_note_node(callback->id, open, data->functionParams);
+    fills_note_capture(open);
 }
 
 static void on_driver_call(const struct callback *callback)
@@ -65,6 +65,7 @@ static void on_driver_call(const struct callback *callback)
         driver_calls_are_reported = true;
     follow(&surroundings.driver, data, call->name);
     if (data->callbackSite == SANITIZER_API_ENTER) {
+        fills_note_call(callback->id, data->functionParams);
         if (call->role != CALL_IGNORED)
             enter(callback, call);
         return;

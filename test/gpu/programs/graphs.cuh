@@ -168,6 +168,21 @@ STEP void graph_update()
     expect(cuStreamSynchronize(stream));
 }
 
+STEP void graph_new_child()
+{
+    char *memory = transfer_memory();
+    CUgraph parent;
+    CUgraphNode child;
+    CUgraphExec instance;
+    expect(cuGraphCreate(&parent, 0));
+    expect(cuGraphAddChildGraphNode(&child, parent, nullptr, 0, capture_transfers(memory, 100)));
+    expect(cuGraphInstantiate(&instance, parent, 0));
+    expect(cuGraphLaunch(instance, nullptr));
+    expect(cuGraphExecChildGraphNodeSetParams(instance, child, capture_transfers(memory, 2000)));
+    expect(cuGraphLaunch(instance, nullptr));
+    expect(cudaDeviceSynchronize());
+}
+
 STEP void graph_any_node()
 {
 #if CUDA_VERSION >= 13000

@@ -90,6 +90,7 @@ static const struct scenario {
     SCENARIO(graph_transfers),
     SCENARIO(graph_changes),
     SCENARIO(graph_update),
+    SCENARIO(graph_new_child),
     SCENARIO(graph_any_node),
     SCENARIO(ranges),
     {"graph_at_exit", [] { at_exit = graph; }},
