@@ -40,6 +40,8 @@ struct merge {
     /* These two are filled when a device is first asked for. */
     TABLE_OF(struct own_device) devices;
     const char *host;
+    /* The index into `devices` of the one last asked for. Most rows are on the same. */
+    uint32_t last_device;
     /* The run gains no metric, context, leaf or device; those that it lacks are 0. */
     bool only_finds;
 };

@@ -64,9 +64,13 @@ uint32_t merge_device(struct merge *merge, enum cct_device_api api, uint32_t dev
 {
     if (!device)
         return 0;
+    struct own_device *own = &merge->devices.at[merge->last_device];
+    if (merge->last_device && own->api == api && own->ordinal == device - 1)
+        return own->device;
     read_identities(merge);
-    struct own_device *own = own_device(merge, api, device - 1);
-    if (!own->is_placed && own != merge->devices.at)
+    own = own_device(merge, api, device - 1);
+    merge->last_device = (uint32_t)(own - merge->devices.at);
+    if (!own->is_placed && merge->last_device)
         own->device = place_device(merge, own);
     own->is_placed = true;
     return own->device;

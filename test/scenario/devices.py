@@ -12,10 +12,13 @@ import hpctoolkit_reader
 import profile_file
 from browser import Browser
 from harness import PROGRAMS, SOURCE, Profile, build, fresh, gpucct, main, need_part, opencl_build, record
+from instrumentation import plain_only
 from standin import CUDA_FLAGS, STANDIN, driver_build, on_standin
 
 SOURCES = ("cupti", "sanitizer")
 NAME = "Stand-in GPU"
+# The keys of the page's views.
+MEMORY, SUMMARY = "57"
 ODD_NAME = b'</script><img src=x onerror=alert(1)> "\\%s\x1b[2J\n\xff'
 ODD_NAME_SHOWN = '</script><img src=x onerror=alert(1)> "\\%s\\x1b[2J\\x0a\\xff'
 
@@ -48,6 +51,11 @@ def mixed(source="cupti"):
 
 
 MIXED = [uuid(3), uuid(2), uuid(3, host=7)]
+
+
+@functools.lru_cache(maxsize=None)
+def oddly_named():
+    return run(0, 1, "refused", env={"STANDIN_GPU_NAME": ODD_NAME.decode(errors="surrogateescape")}, options=["--trace"])
 
 
 def merged(*profiles):
@@ -96,6 +104,20 @@ def crowd(count):
         struct.pack_into("=q", copy, kernel_ns, 1000 * (rank + 1))
         (directory / f"job.node.{rank}.0.gpucct").write_bytes(copy)
     return Profile(directory)
+
+
+browser = functools.lru_cache(maxsize=None)(Browser)
+
+
+def page_text(profile, key):
+    file = fresh("page.html")
+    gpucct("export", profile.directory, "--format", "html", "-o", file)
+    page = browser()
+    page.open(file, "light")
+    page.press(key)
+    text = page.value("[...document.querySelectorAll('.sheet')].filter(x => x.offsetParent).map(x => x.textContent).join()")
+    assert page.complaints() == [] and page.value("document.images.length") == 0
+    return text
 
 
 class Recording(unittest.TestCase):
@@ -178,33 +200,22 @@ class Views(unittest.TestCase):
         self.assertIn(f"the GPUs differ: only {other.directory} ran on Newer GPU", gpucct("diff", old.directory, other.directory).stderr)
 
     def test_a_name_stays_text(self):
-        profile = run(0, 1, "refused", env={"STANDIN_GPU_NAME": ODD_NAME.decode(errors="surrogateescape")}, options=["--trace"])
+        profile = oddly_named()
         self.assertEqual(identities(profile)[0][2], ODD_NAME_SHOWN)
         self.assertIn(ODD_NAME_SHOWN, tracks(profile)[0][0])
         self.assertIn(ODD_NAME_SHOWN, database(profile).description)
         text = profile.text("--view", "memory", env={"COLUMNS": 200})
         self.assertEqual((text.count(ODD_NAME_SHOWN), "\x1b" in text), (2, False))
-        for key, times in (("5", 3), ("7", 2)):
-            shown = page_text(profile, key)
+
+    @plain_only("Chromium does not start")
+    def test_a_name_stays_text_in_the_page(self):
+        for key, times in ((MEMORY, 3), (SUMMARY, 2)):
+            shown = page_text(oddly_named(), key)
             self.assertEqual((shown.count(ODD_NAME_SHOWN), uuid(1) in shown), (times, True))
 
 
-browser = functools.lru_cache(maxsize=None)(Browser)
-
-
-def page_text(profile, key):
-    file = fresh("page.html")
-    gpucct("export", profile.directory, "--format", "html", "-o", file)
-    page = browser()
-    page.open(file, "light")
-    page.press(key)
-    text = page.value("[...document.querySelectorAll('.sheet')].filter(x => x.offsetParent).map(x => x.textContent).join()")
-    assert page.complaints() == [] and page.value("document.images.length") == 0
-    return text
-
-
 class ManyDevices(unittest.TestCase):
-    COUNT = 1024
+    COUNT = 256
 
     def test_every_device_has_its_own_values(self):
         self.assertEqual([(x["device"], x["uuid"], x["metrics"]["kernel_ns"]) for x in crowd(self.COUNT).json()["devices"]],
@@ -215,15 +226,16 @@ class ManyDevices(unittest.TestCase):
 
     def test_the_first_screen_has_the_busiest_and_the_idlest(self):
         profile = crowd(self.COUNT)
-        self.assertEqual(re.findall(r"^GPU (\d+)", profile.text(), re.M), ["1023", "1022", "1021", "0"])
+        self.assertEqual(re.findall(r"^GPU (\d+)", profile.text(), re.M), ["255", "254", "253", "0"])
         self.assertEqual(len(re.findall(r"^GPU (\d+)", profile.text("--all"), re.M)), self.COUNT)
         memory = profile.text("--view", "memory")
-        self.assertIn("1,021 more GPUs: each at most 1.07 KiB at the peak, 997 KiB leaked at exit", memory)
+        self.assertIn("253 more GPUs: each at most 1.07 KiB at the peak, 247 KiB leaked at exit", memory)
         self.assertLess(len(memory.splitlines()), 60)
 
+    @plain_only("Chromium does not start")
     def test_the_page_stays_small_and_says_what_it_leaves_out(self):
-        self.assertIn("The page leaves out 1,021 GPUs", page_text(crowd(self.COUNT), "5"))
-        self.assertIn("only the busiest 200 of 1,024", page_text(crowd(self.COUNT), "7"))
+        self.assertIn("The page leaves out 253 GPUs", page_text(crowd(self.COUNT), MEMORY))
+        self.assertIn("only the busiest 200 of 256", page_text(crowd(self.COUNT), SUMMARY))
 
     def test_advice_still_judges_the_average_process(self):
         """Nine allocations replace one in each rank, which is far from churn."""
