@@ -15,10 +15,10 @@ enum {
     QUEUED = 600,
     AWAITED = 8,
     BURST = 50000,
-    MEDIUM_BLOCKS = 50,
-    /* As a real queue does, this holds the host back. */
-    QUEUE_LENGTH = 1000,
-    BACKLOG = 10100,
+    MEDIUM_BLOCKS = 200,
+    BACKLOG = 3000,
+    /* More than a buffer holds. */
+    FURTHER = 300,
 };
 
 static struct CUfunc_st short_kernel = {.name = "short"};
@@ -38,19 +38,17 @@ static void burst(void)
     cuStreamSynchronize(stream);
 }
 
-/* Short work is still queued when the long work comes. */
-static void backlog(void)
+/* Short work has been queued for a while, and still is when the long work comes. */
+static void backlog(CUevent halfway)
 {
-    CUevent events[2];
-    cuEventCreate(&events[0], 0);
-    cuEventCreate(&events[1], 0);
-    for (int i = 0; i < BACKLOG; i++) {
+    for (int i = 0; i < BACKLOG + FURTHER; i++) {
         launch(&short_kernel, MEDIUM_BLOCKS);
-        if (i % (QUEUE_LENGTH / 2) != 0)
-            continue;
-        CUevent older = events[i / (QUEUE_LENGTH / 2) % 2];
-        cuEventSynchronize(older);
-        cuEventRecord(older, stream);
+        if (i == BACKLOG / 2)
+            cuEventRecord(halfway, stream);
+        if (i == BACKLOG) {
+            cuEventSynchronize(halfway);
+            gpucct_flush_times();
+        }
     }
 }
 
@@ -77,7 +75,7 @@ int main(int count, char **arguments)
     int burst_at = strcmp(way, "known") == 0;
     for (int i = 0; i < QUEUED; i++) {
         if (i == 0 && strcmp(way, "backlog") == 0)
-            backlog();
+            backlog(reached);
         else if (i == burst_at && strcmp(way, "cold") != 0)
             burst();
         if (instance)
