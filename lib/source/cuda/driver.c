@@ -16,7 +16,7 @@ int driver_version(void)
 
 bool driver_lacks_devices(void)
 {
-    /* Those of Linux, of WSL, and of Jetson. The driver makes the first even where it is of no use. */
+    /* Linux, WSL and Jetson. The driver creates the first even where no GPU is behind it. */
     static const char *const files[] = {"/dev/nvidiactl", "/dev/dxg", "/dev/nvmap"};
     const char *visible = getenv("CUDA_VISIBLE_DEVICES");
     if (visible && (visible[0] == '\0' || visible[0] == '-'))
