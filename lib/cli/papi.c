@@ -12,7 +12,8 @@
 #endif
 
 #include <errno.h>
-#include <link.h>
+#include <fcntl.h>
+#include <libelf.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -86,17 +87,18 @@ static bool check_papi(void)
 /* False for a script too. */
 static bool is_static(const char *path)
 {
-    FILE *file = fopen(path, "re");
-    ElfW(Ehdr) header;
-    ElfW(Phdr) segment;
-    bool lacks_loader = file && fread(&header, sizeof header, 1, file) == 1 &&
-                        memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 &&
-                        header.e_phentsize == sizeof segment &&
-                        fseek(file, (long)header.e_phoff, SEEK_SET) == 0;
-    for (size_t i = 0; lacks_loader && i < header.e_phnum; i++)
-        lacks_loader = fread(&segment, sizeof segment, 1, file) == 1 && segment.p_type != PT_INTERP;
-    if (file)
-        fclose(file);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    elf_version(EV_CURRENT);
+    Elf *file = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+    const Elf64_Phdr *segments = elf64_getphdr(file);
+    size_t count = 0;
+    bool lacks_loader = segments && elf_getphdrnum(file, &count) == 0;
+    for (size_t i = 0; i < count; i++)
+        lacks_loader &= segments[i].p_type != PT_INTERP;
+    elf_end(file);
+    close(descriptor);
     return lacks_loader;
 }
 

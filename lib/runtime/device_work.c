@@ -31,7 +31,7 @@ static bool is_uncounted(enum correlation_outcome outcome, const struct device_w
 
 void device_work_charge(struct correlation *table, const struct device_work *work)
 {
-    bool has_time = work->start_ns != 0 && work->end_ns >= work->start_ns;
+    bool has_time = device_work_has_time(work);
     uint64_t ns = work->end_ns - work->start_ns;
     struct tally *tally;
     enum correlation_outcome outcome = correlation_claim(table, work->id, has_time, &tally);

@@ -18,13 +18,18 @@ struct device_work {
     uint64_t bytes;
     /* How many operations beyond the first were merged into this record. */
     uint64_t merged;
-    /* A start of 0, or an end before the start, means that the device gave no time. */
     uint64_t start_ns;
     uint64_t end_ns;
     /* How far those two are ahead of the monotonic clock. */
     uint64_t clock_lead_ns;
     uint32_t stream;
 };
+
+/* A start of 0, or an end before the start, means that the device gave no time. */
+static inline bool device_work_has_time(const struct device_work *work)
+{
+    return work->start_ns != 0 && work->end_ns >= work->start_ns;
+}
 
 /* From any thread. Never looks at the stack. */
 void device_work_charge(struct correlation *table, const struct device_work *work);

@@ -7,12 +7,11 @@ import sys
 import unittest
 from pathlib import Path
 
-from harness import SOURCE, build, execute, gpucct, main, missing, need, need_part, record
+from harness import CACHE, SOURCE, build, execute, gpucct, main, missing, need, need_part, record
 from instrumentation import plain_only
 from standin import on_standin
 
 CLIENTS = SOURCE / "test/clients"
-CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "gpucct"
 # The stand-in's time for one block of a kernel.
 BLOCK_NS = 1000
 # A file that each compiler has only with its offload runtime.

@@ -9,8 +9,8 @@ from harness import (GPUCCT, LIBDIR, PROGRAMS, SOURCE, Profile, build, environme
                      main, need_part, pkg_config, record)
 from instrumentation import RUNTIME
 from instrumentation import plain_only
-from standin import (CUDA_FLAGS, SCENARIOS, SKIPPED, STANDIN, cuda_build, expect_tree, on_standin, record_cuda,
-                     tidy)
+from standin import (CUDA_FLAGS, SCENARIOS, SKIPPED, STANDIN, cuda_build, driver_build, expect_tree, on_standin,
+                     record_cuda, tidy)
 
 RELAX = "main;launches;relax;<<<>>>;<gpu kernel>;axpy"
 ADVECT = "main;launches;<<<>>>;<gpu kernel>;physics::advect<float, 3>"
@@ -248,9 +248,7 @@ class Losses(unittest.TestCase):
 
 class BusyDevice(unittest.TestCase):
     def test_finished_work_has_its_time_while_the_queue_is_never_empty(self):
-        need_part("SANITIZER")
-        program = build("gcc", f"-I{SOURCE}", *CUDA_FLAGS, PROGRAMS / "busy_queue.c", STANDIN / "libcuda.so",
-                        *pkg_config())
+        program = driver_build("busy_queue.c", *pkg_config())
         for way in "cold", "burst", "known", "graph", "backlog":
             with self.subTest(way):
                 profile = linked(program, way, env=on_standin("busy"))

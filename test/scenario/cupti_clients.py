@@ -1,11 +1,10 @@
 """Programs that have a CUPTI client of their own, as torch.profiler is, on the stand-in."""
 
-import functools
 import re
 import unittest
 
-from harness import LIBDIR, PROGRAMS, SOURCE, Profile, build, execute, fresh, gpucct, main, need_part, record
-from standin import CUDA_FLAGS, STANDIN, on_standin
+from harness import LIBDIR, Profile, execute, fresh, gpucct, main, record
+from standin import STANDIN, driver_build, on_standin
 
 SHARING = "cupti_version=130300 driver_version=13030"
 LAZY = ("-DLINKED", STANDIN / "libcupti.so")
@@ -15,11 +14,8 @@ ALL_MISSING = "all CUDA calls are missing: gpucct gave way to client, which call
 TIMES_MISSING = "device times and the work inside graphs are missing: gpucct gave way to "
 
 
-@functools.lru_cache(maxsize=None)
 def client(*flags):
-    need_part("SANITIZER")
-    return build("gcc", f"-I{SOURCE}", *CUDA_FLAGS, PROGRAMS / "cupti_client.c", *flags, STANDIN / "libcuda.so",
-                 "-ldl", name="client")
+    return driver_build("cupti_client.c", *flags, "-ldl", name="client")
 
 
 def need_sharing():

@@ -17,7 +17,7 @@ import unittest
 import warnings
 from pathlib import Path
 
-from harness import (DATA, PROGRAMS, Profile, fresh, gpucct, linked, main, missing,
+from harness import (CACHE, DATA, PROGRAMS, Profile, fresh, gpucct, linked, main, missing,
                      need_part, opencl_build, pkg_config, record, stacks, with_operation)
 from hpctoolkit_reader import CALLED, ENTRY, FUNCTION, INLINED, INSTRUCTION, KINDS, LINE, NESTED, Database
 from instrumentation import plain_only
@@ -38,8 +38,7 @@ NATIVE = {"device_ns": "GPUOP (sec)", "kernel_ns": "GKER (sec)", "launches": "GK
 @functools.lru_cache(maxsize=None)
 def fetched(module):
     """One of the packages that `make setup` fetches."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    folder = cache / f"gpucct/hatchet-{sys.implementation.cache_tag}"
+    folder = CACHE / f"hatchet-{sys.implementation.cache_tag}"
     if not folder.is_dir():
         missing("Hatchet")
     sys.path.insert(0, str(folder))

@@ -7,10 +7,9 @@ import sys
 import unittest
 from pathlib import Path
 
-from harness import BUILD, PROGRAMS, build, execute, fresh, gpucct, main, missing, need_part, record
+from harness import BUILD, CACHE, PROGRAMS, build, execute, fresh, gpucct, main, missing, need_part, record
 from standin import on_standin
 
-CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "gpucct"
 NO_DEVICE = "cuInit 100\n"
 START = "import ctypes; print('cuInit', ctypes.CDLL('libcuda.so.1').cuInit(0))"
 

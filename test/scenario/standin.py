@@ -37,10 +37,11 @@ def cuda_build(source=None, static=False, per_thread=False, flags=(), variant=""
 
 
 @functools.lru_cache(maxsize=None)
-def driver_build(source):
+def driver_build(source, *flags, name="program"):
     """A C program that plays the driver's part itself."""
     need_part("SANITIZER")
-    return build("gcc", "-g", f"-I{SOURCE}", *CUDA_FLAGS, PROGRAMS / source, STANDIN / "libcuda.so")
+    return build("gcc", "-g", f"-I{SOURCE}", *CUDA_FLAGS, PROGRAMS / source, STANDIN / "libcuda.so", *flags,
+                 name=name)
 
 
 def on_standin(options=""):

@@ -19,17 +19,17 @@ enum {
 };
 
 /* Whatever the variable names would take the subscription that we are here to try. */
-static void *load_driver(void)
+static void load_driver(void)
 {
     unsetenv("CUDA_INJECTION64_PATH");
-    return dlopen(DRIVER_SONAME, RTLD_LAZY | RTLD_LOCAL);
+    dlopen(DRIVER_SONAME, RTLD_LAZY | RTLD_LOCAL);
 }
 
 bool check_cuda_driver(struct cct_error *finding)
 {
-    void *driver = load_driver();
-    int (*start)(unsigned) = driver ? (int (*)(unsigned))dlsym(driver, "cuInit") : NULL;
-    int (*count_devices)(int *) = driver ? (int (*)(int *))dlsym(driver, "cuDeviceGetCount") : NULL;
+    load_driver();
+    int (*start)(unsigned) = (int (*)(unsigned))driver_function("cuInit");
+    int (*count_devices)(int *) = (int (*)(int *))driver_function("cuDeviceGetCount");
     if (!start || !count_devices)
         return cct_fail(finding,
                         "no " DRIVER_SONAME "; CUDA programs need an NVIDIA GPU and driver");
@@ -58,7 +58,7 @@ static bool can_start(const char *path, struct cct_error *finding)
 static bool calls_back(const char *path, struct cct_error *finding)
 {
     int (*retain)(void **, int) =
-        (int (*)(void **, int))dlsym(load_driver(), "cuDevicePrimaryCtxRetain");
+        (int (*)(void **, int))driver_function("cuDevicePrimaryCtxRetain");
     int result = retain ? retain(&(void *){NULL}, 0) : -1;
     if (result != 0)
         return cct_fail(finding, "with %s, making a context failed with error %d", path, result);

@@ -8,9 +8,9 @@
 #include "lib/runtime/patience.h"
 #include "lib/runtime/thread.h"
 #include "lib/runtime/warn.h"
+#include "lib/source/cuda/driver.h"
 
 #include <cuda.h>
-#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -103,7 +103,7 @@ static void identify(void)
         return;
     }
     if (!driver.get_count || !driver.get || !driver.get_name || !driver.get_uuid) {
-        report_failure("libcuda.so.1 lacks cuDeviceGetUuid_v2 or another query");
+        report_failure(DRIVER_SONAME " lacks cuDeviceGetUuid_v2 or another query");
         return;
     }
     pthread_t thread;
@@ -124,13 +124,10 @@ void cuda_devices_start(void)
     static atomic_flag started = ATOMIC_FLAG_INIT;
     if (atomic_flag_test_and_set(&started))
         return;
-    void *library = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-    if (library) {
-        driver.get_count = (__typeof__(driver.get_count))dlsym(library, "cuDeviceGetCount");
-        driver.get = (__typeof__(driver.get))dlsym(library, "cuDeviceGet");
-        driver.get_name = (__typeof__(driver.get_name))dlsym(library, "cuDeviceGetName");
-        /* The first version gives every MIG instance the UUID of its GPU. */
-        driver.get_uuid = (__typeof__(driver.get_uuid))dlsym(library, "cuDeviceGetUuid_v2");
-    }
+    driver.get_count = (__typeof__(driver.get_count))driver_function("cuDeviceGetCount");
+    driver.get = (__typeof__(driver.get))driver_function("cuDeviceGet");
+    driver.get_name = (__typeof__(driver.get_name))driver_function("cuDeviceGetName");
+    /* The first version gives every MIG instance the UUID of its GPU. */
+    driver.get_uuid = (__typeof__(driver.get_uuid))driver_function("cuDeviceGetUuid_v2");
     devices_register(identify);
 }

@@ -6,10 +6,15 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-int driver_version(void)
+void *driver_function(const char *name)
 {
     void *driver = dlopen(DRIVER_SONAME, RTLD_LAZY | RTLD_NOLOAD);
-    int (*get)(int *) = driver ? (int (*)(int *))dlsym(driver, "cuDriverGetVersion") : NULL;
+    return driver ? dlsym(driver, name) : NULL;
+}
+
+int driver_version(void)
+{
+    int (*get)(int *) = (int (*)(int *))driver_function("cuDriverGetVersion");
     int version = 0;
     return get && get(&version) == 0 ? version : 0;
 }

@@ -6,6 +6,9 @@
 
 #define DRIVER_SONAME "libcuda.so.1"
 
+/* A function of the driver, or NULL if that is not loaded or lacks it. */
+void *driver_function(const char *name);
+
 /* The newest CUDA that the loaded driver supports, such as 12040, or 0 if none is loaded. */
 int driver_version(void);
 

@@ -97,7 +97,7 @@ struct buffer_summary {
 
 static void summarise(struct buffer_summary *summary, const struct device_work *work)
 {
-    if (work->start_ns == 0 || work->end_ns < work->start_ns)
+    if (!device_work_has_time(work))
         return;
     uint64_t start_ns = work->start_ns - work->clock_lead_ns;
     uint64_t ns = work->end_ns - work->start_ns;

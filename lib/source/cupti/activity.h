@@ -5,6 +5,8 @@
 #include "lib/runtime/correlation.h"
 #include "lib/source/cupti/library.h"
 
+#define RECORDS_ARE_MISSING "device times and the work inside graphs are missing"
+
 extern struct correlation activity_correlation;
 
 /* The records are ours, and we may flush them. */

@@ -91,9 +91,9 @@ static void check_that_records_came(uint64_t launched_ns)
     static atomic_flag reported = ATOMIC_FLAG_INIT;
     if (activity_is_on && launched_ns > activity_received_ns &&
         !atomic_flag_test_and_set(&reported))
-        process_report_gap_since(launched_ns,
-                                 "device times and the work inside graphs are missing: CUPTI "
-                                 "stopped giving records, perhaps to serve another profiler");
+        process_report_gap_since(
+            launched_ns, RECORDS_ARE_MISSING
+            ": CUPTI stopped giving records, perhaps to serve another profiler");
 }
 
 static void flush_at_exit(void)

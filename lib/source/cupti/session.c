@@ -21,8 +21,6 @@
 #include <errno.h>
 #include <unistd.h>
 
-#define RECORDS_ARE_MISSING "device times and the work inside graphs are missing"
-
 static struct cct_lock lock;
 static _Atomic pid_t started_in;
 static bool is_subscribed;
@@ -76,8 +74,7 @@ static bool is_our_copy(uintptr_t address)
 static void leave(bool finalizes)
 {
     flush_and_stop();
-    if (is_subscribed)
-        cupti.Unsubscribe(subscription.handle);
+    cupti.Unsubscribe(subscription.handle);
     is_subscribed = false;
     if (finalizes && is_attached)
         cupti.Finalize();
@@ -108,12 +105,12 @@ static void give_way(const struct claim *claim)
         flush_note_sharer();
     if (shares && subscription.shared)
         return;
-    if (claim->kind == CLAIM_COPY && is_our_copy(claim->copy)) {
+    bool is_ours = is_our_copy(claim->copy);
+    if (claim->kind == CLAIM_COPY && is_ours) {
         is_attached = false;
         return;
     }
-    bool is_compatible =
-        claim->kind <= CLAIM_SUBSCRIPTION && !subscription.shared && is_our_copy(claim->copy);
+    bool is_compatible = claim->kind <= CLAIM_SUBSCRIPTION && !subscription.shared && is_ours;
     if (is_compatible && claim->kind == CLAIM_RECORDS) {
         if (activity_is_on)
             report_giving_way(RECORDS_ARE_MISSING, claim);

@@ -8,6 +8,7 @@
 #include "lib/source/nvtx/text.h"
 
 #include <errno.h>
+#include <sys/param.h>
 
 enum {
     MAX_SCHEMAS = 4096,
@@ -86,17 +87,12 @@ static bool store(const struct range_domain *domain, uint64_t id, const struct s
     return true;
 }
 
-static size_t larger(size_t a, size_t b)
-{
-    return a > b ? a : b;
-}
-
 /* Of several messages, NVTX lets the last one count. */
 static void add_field(struct schema *draft, size_t index, const struct schema_entry *entry,
                       const struct field *field)
 {
     const struct schema *nested = field->nested;
-    draft->alignment = larger(draft->alignment, field->alignment);
+    draft->alignment = MAX(draft->alignment, field->alignment);
     if (nested && nested->depth >= draft->depth)
         draft->depth = nested->depth + 1;
     if (index < MAX_SCHEMA_FIELDS)
@@ -120,7 +116,7 @@ static void lay_out(struct schema *draft, const struct range_domain *domain,
         add_field(draft, i, entry, &field);
         end = field_end(&field, field_start(&field, is_union ? 0 : end),
                         field.length == LENGTH_FIXED ? field.detail : NOT_KNOWN);
-        draft->size = larger(draft->size, end);
+        draft->size = MAX(draft->size, end);
     }
     if (type != SCHEMA_DYNAMIC && (attributes->mask & SCHEMA_HAS_SIZE) && attributes->size > 0)
         draft->size = attributes->size;

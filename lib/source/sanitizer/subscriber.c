@@ -5,6 +5,7 @@
 #include "lib/runtime/loader.h"
 #include "lib/runtime/warn.h"
 #include "lib/source/cuda/devices.h"
+#include "lib/source/cuda/driver.h"
 #include "lib/source/sanitizer/events.h"
 #include "lib/source/sanitizer/fills.h"
 #include "lib/source/sanitizer/stream_capture.h"
@@ -80,7 +81,7 @@ static void on_driver_call(const struct callback *callback)
 static void on_first_callback(void)
 {
     seen_callback = true;
-    loader_adopt_driver("libcuda.so.1");
+    loader_adopt_driver(DRIVER_SONAME);
     loader_adopt_library(library.handle);
     /* The injection may be another tool's. */
     cuda_devices_start();
