@@ -2,6 +2,7 @@
 #include "cct/directory.h"
 #include "lib/cli/cli.h"
 #include "lib/cli/launch.h"
+#include "lib/cli/run_directory.h"
 #include "lib/runtime/amounts.h"
 #include "lib/runtime/environment.h"
 
@@ -144,46 +145,6 @@ static bool check_options(struct options *options)
     return false;
 }
 
-static bool claim_directory(const char *path, const char *run, bool force)
-{
-    bool lacks_run = cct_rank_lacks_run();
-    struct cct_census census = cct_directory_census(path, run, force && !lacks_run);
-    if (census.other_files == 0)
-        return true;
-    if (census.merged[0])
-        remark("%s holds the merged profile %s, which gpucct never removes; move it, or choose "
-               "another directory with -o",
-               path, census.merged);
-    else if (lacks_run)
-        remark("%s holds another run, or another rank of this one: the launcher names no job; give "
-               "all ranks the same " ENV_RUN_ID ", and each job a new one",
-               path);
-    else if (force)
-        remark("%s holds .gpucct files that are still being written, cannot be removed, or are not "
-               "profiles; choose another directory with -o",
-               path);
-    else
-        remark("%s already holds another run; choose another directory with -o, or replace that "
-               "run with --force",
-               path);
-    return false;
-}
-
-static bool prepare_directory(char path[PATH_MAX], const struct options *options,
-                              const char *program, const char *run)
-{
-    struct cct_error error;
-    if (options->output && !options->output[0])
-        remark("the output directory's name is empty; give one after -o");
-    else if (!cct_directory_path(path, options->output, program, run))
-        remark("the output directory's name is too long; choose a shorter one with -o");
-    else if (!cct_directory_create(path, &error))
-        remark("%s; choose another directory with -o", error.text);
-    else
-        return claim_directory(path, run, options->force);
-    return false;
-}
-
 /* Makes the option absolute, in `path`. */
 static bool prepare_stage(char path[PATH_MAX], struct options *options)
 {
@@ -218,14 +179,10 @@ static bool preload(const char *library)
            environment_append("ASAN_OPTIONS", "verify_asan_link_order=0");
 }
 
-static bool prepare_environment(const struct options *options, const char *directory,
-                                const char *run, const char *library)
+static bool prepare_environment(const struct options *options,
+                                const struct run_directory *directory, const char *library)
 {
-    /* Once it has a run id, the runtime cannot tell that other files may be other ranks'. */
-    if (cct_rank_lacks_run())
-        unsetenv(ENV_FORCE);
-    return set_if_given(ENV_OUTPUT, directory) && set_if_given(ENV_RUN_ID, run) &&
-           environment_set_pid(ENV_RUN_PID) && set_if_given(ENV_CUDA, options->cuda) &&
+    return run_directory_export(directory) && set_if_given(ENV_CUDA, options->cuda) &&
            set_if_given(ENV_UNWINDER, options->unwinder) && set_if_given(ENV_PAPI, options->papi) &&
            set_if_given(ENV_UNIFIED_MEMORY, options->unified_memory ? "1" : NULL) &&
            set_if_given(ENV_TRACE, options->trace ? "1" : NULL) &&
@@ -268,22 +225,15 @@ static int run_program(struct arguments *arguments)
     if (strchr(library, ':'))
         return complain("the loaders cannot take the colon in %s; install elsewhere", library);
 
-    char run[CCT_RUN_ID_SIZE];
-    char directory[PATH_MAX];
+    struct run_directory directory;
     char stage[PATH_MAX];
-    cct_run_id(run);
-    if (!prepare_stage(stage, &options) || !prepare_directory(directory, &options, words[0], run))
+    if (!prepare_stage(stage, &options) ||
+        !run_directory_prepare(&directory, options.output, words[0], options.force))
         return EXIT_BAD_USAGE;
-    /* One rank speaks for all, and a run inside a run means to share it. */
-    if (cct_rank() <= 0 && !environment_value(ENV_RUN_PID) &&
-        cct_directory_has_finished(directory, run, cct_rank()))
-        remark("%s already holds a finished run with this id, %s, and the totals will add up; to "
-               "keep them apart, change -o or " ENV_RUN_ID,
-               directory, run);
-    if (!prepare_environment(&options, directory, run, library))
+    if (!prepare_environment(&options, &directory, library))
         return complain("cannot set up the environment: %s", strerror(errno));
     if (!options.output && cct_rank() <= 0)
-        remark("recording to %s", basename(directory));
+        remark("recording to %s", basename(directory.path));
     execvp(program, words);
     return explain_program(program, errno);
 }
