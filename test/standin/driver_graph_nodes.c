@@ -11,17 +11,20 @@ struct kernel_node_parameters {
 };
 #define cuGraphAddKernelNode_v2_params struct kernel_node_parameters
 
+static struct work kernel_of(const CUDA_KERNEL_NODE_PARAMS *kernel)
+{
+    struct launch_shape shape = {{kernel->gridDimX, kernel->gridDimY, kernel->gridDimZ},
+                                 {kernel->blockDimX, kernel->blockDimY, kernel->blockDimZ},
+                                 kernel->sharedMemBytes};
+    return kernel_work(kernel->func, shape);
+}
+
 CUresult cuGraphAddKernelNode(CUgraphNode *phGraphNode, CUgraph hGraph,
                               const CUgraphNode *dependencies, size_t numDependencies,
                               const CUDA_KERNEL_NODE_PARAMS *nodeParams)
 {
     TRACE(cuGraphAddKernelNode, phGraphNode, hGraph, dependencies, numDependencies, nodeParams);
-    struct launch_shape shape = {
-        {nodeParams->gridDimX, nodeParams->gridDimY, nodeParams->gridDimZ},
-        {nodeParams->blockDimX, nodeParams->blockDimY, nodeParams->blockDimZ},
-        nodeParams->sharedMemBytes};
-    *phGraphNode =
-        graph_add(hGraph, CU_GRAPH_NODE_TYPE_KERNEL, kernel_work(nodeParams->func, shape));
+    *phGraphNode = graph_add(hGraph, CU_GRAPH_NODE_TYPE_KERNEL, kernel_of(nodeParams));
     return SUCCEED();
 }
 
@@ -85,10 +88,12 @@ CUresult cuGraphExecMemsetNodeSetParams(CUgraphExec hGraphExec, CUgraphNode hNod
 }
 
 #if CUDA_VERSION >= 13000
-/* Copies and fills only. */
+/* Kernels, copies and fills only. */
 static struct work work_of(const CUgraphNodeParams *node)
 {
     const CUDA_MEMSET_NODE_PARAMS_v2 *fill = &node->memset;
+    if (node->type == CU_GRAPH_NODE_TYPE_KERNEL)
+        return kernel_of((const CUDA_KERNEL_NODE_PARAMS *)&node->kernel);
     return node->type == CU_GRAPH_NODE_TYPE_MEMCPY
                ? copy_of(&node->memcpy.copyParams)
                : fill_work(fill->dst, fill->elementSize, fill->width, fill->height);

@@ -99,3 +99,8 @@ cudaError_t __cudaGetKernel(CUfunction *kernel, const void *host_function)
     return *kernel ? cudaSuccess : cudaErrorInvalidDeviceFunction;
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
+
+cudaError_t cudaGetFuncBySymbol(cudaFunction_t *functionPtr, const void *symbolPtr)
+{
+    return __cudaGetKernel(functionPtr, symbolPtr);
+}

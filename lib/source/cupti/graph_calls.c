@@ -57,6 +57,8 @@ struct any_node_added_v2 {
 
 static struct node_work any_work(const CUgraphNodeParams *node)
 {
+    if (node && node->type == CU_GRAPH_NODE_TYPE_KERNEL)
+        return (struct node_work){.kind = CCT_KERNEL};
     if (node && node->type == CU_GRAPH_NODE_TYPE_MEMCPY)
         return copy_work(&node->memcpy.copyParams);
     if (node && node->type == CU_GRAPH_NODE_TYPE_MEMSET)

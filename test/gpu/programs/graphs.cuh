@@ -183,6 +183,11 @@ STEP void graph_new_child()
     expect(cudaDeviceSynchronize());
 }
 
+/* The program's own, although one of the driver's has this name. */
+extern "C" __global__ void memset32()
+{
+}
+
 STEP void graph_any_node()
 {
 #if CUDA_VERSION >= 13000
@@ -193,7 +198,12 @@ STEP void graph_any_node()
     parameters.type = CU_GRAPH_NODE_TYPE_MEMCPY;
     parameters.memcpy.copyParams = copy_within(transfer_memory(), 300);
     expect(cuCtxGetCurrent(&parameters.memcpy.copyCtx));
+    CUgraphNodeParams launch = {};
+    launch.type = CU_GRAPH_NODE_TYPE_KERNEL;
+    launch.kernel = {nullptr, 1, 1, 1, 1, 1, 1};
+    expect(cudaGetFuncBySymbol(&launch.kernel.func, (const void *)memset32));
     expect(cuGraphCreate(&graph, 0));
+    expect(cuGraphAddNode(&node, graph, nullptr, nullptr, 0, &launch));
     expect(cuGraphAddNode(&node, graph, nullptr, nullptr, 0, &parameters));
     expect(cuGraphInstantiate(&instance, graph, 0));
     expect(cuGraphLaunch(instance, nullptr));
