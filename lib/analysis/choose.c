@@ -107,6 +107,9 @@ bool choose_profiles(struct chosen *chosen, struct run *run, const struct cct_li
                      struct cct_error *error)
 {
     struct choosing choosing = {.run = run, .listing = listing, .chosen = chosen};
+    if (!selection_check(run->options.ranks, error) ||
+        !selection_check(run->options.threads, error))
+        return false;
     bool whole = LIST_INIT(*chosen) && TABLE_INIT(choosing.sightings, pid) &&
                  TABLE_INIT(choosing.places, offset);
     for (size_t i = 0; whole && i < listing->count; i++)

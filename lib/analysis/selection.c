@@ -1,11 +1,13 @@
 /* Reads the list each time, since it is short. */
 #include "lib/analysis/selection.h"
 
+#include "cct/parse.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define SEPARATORS ", \t\r\n"
+#define SEPARATORS "," CCT_BLANKS
 
 static bool read_number(const char **text, int64_t *number)
 {
@@ -22,7 +24,11 @@ bool selection_next(const char **list, int64_t *first, int64_t *last)
     if (!read_number(list, first))
         return false;
     *last = *first;
-    return **list != '-' || (++*list, read_number(list, last) && *last >= *first);
+    const char *dash = *list + strspn(*list, CCT_BLANKS);
+    if (*dash != '-')
+        return true;
+    *list = dash + 1 + strspn(dash + 1, CCT_BLANKS);
+    return read_number(list, last) && *last >= *first;
 }
 
 /* False if the list is malformed. */
@@ -41,6 +47,12 @@ static bool scan(const char *list, int64_t number, bool *found)
 bool selection_is_valid(const char *list)
 {
     return !list || scan(list, 0, &(bool){false});
+}
+
+bool selection_check(const char *list, struct cct_error *error)
+{
+    return selection_is_valid(list) ||
+           cct_fail(error, "'%s' is no list of numbers; write one such as 0,3,8-15", list);
 }
 
 bool selection_has(const char *list, int64_t number)

@@ -3,6 +3,7 @@
 #define CLI_CLI_H
 
 #include <getopt.h>
+#include <limits.h>
 #include <stdbool.h>
 
 enum {
@@ -10,6 +11,8 @@ enum {
     /* From next_option: there are no more, or the command must return `arguments.status`. */
     OPTIONS_END = -1,
     OPTIONS_STOP = -2,
+    /* See ADDING_OPTION. */
+    OPTION_ADDS = UCHAR_MAX + 1,
 };
 
 struct arguments {
@@ -18,6 +21,8 @@ struct arguments {
     /* The first is the subcommand's name. */
     char **words;
     int status;
+    /* The value that each option has had, by its letter. */
+    const char *given[UCHAR_MAX + 1];
 };
 
 struct command {
@@ -42,6 +47,12 @@ extern const struct command doctor_command;
 #define HELP_OPTION                                                                                \
     {                                                                                              \
         "help", no_argument, NULL, 'h'                                                             \
+    }
+
+/* One whose values add up when it is repeated. Any other is refused a second value. */
+#define ADDING_OPTION(name, letter)                                                                \
+    {                                                                                              \
+        name, required_argument, NULL, OPTION_ADDS | (letter)                                      \
     }
 
 void print_command_help(const struct command *command);

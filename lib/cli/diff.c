@@ -138,7 +138,7 @@ static int read_and_compare(struct request *request)
 
 static int serve(struct request *request, struct arguments *arguments)
 {
-    static const struct option known[] = {{"fail-on", required_argument, NULL, 'f'},
+    static const struct option known[] = {ADDING_OPTION("fail-on", 'f'),
                                           {"json", no_argument, NULL, 'j'},
                                           READING_OPTIONS,
                                           VIEWING_OPTIONS,

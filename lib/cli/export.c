@@ -1,6 +1,7 @@
 /* gpucct export: writes a run in another tool's format. */
 #include "lib/export/export.h"
 #include "cct/directory.h"
+#include "cct/parse.h"
 #include "lib/analysis/spelling.h"
 #include "lib/cli/cli.h"
 #include "lib/cli/reading.h"
@@ -9,7 +10,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 
 static const char help[] =
@@ -57,7 +57,7 @@ static const struct exporter *find_exporter(const char *format)
 {
     struct spelling spelling = {.typed = format};
     for (const struct exporter *const *exporter = exporters; format && *exporter; exporter++) {
-        if (strcasecmp((*exporter)->name, format) == 0)
+        if (cct_is_word(format, (*exporter)->name))
             return *exporter;
         spelling_offer(&spelling, (*exporter)->name);
     }

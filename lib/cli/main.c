@@ -1,4 +1,5 @@
 /* The gpucct command: finds the subcommand and runs it. */
+#include "cct/parse.h"
 #include "lib/cli/cli.h"
 #include "lib/cli/lost_file.h"
 
@@ -28,7 +29,7 @@ static void print_help(FILE *out)
 
 static int dispatch(int count, char **words)
 {
-    bool help = strcmp(words[0], "help") == 0;
+    bool help = cct_is_word(words[0], "help");
     if (strcmp(words[0], "--version") == 0)
         return puts(PACKAGE_STRING) < 0;
     if (strcmp(words[0], "--help") == 0 || strcmp(words[0], "-h") == 0 || (help && count == 1)) {
@@ -37,10 +38,11 @@ static int dispatch(int count, char **words)
     }
     const char *name = words[help];
     for (const struct command *const *command = commands; *command; command++) {
-        if (strcmp(name, (*command)->name) != 0)
+        if (!cct_is_word(name, (*command)->name))
             continue;
         if (!help)
-            return (*command)->run(&(struct arguments){*command, count, words, 0});
+            return (*command)->run(
+                &(struct arguments){.command = *command, .count = count, .words = words});
         print_command_help(*command);
         return 0;
     }

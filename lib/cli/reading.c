@@ -1,6 +1,7 @@
 /* Loads and names a run, with every problem put into words. */
 #include "lib/cli/reading.h"
 
+#include "cct/parse.h"
 #include "lib/analysis/load.h"
 #include "lib/analysis/selection.h"
 #include "lib/analysis/spelling.h"
@@ -8,6 +9,7 @@
 #include "lib/cli/progress.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -87,9 +89,22 @@ static void remark_on_run(const struct run *run, const char *path)
                path);
 }
 
+uint32_t metric_named(const struct run *run, const char *typed)
+{
+    uint32_t found = 0;
+    unsigned count = 0;
+    for (uint32_t i = 1; i < run->metrics.count; i++) {
+        if (strcmp(typed, run->metrics.at[i].name) == 0)
+            return i;
+        if (cct_is_word(typed, run->metrics.at[i].name) && count++ == 0)
+            found = i;
+    }
+    return count == 1 ? found : 0;
+}
+
 bool choose_metric(const struct run *run, const char *name, uint32_t *metric)
 {
-    *metric = name ? run_metric(run, name) : 0;
+    *metric = name ? metric_named(run, name) : 0;
     struct cct_error error;
     if (name && !*metric)
         explain_metric(run, name);
@@ -100,21 +115,42 @@ bool choose_metric(const struct run *run, const char *name, uint32_t *metric)
     return false;
 }
 
+/* A malformed list is left as it was typed, to be explained. `joined` owns the result. */
+static void add_to_list(const char **list, char **joined)
+{
+    char *longer;
+    if (!selection_is_valid(*list))
+        return;
+    if (!*list || !selection_is_valid(optarg)) {
+        *list = optarg;
+    } else if (asprintf(&longer, "%s,%s", *list, optarg) < 0) {
+        exit(complain("out of memory"));
+    } else {
+        free(*joined);
+        *list = *joined = longer;
+    }
+}
+
 void take_reading_option(struct reading_options *options, int option)
 {
+    static char *ranks;
+    static char *threads;
     options->metric = option == 'm' ? optarg : options->metric;
-    options->ranks = option == 'R' ? optarg : options->ranks;
-    options->threads = option == 'T' ? optarg : options->threads;
+    if (option == 'R')
+        add_to_list(&options->ranks, &ranks);
+    if (option == 'T')
+        add_to_list(&options->threads, &threads);
 }
 
 bool make_run_options(struct run_options *run_options, const struct reading_options *options)
 {
     *run_options = (struct run_options){options->ranks, options->threads,    show_progress,
                                         false,          options->with_sites, options->is_brief};
-    const char *bad = selection_is_valid(options->ranks) ? options->threads : options->ranks;
-    if (!selection_is_valid(bad))
-        remark("'%s' is no list of numbers; write one such as 0,3,8-15", bad);
-    return selection_is_valid(bad);
+    struct cct_error error;
+    if (selection_check(options->ranks, &error) && selection_check(options->threads, &error))
+        return true;
+    remark("%s", error.text);
+    return false;
 }
 
 bool reading_open(struct reading *reading, const char *path, const struct reading_options *options)

@@ -25,7 +25,8 @@ struct reading_options {
 };
 
 /* clang-format off */
-#define SELECTION_OPTIONS {"rank", required_argument, NULL, 'R'}, {"thread", required_argument, NULL, 'T'}
+#define RANK_OPTION ADDING_OPTION("rank", 'R')
+#define SELECTION_OPTIONS RANK_OPTION, ADDING_OPTION("thread", 'T')
 #define READING_OPTIONS {"metric", required_argument, NULL, 'm'}, SELECTION_OPTIONS
 /* clang-format on */
 #define SELECTION_HELP                                                                             \
@@ -52,6 +53,9 @@ void remark_on_live_run(const struct live_run *live, const char *path);
 
 /* Prints the warnings, and says if processes did not finish. */
 void remark_on_files(const struct run *run);
+
+/* The metric that has just this name; else the only one that it spells in any case; else 0. */
+uint32_t metric_named(const struct run *run, const char *typed);
 
 /* Gives 0 for a NULL name. False, after saying why, if the run has no such metric. */
 bool choose_metric(const struct run *run, const char *name, uint32_t *metric);

@@ -1,10 +1,9 @@
 /* gpucct report: chooses a view and a metric, and prints them as text or JSON. */
+#include "cct/parse.h"
 #include "lib/cli/cli.h"
 #include "lib/cli/reading.h"
 #include "lib/cli/report/views.h"
 #include "lib/cli/viewing.h"
-
-#include <string.h>
 
 static const char help[] =
     "usage: gpucct report DIR [OPTION...]\n"
@@ -50,7 +49,7 @@ static const struct view views[] = {
 static const struct view *find_view(const char *name)
 {
     for (size_t i = 0; i < sizeof views / sizeof *views; i++) {
-        if (strcmp(views[i].name, name) == 0)
+        if (cct_is_word(name, views[i].name))
             return &views[i];
     }
     remark(

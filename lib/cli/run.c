@@ -1,5 +1,6 @@
 /* gpucct run: prepares the directory and the environment, then becomes the program. */
 #include "cct/directory.h"
+#include "cct/parse.h"
 #include "lib/cli/cli.h"
 #include "lib/cli/launch.h"
 #include "lib/cli/run_directory.h"
@@ -32,8 +33,8 @@ static const char help[] =
     "                     (default: " MAX_CONTEXTS_DEFAULT ")\n"
     "      --stage DIR    record in DIR, on the node's own storage, and copy from\n"
     "                     there; automatic where the output refuses shared mappings\n"
-    "      --stage-period SECONDS\n"
-    "                     how often to copy, besides at exit (default: " STAGE_PERIOD_DEFAULT ")\n"
+    "      --stage-period TIME\n"
+    "                     how often to copy, besides at exit (default: " STAGE_PERIOD_DEFAULT "s)\n"
     "      --unified-memory\n"
     "                     also record page migrations and faults (cupti only)\n"
     "      --unwinder U   fast (default) or libunwind\n"
@@ -116,9 +117,19 @@ static bool parse(struct arguments *arguments, struct options *options)
     return true;
 }
 
+static bool check_flags(void)
+{
+    static const char *const flags[] = {ENV_TRACE, ENV_FORCE, ENV_UNIFIED_MEMORY, NULL};
+    const char *const *flag = flags;
+    while (*flag && !environment_flag_is_unclear(*flag))
+        flag++;
+    if (*flag)
+        remark("%s cannot be '%s'; give " CCT_FLAG_CHOICES, *flag, environment_value(*flag));
+    return !*flag;
+}
+
 static bool check_options(struct options *options)
 {
-    const char *unwinder = options->unwinder;
     if (!cuda_source_named(options->cuda, &options->source))
         remark("unknown CUDA source '%s'; choose " CUDA_SOURCES, options->cuda);
     else if (options->source == CUDA_BY_SANITIZER && !HAVE_SANITIZER)
@@ -127,9 +138,8 @@ static bool check_options(struct options *options)
     else if (options->unified_memory && options->source != CUDA_BY_CUPTI)
         remark(
             "only CUPTI reports unified memory; leave out --unified-memory, or use --cuda cupti");
-    else if (unwinder && strcasecmp(unwinder, "fast") != 0 &&
-             strcasecmp(unwinder, "libunwind") != 0)
-        remark("unknown unwinder '%s'; choose fast or libunwind", unwinder);
+    else if (!unwinder_named(options->unwinder, &(bool){0}))
+        remark("unknown unwinder '%s'; choose " UNWINDERS, options->unwinder);
     else if (!papi_setting_named(options->papi, &(struct papi_setting){0}))
         remark("unknown PAPI setting '%s'; choose " PAPI_CHOICES, options->papi);
     else if (options->trace && !trace_limit_named(options->trace_limit, &(uint64_t){0}))
@@ -137,9 +147,8 @@ static bool check_options(struct options *options)
     else if (!max_contexts_named(options->max_contexts, &(uint32_t){0}))
         remark("the limit on contexts cannot be '%s'; give " MAX_CONTEXTS_CHOICES,
                options->max_contexts);
-    else if (!stage_period_named(options->stage_period, &(uint32_t){0}))
-        remark("the staging period cannot be '%s'; give " STAGE_PERIOD_CHOICES,
-               options->stage_period);
+    else if (!period_named(options->stage_period, &(uint32_t){0}))
+        remark("the staging period cannot be '%s'; give " PERIOD_CHOICES, options->stage_period);
     else
         return true;
     return false;
@@ -208,7 +217,7 @@ static int run_program(struct arguments *arguments)
                               .unified_memory = environment_flag(ENV_UNIFIED_MEMORY)};
     if (!parse(arguments, &options))
         return arguments->status;
-    if (!check_options(&options))
+    if (!check_flags() || !check_options(&options))
         return EXIT_BAD_USAGE;
     char **words = arguments->words + optind;
     if (!words[0])

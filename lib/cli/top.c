@@ -1,16 +1,12 @@
 /* gpucct top: a running job's rates by call path, on a screen or as snapshots. */
 #include "cct/clock.h"
+#include "cct/parse.h"
 #include "lib/cli/cli.h"
 #include "lib/cli/reading.h"
 #include "lib/cli/top/screen.h"
 #include "lib/cli/top/table.h"
 #include "lib/cli/top/terminal.h"
-
-#include <stdlib.h>
-#include <string.h>
-
-#define LEAST_INTERVAL 0.01
-#define LONGEST_INTERVAL 86400.0
+#include "lib/runtime/amounts.h"
 
 static const char help[] =
     "usage: gpucct top DIR [OPTION...]\n"
@@ -18,8 +14,7 @@ static const char help[] =
     "Shows what the job in DIR is doing now, by call path. It only reads the profile.\n"
     "The last line lists the keys. Without a terminal it prints one snapshot.\n"
     "\n"
-    "      --interval SECONDS\n"
-    "                       the time between samples (default: 1)\n"
+    "      --interval TIME  the time between samples, as in 250ms (default: 1s)\n"
     "  -n, --iterations N   print N plain snapshots, or fewer if the job ends first;\n"
     "                       0 goes on until it does\n"
     "      --flat           one line for each GPU call in the source, and no tree\n"
@@ -31,29 +26,23 @@ static const char help[] =
 struct pace {
     uint64_t interval_ns;
     /* 0 for no limit. */
-    long long iterations;
+    uint64_t iterations;
     bool is_plain;
     bool json;
 };
 
 static bool take_pace_option(struct pace *pace, int option)
 {
-    char *end;
+    uint32_t ms;
     if (option == 'i') {
-        double seconds = strtod(optarg, &end);
-        seconds /= strcmp(end, "ms") == 0 ? 1000 : 1;
-        bool has_unit = !*end || strcmp(end, "s") == 0 || strcmp(end, "ms") == 0;
-        if (!has_unit || !(seconds >= LEAST_INTERVAL && seconds <= LONGEST_INTERVAL)) {
-            remark("--interval needs from 0.01 to 86400 seconds, as in 0.5, not '%s'", optarg);
+        if (!period_named(optarg, &ms)) {
+            remark("--interval needs " PERIOD_CHOICES ", not '%s'", optarg);
             return false;
         }
-        pace->interval_ns = (uint64_t)(seconds * CCT_NS_PER_SECOND);
-    } else if (option == 'n') {
-        pace->iterations = strtoll(optarg, &end, 10);
-        if (*end || end == optarg || pace->iterations < 0) {
-            remark("--iterations needs a number from 0, not '%s'", optarg);
-            return false;
-        }
+        pace->interval_ns = ms * (uint64_t)(CCT_NS_PER_SECOND / 1000);
+    } else if (option == 'n' && !cct_parse_count(optarg, &pace->iterations)) {
+        remark("--iterations needs a number from 0, not '%s'", optarg);
+        return false;
     }
     pace->json |= option == 'j';
     pace->is_plain |= option == 'j' || option == 'n';
@@ -82,7 +71,7 @@ static bool print_next(struct board *board, struct sampler *sampler, const struc
 
 static bool print_snapshots(struct board *board, struct sampler *sampler, const struct pace *pace)
 {
-    long long printed = 0;
+    uint64_t printed = 0;
     do {
         if (!print_next(board, sampler, pace)) {
             remark("out of memory");

@@ -1,6 +1,7 @@
 /* Reads the folding options, and says when a name matches nothing. */
 #include "lib/cli/viewing.h"
 
+#include "cct/parse.h"
 #include "lib/analysis/spelling.h"
 #include "lib/cli/cli.h"
 
@@ -19,9 +20,8 @@ static bool add_pattern(struct patterns *patterns, const char *option)
 
 static bool set_depth(struct viewing *viewing)
 {
-    char *end;
-    long long depth = strtoll(optarg, &end, 10);
-    if (*end || depth < 1) {
+    uint64_t depth;
+    if (!cct_parse_count(optarg, &depth) || depth < 1) {
         remark("--depth needs a number from 1, not '%s'", optarg);
         return false;
     }

@@ -11,7 +11,7 @@ struct viewing {
 };
 
 /* clang-format off */
-#define VIEWING_OPTIONS {"focus", required_argument, NULL, 'O'}, {"hide", required_argument, NULL, 'H'}, \
+#define VIEWING_OPTIONS ADDING_OPTION("focus", 'O'), ADDING_OPTION("hide", 'H'), \
     {"depth", required_argument, NULL, 'D'}, {"all", no_argument, NULL, 'a'}
 /* clang-format on */
 #define VIEWING_HELP                                                                               \

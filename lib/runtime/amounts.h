@@ -9,14 +9,14 @@
 #define TRACE_LIMIT_CHOICES "a size from 4K to 100G, such as 500M or 1.5G"
 
 #define MAX_CONTEXTS_DEFAULT "10000000"
-#define MAX_CONTEXTS_CHOICES "a whole number from 1 to 1000000000"
+#define MAX_CONTEXTS_CHOICES "a whole number from 1 to 1G, such as 500000 or 20M"
 
 #define STAGE_PERIOD_DEFAULT "5"
-#define STAGE_PERIOD_CHOICES "a number of seconds from 0.01 to 86400"
+#define PERIOD_CHOICES "a time from 0.01 to 86400 seconds, such as 0.5, 250ms or 2min"
 
 /* For each, NULL names the default, which is also the result of a bad text. */
 bool trace_limit_named(const char *text, uint64_t *bytes);
 bool max_contexts_named(const char *text, uint32_t *count);
-bool stage_period_named(const char *text, uint32_t *ms);
+bool period_named(const char *text, uint32_t *ms);
 
 #endif

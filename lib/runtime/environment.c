@@ -3,58 +3,73 @@
 
 #include <gpucct/gpucct.h>
 
+#include "cct/parse.h"
 #include "lib/runtime/warn.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
 #define ENV_INJECTION "CUDA_INJECTION64_PATH"
 #define ENV_NVTX "NVTX_INJECTION64_PATH"
 #define ENV_LAYERS "OPENCL_LAYERS"
 
+enum {
+    LONGEST_WORD = 32
+};
+
 bool cuda_source_named(const char *name, enum cuda_source *source)
 {
     static const char *const names[] = {
-        [CUDA_BY_CUPTI] = "cupti", [CUDA_BY_SANITIZER] = "sanitizer", [CUDA_OFF] = "off"};
-    for (*source = CUDA_OFF; *source != CUDA_BY_CUPTI; --*source) {
-        if (name && strcasecmp(name, names[*source]) == 0)
-            return true;
-    }
-    return !name || strcasecmp(name, names[CUDA_BY_CUPTI]) == 0;
+        [CUDA_BY_CUPTI] = "cupti", [CUDA_BY_SANITIZER] = "sanitizer", [CUDA_OFF] = "off", NULL};
+    bool is_on;
+    int found = name ? cct_parse_word(name, names) : CUDA_BY_CUPTI;
+    if (found < 0 && cct_parse_flag(name, &is_on))
+        found = is_on ? CUDA_BY_CUPTI : CUDA_OFF;
+    *source = found < 0 ? CUDA_BY_CUPTI : (enum cuda_source)found;
+    return found >= 0;
 }
 
-static bool add_papi_word(struct papi_setting *setting, const char *word, size_t length)
+bool unwinder_named(const char *name, bool *is_fast)
 {
-    static const struct {
-        const char *word;
-        struct papi_setting means;
-    } words[] = {
-        {"auto", {PAPI_IF_PRESENT, 0}},
-        {"on", {PAPI_ON, 0}},
-        {"1", {PAPI_ON, 0}},
-        {"off", {PAPI_OFF, 0}},
-        {"0", {PAPI_OFF, 0}},
-        {"counters", {PAPI_ON, GPUCCT_PAPI_COUNTERS}},
-        {"durations", {PAPI_ON, GPUCCT_PAPI_DURATIONS}},
-        {"allocations", {PAPI_ON, GPUCCT_PAPI_ALLOCATIONS}},
-    };
-    for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
-        if (strlen(words[i].word) != length || strncasecmp(words[i].word, word, length) != 0)
-            continue;
-        bool agrees = setting->mode == PAPI_IF_PRESENT || setting->mode == words[i].means.mode;
-        *setting =
-            (struct papi_setting){words[i].means.mode, setting->extras | words[i].means.extras};
-        return agrees;
-    }
-    return false;
+    *is_fast = !name || !cct_is_word(name, "libunwind");
+    return !name || !*is_fast || cct_is_word(name, "fast");
+}
+
+static bool papi_word_named(const char *word, struct papi_setting *means)
+{
+    static const char *const words[] = {"auto", "counters", "durations", "allocations", NULL};
+    static const struct papi_setting meanings[] = {{PAPI_IF_PRESENT, 0},
+                                                   {PAPI_ON, GPUCCT_PAPI_COUNTERS},
+                                                   {PAPI_ON, GPUCCT_PAPI_DURATIONS},
+                                                   {PAPI_ON, GPUCCT_PAPI_ALLOCATIONS}};
+    int found = cct_parse_word(word, words);
+    bool is_on;
+    if (found >= 0)
+        *means = meanings[found];
+    else if (cct_parse_flag(word, &is_on))
+        *means = (struct papi_setting){is_on ? PAPI_ON : PAPI_OFF, 0};
+    else
+        return false;
+    return true;
+}
+
+static bool add_papi_word(struct papi_setting *setting, const char *text, size_t length)
+{
+    char word[LONGEST_WORD];
+    struct papi_setting means;
+    snprintf(word, sizeof word, "%.*s", (int)length, text);
+    if (!papi_word_named(word, &means) ||
+        (setting->mode != PAPI_IF_PRESENT && setting->mode != means.mode))
+        return false;
+    *setting = (struct papi_setting){means.mode, setting->extras | means.extras};
+    return true;
 }
 
 bool papi_setting_named(const char *words, struct papi_setting *setting)
 {
-    static const char separators[] = ", \t\r\n";
+    static const char separators[] = "," CCT_BLANKS;
     struct papi_setting found = {0};
     *setting = found;
     while (words && *(words += strspn(words, separators))) {
@@ -70,14 +85,20 @@ bool papi_setting_named(const char *words, struct papi_setting *setting)
 const char *environment_value(const char *name)
 {
     const char *value = getenv(name);
-    return value && value[0] ? value : NULL;
+    return value && value[strspn(value, CCT_BLANKS)] ? value : NULL;
 }
 
 bool environment_flag(const char *name)
 {
     const char *value = environment_value(name);
-    return value && strcmp(value, "0") != 0 && strcasecmp(value, "no") != 0 &&
-           strcasecmp(value, "false") != 0 && strcasecmp(value, "off") != 0;
+    bool is_yes;
+    return value && cct_parse_flag(value, &is_yes) && is_yes;
+}
+
+bool environment_flag_is_unclear(const char *name)
+{
+    const char *value = environment_value(name);
+    return value && !cct_parse_flag(value, &(bool){false});
 }
 
 bool environment_set_pid(const char *name)
@@ -89,8 +110,9 @@ bool environment_set_pid(const char *name)
 
 pid_t environment_pid(const char *name)
 {
-    const char *pid = environment_value(name);
-    return pid ? (pid_t)strtol(pid, NULL, 10) : 0;
+    const char *text = environment_value(name);
+    uint64_t pid;
+    return text && cct_parse_count(text, &pid) && pid <= INT32_MAX ? (pid_t)pid : 0;
 }
 
 bool environment_append(const char *name, const char *entry)

@@ -39,6 +39,11 @@ enum cuda_source {
 /* NULL names the default, which is also what an unknown name leaves in `source`. */
 bool cuda_source_named(const char *name, enum cuda_source *source);
 
+#define UNWINDERS "fast or libunwind"
+
+/* Likewise. */
+bool unwinder_named(const char *name, bool *is_fast);
+
 #define PAPI_CHOICES "on, off, auto, or a list of counters, durations and allocations"
 
 struct papi_setting {
@@ -53,11 +58,14 @@ struct papi_setting {
 /* Likewise. */
 bool papi_setting_named(const char *words, struct papi_setting *setting);
 
-/* The variable's value, or NULL if it is unset or empty. */
+/* The variable's value, or NULL if it is unset or blank. */
 const char *environment_value(const char *name);
 
-/* True unless the variable is unset, empty, 0, no, false or off. */
+/* True only for a clear yes. */
 bool environment_flag(const char *name);
+
+/* Whether the variable has a value that is neither yes nor no. */
+bool environment_flag_is_unclear(const char *name);
 
 /* Names this process in a variable, and gives the one that a variable names, or 0. */
 bool environment_set_pid(const char *name);

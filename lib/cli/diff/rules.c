@@ -1,13 +1,13 @@
 /* Reads rules as people type them, and judges them in integers. */
 #include "lib/cli/diff/rules.h"
 
+#include "cct/parse.h"
 #include "lib/cli/cli.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define BLANKS " \t\r\n"
 #define SEPARATORS ":=>"
 
 enum {
@@ -19,7 +19,7 @@ __extension__ typedef __int128 wide;
 
 static const char *after_blanks(const char *text)
 {
-    return text + strspn(text, BLANKS);
+    return text + strspn(text, CCT_BLANKS);
 }
 
 /* Returns what follows the number, or NULL if there is none. */
@@ -41,7 +41,7 @@ static const char *read_number(struct rule *rule, const char *at)
 /* Reads one rule and moves `text` past it. Returns what is wrong with it, or NULL. */
 static const char *read_rule(struct rule *rule, const char **text)
 {
-    size_t length = strcspn(*text, BLANKS SEPARATORS "+,");
+    size_t length = strcspn(*text, CCT_BLANKS SEPARATORS "+,");
     const char *at = after_blanks(*text + length);
     at = after_blanks(at + (*at && strchr(SEPARATORS, *at)));
     if (length == 0)
@@ -55,10 +55,10 @@ static const char *read_rule(struct rule *rule, const char **text)
     if (*at != '%' && rule->digits != 0)
         return "needs a % after its limit";
     at += *at == '%';
-    if (*at && !strchr(BLANKS ",", *at))
+    if (*at && !strchr(CCT_BLANKS ",", *at))
         return "goes on after its limit";
     rule->name = strndup(*text, length);
-    *text = at + strspn(at, BLANKS ",");
+    *text = at + strspn(at, CCT_BLANKS ",");
     return NULL;
 }
 

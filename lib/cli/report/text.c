@@ -1,6 +1,8 @@
 /* Widths, and short names. */
 #include "lib/cli/report/text.h"
 
+#include "cct/parse.h"
+
 #include <ctype.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -26,11 +28,13 @@ enum {
 size_t text_width(void)
 {
     const char *variable = getenv("COLUMNS");
-    long width = variable ? strtol(variable, NULL, 10) : 0;
+    uint64_t width = 0;
     struct winsize window;
-    if (width <= 0 && ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0)
+    if (variable)
+        cct_parse_count(variable, &width);
+    if (width == 0 && ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0)
         width = window.ws_col;
-    if (width <= 0)
+    if (width == 0)
         return DEFAULT_WIDTH;
     return width < LEAST_WIDTH ? LEAST_WIDTH : (size_t)width;
 }

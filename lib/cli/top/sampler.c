@@ -2,6 +2,7 @@
 #include "lib/cli/top/sampler.h"
 
 #include "cct/clock.h"
+#include "lib/cli/reading.h"
 
 #include <string.h>
 
@@ -60,7 +61,7 @@ static void choose_metrics(struct sampler *sampler)
     const char *name = sampler->metric_name;
     const uint32_t metrics[COLUMNS] = {
         CCT_M_DEVICE_NS, CCT_M_LAUNCHES, CCT_M_COPY_BYTES, CCT_M_LIVE_BYTES,
-        name ? run_metric(&sampler->live.run, name) : CCT_M_OPERATIONS};
+        name ? metric_named(&sampler->live.run, name) : CCT_M_OPERATIONS};
     memcpy(sampler->metrics, metrics, sizeof metrics);
 }
 
