@@ -58,14 +58,9 @@ static bool spells(const char *text, size_t length, const char *word, size_t wor
     return length == word_length && same == length;
 }
 
-bool cct_span_is_word(const char *text, size_t length, const char *word)
-{
-    return spells(text, length, word, strlen(word));
-}
-
 bool cct_is_word(const char *text, const char *word)
 {
-    return cct_span_is_word(text, strlen(text), word);
+    return spells(text, strlen(text), word, strlen(word));
 }
 
 int cct_parse_word(const char *text, const char *const *words)
@@ -77,16 +72,21 @@ int cct_parse_word(const char *text, const char *const *words)
     return -1;
 }
 
-static bool is_one_of(const char *text, const char *words)
+bool cct_span_is_one_of(const char *text, size_t length, const char *words)
 {
     for (;; words++) {
-        size_t length = strcspn(words, "|");
-        if (spells(text, strlen(text), words, length))
+        size_t word_length = strcspn(words, "|");
+        if (spells(text, length, words, word_length))
             return true;
-        words += length;
+        words += word_length;
         if (!*words)
             return false;
     }
+}
+
+static bool is_one_of(const char *text, const char *words)
+{
+    return cct_span_is_one_of(text, strlen(text), words);
 }
 
 bool cct_parse_flag(const char *text, bool *flag)

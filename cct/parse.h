@@ -12,9 +12,10 @@
 #define CCT_BLANKS " \t\r\n\v\f"
 #define CCT_FLAG_CHOICES "1, yes, true or on; or 0, no, false or off"
 
-/* The first `length` bytes of `text` are `word`. */
-bool cct_span_is_word(const char *text, size_t length, const char *word);
 bool cct_is_word(const char *text, const char *word);
+
+/* Whether the first `length` bytes of `text` are one of `words`, which have | between them. */
+bool cct_span_is_one_of(const char *text, size_t length, const char *words);
 
 /* The place of `text` among `words`, which end with NULL; or -1. */
 int cct_parse_word(const char *text, const char *const *words);

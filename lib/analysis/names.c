@@ -46,10 +46,23 @@ const char *names_raw(struct names *names, const char *text)
     return memcpy(copy, text, size);
 }
 
+/*
+ * Direction overrides and characters without width make one name look like another. The joiners
+ * stay, since Persian and Indic words need them.
+ */
+static bool is_invisible(ucs4_t character)
+{
+    return uc_is_property_default_ignorable_code_point(character) &&
+           !uc_is_property_join_control(character) && !uc_is_property_variation_selector(character);
+}
+
 /* XML, and so SVG, forbids the last two. */
 static bool is_printable(ucs4_t character)
 {
-    return !uc_is_cntrl(character) && character != 0xFFFE && character != 0xFFFF;
+    if (character < 0x7F)
+        return character >= ' ';
+    return !uc_is_cntrl(character) && !is_invisible(character) && character != 0xFFFE &&
+           character != 0xFFFF;
 }
 
 static size_t printable_length(const char *text)

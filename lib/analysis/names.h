@@ -26,7 +26,7 @@ const char *names_format(struct names *names, const char *format, ...)
 const char *names_find(const struct names *names, const char *text);
 void names_free(struct names *names);
 
-/* Writes control characters, and bytes that are not UTF-8, as \xNN. */
+/* Writes control characters, invisible ones, and bytes that are not UTF-8, as \xNN. */
 void write_printable(FILE *out, const char *text);
 
 #endif

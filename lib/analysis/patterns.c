@@ -1,20 +1,16 @@
-/* Tries each pattern in its three senses, and on each distinct name once. */
+/* Tries each name on every node, and each expression once on each distinct name. */
 #include "lib/analysis/patterns.h"
 
 #include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum sense {
-    WHOLE_NAME,
-    PART_OF_NAME,
-    EXPRESSION,
-    SENSE_COUNT,
-};
+#define ANONYMOUS "(anonymous namespace)::"
+#define CUT_ARGUMENTS "<...>"
 
 struct search {
-    const char *pattern;
-    enum sense sense;
+    const char *text;
+    bool is_regex;
     regex_t expression;
     TABLE_OF(struct tried {
         const char *name;
@@ -23,21 +19,78 @@ struct search {
     tried;
 };
 
-static bool matches(struct search *search, const char *name)
+typedef bool name_test(const char *name, const char *typed);
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* The length of the template arguments, ABI tag or anonymous namespace that `at` begins; or 0. */
+static size_t optional_length(const char *at)
+{
+    if (starts_with(at, ANONYMOUS))
+        return strlen(ANONYMOUS);
+    if (starts_with(at, "[abi:") && strchr(at, ']'))
+        return strcspn(at, "]") + 1;
+    size_t depth = 0;
+    for (const char *end = at; *at == '<' && *end; end++) {
+        depth += *end == '<';
+        if (*end == '>' && --depth == 0)
+            return (size_t)(end + 1 - at);
+    }
+    return 0;
+}
+
+/* The views leave those parts out, and people type what they see. */
+static bool is_function(const char *name, const char *typed)
+{
+    while (*name) {
+        bool is_cut = *name == '<' && starts_with(typed, CUT_ARGUMENTS);
+        size_t optional = is_cut || *name != *typed ? optional_length(name) : 0;
+        if (!optional && *name != *typed)
+            return false;
+        name += optional ? optional : 1;
+        typed += optional ? is_cut * strlen(CUT_ARGUMENTS) : 1;
+    }
+    return !*typed;
+}
+
+/* libfoo.so.1 is also libfoo.so and libfoo; libfoo-2.so, as wheels name it, is libfoo too. */
+static bool is_library(const char *file, const char *typed)
+{
+    if (!starts_with(file, typed))
+        return false;
+    const char *rest = file + strlen(typed);
+    return !*rest || (starts_with(typed, "lib") && (*rest == '.' || *rest == '-'));
+}
+
+static bool is_same(const char *name, const char *typed)
+{
+    return strcmp(name, typed) == 0;
+}
+
+static bool matches(struct search *search, const char *name, name_test *test)
 {
     if (!name)
         return false;
-    if (search->sense == WHOLE_NAME)
-        return strcmp(name, search->pattern) == 0;
+    if (!search->is_regex)
+        return test(name, search->text);
     struct tried tried = {name, false};
     uint32_t known = table_find(&search->tried.table, &tried);
     if (known)
         return search->tried.at[known].matches;
-    tried.matches = search->sense == PART_OF_NAME
-                        ? strstr(name, search->pattern) != NULL
-                        : regexec(&search->expression, name, 0, NULL, 0) == 0;
+    tried.matches = regexec(&search->expression, name, 0, NULL, 0) == 0;
     table_add(&search->tried.table, &tried);
     return tried.matches;
+}
+
+/* A program is often named as its main function or kernel is, and would pick every frame. */
+static bool picks_module(struct search *search, const char *module)
+{
+    return module &&
+           (!search->is_regex || starts_with(search->text + (search->text[0] == '^'), "lib")) &&
+           matches(search, module, is_library) && strstr(module, ".so");
 }
 
 static bool pick(struct picked *picked, struct search *search, const struct tree *tree)
@@ -45,38 +98,63 @@ static bool pick(struct picked *picked, struct search *search, const struct tree
     bool found = false;
     for (uint32_t i = 1; i < tree->nodes.count; i++) {
         const struct node *node = &tree->nodes.at[i];
-        /* A program's name is often part of its functions' names, and would pick them all. */
-        bool by_module = node->module &&
-                         (search->sense == WHOLE_NAME || strncmp(search->pattern, "lib", 3) == 0);
-        if (matches(search, node->name) || (by_module && matches(search, node->module)))
+        if (matches(search, node->name, node->kind == NODE_RANGE ? is_same : is_function) ||
+            picks_module(search, node->module))
             found = picked->nodes[i] = true;
     }
     for (uint32_t i = 1; i < tree->run->ranges.count; i++) {
         const struct run_range *range = &tree->run->ranges.at[i];
-        if (matches(search, range->name) || matches(search, range->label))
+        if (matches(search, range->name, is_same) || matches(search, range->label, is_same))
             found = picked->ranges[i] = true;
     }
     return found;
+}
+
+/* Names are compared as they are shown. A script with DOS line endings adds one to its last word.
+ */
+static const char *text_of(struct names *pool, const struct pattern *pattern)
+{
+    size_t length = strlen(pattern->text);
+    while (length > 1 && strchr("\r\n", pattern->text[length - 1]))
+        length--;
+    return names_format(pool, "%.*s", (int)length, pattern->text);
+}
+
+bool pattern_check(const struct pattern *pattern, struct cct_error *error)
+{
+    regex_t expression;
+    int cause = pattern->is_regex ? regcomp(&expression, pattern->text, REG_EXTENDED) : 0;
+    if (cause)
+        regerror(cause, &expression, error->text, sizeof error->text);
+    else if (pattern->is_regex)
+        regfree(&expression);
+    return cause == 0;
+}
+
+static bool pick_by(struct picked *picked, struct pattern *pattern, const char *text,
+                    const struct tree *tree)
+{
+    struct search search = {.text = text, .is_regex = pattern->is_regex};
+    if (search.is_regex && regcomp(&search.expression, text, REG_EXTENDED | REG_NOSUB) != 0)
+        return false;
+    bool ready = TABLE_INIT(search.tried, name);
+    pattern->has_matched = ready && pick(picked, &search, tree);
+    table_free(&search.tried.table);
+    if (search.is_regex)
+        regfree(&search.expression);
+    return ready;
 }
 
 bool patterns_pick(struct picked *picked, struct patterns *patterns, const struct tree *tree)
 {
     *picked = (struct picked){calloc(tree->nodes.count, sizeof(bool)),
                               calloc(tree->run->ranges.count, sizeof(bool))};
+    struct names pool = {0};
     bool ready = picked->nodes && picked->ranges;
-    for (unsigned i = 0; ready && i < patterns->count; i++) {
-        struct search search = {.pattern = patterns->at[i]};
-        bool compiled = regcomp(&search.expression, search.pattern, REG_EXTENDED | REG_NOSUB) == 0;
-        enum sense end = compiled ? SENSE_COUNT : EXPRESSION;
-        patterns->matched[i] = false;
-        for (; ready && !patterns->matched[i] && search.sense < end; search.sense++) {
-            ready = TABLE_INIT(search.tried, name);
-            patterns->matched[i] = ready && pick(picked, &search, tree);
-            table_free(&search.tried.table);
-        }
-        if (compiled)
-            regfree(&search.expression);
-    }
+    for (unsigned i = 0; ready && i < patterns->count; i++)
+        ready = pick_by(picked, &patterns->at[i], text_of(&pool, &patterns->at[i]), tree);
+    ready &= !pool.failed;
+    names_free(&pool);
     return ready;
 }
 

@@ -8,11 +8,16 @@ enum {
     MAX_PATTERNS = 64
 };
 
+/* A name, or an extended regular expression. What it means never depends on what a run has. */
+struct pattern {
+    const char *text;
+    bool is_regex;
+    bool has_matched;
+};
+
 struct patterns {
-    const char *at[MAX_PATTERNS];
+    struct pattern at[MAX_PATTERNS];
     unsigned count;
-    /* Set for each one that has met a name. */
-    bool matched[MAX_PATTERNS];
 };
 
 /* Each is set where a pattern matches. */
@@ -21,11 +26,10 @@ struct picked {
     bool *ranges;
 };
 
-/*
- * A pattern picks the functions, kernels, modules and ranges that have just that name. If none has,
- * it picks the names that contain it; and if none does, it is an extended regular expression.
- * Free the result whether or not this succeeds.
- */
+/* False, with the cause, for a malformed expression. */
+bool pattern_check(const struct pattern *pattern, struct cct_error *error);
+
+/* Picks functions, kernels, libraries and ranges. Free the result whether or not this succeeds. */
 bool patterns_pick(struct picked *picked, struct patterns *patterns, const struct tree *tree);
 void picked_free(struct picked *picked);
 

@@ -5,6 +5,7 @@
 #include "lib/cli/reading.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 enum {
     EXIT_REGRESSION = 1
@@ -18,7 +19,8 @@ static const char help[] =
     "\n"
     "      --fail-on METRIC:+N%\n"
     "                       exit 1 if the metric's total grew by more than N percent,\n"
-    "                       and name the paths responsible; may be repeated\n"
+    "                       and name the paths responsible; exit 2 if a run lacks the\n"
+    "                       data to tell. May be repeated\n"
     "      --metric METRIC  compare paths by this (default: every count and size)\n" SELECTION_HELP
         VIEWING_HELP "      --json           every change, as one object\n"
     "\n"
@@ -40,16 +42,24 @@ static void remark_on_side(const struct run *run, const char *path)
         remark("%s has dropped records, so its totals may be too low", path);
     if (run->losses[CCT_LOSS_SOURCE_FAILURES])
         remark("%s was not all recorded, so its totals may be too low; its report says why", path);
+    if (run->untimed)
+        remark("%s has operations without a device time, so its times are too low", path);
     if (has_lost_names(run))
         remark("%s has lost names, so paths are matched by what is left; the totals are exact. To "
                "keep a run's names, `gpucct merge -o FILE DIR` before rebuilding",
                path);
 }
 
-/* A metric of the program's own may be in one run only, and is then 0 in the other. */
+/* A metric of the program's own may be in one run only. */
 static bool find_metric(const struct comparison *comparison, const char *name, uint32_t *metric)
 {
     *metric = name ? comparison_metric(comparison, name) : 0;
+    for (enum side side = SIDES; name && !*metric && side-- > OLD;) {
+        const struct run *run = comparison->trees[side].run;
+        uint32_t own = metric_named(run, name);
+        *metric = own ? comparison_metric(comparison, run->metrics.at[own].name) : 0;
+    }
+    name = *metric ? comparison->metrics.at[*metric].name : name;
     for (enum side side = SIDES; name && side-- > OLD;) {
         const struct run *run = comparison->trees[side].run;
         uint32_t own;
@@ -59,22 +69,47 @@ static bool find_metric(const struct comparison *comparison, const char *name, u
     return true;
 }
 
+/* The worst of the verdicts. */
+static int status_of(const struct request *request)
+{
+    enum verdict worst = PASSED;
+    for (uint32_t i = 1; i < request->rules.count; i++) {
+        const struct rule *rule = &request->rules.at[i];
+        worst = MAX(worst, rule->verdict);
+        if (rule->verdict == UNDECIDED)
+            remark("cannot judge %s: %s %s", rule->name, request->paths[rule->lacking_side],
+                   rule->lack);
+    }
+    if (worst == FAILED)
+        return EXIT_REGRESSION;
+    return worst == UNDECIDED ? EXIT_BAD_USAGE : 0;
+}
+
+static bool has_whole_focus(const struct patterns *focus)
+{
+    unsigned matched = 0;
+    while (matched < focus->count && focus->at[matched].has_matched)
+        matched++;
+    return matched == focus->count;
+}
+
 static int judge(const struct comparison *comparison, struct request *request)
 {
-    struct diff diff = {comparison, &request->rules, 0, request->viewing.folding.all,
-                        request->viewing.folding.focus.count > 0};
+    const struct folding *folding = &request->viewing.folding;
+    struct diff diff = {comparison, &request->rules, 0, folding->all, folding->focus.count > 0};
     if (!find_metric(comparison, request->options.metric, &diff.metric))
         return EXIT_BAD_USAGE;
-    bool is_worse = false;
+    if (request->rules.count > 1 && !has_whole_focus(&folding->focus))
+        return complain("no rule is judged while a name in focus is in neither run");
     for (uint32_t i = 1; i < request->rules.count; i++) {
         struct rule *rule = &request->rules.at[i];
         if (!find_metric(comparison, rule->name, &rule->metric))
             return EXIT_BAD_USAGE;
-        is_worse |= limit_is_passed(rule, comparison);
+        rule_judge(rule, comparison);
     }
     if (!(request->json ? json_diff : print_diff)(&diff) && !ferror(stdout))
         return complain("out of memory");
-    return is_worse ? EXIT_REGRESSION : 0;
+    return status_of(request);
 }
 
 /* The name of a kind of GPU that `run` used and `other` did not, or NULL if none is known. */

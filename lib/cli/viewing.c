@@ -5,17 +5,24 @@
 #include "lib/analysis/spelling.h"
 #include "lib/cli/cli.h"
 
-#include <stdlib.h>
+#include <string.h>
 
-static bool add_pattern(struct patterns *patterns, const char *option)
+static bool add_pattern(struct patterns *patterns, const char *option, bool is_regex)
 {
-    if (!optarg[0])
-        remark("%s needs a name", option);
-    else if (patterns->count == MAX_PATTERNS)
-        remark("%s can be given %d times; join names with |", option, MAX_PATTERNS);
-    else
-        patterns->at[patterns->count++] = optarg;
-    return patterns->count > 0 && patterns->at[patterns->count - 1] == optarg;
+    struct pattern pattern = {optarg, is_regex, false};
+    struct cct_error error;
+    if (!optarg[0]) {
+        remark("%s%s", option, is_regex ? "-regex needs an expression" : " needs a name");
+    } else if (!pattern_check(&pattern, &error)) {
+        remark("%s-regex '%s' is no regular expression: %s", option, optarg, error.text);
+    } else if (patterns->count == MAX_PATTERNS) {
+        remark("%s can be given %d times; join names with | in %s-regex", option, MAX_PATTERNS,
+               option);
+    } else {
+        patterns->at[patterns->count++] = pattern;
+        return true;
+    }
+    return false;
 }
 
 static bool set_depth(struct viewing *viewing)
@@ -32,11 +39,37 @@ static bool set_depth(struct viewing *viewing)
 bool take_viewing_option(struct viewing *viewing, int option)
 {
     viewing->folding.all |= option == 'a';
-    if (option == 'O')
-        return add_pattern(&viewing->folding.focus, "--focus");
-    if (option == 'H')
-        return add_pattern(&viewing->folding.hide, "--hide");
+    if (option == 'O' || option == 'X')
+        return add_pattern(&viewing->folding.focus, "--focus", option == 'X');
+    if (option == 'H' || option == 'Y')
+        return add_pattern(&viewing->folding.hide, "--hide", option == 'Y');
     return option != 'D' || set_depth(viewing);
+}
+
+/* People leave out a namespace or a module, so the name's last part is offered too. */
+static void offer_function(struct spelling *spelling, const char *name)
+{
+    const char *colon = memrchr(name, ':', strcspn(name, "<"));
+    spelling_offer(spelling, name);
+    if (colon)
+        spelling_offer_as(spelling, name, colon + 1);
+}
+
+static void explain_name(const char *name, const char *option, const struct tree *tree)
+{
+    struct spelling spelling = {.typed = name};
+    for (uint32_t i = 1; i < tree->nodes.count; i++) {
+        const struct node *node = &tree->nodes.at[i];
+        offer_function(&spelling, node->name);
+        if (node->module && strncmp(name, "lib", strlen("lib")) == 0)
+            spelling_offer(&spelling, node->module);
+    }
+    for (uint32_t i = 1; i < tree->run->ranges.count; i++)
+        spelling_offer(&spelling, tree->run->ranges.at[i].name);
+    remark(
+        "%s '%s' matches no name on a path with GPU work%s%s; for a part of a name or a pattern, "
+        "use %s-regex",
+        option, name, spelling.nearest[0] ? "; the nearest is " : "", spelling.nearest, option);
 }
 
 /* Returns whether any of them matched. */
@@ -45,13 +78,13 @@ static bool remark_on_unmatched(const struct patterns *patterns, const char *opt
 {
     bool any = false;
     for (unsigned i = 0; i < patterns->count; i++) {
-        any |= patterns->matched[i];
-        struct spelling spelling = {.typed = patterns->at[i]};
-        for (uint32_t node = 1; !patterns->matched[i] && node < tree->nodes.count; node++)
-            spelling_offer(&spelling, tree->nodes.at[node].name);
-        if (!patterns->matched[i])
-            remark("%s '%s' matches no name%s%s", option, patterns->at[i],
-                   spelling.nearest[0] ? "; the nearest is " : "", spelling.nearest);
+        const struct pattern *pattern = &patterns->at[i];
+        if (pattern->has_matched)
+            any = true;
+        else if (pattern->is_regex)
+            remark("%s-regex '%s' matches no name on a path with GPU work", option, pattern->text);
+        else
+            explain_name(pattern->text, option, tree);
     }
     return any;
 }

@@ -12,12 +12,15 @@ struct viewing {
 
 /* clang-format off */
 #define VIEWING_OPTIONS ADDING_OPTION("focus", 'O'), ADDING_OPTION("hide", 'H'), \
+    ADDING_OPTION("focus-regex", 'X'), ADDING_OPTION("hide-regex", 'Y'), \
     {"depth", required_argument, NULL, 'D'}, {"all", no_argument, NULL, 'a'}
 /* clang-format on */
 #define VIEWING_HELP                                                                               \
     "      --focus NAME     only the paths through this function, kernel or range\n"               \
-    "      --hide NAME      fold this function or library away too. Both may be\n"                 \
-    "                       repeated, and take part of a name or a regular expression\n"           \
+    "      --hide NAME      fold this function or library away too\n"                              \
+    "      --focus-regex RE, --hide-regex RE\n"                                                    \
+    "                       the same for every name in which the extended regular\n"               \
+    "                       expression is found. All four may be repeated\n"                       \
     "      --depth N        only N levels of each path\n"                                          \
     "      --all            fold nothing away and shorten no name\n"
 

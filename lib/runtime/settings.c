@@ -58,7 +58,7 @@ static void read_settings(void)
         warn_of_value(ENV_CUDA, CUDA_SOURCES, "cupti");
     if (!papi_setting_named(environment_value(ENV_PAPI), &current.papi))
         warn_of_value(ENV_PAPI, PAPI_CHOICES, "auto");
-    current.unified_memory = read_flag(ENV_UNIFIED_MEMORY);
+    current.unified_memory = read_flag(ENV_UNIFIED_MEMORY) && current.cuda == CUDA_BY_CUPTI;
     tracing = read_flag(ENV_TRACE);
     if (tracing && !trace_limit_named(environment_value(ENV_TRACE_LIMIT), &current.trace_limit))
         warn_of_value(ENV_TRACE_LIMIT, TRACE_LIMIT_CHOICES, TRACE_LIMIT_DEFAULT);

@@ -82,8 +82,8 @@ static bool mark_focus(struct comparison *comparison, enum side side, const stru
     struct folding folding = viewing->folding;
     bool folded = tree_fold(&focused, paths, &folding);
     for (unsigned i = 0; i < MAX_PATTERNS; i++) {
-        viewing->folding.focus.matched[i] |= folding.focus.matched[i];
-        viewing->folding.hide.matched[i] |= folding.hide.matched[i];
+        viewing->folding.focus.at[i].has_matched |= folding.focus.at[i].has_matched;
+        viewing->folding.hide.at[i].has_matched |= folding.hide.at[i].has_matched;
     }
     for (uint32_t leaf = 1; folded && leaf < paths->run->leaves.count; leaf++) {
         uint32_t node = comparison->trees[side].leaf_nodes[leaf];

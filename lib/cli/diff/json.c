@@ -76,10 +76,15 @@ static json_t *json_of_changes(const struct comparison *comparison, uint32_t met
 
 static json_t *json_of_rule(const struct comparison *comparison, const struct rule *rule)
 {
-    bool is_broken = limit_is_passed(rule, comparison);
-    return json_pack("{ss sf sb so}", "metric", comparison->metrics.at[rule->metric].name,
-                     "limit_percent", rule_percent(rule), "failed", is_broken, "responsible",
-                     is_broken ? json_of_changes(comparison, rule->metric, true) : json_array());
+    static const char *const words[] = {
+        [PASSED] = "passed", [UNDECIDED] = "undecided", [FAILED] = "failed"};
+    return json_pack("{ss sf ss sb so* so}", "metric", comparison->metrics.at[rule->metric].name,
+                     "limit_percent", rule_percent(rule), "verdict", words[rule->verdict], "failed",
+                     rule->verdict != PASSED, "missing",
+                     rule->lack ? json_sprintf("%s %s", rule_lacking_run(rule), rule->lack) : NULL,
+                     "responsible",
+                     rule->verdict == FAILED ? json_of_changes(comparison, rule->metric, true)
+                                             : json_array());
 }
 
 bool json_diff(const struct diff *diff)

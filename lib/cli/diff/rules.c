@@ -3,6 +3,7 @@
 
 #include "cct/parse.h"
 #include "lib/cli/cli.h"
+#include "lib/cli/diff/missing.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -88,9 +89,31 @@ void rules_free(struct rules *rules)
     table_free(&rules->table);
 }
 
-bool limit_is_passed(const struct rule *rule, const struct comparison *comparison)
+static bool is_over_limit(const struct rule *rule, const int64_t totals[SIDES])
 {
-    const int64_t *totals = comparison->metrics.at[rule->metric].totals;
     wide base = totals[OLD] < 0 ? -(wide)totals[OLD] : totals[OLD];
     return ((wide)totals[NEW] - totals[OLD]) * 100 * rule->scale > base * rule->digits;
+}
+
+/* Whether the data that is missing could only have made the total greater. */
+static bool only_grows(const struct run *run, uint32_t metric)
+{
+    return metric < CCT_METRIC_COUNT && run->metrics.at[metric].combine != CCT_MIN &&
+           !strstr(run->metrics.at[metric].name, "live_bytes");
+}
+
+void rule_judge(struct rule *rule, const struct comparison *comparison)
+{
+    const struct compared_metric *metric = &comparison->metrics.at[rule->metric];
+    const struct run *old = comparison->trees[OLD].run;
+    const struct run *new = comparison->trees[NEW].run;
+    rule->lack = missing_data(old, new, metric->name);
+    rule->lacking_side = rule->lack ? OLD : NEW;
+    rule->lack = rule->lack ? rule->lack : missing_data(new, old, metric->name);
+    rule->lack = rule->lack ? rule->lack : missing_since(new, old);
+    bool is_sure = !rule->lack || (rule->lacking_side == NEW && only_grows(new, rule->metric));
+    if (is_sure && is_over_limit(rule, metric->totals))
+        rule->verdict = FAILED;
+    else
+        rule->verdict = rule->lack ? UNDECIDED : PASSED;
 }

@@ -4,6 +4,13 @@
 
 #include "lib/cli/diff/comparison.h"
 
+enum verdict {
+    PASSED,
+    /* A run lacks data that the rule needs. */
+    UNDECIDED,
+    FAILED,
+};
+
 struct rule {
     char *name;
     /* The limit is `digits` / `scale` percent, kept apart so that the boundary is exact. */
@@ -11,6 +18,10 @@ struct rule {
     int64_t scale;
     /* Among the comparison's, once that is known. */
     uint32_t metric;
+    enum verdict verdict;
+    /* NULL, or what that side lacks, in words that follow "the old run" or "the new run". */
+    const char *lack;
+    enum side lacking_side;
 };
 
 struct rules {
@@ -21,7 +32,13 @@ struct rules {
 bool rules_add(struct rules *rules, const char *list);
 void rules_free(struct rules *rules);
 
-bool limit_is_passed(const struct rule *rule, const struct comparison *comparison);
+/* Gives its verdict to a rule whose metric is known. */
+void rule_judge(struct rule *rule, const struct comparison *comparison);
+
+static inline const char *rule_lacking_run(const struct rule *rule)
+{
+    return rule->lacking_side == OLD ? "the old run" : "the new run";
+}
 
 static inline double rule_percent(const struct rule *rule)
 {

@@ -187,14 +187,20 @@ static bool print_verdict(const struct diff *diff, const struct rule *rule)
 {
     const struct compared_metric *metric = &diff->comparison->metrics.at[rule->metric];
     const int64_t *totals = metric->totals;
-    bool is_broken = limit_is_passed(rule, diff->comparison);
-    set_colour(is_broken ? COLOUR_BAD : COLOUR_GOOD);
-    printf("\n%s", is_broken ? "FAILED" : "passed");
+    static const char *const words[] = {
+        [PASSED] = "passed", [UNDECIDED] = "UNDECIDED", [FAILED] = "FAILED"};
+    set_colour(rule->verdict == PASSED ? COLOUR_GOOD : COLOUR_BAD);
+    printf("\n%s", words[rule->verdict]);
     set_colour(COLOUR_PLAIN);
-    printf(" %s:+%.15g%%: %s -> %s (%s)\n", metric->name, rule_percent(rule),
-           human_value(totals[OLD], metric->unit).text, human_value(totals[NEW], metric->unit).text,
-           totals[OLD] == totals[NEW] ? "unchanged" : growth(totals[OLD], totals[NEW]).text);
-    if (!is_broken)
+    printf(" %s:+%.15g%%: ", metric->name, rule_percent(rule));
+    if (rule->verdict == UNDECIDED)
+        printf("%s %s\n", rule_lacking_run(rule), rule->lack);
+    else
+        printf("%s -> %s (%s)%s\n", human_value(totals[OLD], metric->unit).text,
+               human_value(totals[NEW], metric->unit).text,
+               totals[OLD] == totals[NEW] ? "unchanged" : growth(totals[OLD], totals[NEW]).text,
+               diff->is_focused ? " in the whole run" : "");
+    if (rule->verdict != FAILED)
         return true;
     uint32_t *culprits = comparison_changes(diff->comparison, rule->metric, true);
     if (!culprits)

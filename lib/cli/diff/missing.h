@@ -1,0 +1,13 @@
+/* Whether a run has all the data that a rule on one metric needs. */
+#ifndef DIFF_MISSING_H
+#define DIFF_MISSING_H
+
+#include "lib/analysis/run.h"
+
+/* What `run` lacks for a comparison with `other`, in words that follow its name; or NULL. */
+const char *missing_data(const struct run *run, const struct run *other, const char *metric);
+
+/* The same, for what only the newer run can lack. */
+const char *missing_since(const struct run *new, const struct run *old);
+
+#endif
