@@ -71,15 +71,21 @@ static char *mask_login(struct line *line, char *password)
     return mask(line, password, (size_t)(host - password));
 }
 
+/* The quote or bracket that closes `opening`, or NUL. */
+static char closing_of(char opening)
+{
+    static const char openings[] = "\"'[{";
+    return is_in(opening, openings) ? "\"']}"[strchr(openings, opening) - openings] : '\0';
+}
+
 /* The length of a value in quotes or brackets, with them; or 0. */
 static size_t enclosed_length(const char *value)
 {
-    static const char pairs[] = "\"\"''[]{}";
-    const char *pair = *value ? strchr(pairs, *value) : NULL;
-    if (!pair || (pair - pairs) % 2 != 0)
+    char closing = closing_of(*value);
+    if (!closing)
         return 0;
     const char *at = value + 1;
-    while (*at && *at != pair[1])
+    while (*at && *at != closing)
         at += at[0] == '\\' && at[1] ? 2 : 1;
     if (!*at)
         return (size_t)(at - value);
@@ -126,6 +132,10 @@ static char *following_value(const struct line *line, char *name, size_t length)
 static char *mask_value(struct line *line, char *name, size_t length)
 {
     char *after = name + length;
+    char *assigned = assigned_value(after);
+    char *value = assigned ? assigned : following_value(line, name, length);
+    if (!value)
+        return after;
     bool starts_argument = name > line->start && !name[-1];
     bool is_in_query = name > line->start && (name[-1] == '?' || name[-1] == '&') && *after == '=';
     enum cct_secrecy secrecy = cct_secrecy_of(name, length);
@@ -133,15 +143,12 @@ static char *mask_value(struct line *line, char *name, size_t length)
         secrecy = CCT_SECRET_WORD;
     if (secrecy == CCT_NOT_SECRET)
         return *after == ':' ? mask_login(line, after + 1) : after;
-    char *assigned = assigned_value(after);
-    char *value = assigned ? assigned : following_value(line, name, length);
-    if (!value)
-        return after;
     bool ends_argument = assigned ? starts_argument : !*after;
     size_t size = ends_argument ? strlen(value) : value_length(value, secrecy, is_in_query);
     if (secrecy == CCT_SECRET_UNLESS_NUMBER && strspn(value, DIGITS ".,") >= size)
         return after;
-    return mask(line, value, size);
+    bool is_enclosed = size >= 2 && value[size - 1] == closing_of(*value);
+    return is_enclosed ? mask(line, value + 1, size - 2) : mask(line, value, size);
 }
 
 void cct_mask_command(char *text, size_t size)

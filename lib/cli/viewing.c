@@ -49,10 +49,17 @@ bool take_viewing_option(struct viewing *viewing, int option)
 /* People leave out a namespace or a module, so the name's last part is offered too. */
 static void offer_function(struct spelling *spelling, const char *name)
 {
-    const char *colon = memrchr(name, ':', strcspn(name, "<"));
+    const char *last = name;
+    int depth = 0;
+    for (const char *at = name; *at; at++) {
+        depth += (*at == '<') - (*at == '>');
+        last = depth == 0 && *at == ':' ? at + 1 : last;
+    }
+    char alias[SPELLING_SIZE];
+    snprintf(alias, sizeof alias, "%.*s", (int)strcspn(last, "<"), last);
     spelling_offer(spelling, name);
-    if (colon)
-        spelling_offer_as(spelling, name, colon + 1);
+    if (alias[0] && strcmp(alias, name) != 0)
+        spelling_offer_as(spelling, name, alias);
 }
 
 static void explain_name(const char *name, const char *option, const struct tree *tree)

@@ -17,7 +17,7 @@ import unittest
 from xml.etree import ElementTree
 
 from harness import (GPUCCT, PROGRAMS, SOURCE, Profile, build, execute, fresh, gpucct, linked, main, need,
-                     with_functions)
+                     pkg_config, with_functions)
 from standin import cuda_build, on_standin, record_cuda
 
 FORMATS = "folded", "pprof", "dot", "csv"
@@ -235,6 +235,18 @@ class Folded(unittest.TestCase):
 
     def test_values_at_the_root(self):
         self.assertEqual(odd().folded("spilled"), {"<program root>": 1000, "main": -7})
+
+
+class Sources(unittest.TestCase):
+    def test_one_that_was_edited_since_the_run_is_named(self):
+        source = shutil.copy(PROGRAMS / "exported.c", fresh("edited.c"))
+        run = linked(build("gcc", "-g", f"-I{PROGRAMS}", source, *pkg_config()), "each").directory
+        for is_edited in False, True:
+            os.utime(source, (0, time.time() + (60 if is_edited else -3600)))
+            for name in "hpctoolkit", "html":
+                said = gpucct("export", run, "--format", name, "-o", out := fresh("out")).stderr
+                self.assertEqual(f"{source} changed after the run began" in said, is_edited, said)
+            self.assertEqual("changed after the run began" in out.read_text(), is_edited)
 
 
 class Selection(unittest.TestCase):

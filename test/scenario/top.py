@@ -24,8 +24,8 @@ def until(probe, explain=lambda: ""):
     return found
 
 
-def snapshots(directory, *options, **keywords):
-    text = gpucct("top", directory, "--json", "--interval", "0.05", *options, **keywords).stdout
+def snapshots(directory, *options, interval="0.05", **keywords):
+    text = gpucct("top", directory, "--json", "--interval", interval, *options, **keywords).stdout
     return [json.loads(line) for line in text.splitlines()]
 
 
@@ -44,7 +44,7 @@ class Snapshots(WithJob):
     def test_rates_follow_the_pace(self):
         job = self.start_job()
         until(lambda: snapshots(self.directory, status=None)[0]["totals"].get("copy_bytes"))
-        first, second = snapshots(self.directory, "--interval", "300ms", "--iterations", "2", "--flat")
+        first, second = snapshots(self.directory, "--iterations", "2", "--flat", interval="300ms")
         self.assertEqual((second["state"], second["processes"]["running"]), ("running", 1))
         self.assertGreaterEqual(second["seconds"], 0.3)
         made = {node["name"]: round(node["rates"].get("launches", 0) * second["seconds"])
@@ -156,6 +156,15 @@ class InTerminal(WithJob):
         self.shows("1 running, 1 finished")
         job.kill()
         self.shows(r"^killed.*0 running, 1 finished, 1 gone.*\ntotals since the start")
+
+    def test_a_run_that_replaces_the_one_on_the_screen(self):
+        self.directory = record(stacks(), "deep", "3").directory
+        self.start_top()
+        self.shows(r"^finished[\s\S]*recurse")
+        self.press("Down")
+        gpucct("run", "--force", "-o", self.directory, stacks(), "wide", "1")
+        self.shows(r"^finished[\s\S]*fork_left")
+        self.assertNotIn("recurse", self.screen())
 
     def test_the_terminal_is_restored(self):
         self.directory = record(stacks(), "deep", "3").directory

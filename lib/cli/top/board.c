@@ -57,6 +57,7 @@ static bool rebuild(struct board *board)
         board->identities[i] =
             cct_hash_word(cct_hash_word(hash, (uintptr_t)node->file), node->line);
     }
+    board->runs = board->sampler->runs;
     board->leaves = board->sampler->leaves.count;
     board->was_flat = board->is_flat;
     return board->identities && board->values;
@@ -149,8 +150,9 @@ bool board_update(struct board *board)
         return false;
     if (board->sampler->state == JOB_WAITING)
         return true;
-    bool is_stale =
-        board->leaves != board->sampler->leaves.count || board->was_flat != board->is_flat;
+    bool is_stale = board->runs != board->sampler->runs ||
+                    board->leaves != board->sampler->leaves.count ||
+                    board->was_flat != board->is_flat;
     if (is_stale && !rebuild(board))
         return false;
     sum_values(board);

@@ -26,6 +26,7 @@ struct board {
     struct tree tree;
     struct names labels;
     /* What the tree was made from. */
+    uint32_t runs;
     uint32_t leaves;
     bool was_flat;
     /* For each node: a hash of its path, which outlasts the tree, and its inclusive values. */

@@ -2,9 +2,11 @@
 #include "lib/cli/top/sampler.h"
 
 #include "cct/clock.h"
+#include "cct/listing.h"
 #include "lib/cli/reading.h"
 
 #include <string.h>
+#include <unistd.h>
 
 const char *job_state_name(enum job_state state)
 {
@@ -89,8 +91,26 @@ static bool sample_open_run(struct sampler *sampler)
     return !sampler->rows.table.failed;
 }
 
+/* As by `run --force`. A run that was only moved or removed stays on the screen. */
+static bool is_replaced(const struct sampler *sampler)
+{
+    if (!job_has_ended(sampler) ||
+        access(sampler->live.run.process_list.at[1].place.path, F_OK) == 0)
+        return false;
+    struct cct_listing listing = {0};
+    struct cct_error error;
+    bool has_profile = cct_list_profiles(&listing, sampler->path, &error);
+    cct_listing_free(&listing);
+    return has_profile;
+}
+
 bool sampler_take(struct sampler *sampler)
 {
+    if (is_replaced(sampler)) {
+        sampler_close(sampler);
+        *sampler = (struct sampler){sampler->path, sampler->metric_name, sampler->options,
+                                    .runs = sampler->runs};
+    }
     if (sampler->state != JOB_WAITING)
         return sample_open_run(sampler);
     if (!live_run_open(&sampler->live, sampler->path, &sampler->options, &sampler->problem)) {
@@ -99,6 +119,7 @@ bool sampler_take(struct sampler *sampler)
     }
     sampler->problem.text[0] = '\0';
     sampler->state = JOB_RUNNING;
+    sampler->runs++;
     return LIST_INIT(sampler->rows) && LIST_INIT(sampler->leaves) && sample_open_run(sampler);
 }
 

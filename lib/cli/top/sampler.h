@@ -43,6 +43,8 @@ struct sampler {
     TABLE_OF(struct live_row) rows;
     /* One for each of the run's leaves. */
     TABLE_OF(struct readings) leaves;
+    /* How many runs have been opened. */
+    uint32_t runs;
     uint64_t sampled_ns;
     /* Since the sample before; 0 after the first. */
     double seconds;

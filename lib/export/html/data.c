@@ -7,6 +7,7 @@
 #include "lib/analysis/devices.h"
 #include "lib/analysis/losses.h"
 #include "lib/export/answers.h"
+#include "lib/export/changed_sources.h"
 #include "lib/export/columns.h"
 #include "lib/export/device_json.h"
 #include "lib/export/html/excerpts.h"
@@ -150,6 +151,7 @@ static bool have_same_names(const struct tree *a, const struct tree *b)
 static void write_members(struct page *page, const struct export_request *request)
 {
     uint32_t leading = leading_metric(request);
+    warn_of_changed_sources(request->run, request->unfolded);
     page_json(page, "\"run\":", json_of_run(request->run, leading));
     page_json(page, ",\n\"devices\":", json_of_devices(request->run));
     fputs(",\n\"metrics\":[", page->out);
