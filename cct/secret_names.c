@@ -9,7 +9,7 @@
 #define UPPER "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 /* These may end a longer word, as in apikey and PGPASSWORD. */
-#define PHRASES "password|passwords|passwd|passphrase|secret|secrets|authorization"
+#define PHRASES "password|passwords|passwd|passphrase|passcode|secret|secrets|authorization"
 #define WORDS "token|key|credential|credentials"
 #define PLURALS "tokens|keys"
 #define NOT_KEYS "monkey|donkey|turkey|hockey|hotkey|monkeys|hotkeys"
@@ -22,11 +22,12 @@
 #define HARMLESS_FIRST "no|num|max|min"
 #define HARMLESS_LAST "file|path|dir|type|size|length|count"
 
-static bool ends_in_one_of(const char *word, size_t length, const char *endings)
+static bool ends_in_one_of(const char *text, size_t length, const char *endings)
 {
-    while (length > 0 && !cct_span_is_one_of(word, length, endings))
-        word++, length--;
-    return length > 0;
+    size_t start = 0;
+    while (start < length && !cct_span_is_one_of(text + start, length - start, endings))
+        start++;
+    return start < length;
 }
 
 static enum cct_secrecy secrecy_of_word(const char *word, size_t length, bool is_last)

@@ -25,7 +25,7 @@ struct line {
 static char *mask(struct line *line, char *secret, size_t length)
 {
     size_t kept = length < strlen(MASK) ? length : strlen(MASK);
-    memcpy(secret, MASK, kept);
+    memset(secret, MASK[0], kept);
     memmove(secret + kept, secret + length, (size_t)(line->end - secret) - length + 1);
     line->end -= length - kept;
     return secret + kept;
@@ -74,8 +74,17 @@ static char *mask_login(struct line *line, char *password)
 /* The quote or bracket that closes `opening`, or NUL. */
 static char closing_of(char opening)
 {
-    static const char openings[] = "\"'[{";
-    return is_in(opening, openings) ? "\"']}"[strchr(openings, opening) - openings] : '\0';
+    switch (opening) {
+    case '"':
+    case '\'':
+        return opening;
+    case '[':
+        return ']';
+    case '{':
+        return '}';
+    default:
+        return '\0';
+    }
 }
 
 /* The length of a value in quotes or brackets, with them; or 0. */
@@ -116,12 +125,22 @@ static char *assigned_value(char *after_name)
     return sign + 1 + (is_spaced || *sign == ':' ? strspn(sign + 1, " ") : 0);
 }
 
-/* The word after --NAME or Bearer, unless that is an option itself; or NULL. */
+/* An option, Bearer, or a setting such as WANDB.API_KEY; but no plain word, path or file name. */
+static bool takes_next_word(const struct line *line, const char *name, size_t length)
+{
+    if (*name == '-' || cct_span_is_one_of(name, length, "bearer"))
+        return true;
+    const char *last = memrchr(name, '_', length);
+    size_t last_length = last ? (size_t)(name + length - last) : 0;
+    return last && name > line->start && is_in(name[-1], CCT_BLANKS) &&
+           !memchr(last, '.', last_length) && cct_secrecy_of(last, last_length) >= CCT_SECRET_WORD;
+}
+
+/* The word after such a name, unless that is an option itself; or NULL. */
 static char *following_value(const struct line *line, char *name, size_t length)
 {
     char *value = name + length;
-    if ((*name != '-' && !cct_span_is_one_of(name, length, "bearer")) || value == line->end ||
-        !is_in(*value, CCT_BLANKS))
+    if (value == line->end || !is_in(*value, CCT_BLANKS) || !takes_next_word(line, name, length))
         return NULL;
     value += *value ? strspn(value, CCT_BLANKS) : 1;
     bool is_option =

@@ -14,7 +14,8 @@ SECRET = "hunter2x"
 MASKED = (
     "--api-token=§ --steps 5", "--token § in.dat", "-password § -v", "--db-passwd=§", "--client_secret §", "--key § in.dat",
     "--apiKey=§", "--APIKEY §", "--secretAccessKey §", "--token-prod=§", "--api-keys=§", "--key2 §", "--auth §", "--pass=§",
-    "HF_TOKEN=§ in.dat", "PGPASSWORD=§", "-Dservice.key=§", "+wandb.api_key=§ lr=0.1", "--env=AWS_SECRET_ACCESS_KEY=§",
+    "HF_TOKEN=§ in.dat", "WANDB.API_KEY § LR 1",
+    "PGPASSWORD=§", "-Dservice.key=§", "+wandb.api_key=§ lr=0.1", "--env=AWS_SECRET_ACCESS_KEY=§",
     "--use-token --token §", "--use-token -password §", "-H 'Authorization: §' -v", "-H 'X-Api-Key: §'", "'Bearer §'",
     "https://§@host/a@v1", "--db=postgres://§@host:5432/db", "a://§@one,b://§@two", "--proxy me:§@host:3128",
     "'https://host/x?a=1&access_token=§&b=2&sig=§'", "'Server=x;Password=§'", "'jdbc:sqlserver://host:1433;password=§'",
@@ -35,7 +36,8 @@ REWRITTEN = {
     "--token 123456 --key=a": "--token *** --key=*",
 }
 PLAIN = ("--max-tokens 100 --tokens=512 --tokenizer gpt2 --key-bits 128 --num_key_value_heads 8 --keyframes a --monkey b "
-         "--passes 3 --bypass c --key-file id.pem --token_path=t --no-password in.dat --use-token --sig 0.5 secret.txt "
+         "--passes 3 --bypass c --key-file id.pem --token_path=t --no-password in.dat --use-token --sig 0.5 "
+         "my_secret.txt a server.key b dir/my_key c key d "
          "https://secrets.example.com:8200/a@v1 http://[::1]:80/ me@host:dir image:tag@sha256:ab Table::key::get --token")
 FORMATS = "folded", "csv", "dot", "pprof", "html", "hpctoolkit", "perfetto"
 VIEWS = "tree", "callers", "flat", "kernels", "ranges", "ranks", "memory", "advice"
