@@ -3,7 +3,7 @@
 import unittest
 
 from asked import asked, program
-from harness import execute, fresh, gpucct, main, record
+from harness import LIBDIR, execute, fresh, gpucct, main, need, need_part, record
 from standin import on_standin
 from workloads import CUDA, TWO_WAYS, run_workload
 
@@ -81,6 +81,15 @@ class Words(unittest.TestCase):
         self.assertIn('"Cells"', gpucct("top", run.directory, "--json", "--metric", "CELLS", "-n", "1\r").stdout)
         self.assertIn("passed Cells:", gpucct("diff", run.directory, run.directory, "--metric", "Copies",
                                               "--fail-on", "Launches:0,cells:0\r").stdout)
+
+    def test_lists_of_a_preload(self):
+        need_part("SDE")
+        need("papi_command_line")
+        env = {"LD_PRELOAD": LIBDIR / "libgpucct-papi.so", "GPUCCT_PROFILE": asked("launch", "k").directory}
+        read = lambda threads: execute("papi_command_line", "sde:::gpucct::launches", status=None,
+                                       env={**env, "GPUCCT_THREADS": threads})
+        self.assertRegex(read("0 - 3\r").stdout, r"launches :\s+1\b")
+        self.assertIn("'all' is no list of numbers", read("all").stderr)
 
     def test_metrics_that_differ_only_in_case_stay_apart(self):
         run = asked("metric", "cells", "metric", "Cells", "metric", "Cells")
