@@ -2,6 +2,7 @@
 #include "cct/reader.h"
 
 #include "cct/derive.h"
+#include "cct/secrets.h"
 #include "cct/validate.h"
 
 #include <stdlib.h>
@@ -136,7 +137,9 @@ bool cct_profile_refresh(struct cct_profile *profile, struct cct_error *error)
         read = table == CCT_INTERVALS || copy_new_records(profile, table, error);
     leave_trace(profile);
     read = read && cct_validate(profile, known, error) && cct_derive(profile, known, error);
-    if (!read)
+    if (read)
+        cct_mask_profile(profile, known[CCT_PROPERTIES]);
+    else
         memcpy(profile->counts, known, sizeof known);
     return read;
 }

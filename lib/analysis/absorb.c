@@ -160,6 +160,8 @@ static void absorb_processes(struct run *run, const struct run *part)
     run->untimed += part->untimed;
     run->overflowed += part->overflowed;
     run->has_values |= part->has_values;
+    run->was_paused |= part->was_paused;
+    run->has_unified_memory |= part->has_unified_memory;
     run->has_timed_source |= part->has_timed_source;
     run->has_timeless_source |= part->has_timeless_source;
 }

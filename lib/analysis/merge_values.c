@@ -101,6 +101,8 @@ void merge_process(struct run *run, struct cct_place place, const struct cct_pro
     for (int loss = 0; loss < CCT_LOSS_COUNT; loss++)
         run->losses[loss] += profile->header.losses[loss];
     failures_merge(run, profile);
+    run->has_unified_memory |= cct_profile_property(profile, "unified_memory")[0] != '\0';
+    run->was_paused |= cct_profile_property(profile, "paused")[0] != '\0';
     if (cct_profile_property(profile, "paused")[0])
         run_warn(run, names_text(&run->names, "the program paused the recording; what it did "
                                               "meanwhile is in no total"));

@@ -210,6 +210,9 @@ struct run {
     uint64_t untimed;
     uint64_t overflowed;
     bool has_values;
+    /* Whether any process left work out while paused, and any was to record unified memory. */
+    bool was_paused;
+    bool has_unified_memory;
     /* Whether there are rows from sources with device times, and from sources without. */
     bool has_timed_source;
     bool has_timeless_source;

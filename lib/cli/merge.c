@@ -44,7 +44,7 @@ static int merge_runs(struct arguments *arguments)
 {
     static const struct option known[] = {{"output", required_argument, NULL, 'o'},
                                           {"force", no_argument, NULL, 'f'},
-                                          {"rank", required_argument, NULL, 'R'},
+                                          RANK_OPTION,
                                           HELP_OPTION,
                                           {0}};
     struct result result = {.signature = CCT_MERGED_SIGNATURE,

@@ -2,6 +2,7 @@
 #include "lib/runtime/output.h"
 
 #include "cct/links.h"
+#include "cct/secrets.h"
 #include "cct/tree.h"
 #include "lib/runtime/copier.h"
 #include "lib/runtime/environment.h"
@@ -18,7 +19,6 @@
 #define STAGING_SUFFIX ".staged"
 
 enum {
-    COMMAND_SIZE = 4096,
     MAX_SEQUENCE = 10000,
 };
 
@@ -62,7 +62,7 @@ int output_take_name(char path[PATH_MAX], const char *directory, int (*create)(v
 
 static void describe_command(struct cct_writer *writer)
 {
-    static char command[COMMAND_SIZE];
+    static char command[CCT_COMMAND_SIZE];
     int fd = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return;
@@ -71,10 +71,7 @@ static void describe_command(struct cct_writer *writer)
     if (size <= 0)
         return;
     command[size] = '\0';
-    for (ssize_t i = 0; i < size - 1; i++) {
-        if (command[i] == '\0')
-            command[i] = ' ';
-    }
+    cct_mask_command(command, (size_t)size);
     cct_writer_property(writer, "command", command);
 }
 
@@ -87,6 +84,8 @@ static void describe_process(struct cct_writer *writer)
     cct_writer_property(writer, "program", program_invocation_short_name);
     cct_writer_property(writer, "unwinder", settings()->fast_unwinder ? "fast" : "libunwind");
     cct_writer_property(writer, "writer", PACKAGE_STRING);
+    if (settings()->unified_memory)
+        cct_writer_property(writer, "unified_memory", "yes");
     describe_command(writer);
 }
 

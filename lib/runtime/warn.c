@@ -1,6 +1,8 @@
 /* Writes a warning in one system call, so that the lines of many ranks do not interleave. */
 #include "lib/runtime/warn.h"
 
+#include "lib/runtime/escape.h"
+
 #include <errno.h>
 #include <poll.h>
 #include <pthread.h>
@@ -74,6 +76,7 @@ void warn_line(const char *format, ...)
     va_start(arguments, format);
     vsnprintf(line + length, sizeof line - length, format, arguments);
     va_end(arguments);
+    escape_line(line, sizeof line);
     length = strlen(line);
     line[length++] = '\n';
 

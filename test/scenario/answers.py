@@ -204,14 +204,14 @@ class Folding(unittest.TestCase):
         self.assertNotIn("__device_stub", faults().text("--view", "callers"))
         self.assertIn("__device_stub", faults().text("--view", "callers", "--all"))
 
-    def test_focus_takes_a_name_a_part_or_an_expression(self):
+    def test_focus_takes_a_name_or_an_expression(self):
         def below_main(*options):
             return {path[1] for path in paths(frameworks(), *options) if path[0] == "main" and len(path) == 2}
         self.assertEqual(below_main("--focus", "solve"), {"solve"})
-        self.assertEqual(below_main("--focus", "solv"), {"solve", "resolve"})
-        self.assertEqual(below_main("--focus", "^res.*e$"), {"resolve"})
-        self.assertEqual(below_main("--focus", "resolve", "--focus", "RAJA::forall<"), {"solve", "resolve"})
-        self.assertIn("RAJA::forall", frameworks().text("--focus", "RAJA"))
+        self.assertEqual(below_main("--focus-regex", "solv"), {"solve", "resolve"})
+        self.assertEqual(below_main("--focus-regex", "^res.*e$"), {"resolve"})
+        self.assertEqual(below_main("--focus", "resolve", "--focus", "RAJA::forall"), {"solve", "resolve"})
+        self.assertIn("RAJA::forall", frameworks().text("--focus-regex", "RAJA"))
         self.assertEqual([x["rule"] for x in findings(faults(), "--focus", "leak")], ["leak"])
         self.assertIn("the nearest is solve", gpucct("report", frameworks().directory, "--focus", "slove(", status=2).stderr)
 

@@ -124,7 +124,7 @@ class Overflow(unittest.TestCase):
         self.assertEqual(run.events()["sde:::gpucct::launches"][0], 250)
 
     def test_a_bad_limit(self):
-        for limit in "0", "-1", "1.5", "1e6", "many", "1000000001", "":
+        for limit in "0", "-1", "1.5", "1e10", "many", "1000000001", "":
             self.assertIn("from 1 to", gpucct("run", "-o", fresh(), "--max-contexts", limit, "true", status=2).stderr)
         run = run_workload(TWO_WAYS[1], "paths", 3, options={"max-contexts": "many"})
         self.assertRegex("\n".join(run.warnings), "^gpucct: GPUCCT_MAX_CONTEXTS=many is not .*using 10000000\\Z")

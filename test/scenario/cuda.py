@@ -275,7 +275,7 @@ class Attaching(unittest.TestCase):
                                       env={**on_standin(), "GPUCCT_CUPTI_LIBRARY": "absent.so"}), "absent.so")
 
     def test_cuda_off(self):
-        profile = record_cuda("launches", options=["--cuda", "off"])
+        profile = record_cuda("launches", source="off")
         self.assertEqual(list(profile.directory.iterdir()), [])
 
     def test_another_injected_tool_is_left_in_place(self):

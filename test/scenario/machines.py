@@ -305,7 +305,7 @@ class Staging(Case):
 
     def test_bad_settings(self):
         for option, complaint in ("--stage=/proc/stage", "choose another directory with --stage"), \
-                ("--stage=", "empty"), ("--stage-period=0", "from 0.01"), ("--stage-period=5m", "seconds"):
+                ("--stage=", "empty"), ("--stage-period=0", "from 0.01"), ("--stage-period=5x", "seconds"):
             self.assertIn(complaint, gpucct("run", "-o", fresh(), option, "true", status=2).stderr)
         temporary = fresh("temporary")
         run = run_workload(TWO_WAYS[1], "rounds", 1, options={"stage": "/proc/stage"}, faults={"TMPDIR": temporary})

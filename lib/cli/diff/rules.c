@@ -1,13 +1,14 @@
 /* Reads rules as people type them, and judges them in integers. */
 #include "lib/cli/diff/rules.h"
 
+#include "cct/parse.h"
 #include "lib/cli/cli.h"
+#include "lib/cli/diff/missing.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define BLANKS " \t\r\n"
 #define SEPARATORS ":=>"
 
 enum {
@@ -19,7 +20,7 @@ __extension__ typedef __int128 wide;
 
 static const char *after_blanks(const char *text)
 {
-    return text + strspn(text, BLANKS);
+    return text + strspn(text, CCT_BLANKS);
 }
 
 /* Returns what follows the number, or NULL if there is none. */
@@ -41,7 +42,7 @@ static const char *read_number(struct rule *rule, const char *at)
 /* Reads one rule and moves `text` past it. Returns what is wrong with it, or NULL. */
 static const char *read_rule(struct rule *rule, const char **text)
 {
-    size_t length = strcspn(*text, BLANKS SEPARATORS "+,");
+    size_t length = strcspn(*text, CCT_BLANKS SEPARATORS "+,");
     const char *at = after_blanks(*text + length);
     at = after_blanks(at + (*at && strchr(SEPARATORS, *at)));
     if (length == 0)
@@ -55,10 +56,10 @@ static const char *read_rule(struct rule *rule, const char **text)
     if (*at != '%' && rule->digits != 0)
         return "needs a % after its limit";
     at += *at == '%';
-    if (*at && !strchr(BLANKS ",", *at))
+    if (*at && !strchr(CCT_BLANKS ",", *at))
         return "goes on after its limit";
     rule->name = strndup(*text, length);
-    *text = at + strspn(at, BLANKS ",");
+    *text = at + strspn(at, CCT_BLANKS ",");
     return NULL;
 }
 
@@ -88,9 +89,31 @@ void rules_free(struct rules *rules)
     table_free(&rules->table);
 }
 
-bool limit_is_passed(const struct rule *rule, const struct comparison *comparison)
+static bool is_over_limit(const struct rule *rule, const int64_t totals[SIDES])
 {
-    const int64_t *totals = comparison->metrics.at[rule->metric].totals;
     wide base = totals[OLD] < 0 ? -(wide)totals[OLD] : totals[OLD];
     return ((wide)totals[NEW] - totals[OLD]) * 100 * rule->scale > base * rule->digits;
+}
+
+/* Whether the data that is missing could only have made the total greater. */
+static bool only_grows(const struct run *run, uint32_t metric)
+{
+    return metric < CCT_METRIC_COUNT && run->metrics.at[metric].combine != CCT_MIN &&
+           !strstr(run->metrics.at[metric].name, "live_bytes");
+}
+
+void rule_judge(struct rule *rule, const struct comparison *comparison)
+{
+    const struct compared_metric *metric = &comparison->metrics.at[rule->metric];
+    const struct run *old = comparison->trees[OLD].run;
+    const struct run *new = comparison->trees[NEW].run;
+    rule->lack = missing_data(old, new, metric->name);
+    rule->lacking_side = rule->lack ? OLD : NEW;
+    rule->lack = rule->lack ? rule->lack : missing_data(new, old, metric->name);
+    rule->lack = rule->lack ? rule->lack : missing_since(new, old);
+    bool is_sure = !rule->lack || (rule->lacking_side == NEW && only_grows(new, rule->metric));
+    if (is_sure && is_over_limit(rule, metric->totals))
+        rule->verdict = FAILED;
+    else
+        rule->verdict = rule->lack ? UNDECIDED : PASSED;
 }

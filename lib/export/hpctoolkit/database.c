@@ -1,6 +1,7 @@
 /* The exporter of HPCToolkit databases: lays the run out, and writes each file in turn. */
 #include "lib/export/hpctoolkit/database.h"
 
+#include "lib/export/changed_sources.h"
 #include "lib/export/export.h"
 
 #include <stdlib.h>
@@ -8,6 +9,7 @@
 static bool lay_out(struct database *database, const struct export_request *request)
 {
     struct run *run = database->run;
+    warn_of_changed_sources(run, request->tree);
     if (!contexts_build(&database->contexts, request->tree, run))
         return false;
     database->value_counts = calloc(database->contexts.list.count, sizeof(uint64_t));
