@@ -7,7 +7,7 @@ import re
 import unittest
 from pathlib import Path
 
-from harness import DATA, main, record
+from harness import DATA, gpucct, main, record
 from standin import driver_build, on_standin
 
 CALLS = {"cudaLaunchKernel": "launch", "cuLaunchKernel": "launch", "cudaLaunchKernelExC": "launch_ex",
@@ -69,6 +69,11 @@ class Recordings(unittest.TestCase):
     def test_bert_on_an_h100(self):
         for options in "", "early":
             self.expect(replay("h100_bert_small", options), (60, 307_197), (1, 1), (0, 22), {"untimed": 22})
+
+    def test_fills_without_records_do_not_stop_a_rule_on_device_time(self):
+        run = replay("h100_bert_small").directory
+        for metric, status in ("device_ns", 0), ("memset_ns", 2):
+            gpucct("diff", run, run, "--fail-on", f"{metric}:+5%", status=status)
 
 
 if __name__ == "__main__":

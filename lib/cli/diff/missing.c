@@ -60,16 +60,26 @@ static int64_t awaited(const int64_t values[CCT_METRIC_COUNT], uint32_t metric)
     }
 }
 
+/* CUDA's driver carries out many fills with no record, so they are in no run's device time. */
+static int64_t awaited_by_any(const struct run *run, const int64_t values[CCT_METRIC_COUNT])
+{
+    bool fills_have_records = run->cuda_devices.count == 1;
+    return values[CCT_M_LAUNCHES] + values[CCT_M_COPIES] + awaited(values, CCT_M_MAP_NS) +
+           (fills_have_records ? values[CCT_M_MEMSETS] : 0);
+}
+
 /* A copy without its time takes nothing from the time of the kernels. */
 static bool lacks_times(const struct run *run, uint32_t metric)
 {
     if (!cct_metric_needs_device_times(metric) || (!run->untimed && !run->has_timeless_source))
         return false;
-    bool lacks = metric == CCT_M_DEVICE_NS || metric == CCT_M_TIMED_OPERATIONS;
+    bool is_of_all = metric == CCT_M_DEVICE_NS || metric == CCT_M_TIMED_OPERATIONS;
+    bool lacks = is_of_all && run->has_timeless_source;
     for (uint32_t leaf = 1; !lacks && leaf < run->leaves.count; leaf++) {
         int64_t values[CCT_METRIC_COUNT];
         run_leaf_metrics(run, leaf, values);
-        lacks = awaited(values, metric) > values[CCT_M_TIMED_OPERATIONS];
+        int64_t due = is_of_all ? awaited_by_any(run, values) : awaited(values, metric);
+        lacks = due > values[CCT_M_TIMED_OPERATIONS];
     }
     return lacks;
 }
