@@ -1,6 +1,8 @@
 /* gpucct doctor: what is built in, what this machine has, and what to install. */
 #include "lib/cli/cli.h"
 #include "lib/cli/doctor/cuda.h"
+#include "lib/cli/doctor/opencl.h"
+#include "lib/cli/doctor/trial.h"
 #include "lib/cli/launch.h"
 #include "lib/runtime/capture/libunwind_walk.h"
 #include "lib/runtime/environment.h"
@@ -40,29 +42,6 @@ static bool check_libunwind(struct cct_error *finding)
     if (!dlopen(LIBUNWIND_LIBRARY, RTLD_NOW | RTLD_LOCAL))
         return cct_fail(finding, "install libunwind8, or some call paths will be partial");
     return found(finding, LIBUNWIND_LIBRARY);
-}
-
-/* The layer is tried for real: a loader that ignores it would give an empty profile. */
-static bool check_opencl(struct cct_error *finding)
-{
-    if (!HAVE_OPENCL)
-        return cct_fail(finding, "not built in; install opencl-c-headers and build again");
-    char runtime[PATH_MAX];
-    find_library(runtime, RUNTIME_SONAME);
-    setenv("OPENCL_LAYERS", runtime, 1);
-    void *loader = dlopen("libOpenCL.so.1", RTLD_LAZY | RTLD_LOCAL);
-    int (*get_platforms)(unsigned, void *, unsigned *) =
-        loader ? (int (*)(unsigned, void *, unsigned *))dlsym(loader, "clGetPlatformIDs") : NULL;
-    if (!get_platforms)
-        return cct_fail(finding, "no libOpenCL.so.1; install ocl-icd-libopencl1");
-    unsigned platforms = 0;
-    get_platforms(0, NULL, &platforms);
-    if (platforms == 0)
-        return cct_fail(finding, "no platform; install your GPU's driver, or pocl-opencl-icd");
-    if (!dlopen(runtime, RTLD_LAZY | RTLD_NOLOAD))
-        return cct_fail(finding,
-                        "this libOpenCL.so.1 ignores layers; put ocl-icd 2.3 or later first");
-    return found(finding, "platforms found: %u; the loader takes our layer", platforms);
 }
 
 static bool check_libsde(struct cct_error *finding)
@@ -113,7 +92,8 @@ static int examine(struct arguments *arguments)
     if (environment_value("VIRTUAL_ENV") || environment_value("CONDA_PREFIX"))
         examine_part("Python CUPTI", check_python_cupti);
     examine_part("Sanitizer API", check_sanitizer);
-    examine_part("OpenCL", check_opencl);
+    examine_trial("CUDA run", try_cuda);
+    examine_opencl();
     examine_part("PAPI libsde", check_libsde);
     examine_part("PAPI tools", check_papi_tools);
     return 0;

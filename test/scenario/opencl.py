@@ -5,20 +5,7 @@ import unittest
 
 from harness import execute, fresh, main, need, need_part, opencl_build, record
 from instrumentation import not_under_tsan, plain_only
-
-
-def read_pocl_log(path):
-    """Counts, bytes and nanoseconds for each kind of command."""
-    counts, sizes, times = (collections.Counter() for _ in range(3))
-    for line in path.read_text().splitlines():
-        if line.startswith("DEP"):
-            continue
-        time, _, _, _, command, state, *details = (field.strip() for field in line.split("|"))
-        times[command] += {"running": -int(time), "complete": int(time)}.get(state, 0)
-        if state == "complete":
-            counts[command] += 1
-            sizes[command] += sum(int(x[5:]) for x in details if x.startswith("size="))
-    return counts, sizes, times
+from opencl_common import read_pocl_log
 
 
 @plain_only("they take minutes")

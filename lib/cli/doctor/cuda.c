@@ -1,6 +1,9 @@
 /* A source works only if its library has subscribed, and has then called back. */
 #include "lib/cli/doctor/cuda.h"
 
+#include "lib/cli/doctor/trial.h"
+#include "lib/runtime/driver_variables.h"
+#include "lib/runtime/environment.h"
 #include "lib/source/cuda/driver.h"
 
 #if HAVE_CUPTI
@@ -13,6 +16,7 @@
 
 #include <dlfcn.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     NO_DEVICE = 100
@@ -21,13 +25,12 @@ enum {
 /* Whatever the variable names would take the subscription that we are here to try. */
 static void load_driver(void)
 {
-    unsetenv("CUDA_INJECTION64_PATH");
+    unsetenv(INJECTION_VARIABLE);
     dlopen(DRIVER_SONAME, RTLD_LAZY | RTLD_LOCAL);
 }
 
-bool check_cuda_driver(struct cct_error *finding)
+static bool start_driver(struct cct_error *finding)
 {
-    load_driver();
     int (*start)(unsigned) = (int (*)(unsigned))driver_function("cuInit");
     int (*count_devices)(int *) = (int (*)(int *))driver_function("cuDeviceGetCount");
     if (!start || !count_devices)
@@ -43,6 +46,49 @@ bool check_cuda_driver(struct cct_error *finding)
     int version = driver_version();
     return found(finding, "GPUs found: %d; it supports CUDA %d.%d", devices, version / 1000,
                  version % 1000 / 10);
+}
+
+bool check_cuda_driver(struct cct_error *finding)
+{
+    load_driver();
+    return start_driver(finding);
+}
+
+/* A run leaves the variable as it finds it. */
+static bool injection_is_free(struct cct_error *finding)
+{
+    const char *tool = environment_value(INJECTION_VARIABLE);
+    return !tool || strstr(tool, RUNTIME_LIBRARY) ||
+           cct_fail(finding, INJECTION_VARIABLE " names another tool (%s); unset it", tool);
+}
+
+static bool allocate(struct cct_error *finding)
+{
+    int (*retain)(void **, int) =
+        (int (*)(void **, int))driver_function("cuDevicePrimaryCtxRetain");
+    int (*enter)(void *) = (int (*)(void *))driver_function("cuCtxSetCurrent");
+    int (*alloc)(void **, size_t) = (int (*)(void **, size_t))driver_function("cuMemAlloc_v2");
+    void *context = NULL;
+    int result = retain && enter && alloc ? retain(&context, 0) : -1;
+    result = result ? result : enter(context);
+    result = result ? result : alloc(&(void *){NULL}, 1);
+    return result == 0 || cct_fail(finding, "an allocation failed with error %d", result);
+}
+
+bool try_cuda(struct cct_error *finding)
+{
+    enum cuda_source source;
+    cuda_source_named(environment_value(ENV_CUDA), &source);
+    if (source == CUDA_OFF)
+        return cct_fail(finding, ENV_CUDA " turns it off; unset it");
+    if ((source == CUDA_BY_CUPTI && !injection_is_free(finding)) || !trial_begin(finding))
+        return false;
+    dlopen(DRIVER_SONAME, RTLD_LAZY | RTLD_LOCAL);
+    if (!start_driver(finding))
+        return false;
+    trial_listen();
+    return allocate(finding) && trial_has_recorded(DRIVER_SONAME, finding) &&
+           found(finding, "an allocation was recorded");
 }
 
 #if HAVE_CUPTI
@@ -89,6 +135,8 @@ static void drop_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, siz
 
 bool check_cupti(struct cct_error *finding)
 {
+    if (!injection_is_free(finding))
+        return false;
     load_driver();
     bool works =
         cupti_load(finding) && can_start(cupti.path, finding) &&

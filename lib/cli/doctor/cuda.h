@@ -9,4 +9,7 @@ check_function check_cupti;
 check_function check_python_cupti;
 check_function check_sanitizer;
 
+/* For examine_trial. */
+check_function try_cuda;
+
 #endif

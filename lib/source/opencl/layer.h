@@ -17,6 +17,7 @@ void opencl_hook_buffers(cl_icd_dispatch *layer);
 void opencl_hook_images(cl_icd_dispatch *layer);
 void opencl_hook_svm(cl_icd_dispatch *layer);
 void opencl_hook_objects(cl_icd_dispatch *layer);
+void opencl_hook_extensions(cl_icd_dispatch *layer);
 
 /* 0 if the object is not valid. */
 uint64_t opencl_object_size(cl_mem object);

@@ -13,12 +13,18 @@ static uint64_t site_of(const void *pointer)
     return tally_site(allocation_owner((uintptr_t)pointer));
 }
 
-/* A missing size means a whole allocation, which is left out. */
-static uint64_t total_size(cl_int status, cl_uint count, const size_t *sizes)
+static uint64_t allocated_size(const void *pointer)
+{
+    struct range whole;
+    return allocation_find(key_of(pointer), &whole) ? whole.size : 0;
+}
+
+/* A missing size means the whole allocation. */
+static uint64_t total_size(cl_int status, cl_uint count, const void **pointers, const size_t *sizes)
 {
     uint64_t total = 0;
-    for (cl_uint i = 0; status == CL_SUCCESS && sizes && i < count; i++)
-        total += sizes[i];
+    for (cl_uint i = 0; status == CL_SUCCESS && i < count; i++)
+        total += sizes && sizes[i] ? sizes[i] : allocated_size(pointers[i]);
     return total;
 }
 
@@ -116,7 +122,7 @@ static cl_int svm_migrate(cl_command_queue queue, cl_uint count, const void **po
     BEGIN_COMMAND(clEnqueueSVMMigrateMem, event);
     cl_int status = opencl.clEnqueueSVMMigrateMem(queue, count, pointers, sizes, flags, waits,
                                                   wait_list, call.event);
-    return call_end(&call, status, CCT_PREFETCH, total_size(status, count, sizes));
+    return call_end(&call, status, CCT_PREFETCH, total_size(status, count, pointers, sizes));
 }
 
 void opencl_hook_svm(cl_icd_dispatch *layer)

@@ -1,0 +1,13 @@
+/* Names the runtime to a driver that asks for its tools, whatever has become of the environment. */
+#ifndef RUNTIME_DRIVER_VARIABLES_H
+#define RUNTIME_DRIVER_VARIABLES_H
+
+#include "lib/runtime/elf_module.h"
+
+#define INJECTION_VARIABLE "CUDA_INJECTION64_PATH"
+#define LAYERS_VARIABLE "OPENCL_LAYERS"
+
+/* For the CUDA driver, or an OpenCL loader with layers, as it starts. */
+void driver_variables_answer(const struct dl_phdr_info *driver);
+
+#endif

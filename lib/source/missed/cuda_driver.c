@@ -1,0 +1,59 @@
+/* Asks the driver at exit. The CUDA runtime calls it by private tables, which no tripwire sees. */
+#include "lib/source/missed/cuda_driver.h"
+
+#include "lib/runtime/driver_variables.h"
+#include "lib/runtime/library.h"
+#include "lib/runtime/missed.h"
+#include "lib/runtime/settings.h"
+#include "lib/source/cuda/driver.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+enum {
+    DEINITIALIZED = 4
+};
+
+static _Atomic bool was_loaded;
+static _Atomic bool has_called;
+
+void cuda_driver_notice(const struct dl_phdr_info *library)
+{
+    if (!library_is_named(library, "libcuda.so"))
+        return;
+    was_loaded = true;
+    if (HAVE_CUPTI)
+        driver_variables_answer(library);
+}
+
+void cuda_driver_has_called(void)
+{
+    has_called = true;
+}
+
+static void report(const char *path)
+{
+    const char *tool = environment_value(INJECTION_VARIABLE);
+    if (!HAVE_CUPTI)
+        missed_report("the program used CUDA (%s), and this gpucct was built without it", path);
+    else if (tool && !strstr(tool, RUNTIME_LIBRARY))
+        missed_report("the CUDA driver %s was given to another tool: " INJECTION_VARIABLE " is %s",
+                      path, tool);
+    else
+        missed_report("the CUDA driver %s never called gpucct: it had started before gpucct was "
+                      "loaded, or does not honour " INJECTION_VARIABLE,
+                      path);
+}
+
+/* The Sanitizer API needs no call from the driver. One that was only loaded gives another error. */
+__attribute__((destructor)) static void report_if_started(void)
+{
+    if (!was_loaded || has_called || settings()->cuda != CUDA_BY_CUPTI)
+        return;
+    int (*count_devices)(int *) = (int (*)(int *))driver_function("cuDeviceGetCount");
+    int result = count_devices ? count_devices(&(int){0}) : -1;
+    Dl_info driver;
+    if ((result == 0 || result == DEINITIALIZED) && !has_called &&
+        dladdr((void *)count_devices, &driver))
+        report(driver.dli_fname);
+}

@@ -1,0 +1,10 @@
+/* Notices a CUDA driver that the program has started, and that never called us. */
+#ifndef MISSED_CUDA_DRIVER_H
+#define MISSED_CUDA_DRIVER_H
+
+#include "lib/runtime/elf_module.h"
+
+void cuda_driver_notice(const struct dl_phdr_info *library);
+void cuda_driver_has_called(void);
+
+#endif

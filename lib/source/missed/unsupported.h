@@ -1,0 +1,12 @@
+/* Notices the use of GPU interfaces that gpucct has no source for. */
+#ifndef MISSED_UNSUPPORTED_H
+#define MISSED_UNSUPPORTED_H
+
+#include "lib/runtime/elf_module.h"
+
+void unsupported_notice(const struct dl_phdr_info *library);
+
+/* For a run without GPU activity: names those that were loaded, though no use of them was seen. */
+void unsupported_name_loaded(void);
+
+#endif

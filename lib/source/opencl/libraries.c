@@ -1,0 +1,89 @@
+/* Tells apart the kinds of library that export OpenCL's names: loaders, layers, vendors, wrappers.
+ */
+#include "lib/source/opencl/libraries.h"
+
+#include "lib/runtime/binding.h"
+#include "lib/runtime/driver_variables.h"
+#include "lib/runtime/library.h"
+#include "lib/runtime/missed.h"
+#include "lib/runtime/tripwire.h"
+#include "lib/source/opencl/dispatch.h"
+#include "lib/source/opencl/layerless.h"
+
+#include <string.h>
+
+/* What cl_khr_icd has every loader ask every vendor for. */
+#define VENDOR_ENTRY "clIcdGetPlatformIDsKHR"
+
+/* A loader cannot be asked what it supports without starting it, and then it is too late. */
+static bool has_string(const struct dl_phdr_info *library, const char *text)
+{
+    for (int i = 0; i < library->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &library->dlpi_phdr[i];
+        const void *start = (const void *)(library->dlpi_addr + segment->p_vaddr);
+        if (segment->p_type == PT_LOAD && (segment->p_flags & (PF_R | PF_W)) == PF_R &&
+            memmem(start, segment->p_filesz, text, strlen(text) + 1))
+            return true;
+    }
+    return false;
+}
+
+/* A wrapper may have the same name. It passes its calls to a loader, where they are counted. */
+static bool is_loader(const struct dl_phdr_info *library)
+{
+    return library_is_named(library, OPENCL_LOADER_NAME) && has_string(library, VENDOR_ENTRY);
+}
+
+static bool check_loader_of_vendor(const struct trip *trip)
+{
+    const struct dl_phdr_info *loader = &trip->caller;
+    if (!trip->first_argument || strcmp(trip->first_argument, VENDOR_ENTRY) != 0)
+        return false;
+    /* ocl-icd takes no layer if it finds no platform, and then nothing is missed. */
+    if (!is_loader(loader) || !has_string(loader, LAYERS_VARIABLE))
+        missed_unless_attached(loader,
+                               "%s opened the OpenCL driver %s, and is no loader that gpucct can "
+                               "attach to; use a shared libOpenCL.so.1, or one with layers",
+                               library_path(loader), library_path(&trip->library));
+    return false;
+}
+
+/* A wrapper's loader has started by the time that a queue is made. */
+static bool check_implementation(const struct trip *trip)
+{
+    if (!opencl_is_attached())
+        missed_unless_attached(&trip->library,
+                               "%s implements OpenCL without an ICD loader, so gpucct cannot "
+                               "attach to it",
+                               library_path(&trip->library));
+    return true;
+}
+
+/* A layer's entry points may call one another, and the dynamic loader would give it ours. */
+static void bind_layer_to_itself(const struct dl_phdr_info *layer)
+{
+    static const char *const names[] = {"clGetLayerInfo", "clInitLayer",
+                                        "clInitLayerWithProperties", "clDeinitLayer"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        uintptr_t own = binding_original(layer, names[i]);
+        if (own)
+            binding_change_import(layer, names[i], own);
+    }
+}
+
+void opencl_notice(const struct dl_phdr_info *library)
+{
+    static const char *const vendor_functions[] = {"clGetExtensionFunctionAddress", NULL};
+    static const char *const queue_functions[] = {"clCreateCommandQueue",
+                                                  "clCreateCommandQueueWithProperties", NULL};
+    if (elf_export(library, "clGetLayerInfo")) {
+        bind_layer_to_itself(library);
+    } else if (!is_loader(library)) {
+        tripwire_exports(library, "cl", vendor_functions, check_loader_of_vendor);
+        tripwire_exports(library, "cl", queue_functions, check_implementation);
+    } else if (has_string(library, LAYERS_VARIABLE)) {
+        driver_variables_answer(library);
+    } else {
+        layerless_attach(library);
+    }
+}

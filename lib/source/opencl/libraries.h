@@ -1,0 +1,9 @@
+/* Attaches to each OpenCL loader as it starts, and watches the libraries that could get past it. */
+#ifndef OPENCL_LIBRARIES_H
+#define OPENCL_LIBRARIES_H
+
+#include "lib/runtime/elf_module.h"
+
+void opencl_notice(const struct dl_phdr_info *library);
+
+#endif
