@@ -35,12 +35,12 @@ static void announce(struct tripwire *wire, uintptr_t caller, const void *first_
     errno = saved_errno;
 }
 
-__attribute__((noinline)) static any_function *cross(struct tripwire *wire, void *caller,
-                                                     const void *first_argument)
+/* Not part of the entries: a tail call from one would rewrite words of its caller's frame. */
+__attribute__((noinline)) static uintptr_t pass_on(struct tripwire *wire, void *caller, PARAMETERS)
 {
     if (!wire->is_spent)
-        announce(wire, (uintptr_t)caller, first_argument);
-    return (any_function *)wire->original;
+        announce(wire, (uintptr_t)caller, a);
+    return ((any_function *)wire->original)(a, b, c, d, e, f, g, h);
 }
 
 /* C has no closures, so each tripwire has a function of its own, numbered in octal. */
@@ -51,7 +51,7 @@ __attribute__((noinline)) static any_function *cross(struct tripwire *wire, void
 #define DEFINE_ENTRY(n)                                                                            \
     static uintptr_t entry_##n(PARAMETERS)                                                         \
     {                                                                                              \
-        return cross(&tripwires[n], __builtin_return_address(0), a)(a, b, c, d, e, f, g, h);       \
+        return pass_on(&tripwires[n], __builtin_return_address(0), a, b, c, d, e, f, g, h);        \
     }
 #define NAME_ENTRY(n) entry_##n,
 

@@ -3,7 +3,7 @@
 import collections
 import unittest
 
-from harness import execute, fresh, main, need, need_part, opencl_build, record
+from harness import PROGRAMS, build, execute, fresh, main, need, need_part, opencl_build, record
 from instrumentation import not_under_tsan, plain_only
 from opencl_common import read_pocl_log
 
@@ -79,6 +79,17 @@ class Calls(unittest.TestCase):
                          (10, 20, 40, 80, 160))
         self.assertEqual(profile.totals("allocs", "frees", "peak_bytes", "live_bytes"), (2, 2, 3072, 0))
         self.assertEqual(profile.losses(), {})
+
+    def test_the_vendors_extensions_for_memory(self):
+        layer = build("gcc", "-shared", "-fPIC", PROGRAMS / "extension_layer.c", name="libextensions.so")
+        profile = record(opencl_build("opencl_extensions.c"), env={"OPENCL_LAYERS": layer})
+        self.assertEqual(profile.folded("alloc_bytes"), {
+            "main;unified_memory;clDeviceMemAllocINTEL;<gpu alloc>": 1024, "main;clCreateBufferNV;<gpu alloc>": 100,
+            "main;unified_memory;clSharedMemAllocINTEL;<gpu alloc>": 2048,
+            "main;clCreateBufferWithPropertiesINTEL;<gpu alloc>": 200})
+        self.assertEqual(profile.totals("h2d_bytes", "d2h_bytes", "d2d_bytes", "memset_bytes", "prefetch_bytes"),
+                         (10, 20, 40, 240, 320))
+        self.assertEqual((profile.totals("frees", "live_bytes"), profile.losses()), ((3, 200), {}))
 
     def test_a_free_is_the_last_release_and_a_sub_buffer_holds_nothing(self):
         profile = calls("references")

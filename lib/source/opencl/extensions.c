@@ -1,44 +1,52 @@
-/* Extension functions go straight to the vendor. Those that hide GPU work say so when first called.
- */
+/* Extension functions pass through no layer, so we give the program our own in their place. */
+#include "lib/source/opencl/extensions.h"
+
+#include "lib/runtime/library.h"
 #include "lib/runtime/missed.h"
 #include "lib/runtime/tripwire.h"
 #include "lib/source/opencl/layer.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
-static const char *const unrecorded[] = {
-    "clEnqueueCommandBufferKHR",
-    "clDeviceMemAllocINTEL",
-    "clSharedMemAllocINTEL",
-    "clEnqueueMemcpyINTEL",
-    "clEnqueueMemFillINTEL",
-    "clEnqueueMemsetINTEL",
-    "clCreateBufferWithPropertiesINTEL",
-    "clCreateBufferNV",
-};
+static const char replay[] = "clEnqueueCommandBufferKHR";
 
 static bool report_call(const struct trip *trip)
 {
-    missed_report("the program called %s, an OpenCL extension that gpucct does not record",
-                  trip->function);
+    missed_report("the program called %s in %s, an OpenCL extension that gpucct %s", trip->function,
+                  library_path(&trip->library),
+                  trip->function == replay ? "does not record" : "records for one vendor only");
     return true;
 }
 
-static void *watch(void *function, const char *name)
+static struct extension *find_in(struct extension *list, const char *name)
 {
-    for (size_t i = 0; function && i < sizeof unrecorded / sizeof *unrecorded; i++) {
-        if (strcmp(name, unrecorded[i]) == 0)
-            return (void *)tripwire_around((uintptr_t)function, unrecorded[i], report_call);
-    }
-    return function;
+    while (list->name && strcmp(list->name, name) != 0)
+        list++;
+    return list->name ? list : NULL;
 }
 
-static void *find_function_for_platform(cl_platform_id platform, const char *name)
+static uintptr_t replacement(uintptr_t function, const char *name)
 {
-    return watch(opencl.clGetExtensionFunctionAddressForPlatform(platform, name), name);
+    if (strcmp(name, replay) == 0)
+        return tripwire_around(function, replay, report_call);
+    struct extension *extension = find_in(usm_extensions, name);
+    extension = extension ? extension : find_in(buffer_extensions, name);
+    if (!extension)
+        return function;
+    uintptr_t first = 0;
+    if (atomic_compare_exchange_strong(&extension->original, &first, function) || first == function)
+        return (uintptr_t)extension->hook;
+    return tripwire_around(function, extension->name, report_call);
+}
+
+static void *find_function(cl_platform_id platform, const char *name)
+{
+    void *function = opencl.clGetExtensionFunctionAddressForPlatform(platform, name);
+    return function ? (void *)replacement((uintptr_t)function, name) : NULL;
 }
 
 void opencl_hook_extensions(cl_icd_dispatch *layer)
 {
-    layer->clGetExtensionFunctionAddressForPlatform = find_function_for_platform;
+    layer->clGetExtensionFunctionAddressForPlatform = find_function;
 }

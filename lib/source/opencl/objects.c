@@ -1,5 +1,11 @@
 /* The making and releasing of OpenCL buffers, images and pipes. Sub-buffers hold no memory. */
 #include "lib/source/opencl/call.h"
+#include "lib/source/opencl/extensions.h"
+
+enum {
+    INTEL_BUFFER,
+    NVIDIA_BUFFER
+};
 
 static struct allocation_key key_of(cl_mem object)
 {
@@ -74,6 +80,30 @@ static cl_mem create_buffer_with_properties(cl_context context, const cl_mem_pro
         opencl.clCreateBufferWithProperties(context, properties, flags, size, host, status);
     return end_creation(&call, buffer, flags, size);
 }
+
+static cl_mem create_buffer_intel(cl_context context, const cl_mem_properties *properties,
+                                  cl_mem_flags flags, size_t size, void *host, cl_int *status)
+{
+    BEGIN_CALL(clCreateBufferWithPropertiesINTEL);
+    cl_mem buffer = VENDOR(buffer_extensions[INTEL_BUFFER],
+                           create_buffer_intel)(context, properties, flags, size, host, status);
+    return end_creation(&call, buffer, flags, size);
+}
+
+static cl_mem create_buffer_nvidia(cl_context context, cl_mem_flags flags, cl_bitfield placement,
+                                   size_t size, void *host, cl_int *status)
+{
+    BEGIN_CALL(clCreateBufferNV);
+    cl_mem buffer = VENDOR(buffer_extensions[NVIDIA_BUFFER],
+                           create_buffer_nvidia)(context, flags, placement, size, host, status);
+    return end_creation(&call, buffer, flags, size);
+}
+
+struct extension buffer_extensions[] = {
+    [INTEL_BUFFER] = {"clCreateBufferWithPropertiesINTEL", HOOK(create_buffer_intel), 0},
+    [NVIDIA_BUFFER] = {"clCreateBufferNV", HOOK(create_buffer_nvidia), 0},
+    {0},
+};
 
 static cl_mem create_image(cl_context context, cl_mem_flags flags, const cl_image_format *format,
                            const cl_image_desc *description, void *host, cl_int *status)

@@ -1,12 +1,7 @@
 /* OpenCL shared virtual memory. */
-#include "lib/source/opencl/call.h"
+#include "lib/source/opencl/svm.h"
 
 typedef void free_function(cl_command_queue queue, cl_uint count, void *pointers[], void *data);
-
-static struct allocation_key key_of(const void *pointer)
-{
-    return (struct allocation_key){SPACE_POINTERS, (uintptr_t)pointer};
-}
 
 static uint64_t site_of(const void *pointer)
 {
@@ -16,7 +11,7 @@ static uint64_t site_of(const void *pointer)
 static uint64_t allocated_size(const void *pointer)
 {
     struct range whole;
-    return allocation_find(key_of(pointer), &whole) ? whole.size : 0;
+    return allocation_find(svm_key(pointer), &whole) ? whole.size : 0;
 }
 
 /* A missing size means the whole allocation. */
@@ -28,19 +23,34 @@ static uint64_t total_size(cl_int status, cl_uint count, const void **pointers, 
     return total;
 }
 
+void *svm_end_alloc(struct call *call, void *pointer, size_t size)
+{
+    call_targets(call, pointer);
+    call_end(call, pointer ? CL_SUCCESS : CL_OUT_OF_RESOURCES, CCT_ALLOC, size);
+    return pointer;
+}
+
+cl_int svm_end_copy(struct call *call, cl_int status, void *to, const void *from, size_t size)
+{
+    call_moves(call, from, 0, to, 0);
+    const struct tally *source = allocation_owner((uintptr_t)from);
+    const struct tally *target = allocation_owner((uintptr_t)to);
+    call->source_site = allocation_site((uintptr_t)from, source);
+    call->target_site = allocation_site((uintptr_t)to, target);
+    return call_end(call, status,
+                    copy_direction(is_device_memory(source), is_device_memory(target)), size);
+}
+
 static void *svm_alloc(cl_context context, cl_svm_mem_flags flags, size_t size, unsigned alignment)
 {
     BEGIN_CALL(clSVMAlloc);
-    void *pointer = opencl.clSVMAlloc(context, flags, size, alignment);
-    call_targets(&call, pointer);
-    call_end(&call, pointer ? CL_SUCCESS : CL_OUT_OF_RESOURCES, CCT_ALLOC, size);
-    return pointer;
+    return svm_end_alloc(&call, opencl.clSVMAlloc(context, flags, size, alignment), size);
 }
 
 static void svm_free(cl_context context, void *pointer)
 {
     uint64_t site = site_of(pointer);
-    bool known = allocation_release(key_of(pointer));
+    bool known = allocation_release(svm_key(pointer));
     BEGIN_CALL(clSVMFree);
     opencl.clSVMFree(context, pointer);
     call_targets(&call, pointer);
@@ -62,7 +72,7 @@ static cl_int svm_free_later(cl_command_queue queue, cl_uint count, void **point
         return call_end(&call, status, CCT_FREE, 0);
     for (cl_uint i = 0; !function && pointers && i < count; i++) {
         call.target_site = site_of(pointers[i]);
-        allocation_release_older(key_of(pointers[i]), newest);
+        allocation_release_older(svm_key(pointers[i]), newest);
         call_targets(&call, pointers[i]);
         if (pointers[i])
             call_end(&call, status, CCT_FREE, 0);
@@ -77,13 +87,7 @@ static cl_int svm_copy(cl_command_queue queue, cl_bool blocking, void *to, const
     BEGIN_COMMAND(clEnqueueSVMMemcpy, event);
     cl_int status =
         opencl.clEnqueueSVMMemcpy(queue, blocking, to, from, size, waits, wait_list, call.event);
-    call_moves(&call, from, 0, to, 0);
-    const struct tally *source = allocation_owner((uintptr_t)from);
-    const struct tally *target = allocation_owner((uintptr_t)to);
-    call.source_site = allocation_site((uintptr_t)from, source);
-    call.target_site = allocation_site((uintptr_t)to, target);
-    return call_end(&call, status,
-                    copy_direction(is_device_memory(source), is_device_memory(target)), size);
+    return svm_end_copy(&call, status, to, from, size);
 }
 
 static cl_int svm_fill(cl_command_queue queue, void *pointer, const void *pattern,
