@@ -64,7 +64,7 @@ setup: this is not Debian or Ubuntu, so no system packages were installed. gpucc
                 development files of libunwind, elfutils (libdw), libiberty (binutils),
                 libunistring, Jansson and zlib
   for PAPI      PAPI 7 with its sde component, and its tools
-  for OpenCL    the Khronos headers, ocl-icd 2.3 or later, and a platform such as PoCL
+  for OpenCL    the Khronos headers, an ICD loader such as ocl-icd, and a platform such as PoCL
   to test       Check, Python 3, g++, gfortran, clang, clpeak, CLBlast's tests, patchelf,
                 GNU time, CMake, Open MPI, Go, Graphviz, Chromium, tmux, jemalloc
                 and tcmalloc
