@@ -1,5 +1,4 @@
-/* Uses Intel's unified shared memory, and the vendors' own ways to make a buffer where it has them.
- */
+/* Uses Intel's unified shared memory and the vendors' own buffers, where it finds them. */
 #include "opencl_setup.h"
 
 #include <CL/cl_ext.h>

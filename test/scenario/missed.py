@@ -24,7 +24,8 @@ def rpath(library):
 
 class Case(unittest.TestCase):
     def expect_named(self, profile, cause):
-        self.assertRegex(profile.result.stderr, f"(?m)\\A(^.*names another tool.*\n)?gpucct: not all is recorded: {cause}.*\n\\Z")
+        self.assertRegex(profile.result.stderr,
+                         f"(?m)\\A(^.*names another tool.*\n)?gpucct: not all is recorded: {cause}.*\n\\Z")
         self.assertRegex(gpucct("report", profile.directory, status=None).stderr, f"not all was recorded: {cause}")
         self.assertEqual(profile.losses(), {"source_failures": 1})
 
@@ -106,7 +107,8 @@ class OtherInterfaces(Case):
     def test_one_that_is_only_asked_for_its_devices_is_no_loss(self):
         program = program_of("int main(void) { return hipGetDeviceCount(); }", *rpath(hip()))
         profile = record(program)
-        self.assertRegex(profile.result.stderr, "the program had loaded libamdhip64; .*\n(.*\n)*gpucct: no GPU activity")
+        self.assertRegex(profile.result.stderr,
+                         "the program had loaded libamdhip64; .*\n(.*\n)*gpucct: no GPU activity")
         self.assertEqual(list(profile.directory.iterdir()), [])
         beside = record(loading(), f"load={hip()}", loader("system"))
         self.assertEqual((beside.result.stderr, beside.losses()), ("", {}))
@@ -140,11 +142,13 @@ class CUDA(Case):
     @functools.lru_cache(maxsize=None)
     def program(cls):
         need_part("SANITIZER")
-        return program_of(ALLOCATE + "int main(int count) { if (count > 2) clearenv(); return count > 1 && allocate(); }",
+        return program_of(ALLOCATE +
+                          "int main(int count) { if (count > 2) clearenv(); return count > 1 && allocate(); }",
                           STANDIN / "libcuda.so")
 
     def test_a_driver_that_never_calls_us(self):
-        self.expect_named(record(self.program(), "use", env=deaf_driver()), "the CUDA driver .*/libcuda.so.1 never called")
+        self.expect_named(record(self.program(), "use", env=deaf_driver()),
+                          "the CUDA driver .*/libcuda.so.1 never called")
         self.expect_nothing(record(self.program(), env=deaf_driver()))
         self.expect_nothing(record(self.program(), "use", env=on_standin(), options=["--cuda", "off"]))
 
@@ -160,7 +164,8 @@ class CUDA(Case):
     @plain_only("nothing of ours can run before the sanitizer has started")
     def test_a_constructor_that_runs_before_a_linked_runtimes_misses_nothing(self):
         need_part("SANITIZER")
-        early = library_of("libearly.so", ALLOCATE + "__attribute__((constructor)) static void start(void) { allocate(); }",
+        early = library_of("libearly.so",
+                           ALLOCATE + "__attribute__((constructor)) static void start(void) { allocate(); }",
                            "-w", STANDIN / "libcuda.so")
         profile = linked(program_around(*pkg_config(), *rpath(early), f"-Wl,-rpath-link,{STANDIN}"), env=on_standin())
         self.assertEqual((profile.totals("alloc_bytes"), profile.result.stderr), ((100,), ""))

@@ -184,7 +184,8 @@ class Doctor(unittest.TestCase):
             (root / place).parent.mkdir(parents=True)
             (root / place).symlink_to(refusing)
         self.assertRegex(self.lines(CONDA_PREFIX=root, PYTHONPATH=root),
-                         "^ok +OpenCL .*\nmissing +Python OpenCL nothing is recorded through .*/lib/libOpenCL.so.1; .*\n"
+                         "^ok +OpenCL .*\n"
+                         "missing +Python OpenCL nothing is recorded through .*/lib/libOpenCL.so.1; .*\n"
                          "(.*\n)*missing +Python OpenCL nothing is recorded through .*/some.libs/")
 
 

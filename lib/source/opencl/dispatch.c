@@ -28,8 +28,7 @@ static void fill_hooks(void)
     opencl_hook_extensions(&hooks.named);
 }
 
-/* Other threads may be calling. Only a user's layer replaces an entry, so that it misses no call.
- */
+/* Other threads may be calling. Only a user's layer replaces an entry: it must miss no call. */
 static void take_functions(const struct dl_phdr_info *loader, const union dispatch_table *next)
 {
     union dispatch_table *table = (union dispatch_table *)&opencl;

@@ -1,5 +1,4 @@
-/* Tells apart the kinds of library that export OpenCL's names: loaders, layers, vendors, wrappers.
- */
+/* Tells apart the libraries that export OpenCL's names: loaders, layers, vendors and wrappers. */
 #include "lib/source/opencl/libraries.h"
 
 #include "lib/runtime/binding.h"

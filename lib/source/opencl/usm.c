@@ -1,5 +1,4 @@
-/* cl_intel_unified_shared_memory, on which SYCL runs. Its host allocations are the host's memory.
- */
+/* cl_intel_unified_shared_memory, on which SYCL runs. Its host allocations are not counted. */
 #include "lib/source/opencl/extensions.h"
 #include "lib/source/opencl/svm.h"
 
