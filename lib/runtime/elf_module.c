@@ -67,11 +67,25 @@ struct gnu_hash_table {
     ElfW(Addr) filter[];
 };
 
+/* NVIDIA's libraries have only the older table, whose second word is the number of symbols. */
+static const ElfW(Sym) * search_exports(const struct dl_phdr_info *module, const char *name)
+{
+    const Elf_Symndx *table = table_of(module, DT_HASH);
+    const ElfW(Sym) *symbols = table_of(module, DT_SYMTAB);
+    const char *strings = table_of(module, DT_STRTAB);
+    for (size_t i = 0; table && i < table[1]; i++) {
+        if (symbols[i].st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbols[i].st_info) == STT_FUNC &&
+            strcmp(strings + symbols[i].st_name, name) == 0)
+            return &symbols[i];
+    }
+    return NULL;
+}
+
 const ElfW(Sym) * elf_export(const struct dl_phdr_info *module, const char *name)
 {
     const struct gnu_hash_table *table = table_of(module, DT_GNU_HASH);
     if (!table || !table->bucket_count)
-        return NULL;
+        return search_exports(module, name);
     const ElfW(Sym) *symbols = table_of(module, DT_SYMTAB);
     const char *strings = table_of(module, DT_STRTAB);
     const uint32_t *buckets = (const uint32_t *)&table->filter[table->filter_words];
@@ -90,8 +104,8 @@ const ElfW(Sym) * elf_export(const struct dl_phdr_info *module, const char *name
     return NULL;
 }
 
-void elf_visit_imports(const struct dl_phdr_info *module, const char *prefix,
-                       elf_import_visitor *visit)
+void elf_visit_named_imports(const struct dl_phdr_info *module, const char *prefix,
+                             elf_named_import_visitor *visit, const void *data)
 {
     const ElfW(Dyn) *section = elf_dynamic_section(module);
     const ElfW(Sym) *symbols = table_of(module, DT_SYMTAB);
@@ -113,9 +127,23 @@ void elf_visit_imports(const struct dl_phdr_info *module, const char *prefix,
              i++) {
             const char *name = strings + symbols[ELF64_R_SYM(entries[i].r_info)].st_name;
             if (strncmp(name, prefix, length) == 0)
-                visit(module, (const uintptr_t *)(module->dlpi_addr + entries[i].r_offset));
+                visit(module, name, (const uintptr_t *)(module->dlpi_addr + entries[i].r_offset),
+                      data);
         }
     }
+}
+
+static void visit_word(const struct dl_phdr_info *module, const char *name, const uintptr_t *word,
+                       const void *visit)
+{
+    (void)name;
+    (*(elf_import_visitor *const *)visit)(module, word);
+}
+
+void elf_visit_imports(const struct dl_phdr_info *module, const char *prefix,
+                       elf_import_visitor *visit)
+{
+    elf_visit_named_imports(module, prefix, visit_word, &visit);
 }
 
 /* As the loader left it. It protects only the whole pages of what is read-only after relocation. */

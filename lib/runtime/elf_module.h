@@ -27,6 +27,12 @@ typedef void elf_import_visitor(const struct dl_phdr_info *module, const uintptr
 void elf_visit_imports(const struct dl_phdr_info *module, const char *prefix,
                        elf_import_visitor *visit);
 
+/* The same, for a visitor that needs the symbol's name and data of its own. */
+typedef void elf_named_import_visitor(const struct dl_phdr_info *module, const char *name,
+                                      const uintptr_t *word, const void *data);
+void elf_visit_named_imports(const struct dl_phdr_info *module, const char *prefix,
+                             elf_named_import_visitor *visit, const void *data);
+
 /* Changes a word, even a read-only one. The loader must have finished relocating the module. */
 bool elf_store(const struct dl_phdr_info *module, const void *word, uintptr_t value);
 

@@ -4,6 +4,7 @@
 #include "lib/runtime/process.h"
 #include "lib/runtime/settings.h"
 #include "lib/runtime/warn.h"
+#include "lib/source/missed/unsupported.h"
 #include "lib/source/sanitizer/subscriber.h"
 
 #include <errno.h>
@@ -58,10 +59,12 @@ static void after_destructors(int status, void *unused)
     bool no_callbacks = settings()->cuda == CUDA_BY_SANITIZER && sanitizer_process_ends();
     if (process_finish() || getpid() != launched_pid || settings()->rank > 0)
         return;
-    if (cct_directory_census(settings()->directory, settings()->run, false).own_files == 0)
+    if (cct_directory_census(settings()->directory, settings()->run, false).own_files == 0) {
+        unsupported_name_loaded();
         warn_line("no GPU activity was recorded: the program made no CUDA or OpenCL call that "
                   "gpucct saw%s; if it should have, run `gpucct doctor`",
                   no_callbacks ? " (no callbacks seen from the Sanitizer API)" : "");
+    }
 }
 
 /*

@@ -61,3 +61,5 @@ install_client cupti-13
 [ "${1:-}" != --all ] || exit 0
 install_driver driver-12
 install_driver driver-13
+install_client pyopencl
+install_client nvidia-opencl

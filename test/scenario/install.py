@@ -47,6 +47,7 @@ class Library(unittest.TestCase):
         shown = {name.split("@")[0] for name in self.symbols("--defined-only")}
         declared = set(re.findall(r"^\w.*\b(gpucct_\w+(?<!_t))\(", (INCLUDEDIR / "gpucct/gpucct.h").read_text(), re.M))
         self.assertEqual(shown - {"InitializeInjection", "InitializeInjectionNvtx2", "clInitLayer", "clGetLayerInfo",
+                                  "clInitLayerWithProperties", "clDeinitLayer",
                                   "InitializeInjectionNvtxExtension", "__gmon_start__"},
                          declared | {"GPUCCT_0.1", "papi_sde_hook_list_events"})
 

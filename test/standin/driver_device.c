@@ -109,6 +109,8 @@ static CUresult look_up(CUdevice device, int *index)
 
 CUresult cuDeviceGetCount(int *count)
 {
+    if (!standin_has_started())
+        return CUDA_ERROR_NOT_INITIALIZED;
     *count = list_visible((int[DEVICES]){0});
     return CUDA_SUCCESS;
 }

@@ -4,7 +4,6 @@
  */
 #include "lib/source/cupti/clients.h"
 
-#include "lib/runtime/export.h"
 #include "lib/runtime/loader.h"
 #include "lib/runtime/warn.h"
 #include "lib/source/cupti/library.h"
@@ -186,13 +185,7 @@ void clients_watch(void (*notice)(const struct claim *claim))
     hook_new_copies();
 }
 
-/*
- * Every library calls this, if anyone defines it, before its own constructors. It is meant for
- * gprof, whose programs have their own. It may come before any sanitizer's runtime has started.
- */
-void library_starts(void) __asm__("__gmon_start__");
-
-EXPORTED __attribute__((no_sanitize("address", "thread"))) void library_starts(void)
+void clients_notice_libraries(void)
 {
     if (notice_claim)
         hook_new_copies();

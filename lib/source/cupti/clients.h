@@ -34,4 +34,7 @@ struct claim {
  */
 void clients_watch(void (*notice)(const struct claim *claim));
 
+/* Call whenever a library starts. */
+void clients_notice_libraries(void);
+
 #endif
