@@ -8,7 +8,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 bool find_library(char path[PATH_MAX], const char *name)
@@ -26,32 +25,6 @@ bool find_library(char path[PATH_MAX], const char *name)
 bool can_preload(const char *path)
 {
     return !strpbrk(path, " :");
-}
-
-static int check_program(const char *path)
-{
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return errno;
-    if (S_ISDIR(status.st_mode))
-        return EISDIR;
-    return access(path, X_OK) == 0 ? 0 : errno;
-}
-
-int find_program(char path[PATH_MAX], const char *name)
-{
-    if (strchr(name, '/') || !name[0])
-        return snprintf(path, PATH_MAX, "%s", name) < PATH_MAX ? check_program(path) : ENAMETOOLONG;
-    const char *folders = getenv("PATH");
-    for (folders = folders ? folders : "/bin:/usr/bin";; folders++) {
-        int length = (int)strcspn(folders, ":");
-        snprintf(path, PATH_MAX, "%.*s/%s", length ? length : 1, length ? folders : ".", name);
-        if (check_program(path) == 0)
-            return 0;
-        folders += length;
-        if (!*folders)
-            return ENOENT;
-    }
 }
 
 int explain_program(const char *name, int error)

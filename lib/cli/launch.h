@@ -2,7 +2,8 @@
 #ifndef CLI_LAUNCH_H
 #define CLI_LAUNCH_H
 
-#include <limits.h>
+#include "lib/runtime/program_path.h"
+
 #include <stdbool.h>
 
 #define RUNTIME_SONAME "libgpucct.so.0"
@@ -19,9 +20,6 @@ bool find_library(char path[PATH_MAX], const char *name);
 
 /* LD_PRELOAD splits at spaces and colons, and has no way to quote them. */
 bool can_preload(const char *path);
-
-/* Searches PATH as execvp does. Returns 0 or an errno. */
-int find_program(char path[PATH_MAX], const char *name);
 
 /* Says why a program cannot be run, and returns the exit status for that. */
 int explain_program(const char *name, int error);

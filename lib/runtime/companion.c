@@ -1,10 +1,12 @@
 /* Finds our libraries from the runtime's own path, so that an install can be moved. */
 #include "lib/runtime/companion.h"
 
-#include "lib/runtime/thread.h"
+#include "lib/runtime/own_threads.h"
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <limits.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

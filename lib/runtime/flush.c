@@ -7,18 +7,36 @@ enum {
     MAX_SOURCES = 4
 };
 
-static void (*_Atomic flushes[MAX_SOURCES])(void);
+static struct source {
+    void (*_Atomic flush)(void);
+    void (*_Atomic forced)(void);
+} sources[MAX_SOURCES];
+
+void flush_register_forced(void (*flush)(void), void (*forced)(void))
+{
+    static _Atomic unsigned count;
+    struct source *source = &sources[count++ % MAX_SOURCES];
+    source->flush = flush;
+    source->forced = forced;
+}
 
 void flush_register(void (*flush)(void))
 {
-    static _Atomic unsigned count;
-    flushes[count++ % MAX_SOURCES] = flush;
+    flush_register_forced(flush, flush);
 }
 
 void flush_sources(void)
 {
     for (int i = 0; i < MAX_SOURCES; i++) {
-        if (flushes[i])
-            flushes[i]();
+        if (sources[i].flush)
+            sources[i].flush();
+    }
+}
+
+void flush_sources_for_good(void)
+{
+    for (int i = 0; i < MAX_SOURCES; i++) {
+        if (sources[i].forced)
+            sources[i].forced();
     }
 }

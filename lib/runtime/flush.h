@@ -10,6 +10,12 @@ void flush_register(void (*flush)(void));
 
 void flush_sources(void);
 
+/* One whose flush withholds finished work behind unfinished work also gives a way to force it. */
+void flush_register_forced(void (*flush)(void), void (*forced)(void));
+
+/* For an ending: unfinished work may lose its times. Each source's wait has a bound. */
+void flush_sources_for_good(void);
+
 /*
  * For new work, which a later exit handler may bring. `flush` is the source's own handler, and
  * leaves its thread in `flushed_by`. One that is registered during exit runs next, and so still

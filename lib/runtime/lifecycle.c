@@ -1,8 +1,14 @@
 /* What happens when the runtime is loaded and when the process ends. Neither opens a profile. */
 #include "lib/runtime/companion.h"
+#include "lib/runtime/exits.h"
+#include "lib/runtime/fatal_signals.h"
+#include "lib/runtime/finisher.h"
+#include "lib/runtime/inheritance.h"
 #include "lib/runtime/papi.h"
 #include "lib/runtime/process.h"
+#include "lib/runtime/redirect.h"
 #include "lib/runtime/settings.h"
+#include "lib/runtime/spawning.h"
 #include "lib/runtime/warn.h"
 #include "lib/source/sanitizer/subscriber.h"
 
@@ -36,6 +42,25 @@ static void start_sanitizer(void)
 #define sanitizer_process_ends() false
 #endif
 
+static void prepare_for_endings(void)
+{
+    if (finisher_start())
+        fatal_signals_guard();
+}
+
+static void watch_program(void)
+{
+    inheritance_remember();
+    spawning_redirect();
+    exits_redirect();
+    fatal_signals_redirect();
+    redirect_imports();
+    process_on_start(prepare_for_endings);
+    /* Another library's constructor may have made the first call. */
+    if (process_current())
+        prepare_for_endings();
+}
+
 /* glibc passes a constructor the program's arguments. */
 __attribute__((constructor)) static void on_load(int count, char **arguments)
 {
@@ -46,6 +71,7 @@ __attribute__((constructor)) static void on_load(int count, char **arguments)
     /* When a driver loads us, other threads may be running, and setenv would race with them. */
     if (!environment_is_attached())
         attach_linked_program();
+    watch_program();
     if (settings()->cuda == CUDA_BY_SANITIZER)
         start_sanitizer();
     papi_start(arguments);
@@ -71,6 +97,7 @@ static void after_destructors(int status, void *unused)
  */
 __attribute__((destructor)) static void on_unload(void)
 {
+    fatal_signals_yield();
     if (process_current() && settings()->rank <= 0)
         papi_finish();
     process_finish();

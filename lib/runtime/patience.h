@@ -4,6 +4,7 @@
 
 #include "cct/clock.h"
 
+#include <semaphore.h>
 #include <stdbool.h>
 
 /* Longer than a busy machine keeps a thread from running. */
@@ -11,5 +12,8 @@
 
 /* Sleeps for a moment, or returns false if the deadline has passed. Is no cancellation point. */
 bool nap_before(uint64_t deadline_ns);
+
+/* For our own threads. False if nothing was posted for that long. */
+bool await_post(sem_t *semaphore, int64_t ns);
 
 #endif

@@ -15,6 +15,7 @@
 #include <sys/mman.h>
 
 static struct process *_Atomic the_process;
+static void (*_Atomic on_start)(void);
 
 void *process_private_pages(size_t size)
 {
@@ -45,6 +46,18 @@ struct process *process_current(void)
     return process && process->state == PROCESS_RECORDING ? process : NULL;
 }
 
+void process_on_start(void (*function)(void))
+{
+    on_start = function;
+}
+
+static void open_profile(struct process *process)
+{
+    process->state = output_open(process) ? PROCESS_RECORDING : PROCESS_FAILED;
+    if (process->state == PROCESS_RECORDING && on_start)
+        on_start();
+}
+
 struct process *process_start(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -56,7 +69,7 @@ struct process *process_start(void)
         libunwind_load();
         cct_lock(&process->lock);
         if (process->state == PROCESS_UNSTARTED)
-            process->state = output_open(process) ? PROCESS_RECORDING : PROCESS_FAILED;
+            open_profile(process);
         cct_unlock(&process->lock);
     }
     return process_current();
@@ -117,4 +130,16 @@ bool process_finish(void)
     copier_finish();
     pthread_setcancelstate(cancel_state, &cancel_state);
     return process && process->state != PROCESS_UNSTARTED;
+}
+
+void process_close(void)
+{
+    cct_writer_finish(&the_process->writer);
+    copier_end();
+}
+
+void process_reopen(void)
+{
+    the_process->writer.store.header->finished = 0;
+    copier_resume();
 }

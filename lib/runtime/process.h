@@ -78,6 +78,9 @@ struct process {
 /* Opens the profile on first use. NULL, after one warning, if it cannot be opened. */
 struct process *process_start(void);
 
+/* Has `function` called in each process whose profile has just been opened. */
+void process_on_start(void (*function)(void));
+
 /* The process if it is recording, else NULL. */
 struct process *process_current(void);
 
@@ -97,6 +100,10 @@ void process_report_gap_since(uint64_t since_ns, const char *format, ...)
 
 /* Marks the profile finished. False if this process never tried to record. */
 bool process_finish(void);
+
+/* The same for a recording process that will run no exit handlers, and the way back from that. */
+void process_close(void);
+void process_reopen(void);
 
 /* Zeroed memory that is zero again in a forked child, however it was forked. */
 void *process_private_pages(size_t size);

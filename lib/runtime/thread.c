@@ -5,10 +5,6 @@
 
 #include <errno.h>
 
-enum {
-    OWN_STACK_SIZE = 8 * 1024 * 1024
-};
-
 _Thread_local struct thread *this_thread;
 
 /* Stands in while a thread attaches, and for good in a process that cannot record. */
@@ -85,26 +81,4 @@ struct thread *thread_attach(void)
     if (process)
         this_thread = thread;
     return thread;
-}
-
-sigset_t thread_block_signals(void)
-{
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    return before;
-}
-
-bool thread_start_own(pthread_t *thread, void *(*function)(void *), void *data)
-{
-    pthread_attr_t attributes;
-    if (pthread_attr_init(&attributes) != 0)
-        return false;
-    pthread_attr_setstacksize(&attributes, OWN_STACK_SIZE);
-    sigset_t before = thread_block_signals();
-    bool started = pthread_create(thread, &attributes, function, data) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    pthread_attr_destroy(&attributes);
-    return started;
 }

@@ -3,9 +3,8 @@
 #define RUNTIME_THREAD_H
 
 #include "lib/runtime/capture/capture.h"
+#include "lib/runtime/own_threads.h"
 #include "lib/runtime/process.h"
-
-#include <signal.h>
 
 enum thread_state {
     /* Also what a forked child finds in its parent's slots. */
@@ -56,12 +55,6 @@ struct thread {
 extern _Thread_local struct thread *this_thread __attribute__((tls_model("initial-exec")));
 
 struct thread *thread_attach(void);
-
-/* Blocks every signal on the calling thread, and returns the mask that it had. */
-sigset_t thread_block_signals(void);
-
-/* Starts a thread of gpucct's own, to which the program's signals are never delivered. */
-bool thread_start_own(pthread_t *thread, void *(*function)(void *), void *data);
 
 /*
  * Claims the calling thread's slot until thread_leave, which also restores errno. NULL if nothing

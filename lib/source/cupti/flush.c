@@ -6,24 +6,28 @@
 #include "lib/source/cupti/flush.h"
 
 #include "lib/runtime/flush.h"
+#include "lib/runtime/own_threads.h"
 #include "lib/runtime/patience.h"
-#include "lib/runtime/thread.h"
+#include "lib/runtime/process.h"
 #include "lib/runtime/warn.h"
 #include "lib/source/cupti/activity.h"
 #include "lib/source/cupti/buffer_limit.h"
 #include "lib/source/cupti/subscription.h"
 
 #include <errno.h>
-#include <semaphore.h>
 #include <unistd.h>
 
 #define PERIOD_NS (250 * CCT_NS_PER_MS)
+/* Other threads may keep buffers coming for ever. */
+#define LONGEST_FLUSH_NS (8 * CCT_NS_PER_SECOND)
 
 /* Held during a flush, so that no timed one is under way once CUDA starts to shut down. */
 static struct cct_lock timer_lock;
 static _Atomic bool has_timer;
 static sem_t wake_timer;
-static _Atomic bool forced_flush_is_due;
+/* How many forced flushes have been asked for, and how many of those have been made. */
+static _Atomic uint64_t forced_asked;
+static _Atomic uint64_t forced_served;
 static _Atomic bool exiting;
 static _Atomic unsigned flushing_callbacks;
 static _Atomic pid_t driver_pid;
@@ -52,19 +56,18 @@ static void flush_finished_work(void)
 
 static void flush_everything(void)
 {
+    uint64_t request = forced_asked;
     cct_lock(&timer_lock);
     if (activity_is_on)
         subscription_flush_for_good();
     cct_unlock(&timer_lock);
-    forced_flush_is_due = false;
+    forced_served = request;
 }
 
 static void *run_timer(void *unused)
 {
     for (;;) {
-        int64_t next = (int64_t)cct_clock_ns(CLOCK_REALTIME) + PERIOD_NS;
-        struct timespec deadline = {next / CCT_NS_PER_SECOND, next % CCT_NS_PER_SECOND};
-        if (sem_timedwait(&wake_timer, &deadline) == 0)
+        if (await_post(&wake_timer, PERIOD_NS))
             flush_everything();
         else
             flush_finished_work();
@@ -72,17 +75,19 @@ static void *run_timer(void *unused)
     return unused;
 }
 
-/* Waits for as long as buffers keep coming. */
-static bool await_forced_flush(void)
+/* Waits while buffers keep coming. */
+static bool await_forced_flush(uint64_t request)
 {
+    uint64_t last_start = cct_now_ns() + LONGEST_FLUSH_NS - PATIENCE_NS;
     uint64_t received_ns;
     do {
         received_ns = activity_received_ns;
         uint64_t deadline = cct_now_ns() + PATIENCE_NS;
-        while (forced_flush_is_due && nap_before(deadline))
+        while (forced_served < request && nap_before(deadline))
             continue;
-    } while (forced_flush_is_due && received_ns != activity_received_ns);
-    return !forced_flush_is_due;
+    } while (forced_served < request && received_ns != activity_received_ns &&
+             cct_now_ns() < last_start);
+    return forced_served >= request;
 }
 
 /* Only a client that we could not see takes the records from us without our knowing. */
@@ -96,24 +101,42 @@ static void check_that_records_came(uint64_t launched_ns)
             ": CUPTI stopped giving records, perhaps to serve another profiler");
 }
 
-static void flush_at_exit(void)
+static bool force_flush(void)
 {
-    if (!may_flush() || (exiting && subscription.shared))
-        return;
     uint64_t launched_ns = unanswered_ns;
-    exiting = true;
-    forced_flush_is_due = true;
+    uint64_t request = ++forced_asked;
     if (has_timer)
         sem_post(&wake_timer);
     else
         flush_everything();
-    if (!await_forced_flush()) {
-        warn_line("the last device times are lost: CUPTI did not finish a flush");
-        return;
+    if (!await_forced_flush(request)) {
+        WARN_ONCE("the last device times are lost: CUPTI did not finish a flush");
+        return false;
     }
-    flushed_by = pthread_self();
     if (!subscription.shared)
         check_that_records_came(launched_ns);
+    return true;
+}
+
+static bool may_force(void)
+{
+    return may_flush() && !(exiting && subscription.shared);
+}
+
+static void flush_at_exit(void)
+{
+    if (!may_force())
+        return;
+    exiting = true;
+    if (force_flush())
+        flushed_by = pthread_self();
+}
+
+/* After the exit's own flush, CUDA may have been torn down. */
+static void flush_at_other_ending(void)
+{
+    if (may_force() && !flushed_by)
+        force_flush();
 }
 
 void flush_expect_records(uint64_t launched_ns)
@@ -177,6 +200,6 @@ void flush_start(void)
     } else {
         warn_line("device times may arrive only at exit: cannot start a thread");
     }
-    flush_register(flush_finished_work);
+    flush_register_forced(flush_finished_work, flush_at_other_ending);
     atexit(flush_at_exit);
 }

@@ -1,4 +1,4 @@
-/* Makes CUPTI hand over its records: on a timer, around a context's end, and at exit. */
+/* Makes CUPTI hand over its records: on a timer, around a context's end, and at an ending. */
 #ifndef CUPTI_FLUSH_H
 #define CUPTI_FLUSH_H
 

@@ -1,0 +1,14 @@
+/* Tells a worker that its own program has no more use for from a process that is cut short. */
+#ifndef RUNTIME_DISMISSAL_H
+#define RUNTIME_DISMISSAL_H
+
+#include <signal.h>
+#include <stdbool.h>
+
+/* For the constructor. */
+void dismissal_note_origin(void);
+
+/* Whether this signal is a normal ending, as a pool's of Python is. Safe in its handler. */
+bool is_dismissal(const siginfo_t *info);
+
+#endif

@@ -1,0 +1,167 @@
+/* All of this may run in a signal handler, or in a child of vfork, which must change no memory. */
+#include "lib/runtime/exits.h"
+
+#include "lib/runtime/fatal_signals.h"
+#include "lib/runtime/finisher.h"
+#include "lib/runtime/inheritance.h"
+#include "lib/runtime/program_path.h"
+#include "lib/runtime/redirect.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static struct {
+    void (*exit)(int status);
+    __typeof__(execve) *execve, *execvpe;
+    __typeof__(fexecve) *fexecve;
+    int (*execveat)(int directory, const char *path, char *const *arguments,
+                    char *const *environment, int flags);
+} original;
+
+static void close_profile(void)
+{
+    fatal_signals_yield();
+    if (finisher_is_here())
+        finisher_run(FINISHER_FLUSH | FINISHER_CLOSE, cct_now_ns() + LONGEST_ENDING_NS);
+    fatal_signals_yield();
+}
+
+static void hook_exit(int status)
+{
+    close_profile();
+    original.exit(status);
+}
+
+struct exec {
+    enum {
+        BY_PATH,
+        BY_SEARCH,
+        BY_DESCRIPTOR,
+        BY_DIRECTORY
+    } way;
+    const char *file;
+    char *const *arguments;
+    int descriptor;
+    int flags;
+};
+
+static int call_exec(char *const *environment, size_t added, void *data)
+{
+    (void)added;
+    const struct exec *exec = data;
+    switch (exec->way) {
+    case BY_PATH:
+        return original.execve(exec->file, exec->arguments, environment);
+    case BY_SEARCH:
+        return original.execvpe(exec->file, exec->arguments, environment);
+    case BY_DESCRIPTOR:
+        return original.fexecve(exec->descriptor, exec->arguments, environment);
+    default:
+        return original.execveat(exec->descriptor, exec->file, exec->arguments, environment,
+                                 exec->flags);
+    }
+}
+
+/* Programs try one place after another, and each try would cost running work its times. */
+__attribute__((noinline)) static bool may_succeed(const struct exec *exec)
+{
+    char path[PATH_MAX];
+    if (exec->way == BY_PATH)
+        return check_program(exec->file) == 0;
+    return exec->way != BY_SEARCH || find_program(path, exec->file) == 0;
+}
+
+static int replace_program(struct exec exec, char *const *environment)
+{
+    bool closes = finisher_is_here() && may_succeed(&exec);
+    if (closes)
+        close_profile();
+    int result = inheritance_pass(environment, call_exec, &exec);
+    int saved_errno = errno;
+    if (closes)
+        finisher_run(FINISHER_REOPEN, cct_now_ns() + LONGEST_ENDING_NS);
+    errno = saved_errno;
+    return result;
+}
+
+static int hook_execve(const char *path, char *const *arguments, char *const *environment)
+{
+    return replace_program((struct exec){BY_PATH, path, .arguments = arguments}, environment);
+}
+
+static int hook_execvpe(const char *file, char *const *arguments, char *const *environment)
+{
+    return replace_program((struct exec){BY_SEARCH, file, .arguments = arguments}, environment);
+}
+
+static int hook_fexecve(int file, char *const *arguments, char *const *environment)
+{
+    return replace_program((struct exec){BY_DESCRIPTOR, NULL, arguments, file, 0}, environment);
+}
+
+static int hook_execveat(int directory, const char *path, char *const *arguments,
+                         char *const *environment, int flags)
+{
+    return replace_program((struct exec){BY_DIRECTORY, path, arguments, directory, flags},
+                           environment);
+}
+
+static int hook_execv(const char *path, char *const *arguments)
+{
+    return hook_execve(path, arguments, environ);
+}
+
+static int hook_execvp(const char *file, char *const *arguments)
+{
+    return hook_execvpe(file, arguments, environ);
+}
+
+static int exec_list(__typeof__(execve) *exec, const char *file, char *first, va_list rest,
+                     bool has_environment)
+{
+    size_t count = 0;
+    va_list counted;
+    va_copy(counted, rest);
+    for (const char *word = first; word; word = va_arg(counted, char *))
+        count++;
+    va_end(counted);
+    char *arguments[count + 1];
+    arguments[0] = first;
+    for (size_t i = 1; i <= count; i++)
+        arguments[i] = va_arg(rest, char *);
+    return exec(file, arguments, has_environment ? va_arg(rest, char *const *) : environ);
+}
+
+#define LIST_HOOK(name, exec, has_environment)                                                     \
+    static int name(const char *file, char *first, ...)                                            \
+    {                                                                                              \
+        va_list rest;                                                                              \
+        va_start(rest, first);                                                                     \
+        int result = exec_list(exec, file, first, rest, has_environment);                          \
+        va_end(rest);                                                                              \
+        return result;                                                                             \
+    }
+
+LIST_HOOK(hook_execl, hook_execve, false)
+LIST_HOOK(hook_execle, hook_execve, true)
+LIST_HOOK(hook_execlp, hook_execvpe, false)
+
+/* The library's functions call each other directly, so each needs a hook. */
+void exits_redirect(void)
+{
+    void (*unused)(void);
+    REDIRECT("_exit", hook_exit, original.exit);
+    REDIRECT("_Exit", hook_exit, unused);
+    REDIRECT("execve", hook_execve, original.execve);
+    REDIRECT("execvpe", hook_execvpe, original.execvpe);
+    REDIRECT("fexecve", hook_fexecve, original.fexecve);
+    REDIRECT("execveat", hook_execveat, original.execveat);
+    REDIRECT("execv", hook_execv, unused);
+    REDIRECT("execvp", hook_execvp, unused);
+    REDIRECT("execl", hook_execl, unused);
+    REDIRECT("execle", hook_execle, unused);
+    REDIRECT("execlp", hook_execlp, unused);
+    at_quick_exit(close_profile);
+}

@@ -1,0 +1,21 @@
+/* The threads that are there only for gpucct, and which must not keep a process alive. */
+#ifndef RUNTIME_OWN_THREADS_H
+#define RUNTIME_OWN_THREADS_H
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdbool.h>
+
+/* Blocks every signal on the calling thread, and returns the mask that it had. */
+sigset_t thread_block_signals(void);
+
+/* Starts a thread of gpucct's own, to which the program's signals are never delivered. */
+bool thread_start_own(pthread_t *thread, void *(*function)(void *), void *data);
+
+/* Makes the threads ours that the library with this function starts from now on. */
+void own_threads_adopt(void (*function)(void));
+
+/* Whether the main thread has ended by pthread_exit, and every other of the program's has too. */
+bool own_threads_are_alone(void);
+
+#endif
