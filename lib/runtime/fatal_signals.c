@@ -1,55 +1,30 @@
-/* The program's calls go through unchanged, and the handler is put back after each. */
+/* A signal may interrupt a thread that holds a lock which the flush needs, and is then put off. */
 #include "lib/runtime/fatal_signals.h"
 
 #include "lib/runtime/dismissal.h"
 #include "lib/runtime/finisher.h"
+#include "lib/runtime/flush.h"
 #include "lib/runtime/interruption.h"
 #include "lib/runtime/redirect.h"
+#include "lib/runtime/signal_actions.h"
 
 #include <errno.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <unistd.h>
 
-/* A flush that takes longer probably needs a lock of the interrupted thread's. */
-#define STALL_NS (125 * CCT_NS_PER_MS)
+/* A flush that takes longer has probably met such a lock, and gets this long without it. */
+#define STALL_NS (15 * CCT_NS_PER_MS)
+#define RELEASE_NS CCT_NS_PER_MS
+/* The pause between looks at whether a thread has left its GPU call grows by this. */
+#define RETRY_STEP_NS 5000L
 
-enum {
-    /* They take less time than a source waits for its flush. */
-    MOST_STALLS = 12
-};
-
-/* Not those of faults: after one, nothing in the process can be trusted to run. */
-static const int guarded[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGABRT, SIGUSR1,
-                              SIGUSR2, SIGPIPE, SIGALRM, SIGTERM, SIGXCPU};
-
-enum {
-    GUARDED_COUNT = sizeof guarded / sizeof *guarded
-};
-
-static struct {
-    __typeof__(sigaction) *sigaction, *inner_sigaction;
-    __typeof__(signal) *signal, *bsd_signal, *sysv_signal, *strict_signal, *sigset;
-    __typeof__(raise) *raise;
-    __typeof__(kill) *kill;
-} original;
-
-static bool can_hide;
-static _Atomic bool is_guarding;
-/* What our handler has taken the place of. */
-static struct sigaction replaced[NSIG];
+static __typeof__(kill) *original_kill;
 static _Atomic int fatal_signal;
 static _Atomic unsigned last_task;
-static _Atomic unsigned stalls;
 
-static void take_default_action(int number)
+static bool is_first_fatal(int number)
 {
-    sigset_t set;
-    sigemptyset(&set);
-    sigaddset(&set, number);
-    original.sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
-    pthread_sigmask(SIG_UNBLOCK, &set, NULL);
-    original.raise(number);
+    return atomic_compare_exchange_strong(&fatal_signal, &(int){0}, number);
 }
 
 void fatal_signals_yield(void)
@@ -57,141 +32,74 @@ void fatal_signals_yield(void)
     if (!fatal_signal || !finisher_is_here())
         return;
     finisher_run(FINISHER_FLUSH | last_task, cct_now_ns() + LONGEST_ENDING_NS);
-    take_default_action(fatal_signal);
+    signal_actions_take_default(fatal_signal);
 }
 
-static void on_signal(int number, siginfo_t *info, void *context)
+static void on_default(int number, siginfo_t *info, void *context)
 {
-    int saved_errno = errno;
+    struct interruption interruption = interruption_begin(info, context);
     if (finisher_is_here()) {
-        if (atomic_compare_exchange_strong(&fatal_signal, &(int){0}, number) && is_dismissal(info))
+        if (is_first_fatal(number) && is_dismissal(info))
             last_task = FINISHER_CLOSE;
-        number = fatal_signal;
-        bool is_flushed = finisher_run(FINISHER_FLUSH, cct_now_ns() + STALL_NS);
-        if (!is_flushed && stalls++ < MOST_STALLS && interruption_postpone(info, context)) {
-            errno = saved_errno;
+        if (interruption.can_wait && !interruption.may_end_call &&
+            !finisher_run(FINISHER_FORCE, cct_now_ns() + STALL_NS) &&
+            interruption_postpone(&interruption, RELEASE_NS))
             return;
-        }
-        finisher_run(last_task, cct_now_ns() + LONGEST_ENDING_NS);
+        fatal_signals_yield();
     }
-    take_default_action(number);
+    signal_actions_take_default(number);
 }
 
-static bool is_ours(sighandler_t handler)
+/* The program's handler may exit, and then the interrupted call never releases its locks. */
+static void on_handled(int number, siginfo_t *info, void *context)
 {
-    return (void (*)(void))handler == (void (*)(void))on_signal;
-}
-
-/* Another thread may install a handler between the two calls, and then keeps it. */
-static void replace_default(int number)
-{
-    struct sigaction ours = {.sa_sigaction = on_signal,
-                             .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
-    struct sigaction found;
-    sigfillset(&ours.sa_mask);
-    if (original.sigaction(number, NULL, &found) != 0 || found.sa_handler != SIG_DFL)
-        return;
-    replaced[number] = found;
-    if (original.sigaction(number, &ours, &found) == 0 && found.sa_handler != SIG_DFL)
-        original.sigaction(number, &found, NULL);
-}
-
-static void guard(int number)
-{
-    for (int i = 0; is_guarding && i < GUARDED_COUNT; i++) {
-        if (guarded[i] == number && finisher_is_here())
-            replace_default(number);
+    struct interruption interruption = interruption_begin(info, context);
+    if (interruption.can_wait && flush_may_need_this_thread() && finisher_is_here()) {
+        signal_actions_expect_again(number, true);
+        if (interruption_postpone(&interruption, RETRY_STEP_NS * (interruption.postponements + 1)))
+            return;
+        signal_actions_expect_again(number, false);
     }
+    signal_actions_pass_on(number, info, context);
 }
 
-/* The first process of a container is not ended by a signal that it does not handle. */
+static void before_change(int number)
+{
+    if (number == fatal_signal)
+        fatal_signals_yield();
+}
+
+static bool would_end_us(pid_t process, int number)
+{
+    sigset_t blocked;
+    return signal_actions_is_default(number) &&
+           (process == getpid() || process == 0 || process == -getpgrp()) && finisher_is_here() &&
+           pthread_sigmask(SIG_BLOCK, NULL, &blocked) == 0 && !sigismember(&blocked, number);
+}
+
+/* The handler may run on another thread, but without us this call would not have returned. */
+static int hook_kill(pid_t process, int number)
+{
+    bool is_fatal = would_end_us(process, number);
+    int result = original_kill(process, number);
+    if (result == 0 && is_fatal) {
+        is_first_fatal(number);
+        fatal_signals_yield();
+    }
+    return result;
+}
+
 void fatal_signals_guard(void)
 {
     fatal_signal = 0;
     last_task = FINISHER_COPY;
-    stalls = 0;
-    is_guarding = can_hide && getpid() != 1;
-    for (int i = 0; i < GUARDED_COUNT; i++)
-        guard(guarded[i]);
-}
-
-static void restore_in_child(void)
-{
-    struct sigaction found;
-    for (int i = 0; is_guarding && i < GUARDED_COUNT; i++) {
-        if (original.sigaction(guarded[i], NULL, &found) == 0 && is_ours(found.sa_handler))
-            original.sigaction(guarded[i], &replaced[guarded[i]], NULL);
-    }
-    is_guarding = false;
-}
-
-static int change_action(__typeof__(sigaction) *change, int number, const struct sigaction *action,
-                         struct sigaction *before)
-{
-    if (action && number == fatal_signal)
-        fatal_signals_yield();
-    int result = change(number, action, before);
-    if (result == 0 && before && is_ours(before->sa_handler))
-        *before = replaced[number];
-    if (result == 0 && action)
-        guard(number);
-    return result;
-}
-
-static sighandler_t change_handler(__typeof__(signal) *change, int number, sighandler_t handler)
-{
-    if (number == fatal_signal)
-        fatal_signals_yield();
-    sighandler_t before = change(number, handler);
-    if (handler == SIG_DFL)
-        guard(number);
-    return is_ours(before) ? SIG_DFL : before;
-}
-
-#define ACTION_HOOK(name)                                                                          \
-    static int hook_##name(int number, const struct sigaction *action, struct sigaction *before)   \
-    {                                                                                              \
-        return change_action(original.name, number, action, before);                               \
-    }
-#define HANDLER_HOOK(name)                                                                         \
-    static sighandler_t hook_##name(int number, sighandler_t handler)                              \
-    {                                                                                              \
-        return change_handler(original.name, number, handler);                                     \
-    }
-
-ACTION_HOOK(sigaction)
-ACTION_HOOK(inner_sigaction)
-HANDLER_HOOK(signal)
-HANDLER_HOOK(bsd_signal)
-HANDLER_HOOK(sysv_signal)
-HANDLER_HOOK(strict_signal)
-HANDLER_HOOK(sigset)
-
-/* The kernel itself restores the default for a handler with SA_RESETHAND, which may then raise. */
-static int hook_raise(int number)
-{
-    guard(number);
-    return original.raise(number);
-}
-
-static int hook_kill(pid_t process, int number)
-{
-    guard(number);
-    return original.kill(process, number);
+    signal_actions_start();
 }
 
 void fatal_signals_redirect(void)
 {
-    can_hide = REDIRECT("sigaction", hook_sigaction, original.sigaction) &&
-               REDIRECT("signal", hook_signal, original.signal);
-    REDIRECT("__sigaction", hook_inner_sigaction, original.inner_sigaction);
-    REDIRECT("bsd_signal", hook_bsd_signal, original.bsd_signal);
-    REDIRECT("sysv_signal", hook_sysv_signal, original.sysv_signal);
-    /* What `signal` means in strict ISO C. */
-    REDIRECT("__sysv_signal", hook_strict_signal, original.strict_signal);
-    REDIRECT("sigset", hook_sigset, original.sigset);
-    REDIRECT("raise", hook_raise, original.raise);
-    REDIRECT("kill", hook_kill, original.kill);
-    pthread_atfork(NULL, NULL, restore_in_child);
+    static const struct signal_substitutes ours = {on_default, on_handled, before_change};
     dismissal_note_origin();
+    signal_actions_redirect(&ours);
+    REDIRECT("kill", hook_kill, original_kill);
 }

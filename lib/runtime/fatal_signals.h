@@ -1,7 +1,4 @@
-/*
- * Collects the last device times before a signal's default action ends the process. The handler
- * stands only where the program has left that action, and the program is shown the default.
- */
+/* Sees to it that the last device times can be collected when a signal ends the process. */
 #ifndef RUNTIME_FATAL_SIGNALS_H
 #define RUNTIME_FATAL_SIGNALS_H
 

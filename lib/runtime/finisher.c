@@ -23,6 +23,8 @@ static void serve(void)
     unsigned tasks = atomic_exchange(&due_tasks, 0);
     if (tasks & FINISHER_FLUSH)
         flush_sources_for_good();
+    else if (tasks & FINISHER_FORCE)
+        flush_force();
     if (tasks & FINISHER_COPY)
         copier_copy_now();
     if (tasks & FINISHER_CLOSE)

@@ -1,7 +1,7 @@
 /*
  * A thread that does an ending's work. The thread that ends the process may be in a signal handler,
- * and hold any lock, so it only asks and waits. The finisher also ends a process whose own threads
- * have all gone.
+ * and hold any lock, so it only asks and waits. The finisher also ends a process in which only
+ * gpucct's threads are left.
  */
 #ifndef RUNTIME_FINISHER_H
 #define RUNTIME_FINISHER_H
@@ -10,19 +10,21 @@
 
 #include <stdbool.h>
 
-/* For each step. It leaves time to copy a large profile, and is less than a batch system gives. */
+/* It leaves time to copy a large profile, and is less than a batch system gives. */
 #define LONGEST_ENDING_NS (10 * CCT_NS_PER_SECOND)
 
 /* They are done in this order. */
 enum finisher_task {
     /* Collects the times of finished work, at the price of those of unfinished work. */
     FINISHER_FLUSH = 1,
+    /* The part of that which is quick unless another thread is in its way. */
+    FINISHER_FORCE = 2,
     /* Brings the copy of a staged or removed profile up to date. */
-    FINISHER_COPY = 2,
+    FINISHER_COPY = 4,
     /* Marks the profile finished, and makes the last copy. */
-    FINISHER_CLOSE = 4,
+    FINISHER_CLOSE = 8,
     /* Takes that back. */
-    FINISHER_REOPEN = 8,
+    FINISHER_REOPEN = 16,
 };
 
 /* Call once in each process that records. False, after a warning, if there can be none. */

@@ -7,36 +7,48 @@ enum {
     MAX_SOURCES = 4
 };
 
-static struct source {
-    void (*_Atomic flush)(void);
-    void (*_Atomic forced)(void);
-} sources[MAX_SOURCES];
-
-void flush_register_forced(void (*flush)(void), void (*forced)(void))
-{
-    static _Atomic unsigned count;
-    struct source *source = &sources[count++ % MAX_SOURCES];
-    source->flush = flush;
-    source->forced = forced;
-}
+static void (*_Atomic flushes[MAX_SOURCES])(void);
+static const struct forced_flush *_Atomic forced;
 
 void flush_register(void (*flush)(void))
 {
-    flush_register_forced(flush, flush);
+    static _Atomic unsigned count;
+    flushes[count++ % MAX_SOURCES] = flush;
+}
+
+void flush_register_forced(const struct forced_flush *source)
+{
+    forced = source;
+}
+
+static void flush_plain_sources(void)
+{
+    for (int i = 0; i < MAX_SOURCES; i++) {
+        if (flushes[i])
+            flushes[i]();
+    }
 }
 
 void flush_sources(void)
 {
-    for (int i = 0; i < MAX_SOURCES; i++) {
-        if (sources[i].flush)
-            sources[i].flush();
-    }
+    flush_plain_sources();
+    if (forced)
+        forced->flush();
+}
+
+void flush_force(void)
+{
+    if (forced)
+        forced->force();
 }
 
 void flush_sources_for_good(void)
 {
-    for (int i = 0; i < MAX_SOURCES; i++) {
-        if (sources[i].forced)
-            sources[i].forced();
-    }
+    flush_force();
+    flush_plain_sources();
+}
+
+bool flush_may_need_this_thread(void)
+{
+    return forced && forced->may_need_this_thread();
 }

@@ -3,18 +3,30 @@
 #define RUNTIME_FLUSH_H
 
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
 /* A source calls this once, when its driver is up. */
 void flush_register(void (*flush)(void));
 
+/* In place of that, for the one source that withholds finished work behind unfinished work. */
+struct forced_flush {
+    void (*flush)(void);
+    /* Unfinished work loses its times. Its wait has a bound. */
+    void (*force)(void);
+    /* Whether the caller may hold a lock that those need. Safe in a signal handler. */
+    bool (*may_need_this_thread)(void);
+};
+
+void flush_register_forced(const struct forced_flush *source);
+
 void flush_sources(void);
 
-/* One whose flush withholds finished work behind unfinished work also gives a way to force it. */
-void flush_register_forced(void (*flush)(void), void (*forced)(void));
-
-/* For an ending: unfinished work may lose its times. Each source's wait has a bound. */
+/* For an ending: that source alone, and all of them. */
+void flush_force(void);
 void flush_sources_for_good(void);
+
+bool flush_may_need_this_thread(void);
 
 /*
  * For new work, which a later exit handler may bring. `flush` is the source's own handler, and

@@ -81,7 +81,8 @@ static char *const *find(char *const *environment, const char *prefix, size_t le
 /* They are copied, since programs write their titles over the first environment. */
 void inheritance_remember(void)
 {
-    if (!environment_value(ENV_RUN_ID))
+    /* A set-user-ID program clears its environment for good reason. */
+    if (!secure_getenv(ENV_RUN_ID))
         return;
     for (size_t i = 0; i < sizeof attaching / sizeof *attaching; i++)
         keep_own_entry(&attaching[i]);

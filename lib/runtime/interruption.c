@@ -1,15 +1,21 @@
 /* Uses the kernel's timers directly, since before glibc 2.34 they need another library. */
 #include "lib/runtime/interruption.h"
 
-#include "cct/clock.h"
-
 #include <errno.h>
+#include <stdint.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
-#define POSTPONEMENT_NS CCT_NS_PER_MS
+enum {
+    MOST_POSTPONEMENTS = 100
+};
 
-static bool may_have_ended_a_system_call(const ucontext_t *context)
+/* A timer's value points into this, which tells it from the program's and counts postponements. */
+static char marks[MOST_POSTPONEMENTS + 1];
+static siginfo_t first_infos[NSIG];
+
+static bool returns_eintr(const ucontext_t *context)
 {
 #if defined(__x86_64__)
     return context->uc_mcontext.gregs[REG_RAX] == -EINTR;
@@ -21,18 +27,38 @@ static bool may_have_ended_a_system_call(const ucontext_t *context)
 #endif
 }
 
-/* By raise, abort or kill, or by a write to a closed pipe: none of them may return. */
-static bool is_self_inflicted(const siginfo_t *info)
+/* The process expects its own signals at once: after raise, abort, or a write to a closed pipe. */
+static bool is_from_outside(const siginfo_t *info)
 {
-    return (info->si_code == SI_USER || info->si_code == SI_TKILL) && info->si_pid == getpid();
+    return info->si_code == SI_KERNEL || (info->si_code == SI_USER && info->si_pid != getpid());
 }
 
-bool interruption_postpone(const siginfo_t *info, const ucontext_t *context)
+struct interruption interruption_begin(siginfo_t *info, const ucontext_t *context)
 {
-    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = info->si_signo};
-    struct itimerspec once = {.it_value.tv_nsec = POSTPONEMENT_NS};
+    struct interruption interruption = {.info = info};
+    uintptr_t mark = (uintptr_t)info->si_value.sival_ptr - (uintptr_t)marks;
+    if (info->si_code == SI_TIMER && mark < sizeof marks) {
+        syscall(SYS_timer_delete, info->si_timerid);
+        interruption.postponements = (unsigned)mark;
+        *info = first_infos[info->si_signo];
+    }
+    interruption.can_wait =
+        interruption.postponements < MOST_POSTPONEMENTS && is_from_outside(info);
+    interruption.may_end_call = returns_eintr(context);
+    return interruption;
+}
+
+bool interruption_postpone(const struct interruption *interruption, long ns)
+{
+    int saved_errno = errno;
+    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL,
+                             .sigev_signo = interruption->info->si_signo,
+                             .sigev_value.sival_ptr = &marks[interruption->postponements + 1]};
+    struct itimerspec once = {.it_value.tv_nsec = ns};
     int timer;
-    return !is_self_inflicted(info) && !may_have_ended_a_system_call(context) &&
-           syscall(SYS_timer_create, CLOCK_MONOTONIC, &event, &timer) == 0 &&
-           syscall(SYS_timer_settime, timer, 0, &once, NULL) == 0;
+    first_infos[event.sigev_signo] = *interruption->info;
+    bool is_set = syscall(SYS_timer_create, CLOCK_MONOTONIC, &event, &timer) == 0 &&
+                  syscall(SYS_timer_settime, timer, 0, &once, NULL) == 0;
+    errno = saved_errno;
+    return is_set;
 }

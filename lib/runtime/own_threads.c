@@ -52,11 +52,12 @@ static int create_counted(pthread_t *thread, const pthread_attr_t *attributes,
                           void *(*function)(void *), void *data)
 {
     struct start *start = malloc(sizeof *start);
-    if (!start)
-        return EAGAIN;
-    *start = (struct start){function, data};
+    if (start)
+        *start = (struct start){function, data};
     sigset_t before = thread_block_signals();
-    int error = pthread_create(thread, attributes, run_counted, start);
+    /* A vendor's library may abort if it gets no thread, so it gets one that is not counted. */
+    int error = start ? pthread_create(thread, attributes, run_counted, start)
+                      : pthread_create(thread, attributes, function, data);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (error)
         free(start);

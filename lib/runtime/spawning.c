@@ -26,7 +26,7 @@ static char *hook_getenv(const char *name)
 static char *hook_secure_getenv(const char *name)
 {
     char *value = original.secure_getenv(name);
-    return value || original.getenv(name) ? value : inheritance_value(name);
+    return value ? value : inheritance_value(name);
 }
 
 struct spawn {

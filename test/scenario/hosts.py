@@ -2,11 +2,14 @@
 
 import os
 import re
+import sys
 
-from harness import execute, fresh, main, missing
+from harness import execute, fresh, main, missing, need_part
 from matrix import ALL_DRIVERS, WAYS, Matrix, Program, Run, plugin, shared
 
 HOSTS = Program("hosts.c")
+ENVIRONMENTS = Program("environments.c")
+OVERFLOWS = Program("overflows.c")
 LANGUAGES = Program("languages.cpp", "-std=c++20", "-fopenmp")
 LAUNCHERS = {"launcher;plugin_entry;steady": None}
 IN_HANDLER = "launch_in_handler;(.*;)?on_signal"
@@ -39,6 +42,12 @@ class Children(BothUnwinders):
                      warning="gpucct: call paths are partial in this child: it was forked while another thread held "
                              "the loader's lock\n")
 
+    def test_fork_in_a_papi_overflow_handler(self):
+        need_part("SDE")
+        run = Run("cupti", "launched", [OVERFLOWS.link("-lpapi")], {"GPUCCT_PAPI": "counters"})
+        self.assertEqual(run.finish(), (0, "child 0\nparent 25\n", ""))
+        self.assertEqual((run.report["totals"]["launches"], run.report["totals"]["timed_operations"]), (25, 25))
+
     def test_only_processes_that_use_a_gpu_leave_a_file(self):
         def check(run):
             self.assertEqual(len(run.files()), 2)
@@ -50,6 +59,42 @@ class Children(BothUnwinders):
     def test_a_linked_program_that_uses_no_gpu_leaves_nothing(self):
         run = Run("cupti", "linked", [HOSTS, "fork_idle_children"])
         self.assertEqual((run.finish()[::2], run.directory.exists()), ((0, ""), False))
+
+
+class Environments(Matrix):
+    def test_children_with_an_environment_of_their_own(self):
+        self.compare(ENVIRONMENTS, "exec_family", "spawn", processes=10, paths={"main;launch": 10}, drivers=["cupti"])
+
+    def test_a_process_that_has_cleared_its_own_and_then_starts_a_shell(self):
+        self.compare(ENVIRONMENTS, "clear_environment", "launch", "shell", processes=3, paths={"main;launch": 3},
+                     env={"GPUCCT_RUN_ID": "7", "GPUCCT_NOTE": "it's $HOME"}, ways=["launched"])
+        self.compare(ENVIRONMENTS, "replace_environment", "launch", drivers=["cupti"])
+
+    def test_env_and_pythons_subprocess(self):
+        bare = 'env -i LEDGER="$LEDGER" LD_LIBRARY_PATH="$LD_LIBRARY_PATH" "$@"'
+        self.compare("sh", "-c", bare, "sh", "sh", "-c", bare, "sh", ENVIRONMENTS, "launch", drivers=ALL_DRIVERS,
+                     ways=["launched"])
+        script = ("import os, subprocess, sys\n"
+                  "subprocess.run(sys.argv[1:], env={x: os.environ[x] for x in ('LEDGER', 'LD_LIBRARY_PATH')})")
+        self.compare(sys.executable, "-c", script, ENVIRONMENTS, "launch", drivers=["cupti"], ways=["launched"])
+
+    def given_to_child(self, *words):
+        printed = Run("cupti", "launched", ["env", *words, "env"], {"GPUCCT_TRACE": 1}).finish()[1]
+        pairs = [line.split("=", 1) for line in printed.splitlines() if "=" in line]
+        self.assertEqual(len(pairs), len(dict(pairs)))
+        return dict(pairs)
+
+    def test_what_the_program_has_set_stays(self):
+        found = self.given_to_child("-i", "GPUCCT_CUDA=off", "CUDA_INJECTION64_PATH=other", "LD_PRELOAD=libm.so.6",
+                                    "OPENCL_LAYERS=other")
+        self.assertEqual([found[x] for x in ("GPUCCT_CUDA", "CUDA_INJECTION64_PATH", "GPUCCT_TRACE")], ["off", "other", "1"])
+        self.assertRegex(found["LD_PRELOAD"], r"^libm\.so\.6:/[^:]*/libgpucct\.so\.0$")
+        self.assertRegex(found["OPENCL_LAYERS"], r"^other:/[^:]*/libgpucct\.so\.0$")
+        self.assertNotIn("LEDGER", found)
+
+    def test_only_the_drivers_variables_come_back_when_they_are_removed_by_name(self):
+        names = {"LD_PRELOAD", "GPUCCT_TRACE", "CUDA_INJECTION64_PATH"}
+        self.assertEqual(names & set(self.given_to_child(*(f"--unset={x}" for x in names))), {"CUDA_INJECTION64_PATH"})
 
 
 class Plugins(BothUnwinders):

@@ -6,10 +6,10 @@
 #include "lib/source/cupti/flush.h"
 
 #include "lib/runtime/flush.h"
-#include "lib/runtime/own_threads.h"
 #include "lib/runtime/patience.h"
-#include "lib/runtime/process.h"
+#include "lib/runtime/thread.h"
 #include "lib/runtime/warn.h"
+#include "lib/source/cuda/calls.h"
 #include "lib/source/cupti/activity.h"
 #include "lib/source/cupti/buffer_limit.h"
 #include "lib/source/cupti/subscription.h"
@@ -139,6 +139,11 @@ static void flush_at_other_ending(void)
         force_flush();
 }
 
+static bool is_in_call(void)
+{
+    return call_innermost() || (this_thread && this_thread->state == THREAD_BUSY);
+}
+
 void flush_expect_records(uint64_t launched_ns)
 {
     uint64_t received_ns = atomic_load_explicit(&activity_received_ns, memory_order_relaxed);
@@ -190,6 +195,8 @@ void flush_and_stop(void)
 
 void flush_start(void)
 {
+    static const struct forced_flush source = {flush_finished_work, flush_at_other_ending,
+                                               is_in_call};
     pthread_t timer;
     driver_pid = getpid();
     sem_init(&wake_timer, 0, 0);
@@ -200,6 +207,6 @@ void flush_start(void)
     } else {
         warn_line("device times may arrive only at exit: cannot start a thread");
     }
-    flush_register_forced(flush_finished_work, flush_at_other_ending);
+    flush_register_forced(&source);
     atexit(flush_at_exit);
 }

@@ -1,0 +1,49 @@
+"""workers.py SCENARIO START_METHOD: launches from the workers of multiprocessing."""
+
+import ctypes
+import multiprocessing
+import signal
+import subprocess
+import sys
+
+
+def work():
+    gpu = ctypes.CDLL("libgpu.so")
+    for _ in range(10):
+        gpu.gpu_launch()
+    gpu.gpu_wait()
+
+
+def work_and_stay(worked):
+    work()
+    worked.set()
+    signal.pause()
+
+
+def processes(context):
+    for _ in range(2):
+        worker = context.Process(target=work)
+        worker.start()
+        worker.join()
+        print(worker.exitcode)
+
+
+def pool(context):
+    """The end of the block sends SIGTERM."""
+    worked = context.Event()
+    with context.Pool(1, work_and_stay, (worked,)):
+        worked.wait()
+
+
+def killed(context):
+    worked = context.Event()
+    worker = context.Process(target=work_and_stay, args=(worked,))
+    worker.start()
+    worked.wait()
+    subprocess.run(["sh", "-c", f"kill {worker.pid}"], check=True)
+    worker.join()
+    print(worker.exitcode)
+
+
+if __name__ == "__main__":
+    globals()[sys.argv[1]](multiprocessing.get_context(sys.argv[2]))
