@@ -3,6 +3,7 @@
 
 #include "lib/runtime/environment.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -29,7 +30,10 @@ static bool runs_our_program(pid_t process)
 /* torchrun is the same program as its ranks, but gives each a group of its own. */
 bool is_dismissal(const siginfo_t *info)
 {
-    return info->si_signo == SIGTERM && info->si_code == SI_USER && getpid() != first_process &&
-           info->si_pid != getpid() && runs_our_program(info->si_pid) &&
-           getpgid(info->si_pid) == getpgrp();
+    int saved_errno = errno;
+    bool dismisses = info->si_signo == SIGTERM && info->si_code == SI_USER &&
+                     getpid() != first_process && info->si_pid != getpid() &&
+                     runs_our_program(info->si_pid) && getpgid(info->si_pid) == getpgrp();
+    errno = saved_errno;
+    return dismisses;
 }

@@ -15,6 +15,7 @@
 static struct {
     void (*exit)(int status);
     __typeof__(execve) *execve, *execvpe;
+    __typeof__(execv) *execv, *execvp;
     __typeof__(fexecve) *fexecve;
     int (*execveat)(int directory, const char *path, char *const *arguments,
                     char *const *environment, int flags);
@@ -45,12 +46,15 @@ struct exec {
     char *const *arguments;
     int descriptor;
     int flags;
+    /* The form without an environment, if the program chose it: another tool may wrap only that. */
+    __typeof__(execv) *plain;
 };
 
 static int call_exec(char *const *environment, size_t added, void *data)
 {
-    (void)added;
     const struct exec *exec = data;
+    if (exec->plain && added == 0)
+        return exec->plain(exec->file, exec->arguments);
     switch (exec->way) {
     case BY_PATH:
         return original.execve(exec->file, exec->arguments, environment);
@@ -98,28 +102,31 @@ static int hook_execvpe(const char *file, char *const *arguments, char *const *e
 
 static int hook_fexecve(int file, char *const *arguments, char *const *environment)
 {
-    return replace_program((struct exec){BY_DESCRIPTOR, NULL, arguments, file, 0}, environment);
+    return replace_program((struct exec){BY_DESCRIPTOR, NULL, arguments, .descriptor = file},
+                           environment);
 }
 
 static int hook_execveat(int directory, const char *path, char *const *arguments,
                          char *const *environment, int flags)
 {
-    return replace_program((struct exec){BY_DIRECTORY, path, arguments, directory, flags},
+    return replace_program((struct exec){BY_DIRECTORY, path, arguments, directory, .flags = flags},
                            environment);
 }
 
 static int hook_execv(const char *path, char *const *arguments)
 {
-    return hook_execve(path, arguments, environ);
+    return replace_program((struct exec){BY_PATH, path, arguments, .plain = original.execv},
+                           environ);
 }
 
 static int hook_execvp(const char *file, char *const *arguments)
 {
-    return hook_execvpe(file, arguments, environ);
+    return replace_program((struct exec){BY_SEARCH, file, arguments, .plain = original.execvp},
+                           environ);
 }
 
-static int exec_list(__typeof__(execve) *exec, const char *file, char *first, va_list rest,
-                     bool has_environment)
+/* Without a function to pass it to, the list is followed by an environment. */
+static int exec_list(__typeof__(execv) *plain, const char *file, char *first, va_list rest)
 {
     size_t count = 0;
     va_list counted;
@@ -131,22 +138,23 @@ static int exec_list(__typeof__(execve) *exec, const char *file, char *first, va
     arguments[0] = first;
     for (size_t i = 1; i <= count; i++)
         arguments[i] = va_arg(rest, char *);
-    return exec(file, arguments, has_environment ? va_arg(rest, char *const *) : environ);
+    return plain ? plain(file, arguments)
+                 : hook_execve(file, arguments, va_arg(rest, char *const *));
 }
 
-#define LIST_HOOK(name, exec, has_environment)                                                     \
+#define LIST_HOOK(name, plain)                                                                     \
     static int name(const char *file, char *first, ...)                                            \
     {                                                                                              \
         va_list rest;                                                                              \
         va_start(rest, first);                                                                     \
-        int result = exec_list(exec, file, first, rest, has_environment);                          \
+        int result = exec_list(plain, file, first, rest);                                          \
         va_end(rest);                                                                              \
         return result;                                                                             \
     }
 
-LIST_HOOK(hook_execl, hook_execve, false)
-LIST_HOOK(hook_execle, hook_execve, true)
-LIST_HOOK(hook_execlp, hook_execvpe, false)
+LIST_HOOK(hook_execl, hook_execv)
+LIST_HOOK(hook_execle, NULL)
+LIST_HOOK(hook_execlp, hook_execvp)
 
 /* The library's functions call each other directly, so each needs a hook. */
 void exits_redirect(void)
@@ -158,8 +166,8 @@ void exits_redirect(void)
     REDIRECT("execvpe", hook_execvpe, original.execvpe);
     REDIRECT("fexecve", hook_fexecve, original.fexecve);
     REDIRECT("execveat", hook_execveat, original.execveat);
-    REDIRECT("execv", hook_execv, unused);
-    REDIRECT("execvp", hook_execvp, unused);
+    REDIRECT("execv", hook_execv, original.execv);
+    REDIRECT("execvp", hook_execvp, original.execvp);
     REDIRECT("execl", hook_execl, unused);
     REDIRECT("execle", hook_execle, unused);
     REDIRECT("execlp", hook_execlp, unused);

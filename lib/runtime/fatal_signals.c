@@ -5,7 +5,9 @@
 #include "lib/runtime/finisher.h"
 #include "lib/runtime/flush.h"
 #include "lib/runtime/interruption.h"
+#include "lib/runtime/patience.h"
 #include "lib/runtime/redirect.h"
+#include "lib/runtime/settings.h"
 #include "lib/runtime/signal_actions.h"
 
 #include <errno.h>
@@ -17,6 +19,7 @@
 #define RELEASE_NS CCT_NS_PER_MS
 /* The pause between looks at whether a thread has left its GPU call grows by this. */
 #define RETRY_STEP_NS 5000L
+#define RANKS_GRACE_NS (250 * CCT_NS_PER_MS)
 
 static __typeof__(kill) *original_kill;
 static _Atomic int fatal_signal;
@@ -27,11 +30,21 @@ static bool is_first_fatal(int number)
     return atomic_compare_exchange_strong(&fatal_signal, &(int){0}, number);
 }
 
+/* Open MPI's launcher follows SIGTERM with SIGKILL for all ranks as soon as one has ended. */
+static void give_other_ranks_time(void)
+{
+    uint64_t deadline = cct_now_ns() + RANKS_GRACE_NS;
+    while (nap_before(deadline))
+        continue;
+}
+
 void fatal_signals_yield(void)
 {
     if (!fatal_signal || !finisher_is_here())
         return;
     finisher_run(FINISHER_FLUSH | last_task, cct_now_ns() + LONGEST_ENDING_NS);
+    if (fatal_signal == SIGTERM && last_task == FINISHER_COPY && settings()->rank >= 0)
+        give_other_ranks_time();
     signal_actions_take_default(fatal_signal);
 }
 

@@ -43,7 +43,7 @@ class Orderly(Matrix):
 
     def test_the_process_ends_with_the_programs_last_thread(self):
         self.compare(ENDINGS, "work", "work_at_exit", "exit_thread", drivers=["cupti"], ways=ALL_WAYS,
-                     paths={**WORK, "(.*;)?in_exit_handler;work": 10})
+                     paths={**WORK, "in_exit_handler;work": 10})
         self.compare(ENDINGS, "work", "end_main_thread", 600, drivers=["cupti", "sanitizer"], ways=["launched"],
                      paths={**WORK, "work_after;work": 10})
 
@@ -130,6 +130,15 @@ class Signalled(Matrix):
 
     def test_while_launches_go_on(self):
         self.expect("work", "flush", "launch_beside", "signal_group", int(SIGTERM), "hang", untimed=True)
+
+    def test_a_rank_leaves_the_others_time_before_the_launcher_kills_them(self):
+        run = Run("cupti", "launched", [ENDINGS, "work", "say_ready", "hang"],
+                  {"OMPI_COMM_WORLD_RANK": 0, "OMPI_COMM_WORLD_SIZE": 1, "GPUCCT_RUN_ID": "job"})
+        os.read(run.process.stdout.fileno(), 1)
+        sent = time.monotonic()
+        run.process.terminate()
+        self.assertEqual(run.finish()[0], -SIGTERM)
+        self.assertGreaterEqual(time.monotonic() - sent, 0.25)
 
     def test_a_crash(self):
         self.expect("work", "crash", by=SIGSEGV, untimed=True)
