@@ -10,7 +10,6 @@
 #include "lib/runtime/settings.h"
 #include "lib/runtime/signal_actions.h"
 
-#include <errno.h>
 #include <stdatomic.h>
 #include <unistd.h>
 

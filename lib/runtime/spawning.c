@@ -55,8 +55,10 @@ static int call_spawn(char *const *environment, size_t added, void *data)
         return inheritance_pass(environment, call_spawn, &spawn);                                  \
     }
 
+/* NOLINTBEGIN(readability-non-const-parameter) */
 SPAWN_HOOK(posix_spawn)
 SPAWN_HOOK(posix_spawnp)
+/* NOLINTEND(readability-non-const-parameter) */
 
 static void write_quoted(FILE *script, const char *text)
 {

@@ -21,18 +21,18 @@ static void fork_in_handler(int set, void *address, long long vector, void *stat
 
 int main(void)
 {
-    int events = PAPI_NULL;
-    int code;
+    int set = PAPI_NULL;
+    int event;
     long long launches;
     EXPECT(PAPI_library_init(PAPI_VER_CURRENT) == PAPI_VER_CURRENT);
-    EXPECT(PAPI_event_name_to_code("sde:::gpucct::launches.counter", &code) == PAPI_OK);
-    EXPECT(PAPI_create_eventset(&events) == PAPI_OK && PAPI_add_event(events, code) == PAPI_OK);
-    EXPECT(PAPI_overflow(events, code, 10, 0, fork_in_handler) == PAPI_OK);
-    EXPECT(PAPI_start(events) == PAPI_OK);
+    EXPECT(PAPI_event_name_to_code("sde:::gpucct::launches.counter", &event) == PAPI_OK);
+    EXPECT(PAPI_create_eventset(&set) == PAPI_OK && PAPI_add_event(set, event) == PAPI_OK);
+    EXPECT(PAPI_overflow(set, event, 10, 0, fork_in_handler) == PAPI_OK);
+    EXPECT(PAPI_start(set) == PAPI_OK);
     gpu_open();
     for (int i = 0; i < 25 && !is_child; i++)
         driver_launch();
-    EXPECT(PAPI_read(events, &launches) == PAPI_OK);
+    EXPECT(PAPI_read(set, &launches) == PAPI_OK);
     printf("%s %lld\n", is_child ? "child" : "parent", launches);
     fflush(stdout);
     _exit(EXIT_SUCCESS);
