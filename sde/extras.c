@@ -53,14 +53,28 @@ static struct {
 /* How often each context is in the set. */
 static struct cct_map set_contexts;
 
+/* An overflow handler runs under the lock, and under libsde's, and may fork. */
+static _Thread_local struct {
+    unsigned depth;
+    bool owes_restart;
+} own;
+
+static void restart(void);
+
 static void take_lock(void)
 {
-    pthread_mutex_lock(&lock);
+    if (own.depth == 0)
+        pthread_mutex_lock(&lock);
+    own.depth++;
 }
 
 static void drop_lock(void)
 {
+    if (--own.depth > 0)
+        return;
     pthread_mutex_unlock(&lock);
+    if (own.owes_restart)
+        restart();
 }
 
 static void change_set(uint64_t element, bool inserts)
@@ -74,6 +88,14 @@ static void change_set(uint64_t element, bool inserts)
 
 static void restart_in_child(void)
 {
+    own.owes_restart = true;
+    drop_lock();
+}
+
+static void restart(void)
+{
+    own.owes_restart = false;
+    take_lock();
     for (size_t i = 0; i < set_contexts.capacity; i++) {
         for (uint64_t left = set_contexts.entries[i].value.word; left > 0; left--)
             change_set(set_contexts.entries[i].key[0], false);

@@ -48,11 +48,33 @@ static void forget_profile(void)
         publish_unbind(each);
 }
 
+static bool take_lock_in_time(void)
+{
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += LONGEST_WAIT_SECONDS;
+    return pthread_mutex_timedlock(&lock, &deadline) == 0;
+}
+
+/* The holder may be waiting for libsde's lock, under which an overflow handler is forking. */
+static _Thread_local bool is_locked_for_fork;
+
+static void lock_for_fork(void)
+{
+    is_locked_for_fork = take_lock_in_time();
+}
+
+static void resume_in_parent(void)
+{
+    if (is_locked_for_fork)
+        drop_lock();
+}
+
 /* A forked child has a profile of its own, and starts from 0. */
 static void restart_in_child(void)
 {
     forget_profile();
-    drop_lock();
+    pthread_mutex_init(&lock, NULL);
 }
 
 static bool has_index(void)
@@ -91,7 +113,7 @@ static struct publisher *publisher_for(const papi_sde_fptr_struct_t *table,
         return NULL;
     /* A child would hang if another thread were inside libsde when it was forked. */
     if (!publishers)
-        pthread_atfork(take_lock, drop_lock, restart_in_child);
+        pthread_atfork(lock_for_fork, resume_in_parent, restart_in_child);
     *added = (struct publisher){.sde = {*table, library},
                                 .index = &followed->index,
                                 .timeless = attachment->timeless,
@@ -165,10 +187,7 @@ static bool follow_locked(const char *path, struct cct_error *error)
 
 static enum follow_result follow(const char *path, struct cct_error *error)
 {
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec += LONGEST_WAIT_SECONDS;
-    if (pthread_mutex_timedlock(&lock, &deadline) != 0)
+    if (!take_lock_in_time())
         return FOLLOW_BUSY;
     bool whole = follow_locked(path, error);
     drop_lock();

@@ -11,17 +11,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
-
-#define SLICE_NS (250 * CCT_NS_PER_MS)
 
 enum {
     /* CLOSE_RANGE_UNSHARE, which older headers lack. */
     WITH_OWN_DESCRIPTORS = 2,
-    /* Those of /proc/self/task: its own two, the ended main thread's, and ours. */
-    LINKS_WHEN_ALONE = 4,
 };
 
 static int create_mirror(void *mirror)
@@ -79,30 +74,18 @@ static void *copy_apart(void *copier)
     return NULL;
 }
 
-/* After main's pthread_exit the process ends with its last thread, which must not be ours. */
-static bool is_last_thread(void)
+static void sleep_for_period(void)
 {
-    struct stat tasks;
-    char byte;
-    return stat("/proc/self/task", &tasks) == 0 && tasks.st_nlink == LINKS_WHEN_ALONE &&
-           readlink("/proc/self/exe", &byte, 1) < 0;
-}
-
-/* False once no other thread is left, which it looks for in every slice. */
-static bool sleep_for_period(void)
-{
-    for (int64_t left = settings()->stage_period_ms * CCT_NS_PER_MS; left > 0; left -= SLICE_NS) {
-        nanosleep(&(struct timespec){.tv_nsec = left < SLICE_NS ? left : SLICE_NS}, NULL);
-        if (is_last_thread())
-            return false;
-    }
-    return true;
+    int64_t ns = settings()->stage_period_ms * CCT_NS_PER_MS;
+    nanosleep(&(struct timespec){ns / CCT_NS_PER_SECOND, ns % CCT_NS_PER_SECOND}, NULL);
 }
 
 static void *copy_periodically(void *data)
 {
     struct copier *copier = data;
-    for (bool due = !copier->is_staged || sleep_for_period(); due; due = sleep_for_period()) {
+    if (copier->is_staged)
+        sleep_for_period();
+    for (;; sleep_for_period()) {
         pthread_t helper;
         if (thread_start_own(&helper, copy_apart, copier))
             pthread_join(helper, NULL);
@@ -184,16 +167,37 @@ static void copy_last(int status, void *unused)
     cct_unlock(&copier->lock);
 }
 
-/*
- * A handler that belongs to no library, and is added during exit, runs after all destructors.
- * One of those may be the first to record.
- */
-void copier_finish(void)
+void copier_copy_now(void)
 {
     struct process *process = process_current();
     if (process && !process->copier.is_started && cct_store_is_removed(&process->writer.store))
         take_over(process);
     if (process && process->copier.is_started)
         copy_unless_ended(&process->copier);
+}
+
+/*
+ * A handler that belongs to no library, and is added during exit, runs after all destructors.
+ * One of those may be the first to record.
+ */
+void copier_finish(void)
+{
+    copier_copy_now();
     on_exit(copy_last, NULL);
+}
+
+void copier_end(void)
+{
+    if (!process_current()->copier.is_started)
+        copier_copy_now();
+    copy_last(0, NULL);
+}
+
+void copier_resume(void)
+{
+    struct copier *copier = &process_current()->copier;
+    cct_lock(&copier->lock);
+    copier->has_ended = false;
+    cct_unlock(&copier->lock);
+    copier_copy_now();
 }

@@ -28,4 +28,9 @@ void copier_watch(struct process *process);
 /* Copies now, and for the last time after the remaining destructors. Takes no recording lock. */
 void copier_finish(void);
 
+/* For other endings: a copy now, the last copy, and going on after that if an exec has failed. */
+void copier_copy_now(void);
+void copier_end(void);
+void copier_resume(void);
+
 #endif

@@ -58,6 +58,9 @@ static const void *table_of(const struct dl_phdr_info *module, ElfW(Sxword) tag)
     return elf_dynamic_table(elf_dynamic_section(module), module->dlpi_addr, tag);
 }
 
+/* Marks a definition that is kept only for programs that were linked long ago. */
+#define OLD_VERSION 0x8000U
+
 /* Its Bloom filter is followed by the buckets, and those by one hash for each symbol. */
 struct gnu_hash_table {
     uint32_t bucket_count;
@@ -90,11 +93,13 @@ const ElfW(Sym) * elf_export(const struct dl_phdr_info *module, const char *name
     const char *strings = table_of(module, DT_STRTAB);
     const uint32_t *buckets = (const uint32_t *)&table->filter[table->filter_words];
     const uint32_t *hashes = buckets + table->bucket_count;
+    const ElfW(Versym) *versions = table_of(module, DT_VERSYM);
     uint32_t hash = 5381;
     for (const char *at = name; *at; at++)
         hash = hash * 33 + (unsigned char)*at;
     for (uint32_t i = buckets[hash % table->bucket_count]; i; i++) {
         if (symbols[i].st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbols[i].st_info) == STT_FUNC &&
+            !(versions && versions[i] & OLD_VERSION) &&
             strcmp(strings + symbols[i].st_name, name) == 0)
             return &symbols[i];
         /* The lowest bit ends a bucket. */

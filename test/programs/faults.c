@@ -111,8 +111,10 @@ void *mremap(void *address, size_t old_size, size_t new_size, int flags, ...)
 int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*function)(void *),
                    void *data)
 {
-    return allocation_fails(CALLER) ? EAGAIN
-                                    : NEXT(pthread_create)(thread, attributes, function, data);
+    /* The stand-in's thread, which the runtime starts for it, is the one without attributes. */
+    return attributes && allocation_fails(CALLER)
+               ? EAGAIN
+               : NEXT(pthread_create)(thread, attributes, function, data);
 }
 
 int fallocate(int fd, int mode, off_t offset, off_t size)

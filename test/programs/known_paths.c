@@ -122,5 +122,6 @@ int main(void)
     }
     char line[64];
     int length = snprintf(line, sizeof line, "%d %d\n", at_first, slow_calls - at_first);
-    _exit(write(STDOUT_FILENO, line, (size_t)length) == length ? EXIT_SUCCESS : EXIT_FAILURE);
+    bool written = write(STDOUT_FILENO, line, (size_t)length) == length;
+    syscall(SYS_exit_group, written ? EXIT_SUCCESS : EXIT_FAILURE);
 }

@@ -440,7 +440,7 @@ STEP void no_system_calls()
         EXPECT(nvtxRangePushPayload(nullptr, &payload, 1) == 0);
         EXPECT(nvtxRangePopPayload(nullptr, &payload, 1) == 0);
     }
-    _exit(0);
+    syscall(SYS_exit_group, 0);
 }
 
 #define SCENARIO(name)                                                                             \

@@ -24,6 +24,11 @@ void capture_forget_code(struct capture *capture)
     sites_clear(&capture->sites);
 }
 
+static bool is_outside_program(enum site_role role)
+{
+    return role == SITE_STARTUP || role == SITE_OWN;
+}
+
 /* A path starts at main or the thread's function, and has none of the driver's frames. */
 static cct_handle store_path(struct capture *capture, bool complete)
 {
@@ -36,10 +41,10 @@ static cct_handle store_path(struct capture *capture, bool complete)
         path[length++] = cct_make_frame(CCT_MARK_PARTIAL, 0);
         cct_writer_lose(capture->tree.writer, CCT_LOSS_PARTIAL_UNWINDS, 1);
     }
-    while (complete && depth > 0 && stack->sites[depth - 1].role == SITE_STARTUP)
+    while (complete && depth > 0 && is_outside_program(stack->sites[depth - 1].role))
         depth--;
     while (depth-- > 0) {
-        if (stack->sites[depth].role != SITE_DRIVER)
+        if (stack->sites[depth].role != SITE_DRIVER && stack->sites[depth].role != SITE_OWN)
             path[length++] = stack->sites[depth].frame;
     }
     return cct_tree_insert(&capture->tree, 0, path, length);

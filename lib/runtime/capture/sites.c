@@ -56,6 +56,8 @@ static enum site_role role_of(const struct dl_phdr_info *module)
         if (strncmp(basename(module->dlpi_name), startup_names[i], strlen(startup_names[i])) == 0)
             return SITE_STARTUP;
     }
+    if (module->dlpi_name[0] && elf_segment_at(module, (uintptr_t)role_of))
+        return SITE_OWN;
     return loader_is_driver(module) ? SITE_DRIVER : SITE_PROGRAM;
 }
 

@@ -10,6 +10,8 @@ enum site_role {
     /* In the C library or the loader, or at the entry point. Paths begin below the outer ones. */
     SITE_STARTUP,
     SITE_DRIVER,
+    /* Ours, as around the program's signal handler. No path has these. */
+    SITE_OWN,
 };
 
 struct site {

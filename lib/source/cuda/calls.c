@@ -228,6 +228,9 @@ void call_leave(const struct driver_call *call, const void *parameters, CUcontex
         count(open, parameters, cuda_context, api_ns);
     else if (call->role == CALL_OPERATES)
         count_failure(open, parameters, result, api_ns);
+    /* The child of a fork in an overflow handler or a callback: the call is its parent's. */
+    if (call_innermost() != open)
+        return;
     if (tracing)
         trace_call(open->traced, open->tally, open->start_ns, api_ns);
     if (call->map && result == CUDA_SUCCESS)

@@ -142,6 +142,7 @@ void session_start(void)
     if (cupti_load(&error)) {
         loader_adopt_driver(DRIVER_SONAME);
         loader_adopt_library(cupti.handle);
+        own_threads_adopt((void (*)(void))cupti.GetVersion);
         cct_lock(&lock);
         started_in = getpid();
         result = subscribe_first(&error);

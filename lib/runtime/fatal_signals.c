@@ -1,0 +1,117 @@
+/* A signal may interrupt a thread that holds a lock which the flush needs, and is then put off. */
+#include "lib/runtime/fatal_signals.h"
+
+#include "lib/runtime/dismissal.h"
+#include "lib/runtime/finisher.h"
+#include "lib/runtime/flush.h"
+#include "lib/runtime/interruption.h"
+#include "lib/runtime/patience.h"
+#include "lib/runtime/redirect.h"
+#include "lib/runtime/settings.h"
+#include "lib/runtime/signal_actions.h"
+
+#include <stdatomic.h>
+#include <unistd.h>
+
+/* A flush that takes longer has probably met such a lock, and gets this long without it. */
+#define STALL_NS (15 * CCT_NS_PER_MS)
+#define RELEASE_NS CCT_NS_PER_MS
+/* The pause between looks at whether a thread has left its GPU call grows by this. */
+#define RETRY_STEP_NS 5000L
+#define RANKS_GRACE_NS (250 * CCT_NS_PER_MS)
+
+static __typeof__(kill) *original_kill;
+static _Atomic int fatal_signal;
+static _Atomic unsigned last_task;
+
+static bool is_first_fatal(int number)
+{
+    return atomic_compare_exchange_strong(&fatal_signal, &(int){0}, number);
+}
+
+/* Open MPI's launcher follows SIGTERM with SIGKILL for all ranks as soon as one has ended. */
+static void give_other_ranks_time(void)
+{
+    uint64_t deadline = cct_now_ns() + RANKS_GRACE_NS;
+    while (nap_before(deadline))
+        continue;
+}
+
+void fatal_signals_yield(void)
+{
+    if (!fatal_signal || !finisher_is_here())
+        return;
+    finisher_run(FINISHER_FLUSH | last_task, cct_now_ns() + LONGEST_ENDING_NS);
+    if (fatal_signal == SIGTERM && last_task == FINISHER_COPY && settings()->rank >= 0)
+        give_other_ranks_time();
+    signal_actions_take_default(fatal_signal);
+}
+
+static void on_default(int number, siginfo_t *info, void *context)
+{
+    struct interruption interruption = interruption_begin(info, context);
+    if (finisher_is_here()) {
+        if (is_first_fatal(number) && is_dismissal(info))
+            last_task = FINISHER_CLOSE;
+        if (interruption.can_wait && !interruption.may_end_call &&
+            !finisher_run(FINISHER_FORCE, cct_now_ns() + STALL_NS) &&
+            interruption_postpone(&interruption, RELEASE_NS))
+            return;
+        fatal_signals_yield();
+    }
+    signal_actions_take_default(number);
+}
+
+/* The program's handler may exit, and then the interrupted call never releases its locks. */
+static void on_handled(int number, siginfo_t *info, void *context)
+{
+    struct interruption interruption = interruption_begin(info, context);
+    if (interruption.can_wait && flush_may_need_this_thread() && finisher_is_here()) {
+        signal_actions_expect_again(number, true);
+        if (interruption_postpone(&interruption, RETRY_STEP_NS * (interruption.postponements + 1)))
+            return;
+        signal_actions_expect_again(number, false);
+    }
+    signal_actions_pass_on(number, info, context);
+}
+
+static void before_change(int number)
+{
+    if (number == fatal_signal)
+        fatal_signals_yield();
+}
+
+static bool would_end_us(pid_t process, int number)
+{
+    sigset_t blocked;
+    return signal_actions_is_default(number) &&
+           (process == getpid() || process == 0 || process == -getpgrp()) && finisher_is_here() &&
+           pthread_sigmask(SIG_BLOCK, NULL, &blocked) == 0 && !sigismember(&blocked, number);
+}
+
+/* The handler may run on another thread, but without us this call would not have returned. */
+static int hook_kill(pid_t process, int number)
+{
+    bool is_fatal = would_end_us(process, number);
+    int result = original_kill(process, number);
+    if (result == 0 && is_fatal) {
+        is_first_fatal(number);
+        fatal_signals_yield();
+    }
+    return result;
+}
+
+void fatal_signals_guard(void)
+{
+    fatal_signal = 0;
+    last_task = FINISHER_COPY;
+    signal_actions_start();
+}
+
+void fatal_signals_redirect(void)
+{
+    static const struct signal_substitutes ours = {on_default, on_handled, before_change};
+    dismissal_note_origin();
+    signal_actions_redirect(&ours);
+    REDIRECT("kill", hook_kill, original_kill);
+}
