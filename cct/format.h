@@ -3,17 +3,20 @@
 #define CCT_FORMAT_H
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 #define CCT_MAGIC "GPUCCT\r\n"
 #define CCT_MERGED_SIGNATURE "merged gpucct profiles"
 #define CCT_FILE_SUFFIX ".gpucct"
+/* Of a file beside the profiles that has names for their frames. */
+#define CCT_NAMES_SUFFIX ".gpucct-names"
 
 enum {
     CCT_MAGIC_SIZE = 8,
     CCT_VERSION = 1,
     CCT_BYTE_ORDER = 0x01020304,
-    CCT_MAX_TABLES = 32,
+    CCT_MAX_TABLES = 30,
     CCT_MAX_LOSSES = 16,
     CCT_ROW_SLOTS = 6,
     CCT_CHUNK_ALIGNMENT = 64,
@@ -42,7 +45,7 @@ enum cct_table {
     CCT_MEMBERS,
     CCT_TABLE_COUNT,
     /* No table: the chunk of a merged profile in which its members lie. */
-    CCT_MEMBERS_CHUNK = CCT_MAX_TABLES,
+    CCT_MEMBERS_CHUNK = 32,
 };
 
 enum cct_loss {
@@ -55,6 +58,13 @@ enum cct_loss {
     CCT_LOSS_UNKNOWN_CALLBACKS,
     CCT_LOSS_TRACE_DROPPED,
     CCT_LOSS_COUNT,
+};
+
+/* The trace has its own, so that totals need not read it, and do not suffer from its damage. */
+enum cct_checksum {
+    CCT_TRACE_CHECKSUM,
+    CCT_MAIN_CHECKSUM,
+    CCT_CHECKSUM_COUNT,
 };
 
 struct cct_header {
@@ -71,6 +81,8 @@ struct cct_header {
     _Atomic uint64_t end_monotonic_ns;
     _Atomic uint64_t losses[CCT_MAX_LOSSES];
     _Atomic uint64_t counts[CCT_MAX_TABLES];
+    /* Zeros while the profile may change. */
+    uint64_t checksums[CCT_CHECKSUM_COUNT];
 };
 
 /* Records follow at once. The padding keeps each row in a cache line of its own. */
@@ -157,6 +169,12 @@ static inline uint64_t cct_frame_offset(cct_frame frame)
 static inline uint32_t cct_frame_module(cct_frame frame)
 {
     return (uint32_t)(frame >> CCT_OFFSET_BITS);
+}
+
+/* False for a marker, and for an absolute address. */
+static inline bool cct_frame_has_module(cct_frame frame)
+{
+    return cct_frame_module(frame) != CCT_NO_MODULE && cct_frame_module(frame) < CCT_FIRST_MARKER;
 }
 
 static inline cct_frame cct_make_frame(uint32_t module, uint64_t offset)
@@ -311,7 +329,7 @@ struct cct_interval {
     _Atomic uint64_t ending;
 };
 
-/* Only a merged profile has the next three. */
+/* Only a merged profile has the next three, and a file of names the last two. */
 struct cct_member {
     uint64_t offset;
 };

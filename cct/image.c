@@ -1,6 +1,8 @@
 /* Lays out a header and chunks as the format has them. */
 #include "cct/image.h"
 
+#include "cct/checksum.h"
+
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
@@ -92,6 +94,7 @@ int cct_image_write(const struct cct_profile *profile, int fd, uint64_t offset, 
     header.size = cct_image_size(profile) + gap;
     for (enum cct_table table = 0; table < CCT_TABLE_COUNT; table++)
         header.counts[table] = count_of(profile, table);
+    memset(header.checksums, 0, sizeof header.checksums);
     put(&output, &header, sizeof header);
     if (gap > 0) {
         struct cct_chunk members = {.table = CCT_MEMBERS_CHUNK, .size = gap};
@@ -101,5 +104,5 @@ int cct_image_write(const struct cct_profile *profile, int fd, uint64_t offset, 
     }
     for (enum cct_table table = 0; table < CCT_TABLE_COUNT; table++)
         put_table(&output, profile, table);
-    return output.error;
+    return output.error ? output.error : cct_checksums_add(fd, offset);
 }

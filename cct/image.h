@@ -9,7 +9,8 @@ uint64_t cct_image_size(const struct cct_profile *profile);
 
 /*
  * Writes at `offset` and leaves the descriptor's position alone, so several threads can. The first
- * chunk is `gap` bytes that are already there. Returns 0 or an errno.
+ * chunk is `gap` bytes that are already there. The checksums are made by reading it back. Returns 0
+ * or an errno.
  */
 int cct_image_write(const struct cct_profile *profile, int fd, uint64_t offset, uint64_t gap);
 

@@ -1,6 +1,7 @@
 /* Maps a profile piece by piece as it grows, and checks the chunks' heads. */
 #include "cct/mapping.h"
 
+#include "cct/checksum.h"
 #include "cct/directory.h"
 #include "cct/regular_file.h"
 
@@ -82,8 +83,10 @@ static bool map_header(struct cct_mapping *mapping, int fd, const struct stat *s
 
 bool cct_mapping_open(struct cct_mapping *mapping, struct cct_place place, struct cct_error *error)
 {
+    *mapping = (struct cct_mapping){.offset = place.offset};
     /* Absolute, because the reader may change directory. */
-    *mapping = (struct cct_mapping){.path = realpath(place.path, NULL), .offset = place.offset};
+    if (strncmp(place.path, CCT_OWN_FD, strlen(CCT_OWN_FD)) != 0)
+        mapping->path = realpath(place.path, NULL);
     struct stat status;
     const char *cause;
     int fd = cct_open_regular(place.path, &status, &cause);
@@ -173,7 +176,10 @@ static uint64_t pass_damage(struct cct_mapping *mapping, const unsigned char *ch
         if (distance > LONGEST_GAP)
             return 0;
     }
-    mapping->gap = mapping->gap ? mapping->gap : mapping->end;
+    if (!mapping->gap) {
+        mapping->gap = mapping->end;
+        mapping->gap_end = mapping->end + distance;
+    }
     return distance;
 }
 
@@ -216,6 +222,25 @@ bool cct_mapping_extend(struct cct_mapping *mapping, uint64_t size, struct cct_e
         is_all_there(mapping, &status, size, error) && list_new_chunks(mapping, fd, size, error);
     close(fd);
     return listed;
+}
+
+bool cct_mapping_verify(const struct cct_mapping *mapping, enum cct_checksum which,
+                        struct cct_error *error)
+{
+    if (!mapping->header->checksums[CCT_MAIN_CHECKSUM])
+        return true;
+    struct stat status;
+    const char *cause;
+    int fd = cct_open_regular(mapping->path, &status, &cause);
+    if (fd < 0)
+        return cct_fail(error, "%s", cause);
+    struct cct_summed summed = {fd, mapping->offset, mapping->gap, mapping->gap_end};
+    bool is_there = is_all_there(mapping, &status, mapping->end, error);
+    int failure = is_there ? cct_checksum_verify(&summed, which) : 0;
+    close(fd);
+    if (failure == EBADMSG)
+        return cct_fail(error, "damaged: it does not match its checksum; copy it again");
+    return failure ? cct_fail(error, "%s", strerror(failure)) : is_there;
 }
 
 static const struct cct_extent *extent_of(const struct cct_extents *table, uint32_t index)

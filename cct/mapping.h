@@ -10,6 +10,9 @@
 
 #define CCT_BAD_CHUNK "damaged: bad chunk at byte %" PRIu64
 
+/* A path that starts so is used as it is, and leads to its file even when that is moved. */
+#define CCT_OWN_FD "/proc/self/fd/"
+
 /* Where a profile is. Only one inside a merged file has an offset. */
 struct cct_place {
     const char *path;
@@ -28,8 +31,9 @@ struct cct_mapping {
     const struct cct_header *header;
     /* The chunks before this offset are listed. */
     uint64_t end;
-    /* Where a chunk with a damaged head was passed over, or 0. */
+    /* Where a chunk with a damaged head was passed over, or 0; and where it ends. */
     uint64_t gap;
+    uint64_t gap_end;
     bool has_members;
     struct cct_extents {
         struct cct_extent *at;
@@ -49,6 +53,10 @@ void cct_mapping_close(struct cct_mapping *mapping);
 
 /* Maps and lists the chunks up to `size`, a value that the header has had. */
 bool cct_mapping_extend(struct cct_mapping *mapping, uint64_t size, struct cct_error *error);
+
+/* False if the file has this checksum, and does not match it. Extend the mapping first. */
+bool cct_mapping_verify(const struct cct_mapping *mapping, enum cct_checksum which,
+                        struct cct_error *error);
 
 /* A record as it is in the file now. `index` is below the table's `records`. */
 const void *cct_mapping_record(const struct cct_mapping *mapping, enum cct_table table,

@@ -2,6 +2,7 @@
  */
 #include "cct/mirror.h"
 
+#include "cct/checksum.h"
 #include "cct/file.h"
 #include "cct/hash.h"
 
@@ -111,7 +112,7 @@ static int copy_store(struct cct_mirror *mirror, int fd, const struct cct_header
         mirror->block = cct_pages_alloc(BLOCK_SIZE);
     if (!mirror->block)
         return ENOMEM;
-    struct cct_header header;
+    struct cct_header header = {0};
     read_header(&header, mirror->store->header);
     /* The hashes say nothing of a copy that someone else has replaced or cut off. */
     if (old->size != mirror->size || lseek(fd, 0, SEEK_END) < (off_t)mirror->size)
@@ -130,6 +131,9 @@ static int copy_store(struct cct_mirror *mirror, int fd, const struct cct_header
         error = error ? error : cct_file_flush(fd);
     }
     mirror->size = error ? 0 : header.size;
+    /* The copy is sound without them. */
+    if (!error && header.finished)
+        cct_checksums_add(fd, 0);
     return error;
 }
 
@@ -152,6 +156,17 @@ static bool is_copy_of(const struct cct_header *copy, const struct cct_header *l
            copy->start_monotonic_ns == live->start_monotonic_ns;
 }
 
+static int update(struct cct_mirror *mirror, int fd, struct cct_header *old)
+{
+    int error = 0;
+    if (old->checksums[CCT_TRACE_CHECKSUM]) {
+        memset(old->checksums, 0, sizeof old->checksums);
+        error = cct_checksums_remove(fd);
+        error = error ? error : cct_file_flush(fd);
+    }
+    return error ? error : copy_store(mirror, fd, old);
+}
+
 int cct_mirror_update(struct cct_mirror *mirror)
 {
     int fd = cct_file_reopen(mirror->path);
@@ -160,7 +175,7 @@ int cct_mirror_update(struct cct_mirror *mirror)
     struct cct_header old = {0};
     int error = pread(fd, &old, sizeof old, 0) < 0 && errno != ESPIPE ? errno : 0;
     if (!error)
-        error = is_copy_of(&old, mirror->store->header) ? copy_store(mirror, fd, &old) : ENOENT;
+        error = is_copy_of(&old, mirror->store->header) ? update(mirror, fd, &old) : ENOENT;
     close(fd);
     return error;
 }

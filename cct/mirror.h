@@ -1,4 +1,5 @@
-/* A copy of a store in another file, which is a whole profile at every moment. */
+/* A copy of a store in another file, which is a whole profile at every moment.
+ * That of a finished store has checksums. */
 #ifndef CCT_MIRROR_H
 #define CCT_MIRROR_H
 

@@ -144,10 +144,20 @@ bool cct_profile_refresh(struct cct_profile *profile, struct cct_error *error)
 bool cct_profile_open(struct cct_profile *profile, struct cct_place place, struct cct_error *error)
 {
     memset(profile, 0, sizeof *profile);
-    if (cct_mapping_open(&profile->mapping, place, error) && cct_profile_refresh(profile, error))
+    if (cct_mapping_open(&profile->mapping, place, error) && cct_profile_refresh(profile, error) &&
+        cct_mapping_verify(&profile->mapping, CCT_MAIN_CHECKSUM, error))
         return true;
     cct_profile_free(profile);
     return false;
+}
+
+void cct_profile_check_trace(struct cct_profile *profile)
+{
+    struct cct_error error;
+    if (cct_mapping_verify(&profile->mapping, CCT_TRACE_CHECKSUM, &error))
+        return;
+    profile->has_damaged_trace = true;
+    profile->header.counts[CCT_INTERVALS] = 0;
 }
 
 bool cct_profile_read(struct cct_profile *profile, struct cct_place place, struct cct_error *error)

@@ -102,7 +102,7 @@ static int open_where_moved(const struct cct_store *store)
     return -1;
 }
 
-static int open_file(struct cct_store *store)
+int cct_store_open(struct cct_store *store)
 {
     if (store->is_removed)
         return -1;
@@ -116,7 +116,7 @@ static int open_file(struct cct_store *store)
 
 bool cct_store_is_removed(struct cct_store *store)
 {
-    int fd = open_file(store);
+    int fd = cct_store_open(store);
     if (fd >= 0)
         close(fd);
     return store->is_removed;
@@ -129,7 +129,7 @@ int cct_store_grow(struct cct_store *store, enum cct_table table, size_t size)
         return EOVERFLOW;
     if (!cct_arena_make_room(&store->arena, sizeof *store->last_chunk))
         return ENOMEM;
-    int fd = open_file(store);
+    int fd = cct_store_open(store);
     struct cct_chunk *chunk =
         fd >= 0 || store->is_removed ? extend_and_map(fd, store->header->size, size) : NULL;
     int error = errno;

@@ -74,7 +74,10 @@ void cct_store_publish(struct cct_store *store, enum cct_table table, uint32_t c
 /* Reserves, fills and publishes one record. */
 struct cct_span cct_store_append(struct cct_store *store, enum cct_table table, const void *record);
 
-/* Looks for the file, which may have been moved. Unlike the rest, this needs no lock. */
+/* Both look for the file, which may have been moved. Unlike the rest, they need no lock. */
 bool cct_store_is_removed(struct cct_store *store);
+
+/* A descriptor for reading and writing, or -1. */
+int cct_store_open(struct cct_store *store);
 
 #endif

@@ -4,6 +4,7 @@
 #include "cct/clock.h"
 #include "cct/regular_file.h"
 #include "lib/analysis/demangle.h"
+#include "lib/analysis/search_path.h"
 
 #include <limits.h>
 #include <string.h>
@@ -32,27 +33,6 @@ static bool is_unchanged(const struct stat *status, const struct run_module *rec
 {
     return (uint64_t)status->st_size == recorded->file_size &&
            cct_timespec_ns(status->st_mtim) == recorded->modified_ns;
-}
-
-/* Returns NULL with `problem` set. */
-static Dwfl_Module *open_verified(Dwfl *session, const struct run_module *recorded,
-                                  const char **problem)
-{
-    struct stat status;
-    int fd = cct_open_regular(recorded->path, &status, problem);
-    if (fd < 0)
-        return NULL;
-    *problem = "it has no build id, and was modified or rebuilt after the run";
-    Dwfl_Module *module = NULL;
-    if (recorded->build_id[0] || is_unchanged(&status, recorded)) {
-        module = dwfl_report_elf(session, recorded->path, recorded->path, fd, 0, true);
-        *problem = module ? REBUILT : dwfl_errmsg(-1);
-        dwfl_report_end(session, NULL, NULL);
-    }
-    if (!module)
-        close(fd);
-    return module && (!recorded->build_id[0] || has_build_id(module, recorded->build_id)) ? module
-                                                                                          : NULL;
 }
 
 /* A symbol names only the bytes that it covers, so a stripped function never takes its neighbour's
@@ -93,30 +73,93 @@ static int find_local_debuginfo(Dwfl_Module *module, void **data, const char *na
         module, data, name, base, path, link, crc, found);
 }
 
-void module_file_open(struct module_file *file, struct run *run, const struct run_module *module)
+/* One attempt at a module's file. */
+struct opening {
+    Dwfl *session;
+    /* NULL, with a problem, unless it is the file that ran. */
+    Dwfl_Module *module;
+    const char *problem;
+    Dwarf *dwarf;
+    Dwarf_Addr debug_bias;
+};
+
+/* Takes the descriptor. Debug files are looked for beside `path`. */
+static struct opening open_descriptor(const struct run *run, const struct run_module *recorded,
+                                      const char *path, int fd)
 {
     static const Dwfl_Callbacks callbacks = {.find_elf = dwfl_build_id_find_elf,
                                              .find_debuginfo = dwfl_standard_find_debuginfo};
     static const Dwfl_Callbacks local = {.find_elf = dwfl_build_id_find_elf,
                                          .find_debuginfo = find_local_debuginfo};
-    *file = (struct module_file){.session = dwfl_begin(run->options.is_own ? &local : &callbacks)};
-    const char *problem = "out of memory";
-    Dwfl_Module *opened = file->session && LIST_INIT(file->symbols)
-                              ? open_verified(file->session, module, &problem)
-                              : NULL;
-    if (!opened) {
-        /* The kernel's vDSO never had a file. */
-        file->is_missing = strchr(module->path, '/') != NULL;
-        if (file->is_missing)
-            run_warn(run,
-                     names_format(&run->names,
-                                  "no names for %s: %s; put back the file that ran to get them",
-                                  module->path, problem));
+    struct opening opening = {.session = dwfl_begin(run->options.is_own ? &local : &callbacks)};
+    Dwfl_Module *module = dwfl_report_elf(opening.session, path, path, fd, 0, true);
+    if (!module) {
+        opening.problem = opening.session ? dwfl_errmsg(-1) : "out of memory";
+        close(fd);
+        return opening;
+    }
+    dwfl_report_end(opening.session, NULL, NULL);
+    if (recorded->build_id[0] && !has_build_id(module, recorded->build_id)) {
+        opening.problem = REBUILT;
+        return opening;
+    }
+    opening.module = module;
+    opening.dwarf = dwfl_module_getdwarf(module, &opening.debug_bias);
+    return opening;
+}
+
+static struct opening open_path(const struct run *run, const struct run_module *recorded,
+                                const char *path)
+{
+    struct opening opening = {0};
+    struct stat status;
+    int fd = cct_open_regular(path, &status, &opening.problem);
+    if (fd < 0)
+        return opening;
+    if (recorded->build_id[0] || is_unchanged(&status, recorded))
+        return open_descriptor(run, recorded, path, fd);
+    close(fd);
+    return (struct opening){.problem =
+                                "it has no build id, and was modified or rebuilt after the run"};
+}
+
+/* A debug file has the symbols too, and so serves without its binary. */
+static struct opening open_best(struct run *run, const struct run_module *module)
+{
+    int fd = run->options.open_module ? run->options.open_module(module) : -1;
+    struct opening own = fd >= 0 ? open_descriptor(run, module, module->path, fd)
+                                 : open_path(run, module, module->path);
+    struct found_file found = own.dwarf ? (struct found_file){0} : search_path_find(run, module);
+    if (!found.path)
+        return own;
+    struct opening other = open_path(run, module, found.path);
+    bool is_better = other.module && (!own.module || other.dwarf || found.detail > ONLY_EXPORTS);
+    dwfl_end(is_better ? own.session : other.session);
+    return is_better ? other : own;
+}
+
+enum file_detail module_file_detail(struct run *run, const struct run_module *module)
+{
+    struct opening opening = open_best(run, module);
+    dwfl_end(opening.session);
+    return opening.dwarf ? DEBUG_INFORMATION : search_path_find(run, module).detail;
+}
+
+void module_file_open(struct module_file *file, struct run *run, const struct run_module *module)
+{
+    struct opening opening = open_best(run, module);
+    *file = (struct module_file){.session = opening.session, .debug_bias = opening.debug_bias};
+    if (!LIST_INIT(file->symbols)) {
+        run->names.failed = true;
         return;
     }
-    index_symbols(&file->symbols, opened);
-    Dwarf *dwarf = dwfl_module_getdwarf(opened, &file->debug_bias);
-    if (!debug_info_open(&file->debug, dwarf, &run->names) || file->symbols.table.failed)
+    if (!opening.module) {
+        /* The kernel's vDSO never had a file. */
+        file->problem = strchr(module->path, '/') ? names_text(&run->names, opening.problem) : NULL;
+        return;
+    }
+    index_symbols(&file->symbols, opening.module);
+    if (!debug_info_open(&file->debug, opening.dwarf, &run->names) || file->symbols.table.failed)
         run->names.failed = true;
 }
 

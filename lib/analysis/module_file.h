@@ -13,12 +13,17 @@ struct module_file {
     struct debug_info debug;
     /* What to take from an offset to get an address in the DWARF. */
     uint64_t debug_bias;
-    bool is_missing;
+    /* Why the file that ran is not at hand, or NULL. */
+    const char *problem;
 };
 
-/* If the file is missing or has changed, adds a warning to the run and finds no names in it. */
+/* Looks at its path and on the search path. In a file that is missing it finds no names. */
 void module_file_open(struct module_file *file, struct run *run, const struct run_module *module);
 void module_file_close(struct module_file *file);
+
+/* How much the file would tell, found without reading its symbols. One at the module's own path
+ * counts only for its debug information. */
+enum file_detail module_file_detail(struct run *run, const struct run_module *module);
 
 /* As debug_info_frames, with the symbol table's help. */
 uint32_t module_file_frames(struct module_file *file, uint64_t offset,

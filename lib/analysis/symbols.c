@@ -2,6 +2,7 @@
 #include "lib/analysis/symbols.h"
 
 #include "cct/hash.h"
+#include "lib/analysis/kept_names.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -86,13 +87,9 @@ static const char *without_number(struct names *names, const struct spans *all, 
     return names_format(names, "%.*s", (int)stem, name);
 }
 
-struct resolved_frame symbols_resolve(struct symbols *symbols, cct_frame frame)
+static struct resolved_frame resolve_in_file(struct symbols *symbols, cct_frame frame)
 {
     struct resolved_frame resolved = {.frame = frame, .count = 1};
-    uint32_t known = table_find(&symbols->run->known.frames.table, &resolved);
-    if (known)
-        return symbols->run->known.frames.at[known];
-
     struct run *run = symbols->run;
     uint32_t module = cct_frame_module(frame);
     struct source_frame frames[MAX_INLINE_DEPTH];
@@ -102,7 +99,7 @@ struct resolved_frame symbols_resolve(struct symbols *symbols, cct_frame frame)
         resolved.count = module_file_frames(file, cct_frame_offset(frame), frames);
         if (frames[0].function)
             frames[0].function = without_number(&run->names, &file->symbols, frames[0].function);
-        resolved.provisional = file->is_missing;
+        resolved.provisional = file->problem != NULL;
         resolved.module = names_text(&run->names, basename(run->modules.at[module].path));
     }
     resolved.named = frames[0].function != NULL;
@@ -117,4 +114,27 @@ struct resolved_frame symbols_resolve(struct symbols *symbols, cct_frame frame)
     }
     table_add(&symbols->run->known.frames.table, &resolved);
     return resolved;
+}
+
+/* A run that is followed may have gained names since it was opened. */
+static uint32_t find_without_file(struct run *run, cct_frame frame, const char *problem)
+{
+    kept_names_refresh(run);
+    uint32_t known = table_find(&run->known.frames.table, &frame);
+    if (!known)
+        run_warn(run, names_format(&run->names,
+                                   "no names for %s: %s; put back the file that ran, or give its "
+                                   "directory with --search-path",
+                                   run->modules.at[cct_frame_module(frame)].path, problem));
+    return known;
+}
+
+struct resolved_frame symbols_resolve(struct symbols *symbols, cct_frame frame)
+{
+    struct run *run = symbols->run;
+    uint32_t known = table_find(&run->known.frames.table, &frame);
+    const struct module_file *file = known ? NULL : symbols_file(symbols, cct_frame_module(frame));
+    if (file && file->problem)
+        known = find_without_file(run, frame, file->problem);
+    return known ? run->known.frames.at[known] : resolve_in_file(symbols, frame);
 }

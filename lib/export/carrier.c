@@ -45,11 +45,18 @@ static void add_property(struct carrier *carrier, const char *key, const char *v
               &(struct cct_property){string_of(carrier, key), string_of(carrier, value)});
 }
 
+static bool is_wanted(const struct carrier *carrier, cct_frame frame, bool is_carried)
+{
+    return !carrier->only_new || (!is_carried && cct_frame_has_module(frame));
+}
+
 static void add_symbols(struct carrier *carrier, const struct known_names *known)
 {
     for (uint32_t i = 1; i < known->frames.count; i++) {
         const struct resolved_frame *resolved = &known->frames.at[i];
-        for (uint32_t j = 0; !resolved->provisional && j < resolved->count; j++) {
+        if (resolved->provisional || !is_wanted(carrier, resolved->frame, resolved->is_carried))
+            continue;
+        for (uint32_t j = 0; j < resolved->count; j++) {
             const struct source_frame *source = &known->sources.at[resolved->first + j];
             table_add(&carrier->symbols.table,
                       &(struct cct_symbol){resolved->frame, string_of(carrier, source->function),
@@ -68,7 +75,8 @@ static void add_calls(struct carrier *carrier, const struct known_names *known)
 {
     for (uint32_t i = 1; i < known->calls.count; i++) {
         const struct resolved_call *call = &known->calls.at[i];
-        if (is_provisional(known, call->caller))
+        if (is_provisional(known, call->caller) ||
+            !is_wanted(carrier, call->caller, call->is_carried))
             continue;
         /* A call with nothing in between takes the empty record 0 once. */
         for (uint32_t j = 0; j == 0 || j < call->count; j++) {

@@ -1,4 +1,5 @@
-/* The tables of a merged profile itself: its members, and what lib/analysis/carried.h reads. */
+/* The tables of a merged profile itself, or of a file of names: what lib/analysis/carried.h reads.
+ */
 #ifndef EXPORT_CARRIER_H
 #define EXPORT_CARRIER_H
 
@@ -17,6 +18,8 @@ struct carrier {
     TABLE_OF(struct cct_module) modules;
     TABLE_OF(struct cct_symbol) symbols;
     TABLE_OF(struct cct_call) calls;
+    /* Leaves out what came from another such file, and what needs no binary. */
+    bool only_new;
 };
 
 bool carrier_init(struct carrier *carrier);

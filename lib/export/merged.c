@@ -22,6 +22,7 @@ struct merging {
 static bool write_member(struct merging *merging, const struct listed_profile *listed,
                          struct cct_error *cause)
 {
+    cct_profile_check_trace(listed->profile);
     uint64_t offset = atomic_fetch_add(&merging->end, cct_image_size(listed->profile));
     int error = merging->error ? 0 : cct_image_write(listed->profile, merging->fd, offset, 0);
     /* A trace is written straight from its mapping. */

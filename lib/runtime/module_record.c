@@ -1,18 +1,21 @@
-/* Finds a module's path and build id, without stdio or malloc. */
+/* Finds a module's path and build id, and hands its file to the symbolizer. Uses no malloc. */
 #include "lib/runtime/module_record.h"
 
 #include "cct/clock.h"
+#include "cct/hash.h"
+#include "lib/runtime/fork_gate.h"
+#include "lib/runtime/loader.h"
+#include "lib/runtime/mapped_file.h"
+#include "lib/runtime/symbolizer.h"
 
-#include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum {
     MAX_BUILD_ID = 64,
-    MAPS_BUFFER_SIZE = 4 * PATH_MAX,
+    LARGEST_COPY = 2 << 20,
 };
 
 static size_t round_up(size_t size, size_t alignment)
@@ -43,80 +46,118 @@ static void read_build_id(const struct dl_phdr_info *module, char hex[2 * MAX_BU
     }
 }
 
-/* The path in one line of the kernel's list of mappings, if that mapping holds `address`. */
-static char *path_in_line(char *line, uintptr_t address)
+struct loaded {
+    const struct dl_phdr_info *module;
+    uintptr_t address;
+    bool is_found;
+    struct mapped_file file;
+};
+
+/* Reading the kernel's list takes a while, and most calls are for a module that is known. */
+static const struct mapped_file *file_of(struct loaded *loaded)
 {
-    static const char deleted[] = " (deleted)";
-    char *rest;
-    uintptr_t start = strtoul(line, &rest, 16);
-    if (address < start || address >= strtoul(rest + 1, &rest, 16))
-        return NULL;
-    char *path = strchr(rest, '/');
-    size_t length = path ? strlen(path) : 0;
-    if (length > strlen(deleted) && strcmp(path + length - strlen(deleted), deleted) == 0)
-        path[length - strlen(deleted)] = '\0';
-    return path;
+    if (!loaded->is_found)
+        mapped_file_find(&loaded->file, loaded->address);
+    loaded->is_found = true;
+    return &loaded->file;
 }
 
-static const char *find_mapping(int fd, char *buffer, uintptr_t address)
+/* The loader has no name for the program, and keeps a relative name or a descriptor's as given. */
+static const char *path_of(struct loaded *loaded)
 {
-    size_t kept = 0;
-    for (ssize_t got; (got = read(fd, buffer + kept, MAPS_BUFFER_SIZE - kept)) > 0;) {
-        char *line = buffer;
-        char *limit = buffer + kept + got;
-        for (char *end; (end = memchr(line, '\n', (size_t)(limit - line))); line = end + 1) {
-            *end = '\0';
-            const char *path = path_in_line(line, address);
-            if (path)
-                return path;
-        }
-        kept = (size_t)(limit - line);
-        memmove(buffer, line, kept);
+    const char *name = loaded->module->dlpi_name;
+    bool is_lasting = name[0] == '/' && strncmp(name, "/proc/", strlen("/proc/")) != 0 &&
+                      strncmp(name, "/dev/fd/", strlen("/dev/fd/")) != 0;
+    return is_lasting || !file_of(loaded)->path ? name : file_of(loaded)->path;
+}
+
+static int64_t hash_of_code(const struct dl_phdr_info *module)
+{
+    uint64_t hash = 0;
+    for (int i = 0; i < module->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD && (segment->p_flags & (PF_R | PF_W)) == PF_R)
+            hash = cct_hash_bytes(hash, (const void *)(module->dlpi_addr + segment->p_vaddr),
+                                  segment->p_filesz);
     }
-    return NULL;
+    return (int64_t)hash;
 }
 
-static const char *mapped_path(char *buffer, uintptr_t address)
+/* Temporary files may follow one another under one name, and must not be taken for one module. */
+static void identify_without_build_id(struct cct_module *record, struct loaded *loaded)
 {
-    /* The first is empty once the main thread has ended, and the second needs Linux 3.17. */
-    static const char *const lists[] = {"/proc/self/maps", "/proc/thread-self/maps"};
-    const char *path = NULL;
-    for (size_t i = 0; !path && i < sizeof lists / sizeof *lists; i++) {
-        int fd = open(lists[i], O_RDONLY | O_CLOEXEC);
-        if (fd < 0)
-            continue;
-        path = find_mapping(fd, buffer, address);
+    struct stat status;
+    int fd = mapped_file_open(file_of(loaded), loaded->module, &status);
+    if (fd >= 0) {
+        record->file_size = (uint64_t)status.st_size;
+        record->modified_ns = cct_timespec_ns(status.st_mtim);
         close(fd);
+    } else if (file_of(loaded)->path) {
+        record->file_size = file_of(loaded)->inode;
+        record->modified_ns = hash_of_code(loaded->module);
     }
-    return path;
 }
 
-/* The loader has no name for the program, and keeps a relative name as it was given. */
-static struct cct_text record_path(struct cct_writer *writer, const char *name, uintptr_t address)
+/* A plug-in may be unloaded and overwritten in place before the symbolizer has read it. */
+static int open_for_symbolizer(struct loaded *loaded)
 {
-    char *buffer = name[0] == '/' ? NULL : cct_pages_alloc(MAPS_BUFFER_SIZE);
-    const char *mapped = buffer ? mapped_path(buffer, address) : NULL;
-    struct cct_text path = cct_writer_string(writer, mapped ? mapped : name);
-    cct_pages_free(buffer, MAPS_BUFFER_SIZE);
-    return path;
+    struct stat status;
+    int fd = mapped_file_open(file_of(loaded), loaded->module, &status);
+    if (fd < 0)
+        return file_of(loaded)->path ? mapped_file_recover(loaded->module) : -1;
+    int copy = status.st_size <= LARGEST_COPY && !loader_is_permanent(loaded->module)
+                   ? mapped_file_copy(fd, (size_t)status.st_size)
+                   : -1;
+    if (copy < 0)
+        return fd;
+    close(fd);
+    return copy;
 }
 
-uint32_t module_record(struct cct_writer *writer, const struct dl_phdr_info *module,
-                       uintptr_t address)
+static void hand_over(struct process *process, struct loaded *loaded, struct cct_message *message)
+{
+    int fd = open_for_symbolizer(loaded);
+    if (fd < 0)
+        return;
+    message->fds[message->fd_count++] = fd;
+    symbolizer_hold(process, message);
+    close(fd);
+}
+
+static uint32_t record_loaded(struct cct_writer *writer, struct loaded *loaded)
 {
     char hex[2 * MAX_BUILD_ID + 1];
-    read_build_id(module, hex);
-    struct cct_text path = record_path(writer, module->dlpi_name, address);
+    read_build_id(loaded->module, hex);
+    struct cct_text path = cct_writer_string(writer, path_of(loaded));
     struct cct_text build_id = cct_writer_string(writer, hex);
     if (!path.text || !build_id.text)
         return 0;
-
     struct cct_module record = {.path = path.id, .build_id = build_id.id};
-    struct stat status;
-    if (!build_id.id && stat(path.text, &status) == 0) {
-        record.file_size = (uint64_t)status.st_size;
-        record.modified_ns = cct_timespec_ns(status.st_mtim);
-    }
-    uint32_t index = cct_writer_intern(writer, CCT_MODULES, &record);
+    if (!build_id.id)
+        identify_without_build_id(&record, loaded);
+    struct process *process = process_current();
+    if (process && !cct_writer_known(writer, CCT_MODULES, &record))
+        hand_over(process, loaded,
+                  &(struct cct_message){.request = {.kind = CCT_HOLD,
+                                                    .file_size = record.file_size,
+                                                    .modified_ns = record.modified_ns},
+                                        .build_id = build_id.text,
+                                        .path = path.text});
+    return cct_writer_intern(writer, CCT_MODULES, &record);
+}
+
+/* A child that was forked meanwhile would keep the descriptors. */
+uint32_t module_record(struct cct_writer *writer, const struct dl_phdr_info *module,
+                       uintptr_t address)
+{
+    struct loaded *loaded = cct_pages_alloc(sizeof *loaded);
+    if (!loaded)
+        return 0;
+    loaded->module = module;
+    loaded->address = address;
+    fork_gate_enter();
+    uint32_t index = record_loaded(writer, loaded);
+    fork_gate_leave();
+    cct_pages_free(loaded, sizeof *loaded);
     return index < CCT_FIRST_MARKER ? index : 0;
 }

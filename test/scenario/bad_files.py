@@ -12,7 +12,7 @@ import termios
 import unittest
 
 from harness import GPUCCT, PROGRAMS, SOURCE, Profile, build, environment, execute, fresh, gpucct, main, need
-from profile_file import HEAD, INTERVALS, MEMBERS, ROWS, STRINGS, chunks, place_of_count
+from profile_file import HEAD, INTERVALS, MEMBERS, ROWS, STRINGS, chunks, place_of_count, without_checksums
 from standin import cuda_build, record_cuda
 
 FUZZ = SOURCE / "test/fuzz"
@@ -28,8 +28,9 @@ def words_of(command, path):
 
 @functools.lru_cache(maxsize=None)
 def traced():
-    """Its trace has several chunks, with those of other tables between them."""
-    return next(record_cuda("launches", "graph", "copies", "ranges", options=["--trace"]).directory.iterdir()).read_bytes()
+    """Its trace has several chunks, with those of other tables between them. No checksum speaks first."""
+    [file] = record_cuda("launches", "graph", "copies", "ranges", options=["--trace"]).directory.glob("*.gpucct")
+    return bytes(without_checksums(file.read_bytes()))
 
 
 @functools.lru_cache(maxsize=None)

@@ -16,7 +16,7 @@ def totals_by_the_specification(path):
     data = path.read_bytes()
     magic, order, version, at, _, size = struct.unpack_from("=8sIIIIQ", data)
     assert (magic, order, version) == (b"GPUCCT\r\n", 0x01020304, 1)
-    counts = struct.unpack_from("=32Q", data, 192)
+    counts = struct.unpack_from("=30Q", data, 192)
     tables = collections.defaultdict(list)
     while at < size:
         table, record_size, chunk_size = struct.unpack_from("=IIQ", data, at)
@@ -67,7 +67,7 @@ class Format(unittest.TestCase):
         profile = record_cuda("launches", "copies", "memory", "graph", "failures")
         expected = {name: value for name, value in profile.json()["totals"].items()
                     if value and name not in ("operations", "device_ns", "pageable_copies", "pageable_bytes", "chained_launches")}
-        self.assertEqual(totals_by_the_specification(next(profile.directory.iterdir())), expected)
+        self.assertEqual(totals_by_the_specification(next(profile.directory.glob("*.gpucct"))), expected)
 
     def test_the_manual_names_every_metric(self):
         documented = set(re.findall(r"`(\w+)`", (SOURCE / "doc/metrics.md").read_text()))

@@ -22,6 +22,12 @@ def only_path(profile):
     return path
 
 
+def without_kept_names(profile):
+    for file in profile.directory.glob("*.gpucct-names"):
+        file.unlink()
+    return profile
+
+
 def tail_calls(*flags, compiler="gcc"):
     library = opencl_build("names_tail_library.c", "-O2", "-shared", "-fPIC", name="libtail.so")
     return build(compiler, "-O2", "-g", *flags, PROGRAMS / "names_tail.c", "-xnone", library, "-lOpenCL")
@@ -136,18 +142,18 @@ class Names(unittest.TestCase):
 
     def test_debug_information_changes_no_context_hash(self):
         program = tail_calls()
-        profile = record(program)
+        profile = without_kept_names(record(program))
         before = profile.events()
         execute("strip", "--strip-debug", program)
         after = profile.events()
         self.assertEqual({name for name in before if ".ctx." in name}, {name for name in after if ".ctx." in name})
         self.assertIn("sde:::gpucct::syncs.fn.wrapper", set(before) - set(after))
 
-    def test_a_rebuilt_or_removed_binary_gives_no_names(self):
+    def test_a_rebuilt_or_removed_binary_gives_no_names_unless_they_were_kept(self):
         for build_id in "-Wl,--build-id", "-Wl,--build-id=none":
             with self.subTest(build_id):
                 program = with_operation("names.c", "-O2", "-g", build_id)
-                profile = record(program)
+                profile = without_kept_names(record(program))
                 self.assertEqual(profile.folded("syncs"), WHOLE)
                 shutil.copy(with_operation("names.c", "-O2", "-g", "-Dsolve=wrong", build_id), program)
                 self.assertRegex(only_path(profile), ADDRESSES)

@@ -1,0 +1,21 @@
+/* The process's side of keeping its names: another process reads them, and writes them beside it.
+ */
+#ifndef RUNTIME_SYMBOLIZER_H
+#define RUNTIME_SYMBOLIZER_H
+
+#include "cct/rendezvous.h"
+#include "lib/runtime/process.h"
+
+/*
+ * Hands over a module's file, before any frame in it is recorded. The first call starts the node's
+ * symbolizer if there is none. Call it inside the fork gate, and with cancellation disabled.
+ */
+void symbolizer_hold(struct process *process, const struct cct_message *module);
+
+/* Waits, for at most PATIENCE_NS, until the names of all that was recorded are in the directory. */
+void symbolizer_finish(struct process *process);
+
+/* Has the profile followed again after that. */
+void symbolizer_resume(struct process *process);
+
+#endif

@@ -1,0 +1,156 @@
+/*
+ * gpucct-symbolizer: names the frames of a run while its binaries are still there. The runtime
+ * starts one for each node, with a listening socket as its standard input. It ends with the last
+ * process that it follows.
+ */
+#include "cct/clock.h"
+#include "lib/analysis/call_paths.h"
+#include "lib/analysis/kept_names.h"
+#include "lib/symbolizer/followers.h"
+#include "lib/symbolizer/held_files.h"
+#include "lib/symbolizer/inbox.h"
+#include "lib/symbolizer/names_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sched.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#define FIRST_REQUEST_NS (10 * CCT_NS_PER_SECOND)
+#define PERIOD_NS (100 * CCT_NS_PER_MS)
+#define LONGEST_PERIOD_NS (2 * CCT_NS_PER_SECOND)
+#define LONGEST_TURN_NS (30 * CCT_NS_PER_SECOND)
+#define AWAITED_TURN_NS (500 * CCT_NS_PER_MS)
+
+enum {
+    TURN_POLL_MS = 10,
+    /* After a round of work it rests so many times as long, unless it is asked. */
+    REST_FACTOR = 4,
+};
+
+static struct run run;
+static struct call_paths paths;
+static struct path_builder *builder;
+static struct follower *followers;
+static struct names_file file = {.run = &run};
+static uint32_t named_contexts = 1;
+static uint32_t named_leaves = 1;
+
+/* A launcher may have bound the process that started us to one core, which is that rank's. */
+static void leave_the_program_alone(void)
+{
+    cpu_set_t every_core;
+    memset(&every_core, 0xFF, sizeof every_core);
+    sched_setaffinity(0, sizeof every_core, &every_core);
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    int nowhere = open("/dev/null", O_WRONLY);
+    dup2(nowhere, STDOUT_FILENO);
+    dup2(nowhere, STDERR_FILENO);
+}
+
+/* True if someone waits for an answer. */
+static bool take_in(struct letter *letters)
+{
+    bool is_awaited = false;
+    for (struct letter *letter = letters; letter; letter = letter->next) {
+        uint32_t kind = letter->message.request.kind;
+        if (kind == CCT_HOLD) {
+            held_files_add(&letter->message);
+        } else if (kind != CCT_CATCH_UP) {
+            names_file_place(&file, &letter->message);
+            followers_add(&followers, &letter->message);
+        }
+        is_awaited |= letter->connection >= 0;
+    }
+    return is_awaited;
+}
+
+static bool has_unknown_frame(void)
+{
+    for (uint32_t i = named_contexts; i < run.contexts.count; i++) {
+        cct_frame frame = run.contexts.at[i].frame;
+        if (cct_frame_has_module(frame) && !table_find(&run.known.frames.table, &frame))
+            return true;
+    }
+    return false;
+}
+
+/*
+ * Most nodes of a job have the same frames. One reads the binaries while the others wait for its
+ * file. Where the lock does not reach other nodes, they only repeat its work.
+ */
+static void take_turn(bool is_awaited)
+{
+    for (uint64_t start = cct_now_ns(); has_unknown_frame(); poll(NULL, 0, TURN_POLL_MS)) {
+        bool is_taken = flock(file.directory, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+        kept_names_load(&run, file.directory_path);
+        uint64_t longest = is_awaited || inbox_is_awaited() ? AWAITED_TURN_NS : LONGEST_TURN_NS;
+        if (!is_taken || cct_now_ns() - start > longest)
+            return;
+    }
+}
+
+/* Returns 0 or an errno. */
+static int keep_names(bool is_awaited)
+{
+    take_turn(is_awaited);
+    uint32_t first_frame = run.known.frames.count;
+    bool named = builder ? path_builder_catch_up(builder)
+                         : (builder = path_builder_open(&paths, &run)) != NULL;
+    held_files_check(first_frame);
+    named_contexts = run.contexts.count;
+    named_leaves = run.leaves.count;
+    int error = named ? names_file_update(&file) : ENOMEM;
+    flock(file.directory, LOCK_UN);
+    /* The builder has the files open too. The next one finds the names known. */
+    if (!named || held_files_trim()) {
+        path_builder_close(builder);
+        call_paths_free(&paths);
+        paths = (struct call_paths){0};
+        builder = NULL;
+    }
+    return error;
+}
+
+/* A module is sent before its first frame is recorded, so they are taken in the opposite order. */
+static void work_one_round(void)
+{
+    struct letter *letters = inbox_take(false);
+    bool is_awaited = take_in(letters);
+    followers_read(followers, &run);
+    struct letter *modules = inbox_take(true);
+    take_in(modules);
+    letters_close(modules, 0);
+    bool has_news = named_contexts < run.contexts.count || named_leaves < run.leaves.count;
+    int error = followers && (has_news || is_awaited) ? keep_names(is_awaited) : 0;
+    /* Before the answer: NFS cannot remove a directory while one of its files is open. */
+    followers_drop_ended(&followers);
+    letters_close(letters, error);
+}
+
+int main(void)
+{
+    if (!run_init(&run, &(struct run_options){.is_own = true, .open_module = held_files_open}) ||
+        !held_files_init(&run) || !inbox_open(STDIN_FILENO)) {
+        fputs("gpucct-symbolizer: cannot start; it is only for gpucct's own use\n", stderr);
+        return 2;
+    }
+    leave_the_program_alone();
+    for (int64_t rest = FIRST_REQUEST_NS;;) {
+        inbox_wait(rest);
+        uint64_t start = cct_now_ns();
+        work_one_round();
+        if (!followers)
+            inbox_exit_if_empty();
+        rest =
+            MIN(MAX((int64_t)(cct_now_ns() - start) * REST_FACTOR, PERIOD_NS), LONGEST_PERIOD_NS);
+    }
+}

@@ -1,0 +1,81 @@
+/* The file is a profile that has only modules, symbols and calls. A rename replaces it whole. */
+#include "lib/symbolizer/names_file.h"
+
+#include "cct/file.h"
+#include "cct/image.h"
+#include "lib/export/carrier.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+/* It starts as the profile's does, with the run, the host and the process, and adds our own id. */
+static void choose_name(struct names_file *file, int profile)
+{
+    char link[sizeof file->directory_path];
+    char path[PATH_MAX] = "";
+    snprintf(link, sizeof link, CCT_OWN_FD "%d", profile);
+    const char *stem = readlink(link, path, sizeof path - 1) > 0 ? basename(path) : "run";
+    const char *end = strchrnul(stem, '\0');
+    for (const char *suffix = stem; (suffix = strstr(suffix, CCT_FILE_SUFFIX)); suffix++)
+        end = suffix;
+    snprintf(file->name, sizeof file->name, "%.*s-%ld" CCT_NAMES_SUFFIX, (int)(end - stem), stem,
+             (long)getpid());
+}
+
+void names_file_place(struct names_file *file, const struct cct_message *message)
+{
+    int directory = message->fds[CCT_DIRECTORY_FD];
+    if (file->name[0]) {
+        dup3(directory, file->directory, O_CLOEXEC);
+        return;
+    }
+    file->directory = fcntl(directory, F_DUPFD_CLOEXEC, 0);
+    snprintf(file->directory_path, sizeof file->directory_path, CCT_OWN_FD "%d", file->directory);
+    choose_name(file, message->fds[CCT_PROFILE_FD]);
+}
+
+static int replace(const struct names_file *file, const struct cct_profile *profile)
+{
+    char draft[sizeof file->name + sizeof ".new"];
+    snprintf(draft, sizeof draft, "%s.new", file->name);
+    int fd = openat(file->directory, draft, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, CCT_FILE_MODE);
+    if (fd < 0)
+        return errno;
+    int error = cct_image_write(profile, fd, 0, 0);
+    if (close(fd) != 0 && !error)
+        error = errno;
+    if (!error && renameat(file->directory, draft, file->directory, file->name) != 0)
+        error = errno;
+    if (error)
+        unlinkat(file->directory, draft, 0);
+    return error;
+}
+
+static void notice_removals(struct names_file *file)
+{
+    const struct known_names *known = &file->run->known;
+    for (uint32_t i = 1; !file->has_all && i < known->files.count; i++)
+        file->has_all = access(known->files.at[i].path, F_OK) != 0;
+    if (faccessat(file->directory, file->name, F_OK, 0) != 0)
+        file->records = 0;
+}
+
+int names_file_update(struct names_file *file)
+{
+    notice_removals(file);
+    struct carrier carrier;
+    struct cct_profile profile;
+    bool filled = carrier_init(&carrier);
+    carrier.only_new = !file->has_all;
+    filled = filled && carrier_fill(&carrier, file->run, &profile);
+    int error = filled ? 0 : ENOMEM;
+    uint64_t records = filled ? (uint64_t)carrier.symbols.count - 1 + carrier.calls.count - 1 : 0;
+    if (records > file->records)
+        error = replace(file, &profile);
+    if (records > file->records && !error)
+        file->records = records;
+    carrier_free(&carrier);
+    return error;
+}
