@@ -118,9 +118,7 @@ static int describe(struct cct_message *message, struct process *process,
     struct cct_store *store = &process->writer.store;
     int profile = cct_store_open(store);
     int copy = process->copier.is_started ? cct_file_reopen(process->copier.mirror.path) : -1;
-    int directory = process->copier.is_started
-                        ? open(process->copier.directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC)
-                        : open_directory_of(profile);
+    int directory = open_directory_of(process->copier.is_started ? copy : profile);
     if (profile >= 0 && copy >= 0)
         close(copy);
     *message = (struct cct_message){
@@ -175,7 +173,7 @@ static void give_up(int error)
               strerror(error));
 }
 
-/* Without a file or a directory there is nothing to follow yet, and the output has said so. */
+/* A lack of the file, the directory or memory may pass, and has a warning of its own. */
 static void follow(struct process *process)
 {
     enum link_state unlinked = UNLINKED;
@@ -189,10 +187,10 @@ static void follow(struct process *process)
     if (has_files && !error)
         error = ask(&message);
     close_all(&message);
-    if (error)
+    if (error && error != ENOMEM)
         give_up(error);
     else
-        node.state = has_files ? LINKED : UNLINKED;
+        node.state = has_files && !error ? LINKED : UNLINKED;
 }
 
 static void await_link(void)
@@ -214,6 +212,8 @@ void symbolizer_hold(struct process *process, const struct cct_message *module)
 void symbolizer_finish(struct process *process)
 {
     enum link_state linked = LINKED;
+    if (node.place.size)
+        follow(process);
     if (!atomic_compare_exchange_strong(&node.state, &linked, LINKING))
         return;
     struct cct_message message;

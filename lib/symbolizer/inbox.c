@@ -20,7 +20,6 @@ static struct {
     pthread_cond_t has_come;
     struct letter *first;
     struct letter **last;
-    bool is_urgent;
     bool is_awaited;
 } inbox = {.lock = PTHREAD_MUTEX_INITIALIZER, .last = &inbox.first};
 
@@ -80,8 +79,7 @@ static void queue(struct letter *letter)
     *inbox.last = letter;
     inbox.last = &letter->next;
     inbox.is_awaited |= letter->connection >= 0;
-    inbox.is_urgent |= kind != CCT_HOLD;
-    if (inbox.is_urgent)
+    if (inbox.is_awaited)
         pthread_cond_signal(&inbox.has_come);
 }
 
@@ -137,7 +135,8 @@ void inbox_wait(int64_t ns)
     int64_t end = (int64_t)cct_now_ns() + ns;
     struct timespec deadline = {end / CCT_NS_PER_SECOND, end % CCT_NS_PER_SECOND};
     pthread_mutex_lock(&inbox.lock);
-    while (!inbox.is_urgent && pthread_cond_timedwait(&inbox.has_come, &inbox.lock, &deadline) == 0)
+    while (!inbox.is_awaited &&
+           pthread_cond_timedwait(&inbox.has_come, &inbox.lock, &deadline) == 0)
         continue;
     pthread_mutex_unlock(&inbox.lock);
 }
@@ -167,7 +166,6 @@ struct letter *inbox_take(bool only_modules)
         last_taken = &letter->next;
     }
     *last_taken = NULL;
-    inbox.is_urgent &= only_modules;
     inbox.is_awaited &= only_modules;
     pthread_mutex_unlock(&inbox.lock);
     return taken;

@@ -16,7 +16,7 @@ struct letter {
 
 bool inbox_open(int listener);
 
-/* Returns early if someone waits for an answer, or a process has come. */
+/* Returns early if someone waits for an answer. */
 void inbox_wait(int64_t ns);
 bool inbox_is_awaited(void);
 

@@ -51,9 +51,15 @@ static void leave_the_program_alone(void)
     if (getrlimit(RLIMIT_NOFILE, &limit) == 0)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
-    int nowhere = open("/dev/null", O_WRONLY);
-    dup2(nowhere, STDOUT_FILENO);
-    dup2(nowhere, STDERR_FILENO);
+}
+
+/* They start closed, and no profile must get a number that a library may print to. */
+static void fill_standard_streams(void)
+{
+    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", O_WRONLY);
+    }
 }
 
 /* True if someone waits for an answer. */
@@ -138,17 +144,19 @@ static void work_one_round(void)
 
 int main(void)
 {
+    fill_standard_streams();
+    leave_the_program_alone();
     if (!run_init(&run, &(struct run_options){.is_own = true, .open_module = held_files_open}) ||
         !held_files_init(&run) || !inbox_open(STDIN_FILENO)) {
         fputs("gpucct-symbolizer: cannot start; it is only for gpucct's own use\n", stderr);
         return 2;
     }
-    leave_the_program_alone();
-    for (int64_t rest = FIRST_REQUEST_NS;;) {
+    uint64_t first_request = cct_now_ns() + FIRST_REQUEST_NS;
+    for (int64_t rest = PERIOD_NS;;) {
         inbox_wait(rest);
         uint64_t start = cct_now_ns();
         work_one_round();
-        if (!followers)
+        if (!followers && (file.name[0] || start > first_request))
             inbox_exit_if_empty();
         rest =
             MIN(MAX((int64_t)(cct_now_ns() - start) * REST_FACTOR, PERIOD_NS), LONGEST_PERIOD_NS);

@@ -111,7 +111,7 @@ class Kept(unittest.TestCase):
         merged = fresh()
         gpucct("merge", "-o", merged, directory)
         for words in (["report", directory], ["report", file], ["report", merged], ["events", directory],
-                      ["top", directory, "--json"], ["diff", directory, record(fleeting(), "early").directory]):
+                      ["top", directory, "--json"], ["diff", record(fleeting(), "early", "early").directory, directory]):
             result = gpucct(*words)
             self.assertEqual(("inner" in result.stdout, "no names" in result.stderr), (True, False), words)
 
@@ -225,7 +225,7 @@ class SearchPath(unittest.TestCase):
         merged = fresh()
         gpucct("merge", "-o", merged, profile.directory, *options)
         self.assertEqual(Profile(merged).folded("syncs"), WHOLE)
-        for words in (["report"], ["events"], ["top", "--json"], ["diff", record(fleeting(), "early").directory]):
+        for words in (["report"], ["events"], ["top", "--json"], ["diff", record(fleeting(), "early", "early").directory]):
             result = gpucct(*words, profile.directory, *options)
             self.assertEqual(("inner" in result.stdout, "no names" in result.stderr), (True, False), words)
 
