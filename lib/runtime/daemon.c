@@ -36,6 +36,7 @@ struct start {
     const char *environment[2];
     int input;
     long descriptors;
+    /* Orphans come back to a container's first process, so there the go-between stays as parent. */
     bool stays;
     volatile int error;
     volatile bool is_done;
@@ -80,14 +81,6 @@ UNINSTRUMENTED static int go_between(void *data)
     return (int)syscall(SYS_exit, 0);
 }
 
-/* An orphan would come back to the first process of a container, and to a subreaper. */
-static bool adopts_orphans(void)
-{
-    int is_subreaper = 0;
-    prctl(PR_GET_CHILD_SUBREAPER, &is_subreaper);
-    return is_subreaper || getpid() == 1;
-}
-
 /* The program may need it to find libdw. The other variables would attach tools to it. */
 static const char *library_path(void)
 {
@@ -121,10 +114,16 @@ int daemon_start(const char *path, int input)
     start->environment[0] = library_path();
     start->input = input;
     start->descriptors = MIN(sysconf(_SC_OPEN_MAX), MOST_DESCRIPTORS);
-    start->stays = adopts_orphans();
+    start->stays = getpid() == 1;
+    /* A subreaper would get the orphan too. */
+    int is_subreaper = 0;
+    if (prctl(PR_GET_CHILD_SUBREAPER, &is_subreaper) == 0 && is_subreaper)
+        prctl(PR_SET_CHILD_SUBREAPER, 0UL);
     sigset_t before = thread_block_signals();
     int error = run_go_between(start);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (is_subreaper)
+        prctl(PR_SET_CHILD_SUBREAPER, 1UL);
     if (!start->stays)
         cct_pages_free(start, sizeof *start);
     return error;

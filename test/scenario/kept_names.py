@@ -109,7 +109,8 @@ class Kept(unittest.TestCase):
         binary.unlink()
         [file] = directory.glob("*.gpucct")
         merged = fresh()
-        gpucct("merge", "-o", merged, directory)
+        gpucct("merge", "-o", merged, *directory.iterdir())
+        self.assertEqual(Profile(merged).json()["processes"], 1)
         for words in (["report", directory], ["report", file], ["report", merged], ["events", directory],
                       ["top", directory, "--json"], ["diff", record(fleeting(), "early", "early").directory, directory]):
             result = gpucct(*words)
@@ -174,8 +175,9 @@ class Kept(unittest.TestCase):
     def test_a_job_keeps_each_name_once(self):
         binary, directory = fleeting(), fresh()
         with contextlib.ExitStack() as ranks:
-            for _ in range(3):
-                ranks.enter_context(waiting(directory, binary, "early", "await_line", env={"GPUCCT_RUN_ID": "job"}))
+            for rank in range(3):
+                variables = {"GPUCCT_RUN_ID": "job", "PMI_RANK": rank}
+                ranks.enter_context(waiting(directory, binary, "early", "await_line", env=variables))
         self.assertEqual(len(names_files(directory)), 1)
         job = fresh()
         gpucct("run", "-o", job, "--", "sh", "-c", f"{binary} early; {binary} early; {binary} early late")
@@ -187,6 +189,16 @@ class Kept(unittest.TestCase):
         for words in [], ["adopt_orphans"]:
             profile = record(fleeting(), *words, "look_for_traces")
             self.assertEqual((profile.result.stderr, len(names_files(profile.directory))), ("", 1))
+
+    def test_the_symbolizer_ends_with_a_program_that_is_killed(self):
+        for words in [], ["adopt_orphans"]:
+            directory = fresh()
+            with waiting(directory, fleeting(), *words, "early", "await_line") as process:
+                until(lambda: names_files(directory))
+                pid = names_files(directory)[0].stem.rsplit("-", 1)[1]
+                self.assertTrue(os.path.exists(f"/proc/{pid}/exe"))
+                process.kill()
+            until(lambda: not os.path.exists(f"/proc/{pid}/exe"))
 
     def test_a_damaged_file_of_names_is_passed_over(self):
         profile = record(program())
