@@ -114,7 +114,7 @@ int cct_checksums_remove(int fd)
 
 int cct_checksums_add(int fd, uint64_t offset)
 {
-    uint64_t sums[CCT_CHECKSUM_COUNT];
+    uint64_t sums[CCT_CHECKSUM_COUNT] = {0};
     int error = cct_checksums_compute(&(struct cct_summed){.fd = fd, .offset = offset}, sums);
     return error ? error : cct_checksums_write(fd, offset, sums);
 }

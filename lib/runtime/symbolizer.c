@@ -100,15 +100,15 @@ static int post(const struct cct_message *message)
 /* The kernel knows where the file is, even if its directory has been moved. */
 static int open_directory_of(int fd)
 {
-    static char path[PATH_MAX];
-    char link[sizeof "/proc/thread-self/fd/-2147483648"];
-    snprintf(link, sizeof link, "/proc/thread-self/fd/%d", fd);
-    ssize_t length = readlink(link, path, sizeof path - 1);
-    char *name = length > 0 ? memrchr(path, '/', (size_t)length) : NULL;
+    static char target[PATH_MAX];
+    char proc_path[sizeof "/proc/thread-self/fd/-2147483648"];
+    snprintf(proc_path, sizeof proc_path, "/proc/thread-self/fd/%d", fd);
+    ssize_t length = readlink(proc_path, target, sizeof target - 1);
+    char *name = length > 0 ? memrchr(target, '/', (size_t)length) : NULL;
     if (!name)
         return -1;
     name[1] = '\0';
-    return open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return open(target, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 }
 
 /* A staging file is the fresher while the process runs, and is removed at its end. */
@@ -214,6 +214,7 @@ void symbolizer_finish(struct process *process)
     enum link_state linked = LINKED;
     if (node.place.size)
         follow(process);
+    await_link();
     if (!atomic_compare_exchange_strong(&node.state, &linked, LINKING))
         return;
     struct cct_message message;

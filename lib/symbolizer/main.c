@@ -40,6 +40,8 @@ static struct follower *followers;
 static struct names_file file = {.run = &run};
 static uint32_t named_contexts = 1;
 static uint32_t named_leaves = 1;
+/* A process has named its directory since the file was last brought up to date. */
+static bool may_have_moved;
 
 /* A launcher may have bound the process that started us to one core, which is that rank's. */
 static void leave_the_program_alone(void)
@@ -73,6 +75,7 @@ static bool take_in(struct letter *letters)
         } else if (kind != CCT_CATCH_UP) {
             names_file_place(&file, &letter->message);
             followers_add(&followers, &letter->message);
+            may_have_moved = true;
         }
         is_awaited |= letter->connection >= 0;
     }
@@ -114,6 +117,7 @@ static int keep_names(bool is_awaited)
     held_files_check(first_frame);
     named_contexts = run.contexts.count;
     named_leaves = run.leaves.count;
+    may_have_moved = false;
     int error = named ? names_file_update(&file) : ENOMEM;
     flock(file.directory, LOCK_UN);
     /* The builder has the files open too. The next one finds the names known. */
@@ -135,7 +139,8 @@ static void work_one_round(void)
     struct letter *modules = inbox_take(true);
     take_in(modules);
     letters_close(modules, 0);
-    bool has_news = named_contexts < run.contexts.count || named_leaves < run.leaves.count;
+    bool has_news =
+        may_have_moved || named_contexts < run.contexts.count || named_leaves < run.leaves.count;
     int error = followers && (has_news || is_awaited) ? keep_names(is_awaited) : 0;
     /* Before the answer: NFS cannot remove a directory while one of its files is open. */
     followers_drop_ended(&followers);

@@ -13,10 +13,11 @@
 /* It starts as the profile's does, with the run, the host and the process, and adds our own id. */
 static void choose_name(struct names_file *file, int profile)
 {
-    char link[sizeof file->directory_path];
-    char path[PATH_MAX] = "";
-    snprintf(link, sizeof link, CCT_OWN_FD "%d", profile);
-    const char *stem = readlink(link, path, sizeof path - 1) > 0 ? basename(path) : "run";
+    char proc_path[sizeof file->directory_path];
+    char target[PATH_MAX] = "";
+    snprintf(proc_path, sizeof proc_path, CCT_OWN_FD "%d", profile);
+    const char *stem =
+        readlink(proc_path, target, sizeof target - 1) > 0 ? basename(target) : "run";
     const char *end = strchrnul(stem, '\0');
     for (const char *suffix = stem; (suffix = strstr(suffix, CCT_FILE_SUFFIX)); suffix++)
         end = suffix;

@@ -169,8 +169,18 @@ class Kept(unittest.TestCase):
         with waiting(profile.directory, binary, "erase", binary, "early", "await_line", "late"):
             until(lambda: any(b"early" in file.read_bytes() for file in names_files(profile.directory)))
             self.assertEqual(profile.folded("syncs"), {f"main;early;{END}": 1})
-            shutil.rmtree(profile.directory)
+            shutil.rmtree(profile.directory.rename(fresh()))
         self.assertEqual(profile.folded("syncs"), {f"main;early;{END}": 1, f"main;late;{END}": 1})
+
+    def test_they_follow_a_profile_that_is_written_again_before_a_kill(self):
+        binary, profile = fleeting(), Profile(fresh())
+        staged = {"GPUCCT_STAGE": fresh(), "GPUCCT_STAGE_PERIOD": 0.05}
+        with waiting(profile.directory, binary, "erase", binary, "early", "await_line", env=staged) as process:
+            until(lambda: any(b"early" in file.read_bytes() for file in names_files(profile.directory)))
+            shutil.rmtree(profile.directory.rename(fresh()))
+            until(lambda: names_files(profile.directory))
+            process.kill()
+        self.assertEqual(profile.folded("syncs"), {f"main;early;{END}": 1})
 
     def test_a_job_keeps_each_name_once(self):
         binary, directory = fleeting(), fresh()
