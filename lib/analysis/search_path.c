@@ -1,5 +1,4 @@
-/* Indexes the ELF files under each directory, whatever they are called and however deep they lie.
- */
+/* Indexes the ELF files under each directory, whatever their names and depths. */
 #include "lib/analysis/search_path.h"
 
 #include "cct/clock.h"

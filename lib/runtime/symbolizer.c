@@ -1,5 +1,4 @@
-/* Sends descriptors and not names, which may mean another file or none by the time they are used.
- */
+/* Sends descriptors and not paths, which may later lead to another file or to none. */
 #include "lib/runtime/symbolizer.h"
 
 #include "cct/file.h"

@@ -1,5 +1,4 @@
-/* The process's side of keeping its names: another process reads them, and writes them beside it.
- */
+/* How a process has its names kept: another process reads them, and writes them beside it. */
 #ifndef RUNTIME_SYMBOLIZER_H
 #define RUNTIME_SYMBOLIZER_H
 
