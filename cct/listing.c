@@ -6,6 +6,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <glob.h>
 #include <libgen.h>
 #include <stdio.h>
@@ -62,6 +63,9 @@ static bool is_merged(struct cct_place place)
 /* A damaged file is listed as it is, so that whoever reads it gives the cause. */
 static bool add_members(struct cct_listing *listing, struct cct_place file)
 {
+    /* A shell's pattern may bring a file of names, which is read beside its profiles. */
+    if (fnmatch("*" CCT_NAMES_SUFFIX, file.path, 0) == 0)
+        return true;
     struct cct_profile merged;
     struct cct_error error;
     if (!is_merged(file) || !cct_profile_read(&merged, file, &error))

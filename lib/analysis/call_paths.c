@@ -140,7 +140,7 @@ static struct resolved_call resolve_call(struct call_sites *calls, cct_frame cal
                                          struct callee callee)
 {
     struct known_names *known = &calls->symbols->run->known;
-    struct resolved_call call = {caller, callee, known->tail_callers.count, 0};
+    struct resolved_call call = {caller, callee, known->tail_callers.count, 0, false};
     uint32_t index = table_find(&known->calls.table, &call);
     if (index)
         return known->calls.at[index];

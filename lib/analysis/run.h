@@ -169,6 +169,8 @@ struct run_options {
     bool with_sites;
     /* Leaves get only their device time and their operations. Totals have every metric. */
     bool is_brief;
+    /* Unless NULL, may give a descriptor of the file that ran, or -1. */
+    int (*open_module)(const struct run_module *module);
 };
 
 /* What loading adds to here, absorb.c must carry over too. */

@@ -10,6 +10,7 @@
 #include "lib/runtime/papi.h"
 #include "lib/runtime/range_sets.h"
 #include "lib/runtime/ranges.h"
+#include "lib/runtime/seal.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -164,6 +165,7 @@ EXPORTED int gpucct_metric_add(gpucct_handle_t handle, int id, int64_t value)
         process_lose(CCT_LOSS_DROPPED, 1);
     }
     thread_leave(thread);
+    seal_check();
     if (!is_handle)
         return -EINVAL;
     return row ? 0 : -EIO;

@@ -15,7 +15,7 @@ static const char help[] =
     "usage: gpucct diff OLD NEW [OPTION...]\n"
     "\n"
     "Shows which totals and call paths changed between two runs, each a directory or\n"
-    "a merged file. `gpucct merge` keeps a baseline's names when you rebuild.\n"
+    "a merged file. A run keeps its names when you rebuild.\n"
     "\n"
     "      --fail-on METRIC:+N%\n"
     "                       exit 1 if the metric's total grew by more than N percent,\n"
@@ -45,8 +45,7 @@ static void remark_on_side(const struct run *run, const char *path)
     if (run->untimed)
         remark("%s has operations without a device time, so its times are too low", path);
     if (has_lost_names(run))
-        remark("%s has lost names, so paths are matched by what is left; the totals are exact. To "
-               "keep a run's names, `gpucct merge -o FILE DIR` before rebuilding",
+        remark("%s has lost names, so paths are matched by what is left; the totals are exact",
                path);
 }
 

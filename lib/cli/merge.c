@@ -16,8 +16,7 @@ static const char help[] =
     "\n"
     "  -o, --output OUT     the file; only a whole result replaces an earlier one\n"
     "      --force          replace OUT, unless it is a process's own profile\n"
-    "      --rank LIST      only these ranks, as in 0,3,8-15\n"
-    "\n"
+    "      --rank LIST      only these ranks, as in 0,3,8-15\n" SEARCH_PATH_HELP "\n"
     "example: gpucct merge -o job.gpucct prof\n";
 
 static bool write_merged(struct result *result, struct run *run, char *const *paths,
@@ -45,6 +44,7 @@ static int merge_runs(struct arguments *arguments)
     static const struct option known[] = {{"output", required_argument, NULL, 'o'},
                                           {"force", no_argument, NULL, 'f'},
                                           RANK_OPTION,
+                                          SEARCH_PATH_OPTION,
                                           HELP_OPTION,
                                           {0}};
     struct result result = {.signature = CCT_MERGED_SIGNATURE,

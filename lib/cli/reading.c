@@ -140,12 +140,15 @@ void take_reading_option(struct reading_options *options, int option)
         add_to_list(&options->ranks, &ranks);
     if (option == 'T')
         add_to_list(&options->threads, &threads);
+    if (option == 'P')
+        add_to_search_path(optarg);
 }
 
 bool make_run_options(struct run_options *run_options, const struct reading_options *options)
 {
-    *run_options = (struct run_options){options->ranks, options->threads,    show_progress,
-                                        false,          options->with_sites, options->is_brief};
+    *run_options =
+        (struct run_options){options->ranks,      options->threads,  show_progress, false,
+                             options->with_sites, options->is_brief, NULL};
     struct cct_error error;
     if (selection_check(options->ranks, &error) && selection_check(options->threads, &error))
         return true;

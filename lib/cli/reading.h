@@ -4,6 +4,7 @@
 
 #include "lib/analysis/live_run.h"
 #include "lib/analysis/losses.h"
+#include "lib/cli/search_option.h"
 
 struct reading {
     struct run run;
@@ -26,12 +27,13 @@ struct reading_options {
 
 /* clang-format off */
 #define RANK_OPTION ADDING_OPTION("rank", 'R')
-#define SELECTION_OPTIONS RANK_OPTION, ADDING_OPTION("thread", 'T')
+#define SEARCH_PATH_OPTION ADDING_OPTION("search-path", 'P')
+#define SELECTION_OPTIONS RANK_OPTION, ADDING_OPTION("thread", 'T'), SEARCH_PATH_OPTION
 #define READING_OPTIONS {"metric", required_argument, NULL, 'm'}, SELECTION_OPTIONS
 /* clang-format on */
 #define SELECTION_HELP                                                                             \
     "      --rank LIST      only these ranks, as in 0,3,8-15\n"                                    \
-    "      --thread LIST    only these threads, which count from 0\n"
+    "      --thread LIST    only these threads, which count from 0\n" SEARCH_PATH_HELP
 
 /* For any option that next_option has just given. */
 void take_reading_option(struct reading_options *options, int option);

@@ -214,7 +214,7 @@ static bool make_draft(struct result *result)
         return false;
     watch_interruptions(result->draft);
     if (result->entries ? mkdir(result->draft, 0777) != 0
-                        : !(result->out = fopen(result->draft, "wxe"))) {
+                        : !(result->out = fopen(result->draft, "w+xe"))) {
         open_draft = NULL;
         return false;
     }

@@ -4,6 +4,7 @@
 #include "cct/clock.h"
 #include "lib/runtime/output.h"
 #include "lib/runtime/settings.h"
+#include "lib/runtime/symbolizer.h"
 #include "lib/runtime/thread.h"
 #include "lib/runtime/warn.h"
 
@@ -37,6 +38,8 @@ static bool make_file(struct copier *copier, struct cct_error *error)
     int cause =
         output_take_name(copier->mirror.path, copier->directory, create_mirror, &copier->mirror);
     copier->has_file = !cause;
+    if (!cause)
+        symbolizer_resume(process_current());
     return !cause || cct_fail(error, "cannot write to %s: %s", copier->directory, strerror(cause));
 }
 

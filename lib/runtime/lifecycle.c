@@ -7,6 +7,7 @@
 #include "lib/runtime/papi.h"
 #include "lib/runtime/process.h"
 #include "lib/runtime/redirect.h"
+#include "lib/runtime/seal.h"
 #include "lib/runtime/settings.h"
 #include "lib/runtime/spawning.h"
 #include "lib/runtime/warn.h"
@@ -79,9 +80,17 @@ __attribute__((constructor)) static void on_load(int count, char **arguments)
     errno = saved_errno;
 }
 
+static void seal_last(int status, void *unused)
+{
+    (void)status, (void)unused;
+    seal_profile();
+}
+
 static void after_destructors(int status, void *unused)
 {
     (void)status, (void)unused;
+    /* Handlers run in reverse, so this follows the last copy, which process_finish adds. */
+    on_exit(seal_last, NULL);
     bool no_callbacks = settings()->cuda == CUDA_BY_SANITIZER && sanitizer_process_ends();
     if (process_finish() || getpid() != launched_pid || settings()->rank > 0)
         return;

@@ -5,6 +5,7 @@
 #include "lib/runtime/loader.h"
 #include "lib/runtime/output.h"
 #include "lib/runtime/overflow.h"
+#include "lib/runtime/seal.h"
 #include "lib/runtime/warn.h"
 
 #include <errno.h>
@@ -136,10 +137,12 @@ void process_close(void)
 {
     cct_writer_finish(&the_process->writer);
     copier_end();
+    seal_profile();
 }
 
 void process_reopen(void)
 {
+    seal_break();
     the_process->writer.store.header->finished = 0;
     copier_resume();
 }

@@ -4,6 +4,7 @@
 
 #include "cct/row.h"
 #include "lib/runtime/papi.h"
+#include "lib/runtime/seal.h"
 #include "lib/runtime/thread.h"
 
 /* What tells an operation's rows in one context apart. Each is 0 for none. It has no padding. */
@@ -107,6 +108,7 @@ void tally_announce(const struct tally *tally, const struct counted *counted);
 static inline void tally_add(struct tally *tally, const struct counted *counted)
 {
     cct_row_count(tally->row, tally->kind, counted->count, counted->bytes, counted->api_ns);
+    seal_check();
     if (subscriber_count || papi_extras)
         tally_announce(tally, counted);
 }

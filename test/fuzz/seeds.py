@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from harness import SOURCE, build, execute, fresh, gpucct, record
-from profile_file import members
+from profile_file import members, without_checksums
 from standin import cuda_build, on_standin, record_cuda
 
 WORK = Path(sys.argv[1]).resolve()
@@ -38,7 +38,7 @@ def without_paths(data):
 for folder in "profile", "unwind_table":
     (WORK / folder).mkdir(parents=True, exist_ok=True)
 for number, data in enumerate(profiles()):
-    (WORK / f"profile/seed-{number}").write_bytes(without_paths(data))
+    (WORK / f"profile/seed-{number}").write_bytes(without_checksums(without_paths(data)))
 (WORK / "sound.gpucct").write_bytes((WORK / "profile/seed-0").read_bytes())
 for compiler, level in ("gcc", "-O2"), ("gcc", "-O0"), ("clang", "-O2"):
     library = build(compiler, level, "-shared", "-fPIC", SOURCE / "test/unwind/hops.c")

@@ -15,6 +15,7 @@ cp "$here/../../doc/kit.md" "$kit/README.md"
 cp "$here/kit.mk" "$kit/Makefile"
 cp -RL "$5/nvtx3" "$kit/include"
 cp "$2/gpucct" "$kit/bin"
+install -D "$3/gpucct/gpucct-symbolizer" "$kit/lib/gpucct/gpucct-symbolizer"
 cp -L "$3/libgpucct.so.0" "$4" "$kit/lib"
 chmod -R u+w "$kit"
 
@@ -36,3 +37,5 @@ for file in "$kit/bin/gpucct" "$kit"/lib/*.so*; do
     # shellcheck disable=SC2016
     patchelf --set-rpath '$ORIGIN/../lib' "$file"
 done
+# shellcheck disable=SC2016
+patchelf --set-rpath '$ORIGIN/..' "$kit/lib/gpucct/gpucct-symbolizer"

@@ -83,9 +83,9 @@ def database(profile):
 
 def altered(profile, old, new):
     copy = shutil.copytree(profile.directory, fresh())
-    for file in copy.iterdir():
+    for file in copy.glob("*.gpucct"):
         assert len(old) == len(new) and old in file.read_bytes()
-        file.write_bytes(file.read_bytes().replace(old, new))
+        file.write_bytes(profile_file.without_checksums(file.read_bytes()).replace(old, new))
     return Profile(copy)
 
 
@@ -99,7 +99,7 @@ def crowd(count):
     directory = fresh()
     directory.mkdir()
     for rank in range(count):
-        copy = bytearray(data.replace(uuid(0).encode(), uuid(rank % 8, host=rank // 8).encode()))
+        copy = profile_file.without_checksums(data.replace(uuid(0).encode(), uuid(rank % 8, host=rank // 8).encode()))
         struct.pack_into("=Ii", copy, 32, 1000 + rank, rank)
         struct.pack_into("=q", copy, kernel_ns, 1000 * (rank + 1))
         (directory / f"job.node.{rank}.0.gpucct").write_bytes(copy)

@@ -46,11 +46,13 @@ def built(edits=(), flags="-g -O0"):
 
 @functools.lru_cache(maxsize=None)
 def overwritten():
-    """A baseline whose program has been replaced, and the file merged from it before that."""
+    """A baseline without kept names whose program has been replaced, and the file merged from it before that."""
     program, merged = fresh("program"), fresh("base.gpucct")
     shutil.copy(built((), "-g -O0 -Wl,--build-id=0x0123456789abcdef").program, program)
     run = record(program).directory
     gpucct("merge", "-o", merged, run)
+    for names in run.glob("*.gpucct-names"):
+        names.unlink()
     shutil.copy(built(SLOWER).program, program)
     return run, merged
 
@@ -115,7 +117,7 @@ class Matching(unittest.TestCase):
             self.assertEqual((launches(change), lines(change)[1]), ((60, 70), new.line("second call")))
             self.assertEqual((len(answer["changes"]), answer["old"]["named"], change["by_operation"]),
                              (1, named, not named))
-            self.assertEqual("gpucct merge" in result.stderr, not named)
+            self.assertEqual("has lost names" in result.stderr, not named)
         self.assertEqual(compare(run, built(MOVED).run)["changes"], [])
         self.assertEqual([launches(x) for x in compare(run, new.run, "--focus", "relax")["changes"]], [(60, 70)])
 

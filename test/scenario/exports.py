@@ -324,12 +324,12 @@ class Files(unittest.TestCase):
                 self.assertEqual(self.output.read_bytes(), text)
 
     def test_a_profile_is_never_replaced(self):
-        file = next(odd().directory.iterdir())
-        before = file.read_bytes()
+        file = next(odd().directory.glob("*.gpucct"))
+        before, beside = file.read_bytes(), entries(file)
         self.output.symlink_to(file)
         for output in file, self.output, shutil.copy(file, fresh("copy")), file.with_name("new.gpucct"):
             self.assertIn("is a profile", self.write("csv", "--force", output=output, status=2))
-        self.assertEqual((file.read_bytes(), entries(file)), (before, [file.name]))
+        self.assertEqual((file.read_bytes(), entries(file)), (before, beside))
 
     def test_a_link_and_the_permissions_stay(self):
         target = self.output.with_name("t" * 255)

@@ -463,7 +463,7 @@ class Contents(unittest.TestCase):
 
     @plain_only("it takes too long")
     def test_cct_db_is_whole_when_it_takes_several_windows(self):
-        first = next(own("wide", 11).directory.iterdir())
+        first = next(own("wide", 11).directory.glob("*.gpucct"))
         for copy in range(1, COPIES):
             os.link(first, first.with_name(f"copy{copy}.{first.name}"))
         output = fresh()

@@ -101,7 +101,7 @@ class Run:
         os.killpg(self.process.pid, signal.SIGKILL)
 
     def files(self):
-        return list(self.directory.glob("*"))
+        return list(self.directory.glob("*.gpucct"))
 
     def begun_and_returned(self):
         return struct.unpack("QQ", self.ledger.read_bytes())

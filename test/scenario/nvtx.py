@@ -43,7 +43,7 @@ def by_ranges(profile, metric="syncs"):
 
 
 def size(profile):
-    return sum(x.stat().st_size for x in profile.directory.iterdir())
+    return sum(x.stat().st_size for x in profile.directory.glob("*.gpucct"))
 
 
 class Ranges(unittest.TestCase):

@@ -120,7 +120,7 @@ class Events(unittest.TestCase):
                 self.assertEqual(answer(tool), "132 130\n")
                 subprocess.run([*run, "unwaited"], env=settings["env"], capture_output=True, check=True)
                 self.assertEqual(answer(tool), "142 140\n")
-                other = shutil.copy(next(mixed().directory.iterdir()), directory)
+                other = shutil.copy(next(mixed().directory.glob("*.gpucct")), directory)
                 self.assertEqual(answer(tool), "142 140\n", other)
 
     def test_a_misspelt_library_is_refused_and_a_filter_is_not(self):

@@ -12,6 +12,7 @@ import unittest
 from harness import (BUILD, GPUCCT, PROGRAMS, Profile, environment, execute, fresh, gpucct, linked, main, mpirun,
                      need, need_part, opencl_build, pkg_config, record, stacks, with_operation)
 from instrumentation import plain_only
+from profile_file import without_checksums
 from standin import cuda_build, on_standin, record_cuda
 
 
@@ -91,7 +92,7 @@ class Launchers(unittest.TestCase):
                                                                      "GPUCCT_FORCE": 1}).stderr)
         self.assertEqual(ranks_of(Profile(directory)), [1])
         gpucct("run", "-o", directory, "--force", "true", env={"SLURM_JOB_ID": 7, "SLURM_PROCID": 0})
-        self.assertEqual(list(directory.iterdir()), [])
+        self.assertEqual(list(directory.glob("*.gpucct")), [])
 
     def test_processes_of_one_rank_count_together_and_those_of_none_apart(self):
         for variables, expected in ({"PMI_RANK": 5}, [2 * waits(1)]), ({}, [waits(1)] * 2):
@@ -164,8 +165,7 @@ class Merging(unittest.TestCase):
         expected = profile.json(), profile.json("--view", "flat"), profile.events("--lines")
         merged = merge(profile)
         os.remove(program)
-        self.assertNotEqual(profile.json()["warnings"], [])
-        for each in merged, merge(merged):
+        for each in profile, merged, merge(merged):
             self.assertEqual((each.json(), each.json("--view", "flat"), each.events("--lines")), expected)
 
     def test_it_keeps_ranks_graphs_ranges_and_kernels(self):
@@ -208,7 +208,7 @@ class Merging(unittest.TestCase):
 
     def test_a_sound_copy_repairs_a_damaged_one(self):
         damaged = copy_of(job())
-        cut, empty = sorted(damaged.directory.iterdir())[:2]
+        cut, empty = sorted(damaged.directory.glob("*.gpucct"))[:2]
         os.truncate(cut, 5000)
         self.assertTrue(merge(damaged, job()).json()["complete"])
         os.truncate(empty, 0)
@@ -231,7 +231,7 @@ class Merging(unittest.TestCase):
 
     def test_a_damaged_rank_is_named_and_the_result_stays_incomplete(self):
         damaged = copy_of(job())
-        victim = min(damaged.directory.iterdir(), key=lambda x: x.stat().st_size)
+        victim = min(damaged.directory.glob("*.gpucct"), key=lambda x: x.stat().st_size)
         os.truncate(victim, 5000)
         merged = merge(damaged)
         self.assertIn(f"skipped {victim}: cut off", merged.result.stderr)
@@ -241,7 +241,7 @@ class Merging(unittest.TestCase):
             self.assertIn(victim.name, report["warnings"][0])
 
     def test_damage_to_a_merged_profile_gives_a_result_or_an_error(self):
-        whole = merge(job()).directory.read_bytes()
+        whole = without_checksums(merge(job()).directory.read_bytes())
         generator = random.Random(1)
         path = fresh("damaged.gpucct")
         statuses = set()
@@ -257,7 +257,7 @@ class Merging(unittest.TestCase):
         merged = merge(job())
         gpucct("merge", "-o", merged.directory, merged.directory, "--rank", 2)
         self.assertEqual(merged.totals("syncs"), (24,))
-        rank_file = next(copy_of(job()).directory.iterdir())
+        rank_file = next(copy_of(job()).directory.glob("*.gpucct"))
         before = rank_file.read_bytes()
         self.assertIn("is a profile", gpucct("merge", "--force", "-o", rank_file, job().directory, status=2).stderr)
         self.assertEqual(rank_file.read_bytes(), before)
@@ -302,7 +302,7 @@ class Merging(unittest.TestCase):
                    ("graph", "ranges", "namesakes", "two_devices", "memory", "copies", "namesakes", "failures", "ranges")]
         together = Profile(fresh().parent)
         for source in sources:
-            shutil.copy(next(source.directory.iterdir()), together.directory)
+            shutil.copy(next(source.directory.glob("*.gpucct")), together.directory)
         for metric in "operations", "device_ns", "peak_bytes":
             self.assertEqual(together.folded(metric, "--ranges"),
                              sum((collections.Counter(x.folded(metric, "--ranges")) for x in sources), collections.Counter()))

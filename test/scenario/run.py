@@ -30,7 +30,7 @@ class Running(unittest.TestCase):
         for rank in 0, 1:
             gpucct("run", "-o", directory, stacks(), "deep", 1,
                    env={"SLURM_JOB_ID": 77, "SLURM_STEP_ID": 3, "SLURM_PROCID": rank})
-        self.assertEqual([path.name.split(".")[0] for path in directory.iterdir()], ["77-3"] * 2)
+        self.assertEqual([path.name.split(".")[0] for path in directory.glob("*.gpucct")], ["77-3"] * 2)
 
     def test_another_run_is_refused_and_force_removes_only_that(self):
         profile = record(stacks(), "deep", 1)
@@ -51,7 +51,7 @@ class Running(unittest.TestCase):
         for rank in 0, 1:
             execute(sys.executable, "-c", proxy, "--control-port", "node1:45357", GPUCCT, "run", "-o", directory,
                     "--force", stacks(), "deep", 1, env={"PMI_RANK": rank})
-        self.assertEqual([path.name.split(".")[0] for path in directory.iterdir()], ["node1_45357"] * 2)
+        self.assertEqual([path.name.split(".")[0] for path in directory.glob("*.gpucct")], ["node1_45357"] * 2)
 
     def test_a_run_id_that_is_used_again_gets_a_warning(self):
         words = "run", "-o", fresh(), stacks(), "deep", 1
@@ -95,7 +95,7 @@ class Explanations(unittest.TestCase):
 
     def test_a_damaged_file_among_good_ones_is_a_warning(self):
         profile = record(stacks(), "deep", 1)
-        [good] = profile.directory.iterdir()
+        [good] = profile.directory.glob("*.gpucct")
         (profile.directory / "cut.gpucct").write_bytes(good.read_bytes()[:5000])
         self.assertRegex(gpucct("report", profile.directory).stderr, "skipped .*cut.gpucct: cut off")
         self.assertEqual((profile.totals("syncs"), profile.json()["complete"]), ((1,), False))

@@ -15,6 +15,7 @@ import unittest
 from harness import (GPUCCT, Profile, environment, execute, fresh, gpucct, main, need, need_part, opencl_build,
                      record)
 from instrumentation import plain_only
+from profile_file import without_checksums
 from standin import CUDA_FLAGS, cuda_build, driver_build, on_standin, record_cuda
 
 Slice = collections.namedtuple("Slice", "name start end track event")
@@ -85,7 +86,7 @@ def replay(text):
 
 
 def file_of(profile):
-    return next(profile.directory.iterdir())
+    return next(profile.directory.glob("*.gpucct"))
 
 
 def trace_chunks(data):
@@ -182,6 +183,7 @@ class Cuda(unittest.TestCase):
         self.check_that_a_damaged_trace_is_skipped(profile)
 
     def check_that_a_damaged_trace_is_skipped(self, profile):
+        file_of(profile).write_bytes(without_checksums(file_of(profile).read_bytes()))
         with file_of(profile).open("r+b") as file:
             file.seek(192 + 8 * TABLE)
             file.write(b"\xff\xff\1")
@@ -303,7 +305,7 @@ class Storage(unittest.TestCase):
     def test_damage_to_the_trace_harms_nothing_else(self):
         profile = cuda("ranges", "graph")
         totals, path, choice = profile.json()["totals"], file_of(profile), random.Random(1)
-        sound = path.read_bytes()
+        sound = without_checksums(path.read_bytes())
         at, _ = next(trace_chunks(sound))
         warned = 0
         for _ in range(12):

@@ -99,7 +99,7 @@ class Workload(Totals):
         self.ending = -9, ""
 
     def file(self):
-        [file] = self.directory.iterdir()
+        [file] = self.directory.glob("*.gpucct")
         return file
 
 
