@@ -1,20 +1,15 @@
 /* Reads the launchers' variables, so that ranks share a run with no MPI dependency. */
 #include "cct/launcher.h"
 
-#include "cct/directory.h"
 #include "cct/format.h"
+#include "cct/hash.h"
 
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <time.h>
 #include <unistd.h>
-
-enum {
-    LONG_ID_SIZE = 512
-};
 
 /* "" if it is not set. */
 static const char *value_of(const char *variable)
@@ -33,27 +28,18 @@ static bool is_one(const char *variable)
     return strcmp(value_of(variable), "1") == 0;
 }
 
-/* Launchers put what differs between jobs at the end. */
-static void keep_end(char id[CCT_RUN_ID_SIZE], const char *given)
+static bool id_from(char id[CCT_JOB_ID_SIZE], const char *variable)
 {
-    size_t length = strlen(given);
-    size_t skipped = length < CCT_RUN_ID_SIZE ? 0 : length - (CCT_RUN_ID_SIZE - 1);
-    memcpy(id, given + skipped, length - skipped + 1);
-}
-
-static bool id_from(char id[CCT_RUN_ID_SIZE], const char *variable)
-{
-    keep_end(id, value_of(variable));
-    return id[0] != '\0';
+    return snprintf(id, CCT_JOB_ID_SIZE, "%s", value_of(variable)) > 0;
 }
 
 /*
  * torchrun's default id and address are the same for every job. On one node, its directory of logs
  * is new each time; on several, a batch system's job tells them apart.
  */
-static bool torchrun_run_id(char id[CCT_RUN_ID_SIZE])
+static bool torchrun_job(char id[CCT_JOB_ID_SIZE])
 {
-    char text[LONG_ID_SIZE];
+    char text[CCT_JOB_ID_SIZE];
     const char *log = value_of("TORCHELASTIC_ERROR_FILE");
     const char *attempt = strstr(log, "/attempt_");
     if (!is_set("TORCHELASTIC_RUN_ID"))
@@ -63,37 +49,47 @@ static bool torchrun_run_id(char id[CCT_RUN_ID_SIZE])
     else
         snprintf(text, sizeof text, "%s-%s-%s%s", value_of("MASTER_ADDR"), value_of("MASTER_PORT"),
                  value_of("TORCHELASTIC_RUN_ID"), value_of("SLURM_JOB_ID"));
-    keep_end(id, basename(text));
+    snprintf(id, CCT_JOB_ID_SIZE, "%s", basename(text));
     return true;
 }
 
 /* jsrun's namespace need not differ between batch jobs. */
-static bool jsrun_run_id(char id[CCT_RUN_ID_SIZE])
+static bool jsrun_job(char id[CCT_JOB_ID_SIZE])
 {
-    char text[LONG_ID_SIZE];
     if (!is_set("JSM_NAMESPACE_RANK") || !is_set("LSB_JOBID") || !is_set("PMIX_NAMESPACE"))
         return false;
-    snprintf(text, sizeof text, "%s-%s", value_of("LSB_JOBID"), value_of("PMIX_NAMESPACE"));
-    keep_end(id, text);
+    snprintf(id, CCT_JOB_ID_SIZE, "%s-%s", value_of("LSB_JOBID"), value_of("PMIX_NAMESPACE"));
     return true;
 }
 
 /* A one-task Slurm step is often an interactive shell, in which each command is its own run. */
-static bool slurm_run_id(char id[CCT_RUN_ID_SIZE])
+static bool slurm_job(char id[CCT_JOB_ID_SIZE])
 {
     const char *job = getenv("SLURM_JOB_ID");
     const char *step = getenv("SLURM_STEP_ID");
     if (!job || !step || is_one("SLURM_STEP_NUM_TASKS"))
         return false;
-    snprintf(id, CCT_RUN_ID_SIZE, "%s-%s", job, step);
+    snprintf(id, CCT_JOB_ID_SIZE, "%s-%s", job, step);
     return true;
+}
+
+static bool pmix_is_slurms(void)
+{
+    static const char prefix[] = "slurm.pmix.";
+    return strncmp(value_of("PMIX_NAMESPACE"), prefix, strlen(prefix)) == 0;
+}
+
+/* Such a shell has a namespace and a rank too, which would hide those of a launcher inside it. */
+static bool pmix_is_a_shells(void)
+{
+    return pmix_is_slurms() && is_one("SLURM_STEP_NUM_TASKS");
 }
 
 /*
  * MPICH's launcher names no job. But each rank has a socket to its node's proxy, and every proxy
  * has the same address of mpiexec among its first arguments.
  */
-static bool hydra_run_id(char id[CCT_RUN_ID_SIZE])
+static bool hydra_job(char id[CCT_JOB_ID_SIZE])
 {
     static const char option[] = "--control-port";
     const char *socket = getenv("PMI_FD");
@@ -111,63 +107,82 @@ static bool hydra_run_id(char id[CCT_RUN_ID_SIZE])
     const char *found = size > 0 ? memmem(words, (size_t)size, option, sizeof option) : NULL;
     if (found) {
         words[size] = '\0';
-        keep_end(id, found + sizeof option);
+        snprintf(id, CCT_JOB_ID_SIZE, "%s", found + sizeof option);
     }
     return found != NULL;
 }
 
-static void new_run_id(char id[CCT_RUN_ID_SIZE])
-{
-    /* gmtime would load the time zone, before a program that means to set it has done so. */
-    snprintf(id, CCT_RUN_ID_SIZE, "%lld-%ld", (long long)time(NULL), (long)getpid());
-}
-
 /* Launchers that run inside others come first. On a Cray, Slurm sets the id of ALPS too. */
-static bool given_run_id(char id[CCT_RUN_ID_SIZE])
+bool cct_job_id(char id[CCT_JOB_ID_SIZE])
 {
-    return id_from(id, "GPUCCT_RUN_ID") || torchrun_run_id(id) || jsrun_run_id(id) ||
-           id_from(id, "PMIX_NAMESPACE") || id_from(id, "OMPI_MCA_ess_base_jobid") ||
-           id_from(id, "PALS_APID") || id_from(id, "I_MPI_HYDRA_UUID") || hydra_run_id(id) ||
-           id_from(id, "MPIRUN_ID") || (!is_one("FLUX_JOB_SIZE") && id_from(id, "FLUX_JOB_ID")) ||
-           slurm_run_id(id) || (!is_set("SLURM_STEP_ID") && id_from(id, "ALPS_APP_ID"));
+    return torchrun_job(id) || jsrun_job(id) ||
+           (!pmix_is_a_shells() && id_from(id, "PMIX_NAMESPACE")) ||
+           id_from(id, "OMPI_MCA_ess_base_jobid") || id_from(id, "PALS_APID") ||
+           id_from(id, "I_MPI_HYDRA_UUID") || hydra_job(id) || id_from(id, "MPIRUN_ID") ||
+           (!is_one("FLUX_JOB_SIZE") && id_from(id, "FLUX_JOB_ID")) || slurm_job(id) ||
+           (!is_set("SLURM_STEP_ID") && id_from(id, "ALPS_APP_ID"));
 }
 
-void cct_run_id(char id[CCT_RUN_ID_SIZE])
+/* Open MPI 4 has 16 bits for a job's id, but gives each mpirun a random key for its transports. */
+uint64_t cct_launch_hash(void)
 {
-    if (!given_run_id(id))
-        new_run_id(id);
-    cct_make_field(id);
+    const char *restarts = value_of("SLURM_RESTART_COUNT");
+    uint64_t hash = cct_hash_string(cct_job_size(), restarts);
+    return cct_hash_string(hash, value_of("OMPI_MCA_orte_precondition_transports"));
 }
 
-/* The last one if none is set. RANK alone is too common a name to trust. */
-static const char *rank_variable(void)
+/* The variables with a launcher's rank, and with its number of ranks or "". */
+struct numbering {
+    const char *rank;
+    const char *size;
+};
+
+/* Slurm's if no rank is set. RANK alone is too common a name to trust. */
+static struct numbering numbering(void)
 {
-    static const char *const variables[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK",
-                                            "MV2_COMM_WORLD_RANK",  "PMI_RANK",
-                                            "PALS_RANKID",          "JSM_NAMESPACE_RANK",
-                                            "FLUX_TASK_RANK",       "ALPS_APP_PE",
-                                            "SLURM_PROCID",         NULL};
-    const char *const *variable = variables;
-    while (variable[1] && !is_set(*variable))
-        variable++;
-    return is_set("TORCHELASTIC_RUN_ID") ? "RANK" : *variable;
+    const struct numbering launchers[] = {
+        {is_set("TORCHELASTIC_RUN_ID") ? "RANK" : "", "WORLD_SIZE"},
+        {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+        {pmix_is_a_shells() ? "" : "PMIX_RANK",
+         pmix_is_slurms() ? "SLURM_STEP_NUM_TASKS" : "JSM_NAMESPACE_SIZE"},
+        {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE"},
+        {"PMI_RANK", "PMI_SIZE"},
+        {"PALS_RANKID", ""},
+        {"JSM_NAMESPACE_RANK", "JSM_NAMESPACE_SIZE"},
+        {"FLUX_TASK_RANK", "FLUX_JOB_SIZE"},
+        {"ALPS_APP_PE", is_set("SLURM_STEP_ID") ? "SLURM_STEP_NUM_TASKS" : ""},
+    };
+    for (size_t i = 0; i < sizeof launchers / sizeof *launchers; i++) {
+        if (is_set(launchers[i].rank))
+            return launchers[i];
+    }
+    return (struct numbering){"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"};
+}
+
+static int32_t number_in(const char *variable, int32_t otherwise)
+{
+    const char *text = value_of(variable);
+    char *end;
+    long number = strtol(text, &end, 10);
+    return !*text || *end || number < 0 || number > INT32_MAX ? otherwise : (int32_t)number;
 }
 
 int32_t cct_rank(void)
 {
-    const char *text = value_of(rank_variable());
-    char *end;
-    long rank = strtol(text, &end, 10);
-    return !*text || *end || rank < 0 || rank > INT32_MAX ? CCT_NO_RANK : (int32_t)rank;
+    return number_in(numbering().rank, CCT_NO_RANK);
 }
 
-/* A batch script and a job of one task have rank 0, and no other ranks. */
-bool cct_rank_lacks_run(void)
+uint32_t cct_job_size(void)
 {
-    char id[CCT_RUN_ID_SIZE];
-    bool alone = cct_rank() == 0 && (strcmp(rank_variable(), "SLURM_PROCID") == 0 ||
-                                     is_one("SLURM_STEP_NUM_TASKS") || is_one("FLUX_JOB_SIZE"));
-    return cct_rank() != CCT_NO_RANK && !alone && !given_run_id(id);
+    return cct_rank() == CCT_NO_RANK ? 0 : (uint32_t)number_in(numbering().size, 0);
+}
+
+bool cct_has_other_ranks(void)
+{
+    if (cct_rank() != 0 || cct_job_size() > 0)
+        return cct_rank() > 0 || cct_job_size() > 1;
+    /* A batch script has rank 0, and belongs to no step. */
+    return strcmp(numbering().rank, "SLURM_PROCID") != 0 || is_set("SLURM_STEP_ID");
 }
 
 bool cct_job_has_several_programs(void)

@@ -1,4 +1,4 @@
-/* Which run and rank a process belongs to, as the job's launcher tells it. */
+/* Which job and rank a process belongs to, as the job's launcher tells it. */
 #ifndef CCT_LAUNCHER_H
 #define CCT_LAUNCHER_H
 
@@ -6,17 +6,21 @@
 #include <stdint.h>
 
 enum {
-    CCT_RUN_ID_SIZE = 64
+    CCT_JOB_ID_SIZE = 512
 };
 
-/* The id inherited in GPUCCT_RUN_ID, else the launcher's job and step, else a new one. */
-void cct_run_id(char id[CCT_RUN_ID_SIZE]);
+/* False if no launcher names one. */
+bool cct_job_id(char id[CCT_JOB_ID_SIZE]);
 
-/* This process's rank as its launcher gives it, or CCT_NO_RANK. */
+/* Of what all ranks share, beside the id, and another launch with the same id may not. */
+uint64_t cct_launch_hash(void);
+
+/* This process's rank, or CCT_NO_RANK; and the number of ranks, or 0 if that is not known. */
 int32_t cct_rank(void);
+uint32_t cct_job_size(void);
 
-/* It has a rank, but each rank makes up its own run id and takes the others for other runs. */
-bool cct_rank_lacks_run(void);
+/* False without a rank, and for the rank 0 of a batch script or of a job of one task. */
+bool cct_has_other_ranks(void);
 
 /* As in `mpirun a : b`. Only Open MPI says so. */
 bool cct_job_has_several_programs(void);

@@ -12,9 +12,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int is_profile(const struct dirent *entry)
+static int is_wanted(const struct dirent *entry)
 {
-    return cct_is_profile_name(entry->d_name);
+    return cct_is_profile_name(entry->d_name) ||
+           cct_file_name_parse(entry->d_name).kind == CCT_IDLE_MARK;
 }
 
 static bool explain_empty(const char *path, struct cct_error *error)
@@ -49,6 +50,18 @@ static bool add_place(struct cct_listing *listing, struct cct_place place)
     return true;
 }
 
+static bool add_idle_ranks(struct cct_listing *listing, const char *names)
+{
+    size_t length = listing->idle_length + strlen(names) + 1;
+    char *longer = names[0] ? realloc(listing->idle_ranks, length + 1) : NULL;
+    if (longer) {
+        sprintf(longer + listing->idle_length, "%s ", names);
+        listing->idle_ranks = longer;
+        listing->idle_length = length;
+    }
+    return longer || !names[0];
+}
+
 static bool is_merged(struct cct_place place)
 {
     struct cct_mapping mapping;
@@ -66,7 +79,8 @@ static bool add_members(struct cct_listing *listing, struct cct_place file)
     struct cct_error error;
     if (!is_merged(file) || !cct_profile_read(&merged, file, &error))
         return add_place(listing, file);
-    bool added = true;
+    listing->has_whole_runs = true;
+    bool added = add_idle_ranks(listing, cct_profile_property(&merged, CCT_IDLE_PROPERTY));
     for (uint32_t i = 1; added && i < merged.counts[CCT_MEMBERS]; i++)
         added = add_place(listing, (struct cct_place){file.path, merged.members[i].offset});
     cct_profile_free(&merged);
@@ -86,17 +100,21 @@ static bool add_file(struct cct_listing *listing, const char *start, const char 
 bool cct_list_profiles(struct cct_listing *listing, const char *path, struct cct_error *error)
 {
     struct dirent **entries = NULL;
-    int count = scandir(path, &entries, is_profile, versionsort);
+    int count = scandir(path, &entries, is_wanted, versionsort);
     if (count < 0 && errno != ENOTDIR)
         return cct_fail(error, "cannot read %s: %s; give the directory that `gpucct run` wrote",
                         path, strerror(errno));
+    size_t before = listing->count;
+    listing->has_whole_runs |= count >= 0;
     bool added = count >= 0 || add_file(listing, path, "");
     for (int i = 0; i < count; i++) {
-        added = added && add_file(listing, path, entries[i]->d_name);
+        const char *name = entries[i]->d_name;
+        added = added && (cct_is_profile_name(name) ? add_file(listing, path, name)
+                                                    : add_idle_ranks(listing, name));
         free(entries[i]);
     }
     free(entries);
-    if (count == 0)
+    if (added && count >= 0 && listing->count == before)
         return explain_empty(path, error);
     return added || cct_fail(error, "out of memory");
 }
@@ -104,6 +122,7 @@ bool cct_list_profiles(struct cct_listing *listing, const char *path, struct cct
 void cct_listing_free(struct cct_listing *listing)
 {
     free(listing->places);
+    free(listing->idle_ranks);
     cct_arena_free(&listing->paths);
     *listing = (struct cct_listing){0};
 }

@@ -5,12 +5,23 @@
 #include "cct/mapping.h"
 #include "cct/pages.h"
 
+/* The property in which a merged file has the idle marks of its runs. */
+#define CCT_IDLE_PROPERTY "idle_ranks"
+
 /* A zeroed listing is empty. */
 struct cct_listing {
     struct cct_place *places;
     size_t count;
     size_t capacity;
     struct cct_arena paths;
+    /* The names of the idle marks, each followed by a space; or NULL. */
+    char *idle_ranks;
+    size_t idle_length;
+    /* A path was a directory or a merged file, and not just one process's profile. */
+    bool has_whole_runs;
+    /* For the caller to set: all runs count, and the last places were not asked for by the user. */
+    bool adds_runs;
+    size_t fallbacks;
 };
 
 /* Adds them in the order of their names. Finding none is a failure. */

@@ -45,13 +45,10 @@ static void close_file(struct live_file *file)
     free(file);
 }
 
-/* True the first time. */
-static bool note_place(struct live_run *live, struct cct_place place)
+static void note_place(struct live_run *live, struct cct_place place)
 {
-    uint32_t known = live->places.count;
     place.path = names_raw(&live->run.names, basename(place.path));
     table_add(&live->places.table, &place);
-    return live->places.count > known;
 }
 
 static bool take(void *data, const struct listed_profile *listed, struct cct_error *error)
@@ -68,8 +65,9 @@ static bool take(void *data, const struct listed_profile *listed, struct cct_err
         return false;
     }
     merge_values(&file->merge, listed->place, false);
-    if (!live->run_id)
-        live->run_id = names_raw(&live->run.names, cct_profile_property(&file->profile, "run"));
+    struct cct_identity identity;
+    cct_identity_read(&identity, listed->place);
+    table_add(&live->identities.table, &identity);
     file->visited_rows = 1;
     file->followed = true;
     *live->last_file = file;
@@ -77,17 +75,10 @@ static bool take(void *data, const struct listed_profile *listed, struct cct_err
     return true;
 }
 
-static bool is_same_run(const struct live_run *live, const struct cct_profile *profile,
-                        struct cct_error *error)
-{
-    return !live->run_id || strcmp(live->run_id, cct_profile_property(profile, "run")) == 0 ||
-           cct_fail(error, "it is from another run, and is left out");
-}
-
 bool live_run_add(struct live_run *live, struct cct_place place, struct cct_error *error)
 {
     struct cct_profile profile;
-    bool added = cct_profile_open(&profile, place, error) && is_same_run(live, &profile, error) &&
+    bool added = cct_profile_open(&profile, place, error) &&
                  (!selection_has(live->run.options.ranks, profile.header.rank) ||
                   take(live, &(struct listed_profile){&live->run, 0, place, &profile}, error));
     cct_profile_free(&profile);
@@ -97,7 +88,7 @@ bool live_run_add(struct live_run *live, struct cct_place place, struct cct_erro
 static bool init(struct live_run *live)
 {
     *live = (struct live_run){.last_file = &live->files};
-    return TABLE_INIT(live->places, offset);
+    return TABLE_INIT(live->places, offset) && LIST_INIT(live->identities);
 }
 
 bool live_run_open(struct live_run *live, const char *path, const struct run_options *options,
@@ -135,6 +126,7 @@ void live_run_close(struct live_run *live)
     call_paths_free(&live->paths);
     run_free(&live->run);
     table_free(&live->places.table);
+    table_free(&live->identities.table);
     cct_arena_free(&live->arena);
     free(live->directory);
 }
@@ -151,6 +143,28 @@ static bool may_have_new_files(struct live_run *live)
     return true;
 }
 
+static bool is_noted(struct live_run *live, struct cct_place place)
+{
+    place.path = names_raw(&live->run.names, basename(place.path));
+    return table_find(&live->places.table, &place);
+}
+
+/* A file that does not say yet whose it is gets its turn later. */
+static bool add_new_file(struct live_run *live, struct cct_place place, struct cct_error *error)
+{
+    struct cct_identity identity;
+    if (is_noted(live, place) || (cct_identity_read(&identity, place) && !identity.run[0]))
+        return true;
+    note_place(live, place);
+    for (uint32_t i = 1; i < live->identities.count; i++) {
+        if (cct_identities_are_equal(&identity, &live->identities.at[i]))
+            return true;
+        if (cct_identities_are_apart(&identity, &live->identities.at[i]))
+            return cct_fail(error, "it is from another run, and is left out");
+    }
+    return live_run_add(live, place, error);
+}
+
 static bool add_new_files(struct live_run *live, struct cct_error *error)
 {
     struct cct_listing listing = {0};
@@ -159,8 +173,7 @@ static bool add_new_files(struct live_run *live, struct cct_error *error)
     bool added = true;
     for (size_t i = 0; listed && i < listing.count; i++) {
         /* A merged file that appears has the processes that are here already. */
-        if (listing.places[i].offset == 0 && note_place(live, listing.places[i]) &&
-            !live_run_add(live, listing.places[i], &cause))
+        if (listing.places[i].offset == 0 && !add_new_file(live, listing.places[i], &cause))
             added = cct_fail(error, "%s: %s", listing.places[i].path, cause.text);
     }
     cct_listing_free(&listing);

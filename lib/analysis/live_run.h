@@ -2,6 +2,7 @@
 #ifndef ANALYSIS_LIVE_RUN_H
 #define ANALYSIS_LIVE_RUN_H
 
+#include "cct/identity.h"
 #include "cct/terms.h"
 #include "lib/analysis/call_paths.h"
 
@@ -30,10 +31,11 @@ struct live_run {
     struct live_file **last_file;
     /* Those that have been seen, without their directories. */
     TABLE_OF(struct cct_place) places;
+    /* Of the processes that were taken. */
+    TABLE_OF(struct cct_identity) identities;
     struct cct_arena arena;
     /* Where further processes may appear, or NULL; and when that last changed. */
     char *directory;
-    const char *run_id;
     struct timespec changed;
 };
 

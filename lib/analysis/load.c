@@ -3,15 +3,16 @@
 #include "lib/analysis/load.h"
 
 #include "lib/analysis/absorb.h"
+#include "lib/analysis/attendance.h"
 #include "lib/analysis/carried.h"
 #include "lib/analysis/choose.h"
 #include "lib/analysis/devices.h"
 #include "lib/analysis/failures.h"
 #include "lib/analysis/kernels.h"
 #include "lib/analysis/pipeline.h"
-#include "lib/analysis/ranks.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <sys/param.h>
 
 enum {
@@ -104,10 +105,16 @@ bool run_load_listed(struct run *run, const struct cct_listing *listing,
                      const struct loader *loader, struct cct_error *error)
 {
     struct loading loading = {run, listing, loader, error, .files = 0};
-    bool loaded = choose_profiles(&loading.chosen, run, listing, error) && load_chosen(&loading);
+    struct cct_entry *entries = cct_roster(listing);
+    if (!entries)
+        return cct_fail(error, "out of memory");
+    attendance_check_runs(run, listing, entries);
+    bool loaded = choose_profiles(&loading.chosen, run, entries, listing->count, error) &&
+                  load_chosen(&loading);
     table_free(&loading.chosen.table);
     carried_add_skips(run);
-    ranks_check(run);
+    attendance_check_ranks(run, listing, entries);
+    free(entries);
     failures_warn_of_gaps(run);
     note_absent_times(run);
     kernels_sort(run);

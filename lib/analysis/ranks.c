@@ -2,16 +2,8 @@
 #include "lib/analysis/ranks.h"
 
 #include "lib/analysis/processes.h"
-#include "lib/analysis/selection.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
-
-enum {
-    /* In bytes. */
-    LONGEST_LIST = 200
-};
 
 struct counting {
     struct ranks *ranks;
@@ -148,78 +140,6 @@ static bool add_process(const struct process_view *view, void *data, struct cct_
     return true;
 }
 
-static const char *add_span(struct names *names, const char *list, int64_t first, int64_t last)
-{
-    if (first > last)
-        return list;
-    if (strlen(list) > LONGEST_LIST)
-        return strchr(list, '.') ? list : names_format(names, "%s,...", list);
-    list = names_format(names, "%s%s%" PRId64, list, list[0] ? "," : "", first);
-    return last > first ? names_format(names, "%s-%" PRId64, list, last) : list;
-}
-
-/* Warns of the ranks in the selection `wanted` that no process has. */
-static void warn_of_missing(struct run *run, const char *wanted)
-{
-    uint32_t *present = calloc(run->process_list.count, sizeof *present);
-    run->names.failed |= !present;
-    if (!present)
-        return;
-    uint32_t count = 0;
-    for (uint32_t i = 1; i < run->process_list.count; i++) {
-        if (run->process_list.at[i].rank >= 0)
-            present[count++] = (uint32_t)run->process_list.at[i].rank;
-    }
-    qsort(present, count, sizeof *present, compare_slots);
-    const char *missing = "";
-    for (int64_t first, last; selection_next(&wanted, &first, &last);) {
-        for (uint32_t i = 0; i < count && present[i] <= last; i++) {
-            missing = add_span(&run->names, missing, first, (int64_t)present[i] - 1);
-            first = present[i] < first ? first : (int64_t)present[i] + 1;
-        }
-        missing = add_span(&run->names, missing, first, last);
-    }
-    free(present);
-    if (missing[0])
-        run_warn(run, names_format(&run->names,
-                                   strpbrk(missing, ",-")
-                                       ? "ranks %s have no profile, and are not counted"
-                                       : "rank %s has no profile, and is not counted",
-                                   missing));
-}
-
-/* How many ranks the job had is not known, so only those below the highest can be missed. */
-static void warn_of_gaps(struct run *run)
-{
-    int32_t highest = 0;
-    for (uint32_t i = 1; i < run->process_list.count; i++) {
-        if (run->process_list.at[i].rank > highest)
-            highest = run->process_list.at[i].rank;
-    }
-    if (highest > 0 && !run->options.ranks)
-        warn_of_missing(run, names_format(&run->names, "0-%d", highest));
-}
-
-void ranks_check(struct run *run)
-{
-    if (run->options.ranks)
-        warn_of_missing(run, run->options.ranks);
-    const char *run_id = NULL;
-    for (uint32_t i = 1; i < run->process_list.count; i++) {
-        const struct run_process *process = &run->process_list.at[i];
-        if (process->rank == CCT_NO_RANK)
-            continue;
-        if (run_id && process->run_id != run_id) {
-            run_warn(run, names_format(&run->names,
-                                       "the processes are from different runs, such as %s and %s; "
-                                       "equal ranks are added together",
-                                       run_id, process->run_id));
-            return;
-        }
-        run_id = process->run_id;
-    }
-}
-
 bool ranks_build(struct ranks *ranks, struct run *run, const struct tree *tree, uint32_t metric,
                  struct cct_error *error)
 {
@@ -234,7 +154,6 @@ bool ranks_build(struct ranks *ranks, struct run *run, const struct tree *tree, 
     bool built = ranks->spreads && counting.values && LIST_INIT(*ranks) &&
                  LIST_INIT(ranks->devices) && processes_visit(run, add_process, &counting, error) &&
                  end_rank(&counting);
-    warn_of_gaps(run);
     free(counting.values);
     table_free(&counting.threads.table);
     table_free(&counting.devices.table);

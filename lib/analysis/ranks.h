@@ -66,7 +66,4 @@ static inline uint32_t spread_outlier(const struct spread *spread)
     return is_low ? spread->lowest : spread->highest;
 }
 
-/* Warns of ranks that were asked for in vain, and of ranks from different runs. */
-void ranks_check(struct run *run);
-
 #endif

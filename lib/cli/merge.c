@@ -1,9 +1,12 @@
 /* gpucct merge: writes runs into one file that needs no binaries. */
+#include "cct/roster.h"
+#include "lib/analysis/selection.h"
 #include "lib/cli/cli.h"
 #include "lib/cli/reading.h"
 #include "lib/cli/result.h"
 #include "lib/export/merged.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -14,22 +17,80 @@ static const char help[] =
     "call paths. Every command reads it as it does a directory, on any machine and\n"
     "after the binaries are gone. A DIR may be such a file.\n"
     "\n"
-    "  -o, --output OUT     the file; only a whole result replaces an earlier one\n"
+    "  -o, --output OUT     the file; an earlier result is replaced only if the new\n"
+    "                       one has all its processes\n"
     "      --force          replace OUT, unless it is a process's own profile\n"
     "      --rank LIST      only these ranks, as in 0,3,8-15\n"
     "\n"
     "example: gpucct merge -o job.gpucct prof\n";
 
+struct inputs {
+    struct cct_listing listing;
+    const char *ranks;
+    /* The earlier result, once it is among them. */
+    struct stat earlier;
+};
+
+static bool is_input(const struct cct_entry *member, const struct cct_entry *entries, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (entries[i].has_header &&
+            cct_identities_are_equal(&member->identity, &entries[i].identity))
+            return true;
+    }
+    return false;
+}
+
+static bool keeps_all_members(const struct inputs *inputs)
+{
+    const struct cct_listing *listing = &inputs->listing;
+    struct cct_entry *entries = cct_roster(listing);
+    size_t given = listing->count - listing->fallbacks;
+    bool keeps = entries != NULL;
+    for (size_t i = given; keeps && i < listing->count; i++)
+        keeps = entries[i].place.offset && selection_has(inputs->ranks, entries[i].identity.rank) &&
+                (entries[i].better ? entries[i].better < entries + given
+                                   : is_input(&entries[i], entries, given));
+    free(entries);
+    return keeps;
+}
+
+/* It becomes the last input, for it may have names, or a sound copy, that the others have lost. */
+static bool take_in_earlier(const struct result *result, struct cct_error *error)
+{
+    struct inputs *inputs = result->data;
+    struct stat now;
+    if (stat(result->target, &now) != 0 || now.st_ino == inputs->earlier.st_ino)
+        return true;
+    if (result->draft[0])
+        return cct_fail(error, "another merge wrote %s meanwhile; choose another file with -o",
+                        result->path);
+    inputs->earlier = now;
+    size_t given = inputs->listing.count;
+    if (!cct_list_profiles(&inputs->listing, result->target, error))
+        return false;
+    inputs->listing.fallbacks = inputs->listing.count - given;
+    return keeps_all_members(inputs) ||
+           cct_fail(error,
+                    "%s is damaged, or has processes that the new result would lack, and may be "
+                    "their only copy; choose another file with -o, or replace it with --force",
+                    result->path);
+}
+
 static bool write_merged(struct result *result, struct run *run, char *const *paths,
                          struct cct_error *error)
 {
-    struct cct_listing listing = {0};
-    while (*paths && cct_list_profiles(&listing, *paths, error))
+    struct inputs inputs = {.listing.adds_runs = true, .ranks = run->options.ranks};
+    struct cct_listing *listing = &inputs.listing;
+    result->may_replace = take_in_earlier;
+    result->data = &inputs;
+    result->inputs = listing;
+    while (*paths && cct_list_profiles(listing, *paths, error))
         paths++;
     bool begun = !*paths && result_begin(result, error);
     bool written =
-        begun && result_end(result, merged_write(fileno(result->out), run, &listing, error), error);
-    cct_listing_free(&listing);
+        begun && result_end(result, merged_write(fileno(result->out), run, listing, error), error);
+    cct_listing_free(listing);
     return written;
 }
 

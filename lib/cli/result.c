@@ -3,6 +3,7 @@
 
 #include "cct/format.h"
 #include "lib/cli/lost_file.h"
+#include "lib/cli/privacy.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -22,15 +23,12 @@ enum {
     REMOVAL_PASSES = 8,
 };
 
-static const char *const dots[] = {".", "..", NULL};
 static const int interruptions[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU, 0};
 static const char *volatile open_draft;
 
-static bool is_among(const char *name, const char *const *names)
+static bool is_dots(const char *name)
 {
-    while (*names && strcmp(*names, name) != 0)
-        names++;
-    return *names != NULL;
+    return strcmp(name, ".") == 0 || strcmp(name, "..") == 0;
 }
 
 static void remove_tree(int parent, const char *name);
@@ -41,7 +39,7 @@ static void remove_entries(int directory)
     for (long size; (size = syscall(SYS_getdents64, directory, buffer, sizeof buffer)) > 0;) {
         for (long at = 0; at < size;) {
             const struct dirent64 *entry = (const void *)(buffer + at);
-            if (!is_among(entry->d_name, dots))
+            if (!is_dots(entry->d_name))
                 remove_tree(directory, entry->d_name);
             at += entry->d_reclen;
         }
@@ -113,21 +111,34 @@ static bool has_signature(const char *path, const struct result *result)
     return has_text(path, result->signature, result->signature_offset, result->is_zipped);
 }
 
-/* An empty directory is nobody's. */
-static bool is_own_directory(const struct result *result)
+static bool is_empty(const char *path)
 {
-    DIR *directory = opendir(result->target);
-    bool own = directory != NULL;
-    bool empty = true;
-    for (const struct dirent *entry; own && (entry = readdir(directory));) {
-        empty &= is_among(entry->d_name, dots);
-        own = is_among(entry->d_name, dots) || is_among(entry->d_name, result->entries);
-    }
-    if (directory)
-        closedir(directory);
-    char first[2 * PATH_MAX];
-    snprintf(first, sizeof first, "%s/%s", result->target, result->entries[0]);
-    return own && (empty || has_signature(first, result));
+    DIR *directory = opendir(path);
+    if (!directory)
+        return false;
+    const struct dirent *entry;
+    while ((entry = readdir(directory)) && is_dots(entry->d_name))
+        continue;
+    closedir(directory);
+    return !entry;
+}
+
+/* An empty directory is nobody's. */
+static bool may_replace_directory(const struct result *result, struct cct_error *error)
+{
+    char path[2 * PATH_MAX];
+    struct stat status;
+    if (result->find_foreign(result->target, path))
+        return cct_fail(error,
+                        "%s exists, and holds more than an earlier result: %s is not as gpucct "
+                        "wrote it; move that, or choose another place with -o",
+                        result->path, path);
+    snprintf(path, sizeof path, "%s/%s", result->target, result->signed_file);
+    return (lstat(path, &status) == 0 ? has_signature(path, result) : is_empty(result->target)) ||
+           cct_fail(
+               error,
+               "%s exists, and holds more than an earlier result; choose another place with -o",
+               result->path);
 }
 
 static bool cannot_write(const struct result *result, struct cct_error *error)
@@ -149,18 +160,16 @@ static bool may_replace(const struct result *result, struct cct_error *error)
     if (stat(result->target, &status) != 0)
         return errno == ENOENT || cannot_write(result, error);
     /* The user's shell would be left in a directory that is gone. */
-    if (result->entries && is_same_file(AT_FDCWD, ".", &status))
+    if (result->signed_file && is_same_file(AT_FDCWD, ".", &status))
         return cct_fail(error, "%s is the current directory; name a new one with -o", result->path);
-    if (result->entries)
-        return is_own_directory(result) ||
-               cct_fail(error,
-                        "%s exists, and holds more than an earlier result; choose another "
-                        "place with -o",
-                        result->path);
+    if (result->signed_file)
+        return may_replace_directory(result, error);
     if (S_ISDIR(status.st_mode))
         return (errno = EISDIR, cannot_write(result, error));
-    if (status.st_size == 0 || has_signature(result->target, result))
+    if (status.st_size == 0)
         return true;
+    if (has_signature(result->target, result))
+        return result->force || !result->may_replace || result->may_replace(result, error);
     if (has_text(result->target, CCT_MAGIC, 0, false))
         return cct_fail(error, "%s is a profile; choose another file with -o", result->path);
     return result->force ||
@@ -190,7 +199,7 @@ static bool find_target(struct result *result)
     for (int links = 0; links < MAX_LINKS; links++) {
         if (!rename_last_part(target, next))
             return false;
-        for (size_t end = strlen(target); result->entries && end > 1 && target[end - 1] == '/';)
+        for (size_t end = strlen(target); result->signed_file && end > 1 && target[end - 1] == '/';)
             target[--end] = '\0';
         ssize_t size = readlink(target, link, sizeof link - 1);
         if (size < 0)
@@ -200,6 +209,22 @@ static bool find_target(struct result *result)
     }
     errno = ELOOP;
     return false;
+}
+
+static FILE *create_file(const char *path, mode_t mode)
+{
+    int fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    return fd < 0 ? NULL : fdopen(fd, "w+");
+}
+
+/* What was private stays so. A group's permissions are not passed on to another group. */
+static void keep_permissions(const struct result *result, const struct stat *earlier, mode_t barred)
+{
+    struct stat draft;
+    if (stat(result->draft, &draft) == 0 && draft.st_gid != earlier->st_gid &&
+        !(earlier->st_mode & S_IROTH))
+        barred |= S_IRWXG;
+    chmod(result->draft, (earlier->st_mode & ~barred) | (result->signed_file ? S_IRWXU : 0));
 }
 
 /* The time is in its name because hosts and containers that share a directory repeat their pids. */
@@ -212,16 +237,18 @@ static bool make_draft(struct result *result)
     memcpy(result->draft, result->target, sizeof result->draft);
     if (!rename_last_part(result->draft, name))
         return false;
+    struct stat earlier;
+    bool replaces = stat(result->target, &earlier) == 0;
+    mode_t barred = result->inputs ? privacy_of_inputs(result->inputs, result->target) : 0;
+    mode_t mode = replaces ? S_IRWXU : ACCESSPERMS & ~barred;
     watch_interruptions(result->draft);
-    if (result->entries ? mkdir(result->draft, 0777) != 0
-                        : !(result->out = fopen(result->draft, "wxe"))) {
+    if (result->signed_file ? mkdir(result->draft, mode) != 0
+                            : !(result->out = create_file(result->draft, mode & DEFFILEMODE))) {
         open_draft = NULL;
         return false;
     }
-    /* What was private stays so. */
-    struct stat earlier;
-    if (stat(result->target, &earlier) == 0)
-        chmod(result->draft, earlier.st_mode | (result->entries ? S_IRWXU : 0));
+    if (replaces)
+        keep_permissions(result, &earlier, barred);
     return true;
 }
 
@@ -229,7 +256,7 @@ static bool make_draft(struct result *result)
 static bool open_stream(struct result *result)
 {
     struct stat status;
-    if (result->entries || stat(result->path, &status) != 0 || S_ISDIR(status.st_mode))
+    if (result->signed_file || stat(result->path, &status) != 0 || S_ISDIR(status.st_mode))
         return false;
     for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
         if (is_same_file(fd, "", &status)) {
@@ -258,7 +285,7 @@ static bool give_name(const struct result *result)
     snprintf(old, sizeof old, "%s.old", result->draft);
     if (rename(result->draft, result->target) == 0)
         return true;
-    if (!result->entries || (errno != ENOTEMPTY && errno != EEXIST) ||
+    if (!result->signed_file || (errno != ENOTEMPTY && errno != EEXIST) ||
         rename(result->target, old) != 0)
         return false;
     bool named = rename(result->draft, result->target) == 0;

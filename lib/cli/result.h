@@ -2,21 +2,27 @@
 #ifndef CLI_RESULT_H
 #define CLI_RESULT_H
 
-#include "cct/error.h"
+#include "cct/listing.h"
 
 #include <limits.h>
 #include <stdio.h>
 
 struct result {
     const char *path;
-    /* As in struct exporter. Without `entries` it is a file. */
+    /* As in struct exporter. Without `signed_file` it is a file. */
     const char *signature;
     size_t signature_offset;
     bool is_zipped;
-    const char *const *entries;
+    const char *signed_file;
+    bool (*find_foreign)(const char *directory, char foreign[PATH_MAX]);
     /* Replaces any file, though never a profile of another kind, or a directory of somebody else's.
      */
     bool force;
+    /* Unless NULL, an earlier result is replaced only if this agrees, or by force. */
+    bool (*may_replace)(const struct result *result, struct cct_error *error);
+    void *data;
+    /* Unless NULL, the result is no more readable than these. */
+    const struct cct_listing *inputs;
 
     /* Where to write: the file, or else the directory `draft`. */
     FILE *out;

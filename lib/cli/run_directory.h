@@ -3,9 +3,10 @@
 #define CLI_RUN_DIRECTORY_H
 
 #include "cct/directory.h"
+#include "cct/launcher.h"
 
 struct run_directory {
-    char run[CCT_RUN_ID_SIZE];
+    struct cct_run_id run;
     char path[PATH_MAX];
 };
 

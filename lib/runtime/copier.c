@@ -8,6 +8,7 @@
 #include "lib/runtime/warn.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -42,6 +43,8 @@ static bool make_file(struct copier *copier, struct cct_error *error)
     int cause =
         output_take_name(copier->mirror.path, copier->directory, create_mirror, &copier->mirror);
     copier->has_file = !cause;
+    if (!cause)
+        cct_presence_take(&copier->presence, copier->mirror.path);
     return !cause || cct_fail(error, "cannot write to %s: %s", copier->directory, strerror(cause));
 }
 
@@ -49,6 +52,8 @@ static bool make_file(struct copier *copier, struct cct_error *error)
 static bool copy(struct copier *copier)
 {
     struct cct_error error;
+    if (copier->has_file)
+        cct_presence_follow(&copier->presence, copier->mirror.path);
     int cause = copier->has_file ? cct_mirror_update(&copier->mirror) : ENOENT;
     if (!cause || (cause == ENOENT && make_file(copier, &error)))
         return true;
@@ -130,6 +135,25 @@ static void state_period(struct cct_writer *writer)
     cct_writer_property(writer, "copy_period_ms", period);
 }
 
+void copier_stand_by(struct process *process)
+{
+    struct copier *copier = &process->copier;
+    memcpy(copier->mirror.path, process->writer.store.path, PATH_MAX);
+    cct_presence_take(&copier->presence, copier->mirror.path);
+}
+
+void copier_look(struct process *process, bool touches)
+{
+    struct copier *copier = &process->copier;
+    cct_lock(&copier->lock);
+    bool is_there = cct_presence_follow(&copier->presence, copier->mirror.path);
+    if (is_there && touches && !process->writer.store.header->finished)
+        utimensat(AT_FDCWD, copier->mirror.path, NULL, AT_SYMLINK_NOFOLLOW);
+    cct_unlock(&copier->lock);
+    if (!is_there && !copier->is_started && cct_store_is_removed(&process->writer.store))
+        copier_watch(process);
+}
+
 void copier_start_staged(struct process *process, const char *directory)
 {
     struct copier *copier = &process->copier;
@@ -151,7 +175,6 @@ static bool take_over(struct process *process)
     bool first = !copier->is_started;
     if (first) {
         copier->mirror.store = &process->writer.store;
-        memcpy(copier->mirror.path, process->writer.store.path, PATH_MAX);
         copier->has_file = true;
         copier->is_started = true;
     }

@@ -4,6 +4,7 @@
 
 #include "cct/lock.h"
 #include "cct/mirror.h"
+#include "cct/presence.h"
 
 struct process;
 
@@ -16,8 +17,16 @@ struct copier {
     bool has_ended;
     bool has_file;
     char directory[PATH_MAX];
+    /* Its path is that of the file in the output directory, also before that is a copy. */
     struct cct_mirror mirror;
+    struct cct_presence presence;
 };
+
+/* For a profile that is written in the output directory itself. */
+void copier_stand_by(struct process *process);
+
+/* Starts copying if that file is gone. With `touches`, gives it or the copy the present time. */
+void copier_look(struct process *process, bool touches);
 
 /* Makes the first copy, and then one in each period. */
 void copier_start_staged(struct process *process, const char *directory);

@@ -1,12 +1,16 @@
 /* Opens the profile in the run's directory, or on node-local storage if it is to be staged. */
 #include "lib/runtime/output.h"
 
+#include "cct/claim.h"
+#include "cct/identity.h"
 #include "cct/links.h"
 #include "cct/tree.h"
 #include "lib/runtime/copier.h"
 #include "lib/runtime/environment.h"
+#include "lib/runtime/rank_mark.h"
 #include "lib/runtime/settings.h"
 #include "lib/runtime/warn.h"
+#include "lib/runtime/watcher.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -26,7 +30,22 @@ enum {
 static char chosen[PATH_MAX];
 static char name[PATH_MAX];
 
-bool output_choose_directory(char directory[PATH_MAX], bool force, struct cct_error *error)
+static void tell_of_move(const char *directory, const struct cct_claim *claim)
+{
+    const struct settings *options = settings();
+    /* Rank 0 speaks for the ranks that share its run, but it may not be one of them. */
+    if (options->rank > 0 && access(directory, F_OK) == 0)
+        return;
+    warn_line("%s holds %s%s%s, so this one goes to %s%s", options->directory,
+              claim->occupant == CCT_NAMESAKE ? "an earlier launch of this run" : "another run",
+              claim->obstacle ? " in " : "", claim->file, directory,
+              cct_run_id_lacks_job(&options->run)
+                  ? "; to keep a job together, give its ranks the same " ENV_RUN_ID
+                  : "");
+}
+
+static bool choose_directory(char directory[PATH_MAX], bool force, bool tells,
+                             struct cct_error *error)
 {
     const struct settings *options = settings();
     if (!options->directory[0])
@@ -34,29 +53,34 @@ bool output_choose_directory(char directory[PATH_MAX], bool force, struct cct_er
     memcpy(directory, options->directory, PATH_MAX);
     if (!cct_check_links(directory, error))
         return false;
-    struct cct_census census = cct_directory_census(directory, options->run, force);
-    if (census.other_files > 0) {
-        if (snprintf(directory, PATH_MAX, "%s-%s", options->directory, options->run) >= PATH_MAX)
-            return cct_fail(error, "%s holds another run", options->directory);
-        /* Rank 0 speaks for the ranks that share its run, but it may not be one of them. */
-        if (options->rank <= 0 || access(directory, F_OK) != 0)
-            warn_line("%s holds another run%s%s, so this one goes to %s%s", options->directory,
-                      census.merged[0] ? " in " : "", census.merged, directory,
-                      options->rank_lacks_run
-                          ? "; to keep a job together, give its ranks the same " ENV_RUN_ID
-                          : "");
-    }
+    struct cct_claim claim = cct_claim(directory, &options->run, force);
+    if (!cct_claim_beside(directory, &options->run, claim.occupant))
+        return cct_fail(error, "%s holds another run", options->directory);
+    if (claim.occupant && tells)
+        tell_of_move(directory, &claim);
     return cct_directory_create(directory, error);
+}
+
+bool output_choose_directory(char directory[PATH_MAX], bool force, struct cct_error *error)
+{
+    return choose_directory(directory, force, true, error);
+}
+
+bool output_find_directory(char directory[PATH_MAX], struct cct_error *error)
+{
+    return choose_directory(directory, settings()->force, false, error);
 }
 
 /* A process that called exec keeps its pid, and takes the next sequence number. */
 int output_take_name(char path[PATH_MAX], const char *directory, int (*create)(void *data),
                      void *data)
 {
+    const struct settings *options = settings();
+    int32_t rank = options->has_other_ranks ? options->rank : CCT_NO_RANK;
     int error = EEXIST;
     for (unsigned sequence = 0; error == EEXIST && sequence < MAX_SEQUENCE; sequence++)
-        error =
-            cct_file_path(path, directory, settings()->run, sequence) ? create(data) : ENAMETOOLONG;
+        error = cct_profile_path(path, directory, &options->run, rank, sequence) ? create(data)
+                                                                                 : ENAMETOOLONG;
     return error;
 }
 
@@ -82,8 +106,8 @@ static void describe_process(struct cct_writer *writer)
 {
     char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, sizeof host - 1);
-    cct_writer_property(writer, "run", settings()->run);
     cct_writer_property(writer, "host", host);
+    cct_identity_write(writer, &settings()->run, settings()->job_size, chosen);
     cct_writer_property(writer, "program", program_invocation_short_name);
     cct_writer_property(writer, "unwinder", settings()->fast_unwinder ? "fast" : "libunwind");
     cct_writer_property(writer, "writer", PACKAGE_STRING);
@@ -171,6 +195,8 @@ static bool create_file(struct process *process, struct cct_error *error)
     struct cct_writer *writer = &process->writer;
     if (!settings()->stage[0]) {
         int cause = output_take_name(name, chosen, create_in_place, writer);
+        if (!cause)
+            copier_stand_by(process);
         if (explain(chosen, cause, error) || cause != ENODEV || writer->store.header)
             return !cause;
     }
@@ -183,8 +209,13 @@ static bool create_file(struct process *process, struct cct_error *error)
 bool output_open(struct process *process)
 {
     struct cct_error error;
-    if (output_choose_directory(chosen, settings()->force, &error) && create_file(process, &error))
+    bool opened =
+        output_choose_directory(chosen, settings()->force, &error) && create_file(process, &error);
+    rank_mark_remove(chosen);
+    if (opened) {
+        watcher_start(process);
         return true;
+    }
     warn_line("nothing will be recorded: %s; set " ENV_OUTPUT " to another directory", error.text);
     return false;
 }

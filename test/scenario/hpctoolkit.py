@@ -17,6 +17,7 @@ import unittest
 import warnings
 from pathlib import Path
 
+from counting import with_pid
 from harness import (CACHE, DATA, PROGRAMS, Profile, fresh, gpucct, linked, main, missing,
                      need_part, opencl_build, pkg_config, record, stacks, with_operation)
 from hpctoolkit_reader import CALLED, ENTRY, FUNCTION, INLINED, INSTRUCTION, KINDS, LINE, NESTED, Database
@@ -60,11 +61,9 @@ def own(*words, **keywords):
 
 def job(*processes):
     """Each process is its rank or None, and the program's arguments."""
-    directory = fresh()
-    for rank, *words in processes:
-        own(*words, env={"GPUCCT_OUTPUT": directory, "GPUCCT_RUN_ID": "job",
-                         **({} if rank is None else {"PMI_RANK": rank})})
-    return Profile(directory)
+    program = opencl_build("database.c", "-O2", *pkg_config(), name="database")
+    return record("sh", "-ec", ";".join(f'PMI_RANK={"" if rank is None else rank} "$0" {" ".join(map(str, words))}'
+                                        for rank, *words in processes), program)
 
 
 def replay(text, *options):
@@ -463,9 +462,9 @@ class Contents(unittest.TestCase):
 
     @plain_only("it takes too long")
     def test_cct_db_is_whole_when_it_takes_several_windows(self):
-        first = next(own("wide", 11).directory.iterdir())
+        [first] = own("wide", 11).directory.glob("*.gpucct")
         for copy in range(1, COPIES):
-            os.link(first, first.with_name(f"copy{copy}.{first.name}"))
+            first.with_name(f"copy{copy}.{first.name}").write_bytes(with_pid(first.read_bytes(), 2**30 + copy))
         output = fresh()
         gpucct("export", first.parent, "--format", "hpctoolkit", "-o", output)
         data = (output / "cct.db").read_bytes()
@@ -552,10 +551,8 @@ class Trace(unittest.TestCase):
     def test_each_rank_has_lines_for_its_opencl_queues(self):
         need_part("NVTX")
         program = opencl_build("timeline.c", *CUDA_FLAGS, "-rdynamic", "-ldl")
-        profile = Profile(fresh())
-        for rank in 0, 1, 1:
-            gpucct("run", "-o", profile.directory, "--trace", "--", program, "queues",
-                   env={"GPUCCT_RUN_ID": "job", "PMI_RANK": rank})
+        profile = record("sh", "-ec", 'for rank in 0 1 1; do PMI_RANK=$rank "$0" queues; done', program,
+                         options=["--trace"])
         database = export(profile)
         lines = [x for x in database.lines if x.samples]
         self.assertEqual([numbers(database.profiles[x.profile])["RANK"] for x in lines], [0, 0, 1, 1, 1, 1])

@@ -195,20 +195,21 @@ class Directories(Case):
     def test_a_removed_directory_is_written_again(self):
         for way, new_paths in zip(WAYS, (0, 300, 300, 0)):
             with self.subTest(way):
-                with Workload(way, "paths", 5, "wait", 0, "rewind", 0, "paths", new_paths) as run, run.waiting():
-                    shutil.rmtree(run.directory)
+                with Workload(way, "paths", 5, "wait", 0, "rewind", 0, "paths", new_paths, options=NEVER) as run:
+                    with run.waiting():
+                        shutil.rmtree(run.directory)
                 self.assertNotIn("overflowed", self.expect_whole(run, "was removed, so the profile is written again"))
 
     def test_it_is_written_again_before_the_end(self):
         with Workload(CUDA, "wait", 0, "paths", 300, "wait", 0, options=OFTEN) as run:
             with run.waiting():
-                shutil.rmtree(run.directory)
+                shutil.rmtree(run.directory.rename(fresh()))
             until(lambda: list(run.directory.glob("*.gpucct")) and run.counts() == run.expected)
             run.kill()
         self.assertIn("may lag by 0.01 s", gpucct("report", run.directory).stderr)
 
     def test_a_run_that_took_its_place_is_left_alone(self):
-        with Workload(TWO_WAYS[1], "paths", 5, "wait", 0, options={"force": 1}) as run, run.waiting():
+        with Workload(TWO_WAYS[1], "paths", 5, "wait", 0, options={"force": 1, **NEVER}) as run, run.waiting():
             shutil.rmtree(run.directory)
             other = run_workload(CUDA, "rounds", 2, directory=run.directory)
         self.expect_whole(other)
@@ -341,8 +342,9 @@ class OtherUsers(Case):
                 for place, suffix in (directory, ""), (stage, ".staged"):
                     for sequence, (draft, target) in enumerate(itertools.product(("", ".new"), (victim, absent))):
                         (place / f"known.{host}.{os.getpid()}.{sequence}.gpucct{suffix}{draft}").symlink_to(target)
+            # An inherited id, with which the names can be foreseen.
             run = run_workload(TWO_WAYS[1], "paths", 5, directory=directory, preexec_fn=plant,
-                               options={"run-id": "known", **({"stage": stage} if staged else {})})
+                               options={"run-id": "known@00000000:00000000:ffffffff:0", **({"stage": stage} if staged else {})})
             [file] = directory.glob("*.4.gpucct")
             self.expect_whole(run, profile=Totals(file))
             self.assertEqual((victim.read_text(), absent.exists()), ("mine", False))

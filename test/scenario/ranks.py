@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import unittest
 
+from counting import with_pid
 from harness import (BUILD, GPUCCT, PROGRAMS, Profile, environment, execute, fresh, gpucct, linked, main, mpirun,
                      need, need_part, opencl_build, pkg_config, record, stacks, with_operation)
 from instrumentation import plain_only
@@ -255,7 +256,7 @@ class Merging(unittest.TestCase):
 
     def test_it_replaces_only_an_earlier_result(self):
         merged = merge(job())
-        gpucct("merge", "-o", merged.directory, merged.directory, "--rank", 2)
+        gpucct("merge", "--force", "-o", merged.directory, merged.directory, "--rank", 2)
         self.assertEqual(merged.totals("syncs"), (24,))
         rank_file = next(copy_of(job()).directory.iterdir())
         before = rank_file.read_bytes()
@@ -289,20 +290,19 @@ class Merging(unittest.TestCase):
         merged = merge(profile)
         self.assertEqual((merged.result.stderr, merged.json("--view", "kernels")["totals"]["launches"]), ("", 1_000_000))
         for file in list(profile.directory.iterdir()):
-            for copy in range(7):
-                os.link(file, file.with_name(f"{copy}{file.name}"))
+            for copy in 1, 2:
+                file.with_name(f"{copy}{file.name}").write_bytes(with_pid(file.read_bytes(), 2**30 + copy))
         terminal, other_end = pty.openpty()
         subprocess.run([GPUCCT, "report", profile.directory], stdout=subprocess.DEVNULL, stderr=other_end,
-                       env=environment(), check=True)
+                       env=environment(), check=True,
+                       preexec_fn=lambda: os.sched_setaffinity(0, [min(os.sched_getaffinity(0))]))
         os.write(other_end, b"end")
-        self.assertRegex(os.read(terminal, 65536).decode(), r"\r\[#* *\] \d+ of 800 profiles")
+        self.assertRegex(os.read(terminal, 65536).decode(), r"\r\[#* *\] \d+ of 300 profiles")
 
     def test_files_that_are_loaded_in_parts_give_the_sum_of_their_reports(self):
         sources = [record_cuda(x, standin="functions") for x in
                    ("graph", "ranges", "namesakes", "two_devices", "memory", "copies", "namesakes", "failures", "ranges")]
-        together = Profile(fresh().parent)
-        for source in sources:
-            shutil.copy(next(source.directory.iterdir()), together.directory)
+        together = merge(*sources)
         for metric in "operations", "device_ns", "peak_bytes":
             self.assertEqual(together.folded(metric, "--ranges"),
                              sum((collections.Counter(x.folded(metric, "--ranges")) for x in sources), collections.Counter()))

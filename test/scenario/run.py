@@ -53,11 +53,6 @@ class Running(unittest.TestCase):
                     "--force", stacks(), "deep", 1, env={"PMI_RANK": rank})
         self.assertEqual([path.name.split(".")[0] for path in directory.iterdir()], ["node1_45357"] * 2)
 
-    def test_a_run_id_that_is_used_again_gets_a_warning(self):
-        words = "run", "-o", fresh(), stacks(), "deep", 1
-        self.assertEqual(gpucct(*words, env={"GPUCCT_RUN_ID": "mine"}).stderr, "")
-        self.assertIn("totals will add up", gpucct(*words, env={"GPUCCT_RUN_ID": "mine"}).stderr)
-
     def test_force_spares_a_profile_that_is_being_written(self):
         directory = fresh()
         with subprocess.Popen([GPUCCT, "run", "-o", directory, cuda_build(), "wait"], env=environment(on_standin()),

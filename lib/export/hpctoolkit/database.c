@@ -2,6 +2,7 @@
 #include "lib/export/hpctoolkit/database.h"
 
 #include "lib/export/export.h"
+#include "lib/export/hpctoolkit/ownership.h"
 
 #include <stdlib.h>
 
@@ -49,6 +50,6 @@ const struct exporter hpctoolkit_exporter = {
     .signature_offset = DATABASE_SIGNATURE_OFFSET,
     .suffix = ".hpctoolkit",
     .fill = fill_database,
-    .entries = (const char *const[]){"meta.db", "profile.db", "cct.db", "trace.db", "metrics",
-                                     "src", NULL},
+    .signed_file = "meta.db",
+    .find_foreign = database_find_foreign,
 };

@@ -1,0 +1,244 @@
+/*
+ * A launch has one starter for each rank. So a starter that finds another's files at its own rank
+ * belongs to a later launch, as do the other ranks that came with it.
+ */
+#include "cct/claim.h"
+
+#include "cct/presence.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    MAX_LAUNCHES = 10000
+};
+
+/* Of a file's starter to ours. */
+enum relation {
+    OWN,
+    OTHER_RANK,
+    SAME_RANK,
+    OTHER_LAUNCH,
+    OTHER_NAME,
+    RELATIONS,
+};
+
+struct survey {
+    DIR *directory;
+    const struct cct_run_id *run;
+    /* The file that the walk is at. */
+    const char *name;
+    struct cct_file_name file;
+    enum relation relation;
+    /* What the first walk found. */
+    bool has_profile[RELATIONS];
+    bool has_mark[RELATIONS];
+    bool joins;
+};
+
+static enum relation relation_of(const struct cct_file_name *file, const struct cct_run_id *run)
+{
+    if (file->kind == CCT_USERS_PROFILE || strcmp(file->run.name, run->name) != 0)
+        return OTHER_NAME;
+    if (file->run.key != run->key)
+        return OTHER_LAUNCH;
+    if (file->run.starter_rank != run->starter_rank)
+        return OTHER_RANK;
+    return file->run.starter == run->starter ? OWN : SAME_RANK;
+}
+
+/* After the last one, the walk starts again. */
+static bool next_file(struct survey *survey)
+{
+    for (const struct dirent *entry; (entry = readdir(survey->directory));) {
+        survey->name = entry->d_name;
+        survey->file = cct_file_name_parse(entry->d_name);
+        survey->relation = relation_of(&survey->file, survey->run);
+        if (survey->file.kind != CCT_OTHER_FILE)
+            return true;
+    }
+    rewinddir(survey->directory);
+    return false;
+}
+
+static bool is_mark(const struct cct_file_name *file)
+{
+    return file->kind == CCT_STARTED_MARK || file->kind == CCT_IDLE_MARK;
+}
+
+static bool is_profile(const struct cct_file_name *file)
+{
+    return file->kind == CCT_PROFILE_FILE || file->kind == CCT_USERS_PROFILE;
+}
+
+struct inspection {
+    bool is_gone;
+    /* By its contents too. */
+    bool is_ours;
+    bool is_live;
+    uint64_t end_unix_ns;
+};
+
+static struct inspection inspect(const struct survey *survey)
+{
+    int fd = openat(dirfd(survey->directory), survey->name,
+                    O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    struct inspection found = {.is_gone = fd < 0 && errno == ENOENT};
+    if (fd < 0)
+        return found;
+    struct cct_header header = {0};
+    ssize_t size = read(fd, &header, sizeof header);
+    found.is_ours =
+        is_mark(&survey->file) ? size == 0 : memcmp(header.magic, CCT_MAGIC, CCT_MAGIC_SIZE) == 0;
+    if (is_profile(&survey->file) && found.is_ours) {
+        found.is_ours = survey->file.kind == CCT_PROFILE_FILE && header.counts[CCT_MEMBERS] == 0;
+        found.is_live =
+            cct_may_be_written(fd, &header, survey->name, survey->file.is_from_this_host);
+        found.end_unix_ns = header.start_unix_ns;
+        if (header.finished)
+            found.end_unix_ns += header.end_monotonic_ns - header.start_monotonic_ns;
+    }
+    close(fd);
+    return found;
+}
+
+static void take_stock(struct survey *survey)
+{
+    while (next_file(survey)) {
+        survey->has_profile[survey->relation] |= is_profile(&survey->file);
+        survey->has_mark[survey->relation] |= is_mark(&survey->file);
+        if (survey->run->joins_at_ns && !survey->joins && survey->relation == SAME_RANK) {
+            struct inspection found = inspect(survey);
+            survey->joins = found.is_live || found.end_unix_ns > survey->run->joins_at_ns;
+        }
+    }
+}
+
+static bool rank_is_taken(const struct survey *survey)
+{
+    return !survey->joins && (survey->has_profile[SAME_RANK] ||
+                              (survey->has_mark[SAME_RANK] && !survey->has_mark[OWN]));
+}
+
+static bool launch_is_here(const struct survey *survey)
+{
+    return survey->joins || survey->has_profile[OTHER_RANK];
+}
+
+/* A file that the user puts there in the middle of a run must not split the run. */
+static enum cct_occupant occupant_of(const struct survey *survey)
+{
+    if (rank_is_taken(survey))
+        return CCT_NAMESAKE;
+    if (launch_is_here(survey))
+        return CCT_NOBODY;
+    if (survey->has_profile[OTHER_LAUNCH])
+        return CCT_NAMESAKE;
+    return survey->has_profile[OTHER_NAME] ? CCT_OTHER_RUN : CCT_NOBODY;
+}
+
+/* The other ranks of a namesake look like our own, and are left to their successors. Names may
+ * serve any of them. */
+static bool is_in_the_way(const struct survey *survey)
+{
+    if (survey->relation != SAME_RANK)
+        return survey->relation > SAME_RANK;
+    return survey->file.kind == CCT_NAMES_FILE ? !launch_is_here(survey) : !survey->joins;
+}
+
+static void note_obstacle(struct cct_claim *claim, enum cct_obstacle obstacle, const char *name)
+{
+    claim->obstacle = obstacle;
+    snprintf(claim->file, sizeof claim->file, "%s", name);
+}
+
+/* The ranks that have finished are part of a live job too. */
+static void find_obstacle(struct survey *survey, struct cct_claim *claim)
+{
+    while (next_file(survey)) {
+        if (claim->obstacle || !is_profile(&survey->file) || !is_in_the_way(survey))
+            continue;
+        struct inspection found = inspect(survey);
+        if (!found.is_gone && (!found.is_ours || found.is_live))
+            note_obstacle(claim, found.is_ours ? CCT_LIVE_FILE : CCT_USERS_FILE, survey->name);
+    }
+}
+
+static void remove_occupant(struct survey *survey, struct cct_claim *claim)
+{
+    while (next_file(survey)) {
+        struct inspection found = is_in_the_way(survey) ? inspect(survey) : (struct inspection){0};
+        if (found.is_live)
+            note_obstacle(claim, CCT_LIVE_FILE, survey->name);
+        else if (found.is_ours && unlinkat(dirfd(survey->directory), survey->name, 0) != 0 &&
+                 errno != ENOENT)
+            note_obstacle(claim, CCT_UNREMOVABLE_FILE, survey->name);
+    }
+    if (!claim->obstacle)
+        claim->occupant = CCT_NOBODY;
+}
+
+static void judge(struct survey *survey, struct cct_claim *claim, bool force)
+{
+    claim->occupant = occupant_of(survey);
+    bool has_others = survey->has_profile[OTHER_LAUNCH] || survey->has_profile[OTHER_NAME];
+    if (claim->occupant == CCT_OTHER_RUN || (force && (claim->occupant || has_others)))
+        find_obstacle(survey, claim);
+    if (force && !claim->obstacle && (claim->occupant || has_others))
+        remove_occupant(survey, claim);
+}
+
+struct cct_claim cct_claim(const char *directory, const struct cct_run_id *run, bool force)
+{
+    struct cct_claim claim = {0};
+    struct survey survey = {.directory = opendir(directory), .run = run};
+    if (!survey.directory)
+        return claim;
+    take_stock(&survey);
+    if (!survey.has_profile[OWN])
+        judge(&survey, &claim, force);
+    closedir(survey.directory);
+    return claim;
+}
+
+static bool append(char path[PATH_MAX], size_t length, const char *separator, const char *text)
+{
+    return snprintf(path + length, PATH_MAX - length, "%s%s", separator, text) <
+           (int)(PATH_MAX - length);
+}
+
+bool cct_claim_beside(char directory[PATH_MAX], const struct cct_run_id *run,
+                      enum cct_occupant occupant)
+{
+    if (occupant == CCT_OTHER_RUN) {
+        if (!append(directory, strlen(directory), "-", run->name))
+            return false;
+        occupant = cct_claim(directory, run, false).occupant;
+    }
+    size_t length = strlen(directory);
+    for (int launch = 2; occupant; launch++) {
+        char number[sizeof "-2147483648"];
+        snprintf(number, sizeof number, "%d", launch);
+        if (launch > MAX_LAUNCHES || !append(directory, length, ".", number))
+            return false;
+        occupant = cct_claim(directory, run, false).occupant;
+    }
+    return true;
+}
+
+bool cct_has_profile(const char *directory, const struct cct_run_id *run, int32_t rank)
+{
+    struct survey survey = {.directory = opendir(directory), .run = run};
+    bool found = false;
+    while (survey.directory && !found && next_file(&survey))
+        found = survey.file.kind == CCT_PROFILE_FILE &&
+                (rank == CCT_NO_RANK ? survey.relation <= SAME_RANK
+                                     : survey.relation == OWN && survey.file.rank == rank);
+    if (survey.directory)
+        closedir(survey.directory);
+    return found;
+}

@@ -1,0 +1,43 @@
+/*
+ * What tells one run from another. A run has a starter for each rank, or one for all: a process
+ * that inherited no run, as `gpucct run` and a linked program do. Its descendants inherit its id.
+ */
+#ifndef CCT_RUN_ID_H
+#define CCT_RUN_ID_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+    CCT_RUN_NAME_SIZE = 64,
+    CCT_RUN_TEXT_SIZE = 2 * CCT_RUN_NAME_SIZE,
+};
+
+struct cct_run_id {
+    /* As the names of files have it. Users and launchers give one name to several launches. */
+    char name[CCT_RUN_NAME_SIZE];
+    /* The same for all starters of a launch. 0 if the name was made up, and so is unique. */
+    uint32_t key;
+    /* With a key: the starter's random number, and its rank or CCT_NO_RANK. */
+    uint32_t starter;
+    int32_t starter_rank;
+    /*
+     * Not 0 if only the user's name holds the run together, as under a launcher that gives no
+     * ranks. Starters then share the run that was going on at this, their start, in Unix
+     * nanoseconds.
+     */
+    uint64_t joins_at_ns;
+    bool is_inherited;
+};
+
+/* `given` is what cct_run_id_format wrote, or the user's name for the run, or NULL. */
+void cct_run_id_init(struct cct_run_id *id, const char *given);
+void cct_run_id_format(const struct cct_run_id *id, char text[CCT_RUN_TEXT_SIZE]);
+
+/* It has a rank, but each rank makes up its own name and takes the others for other runs. */
+bool cct_run_id_lacks_job(const struct cct_run_id *id);
+
+/* Dots separate the fields of a file's name, so this replaces them, and all that is unusual. */
+void cct_make_field(char *text);
+
+#endif

@@ -1,0 +1,10 @@
+/* Who may read a result, so that it tells nobody what its inputs would not. */
+#ifndef CLI_PRIVACY_H
+#define CLI_PRIVACY_H
+
+#include "cct/listing.h"
+
+/* The permissions that a new file at `target` must not have. */
+mode_t privacy_of_inputs(const struct cct_listing *inputs, const char *target);
+
+#endif

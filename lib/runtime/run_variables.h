@@ -1,0 +1,9 @@
+/* Passes a run on to a process's descendants, for `gpucct run` and a linked program alike. */
+#ifndef RUNTIME_RUN_VARIABLES_H
+#define RUNTIME_RUN_VARIABLES_H
+
+#include "cct/run_id.h"
+
+bool run_variables_set(const struct cct_run_id *run, const char *directory);
+
+#endif
