@@ -141,8 +141,10 @@ static enum cct_occupant occupant_of(const struct survey *survey)
     return survey->has_profile[OTHER_NAME] ? CCT_OTHER_RUN : CCT_NOBODY;
 }
 
-/* The other ranks of a namesake look like our own, and are left to their successors. Names may
- * serve any of them. */
+/*
+ * The other ranks of a namesake look like our own, and are left to their successors. A file of
+ * names may serve any of them.
+ */
 static bool is_in_the_way(const struct survey *survey)
 {
     if (survey->relation != SAME_RANK)
@@ -157,10 +159,11 @@ static void note_obstacle(struct cct_claim *claim, enum cct_obstacle obstacle, c
 }
 
 /* The ranks that have finished are part of a live job too. */
-static void find_obstacle(struct survey *survey, struct cct_claim *claim)
+static void find_obstacle(struct survey *survey, struct cct_claim *claim, bool force)
 {
     while (next_file(survey)) {
-        if (claim->obstacle || !is_profile(&survey->file) || !is_in_the_way(survey))
+        bool matters = force ? is_profile(&survey->file) : survey->file.kind == CCT_USERS_PROFILE;
+        if (claim->obstacle || !matters || !is_in_the_way(survey))
             continue;
         struct inspection found = inspect(survey);
         if (!found.is_gone && (!found.is_ours || found.is_live))
@@ -186,9 +189,10 @@ static void judge(struct survey *survey, struct cct_claim *claim, bool force)
 {
     claim->occupant = occupant_of(survey);
     bool has_others = survey->has_profile[OTHER_LAUNCH] || survey->has_profile[OTHER_NAME];
-    if (claim->occupant == CCT_OTHER_RUN || (force && (claim->occupant || has_others)))
-        find_obstacle(survey, claim);
-    if (force && !claim->obstacle && (claim->occupant || has_others))
+    if (!claim->occupant && !(force && has_others))
+        return;
+    find_obstacle(survey, claim, force);
+    if (force && !claim->obstacle)
         remove_occupant(survey, claim);
 }
 

@@ -65,7 +65,7 @@ static char *find(const struct texts *texts, const char *key, char *value, size_
 
 static void read_properties(struct cct_identity *identity, const struct texts *texts)
 {
-    char text[TEXT_SIZE];
+    char text[TEXT_SIZE] = "";
     find(texts, "run", identity->run, sizeof identity->run);
     identity->job_size = (uint32_t)strtoul(find(texts, "ranks", text, sizeof text), NULL, 10);
     char *rest = find(texts, "launch", text, sizeof text);
@@ -100,9 +100,9 @@ bool cct_identity_read(struct cct_identity *identity, struct cct_place place)
         read_properties(identity, &texts);
         identity->rank = header->rank;
         identity->start_unix_ns = header->start_unix_ns;
-        uint64_t words[] = {header->pid, (uint64_t)header->rank, header->start_unix_ns,
-                            header->start_monotonic_ns};
-        identity->process = cct_hash_bytes(0, words, sizeof words);
+        uint64_t hash = cct_hash_word(cct_hash_word(0, header->pid), (uint64_t)header->rank);
+        hash = cct_hash_word(hash, header->start_unix_ns);
+        identity->process = cct_hash_word(hash, header->start_monotonic_ns);
     }
     cct_mapping_close(&mapping);
     return opened;

@@ -123,40 +123,39 @@ bool cct_job_id(char id[CCT_JOB_ID_SIZE])
            (!is_set("SLURM_STEP_ID") && id_from(id, "ALPS_APP_ID"));
 }
 
-/* Open MPI 4 has 16 bits for a job's id, but gives each mpirun a random key for its transports. */
-uint64_t cct_launch_hash(void)
-{
-    const char *restarts = value_of("SLURM_RESTART_COUNT");
-    uint64_t hash = cct_hash_string(cct_job_size(), restarts);
-    return cct_hash_string(hash, value_of("OMPI_MCA_orte_precondition_transports"));
-}
-
-/* The variables with a launcher's rank, and with its number of ranks or "". */
+/* The variables with a launcher's rank, its number of ranks, and what it numbers them in; or "". */
 struct numbering {
     const char *rank;
     const char *size;
+    const char *job;
+    const char *step;
 };
 
-/* Slurm's if no rank is set. RANK alone is too common a name to trust. */
+/*
+ * Slurm's if no rank is set. RANK alone is too common a name to trust. Open MPI 4 has 16 bits for a
+ * job's id, but gives each mpirun a random key for its transports.
+ */
 static struct numbering numbering(void)
 {
     const struct numbering launchers[] = {
-        {is_set("TORCHELASTIC_RUN_ID") ? "RANK" : "", "WORLD_SIZE"},
-        {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+        {is_set("TORCHELASTIC_RUN_ID") ? "RANK" : "", "WORLD_SIZE", "", ""},
+        {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "PMIX_NAMESPACE",
+         "OMPI_MCA_orte_precondition_transports"},
         {pmix_is_a_shells() ? "" : "PMIX_RANK",
-         pmix_is_slurms() ? "SLURM_STEP_NUM_TASKS" : "JSM_NAMESPACE_SIZE"},
-        {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE"},
-        {"PMI_RANK", "PMI_SIZE"},
-        {"PALS_RANKID", ""},
-        {"JSM_NAMESPACE_RANK", "JSM_NAMESPACE_SIZE"},
-        {"FLUX_TASK_RANK", "FLUX_JOB_SIZE"},
-        {"ALPS_APP_PE", is_set("SLURM_STEP_ID") ? "SLURM_STEP_NUM_TASKS" : ""},
+         pmix_is_slurms() ? "SLURM_STEP_NUM_TASKS" : "JSM_NAMESPACE_SIZE", "PMIX_NAMESPACE", ""},
+        {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", "MPIRUN_ID", ""},
+        {"PMI_RANK", "PMI_SIZE", "", ""},
+        {"PALS_RANKID", "", "PALS_APID", ""},
+        {"JSM_NAMESPACE_RANK", "JSM_NAMESPACE_SIZE", "", ""},
+        {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", "FLUX_JOB_ID", ""},
+        {"ALPS_APP_PE", is_set("SLURM_STEP_ID") ? "SLURM_STEP_NUM_TASKS" : "", "ALPS_APP_ID", ""},
     };
     for (size_t i = 0; i < sizeof launchers / sizeof *launchers; i++) {
         if (is_set(launchers[i].rank))
             return launchers[i];
     }
-    return (struct numbering){"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"};
+    return (struct numbering){"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_JOB_ID",
+                              "SLURM_STEP_ID"};
 }
 
 static int32_t number_in(const char *variable, int32_t otherwise)
@@ -183,6 +182,16 @@ bool cct_has_other_ranks(void)
         return cct_rank() > 0 || cct_job_size() > 1;
     /* A batch script has rank 0, and belongs to no step. */
     return strcmp(numbering().rank, "SLURM_PROCID") != 0 || is_set("SLURM_STEP_ID");
+}
+
+/* Steps of one task each may be the parts of a launch that only the user's name holds together. */
+uint64_t cct_launch_hash(void)
+{
+    uint64_t hash = cct_hash_string(cct_job_size(), value_of("SLURM_RESTART_COUNT"));
+    if (!cct_has_other_ranks())
+        return hash;
+    hash = cct_hash_string(hash, value_of(numbering().job));
+    return cct_hash_string(hash, value_of(numbering().step));
 }
 
 bool cct_job_has_several_programs(void)

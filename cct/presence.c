@@ -64,6 +64,11 @@ bool cct_presence_follow(const struct cct_presence *presence, char path[PATH_MAX
     return true;
 }
 
+void cct_presence_beat(const char *path)
+{
+    utimensat(AT_FDCWD, path, NULL, AT_SYMLINK_NOFOLLOW);
+}
+
 /* A process id may have been reused, so the process must still have the file mapped. */
 static bool is_mapped(const char *name, uint32_t pid)
 {

@@ -28,6 +28,8 @@ void cct_presence_take(struct cct_presence *presence, const char *path);
 /* Whether the file still has a name. If it was moved, `path` becomes the new one. */
 bool cct_presence_follow(const struct cct_presence *presence, char path[PATH_MAX]);
 
+void cct_presence_beat(const char *path);
+
 /* For the profile that is open at `fd`. In doubt this is true. */
 bool cct_may_be_written(int fd, const struct cct_header *header, const char *name,
                         bool is_from_this_host);

@@ -161,7 +161,7 @@ void attendance_check_ranks(struct run *run, const struct cct_listing *listing,
                             const struct cct_entry *entries)
 {
     struct seats seats;
-    run->idle_ranks = names_text(&run->names, listing->idle_ranks ? listing->idle_ranks : "");
+    run->idle_ranks = names_raw(&run->names, listing->idle_ranks ? listing->idle_ranks : "");
     if (!LIST_INIT(seats)) {
         run->names.failed = true;
         return;

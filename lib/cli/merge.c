@@ -77,19 +77,19 @@ static bool take_in_earlier(const struct result *result, struct cct_error *error
                     result->path);
 }
 
-static bool write_merged(struct result *result, struct run *run, char *const *paths,
+static bool write_merged(struct result result, struct run *run, char *const *paths,
                          struct cct_error *error)
 {
     struct inputs inputs = {.listing.adds_runs = true, .ranks = run->options.ranks};
     struct cct_listing *listing = &inputs.listing;
-    result->may_replace = take_in_earlier;
-    result->data = &inputs;
-    result->inputs = listing;
+    result.may_replace = take_in_earlier;
+    result.data = &inputs;
+    result.inputs = listing;
     while (*paths && cct_list_profiles(listing, *paths, error))
         paths++;
-    bool begun = !*paths && result_begin(result, error);
+    bool begun = !*paths && result_begin(&result, error);
     bool written =
-        begun && result_end(result, merged_write(fileno(result->out), run, listing, error), error);
+        begun && result_end(&result, merged_write(fileno(result.out), run, listing, error), error);
     cct_listing_free(listing);
     return written;
 }
@@ -131,7 +131,7 @@ static int merge_runs(struct arguments *arguments)
     struct run run;
     struct cct_error error = {"out of memory"};
     bool merged = run_init(&run, &run_options) &&
-                  write_merged(&result, &run, arguments->words + optind, &error);
+                  write_merged(result, &run, arguments->words + optind, &error);
     if (merged)
         remark_on_files(&run);
     run_free(&run);

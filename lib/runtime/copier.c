@@ -8,7 +8,6 @@
 #include "lib/runtime/warn.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -148,7 +147,7 @@ void copier_look(struct process *process, bool touches)
     cct_lock(&copier->lock);
     bool is_there = cct_presence_follow(&copier->presence, copier->mirror.path);
     if (is_there && touches && !process->writer.store.header->finished)
-        utimensat(AT_FDCWD, copier->mirror.path, NULL, AT_SYMLINK_NOFOLLOW);
+        cct_presence_beat(copier->mirror.path);
     cct_unlock(&copier->lock);
     if (!is_there && !copier->is_started && cct_store_is_removed(&process->writer.store))
         copier_watch(process);

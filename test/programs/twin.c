@@ -7,14 +7,14 @@ pid_t getpid(void)
     return 1;
 }
 
-time_t time(time_t *now)
+time_t time(time_t *timer)
 {
-    return now ? (*now = 1000) : 1000;
+    return timer ? (*timer = 1000) : 1000;
 }
 
-int clock_gettime(clockid_t clock, struct timespec *now)
+int clock_gettime(clockid_t clock_id, struct timespec *tp)
 {
-    (void)clock;
-    *now = (struct timespec){.tv_sec = 1000};
+    (void)clock_id;
+    *tp = (struct timespec){.tv_sec = 1000};
     return 0;
 }

@@ -63,6 +63,14 @@ class Force(unittest.TestCase):
         force(directory, 0)
         self.assertFalse(file.exists())
 
+    def test_a_runs_kept_names_go_with_it(self):
+        directory = fresh()
+        launched(directory, 1)
+        [file] = profiles(directory)
+        shutil.copy(file, file.with_name(f"{file.stem}-1.gpucct-names"))
+        force(directory, 0)
+        self.assertEqual(contents(directory), {})
+
     def test_a_profile_that_the_user_has_named_stays_with_its_run(self):
         directory = fresh()
         launched(directory, 1)

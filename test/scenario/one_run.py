@@ -72,6 +72,12 @@ class Writing(Case):
                 launched(directory, size, task(rank, size, **MINE), force=True)
         self.assertEqual((summary(directory), len(profiles(directory))), ((4, True), 2))
 
+    def test_two_steps_under_one_name_do_not_complete_each_other(self):
+        directory = fresh("p")
+        for step in 0, 1:
+            launched(directory, 1, task(step, SLURM_STEP_ID=step, **MINE))
+        self.assertEqual(runs_beside(directory), {"p": (1, False), "p.2": (1, False)})
+
     def test_names_that_look_alike_in_a_file_name(self):
         for names in ("größe", "grüße"), ("a.b", "a/b"), ("1" + "x" * 600, "2" + "x" * 600):
             directory = fresh("p")
