@@ -1,5 +1,4 @@
-/* Which process a profile is of, and which run: written as properties, and read without the rest.
- */
+/* Which process a profile is of, and which run: properties that are read without the rest. */
 #ifndef CCT_IDENTITY_H
 #define CCT_IDENTITY_H
 

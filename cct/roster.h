@@ -13,8 +13,7 @@ struct cct_entry {
     bool counts;
     /* Known only of a process that has several copies. */
     bool is_unreadable;
-    /* Unless NULL: a better copy of this process, and a later run's process that it is apart from.
-     */
+    /* Unless NULL: a better copy of this process, and a process of a later run. */
     const struct cct_entry *better;
     const struct cct_entry *later;
 };

@@ -9,8 +9,7 @@
 void attendance_check_runs(struct run *run, const struct cct_listing *listing,
                            const struct cct_entry *entries);
 
-/* Warns of ranks without a profile. Unless they ended without using a GPU, the run is incomplete.
- */
+/* Warns of ranks without a profile. Unless they were idle, the run is incomplete. */
 void attendance_check_ranks(struct run *run, const struct cct_listing *listing,
                             const struct cct_entry *entries);
 

@@ -134,11 +134,11 @@ static bool may_replace_directory(const struct result *result, struct cct_error 
                         "wrote it; move that, or choose another place with -o",
                         result->path, path);
     snprintf(path, sizeof path, "%s/%s", result->target, result->signed_file);
-    return (lstat(path, &status) == 0 ? has_signature(path, result) : is_empty(result->target)) ||
-           cct_fail(
-               error,
-               "%s exists, and holds more than an earlier result; choose another place with -o",
-               result->path);
+    if (lstat(path, &status) == 0 ? has_signature(path, result) : is_empty(result->target))
+        return true;
+    return cct_fail(
+        error, "%s exists, and holds more than an earlier result; choose another place with -o",
+        result->path);
 }
 
 static bool cannot_write(const struct result *result, struct cct_error *error)

@@ -28,11 +28,19 @@ static bool fill(const char *draft)
     return whole && getchar() == EOF;
 }
 
+static bool find_notes(const char *directory, char foreign[PATH_MAX])
+{
+    snprintf(foreign, PATH_MAX, "%s/notes", directory);
+    return access(foreign, F_OK) == 0;
+}
+
 int main(int argc, char **argv)
 {
-    static const char *const entries[] = {"first", "inner", NULL};
-    struct result result = {
-        .path = argv[argc - 1], .signature = "signed", .entries = entries, .force = true};
+    struct result result = {.path = argv[argc - 1],
+                            .signature = "signed",
+                            .signed_file = "first",
+                            .find_foreign = find_notes,
+                            .force = true};
     struct cct_error error = {"not whole"};
     if (result_begin(&result, &error) && result_end(&result, fill(result.draft), &error))
         return EXIT_SUCCESS;
