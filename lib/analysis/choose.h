@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_CHOOSE_H
 #define ANALYSIS_CHOOSE_H
 
-#include "cct/listing.h"
+#include "cct/roster.h"
 #include "lib/analysis/run.h"
 
 struct chosen {
@@ -10,12 +10,8 @@ struct chosen {
     TABLE_OF(size_t);
 };
 
-/*
- * Leaves out other ranks than the run's options name, and with a warning all but the best copy of a
- * process that comes twice. One that cannot be read stays, to be explained when it is loaded. Free
- * the result either way.
- */
-bool choose_profiles(struct chosen *chosen, struct run *run, const struct cct_listing *listing,
-                     struct cct_error *error);
+/* Those that count, and have a rank that the run's options name. Free the result either way. */
+bool choose_profiles(struct chosen *chosen, const struct run *run, const struct cct_entry *entries,
+                     size_t count, struct cct_error *error);
 
 #endif

@@ -208,6 +208,9 @@ struct run {
     const char *merged_cuda_api;
     uint32_t processes;
     uint32_t unfinished;
+    bool lacks_ranks;
+    /* As in struct cct_listing, but never NULL once the run is loaded. */
+    const char *idle_ranks;
     uint64_t losses[CCT_LOSS_COUNT];
     uint64_t untimed;
     uint64_t overflowed;
@@ -240,7 +243,7 @@ static inline void run_skip(struct run *run, const char *file_and_cause)
 
 static inline bool run_is_complete(const struct run *run)
 {
-    return run->unfinished == 0 && run->skipped.count == 1;
+    return run->unfinished == 0 && run->skipped.count == 1 && !run->lacks_ranks;
 }
 
 /* Start with a leaf and 0. Adding is quickest in the order in which the leaf first got its metrics.

@@ -1,7 +1,7 @@
 /* Opens and closes the client API's profiles, and keeps their lists in step with the file. */
 #include "lib/api/profile.h"
 
-#include "cct/listing.h"
+#include "cct/roster.h"
 #include "lib/api/own_metrics.h"
 
 #include <stdlib.h>
@@ -141,7 +141,7 @@ static int open_listed(const char *path, size_t process, gpucct_profile_t **prof
                        struct cct_error *error)
 {
     struct cct_listing listing = {0};
-    int result = cct_list_profiles(&listing, path, error) ? 0 : -ENOENT;
+    int result = cct_list_processes(&listing, path, error) ? 0 : -ENOENT;
     if (result == 0 && process >= listing.count) {
         cct_fail(error, "%s has %zu profiles, and so no number %zu", path, listing.count, process);
         result = -ERANGE;

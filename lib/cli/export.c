@@ -110,7 +110,8 @@ static bool write_result(const struct exporter *exporter, const struct export_re
                             .signature = exporter->signature,
                             .signature_offset = exporter->signature_offset,
                             .is_zipped = exporter->is_zipped,
-                            .entries = exporter->entries,
+                            .signed_file = exporter->signed_file,
+                            .find_foreign = exporter->find_foreign,
                             .force = force};
     if (!result_begin(&result, error))
         return false;

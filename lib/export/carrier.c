@@ -1,6 +1,7 @@
 /* Modules keep the run's numbers, so frames are stored as they are. */
 #include "lib/export/carrier.h"
 
+#include "cct/listing.h"
 #include "lib/analysis/carried.h"
 
 #include <string.h>
@@ -101,6 +102,8 @@ static bool lend(struct cct_profile *profile, enum cct_table table, const struct
 bool carrier_fill(struct carrier *carrier, const struct run *run, struct cct_profile *profile)
 {
     add_property(carrier, "writer", PACKAGE_STRING);
+    if (run->idle_ranks && run->idle_ranks[0])
+        add_property(carrier, CCT_IDLE_PROPERTY, run->idle_ranks);
     for (uint32_t i = 1; i < run->skipped.count; i++)
         add_property(carrier, SKIPPED_PROPERTY, run->skipped.at[i].text);
     for (uint32_t i = 1; i < run->modules.count; i++) {

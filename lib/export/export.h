@@ -4,6 +4,8 @@
 
 #include "lib/analysis/tree.h"
 
+#include <limits.h>
+
 struct export_request {
     /* For going through its processes again. */
     struct run *run;
@@ -36,8 +38,9 @@ struct exporter {
     /* Fills a new directory. */
     bool (*fill)(const char *directory, const struct export_request *request,
                  struct cct_error *error);
-    /* The names that such a directory can hold, ending with NULL. The first has the signature. */
-    const char *const *entries;
+    /* The file in it that has the signature, and a search for what the export did not write. */
+    const char *signed_file;
+    bool (*find_foreign)(const char *directory, char foreign[PATH_MAX]);
     /* It shows views as `report` does: frames fold by default, and the run is read with sites. */
     bool is_viewer;
 };

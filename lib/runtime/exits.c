@@ -5,6 +5,7 @@
 #include "lib/runtime/finisher.h"
 #include "lib/runtime/inheritance.h"
 #include "lib/runtime/program_path.h"
+#include "lib/runtime/rank_mark.h"
 #include "lib/runtime/redirect.h"
 
 #include <errno.h>
@@ -32,6 +33,7 @@ static void close_profile(void)
 static void hook_exit(int status)
 {
     close_profile();
+    rank_mark_end(status);
     original.exit(status);
 }
 

@@ -1,4 +1,5 @@
 /* What happens when the runtime is loaded and when the process ends. Neither opens a profile. */
+#include "cct/claim.h"
 #include "lib/runtime/companion.h"
 #include "lib/runtime/exits.h"
 #include "lib/runtime/fatal_signals.h"
@@ -6,7 +7,9 @@
 #include "lib/runtime/inheritance.h"
 #include "lib/runtime/papi.h"
 #include "lib/runtime/process.h"
+#include "lib/runtime/rank_mark.h"
 #include "lib/runtime/redirect.h"
+#include "lib/runtime/run_variables.h"
 #include "lib/runtime/seal.h"
 #include "lib/runtime/settings.h"
 #include "lib/runtime/spawning.h"
@@ -25,8 +28,7 @@ static void attach_linked_program(void)
 {
     const char *library = companion_own_path();
     if (!library[0] || !environment_attach(library, settings()->cuda) ||
-        setenv(ENV_RUN_ID, settings()->run, 1) != 0 ||
-        setenv(ENV_OUTPUT, settings()->directory, 1) != 0)
+        !run_variables_set(&settings()->run, settings()->directory))
         warn_line("GPU calls may go unrecorded: cannot set up the environment; use `gpucct run`");
 }
 
@@ -77,6 +79,7 @@ __attribute__((constructor)) static void on_load(int count, char **arguments)
     if (settings()->cuda == CUDA_BY_SANITIZER)
         start_sanitizer();
     papi_start(arguments);
+    rank_mark_start();
     errno = saved_errno;
 }
 
@@ -88,13 +91,14 @@ static void seal_last(int status, void *unused)
 
 static void after_destructors(int status, void *unused)
 {
-    (void)status, (void)unused;
+    (void)unused;
+    rank_mark_end(status);
     /* Handlers run in reverse, so this follows the last copy, which process_finish adds. */
     on_exit(seal_last, NULL);
     bool no_callbacks = settings()->cuda == CUDA_BY_SANITIZER && sanitizer_process_ends();
     if (process_finish() || getpid() != launched_pid || settings()->rank > 0)
         return;
-    if (cct_directory_census(settings()->directory, settings()->run, false).own_files == 0) {
+    if (!cct_has_profile(settings()->directory, &settings()->run, CCT_NO_RANK)) {
         unsupported_name_loaded();
         warn_line("no GPU activity was recorded: the program made no CUDA or OpenCL call that "
                   "gpucct saw%s; if it should have, run `gpucct doctor`",

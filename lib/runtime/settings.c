@@ -46,14 +46,15 @@ static void read_storage(void)
 
 static void read_settings(void)
 {
-    cct_run_id(current.run);
+    cct_run_id_init(&current.run, environment_value(ENV_RUN_ID));
     if (!cct_directory_path(current.directory, environment_value(ENV_OUTPUT),
-                            program_invocation_name, current.run))
+                            program_invocation_name, current.run.name))
         current.directory[0] = '\0';
     read_storage();
     current.rank = cct_rank();
-    current.rank_lacks_run = cct_rank_lacks_run();
-    current.force = read_flag(ENV_FORCE) && !current.rank_lacks_run;
+    current.job_size = cct_job_size();
+    current.has_other_ranks = cct_has_other_ranks();
+    current.force = read_flag(ENV_FORCE) && !cct_run_id_lacks_job(&current.run);
     if (!cuda_source_named(environment_value(ENV_CUDA), &current.cuda))
         warn_of_value(ENV_CUDA, CUDA_SOURCES, "cupti");
     if (!papi_setting_named(environment_value(ENV_PAPI), &current.papi))

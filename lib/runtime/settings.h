@@ -3,10 +3,11 @@
 #define RUNTIME_SETTINGS_H
 
 #include "cct/directory.h"
+#include "cct/launcher.h"
 #include "lib/runtime/environment.h"
 
 struct settings {
-    char run[CCT_RUN_ID_SIZE];
+    struct cct_run_id run;
     /* Absolute, because the program may change directory; empty if the name was too long. */
     char directory[PATH_MAX];
     /* Likewise, where the user asks to stage the profile, or empty; and where else it may go. */
@@ -15,7 +16,8 @@ struct settings {
     uint32_t stage_period_ms;
     uint32_t max_contexts;
     int32_t rank;
-    bool rank_lacks_run;
+    uint32_t job_size;
+    bool has_other_ranks;
     bool force;
     enum cuda_source cuda;
     bool unified_memory;

@@ -175,10 +175,7 @@ class Advice(unittest.TestCase):
 
     @plain_only("it is slow, and others run the same code")
     def test_thresholds_are_for_each_process(self):
-        job = Profile(fresh())
-        for _ in range(40):
-            gpucct("run", "-o", job.directory, "--", cuda_build("test/programs/holdings.cu"), "copies",
-                   env={**on_standin(), "GPUCCT_RUN_ID": "many"})
+        job = record("sh", "-ec", '"$0" copies;' * 40, cuda_build("test/programs/holdings.cu"), env=on_standin())
         self.assertGreater(job.totals("copies")[0], 200)
         self.assertEqual({x["rule"] for x in findings(job)}, {"leak"})
 
