@@ -1,10 +1,9 @@
-/* Stores open ranges as sets of attributes, within limits past which they become <other>. */
+/* Stores open ranges as sets of attributes, and tells fewer of them apart as the tables fill. */
 #ifndef RUNTIME_RANGE_SETS_H
 #define RUNTIME_RANGE_SETS_H
 
+#include "lib/runtime/range_names.h"
 #include "lib/runtime/thread.h"
-
-#define OTHER_RANGE "<other>"
 
 /* The set `rest` with one more range or mark. The default domain's name is "".
  * If there is no room for it, it is left out and counted. */

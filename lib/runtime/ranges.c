@@ -1,4 +1,4 @@
-/* Keeps the lists of open ranges. Past a list's limit, ranges are only counted. */
+/* Keeps the lists of open ranges. */
 #include "lib/runtime/ranges.h"
 
 #include "lib/runtime/overflow.h"
@@ -7,9 +7,6 @@
 
 #include <errno.h>
 #include <limits.h>
-
-/* Set in the id of a started range that is not in the list. */
-#define UNLISTED (UINT64_C(1) << 62U)
 
 struct thread_ranges {
     uint64_t depths[MAX_RANGE_DOMAINS];
@@ -26,7 +23,7 @@ static _Atomic uint64_t early_errors;
 
 static struct cct_lock started_lock;
 static struct range_list started;
-static uint64_t last_id;
+static uint64_t last_serial;
 /* The started ranges' set, under the id of the process that has it; 0 after a change. */
 static _Atomic uint64_t started_set;
 
@@ -59,20 +56,27 @@ static void begin_use(void)
     pthread_once(&once, set_up);
 }
 
-void ranges_count_error(void)
+static void count_errors(uint64_t count)
 {
     begin_use();
     if (process_current())
-        process_lose(CCT_LOSS_RANGE_ERRORS, 1);
+        process_lose(CCT_LOSS_RANGE_ERRORS, count);
     else
-        early_errors++;
+        early_errors += count;
 }
 
-static void count_too_many(void)
+void ranges_count_error(void)
 {
-    ranges_count_error();
-    WARN_ONCE("more than %d NVTX ranges are open, and further ones are left out; is a pop or an "
-              "end missing?",
+    count_errors(1);
+}
+
+static void count_too_many(uint32_t count)
+{
+    if (count == 0)
+        return;
+    count_errors(count);
+    WARN_ONCE("more than %d NVTX ranges are open, and one that is open many times is shown once; "
+              "is a pop or an end missing?",
               MAX_OPEN_RANGES);
 }
 
@@ -116,9 +120,9 @@ int ranges_push(const struct range_domain *domain, const char *name)
         return -1;
     }
     uint64_t level = ranges->depths[domain->index]++;
-    if (!range_list_add(&ranges->pushed, domain->name, level, name,
-                        begin_in_trace(CCT_INTERVAL_PUSHED, domain, name)))
-        count_too_many();
+    count_too_many(range_list_make_room(&ranges->pushed));
+    range_list_push(&ranges->pushed, domain->name, name, level,
+                    begin_in_trace(CCT_INTERVAL_PUSHED, domain, name));
     return as_level(level);
 }
 
@@ -132,7 +136,7 @@ int ranges_pop(const struct range_domain *domain)
         return -1;
     }
     uint64_t level = --own->depths[domain->index];
-    range_list_remove(&own->pushed, domain->name, level);
+    range_list_pop(&own->pushed, domain->name, level);
     return as_level(level);
 }
 
@@ -141,23 +145,19 @@ uint64_t ranges_start(const struct range_domain *domain, const char *name)
     begin_use();
     struct traced_range traced = begin_in_trace(CCT_INTERVAL_STARTED, domain, name);
     lock_started();
-    uint64_t id = ++last_id;
-    bool listed = range_list_add(&started, domain->name, id, name, traced);
-    if (listed)
-        started_set = 0;
+    uint32_t too_many = range_list_make_room(&started);
+    uint64_t id = range_list_start(&started, domain->name, name, ++last_serial, traced);
+    started_set = 0;
     unlock_started();
-    if (!listed)
-        count_too_many();
-    return listed ? id : id | UNLISTED;
+    count_too_many(too_many);
+    return id;
 }
 
 void ranges_end(uint64_t id)
 {
-    if (id & UNLISTED)
-        return;
     begin_use();
     lock_started();
-    bool listed = range_list_remove(&started, NULL, id);
+    bool listed = range_list_end(&started, id);
     if (listed)
         started_set = 0;
     unlock_started();

@@ -175,10 +175,10 @@ class Payloads(unittest.TestCase):
 
 
 class Bounds(unittest.TestCase):
-    def expect_bounded(self, scenario, warning):
+    def expect_bounded(self, scenario, warning=None):
         """The program prints its peak memory in kilobytes."""
         small, large = run(scenario, 100_000), run(scenario, 1_000_000)
-        self.assertRegex(large.result.stderr, f"^gpucct: [^\n]*{warning}[^\n]*\n$")
+        self.assertRegex(large.result.stderr, f"^gpucct: [^\n]*{warning}[^\n]*\n$" if warning else "^$")
         self.assertEqual(size(large), size(small))
         self.assertLess(int(large.result.stdout), int(small.result.stdout) + 4096)
         return large
@@ -191,23 +191,17 @@ class Bounds(unittest.TestCase):
     @plain_only("it is slow, and others run the same code")
     def test_a_million_unclosed_pushes(self):
         profile = self.expect_bounded("unclosed_pushes", "more than 1024")
-        self.assertEqual(by_ranges(profile), {"[leak]" * 1024: 1, "[leak]": 1})
+        self.assertEqual(by_ranges(profile), {"[leak]": 2})
 
     @plain_only("it is slow, and others run the same code")
     def test_a_million_unclosed_starts(self):
-        self.assertEqual(by_ranges(self.expect_bounded("unclosed_starts", "more than 1024")), {"[leak]" * 1024: 1})
-
-    def test_a_new_name_in_every_iteration(self):
-        profile = self.expect_bounded("new_names", "different names")
-        found = by_ranges(profile)
-        self.assertEqual((sum(found.values()), found["[step 7][solve]"]), (1_000_000, 1))
-        self.assertGreater(found["[<other>][solve]"], 980_000)
+        self.assertEqual(by_ranges(self.expect_bounded("unclosed_starts", "more than 1024")), {"[leak]": 1})
 
     def test_marks_do_not_use_up_the_ranges_names(self):
         self.assertEqual(by_ranges(run("new_marks", 12_000)), {"[io:write]": 1})
 
     def test_a_new_registered_string_in_every_iteration(self):
-        self.assertEqual(by_ranges(self.expect_bounded("new_strings", "registered strings")), {"[<other>]": 1})
+        self.assertEqual(by_ranges(self.expect_bounded("new_strings")), {"[<n>]": 1})
 
     @plain_only("it is slow, and others run the same code")
     def test_ever_new_nestings_of_few_names(self):

@@ -3,14 +3,15 @@
 
 #include "cct/hash.h"
 #include "lib/runtime/fork_gate.h"
-#include "lib/runtime/range_list.h"
-#include "lib/runtime/range_sets.h"
+#include "lib/runtime/range_names.h"
 #include "lib/runtime/warn.h"
 
 #include <errno.h>
 
 enum {
-    MAX_REGISTERED_STRINGS = 65536
+    /* Past so many, a new text goes through the allowance of names. */
+    WHOLE_STRINGS = 65536,
+    WHOLE_DOMAINS = MAX_RANGE_DOMAINS * 3 / 4,
 };
 
 struct pooled {
@@ -27,7 +28,7 @@ static struct cct_map pool;
 static struct cct_arena arena;
 static uint32_t next_domain = 2;
 
-static struct pooled *find_or_add(const char *text, size_t size)
+static struct pooled *find(const char *text, bool may_add)
 {
     uint64_t hash = cct_hash_string(0, text);
     uint64_t collisions = 0;
@@ -36,8 +37,8 @@ static struct pooled *find_or_add(const char *text, size_t size)
         if (strcmp(((struct pooled *)known->pointer)->text, text) == 0)
             return known->pointer;
     }
-    struct pooled *added =
-        pool.count < MAX_REGISTERED_STRINGS ? cct_arena_alloc(&arena, sizeof *added + size) : NULL;
+    size_t size = strlen(text) + 1;
+    struct pooled *added = may_add ? cct_arena_alloc(&arena, sizeof *added + size) : NULL;
     if (!added ||
         !cct_map_put(&pool, hash, collisions, (struct cct_map_value){.id = 1, .pointer = added}))
         return NULL;
@@ -45,13 +46,28 @@ static struct pooled *find_or_add(const char *text, size_t size)
     return added;
 }
 
+/* Python's nvtx registers every message, so these too can be as many as a loop's steps. */
+static struct pooled *find_or_add(const char *text, bool as_domain, bool *is_loss)
+{
+    bool lacks_domains = as_domain && next_domain >= WHOLE_DOMAINS;
+    struct pooled *pooled = find(text, pool.count < WHOLE_STRINGS && !lacks_domains);
+    if (pooled && (!lacks_domains || pooled->domain.name))
+        return pooled;
+    char room[RANGE_NAME_SIZE];
+    struct admitted_name admitted =
+        range_name_admit(NAME_OF_HANDLE, lacks_domains ? OVERCROWDED : CROWDED, text, room);
+    *is_loss = admitted.is_loss;
+    return find(admitted.text, true);
+}
+
 static const struct pooled *intern(const char *text, bool as_domain)
 {
     int saved_errno = errno;
     char cut[RANGE_NAME_SIZE];
-    size_t size = range_name_copy(cut, text ? text : "");
+    bool is_loss = false;
+    range_name_copy(cut, text ? text : "");
     gated_lock(&lock);
-    struct pooled *pooled = find_or_add(cut, size);
+    struct pooled *pooled = find_or_add(cut, as_domain, &is_loss);
     if (pooled && as_domain && !pooled->domain.name) {
         if (next_domain < MAX_RANGE_DOMAINS)
             pooled->domain = (struct range_domain){next_domain++, pooled->text};
@@ -59,11 +75,11 @@ static const struct pooled *intern(const char *text, bool as_domain)
             pooled = NULL;
     }
     gated_unlock(&lock);
-    if (!pooled) {
+    if (!pooled || is_loss) {
         ranges_count_error();
-        WARN_ONCE("NVTX has more than %d registered strings or %d domains; further ones are "
-                  "recorded as " OTHER_RANGE,
-                  MAX_REGISTERED_STRINGS, MAX_RANGE_DOMAINS);
+        WARN_ONCE("NVTX has more than %d registered strings or %d domains, which differ in more "
+                  "than their numbers; further ones are recorded as " OTHER_RANGE,
+                  WHOLE_STRINGS, MAX_RANGE_DOMAINS);
     }
     errno = saved_errno;
     return pooled;

@@ -1,0 +1,186 @@
+/* Replaces the numbers of counters, and takes the repeats out of nestings that have run away. */
+#include "lib/analysis/range_folding.h"
+
+#include "cct/families.h"
+#include "cct/hash.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+enum {
+    /* No program means to nest deeper, unless by recursion. */
+    DEEP = 32,
+    /* Past DEEP, a range with more levels than this inside it is taken for one left open. */
+    MOST_INSIDE = 16,
+    /* With more nestings than this, fewer numbers make a counter. */
+    MOST_NESTINGS = 4096,
+    /* Room for a name whose every byte is escaped. */
+    NAME_SIZE = 4096,
+};
+
+enum runaway {
+    /* A range of the family is shown once, however often it is open. */
+    RUNAWAY_REPEATS = 1,
+    /* And many of its numbers are open at once. */
+    RUNAWAY_NUMBERS,
+};
+
+struct nesting {
+    uint64_t family;
+    uint32_t depth;
+    /* The greatest depth at or inside it. */
+    uint32_t reach;
+    /* In the folded table: what its own operations are shown under, and the ranges inside it. */
+    uint32_t own;
+    uint32_t inner;
+    uint32_t inner_depth;
+};
+
+struct folder {
+    struct run *run;
+    /* The ranges that the profiles have. */
+    uint32_t count;
+    struct nesting *nestings;
+    struct cct_families families;
+    struct cct_map runaways;
+    TABLE_OF(struct run_range) folded;
+};
+
+const char *range_name_without(struct run *run, const char *name, uint32_t places)
+{
+    char copy[NAME_SIZE];
+    return places ? names_raw(&run->names, cct_replace_numbers(copy, sizeof copy, name, places))
+                  : name;
+}
+
+static bool survey(struct folder *folder)
+{
+    struct nesting *nestings = folder->nestings;
+    const struct run_range *ranges = folder->run->ranges.at;
+    for (uint32_t i = 1; i < folder->count; i++) {
+        nestings[i].family = cct_hash_word(cct_family_of(ranges[i].domain) + ranges[i].kind,
+                                           cct_family_of(ranges[i].name));
+        nestings[i].reach = nestings[i].depth = nestings[ranges[i].parent].depth + 1;
+        if (!cct_families_add(&folder->families, ranges[i].name) ||
+            !cct_families_add(&folder->families, ranges[i].domain))
+            return false;
+    }
+    for (uint32_t i = folder->count - 1; i > 0; i--)
+        nestings[ranges[i].parent].reach = MAX(nestings[ranges[i].parent].reach, nestings[i].reach);
+    return true;
+}
+
+static uint32_t runaway_of(const struct folder *folder, uint32_t range)
+{
+    const struct cct_map_value *known =
+        cct_map_find(&folder->runaways, folder->nestings[range].family, 0);
+    return known ? known->id : 0;
+}
+
+/* Looks outwards for its kin, as far as one of the same name. */
+static uint32_t runaway_shown_by(const struct folder *folder, uint32_t range)
+{
+    const struct run_range *ranges = folder->run->ranges.at;
+    unsigned kin = 0;
+    for (uint32_t at = ranges[range].parent; at; at = ranges[at].parent) {
+        if (folder->nestings[at].family != folder->nestings[range].family)
+            continue;
+        if (ranges[at].label == ranges[range].label)
+            return RUNAWAY_REPEATS;
+        if (++kin == CCT_FEW_NUMBERS)
+            return RUNAWAY_NUMBERS;
+    }
+    return kin > 0 ? RUNAWAY_REPEATS : 0;
+}
+
+static bool find_runaways(struct folder *folder)
+{
+    for (uint32_t i = 1; i < folder->count; i++) {
+        uint32_t runaway = folder->nestings[i].reach > DEEP ? runaway_shown_by(folder, i) : 0;
+        if (runaway > runaway_of(folder, i) &&
+            !cct_map_put(&folder->runaways, folder->nestings[i].family, 0,
+                         (struct cct_map_value){.id = runaway}))
+            return false;
+    }
+    return true;
+}
+
+static const char *fold_name(struct folder *folder, const char *name, unsigned most)
+{
+    return range_name_without(folder->run, name,
+                              cct_families_counters(&folder->families, name, most));
+}
+
+/* The folded range, from `at` outwards, that is this one again; or 0. */
+static uint32_t find_open(const struct folder *folder, uint32_t at, const struct run_range *range)
+{
+    const struct run_range *open = folder->folded.at;
+    while (at && (open[at].name != range->name || open[at].domain != range->domain ||
+                  open[at].kind != range->kind))
+        at = open[at].parent;
+    return at;
+}
+
+/* A range that is left out of a nesting is still shown where it is the innermost. */
+static void fold_range(struct folder *folder, uint32_t index, unsigned most)
+{
+    struct run_range range = folder->run->ranges.at[index];
+    struct nesting *nesting = &folder->nestings[index];
+    const struct nesting *outer = &folder->nestings[range.parent];
+    uint32_t runaway = runaway_of(folder, index);
+    range.domain = fold_name(folder, range.domain, most);
+    range.name = runaway == RUNAWAY_NUMBERS
+                     ? range_name_without(folder->run, range.name, CCT_ALL_PLACES)
+                     : fold_name(folder, range.name, most);
+    range.parent = outer->inner;
+    uint32_t repeated = runaway ? find_open(folder, range.parent, &range) : 0;
+    bool is_left_out =
+        repeated || (outer->inner_depth >= DEEP && nesting->reach - nesting->depth > MOST_INSIDE);
+    nesting->own =
+        repeated && repeated == range.parent ? repeated : table_add(&folder->folded.table, &range);
+    nesting->inner = is_left_out ? outer->inner : nesting->own;
+    nesting->inner_depth = outer->inner_depth + !is_left_out;
+}
+
+static bool fold_all(struct folder *folder, unsigned most)
+{
+    table_free(&folder->folded.table);
+    if (!TABLE_INIT(folder->folded, kind))
+        return false;
+    for (uint32_t i = 1; i < folder->count; i++)
+        fold_range(folder, i, most);
+    return !folder->folded.table.failed;
+}
+
+/* A folded range's `shown` becomes its index in the run. */
+static void add_to_run(struct folder *folder)
+{
+    struct run *run = folder->run;
+    struct run_range *folded = folder->folded.at;
+    for (uint32_t i = 1; i < folder->folded.count; i++) {
+        struct run_range range = folded[i];
+        range.parent = folded[range.parent].shown;
+        range.label = names_format(&run->names, "[%s%s%s]", range.domain,
+                                   range.domain[0] ? ":" : "", range.name);
+        folded[i].shown = table_add(&run->ranges.table, &range);
+        run->ranges.at[folded[i].shown].shown = folded[i].shown;
+    }
+    for (uint32_t i = 1; i < folder->count; i++)
+        run->ranges.at[i].shown = folded[folder->nestings[i].own].shown;
+}
+
+void fold_ranges(struct run *run)
+{
+    struct folder folder = {.run = run, .count = run->ranges.count};
+    folder.nestings = calloc(folder.count, sizeof *folder.nestings);
+    if (folder.nestings && survey(&folder) && find_runaways(&folder) &&
+        fold_all(&folder, CCT_MANY_NUMBERS) &&
+        (folder.folded.count <= MOST_NESTINGS || fold_all(&folder, CCT_FEW_NUMBERS)))
+        add_to_run(&folder);
+    else
+        run->ranges.table.failed = true;
+    table_free(&folder.folded.table);
+    cct_map_free(&folder.runaways);
+    cct_families_free(&folder.families);
+    free(folder.nestings);
+}

@@ -1,0 +1,102 @@
+/* Keeps names whole while they are few, then replaces their counters, then all but a first word. */
+#include "lib/runtime/range_names.h"
+
+#include "cct/families.h"
+#include "cct/hash.h"
+#include "lib/runtime/fork_gate.h"
+
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+
+enum {
+    WHOLE_NAMES = 10000,
+    MAX_NAMES = 65536,
+    /* Past WHOLE_NAMES, how many more families may begin with the same word. */
+    FAMILIES_OF_WORD = 1024,
+    LONGEST_WORD = 64,
+};
+
+struct allowance {
+    struct cct_families kept;
+    /* How many families have come since WHOLE_NAMES, by their first word. */
+    struct cct_map words;
+};
+
+/* They are not the profile's, since handles are made before there is one. */
+static struct allowance allowances[NAME_USES];
+static struct cct_lock lock;
+
+static bool continues_character(char byte)
+{
+    return ((unsigned char)byte & 0xC0U) == 0x80U;
+}
+
+size_t range_name_copy(char copy[RANGE_NAME_SIZE], const char *name)
+{
+    size_t length = strnlen(name, RANGE_NAME_SIZE - 1);
+    while (length > 0 && continues_character(name[length]))
+        length--;
+    memcpy(copy, name, length);
+    copy[length] = '\0';
+    return length + 1;
+}
+
+static uint32_t counters_of(const struct allowance *allowance, enum crowding crowding,
+                            const char *name)
+{
+    size_t count = allowance->kept.names.count;
+    if (crowding == ROOMY && count < WHOLE_NAMES)
+        return 0;
+    bool is_short = crowding == OVERCROWDED || count >= MAX_NAMES / 2;
+    return cct_families_counters(&allowance->kept, name,
+                                 is_short ? CCT_FEW_NUMBERS : CCT_MANY_NUMBERS);
+}
+
+/* For names that differ in more than their numbers, as those with a file's or a user's name do. */
+static bool take_share_of_word(struct allowance *allowance, const char *name, size_t length)
+{
+    if (allowance->kept.names.count < WHOLE_NAMES || cct_families_have_kin(&allowance->kept, name))
+        return true;
+    uint64_t word = cct_hash_bytes(0, name, length);
+    const struct cct_map_value *known = cct_map_find(&allowance->words, word, 0);
+    uint32_t taken = known ? known->id : 0;
+    return taken < FAMILIES_OF_WORD &&
+           cct_map_put(&allowance->words, word, 0, (struct cct_map_value){.id = taken + 1});
+}
+
+static const char *first_word(char room[RANGE_NAME_SIZE], const char *name, size_t length)
+{
+    memmove(room, name, length);
+    memcpy(room + length, " " OTHER_RANGE, sizeof " " OTHER_RANGE);
+    return length > 0 ? room : OTHER_RANGE;
+}
+
+/* NULL if the name is kept from now on, and otherwise what is left of it. It may be in `room`. */
+static const char *try_to_keep(struct allowance *allowance, const char *name,
+                               char room[RANGE_NAME_SIZE])
+{
+    if (cct_families_have(&allowance->kept, name))
+        return NULL;
+    if (allowance->kept.names.count >= MAX_NAMES)
+        return OTHER_RANGE;
+    size_t length = strspn(name, LETTERS);
+    length = length < LONGEST_WORD ? length : LONGEST_WORD;
+    if (!take_share_of_word(allowance, name, length))
+        return first_word(room, name, length);
+    return cct_families_add(&allowance->kept, name) ? NULL : OTHER_RANGE;
+}
+
+struct admitted_name range_name_admit(enum name_use use, enum crowding crowding, const char *name,
+                                      char room[RANGE_NAME_SIZE])
+{
+    struct allowance *allowance = &allowances[use];
+    gated_lock(&lock);
+    bool was_kept = cct_families_have(&allowance->kept, name);
+    uint32_t counters =
+        was_kept && crowding != OVERCROWDED ? 0 : counters_of(allowance, crowding, name);
+    const char *text = counters ? cct_replace_numbers(room, RANGE_NAME_SIZE, name, counters) : name;
+    const char *remains = try_to_keep(allowance, text, room);
+    gated_unlock(&lock);
+    if (!remains && strcmp(text, name) == 0)
+        return (struct admitted_name){name, true, false};
+    return (struct admitted_name){remains ? remains : text, was_kept, was_kept || remains};
+}
