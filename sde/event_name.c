@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #define EVENT_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_."
 
@@ -56,7 +57,23 @@ void event_name_scoped(char name[EVENT_NAME_SIZE], const char *metric, enum even
     for (char *at = name; *(at += strspn(at, EVENT_CHARACTERS));)
         *at = '_';
     size_t kept = strnlen(name, EVENT_NAME_SIZE - 1 - SUFFIX_LENGTH);
-    snprintf(name + kept, SUFFIX_LENGTH + 1, "_%08" PRIx32, (uint32_t)cct_hash_string(0, subject));
+    snprintf(name + kept, SUFFIX_LENGTH + 1, "_%08" PRIx32, event_subject_hash(subject));
+}
+
+uint32_t event_subject_hash(const char *subject)
+{
+    return (uint32_t)cct_hash_string(0, subject);
+}
+
+uint32_t event_name_suffix(const char *name)
+{
+    const char *underscore = strrchr(name, '_');
+    return underscore ? (uint32_t)strtoul(underscore + 1, NULL, 16) : 0;
+}
+
+const char *event_name_subject(const char *name)
+{
+    return strchr(strchr(name, '.') + 1, '.') + 1;
 }
 
 enum event_scope event_scope_of(const char *name)

@@ -38,6 +38,13 @@ void event_name_context(char name[EVENT_NAME_SIZE], const char *metric, uint64_t
 void event_name_scoped(char name[EVENT_NAME_SIZE], const char *metric, enum event_scope scope,
                        const char *subject);
 
+/* The hash with which a changed name ends, as a subject gives it and as an event's name does. */
+uint32_t event_subject_hash(const char *subject);
+uint32_t event_name_suffix(const char *name);
+
+/* What follows METRIC.SCOPE. in a name that has a scope. */
+const char *event_name_subject(const char *name);
+
 /* What a name without SDE_PREFIX looks like; EVENT_NO_SCOPE if like none of them. */
 enum event_scope event_scope_of(const char *name);
 

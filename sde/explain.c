@@ -1,7 +1,9 @@
 /* Says why a run has no event of some name, and which names come nearest. */
 #include "sde/explain.h"
 
+#include "cct/hash.h"
 #include "lib/analysis/spelling.h"
+#include "lib/runtime/warn.h"
 #include "sde/special_events.h"
 
 #include <string.h>
@@ -21,7 +23,7 @@ static void offer_event(struct event event, void *data)
     spelling_offer(&search->spelling, name);
     if (!subject)
         return;
-    int prefix = (int)(strchr(strchr(name, '.') + 1, '.') + 1 - name);
+    int prefix = (int)(event_name_subject(name) - name);
     const char *last_colon = strrchr(subject, ':');
     const char *forms[] = {subject, last_colon ? last_colon + 1 : subject};
     for (size_t i = 0; i < sizeof forms / sizeof *forms; i++) {
@@ -66,4 +68,12 @@ bool event_exists(const struct index *index, const char *name, const char *direc
                     "%s, %s%s%sand `gpucct events %s` lists them all",
                     name, search.spelling.nearest, second[0] ? "then " SDE_PREFIX : "", second,
                     second[0] ? ", " : "", directory);
+}
+
+void explain_once(const struct cct_error *error, const char *consequence)
+{
+    static _Atomic uint64_t last;
+    uint64_t hash = cct_hash_string(0, error->text);
+    if (atomic_exchange(&last, hash) != hash)
+        warn_line("%s%s", error->text, consequence);
 }

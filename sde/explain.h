@@ -8,4 +8,7 @@
 bool event_exists(const struct index *index, const char *name, const char *directory,
                   struct cct_error *error);
 
+/* Warns, unless the last warning was the same: PAPI may look a name up several times over. */
+void explain_once(const struct cct_error *error, const char *consequence);
+
 #endif

@@ -7,6 +7,7 @@
 #include "cct/map.h"
 #include "sde/special_events.h"
 
+#include <fnmatch.h>
 #include <pthread.h>
 
 enum {
@@ -126,6 +127,17 @@ bool extras_enable(const struct libsde *sde, unsigned wanted, struct cct_error *
     made.enabled |= possible;
     drop_lock();
     return possible == wanted || cct_fail(error, "the table lacks the entries of counting sets");
+}
+
+unsigned extras_with_event(const char *name)
+{
+    for (int i = 0; i < COUNTERS; i++) {
+        if (strcmp(name, counter_events[i].name) == 0)
+            return GPUCCT_PAPI_COUNTERS;
+    }
+    if (fnmatch(SAMPLES_EVENT "?(:@(CNT|MIN|Q1|MED|Q3|MAX))", name, FNM_EXTMATCH) == 0)
+        return GPUCCT_PAPI_DURATIONS;
+    return strcmp(name, LIVE_SET_EVENT) == 0 ? GPUCCT_PAPI_ALLOCATIONS : 0;
 }
 
 static void add(enum counter_id id, uint64_t amount)

@@ -8,6 +8,9 @@
 /* Makes those of `wanted` that this table does not have yet. `sde` must never go away. */
 bool extras_enable(const struct libsde *sde, unsigned wanted, struct cct_error *error);
 
+/* The extra that has an event of this name, or 0. */
+unsigned extras_with_event(const char *name);
+
 /* As in struct papi_plugin. */
 void extras_count(enum cct_kind kind, uint64_t count, uint64_t bytes);
 void extras_time_kernel(uint64_t ns);

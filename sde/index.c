@@ -1,7 +1,9 @@
 /* Hangs each new row in the trees of contexts and ranges, and finds the names above it. */
 #include "sde/index.h"
 
+#include "cct/numbered.h"
 #include "lib/analysis/groups.h"
+#include "lib/analysis/range_folding.h"
 
 #include <stdlib.h>
 
@@ -36,15 +38,28 @@ static struct subject *add_subject(struct index *index, struct subject *parent,
     return subject;
 }
 
+static struct subject *add_named(struct index *index, enum event_scope scope, const char *name)
+{
+    struct subject *subject = add_subject(index, NULL, scope, (uintptr_t)name);
+    if (!subject)
+        return NULL;
+    uint32_t hash = event_subject_hash(name);
+    const struct cct_map_value *known = cct_map_find(&index->by_hash, scope, hash);
+    subject->name = name;
+    subject->same_hash = known ? known->pointer : NULL;
+    index->failed |= !cct_map_put(&index->by_hash, scope, hash,
+                                  (struct cct_map_value){.id = 1, .pointer = subject});
+    return subject;
+}
+
 static void add_part(struct index *index, enum event_scope scope, const char *name,
                      struct subject *part)
 {
     struct subject *whole = index_subject(index, scope, (uintptr_t)name);
-    whole = whole ? whole : add_subject(index, NULL, scope, (uintptr_t)name);
+    whole = whole ? whole : add_named(index, scope, name);
     struct subject_link *links = whole ? allocate(index, 2 * sizeof *links) : NULL;
     if (!links)
         return;
-    whole->name = name;
     links[0] = (struct subject_link){whole->parts, part};
     links[1] = (struct subject_link){part->part_of, whole};
     whole->parts = &links[0];
@@ -107,18 +122,45 @@ static void add_new_contexts(struct index *index)
     }
 }
 
+/* What no view shows is not listed either, though it can be read. */
+static void add_to_range_name(struct index *index, const char *name, struct subject *part,
+                              bool is_shown)
+{
+    bool is_new = !index_subject(index, EVENT_RANGE, (uintptr_t)name);
+    add_part(index, EVENT_RANGE, name, part);
+    struct subject *whole = index_subject(index, EVENT_RANGE, (uintptr_t)name);
+    if (whole)
+        whole->hidden = !is_shown && (is_new || whole->hidden);
+}
+
+/* A range is a part of its name and of its family's, unless one around it is already. */
+static void add_to_range_names(struct index *index, uint32_t range, struct subject *nested)
+{
+    struct run *run = &index->live->run;
+    const struct run_range *ranges = run->ranges.at;
+    const char *name = ranges[range].name;
+    const char *shown = ranges[range].shown ? ranges[ranges[range].shown].name : name;
+    bool has_namesake = false;
+    bool has_kin = false;
+    nested->name = range_name_without(run, name, CCT_ALL_PLACES);
+    for (uint32_t at = ranges[range].parent; at && !has_namesake; at = ranges[at].parent) {
+        has_namesake = ranges[at].name == name;
+        has_kin |= index->ranges.at[at]->name == nested->name;
+    }
+    if (!has_kin)
+        add_to_range_name(index, nested->name, nested, shown == nested->name);
+    if (!has_namesake && name != nested->name)
+        add_to_range_name(index, name, nested, shown == name);
+}
+
 static void add_new_ranges(struct index *index)
 {
     const struct run *run = &index->live->run;
     for (uint32_t i = index->ranges.count; !index->failed && i < run->ranges.count; i++) {
-        const struct run_range *range = &run->ranges.at[i];
         struct subject *nested =
-            add_subject(index, index->ranges.at[range->parent], EVENT_NO_SCOPE, 0);
-        uint32_t outer = range->parent;
-        while (outer && run->ranges.at[outer].name != range->name)
-            outer = run->ranges.at[outer].parent;
-        if (nested && !outer)
-            add_part(index, EVENT_RANGE, range->name, nested);
+            add_subject(index, index->ranges.at[run->ranges.at[i].parent], EVENT_NO_SCOPE, 0);
+        if (nested)
+            add_to_range_names(index, i, nested);
         index->failed |= !table_add(&index->ranges.table, &nested);
     }
 }
@@ -219,6 +261,7 @@ void index_free(struct index *index)
         table_free(&index->by_scope[scope].table);
     table_free(&index->contexts.table);
     table_free(&index->ranges.table);
+    cct_map_free(&index->by_hash);
     cct_map_free(&index->further_metrics);
     cct_arena_free(&index->arena);
 }

@@ -29,6 +29,8 @@ struct index {
     struct {
         TABLE_OF(struct keyed_subject);
     } by_scope[EVENT_SCOPES];
+    /* Those that have a name, by scope and event_subject_hash. */
+    struct cct_map by_hash;
     /* Numbered as the run's contexts and ranges are. */
     struct subject_list contexts;
     struct subject_list ranges;

@@ -21,20 +21,29 @@ static bool is_named(const struct subject *subject, const char *metric, const ch
     return strcmp(own, name) == 0;
 }
 
-/* A name that was changed cannot be turned back, so those of its scope are tried in turn. */
+static struct subject *find_by_hash(const struct index *index, enum event_scope scope,
+                                    uint32_t hash, const char *metric, const char *name)
+{
+    const struct cct_map_value *known = cct_map_find(&index->by_hash, scope, hash);
+    struct subject *subject = known ? known->pointer : NULL;
+    while (subject && !is_named(subject, metric, name))
+        subject = subject->same_hash;
+    return subject;
+}
+
+/* A name that was changed cannot be turned back, but it ends with its subject's hash. */
 static struct subject *find_subject(const struct index *index, const char *metric, const char *name)
 {
     enum event_scope scope = event_scope_of(name);
+    if (scope == EVENT_TOTAL || scope == EVENT_NO_SCOPE)
+        return scope == EVENT_TOTAL ? index->contexts.at[0] : NULL;
+    const char *subject = event_name_subject(name);
     if (scope == EVENT_CONTEXT) {
-        struct subject *known =
-            index_subject(index, scope, strtoull(strrchr(name, '.') + 1, NULL, 16));
+        struct subject *known = index_subject(index, scope, strtoull(subject, NULL, 16));
         return known && is_named(known, metric, name) ? known : NULL;
     }
-    for (uint32_t i = 1; scope != EVENT_NO_SCOPE && i < index->by_scope[scope].count; i++) {
-        if (is_named(index->by_scope[scope].at[i].subject, metric, name))
-            return index->by_scope[scope].at[i].subject;
-    }
-    return NULL;
+    struct subject *plain = find_by_hash(index, scope, event_subject_hash(subject), metric, name);
+    return plain ? plain : find_by_hash(index, scope, event_name_suffix(name), metric, name);
 }
 
 struct event index_find(const struct index *index, const char *name)

@@ -5,6 +5,8 @@
 #include "lib/runtime/warn.h"
 #include "sde/explain.h"
 #include "sde/extras.h"
+#include "sde/hooks.h"
+#include "sde/own_lookup.h"
 #include "sde/preload.h"
 #include "sde/publish.h"
 #include "sde/requests.h"
@@ -13,7 +15,6 @@
 
 #include <pthread.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     /* Past this wait a GPU call goes on, and leaves its rows to the thread that has the lock. */
@@ -23,13 +24,18 @@ enum {
 struct followed {
     struct live_run live;
     struct index index;
-    char *path;
+    /* NULL until the process has a profile. */
+    const struct cct_header *header;
+    const char *path;
+    /* It has gained events since PAPI last enumerated them. */
+    bool has_news;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 /* One for each registry, the newest first. A read may be using them, so nothing here is freed. */
 static struct publisher *publishers;
 static struct followed *followed;
+static _Atomic unsigned *extras_in_use;
 
 static void take_lock(void)
 {
@@ -75,14 +81,76 @@ static void request_of(const char *name, void *publisher)
     publish_request(publisher, name);
 }
 
+static void expect(const char *name, void *publisher)
+{
+    struct counter *counter = publish_counter(publisher, name);
+    if (counter)
+        counter->is_expected = true;
+}
+
+/* Only a call of a hook shows that the process's PAPI comes this way. */
+static void meet_reader(void)
+{
+    take_lock();
+    for (struct publisher *each = publishers; each; each = each->next)
+        each->is_on_demand |= hooks_cover(&each->counters.sde.table);
+    drop_lock();
+}
+
+/* Outside our lock, which a fork takes after theirs. */
+static bool turn_on(const struct libsde *sde, unsigned extra)
+{
+    struct cct_error error;
+    if (!(*extras_in_use & extra) && extras_enable(sde, extra, &error))
+        *extras_in_use |= extra;
+    return *extras_in_use & extra;
+}
+
+static bool serve(const char *name, bool is_ours)
+{
+    unsigned extra = is_ours ? extras_with_event(name) : 0;
+    const struct libsde *wanted_in = NULL;
+    bool is_valid = true;
+    take_lock();
+    for (struct publisher *each = publishers; each && has_index(); each = each->next) {
+        if (!publish_is_wanted(each, name))
+            continue;
+        wanted_in = &each->counters.sde;
+        is_valid &= extra || own_lookup_serve(each, name, is_ours);
+    }
+    drop_lock();
+    return extra && wanted_in ? turn_on(wanted_in, extra) : is_valid;
+}
+
+static bool looked_up(const char *name, bool is_ours)
+{
+    meet_reader();
+    return serve(name, is_ours);
+}
+
+static void listing(void)
+{
+    meet_reader();
+    take_lock();
+    for (struct publisher *each = publishers; each && has_index(); each = each->next) {
+        if (each->is_on_demand && followed->has_news) {
+            publish_totals(each);
+            publish_all(each, false);
+        }
+    }
+    if (followed)
+        followed->has_news = false;
+    drop_lock();
+}
+
 /* A table that leads to a known registry, as one that wraps libsde does, takes over its events. */
 static struct publisher *publisher_for(const papi_sde_fptr_struct_t *table,
                                        const struct papi_attachment *attachment)
 {
     papi_handle_t library = table->init(SDE_LIBRARY);
     for (struct publisher *each = publishers; each; each = each->next) {
-        if (each->sde.library == library) {
-            each->sde.table = *table;
+        if (each->counters.sde.library == library) {
+            each->counters.sde.table = *table;
             return each;
         }
     }
@@ -92,12 +160,13 @@ static struct publisher *publisher_for(const papi_sde_fptr_struct_t *table,
     /* A child would hang if another thread were inside libsde when it was forked. */
     if (!publishers)
         pthread_atfork(take_lock, drop_lock, restart_in_child);
-    *added = (struct publisher){.sde = {*table, library},
+    *added = (struct publisher){.counters.sde = {*table, library},
                                 .index = &followed->index,
                                 .timeless = attachment->timeless,
                                 .next = publishers};
     publishers = added;
     publish_totals(added);
+    requests_visit(NULL, expect, added);
     requests_visit(attachment->arguments, request_of, added);
     publish_all(added, true);
     return added;
@@ -113,6 +182,16 @@ static void complete_static_table(papi_sde_fptr_struct_t *table)
     }
 }
 
+/* Events must go to the copy of libsde that the program's PAPI reads. */
+static bool find_libsde(papi_sde_fptr_struct_t *table, struct cct_error *error)
+{
+    if (static_papi_in_program() != STATIC_PAPI_WITH_LIBSDE)
+        return libsde_has_reader(error) && libsde_load(table, error);
+    return static_papi_load(table) ||
+           cct_fail(error, "the program links libsde statically and is stripped; keep its symbols, "
+                           "or give gpucct_papi_attach a table");
+}
+
 static bool attach(struct papi_attachment *attachment, struct cct_error *error)
 {
     papi_sde_fptr_struct_t table;
@@ -125,52 +204,60 @@ static bool attach(struct papi_attachment *attachment, struct cct_error *error)
             return false;
         if (attachment->extras && !attachment->table_is_whole)
             complete_static_table(&table);
-    } else if (!publishers && (!libsde_has_reader(error) || !libsde_load(&table, error))) {
+    } else if (!publishers && !find_libsde(&table, error)) {
         return false;
     }
     take_lock();
+    extras_in_use = attachment->extras_in_use;
     const struct publisher *publisher =
         publishers && !attachment->table ? publishers : publisher_for(&table, attachment);
     drop_lock();
     if (!publisher)
         return cct_fail(error, "out of memory");
-    attachment->library = publisher->sde.library;
-    return extras_enable(&publisher->sde, attachment->extras, error);
+    static const struct hooks hooks = {looked_up, listing, serve};
+    hooks_install(&hooks);
+    attachment->library = publisher->counters.sde.library;
+    return extras_enable(&publisher->counters.sde, attachment->extras, error);
 }
 
+/* A registration would race with another thread's read on PAPI 7.0, which takes no lock. */
 static void offer_to_all(struct event event, void *unused)
 {
     (void)unused;
     for (struct publisher *each = publishers; each; each = each->next)
-        publish_offer(event, each);
+        (each->is_on_demand ? publish_bind : publish_offer)(event, each);
 }
 
-static bool follow_locked(const char *path, struct cct_error *error)
+static bool follow_locked(const struct cct_store *store, struct cct_error *error)
 {
     /* A fork without handlers shows only in this. */
-    if (followed && followed->path && strcmp(followed->path, path) != 0)
+    if (followed && followed->header && followed->header != store->header)
         forget_profile();
     if (!has_index())
         return cct_fail(error, "out of memory");
-    if (!followed->path) {
-        followed->path = strdup(path);
-        if (!live_run_add(&followed->live, (struct cct_place){path, 0}, error))
+    if (!followed->header) {
+        followed->header = store->header;
+        followed->path = store->path;
+        if (!live_run_add_own(&followed->live, store, error))
             return false;
     }
+    followed->has_news = true;
     bool whole = index_catch_up(&followed->index, offer_to_all, NULL, error);
-    for (struct publisher *each = publishers; each; each = each->next)
-        publish_totals(each);
+    for (struct publisher *each = publishers; each; each = each->next) {
+        if (!each->is_on_demand)
+            publish_totals(each);
+    }
     return whole;
 }
 
-static enum follow_result follow(const char *path, struct cct_error *error)
+static enum follow_result follow(const struct cct_store *store, struct cct_error *error)
 {
     struct timespec deadline;
     clock_gettime(CLOCK_REALTIME, &deadline);
     deadline.tv_sec += LONGEST_WAIT_SECONDS;
     if (pthread_mutex_timedlock(&lock, &deadline) != 0)
         return FOLLOW_BUSY;
-    bool whole = follow_locked(path, error);
+    bool whole = follow_locked(store, error);
     drop_lock();
     return whole ? FOLLOW_DONE : FOLLOW_FAILED;
 }
@@ -178,8 +265,9 @@ static enum follow_result follow(const char *path, struct cct_error *error)
 static void request(const char *name)
 {
     take_lock();
-    for (struct publisher *each = publishers; each; each = each->next) {
-        if (has_index())
+    for (struct publisher *each = publishers; each && has_index(); each = each->next) {
+        expect(name, each);
+        if (!each->is_on_demand)
             publish_request(each, name);
     }
     drop_lock();
@@ -188,9 +276,9 @@ static void request(const char *name)
 static void bind_late_names(void)
 {
     take_lock();
-    for (struct publisher *each = publishers; each; each = each->next) {
-        if (!has_index())
-            break;
+    for (struct publisher *each = publishers; each && has_index(); each = each->next) {
+        if (each->is_on_demand)
+            continue;
         requests_visit(NULL, request_of, each);
         publish_all(each, true);
     }
@@ -209,8 +297,11 @@ static void explain_missing(void)
 {
     if (pthread_mutex_trylock(&lock) != 0)
         return;
-    if (followed && followed->path)
+    if (followed && followed->path) {
         requests_visit(NULL, warn_if_missing, NULL);
+        for (const struct publisher *each = publishers; each; each = each->next)
+            own_lookup_explain(each, followed->path);
+    }
     drop_lock();
 }
 

@@ -4,6 +4,7 @@
 
 #include "cct/error.h"
 #include "cct/metrics.h"
+#include "cct/store.h"
 
 #define PAPI_PLUGIN_FILE "libgpucct-papi.so"
 #define PAPI_PLUGIN_SYMBOL "gpucct_papi_plugin"
@@ -14,6 +15,8 @@ struct papi_attachment {
     bool table_is_whole;
     /* GPUCCT_PAPI_COUNTERS and the like. Those that are on stay on. */
     unsigned extras;
+    /* Where the runtime looks which are on, since naming an event of one turns it on. */
+    _Atomic unsigned *extras_in_use;
     /* The CUDA source has no device times. */
     bool timeless;
     char *const *arguments;
@@ -32,10 +35,10 @@ enum follow_result {
 struct papi_plugin {
     bool (*attach)(struct papi_attachment *attachment, struct cct_error *error);
     /* The process's profile has gained a row or a metric. */
-    enum follow_result (*follow)(const char *path, struct cct_error *error);
+    enum follow_result (*follow)(const struct cct_store *store, struct cct_error *error);
     void (*request)(const char *name);
     void (*bind_late_names)(void);
-    /* Warns of the names in PAPI_EVENTS that have not appeared. */
+    /* Warns of the names that were asked for and have not appeared. */
     void (*explain_missing)(void);
 
     /* For the extras. Kernel times reach their recorder only by `store_times`. */

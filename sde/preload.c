@@ -3,12 +3,15 @@
 
 #include "lib/runtime/warn.h"
 #include "sde/explain.h"
+#include "sde/hooks.h"
 #include "sde/publish.h"
 #include "sde/requests.h"
+#include "sde/special_events.h"
 #include "sde/static_papi.h"
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -22,40 +25,78 @@ enum {
 static struct live_run live;
 static struct index events;
 static struct publisher publisher = {.index = &events};
+/* A read takes it inside libsde's lock, so libsde is never called under it. */
+static pthread_mutex_t index_lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
+static const char *directory;
 static char *const *tool_arguments;
 /* The tool will hand its table to the runtime's listing hook. */
 static bool awaits_table;
+/* `gpucct papi` is deciding whether to start its tool. A plain preload only warns. */
+static bool checks_command;
 
 bool preload_serves(void)
 {
     return publisher.totals > 0;
 }
 
-/* PAPI makes one read at a time, so only a signal handler can find another under way. */
+/* Only a signal handler can find the lock held by its own thread. */
 static void catch_up(void)
 {
-    static atomic_flag busy = ATOMIC_FLAG_INIT;
     struct cct_error error;
-    if (atomic_flag_test_and_set(&busy))
+    if (pthread_mutex_lock(&index_lock) != 0)
         return;
     int saved_errno = errno;
     if (!index_catch_up(&events, publish_bind, &publisher, &error))
         WARN_ONCE("the events may fall behind: %s", error.text);
     errno = saved_errno;
-    atomic_flag_clear(&busy);
+    pthread_mutex_unlock(&index_lock);
 }
 
-/* A job that is running may yet get the event. */
-static void request(const char *name, void *all_exist)
+/* On a command line, a metric that the job has not defined is taken for a slip. */
+static bool may_appear(const char *name)
+{
+    uint32_t metric = index_find(&events, name).metric;
+    return event_scope_of(name) != EVENT_NO_SCOPE && (metric || !checks_command) &&
+           !live.run.metrics.at[metric].absent && live_run_census(&live).running > 0;
+}
+
+/* Says what is wrong with the name, and gives its counter unless it is to be refused. */
+static struct counter *counter_for(const char *name)
 {
     struct cct_error error;
-    bool exists = event_exists(&events, name, getenv(ENV_PROFILE), &error);
-    if (exists || live.run.unfinished > 0)
-        publish_request(&publisher, name);
-    if (!exists) {
-        warn_line("%s", error.text);
+    struct counter *counter = counter_find(&publisher.counters, name);
+    if (counter || event_exists(&events, name, directory, &error))
+        return publish_counter(&publisher, name);
+    bool is_awaited = may_appear(name);
+    explain_once(&error, is_awaited ? "; the job is running, so it reads 0 until it appears" : "");
+    return is_awaited ? publish_counter(&publisher, name) : NULL;
+}
+
+static void request(const char *name, void *all_exist)
+{
+    if (sde_group_named(name))
+        return;
+    struct counter *counter = counter_for(name);
+    if (counter)
+        counter_register(counter);
+    else
         *(bool *)all_exist = false;
-    }
+}
+
+static bool looked_up(const char *name, bool is_ours)
+{
+    static pthread_mutex_t one_at_a_time = PTHREAD_MUTEX_INITIALIZER;
+    if (!is_ours || !preload_serves() || sde_group_named(name))
+        return !is_ours || preload_serves();
+    pthread_mutex_lock(&one_at_a_time);
+    catch_up();
+    pthread_mutex_lock(&index_lock);
+    struct counter *counter = counter_for(name);
+    pthread_mutex_unlock(&index_lock);
+    if (counter)
+        counter_register(counter);
+    pthread_mutex_unlock(&one_at_a_time);
+    return counter != NULL;
 }
 
 static bool lists_through_runtime(char *const *arguments)
@@ -89,12 +130,12 @@ static bool find_libsde(struct cct_error *error)
     case STATIC_PAPI_WITHOUT_COMPONENT:
         return libsde_fail_without_reader(error, program_invocation_name);
     case STATIC_PAPI_WITH_LIBSDE:
-        if (static_papi_load(&publisher.sde.table))
+        if (static_papi_load(&publisher.counters.sde.table))
             return true;
         awaits_table = lists_through_runtime(tool_arguments);
         return awaits_table || explain_stripped(error);
     default:
-        return libsde_has_reader(error) && libsde_load(&publisher.sde.table, error);
+        return libsde_has_reader(error) && libsde_load(&publisher.counters.sde.table, error);
     }
 }
 
@@ -113,7 +154,7 @@ static bool publish_run(void)
     uint32_t warnings = live.run.warnings.count;
     bool all_exist = true;
     catch_up();
-    publisher.sde.library = publisher.sde.table.init(SDE_LIBRARY);
+    publisher.counters.sde.library = publisher.counters.sde.table.init(SDE_LIBRARY);
     publisher.timeless = live.run.metrics.at[CCT_M_DEVICE_NS].absent;
     publish_totals(&publisher);
     requests_visit(tool_arguments, request, &all_exist);
@@ -121,15 +162,19 @@ static bool publish_run(void)
     for (; !all_exist && warnings < live.run.warnings.count; warnings++)
         warn_line("%s", live.run.warnings.at[warnings].text);
     publish_all(&publisher, false);
-    publisher.before_read = catch_up;
+    publisher.counters.before_read = catch_up;
     return all_exist;
 }
 
 /* False if anything that the tool was asked for cannot be served. */
 static bool serve(const char *path)
 {
+    static const struct hooks hooks = {.looked_up = looked_up};
     struct cct_error error;
-    if (!find_libsde(&error) || !open_run(path, &error)) {
+    bool found = find_libsde(&error);
+    hooks_install(&hooks);
+    directory = path;
+    if (!found || !open_run(path, &error)) {
         awaits_table = false;
         warn_line("no events will be served: %s", error.text);
         return false;
@@ -143,7 +188,7 @@ void preload_offer_table(const papi_sde_fptr_struct_t *table)
     if (!awaits_table)
         return;
     awaits_table = false;
-    if (libsde_adopt(&publisher.sde.table, table, false, &error))
+    if (libsde_adopt(&publisher.counters.sde.table, table, false, &error))
         publish_run();
     else
         warn_line("no events will be served: %s", error.text);
@@ -156,8 +201,9 @@ __attribute__((constructor)) static void on_load(int count, char **arguments)
     tool_arguments = arguments;
     const char *path = environment_value(ENV_PROFILE);
     int saved_errno = errno;
-    /* This is `gpucct papi` refusing to start its tool. A plain preload only warns. */
-    if (path && !serve(path) && environment_pid(ENV_TOOL_PID) == getpid())
+    checks_command = environment_pid(ENV_TOOL_PID) == getpid();
+    if (path && !serve(path) && checks_command)
         _exit(EXIT_REFUSED);
+    checks_command = false;
     errno = saved_errno;
 }

@@ -2,12 +2,11 @@
 #ifndef SDE_PUBLISH_H
 #define SDE_PUBLISH_H
 
-#include "sde/index.h"
-#include "sde/libsde.h"
+#include "sde/counter.h"
 
 /*
  * How many events are registered that nobody has asked for. libsde has 512 buckets, so each
- * further event slows every lookup, and a flush makes one lookup for each event past these.
+ * further event slows every lookup.
  */
 enum {
     MAX_NAMED_EVENTS = 4096,
@@ -16,27 +15,32 @@ enum {
 
 /* It is never freed or moved, since libsde keeps pointers into it. */
 struct publisher {
-    struct libsde sde;
+    struct counters counters;
     struct index *index;
-    /* Called before each read, unless NULL. It must not call libsde. */
-    void (*before_read)(void);
     /* Device times are left out until one comes. */
     bool timeless;
 
-    struct cct_map counters;
-    struct cct_arena arena;
-    uint32_t unbound;
     uint32_t named_events;
     uint32_t context_events;
     uint32_t totals;
-    /* For its owner. */
+    /* For its owner: its reader's lookups come to the hooks, so nothing need be there before. */
+    bool is_on_demand;
     struct publisher *next;
 };
 
 /* Registers the totals of metrics that are new, and the first time also the groups. */
 void publish_totals(struct publisher *publisher);
 
-/* Registers an event that may not have appeared. Until it does, it reads 0. */
+/* Whether libsde has the name, be it only as a reader's placeholder. */
+bool publish_is_wanted(const struct publisher *publisher, const char *name);
+
+/*
+ * The counter for an event that may not have appeared, and reads 0 until it does. It does not call
+ * libsde. NULL if no metric's event can have the name, or memory is short.
+ */
+struct counter *publish_counter(struct publisher *publisher, const char *name);
+
+/* The same, registered. */
 void publish_request(struct publisher *publisher, const char *name);
 
 /* Visitors whose data is a publisher. This one only connects what was requested, without libsde. */

@@ -16,6 +16,7 @@
 #define HOLDS(program, text) holds(program, text, sizeof(text) - 1)
 
 struct symbols {
+    int descriptor;
     Elf *file;
     uintptr_t bias;
 };
@@ -78,17 +79,37 @@ static void *find_function(const char *name, void *data)
     return NULL;
 }
 
+/* Close it whether or not that has worked. */
+static struct symbols open_symbols(void)
+{
+    struct symbols symbols = {open("/proc/self/exe", O_RDONLY | O_CLOEXEC), NULL,
+                              main_program().dlpi_addr};
+    elf_version(EV_CURRENT);
+    if (symbols.descriptor >= 0)
+        symbols.file = elf_begin(symbols.descriptor, ELF_C_READ_MMAP, NULL);
+    return symbols;
+}
+
+static void close_symbols(const struct symbols *symbols)
+{
+    elf_end(symbols->file);
+    if (symbols->descriptor >= 0)
+        close(symbols->descriptor);
+}
+
 bool static_papi_load(papi_sde_fptr_struct_t *table)
 {
     struct cct_error error;
-    int descriptor = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return false;
-    elf_version(EV_CURRENT);
-    struct symbols symbols = {elf_begin(descriptor, ELF_C_READ_MMAP, NULL),
-                              main_program().dlpi_addr};
-    bool filled = symbols.file && libsde_fill(table, find_function, &symbols, &error);
-    elf_end(symbols.file);
-    close(descriptor);
+    struct symbols symbols = open_symbols();
+    bool filled = libsde_fill(table, find_function, &symbols, &error);
+    close_symbols(&symbols);
     return filled;
+}
+
+void *static_papi_function(const char *name)
+{
+    struct symbols symbols = open_symbols();
+    void *function = find_function(name, &symbols);
+    close_symbols(&symbols);
+    return function;
 }

@@ -20,4 +20,7 @@ enum static_papi static_papi_in_program(void);
 /* Fills the table with that copy's functions. False if the program's symbols were stripped. */
 bool static_papi_load(papi_sde_fptr_struct_t *table);
 
+/* One of that copy's functions, or NULL. */
+void *static_papi_function(const char *name);
+
 #endif

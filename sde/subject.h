@@ -33,12 +33,15 @@ struct subject {
     /* The rest is for the one thread that adds. */
     const struct subject_link *part_of;
     enum event_scope scope;
-    /* A frame inside a GPU call, which no list of events shows. */
+    /* No list of events shows it: a frame inside a GPU call, or a range that views fold. */
     bool hidden;
-    /* A context's hash, and where its path ends; or the name of any other. */
+    /* A context's hash, and where its path ends; or the name of any other: of a nesting, its
+     * family's. */
     uint64_t hash;
     struct context_place place;
     const char *name;
+    /* The next of its scope whose name has the same event_subject_hash. */
+    struct subject *same_hash;
 };
 
 /* There is no metric 0, so its bit stands for all those that have none of their own. */

@@ -46,7 +46,7 @@ static void follow(void *process)
     enum follow_result result;
     do {
         left_behind = false;
-        result = plugin->follow(((const struct process *)process)->writer.store.path, &error);
+        result = plugin->follow(&((const struct process *)process)->writer.store, &error);
     } while (result == FOLLOW_DONE && left_behind);
     if (result == FOLLOW_BUSY)
         left_behind = true;
@@ -79,6 +79,7 @@ bool papi_attach(const void *table, bool table_is_whole, unsigned extras, void *
     struct papi_attachment attachment = {table,
                                          table_is_whole,
                                          extras | papi_extras,
+                                         &papi_extras,
                                          settings()->cuda == CUDA_BY_SANITIZER,
                                          program_arguments,
                                          NULL};
@@ -101,12 +102,20 @@ static bool has_papi(void)
     return found;
 }
 
+static bool names_an_event(char *const *arguments)
+{
+    const char *events = environment_value("PAPI_EVENTS");
+    bool found = events && strstr(events, SDE_PREFIX);
+    for (; !found && arguments && *arguments; arguments++)
+        found = strncmp(*arguments, SDE_PREFIX, strlen(SDE_PREFIX)) == 0;
+    return found;
+}
+
 /* A program that uses PAPI for something else hears nothing of a failure. */
 void papi_start(char *const *arguments)
 {
     const struct papi_setting *setting = &settings()->papi;
-    const char *events = environment_value("PAPI_EVENTS");
-    bool asked = setting->mode == PAPI_ON || (events && strstr(events, SDE_PREFIX));
+    bool asked = setting->mode == PAPI_ON || names_an_event(arguments);
     struct cct_error error;
     program_arguments = arguments;
     if (setting->mode == PAPI_OFF || (!asked && !has_papi()))

@@ -20,7 +20,7 @@ void papi_follow(void);
 void papi_request(const char *name);
 void papi_bind_late_names(void);
 
-/* At exit: warns of misspelt names in PAPI_EVENTS. */
+/* At exit: warns of names that were asked for and never appeared. */
 void papi_finish(void);
 
 /* False without PAPI. */

@@ -110,9 +110,7 @@ static void threads(void)
     char name[GPUCCT_EVENT_NAME_SIZE];
     pthread_t reader;
     _Atomic int done = 0;
-    /* Registered beforehand, since in PAPI 7.0 that races with a read. */
-    EXPECT(gpucct_event_name_of(GPUCCT_FUNCTION, "worker", "launches", name, sizeof name) == 0);
-    START(EVENT("launches"), name);
+    START(EVENT("launches"), EVENT("launches.fn.worker"));
     pthread_create(&reader, NULL, read_meanwhile, (void *)&done);
     on_threads(4, SMALL_STACK, worker, name);
     done = 1;

@@ -57,11 +57,11 @@ class Metrics(unittest.TestCase):
     def test_reads_sum_over_threads_while_they_work(self):
         self.assertEqual(output("threads"), ["800 800", "800"])
 
-    def test_past_the_cap_an_event_needs_asking_for(self):
+    def test_a_call_path_past_the_cap_of_listings(self):
         name, *by_handle = output("past_the_cap")
         self.assertEqual(by_handle, ["1", "1"])
         self.assertEqual(output("past_the_cap", "early", name), ["1", "1"])
-        self.assertEqual(output("past_the_cap", "late", name), ["-1", "1"])
+        self.assertEqual(output("past_the_cap", "late", name), ["1", "1"])
 
     @not_under_tsan("a forked child cannot start a thread")
     def test_a_forked_child_has_its_own_values(self):
@@ -88,11 +88,6 @@ class Objects(unittest.TestCase):
 
     def test_the_set_of_live_allocations(self):
         self.assertEqual(output("live_set"), [])
-
-    def test_extras_are_opt_in(self):
-        for options, expected in ((), "-1\n"), (("--papi", "counters"), "0\n"):
-            self.assertEqual(record(unmodified(), PREFIX + "launches.counter", options=options, input="\n").result.stdout,
-                             expected)
 
 
 class Tables(unittest.TestCase):

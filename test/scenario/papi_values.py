@@ -1,0 +1,160 @@
+"""An event reads its value however late it is named, through the real libpapi and the CUDA stand-in."""
+
+import functools
+import os
+import shlex
+import subprocess
+import unittest
+
+from harness import (GPUCCT, LIBDIR, PROGRAMS, SOURCE, Profile, build, environment, execute, fresh, gpucct, linked,
+                     main, need_part, pkg_config, record)
+from instrumentation import plain_only
+from standin import CUDA_FLAGS, STANDIN, on_standin
+
+PREFIX = "sde:::gpucct::"
+# From `make check-papi`.
+PAPI_FLAGS = shlex.split(os.environ.get("TEST_PAPI_FLAGS", ""))
+SHARED = "-lpapi", "-lsde"
+STATIC = "-l:libpapi.a", "-l:libsde.a", "-l:libpfm.so.4"
+ON_STANDIN = {**on_standin(), "LD_LIBRARY_PATH": ":".join(filter(None, [str(STANDIN), os.environ.get("LD_LIBRARY_PATH")]))}
+EVERY_KERNEL = [f"add launches.kernel.k{i}" for i in range(1, 10_001)]
+
+
+@functools.lru_cache(maxsize=None)
+def tool(*flags):
+    need_part("SDE")
+    return build("gcc", "-g", PROGRAMS / "papi_script.c", "-Wl,--no-as-needed", *flags, "-ldl", "-pthread", *PAPI_FLAGS)
+
+
+def worker(*flags):
+    need_part("SANITIZER")
+    need_part("NVTX")
+    return tool("-DWORK", *CUDA_FLAGS, *(x for x in pkg_config() if x.startswith("-I")), f"-I{SOURCE}",
+                STANDIN / "libcuda.so", *flags)
+
+
+def linked_worker():
+    """libsde comes before gpucct in the order in which the loader searches."""
+    return worker("-DLINKED", *SHARED, *pkg_config())
+
+
+def script(*lines):
+    return "".join(f"{line}\n" for line in lines)
+
+
+def inside(*lines, flags=SHARED, **keywords):
+    return record(worker(*flags), input=script(*lines), env=ON_STANDIN, **keywords)
+
+
+def outside(profile, *lines, flags=SHARED):
+    return gpucct("papi", profile.directory, "--", tool(*flags), input=script(*lines))
+
+
+@functools.lru_cache(maxsize=None)
+def many_kernels():
+    return inside("add launches.kernel.k10000", "launch 1 10000", "read", *EVERY_KERNEL, "add launches.range.k10000",
+                  "add copies.kernel.k9999")
+
+
+class Inside(unittest.TestCase):
+    def expect(self, profile, *lines):
+        self.assertEqual((profile.result.stdout.split(), profile.result.stderr), ([str(x) for x in lines], ""))
+
+    def test_ten_thousand_kernels_before_and_after_their_launches(self):
+        self.expect(many_kernels(), 0, 1, *[1] * 10_000, 1, 0)
+
+    def test_every_scope_reads_0_before_its_first_operation(self):
+        for number, name in enumerate(["launches", "launches.fn.launch", "launches.range.k2", "syncs.fn.main"]):
+            self.expect(inside(f"add {name}", f"launch {number} {number}", "read"), 0, 1)
+
+    def test_a_launch_registers_nothing_while_another_thread_reads(self):
+        self.expect(inside("add launches.fn.launch", "race 1 500", "registered launches.kernel.k1"), 0, 500, 0)
+
+    def test_an_enumeration_has_what_has_appeared_by_then(self):
+        listed = "listed launches.kernel.k1"
+        self.expect(inside(listed, "launch 1 1", listed, "add launches.kernel.k1"), 0, 1, 1)
+
+    def test_a_name_that_no_event_can_have_is_refused(self):
+        result = inside("add launches.kernels.k1", "add launches.kernel.k<1>", "launch 1 1").result
+        self.assertEqual(result.stdout.split(), ["refused"] * 2)
+        self.assertRegex(result.stderr, r"^(gpucct: no event can be named \S+; write METRIC[^\n]*\n){2}$")
+
+    def test_one_that_never_appears_is_reported_at_exit(self):
+        result = inside("add launches.kernel.kk1", "add lunches", "add copies.kernel.k1", "launch 1 1").result
+        self.assertEqual(result.stdout.split(), ["0"] * 3)
+        self.assertRegex(result.stderr, f"^gpucct: 2 of the program's PAPI events never appeared, and read 0: unknown "
+                                        f"event {PREFIX}launches.kernel.kk1; the nearest is {PREFIX}launches.kernel.k1,.*\n$")
+
+    def test_naming_an_extra_turns_it_on(self):
+        self.expect(inside("registered launches.counter", "add launches.counter", "launch 1 3", "read",
+                           "add kernel_ns.samples:CNT"), 0, 0, 3, 0)
+
+    def test_a_static_papi(self):
+        self.expect(inside("add launches.kernel.k1", "launch 1 1", "read", flags=STATIC, options=["--papi", "on"]), 0, 1)
+
+    def test_libsde_may_be_linked_first(self):
+        self.expect(linked(linked_worker(), input=script("add launches.kernel.k1", "launch 1 1", "read"), env=ON_STANDIN), 0, 1)
+
+    def test_papi_may_have_started_and_been_asked_before_gpucct_attaches(self):
+        lines = "add launches.kernel.k1", "attach", "read", "launch 1 1", "read", "add launches.kernel.k2", "launch 2 2", "read"
+        self.expect(linked(linked_worker(), input=script(*lines), env={**ON_STANDIN, "GPUCCT_PAPI": "off"}), -1, 0, 1, 0, 1)
+
+    def test_own_values_outlast_the_file(self):
+        for command in "mv {0} {0}.moved", "rm -r {0}":
+            for first in "read", "total launches":
+                directory = fresh()
+                lines = ("launch 1 1", "add launches", first, "shell " + command.format(directory), "launch 2 1000",
+                         "read", "total launches", "add launches.kernel.k1000")
+                result = execute(linked_worker(), input=script(*lines), env={**ON_STANDIN, "GPUCCT_OUTPUT": directory})
+                self.assertEqual(result.stdout.split(), ["1", "1", "1000", "1000", "1"])
+                self.assertNotIn("PAPI", result.stderr)
+
+
+class Outside(unittest.TestCase):
+    def test_ten_thousand_kernels(self):
+        result = outside(many_kernels(), *EVERY_KERNEL, "add device_ns.kernel.k10000", "add copies.kernel.k5")
+        self.assertEqual((result.stdout.split(), result.stderr), (["1"] * 10_000 + ["1000", "0"], ""))
+
+    def test_a_static_tool(self):
+        self.assertEqual(outside(many_kernels(), "add device_ns.kernel.k10000", flags=STATIC).stdout, "1000\n")
+
+    def test_a_family_of_ranges_has_one_event_and_its_members_can_still_be_read(self):
+        [name] = [x for x in many_kernels().events("--metric", "launches") if ".range." in x]
+        self.assertEqual(outside(many_kernels(), "add " + name[len(PREFIX):], "add launches.range.k77").stdout, "10000\n1\n")
+
+    def test_what_a_finished_run_lacks_is_refused(self):
+        result = outside(inside("launch 1 1"), "add launches.kernel.kk1", "add launches.counter", "add copy_bytes.bus")
+        self.assertEqual(result.stdout.split(), ["refused", "refused", "0"])
+        self.assertRegex(result.stderr, f"^gpucct: unknown event [^\n]*nearest is {PREFIX}launches.kernel.k1,[^\n]*\n"
+                                        "gpucct: [^\n]*only inside the profiled process[^\n]*\n$")
+
+    @plain_only("the library needs the sanitizer's runtime before it")
+    def test_so_is_everything_if_the_run_cannot_be_read(self):
+        result = execute(tool(*SHARED), input=script("add launches"),
+                         env={"LD_PRELOAD": LIBDIR / "libgpucct-papi.so", "GPUCCT_PROFILE": fresh()})
+        self.assertEqual(result.stdout, "refused\n")
+
+    def test_in_a_running_job_an_event_reads_0_until_its_first_operation(self):
+        profile = Profile(fresh())
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+
+        def answer(process, *lines):
+            process.stdin.write(script(*lines))
+            return process.stdout.readline()
+
+        with subprocess.Popen([GPUCCT, "run", "-o", profile.directory, worker(*SHARED)], env=environment(ON_STANDIN), **pipes) as job:
+            answer(job, "launch 1 1", "add launches")
+            named = gpucct("papi", profile.directory, "--", "papi_command_line", PREFIX + "launches.kernel.k2")
+            self.assertIn("launches.kernel.k2 : \t0 ", named.stdout)
+            self.assertIn("the job is running, so it reads 0 until it appears", named.stderr)
+            gpucct("papi", profile.directory, "--", "true", PREFIX + "lunches", status=2)
+            with subprocess.Popen([GPUCCT, "papi", profile.directory, tool(*SHARED)], env=environment(),
+                                  stderr=subprocess.DEVNULL, **pipes) as reader:
+                self.assertEqual(answer(reader, "add launches.kernel.k2"), "0\n")
+                answer(job, "launch 2 3", "read")
+                self.assertEqual(answer(reader, "read"), "1\n")
+                answer(job, "launch 4 4", "read")
+                self.assertEqual(answer(reader, "add launches.kernel.k4"), "1\n")
+
+
+main()
