@@ -13,6 +13,8 @@ struct hooks {
     bool (*looked_up)(const char *name, bool is_in_our_library);
     /* Called at each step of an enumeration, unless NULL. */
     void (*listing)(void);
+    /* Called before the read of any event, unless NULL. PAPI holds a lock of its own. */
+    void (*reading)(void);
     /* Unless NULL, is given the names that libsde has when the hooks are installed. */
     bool (*found)(const char *name, bool is_in_our_library);
 };

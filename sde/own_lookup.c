@@ -5,6 +5,8 @@
 #include "sde/explain.h"
 #include "sde/special_events.h"
 
+#include <string.h>
+
 static bool refuse(const char *name)
 {
     struct cct_error error;
@@ -31,6 +33,17 @@ bool own_lookup_serve(struct publisher *publisher, const char *name, bool is_our
     counter->was_looked_up = true;
     counter_register(counter);
     return true;
+}
+
+bool own_lookup_is_timed(const char *name)
+{
+    size_t length = strcspn(name, ".");
+    for (uint32_t id = 1; id < CCT_METRIC_COUNT; id++) {
+        const char *metric = cct_builtin_metrics[id].name;
+        if (strncmp(name, metric, length) == 0 && !metric[length])
+            return cct_metric_needs_device_times(id);
+    }
+    return false;
 }
 
 static bool is_missing(const struct index *index, const struct counter *counter)

@@ -11,6 +11,9 @@
  */
 bool own_lookup_serve(struct publisher *publisher, const char *name, bool is_ours);
 
+/* Whether the event has device times in it. It needs no lock. */
+bool own_lookup_is_timed(const char *name);
+
 /* At exit: warns of the names that were asked for and have read 0 for want of a subject. */
 void own_lookup_explain(const struct publisher *publisher, const char *path);
 

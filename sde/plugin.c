@@ -36,6 +36,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct publisher *publishers;
 static struct followed *followed;
 static _Atomic unsigned *extras_in_use;
+static void (*_Atomic before_read)(void);
 
 static void take_lock(void)
 {
@@ -125,7 +126,14 @@ static bool serve(const char *name, bool is_ours)
 static bool looked_up(const char *name, bool is_ours)
 {
     meet_reader();
+    if (is_ours && own_lookup_is_timed(name))
+        *extras_in_use |= PAPI_READS_TIMES;
     return serve(name, is_ours);
+}
+
+static void reading(void)
+{
+    before_read();
 }
 
 static void listing(void)
@@ -209,12 +217,13 @@ static bool attach(struct papi_attachment *attachment, struct cct_error *error)
     }
     take_lock();
     extras_in_use = attachment->extras_in_use;
+    before_read = attachment->before_read;
     const struct publisher *publisher =
         publishers && !attachment->table ? publishers : publisher_for(&table, attachment);
     drop_lock();
     if (!publisher)
         return cct_fail(error, "out of memory");
-    static const struct hooks hooks = {looked_up, listing, serve};
+    static const struct hooks hooks = {looked_up, listing, reading, serve};
     hooks_install(&hooks);
     attachment->library = publisher->counters.sde.library;
     return extras_enable(&publisher->counters.sde, attachment->extras, error);

@@ -9,6 +9,12 @@
 #define PAPI_PLUGIN_FILE "libgpucct-papi.so"
 #define PAPI_PLUGIN_SYMBOL "gpucct_papi_plugin"
 
+/* Beside the extras, in the same word: the process has events; a device time has been named. */
+enum {
+    PAPI_IS_ATTACHED = 1 << 16,
+    PAPI_READS_TIMES = 1 << 17,
+};
+
 struct papi_attachment {
     /* A host's papi_sde_fptr_struct_t, or NULL for libsde's own. */
     const void *table;
@@ -17,6 +23,8 @@ struct papi_attachment {
     unsigned extras;
     /* Where the runtime looks which are on, since naming an event of one turns it on. */
     _Atomic unsigned *extras_in_use;
+    /* Brings in the device's records, where a read should wait for them. */
+    void (*before_read)(void);
     /* The CUDA source has no device times. */
     bool timeless;
     char *const *arguments;

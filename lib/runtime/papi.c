@@ -4,8 +4,9 @@
 #include <gpucct/gpucct.h>
 
 #include "lib/runtime/companion.h"
-#include "lib/runtime/process.h"
+#include "lib/runtime/flush.h"
 #include "lib/runtime/settings.h"
+#include "lib/runtime/tally.h"
 #include "lib/runtime/warn.h"
 #include "sde/event_name.h"
 
@@ -18,11 +19,15 @@ static const struct papi_plugin *_Atomic plugin;
 static char *const *program_arguments;
 /* A thread gave up waiting, and left its rows to the one that was inside. */
 static _Atomic bool left_behind;
+/* A graph's work is counted only from the device's records. */
+static _Atomic bool has_graphs;
 
 static _Thread_local struct {
     bool inside;
     /* A row was added meanwhile, by an overflow handler. */
     bool behind;
+    /* Since records were last collected for it, it has waited for the device or copied from it. */
+    bool has_waited;
     int saved_errno;
 } own __attribute__((tls_model("initial-exec")));
 
@@ -71,6 +76,37 @@ void papi_follow(void)
         leave();
 }
 
+/* A handler runs with its signal blocked, and may have interrupted anything. */
+static bool may_be_in_handler(void)
+{
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    return pthread_sigmask(SIG_BLOCK, NULL, &blocked) != 0 || !sigisemptyset(&blocked);
+}
+
+/* Records can lead to the program's callbacks and handlers, whose reads would hang on PAPI's lock.
+ */
+static bool may_collect(void)
+{
+    return !own.inside && !(this_thread && this_thread->state == THREAD_BUSY) &&
+           !(papi_extras & GPUCCT_PAPI_COUNTERS) && subscriber_count == 0 && !may_be_in_handler();
+}
+
+/* A thread that has waited for its work expects that work in what it reads. */
+static void collect_records(void)
+{
+    if (!own.has_waited || !((papi_extras & PAPI_READS_TIMES) || has_graphs) || !may_collect())
+        return;
+    int saved_errno = errno;
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    flush_sources();
+    papi_store_times();
+    own.has_waited = false;
+    pthread_setcancelstate(cancel_state, &cancel_state);
+    errno = saved_errno;
+}
+
 bool papi_attach(const void *table, bool table_is_whole, unsigned extras, void **library,
                  struct cct_error *error)
 {
@@ -80,6 +116,7 @@ bool papi_attach(const void *table, bool table_is_whole, unsigned extras, void *
                                          table_is_whole,
                                          extras | papi_extras,
                                          &papi_extras,
+                                         collect_records,
                                          settings()->cuda == CUDA_BY_SANITIZER,
                                          program_arguments,
                                          NULL};
@@ -87,7 +124,7 @@ bool papi_attach(const void *table, bool table_is_whole, unsigned extras, void *
     if (!loaded || !loaded->attach(&attachment, error))
         return false;
     plugin = loaded;
-    papi_extras |= extras;
+    papi_extras |= extras | PAPI_IS_ATTACHED;
     papi_follow();
     if (library)
         *library = attachment.library;
@@ -163,6 +200,9 @@ bool papi_reset(void)
 
 void papi_count(enum cct_kind kind, uint64_t count, uint64_t bytes)
 {
+    own.has_waited |= kind == CCT_SYNC || kind == CCT_COPY_D2H;
+    if (kind == CCT_GRAPH && !has_graphs)
+        has_graphs = true;
     if (kind == CCT_SYNC) {
         papi_store_times();
     } else if ((papi_extras & GPUCCT_PAPI_COUNTERS) && enter()) {

@@ -59,8 +59,9 @@ static bool take_share_of_word(struct allowance *allowance, const char *name, si
     uint64_t word = cct_hash_bytes(0, name, length);
     const struct cct_map_value *known = cct_map_find(&allowance->words, word, 0);
     uint32_t taken = known ? known->id : 0;
-    return taken < FAMILIES_OF_WORD &&
-           cct_map_put(&allowance->words, word, 0, (struct cct_map_value){.id = taken + 1});
+    if (taken < FAMILIES_OF_WORD)
+        cct_map_put(&allowance->words, word, 0, (struct cct_map_value){.id = taken + 1});
+    return taken < FAMILIES_OF_WORD;
 }
 
 static const char *first_word(char room[RANGE_NAME_SIZE], const char *name, size_t length)
@@ -82,7 +83,9 @@ static const char *try_to_keep(struct allowance *allowance, const char *name,
     length = length < LONGEST_WORD ? length : LONGEST_WORD;
     if (!take_share_of_word(allowance, name, length))
         return first_word(room, name, length);
-    return cct_families_add(&allowance->kept, name) ? NULL : OTHER_RANGE;
+    /* If memory is short, storing the name fails too, and says so. */
+    cct_families_add(&allowance->kept, name);
+    return NULL;
 }
 
 struct admitted_name range_name_admit(enum name_use use, enum crowding crowding, const char *name,

@@ -99,6 +99,22 @@ static void launch(const char *numbers)
     EXPECT(!cuCtxSynchronize());
 }
 
+/* Replays a graph of one fill. */
+static void replay(const char *unused)
+{
+    (void)unused;
+    CUcontext context;
+    CUgraph graph;
+    CUgraphNode node;
+    CUgraphExec instance;
+    CUDA_MEMSET_NODE_PARAMS fill = {.elementSize = 1, .width = 64, .height = 1};
+    EXPECT(!cuCtxGetCurrent(&context) && !cuMemAlloc(&fill.dst, fill.width));
+    EXPECT(!cuGraphCreate(&graph, 0) &&
+           !cuGraphAddMemsetNode(&node, graph, NULL, 0, &fill, context));
+    EXPECT(!cuGraphInstantiateWithFlags(&instance, graph, 0) && !cuGraphLaunch(instance, NULL));
+    EXPECT(!cuCtxSynchronize());
+}
+
 static _Atomic int has_launched;
 
 static void *launch_apart(void *numbers)
@@ -144,7 +160,7 @@ int main(void)
         {"add", add},         {"read", print_value}, {"listed", listed}, {"registered", registered},
         {"shell", shell},
 #ifdef WORK
-        {"launch", launch},   {"race", race},
+        {"launch", launch},   {"race", race},        {"replay", replay},
 #endif
 #ifdef LINKED
         {"total", own_total}, {"attach", attach},

@@ -67,6 +67,10 @@ class Inside(unittest.TestCase):
         for number, name in enumerate(["launches", "launches.fn.launch", "launches.range.k2", "syncs.fn.main"]):
             self.expect(inside(f"add {name}", f"launch {number} {number}", "read"), 0, 1)
 
+    def test_a_read_after_a_wait_has_the_times_and_the_graphs_work(self):
+        self.expect(inside("launch 1 2", "add kernel_ns", "launch 3 5", "read"), 2000, 5000)
+        self.expect(inside("launch 1 1", "add memset_bytes", "replay", "read", "replay", "read"), 0, 64, 128)
+
     def test_a_launch_registers_nothing_while_another_thread_reads(self):
         self.expect(inside("add launches.fn.launch", "race 1 500", "registered launches.kernel.k1"), 0, 500, 0)
 
