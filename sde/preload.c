@@ -2,6 +2,7 @@
 #include "sde/preload.h"
 
 #include "lib/runtime/warn.h"
+#include "sde/early_run.h"
 #include "sde/explain.h"
 #include "sde/hooks.h"
 #include "sde/publish.h"
@@ -57,7 +58,8 @@ static bool may_appear(const char *name)
 {
     uint32_t metric = index_find(&events, name).metric;
     return event_scope_of(name) != EVENT_NO_SCOPE && (metric || !checks_command) &&
-           !live.run.metrics.at[metric].absent && live_run_census(&live).running > 0;
+           !live.run.metrics.at[metric].absent &&
+           (live.run.processes == 0 || live_run_census(&live).running > 0);
 }
 
 /* Says what is wrong with the name, and gives its counter unless it is to be refused. */
@@ -68,7 +70,9 @@ static struct counter *counter_for(const char *name)
     if (counter || event_exists(&events, name, directory, &error))
         return publish_counter(&publisher, name);
     bool is_awaited = may_appear(name);
-    explain_once(&error, is_awaited ? "; the job is running, so it reads 0 until it appears" : "");
+    if (!is_awaited || live.run.processes > 0)
+        explain_once(&error,
+                     is_awaited ? "; the job is running, so it reads 0 until it appears" : "");
     return is_awaited ? publish_counter(&publisher, name) : NULL;
 }
 
@@ -143,7 +147,10 @@ static bool open_run(const char *path, struct cct_error *error)
 {
     struct run_options options = {.ranks = environment_value(ENV_RANKS),
                                   .threads = environment_value(ENV_THREADS)};
-    if (!live_run_open(&live, path, &options, error))
+    bool is_early = is_early_run(path);
+    if (is_early)
+        warn_line("%s holds no profile, so events read 0 until a job records GPU work there", path);
+    if (!(is_early ? early_run_open : live_run_open)(&live, path, &options, error))
         return false;
     return index_init(&events, &live) || cct_fail(error, "out of memory");
 }

@@ -4,6 +4,7 @@
 #include "lib/cli/launch.h"
 #include "lib/cli/reading.h"
 #include "lib/runtime/environment.h"
+#include "sde/early_run.h"
 #include "sde/event_name.h"
 #include "sde/plugin.h"
 
@@ -29,7 +30,8 @@ static const char help[] =
     "\n"
     "Runs a PAPI tool with the events of the run in DIR, which may still be going on.\n"
     "Each read gives the values of that moment. `gpucct events DIR` lists\n"
-    "the names. One that the run does not have is refused, where PAPI would print -1.\n"
+    "the names. One that a running job does not have yet reads 0, and one that a\n"
+    "finished run lacks is refused, where PAPI would print -1.\n"
     "\n" SELECTION_HELP "\n"
     "examples:\n"
     "  gpucct papi prof -- papi_command_line " SDE_PREFIX "launches.fn.solve\n"
@@ -38,6 +40,8 @@ static const char help[] =
 /* The names are checked in the tool, so that the run's events are worked out only once. */
 static bool check_run(const char *directory, const struct reading_options *options)
 {
+    if (is_early_run(directory))
+        return true;
     struct live_run live;
     bool opened = live_reading_open(&live, directory, options);
     if (opened)

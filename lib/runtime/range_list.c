@@ -68,12 +68,12 @@ __attribute__((noinline)) static void identify_deep(struct range_list *list,
     identify(list, range);
     if (!is_one_of_many(list, range))
         return;
-    char own[RANGE_NAME_SIZE];
-    char *name = list->names + range->name_offset;
-    range_name_copy(own, name);
-    cct_replace_numbers(name, RANGE_NAME_SIZE, own, CCT_ALL_PLACES);
-    range->key = cct_hash_string((uintptr_t)range->domain, name);
-    list->names_used = range->name_offset + (uint32_t)strlen(name) + 1;
+    char whole[RANGE_NAME_SIZE];
+    char *stored = list->names + range->name_offset;
+    range_name_copy(whole, stored);
+    cct_replace_numbers(stored, RANGE_NAME_SIZE, whole, CCT_ALL_PLACES);
+    range->key = cct_hash_string((uintptr_t)range->domain, stored);
+    list->names_used = range->name_offset + (uint32_t)strlen(stored) + 1;
 }
 
 static struct open_range *add(struct range_list *list, const char *domain, const char *name,

@@ -6,6 +6,8 @@
 #include <papi.h>
 #include <sde_lib.h>
 
+#include <glob.h>
+#include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -64,9 +66,20 @@ static void registered(const char *name)
     printf("%d\n", papi_sde_get_counter_handle(papi_sde_init("gpucct"), name) != NULL);
 }
 
-static void shell(const char *command)
+static void move(const char *directory)
 {
-    EXPECT(system(command) == 0);
+    char moved[PATH_MAX];
+    snprintf(moved, sizeof moved, "%s.moved", directory);
+    EXPECT(rename(directory, moved) == 0);
+}
+
+static void remove_files(const char *pattern)
+{
+    glob_t files;
+    EXPECT(glob(pattern, 0, NULL, &files) == 0);
+    for (size_t i = 0; i < files.gl_pathc; i++)
+        EXPECT(remove(files.gl_pathv[i]) == 0);
+    globfree(&files);
 }
 
 #ifdef WORK
@@ -157,10 +170,12 @@ int main(void)
         const char *name;
         void (*run)(const char *rest);
     } commands[] = {
-        {"add", add},         {"read", print_value}, {"listed", listed}, {"registered", registered},
-        {"shell", shell},
+        {"add", add},         {"read", print_value},
+        {"listed", listed},   {"registered", registered},
+        {"move", move},       {"remove", remove_files},
 #ifdef WORK
-        {"launch", launch},   {"race", race},        {"replay", replay},
+        {"launch", launch},   {"race", race},
+        {"replay", replay},
 #endif
 #ifdef LINKED
         {"total", own_total}, {"attach", attach},

@@ -1,6 +1,7 @@
 """An event reads its value however late it is named, through the real libpapi and the CUDA stand-in."""
 
 import functools
+import itertools
 import os
 import shlex
 import subprocess
@@ -8,7 +9,7 @@ import unittest
 
 from harness import (GPUCCT, LIBDIR, PROGRAMS, SOURCE, Profile, build, environment, execute, fresh, gpucct, linked,
                      main, need_part, pkg_config, record)
-from instrumentation import plain_only
+from instrumentation import not_under_tsan, plain_only
 from standin import CUDA_FLAGS, STANDIN, on_standin
 
 PREFIX = "sde:::gpucct::"
@@ -18,6 +19,8 @@ SHARED = "-lpapi", "-lsde"
 STATIC = "-l:libpapi.a", "-l:libsde.a", "-l:libpfm.so.4"
 ON_STANDIN = {**on_standin(), "LD_LIBRARY_PATH": ":".join(filter(None, [str(STANDIN), os.environ.get("LD_LIBRARY_PATH")]))}
 EVERY_KERNEL = [f"add launches.kernel.k{i}" for i in range(1, 10_001)]
+PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+slow = not_under_tsan("it is slow, and others run the same code")
 
 
 @functools.lru_cache(maxsize=None)
@@ -42,6 +45,16 @@ def script(*lines):
     return "".join(f"{line}\n" for line in lines)
 
 
+def answer(process, *lines):
+    process.stdin.write(script(*lines))
+    return process.stdout.readline()
+
+
+def runs(result):
+    """Each value that was printed, and how many times in a row."""
+    return [(int(value), len(list(group))) for value, group in itertools.groupby(result.stdout.split())]
+
+
 def inside(*lines, flags=SHARED, **keywords):
     return record(worker(*flags), input=script(*lines), env=ON_STANDIN, **keywords)
 
@@ -60,8 +73,10 @@ class Inside(unittest.TestCase):
     def expect(self, profile, *lines):
         self.assertEqual((profile.result.stdout.split(), profile.result.stderr), ([str(x) for x in lines], ""))
 
+    @slow
     def test_ten_thousand_kernels_before_and_after_their_launches(self):
-        self.expect(many_kernels(), 0, 1, *[1] * 10_000, 1, 0)
+        result = many_kernels().result
+        self.assertEqual((runs(result), result.stderr), ([(0, 1), (1, 10_002), (0, 1)], ""))
 
     def test_every_scope_reads_0_before_its_first_operation(self):
         for number, name in enumerate(["launches", "launches.fn.launch", "launches.range.k2", "syncs.fn.main"]):
@@ -104,10 +119,10 @@ class Inside(unittest.TestCase):
         self.expect(linked(linked_worker(), input=script(*lines), env={**ON_STANDIN, "GPUCCT_PAPI": "off"}), -1, 0, 1, 0, 1)
 
     def test_own_values_outlast_the_file(self):
-        for command in "mv {0} {0}.moved", "rm -r {0}":
+        for command in "move {}", "remove {}/*.gpucct":
             for first in "read", "total launches":
                 directory = fresh()
-                lines = ("launch 1 1", "add launches", first, "shell " + command.format(directory), "launch 2 1000",
+                lines = ("launch 1 1", "add launches", first, command.format(directory), "launch 2 1000",
                          "read", "total launches", "add launches.kernel.k1000")
                 result = execute(linked_worker(), input=script(*lines), env={**ON_STANDIN, "GPUCCT_OUTPUT": directory})
                 self.assertEqual(result.stdout.split(), ["1", "1", "1000", "1000", "1"])
@@ -115,13 +130,16 @@ class Inside(unittest.TestCase):
 
 
 class Outside(unittest.TestCase):
+    @slow
     def test_ten_thousand_kernels(self):
         result = outside(many_kernels(), *EVERY_KERNEL, "add device_ns.kernel.k10000", "add copies.kernel.k5")
-        self.assertEqual((result.stdout.split(), result.stderr), (["1"] * 10_000 + ["1000", "0"], ""))
+        self.assertEqual((runs(result), result.stderr), ([(1, 10_000), (1000, 1), (0, 1)], ""))
 
+    @slow
     def test_a_static_tool(self):
         self.assertEqual(outside(many_kernels(), "add device_ns.kernel.k10000", flags=STATIC).stdout, "1000\n")
 
+    @slow
     def test_a_family_of_ranges_has_one_event_and_its_members_can_still_be_read(self):
         [name] = [x for x in many_kernels().events("--metric", "launches") if ".range." in x]
         self.assertEqual(outside(many_kernels(), "add " + name[len(PREFIX):], "add launches.range.k77").stdout, "10000\n1\n")
@@ -140,25 +158,28 @@ class Outside(unittest.TestCase):
 
     def test_in_a_running_job_an_event_reads_0_until_its_first_operation(self):
         profile = Profile(fresh())
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
-
-        def answer(process, *lines):
-            process.stdin.write(script(*lines))
-            return process.stdout.readline()
-
-        with subprocess.Popen([GPUCCT, "run", "-o", profile.directory, worker(*SHARED)], env=environment(ON_STANDIN), **pipes) as job:
+        with subprocess.Popen([GPUCCT, "run", "-o", profile.directory, worker(*SHARED)], env=environment(ON_STANDIN), **PIPES) as job:
             answer(job, "launch 1 1", "add launches")
             named = gpucct("papi", profile.directory, "--", "papi_command_line", PREFIX + "launches.kernel.k2")
             self.assertIn("launches.kernel.k2 : \t0 ", named.stdout)
             self.assertIn("the job is running, so it reads 0 until it appears", named.stderr)
             gpucct("papi", profile.directory, "--", "true", PREFIX + "lunches", status=2)
             with subprocess.Popen([GPUCCT, "papi", profile.directory, tool(*SHARED)], env=environment(),
-                                  stderr=subprocess.DEVNULL, **pipes) as reader:
+                                  stderr=subprocess.DEVNULL, **PIPES) as reader:
                 self.assertEqual(answer(reader, "add launches.kernel.k2"), "0\n")
                 answer(job, "launch 2 3", "read")
                 self.assertEqual(answer(reader, "read"), "1\n")
                 answer(job, "launch 4 4", "read")
                 self.assertEqual(answer(reader, "add launches.kernel.k4"), "1\n")
+
+    def test_so_it_does_before_the_job_has_a_profile(self):
+        directory = fresh()
+        directory.mkdir()
+        with subprocess.Popen([GPUCCT, "papi", directory, tool(*SHARED)], env=environment(), stderr=subprocess.PIPE, **PIPES) as reader:
+            self.assertEqual(answer(reader, "add launches.kernel.k2"), "0\n")
+            gpucct("run", "-o", directory, worker(*SHARED), input=script("launch 1 3"), env=ON_STANDIN)
+            self.assertEqual([answer(reader, "read"), answer(reader, "add launches")], ["1\n", "3\n"])
+            self.assertRegex(reader.communicate()[1], "^gpucct: [^\n]*holds no profile, so events read 0[^\n]*\n$")
 
 
 main()

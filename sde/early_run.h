@@ -1,0 +1,13 @@
+/* A job that has made no GPU call yet has only an empty directory, and all its events are 0. */
+#ifndef SDE_EARLY_RUN_H
+#define SDE_EARLY_RUN_H
+
+#include "lib/analysis/live_run.h"
+
+bool is_early_run(const char *path);
+
+/* As live_run_open, for such a directory. */
+bool early_run_open(struct live_run *live, const char *path, const struct run_options *options,
+                    struct cct_error *error);
+
+#endif
