@@ -4,6 +4,7 @@
 #include "cct/checksum.h"
 #include "cct/directory.h"
 #include "cct/regular_file.h"
+#include "cct/store.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -207,12 +208,26 @@ static bool list_new_chunks(struct cct_mapping *mapping, int fd, uint64_t size,
     return mapping->end == size;
 }
 
+static bool list_stored_chunks(struct cct_mapping *mapping, uint64_t size, struct cct_error *error)
+{
+    for (; mapping->end < size; mapping->stored = mapping->stored->next) {
+        const struct cct_chunk *chunk = mapping->stored->next->chunk;
+        if (chunk->table < CCT_TABLE_COUNT &&
+            !add_extent(&mapping->tables[chunk->table], chunk, (const unsigned char *)(chunk + 1)))
+            return cct_fail(error, "out of memory");
+        mapping->end += chunk->size;
+    }
+    return true;
+}
+
 bool cct_mapping_extend(struct cct_mapping *mapping, uint64_t size, struct cct_error *error)
 {
     if (mapping->end < sizeof *mapping->header || mapping->end > size)
         return cct_fail(error, "damaged: its header gives impossible sizes");
     if (mapping->end == size)
         return true;
+    if (mapping->stored)
+        return list_stored_chunks(mapping, size, error);
     struct stat status;
     const char *cause;
     int fd = cct_open_regular(mapping->path, &status, &cause);

@@ -41,6 +41,8 @@ struct cct_mapping {
         uint64_t records;
     } tables[CCT_TABLE_COUNT];
     struct cct_window *windows;
+    /* In the process that writes the profile: the last of the store's chunks that is listed. */
+    const struct cct_stored_chunk *stored;
     char *path;
     uint64_t offset;
     dev_t device;

@@ -76,7 +76,7 @@ static void find_reached(const struct folder *folder, uint32_t *leaf_nodes)
     for (uint32_t i = 1; i < tree->nodes.count; i++)
         fates[i].in_focus = folder->focus.nodes[i] || fates[tree->nodes.at[i].parent].in_focus;
     for (uint32_t i = 1; i < run->ranges.count; i++)
-        ranges[i] |= ranges[run->ranges.at[i].parent];
+        ranges[i] |= ranges[run->ranges.at[i].parent] || ranges[run->ranges.at[i].shown];
     for (uint32_t i = 1; i < run->leaves.count; i++) {
         const struct run_leaf *leaf = &run->leaves.at[i];
         const uint32_t kept[] = {i, leaf->source, leaf->target};

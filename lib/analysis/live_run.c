@@ -75,12 +75,22 @@ static bool take(void *data, const struct listed_profile *listed, struct cct_err
     return true;
 }
 
-bool live_run_add(struct live_run *live, struct cct_place place, struct cct_error *error)
+static bool live_run_add(struct live_run *live, struct cct_place place, struct cct_error *error)
 {
     struct cct_profile profile;
     bool added = cct_profile_open(&profile, place, error) &&
                  (!selection_has(live->run.options.ranks, profile.header.rank) ||
                   take(live, &(struct listed_profile){&live->run, 0, place, &profile}, error));
+    cct_profile_free(&profile);
+    return added;
+}
+
+bool live_run_add_own(struct live_run *live, const struct cct_store *store, struct cct_error *error)
+{
+    struct cct_profile profile;
+    struct listed_profile listed = {
+        .run = &live->run, .place.path = store->path, .profile = &profile};
+    bool added = cct_profile_open_own(&profile, store, error) && take(live, &listed, error);
     cct_profile_free(&profile);
     return added;
 }

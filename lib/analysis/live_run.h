@@ -3,6 +3,7 @@
 #define ANALYSIS_LIVE_RUN_H
 
 #include "cct/identity.h"
+#include "cct/own_profile.h"
 #include "cct/terms.h"
 #include "lib/analysis/call_paths.h"
 
@@ -45,7 +46,8 @@ bool live_run_open(struct live_run *live, const char *path, const struct run_opt
 
 /* For the profiled process itself: a run with no file yet, and the way to add its own. */
 bool live_run_begin(struct live_run *live);
-bool live_run_add(struct live_run *live, struct cct_place place, struct cct_error *error);
+bool live_run_add_own(struct live_run *live, const struct cct_store *store,
+                      struct cct_error *error);
 
 void live_run_close(struct live_run *live);
 

@@ -10,6 +10,7 @@
 #include "lib/analysis/failures.h"
 #include "lib/analysis/kernels.h"
 #include "lib/analysis/pipeline.h"
+#include "lib/analysis/range_folding.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -118,6 +119,7 @@ bool run_load_listed(struct run *run, const struct cct_listing *listing,
     failures_warn_of_gaps(run);
     note_absent_times(run);
     kernels_sort(run);
+    fold_ranges(run);
     devices_number(run);
     if (loaded && run_out_of_memory(run))
         return cct_fail(error, "out of memory");

@@ -87,8 +87,11 @@ static uint32_t add_range(struct merge *merge, uint32_t parent,
                           const struct cct_attribute *attribute)
 {
     struct run_range range = {text_at(merge, (cct_string)(attribute->value >> 32U)),
-                              text_at(merge, (cct_string)attribute->value), parent, attribute->kind,
-                              NULL};
+                              text_at(merge, (cct_string)attribute->value),
+                              parent,
+                              attribute->kind,
+                              NULL,
+                              0};
     range.label = names_format(&merge->run->names, "[%s%s%s]", range.domain,
                                range.domain[0] ? ":" : "", range.name);
     return table_add(&merge->run->ranges.table, &range);

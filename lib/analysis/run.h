@@ -43,6 +43,8 @@ struct run_range {
     enum cct_attribute_kind kind;
     /* [name] or [domain:name] */
     const char *label;
+    /* Once the run is loaded: the range that views show it as. See range_folding.h. */
+    uint32_t shown;
 };
 
 /* One operation in one context. Several leaves may differ only in what follows the context. */

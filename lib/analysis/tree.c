@@ -75,21 +75,27 @@ static uint32_t copy_path(struct tree *copy, uint32_t top, const struct tree *tr
     return table_add(&copy->nodes.table, &copied);
 }
 
+static uint32_t range_node(struct tree *ranged, uint32_t *nodes, uint32_t index)
+{
+    const struct run_range *range = &ranged->run->ranges.at[index];
+    if (index && !nodes[index]) {
+        uint32_t parent = range_node(ranged, nodes, range->parent);
+        struct node node = {range->label, NULL, NULL, index, parent, NODE_RANGE, false, 0};
+        nodes[index] = table_add(&ranged->nodes.table, &node);
+    }
+    return nodes[index];
+}
+
 bool tree_under_ranges(struct tree *ranged, const struct tree *tree, bool with_paths)
 {
     const struct run *run = tree->run;
     uint32_t *tops = tree_init(ranged, run) ? calloc(run->ranges.count, sizeof *tops) : NULL;
     if (!tops)
         return false;
-    for (uint32_t i = 1; i < run->ranges.count; i++) {
-        const struct run_range *range = &run->ranges.at[i];
-        struct node node = {range->label, NULL, NULL, i, tops[range->parent], NODE_RANGE, false, 0};
-        tops[i] = table_add(&ranged->nodes.table, &node);
-    }
     for (uint32_t leaf = 1; leaf < run->leaves.count; leaf++) {
-        uint32_t top = tops[run->leaves.at[leaf].ranges];
         if (run->leaves.at[leaf].is_site || (!tree->leaf_nodes[leaf] && !with_paths))
             continue;
+        uint32_t top = range_node(ranged, tops, run->ranges.at[run->leaves.at[leaf].ranges].shown);
         if (!top && !with_paths)
             top = table_add(&ranged->nodes.table,
                             &(struct node){.name = "<no range>", .kind = NODE_MARKER});

@@ -1,6 +1,7 @@
 /* Opens and closes the client API's profiles, and keeps their lists in step with the file. */
 #include "lib/api/profile.h"
 
+#include "cct/own_profile.h"
 #include "cct/roster.h"
 #include "lib/api/own_metrics.h"
 
@@ -107,13 +108,17 @@ static int open_own(gpucct_profile_t **profile)
     if (*profile)
         return 0;
     own_metrics_declare(process);
-    int result = open_file((struct cct_place){process->writer.store.path, 0}, profile, &error);
+    *profile = calloc(1, sizeof **profile);
+    if (!*profile || !cct_profile_open_own(&(*profile)->file, &process->writer.store, &error)) {
+        free(*profile);
+        return -ENOMEM;
+    }
     gpucct_profile_t *first = NULL;
-    if (result == 0 && !atomic_compare_exchange_strong(&process->own_profile, &first, *profile)) {
+    if (!atomic_compare_exchange_strong(&process->own_profile, &first, *profile)) {
         gpucct_close(*profile);
         *profile = first;
     }
-    return result;
+    return 0;
 }
 
 int profile_enter(struct gpucct_profile **profile, gpucct_handle_t handle)

@@ -20,13 +20,13 @@ void papi_follow(void);
 void papi_request(const char *name);
 void papi_bind_late_names(void);
 
-/* At exit: warns of misspelt names in PAPI_EVENTS. */
+/* At exit: warns of names that were asked for and never appeared. */
 void papi_finish(void);
 
 /* False without PAPI. */
 bool papi_reset(void);
 
-/* The extras that are on. The rest does nothing unless its own is. */
+/* The extras that are on, and the flags of plugin.h. The rest does nothing unless its own is. */
 extern _Atomic unsigned papi_extras;
 
 void papi_count(enum cct_kind kind, uint64_t count, uint64_t bytes);

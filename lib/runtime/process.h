@@ -66,9 +66,6 @@ struct process {
     uint64_t retired_count;
 
     /* What NVTX ranges have added to the profile, which has a limit for each. */
-    _Atomic uint32_t range_names;
-    _Atomic uint32_t mark_names;
-    _Atomic uint32_t traced_names;
     _Atomic uint32_t range_sets;
     _Atomic uint32_t range_rows;
 
