@@ -94,7 +94,7 @@ static void find_reached(const struct folder *folder, uint32_t *leaf_nodes)
 static bool is_folded(const struct folder *folder, uint32_t index)
 {
     const struct node *node = &folder->tree->nodes.at[index];
-    if (node->kind < NODE_FUNCTION || node->kind > NODE_API || folder->focus.nodes[index])
+    if (!node_kind_is_frame(node->kind) || folder->focus.nodes[index])
         return false;
     if (folder->hide.nodes[index])
         return true;
@@ -139,8 +139,8 @@ bool tree_fold_in_place(struct tree *tree, struct folding *folding)
                             .fates = calloc(tree->nodes.count, sizeof *folder.fates)};
     uint32_t *leaf_nodes = calloc(tree->run->leaves.count, sizeof *leaf_nodes);
     bool ready = leaf_nodes && folder.fates && TABLE_INIT(folder.lines, line) &&
-                 patterns_pick(&folder.focus, &folding->focus, tree) &&
-                 patterns_pick(&folder.hide, &folding->hide, tree);
+                 patterns_pick(&folder.focus, &folding->focus, tree, PICK_ANY) &&
+                 patterns_pick(&folder.hide, &folding->hide, tree, PICK_FRAMES);
     if (ready) {
         find_launchers(&folder);
         find_reached(&folder, leaf_nodes);

@@ -11,6 +11,7 @@
 struct search {
     const char *text;
     bool is_regex;
+    enum pickable pickable;
     regex_t expression;
     TABLE_OF(struct tried {
         const char *name;
@@ -98,11 +99,13 @@ static bool pick(struct picked *picked, struct search *search, const struct tree
     bool found = false;
     for (uint32_t i = 1; i < tree->nodes.count; i++) {
         const struct node *node = &tree->nodes.at[i];
+        if (search->pickable == PICK_FRAMES && !node_kind_is_frame(node->kind))
+            continue;
         if (matches(search, node->name, node->kind == NODE_RANGE ? is_same : is_function) ||
             picks_module(search, node->module))
             found = picked->nodes[i] = true;
     }
-    for (uint32_t i = 1; i < tree->run->ranges.count; i++) {
+    for (uint32_t i = 1; search->pickable == PICK_ANY && i < tree->run->ranges.count; i++) {
         const struct run_range *range = &tree->run->ranges.at[i];
         if (matches(search, range->name, is_same) || matches(search, range->label, is_same))
             found = picked->ranges[i] = true;
@@ -132,9 +135,9 @@ bool pattern_check(const struct pattern *pattern, struct cct_error *error)
 }
 
 static bool pick_by(struct picked *picked, struct pattern *pattern, const char *text,
-                    const struct tree *tree)
+                    const struct tree *tree, enum pickable pickable)
 {
-    struct search search = {.text = text, .is_regex = pattern->is_regex};
+    struct search search = {.text = text, .is_regex = pattern->is_regex, .pickable = pickable};
     if (search.is_regex && regcomp(&search.expression, text, REG_EXTENDED | REG_NOSUB) != 0)
         return false;
     bool ready = TABLE_INIT(search.tried, name);
@@ -145,14 +148,15 @@ static bool pick_by(struct picked *picked, struct pattern *pattern, const char *
     return ready;
 }
 
-bool patterns_pick(struct picked *picked, struct patterns *patterns, const struct tree *tree)
+bool patterns_pick(struct picked *picked, struct patterns *patterns, const struct tree *tree,
+                   enum pickable pickable)
 {
     *picked = (struct picked){calloc(tree->nodes.count, sizeof(bool)),
                               calloc(tree->run->ranges.count, sizeof(bool))};
     struct names pool = {0};
     bool ready = picked->nodes && picked->ranges;
     for (unsigned i = 0; ready && i < patterns->count; i++)
-        ready = pick_by(picked, &patterns->at[i], text_of(&pool, &patterns->at[i]), tree);
+        ready = pick_by(picked, &patterns->at[i], text_of(&pool, &patterns->at[i]), tree, pickable);
     ready &= !pool.failed;
     names_free(&pool);
     return ready;

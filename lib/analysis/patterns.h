@@ -29,8 +29,16 @@ struct picked {
 /* False, with the cause, for a malformed expression. */
 bool pattern_check(const struct pattern *pattern, struct cct_error *error);
 
-/* Picks functions, kernels, libraries and ranges. Free the result whether or not this succeeds. */
-bool patterns_pick(struct picked *picked, struct patterns *patterns, const struct tree *tree);
+enum pickable {
+    /* Functions and libraries. */
+    PICK_FRAMES,
+    /* Kernels and ranges too. */
+    PICK_ANY,
+};
+
+/* Free the result whether or not this succeeds. */
+bool patterns_pick(struct picked *picked, struct patterns *patterns, const struct tree *tree,
+                   enum pickable pickable);
 void picked_free(struct picked *picked);
 
 #endif

@@ -21,6 +21,12 @@ enum node_kind {
     NODE_KERNEL,
 };
 
+/* Whether it stands for code of the host. */
+static inline bool node_kind_is_frame(enum node_kind kind)
+{
+    return kind >= NODE_FUNCTION && kind <= NODE_API;
+}
+
 /* As JSON and the exports name it. */
 const char *node_kind_name(enum node_kind kind);
 

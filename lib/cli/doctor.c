@@ -11,11 +11,14 @@
 #include "sde/libsde.h"
 #endif
 
+#include <argz.h>
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -74,6 +77,29 @@ static bool check_papi_tools(struct cct_error *finding)
                : cct_fail(finding, "%s does not start; run it to see why", tool);
 }
 
+/* Inside a run, the preloaded runtime would take CUPTI, and record the trials in the user's
+ * profile. */
+static void restart_without_runtime(void)
+{
+    const char *preloaded = environment_value("LD_PRELOAD");
+    char *others = NULL;
+    size_t size = 0;
+    if (!preloaded || !strstr(preloaded, RUNTIME_LIBRARY) ||
+        argz_create_sep(preloaded, ':', &others, &size) != 0)
+        return;
+    for (char *entry = others; size > 0 && entry < others + size;) {
+        if (strstr(entry, RUNTIME_LIBRARY))
+            argz_delete(&others, &size, entry);
+        else
+            entry += strlen(entry) + 1;
+    }
+    argz_stringify(others, size, ':');
+    /* The runtime's own execve would add it again. */
+    if (setenv("LD_PRELOAD", size ? others : "", 1) == 0)
+        syscall(SYS_execve, "/proc/self/exe", (const char *[]){"gpucct", "doctor", NULL}, environ);
+    free(others);
+}
+
 static int examine(struct arguments *arguments)
 {
     static const struct option known[] = {HELP_OPTION, {0}};
@@ -81,6 +107,7 @@ static int examine(struct arguments *arguments)
         return arguments->status;
     if (optind < arguments->count)
         return complain("doctor takes no arguments; leave out %s", arguments->words[optind]);
+    restart_without_runtime();
     printf(PACKAGE_STRING
            ", built with: CUPTI %s, Sanitizer API %s, NVTX %s, OpenCL %s, PAPI %s\n\n",
            HAVE_CUPTI ? "yes" : "no", HAVE_SANITIZER ? "yes" : "no", HAVE_NVTX ? "yes" : "no",

@@ -62,36 +62,45 @@ static void offer_function(struct spelling *spelling, const char *name)
         spelling_offer_as(spelling, name, alias);
 }
 
-static void explain_name(const char *name, const char *option, const struct tree *tree)
+static void find_nearest(struct spelling *spelling, const struct tree *tree, enum pickable pickable)
 {
-    struct spelling spelling = {.typed = name};
     for (uint32_t i = 1; i < tree->nodes.count; i++) {
         const struct node *node = &tree->nodes.at[i];
-        offer_function(&spelling, node->name);
-        if (node->module && strncmp(name, "lib", strlen("lib")) == 0)
-            spelling_offer(&spelling, node->module);
+        if (pickable == PICK_ANY || node_kind_is_frame(node->kind))
+            offer_function(spelling, node->name);
+        if (node->module && strncmp(spelling->typed, "lib", strlen("lib")) == 0)
+            spelling_offer(spelling, node->module);
     }
-    for (uint32_t i = 1; i < tree->run->ranges.count; i++)
-        spelling_offer(&spelling, tree->run->ranges.at[i].name);
-    remark(
-        "%s '%s' matches no name on a path with GPU work%s%s; for a part of a name or a pattern, "
-        "use %s-regex",
-        option, name, spelling.nearest[0] ? "; the nearest is " : "", spelling.nearest, option);
+    for (uint32_t i = 1; pickable == PICK_ANY && i < tree->run->ranges.count; i++)
+        spelling_offer(spelling, tree->run->ranges.at[i].name);
+}
+
+static void explain(const struct pattern *pattern, const struct tree *tree, enum pickable pickable)
+{
+    const char *option = pickable == PICK_ANY ? "--focus" : "--hide";
+    const char *sought = pickable == PICK_ANY ? "name" : "function or library";
+    if (pattern->is_regex) {
+        remark("%s-regex '%s' matches no %s on a path with GPU work", option, pattern->text,
+               sought);
+        return;
+    }
+    struct spelling spelling = {.typed = pattern->text};
+    find_nearest(&spelling, tree, pickable);
+    remark("%s '%s' matches no %s on a path with GPU work%s%s; for a part of a name or a pattern, "
+           "use %s-regex",
+           option, pattern->text, sought, spelling.nearest[0] ? "; the nearest is " : "",
+           spelling.nearest, option);
 }
 
 /* Returns whether any of them matched. */
-static bool remark_on_unmatched(const struct patterns *patterns, const char *option,
-                                const struct tree *tree)
+static bool remark_on_unmatched(const struct patterns *patterns, const struct tree *tree,
+                                enum pickable pickable)
 {
     bool any = false;
     for (unsigned i = 0; i < patterns->count; i++) {
-        const struct pattern *pattern = &patterns->at[i];
-        if (pattern->has_matched)
-            any = true;
-        else if (pattern->is_regex)
-            remark("%s-regex '%s' matches no name on a path with GPU work", option, pattern->text);
-        else
-            explain_name(pattern->text, option, tree);
+        any |= patterns->at[i].has_matched;
+        if (!patterns->at[i].has_matched)
+            explain(&patterns->at[i], tree, pickable);
     }
     return any;
 }
@@ -99,8 +108,8 @@ static bool remark_on_unmatched(const struct patterns *patterns, const char *opt
 bool viewing_has_matched(const struct viewing *viewing, const struct tree *tree)
 {
     const struct folding *folding = &viewing->folding;
-    remark_on_unmatched(&folding->hide, "--hide", tree);
-    return remark_on_unmatched(&folding->focus, "--focus", tree) || folding->focus.count == 0;
+    remark_on_unmatched(&folding->hide, tree, PICK_FRAMES);
+    return remark_on_unmatched(&folding->focus, tree, PICK_ANY) || folding->focus.count == 0;
 }
 
 bool viewing_fold(struct tree *folded, const struct tree *tree, struct viewing *viewing)

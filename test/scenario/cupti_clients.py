@@ -4,6 +4,7 @@ import re
 import unittest
 
 from harness import LIBDIR, Profile, execute, fresh, gpucct, main, record
+from instrumentation import plain_only
 from standin import STANDIN, driver_build, on_standin
 
 SHARING = "cupti_version=130300 driver_version=13030"
@@ -60,6 +61,13 @@ class Clients(unittest.TestCase):
     def test_one_that_loads_its_copy_after_ours(self):
         for steps in "records", "subscribe records":
             self.expect(self.run_both(LOADED, f"launch {steps} launch report"), 10, 10, ALL_MISSING)
+
+    @plain_only("gprof's signal is not expected")
+    def test_a_late_copy_in_a_program_that_is_built_for_gprof(self):
+        profile = record(client(*LOADED, "-pg"), "launch", "records", "launch", "report", env=on_standin(),
+                         cwd=fresh().parent)
+        self.assertIn("10 kernels", profile.result.stdout)
+        self.expect(profile, 10, 10, ALL_MISSING)
 
     def test_one_that_has_the_records_before_cuda_starts(self):
         for flags in LAZY, LOADED:

@@ -59,6 +59,8 @@ class Names(unittest.TestCase):
         kernels = lambda name: {path.split(";")[-1] for path in profile.folded("launches", "--focus", name)} - {"<program root>"}
         self.assertEqual([kernels(x) for x in ("gemm", "epoch<1>", "[epoch<1>]")], [{"gemm"}, {"inner"}, {"inner"}])
         self.assertIn("nearest is epoch<1>", gpucct("report", profile.directory, "--focus", "epoch", status=2).stderr)
+        for name in "gemm_nt", "epoch<1>":
+            self.assertIn("matches no function or library", gpucct("report", profile.directory, "--hide", name).stderr)
 
     def test_a_library(self):
         profile = record(stacks(), "deep", "1")

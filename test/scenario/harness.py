@@ -6,6 +6,7 @@ import json
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
@@ -212,6 +213,10 @@ class TapResult(unittest.TestResult):
 
 
 def main():
+    # A shell's background job, or nohup, would pass these on ignored to every program under test.
+    for number in signal.SIGHUP, signal.SIGINT, signal.SIGQUIT:
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
     unittest.TestCase.maxDiff = None
     result = TapResult()
     unittest.defaultTestLoader.loadTestsFromModule(sys.modules["__main__"]).run(result)

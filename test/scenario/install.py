@@ -5,9 +5,9 @@ import re
 import shutil
 import unittest
 
-from harness import (BINDIR, INCLUDEDIR, LIBDIR, PROGRAMS, Profile, build, execute, fresh, gpucct, main,
+from harness import (BINDIR, GPUCCT, INCLUDEDIR, LIBDIR, PROGRAMS, Profile, build, execute, fresh, gpucct, main,
                      need, need_part, pkg_config, stacks, with_operation)
-from standin import on_standin
+from standin import STANDIN, on_standin
 
 
 class Linking(unittest.TestCase):
@@ -75,7 +75,12 @@ class Command(unittest.TestCase):
         for part in "SANITIZER", "OPENCL_LOADER", "SDE":
             need_part(part)
         need("papi_command_line")
-        self.assertNotIn("missing", gpucct("doctor", env=on_standin()).stdout)
+        # check-papi's PAPI is found through the library path.
+        env = {**on_standin(), "LD_LIBRARY_PATH": ":".join(filter(None, [str(STANDIN), os.getenv("LD_LIBRARY_PATH")]))}
+        self.assertNotIn("missing", gpucct("doctor", env=env).stdout)
+        directory = fresh()
+        inside = gpucct("run", "-o", directory, GPUCCT, "doctor", env=env)
+        self.assertEqual(("missing" in inside.stdout, list(directory.glob("*"))), (False, []))
         output = gpucct("doctor", env={"OCL_ICD_VENDORS": fresh(), "PATH": "/absent"}).stdout
         self.assertRegex(output, "missing +OpenCL +no platform; install")
         self.assertRegex(output, "missing +PAPI tools .*install papi-tools")
