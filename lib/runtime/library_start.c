@@ -3,6 +3,7 @@
 #include "lib/runtime/export.h"
 #include "lib/runtime/library.h"
 #include "lib/runtime/loader.h"
+#include "lib/runtime/papi.h"
 #include "lib/source/cupti/clients.h"
 #include "lib/source/missed/cuda_driver.h"
 #include "lib/source/missed/unsupported.h"
@@ -28,6 +29,7 @@ static void show(const struct dl_phdr_info *library)
 {
     cuda_driver_notice(library);
     unsupported_notice(library);
+    papi_notice(library);
 #if HAVE_OPENCL
     opencl_notice(library);
 #endif

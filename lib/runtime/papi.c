@@ -7,6 +7,7 @@
 #include "lib/runtime/flush.h"
 #include "lib/runtime/settings.h"
 #include "lib/runtime/tally.h"
+#include "lib/runtime/tripwire.h"
 #include "lib/runtime/warn.h"
 #include "sde/event_name.h"
 
@@ -17,6 +18,8 @@
 _Atomic unsigned papi_extras;
 static const struct papi_plugin *_Atomic plugin;
 static char *const *program_arguments;
+/* The program had no PAPI at its start, and gets its events if it loads one. */
+static _Atomic bool awaits_papi;
 /* A thread gave up waiting, and left its rows to the one that was inside. */
 static _Atomic bool left_behind;
 /* A graph's work is counted only from the device's records. */
@@ -149,18 +152,38 @@ static bool names_an_event(char *const *arguments)
 }
 
 /* A program that uses PAPI for something else hears nothing of a failure. */
-void papi_start(char *const *arguments)
+static void attach_as_set(bool asked)
 {
-    const struct papi_setting *setting = &settings()->papi;
-    bool asked = setting->mode == PAPI_ON || names_an_event(arguments);
     struct cct_error error;
-    program_arguments = arguments;
-    if (setting->mode == PAPI_OFF || (!asked && !has_papi()))
-        return;
-    if (!papi_attach(NULL, false, setting->extras, NULL, &error) && asked &&
+    if (!papi_attach(NULL, false, settings()->papi.extras, NULL, &error) && asked &&
         !environment_value(ENV_PROFILE))
         warn_line("there will be no PAPI events: %s", error.text);
     dlerror();
+}
+
+void papi_start(char *const *arguments)
+{
+    bool asked = settings()->papi.mode == PAPI_ON || names_an_event(arguments);
+    program_arguments = arguments;
+    awaits_papi = settings()->papi.mode != PAPI_OFF && !asked && !has_papi();
+    if (settings()->papi.mode != PAPI_OFF && !awaits_papi)
+        attach_as_set(asked);
+}
+
+static bool attach_late(const struct trip *trip)
+{
+    (void)trip;
+    if (atomic_exchange(&awaits_papi, false) && !plugin)
+        attach_as_set(false);
+    return true;
+}
+
+/* Not at once: reading the names of earlier paths may take a thread, and the loader is locked. */
+void papi_notice(const struct dl_phdr_info *library)
+{
+    static const char *const starts[] = {"PAPI_library_init", "PAPI_hl_region_begin", NULL};
+    if (awaits_papi)
+        tripwire_exports(library, "PAPI_", starts, attach_late);
 }
 
 void papi_request(const char *name)

@@ -4,8 +4,13 @@
 
 #include "sde/plugin.h"
 
+#include <link.h>
+
 /* At load: attaches if the settings say so, or if the process has PAPI. */
 void papi_start(char *const *arguments);
+
+/* For each library as it starts: attaches before the first call of a PAPI that is loaded later. */
+void papi_notice(const struct dl_phdr_info *library);
 
 /* `table` is a host's or NULL. Gives libsde's handle for us, unless `library` is NULL. */
 bool papi_attach(const void *table, bool table_is_whole, unsigned extras, void **library,

@@ -5,6 +5,7 @@ import itertools
 import os
 import shlex
 import subprocess
+import sys
 import unittest
 
 from harness import (GPUCCT, LIBDIR, PROGRAMS, SOURCE, Profile, build, environment, execute, fresh, gpucct, linked,
@@ -117,6 +118,14 @@ class Inside(unittest.TestCase):
     def test_papi_may_have_started_and_been_asked_before_gpucct_attaches(self):
         lines = "add launches.kernel.k1", "attach", "read", "launch 1 1", "read", "add launches.kernel.k2", "launch 2 2", "read"
         self.expect(linked(linked_worker(), input=script(*lines), env={**ON_STANDIN, "GPUCCT_PAPI": "off"}), -1, 0, 1, 0, 1)
+
+    @plain_only("Python is not instrumented")
+    def test_a_papi_that_python_loads_before_or_after_the_first_call(self):
+        need_part("SDE")
+        version = execute("papi_version").stdout.split()[-1]
+        for before in 0, 2:
+            profile = record(sys.executable, PROGRAMS / "papi_late.py", "libpapi.so", version, before, env=ON_STANDIN)
+            self.assertEqual((profile.result.stdout, profile.result.stderr), (f"{before}\n{before + 1}\n", ""))
 
     def test_own_values_outlast_the_file(self):
         for command in "move {}", "remove {}/*.gpucct":
