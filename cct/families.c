@@ -99,6 +99,16 @@ uint32_t cct_families_counters(const struct cct_families *families, const char *
     return counters;
 }
 
+uint32_t cct_families_widen(const struct cct_families *families, const char *name,
+                            uint32_t counters)
+{
+    uint32_t candidates = cct_families_counters(families, name, CCT_FEW_NUMBERS) & ~counters;
+    if (!candidates)
+        return counters;
+    const struct family *family = find_family(families, cct_family_of(name));
+    return counters | UINT32_C(1) << widest_place(family, ~candidates, &(double){0});
+}
+
 void cct_families_free(struct cct_families *families)
 {
     cct_map_free(&families->names);

@@ -32,6 +32,10 @@ bool cct_families_add(struct cct_families *families, const char *name);
 uint32_t cct_families_counters(const struct cct_families *families, const char *name,
                                unsigned most);
 
+/* `counters`, and the widest other place that is a counter where room is short, if there is one. */
+uint32_t cct_families_widen(const struct cct_families *families, const char *name,
+                            uint32_t counters);
+
 void cct_families_free(struct cct_families *families);
 
 #endif

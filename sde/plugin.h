@@ -8,6 +8,8 @@
 
 #define PAPI_PLUGIN_FILE "libgpucct-papi.so"
 #define PAPI_PLUGIN_SYMBOL "gpucct_papi_plugin"
+/* Tells a static libsde of any release from 7.0 on, even in a stripped program. */
+#define TEXT_IN_LIBSDE "sde_ti_read_counter(): "
 
 /* Beside the extras, in the same word: the process has events; a device time has been named. */
 enum {

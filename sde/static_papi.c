@@ -1,6 +1,9 @@
 /* Knows PAPI's parts by their strings, which outlast stripping, and calls them by their symbols. */
 #include "sde/static_papi.h"
 
+#include "lib/runtime/elf_module.h"
+#include "sde/plugin.h"
+
 #include <fcntl.h>
 #include <gelf.h>
 #include <link.h>
@@ -11,9 +14,6 @@
 #define IN_LIBPAPI "PAPI Error: "
 #define ALSO_IN_LIBPAPI "PAPI_VERBOSE"
 #define IN_COMPONENT "sde_ti_read_counter\0"
-#define IN_LIBSDE "sde_ti_read_counter(): "
-
-#define HOLDS(program, text) holds(program, text, sizeof(text) - 1)
 
 struct symbols {
     int descriptor;
@@ -37,27 +37,15 @@ static struct dl_phdr_info main_program(void)
     return program;
 }
 
-static bool holds(const struct dl_phdr_info *program, const char *text, size_t size)
-{
-    for (size_t i = 0; i < program->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &program->dlpi_phdr[i];
-        if (segment->p_type == PT_LOAD && (segment->p_flags & (PF_R | PF_W)) == PF_R &&
-            memmem((const void *)(program->dlpi_addr + segment->p_vaddr), segment->p_filesz, text,
-                   size))
-            return true;
-    }
-    return false;
-}
-
 enum static_papi static_papi_in_program(void)
 {
     struct dl_phdr_info program = main_program();
-    if (dlsym(RTLD_DEFAULT, "PAPI_library_init") || !HOLDS(&program, IN_LIBPAPI) ||
-        !HOLDS(&program, ALSO_IN_LIBPAPI))
+    if (dlsym(RTLD_DEFAULT, "PAPI_library_init") || !ELF_HOLDS(&program, IN_LIBPAPI) ||
+        !ELF_HOLDS(&program, ALSO_IN_LIBPAPI))
         return STATIC_PAPI_HARMLESS;
-    if (!HOLDS(&program, IN_COMPONENT))
+    if (!ELF_HOLDS(&program, IN_COMPONENT))
         return STATIC_PAPI_WITHOUT_COMPONENT;
-    return HOLDS(&program, IN_LIBSDE) ? STATIC_PAPI_WITH_LIBSDE : STATIC_PAPI_HARMLESS;
+    return ELF_HOLDS(&program, TEXT_IN_LIBSDE) ? STATIC_PAPI_WITH_LIBSDE : STATIC_PAPI_HARMLESS;
 }
 
 static void *find_function(const char *name, void *data)

@@ -5,6 +5,7 @@
 #include "cct/hash.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 enum {
@@ -14,6 +15,8 @@ enum {
     MOST_INSIDE = 16,
     /* With more nestings than this, fewer numbers make a counter. */
     MOST_NESTINGS = 4096,
+    /* How many counters are then chosen one by one, before all are taken. */
+    MOST_CHOICES = 8,
     /* Room for a name whose every byte is escaped. */
     NAME_SIZE = 4096,
 };
@@ -30,6 +33,8 @@ struct nesting {
     uint32_t depth;
     /* The greatest depth at or inside it. */
     uint32_t reach;
+    /* How many nestings lie inside it. */
+    uint32_t size;
     /* In the folded table: what its own operations are shown under, and the ranges inside it. */
     uint32_t own;
     uint32_t inner;
@@ -43,6 +48,8 @@ struct folder {
     struct nesting *nestings;
     struct cct_families families;
     struct cct_map runaways;
+    /* By a name's family: the places that have been made counters to save room. */
+    struct cct_map chosen;
     TABLE_OF(struct run_range) folded;
 };
 
@@ -65,8 +72,11 @@ static bool survey(struct folder *folder)
             !cct_families_add(&folder->families, ranges[i].domain))
             return false;
     }
-    for (uint32_t i = folder->count - 1; i > 0; i--)
-        nestings[ranges[i].parent].reach = MAX(nestings[ranges[i].parent].reach, nestings[i].reach);
+    for (uint32_t i = folder->count - 1; i > 0; i--) {
+        struct nesting *outer = &nestings[ranges[i].parent];
+        outer->reach = MAX(outer->reach, nestings[i].reach);
+        outer->size += nestings[i].size + 1;
+    }
     return true;
 }
 
@@ -81,16 +91,21 @@ static uint32_t runaway_of(const struct folder *folder, uint32_t range)
 static uint32_t runaway_shown_by(const struct folder *folder, uint32_t range)
 {
     const struct run_range *ranges = folder->run->ranges.at;
-    unsigned kin = 0;
+    const char *kin[CCT_FEW_NUMBERS];
+    unsigned count = 0;
     for (uint32_t at = ranges[range].parent; at; at = ranges[at].parent) {
         if (folder->nestings[at].family != folder->nestings[range].family)
             continue;
         if (ranges[at].label == ranges[range].label)
             return RUNAWAY_REPEATS;
-        if (++kin == CCT_FEW_NUMBERS)
+        unsigned known = 0;
+        while (known < count && kin[known] != ranges[at].label)
+            known++;
+        kin[known] = ranges[at].label;
+        if (known == count && ++count == CCT_FEW_NUMBERS)
             return RUNAWAY_NUMBERS;
     }
-    return kin > 0 ? RUNAWAY_REPEATS : 0;
+    return count > 0 ? RUNAWAY_REPEATS : 0;
 }
 
 static bool find_runaways(struct folder *folder)
@@ -105,10 +120,15 @@ static bool find_runaways(struct folder *folder)
     return true;
 }
 
+static uint32_t counters_of(const struct folder *folder, const char *name, unsigned most)
+{
+    const struct cct_map_value *chosen = cct_map_find(&folder->chosen, cct_family_of(name), 0);
+    return cct_families_counters(&folder->families, name, most) | (chosen ? chosen->id : 0);
+}
+
 static const char *fold_name(struct folder *folder, const char *name, unsigned most)
 {
-    return range_name_without(folder->run, name,
-                              cct_families_counters(&folder->families, name, most));
+    return range_name_without(folder->run, name, counters_of(folder, name, most));
 }
 
 /* The folded range, from `at` outwards, that is this one again; or 0. */
@@ -133,7 +153,10 @@ static void fold_range(struct folder *folder, uint32_t index, unsigned most)
                      ? range_name_without(folder->run, range.name, CCT_ALL_PLACES)
                      : fold_name(folder, range.name, most);
     range.parent = outer->inner;
-    uint32_t repeated = runaway ? find_open(folder, range.parent, &range) : 0;
+    /* One step does not lie in another, so there a single pop is missing. */
+    bool is_step_in_step =
+        range.name == folder->folded.at[range.parent].name && strstr(range.name, CCT_ANY_NUMBER);
+    uint32_t repeated = runaway || is_step_in_step ? find_open(folder, range.parent, &range) : 0;
     bool is_left_out =
         repeated || (outer->inner_depth >= DEEP && nesting->reach - nesting->depth > MOST_INSIDE);
     nesting->own =
@@ -150,6 +173,39 @@ static bool fold_all(struct folder *folder, unsigned most)
     for (uint32_t i = 1; i < folder->count; i++)
         fold_range(folder, i, most);
     return !folder->folded.table.failed;
+}
+
+/* The range that has most inside it stands for the loop which multiplies the rest. */
+static bool choose_counter(struct folder *folder)
+{
+    const char *name = NULL;
+    uint32_t counters = 0;
+    uint32_t largest = 0;
+    for (uint32_t i = 1; i < folder->count; i++) {
+        if (name && folder->nestings[i].size <= largest)
+            continue;
+        const char *other = folder->run->ranges.at[i].name;
+        uint32_t known = counters_of(folder, other, CCT_MANY_NUMBERS);
+        uint32_t wider = cct_families_widen(&folder->families, other, known);
+        if (wider != known) {
+            name = other;
+            counters = wider;
+            largest = folder->nestings[i].size;
+        }
+    }
+    return name && cct_map_put(&folder->chosen, cct_family_of(name), 0,
+                               (struct cct_map_value){.id = counters});
+}
+
+static bool fold_to_fit(struct folder *folder)
+{
+    for (int choices = 0; fold_all(folder, CCT_MANY_NUMBERS); choices++) {
+        if (folder->folded.count <= MOST_NESTINGS)
+            return true;
+        if (choices == MOST_CHOICES || !choose_counter(folder))
+            return fold_all(folder, CCT_FEW_NUMBERS);
+    }
+    return false;
 }
 
 /* A folded range's `shown` becomes its index in the run. */
@@ -173,14 +229,13 @@ void fold_ranges(struct run *run)
 {
     struct folder folder = {.run = run, .count = run->ranges.count};
     folder.nestings = calloc(folder.count, sizeof *folder.nestings);
-    if (folder.nestings && survey(&folder) && find_runaways(&folder) &&
-        fold_all(&folder, CCT_MANY_NUMBERS) &&
-        (folder.folded.count <= MOST_NESTINGS || fold_all(&folder, CCT_FEW_NUMBERS)))
+    if (folder.nestings && survey(&folder) && find_runaways(&folder) && fold_to_fit(&folder))
         add_to_run(&folder);
     else
         run->ranges.table.failed = true;
     table_free(&folder.folded.table);
     cct_map_free(&folder.runaways);
+    cct_map_free(&folder.chosen);
     cct_families_free(&folder.families);
     free(folder.nestings);
 }

@@ -25,6 +25,18 @@ const ElfW(Phdr) * elf_segment_at(const struct dl_phdr_info *module, uintptr_t a
     return NULL;
 }
 
+bool elf_holds(const struct dl_phdr_info *module, const char *text, size_t size)
+{
+    for (size_t i = 0; i < module->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD && (segment->p_flags & (PF_R | PF_W)) == PF_R &&
+            memmem((const void *)(module->dlpi_addr + segment->p_vaddr), segment->p_filesz, text,
+                   size))
+            return true;
+    }
+    return false;
+}
+
 const ElfW(Dyn) * elf_dynamic_section(const struct dl_phdr_info *module)
 {
     const ElfW(Phdr) *segment = elf_segment(module, PT_DYNAMIC);

@@ -12,6 +12,10 @@ const ElfW(Phdr) * elf_segment(const struct dl_phdr_info *module, uint32_t type)
 /* The loaded segment that holds `address`, or NULL. */
 const ElfW(Phdr) * elf_segment_at(const struct dl_phdr_info *module, uintptr_t address);
 
+/* Whether these bytes are among the module's constants. It reads them all. */
+bool elf_holds(const struct dl_phdr_info *module, const char *text, size_t size);
+#define ELF_HOLDS(module, literal) elf_holds(module, literal, sizeof(literal) - 1)
+
 const ElfW(Dyn) * elf_dynamic_section(const struct dl_phdr_info *module);
 
 /* NULL, or 0, if the section is NULL or has no such entry. `base` is the module's load address. */

@@ -23,10 +23,20 @@
 static __typeof__(kill) *original_kill;
 static _Atomic int fatal_signal;
 static _Atomic unsigned last_task;
+/* A library's handler, as LLVM's in an OpenCL driver, may raise the signal again as its own. */
+static _Atomic bool was_dismissed;
 
-static bool is_first_fatal(int number)
+static void note_sender(const siginfo_t *info)
 {
-    return atomic_compare_exchange_strong(&fatal_signal, &(int){0}, number);
+    if (info->si_signo == SIGTERM && info->si_pid != getpid())
+        was_dismissed = is_dismissal(info);
+}
+
+static void note_fatal(int number)
+{
+    if (atomic_compare_exchange_strong(&fatal_signal, &(int){0}, number) && number == SIGTERM &&
+        was_dismissed)
+        last_task = FINISHER_CLOSE;
 }
 
 /* Open MPI's launcher follows SIGTERM with SIGKILL for all ranks as soon as one has ended. */
@@ -51,8 +61,8 @@ static void on_default(int number, siginfo_t *info, void *context)
 {
     struct interruption interruption = interruption_begin(info, context);
     if (finisher_is_here()) {
-        if (is_first_fatal(number) && is_dismissal(info))
-            last_task = FINISHER_CLOSE;
+        note_sender(info);
+        note_fatal(number);
         if (interruption.can_wait && !interruption.may_end_call &&
             !finisher_run(FINISHER_FORCE, cct_now_ns() + STALL_NS) &&
             interruption_postpone(&interruption, RELEASE_NS))
@@ -66,6 +76,7 @@ static void on_default(int number, siginfo_t *info, void *context)
 static void on_handled(int number, siginfo_t *info, void *context)
 {
     struct interruption interruption = interruption_begin(info, context);
+    note_sender(info);
     if (interruption.can_wait && flush_may_need_this_thread() && finisher_is_here()) {
         signal_actions_expect_again(number, true);
         if (interruption_postpone(&interruption, RETRY_STEP_NS * (interruption.postponements + 1)))
@@ -95,7 +106,7 @@ static int hook_kill(pid_t process, int number)
     bool is_fatal = would_end_us(process, number);
     int result = original_kill(process, number);
     if (result == 0 && is_fatal) {
-        is_first_fatal(number);
+        note_fatal(number);
         fatal_signals_yield();
     }
     return result;
@@ -104,6 +115,7 @@ static int hook_kill(pid_t process, int number)
 void fatal_signals_guard(void)
 {
     fatal_signal = 0;
+    was_dismissed = false;
     last_task = FINISHER_COPY;
     signal_actions_start();
 }

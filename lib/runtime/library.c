@@ -21,11 +21,24 @@ const char *library_path(const struct dl_phdr_info *library)
     return library->dlpi_name[0] ? library->dlpi_name : program_invocation_name;
 }
 
-static void open_again(const struct dl_phdr_info *library, int flags)
+static void *open_again(const struct dl_phdr_info *library, int flags)
 {
+    if (!library->dlpi_name[0])
+        return NULL;
+    void *handle = dlopen(library->dlpi_name, RTLD_LAZY | RTLD_NOLOAD | flags);
     /* The program must not find our failure in its own next dlerror. */
-    if (library->dlpi_name[0] && !dlopen(library->dlpi_name, RTLD_LAZY | RTLD_NOLOAD | flags))
+    if (!handle)
         dlerror();
+    return handle;
+}
+
+/* glibc crashes when it makes a library global in a namespace from dlmopen. */
+static void make_global(const struct dl_phdr_info *library)
+{
+    void *handle = open_again(library, RTLD_LOCAL);
+    Lmid_t space;
+    if (handle && dlinfo(handle, RTLD_DI_LMID, &space) == 0 && space == LM_ID_BASE)
+        open_again(library, RTLD_GLOBAL);
 }
 
 void library_keep(const struct dl_phdr_info *library)
@@ -38,6 +51,6 @@ void library_start_runtime(void)
     static _Atomic bool has_started;
     struct dl_phdr_info self;
     if (!has_started && loader_find((uintptr_t)&has_started, &self))
-        open_again(&self, RTLD_GLOBAL);
+        make_global(&self);
     has_started = true;
 }

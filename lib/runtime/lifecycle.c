@@ -12,6 +12,7 @@
 #include "lib/runtime/run_variables.h"
 #include "lib/runtime/seal.h"
 #include "lib/runtime/settings.h"
+#include "lib/runtime/signal_actions.h"
 #include "lib/runtime/spawning.h"
 #include "lib/runtime/warn.h"
 #include "lib/source/missed/unsupported.h"
@@ -78,7 +79,7 @@ __attribute__((constructor)) static void on_load(int count, char **arguments)
     watch_program();
     if (settings()->cuda == CUDA_BY_SANITIZER)
         start_sanitizer();
-    papi_start(arguments);
+    papi_start(arguments, signal_actions_is_default);
     rank_mark_start();
     errno = saved_errno;
 }

@@ -5,6 +5,7 @@
 
 #include "lib/runtime/companion.h"
 #include "lib/runtime/flush.h"
+#include "lib/runtime/loader.h"
 #include "lib/runtime/settings.h"
 #include "lib/runtime/tally.h"
 #include "lib/runtime/tripwire.h"
@@ -18,6 +19,7 @@
 _Atomic unsigned papi_extras;
 static const struct papi_plugin *_Atomic plugin;
 static char *const *program_arguments;
+static bool (*is_guard)(int signal);
 /* The program had no PAPI at its start, and gets its events if it loads one. */
 static _Atomic bool awaits_papi;
 /* A thread gave up waiting, and left its rows to the one that was inside. */
@@ -84,7 +86,15 @@ static bool may_be_in_handler(void)
 {
     sigset_t blocked;
     sigemptyset(&blocked);
-    return pthread_sigmask(SIG_BLOCK, NULL, &blocked) != 0 || !sigisemptyset(&blocked);
+    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    for (int number = 1; number < NSIG; number++) {
+        struct sigaction action;
+        if (sigismember(&blocked, number) == 1 && sigaction(number, NULL, &action) == 0 &&
+            action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN &&
+            !(is_guard && is_guard(number)))
+            return true;
+    }
+    return false;
 }
 
 /* Records can lead to the program's callbacks and handlers, whose reads would hang on PAPI's lock.
@@ -134,11 +144,31 @@ bool papi_attach(const void *table, bool table_is_whole, unsigned extras, void *
     return true;
 }
 
+static void note_import(const struct dl_phdr_info *module, const char *name, const uintptr_t *word,
+                        const void *seen)
+{
+    (void)module, (void)word;
+    **(unsigned *const *)seen |= (strcmp(name, "setitimer") == 0) | (strcmp(name, "rand_r") == 0)
+                                                                        << 1;
+}
+
+/* Only a program that imports what libpapi does is worth reading through. */
+static int find_static_libsde(struct dl_phdr_info *program, size_t size, void *found)
+{
+    (void)size;
+    unsigned seen = 0;
+    elf_visit_named_imports(program, "", note_import, &(unsigned *){&seen});
+    *(bool *)found = seen == 3 && ELF_HOLDS(program, TEXT_IN_LIBSDE);
+    return 1;
+}
+
 static bool has_papi(void)
 {
     bool found = dlsym(RTLD_DEFAULT, "PAPI_library_init") || dlsym(RTLD_DEFAULT, "papi_sde_init");
     /* The program must not find our failed lookup in its own next dlerror. */
     dlerror();
+    if (!found)
+        loader_visit(find_static_libsde, &found);
     return found;
 }
 
@@ -161,10 +191,11 @@ static void attach_as_set(bool asked)
     dlerror();
 }
 
-void papi_start(char *const *arguments)
+void papi_start(char *const *arguments, bool (*has_our_handler)(int signal))
 {
     bool asked = settings()->papi.mode == PAPI_ON || names_an_event(arguments);
     program_arguments = arguments;
+    is_guard = has_our_handler;
     awaits_papi = settings()->papi.mode != PAPI_OFF && !asked && !has_papi();
     if (settings()->papi.mode != PAPI_OFF && !awaits_papi)
         attach_as_set(asked);

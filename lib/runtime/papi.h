@@ -6,8 +6,9 @@
 
 #include <link.h>
 
-/* At load: attaches if the settings say so, or if the process has PAPI. */
-void papi_start(char *const *arguments);
+/* At load: attaches if the settings say so, or if the process has PAPI. The function tells the
+ * signals whose handler only stands in for the default action. */
+void papi_start(char *const *arguments, bool (*has_our_handler)(int signal));
 
 /* For each library as it starts: attaches before the first call of a PAPI that is loaded later. */
 void papi_notice(const struct dl_phdr_info *library);

@@ -13,12 +13,16 @@ enum {
     /* Past WHOLE_NAMES, how many more families may begin with the same word. */
     FAMILIES_OF_WORD = 1024,
     LONGEST_WORD = 64,
+    /* A family that gets new names through so many eighths of the tables is what fills them. */
+    GROWING_EIGHTHS = 3,
 };
 
 struct allowance {
     struct cct_families kept;
     /* How many families have come since WHOLE_NAMES, by their first word. */
     struct cct_map words;
+    /* By family: a bit for each eighth in which it got a new name. */
+    struct cct_map arrivals;
 };
 
 /* They are not the profile's, since handles are made before there is one. */
@@ -40,13 +44,29 @@ size_t range_name_copy(char copy[RANGE_NAME_SIZE], const char *name)
     return length + 1;
 }
 
-static uint32_t counters_of(const struct allowance *allowance, enum crowding crowding,
-                            const char *name)
+static uint32_t arrivals_of(const struct allowance *allowance, const char *name)
+{
+    const struct cct_map_value *known = cct_map_find(&allowance->arrivals, cct_family_of(name), 0);
+    return known ? known->id : 0;
+}
+
+static void note_arrival(struct allowance *allowance, uint32_t eighths, const char *name)
+{
+    if (cct_families_have_kin(&allowance->kept, name))
+        cct_map_put(
+            &allowance->arrivals, cct_family_of(name), 0,
+            (struct cct_map_value){.id = arrivals_of(allowance, name) | 1U << eighths % 32});
+}
+
+/* The outer loops give up their numbers, so that the layers inside them can keep theirs. */
+static uint32_t counters_of(const struct allowance *allowance, uint32_t eighths, const char *name)
 {
     size_t count = allowance->kept.names.count;
-    if (crowding == ROOMY && count < WHOLE_NAMES)
+    if (eighths < CROWDED_EIGHTHS && count < WHOLE_NAMES)
         return 0;
-    bool is_short = crowding == OVERCROWDED || count >= MAX_NAMES / 2;
+    bool is_short = count >= MAX_NAMES / 2 || eighths >= CRAMMED_EIGHTHS ||
+                    (eighths >= CROWDED_EIGHTHS &&
+                     __builtin_popcount(arrivals_of(allowance, name)) >= GROWING_EIGHTHS);
     return cct_families_counters(&allowance->kept, name,
                                  is_short ? CCT_FEW_NUMBERS : CCT_MANY_NUMBERS);
 }
@@ -88,14 +108,16 @@ static const char *try_to_keep(struct allowance *allowance, const char *name,
     return NULL;
 }
 
-struct admitted_name range_name_admit(enum name_use use, enum crowding crowding, const char *name,
+struct admitted_name range_name_admit(enum name_use use, uint32_t eighths, const char *name,
                                       char room[RANGE_NAME_SIZE])
 {
     struct allowance *allowance = &allowances[use];
     gated_lock(&lock);
     bool was_kept = cct_families_have(&allowance->kept, name);
+    if (!was_kept)
+        note_arrival(allowance, eighths, name);
     uint32_t counters =
-        was_kept && crowding != OVERCROWDED ? 0 : counters_of(allowance, crowding, name);
+        was_kept && eighths < OVERCROWDED_EIGHTHS ? 0 : counters_of(allowance, eighths, name);
     const char *text = counters ? cct_replace_numbers(room, RANGE_NAME_SIZE, name, counters) : name;
     const char *remains = try_to_keep(allowance, text, room);
     gated_unlock(&lock);

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #define OTHER_RANGE "<other>"
 
@@ -21,13 +22,14 @@ enum name_use {
     NAME_USES,
 };
 
-/* How full the tables are that the names lead to. */
-enum crowding {
-    ROOMY,
+/* How full the tables are that the names lead to, in eighths of what is meant for them. */
+enum {
     /* New names lose their counters' numbers. */
-    CROWDED,
-    /* So do those that were kept before, and fewer numbers make a counter. */
-    OVERCROWDED,
+    CROWDED_EIGHTHS = 4,
+    /* So do those that were kept before. */
+    OVERCROWDED_EIGHTHS = 8,
+    /* Few numbers make a counter in every family, and not only in those that keep growing. */
+    CRAMMED_EIGHTHS = 9,
 };
 
 struct admitted_name {
@@ -40,7 +42,7 @@ struct admitted_name {
 };
 
 /* Takes a lock. The text may be in `room`. */
-struct admitted_name range_name_admit(enum name_use use, enum crowding crowding, const char *name,
+struct admitted_name range_name_admit(enum name_use use, uint32_t eighths, const char *name,
                                       char room[RANGE_NAME_SIZE]);
 
 /* Copies `name`, cut at a character's end if it is too long. Returns the size used. */

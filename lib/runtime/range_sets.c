@@ -6,12 +6,10 @@
 #include "lib/runtime/overflow.h"
 #include "lib/runtime/warn.h"
 
-/* How full the tables of sets and rows are, in eighths of what is meant for them. */
+/* The further steps by which the tables of sets and rows fill. */
 enum {
     SETS_IN_EIGHTH = 1 << 15,
     ROWS_IN_EIGHTH = 1 << 16,
-    CROWDED_EIGHTHS = 4,
-    OVERCROWDED_EIGHTHS = 8,
     /* A new nesting keeps only its innermost range. */
     FLATTENED_EIGHTHS = 10,
     FULL_EIGHTHS = 12,
@@ -26,12 +24,9 @@ static uint32_t eighths_used(void)
     return sets > rows ? sets : rows;
 }
 
-static enum crowding crowding_for(enum name_use use)
+static uint32_t eighths_for(enum name_use use)
 {
-    uint32_t eighths = use == NAME_IN_TRACE ? 0 : eighths_used();
-    return eighths >= OVERCROWDED_EIGHTHS ? OVERCROWDED
-           : eighths >= CROWDED_EIGHTHS   ? CROWDED
-                                          : ROOMY;
+    return use == NAME_IN_TRACE ? 0 : eighths_used();
 }
 
 static void count_loss(void)
@@ -79,7 +74,7 @@ __attribute__((noinline)) static cct_string admit(struct thread *thread, const c
 {
     char room[RANGE_NAME_SIZE];
     struct cct_writer *writer = thread->capture.tree.writer;
-    struct admitted_name admitted = range_name_admit(use, crowding_for(use), name, room);
+    struct admitted_name admitted = range_name_admit(use, eighths_for(use), name, room);
     if (admitted.is_loss)
         count_loss();
     struct cct_text own = admitted.is_kept ? cct_writer_string(writer, name) : (struct cct_text){0};
@@ -94,8 +89,9 @@ static cct_string name_of(struct thread *thread, const char *name, enum name_use
 {
     if (!name[0])
         return 0;
-    struct cache_key key = {cct_hash_string(0, name),
-                            cct_halves(use, crowding_for(use) == OVERCROWDED)};
+    uint32_t eighths = eighths_for(use);
+    uint32_t era = eighths >= CRAMMED_EIGHTHS ? 2 : eighths >= OVERCROWDED_EIGHTHS;
+    struct cache_key key = {cct_hash_string(0, name), cct_halves(use, era)};
     const struct cct_map_value *known = find_cached(thread, name, &key);
     return known ? known->id : admit(thread, name, use, key);
 }

@@ -11,6 +11,7 @@
 #define CALL(name) ((__typeof__(name) *)find(#name))
 
 static void *library;
+static int is_apart;
 
 static void *find(const char *name)
 {
@@ -21,7 +22,8 @@ static void *find(const char *name)
 
 static void load(const char *name)
 {
-    library = dlopen(name, RTLD_LAZY | RTLD_LOCAL);
+    library =
+        is_apart ? dlmopen(LM_ID_NEWLM, name, RTLD_LAZY) : dlopen(name, RTLD_LAZY | RTLD_LOCAL);
     EXPECT(library);
 }
 
@@ -82,6 +84,8 @@ static void take_step(const char *step)
     const char *name = strchr(step, '=') ? strchr(step, '=') + 1 : NULL;
     if (strcmp(step, "clearenv") == 0)
         clearenv();
+    else if (strcmp(step, "apart") == 0)
+        is_apart = 1;
     else if (!name)
         fill(step);
     else if (strstr(step, "load=") == step)

@@ -9,6 +9,7 @@
 #include <glob.h>
 #include <limits.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -148,6 +149,15 @@ static void race(const char *numbers)
     print_value(NULL);
 }
 
+static void block(const char *unused)
+{
+    (void)unused;
+    sigset_t pipes;
+    sigemptyset(&pipes);
+    sigaddset(&pipes, SIGPIPE);
+    EXPECT(pthread_sigmask(SIG_BLOCK, &pipes, NULL) == 0);
+}
+
 #ifdef LINKED
 static void own_total(const char *metric)
 {
@@ -175,7 +185,7 @@ int main(void)
         {"move", move},       {"remove", remove_files},
 #ifdef WORK
         {"launch", launch},   {"race", race},
-        {"replay", replay},
+        {"replay", replay},   {"block", block},
 #endif
 #ifdef LINKED
         {"total", own_total}, {"attach", attach},

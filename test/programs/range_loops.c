@@ -13,7 +13,8 @@
 #include <sys/resource.h>
 
 enum {
-    THREADS = 16
+    THREADS = 16,
+    LAYERS = 48,
 };
 
 static int steps;
@@ -106,6 +107,16 @@ static void started(int ends)
     free(ids);
 }
 
+static void layers(int unpopped_layer)
+{
+    for (int i = 0; i < LAYERS; i++) {
+        nvtxRangePushA(name_with("layer %d", i));
+        operation();
+        if (i != unpopped_layer)
+            nvtxRangePop();
+    }
+}
+
 static void one_step(const char *how, int step)
 {
     if (strcmp(how, "closed") == 0) {
@@ -122,6 +133,19 @@ static void one_step(const char *how, int step)
         nvtxRangePushA(name_with(formats[0], step / 1000));
         inside(name_with(formats[1], step % 1000));
         nvtxRangePop();
+    } else if (strcmp(how, "layers") == 0) {
+        nvtxRangePushA(name_with(formats[0], step / 100));
+        nvtxRangePushA(name_with(formats[1], step % 100));
+        layers(-1);
+        nvtxRangePop();
+        nvtxRangePop();
+    } else if (strcmp(how, "open layer") == 0) {
+        layers(3);
+    } else if (strcmp(how, "seldom open") == 0) {
+        nvtxRangePushA(name_of(step));
+        operation();
+        if (step % 100 != 0)
+            nvtxRangePop();
     }
 }
 

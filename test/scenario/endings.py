@@ -187,6 +187,7 @@ class Python(Matrix):
     def test_a_pool_that_dismisses_its_workers(self):
         for method in "fork", "forkserver", "spawn":
             self.expect("pool", method)
+        self.expect("handling_pool", "fork")
 
     def test_a_worker_that_another_program_ends(self):
         self.expect("killed", "fork", complete=False)

@@ -101,6 +101,11 @@ class Opening(unittest.TestCase):
         ours = LIBDIR / "libgpucct.so.0"
         self.expect(record(loading(), loader("system"), env={"OPENCL_LAYERS": f"{ours}:{ours}"}))
 
+    @plain_only("a sanitizer's runtime cannot be loaded twice")
+    def test_a_loader_in_a_namespace_of_its_own(self):
+        profile = record(loading(), "apart", loader("system"))
+        self.assertEqual((profile.result.stderr, profile.totals("memsets", "allocs")), ("", (3, 1)))
+
     def test_a_cleared_environment(self):
         for name in "system", "nvidia":
             self.expect(record(loading(), f"load={loader(name)}", "clearenv", loader(name)))

@@ -85,6 +85,7 @@ class Inside(unittest.TestCase):
 
     def test_a_read_after_a_wait_has_the_times_and_the_graphs_work(self):
         self.expect(inside("launch 1 2", "add kernel_ns", "launch 3 5", "read"), 2000, 5000)
+        self.expect(inside("block", "launch 1 2", "add kernel_ns", "launch 3 5", "read"), 2000, 5000)
         self.expect(inside("launch 1 1", "add memset_bytes", "replay", "read", "replay", "read"), 0, 64, 128)
 
     def test_a_launch_registers_nothing_while_another_thread_reads(self):
@@ -110,7 +111,7 @@ class Inside(unittest.TestCase):
                            "add kernel_ns.samples:CNT"), 0, 0, 3, 0)
 
     def test_a_static_papi(self):
-        self.expect(inside("add launches.kernel.k1", "launch 1 1", "read", flags=STATIC, options=["--papi", "on"]), 0, 1)
+        self.expect(inside("add launches.kernel.k1", "launch 1 1", "read", flags=STATIC), 0, 1)
 
     def test_libsde_may_be_linked_first(self):
         self.expect(linked(linked_worker(), input=script("add launches.kernel.k1", "launch 1 1", "read"), env=ON_STANDIN), 0, 1)

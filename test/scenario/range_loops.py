@@ -88,6 +88,13 @@ class LeftOpen(Loops):
         self.assertEqual({x[x.index("[validate]"):]: n for x, n in found.items() if "[validate]" in x}, LATER)
         self.assertLess(max(x.count("[") for x in found), 64)
 
+    def test_one_layer_costs_the_others_no_number(self):
+        found = by_ranges(run("open layer", 100))
+        self.assertEqual((found["[layer 3][layer 47]"], found["[layer 3][validate][layer 12]"]), (100, 1))
+
+    def test_a_pop_that_is_seldom_missing(self):
+        self.expect(run("seldom open", 1000, "step %d"), {"[step <n>]": 1000}, "[step <n>]")
+
     def test_recursion_is_shown_as_it_nests(self):
         self.expect(run("unpopped", 3, "solve"), {"[solve]" * depth: 1 for depth in (1, 2, 3)}, "[solve]" * 3)
 
@@ -136,6 +143,16 @@ class Numbered(Loops):
         found = by_ranges(run("nested", 100_000, "epoch %d", "block %2$d"))
         self.assertEqual(len(found), 100 * 12 + 14)
         self.expect(run("nested", 20_000, "epoch %d", "step %d"), {f"[epoch {i}][step <n>]": 1000 for i in range(20)})
+
+    def test_the_outer_loop_gives_up_its_numbers_first(self):
+        self.assertEqual(by_ranges(run("layers", 100, "train", "step %d")),
+                         {"": 1, **{f"[train][step <n>][layer {i}]": 100 for i in range(48)}, **LATER})
+
+    @plain_only("it is slow, and others run the same code")
+    def test_so_it_does_as_the_profile_fills(self):
+        profile = run("layers", 10_000, "epoch %d", "step %d")
+        self.assertEqual((sum(focused(profile, "layer 2").values()), profile.losses()), (10_001, {}))
+        self.assertLessEqual(LATER.items(), by_ranges(profile).items())
 
     def test_up_to_128_stay_apart(self):
         self.assertEqual(len(by_ranges(run("closed", 128, "step %d"))), 128 + 14)

@@ -54,8 +54,8 @@ static struct pooled *find_or_add(const char *text, bool as_domain, bool *is_los
     if (pooled && (!lacks_domains || pooled->domain.name))
         return pooled;
     char room[RANGE_NAME_SIZE];
-    struct admitted_name admitted =
-        range_name_admit(NAME_OF_HANDLE, lacks_domains ? OVERCROWDED : CROWDED, text, room);
+    struct admitted_name admitted = range_name_admit(
+        NAME_OF_HANDLE, lacks_domains ? CRAMMED_EIGHTHS : CROWDED_EIGHTHS, text, room);
     *is_loss = admitted.is_loss;
     return find(admitted.text, true);
 }

@@ -20,6 +20,16 @@ def work_and_stay(worked):
     signal.pause()
 
 
+def raise_again(number, _):
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)
+
+
+def handle_work_and_stay(worked):
+    signal.signal(signal.SIGTERM, raise_again)
+    work_and_stay(worked)
+
+
 def processes(context):
     for _ in range(2):
         worker = context.Process(target=work)
@@ -28,11 +38,15 @@ def processes(context):
         print(worker.exitcode)
 
 
-def pool(context):
+def pool(context, start=work_and_stay):
     """The end of the block sends SIGTERM."""
     worked = context.Event()
-    with context.Pool(1, work_and_stay, (worked,)):
+    with context.Pool(1, start, (worked,)):
         worked.wait()
+
+
+def handling_pool(context):
+    pool(context, handle_work_and_stay)
 
 
 def killed(context):
