@@ -21,7 +21,7 @@ enum cct_request_kind {
     CCT_HOLD,
     /* With the profile and its directory. Answered by an errno once the names are there. */
     CCT_FINISH,
-    /* From a reader, with nothing. Answered likewise. */
+    /* From a reader or a process that goes on, with nothing. Answered likewise. */
     CCT_CATCH_UP,
 };
 

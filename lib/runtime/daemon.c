@@ -105,6 +105,17 @@ UNINSTRUMENTED static int run_go_between(struct start *start)
     return start->error;
 }
 
+static bool is_subreaper(void)
+{
+    int setting = 0;
+    return prctl(PR_GET_CHILD_SUBREAPER, &setting) == 0 && setting;
+}
+
+bool daemon_adopts_orphans(void)
+{
+    return getpid() == 1 || is_subreaper();
+}
+
 int daemon_start(const char *path, int input)
 {
     struct start *start = cct_pages_alloc(sizeof *start);
@@ -116,13 +127,13 @@ int daemon_start(const char *path, int input)
     start->descriptors = MIN(sysconf(_SC_OPEN_MAX), MOST_DESCRIPTORS);
     start->stays = getpid() == 1;
     /* A subreaper would get the orphan too. */
-    int is_subreaper = 0;
-    if (prctl(PR_GET_CHILD_SUBREAPER, &is_subreaper) == 0 && is_subreaper)
+    bool was_subreaper = is_subreaper();
+    if (was_subreaper)
         prctl(PR_SET_CHILD_SUBREAPER, 0UL);
     sigset_t before = thread_block_signals();
     int error = run_go_between(start);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (is_subreaper)
+    if (was_subreaper)
         prctl(PR_SET_CHILD_SUBREAPER, 1UL);
     if (!start->stays)
         cct_pages_free(start, sizeof *start);

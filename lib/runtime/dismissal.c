@@ -1,20 +1,26 @@
 /* A batch system, a shell, `timeout` and `mpirun` are all other programs than the one they end. */
 #include "lib/runtime/dismissal.h"
 
-#include "lib/runtime/environment.h"
-
 #include <errno.h>
+#include <pthread.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* The one that is nobody's worker. */
-static pid_t first_process;
+/* A script that is started by name is a job of its own, even on its launcher's interpreter. */
+static bool is_worker;
 
-void dismissal_note_origin(void)
+static void note_fork(void)
 {
-    pid_t launched = environment_pid(ENV_RUN_PID);
-    first_process = launched ? launched : getpid();
+    is_worker = true;
+}
+
+void dismissal_note_origin(char *const *arguments)
+{
+    for (; arguments && *arguments; arguments++)
+        is_worker |= strcmp(*arguments, "--multiprocessing-fork") == 0;
+    pthread_atfork(NULL, NULL, note_fork);
 }
 
 static bool runs_our_program(pid_t process)
@@ -31,9 +37,9 @@ static bool runs_our_program(pid_t process)
 bool is_dismissal(const siginfo_t *info)
 {
     int saved_errno = errno;
-    bool dismisses = info->si_signo == SIGTERM && info->si_code == SI_USER &&
-                     getpid() != first_process && info->si_pid != getpid() &&
-                     runs_our_program(info->si_pid) && getpgid(info->si_pid) == getpgrp();
+    bool dismisses = info->si_signo == SIGTERM && info->si_code == SI_USER && is_worker &&
+                     info->si_pid != getpid() && runs_our_program(info->si_pid) &&
+                     getpgid(info->si_pid) == getpgrp();
     errno = saved_errno;
     return dismisses;
 }

@@ -18,6 +18,7 @@ static struct {
     __typeof__(execve) *execve, *execvpe;
     __typeof__(execv) *execv, *execvp;
     __typeof__(fexecve) *fexecve;
+    __typeof__(daemon) *daemon;
     int (*execveat)(int directory, const char *path, char *const *arguments,
                     char *const *environment, int flags);
 } original;
@@ -79,16 +80,32 @@ __attribute__((noinline)) static bool may_succeed(const struct exec *exec)
     return exec->way != BY_SEARCH || find_program(path, exec->file) == 0;
 }
 
+/* Does nothing in a child, which has no finisher. */
+static void reopen_profile(void)
+{
+    int saved_errno = errno;
+    if (finisher_is_here())
+        finisher_run(FINISHER_REOPEN, cct_now_ns() + LONGEST_ENDING_NS);
+    errno = saved_errno;
+}
+
+/* The parent ends in there, by the library's own _exit. */
+static int hook_daemon(int keeps_directory, int keeps_streams)
+{
+    close_profile();
+    int result = original.daemon(keeps_directory, keeps_streams);
+    reopen_profile();
+    return result;
+}
+
 static int replace_program(struct exec exec, char *const *environment)
 {
     bool closes = finisher_is_here() && may_succeed(&exec);
     if (closes)
         close_profile();
     int result = inheritance_pass(environment, call_exec, &exec);
-    int saved_errno = errno;
     if (closes)
-        finisher_run(FINISHER_REOPEN, cct_now_ns() + LONGEST_ENDING_NS);
-    errno = saved_errno;
+        reopen_profile();
     return result;
 }
 
@@ -164,6 +181,7 @@ void exits_redirect(void)
     void (*unused)(void);
     REDIRECT("_exit", hook_exit, original.exit);
     REDIRECT("_Exit", hook_exit, unused);
+    REDIRECT("daemon", hook_daemon, original.daemon);
     REDIRECT("execve", hook_execve, original.execve);
     REDIRECT("execvpe", hook_execvpe, original.execvpe);
     REDIRECT("fexecve", hook_fexecve, original.fexecve);

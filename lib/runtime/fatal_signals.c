@@ -123,7 +123,6 @@ void fatal_signals_guard(void)
 void fatal_signals_redirect(void)
 {
     static const struct signal_substitutes ours = {on_default, on_handled, before_change};
-    dismissal_note_origin();
     signal_actions_redirect(&ours);
     REDIRECT("kill", hook_kill, original_kill);
 }

@@ -5,6 +5,7 @@
 #include "lib/runtime/own_threads.h"
 #include "lib/runtime/patience.h"
 #include "lib/runtime/process.h"
+#include "lib/runtime/symbolizer.h"
 #include "lib/runtime/warn.h"
 
 #include <unistd.h>
@@ -25,8 +26,10 @@ static void serve(void)
         flush_sources_for_good();
     else if (tasks & FINISHER_FORCE)
         flush_force();
-    if (tasks & FINISHER_COPY)
+    if (tasks & FINISHER_COPY) {
         copier_copy_now();
+        symbolizer_finish(process_current());
+    }
     if (tasks & FINISHER_CLOSE)
         process_close();
     if (tasks & FINISHER_REOPEN)

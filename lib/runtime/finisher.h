@@ -19,7 +19,7 @@ enum finisher_task {
     FINISHER_FLUSH = 1,
     /* The part of that which is quick unless another thread is in its way. */
     FINISHER_FORCE = 2,
-    /* Brings the copy of a staged or removed profile up to date. */
+    /* Brings the names, and the copy of a staged or removed profile, up to date. */
     FINISHER_COPY = 4,
     /* Marks the profile finished, and makes the last copy. */
     FINISHER_CLOSE = 8,

@@ -1,6 +1,7 @@
 /* What happens when the runtime is loaded and when the process ends. Neither opens a profile. */
 #include "cct/claim.h"
 #include "lib/runtime/companion.h"
+#include "lib/runtime/dismissal.h"
 #include "lib/runtime/exits.h"
 #include "lib/runtime/fatal_signals.h"
 #include "lib/runtime/finisher.h"
@@ -14,6 +15,7 @@
 #include "lib/runtime/settings.h"
 #include "lib/runtime/signal_actions.h"
 #include "lib/runtime/spawning.h"
+#include "lib/runtime/unloading.h"
 #include "lib/runtime/warn.h"
 #include "lib/source/missed/unsupported.h"
 #include "lib/source/sanitizer/subscriber.h"
@@ -53,11 +55,13 @@ static void prepare_for_endings(void)
         fatal_signals_guard();
 }
 
-static void watch_program(void)
+static void watch_program(char *const *arguments)
 {
+    dismissal_note_origin(arguments);
     inheritance_remember();
     spawning_redirect();
     exits_redirect();
+    unloading_redirect();
     fatal_signals_redirect();
     redirect_imports();
     process_on_start(prepare_for_endings);
@@ -76,7 +80,7 @@ __attribute__((constructor)) static void on_load(int count, char **arguments)
     /* When a driver loads us, other threads may be running, and setenv would race with them. */
     if (!environment_is_attached())
         attach_linked_program();
-    watch_program();
+    watch_program(arguments);
     if (settings()->cuda == CUDA_BY_SANITIZER)
         start_sanitizer();
     papi_start(arguments, signal_actions_is_default);

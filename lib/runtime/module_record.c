@@ -7,6 +7,7 @@
 #include "lib/runtime/loader.h"
 #include "lib/runtime/mapped_file.h"
 #include "lib/runtime/symbolizer.h"
+#include "lib/runtime/unloading.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -105,11 +106,13 @@ static int open_for_symbolizer(struct loaded *loaded)
     int fd = mapped_file_open(file_of(loaded), loaded->module, &status);
     if (fd < 0)
         return file_of(loaded)->path ? mapped_file_recover(loaded->module) : -1;
-    int copy = status.st_size <= LARGEST_COPY && !loader_is_permanent(loaded->module)
-                   ? mapped_file_copy(fd, (size_t)status.st_size)
-                   : -1;
-    if (copy < 0)
+    if (loader_is_permanent(loaded->module))
         return fd;
+    int copy = status.st_size <= LARGEST_COPY ? mapped_file_copy(fd, (size_t)status.st_size) : -1;
+    if (copy < 0) {
+        unloading_watch(loaded->module);
+        return fd;
+    }
     close(fd);
     return copy;
 }

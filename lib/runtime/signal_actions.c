@@ -22,6 +22,7 @@ static const enum {
 static struct {
     __typeof__(sigaction) *sigaction, *inner_sigaction;
     __typeof__(signal) *signal, *bsd_signal, *sysv_signal, *strict_signal, *sigset;
+    int (*siginterrupt)(int number, int interrupts);
 } original;
 
 static const struct signal_substitutes *substitutes;
@@ -151,6 +152,15 @@ static sighandler_t change_handler(__typeof__(signal) *change, int number, sigha
     return before.sa_handler;
 }
 
+static int hook_siginterrupt(int number, int interrupts)
+{
+    int result = original.siginterrupt(number, interrupts);
+    if (result == 0)
+        replaced[number].sa_flags =
+            (replaced[number].sa_flags & ~SA_RESTART) | (interrupts ? 0 : SA_RESTART);
+    return result;
+}
+
 #define ACTION_HOOK(name)                                                                          \
     static int hook_##name(int number, const struct sigaction *action, struct sigaction *before)   \
     {                                                                                              \
@@ -181,5 +191,6 @@ void signal_actions_redirect(const struct signal_substitutes *ours)
     /* What `signal` means in strict ISO C. */
     REDIRECT("__sysv_signal", hook_strict_signal, original.strict_signal);
     REDIRECT("sigset", hook_sigset, original.sigset);
+    REDIRECT("siginterrupt", hook_siginterrupt, original.siginterrupt);
     pthread_atfork(NULL, NULL, restore_in_child);
 }

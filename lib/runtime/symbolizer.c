@@ -162,6 +162,11 @@ static int find_symbolizer(int directory)
     const char *own = companion_own_path();
     snprintf(node.program, sizeof node.program, "%.*s" PROGRAM, (int)(basename(own) - own), own);
     node.place = cct_rendezvous_of(&status);
+    /* One that a worker started has become our child, and a wait for all children must end. */
+    if (daemon_adopts_orphans() && start_symbolizer() == EADDRINUSE) {
+        status.st_ino += cct_now_ns();
+        node.place = cct_rendezvous_of(&status);
+    }
     return 0;
 }
 
@@ -222,6 +227,17 @@ void symbolizer_finish(struct process *process)
     if (error && !process->writer.store.error)
         WARN_ONCE("not all names were kept, so keep the binaries: %s", strerror(error));
     node.state = LINKED;
+}
+
+void symbolizer_catch_up(void)
+{
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    fork_gate_enter();
+    if (node.state == LINKED)
+        ask(&(struct cct_message){.request = {.kind = CCT_CATCH_UP}});
+    fork_gate_leave();
+    pthread_setcancelstate(cancel_state, &cancel_state);
 }
 
 void symbolizer_resume(struct process *process)

@@ -14,6 +14,9 @@ void symbolizer_hold(struct process *process, const struct cct_message *module);
 /* Waits, for at most PATIENCE_NS, until the names of all that was recorded are in the directory. */
 void symbolizer_finish(struct process *process);
 
+/* The same wait, for a process that goes on. */
+void symbolizer_catch_up(void);
+
 /* Has the profile followed again after that, or in the file to which it has been written again. */
 void symbolizer_resume(struct process *process);
 

@@ -89,6 +89,30 @@ static void be_killed(void)
     raise(SIGKILL);
 }
 
+static void be_terminated(void)
+{
+    raise(SIGTERM);
+}
+
+/* The worker makes the first call, and lives until this process has made one too. */
+static void wait_for_all_children(void)
+{
+    int worked[2];
+    int may_end[2];
+    char byte = 0;
+    EXPECT(pipe(worked) == 0 && pipe(may_end) == 0);
+    if (fork() == 0) {
+        early();
+        exit(write(worked[1], &byte, 1) != 1 || read(may_end[0], &byte, 1) != 1);
+    }
+    EXPECT(read(worked[0], &byte, 1) == 1);
+    late();
+    EXPECT(write(may_end[1], &byte, 1) == 1);
+    alarm(60);
+    while (wait(NULL) > 0)
+        continue;
+}
+
 static void adopt_orphans(void)
 {
     EXPECT(prctl(PR_SET_CHILD_SUBREAPER, 1) == 0);
@@ -129,6 +153,8 @@ int main(int count, char **arguments)
                                           SCENARIO(late),
                                           SCENARIO(await_line),
                                           SCENARIO(be_killed),
+                                          SCENARIO(be_terminated),
+                                          SCENARIO(wait_for_all_children),
                                           SCENARIO(adopt_orphans),
                                           SCENARIO(look_for_traces),
                                           {0}};

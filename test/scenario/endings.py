@@ -69,6 +69,9 @@ class WithoutExitHandlers(Matrix):
         self.compare(ENDINGS, "work_at_quick_exit", "work", "exit_quickly", status=5,
                      paths={**WORK, "(.*;)?in_exit_handler;work": 10})
 
+    def test_the_parent_of_a_daemon(self):
+        self.compare(ENDINGS, "work", "flush", "become_daemon", **ON_CUPTI)
+
     def test_exec(self):
         self.compare(ENDINGS, "work", "exec", ENDINGS, "work", status=7, paths={"main;work": 20}, processes=2)
 
@@ -191,6 +194,9 @@ class Python(Matrix):
 
     def test_a_worker_that_another_program_ends(self):
         self.expect("killed", "fork", complete=False)
+
+    def test_a_script_that_its_launcher_ends(self):
+        self.expect("launcher", "fork", complete=False)
 
 
 class Handled(Matrix):

@@ -140,10 +140,13 @@ class Kept(unittest.TestCase):
                 self.assertEqual(record(fleeting(), *words).folded("syncs"), from_plugins("aaa", "bbb", "ccc", "ddd"))
 
     def test_a_plugin_that_is_overwritten_in_place(self):
-        path = plugin("aaa", BUILD_IDS[0])
-        profile = record(fleeting(), "load", path, "call", "unload", "overwrite", path, plugin("bbb", BUILD_IDS[0]),
-                         "load", path, "call", "unload", "overwrite", path, built("names.c"))
-        self.assertEqual(profile.folded("syncs"), from_plugins("aaa", "bbb"))
+        for padding in 0, 3 << 20:
+            path, second = plugin("aaa", BUILD_IDS[0]), plugin("bbb", BUILD_IDS[0])
+            for file in path, second:
+                os.truncate(file, os.path.getsize(file) + padding)
+            profile = record(fleeting(), "load", path, "call", "unload", "overwrite", path, second,
+                             "load", path, "call", "unload", "overwrite", path, built("names.c"))
+            self.assertEqual(profile.folded("syncs"), from_plugins("aaa", "bbb"))
 
     def test_a_link_that_moves_before_the_first_call(self):
         for build_id in BUILD_IDS:
@@ -158,6 +161,17 @@ class Kept(unittest.TestCase):
         in_container(GPUCCT, "run", "-o", directory, "--", binary, "look_for_traces")
         binary.unlink()
         self.assertEqual(Profile(directory).folded("syncs"), {f"main;look_for_traces;{END}": 1})
+
+    def test_they_are_there_when_sigterm_has_ended_the_program(self):
+        binary = fleeting()
+        profile = copied(record(binary, "erase", binary, "early", "be_terminated", status=-15))
+        self.assertEqual(profile.folded("syncs"), {f"main;early;{END}": 1})
+
+    def test_a_program_that_adopts_orphans_can_wait_for_all_its_children(self):
+        binary = fleeting()
+        profile = record(binary, "adopt_orphans", "wait_for_all_children")
+        binary.unlink()
+        self.assertEqual(profile.folded("syncs"), {f"main;wait_for_all_children;{x};{END}": 1 for x in ("early", "late")})
 
     def test_after_a_kill(self):
         binary = fleeting()

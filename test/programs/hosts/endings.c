@@ -1,6 +1,7 @@
 /* Launches, and ends in each way that a process can. Its output is buffered unless it says so. */
 #include "scenario.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <semaphore.h>
 #include <signal.h>
@@ -279,6 +280,9 @@ static void borrow_signals(void)
     print_action(SIGTERM);
     EXPECT(sigaction(SIGTERM, &(struct sigaction){.sa_handler = note_in_handler}, &before) == 0);
     print_action(SIGTERM);
+    /* It is deprecated, and still in use. */
+    EXPECT(((int (*)(int, int))dlsym(RTLD_DEFAULT, "siginterrupt"))(SIGTERM, 0) == 0);
+    print_action(SIGTERM);
     EXPECT(before.sa_handler == SIG_DFL && sigaction(SIGTERM, &before, NULL) == 0);
     print_action(SIGTERM);
     EXPECT(signal(SIGHUP, SIG_IGN) == SIG_DFL && signal(SIGHUP, SIG_DFL) == SIG_IGN);
@@ -380,6 +384,11 @@ static void exit_at_once_at_exit(void)
     atexit(exit_at_once);
 }
 
+static void become_daemon(void)
+{
+    EXPECT(daemon(1, 1) == 0);
+}
+
 static void say_ready(void)
 {
     EXPECT(write(STDOUT_FILENO, "r", 1) == 1);
@@ -412,6 +421,7 @@ int main(int argc, char **argv)
         SCENARIO(work_at_unload),
         SCENARIO(split),
         SCENARIO(say_ready),
+        SCENARIO(become_daemon),
         SCENARIO(exit_as_in_iso_c),
         SCENARIO(exit_thread),
         SCENARIO(fail_to_exec),

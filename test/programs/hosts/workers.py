@@ -59,5 +59,18 @@ def killed(context):
     print(worker.exitcode)
 
 
+def job(_):
+    work()
+    print(flush=True)
+    signal.pause()
+
+
+def launcher(_):
+    """As one does that passes a batch system's signal on."""
+    with subprocess.Popen([sys.executable, __file__, "job", "fork"], stdout=subprocess.PIPE) as script:
+        script.stdout.readline()
+        script.terminate()
+
+
 if __name__ == "__main__":
     globals()[sys.argv[1]](multiprocessing.get_context(sys.argv[2]))

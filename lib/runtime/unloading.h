@@ -1,0 +1,13 @@
+/* Has a plug-in's frames named when it is unloaded, since it may be overwritten in place next. */
+#ifndef RUNTIME_UNLOADING_H
+#define RUNTIME_UNLOADING_H
+
+#include <link.h>
+
+/* For a module of which the symbolizer has the file itself, and no copy. */
+void unloading_watch(const struct dl_phdr_info *module);
+
+/* For the constructor. */
+void unloading_redirect(void);
+
+#endif
