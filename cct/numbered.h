@@ -11,6 +11,9 @@
 
 /* What stands for a counter's numbers. It is itself taken for a number. */
 #define CCT_ANY_NUMBER "<n>"
+/* What stands for a whole name, or for all of it after a first word of these letters. */
+#define CCT_OTHER_NAME "<other>"
+#define CCT_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 enum {
     /* A set of places has a bit for each. All further numbers share the last. */

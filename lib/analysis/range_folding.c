@@ -17,6 +17,8 @@ enum {
     MOST_NESTINGS = 4096,
     /* How many counters are then chosen one by one, before all are taken. */
     MOST_CHOICES = 8,
+    /* And with more families than this after one first word, only that word is shown. */
+    MOST_OF_WORD = 1024,
     /* Room for a name whose every byte is escaped. */
     NAME_SIZE = 4096,
 };
@@ -50,6 +52,8 @@ struct folder {
     struct cct_map runaways;
     /* By a name's family: the places that have been made counters to save room. */
     struct cct_map chosen;
+    /* By first word: how many families have it; by word and family: that it has been counted. */
+    struct cct_map words;
     TABLE_OF(struct run_range) folded;
 };
 
@@ -126,8 +130,39 @@ static uint32_t counters_of(const struct folder *folder, const char *name, unsig
     return cct_families_counters(&folder->families, name, most) | (chosen ? chosen->id : 0);
 }
 
+/* 0 for a name of one word. */
+static uint64_t first_word_of(const char *name)
+{
+    size_t length = strspn(name, CCT_LETTERS);
+    return length > 0 && name[length] == ' ' ? cct_hash_bytes(0, name, length) : 0;
+}
+
+static uint32_t families_of_word(const struct folder *folder, uint64_t word)
+{
+    const struct cct_map_value *known = cct_map_find(&folder->words, word, 0);
+    return known ? known->id : 0;
+}
+
+/* For names with more than numbers in them, such as a temporary file's or a step's in hex. */
+static bool count_words(struct folder *folder)
+{
+    for (uint32_t i = 1; i < folder->count; i++) {
+        uint64_t word = first_word_of(folder->run->ranges.at[i].name);
+        uint64_t family = folder->nestings[i].family;
+        struct cct_map_value count = {.id = families_of_word(folder, word) + 1};
+        if (word && !cct_map_find(&folder->words, word, family) &&
+            !(cct_map_put(&folder->words, word, family, count) &&
+              cct_map_put(&folder->words, word, 0, count)))
+            return false;
+    }
+    return true;
+}
+
 static const char *fold_name(struct folder *folder, const char *name, unsigned most)
 {
+    if (families_of_word(folder, first_word_of(name)) > MOST_OF_WORD)
+        return names_format(&folder->run->names, "%.*s " CCT_OTHER_NAME, (int)strcspn(name, " "),
+                            name);
     return range_name_without(folder->run, name, counters_of(folder, name, most));
 }
 
@@ -199,7 +234,12 @@ static bool choose_counter(struct folder *folder)
 
 static bool fold_to_fit(struct folder *folder)
 {
-    for (int choices = 0; fold_all(folder, CCT_MANY_NUMBERS); choices++) {
+    if (!fold_all(folder, CCT_MANY_NUMBERS))
+        return false;
+    if (folder->folded.count <= MOST_NESTINGS)
+        return true;
+    bool is_counted = count_words(folder);
+    for (int choices = 0; is_counted && fold_all(folder, CCT_MANY_NUMBERS); choices++) {
         if (folder->folded.count <= MOST_NESTINGS)
             return true;
         if (choices == MOST_CHOICES || !choose_counter(folder))
@@ -236,6 +276,7 @@ void fold_ranges(struct run *run)
     table_free(&folder.folded.table);
     cct_map_free(&folder.runaways);
     cct_map_free(&folder.chosen);
+    cct_map_free(&folder.words);
     cct_families_free(&folder.families);
     free(folder.nestings);
 }

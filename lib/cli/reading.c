@@ -72,7 +72,7 @@ void remark_on_files(const struct run *run)
         remark("%s", run->warnings.at[i].text);
     if (run->unfinished > 0)
         remark("the profile is incomplete: %u of %u processes did not finish (still running, "
-               "killed, or replaced by exec)",
+               "or killed)",
                run->unfinished, run->processes);
     remark_on_copies(run);
 }

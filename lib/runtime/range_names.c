@@ -5,8 +5,6 @@
 #include "cct/hash.h"
 #include "lib/runtime/fork_gate.h"
 
-#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-
 enum {
     WHOLE_NAMES = 10000,
     MAX_NAMES = 65536,
@@ -87,8 +85,8 @@ static bool take_share_of_word(struct allowance *allowance, const char *name, si
 static const char *first_word(char room[RANGE_NAME_SIZE], const char *name, size_t length)
 {
     memmove(room, name, length);
-    memcpy(room + length, " " OTHER_RANGE, sizeof " " OTHER_RANGE);
-    return length > 0 ? room : OTHER_RANGE;
+    memcpy(room + length, " " CCT_OTHER_NAME, sizeof " " CCT_OTHER_NAME);
+    return length > 0 ? room : CCT_OTHER_NAME;
 }
 
 /* NULL if the name is kept from now on, and otherwise what is left of it. It may be in `room`. */
@@ -98,8 +96,8 @@ static const char *try_to_keep(struct allowance *allowance, const char *name,
     if (cct_families_have(&allowance->kept, name))
         return NULL;
     if (allowance->kept.names.count >= MAX_NAMES)
-        return OTHER_RANGE;
-    size_t length = strspn(name, LETTERS);
+        return CCT_OTHER_NAME;
+    size_t length = strspn(name, CCT_LETTERS);
     length = length < LONGEST_WORD ? length : LONGEST_WORD;
     if (!take_share_of_word(allowance, name, length))
         return first_word(room, name, length);

@@ -2,11 +2,11 @@
 #ifndef RUNTIME_RANGE_NAMES_H
 #define RUNTIME_RANGE_NAMES_H
 
+#include "cct/numbered.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-#define OTHER_RANGE "<other>"
 
 enum {
     /* Longer names are cut. */

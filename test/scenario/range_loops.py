@@ -167,8 +167,11 @@ class Numbered(Loops):
         profile = run("closed", 70_000, "load " + WORD)
         found = by_ranges(profile)
         self.assertRegex(profile.result.stderr, f"^gpucct: [^\n]*{LOSS}[^\n]*\n$")
-        self.assertEqual((sum(found.values()), found["[load <other>]"]), (70_014, 70_000 - 11_024))
-        self.assertLessEqual(LATER.items(), found.items())
+        self.assertEqual(found, {"": 1, "[load <other>]": 70_000, **LATER})
+        self.assertEqual(focused(profile, "load rqqqqq"), {"[load <other>]": 1})
+
+    def test_so_they_do_in_a_view_while_the_profile_still_has_them_all(self):
+        self.expect(run("closed", 9000, "step %1$x in " + WORD), {"[step <other>]": 9000})
 
     @plain_only("it is slow, and others run the same code")
     def test_when_nestings_run_out_the_innermost_range_keeps_its_name(self):

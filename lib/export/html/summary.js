@@ -8,7 +8,7 @@ const HEADLINES = {
 function caveats() {
   const { run } = data;
   const unfinished = `The profile is incomplete: ${run.unfinished} of ${counted(run.processes, "process", "processes")} ` +
-    "did not finish (still running, killed, or replaced by exec).";
+    "did not finish (still running, or killed).";
   const operations = metricNamed("operations");
   const outside = operations && app.folded.values(operations).own[0];
   return [run.unfinished && unfinished,
