@@ -4,6 +4,8 @@
  */
 #include "cct/claim.h"
 
+#include "cct/clock.h"
+#include "cct/format.h"
 #include "cct/presence.h"
 
 #include <dirent.h>
@@ -11,6 +13,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -37,6 +40,8 @@ struct survey {
     /* What the first walk found. */
     bool has_profile[RELATIONS];
     bool has_mark[RELATIONS];
+    bool has_running_mark[RELATIONS];
+    bool has_live_starter[RELATIONS];
     bool joins;
 };
 
@@ -65,11 +70,6 @@ static bool next_file(struct survey *survey)
     return false;
 }
 
-static bool is_mark(const struct cct_file_name *file)
-{
-    return file->kind == CCT_STARTED_MARK || file->kind == CCT_IDLE_MARK;
-}
-
 static bool is_profile(const struct cct_file_name *file)
 {
     return file->kind == CCT_PROFILE_FILE || file->kind == CCT_USERS_PROFILE;
@@ -79,7 +79,7 @@ struct inspection {
     bool is_gone;
     /* By its contents too. */
     bool is_ours;
-    bool is_live;
+    enum cct_life life;
     uint64_t end_unix_ns;
 };
 
@@ -92,12 +92,16 @@ static struct inspection inspect(const struct survey *survey)
         return found;
     struct cct_header header = {0};
     ssize_t size = read(fd, &header, sizeof header);
-    found.is_ours =
-        is_mark(&survey->file) ? size == 0 : memcmp(header.magic, CCT_MAGIC, CCT_MAGIC_SIZE) == 0;
-    if (is_profile(&survey->file) && found.is_ours) {
-        found.is_ours = survey->file.kind == CCT_PROFILE_FILE && header.counts[CCT_MEMBERS] == 0;
-        found.is_live =
-            cct_may_be_written(fd, &header, survey->name, survey->file.is_from_this_host);
+    enum cct_file_kind kind = survey->file.kind;
+    if (kind == CCT_JOINT_FILE)
+        found.is_ours = size == 0 || size == sizeof(uint32_t);
+    else if (cct_is_rank_mark(kind) || kind == CCT_RUNNING_MARK)
+        found.is_ours = size == 0;
+    else
+        found.is_ours = memcmp(header.magic, CCT_MAGIC, CCT_MAGIC_SIZE) == 0 &&
+                        kind != CCT_USERS_PROFILE && header.counts[CCT_MEMBERS] == 0;
+    if (found.is_ours && (kind == CCT_PROFILE_FILE || kind == CCT_RUNNING_MARK)) {
+        found.life = cct_life_of(fd, survey->name, &survey->file, header.finished);
         found.end_unix_ns = header.start_unix_ns;
         if (header.finished)
             found.end_unix_ns += header.end_monotonic_ns - header.start_monotonic_ns;
@@ -106,21 +110,48 @@ static struct inspection inspect(const struct survey *survey)
     return found;
 }
 
+/* The launch's other ranks are many, and their marks need not be opened. */
+static void note_starter(struct survey *survey)
+{
+    enum relation relation = survey->relation;
+    survey->has_running_mark[relation] = true;
+    if (relation >= SAME_RANK && !survey->has_live_starter[relation])
+        survey->has_live_starter[relation] = inspect(survey).life != CCT_ENDED;
+}
+
+/* Doubt is enough to spare a file, but not to add it to this run. A starter with a mark has joined.
+ */
+static bool is_to_be_joined(const struct survey *survey)
+{
+    if (survey->relation != SAME_RANK)
+        return survey->relation == OWN && survey->file.kind == CCT_RUNNING_MARK;
+    struct inspection found = inspect(survey);
+    return found.life >= CCT_BEATING || found.end_unix_ns > survey->run->joins_at_ns;
+}
+
 static void take_stock(struct survey *survey)
 {
     while (next_file(survey)) {
         survey->has_profile[survey->relation] |= is_profile(&survey->file);
-        survey->has_mark[survey->relation] |= is_mark(&survey->file);
-        if (survey->run->joins_at_ns && !survey->joins && survey->relation == SAME_RANK) {
-            struct inspection found = inspect(survey);
-            survey->joins = found.is_live || found.end_unix_ns > survey->run->joins_at_ns;
-        }
+        survey->has_mark[survey->relation] |= cct_is_rank_mark(survey->file.kind);
+        if (survey->file.kind == CCT_RUNNING_MARK)
+            note_starter(survey);
+        if (survey->run->joins_at_ns && !survey->joins)
+            survey->joins = is_to_be_joined(survey);
     }
+}
+
+/* Two that start at the same moment must not both give way. Then the first profile decides. */
+static bool is_occupied_by(const struct survey *survey, enum relation relation)
+{
+    return survey->has_profile[relation] ||
+           (survey->has_live_starter[relation] && !survey->has_running_mark[OWN] &&
+            (relation == SAME_RANK || !survey->has_running_mark[OTHER_RANK]));
 }
 
 static bool rank_is_taken(const struct survey *survey)
 {
-    return !survey->joins && (survey->has_profile[SAME_RANK] ||
+    return !survey->joins && (is_occupied_by(survey, SAME_RANK) ||
                               (survey->has_mark[SAME_RANK] && !survey->has_mark[OWN]));
 }
 
@@ -136,9 +167,9 @@ static enum cct_occupant occupant_of(const struct survey *survey)
         return CCT_NAMESAKE;
     if (launch_is_here(survey))
         return CCT_NOBODY;
-    if (survey->has_profile[OTHER_LAUNCH])
+    if (is_occupied_by(survey, OTHER_LAUNCH))
         return CCT_NAMESAKE;
-    return survey->has_profile[OTHER_NAME] ? CCT_OTHER_RUN : CCT_NOBODY;
+    return is_occupied_by(survey, OTHER_NAME) ? CCT_OTHER_RUN : CCT_NOBODY;
 }
 
 /*
@@ -147,7 +178,7 @@ static enum cct_occupant occupant_of(const struct survey *survey)
  */
 static bool is_in_the_way(const struct survey *survey)
 {
-    if (survey->relation != SAME_RANK)
+    if (survey->relation != SAME_RANK || survey->file.kind == CCT_JOINT_FILE)
         return survey->relation > SAME_RANK;
     return survey->file.kind == CCT_NAMES_FILE ? !launch_is_here(survey) : !survey->joins;
 }
@@ -158,16 +189,20 @@ static void note_obstacle(struct cct_claim *claim, enum cct_obstacle obstacle, c
     snprintf(claim->file, sizeof claim->file, "%s", name);
 }
 
-/* The ranks that have finished are part of a live job too. */
+/* The ranks and the programs that have finished are part of a live job too. */
 static void find_obstacle(struct survey *survey, struct cct_claim *claim, bool force)
 {
     while (next_file(survey)) {
-        bool matters = force ? is_profile(&survey->file) : survey->file.kind == CCT_USERS_PROFILE;
+        enum cct_file_kind kind = survey->file.kind;
+        bool matters = kind == CCT_USERS_PROFILE || kind == CCT_RUNNING_MARK ||
+                       (force && kind == CCT_PROFILE_FILE);
         if (claim->obstacle || !matters || !is_in_the_way(survey))
             continue;
         struct inspection found = inspect(survey);
-        if (!found.is_gone && (!found.is_ours || found.is_live))
-            note_obstacle(claim, found.is_ours ? CCT_LIVE_FILE : CCT_USERS_FILE, survey->name);
+        if (found.life != CCT_ENDED)
+            note_obstacle(claim, CCT_LIVE_FILE, survey->name);
+        else if (!found.is_gone && !found.is_ours && is_profile(&survey->file))
+            note_obstacle(claim, CCT_USERS_FILE, survey->name);
     }
 }
 
@@ -175,7 +210,7 @@ static void remove_occupant(struct survey *survey, struct cct_claim *claim)
 {
     while (next_file(survey)) {
         struct inspection found = is_in_the_way(survey) ? inspect(survey) : (struct inspection){0};
-        if (found.is_live)
+        if (found.life != CCT_ENDED)
             note_obstacle(claim, CCT_LIVE_FILE, survey->name);
         else if (found.is_ours && unlinkat(dirfd(survey->directory), survey->name, 0) != 0 &&
                  errno != ENOENT)
@@ -196,6 +231,28 @@ static void judge(struct survey *survey, struct cct_claim *claim, bool force)
         remove_occupant(survey, claim);
 }
 
+/* An earlier launch's joint file would give this one its number. A later file is this launch's own.
+ */
+static bool is_left_over(const struct survey *survey)
+{
+    struct stat status;
+    if (survey->file.kind == CCT_RUNNING_MARK)
+        return survey->relation >= SAME_RANK;
+    return survey->file.kind == CCT_JOINT_FILE &&
+           fstatat(dirfd(survey->directory), survey->name, &status, 0) == 0 &&
+           (uint64_t)(status.st_mtim.tv_sec * CCT_NS_PER_SECOND + status.st_mtim.tv_nsec) <
+               survey->run->joins_at_ns;
+}
+
+static void remove_leftovers(struct survey *survey)
+{
+    while (next_file(survey)) {
+        struct inspection found = is_left_over(survey) ? inspect(survey) : (struct inspection){0};
+        if (found.is_ours && found.life == CCT_ENDED)
+            unlinkat(dirfd(survey->directory), survey->name, 0);
+    }
+}
+
 struct cct_claim cct_claim(const char *directory, const struct cct_run_id *run, bool force)
 {
     struct cct_claim claim = {0};
@@ -205,6 +262,8 @@ struct cct_claim cct_claim(const char *directory, const struct cct_run_id *run, 
     take_stock(&survey);
     if (!survey.has_profile[OWN])
         judge(&survey, &claim, force);
+    if (!claim.occupant && !survey.has_profile[OWN] && !launch_is_here(&survey))
+        remove_leftovers(&survey);
     closedir(survey.directory);
     return claim;
 }
@@ -234,15 +293,38 @@ bool cct_claim_beside(char directory[PATH_MAX], const struct cct_run_id *run,
     return true;
 }
 
-bool cct_has_profile(const char *directory, const struct cct_run_id *run, int32_t rank)
+static bool has_profile_that(const char *directory, const struct cct_run_id *run, int32_t rank,
+                             bool (*matches)(const struct survey *survey, int32_t rank))
 {
     struct survey survey = {.directory = opendir(directory), .run = run};
     bool found = false;
     while (survey.directory && !found && next_file(&survey))
-        found = survey.file.kind == CCT_PROFILE_FILE &&
-                (rank == CCT_NO_RANK ? survey.relation <= SAME_RANK
-                                     : survey.relation == OWN && survey.file.rank == rank);
+        found = survey.file.kind == CCT_PROFILE_FILE && matches(&survey, rank);
     if (survey.directory)
         closedir(survey.directory);
     return found;
+}
+
+static bool is_of_rank(const struct survey *survey, int32_t rank)
+{
+    if (rank == CCT_NO_RANK)
+        return survey->relation <= SAME_RANK;
+    return survey->relation == OWN && survey->file.rank == rank &&
+           survey->file.run.step == survey->run->step;
+}
+
+static bool is_of_no_other_rank(const struct survey *survey, int32_t rank)
+{
+    return survey->relation == OWN &&
+           (survey->file.rank == rank || survey->file.run.step != survey->run->step);
+}
+
+bool cct_has_profile(const char *directory, const struct cct_run_id *run, int32_t rank)
+{
+    return has_profile_that(directory, run, rank, is_of_rank);
+}
+
+bool cct_has_earlier_profile(const char *directory, const struct cct_run_id *run, int32_t rank)
+{
+    return has_profile_that(directory, run, rank, is_of_no_other_rank);
 }

@@ -39,8 +39,10 @@ struct cct_claim cct_claim(const char *directory, const struct cct_run_id *run, 
 bool cct_claim_beside(char directory[PATH_MAX], const struct cct_run_id *run,
                       enum cct_occupant occupant);
 
-/* Whether the launch has a profile there; or, with a rank, whether that rank of this starter has.
- */
+/* Whether the launch has a profile there; or, with a rank, whether that rank of this step has. */
 bool cct_has_profile(const char *directory, const struct cct_run_id *run, int32_t rank);
+
+/* Whether this starter has one there, other than those of the other ranks of this step. */
+bool cct_has_earlier_profile(const char *directory, const struct cct_run_id *run, int32_t rank);
 
 #endif

@@ -1,4 +1,4 @@
-/* The properties `launch`, `ranks` and `run`. Nothing here trusts the file. */
+/* The properties `launch`, `step`, `ranks` and `run`. Nothing here trusts the file. */
 #include "cct/identity.h"
 
 #include "cct/hash.h"
@@ -12,15 +12,16 @@ enum {
     TEXT_SIZE = HOST_NAME_MAX + 1
 };
 
-/* Starters that may join one another did so if they have one directory. The run comes last. */
-void cct_identity_write(struct cct_writer *writer, const struct cct_run_id *run, uint32_t job_size,
-                        const char *directory)
+/* The run comes last. */
+void cct_identity_write(struct cct_writer *writer, const struct cct_run_id *run, uint32_t job_size)
 {
     char text[TEXT_SIZE];
-    uint32_t starter = run->joins_at_ns ? (uint32_t)cct_hash_string(0, directory) : run->starter;
-    snprintf(text, sizeof text, "%08x %08x %d", run->key, starter, run->starter_rank);
+    snprintf(text, sizeof text, "%08x %08x %d", run->key, run->starter, run->starter_rank);
     if (run->key)
         cct_writer_property(writer, "launch", text);
+    snprintf(text, sizeof text, "%08x", run->step);
+    if (run->step)
+        cct_writer_property(writer, "step", text);
     snprintf(text, sizeof text, "%u", job_size);
     if (job_size)
         cct_writer_property(writer, "ranks", text);
@@ -68,6 +69,7 @@ static void read_properties(struct cct_identity *identity, const struct texts *t
     char text[TEXT_SIZE] = "";
     find(texts, "run", identity->run, sizeof identity->run);
     identity->job_size = (uint32_t)strtoul(find(texts, "ranks", text, sizeof text), NULL, 10);
+    identity->step = (uint32_t)strtoul(find(texts, "step", text, sizeof text), NULL, 16);
     char *rest = find(texts, "launch", text, sizeof text);
     uint32_t key = (uint32_t)strtoul(rest, &rest, 16);
     identity->starter = strtoul(rest, &rest, 16);

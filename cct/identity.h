@@ -16,14 +16,15 @@ struct cct_identity {
     uint64_t host;
     uint64_t process;
     uint64_t start_unix_ns;
+    /* As in struct cct_run_id. */
+    uint32_t step;
     int32_t starter_rank;
     int32_t rank;
     /* 0 if it is not known. */
     uint32_t job_size;
 };
 
-void cct_identity_write(struct cct_writer *writer, const struct cct_run_id *run, uint32_t job_size,
-                        const char *directory);
+void cct_identity_write(struct cct_writer *writer, const struct cct_run_id *run, uint32_t job_size);
 
 /* False if not even the header can be read. Other damage leaves the run unknown. */
 bool cct_identity_read(struct cct_identity *identity, struct cct_place place);

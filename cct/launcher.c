@@ -3,6 +3,7 @@
 
 #include "cct/format.h"
 #include "cct/hash.h"
+#include "cct/parse.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -23,9 +24,16 @@ static bool is_set(const char *variable)
     return value_of(variable)[0] != '\0';
 }
 
+static int32_t number_in(const char *variable, int32_t otherwise)
+{
+    uint64_t number;
+    return cct_parse_count(value_of(variable), &number) && number <= INT32_MAX ? (int32_t)number
+                                                                               : otherwise;
+}
+
 static bool is_one(const char *variable)
 {
-    return strcmp(value_of(variable), "1") == 0;
+    return number_in(variable, 0) == 1;
 }
 
 static bool id_from(char id[CCT_JOB_ID_SIZE], const char *variable)
@@ -92,10 +100,10 @@ static bool pmix_is_a_shells(void)
 static bool hydra_job(char id[CCT_JOB_ID_SIZE])
 {
     static const char option[] = "--control-port";
-    const char *socket = getenv("PMI_FD");
+    int socket = number_in("PMI_FD", -1);
     struct ucred proxy;
-    if (!socket || getsockopt((int)strtol(socket, NULL, 10), SOL_SOCKET, SO_PEERCRED, &proxy,
-                              &(socklen_t){sizeof proxy}) != 0)
+    if (socket < 0 ||
+        getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &proxy, &(socklen_t){sizeof proxy}) != 0)
         return false;
     char words[1024];
     snprintf(words, sizeof words, "/proc/%ld/cmdline", (long)proxy.pid);
@@ -112,15 +120,37 @@ static bool hydra_job(char id[CCT_JOB_ID_SIZE])
     return found != NULL;
 }
 
-/* Launchers that run inside others come first. On a Cray, Slurm sets the id of ALPS too. */
-bool cct_job_id(char id[CCT_JOB_ID_SIZE])
+/* Launchers that run inside others come first. */
+static bool job_inside_slurm(char id[CCT_JOB_ID_SIZE])
 {
     return torchrun_job(id) || jsrun_job(id) ||
            (!pmix_is_a_shells() && id_from(id, "PMIX_NAMESPACE")) ||
            id_from(id, "OMPI_MCA_ess_base_jobid") || id_from(id, "PALS_APID") ||
            id_from(id, "I_MPI_HYDRA_UUID") || hydra_job(id) || id_from(id, "MPIRUN_ID") ||
-           (!is_one("FLUX_JOB_SIZE") && id_from(id, "FLUX_JOB_ID")) || slurm_job(id) ||
+           (!is_one("FLUX_JOB_SIZE") && id_from(id, "FLUX_JOB_ID"));
+}
+
+/* On a Cray, Slurm sets the id of ALPS too. */
+bool cct_job_id(char id[CCT_JOB_ID_SIZE])
+{
+    return job_inside_slurm(id) || slurm_job(id) ||
            (!is_set("SLURM_STEP_ID") && id_from(id, "ALPS_APP_ID"));
+}
+
+/* Many launchers set PMI's variables. It was Slurm only if its step has as many tasks. */
+static bool pmi_job(char id[CCT_JOB_ID_SIZE])
+{
+    return job_inside_slurm(id) ||
+           (number_in("PMI_SIZE", 0) == number_in("SLURM_STEP_NUM_TASKS", -1) && slurm_job(id));
+}
+
+/* Each node may have its own name for the master. */
+static bool torchrun_step(char id[CCT_JOB_ID_SIZE])
+{
+    if (is_one("GROUP_WORLD_SIZE"))
+        return torchrun_job(id);
+    return snprintf(id, CCT_JOB_ID_SIZE, "%s-%s-%s", value_of("MASTER_PORT"),
+                    value_of("TORCHELASTIC_RUN_ID"), value_of("SLURM_JOB_ID")) > 0;
 }
 
 /* The variables with a launcher's rank, its number of ranks, and what it numbers them in; or "". */
@@ -129,6 +159,8 @@ struct numbering {
     const char *size;
     const char *job;
     const char *step;
+    /* Where no two variables name that. */
+    bool (*find_step)(char id[CCT_JOB_ID_SIZE]);
 };
 
 /*
@@ -138,32 +170,26 @@ struct numbering {
 static struct numbering numbering(void)
 {
     const struct numbering launchers[] = {
-        {is_set("TORCHELASTIC_RUN_ID") ? "RANK" : "", "WORLD_SIZE", "", ""},
+        {is_set("TORCHELASTIC_RUN_ID") ? "RANK" : "", "WORLD_SIZE", "", "", torchrun_step},
         {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "PMIX_NAMESPACE",
-         "OMPI_MCA_orte_precondition_transports"},
+         "OMPI_MCA_orte_precondition_transports", NULL},
         {pmix_is_a_shells() ? "" : "PMIX_RANK",
-         pmix_is_slurms() ? "SLURM_STEP_NUM_TASKS" : "JSM_NAMESPACE_SIZE", "PMIX_NAMESPACE", ""},
-        {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", "MPIRUN_ID", ""},
-        {"PMI_RANK", "PMI_SIZE", "", ""},
-        {"PALS_RANKID", "", "PALS_APID", ""},
-        {"JSM_NAMESPACE_RANK", "JSM_NAMESPACE_SIZE", "", ""},
-        {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", "FLUX_JOB_ID", ""},
-        {"ALPS_APP_PE", is_set("SLURM_STEP_ID") ? "SLURM_STEP_NUM_TASKS" : "", "ALPS_APP_ID", ""},
+         pmix_is_slurms() ? "SLURM_STEP_NUM_TASKS" : "JSM_NAMESPACE_SIZE", "PMIX_NAMESPACE", "",
+         jsrun_job},
+        {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", "MPIRUN_ID", "", NULL},
+        {"PMI_RANK", "PMI_SIZE", "", "", pmi_job},
+        {"PALS_RANKID", "", "PALS_APID", "", NULL},
+        {"JSM_NAMESPACE_RANK", "JSM_NAMESPACE_SIZE", "", "", jsrun_job},
+        {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", "FLUX_JOB_ID", "", NULL},
+        {"ALPS_APP_PE", is_set("SLURM_STEP_ID") ? "SLURM_STEP_NUM_TASKS" : "", "ALPS_APP_ID", "",
+         NULL},
     };
     for (size_t i = 0; i < sizeof launchers / sizeof *launchers; i++) {
         if (is_set(launchers[i].rank))
             return launchers[i];
     }
     return (struct numbering){"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_JOB_ID",
-                              "SLURM_STEP_ID"};
-}
-
-static int32_t number_in(const char *variable, int32_t otherwise)
-{
-    const char *text = value_of(variable);
-    char *end;
-    long number = strtol(text, &end, 10);
-    return !*text || *end || number < 0 || number > INT32_MAX ? otherwise : (int32_t)number;
+                              "SLURM_STEP_ID", NULL};
 }
 
 int32_t cct_rank(void)
@@ -184,14 +210,31 @@ bool cct_has_other_ranks(void)
     return strcmp(numbering().rank, "SLURM_PROCID") != 0 || is_set("SLURM_STEP_ID");
 }
 
-/* Steps of one task each may be the parts of a launch that only the user's name holds together. */
+uint32_t cct_step_hash(void)
+{
+    struct numbering launcher = numbering();
+    char id[CCT_JOB_ID_SIZE];
+    if (!cct_has_other_ranks())
+        return 0;
+    if (launcher.find_step && launcher.find_step(id))
+        return (uint32_t)cct_hash_string(0, id) | 1U;
+    uint64_t hash = cct_hash_string(0, value_of(launcher.job));
+    return is_set(launcher.job) || is_set(launcher.step)
+               ? (uint32_t)cct_hash_string(hash, value_of(launcher.step)) | 1U
+               : 0;
+}
+
+/*
+ * Steps of one task each may be the parts of a launch that only the user's name holds together, but
+ * batch jobs are not. Ranks that were started through ssh do not know their batch job.
+ */
 uint64_t cct_launch_hash(void)
 {
+    static const char *const batch_jobs[] = {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", NULL};
     uint64_t hash = cct_hash_string(cct_job_size(), value_of("SLURM_RESTART_COUNT"));
-    if (!cct_has_other_ranks())
-        return hash;
-    hash = cct_hash_string(hash, value_of(numbering().job));
-    return cct_hash_string(hash, value_of(numbering().step));
+    for (const char *const *job = batch_jobs; *job && !cct_has_other_ranks(); job++)
+        hash = cct_hash_string(hash, value_of(*job));
+    return cct_hash_word(hash, cct_step_hash());
 }
 
 bool cct_job_has_several_programs(void)

@@ -15,6 +15,9 @@ bool cct_job_id(char id[CCT_JOB_ID_SIZE]);
 /* Of what all ranks share, beside the id, and another launch with the same id may not. */
 uint64_t cct_launch_hash(void);
 
+/* Of the one command, such as mpirun or srun, that numbered the ranks; 0 if nothing names it. */
+uint32_t cct_step_hash(void);
+
 /* This process's rank, or CCT_NO_RANK; and the number of ranks, or 0 if that is not known. */
 int32_t cct_rank(void);
 uint32_t cct_job_size(void);

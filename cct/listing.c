@@ -16,7 +16,7 @@
 static int is_wanted(const struct dirent *entry)
 {
     return cct_is_profile_name(entry->d_name) ||
-           cct_file_name_parse(entry->d_name).kind == CCT_IDLE_MARK;
+           cct_is_rank_mark(cct_file_name_parse(entry->d_name).kind);
 }
 
 static bool explain_empty(const char *path, struct cct_error *error)
@@ -51,14 +51,14 @@ static bool add_place(struct cct_listing *listing, struct cct_place place)
     return true;
 }
 
-static bool add_idle_ranks(struct cct_listing *listing, const char *names)
+static bool add_marks(struct cct_listing *listing, const char *names)
 {
-    size_t length = listing->idle_length + strlen(names) + 1;
-    char *longer = names[0] ? realloc(listing->idle_ranks, length + 1) : NULL;
+    size_t length = listing->marks_length + strlen(names) + 1;
+    char *longer = names[0] ? realloc(listing->marks, length + 1) : NULL;
     if (longer) {
-        sprintf(longer + listing->idle_length, "%s ", names);
-        listing->idle_ranks = longer;
-        listing->idle_length = length;
+        sprintf(longer + listing->marks_length, "%s ", names);
+        listing->marks = longer;
+        listing->marks_length = length;
     }
     return longer || !names[0];
 }
@@ -76,15 +76,21 @@ static bool is_merged(struct cct_place place)
 /* A damaged file is listed as it is, so that whoever reads it gives the cause. */
 static bool add_members(struct cct_listing *listing, struct cct_place file)
 {
-    /* A shell's pattern may bring a file of names, which is read beside its profiles. */
-    if (fnmatch("*" CCT_NAMES_SUFFIX, file.path, 0) == 0)
+    /* A shell's pattern brings a run's other files too. Names are read beside their profiles. */
+    const char *slash = strrchr(file.path, '/');
+    const char *name = slash ? slash + 1 : file.path;
+    enum cct_file_kind kind = cct_file_name_parse(name).kind;
+    if (cct_is_rank_mark(kind))
+        return add_marks(listing, name);
+    if (kind == CCT_RUNNING_MARK || kind == CCT_JOINT_FILE ||
+        fnmatch("*" CCT_NAMES_SUFFIX, file.path, 0) == 0)
         return true;
     struct cct_profile merged;
     struct cct_error error;
     if (!is_merged(file) || !cct_profile_read(&merged, file, &error))
         return add_place(listing, file);
     listing->has_whole_runs = true;
-    bool added = add_idle_ranks(listing, cct_profile_property(&merged, CCT_IDLE_PROPERTY));
+    bool added = add_marks(listing, cct_profile_property(&merged, CCT_IDLE_PROPERTY));
     for (uint32_t i = 1; added && i < merged.counts[CCT_MEMBERS]; i++)
         added = add_place(listing, (struct cct_place){file.path, merged.members[i].offset});
     cct_profile_free(&merged);
@@ -112,9 +118,7 @@ bool cct_list_profiles(struct cct_listing *listing, const char *path, struct cct
     listing->has_whole_runs |= count >= 0;
     bool added = count >= 0 || add_file(listing, path, "");
     for (int i = 0; i < count; i++) {
-        const char *name = entries[i]->d_name;
-        added = added && (cct_is_profile_name(name) ? add_file(listing, path, name)
-                                                    : add_idle_ranks(listing, name));
+        added = added && add_file(listing, path, entries[i]->d_name);
         free(entries[i]);
     }
     free(entries);
@@ -126,7 +130,7 @@ bool cct_list_profiles(struct cct_listing *listing, const char *path, struct cct
 void cct_listing_free(struct cct_listing *listing)
 {
     free(listing->places);
-    free(listing->idle_ranks);
+    free(listing->marks);
     cct_arena_free(&listing->paths);
     *listing = (struct cct_listing){0};
 }

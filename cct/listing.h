@@ -5,7 +5,7 @@
 #include "cct/mapping.h"
 #include "cct/pages.h"
 
-/* The property in which a merged file has the idle marks of its runs. */
+/* The property in which a merged file has the marks of its runs' ranks. */
 #define CCT_IDLE_PROPERTY "idle_ranks"
 
 /* A zeroed listing is empty. */
@@ -14,9 +14,9 @@ struct cct_listing {
     size_t count;
     size_t capacity;
     struct cct_arena paths;
-    /* The names of the idle marks, each followed by a space; or NULL. */
-    char *idle_ranks;
-    size_t idle_length;
+    /* The names of the ranks' marks, each followed by a space; or NULL. */
+    char *marks;
+    size_t marks_length;
     /* A path was a directory or a merged file, and not just one process's profile. */
     bool has_whole_runs;
     /* For the caller to set: all runs count, and the last places were not asked for by the user. */

@@ -239,10 +239,24 @@ bool cct_mapping_extend(struct cct_mapping *mapping, uint64_t size, struct cct_e
     return listed;
 }
 
+/* A process may have made room for a chunk that its header does not count, and begun that. */
+static bool ends_there(const struct cct_mapping *mapping, int fd, struct cct_error *error)
+{
+    struct cct_chunk next = {0};
+    ssize_t got = mapping->offset ? 0 : pread(fd, &next, sizeof next, (off_t)mapping->end);
+    bool is_room = next.table == 0 || (got == sizeof next && next.table < CCT_MAX_TABLES);
+    return got <= 0 || (is_room && !mapping->has_members) ||
+           cct_fail(error,
+                    "damaged: other data follow its end at byte %" PRIu64
+                    "; copy it again, and join profiles only with `gpucct merge`",
+                    mapping->end);
+}
+
 bool cct_mapping_verify(const struct cct_mapping *mapping, enum cct_checksum which,
                         struct cct_error *error)
 {
-    if (!mapping->header->checksums[CCT_MAIN_CHECKSUM])
+    bool is_main = which == CCT_MAIN_CHECKSUM;
+    if (!is_main && !mapping->header->checksums[CCT_MAIN_CHECKSUM])
         return true;
     struct stat status;
     const char *cause;
@@ -250,12 +264,13 @@ bool cct_mapping_verify(const struct cct_mapping *mapping, enum cct_checksum whi
     if (fd < 0)
         return cct_fail(error, "%s", cause);
     struct cct_summed summed = {fd, mapping->offset, mapping->gap, mapping->gap_end};
-    bool is_there = is_all_there(mapping, &status, mapping->end, error);
-    int failure = is_there ? cct_checksum_verify(&summed, which) : 0;
+    bool is_whole = is_all_there(mapping, &status, mapping->end, error) &&
+                    (!is_main || ends_there(mapping, fd, error));
+    int failure = is_whole ? cct_checksum_verify(&summed, which) : 0;
     close(fd);
     if (failure == EBADMSG)
         return cct_fail(error, "damaged: it does not match its checksum; copy it again");
-    return failure ? cct_fail(error, "%s", strerror(failure)) : is_there;
+    return failure ? cct_fail(error, "%s", strerror(failure)) : is_whole;
 }
 
 static const struct cct_extent *extent_of(const struct cct_extents *table, uint32_t index)

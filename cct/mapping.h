@@ -56,7 +56,10 @@ void cct_mapping_close(struct cct_mapping *mapping);
 /* Maps and lists the chunks up to `size`, a value that the header has had. */
 bool cct_mapping_extend(struct cct_mapping *mapping, uint64_t size, struct cct_error *error);
 
-/* False if the file has this checksum, and does not match it. Extend the mapping first. */
+/*
+ * False if the file has this checksum, and does not match it; for the main one, also if other data
+ * follow the profile. Extend the mapping first.
+ */
 bool cct_mapping_verify(const struct cct_mapping *mapping, enum cct_checksum which,
                         struct cct_error *error);
 

@@ -3,7 +3,7 @@
 #ifndef CCT_PRESENCE_H
 #define CCT_PRESENCE_H
 
-#include "cct/format.h"
+#include "cct/file_name.h"
 
 #include <limits.h>
 #include <stdbool.h>
@@ -25,13 +25,24 @@ struct cct_presence {
 /* Gives up any earlier file. Where the file system refuses, only the heartbeat tells. */
 void cct_presence_take(struct cct_presence *presence, const char *path);
 
+void cct_presence_leave(struct cct_presence *presence);
+
 /* Whether the file still has a name. If it was moved, `path` becomes the new one. */
 bool cct_presence_follow(const struct cct_presence *presence, char path[PATH_MAX]);
 
 void cct_presence_beat(const char *path);
 
-/* For the profile that is open at `fd`. In doubt this is true. */
-bool cct_may_be_written(int fd, const struct cct_header *header, const char *name,
-                        bool is_from_this_host);
+enum cct_life {
+    CCT_ENDED,
+    /* Nothing shows that it lives, but its lease has not run out. */
+    CCT_LEASED,
+    /* Its lock may be hidden from this node, and it has missed no heartbeat. */
+    CCT_BEATING,
+    CCT_ALIVE,
+};
+
+/* Of the process whose profile or running mark is open at `fd`. */
+enum cct_life cct_life_of(int fd, const char *name, const struct cct_file_name *file,
+                          bool is_finished);
 
 #endif

@@ -98,7 +98,8 @@ static int compare_recency(const struct cct_entry *a, const struct cct_entry *b)
 
 static int order_starters(const struct cct_identity *a, const struct cct_identity *b)
 {
-    int order = ORDER(a->launch, b->launch);
+    int order = ORDER(!a->run[0], !b->run[0]);
+    order = order ? order : ORDER(a->launch, b->launch);
     return order ? order : ORDER(a->starter_rank, b->starter_rank);
 }
 
@@ -127,6 +128,28 @@ static void leave_out_earlier_runs(struct cct_entry **sorted, size_t count, bool
             entry->later = rival;
         entry->counts = !entry->later || adds_runs || entry->place.path == latest->place.path;
     }
+}
+
+/* Damage can make a file look like another run's. Without a run it counts, and its reader names it.
+ */
+static void choose_run(struct cct_entry **sorted, size_t count, bool adds_runs)
+{
+    leave_out_earlier_runs(sorted, count, adds_runs);
+    size_t kept = 0;
+    while (kept < count && sorted[kept]->counts)
+        kept++;
+    if (kept == count)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        struct cct_profile profile;
+        struct cct_error ignored;
+        if (!cct_profile_read(&profile, sorted[i]->place, &ignored))
+            sorted[i]->identity.run[0] = '\0';
+        cct_profile_free(&profile);
+        sorted[i]->later = NULL;
+        sorted[i]->counts = true;
+    }
+    leave_out_earlier_runs(sorted, count, adds_runs);
 }
 
 static void leave_out_copies(struct cct_entry **sorted, size_t count)
@@ -159,7 +182,7 @@ struct cct_entry *cct_roster(const struct cct_listing *listing)
         free(entries);
         return NULL;
     }
-    leave_out_earlier_runs(sorted, count, listing->adds_runs);
+    choose_run(sorted, count, listing->adds_runs);
     leave_out_copies(sorted, count);
     free(sorted);
     return entries;

@@ -29,10 +29,16 @@ static uint32_t random_number(void)
     return (uint32_t)bits;
 }
 
+int cct_run_id_format_starter(const struct cct_run_id *id, char text[CCT_RUN_TEXT_SIZE])
+{
+    return snprintf(text, CCT_RUN_TEXT_SIZE, "%s@%08x:%08x", id->name, id->key, id->starter);
+}
+
 void cct_run_id_format(const struct cct_run_id *id, char text[CCT_RUN_TEXT_SIZE])
 {
-    snprintf(text, CCT_RUN_TEXT_SIZE, "%s@%08x:%08x:%x:%" PRIx64, id->name, id->key, id->starter,
-             (uint32_t)id->starter_rank, id->joins_at_ns);
+    int length = cct_run_id_format_starter(id, text);
+    snprintf(text + length, (size_t)(CCT_RUN_TEXT_SIZE - length), ":%x:%" PRIx64 ":%x",
+             (uint32_t)id->starter_rank, id->joins_at_ns, id->starter_step);
 }
 
 static uint64_t next_number(char **text)
@@ -51,6 +57,9 @@ static bool inherit(struct cct_run_id *id, const char *given)
     id->starter = (uint32_t)next_number(&rest);
     id->starter_rank = (int32_t)next_number(&rest);
     id->joins_at_ns = next_number(&rest);
+    id->starter_step = (uint32_t)next_number(&rest);
+    uint32_t step = cct_step_hash();
+    id->step = step == id->starter_step ? 0 : step;
     id->is_inherited = true;
     cct_run_id_format(id, text);
     return strcmp(text, given) == 0;
@@ -73,7 +82,7 @@ void cct_run_id_init(struct cct_run_id *id, const char *given)
     char job[CCT_JOB_ID_SIZE];
     if (given && inherit(id, given))
         return;
-    *id = (struct cct_run_id){.starter_rank = CCT_NO_RANK};
+    *id = (struct cct_run_id){.starter_rank = CCT_NO_RANK, .starter_step = cct_step_hash()};
     uint64_t now_ns = cct_clock_ns(CLOCK_REALTIME);
     if (given || cct_job_id(job))
         start_named(id, given ? given : job);

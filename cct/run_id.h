@@ -27,12 +27,19 @@ struct cct_run_id {
      * nanoseconds.
      */
     uint64_t joins_at_ns;
+    /* The starter's cct_step_hash. */
+    uint32_t starter_step;
+    /* This process's, if its rank comes from a launcher inside the run; or 0. Not passed on. */
+    uint32_t step;
     bool is_inherited;
 };
 
 /* `given` is what cct_run_id_format wrote, or the user's name for the run, or NULL. */
 void cct_run_id_init(struct cct_run_id *id, const char *given);
 void cct_run_id_format(const struct cct_run_id *id, char text[CCT_RUN_TEXT_SIZE]);
+
+/* The start of that text, which the name of a file is enough to make. Returns its length. */
+int cct_run_id_format_starter(const struct cct_run_id *id, char text[CCT_RUN_TEXT_SIZE]);
 
 /* It has a rank, but each rank makes up its own name and takes the others for other runs. */
 bool cct_run_id_lacks_job(const struct cct_run_id *id);

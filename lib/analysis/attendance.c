@@ -63,11 +63,21 @@ void attendance_check_runs(struct run *run, const struct cct_listing *listing,
     }
 }
 
+/* What a profile or a mark says of a rank. Ranks are counted in each launch, and in each step of
+ * it. */
 struct seat {
     uint64_t launch;
+    uint32_t step;
     int64_t rank;
-    /* The least number of ranks that this one proves, or 0 for an idle rank. */
+    /* Tells launches apart that have one hash, if each rank has a starter of its own; or 0. */
+    uint64_t starter;
+    /* The least number of ranks that this one proves. */
     int64_t job_size;
+    enum {
+        RECORDED,
+        IDLE,
+        ABSENT
+    } state;
 };
 
 struct seats {
@@ -79,7 +89,10 @@ static int compare_seats(const void *left, const void *right)
     const struct seat *a = left;
     const struct seat *b = right;
     int order = COMPARE(a->launch, b->launch);
-    return order ? order : COMPARE(a->rank, b->rank);
+    order = order ? order : COMPARE(a->step, b->step);
+    order = order ? order : COMPARE(a->rank, b->rank);
+    order = order ? order : COMPARE(a->starter, b->starter);
+    return order ? order : COMPARE(a->state, b->state);
 }
 
 static const char *add_span(struct names *names, const char *list, int64_t first, int64_t last)
@@ -118,41 +131,114 @@ static void warn_of(struct run *run, const char *missing)
                                    missing));
 }
 
-static void check_launch(struct run *run, const struct seat *seats, size_t count)
+/* Of the first seat's rank: where its seats end, and how many launches it recorded or attended in.
+ */
+struct turns {
+    size_t seats;
+    size_t recorded;
+    size_t attended;
+};
+
+static struct turns count_turns(const struct seat *seats, size_t count)
+{
+    struct turns turns = {0};
+    for (const struct seat *seat = seats; seat < seats + count && seat->rank == seats->rank;
+         seat++, turns.seats++) {
+        if (seat > seats && seat->starter == seat[-1].starter)
+            continue;
+        turns.recorded += seat->state == RECORDED && seat->starter;
+        turns.attended += seat->state != ABSENT;
+    }
+    return turns;
+}
+
+/* Keeps one seat of each rank that is there in every launch, and returns their number. */
+static size_t keep_present(struct seat *seats, size_t count)
+{
+    struct turns turns;
+    size_t launches = 1;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i += turns.seats) {
+        turns = count_turns(seats + i, count - i);
+        launches = MAX(launches, turns.recorded);
+    }
+    for (size_t i = 0; i < count; i += turns.seats) {
+        turns = count_turns(seats + i, count - i);
+        if (turns.attended >= launches)
+            seats[kept++] = seats[i];
+    }
+    return kept;
+}
+
+/* A step that used no GPU at all lacks nothing. */
+static void check_step(struct run *run, struct seat *seats, size_t count)
 {
     const char *wanted = run->options.ranks;
     int64_t size = 0;
-    for (size_t i = 0; i < count; i++)
+    bool is_idle = true;
+    for (size_t i = 0; i < count; i++) {
         size = MAX(size, seats[i].job_size);
-    const char *missing =
-        list_missing(&run->names, seats, count, wanted ? wanted : "0-2147483647", size);
+        is_idle &= seats[i].state == IDLE;
+    }
+    if (is_idle)
+        return;
+    const char *missing = list_missing(&run->names, seats, keep_present(seats, count),
+                                       wanted ? wanted : "0-2147483647", size);
     run->lacks_ranks |= missing[0] != '\0';
     if (!wanted)
         warn_of(run, missing);
 }
 
-static void add_idle_seats(struct seats *seats, const char *marks)
+/* Marks alone may be what another run has left. */
+static void check_launch(struct run *run, struct seat *seats, size_t count)
+{
+    bool is_read = false;
+    for (size_t i = 0; i < count; i++)
+        is_read |= seats[i].state == RECORDED;
+    for (size_t first = 0, end = 0; is_read && first < count; first = end) {
+        while (end < count && seats[end].step == seats[first].step)
+            end++;
+        check_step(run, seats + first, end - first);
+    }
+}
+
+/* A rank's child may not know its step. So step 0 is the whole launch, and has every seat. */
+static void add_seat(struct seats *seats, struct seat seat)
+{
+    table_add(&seats->table, &seat);
+    if (seat.step)
+        table_add(&seats->table,
+                  &(struct seat){.launch = seat.launch, .rank = seat.rank, .state = seat.state});
+}
+
+static void add_marks(struct seats *seats, const char *marks)
 {
     char *copy = strdup(marks);
     seats->table.failed |= !copy;
     for (char *rest = copy, *name; (name = strsep(&rest, " "));) {
         struct cct_file_name mark = cct_file_name_parse(name);
-        if (mark.kind == CCT_IDLE_MARK)
-            table_add(&seats->table,
-                      &(struct seat){cct_launch_of(mark.run.name, mark.run.key), mark.rank, 0});
+        if (cct_is_rank_mark(mark.kind) && mark.rank >= 0)
+            add_seat(seats, (struct seat){cct_launch_of(mark.run.name, mark.run.key), mark.run.step,
+                                          mark.rank, mark.run.starter, (int64_t)mark.rank + 1,
+                                          mark.kind == CCT_IDLE_MARK ? IDLE : ABSENT});
     }
     free(copy);
 }
 
-static void add_seats(struct seats *seats, const struct cct_entry *entries, size_t count,
-                      bool by_launch)
+static void add_profiles(struct seats *seats, const struct cct_entry *entries, size_t count,
+                         bool by_launch)
 {
     for (size_t i = 0; i < count; i++) {
         const struct cct_identity *process = &entries[i].identity;
+        struct seat seat = {.rank = process->rank,
+                            .job_size = MAX(process->job_size, (int64_t)process->rank)};
+        if (by_launch) {
+            seat.launch = process->launch;
+            seat.step = process->step;
+            seat.starter = process->starter_rank == CCT_NO_RANK ? 0 : process->starter;
+        }
         if (entries[i].counts && process->rank >= 0 && (process->run[0] || !by_launch))
-            table_add(&seats->table,
-                      &(struct seat){by_launch ? process->launch : 0, process->rank,
-                                     MAX(process->job_size, (int64_t)process->rank)});
+            add_seat(seats, seat);
     }
     qsort(seats->at + 1, seats->count - 1, sizeof *seats->at, compare_seats);
 }
@@ -161,19 +247,19 @@ void attendance_check_ranks(struct run *run, const struct cct_listing *listing,
                             const struct cct_entry *entries)
 {
     struct seats seats;
-    run->idle_ranks = names_raw(&run->names, listing->idle_ranks ? listing->idle_ranks : "");
+    run->idle_ranks = names_raw(&run->names, listing->marks ? listing->marks : "");
     if (!LIST_INIT(seats)) {
         run->names.failed = true;
         return;
     }
     if (run->options.ranks) {
-        add_seats(&seats, entries, listing->count, false);
+        add_profiles(&seats, entries, listing->count, false);
         warn_of(run, list_missing(&run->names, seats.at + 1, seats.count - 1, run->options.ranks,
                                   INT64_MAX));
         table_restart(&seats.table);
     }
-    add_idle_seats(&seats, run->idle_ranks);
-    add_seats(&seats, entries, listing->has_whole_runs ? listing->count : 0, true);
+    add_marks(&seats, run->idle_ranks);
+    add_profiles(&seats, entries, listing->has_whole_runs ? listing->count : 0, true);
     for (uint32_t first = 1, end = 1; first < seats.count; first = end) {
         while (end < seats.count && seats.at[end].launch == seats.at[first].launch)
             end++;

@@ -1,11 +1,15 @@
 /* gpucct run: prepares the directory and the environment, then becomes the program. */
+#include "cct/claim.h"
 #include "cct/directory.h"
+#include "cct/format.h"
 #include "cct/parse.h"
 #include "lib/cli/cli.h"
+#include "lib/cli/interpreter.h"
 #include "lib/cli/launch.h"
 #include "lib/cli/run_directory.h"
 #include "lib/runtime/amounts.h"
 #include "lib/runtime/environment.h"
+#include "lib/runtime/run_variables.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -60,6 +64,8 @@ struct options {
     const char *stage_period;
     bool trace;
     bool force;
+    /* The variable may be the outer run's. */
+    bool has_force_option;
     bool unified_memory;
     enum cuda_source source;
 };
@@ -112,6 +118,7 @@ static bool parse(struct arguments *arguments, struct options *options)
             *value = optarg;
         options->trace |= option == 't' || option == 'l';
         options->force |= option == 'f';
+        options->has_force_option |= option == 'f';
         options->unified_memory |= option == 'm';
     }
     return true;
@@ -158,15 +165,41 @@ static bool check_options(struct options *options)
 static bool prepare_stage(char path[PATH_MAX], struct options *options)
 {
     struct cct_error error;
-    if (!options->stage)
+    const char *given = stage_named(options->stage);
+    if (!given)
         return true;
-    if (!options->stage[0] || !cct_directory_path(path, options->stage, NULL, NULL))
+    if (!given[0] || !cct_directory_path(path, given, NULL, NULL))
         cct_fail(&error, "the staging directory's name is empty or too long");
     else if (cct_directory_create(path, &error))
         options->stage = path;
     if (options->stage != path)
         remark("%s; choose another directory with --stage", error.text);
     return options->stage == path;
+}
+
+/*
+ * Inside a run, --force asks to replace what that has recorded, and a live run is never replaced.
+ * So this becomes a launch of its own, in `path`, and is not added either.
+ */
+static bool avoid_outer_run(char path[PATH_MAX], struct options *options)
+{
+    struct cct_run_id run;
+    const char *outer = environment_value(ENV_OUTPUT);
+    cct_run_id_init(&run, environment_value(ENV_RUN_ID));
+    if (!options->has_force_option || !run.is_inherited || !outer ||
+        !cct_directory_path(path, options->output, NULL, NULL) || strcmp(path, outer) != 0 ||
+        !cct_has_earlier_profile(path, &run, cct_has_other_ranks() ? cct_rank() : CCT_NO_RANK))
+        return true;
+    struct cct_run_id own;
+    cct_run_id_init(&own, run.name);
+    if (!cct_claim_beside(path, &own, CCT_NAMESAKE) || setenv(ENV_RUN_ID, run.name, 1) != 0) {
+        remark("%s and the names beside it are taken; choose another directory with -o", outer);
+        return false;
+    }
+    if (cct_rank() <= 0)
+        remark("%s holds the run that this one is inside, so this one goes to %s", outer, path);
+    options->output = path;
+    return true;
 }
 
 static bool set_if_given(const char *name, const char *value)
@@ -229,6 +262,9 @@ static int run_program(struct arguments *arguments)
     int error = find_program(program, words[0]);
     if (error)
         return explain_program(words[0], error);
+    error = check_interpreter(program);
+    if (error)
+        return explain_program(program, error);
     if (!find_library(library, RUNTIME_SONAME))
         return complain("cannot find %s; run gpucct from where `make install` put it", library);
     if (strchr(library, ':'))
@@ -236,7 +272,8 @@ static int run_program(struct arguments *arguments)
 
     struct run_directory directory;
     char stage[PATH_MAX];
-    if (!prepare_stage(stage, &options) ||
+    char beside[PATH_MAX];
+    if (!prepare_stage(stage, &options) || !avoid_outer_run(beside, &options) ||
         !run_directory_prepare(&directory, options.output, words[0], options.force))
         return EXIT_BAD_USAGE;
     if (!prepare_environment(&options, &directory, library))

@@ -3,12 +3,14 @@
 
 #include "cct/claim.h"
 #include "cct/identity.h"
+#include "cct/joint.h"
 #include "cct/links.h"
 #include "cct/secrets.h"
 #include "cct/tree.h"
 #include "lib/runtime/copier.h"
 #include "lib/runtime/environment.h"
 #include "lib/runtime/rank_mark.h"
+#include "lib/runtime/running_mark.h"
 #include "lib/runtime/settings.h"
 #include "lib/runtime/warn.h"
 #include "lib/runtime/watcher.h"
@@ -104,7 +106,8 @@ static void describe_process(struct cct_writer *writer)
     char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, sizeof host - 1);
     cct_writer_property(writer, "host", host);
-    cct_identity_write(writer, &settings()->run, settings()->job_size, chosen);
+    struct cct_run_id run = cct_joint_id(&settings()->run, chosen);
+    cct_identity_write(writer, &run, settings()->job_size);
     cct_writer_property(writer, "program", program_invocation_short_name);
     cct_writer_property(writer, "unwinder", settings()->fast_unwinder ? "fast" : "libunwind");
     cct_writer_property(writer, "writer", PACKAGE_STRING);
@@ -212,6 +215,7 @@ bool output_open(struct process *process)
         output_choose_directory(chosen, settings()->force, &error) && create_file(process, &error);
     rank_mark_remove(chosen);
     if (opened) {
+        running_mark_remove();
         watcher_start(process);
         return true;
     }

@@ -5,7 +5,8 @@
 #ifndef RUNTIME_RANK_MARK_H
 #define RUNTIME_RANK_MARK_H
 
-/* When the runtime is loaded. Only the first process of a rank makes the mark. */
+/* When the runtime is loaded. Only the first process of a rank makes the mark. A starter gets its
+ * running mark here too. */
 void rank_mark_start(void);
 
 /* When any process of the rank tries to record, whether or not it can. */

@@ -1,6 +1,7 @@
-/* Sets the variables that name a run and its directory. */
+/* Sets the variables that name a run and its directory, and reads where it is staged. */
 #include "lib/runtime/run_variables.h"
 
+#include "cct/parse.h"
 #include "lib/runtime/environment.h"
 
 #include <stdlib.h>
@@ -13,4 +14,13 @@ bool run_variables_set(const struct cct_run_id *run, const char *directory)
     if (cct_run_id_lacks_job(run))
         unsetenv(ENV_FORCE);
     return setenv(ENV_OUTPUT, directory, 1) == 0 && setenv(ENV_RUN_ID, text, 1) == 0;
+}
+
+const char *stage_named(const char *value)
+{
+    bool is_yes;
+    if (!value || !cct_parse_flag(value, &is_yes))
+        return value;
+    const char *temporary = environment_value("TMPDIR");
+    return !is_yes ? NULL : temporary ? temporary : "/tmp";
 }

@@ -6,4 +6,8 @@
 
 bool run_variables_set(const struct cct_run_id *run, const char *directory);
 
+/* The directory that a value of GPUCCT_STAGE means: NULL for none or a no, and the usual one for a
+ * yes. */
+const char *stage_named(const char *value);
+
 #endif

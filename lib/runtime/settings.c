@@ -4,6 +4,7 @@
 #include "cct/parse.h"
 #include "lib/runtime/amounts.h"
 #include "lib/runtime/capture/frame_rule.h"
+#include "lib/runtime/run_variables.h"
 #include "lib/runtime/trace.h"
 #include "lib/runtime/warn.h"
 
@@ -24,9 +25,8 @@ static bool read_flag(const char *variable)
     return environment_flag(variable);
 }
 
-static bool read_directory(char path[PATH_MAX], const char *variable)
+static bool read_directory(char path[PATH_MAX], const char *given)
 {
-    const char *given = environment_value(variable);
     bool fits = !given || cct_directory_path(path, given, NULL, NULL);
     if (!fits)
         path[0] = '\0';
@@ -35,9 +35,9 @@ static bool read_directory(char path[PATH_MAX], const char *variable)
 
 static void read_storage(void)
 {
-    if (!read_directory(current.stage, ENV_STAGE))
+    if (!read_directory(current.stage, stage_named(environment_value(ENV_STAGE))))
         warn_line(ENV_STAGE " is too long, and is ignored");
-    read_directory(current.temporary, "TMPDIR");
+    read_directory(current.temporary, environment_value("TMPDIR"));
     if (!period_named(environment_value(ENV_STAGE_PERIOD), &current.stage_period_ms))
         warn_of_value(ENV_STAGE_PERIOD, PERIOD_CHOICES, STAGE_PERIOD_DEFAULT);
     if (!max_contexts_named(environment_value(ENV_MAX_CONTEXTS), &current.max_contexts))
@@ -51,6 +51,7 @@ static void read_settings(void)
                             program_invocation_name, current.run.name))
         current.directory[0] = '\0';
     read_storage();
+    current.starter_pid = environment_pid(ENV_RUN_PID);
     current.rank = cct_rank();
     current.job_size = cct_job_size();
     current.has_other_ranks = cct_has_other_ranks();

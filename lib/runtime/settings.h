@@ -15,6 +15,8 @@ struct settings {
     char temporary[PATH_MAX];
     uint32_t stage_period_ms;
     uint32_t max_contexts;
+    /* The process that `gpucct run` became, or 0. */
+    pid_t starter_pid;
     int32_t rank;
     uint32_t job_size;
     bool has_other_ranks;

@@ -1,6 +1,7 @@
 /* A program on known paths makes no system call for us, so nothing else would notice a removal. */
 #include "lib/runtime/watcher.h"
 
+#include "lib/runtime/running_mark.h"
 #include "lib/runtime/settings.h"
 #include "lib/runtime/thread.h"
 #include "lib/runtime/warn.h"
@@ -17,11 +18,14 @@ static void *watch(void *process)
 {
     int64_t pause_ns =
         MIN(settings()->stage_period_ms * CCT_NS_PER_MS / LOOKS_PER_PERIOD, HEARTBEAT_NS);
+    running_mark_beat();
     for (int64_t quiet_ns = pause_ns;; quiet_ns += pause_ns) {
         nanosleep(&(struct timespec){pause_ns / CCT_NS_PER_SECOND, pause_ns % CCT_NS_PER_SECOND},
                   NULL);
         bool beats = quiet_ns >= HEARTBEAT_NS;
         copier_look(process, beats);
+        if (beats)
+            running_mark_beat();
         quiet_ns = beats ? 0 : quiet_ns;
     }
     return NULL;

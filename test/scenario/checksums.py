@@ -61,6 +61,23 @@ class Damage(unittest.TestCase):
                 result = gpucct("export", flipped(data, at, choice.randrange(8)), "--format", "perfetto", status=None)
                 self.assertEqual(result.returncode, 2, (at, result.stderr))
 
+    def test_a_changed_run_name_is_damage_and_no_other_run(self):
+        profile = record("sh", "-c", '"$0" wide 1; "$0" wide 1; "$0" wide 1', stacks())
+        for file in profile.directory.glob("*.gpucct"):
+            data = file.read_bytes()
+            file.write_bytes(flipped(data, data.index(file.name.split(".")[0].encode() + b"\0")).read_bytes())
+            report = Profile(profile.directory).json()
+            self.assertEqual((report["totals"]["syncs"], report["complete"]), (6, False))
+            self.assertRegex("\n".join(report["warnings"]), f"^skipped .*{file.name}: damaged.*$")
+            file.write_bytes(data)
+
+    def test_data_after_the_end_are_damage_but_room_for_a_chunk_is_not(self):
+        for data in traced(), without_checksums(traced()), merged():
+            for more in data, b"\n":
+                self.assertIn("other data follow", gpucct("report", saved(data + more), status=2).stderr)
+        gpucct("merge", "-o", saved(merged() * 2), saved(traced()), status=2)
+        gpucct("report", saved(traced() + bytes(4096)))
+
     def test_a_changed_trace_costs_only_the_trace_and_is_not_merged(self):
         path = flipped(traced(), next(chunks(traced(), INTERVALS)).at + HEAD + 32)
         self.assertEqual(Profile(path).json()["totals"], Profile(saved(traced())).json()["totals"])

@@ -57,6 +57,16 @@ def running(directory, count, env=None):
         yield process
 
 
+@contextlib.contextmanager
+def paused(directory, env=None, first=1):
+    """Gives a script that has run one program, and runs another, which counts 10, when the `with` ends."""
+    script = f'"$0" {first}; echo; read -r line; "$0" 10'
+    with subprocess.Popen([GPUCCT, "run", "-o", directory, "sh", "-c", script, counter()], env=environment(env),
+                          stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        process.stdout.readline()
+        yield process
+
+
 def with_pid(profile, pid):
     """The bytes of another process's profile, without the checksums at the header's end."""
     return profile[:32] + struct.pack("=I", pid) + profile[36:432] + bytes(16) + profile[448:]

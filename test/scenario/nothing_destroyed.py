@@ -6,7 +6,7 @@ import stat
 import time
 import unittest
 
-from counting import counter, launched, linked, merged, profiles, running, summary, task, with_pid
+from counting import counter, launched, linked, merged, paused, profiles, running, summary, task, with_pid
 from harness import execute, fresh, gpucct, main, record, stacks
 
 OFTEN = {"GPUCCT_STAGE_PERIOD": 0.01}
@@ -52,6 +52,42 @@ class Force(unittest.TestCase):
                 rank.kill()
             force(directory, 0)
             self.assertEqual(profiles(directory), [])
+
+    def test_a_script_lives_before_and_between_its_programs(self):
+        for first in 0, 1:
+            directory = fresh()
+            with paused(directory, first=first):
+                self.assertIn("still being written", force(directory, 2))
+                self.assertIn("goes to", linked(directory, 1, force=True).stderr)
+            self.assertEqual((summary(directory), list(directory.glob("*.running"))), ((first + 10, True), []))
+
+    def test_a_rank_that_has_not_recorded_yet_keeps_its_job(self):
+        directory = fresh()
+        launched(directory, 1, task(0))
+        with paused(directory, task(1), first=0):
+            [mark] = directory.glob("*.running")
+            mark.rename(mark.with_name(f"{mark.name.rsplit('.', 2)[0]}.{NO_PID}.running"))
+            force(directory, 2)
+        self.assertEqual(summary(directory), (11, True))
+
+    def test_a_script_that_was_killed_is_not_in_the_way(self):
+        directory = fresh()
+        with paused(directory, first=0) as script:
+            script.kill()
+        launched(directory, 1)
+        self.assertEqual(list(directory.glob("*.running")), [])
+
+    def test_a_program_that_cannot_start_costs_no_run(self):
+        directory, script, inner = fresh(), fresh("script"), fresh("inner")
+        launched(directory, 1)
+        loaderless = counter().read_bytes().replace(b"/ld-", b"/no-", 1)
+        for content, status in (b"#!/nonesuch\n", 127), (b"#! /bin/sh\r\n", 127), (loaderless, 127), (b"#!/\n", 126):
+            inner.write_bytes(content)
+            script.write_text(f"#!{inner} -x\n")
+            for program in inner, script:
+                program.chmod(0o755)
+                gpucct("run", "--force", "-o", directory, program, status=status)
+        self.assertEqual(summary(directory), (1, True))
 
     def test_another_nodes_unfinished_profile_stays_until_its_heartbeat_has_stopped(self):
         directory = fresh()

@@ -1,9 +1,12 @@
 """Separate launches never add up, a process counts once, and a job that lacks a rank is incomplete."""
 
+import os
 import shutil
+import sys
+import time
 import unittest
 
-from counting import MINE, counter, launched, linked, merged, profiles, running, runs_beside, summary, task
+from counting import MINE, counter, launched, linked, merged, paused, profiles, running, runs_beside, summary, task
 from harness import GPUCCT, PROGRAMS, Profile, build, execute, fresh, gpucct, main, mpirun
 from instrumentation import plain_only
 
@@ -102,6 +105,41 @@ class Writing(Case):
             self.assertEqual(runs_beside(directory), {"p": (111, True)})
         self.both_ways(check)
 
+    def test_batch_jobs_of_one_task_never_join(self):
+        for variable in "SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID":
+            directory = fresh("p")
+            with running(directory, 1, {**MINE, variable: 11}):
+                launched(directory, 10, {**MINE, variable: 12}, force=True)
+            self.assertEqual(runs_beside(directory), {"p": (1, True), "p.2": (10, True)})
+
+    def test_a_launch_that_was_killed_on_another_node_is_spared_but_not_joined(self):
+        directory = fresh("p")
+        launched(directory, 1, MINE, "kill")
+        [file] = profiles(directory)
+        name, tag, _, rest = file.name.split(".", 3)
+        os.utime(file.rename(directory / f"{name}.{tag}.node7.{rest}"), (0, time.time() - 100))
+        launched(directory, 10, MINE, force=True)
+        self.assertEqual(runs_beside(directory), {"p": (1, False), "p.2": (10, True)})
+
+    def test_a_script_between_two_programs_is_joined(self):
+        directory = fresh("p")
+        with paused(directory, MINE):
+            launched(directory, 100, MINE, force=True)
+        self.assertEqual(runs_beside(directory), {"p": (111, True)})
+
+    def test_jobs_that_give_only_pmi_ranks_do_not_complete_each_other(self):
+        for variable in "SLURM_JOB_ID", "I_MPI_HYDRA_UUID", "PALS_APID":
+            directory = fresh()
+            for job, rank, count in (1, 0, 1), (1, 1, 1), (2, 0, 10):
+                launched(directory, count, task(rank, PMI_RANK=rank, PMI_SIZE=2, **MINE, **{variable: job}), force=True)
+            self.assertEqual(summary(directory), (10, False))
+
+    def test_a_nested_run_with_force_is_not_added(self):
+        directory = fresh("p")
+        script = 'for count in 1 10 100; do "$0" run --force -o "$2" "$1" $count; done'
+        gpucct("run", "-o", directory, "sh", "-c", script, GPUCCT, counter(), directory)
+        self.assertEqual(runs_beside(directory), {"p": (1, True), "p.2": (10, True), "p.3": (100, True)})
+
     def test_a_nested_run_shares_the_outer_one_unless_it_has_its_own_directory(self):
         outer = fresh("p")
         script = '"$1" 1; "$0" run "$1" 10; "$0" run -o "$2" "$1" 100; "$0" run -o "$2" "$1" 1000'
@@ -156,6 +194,19 @@ class Reading(Case):
                 shutil.copy(both, early)
                 self.assertEqual(summary(early), (len(ranks), True))
 
+    def test_launches_that_had_one_directory_in_turn_stay_apart(self):
+        for keeps_directory, force in (False, False), (True, False), (True, True):
+            directory, monday = fresh(), fresh()
+            launched(directory, 1, MINE)
+            shutil.copytree(directory, monday)
+            if not keeps_directory:
+                shutil.rmtree(directory)
+            elif not force:
+                profiles(directory)[0].unlink()
+            launched(directory, 10, MINE, force=force)
+            shutil.copytree(monday, directory, dirs_exist_ok=True)
+            self.assertEqual((summary(directory), summary(merged(*directory.iterdir()))), ((10, True), (11, True)))
+
     def test_ranks_that_wrote_to_directories_of_their_own_come_together(self):
         directories = fresh(), fresh()
         for rank, directory in enumerate(directories):
@@ -167,7 +218,7 @@ class Reading(Case):
 class MissingRanks(Case):
     def test_each_launchers_size_tells_that_the_last_is_missing(self):
         for variables in (task(0, 3), task(0, 3, PMIX_RANK=0, PMIX_NAMESPACE="slurm.pmix.7.0"),
-                          {**MINE, "PMI_RANK": 0, "PMI_SIZE": 3},
+                          {**MINE, "PMI_RANK": 0, "PMI_SIZE": 3}, {**MINE, "PMI_RANK": " 0", "PMI_SIZE": "3\r"},
                           {"FLUX_JOB_ID": "f", "FLUX_TASK_RANK": 0, "FLUX_JOB_SIZE": 3},
                           {"MPIRUN_ID": 1, "MV2_COMM_WORLD_RANK": 0, "MV2_COMM_WORLD_SIZE": 3},
                           {"TORCHELASTIC_RUN_ID": "x", "RANK": 0, "WORLD_SIZE": 3}):
@@ -201,6 +252,38 @@ class MissingRanks(Case):
         launched(directory, 1, task(0))
         gpucct("run", "-o", directory, "false", env=task(1), status=1)
         self.assertEqual(summary(directory), (1, False))
+
+    def test_without_a_size_the_last_ranks_mark_tells(self):
+        directory = fresh()
+        launched(directory, 1, {"PALS_APID": "a", "PALS_RANKID": 0})
+        gpucct("run", "-o", directory, "false", env={"PALS_APID": "a", "PALS_RANKID": 1}, status=1)
+        self.assertEqual([summary(x) for x in (directory, merged(directory))], [(1, False)] * 2)
+
+    def test_a_whole_launch_does_not_complete_another_with_its_hash(self):
+        def job(*counts):
+            directory = fresh()
+            for rank, count in enumerate(counts):
+                launched(directory, count, {**MINE, "PMI_RANK": rank, "PMI_SIZE": 2})
+            return directory
+        whole = job(1, 1)
+        self.assertEqual([summary(merged(whole, x)) for x in (job(10), job(10, 0))], [(12, False), (12, True)])
+
+    def test_each_launcher_inside_a_run_needs_its_own_ranks(self):
+        step = 'SLURM_JOB_ID=7 SLURM_STEP_ID={} SLURM_STEP_NUM_TASKS={} SLURM_PROCID={} setsid -w "$0" {};'.format
+        for second, complete in (step(1, 2, 0, 10), False), (step(1, 2, 0, 10) + step(1, 2, 1, 0), True):
+            directory = fresh()
+            gpucct("run", "-o", directory, "sh", "-c", "".join(step(0, 3, x, 1) for x in range(3)) + second, counter())
+            self.assertEqual([summary(x) for x in (directory, merged(directory))], [(13, complete)] * 2)
+
+    def test_a_crash_that_a_wrapper_hides_is_no_idle_rank(self):
+        python = sys.executable, "-c", "import subprocess, sys; subprocess.run([sys.argv[1], '0', 'kill'])"
+        for words, complete in ((("sh", "-c", '"$0" 0 kill; true'), False), (python, False),
+                                (("bash", "-c", '("$0" 0 kill; true); exec true'), False),
+                                (("sh", "-c", "sh -c 'kill $$'; false; true"), True)):
+            directory = fresh()
+            launched(directory, 1, task(0))
+            gpucct("run", "-o", directory, *words, counter(), env=task(1))
+            self.assertEqual(summary(directory), (1, complete), words)
 
     def test_a_size_in_the_billions_costs_nothing(self):
         directory = fresh()

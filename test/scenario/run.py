@@ -1,10 +1,12 @@
 """`gpucct run`, the output directory, and what is said when something is wrong."""
 
+import os
 import signal
 import subprocess
 import sys
 import unittest
 
+from counting import counter
 from harness import GPUCCT, Profile, environment, execute, fresh, gpucct, main, record, stacks
 from standin import cuda_build, on_standin
 
@@ -41,6 +43,15 @@ class Running(unittest.TestCase):
         gpucct("run", "-o", profile.directory, "--force", stacks(), "wide", 1)
         self.assertEqual(profile.totals("syncs"), (3,))
         self.assertEqual((profile.directory / "notes.txt").read_text(), "mine")
+
+    def test_a_yes_or_no_is_no_staging_directory(self):
+        for value in "no", "0", "Off\r", "yes":
+            place = fresh().parent
+            variables = {"GPUCCT_STAGE": value, "GPUCCT_OUTPUT": "p", "GPUCCT_FORCE": 1}
+            for words in [GPUCCT, "run"], []:
+                execute(*words, counter(), 1, env=variables, cwd=place)
+                [file] = place.glob("*/*.gpucct")
+                self.assertEqual((os.listdir(place), b"staging_file" in file.read_bytes()), (["p"], value == "yes"))
 
     def test_ranks_under_mpichs_proxies_share_the_directory(self):
         proxy = ("import os, socket, subprocess, sys\n"
