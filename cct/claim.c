@@ -235,12 +235,12 @@ static void judge(struct survey *survey, struct cct_claim *claim, bool force)
  */
 static bool is_left_over(const struct survey *survey)
 {
-    struct stat status;
+    struct statx status;
     if (survey->file.kind == CCT_RUNNING_MARK)
         return survey->relation >= SAME_RANK;
     return survey->file.kind == CCT_JOINT_FILE &&
-           fstatat(dirfd(survey->directory), survey->name, &status, 0) == 0 &&
-           (uint64_t)(status.st_mtim.tv_sec * CCT_NS_PER_SECOND + status.st_mtim.tv_nsec) <
+           statx(dirfd(survey->directory), survey->name, 0, STATX_MTIME, &status) == 0 &&
+           (uint64_t)(status.stx_mtime.tv_sec * CCT_NS_PER_SECOND + status.stx_mtime.tv_nsec) <
                survey->run->joins_at_ns;
 }
 

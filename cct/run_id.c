@@ -37,8 +37,9 @@ int cct_run_id_format_starter(const struct cct_run_id *id, char text[CCT_RUN_TEX
 void cct_run_id_format(const struct cct_run_id *id, char text[CCT_RUN_TEXT_SIZE])
 {
     int length = cct_run_id_format_starter(id, text);
-    snprintf(text + length, (size_t)(CCT_RUN_TEXT_SIZE - length), ":%x:%" PRIx64 ":%x",
-             (uint32_t)id->starter_rank, id->joins_at_ns, id->starter_step);
+    length += sprintf(text + length, ":%x:%" PRIx64, (uint32_t)id->starter_rank, id->joins_at_ns);
+    if (id->starter_step)
+        sprintf(text + length, ":%x", id->starter_step);
 }
 
 static uint64_t next_number(char **text)

@@ -5,18 +5,22 @@
 #include "cct/presence.h"
 #include "lib/runtime/settings.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static _Atomic pid_t owner;
 static char path[PATH_MAX];
 static struct cct_presence presence;
 
+/* Our own command would leave its mark behind when it becomes a program outside this run. */
 void running_mark_make(const char *directory)
 {
-    if (!cct_running_mark_path(path, directory, &settings()->run, (uint32_t)getpid()))
+    if (strcmp(program_invocation_short_name, "gpucct") == 0 ||
+        !cct_running_mark_path(path, directory, &settings()->run, (uint32_t)getpid()))
         return;
     int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, CCT_FILE_MODE);
     if (fd >= 0)
