@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum {
-    MAX_REDIRECTIONS = 32
+    MAX_REDIRECTIONS = 64
 };
 
 static struct redirection {
