@@ -8,63 +8,127 @@
 #define LOWER "abcdefghijklmnopqrstuvwxyz"
 #define UPPER "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
-/* These may end a longer word, as in apikey and PGPASSWORD. */
-#define PHRASES "password|passwords|passwd|passphrase|passcode|secret|secrets|authorization"
-#define WORDS "token|key|credential|credentials"
-#define PLURALS "tokens|keys"
-#define NOT_KEYS "monkey|donkey|turkey|hockey|hotkey|monkeys|hotkeys"
+/* These count anywhere in a word, as in PGPASSWORD and passwordhash. */
+#define PHRASES "password|passwd|passphrase|passcode|secret|authorization"
+#define STEMS "token|apikey|credential"
 
-/* These count only as a name's last word. */
+/* These may end a longer word, as in sshkey. */
+#define WORDS "token|key|credential|credentials|tokenvalue|keyvalue"
+#define PARTS "keys|keyid|keydata|keystr|keystring|keyhex"
+#define PLURALS "tokens|keys|secrets|passwords"
+
+/* So may these, but only a name's last word. */
 #define SHORT_PHRASES "pass|pwd|pw|cookie"
-#define SHORT_WORDS "auth|bearer|jwt|creds"
+#define SHORT_WORDS "auth|bearer|jwt|creds|psk"
 
-/* A name that starts or ends with one of these only speaks about a secret. */
-#define HARMLESS_FIRST "no|num|max|min"
-#define HARMLESS_LAST "file|path|dir|type|size|length|count"
+#define ORDINARY_STEMS "tokeniz|tokenis|secretar|secretion|passwordless"
+#define ORDINARY_WORDS                                                                             \
+    "monkey|donkey|turkey|hockey|hotkey|monkeys|hotkeys|bypass|compass|surpass|lowpass|highpass|"  \
+    "bandpass|onepass|twopass|singlepass|multipass|subpass|renderpass|npass|npw"
 
-static bool ends_in_one_of(const char *text, size_t length, const char *endings)
+/* Beside one of these, even a number is a key or a token. */
+#define GRANTS "api|access|auth|private"
+#define AMOUNTS "num|max|min"
+#define SWITCHES "no|use|with|without|ask|prompt|enable|disable|skip|show|require"
+#define LOGINS "u|user|username|userid|userinfo|login"
+
+/* A name that ends with one of these only speaks about a secret. */
+#define HARMLESS_LAST "file|path|dir|type|size|length|count|stdin"
+
+struct word {
+    const char *text;
+    size_t length;
+};
+
+static bool is_one_of(struct word word, const char *words)
 {
-    size_t start = 0;
-    while (start < length && !cct_span_is_one_of(text + start, length - start, endings))
-        start++;
-    return start < length;
+    return cct_span_is_one_of(word.text, word.length, words);
 }
 
-static enum cct_secrecy secrecy_of_word(const char *word, size_t length, bool is_last)
+/* The length of the longest of `endings` that the word has, or 0. */
+static size_t ending_length(struct word word, const char *endings)
 {
-    if (ends_in_one_of(word, length, PHRASES) ||
-        (is_last && cct_span_is_one_of(word, length, SHORT_PHRASES)))
-        return CCT_SECRET_PHRASE;
-    if (is_last && cct_span_is_one_of(word, length, SHORT_WORDS))
-        return CCT_SECRET_WORD;
-    if (cct_span_is_one_of(word, length, NOT_KEYS))
+    while (word.length > 0 && !is_one_of(word, endings))
+        word = (struct word){word.text + 1, word.length - 1};
+    return word.length;
+}
+
+static bool contains_one_of(struct word word, const char *parts)
+{
+    for (size_t size; *parts; parts += size + (parts[size] == '|')) {
+        size = strcspn(parts, "|");
+        for (size_t at = 0; at + size <= word.length; at++) {
+            size_t same = 0;
+            while (same < size && (word.text[at + same] | ('a' - 'A')) == parts[same])
+                same++;
+            if (same == size)
+                return true;
+        }
+    }
+    return false;
+}
+
+static enum cct_secrecy secrecy_of_word(struct word word, bool is_last)
+{
+    if (is_one_of(word, ORDINARY_WORDS))
         return CCT_NOT_SECRET;
-    if (ends_in_one_of(word, length, WORDS))
-        return is_last ? CCT_SECRET_WORD : CCT_SECRET_UNLESS_NUMBER;
-    return ends_in_one_of(word, length, PLURALS) ? CCT_SECRET_UNLESS_NUMBER : CCT_NOT_SECRET;
+    bool is_ordinary = contains_one_of(word, ORDINARY_STEMS);
+    if ((!is_ordinary && contains_one_of(word, PHRASES)) ||
+        (is_last && ending_length(word, SHORT_PHRASES)))
+        return CCT_SECRET_PHRASE;
+    if (is_last && ending_length(word, WORDS "|" SHORT_WORDS))
+        return CCT_SECRET_WORD;
+    return ending_length(word, WORDS "|" PARTS) || (!is_ordinary && contains_one_of(word, STEMS))
+               ? CCT_SECRET_UNLESS_NUMBER
+               : CCT_NOT_SECRET;
 }
 
-static const char *next_word(const char *at, const char *end)
+/* Its length is 0 at the name's end. */
+static struct word word_after(struct word word, const char *end)
 {
+    const char *at = word.text + word.length;
     while (at < end && !strchr(LOWER UPPER, *at))
         at++;
-    return at;
+    size_t length = at < end ? strspn(at, UPPER) : 0;
+    return (struct word){at, at < end ? length + strspn(at + length, LOWER) : 0};
 }
 
-enum cct_secrecy cct_secrecy_of(const char *name, size_t length)
+/* As file in --key-file and --tokenfile, but not in --secret-profile. */
+static bool is_harmless_last(struct word word)
+{
+    size_t ending = ending_length(word, HARMLESS_LAST);
+    word.length -= ending;
+    return ending && (word.length == 0 || secrecy_of_word(word, true));
+}
+
+/* As max in max_tokens and maxTokens, but not Min in MinIO. */
+static bool is_amount(struct word first)
+{
+    return is_one_of(first, AMOUNTS) && strspn(first.text + first.length, UPPER) < 2;
+}
+
+struct cct_name_kind cct_name_kind_of(const char *name, size_t length)
 {
     const char *end = name + length;
-    const char *first = next_word(name, end);
+    struct word first = word_after((struct word){name, 0}, end);
+    struct word last = first;
     enum cct_secrecy secrecy = CCT_NOT_SECRET;
-    for (const char *word = first, *next; word < end; word = next) {
-        size_t size = strspn(word, UPPER);
-        size += strspn(word + size, LOWER);
-        next = next_word(word + size, end);
-        if ((word == first && cct_span_is_one_of(word, size, HARMLESS_FIRST)) ||
-            (next >= end && cct_span_is_one_of(word, size, HARMLESS_LAST)))
-            return CCT_NOT_SECRET;
-        enum cct_secrecy own = secrecy_of_word(word, size, next >= end);
+    bool grants = false;
+    unsigned count = 0;
+    for (struct word word = first, next; word.length; word = next, count++) {
+        next = word_after(word, end);
+        bool is_last = !next.length || (is_one_of(next, "value") && next.text + next.length == end);
+        enum cct_secrecy own = secrecy_of_word(word, is_last);
         secrecy = own > secrecy ? own : secrecy;
+        grants |= is_one_of(word, GRANTS);
+        last = word;
     }
-    return secrecy;
+    if (is_harmless_last(last) || (count == 2 && is_one_of(first, "no")))
+        secrecy = CCT_NOT_SECRET;
+    else if (is_amount(first) && secrecy != CCT_SECRET_PHRASE)
+        secrecy = secrecy == CCT_SECRET_WORD ? CCT_SECRET_UNLESS_NUMBER : CCT_NOT_SECRET;
+    else if (grants && secrecy == CCT_SECRET_UNLESS_NUMBER)
+        secrecy = CCT_SECRET_WORD;
+    return (struct cct_name_kind){secrecy, ending_length(last, PLURALS) > 0,
+                                  is_one_of(first, SWITCHES), is_one_of(last, LOGINS)};
 }

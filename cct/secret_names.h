@@ -2,6 +2,7 @@
 #ifndef CCT_SECRET_NAMES_H
 #define CCT_SECRET_NAMES_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* In rising order of caution. */
@@ -14,6 +15,16 @@ enum cct_secrecy {
     CCT_SECRET_PHRASE,
 };
 
-enum cct_secrecy cct_secrecy_of(const char *name, size_t length);
+struct cct_name_kind {
+    enum cct_secrecy secrecy;
+    /* As in --api-keys: several values may follow. */
+    bool is_list;
+    /* As in --use-token: it may well have no value. */
+    bool is_switch;
+    /* As in --user: its value may be USER:PASSWORD. */
+    bool is_login;
+};
+
+struct cct_name_kind cct_name_kind_of(const char *name, size_t length);
 
 #endif
