@@ -7,6 +7,11 @@
 
 #define ANONYMOUS "(anonymous namespace)::"
 #define CUT_ARGUMENTS "<...>"
+#define DIGITS "0123456789"
+
+enum {
+    MIN_HASH_LENGTH = 8
+};
 
 struct search {
     const char *text;
@@ -57,13 +62,34 @@ static bool is_function(const char *name, const char *typed)
     return !*typed;
 }
 
-/* libfoo.so.1 is also libfoo.so and libfoo; libfoo-2.so, as wheels name it, is libfoo too. */
+/* Whether `rest` has only versions and hashes, such as -2.1, -r0 or -5f3ac0de, before its .so. */
+static bool is_version(const char *rest)
+{
+    while (*rest == '.' || *rest == '-') {
+        const char *part = rest + 1;
+        size_t length = strcspn(part, ".-");
+        if (*rest == '.' && length == strlen("so") && starts_with(part, "so"))
+            return true;
+        size_t letter = *part == 'r' || *part == 'v';
+        bool is_number = length > letter && letter + strspn(part + letter, DIGITS) == length;
+        bool is_hash = length >= MIN_HASH_LENGTH && strspn(part, DIGITS "abcdef") == length;
+        /* As in 1.0.2k and 3.23.dev. */
+        bool goes_on = *rest == '.' && strchr(DIGITS, rest[-1]) &&
+                       (strchr(DIGITS, *part) || starts_with(part, "dev."));
+        if (!is_number && !is_hash && !goes_on)
+            return false;
+        rest = part + length;
+    }
+    return !*rest;
+}
+
+/* libfoo.so.1 is also libfoo.so and libfoo, but libfoo-io.so is another library. */
 static bool is_library(const char *file, const char *typed)
 {
     if (!starts_with(file, typed))
         return false;
     const char *rest = file + strlen(typed);
-    return !*rest || (starts_with(typed, "lib") && (*rest == '.' || *rest == '-'));
+    return !*rest || (starts_with(typed, "lib") && is_version(rest));
 }
 
 static bool is_same(const char *name, const char *typed)

@@ -5,7 +5,7 @@ import json
 import unittest
 
 from asked import asked
-from harness import gpucct, linked, main, record, stacks, with_functions
+from harness import PROGRAMS, build, gpucct, linked, main, opencl_build, record, stacks, with_functions
 
 NAMES = ("step_io", "step", "presolve", "grid::step", "a.b(c)", "axb(c)", "pack<int>", "pack<std::vector<float> >", "packed",
          "pack<int>::run", "(anonymous namespace)::halo", "label[abi:cxx11]", "odd\u202ename")
@@ -67,6 +67,13 @@ class Names(unittest.TestCase):
         for *options, is_hidden in (("--hide", "liboperation.so", True), ("--hide", "liboperation", True),
                                     ("--hide", "libop", False), ("--hide-regex", "^libop", True)):
             self.assertEqual(any(";operation;" in path for path in profile.folded("syncs", *options)), not is_hidden, options)
+
+    def test_only_a_version_or_a_hash_may_follow_a_librarys_name(self):
+        same = "libop.so.1.0.2k", "libop-2.1.so", "libop-r0-f650aae0.3.23.dev.so"
+        for file in *same, "libop-io.so", "libop.io.so.1", "libop-3d.so", "libop-2-io.so", "libop-add.so":
+            library = opencl_build("operation.c", "-shared", "-fPIC", name=file)
+            profile = record(build("gcc", PROGRAMS / "stacks.c", "-pthread", "-Wl,--no-as-needed", library, "-ldl"), "deep", "1")
+            gpucct("report", profile.directory, "--focus", "libop", status=0 if file in same else 2)
 
 
 main()
