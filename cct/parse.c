@@ -46,12 +46,18 @@ static int lower(char character)
     return character >= 'A' && character <= 'Z' ? character - 'A' + 'a' : character;
 }
 
+static const char *trim(const char *text, size_t *length)
+{
+    for (; *length > 0 && is_blank(*text); --*length)
+        text++;
+    while (*length > 0 && is_blank(text[*length - 1]))
+        --*length;
+    return text;
+}
+
 static bool spells(const char *text, size_t length, const char *word, size_t word_length)
 {
-    for (; length > 0 && is_blank(*text); length--)
-        text++;
-    while (length > 0 && is_blank(text[length - 1]))
-        length--;
+    text = trim(text, &length);
     size_t same = 0;
     while (length == word_length && same < length && lower(text[same]) == lower(word[same]))
         same++;
@@ -60,7 +66,9 @@ static bool spells(const char *text, size_t length, const char *word, size_t wor
 
 bool cct_is_word(const char *text, const char *word)
 {
-    return spells(text, strlen(text), word, strlen(word));
+    size_t length = strlen(word);
+    word = trim(word, &length);
+    return spells(text, strlen(text), word, length);
 }
 
 int cct_parse_word(const char *text, const char *const *words)
@@ -134,6 +142,13 @@ static const char *read_exponent(struct decimal *number, const char *at)
     return end;
 }
 
+static const char *read_decimal(struct decimal *number, const char *at)
+{
+    at += strspn(at, CCT_BLANKS);
+    at = read_groups(number, read_digits(number, at + (*at == '+')));
+    return read_exponent(number, read_fraction(number, at));
+}
+
 static bool scale(struct decimal number, uint64_t factor, bool must_be_whole, uint64_t *result)
 {
     wide value = number.digits * factor;
@@ -153,12 +168,24 @@ static bool parse_amount(const char *text, const struct unit *units, bool must_b
                          uint64_t *amount)
 {
     struct decimal number = {0};
-    text += strspn(text, CCT_BLANKS);
-    text = read_groups(&number, read_digits(&number, text + (*text == '+')));
-    text = read_exponent(&number, read_fraction(&number, text));
+    text = read_decimal(&number, text);
     while (units->words && !is_one_of(text, units->words))
         units++;
     return number.count > 0 && units->words && scale(number, units->factor, must_be_whole, amount);
+}
+
+const char *cct_read_number(const char *text, struct cct_fraction *fraction)
+{
+    struct decimal number = {0};
+    struct cct_fraction read;
+    text = read_decimal(&number, text);
+    struct decimal one = {.digits = 1, .exponent = number.exponent < 0 ? -number.exponent : 0};
+    number.exponent += one.exponent;
+    if (number.count == 0 || !scale(number, 1, true, &read.numerator) ||
+        !scale(one, 1, true, &read.denominator))
+        return NULL;
+    *fraction = read;
+    return text;
 }
 
 bool cct_parse_count(const char *text, uint64_t *count)

@@ -12,6 +12,7 @@
 #define CCT_BLANKS " \t\r\n\v\f"
 #define CCT_FLAG_CHOICES "1, yes, true or on; or 0, no, false or off"
 
+/* Blanks may surround either. */
 bool cct_is_word(const char *text, const char *word);
 
 /* Whether the first `length` bytes of `text` are one of `words`, which have | between them. */
@@ -22,6 +23,16 @@ int cct_parse_word(const char *text, const char *const *words);
 
 /* Each of these leaves its result alone when it fails. A number may have a point or an exponent. */
 bool cct_parse_flag(const char *text, bool *flag);
+
+/* A number that is kept exact. */
+struct cct_fraction {
+    uint64_t numerator;
+    /* A power of ten. */
+    uint64_t denominator;
+};
+
+/* Reads the number with which `text` starts, and returns what follows it; or NULL. */
+const char *cct_read_number(const char *text, struct cct_fraction *fraction);
 
 /* A whole number, such as 2500, 2,500 or 2.5k. K, M, G and T are powers of 1,000. */
 bool cct_parse_count(const char *text, uint64_t *count);

@@ -1,6 +1,7 @@
 /* Option parsing and messages. */
 #include "lib/cli/cli.h"
 
+#include "cct/parse.h"
 #include "lib/analysis/names.h"
 #include "lib/analysis/spelling.h"
 
@@ -53,6 +54,27 @@ static void explain_unknown(const char *word, const char *command, const struct 
                word, spelling.nearest, command);
 }
 
+/* An option that is not listed, as one with a path, has only one spelling of each value. */
+static bool is_same_value(const char *option, const char *first, const char *second)
+{
+    static const struct {
+        const char *options;
+        bool (*parse)(const char *text, uint64_t *amount);
+    } amounts[] = {{"depth|iterations|max-contexts", cct_parse_count},
+                   {"trace-limit", cct_parse_size},
+                   {"interval|stage-period", cct_parse_time}};
+    size_t length = strlen(option);
+    for (size_t i = 0; i < sizeof amounts / sizeof *amounts; i++) {
+        uint64_t values[2];
+        if (cct_span_is_one_of(option, length, amounts[i].options) &&
+            amounts[i].parse(first, &values[0]) && amounts[i].parse(second, &values[1]))
+            return values[0] == values[1];
+    }
+    return cct_span_is_one_of(option, length, "metric|view|format|cuda|unwinder|papi")
+               ? cct_is_word(first, second)
+               : strcmp(first, second) == 0;
+}
+
 /* A second value would otherwise replace the first in silence. */
 static bool note_value(struct arguments *arguments, const struct option *option)
 {
@@ -60,7 +82,7 @@ static bool note_value(struct arguments *arguments, const struct option *option)
         return true;
     const char *earlier = arguments->given[option->val];
     arguments->given[option->val] = optarg;
-    if (!earlier || strcmp(earlier, optarg) == 0)
+    if (!earlier || is_same_value(option->name, earlier, optarg))
         return true;
     remark("--%s is given twice, as '%s' and as '%s'; keep one", option->name, earlier, optarg);
     return false;

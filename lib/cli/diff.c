@@ -1,6 +1,7 @@
 /* gpucct diff: compares two runs, and fails if a total has grown too much. */
 #include "lib/analysis/devices.h"
 #include "lib/cli/cli.h"
+#include "lib/cli/diff/missing.h"
 #include "lib/cli/diff/output.h"
 #include "lib/cli/reading.h"
 
@@ -31,6 +32,7 @@ struct request {
     struct reading_options options;
     struct viewing viewing;
     struct rules rules;
+    const char *missing_threads[SIDES];
     bool json;
 };
 
@@ -104,7 +106,7 @@ static int judge(const struct comparison *comparison, struct request *request)
         struct rule *rule = &request->rules.at[i];
         if (!find_metric(comparison, rule->name, &rule->metric))
             return EXIT_BAD_USAGE;
-        rule_judge(rule, comparison);
+        rule_judge(rule, comparison, request->missing_threads);
     }
     if (!(request->json ? json_diff : print_diff)(&diff) && !ferror(stdout))
         return complain("out of memory");
@@ -163,6 +165,8 @@ static int read_and_compare(struct request *request)
         opened = reading_open(&readings[side], request->paths[side], &options);
         if (opened)
             remark_on_side(&readings[side].run, request->paths[side]);
+        if (opened && request->rules.count > 1)
+            request->missing_threads[side] = missing_threads(&readings[side].run);
     }
     int status = opened ? compare(readings, request) : EXIT_BAD_USAGE;
     reading_close(&readings[OLD]);

@@ -16,6 +16,9 @@ enum {
     MAX_NAMED_COPIES = 4
 };
 
+/* An earlier --metric in another spelling. Only a run can tell whether the two mean the same. */
+static const char *respelled_metric;
+
 static void explain_metric(const struct run *run, const char *name)
 {
     struct spelling spelling = {.typed = name};
@@ -102,11 +105,22 @@ uint32_t metric_named(const struct run *run, const char *typed)
     return count == 1 ? found : 0;
 }
 
+static bool is_given_twice(const struct run *run, const char *name)
+{
+    unsigned count = 0;
+    for (uint32_t i = 1; respelled_metric && i < run->metrics.count; i++)
+        count += cct_is_word(respelled_metric, run->metrics.at[i].name);
+    return count > 1 && name && cct_is_word(respelled_metric, name);
+}
+
 bool choose_metric(const struct run *run, const char *name, uint32_t *metric)
 {
     *metric = name ? metric_named(run, name) : 0;
     struct cct_error error;
-    if (name && !*metric)
+    if (is_given_twice(run, name))
+        remark(
+            "--metric is given twice, and the run has metrics that differ only in case; keep one");
+    else if (name && !*metric)
         explain_metric(run, name);
     else if (!run_has_metric(run, *metric, &error))
         remark("%s", error.text);
@@ -135,6 +149,8 @@ void take_reading_option(struct reading_options *options, int option)
 {
     static char *ranks;
     static char *threads;
+    if (option == 'm' && options->metric && strcmp(options->metric, optarg) != 0)
+        respelled_metric = options->metric;
     options->metric = option == 'm' ? optarg : options->metric;
     if (option == 'R')
         add_to_list(&options->ranks, &ranks);

@@ -154,6 +154,7 @@ class Rules(unittest.TestCase):
 
     def test_the_boundary_passes(self):
         for rule in ("launches:+5%", "launches:5%", " launches : + 5 % ", "launches=5.0%", "launches>5%",
+                     "launches:1,000%,copies:0", "launches:1e3%", "launches:50e-1%", "copies:0,launches 5%",
                      "copies:0", "copies:+0%\r\nlaunches:+5%\r\n", "copies:+0%, launches:+5%,"):
             self.assertEqual(self.status(rule), 0, rule)
         for rule in "launches:+4.999999999999%", "launches:.5%", "copies:+0%,launches:+1%":
@@ -165,9 +166,11 @@ class Rules(unittest.TestCase):
         self.assertEqual(self.status("h2d_bytes:+0%", "memsets:+0%", new=RESHAPED), 0)
 
     def test_bad_usage(self):
-        for rule in "", "launches", ":5%", "launches:-5%", "launches:5", "launches:5%x", "launches:1e3%":
+        for rule in "", "launches", ":5%", "launches:-5%", "launches:5", "launches:5%x", "launches:1e30%":
             self.assertEqual(self.status(rule), 2, rule)
         run = built().run
+        for rule in "launches:1,5%", "launches:0,500%", "launches:5k%":
+            self.assertIn("is no number", gpucct("diff", run, run, "--fail-on", rule, status=2).stderr)
         self.assertIn("nearest is launches", gpucct("diff", run, run, "--fail-on", "lanches:5%", status=2).stderr)
         self.assertIn("two runs", gpucct("diff", run, status=2).stderr)
         self.assertIn("cannot read", gpucct("diff", run, fresh(), status=2).stderr)

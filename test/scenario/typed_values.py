@@ -95,6 +95,8 @@ class Words(unittest.TestCase):
         run = asked("metric", "cells", "metric", "Cells", "metric", "Cells")
         self.assertEqual([run.folded(name) for name in ("cells", "Cells")], [{"main": 1}, {"main": 2}])
         gpucct("report", run.directory, "--metric", "CELLS", status=2)
+        for command in ("report",), ("diff", run.directory):
+            self.assertIn("given twice", gpucct(*command, run.directory, "--metric", "cells", "--metric", "Cells", status=2).stderr)
 
 
 class Repeats(unittest.TestCase):
@@ -123,6 +125,15 @@ class Repeats(unittest.TestCase):
             self.assertIn(f"--{option} is given twice", gpucct(*words, status=2).stderr)
         self.assertFalse(first.exists() or second.exists())
         gpucct("report", run, "--view", "flat", "--view", "flat", "--all", "--all")
+
+    def test_another_spelling_is_no_second_value(self):
+        run = asked("launch", "k").directory
+        gpucct("report", run, "--metric", "launches", "--metric", "LAUNCHES\r", "--view", " Flat", "--view=flat",
+               "--depth", "1k", "--depth", "1000")
+        gpucct("run", "-o", fresh(), "--cuda=off", "--cuda=OFF", "--trace-limit=1M", "--trace-limit=1024k",
+               "--stage-period=60", "--stage-period=1min", "true")
+        lower = fresh("out")
+        self.assertIn("given twice", gpucct("merge", "-o", lower, "-o", lower.with_name("OUT"), run, status=2).stderr)
 
     def test_an_option_comes_before_its_variable(self):
         self.assertIn("kernel_ns", launched("--cuda", "cupti", env={"GPUCCT_CUDA": "sanitizer"}).json()["totals"])

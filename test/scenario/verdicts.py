@@ -106,6 +106,9 @@ class Verdicts(unittest.TestCase):
         self.expect("failed", job(0), job(0, 1), "launches")
         self.expect("undecided", job(0, 1), job(0, 1), "launches", "--rank", "0,7", cause="lacks a rank")
         self.expect("passed", job(0, 1), job(0, 1), "launches", "--rank", "1-99")
+        self.expect("undecided", whole(), whole(), "launches", "--thread", "0,9", cause="lacks a thread")
+        self.expect("passed", whole(), whole(), "launches", "--thread", "0-9")
+        self.expect("undecided", whole(), job(0, 1), "launches", "--thread", "0", "--thread", "9", cause="lacks a thread")
         orphans = asked(*LAUNCHES, standin="orphans=1").directory
         self.expect("undecided", whole(), orphans, "launches", "--thread", "0", cause="thread is not known")
         self.expect("passed", orphans, orphans, "launches")

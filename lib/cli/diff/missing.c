@@ -1,6 +1,7 @@
 /* Lists every way in which a total can be too low without the program having done less. */
 #include "lib/cli/diff/missing.h"
 
+#include "lib/analysis/processes.h"
 #include "lib/analysis/selection.h"
 
 static bool has_rank_between(const struct run *run, int64_t first, int64_t last)
@@ -20,6 +21,47 @@ static bool has_chosen_ranks(const struct run *run)
             return false;
     }
     return true;
+}
+
+struct thread_list {
+    TABLE_OF(struct { uint32_t slot; });
+};
+
+static bool list_threads(const struct process_view *view, void *data, struct cct_error *error)
+{
+    struct thread_list *threads = data;
+    for (uint32_t row = 1; row < view->profile->counts[CCT_ROWS]; row++) {
+        uint32_t slot = process_thread(view, row);
+        if (slot != CCT_NO_THREAD && !table_add(&threads->table, &slot))
+            return cct_fail(error, "out of memory");
+    }
+    return true;
+}
+
+static bool has_thread_between(const struct thread_list *threads, int64_t first, int64_t last)
+{
+    for (uint32_t i = 1; i < threads->count; i++) {
+        if (threads->at[i].slot >= first && threads->at[i].slot <= last)
+            return true;
+    }
+    return false;
+}
+
+const char *missing_threads(struct run *run)
+{
+    const char *list = run->options.threads;
+    struct thread_list threads = {0};
+    struct cct_error error;
+    const char *missing = NULL;
+    if (list &&
+        !(TABLE_INIT(threads, slot) && processes_visit(run, list_threads, &threads, &error)))
+        missing = "could not be read again for its threads";
+    for (int64_t first, last; list && !missing && selection_next(&list, &first, &last);) {
+        if (!has_thread_between(&threads, first, last))
+            missing = "lacks a thread that --thread names";
+    }
+    table_free(&threads.table);
+    return missing;
 }
 
 static const char *missing_from_all(const struct run *run, const struct run *other)

@@ -10,4 +10,7 @@ const char *missing_data(const struct run *run, const struct run *other, const c
 /* The same, for what only the newer run can lack. */
 const char *missing_since(const struct run *new, const struct run *old);
 
+/* The same for a thread that --thread names. It reads the run's files again. */
+const char *missing_threads(struct run *run);
+
 #endif

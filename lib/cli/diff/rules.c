@@ -1,42 +1,22 @@
 /* Reads rules as people type them, and judges them in integers. */
 #include "lib/cli/diff/rules.h"
 
-#include "cct/parse.h"
 #include "lib/cli/cli.h"
 #include "lib/cli/diff/missing.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define SEPARATORS ":=>"
 
-enum {
-    /* So few that no product overflows 128 bits. */
-    MAX_DIGITS = 15
-};
+/* Of 15 digits, so that no product overflows 128 bits. */
+#define MAX_TERM UINT64_C(1000000000000000)
 
 __extension__ typedef __int128 wide;
 
 static const char *after_blanks(const char *text)
 {
     return text + strspn(text, CCT_BLANKS);
-}
-
-/* Returns what follows the number, or NULL if there is none. */
-static const char *read_number(struct rule *rule, const char *at)
-{
-    int count = 0;
-    for (bool in_fraction = false; isdigit((unsigned char)*at) || (*at == '.' && !in_fraction);
-         at++) {
-        if (*at == '.') {
-            in_fraction = true;
-        } else if (++count <= MAX_DIGITS) {
-            rule->digits = rule->digits * 10 + (*at - '0');
-            rule->scale *= in_fraction ? 10 : 1;
-        }
-    }
-    return count > 0 && count <= MAX_DIGITS ? at : NULL;
 }
 
 /* Reads one rule and moves `text` past it. Returns what is wrong with it, or NULL. */
@@ -49,11 +29,13 @@ static const char *read_rule(struct rule *rule, const char **text)
         return "names no metric";
     if (*at == '-')
         return "has a negative limit, but only growth can fail";
-    at = read_number(rule, after_blanks(at + (*at == '+')));
-    if (!at)
+    at = cct_read_number(at + (*at == '+'), &rule->limit);
+    if (!at || rule->limit.numerator >= MAX_TERM || rule->limit.denominator > MAX_TERM)
         return "needs a metric, a colon and a limit of at most 15 digits";
     at = after_blanks(at);
-    if (*at != '%' && rule->digits != 0)
+    if (*at != '%' && *after_blanks(at + strcspn(at, "%" SEPARATORS CCT_BLANKS)) == '%')
+        return "has a limit that is no number such as 0.5 or 1,000";
+    if (*at != '%' && rule->limit.numerator != 0)
         return "needs a % after its limit";
     at += *at == '%';
     if (*at && !strchr(CCT_BLANKS ",", *at))
@@ -67,7 +49,7 @@ bool rules_add(struct rules *rules, const char *list)
 {
     const char *at = after_blanks(list);
     do {
-        struct rule rule = {.scale = 1};
+        struct rule rule = {0};
         const char *problem = read_rule(&rule, &at);
         if (problem) {
             remark("--fail-on '%s' %s; write it as in launches:+5%%", list, problem);
@@ -92,7 +74,8 @@ void rules_free(struct rules *rules)
 static bool is_over_limit(const struct rule *rule, const int64_t totals[SIDES])
 {
     wide base = totals[OLD] < 0 ? -(wide)totals[OLD] : totals[OLD];
-    return ((wide)totals[NEW] - totals[OLD]) * 100 * rule->scale > base * rule->digits;
+    return ((wide)totals[NEW] - totals[OLD]) * 100 * rule->limit.denominator >
+           base * rule->limit.numerator;
 }
 
 /* Whether the data that is missing could only have made the total greater. */
@@ -102,14 +85,17 @@ static bool only_grows(const struct run *run, uint32_t metric)
            !strstr(run->metrics.at[metric].name, "live_bytes");
 }
 
-void rule_judge(struct rule *rule, const struct comparison *comparison)
+void rule_judge(struct rule *rule, const struct comparison *comparison,
+                const char *const lacks[SIDES])
 {
     const struct compared_metric *metric = &comparison->metrics.at[rule->metric];
     const struct run *old = comparison->trees[OLD].run;
     const struct run *new = comparison->trees[NEW].run;
     rule->lack = missing_data(old, new, metric->name);
+    rule->lack = rule->lack ? rule->lack : lacks[OLD];
     rule->lacking_side = rule->lack ? OLD : NEW;
     rule->lack = rule->lack ? rule->lack : missing_data(new, old, metric->name);
+    rule->lack = rule->lack ? rule->lack : lacks[NEW];
     rule->lack = rule->lack ? rule->lack : missing_since(new, old);
     bool is_sure = !rule->lack || (rule->lacking_side == NEW && only_grows(new, rule->metric));
     if (is_sure && is_over_limit(rule, metric->totals))

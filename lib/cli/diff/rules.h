@@ -2,6 +2,7 @@
 #ifndef DIFF_RULES_H
 #define DIFF_RULES_H
 
+#include "cct/parse.h"
 #include "lib/cli/diff/comparison.h"
 
 enum verdict {
@@ -13,9 +14,8 @@ enum verdict {
 
 struct rule {
     char *name;
-    /* The limit is `digits` / `scale` percent, kept apart so that the boundary is exact. */
-    int64_t digits;
-    int64_t scale;
+    /* In percent. */
+    struct cct_fraction limit;
     /* Among the comparison's, once that is known. */
     uint32_t metric;
     enum verdict verdict;
@@ -32,8 +32,9 @@ struct rules {
 bool rules_add(struct rules *rules, const char *list);
 void rules_free(struct rules *rules);
 
-/* Gives its verdict to a rule whose metric is known. */
-void rule_judge(struct rule *rule, const struct comparison *comparison);
+/* Gives its verdict to a rule whose metric is known. `lacks` has each run's missing_threads. */
+void rule_judge(struct rule *rule, const struct comparison *comparison,
+                const char *const lacks[SIDES]);
 
 static inline const char *rule_lacking_run(const struct rule *rule)
 {
@@ -42,7 +43,7 @@ static inline const char *rule_lacking_run(const struct rule *rule)
 
 static inline double rule_percent(const struct rule *rule)
 {
-    return (double)rule->digits / (double)rule->scale;
+    return (double)rule->limit.numerator / (double)rule->limit.denominator;
 }
 
 #endif
