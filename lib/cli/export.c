@@ -7,6 +7,7 @@
 #include "lib/cli/reading.h"
 #include "lib/cli/result.h"
 #include "lib/cli/viewing.h"
+#include "lib/export/earlier.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -88,14 +89,19 @@ static bool is_profile(const char *path)
     return found || cct_is_profile_name(basename(path));
 }
 
-static bool is_recognised(const struct exporter *exporter, const struct export_request *request,
-                          const char *path)
+struct export_job {
+    const struct exporter *exporter;
+    const struct export_request *request;
+};
+
+static bool is_unchanged(const struct result *result, struct cct_error *error)
 {
-    FILE *file = exporter->recognise ? open_if_regular(path) : NULL;
-    bool recognised = file && exporter->recognise(file, request);
-    if (file)
-        fclose(file);
-    return recognised;
+    const struct export_job *job = result->data;
+    return export_is_unchanged(result->target, job->exporter, job->request) ||
+           cct_fail(error,
+                    "%s exists, and is not an earlier result as gpucct wrote it; choose another "
+                    "file with -o, or replace it with --force",
+                    result->path);
 }
 
 static bool write_result(const struct exporter *exporter, const struct export_request *request,
@@ -105,18 +111,21 @@ static bool write_result(const struct exporter *exporter, const struct export_re
         return exporter->write
                    ? exporter->write(stdout, request, error)
                    : cct_fail(error, "%s writes a directory; name one with -o", exporter->name);
-    bool force = options->force || is_recognised(exporter, request, options->output);
     struct result result = {.path = options->output,
                             .signature = exporter->signature,
                             .signature_offset = exporter->signature_offset,
                             .is_zipped = exporter->is_zipped,
                             .signed_file = exporter->signed_file,
                             .find_foreign = exporter->find_foreign,
-                            .force = force};
+                            .force = options->force,
+                            .may_replace = is_unchanged,
+                            .data = &(struct export_job){exporter, request}};
     if (!result_begin(&result, error))
         return false;
     bool whole = exporter->write ? exporter->write(result.out, request, error)
                                  : exporter->fill(result.draft, request, error);
+    if (whole && result.out && result.draft[0])
+        export_seal(result.out);
     return result_end(&result, whole, error);
 }
 

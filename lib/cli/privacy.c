@@ -1,7 +1,11 @@
-/* An input is guarded by its own mode, and by the directories above it that are not the result's.
- */
+/* An input is guarded by its own permissions, and by the directories that are not the result's. */
 #include "lib/cli/privacy.h"
 
+#include "cct/format.h"
+#include "lib/cli/acl.h"
+
+#include <dirent.h>
+#include <fnmatch.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
@@ -10,21 +14,63 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#define ALL_BUT_OWNER (S_IRWXG | S_IRWXO)
+
 struct destination {
     char directory[PATH_MAX];
     gid_t group;
+    /* The list that the result will have. Its mode gives those named there the group's rights. */
+    struct acl acl;
+    /* The last directory whose files of names have been looked at. */
+    char searched[PATH_MAX];
 };
 
-/* `needed` is S_IROTH or S_IXOTH. The members of another group are anybody. */
-static mode_t barred_by(const char *path, mode_t needed, gid_t group)
+static bool is_named(const struct acl_entry *entry)
+{
+    return entry->tag == ACL_USER || entry->tag == ACL_GROUP;
+}
+
+/* Whether `acl` grants `needed` to every user and group that the result's list lets read. */
+static bool admits_named(const struct acl *acl, mode_t needed, const struct acl *of_result)
+{
+    for (const struct acl_entry *own = of_result->at; own < of_result->at + of_result->count;
+         own++) {
+        bool admits = !is_named(own) || !(own->rights & S_IROTH);
+        for (const struct acl_entry *entry = acl->at; !admits && entry < acl->at + acl->count;
+             entry++)
+            admits = entry->tag == own->tag && entry->id == own->id && (entry->rights & needed);
+        if (!admits)
+            return false;
+    }
+    return true;
+}
+
+/*
+ * `needed` is S_IROTH or S_IXOTH. The members of another group are anybody, and so is whoever is
+ * shut out by name. With a list, the mode's bits for the group only bound what its entries grant.
+ */
+static mode_t barred_by(const char *path, mode_t needed, const struct destination *destination)
 {
     struct stat status;
+    struct acl acl;
     if (stat(path, &status) != 0)
         return 0;
-    bool admits_group = status.st_mode & needed << 3U;
+    bool admits_group = acl_read(&acl, path, ACL_TYPE_ACCESS) && (status.st_mode & needed << 3U);
+    for (const struct acl_entry *entry = acl.at; admits_group && entry < acl.at + acl.count;
+         entry++)
+        admits_group =
+            (entry->rights & needed) || !(is_named(entry) || entry->tag == ACL_GROUP_OBJ);
     if (admits_group && (status.st_mode & needed))
         return 0;
-    return admits_group && status.st_gid == group ? S_IRWXO : S_IRWXG | S_IRWXO;
+    return admits_group && destination && status.st_gid == destination->group &&
+                   admits_named(&acl, needed, &destination->acl)
+               ? S_IRWXO
+               : ALL_BUT_OWNER;
+}
+
+bool is_public(const char *path)
+{
+    return !barred_by(path, S_IROTH, NULL);
 }
 
 static bool contains(const char *directory, const char *path)
@@ -38,12 +84,32 @@ static mode_t privacy_of(const char *input, const struct destination *destinatio
     char path[PATH_MAX];
     if (!realpath(input, path))
         return 0;
-    mode_t barred = barred_by(path, S_IROTH, destination->group);
+    mode_t barred = barred_by(path, S_IROTH, destination);
     for (char *slash; (slash = strrchr(path, '/'));) {
         *slash = '\0';
         if (!contains(path, destination->directory))
-            barred |= barred_by(path, S_IXOTH, destination->group);
+            barred |= barred_by(path, S_IXOTH, destination);
     }
+    return barred;
+}
+
+/* The names that the result takes in are beside the profile, and not beside a link to it. */
+static mode_t privacy_of_names(const char *profile, struct destination *destination)
+{
+    char path[PATH_MAX + NAME_MAX + 1];
+    const char *directory = realpath(profile, path) ? dirname(path) : destination->searched;
+    if (strcmp(directory, destination->searched) == 0)
+        return 0;
+    snprintf(destination->searched, sizeof destination->searched, "%.*s", PATH_MAX - 1, directory);
+    DIR *entries = opendir(destination->searched);
+    mode_t barred = 0;
+    for (const struct dirent *entry; entries && (entry = readdir(entries));) {
+        snprintf(path, sizeof path, "%s/%s", destination->searched, entry->d_name);
+        if (fnmatch("*" CCT_NAMES_SUFFIX, entry->d_name, FNM_PERIOD) == 0)
+            barred |= privacy_of(path, destination);
+    }
+    if (entries)
+        closedir(entries);
     return barred;
 }
 
@@ -53,14 +119,18 @@ mode_t privacy_of_inputs(const struct cct_listing *inputs, const char *target)
     char parent[PATH_MAX];
     struct stat status;
     snprintf(parent, sizeof parent, "%s", target);
-    if (!realpath(dirname(parent), destination.directory))
-        return S_IRWXG | S_IRWXO;
+    bool replaces = access(target, F_OK) == 0;
+    if (!realpath(dirname(parent), destination.directory) ||
+        !acl_read(&destination.acl, replaces ? target : destination.directory,
+                  replaces ? ACL_TYPE_ACCESS : ACL_TYPE_DEFAULT))
+        return ALL_BUT_OWNER;
     if (stat(destination.directory, &status) == 0 && (status.st_mode & S_ISGID))
         destination.group = status.st_gid;
     mode_t barred = 0;
     for (size_t i = 0; i < inputs->count; i++) {
-        if (i == 0 || inputs->places[i].path != inputs->places[i - 1].path)
-            barred |= privacy_of(inputs->places[i].path, &destination);
+        const char *path = inputs->places[i].path;
+        if (i == 0 || path != inputs->places[i - 1].path)
+            barred |= privacy_of(path, &destination) | privacy_of_names(path, &destination);
     }
     return barred;
 }

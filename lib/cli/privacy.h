@@ -7,4 +7,7 @@
 /* The permissions that a new file at `target` must not have. */
 mode_t privacy_of_inputs(const struct cct_listing *inputs, const char *target);
 
+/* Whether a file's own permissions let everybody read it. */
+bool is_public(const char *path);
+
 #endif

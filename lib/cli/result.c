@@ -2,6 +2,7 @@
 #include "lib/cli/result.h"
 
 #include "cct/format.h"
+#include "lib/cli/acl.h"
 #include "lib/cli/lost_file.h"
 #include "lib/cli/privacy.h"
 
@@ -217,14 +218,17 @@ static FILE *create_file(const char *path, mode_t mode)
     return fd < 0 ? NULL : fdopen(fd, "w+");
 }
 
-/* What was private stays so. A group's permissions are not passed on to another group. */
+/* What was private stays so. One group's permissions, or its lack of them, pass to no other. */
 static void keep_permissions(const struct result *result, const struct stat *earlier, mode_t barred)
 {
     struct stat draft;
-    if (stat(result->draft, &draft) == 0 && draft.st_gid != earlier->st_gid &&
-        !(earlier->st_mode & S_IROTH))
-        barred |= S_IRWXG;
-    chmod(result->draft, (earlier->st_mode & ~barred) | (result->signed_file ? S_IRWXU : 0));
+    struct acl acl;
+    if (stat(result->draft, &draft) != 0 || !acl_read(&acl, result->target, ACL_TYPE_ACCESS))
+        return;
+    if (draft.st_gid != earlier->st_gid && !is_public(result->target))
+        barred |= S_IRWXG | S_IRWXO;
+    acl_apply(&acl, result->draft,
+              (earlier->st_mode & ~barred) | (result->signed_file ? S_IRWXU : 0));
 }
 
 /* The time is in its name because hosts and containers that share a directory repeat their pids. */

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define DIGITS "0123456789"
 #define HEADER "id,parent,kind,name,file,line,path,"
 
 /* In bytes. A spreadsheet's cell takes 32,767, and a name recurs in every path below it. */
@@ -152,9 +153,42 @@ static bool write_csv(FILE *out, const struct export_request *request, struct cc
     return written || cct_fail(error, "out of memory");
 }
 
+static size_t count_cells(const char *line)
+{
+    size_t count = 1;
+    for (bool is_quoted = false; *line; line++) {
+        is_quoted ^= *line == '"';
+        count += *line == ',' && !is_quoted;
+    }
+    return count;
+}
+
+/* It starts with its id, and has only numbers after its path. */
+static bool is_own_row(const char *line, size_t cells)
+{
+    const char *quote = strrchr(line, '"');
+    return quote && strspn(line, DIGITS) > 0 && count_cells(line) == cells &&
+           strcmp(quote + 1 + strspn(quote + 1, DIGITS ",-"), "\r\n") == 0;
+}
+
+/* Names have their line endings escaped, so a row is a line. */
+static bool recognise_csv(FILE *earlier, const struct export_request *request)
+{
+    (void)request;
+    char *line = NULL;
+    size_t size = 0;
+    bool own = getline(&line, &size, earlier) > 0 && strstr(line, ".own\r\n");
+    size_t cells = own ? count_cells(line) : 0;
+    while (own && getline(&line, &size, earlier) > 0)
+        own = is_own_row(line, cells);
+    free(line);
+    return own && feof(earlier);
+}
+
 const struct exporter csv_exporter = {
     .name = "csv",
     .summary = "a row for each node with every metric, for spreadsheets and pandas",
     .signature = HEADER "launches.inclusive,",
+    .recognise = recognise_csv,
     .write = write_csv,
 };

@@ -158,5 +158,6 @@ const struct exporter dot_exporter = {
     .name = "dot",
     .summary = "a call graph of the hottest functions and kernels, for Graphviz",
     .signature = SIGNATURE,
+    .ending = ";\n}\n",
     .write = write_dot,
 };

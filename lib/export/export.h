@@ -29,7 +29,8 @@ struct exporter {
     size_t signature_offset;
     /* The result is gzipped, and the signature is in what that holds. */
     bool is_zipped;
-    /* In its place, for a file that has no room for one. */
+    /* A file that is as we wrote it has this text at its end, or else is recognised whole. */
+    const char *ending;
     bool (*recognise)(FILE *earlier, const struct export_request *request);
     /* Makes the name of a result that cannot go to standard output; otherwise NULL. */
     const char *suffix;

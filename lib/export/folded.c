@@ -79,6 +79,7 @@ static bool recognise_folded(FILE *earlier, const struct export_request *request
 const struct exporter folded_exporter = {
     .name = "folded",
     .summary = "a line for each path, for flame graphs; by default launches",
+    .signature = "",
     .recognise = recognise_folded,
     .write = write_folded,
 };

@@ -192,5 +192,6 @@ const struct exporter perfetto_exporter = {
     .name = "perfetto",
     .summary = "the timeline of `gpucct run --trace`, as JSON for ui.perfetto.dev",
     .signature = SIGNATURE,
+    .ending = "}}\n",
     .write = write_perfetto,
 };

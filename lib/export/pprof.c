@@ -1,6 +1,7 @@
 /* pprof's gzipped profile.proto: a sample for each path that has values of its own. */
 #include "lib/export/columns.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -292,6 +293,22 @@ static bool write_pprof(FILE *out, const struct export_request *request, struct 
     return written && (made || cct_fail(error, "out of memory"));
 }
 
+/* gzip ends in the size of what it holds, so nothing has been added if that is still right. */
+static bool recognise_pprof(FILE *earlier, const struct export_request *request)
+{
+    (void)request;
+    gzFile file = gzdopen(fcntl(fileno(earlier), F_DUPFD_CLOEXEC, 0), "rb");
+    char block[BUFSIZ];
+    uint32_t size = 0;
+    int count;
+    while ((count = gzread(file, block, sizeof block)) > 0)
+        size += (uint32_t)count;
+    uint32_t noted;
+    return gzclose(file) == Z_OK && count == 0 &&
+           fseek(earlier, -(long)sizeof noted, SEEK_END) == 0 &&
+           fread(&noted, sizeof noted, 1, earlier) == 1 && le32toh(noted) == size;
+}
+
 const struct exporter pprof_exporter = {
     .name = "pprof",
     .summary = "every metric that adds up, for `go tool pprof`; DIR.pb.gz",
@@ -299,6 +316,7 @@ const struct exporter pprof_exporter = {
     .signature = "\x32\x18" SIGNATURE,
     .signature_offset = 2,
     .is_zipped = true,
+    .recognise = recognise_pprof,
     .suffix = ".pb.gz",
     .write = write_pprof,
 };

@@ -323,6 +323,30 @@ class Files(unittest.TestCase):
                 self.write(form, status=2)
                 self.assertEqual(self.output.read_bytes(), text)
 
+    def test_an_earlier_result_with_additions_needs_force(self):
+        traced = record_cuda("launches", options=["--trace"])
+        for form in *FORMATS, "html", "perfetto":
+            own = export(traced, form)[0].read_bytes()
+            edits = [own + b"my notes\n", own + b"my notes"]
+            if form == "csv":
+                edits += [own.replace(b"\r\n", b",\r\n"), own.replace(b"\r\n", b"\r\nmy notes\r\n", 1), own[:-2] + b" why?\r\n"]
+            for text in own, *edits:
+                (copy := fresh("copy")).write_bytes(text)
+                export(traced, form, output=copy, status=0 if text is own else 2)
+                self.assertTrue(text is own or copy.read_bytes() == text)
+            export(traced, form, "--force", output=copy)
+
+    def test_any_change_in_place_needs_force(self):
+        for form in "folded", "dot", "csv", "html":
+            output = export(mixed(), form)[0]
+            try:
+                os.setxattr(output, "user.test", b"")
+            except OSError as error:
+                self.skipTest(f"no extended attributes here: {error}")
+            output.write_bytes(text := output.read_bytes().replace(b"main", b"mine"))
+            self.assertIn("--force", export(mixed(), form, output=output, status=2)[1])
+            self.assertEqual(output.read_bytes(), text)
+
     def test_a_profile_is_never_replaced(self):
         file = next(odd().directory.glob("*.gpucct"))
         before, beside = file.read_bytes(), entries(file)
@@ -389,7 +413,8 @@ def start(*words):
 @functools.lru_cache(maxsize=None)
 def directory_writer():
     return build("gcc", "-D_GNU_SOURCE", f"-I{SOURCE}", PROGRAMS / "result.c", SOURCE / "lib/cli/result.c",
-                 SOURCE / "lib/cli/lost_file.c", SOURCE / "lib/cli/privacy.c", SOURCE / "cct/error.c", "-lz")
+                 SOURCE / "lib/cli/lost_file.c", SOURCE / "lib/cli/privacy.c", SOURCE / "lib/cli/acl.c",
+                 SOURCE / "cct/error.c", "-lz")
 
 
 class Directories(unittest.TestCase):

@@ -1,8 +1,10 @@
-"""Secrets among a program's arguments reach no file, and no name can pass for another."""
+"""Secrets among a program's arguments reach no file, results stay private, and no name can pass for another."""
 
 import gzip
+import os
 import shlex
 import shutil
+import struct
 import unittest
 
 from asked import asked, program
@@ -20,6 +22,11 @@ MASKED = (
     "https://§@host/a@v1", "--db=postgres://§@host:5432/db", "a://§@one,b://§@two", "--proxy me:§@host:3128",
     "'https://host/x?a=1&access_token=§&b=2&sig=§'", "'Server=x;Password=§'", "'jdbc:sqlserver://host:1433;password=§'",
     "-c 'train --token § --steps 5'", "-c 'login(name=1, token = § )'",
+    "WANDB.KEY § LR 1", "db.password §", "\u2014token §", "apiKey § in.dat", "--set password § -v", "config set token § in.dat",
+    "--api-keys § § § -v in.dat", "--token = § in.dat", "--token= §", "password : §", "secrets[0]=§", "'<password>§</password>'",
+    "MinIO_SECRET_KEY=§", "--no-verify-token §", "--max-api-key §", "--secret-profile §",
+    "--dbpass §", "--DBPass §", "SSHPASS=§", "--userpwd §", "--HFAuth=§", "--tokenvalue §", "--passwordhash §", "--keyid §",
+    "--user me:§ in.dat", "-u me@site.org:§", "--proxy-user=me:§", """'{"login": "me:§", "n": 1}'""", "user:§@host:22",
 )
 # The same, where more than one word is to go.
 REWRITTEN = {
@@ -33,11 +40,29 @@ REWRITTEN = {
     f"""'{{"api_key": "a {SECRET}", "n": 1}}'""": '{"api_key": "***", "n": 1}',
     f"""'{{"tokens":["a", "{SECRET}"]}}'""": '{"tokens":[***]}',
     f"""-c 'login(token="a\\"{SECRET}")'""": '-c login(token="***")',
+    **{f"mysql://{login}{SECRET}@db/x": "mysql://***@db/x"
+       for login in ("me:12/", "me:1234#", "j.doe:1?", "me:a@b/", "me@site.org:1/")},
+    f"'mysql://me:my {SECRET}@db'": "mysql://***@db",
+    f"jdbc:oracle:thin:scott/{SECRET}@db:1521": "jdbc:oracle:thin:***@db:1521",
+    f"""'jdbc:oracle:thin:scott/"{SECRET}"@db'""": "jdbc:oracle:thin:***@db",
+    f"https://a/?u=https%3A%2F%2Fme%3A{SECRET}%40h b%2Fc": "https://a/?u=https://***@h b%2Fc",
+    f"u=x%253Ftoken%253d{SECRET}": "u=x?token=***",
+    f"--password --{SECRET} -v": "--password *** -v",
+    f"--token --{SECRET} -v": "--token *** -v",
+    f"--token -password {SECRET} -v": "--token *** *** -v",
+    f"key password: {SECRET}": "key *** ***",
+    f"--token -password = {SECRET}": "--token *** * ***",
+    f"key API_KEY {SECRET} in.dat": "key *** *** in.dat",
+    f"""'{{"secrets": {{"a": {{"b": "}}"}}, "c": "{SECRET}"}}, "n": 1}}'""": '{"secrets": {***}, "n": 1}',
+    f"""-c 'f(token="a {SECRET}".strip())'""": "-c f(token=***",
+    "MinIO_ACCESS_KEY=1234 --api-keys 1234 --token-value 1234": "MinIO_ACCESS_KEY=*** --api-keys *** --token-value ***",
     "--token 123456 --key=a": "--token *** --key=*",
 }
 PLAIN = ("--max-tokens 100 --tokens=512 --tokenizer gpt2 --key-bits 128 --num_key_value_heads 8 --keyframes a --monkey b "
          "--passes 3 --bypass c --key-file id.pem --token_path=t --no-password in.dat --use-token --sig 0.5 "
-         "my_secret.txt a server.key b dir/my_key c key d "
+         "my_secret.txt a dir/my_key c --sort key -v --token --dry-run --use-auth-token --fp16 --token= --steps 5 --tokens 5 a "
+         "--max-token 5 --max-tokens 4k maxTokens=auto --eos-token-id 2 --tokenfile t --password-stdin a --lowpass 3 "
+         "--user me --user 1000:1000 -u http://localhost:80/a@v1 https://host/a%40b out%04d.png "
          "https://secrets.example.com:8200/a@v1 http://[::1]:80/ me@host:dir image:tag@sha256:ab Table::key::get --token")
 FORMATS = "folded", "csv", "dot", "pprof", "html", "hpctoolkit", "perfetto"
 VIEWS = "tree", "callers", "flat", "kernels", "ranges", "ranks", "memory", "advice"
@@ -111,6 +136,62 @@ class Secrets(unittest.TestCase):
             profile = asked("launch", "k", "--", "x" * (room - len(start + SECRET)), f"{start}{SECRET}tail@host")
             self.assertNotIn(SECRET.encode(), contents(profile.directory), start)
             self.assertTrue(arguments(profile).endswith("***"))
+
+
+class Permissions(unittest.TestCase):
+    ACCESS, DEFAULT = "system.posix_acl_access", "system.posix_acl_default"
+
+    def setUp(self):
+        self.addCleanup(os.umask, os.umask(0o022))
+        self.run_directory = asked("launch", "k").directory
+        self.output = self.run_directory.with_name("all.gpucct")
+
+    def restrict(self, path, group, other, user=None, kind=ACCESS):
+        """Gives it an access control list, in which `user` has the rights of user 1234."""
+        entries = [(1, 7, -1), *[(2, user, 1234)] * (user is not None), (4, group, -1), (0x10, 5, -1), (0x20, other, -1)]
+        try:
+            os.setxattr(path, kind, struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries))
+        except OSError as error:
+            self.skipTest(f"no access control lists here: {error}")
+
+    def merged(self):
+        gpucct("merge", "-o", self.output, self.run_directory)
+        return self.output.stat().st_mode & 0o66
+
+    def test_whoever_a_list_shuts_out_of_an_input_cannot_read_the_merged_file(self):
+        for path in self.run_directory, *self.run_directory.glob("*.gpucct"):
+            for *rights, expected in (0, 0, 5, 0), (0, 5, 5, 0), (5, 5, 0, 0), (5, 0, 5, 0o40), (5, 5, 5, 0o44):
+                self.restrict(path, *rights)
+                self.assertEqual(self.merged(), expected, (path, rights))
+                self.output.unlink()
+
+    def test_a_file_of_names_is_an_input(self):
+        self.assertEqual(self.merged(), 0o44)
+        next(self.run_directory.glob("*-names")).chmod(0o600)
+        self.assertEqual(self.merged(), 0)
+
+    def test_a_default_list_admits_only_those_who_can_read_the_inputs(self):
+        [file] = self.run_directory.glob("*.gpucct")
+        file.chmod(0o640)
+        self.restrict(self.output.parent, 5, 0, user=5, kind=self.DEFAULT)
+        self.assertEqual(self.merged(), 0)
+        self.output.unlink()
+        self.restrict(file, 5, 0, user=5)
+        self.assertEqual(self.merged(), 0o40)
+        self.restrict(file, 5, 0)
+        self.assertEqual(self.merged(), 0)
+
+    def test_a_replaced_result_keeps_its_list_and_gains_none(self):
+        output = fresh("out.csv")
+        words = "export", self.run_directory, "--format", "csv", "-o", output
+        gpucct(*words)
+        self.restrict(output.parent, 5, 0, user=5, kind=self.DEFAULT)
+        gpucct(*words)
+        self.assertNotIn(self.ACCESS, os.listxattr(output))
+        self.restrict(output, 0, 0, user=4)
+        before = os.getxattr(output, self.ACCESS)
+        gpucct(*words)
+        self.assertEqual(os.getxattr(output, self.ACCESS), before)
 
 
 class Names(unittest.TestCase):

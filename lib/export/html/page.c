@@ -42,6 +42,7 @@ const struct exporter html_exporter = {
     .name = "html",
     .summary = "a page for a browser: flame graph, tables, source, memory, advice",
     .signature = "<!DOCTYPE html>\n<!-- A gpucct profile.",
+    .ending = "</script>\n</body>\n</html>\n",
     .suffix = ".html",
     .write = write_page,
     .is_viewer = true,
