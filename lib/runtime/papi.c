@@ -144,21 +144,27 @@ bool papi_attach(const void *table, bool table_is_whole, unsigned extras, void *
     return true;
 }
 
+struct papi_imports {
+    bool has_setitimer;
+    bool has_rand_r;
+};
+
 static void note_import(const struct dl_phdr_info *module, const char *name, const uintptr_t *word,
                         const void *seen)
 {
     (void)module, (void)word;
-    **(unsigned *const *)seen |= (strcmp(name, "setitimer") == 0) | (strcmp(name, "rand_r") == 0)
-                                                                        << 1;
+    struct papi_imports *imports = *(struct papi_imports *const *)seen;
+    imports->has_setitimer |= strcmp(name, "setitimer") == 0;
+    imports->has_rand_r |= strcmp(name, "rand_r") == 0;
 }
 
 /* Only a program that imports what libpapi does is worth reading through. */
 static int find_static_libsde(struct dl_phdr_info *program, size_t size, void *found)
 {
     (void)size;
-    unsigned seen = 0;
-    elf_visit_named_imports(program, "", note_import, &(unsigned *){&seen});
-    *(bool *)found = seen == 3 && ELF_HOLDS(program, TEXT_IN_LIBSDE);
+    struct papi_imports seen = {0};
+    elf_visit_named_imports(program, "", note_import, &(struct papi_imports *){&seen});
+    *(bool *)found = seen.has_setitimer && seen.has_rand_r && ELF_HOLDS(program, TEXT_IN_LIBSDE);
     return 1;
 }
 
