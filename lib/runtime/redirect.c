@@ -45,7 +45,9 @@ bool redirect(const char *name, void (*hook)(void), void *original)
     return request.is_done;
 }
 
-static void change_import(const struct dl_phdr_info *module, const uintptr_t *word)
+/* ASan poisons its own table of a module's globals, whose words are relocated too. */
+__attribute__((no_sanitize("address"))) static void change_import(const struct dl_phdr_info *module,
+                                                                  const uintptr_t *word)
 {
     /* A relocation may be an empty one, or that of a packed structure's member. */
     if ((uintptr_t)word == module->dlpi_addr || (uintptr_t)word % sizeof *word != 0)
