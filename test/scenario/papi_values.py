@@ -3,6 +3,7 @@
 import functools
 import itertools
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -124,8 +125,12 @@ class Inside(unittest.TestCase):
     def test_a_papi_that_python_loads_before_or_after_the_first_call(self):
         need_part("SDE")
         version = execute("papi_version").stdout.split()[-1]
+        # A PAPI that comes with its own C library needs a Python that runs on that.
+        loader = re.findall(r"--dynamic-linker=([^,]+)", " ".join(PAPI_FLAGS))
+        if loader:
+            loader += "--library-path", f"{os.path.dirname(loader[0])}:{ON_STANDIN['LD_LIBRARY_PATH']}"
         for before in 0, 2:
-            profile = record(sys.executable, PROGRAMS / "papi_late.py", "libpapi.so", version, before, env=ON_STANDIN)
+            profile = record(*loader, sys.executable, PROGRAMS / "papi_late.py", "libpapi.so", version, before, env=ON_STANDIN)
             self.assertEqual((profile.result.stdout, profile.result.stderr), (f"{before}\n{before + 1}\n", ""))
 
     def test_own_values_outlast_the_file(self):
