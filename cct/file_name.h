@@ -47,6 +47,12 @@ static inline bool cct_is_rank_mark(enum cct_file_kind kind)
     return kind >= CCT_STARTED_MARK && kind <= CCT_IDLE_MARK;
 }
 
+/* One of the small files that a job may have before its first profile. */
+static inline bool cct_is_mark(enum cct_file_kind kind)
+{
+    return kind >= CCT_STARTED_MARK && kind <= CCT_JOINT_FILE;
+}
+
 /*
  * For this process, or its host. `rank` may be CCT_NO_RANK. A joint file is named like a rank's
  * mark. Each is false if the path is too long.

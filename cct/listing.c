@@ -82,8 +82,7 @@ static bool add_members(struct cct_listing *listing, struct cct_place file)
     enum cct_file_kind kind = cct_file_name_parse(name).kind;
     if (cct_is_rank_mark(kind))
         return add_marks(listing, name);
-    if (kind == CCT_RUNNING_MARK || kind == CCT_JOINT_FILE ||
-        fnmatch("*" CCT_NAMES_SUFFIX, file.path, 0) == 0)
+    if (cct_is_mark(kind) || fnmatch("*" CCT_NAMES_SUFFIX, file.path, 0) == 0)
         return true;
     struct cct_profile merged;
     struct cct_error error;

@@ -1,11 +1,16 @@
 /* Follows a run from before its first profile. */
 #include "sde/early_run.h"
 
-#include "cct/directory.h"
+#include "cct/file_name.h"
 
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
+
+static bool precedes_profiles(const char *name)
+{
+    return !name[strspn(name, ".")] || cct_is_mark(cct_file_name_parse(name).kind);
+}
 
 /* One with other things in it, or that is named like a profile, was given by mistake. */
 bool is_early_run(const char *path)
@@ -14,7 +19,7 @@ bool is_early_run(const char *path)
     if (!directory)
         return false;
     const struct dirent *entry;
-    while ((entry = readdir(directory)) && !entry->d_name[strspn(entry->d_name, ".")])
+    while ((entry = readdir(directory)) && precedes_profiles(entry->d_name))
         continue;
     closedir(directory);
     return !entry;

@@ -1,4 +1,5 @@
-/* A job that has made no GPU call yet has only an empty directory, and all its events are 0. */
+/* A job that has made no GPU call yet has only its marks in its directory, and all its events are
+ * 0. */
 #ifndef SDE_EARLY_RUN_H
 #define SDE_EARLY_RUN_H
 

@@ -196,5 +196,18 @@ class Outside(unittest.TestCase):
             self.assertEqual([answer(reader, "read"), answer(reader, "add launches")], ["1\n", "3\n"])
             self.assertRegex(reader.communicate()[1], "^gpucct: [^\n]*holds no profile, so events read 0[^\n]*\n$")
 
+    def test_so_it_does_for_a_job_that_has_only_left_its_marks(self):
+        for rank in {}, {"GPUCCT_RUN_ID": "job", "PMI_RANK": 0, "PMI_SIZE": 2}:
+            directory = fresh()
+            with subprocess.Popen([GPUCCT, "run", "-o", directory, worker(*SHARED)], env=environment({**ON_STANDIN, **rank}),
+                                  **PIPES) as job:
+                answer(job, "add launches")
+                self.assertEqual({x.suffix for x in directory.iterdir()}, {".running", ".started"} if rank else {".running"})
+                with subprocess.Popen([GPUCCT, "papi", directory, tool(*SHARED)], env=environment(),
+                                      stderr=subprocess.DEVNULL, **PIPES) as reader:
+                    self.assertEqual(answer(reader, "add launches"), "0\n")
+                    answer(job, "launch 1 3", "read")
+                    self.assertEqual(answer(reader, "read"), "3\n")
+
 
 main()
