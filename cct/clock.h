@@ -13,6 +13,17 @@ static inline int64_t cct_timespec_ns(struct timespec time)
     return time.tv_sec * CCT_NS_PER_SECOND + time.tv_nsec;
 }
 
+static inline struct timespec cct_ns_timespec(int64_t ns)
+{
+    return (struct timespec){ns / CCT_NS_PER_SECOND, ns % CCT_NS_PER_SECOND};
+}
+
+static inline void cct_sleep_ns(int64_t ns)
+{
+    struct timespec pause = cct_ns_timespec(ns);
+    nanosleep(&pause, NULL);
+}
+
 static inline uint64_t cct_clock_ns(clockid_t clock)
 {
     struct timespec now;

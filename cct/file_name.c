@@ -153,7 +153,7 @@ struct cct_file_name cct_file_name_parse(const char *name)
     snprintf(parsed.run.name, sizeof parsed.run.name, "%.*s", CCT_RUN_NAME_SIZE - 1, copy);
     if (cct_is_profile_name(name))
         parsed.kind = parse_profile(&parsed, fields, count) ? CCT_PROFILE_FILE : CCT_USERS_PROFILE;
-    else if (fnmatch("*" CCT_FILE_SUFFIX "-names", name, FNM_PERIOD) == 0)
+    else if (cct_is_names_file(name))
         parsed.kind = CCT_NAMES_FILE;
     else
         parsed.kind = parse_mark(&parsed, fields, count);

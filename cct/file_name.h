@@ -2,8 +2,10 @@
 #ifndef CCT_FILE_NAME_H
 #define CCT_FILE_NAME_H
 
+#include "cct/format.h"
 #include "cct/run_id.h"
 
+#include <fnmatch.h>
 #include <limits.h>
 
 enum cct_file_kind {
@@ -41,6 +43,11 @@ struct cct_file_name {
 struct cct_file_name cct_file_name_parse(const char *name);
 
 bool cct_is_profile_name(const char *name);
+
+static inline bool cct_is_names_file(const char *name)
+{
+    return fnmatch("*" CCT_NAMES_SUFFIX, name, FNM_PERIOD) == 0;
+}
 
 static inline bool cct_is_rank_mark(enum cct_file_kind kind)
 {

@@ -38,7 +38,7 @@ static bool take(const char *path, uint32_t *number)
         close(fd);
         if (size != 0)
             return size == sizeof *number;
-        nanosleep(&(struct timespec){0, PAUSE_MS * CCT_NS_PER_MS}, NULL);
+        cct_sleep_ns(PAUSE_MS * CCT_NS_PER_MS);
     }
     return false;
 }

@@ -204,10 +204,15 @@ uint32_t cct_job_size(void)
 
 bool cct_has_other_ranks(void)
 {
-    if (cct_rank() != 0 || cct_job_size() > 0)
-        return cct_rank() > 0 || cct_job_size() > 1;
+    struct numbering launcher = numbering();
+    int32_t rank = number_in(launcher.rank, CCT_NO_RANK);
+    int32_t size = number_in(launcher.size, 0);
+    if (rank != 0)
+        return rank > 0;
+    if (size > 0)
+        return size > 1;
     /* A batch script has rank 0, and belongs to no step. */
-    return strcmp(numbering().rank, "SLURM_PROCID") != 0 || is_set("SLURM_STEP_ID");
+    return strcmp(launcher.rank, "SLURM_PROCID") != 0 || is_set("SLURM_STEP_ID");
 }
 
 uint32_t cct_step_hash(void)
@@ -232,7 +237,8 @@ uint64_t cct_launch_hash(void)
 {
     static const char *const batch_jobs[] = {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", NULL};
     uint64_t hash = cct_hash_string(cct_job_size(), value_of("SLURM_RESTART_COUNT"));
-    for (const char *const *job = batch_jobs; *job && !cct_has_other_ranks(); job++)
+    bool is_alone = !cct_has_other_ranks();
+    for (const char *const *job = batch_jobs; is_alone && *job; job++)
         hash = cct_hash_string(hash, value_of(*job));
     return cct_hash_word(hash, cct_step_hash());
 }

@@ -74,15 +74,6 @@ static void *const replacements[HOOKED_FUNCTIONS] = {[LOOK_UP] = (void *)look_up
                                                      [COUNT_EVENTS] = (void *)count_events,
                                                      [READ] = (void *)read_event};
 
-static void replace_exports(const struct dl_phdr_info *module)
-{
-    for (int i = 0; i < HOOKED_FUNCTIONS; i++) {
-        const ElfW(Sym) *symbol = elf_export(module, function_names[i]);
-        if (symbol)
-            elf_store(module, &symbol->st_value, (uintptr_t)replacements[i] - module->dlpi_addr);
-    }
-}
-
 /* The pointers are not exported, and are known by their values. */
 static void replace_pointers(const struct dl_phdr_info *module, uintptr_t start, size_t size)
 {
@@ -101,8 +92,8 @@ static int hook_module(struct dl_phdr_info *module, size_t size, void *unused)
     (void)size, (void)unused;
     bool is_libpapi = strncmp(basename(module->dlpi_name), LIBPAPI, strlen(LIBPAPI)) == 0;
     bool has_libsde = elf_segment_at(module, (uintptr_t)real[LOOK_UP]) != NULL;
-    if (has_libsde)
-        replace_exports(module);
+    for (int i = 0; has_libsde && i < HOOKED_FUNCTIONS; i++)
+        elf_change_export(module, function_names[i], (uintptr_t)replacements[i]);
     for (int i = 0; (is_libpapi || has_libsde) && i < module->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
         /* What the linker fills is in the file, and a program's other data can be gigabytes. */

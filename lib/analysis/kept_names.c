@@ -2,11 +2,11 @@
 #include "lib/analysis/kept_names.h"
 
 #include "cct/clock.h"
+#include "cct/file_name.h"
 #include "cct/rendezvous.h"
 #include "lib/analysis/carried.h"
 
 #include <dirent.h>
-#include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,7 +15,7 @@
 
 static int is_file_of_names(const struct dirent *entry)
 {
-    return fnmatch("*" CCT_NAMES_SUFFIX, entry->d_name, FNM_PERIOD) == 0;
+    return cct_is_names_file(entry->d_name);
 }
 
 static void load_if_new(struct run *run, const char *path)

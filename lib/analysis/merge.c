@@ -92,9 +92,7 @@ static uint32_t add_range(struct merge *merge, uint32_t parent,
                               attribute->kind,
                               NULL,
                               0};
-    range.label = names_format(&merge->run->names, "[%s%s%s]", range.domain,
-                               range.domain[0] ? ":" : "", range.name);
-    return table_add(&merge->run->ranges.table, &range);
+    return run_add_range(merge->run, range);
 }
 
 static bool add_facet(struct merge *merge, uint32_t index)

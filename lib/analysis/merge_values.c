@@ -102,8 +102,9 @@ void merge_process(struct run *run, struct cct_place place, const struct cct_pro
         run->losses[loss] += profile->header.losses[loss];
     failures_merge(run, profile);
     run->has_unified_memory |= cct_profile_property(profile, "unified_memory")[0] != '\0';
-    run->was_paused |= cct_profile_property(profile, "paused")[0] != '\0';
-    if (cct_profile_property(profile, "paused")[0])
+    bool was_paused = cct_profile_property(profile, "paused")[0] != '\0';
+    run->was_paused |= was_paused;
+    if (was_paused)
         run_warn(run, names_text(&run->names, "the program paused the recording; what it did "
                                               "meanwhile is in no total"));
 }

@@ -256,9 +256,7 @@ static void add_to_run(struct folder *folder)
     for (uint32_t i = 1; i < folder->folded.count; i++) {
         struct run_range range = folded[i];
         range.parent = folded[range.parent].shown;
-        range.label = names_format(&run->names, "[%s%s%s]", range.domain,
-                                   range.domain[0] ? ":" : "", range.name);
-        folded[i].shown = table_add(&run->ranges.table, &range);
+        folded[i].shown = run_add_range(run, range);
         run->ranges.at[folded[i].shown].shown = folded[i].shown;
     }
     for (uint32_t i = 1; i < folder->count; i++)

@@ -243,6 +243,14 @@ static inline void run_skip(struct run *run, const char *file_and_cause)
     run_warn(run, names_format(&run->names, "skipped %s", file_and_cause));
 }
 
+/* Gives the range its label, and returns its index. */
+static inline uint32_t run_add_range(struct run *run, struct run_range range)
+{
+    range.label =
+        names_format(&run->names, "[%s%s%s]", range.domain, range.domain[0] ? ":" : "", range.name);
+    return table_add(&run->ranges.table, &range);
+}
+
 static inline bool run_is_complete(const struct run *run)
 {
     return run->unfinished == 0 && run->skipped.count == 1 && !run->lacks_ranks;

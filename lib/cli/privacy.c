@@ -1,11 +1,10 @@
 /* An input is guarded by its own permissions, and by the directories that are not the result's. */
 #include "lib/cli/privacy.h"
 
-#include "cct/format.h"
+#include "cct/file_name.h"
 #include "lib/cli/acl.h"
 
 #include <dirent.h>
-#include <fnmatch.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
@@ -105,7 +104,7 @@ static mode_t privacy_of_names(const char *profile, struct destination *destinat
     mode_t barred = 0;
     for (const struct dirent *entry; entries && (entry = readdir(entries));) {
         snprintf(path, sizeof path, "%s/%s", destination->searched, entry->d_name);
-        if (fnmatch("*" CCT_NAMES_SUFFIX, entry->d_name, FNM_PERIOD) == 0)
+        if (cct_is_names_file(entry->d_name))
             barred |= privacy_of(path, destination);
     }
     if (entries)

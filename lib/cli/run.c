@@ -218,7 +218,7 @@ static bool preload(const char *library)
         return true;
     /* Without this, a program built with gcc's AddressSanitizer refuses any preload. */
     return environment_append("LD_PRELOAD", library) &&
-           environment_append("ASAN_OPTIONS", "verify_asan_link_order=0");
+           environment_append("ASAN_OPTIONS", ASAN_OPTION);
 }
 
 static bool prepare_environment(const struct options *options,

@@ -51,10 +51,8 @@ static bool take_pace_option(struct pace *pace, int option)
 
 static bool print_next(struct board *board, struct sampler *sampler, const struct pace *pace)
 {
-    struct timespec interval = {(time_t)(pace->interval_ns / CCT_NS_PER_SECOND),
-                                (long)(pace->interval_ns % CCT_NS_PER_SECOND)};
     if (!job_has_ended(sampler)) {
-        nanosleep(&interval, NULL);
+        cct_sleep_ns((int64_t)pace->interval_ns);
         if (!sampler_take(sampler))
             return false;
     }

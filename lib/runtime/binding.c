@@ -17,13 +17,6 @@ uintptr_t binding_original(const struct dl_phdr_info *library, const char *name)
     return elf_segment_at(library, address) ? address : 0;
 }
 
-bool binding_change_export(const struct dl_phdr_info *library, const char *name,
-                           uintptr_t replacement)
-{
-    const ElfW(Sym) *symbol = elf_export(library, name);
-    return symbol && elf_store(library, &symbol->st_value, replacement - library->dlpi_addr);
-}
-
 static void rebind(const struct dl_phdr_info *module, const char *name, const uintptr_t *word,
                    const void *library)
 {
@@ -42,7 +35,7 @@ static int rebind_module(struct dl_phdr_info *module, size_t size, void *data)
     (void)size;
     const struct rebinding *rebinding = data;
     if (module->dlpi_phdr != rebinding->library->dlpi_phdr)
-        elf_visit_named_imports(module, rebinding->prefix, rebind, rebinding->library);
+        elf_visit_imports(module, rebinding->prefix, rebind, rebinding->library);
     return 0;
 }
 
@@ -67,5 +60,5 @@ static void replace(const struct dl_phdr_info *module, const char *name, const u
 void binding_change_import(const struct dl_phdr_info *module, const char *name,
                            uintptr_t replacement)
 {
-    elf_visit_named_imports(module, name, replace, &(struct import){name, replacement});
+    elf_visit_imports(module, name, replace, &(struct import){name, replacement});
 }

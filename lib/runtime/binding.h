@@ -7,11 +7,8 @@
 /* The library's own function of this name. 0 if it exports none, or if that has been redirected. */
 uintptr_t binding_original(const struct dl_phdr_info *library, const char *name);
 
-/* From now on the dynamic loader, and dlsym, give `replacement` for the library's function. */
-bool binding_change_export(const struct dl_phdr_info *library, const char *name,
-                           uintptr_t replacement);
-
-/* Makes that hold for what other modules had already bound, of the names with `prefix`. */
+/* Makes elf_change_export hold for what other modules had already bound, of the names with
+ * `prefix`. */
 void binding_update_imports(const struct dl_phdr_info *library, const char *prefix);
 
 /* Sends one module's calls of a function to `replacement`. */

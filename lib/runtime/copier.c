@@ -83,8 +83,7 @@ static void *copy_apart(void *copier)
 
 static void sleep_for_period(void)
 {
-    int64_t ns = settings()->stage_period_ms * CCT_NS_PER_MS;
-    nanosleep(&(struct timespec){ns / CCT_NS_PER_SECOND, ns % CCT_NS_PER_SECOND}, NULL);
+    cct_sleep_ns(settings()->stage_period_ms * CCT_NS_PER_MS);
 }
 
 static void *copy_periodically(void *data)

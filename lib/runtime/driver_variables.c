@@ -6,6 +6,7 @@
 
 #include "lib/runtime/binding.h"
 #include "lib/runtime/companion.h"
+#include "lib/runtime/environment.h"
 #include "lib/runtime/library.h"
 #include "lib/runtime/loader.h"
 #include "lib/runtime/missed.h"
@@ -38,8 +39,8 @@ static char *layers_with_runtime(char *given, uintptr_t caller)
 
 static char *answer(const char *name, char *(*get)(const char *), void *caller)
 {
-    bool wants_layers = strcmp(name, LAYERS_VARIABLE) == 0;
-    if (!wants_layers && strcmp(name, INJECTION_VARIABLE) != 0)
+    bool wants_layers = strcmp(name, ENV_LAYERS) == 0;
+    if (!wants_layers && strcmp(name, ENV_INJECTION) != 0)
         return get(name);
     int saved_errno = errno;
     library_start_runtime();

@@ -4,9 +4,6 @@
 
 #include "lib/runtime/elf_module.h"
 
-#define INJECTION_VARIABLE "CUDA_INJECTION64_PATH"
-#define LAYERS_VARIABLE "OPENCL_LAYERS"
-
 /* For the CUDA driver, or an OpenCL loader with layers, as it starts. */
 void driver_variables_answer(const struct dl_phdr_info *driver);
 

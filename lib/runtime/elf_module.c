@@ -121,8 +121,8 @@ const ElfW(Sym) * elf_export(const struct dl_phdr_info *module, const char *name
     return NULL;
 }
 
-void elf_visit_named_imports(const struct dl_phdr_info *module, const char *prefix,
-                             elf_named_import_visitor *visit, const void *data)
+void elf_visit_imports(const struct dl_phdr_info *module, const char *prefix,
+                       elf_import_visitor *visit, const void *data)
 {
     const ElfW(Dyn) *section = elf_dynamic_section(module);
     const ElfW(Sym) *symbols = table_of(module, DT_SYMTAB);
@@ -148,19 +148,6 @@ void elf_visit_named_imports(const struct dl_phdr_info *module, const char *pref
                       data);
         }
     }
-}
-
-static void visit_word(const struct dl_phdr_info *module, const char *name, const uintptr_t *word,
-                       const void *visit)
-{
-    (void)name;
-    (*(elf_import_visitor *const *)visit)(module, word);
-}
-
-void elf_visit_imports(const struct dl_phdr_info *module, const char *prefix,
-                       elf_import_visitor *visit)
-{
-    elf_visit_named_imports(module, prefix, visit_word, &visit);
 }
 
 /* As the loader left it. It protects only the whole pages of what is read-only after relocation. */
@@ -189,4 +176,10 @@ bool elf_store(const struct dl_phdr_info *module, const void *word, uintptr_t va
     __atomic_store_n((uintptr_t *)address, value, __ATOMIC_RELEASE);
     mprotect(page, page_size, protection);
     return true;
+}
+
+bool elf_change_export(const struct dl_phdr_info *module, const char *name, uintptr_t replacement)
+{
+    const ElfW(Sym) *symbol = elf_export(module, name);
+    return symbol && elf_store(module, &symbol->st_value, replacement - module->dlpi_addr);
 }

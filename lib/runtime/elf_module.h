@@ -27,17 +27,15 @@ const void *elf_dynamic_table(const ElfW(Dyn) * section, uintptr_t base, ElfW(Sx
 const ElfW(Sym) * elf_export(const struct dl_phdr_info *module, const char *name);
 
 /* Visits each word that the loader fills with the address of a symbol whose name has `prefix`. */
-typedef void elf_import_visitor(const struct dl_phdr_info *module, const uintptr_t *word);
+typedef void elf_import_visitor(const struct dl_phdr_info *module, const char *name,
+                                const uintptr_t *word, const void *data);
 void elf_visit_imports(const struct dl_phdr_info *module, const char *prefix,
-                       elf_import_visitor *visit);
-
-/* The same, for a visitor that needs the symbol's name and data of its own. */
-typedef void elf_named_import_visitor(const struct dl_phdr_info *module, const char *name,
-                                      const uintptr_t *word, const void *data);
-void elf_visit_named_imports(const struct dl_phdr_info *module, const char *prefix,
-                             elf_named_import_visitor *visit, const void *data);
+                       elf_import_visitor *visit, const void *data);
 
 /* Changes a word, even a read-only one. The loader must have finished relocating the module. */
 bool elf_store(const struct dl_phdr_info *module, const void *word, uintptr_t value);
+
+/* From now on the dynamic loader, and dlsym, give `replacement` for the module's function. */
+bool elf_change_export(const struct dl_phdr_info *module, const char *name, uintptr_t replacement);
 
 #endif

@@ -11,10 +11,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define ENV_INJECTION "CUDA_INJECTION64_PATH"
-#define ENV_NVTX "NVTX_INJECTION64_PATH"
-#define ENV_LAYERS "OPENCL_LAYERS"
-
 enum {
     LONGEST_WORD = 32
 };

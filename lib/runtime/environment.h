@@ -26,7 +26,14 @@
 /* The process that `gpucct run` became, which alone speaks for the run as a whole. */
 #define ENV_RUN_PID "GPUCCT_RUN_PID"
 
+/* The drivers' own. */
+#define ENV_INJECTION "CUDA_INJECTION64_PATH"
+#define ENV_NVTX "NVTX_INJECTION64_PATH"
+#define ENV_LAYERS "OPENCL_LAYERS"
+
 #define RUNTIME_LIBRARY "libgpucct.so"
+/* Lets a program that is built with ASan have the runtime preloaded. */
+#define ASAN_OPTION "verify_asan_link_order=0"
 
 #define CUDA_SOURCES "cupti, sanitizer or off"
 

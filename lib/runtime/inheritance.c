@@ -12,7 +12,6 @@
 #define SETTING_PREFIX "GPUCCT_"
 /* An environment that has none of these was made from nothing. */
 #define RUN_PREFIX "GPUCCT_RUN_"
-#define ASAN_OPTION "verify_asan_link_order=0"
 
 enum {
     MAX_KEPT = 64
@@ -33,10 +32,8 @@ static const struct attaching {
     /* Tells our entry from others'. */
     const char *mark;
 } attaching[] = {
-    {"CUDA_INJECTION64_PATH", INJECTION, RUNTIME_LIBRARY},
-    {"NVTX_INJECTION64_PATH", INJECTION, RUNTIME_LIBRARY},
-    {"OPENCL_LAYERS", LAYER, RUNTIME_LIBRARY},
-    {"LD_PRELOAD", PRELOAD, RUNTIME_LIBRARY},
+    {ENV_INJECTION, INJECTION, RUNTIME_LIBRARY}, {ENV_NVTX, INJECTION, RUNTIME_LIBRARY},
+    {ENV_LAYERS, LAYER, RUNTIME_LIBRARY},        {"LD_PRELOAD", PRELOAD, RUNTIME_LIBRARY},
     {"ASAN_OPTIONS", PRELOAD, ASAN_OPTION},
 };
 

@@ -1,5 +1,5 @@
 /* Shows each library to the sources as it starts, before anything can have called it. */
-#include "lib/runtime/binding.h"
+#include "lib/runtime/elf_module.h"
 #include "lib/runtime/export.h"
 #include "lib/runtime/library.h"
 #include "lib/runtime/loader.h"
@@ -79,7 +79,7 @@ __attribute__((constructor)) static void show_loaded_libraries(void)
     for (size_t i = 0; loader_visit(take_module, &(struct cursor){i, &module}); i++) {
         /* A program built with -pg has the hook for gprof, which needs only the program's call. */
         if (i == 0)
-            binding_change_export(&module, START_HOOK, (uintptr_t)on_library_start);
+            elf_change_export(&module, START_HOOK, (uintptr_t)on_library_start);
         show(&module);
     }
     errno = saved_errno;

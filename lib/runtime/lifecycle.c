@@ -88,18 +88,12 @@ __attribute__((constructor)) static void on_load(int count, char **arguments)
     errno = saved_errno;
 }
 
-static void seal_last(int status, void *unused)
-{
-    (void)status, (void)unused;
-    seal_profile();
-}
-
 static void after_destructors(int status, void *unused)
 {
     (void)unused;
     rank_mark_end(status);
     /* Handlers run in reverse, so this follows the last copy, which process_finish adds. */
-    on_exit(seal_last, NULL);
+    seal_at_exit();
     bool no_callbacks = settings()->cuda == CUDA_BY_SANITIZER && sanitizer_process_ends();
     if (process_finish() || getpid() != launched_pid || settings()->rank > 0)
         return;

@@ -1,6 +1,7 @@
 /* Each thread counts itself in and out, so there are never fewer of them than the count says. */
 #include "lib/runtime/own_threads.h"
 
+#include "lib/runtime/binding.h"
 #include "lib/runtime/loader.h"
 
 #include <errno.h>
@@ -75,16 +76,11 @@ bool thread_start_own(pthread_t *thread, void *(*function)(void *), void *data)
     return !error;
 }
 
-static void take_import(const struct dl_phdr_info *module, const uintptr_t *word)
-{
-    elf_store(module, word, (uintptr_t)create_counted);
-}
-
 void own_threads_adopt(void (*function)(void))
 {
     struct dl_phdr_info module;
     if (loader_find((uintptr_t)function, &module))
-        elf_visit_imports(&module, "pthread_create", take_import);
+        binding_change_import(&module, "pthread_create", (uintptr_t)create_counted);
 }
 
 /* The process's link to its program goes with the main thread. */

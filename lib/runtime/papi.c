@@ -163,7 +163,7 @@ static int find_static_libsde(struct dl_phdr_info *program, size_t size, void *f
 {
     (void)size;
     struct papi_imports seen = {0};
-    elf_visit_named_imports(program, "", note_import, &(struct papi_imports *){&seen});
+    elf_visit_imports(program, "", note_import, &(struct papi_imports *){&seen});
     *(bool *)found = seen.has_setitimer && seen.has_rand_r && ELF_HOLDS(program, TEXT_IN_LIBSDE);
     return 1;
 }

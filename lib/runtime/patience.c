@@ -23,7 +23,6 @@ bool nap_before(uint64_t deadline_ns)
 
 bool await_post(sem_t *semaphore, int64_t ns)
 {
-    int64_t end = (int64_t)cct_clock_ns(CLOCK_REALTIME) + ns;
-    struct timespec deadline = {end / CCT_NS_PER_SECOND, end % CCT_NS_PER_SECOND};
+    struct timespec deadline = cct_ns_timespec((int64_t)cct_clock_ns(CLOCK_REALTIME) + ns);
     return sem_timedwait(semaphore, &deadline) == 0;
 }

@@ -32,7 +32,7 @@ static int change_definition(struct dl_phdr_info *module, size_t size, void *dat
     uintptr_t original = module->dlpi_addr + symbol->st_value;
     memcpy(request->original, &original, sizeof original);
     request->is_done = module->dlpi_name[0] && redirection_count < MAX_REDIRECTIONS &&
-                       elf_store(module, &symbol->st_value, request->hook - module->dlpi_addr);
+                       elf_change_export(module, request->name, request->hook);
     if (request->is_done)
         redirections[redirection_count++] = (struct redirection){original, request->hook};
     return 1;
@@ -47,8 +47,11 @@ bool redirect(const char *name, void (*hook)(void), void *original)
 
 /* ASan poisons its own table of a module's globals, whose words are relocated too. */
 __attribute__((no_sanitize("address"))) static void change_import(const struct dl_phdr_info *module,
-                                                                  const uintptr_t *word)
+                                                                  const char *name,
+                                                                  const uintptr_t *word,
+                                                                  const void *data)
 {
+    (void)name, (void)data;
     /* A relocation may be an empty one, or that of a packed structure's member. */
     if ((uintptr_t)word == module->dlpi_addr || (uintptr_t)word % sizeof *word != 0)
         return;
@@ -62,7 +65,7 @@ static int change_imports(struct dl_phdr_info *module, size_t size, void *unused
 {
     (void)size, (void)unused;
     if (!elf_segment_at(module, (uintptr_t)redirect))
-        elf_visit_imports(module, "", change_import);
+        elf_visit_imports(module, "", change_import, NULL);
     return 0;
 }
 

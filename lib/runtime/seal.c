@@ -98,10 +98,15 @@ void seal_break(void)
     break_if_sealed();
 }
 
-static void seal_again(int status, void *unused)
+static void seal_last(int status, void *unused)
 {
     (void)status, (void)unused;
     seal_profile();
+}
+
+void seal_at_exit(void)
+{
+    on_exit(seal_last, NULL);
 }
 
 /* The sealer itself comes here from an exit handler that is older than ours. */
@@ -114,6 +119,6 @@ void seal_await_end(void)
     while (!is_sealer && profile_is_sealed && nap_before(deadline))
         continue;
     if (break_if_sealed())
-        on_exit(seal_again, NULL);
+        seal_at_exit();
     errno = saved_errno;
 }

@@ -11,6 +11,9 @@
  */
 void seal_profile(void);
 
+/* Adds an exit handler that does that. */
+void seal_at_exit(void);
+
 /* The process goes on after all, as when an exec has failed. Does nothing unless it is sealed. */
 void seal_break(void);
 

@@ -82,7 +82,7 @@ void tripwire_exports(const struct dl_phdr_info *library, const char *prefix,
         uintptr_t original = binding_original(library, *names);
         if (original)
             has_changed |=
-                binding_change_export(library, *names, tripwire_around(original, *names, handler));
+                elf_change_export(library, *names, tripwire_around(original, *names, handler));
     }
     if (has_changed)
         binding_update_imports(library, prefix);

@@ -20,8 +20,7 @@ static void *watch(void *process)
         MIN(settings()->stage_period_ms * CCT_NS_PER_MS / LOOKS_PER_PERIOD, HEARTBEAT_NS);
     running_mark_beat();
     for (int64_t quiet_ns = pause_ns;; quiet_ns += pause_ns) {
-        nanosleep(&(struct timespec){pause_ns / CCT_NS_PER_SECOND, pause_ns % CCT_NS_PER_SECOND},
-                  NULL);
+        cct_sleep_ns(pause_ns);
         bool beats = quiet_ns >= HEARTBEAT_NS;
         copier_look(process, beats);
         if (beats)

@@ -132,8 +132,7 @@ bool inbox_open(int listener)
 
 void inbox_wait(int64_t ns)
 {
-    int64_t end = (int64_t)cct_now_ns() + ns;
-    struct timespec deadline = {end / CCT_NS_PER_SECOND, end % CCT_NS_PER_SECOND};
+    struct timespec deadline = cct_ns_timespec((int64_t)cct_now_ns() + ns);
     pthread_mutex_lock(&inbox.lock);
     while (!inbox.is_awaited &&
            pthread_cond_timedwait(&inbox.has_come, &inbox.lock, &deadline) == 0)

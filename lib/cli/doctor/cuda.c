@@ -2,7 +2,6 @@
 #include "lib/cli/doctor/cuda.h"
 
 #include "lib/cli/doctor/trial.h"
-#include "lib/runtime/driver_variables.h"
 #include "lib/runtime/environment.h"
 #include "lib/source/cuda/driver.h"
 
@@ -25,7 +24,7 @@ enum {
 /* Whatever the variable names would take the subscription that we are here to try. */
 static void load_driver(void)
 {
-    unsetenv(INJECTION_VARIABLE);
+    unsetenv(ENV_INJECTION);
     dlopen(DRIVER_SONAME, RTLD_LAZY | RTLD_LOCAL);
 }
 
@@ -57,9 +56,9 @@ bool check_cuda_driver(struct cct_error *finding)
 /* A run leaves the variable as it finds it. */
 static bool injection_is_free(struct cct_error *finding)
 {
-    const char *tool = environment_value(INJECTION_VARIABLE);
+    const char *tool = environment_value(ENV_INJECTION);
     return !tool || strstr(tool, RUNTIME_LIBRARY) ||
-           cct_fail(finding, INJECTION_VARIABLE " names another tool (%s); unset it", tool);
+           cct_fail(finding, ENV_INJECTION " names another tool (%s); unset it", tool);
 }
 
 static bool allocate(struct cct_error *finding)

@@ -121,7 +121,7 @@ static bool hook_symbol(const struct dl_phdr_info *copy, const struct claiming_f
         index = hook_count++;
     if (index < MAX_HOOKS) {
         hooks[index] = (struct hook){function, original};
-        if (elf_store(copy, &symbol->st_value, (uintptr_t)entries[index] - copy->dlpi_addr))
+        if (elf_change_export(copy, function->name, (uintptr_t)entries[index]))
             return true;
     }
     WARN_ONCE("cannot watch %s, so a profiler in the program may find CUPTI taken",
@@ -130,8 +130,10 @@ static bool hook_symbol(const struct dl_phdr_info *copy, const struct claiming_f
 }
 
 /* What the loader bound before the symbol was changed. */
-static void rebind(const struct dl_phdr_info *module, const uintptr_t *word)
+static void rebind(const struct dl_phdr_info *module, const char *name, const uintptr_t *word,
+                   const void *data)
 {
+    (void)name, (void)data;
     unsigned index = hook_of(*word);
     if (index < MAX_HOOKS)
         elf_store(module, word, (uintptr_t)entries[index]);
@@ -140,7 +142,7 @@ static void rebind(const struct dl_phdr_info *module, const uintptr_t *word)
 static int rebind_imports(struct dl_phdr_info *module, size_t size, void *unused)
 {
     (void)size, (void)unused;
-    elf_visit_imports(module, "cupti", rebind);
+    elf_visit_imports(module, "cupti", rebind, NULL);
     return 0;
 }
 

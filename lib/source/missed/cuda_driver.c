@@ -2,6 +2,7 @@
 #include "lib/source/missed/cuda_driver.h"
 
 #include "lib/runtime/driver_variables.h"
+#include "lib/runtime/environment.h"
 #include "lib/runtime/library.h"
 #include "lib/runtime/missed.h"
 #include "lib/runtime/settings.h"
@@ -33,15 +34,15 @@ void cuda_driver_has_called(void)
 
 static void report(const char *path)
 {
-    const char *tool = environment_value(INJECTION_VARIABLE);
+    const char *tool = environment_value(ENV_INJECTION);
     if (!HAVE_CUPTI)
         missed_report("the program used CUDA (%s), and this gpucct was built without it", path);
     else if (tool && !strstr(tool, RUNTIME_LIBRARY))
-        missed_report("the CUDA driver %s was given to another tool: " INJECTION_VARIABLE " is %s",
-                      path, tool);
+        missed_report("the CUDA driver %s was given to another tool: " ENV_INJECTION " is %s", path,
+                      tool);
     else
         missed_report("the CUDA driver %s never called gpucct: it had started before gpucct was "
-                      "loaded, or does not honour " INJECTION_VARIABLE,
+                      "loaded, or does not honour " ENV_INJECTION,
                       path);
 }
 

@@ -91,7 +91,7 @@ static bool read_functions(const struct dl_phdr_info *loader, union dispatch_tab
 /* A security policy may forbid it. */
 static bool can_redirect(const struct dl_phdr_info *loader, const union dispatch_table *own)
 {
-    return binding_change_export(loader, functions->name, own->entries[functions->index]);
+    return elf_change_export(loader, functions->name, own->entries[functions->index]);
 }
 
 void layerless_attach(const struct dl_phdr_info *loader)
@@ -103,7 +103,7 @@ void layerless_attach(const struct dl_phdr_info *loader)
     const union dispatch_table *hooks = opencl_attach(loader, &own);
     for (const struct function *function = functions; function < FUNCTIONS_END; function++) {
         if (hooks->entries[function->index])
-            binding_change_export(loader, function->name, hooks->entries[function->index]);
+            elf_change_export(loader, function->name, hooks->entries[function->index]);
     }
     binding_update_imports(loader, "cl");
 }

@@ -3,6 +3,7 @@
 
 #include "lib/runtime/binding.h"
 #include "lib/runtime/driver_variables.h"
+#include "lib/runtime/environment.h"
 #include "lib/runtime/library.h"
 #include "lib/runtime/missed.h"
 #include "lib/runtime/tripwire.h"
@@ -17,14 +18,7 @@
 /* A loader cannot be asked what it supports without starting it, and then it is too late. */
 static bool has_string(const struct dl_phdr_info *library, const char *text)
 {
-    for (int i = 0; i < library->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &library->dlpi_phdr[i];
-        const void *start = (const void *)(library->dlpi_addr + segment->p_vaddr);
-        if (segment->p_type == PT_LOAD && (segment->p_flags & (PF_R | PF_W)) == PF_R &&
-            memmem(start, segment->p_filesz, text, strlen(text) + 1))
-            return true;
-    }
-    return false;
+    return elf_holds(library, text, strlen(text) + 1);
 }
 
 /* A wrapper may have the same name. It passes its calls to a loader, where they are counted. */
@@ -39,7 +33,7 @@ static bool check_loader_of_vendor(const struct trip *trip)
     if (!trip->first_argument || strcmp(trip->first_argument, VENDOR_ENTRY) != 0)
         return false;
     /* ocl-icd takes no layer if it finds no platform, and then nothing is missed. */
-    if (!is_loader(loader) || !has_string(loader, LAYERS_VARIABLE))
+    if (!is_loader(loader) || !has_string(loader, ENV_LAYERS))
         missed_unless_attached(loader,
                                "%s opened the OpenCL driver %s, and is no loader that gpucct can "
                                "attach to; use a shared libOpenCL.so.1, or one with layers",
@@ -80,7 +74,7 @@ void opencl_notice(const struct dl_phdr_info *library)
     } else if (!is_loader(library)) {
         tripwire_exports(library, "cl", vendor_functions, check_loader_of_vendor);
         tripwire_exports(library, "cl", queue_functions, check_implementation);
-    } else if (has_string(library, LAYERS_VARIABLE)) {
+    } else if (has_string(library, ENV_LAYERS)) {
         driver_variables_answer(library);
     } else {
         layerless_attach(library);
