@@ -1,12 +1,9 @@
 /* An OpenCL layer that makes, out of core functions, the vendors' extensions that PoCL 3 lacks. */
-#define CL_TARGET_OPENCL_VERSION 300
-#include <CL/cl_layer.h>
+#include "layer_setup.h"
 
 #include <string.h>
 
 #define EVENTS cl_uint waits, const cl_event *list, cl_event *event
-
-static cl_icd_dispatch next;
 
 static void *host_alloc(cl_context context, const void *properties, size_t size)
 {
@@ -71,25 +68,4 @@ static void *find(cl_platform_id platform, const char *name)
     return next.clGetExtensionFunctionAddressForPlatform(platform, name);
 }
 
-cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
-                      size_t *param_value_size_ret)
-{
-    static const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
-    if (param_name != CL_LAYER_API_VERSION || param_value_size < sizeof version)
-        return CL_INVALID_VALUE;
-    memcpy(param_value, &version, sizeof version);
-    if (param_value_size_ret)
-        *param_value_size_ret = sizeof version;
-    return CL_SUCCESS;
-}
-
-cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
-                   cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
-{
-    static const cl_icd_dispatch layer = {.clGetExtensionFunctionAddressForPlatform = find};
-    cl_uint known = sizeof next / sizeof(void *);
-    *num_entries_ret = num_entries < known ? num_entries : known;
-    memcpy(&next, target_dispatch, *num_entries_ret * sizeof(void *));
-    *layer_dispatch_ret = &layer;
-    return CL_SUCCESS;
-}
+static const cl_icd_dispatch layer = {.clGetExtensionFunctionAddressForPlatform = find};

@@ -10,6 +10,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 import unittest
 from pathlib import Path
 
@@ -76,6 +77,20 @@ def execute(*words, env=None, status=0, **options):
     assert status is None or result.returncode == status, \
         f"{words} exited {result.returncode}, not {status}:\n{result.stdout}{result.stderr}"
     return result
+
+
+def until(probe, explain=lambda: ""):
+    deadline = time.monotonic() + 60
+    while not (found := probe()):
+        assert time.monotonic() < deadline, f"it never happened:\n{explain()}"
+        time.sleep(0.01)
+    return found
+
+
+def without_names(profile):
+    for file in profile.directory.glob("*.gpucct-names"):
+        file.unlink()
+    return profile
 
 
 def gpucct(*words, **options):

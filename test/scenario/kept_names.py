@@ -5,11 +5,10 @@ import functools
 import os
 import shutil
 import subprocess
-import time
 import unittest
 
 from harness import (BINDIR, GPUCCT, LIBDIR, PROGRAMS, Profile, build, environment, execute, fresh, gpucct, linked,
-                     main, need, need_part, pkg_config, record, with_operation)
+                     main, need, need_part, pkg_config, record, until, with_operation, without_names)
 
 END = "operation;clFinish;<gpu sync>"
 WHOLE = {f"main;solve;outer;inner;{END}": 1}
@@ -46,19 +45,6 @@ def names_files(directory):
 def copied(profile):
     """What another machine would get, with no symbolizer to ask."""
     return Profile(shutil.copytree(profile.directory, fresh(), ignore=shutil.ignore_patterns("*.new")))
-
-
-def without_names(profile):
-    for file in names_files(profile.directory):
-        file.unlink()
-    return profile
-
-
-def until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 @contextlib.contextmanager

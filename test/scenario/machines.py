@@ -11,19 +11,11 @@ import time
 import unittest
 from pathlib import Path
 
-from harness import PROGRAMS, build, fresh, gpucct, linked, main, pkg_config
+from harness import PROGRAMS, build, fresh, gpucct, linked, main, pkg_config, until
 from workloads import COUNTED, CUDA, OPENCL, TWO_WAYS, WAYS, Totals, Way, Workload, run_workload, shim
 
 NEVER = {"stage-period": 86400}
 OFTEN = {"stage-period": 0.01}
-
-
-def until(condition):
-    for _ in range(6000):
-        if condition():
-            return
-        time.sleep(0.01)
-    raise AssertionError("it never came about")
 
 
 def fill(directory):

@@ -5,7 +5,7 @@ import re
 import shutil
 import unittest
 
-from harness import PROGRAMS, build, execute, fresh, gpucct, main, opencl_build, record, with_operation
+from harness import PROGRAMS, build, execute, fresh, gpucct, main, opencl_build, record, with_operation, without_names
 
 END = "operation;clFinish;<gpu sync>"
 WHOLE = {f"main;solve;outer;inner;{END}": 1}
@@ -20,12 +20,6 @@ def line_of(comment, source="names.c"):
 def only_path(profile):
     [path] = profile.folded("syncs")
     return path
-
-
-def without_kept_names(profile):
-    for file in profile.directory.glob("*.gpucct-names"):
-        file.unlink()
-    return profile
 
 
 def tail_calls(*flags, compiler="gcc"):
@@ -142,7 +136,7 @@ class Names(unittest.TestCase):
 
     def test_debug_information_changes_no_context_hash(self):
         program = tail_calls()
-        profile = without_kept_names(record(program))
+        profile = without_names(record(program))
         before = profile.events()
         execute("strip", "--strip-debug", program)
         after = profile.events()
@@ -153,7 +147,7 @@ class Names(unittest.TestCase):
         for build_id in "-Wl,--build-id", "-Wl,--build-id=none":
             with self.subTest(build_id):
                 program = with_operation("names.c", "-O2", "-g", build_id)
-                profile = without_kept_names(record(program))
+                profile = without_names(record(program))
                 self.assertEqual(profile.folded("syncs"), WHOLE)
                 shutil.copy(with_operation("names.c", "-O2", "-g", "-Dsolve=wrong", build_id), program)
                 self.assertRegex(only_path(profile), ADDRESSES)

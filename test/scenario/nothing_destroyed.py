@@ -7,18 +7,10 @@ import time
 import unittest
 
 from counting import counter, launched, linked, merged, paused, profiles, running, summary, task, with_pid
-from harness import execute, fresh, gpucct, main, record, stacks
+from harness import execute, fresh, gpucct, main, record, stacks, until
 
 OFTEN = {"GPUCCT_STAGE_PERIOD": 0.01}
 NO_PID = 2**31 - 1
-
-
-def until(condition):
-    for _ in range(6000):
-        if condition():
-            return
-        time.sleep(0.01)
-    raise AssertionError("it never came about")
 
 
 def contents(directory):

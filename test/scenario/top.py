@@ -6,22 +6,12 @@ import re
 import shlex
 import signal
 import subprocess
-import time
 import unittest
 from pathlib import Path
 
-from harness import GPUCCT, environment, execute, fresh, gpucct, main, need, opencl_build, record, stacks
+from harness import GPUCCT, environment, execute, fresh, gpucct, main, need, opencl_build, record, stacks, until
 from instrumentation import plain_only
 
-PATIENCE_SECONDS = 60
-
-
-def until(probe, explain=lambda: ""):
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while not (found := probe()):
-        assert time.monotonic() < deadline, f"it never happened:\n{explain()}"
-        time.sleep(0.02)
-    return found
 
 
 def snapshots(directory, *options, interval="0.05", **keywords):
