@@ -1,7 +1,7 @@
 /* Keeps the events by name, describes them, and answers libsde's reads. */
 #include "sde/counter.h"
 
-#include "cct/hash.h"
+#include "cct/base/hash.h"
 
 enum {
     /* PAPI 7.2 keeps 63 characters of a description, so the subject comes first. */

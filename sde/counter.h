@@ -2,8 +2,8 @@
 #ifndef SDE_COUNTER_H
 #define SDE_COUNTER_H
 
-#include "sde/index.h"
-#include "sde/libsde.h"
+#include "lib/analysis/events/index.h"
+#include "lib/common/plugin/libsde.h"
 
 /* For one thread at a time, beside any that read. Never freed or moved: libsde points into it. */
 struct counters {

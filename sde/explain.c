@@ -1,10 +1,10 @@
 /* Says why a run has no event of some name, and which names come nearest. */
 #include "sde/explain.h"
 
-#include "cct/hash.h"
-#include "lib/analysis/spelling.h"
-#include "lib/runtime/warn.h"
-#include "sde/special_events.h"
+#include "cct/base/hash.h"
+#include "lib/analysis/events/special_events.h"
+#include "lib/analysis/util/spelling.h"
+#include "lib/common/text/warn.h"
 
 #include <string.h>
 

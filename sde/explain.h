@@ -2,7 +2,7 @@
 #ifndef SDE_EXPLAIN_H
 #define SDE_EXPLAIN_H
 
-#include "sde/index.h"
+#include "lib/analysis/events/index.h"
 
 /* `name` is without SDE_PREFIX. `directory` is only for the explanation. */
 bool event_exists(const struct index *index, const char *name, const char *directory,

@@ -3,9 +3,9 @@
 
 #include <gpucct/gpucct.h>
 
-#include "cct/hash.h"
-#include "cct/map.h"
-#include "sde/special_events.h"
+#include "cct/base/hash.h"
+#include "cct/base/map.h"
+#include "lib/analysis/events/special_events.h"
 
 #include <fnmatch.h>
 #include <pthread.h>

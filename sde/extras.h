@@ -2,8 +2,8 @@
 #ifndef SDE_EXTRAS_H
 #define SDE_EXTRAS_H
 
-#include "cct/metrics.h"
-#include "sde/libsde.h"
+#include "cct/format/metrics.h"
+#include "lib/common/plugin/libsde.h"
 
 /* Makes those of `wanted` that this table does not have yet. `sde` must never go away. */
 bool extras_enable(const struct libsde *sde, unsigned wanted, struct cct_error *error);

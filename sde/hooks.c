@@ -4,8 +4,8 @@
  */
 #include "sde/hooks.h"
 
-#include "lib/runtime/elf_module.h"
-#include "sde/event_name.h"
+#include "lib/common/elf/elf_module.h"
+#include "lib/common/plugin/event_name.h"
 #include "sde/static_papi.h"
 
 #include <dlfcn.h>

@@ -5,7 +5,7 @@
 #ifndef SDE_HOOKS_H
 #define SDE_HOOKS_H
 
-#include "sde/libsde.h"
+#include "lib/common/plugin/libsde.h"
 
 /* They run on the thread that asks, and outside libsde's lock. */
 struct hooks {

@@ -1,9 +1,9 @@
 /* Registers events as they are named, and says which of those never came to be. */
 #include "sde/own_lookup.h"
 
-#include "lib/runtime/warn.h"
+#include "lib/analysis/events/special_events.h"
+#include "lib/common/text/warn.h"
 #include "sde/explain.h"
-#include "sde/special_events.h"
 
 #include <string.h>
 

@@ -1,16 +1,16 @@
 /* Serves the events of the process that it is loaded into, from that process's own profile. */
-#include "sde/plugin.h"
+#include "lib/common/plugin/papi_plugin.h"
 
-#include "lib/runtime/export.h"
-#include "lib/runtime/warn.h"
+#include "lib/analysis/events/requests.h"
+#include "lib/analysis/events/special_events.h"
+#include "lib/common/elf/export.h"
+#include "lib/common/text/warn.h"
 #include "sde/explain.h"
 #include "sde/extras.h"
 #include "sde/hooks.h"
 #include "sde/own_lookup.h"
 #include "sde/preload.h"
 #include "sde/publish.h"
-#include "sde/requests.h"
-#include "sde/special_events.h"
 #include "sde/static_papi.h"
 
 #include <pthread.h>

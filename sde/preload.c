@@ -1,13 +1,13 @@
 /* Serves the run that GPUCCT_PROFILE names, and follows it if it is still going on. */
 #include "sde/preload.h"
 
-#include "lib/runtime/warn.h"
-#include "sde/early_run.h"
+#include "lib/analysis/events/early_run.h"
+#include "lib/analysis/events/requests.h"
+#include "lib/analysis/events/special_events.h"
+#include "lib/common/text/warn.h"
 #include "sde/explain.h"
 #include "sde/hooks.h"
 #include "sde/publish.h"
-#include "sde/requests.h"
-#include "sde/special_events.h"
 #include "sde/static_papi.h"
 
 #include <dlfcn.h>

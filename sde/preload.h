@@ -2,7 +2,7 @@
 #ifndef SDE_PRELOAD_H
 #define SDE_PRELOAD_H
 
-#include "sde/libsde.h"
+#include "lib/common/plugin/libsde.h"
 
 bool preload_serves(void);
 

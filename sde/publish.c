@@ -1,7 +1,7 @@
 /* Chooses the events to register. */
 #include "sde/publish.h"
 
-#include "sde/special_events.h"
+#include "lib/analysis/events/special_events.h"
 
 bool publish_is_wanted(const struct publisher *publisher, const char *name)
 {

@@ -1,8 +1,8 @@
 /* Knows PAPI's parts by their strings, which outlast stripping, and calls them by their symbols. */
 #include "sde/static_papi.h"
 
-#include "lib/runtime/elf_module.h"
-#include "sde/plugin.h"
+#include "lib/common/elf/elf_module.h"
+#include "lib/common/plugin/papi_plugin.h"
 
 #include <fcntl.h>
 #include <gelf.h>

@@ -5,7 +5,7 @@
 #ifndef SDE_STATIC_PAPI_H
 #define SDE_STATIC_PAPI_H
 
-#include "sde/libsde.h"
+#include "lib/common/plugin/libsde.h"
 
 enum static_papi {
     /* Any PAPI in the process reads the shared libsde. */

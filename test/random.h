@@ -2,7 +2,7 @@
 #ifndef TEST_RANDOM_H
 #define TEST_RANDOM_H
 
-#include "cct/hash.h"
+#include "cct/base/hash.h"
 
 static inline uint64_t random_next(uint64_t *seed)
 {

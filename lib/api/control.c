@@ -1,10 +1,10 @@
 /* The client API's hold on the recording: the current context, pauses, flushes and callbacks. */
 #include <gpucct/gpucct.h>
 
-#include "lib/runtime/export.h"
-#include "lib/runtime/flush.h"
-#include "lib/runtime/papi.h"
-#include "lib/runtime/subscribers.h"
+#include "lib/common/elf/export.h"
+#include "lib/runtime/record/flush.h"
+#include "lib/runtime/record/papi.h"
+#include "lib/runtime/record/subscribers.h"
 
 #include "lib/api/arguments.h"
 

@@ -1,8 +1,8 @@
 /* The client API's functions, files and lines. */
-#include "lib/api/namer.h"
 #include "lib/api/profile.h"
-#include "lib/runtime/companion.h"
-#include "lib/runtime/warn.h"
+#include "lib/common/plugin/namer.h"
+#include "lib/common/text/warn.h"
+#include "lib/runtime/os/plugin_loader.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,10 +2,10 @@
 #include <gpucct/gpucct.h>
 
 #include "lib/api/arguments.h"
-#include "lib/runtime/allocations.h"
-#include "lib/runtime/export.h"
-#include "lib/runtime/papi.h"
-#include "lib/runtime/subscribers.h"
+#include "lib/common/elf/export.h"
+#include "lib/runtime/memory/allocations.h"
+#include "lib/runtime/record/papi.h"
+#include "lib/runtime/record/subscribers.h"
 
 /* A thread that holds the memory lock may be waiting for libsde's, so an overflow handler cannot.
  */

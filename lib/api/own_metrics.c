@@ -3,14 +3,14 @@
 
 #include <gpucct/gpucct.h>
 
-#include "cct/row.h"
+#include "cct/format/row.h"
 #include "lib/api/arguments.h"
-#include "lib/runtime/export.h"
-#include "lib/runtime/overflow.h"
-#include "lib/runtime/papi.h"
-#include "lib/runtime/range_sets.h"
-#include "lib/runtime/ranges.h"
-#include "lib/runtime/seal.h"
+#include "lib/common/elf/export.h"
+#include "lib/runtime/process/overflow.h"
+#include "lib/runtime/process/seal.h"
+#include "lib/runtime/ranges/range_sets.h"
+#include "lib/runtime/ranges/ranges.h"
+#include "lib/runtime/record/papi.h"
 
 #include <stdlib.h>
 #include <string.h>

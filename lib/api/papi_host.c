@@ -2,10 +2,10 @@
 #include <gpucct/gpucct.h>
 
 #include "lib/api/arguments.h"
-#include "lib/runtime/export.h"
-#include "lib/runtime/papi.h"
-#include "lib/runtime/settings.h"
-#include "lib/runtime/warn.h"
+#include "lib/common/elf/export.h"
+#include "lib/common/text/warn.h"
+#include "lib/runtime/process/settings.h"
+#include "lib/runtime/record/papi.h"
 
 #include <dlfcn.h>
 

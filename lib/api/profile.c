@@ -1,9 +1,9 @@
 /* Opens and closes the client API's profiles, and keeps their lists in step with the file. */
 #include "lib/api/profile.h"
 
-#include "cct/own_profile.h"
-#include "cct/roster.h"
+#include "cct/write/own_profile.h"
 #include "lib/api/own_metrics.h"
+#include "lib/common/directory/run_members.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,12 +4,12 @@
 
 #include <gpucct/gpucct.h>
 
-#include "cct/lock.h"
-#include "cct/map.h"
-#include "cct/pages.h"
-#include "cct/reader.h"
+#include "cct/base/lock.h"
+#include "cct/base/map.h"
+#include "cct/base/pages.h"
+#include "cct/read/reader.h"
 #include "lib/api/arguments.h"
-#include "lib/runtime/export.h"
+#include "lib/common/elf/export.h"
 
 /* Lists run from the newest to the oldest. */
 struct handle_lists {

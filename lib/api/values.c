@@ -1,9 +1,9 @@
 /* The client API's reading of metrics, and the names of the PAPI events that give the same. */
 #include "lib/api/profile.h"
 
-#include "cct/terms.h"
-#include "lib/runtime/papi.h"
-#include "sde/event_name.h"
+#include "cct/read/row_metrics.h"
+#include "lib/common/plugin/event_name.h"
+#include "lib/runtime/record/papi.h"
 
 #include <stdlib.h>
 

@@ -1,13 +1,13 @@
 /* gpucct export: writes a run in another tool's format. */
-#include "lib/export/export.h"
-#include "cct/directory.h"
-#include "cct/parse.h"
-#include "lib/analysis/spelling.h"
-#include "lib/cli/cli.h"
-#include "lib/cli/reading.h"
-#include "lib/cli/result.h"
-#include "lib/cli/viewing.h"
-#include "lib/export/earlier.h"
+#include "lib/export/common/export.h"
+#include "lib/analysis/util/spelling.h"
+#include "lib/cli/common/cli.h"
+#include "lib/cli/common/reading.h"
+#include "lib/cli/common/viewing.h"
+#include "lib/cli/output/atomic_output.h"
+#include "lib/common/directory/directory.h"
+#include "lib/common/text/parse.h"
+#include "lib/export/common/earlier.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* The gpucct command: finds the subcommand and runs it. */
-#include "cct/parse.h"
-#include "lib/cli/cli.h"
-#include "lib/cli/lost_file.h"
+#include "lib/cli/common/cli.h"
+#include "lib/cli/common/lost_file.h"
+#include "lib/common/text/parse.h"
 
 #include <errno.h>
 #include <locale.h>

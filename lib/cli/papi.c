@@ -1,15 +1,15 @@
 /* gpucct papi: runs a PAPI tool with a run's events preloaded. */
-#include "lib/analysis/spelling.h"
-#include "lib/cli/cli.h"
-#include "lib/cli/launch.h"
-#include "lib/cli/reading.h"
-#include "lib/runtime/environment.h"
-#include "sde/early_run.h"
-#include "sde/event_name.h"
-#include "sde/plugin.h"
+#include "lib/analysis/events/early_run.h"
+#include "lib/analysis/util/spelling.h"
+#include "lib/cli/common/cli.h"
+#include "lib/cli/common/launch.h"
+#include "lib/cli/common/reading.h"
+#include "lib/common/job/environment.h"
+#include "lib/common/plugin/event_name.h"
+#include "lib/common/plugin/papi_plugin.h"
 
 #if HAVE_SDE
-#include "sde/libsde.h"
+#include "lib/common/plugin/libsde.h"
 #endif
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* Walks each path twice: to find the hottest vertices, and then the edges between those. */
 #include "lib/export/call_graph.h"
 
-#include "lib/export/columns.h"
+#include "lib/export/common/columns.h"
 
 #include <stdlib.h>
 

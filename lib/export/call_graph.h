@@ -2,7 +2,7 @@
 #ifndef EXPORT_CALL_GRAPH_H
 #define EXPORT_CALL_GRAPH_H
 
-#include "lib/analysis/tree.h"
+#include "lib/analysis/tree/tree.h"
 
 /* What Graphviz lays out in seconds, and a person can still take in. */
 enum {

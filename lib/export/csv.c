@@ -1,6 +1,6 @@
 /* RFC 4180: a row for each node, with its inclusive and its own value of every metric. */
-#include "lib/export/clip.h"
-#include "lib/export/columns.h"
+#include "lib/export/common/clip.h"
+#include "lib/export/common/columns.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

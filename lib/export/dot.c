@@ -1,8 +1,8 @@
 /* A call graph for Graphviz, in which what is hot is red, large and thick. */
-#include "lib/analysis/human.h"
+#include "lib/analysis/util/human.h"
 #include "lib/export/call_graph.h"
-#include "lib/export/clip.h"
-#include "lib/export/columns.h"
+#include "lib/export/common/clip.h"
+#include "lib/export/common/columns.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Folded stacks: function names joined by semicolons, a space, and the path's own value. */
-#include "lib/export/columns.h"
+#include "lib/export/common/columns.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* Every core merges call paths and copies members into the file. Their names come last. */
 #include "lib/export/merged.h"
 
-#include "cct/image.h"
-#include "lib/analysis/call_paths.h"
-#include "lib/export/carrier.h"
+#include "cct/write/image.h"
+#include "lib/analysis/symbols/symbol_writer.h"
+#include "lib/analysis/tree/call_paths.h"
 
 #include <errno.h>
 #include <stdlib.h>

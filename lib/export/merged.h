@@ -2,7 +2,7 @@
 #ifndef EXPORT_MERGED_H
 #define EXPORT_MERGED_H
 
-#include "lib/analysis/load.h"
+#include "lib/analysis/load/load.h"
 
 /* Loads the listed profiles into a run that run_init has made, and writes them to an empty file
  * that is open for reading too. */

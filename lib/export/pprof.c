@@ -1,5 +1,5 @@
 /* pprof's gzipped profile.proto: a sample for each path that has values of its own. */
-#include "lib/export/columns.h"
+#include "lib/export/common/columns.h"
 
 #include <endian.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* One descriptor for each build id, whichever process sent it first. */
 #include "lib/symbolizer/held_files.h"
 
-#include "cct/clock.h"
+#include "cct/base/clock.h"
 
 #include <fcntl.h>
 #include <unistd.h>

@@ -2,8 +2,8 @@
 #ifndef SYMBOLIZER_HELD_FILES_H
 #define SYMBOLIZER_HELD_FILES_H
 
-#include "cct/rendezvous.h"
-#include "lib/analysis/run.h"
+#include "lib/analysis/run/run.h"
+#include "lib/common/directory/symbolizer_socket.h"
 
 bool held_files_init(struct run *run);
 

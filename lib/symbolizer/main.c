@@ -3,13 +3,13 @@
  * starts one for each node, with a listening socket as its standard input. It ends with the last
  * process that it follows.
  */
-#include "cct/clock.h"
-#include "lib/analysis/call_paths.h"
-#include "lib/analysis/kept_names.h"
-#include "lib/symbolizer/followers.h"
+#include "cct/base/clock.h"
+#include "lib/analysis/symbols/kept_names.h"
+#include "lib/analysis/tree/call_paths.h"
+#include "lib/symbolizer/clients.h"
 #include "lib/symbolizer/held_files.h"
-#include "lib/symbolizer/inbox.h"
 #include "lib/symbolizer/names_file.h"
+#include "lib/symbolizer/request_queue.h"
 
 #include <errno.h>
 #include <fcntl.h>

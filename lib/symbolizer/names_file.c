@@ -1,9 +1,9 @@
 /* The file is a profile that has only modules, symbols and calls. A rename replaces it whole. */
 #include "lib/symbolizer/names_file.h"
 
-#include "cct/file.h"
-#include "cct/image.h"
-#include "lib/export/carrier.h"
+#include "cct/base/file.h"
+#include "cct/write/image.h"
+#include "lib/analysis/symbols/symbol_writer.h"
 
 #include <errno.h>
 #include <fcntl.h>

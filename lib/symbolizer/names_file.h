@@ -2,8 +2,8 @@
 #ifndef SYMBOLIZER_NAMES_FILE_H
 #define SYMBOLIZER_NAMES_FILE_H
 
-#include "cct/rendezvous.h"
-#include "lib/analysis/run.h"
+#include "lib/analysis/run/run.h"
+#include "lib/common/directory/symbolizer_socket.h"
 
 #include <limits.h>
 

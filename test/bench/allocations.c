@@ -4,7 +4,7 @@
  */
 #include <gpucct/gpucct.h>
 
-#include "cct/clock.h"
+#include "cct/base/clock.h"
 #include "test/bench/peers.h"
 
 #include <errno.h>

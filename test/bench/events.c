@@ -4,7 +4,7 @@
  */
 #include "test/programs/client.h"
 
-#include "cct/clock.h"
+#include "cct/base/clock.h"
 
 #include <papi.h>
 

@@ -5,7 +5,7 @@
  */
 #include <gpucct/gpucct.h>
 
-#include "cct/clock.h"
+#include "cct/base/clock.h"
 #include "test/bench/peers.h"
 #include "test/bench/rounds.h"
 #include "test/bench/routes.h"

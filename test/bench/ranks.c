@@ -3,12 +3,12 @@
  * order of its own, and times the commands that merge it beside a plain copy of its files. usage:
  * ranks DIRECTORY RANKS [GPUCCT]
  */
-#include "cct/clock.h"
-#include "cct/device.h"
-#include "cct/row.h"
-#include "cct/tree.h"
-#include "lib/runtime/loader.h"
-#include "lib/runtime/module_record.h"
+#include "cct/base/clock.h"
+#include "cct/format/device.h"
+#include "cct/format/row.h"
+#include "cct/write/tree.h"
+#include "lib/runtime/capture/module_record.h"
+#include "lib/runtime/os/loader.h"
 #include "test/random.h"
 
 #include <stdio.h>

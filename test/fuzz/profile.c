@@ -2,8 +2,8 @@
  */
 #include "test/fuzz/target.h"
 
-#include "cct/format.h"
-#include "lib/cli/cli.h"
+#include "cct/format/format.h"
+#include "lib/cli/common/cli.h"
 
 #include <assert.h>
 #include <stdio.h>

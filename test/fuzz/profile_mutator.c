@@ -1,7 +1,7 @@
 /* Aims changes at records, which are a small part of a profile's bytes, and mends the checksums. */
 #include "test/fuzz/target.h"
 
-#include "cct/format.h"
+#include "cct/format/format.h"
 #include "test/random.h"
 
 #include <stdbool.h>

@@ -1,7 +1,7 @@
 /* Logs CUPTI's callbacks and records, or as the empty subscriber asks for them and drops them. */
 #include "test/gpu/probe.h"
 
-#include "lib/source/cupti/subscription.h"
+#include "lib/common/cuda/cupti_subscription.h"
 
 #include <inttypes.h>
 #include <pthread.h>

@@ -1,7 +1,7 @@
 /* Logs the Sanitizer API's callbacks, with raw words where a structure's layout is in question. */
 #include "test/gpu/probe.h"
 
-#include "lib/source/sanitizer/library.h"
+#include "lib/common/cuda/sanitizer.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
 /* usage: result DIR. Writes a directory as an export does, and finishes when its input ends. */
-#include "lib/cli/result.h"
+#include "lib/cli/output/atomic_output.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

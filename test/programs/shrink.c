@@ -1,6 +1,6 @@
 /* Preloaded, it empties the file $SHRINK just after the reader has listed the last of its chunks.
  */
-#include "cct/format.h"
+#include "cct/format/format.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

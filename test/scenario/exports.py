@@ -412,9 +412,9 @@ def start(*words):
 
 @functools.lru_cache(maxsize=None)
 def directory_writer():
-    return build("gcc", "-D_GNU_SOURCE", f"-I{SOURCE}", PROGRAMS / "result.c", SOURCE / "lib/cli/result.c",
-                 SOURCE / "lib/cli/lost_file.c", SOURCE / "lib/cli/privacy.c", SOURCE / "lib/cli/acl.c",
-                 SOURCE / "cct/error.c", "-lz")
+    return build("gcc", "-D_GNU_SOURCE", f"-I{SOURCE}", PROGRAMS / "result.c", SOURCE / "lib/cli/output/atomic_output.c",
+                 SOURCE / "lib/cli/common/lost_file.c", SOURCE / "lib/cli/output/privacy.c", SOURCE / "lib/cli/output/acl.c",
+                 SOURCE / "cct/base/error.c", "-lz")
 
 
 class Directories(unittest.TestCase):

@@ -5,7 +5,7 @@
  */
 #include "test/standin/cupti_activity.h"
 
-#include "cct/clock.h"
+#include "cct/base/clock.h"
 
 #include <pthread.h>
 #include <signal.h>

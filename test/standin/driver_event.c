@@ -1,7 +1,7 @@
 /* The stand-in driver's events, other than the calls that take a stream. */
 #include "test/standin/driver.h"
 
-#include "cct/clock.h"
+#include "cct/base/clock.h"
 
 #include <stdlib.h>
 

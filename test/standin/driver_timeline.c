@@ -4,7 +4,7 @@
  */
 #include "test/standin/driver.h"
 
-#include "cct/clock.h"
+#include "cct/base/clock.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

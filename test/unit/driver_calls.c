@@ -1,8 +1,8 @@
 /* Driver calls are classified by the real CUPTI's names, and decoded through NVIDIA's structs. */
 #include "test/unit/suites.h"
 
+#include "lib/common/cuda/cupti.h"
 #include "lib/source/cuda/driver_calls.h"
-#include "lib/source/cupti/library.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #include "test/unit/suites.h"
 
 #include "lib/runtime/capture/frame_rule.h"
-#include "lib/runtime/loader.h"
+#include "lib/runtime/os/loader.h"
 
 #include <dlfcn.h>
 #include <dwarf.h>

@@ -1,9 +1,9 @@
 /* Demangled names, event names, and numbers for people. */
 #include "test/unit/suites.h"
 
-#include "lib/analysis/demangle.h"
-#include "lib/cli/report/text.h"
-#include "sde/event_name.h"
+#include "lib/analysis/util/demangle.h"
+#include "lib/cli/common/text.h"
+#include "lib/common/plugin/event_name.h"
 
 static struct names names;
 

@@ -1,7 +1,7 @@
 /* The map of allocations, against a plain array. */
 #include "test/unit/suites.h"
 
-#include "lib/runtime/range_map.h"
+#include "lib/runtime/memory/address_map.h"
 
 enum {
     ADDRESSES = 4096

@@ -1,10 +1,10 @@
 /* The reader accepts what later writers may add, and survives damage. */
 #include "test/unit/suites.h"
 
-#include "cct/row.h"
-#include "cct/tree.h"
-#include "lib/analysis/call_paths.h"
-#include "lib/analysis/load.h"
+#include "cct/format/row.h"
+#include "cct/write/tree.h"
+#include "lib/analysis/load/load.h"
+#include "lib/analysis/tree/call_paths.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #ifndef UNIT_SUITES_H
 #define UNIT_SUITES_H
 
-#include "cct/reader.h"
-#include "cct/writer.h"
+#include "cct/read/reader.h"
+#include "cct/write/writer.h"
 #include "test/random.h"
 
 #include <check.h>

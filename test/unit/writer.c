@@ -1,9 +1,9 @@
 /* What is written comes back: trees, rows and peaks, also while the writing goes on. */
 #include "test/unit/suites.h"
 
-#include "cct/row.h"
-#include "cct/terms.h"
-#include "cct/tree.h"
+#include "cct/format/row.h"
+#include "cct/read/row_metrics.h"
+#include "cct/write/tree.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -4,8 +4,8 @@
  */
 #include <gpucct/gpucct.h>
 
-#include "lib/runtime/process.h"
-#include "lib/runtime/thread.h"
+#include "lib/runtime/process/process.h"
+#include "lib/runtime/process/thread.h"
 #include "test/random.h"
 #include "test/unwind/detours.h"
 #include "test/unwind/verify.h"

@@ -1,9 +1,9 @@
 /* Reads the profile back, and finds modules with dladdr, which the product does not use. */
 #include "test/unwind/verify.h"
 
-#include "cct/hash.h"
-#include "cct/map.h"
-#include "cct/reader.h"
+#include "cct/base/hash.h"
+#include "cct/base/map.h"
+#include "cct/read/reader.h"
 
 #include <dlfcn.h>
 #include <link.h>

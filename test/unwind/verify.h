@@ -2,7 +2,7 @@
 #ifndef UNWIND_VERIFY_H
 #define UNWIND_VERIFY_H
 
-#include "cct/format.h"
+#include "cct/format/format.h"
 
 #include <stddef.h>
 

@@ -2,8 +2,8 @@
 #ifndef DIFF_COMPARISON_H
 #define DIFF_COMPARISON_H
 
-#include "lib/analysis/matching.h"
-#include "lib/cli/viewing.h"
+#include "lib/analysis/views/matching.h"
+#include "lib/cli/common/viewing.h"
 
 struct compared_metric {
     /* The built-in metrics are at their own ids. */

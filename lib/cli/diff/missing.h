@@ -2,7 +2,7 @@
 #ifndef DIFF_MISSING_H
 #define DIFF_MISSING_H
 
-#include "lib/analysis/run.h"
+#include "lib/analysis/run/run.h"
 
 /* What `run` lacks for a comparison with `other`, in words that follow its name; or NULL. */
 const char *missing_data(const struct run *run, const struct run *other, const char *metric);

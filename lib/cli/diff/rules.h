@@ -2,8 +2,8 @@
 #ifndef DIFF_RULES_H
 #define DIFF_RULES_H
 
-#include "cct/parse.h"
 #include "lib/cli/diff/comparison.h"
+#include "lib/common/text/parse.h"
 
 enum verdict {
     PASSED,

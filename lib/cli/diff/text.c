@@ -1,7 +1,7 @@
 /* A comparison for people: the totals, the paths that changed most, and each rule's verdict. */
-#include "lib/cli/report/text.h"
+#include "lib/cli/common/text.h"
+#include "lib/cli/common/colour.h"
 #include "lib/cli/diff/output.h"
-#include "lib/cli/report/colour.h"
 
 #include <math.h>
 #include <stdlib.h>

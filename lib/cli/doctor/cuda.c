@@ -2,15 +2,15 @@
 #include "lib/cli/doctor/cuda.h"
 
 #include "lib/cli/doctor/trial.h"
-#include "lib/runtime/environment.h"
-#include "lib/source/cuda/driver.h"
+#include "lib/common/cuda/driver.h"
+#include "lib/common/job/environment.h"
 
 #if HAVE_CUPTI
-#include "lib/source/cuda/toolkit.h"
-#include "lib/source/cupti/subscription.h"
+#include "lib/common/cuda/cupti_subscription.h"
+#include "lib/common/cuda/toolkit.h"
 #endif
 #if HAVE_SANITIZER
-#include "lib/source/sanitizer/library.h"
+#include "lib/common/cuda/sanitizer.h"
 #endif
 
 #include <dlfcn.h>

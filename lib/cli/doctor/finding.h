@@ -2,7 +2,7 @@
 #ifndef CLI_DOCTOR_FINDING_H
 #define CLI_DOCTOR_FINDING_H
 
-#include "cct/error.h"
+#include "cct/base/error.h"
 
 /* Starts a part, and says in `finding` what it saw. True if the part works. */
 typedef bool check_function(struct cct_error *finding);

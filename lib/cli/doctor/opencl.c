@@ -2,7 +2,7 @@
 #include "lib/cli/doctor/opencl.h"
 
 #include "lib/cli/doctor/trial.h"
-#include "lib/runtime/environment.h"
+#include "lib/common/job/environment.h"
 
 #if HAVE_OPENCL
 #define CL_TARGET_OPENCL_VERSION 120

@@ -3,8 +3,8 @@
 
 #include <gpucct/gpucct.h>
 
-#include "lib/cli/launch.h"
-#include "lib/runtime/environment.h"
+#include "lib/cli/common/launch.h"
+#include "lib/common/job/environment.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -1,8 +1,8 @@
 /* Prints the advice view: each finding with its path, its evidence and its remedy. */
-#include "lib/analysis/advice.h"
-#include "lib/analysis/fold.h"
+#include "lib/analysis/tree/fold.h"
+#include "lib/analysis/views/advice.h"
+#include "lib/cli/common/text.h"
 #include "lib/cli/report/path_text.h"
-#include "lib/cli/report/text.h"
 
 enum {
     SHOWN_FINDINGS = 10

@@ -1,6 +1,6 @@
 /* Under a kernel's row: its modules, where its name has several, and how it was launched. */
-#include "lib/analysis/kernels.h"
-#include "lib/cli/report/text.h"
+#include "lib/analysis/run/kernels.h"
+#include "lib/cli/common/text.h"
 #include "lib/cli/report/views.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 /* The summary's lines on CUDA devices. */
-#include "lib/analysis/devices.h"
-#include "lib/cli/report/text.h"
+#include "lib/analysis/run/devices.h"
+#include "lib/cli/common/text.h"
 #include "lib/cli/report/views.h"
 
 #include <stdlib.h>

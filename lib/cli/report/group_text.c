@@ -1,7 +1,7 @@
 /* Prints the flat and kernels views, which are tables with a row for each name. */
-#include "lib/analysis/groups.h"
-#include "lib/cli/report/colour.h"
-#include "lib/cli/report/text.h"
+#include "lib/analysis/tree/groups.h"
+#include "lib/cli/common/colour.h"
+#include "lib/cli/common/text.h"
 #include "lib/cli/report/views.h"
 
 #include <stdlib.h>

@@ -2,13 +2,13 @@
  * Writes a view as one JSON object. Its list is streamed, an item to a line, and a tree's items
  * name their parents: nesting them would pass the depth that common parsers accept.
  */
-#include "lib/analysis/devices.h"
-#include "lib/analysis/groups.h"
-#include "lib/cli/reading.h"
+#include "lib/analysis/run/devices.h"
+#include "lib/analysis/tree/groups.h"
+#include "lib/cli/common/reading.h"
 #include "lib/cli/report/json_details.h"
 #include "lib/cli/report/views.h"
-#include "lib/export/answers.h"
-#include "lib/export/device_json.h"
+#include "lib/export/common/device_json.h"
+#include "lib/export/common/findings_json.h"
 
 #include <stdlib.h>
 

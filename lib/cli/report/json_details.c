@@ -1,8 +1,8 @@
 /* Ranges, launch configurations, the function table, allocated memory, and ranks. */
 #include "lib/cli/report/json_details.h"
 
-#include "lib/analysis/kernels.h"
-#include "lib/export/device_json.h"
+#include "lib/analysis/run/kernels.h"
+#include "lib/export/common/device_json.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #ifndef REPORT_JSON_DETAILS_H
 #define REPORT_JSON_DETAILS_H
 
-#include "lib/analysis/ranks.h"
+#include "lib/analysis/views/ranks.h"
 
 #include <jansson.h>
 

@@ -1,9 +1,9 @@
 /* Prints the memory view: failures, each pool's holders, and the copies of each allocation. */
-#include "lib/analysis/devices.h"
-#include "lib/analysis/memory.h"
-#include "lib/analysis/transfers.h"
+#include "lib/analysis/run/devices.h"
+#include "lib/analysis/views/memory.h"
+#include "lib/analysis/views/transfers.h"
+#include "lib/cli/common/text.h"
 #include "lib/cli/report/path_text.h"
-#include "lib/cli/report/text.h"
 
 #include <stdlib.h>
 

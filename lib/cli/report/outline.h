@@ -2,7 +2,7 @@
 #ifndef REPORT_OUTLINE_H
 #define REPORT_OUTLINE_H
 
-#include "lib/analysis/tree.h"
+#include "lib/analysis/tree/tree.h"
 
 enum line_kind {
     LINE_NODE,

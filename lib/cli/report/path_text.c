@@ -1,9 +1,9 @@
 /* Breaks lines between frames and between words, never inside them. */
 #include "lib/cli/report/path_text.h"
 
-#include "lib/analysis/fold.h"
-#include "lib/cli/report/colour.h"
-#include "lib/cli/report/text.h"
+#include "lib/analysis/tree/fold.h"
+#include "lib/cli/common/colour.h"
+#include "lib/cli/common/text.h"
 
 #include <stdarg.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Prints the ranks view: the ranks with their totals, and the tree with each node's spread. */
-#include "lib/analysis/devices.h"
-#include "lib/analysis/ranks.h"
-#include "lib/cli/report/text.h"
+#include "lib/analysis/run/devices.h"
+#include "lib/analysis/views/ranks.h"
+#include "lib/cli/common/text.h"
 #include "lib/cli/report/views.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* The lines above every view: what ran, its totals, and what is missing from them. */
-#include "lib/cli/reading.h"
-#include "lib/cli/report/text.h"
+#include "lib/cli/common/reading.h"
+#include "lib/cli/common/text.h"
 #include "lib/cli/report/views.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Draws the tree and callers views. */
-#include "lib/cli/report/colour.h"
+#include "lib/cli/common/colour.h"
+#include "lib/cli/common/text.h"
 #include "lib/cli/report/outline.h"
-#include "lib/cli/report/text.h"
 #include "lib/cli/report/views.h"
 
 #include <langinfo.h>

@@ -2,7 +2,7 @@
 #ifndef REPORT_VIEWS_H
 #define REPORT_VIEWS_H
 
-#include "lib/analysis/tree.h"
+#include "lib/analysis/tree/tree.h"
 
 struct report {
     const struct tree *tree;

@@ -1,7 +1,7 @@
 /* Folds the tree again only when the job has reached new paths, and sums and sorts each time. */
 #include "lib/cli/top/board.h"
 
-#include "cct/hash.h"
+#include "cct/base/hash.h"
 
 #include <stdlib.h>
 

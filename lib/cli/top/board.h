@@ -2,8 +2,8 @@
 #ifndef TOP_BOARD_H
 #define TOP_BOARD_H
 
+#include "lib/cli/common/viewing.h"
 #include "lib/cli/top/sampler.h"
-#include "lib/cli/viewing.h"
 
 struct board_line {
     uint32_t node;

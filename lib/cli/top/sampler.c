@@ -1,9 +1,9 @@
 /* Reads the counters straight from the mapped files; only new rows need any naming. */
 #include "lib/cli/top/sampler.h"
 
-#include "cct/clock.h"
-#include "cct/listing.h"
-#include "lib/cli/reading.h"
+#include "cct/base/clock.h"
+#include "lib/cli/common/reading.h"
+#include "lib/common/directory/listing.h"
 
 #include <string.h>
 #include <unistd.h>

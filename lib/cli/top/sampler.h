@@ -2,7 +2,7 @@
 #ifndef TOP_SAMPLER_H
 #define TOP_SAMPLER_H
 
-#include "lib/analysis/live_run.h"
+#include "lib/analysis/tree/live_run.h"
 
 enum column {
     COLUMN_DEVICE,

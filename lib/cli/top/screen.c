@@ -1,9 +1,9 @@
 /* Draws the board, and changes it as keys are pressed. */
 #include "lib/cli/top/screen.h"
 
-#include "cct/clock.h"
-#include "lib/cli/cli.h"
-#include "lib/cli/report/colour.h"
+#include "cct/base/clock.h"
+#include "lib/cli/common/cli.h"
+#include "lib/cli/common/colour.h"
 #include "lib/cli/top/table.h"
 #include "lib/cli/top/terminal.h"
 

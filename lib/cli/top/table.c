@@ -1,8 +1,8 @@
 /* The columns of `gpucct top`, shared by the screen and the plain snapshots. */
 #include "lib/cli/top/table.h"
 
-#include "lib/cli/report/colour.h"
-#include "lib/cli/report/text.h"
+#include "lib/cli/common/colour.h"
+#include "lib/cli/common/text.h"
 
 #include <limits.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* ANSI sequences and termios. Signals that ask for a redraw come through a descriptor. */
 #include "lib/cli/top/terminal.h"
 
-#include "cct/clock.h"
-#include "lib/cli/lost_file.h"
+#include "cct/base/clock.h"
+#include "lib/cli/common/lost_file.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -2,7 +2,7 @@
 #ifndef HPCTOOLKIT_CONTEXTS_H
 #define HPCTOOLKIT_CONTEXTS_H
 
-#include "lib/analysis/tree.h"
+#include "lib/analysis/tree/tree.h"
 
 enum {
     WHOLE_PROGRAM = 0,

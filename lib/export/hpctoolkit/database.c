@@ -1,8 +1,8 @@
 /* The exporter of HPCToolkit databases: lays the run out, and writes each file in turn. */
 #include "lib/export/hpctoolkit/database.h"
 
-#include "lib/export/changed_sources.h"
-#include "lib/export/export.h"
+#include "lib/export/common/changed_sources.h"
+#include "lib/export/common/export.h"
 #include "lib/export/hpctoolkit/ownership.h"
 
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #define HPCTOOLKIT_DATABASE_H
 
 #include "lib/export/hpctoolkit/functions.h"
-#include "lib/export/hpctoolkit/sheet.h"
+#include "lib/export/hpctoolkit/profile_values.h"
 
 #define DATABASE_SIGNATURE "Written by gpucct export"
 /* In meta.db: past its tag, the places of its eight sections, and two pointers. */

@@ -2,7 +2,7 @@
 #ifndef HPCTOOLKIT_DB_COLUMNS_H
 #define HPCTOOLKIT_DB_COLUMNS_H
 
-#include "lib/analysis/run.h"
+#include "lib/analysis/run/run.h"
 
 /* Readers depend on this order. */
 enum scope {

@@ -2,8 +2,8 @@
 #ifndef HPCTOOLKIT_DB_FILE_H
 #define HPCTOOLKIT_DB_FILE_H
 
-#include "cct/error.h"
-#include "lib/analysis/names.h"
+#include "cct/base/error.h"
+#include "lib/analysis/util/string_pool.h"
 
 enum {
     DB_MAX_SECTIONS = 8,

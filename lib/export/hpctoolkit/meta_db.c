@@ -1,7 +1,7 @@
 /* Writes meta.db: the title, the metrics, the names and the tree. */
 #include "lib/export/hpctoolkit/database.h"
 
-#include "lib/analysis/devices.h"
+#include "lib/analysis/run/devices.h"
 
 #include <stdlib.h>
 #include <string.h>

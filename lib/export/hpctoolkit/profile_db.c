@@ -1,7 +1,7 @@
 /* Writes profile.db, one process at a time: a profile for each thread, and their summary. */
 #include "lib/export/hpctoolkit/database.h"
 
-#include "cct/hash.h"
+#include "cct/base/hash.h"
 #include "lib/export/hpctoolkit/trace_db.h"
 
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* Debug information can name anything: a pipe, a device, or a path that climbs past the root. */
 #include "lib/export/hpctoolkit/sources.h"
 
+#include "lib/export/common/open_source.h"
 #include "lib/export/hpctoolkit/db_file.h"
-#include "lib/export/open_source.h"
 
 #include <errno.h>
 #include <limits.h>

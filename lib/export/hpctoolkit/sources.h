@@ -2,8 +2,8 @@
 #ifndef HPCTOOLKIT_SOURCES_H
 #define HPCTOOLKIT_SOURCES_H
 
-#include "cct/error.h"
-#include "lib/analysis/names.h"
+#include "cct/base/error.h"
+#include "lib/analysis/util/string_pool.h"
 
 struct source_file {
     /* In ASCII, from the database's directory, and always below src/. */

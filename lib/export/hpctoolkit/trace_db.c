@@ -1,7 +1,7 @@
 /* A line shows one operation at a time: of those that are running, the one that started last. */
 #include "lib/export/hpctoolkit/trace_db.h"
 
-#include "lib/analysis/timeline.h"
+#include "lib/analysis/merge/timeline.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef HPCTOOLKIT_TRACE_DB_H
 #define HPCTOOLKIT_TRACE_DB_H
 
-#include "lib/analysis/processes.h"
+#include "lib/analysis/merge/processes.h"
 #include "lib/export/hpctoolkit/database.h"
 
 struct trace_operation {

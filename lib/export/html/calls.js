@@ -25,7 +25,7 @@
 /** @type {Data} */
 const data = JSON.parse(byId("data").textContent);
 
-/** As enum node_kind in lib/analysis/tree.h. */
+/** As enum node_kind in lib/analysis/tree/tree.h. */
 const Kind = { ROOT: 0, MARKER: 1, RANGE: 2, FUNCTION: 3, ADDRESS: 4, STUB: 5, API: 6, OPERATION: 7, KERNEL: 8 };
 const KIND_COLOURS = ["other", "other", "range", "host", "host", "api", "api", "other", "kernel"];
 const OPERATION_COLOURS = Object.entries({

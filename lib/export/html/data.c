@@ -4,12 +4,12 @@
  */
 #include "lib/export/html/data.h"
 
-#include "lib/analysis/devices.h"
-#include "lib/analysis/losses.h"
-#include "lib/export/answers.h"
-#include "lib/export/changed_sources.h"
-#include "lib/export/columns.h"
-#include "lib/export/device_json.h"
+#include "lib/analysis/run/devices.h"
+#include "lib/analysis/run/losses.h"
+#include "lib/export/common/changed_sources.h"
+#include "lib/export/common/columns.h"
+#include "lib/export/common/device_json.h"
+#include "lib/export/common/findings_json.h"
 #include "lib/export/html/excerpts.h"
 
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 #ifndef HTML_DATA_H
 #define HTML_DATA_H
 
-#include "lib/export/export.h"
+#include "lib/export/common/export.h"
 
 bool write_page_data(FILE *out, const struct export_request *request, struct cct_error *error);
 

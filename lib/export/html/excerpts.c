@@ -1,8 +1,8 @@
 /* Sorts the calls by file and line, and reads each file once, up to its last call. */
 #include "lib/export/html/excerpts.h"
 
-#include "lib/export/clip.h"
-#include "lib/export/open_source.h"
+#include "lib/export/common/clip.h"
+#include "lib/export/common/open_source.h"
 
 #include <stdlib.h>
 #include <string.h>

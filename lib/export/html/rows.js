@@ -50,7 +50,7 @@ function topDown(calls, metric) {
   return { placeHeading: "Called at", source: "total", top: below(0), route };
 }
 
-/** As tree_of_callers in lib/analysis/tree.c. @type {(calls: Calls, metric: Metric) => Arrangement} */
+/** As tree_of_callers in lib/analysis/tree/tree.c. @type {(calls: Calls, metric: Metric) => Arrangement} */
 function bottomUp(calls, metric) {
   const { own, total } = calls.values(metric);
   // A climb has come from `end` up to `node`, by way of the callee `call`.

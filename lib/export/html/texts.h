@@ -2,7 +2,7 @@
 #ifndef HTML_TEXTS_H
 #define HTML_TEXTS_H
 
-#include "lib/analysis/table.h"
+#include "lib/analysis/util/table.h"
 
 #include <jansson.h>
 #include <stdio.h>

@@ -2,9 +2,9 @@
 #ifndef CAPTURE_CAPTURE_H
 #define CAPTURE_CAPTURE_H
 
-#include "cct/tree.h"
+#include "cct/write/tree.h"
 #include "lib/runtime/capture/path_cache.h"
-#include "lib/runtime/loader.h"
+#include "lib/runtime/os/loader.h"
 
 struct capture {
     struct path_cache paths;

@@ -1,10 +1,10 @@
 /* The unw_step loop, with remedies for what libunwind would otherwise do to the program. */
 #include "lib/runtime/capture/libunwind_walk.h"
 
+#include "lib/common/text/warn.h"
 #include "lib/runtime/capture/probe.h"
-#include "lib/runtime/fork_gate.h"
-#include "lib/runtime/loader.h"
-#include "lib/runtime/warn.h"
+#include "lib/runtime/os/fork_gate.h"
+#include "lib/runtime/os/loader.h"
 
 #include <dlfcn.h>
 

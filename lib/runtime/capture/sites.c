@@ -1,8 +1,8 @@
 /* Works out an address's module, offset, role and frame rule, once for each thread. */
 #include "lib/runtime/capture/sites.h"
 
-#include "lib/runtime/loader.h"
-#include "lib/runtime/module_record.h"
+#include "lib/runtime/capture/module_record.h"
+#include "lib/runtime/os/loader.h"
 
 #include <string.h>
 #include <sys/auxv.h>

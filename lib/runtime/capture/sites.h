@@ -2,7 +2,7 @@
 #ifndef CAPTURE_SITES_H
 #define CAPTURE_SITES_H
 
-#include "cct/writer.h"
+#include "cct/write/writer.h"
 #include "lib/runtime/capture/frame_rule.h"
 
 enum site_role {

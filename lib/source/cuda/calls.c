@@ -1,8 +1,8 @@
 /* Keeps each thread's open calls, and counts each one that returns as what it turned out to be. */
 #include "lib/source/cuda/calls.h"
 
-#include "cct/clock.h"
-#include "lib/runtime/sequence.h"
+#include "cct/base/clock.h"
+#include "lib/runtime/record/launch_history.h"
 #include "lib/source/cuda/contexts.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef CUDA_CALLS_H
 #define CUDA_CALLS_H
 
-#include "lib/runtime/trace.h"
+#include "lib/runtime/timeline/timeline.h"
 #include "lib/source/cuda/driver_calls.h"
 
 /* What a source knows at a call's entry. */

@@ -1,7 +1,7 @@
 /* A short list, since a process has about one context for each device. */
 #include "lib/source/cuda/contexts.h"
 
-#include "lib/runtime/fork_gate.h"
+#include "lib/runtime/os/fork_gate.h"
 
 #include <stdatomic.h>
 #include <stddef.h>

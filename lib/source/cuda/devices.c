@@ -4,11 +4,11 @@
  */
 #include "lib/source/cuda/devices.h"
 
-#include "lib/runtime/devices.h"
-#include "lib/runtime/patience.h"
-#include "lib/runtime/thread.h"
-#include "lib/runtime/warn.h"
-#include "lib/source/cuda/driver.h"
+#include "lib/common/cuda/driver.h"
+#include "lib/common/text/warn.h"
+#include "lib/runtime/os/bounded_wait.h"
+#include "lib/runtime/process/thread.h"
+#include "lib/runtime/record/devices.h"
 
 #include <cuda.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* Classifies driver callbacks by name. */
 #include "lib/source/cuda/driver_calls.h"
 
-#include "lib/runtime/fork_gate.h"
+#include "lib/runtime/os/fork_gate.h"
 
 #include <fnmatch.h>
 #include <stdio.h>

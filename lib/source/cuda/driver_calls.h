@@ -5,7 +5,7 @@
 #ifndef CUDA_DRIVER_CALLS_H
 #define CUDA_DRIVER_CALLS_H
 
-#include "lib/runtime/allocations.h"
+#include "lib/runtime/memory/allocations.h"
 
 #include <cupti.h>
 

@@ -1,7 +1,7 @@
 /* A map from a pool's handle to its location. A reused handle replaces its entry. */
 #include "lib/source/cuda/pools.h"
 
-#include "lib/runtime/fork_gate.h"
+#include "lib/runtime/os/fork_gate.h"
 
 static struct cct_lock lock;
 static struct cct_map locations;

@@ -1,12 +1,12 @@
 /* Supplies CUPTI's buffers, and decodes the records that come back in them. */
 #include "lib/source/cupti/activity.h"
 
-#include "cct/clock.h"
-#include "lib/runtime/device_work.h"
-#include "lib/runtime/kernels.h"
+#include "cct/base/clock.h"
+#include "lib/common/cuda/cupti_subscription.h"
+#include "lib/runtime/record/device_work.h"
+#include "lib/runtime/record/kernels.h"
 #include "lib/source/cupti/buffer_limit.h"
 #include "lib/source/cupti/graph_nodes.h"
-#include "lib/source/cupti/subscription.h"
 #include "lib/source/cupti/unified_memory.h"
 
 #include <stdlib.h>

@@ -2,8 +2,8 @@
 #ifndef CUPTI_ACTIVITY_SOURCE_H
 #define CUPTI_ACTIVITY_SOURCE_H
 
-#include "lib/runtime/correlation.h"
-#include "lib/source/cupti/library.h"
+#include "lib/common/cuda/cupti.h"
+#include "lib/runtime/record/correlation.h"
 
 #define RECORDS_ARE_MISSING "device times and the work inside graphs are missing"
 

@@ -5,7 +5,7 @@
  */
 #include "lib/source/cupti/buffer_limit.h"
 
-#include "cct/hash.h"
+#include "cct/base/hash.h"
 
 #define QUICK_FILL_NS CCT_NS_PER_MS
 /* Work that hides the cost of a buffer. */

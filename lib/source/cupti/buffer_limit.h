@@ -5,7 +5,7 @@
 #ifndef CUPTI_BUFFER_LIMIT_H
 #define CUPTI_BUFFER_LIMIT_H
 
-#include "cct/clock.h"
+#include "cct/base/clock.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>

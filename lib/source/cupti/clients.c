@@ -4,9 +4,9 @@
  */
 #include "lib/source/cupti/clients.h"
 
-#include "lib/runtime/loader.h"
-#include "lib/runtime/warn.h"
-#include "lib/source/cupti/library.h"
+#include "lib/common/cuda/cupti.h"
+#include "lib/common/text/warn.h"
+#include "lib/runtime/os/loader.h"
 
 #include <errno.h>
 #include <stddef.h>

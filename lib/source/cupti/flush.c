@@ -5,14 +5,14 @@
  */
 #include "lib/source/cupti/flush.h"
 
-#include "lib/runtime/flush.h"
-#include "lib/runtime/patience.h"
-#include "lib/runtime/thread.h"
-#include "lib/runtime/warn.h"
+#include "lib/common/cuda/cupti_subscription.h"
+#include "lib/common/text/warn.h"
+#include "lib/runtime/os/bounded_wait.h"
+#include "lib/runtime/process/thread.h"
+#include "lib/runtime/record/flush.h"
 #include "lib/source/cuda/calls.h"
 #include "lib/source/cupti/activity.h"
 #include "lib/source/cupti/buffer_limit.h"
-#include "lib/source/cupti/subscription.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 /* CUPTI says that a node was made, and the call around that says what the node is. */
 #include "lib/source/cupti/graph_calls.h"
 
-#include "cct/hash.h"
+#include "cct/base/hash.h"
 #include "lib/source/cuda/calls.h"
 #include "lib/source/cupti/graph_nodes.h"
 

@@ -1,9 +1,9 @@
 /* A node's records may come long after it is destroyed, so everything here is forgotten by age. */
 #include "lib/source/cupti/graph_nodes.h"
 
-#include "cct/hash.h"
-#include "lib/runtime/fork_gate.h"
-#include "lib/runtime/process.h"
+#include "cct/base/hash.h"
+#include "lib/runtime/os/fork_gate.h"
+#include "lib/runtime/process/process.h"
 #include "lib/source/cupti/recent.h"
 
 #include <fnmatch.h>

@@ -6,8 +6,8 @@
 #ifndef CUPTI_GRAPH_NODES_H
 #define CUPTI_GRAPH_NODES_H
 
-#include "lib/runtime/device_work.h"
-#include "lib/source/cupti/library.h"
+#include "lib/common/cuda/cupti.h"
+#include "lib/runtime/record/device_work.h"
 
 /* A node's copy or fill. The kind is CCT_GRAPH_NODE where only its records can say. */
 struct node_work {

@@ -1,7 +1,7 @@
 /* When the newer of two maps is full, the older is dropped. Using an entry makes it new again. */
 #include "lib/source/cupti/recent.h"
 
-#include "cct/pages.h"
+#include "cct/base/pages.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef CUPTI_RECENT_H
 #define CUPTI_RECENT_H
 
-#include "cct/map.h"
+#include "cct/base/map.h"
 
 struct recent_generation {
     struct cct_map index;

@@ -5,18 +5,18 @@
  */
 #include "lib/source/cupti/session.h"
 
-#include "lib/runtime/loader.h"
-#include "lib/runtime/patience.h"
-#include "lib/runtime/process.h"
-#include "lib/runtime/settings.h"
-#include "lib/runtime/thread.h"
-#include "lib/runtime/warn.h"
-#include "lib/source/cuda/driver.h"
+#include "lib/common/cuda/cupti_subscription.h"
+#include "lib/common/cuda/driver.h"
+#include "lib/common/text/warn.h"
+#include "lib/runtime/os/bounded_wait.h"
+#include "lib/runtime/os/loader.h"
+#include "lib/runtime/process/process.h"
+#include "lib/runtime/process/settings.h"
+#include "lib/runtime/process/thread.h"
 #include "lib/source/cupti/activity.h"
 #include "lib/source/cupti/clients.h"
 #include "lib/source/cupti/flush.h"
 #include "lib/source/cupti/subscriber.h"
-#include "lib/source/cupti/subscription.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -1,15 +1,15 @@
 /* Passes CUPTI's callbacks on from the threads that make the calls. */
 #include "lib/source/cupti/subscriber.h"
 
-#include "lib/runtime/settings.h"
-#include "lib/runtime/trace_join.h"
+#include "lib/common/cuda/cupti_subscription.h"
+#include "lib/runtime/process/settings.h"
+#include "lib/runtime/record/trace_join.h"
 #include "lib/source/cuda/calls.h"
 #include "lib/source/cuda/contexts.h"
 #include "lib/source/cupti/activity.h"
 #include "lib/source/cupti/buffer_limit.h"
 #include "lib/source/cupti/flush.h"
 #include "lib/source/cupti/graph_calls.h"
-#include "lib/source/cupti/subscription.h"
 #include "lib/source/cupti/unified_memory.h"
 
 #include <errno.h>

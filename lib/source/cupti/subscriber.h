@@ -2,7 +2,7 @@
 #ifndef CUPTI_SUBSCRIBER_H
 #define CUPTI_SUBSCRIBER_H
 
-#include "lib/source/cupti/library.h"
+#include "lib/common/cuda/cupti.h"
 
 /* CUPTI has shut itself down, and calling it would start it again. */
 extern _Atomic bool subscriber_has_failed;

@@ -1,8 +1,8 @@
 /* These records have no correlation id, so they are attributed by address and time. */
 #include "lib/source/cupti/unified_memory.h"
 
-#include "lib/runtime/allocations.h"
-#include "lib/source/cupti/subscription.h"
+#include "lib/common/cuda/cupti_subscription.h"
+#include "lib/runtime/memory/allocations.h"
 
 #define COUNTER(name) CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_##name
 

@@ -2,7 +2,7 @@
 #ifndef CUPTI_UNIFIED_MEMORY_H
 #define CUPTI_UNIFIED_MEMORY_H
 
-#include "lib/source/cupti/library.h"
+#include "lib/common/cuda/cupti.h"
 
 /* Needs a driver that has started. Does nothing more once it has succeeded. */
 bool unified_memory_enable(struct cct_error *error);

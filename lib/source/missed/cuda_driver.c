@@ -1,12 +1,12 @@
 /* Asks the driver at exit. The CUDA runtime calls it by private tables, which no tripwire sees. */
 #include "lib/source/missed/cuda_driver.h"
 
-#include "lib/runtime/driver_variables.h"
-#include "lib/runtime/environment.h"
-#include "lib/runtime/library.h"
-#include "lib/runtime/missed.h"
-#include "lib/runtime/settings.h"
-#include "lib/source/cuda/driver.h"
+#include "lib/common/cuda/driver.h"
+#include "lib/common/job/environment.h"
+#include "lib/runtime/inherit/driver_variables.h"
+#include "lib/runtime/os/library.h"
+#include "lib/runtime/process/settings.h"
+#include "lib/runtime/record/missed.h"
 
 #include <dlfcn.h>
 #include <string.h>

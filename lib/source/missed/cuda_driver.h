@@ -2,7 +2,7 @@
 #ifndef MISSED_CUDA_DRIVER_H
 #define MISSED_CUDA_DRIVER_H
 
-#include "lib/runtime/elf_module.h"
+#include "lib/common/elf/elf_module.h"
 
 void cuda_driver_notice(const struct dl_phdr_info *library);
 void cuda_driver_has_called(void);

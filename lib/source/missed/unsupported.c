@@ -4,10 +4,10 @@
  */
 #include "lib/source/missed/unsupported.h"
 
-#include "lib/runtime/library.h"
-#include "lib/runtime/missed.h"
-#include "lib/runtime/tripwire.h"
-#include "lib/runtime/warn.h"
+#include "lib/common/text/warn.h"
+#include "lib/runtime/interpose/entry_hook.h"
+#include "lib/runtime/os/library.h"
+#include "lib/runtime/record/missed.h"
 
 #include <stdatomic.h>
 

@@ -2,7 +2,7 @@
 #ifndef MISSED_UNSUPPORTED_H
 #define MISSED_UNSUPPORTED_H
 
-#include "lib/runtime/elf_module.h"
+#include "lib/common/elf/elf_module.h"
 
 void unsupported_notice(const struct dl_phdr_info *library);
 

@@ -1,6 +1,6 @@
 /* The calls of NVTX's payload extension, which share the core calls' stacks, ids and domains. */
-#include "lib/runtime/export.h"
-#include "lib/runtime/warn.h"
+#include "lib/common/elf/export.h"
+#include "lib/common/text/warn.h"
 #include "lib/source/nvtx/handles.h"
 #include "lib/source/nvtx/marks.h"
 #include "lib/source/nvtx/payload_names.h"

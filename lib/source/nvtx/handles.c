@@ -1,10 +1,10 @@
 /* One bounded pool of texts, for domains and registered strings alike. */
 #include "lib/source/nvtx/handles.h"
 
-#include "cct/hash.h"
-#include "lib/runtime/fork_gate.h"
-#include "lib/runtime/range_names.h"
-#include "lib/runtime/warn.h"
+#include "cct/base/hash.h"
+#include "lib/common/text/warn.h"
+#include "lib/runtime/os/fork_gate.h"
+#include "lib/runtime/ranges/range_names.h"
 
 #include <errno.h>
 

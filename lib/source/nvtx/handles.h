@@ -2,7 +2,7 @@
 #ifndef NVTX_HANDLES_H
 #define NVTX_HANDLES_H
 
-#include "lib/runtime/ranges.h"
+#include "lib/runtime/ranges/ranges.h"
 
 /* Equal texts give equal handles, which last for ever. Past a limit, they are that of <other>. */
 const char *handle_for_string(const char *text);

@@ -1,6 +1,6 @@
 /* NVTX's core calls, which each shared object that uses it routes here through tables of its own.
  */
-#include "lib/runtime/export.h"
+#include "lib/common/elf/export.h"
 #include "lib/source/nvtx/handles.h"
 #include "lib/source/nvtx/marks.h"
 #include "lib/source/nvtx/payload_names.h"

@@ -1,9 +1,9 @@
 /* A mark is an operation, inside the open ranges and one more that has its name. */
 #include "lib/source/nvtx/marks.h"
 
-#include "lib/runtime/range_list.h"
-#include "lib/runtime/range_sets.h"
-#include "lib/runtime/trace.h"
+#include "lib/runtime/ranges/range_list.h"
+#include "lib/runtime/ranges/range_sets.h"
+#include "lib/runtime/timeline/timeline.h"
 
 void mark(struct origin origin, const char *api, const struct range_domain *domain,
           const char *name)

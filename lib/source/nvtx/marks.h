@@ -3,7 +3,7 @@
 #define NVTX_MARKS_H
 
 #include "lib/runtime/capture/origin.h"
-#include "lib/runtime/ranges.h"
+#include "lib/runtime/ranges/ranges.h"
 
 /* `api` is the function that the program called. */
 void mark(struct origin origin, const char *api, const struct range_domain *domain,

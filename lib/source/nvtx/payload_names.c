@@ -1,7 +1,7 @@
 /* A payload's own address and size are trusted, and nothing that its schema says about it. */
 #include "lib/source/nvtx/payload_names.h"
 
-#include "lib/runtime/warn.h"
+#include "lib/common/text/warn.h"
 #include "lib/source/nvtx/readable.h"
 #include "lib/source/nvtx/schemas.h"
 #include "lib/source/nvtx/text.h"

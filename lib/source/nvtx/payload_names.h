@@ -2,8 +2,8 @@
 #ifndef NVTX_PAYLOAD_NAMES_H
 #define NVTX_PAYLOAD_NAMES_H
 
-#include "lib/runtime/range_list.h"
-#include "lib/runtime/ranges.h"
+#include "lib/runtime/ranges/range_list.h"
+#include "lib/runtime/ranges/ranges.h"
 #include "lib/source/nvtx/payload_abi.h"
 
 struct payloads {

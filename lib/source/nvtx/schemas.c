@@ -1,9 +1,9 @@
 /* A table that only grows, so that events can read it while another thread registers. */
 #include "lib/source/nvtx/schemas.h"
 
-#include "cct/hash.h"
-#include "lib/runtime/fork_gate.h"
-#include "lib/runtime/warn.h"
+#include "cct/base/hash.h"
+#include "lib/common/text/warn.h"
+#include "lib/runtime/os/fork_gate.h"
 #include "lib/source/nvtx/readable.h"
 #include "lib/source/nvtx/text.h"
 

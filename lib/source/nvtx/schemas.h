@@ -2,7 +2,7 @@
 #ifndef NVTX_SCHEMAS_H
 #define NVTX_SCHEMAS_H
 
-#include "lib/runtime/ranges.h"
+#include "lib/runtime/ranges/ranges.h"
 #include "lib/source/nvtx/layout.h"
 
 /* Each returns the id, or 0 for attributes that describe nothing. */

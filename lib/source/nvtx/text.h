@@ -2,7 +2,7 @@
 #ifndef NVTX_TEXT_H
 #define NVTX_TEXT_H
 
-#include "lib/runtime/range_list.h"
+#include "lib/runtime/ranges/range_list.h"
 
 #include <wchar.h>
 

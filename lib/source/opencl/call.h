@@ -5,8 +5,8 @@
 #ifndef OPENCL_CALL_H
 #define OPENCL_CALL_H
 
-#include "cct/clock.h"
-#include "lib/runtime/allocations.h"
+#include "cct/base/clock.h"
+#include "lib/runtime/memory/allocations.h"
 #include "lib/source/opencl/layer.h"
 
 struct call {

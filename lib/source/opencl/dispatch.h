@@ -2,7 +2,7 @@
 #ifndef OPENCL_DISPATCH_H
 #define OPENCL_DISPATCH_H
 
-#include "lib/runtime/elf_module.h"
+#include "lib/common/elf/elf_module.h"
 #include "lib/source/opencl/layer.h"
 
 /* How a loader's name begins, also once a Python wheel has renamed it. */

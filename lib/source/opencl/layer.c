@@ -1,6 +1,6 @@
 /* The functions through which an OpenCL loader installs us as a layer. */
-#include "lib/runtime/export.h"
-#include "lib/runtime/loader.h"
+#include "lib/common/elf/export.h"
+#include "lib/runtime/os/loader.h"
 #include "lib/source/opencl/dispatch.h"
 
 #include <stdatomic.h>

@@ -1,8 +1,8 @@
 /* Points the loader's own symbols at the hooks that a layer would have. */
 #include "lib/source/opencl/layerless.h"
 
-#include "lib/runtime/binding.h"
-#include "lib/runtime/library.h"
+#include "lib/runtime/interpose/binding.h"
+#include "lib/runtime/os/library.h"
 #include "lib/source/opencl/dispatch.h"
 
 #include <stddef.h>

@@ -2,7 +2,7 @@
 #ifndef OPENCL_LAYERLESS_H
 #define OPENCL_LAYERLESS_H
 
-#include "lib/runtime/elf_module.h"
+#include "lib/common/elf/elf_module.h"
 
 /* Call as the loader starts. A second call does nothing. */
 void layerless_attach(const struct dl_phdr_info *loader);

@@ -1,12 +1,12 @@
 /* Tells apart the libraries that export OpenCL's names: loaders, layers, vendors and wrappers. */
 #include "lib/source/opencl/libraries.h"
 
-#include "lib/runtime/binding.h"
-#include "lib/runtime/driver_variables.h"
-#include "lib/runtime/environment.h"
-#include "lib/runtime/library.h"
-#include "lib/runtime/missed.h"
-#include "lib/runtime/tripwire.h"
+#include "lib/common/job/environment.h"
+#include "lib/runtime/inherit/driver_variables.h"
+#include "lib/runtime/interpose/binding.h"
+#include "lib/runtime/interpose/entry_hook.h"
+#include "lib/runtime/os/library.h"
+#include "lib/runtime/record/missed.h"
 #include "lib/source/opencl/dispatch.h"
 #include "lib/source/opencl/layerless.h"
 

@@ -2,7 +2,7 @@
 #ifndef OPENCL_LIBRARIES_H
 #define OPENCL_LIBRARIES_H
 
-#include "lib/runtime/elf_module.h"
+#include "lib/common/elf/elf_module.h"
 
 void opencl_notice(const struct dl_phdr_info *library);
 

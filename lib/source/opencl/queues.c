@@ -1,7 +1,7 @@
 /* Turns event times on in every queue, and hides that from a program that did not ask for them. */
-#include "cct/map.h"
-#include "cct/pages.h"
-#include "lib/runtime/fork_gate.h"
+#include "cct/base/map.h"
+#include "cct/base/pages.h"
+#include "lib/runtime/os/fork_gate.h"
 #include "lib/source/opencl/layer.h"
 
 #include <string.h>

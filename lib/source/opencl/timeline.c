@@ -1,7 +1,7 @@
 /* Numbers queues and devices, and follows how far each device's clock is from the host's. */
 #include "lib/source/opencl/timeline.h"
 
-#include "cct/clock.h"
+#include "cct/base/clock.h"
 #include "lib/source/opencl/devices.h"
 
 enum {

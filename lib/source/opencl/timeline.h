@@ -2,7 +2,7 @@
 #ifndef OPENCL_TIMELINE_H
 #define OPENCL_TIMELINE_H
 
-#include "lib/runtime/trace.h"
+#include "lib/runtime/timeline/timeline.h"
 #include "lib/source/opencl/layer.h"
 
 /* Call while the program is inside the command's call, when its queue is sure to exist. */

@@ -2,8 +2,8 @@
 #ifndef SANITIZER_CALLBACK_H
 #define SANITIZER_CALLBACK_H
 
+#include "lib/common/cuda/sanitizer.h"
 #include "lib/source/cuda/calls.h"
-#include "lib/source/sanitizer/library.h"
 
 struct callback {
     struct origin origin;

@@ -1,7 +1,7 @@
 /* A bounded set of the addresses and sizes of fill nodes. */
 #include "lib/source/sanitizer/fills.h"
 
-#include "lib/runtime/fork_gate.h"
+#include "lib/runtime/os/fork_gate.h"
 
 enum {
     MAX_REMEMBERED_FILLS = 1 << 16

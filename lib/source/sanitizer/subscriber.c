@@ -1,11 +1,11 @@
 /* Subscribes to every domain, and follows the API calls inside which the others' callbacks come. */
 #include "lib/source/sanitizer/subscriber.h"
 
-#include "lib/runtime/fork_gate.h"
-#include "lib/runtime/loader.h"
-#include "lib/runtime/warn.h"
+#include "lib/common/cuda/driver.h"
+#include "lib/common/text/warn.h"
+#include "lib/runtime/os/fork_gate.h"
+#include "lib/runtime/os/loader.h"
 #include "lib/source/cuda/devices.h"
-#include "lib/source/cuda/driver.h"
 #include "lib/source/sanitizer/events.h"
 #include "lib/source/sanitizer/fills.h"
 #include "lib/source/sanitizer/stream_capture.h"

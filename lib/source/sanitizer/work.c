@@ -1,8 +1,8 @@
 /* One operation shows in a driver call and in its own domain. This decides which of them counts. */
 #include "lib/source/sanitizer/work.h"
 
-#include "lib/runtime/fork_gate.h"
-#include "lib/runtime/kernels.h"
+#include "lib/runtime/os/fork_gate.h"
+#include "lib/runtime/record/kernels.h"
 #include "lib/source/cuda/contexts.h"
 #include "lib/source/sanitizer/fills.h"
 #include "lib/source/sanitizer/memory.h"

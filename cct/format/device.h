@@ -1,0 +1,36 @@
+/* A device's identity, as the property that holds it. */
+#ifndef CCT_DEVICE_H
+#define CCT_DEVICE_H
+
+#include "cct/write/writer.h"
+
+/* Each numbers its devices from 0. */
+enum cct_device_api {
+    CCT_CUDA,
+    CCT_OPENCL,
+};
+
+enum {
+    CCT_UUID_SIZE = 16,
+    CCT_UUID_LENGTH = 36,
+    CCT_DEVICE_NAME_SIZE = 256,
+};
+
+struct cct_device {
+    enum cct_device_api api;
+    uint32_t ordinal;
+    /* All 0 if the driver gives none. */
+    unsigned char uuid[CCT_UUID_SIZE];
+    char name[CCT_DEVICE_NAME_SIZE];
+};
+
+/* False if the file has no room. */
+bool cct_device_write(struct cct_writer *writer, const struct cct_device *device);
+
+/* False for any other property, and for one that is damaged. */
+bool cct_device_parse(struct cct_device *device, const char *key, const char *value);
+
+/* In the usual five groups of lower-case digits; "" if it has none. */
+void cct_device_uuid_text(const struct cct_device *device, char text[CCT_UUID_LENGTH + 1]);
+
+#endif

@@ -1,0 +1,394 @@
+/* The profile file's layout, version 1. doc/format.md is its specification. */
+#ifndef CCT_FORMAT_H
+#define CCT_FORMAT_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define CCT_MAGIC "GPUCCT\r\n"
+#define CCT_MERGED_SIGNATURE "merged gpucct profiles"
+#define CCT_FILE_SUFFIX ".gpucct"
+/* Of a file beside the profiles that has names for their frames. */
+#define CCT_NAMES_SUFFIX ".gpucct-names"
+
+enum {
+    CCT_MAGIC_SIZE = 8,
+    CCT_VERSION = 1,
+    CCT_BYTE_ORDER = 0x01020304,
+    CCT_MAX_TABLES = 30,
+    CCT_MAX_LOSSES = 16,
+    CCT_ROW_SLOTS = 6,
+    CCT_CHUNK_ALIGNMENT = 64,
+    CCT_NO_RANK = -1,
+};
+
+/* A record refers only to tables listed before its own, or to earlier records of its own. */
+enum cct_table {
+    CCT_STRINGS,
+    CCT_PROPERTIES,
+    CCT_METRICS,
+    CCT_MODULES,
+    CCT_FRAMES,
+    CCT_TRACES,
+    CCT_OPERATIONS,
+    CCT_ATTRIBUTES,
+    CCT_GAUGES,
+    CCT_LAYOUTS,
+    CCT_ROWS,
+    CCT_FUNCTIONS,
+    CCT_CONFIGURATIONS,
+    /* The timeline. Readers neither copy nor check it: see lib/analysis/merge/timeline.h. */
+    CCT_INTERVALS,
+    CCT_SYMBOLS,
+    CCT_CALLS,
+    CCT_MEMBERS,
+    CCT_TABLE_COUNT,
+    /* No table: the chunk of a merged profile in which its members lie. */
+    CCT_MEMBERS_CHUNK = 32,
+};
+
+enum cct_loss {
+    CCT_LOSS_DROPPED,
+    CCT_LOSS_UNATTRIBUTED,
+    CCT_LOSS_DROPPED_RECORDS,
+    CCT_LOSS_PARTIAL_UNWINDS,
+    CCT_LOSS_SOURCE_FAILURES,
+    CCT_LOSS_RANGE_ERRORS,
+    CCT_LOSS_UNKNOWN_CALLBACKS,
+    CCT_LOSS_TRACE_DROPPED,
+    CCT_LOSS_COUNT,
+};
+
+/* The trace has its own, so that totals need not read it, and do not suffer from its damage. */
+enum cct_checksum {
+    CCT_TRACE_CHECKSUM,
+    CCT_MAIN_CHECKSUM,
+    CCT_CHECKSUM_COUNT,
+};
+
+struct cct_header {
+    char magic[CCT_MAGIC_SIZE];
+    uint32_t byte_order;
+    uint32_t version;
+    uint32_t first_chunk;
+    _Atomic uint32_t finished;
+    _Atomic uint64_t size;
+    uint32_t pid;
+    int32_t rank;
+    uint64_t start_unix_ns;
+    uint64_t start_monotonic_ns;
+    _Atomic uint64_t end_monotonic_ns;
+    _Atomic uint64_t losses[CCT_MAX_LOSSES];
+    _Atomic uint64_t counts[CCT_MAX_TABLES];
+    /* Zeros while the profile may change. */
+    uint64_t checksums[CCT_CHECKSUM_COUNT];
+};
+
+/* Records follow at once. The padding keeps each row in a cache line of its own. */
+struct cct_chunk {
+    uint32_t table;
+    uint32_t record_size;
+    uint64_t size;
+    uint64_t reserved[6];
+};
+
+/* A byte offset into the strings table; 0 is the empty string. */
+typedef uint32_t cct_string;
+
+/* An index into the frames table, naming one calling context; 0 is none. */
+typedef uint32_t cct_handle;
+
+/* The first handle is a thread slot's root. To programs it stands for the roots of all slots. */
+#define CCT_ROOT ((cct_handle)1)
+
+struct cct_property {
+    cct_string key;
+    cct_string value;
+};
+
+enum cct_unit {
+    CCT_UNIT_COUNT,
+    CCT_UNIT_BYTES,
+    CCT_UNIT_NANOSECONDS,
+};
+
+enum cct_combine {
+    CCT_SUM,
+    CCT_MIN,
+    CCT_MAX,
+    /* Adds like a sum. Its slot lies between the row's level and the row's epoch. */
+    CCT_PEAK_SHARE,
+};
+
+/* What a minimum or maximum holds until its first value. */
+#define CCT_EMPTY_MIN INT64_MAX
+#define CCT_EMPTY_MAX INT64_MIN
+
+enum cct_metric_flag {
+    CCT_COUNTS_OPERATIONS = 1U << 0U,
+    CCT_AWAITS_TIME = 1U << 1U,
+    CCT_IS_DEVICE_TIME = 1U << 2U,
+};
+
+struct cct_metric {
+    cct_string name;
+    cct_string description;
+    uint16_t unit;
+    uint16_t combine;
+    uint32_t flags;
+};
+
+struct cct_module {
+    cct_string path;
+    cct_string build_id;
+    uint64_t file_size;
+    int64_t modified_ns;
+};
+
+/* A 16-bit module over a 48-bit offset: one word, so that frames compare in one step. */
+typedef uint64_t cct_frame;
+
+enum {
+    CCT_OFFSET_BITS = 48,
+    CCT_NO_MODULE = 0,
+    CCT_FIRST_MARKER = 0xFFF0,
+    /* Never stored: readers put it between a graph's launch and the path that made a node. */
+    CCT_MARK_GRAPH_NODE = 0xFFFB,
+    CCT_MARK_OVERFLOW = 0xFFFC,
+    CCT_MARK_UNATTRIBUTED = 0xFFFD,
+    CCT_MARK_PARTIAL = 0xFFFE,
+    CCT_MARK_THREAD = 0xFFFF,
+};
+
+static inline uint64_t cct_frame_offset(cct_frame frame)
+{
+    return frame & ((UINT64_C(1) << CCT_OFFSET_BITS) - 1);
+}
+
+static inline uint32_t cct_frame_module(cct_frame frame)
+{
+    return (uint32_t)(frame >> CCT_OFFSET_BITS);
+}
+
+/* False for a marker, and for an absolute address. */
+static inline bool cct_frame_has_module(cct_frame frame)
+{
+    return cct_frame_module(frame) != CCT_NO_MODULE && cct_frame_module(frame) < CCT_FIRST_MARKER;
+}
+
+static inline cct_frame cct_make_frame(uint32_t module, uint64_t offset)
+{
+    return (uint64_t)module << CCT_OFFSET_BITS | cct_frame_offset(offset);
+}
+
+/* A run of frames inserted together. Slot 0's parent is `caller`; a later slot's, the one before.
+ */
+struct cct_trace {
+    cct_handle caller;
+    cct_handle first;
+    uint32_t key;
+    uint32_t slots;
+};
+
+/* A trace's key is a checksum of its frames, which lets a reader notice damage to either. */
+static inline uint32_t cct_trace_key(const cct_frame *frames, uint32_t count)
+{
+    uint64_t key = count;
+    for (uint32_t i = 0; i < count; i++) {
+        key = (key ^ frames[i]) * UINT64_C(0x9E3779B97F4A7C15);
+        key ^= key >> 32U;
+    }
+    return (uint32_t)key;
+}
+
+struct cct_operation {
+    cct_string placeholder;
+    cct_string api;
+    cct_string kernel;
+    uint32_t reserved;
+};
+
+enum cct_attribute_kind {
+    /* A domain's name in the upper half, and a range's or mark's in the lower. */
+    CCT_PUSHED_RANGE = 1,
+    CCT_STARTED_RANGE,
+    CCT_RANGE_MARK,
+    /* A call's name in the upper half, and in the lower the context in which it made the node. */
+    CCT_GRAPH_NODE_ORIGIN,
+    CCT_DEVICE,
+    CCT_TRAITS,
+    CCT_MEMORY,
+    /* The next two name a site: an operation in the upper half, and its context in the lower. */
+    /* The allocation that a copy reads, or the one launch that a wait follows. */
+    CCT_SOURCE,
+    /* The allocation that a copy writes, or that a release ends. */
+    CCT_TARGET,
+};
+
+static inline uint64_t cct_halves(uint32_t upper, uint32_t lower)
+{
+    return (uint64_t)upper << 32U | lower;
+}
+
+enum cct_trait {
+    CCT_PAGEABLE = 1U << 0U,
+    /* From a source that has no device times. */
+    CCT_TIMELESS = 1U << 1U,
+    /* A launch whose thread's previous GPU call was a launch too. */
+    CCT_CHAINED = 1U << 2U,
+};
+
+/* A CCT_MEMORY value: the Sanitizer API's flags, and above them its permissions and visibility. */
+enum {
+    CCT_MEMORY_MANAGED = 1U << 1U,
+    CCT_PERMISSIONS_SHIFT = 16,
+    CCT_VISIBILITY_SHIFT = 24,
+    /* Without this, only the flag for managed memory is known. */
+    CCT_MEMORY_DESCRIBED = 1U << 30U,
+};
+
+/* A set of attributes is a list: this one, and the set `rest`. */
+struct cct_attribute {
+    uint32_t rest;
+    uint32_t kind;
+    uint64_t value;
+};
+
+/* A level that rises and falls. `epoch` counts the peaks that it has reached. */
+struct cct_gauge {
+    cct_string name;
+    uint32_t attributes;
+    _Atomic int64_t level;
+    _Atomic int64_t peak;
+    _Atomic int64_t epoch;
+};
+
+/* Says which metric each slot of a row holds; 0 for none. */
+struct cct_layout {
+    uint32_t metrics[CCT_ROW_SLOTS];
+    uint32_t gauge;
+    uint32_t reserved;
+};
+
+struct cct_row {
+    cct_handle context;
+    uint32_t operation;
+    uint32_t attributes;
+    uint32_t layout;
+    _Atomic int64_t slots[CCT_ROW_SLOTS];
+};
+
+/* A device function. `key` joins it to the configurations of its name and context. */
+struct cct_function {
+    cct_string name;
+    uint32_t context_id;
+    uint64_t key;
+    uint32_t id;
+    uint32_t module_id;
+    uint32_t index;
+    uint32_t reserved;
+};
+
+/* How a kernel was launched. A grid of 0 stands for all those past the limit. */
+struct cct_shape {
+    uint32_t grid[3];
+    uint32_t block[3];
+    /* 0 if neither this nor `shared_bytes` is known. */
+    uint32_t registers;
+    uint32_t shared_bytes;
+};
+
+struct cct_configuration_key {
+    cct_string kernel;
+    uint32_t context_id;
+    uint64_t function_key;
+    struct cct_shape shape;
+};
+
+struct cct_configuration {
+    struct cct_configuration_key key;
+    _Atomic int64_t launches;
+    _Atomic int64_t timed;
+    _Atomic int64_t ns;
+    _Atomic int64_t min_ns;
+    _Atomic int64_t max_ns;
+};
+
+/* A call with its device work, further device work, or a range. cct/format/interval.h packs its
+ * words. */
+struct cct_interval {
+    /* A stamp of the kind and the start. */
+    _Atomic uint64_t head;
+    /* A row, or a range's name. */
+    _Atomic uint32_t subject;
+    /* A call's length, the index of further work's call, or a range's thread slot. */
+    _Atomic uint32_t detail;
+    /* A stamp of the device and its start, or a range's domain. */
+    _Atomic uint64_t place;
+    /* The stream and the device's time, or one more than a closed range's length. */
+    _Atomic uint64_t ending;
+};
+
+/* Only a merged profile has the next three, and a file of names the last two. */
+struct cct_member {
+    uint64_t offset;
+};
+
+enum {
+    CCT_MAX_INLINED = 256,
+    CCT_MAX_TAIL_CALLS = 16,
+};
+
+/* One of a frame's functions. Those inlined into it follow, outermost first. */
+struct cct_symbol {
+    cct_frame frame;
+    cct_string function;
+    cct_string file;
+    uint32_t line;
+    /* 0 if the frame has only its module and offset for a name. */
+    uint32_t named;
+};
+
+/* A function that ran between two frames, or a frame and a GPU call, and ended in a jump; or none.
+ */
+struct cct_call {
+    cct_frame caller;
+    cct_frame callee;
+    cct_frame jump;
+    cct_string api;
+    cct_string function;
+    cct_string module;
+    uint32_t reserved;
+};
+
+static inline uint32_t cct_record_size(enum cct_table table)
+{
+    static const uint32_t sizes[CCT_TABLE_COUNT] = {
+        [CCT_STRINGS] = 1,
+        [CCT_PROPERTIES] = sizeof(struct cct_property),
+        [CCT_METRICS] = sizeof(struct cct_metric),
+        [CCT_MODULES] = sizeof(struct cct_module),
+        [CCT_FRAMES] = sizeof(cct_frame),
+        [CCT_TRACES] = sizeof(struct cct_trace),
+        [CCT_OPERATIONS] = sizeof(struct cct_operation),
+        [CCT_ATTRIBUTES] = sizeof(struct cct_attribute),
+        [CCT_GAUGES] = sizeof(struct cct_gauge),
+        [CCT_LAYOUTS] = sizeof(struct cct_layout),
+        [CCT_ROWS] = sizeof(struct cct_row),
+        [CCT_FUNCTIONS] = sizeof(struct cct_function),
+        [CCT_CONFIGURATIONS] = sizeof(struct cct_configuration),
+        [CCT_INTERVALS] = sizeof(struct cct_interval),
+        [CCT_SYMBOLS] = sizeof(struct cct_symbol),
+        [CCT_CALLS] = sizeof(struct cct_call),
+        [CCT_MEMBERS] = sizeof(struct cct_member),
+    };
+    return sizes[table];
+}
+
+_Static_assert(sizeof(struct cct_header) == 448, "the header's layout is part of the format");
+_Static_assert(sizeof(struct cct_chunk) == CCT_CHUNK_ALIGNMENT, "records start on a cache line");
+_Static_assert(sizeof(struct cct_row) == CCT_CHUNK_ALIGNMENT, "a row fills one cache line");
+_Static_assert(sizeof(struct cct_interval) == 32, "what a traced operation costs");
+
+#endif

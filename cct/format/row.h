@@ -1,0 +1,45 @@
+/* Updates to the values of a built-in row. */
+#ifndef CCT_ROW_H
+#define CCT_ROW_H
+
+#include "cct/format/metrics.h"
+
+/* For a value with one writer at a time: readers see it whole, and no bus lock is paid for. */
+static inline void cct_add_unshared(_Atomic int64_t *value, int64_t amount)
+{
+    int64_t before = atomic_load_explicit(value, memory_order_relaxed);
+    atomic_store_explicit(value, before + amount, memory_order_release);
+}
+
+void cct_row_fail_allocation(struct cct_row *row, uint64_t count, uint64_t bytes);
+
+/* Counts calls that returned. Only the thread that owns the row may do this. */
+static inline void cct_row_count(struct cct_row *row, enum cct_kind kind, uint64_t count,
+                                 uint64_t bytes, uint64_t api_ns)
+{
+    cct_add_unshared(&row->slots[CCT_SLOT_API_NS], (int64_t)api_ns);
+    if (kind == CCT_SYNC) {
+        cct_add_unshared(&row->slots[CCT_SLOT_WAIT_NS], (int64_t)api_ns);
+    } else if (kind == CCT_FAILED_ALLOC) {
+        cct_row_fail_allocation(row, count, bytes);
+    } else if (kind != CCT_KERNEL) {
+        cct_add_unshared(&row->slots[CCT_SLOT_BYTES], (int64_t)bytes);
+        if (cct_kind_is_copy(kind))
+            cct_add_unshared(&row->slots[CCT_SLOT_DIRECTION_BYTES], (int64_t)bytes);
+    }
+    cct_add_unshared(&row->slots[CCT_SLOT_COUNT], (int64_t)count);
+}
+
+static inline bool cct_kind_is_timed(enum cct_kind kind)
+{
+    return cct_kinds[kind].layout.metrics[CCT_SLOT_TIMED] == CCT_M_TIMED_OPERATIONS;
+}
+
+/* Adds device time to a timed kind, from any thread. `timed` operations had none before. */
+void cct_row_time(struct cct_row *row, enum cct_kind kind, uint64_t ns, uint64_t timed);
+
+/* Change a level, and what an allocation row holds of it. The caller serialises them by gauge. */
+void cct_gauge_change(struct cct_gauge *gauge, int64_t change);
+void cct_row_hold(struct cct_row *row, struct cct_gauge *gauge, int64_t change);
+
+#endif

@@ -1,0 +1,302 @@
+/* Maps a profile piece by piece as it grows, and checks the chunks' heads. */
+#include "cct/read/mapping.h"
+
+#include "cct/base/regular_file.h"
+#include "cct/format/checksum.h"
+#include "cct/write/store.h"
+#include "lib/common/directory/directory.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    /* The largest chunk that a writer makes. */
+    LONGEST_GAP = 16 << 20
+};
+
+struct cct_window {
+    struct cct_window *older;
+    void *pages;
+    size_t size;
+};
+
+/* The address of the byte at `from`, or NULL. */
+static const void *map_window(struct cct_mapping *mapping, int fd, uint64_t from, uint64_t to,
+                              struct cct_error *error)
+{
+    from += mapping->offset;
+    to += mapping->offset;
+    uint64_t start = from - from % (uint64_t)sysconf(_SC_PAGESIZE);
+    struct cct_window *window = malloc(sizeof *window);
+    void *pages =
+        window ? mmap(NULL, to - start, PROT_READ, MAP_SHARED, fd, (off_t)start) : MAP_FAILED;
+    /* Some file systems refuse that. Pages that are never written follow the file all the same. */
+    if (window && pages == MAP_FAILED)
+        pages = mmap(NULL, to - start, PROT_READ, MAP_PRIVATE, fd, (off_t)start);
+    if (pages == MAP_FAILED) {
+        cct_fail(error, "cannot map it: %s", strerror(errno));
+        free(window);
+        return NULL;
+    }
+    *window = (struct cct_window){mapping->windows, pages, to - start};
+    mapping->windows = window;
+    return (const unsigned char *)pages + (from - start);
+}
+
+/* What is named like a profile was once meant to be one. */
+static const char *advice_on_other_file(const char *path, off_t size)
+{
+    if (!cct_is_profile_name(basename(path)))
+        return "; give the directory that `gpucct run` wrote";
+    return size == 0 ? ": it is empty; copy it again, unless its process was killed as it began or "
+                       "had no disk space"
+                     : ", or its start is damaged; copy it again";
+}
+
+static bool map_header(struct cct_mapping *mapping, int fd, const struct stat *status,
+                       struct cct_error *error)
+{
+    struct cct_header header;
+    ssize_t got = pread(fd, &header, sizeof header, (off_t)mapping->offset);
+    if (got < 0)
+        return cct_fail(error, "%s", strerror(errno));
+    if (got < CCT_MAGIC_SIZE || memcmp(header.magic, CCT_MAGIC, CCT_MAGIC_SIZE) != 0)
+        return cct_fail(error, "not a gpucct profile%s",
+                        advice_on_other_file(mapping->path, status->st_size));
+    if (got < (ssize_t)sizeof header)
+        return cct_fail(error, "cut off inside its header; copy it again");
+    if (header.byte_order != CCT_BYTE_ORDER)
+        return cct_fail(error, "damaged, or written on a machine of the other byte order");
+    if (header.version == 0)
+        return cct_fail(error, "damaged: its header has no version");
+    if (header.version != CCT_VERSION)
+        return cct_fail(error, "format version %u, and this gpucct reads %d; use a newer gpucct",
+                        header.version, CCT_VERSION);
+    mapping->device = status->st_dev;
+    mapping->inode = status->st_ino;
+    mapping->end = header.first_chunk;
+    mapping->header = map_window(mapping, fd, 0, sizeof header, error);
+    return mapping->header != NULL;
+}
+
+bool cct_mapping_open(struct cct_mapping *mapping, struct cct_place place, struct cct_error *error)
+{
+    *mapping = (struct cct_mapping){.offset = place.offset};
+    /* Absolute, because the reader may change directory. */
+    if (strncmp(place.path, CCT_OWN_FD, strlen(CCT_OWN_FD)) != 0)
+        mapping->path = realpath(place.path, NULL);
+    struct stat status;
+    const char *cause;
+    int fd = cct_open_regular(place.path, &status, &cause);
+    if (fd < 0)
+        return cct_fail(error, "%s", cause);
+    if (!mapping->path)
+        mapping->path = strdup(place.path);
+    bool mapped =
+        mapping->path ? map_header(mapping, fd, &status, error) : cct_fail(error, "out of memory");
+    close(fd);
+    return mapped;
+}
+
+void cct_mapping_close(struct cct_mapping *mapping)
+{
+    for (struct cct_window *window; (window = mapping->windows);) {
+        mapping->windows = window->older;
+        munmap(window->pages, window->size);
+        free(window);
+    }
+    for (int table = 0; table < CCT_TABLE_COUNT; table++)
+        free(mapping->tables[table].at);
+    free(mapping->path);
+    *mapping = (struct cct_mapping){0};
+}
+
+static bool is_all_there(const struct cct_mapping *mapping, const struct stat *status,
+                         uint64_t size, struct cct_error *error)
+{
+    uint64_t present = (uint64_t)status->st_size;
+    if (status->st_dev != mapping->device || status->st_ino != mapping->inode)
+        return cct_fail(error, "replaced by another file while it was being read");
+    return (size <= present && mapping->offset <= present - size) ||
+           cct_fail(error, "cut off: it has %" PRIu64 " of %" PRIu64 " bytes; copy it again",
+                    present, mapping->offset + size);
+}
+
+static bool is_sound(const struct cct_chunk *chunk, uint64_t room)
+{
+    if (chunk->size < sizeof *chunk || chunk->size > room || chunk->size % CCT_CHUNK_ALIGNMENT != 0)
+        return false;
+    if (chunk->table >= CCT_TABLE_COUNT)
+        return true;
+    if (chunk->table == CCT_STRINGS)
+        return chunk->record_size == 1;
+    return chunk->record_size >= cct_record_size(chunk->table) &&
+           chunk->record_size % sizeof(uint64_t) == 0;
+}
+
+static bool add_extent(struct cct_extents *table, const struct cct_chunk *chunk,
+                       const unsigned char *records)
+{
+    /* The array doubles, so it is full whenever its count is a power of two. */
+    if ((table->count & (table->count - 1)) == 0) {
+        struct cct_extent *grown = realloc(table->at, (2 * table->count + 1) * sizeof *grown);
+        if (!grown)
+            return false;
+        table->at = grown;
+    }
+    table->at[table->count++] = (struct cct_extent){records, table->records, chunk->record_size};
+    table->records += (chunk->size - sizeof *chunk) / chunk->record_size;
+    return true;
+}
+
+/* Stricter than is_sound, so that no record passes for a head. */
+static bool looks_like_head(const struct cct_chunk *chunk, uint64_t room)
+{
+    static const struct cct_chunk blank;
+    return chunk->table < CCT_TABLE_COUNT && chunk->record_size == cct_record_size(chunk->table) &&
+           is_sound(chunk, room) &&
+           memcmp(chunk->reserved, blank.reserved, sizeof blank.reserved) == 0;
+}
+
+/*
+ * Most of a traced file is its trace, and totals do not need that. Gives the distance to the next
+ * head, or 0. If the chunk was another table's, the reader finds that table short.
+ */
+static uint64_t pass_damage(struct cct_mapping *mapping, const unsigned char *chunk, uint64_t room)
+{
+    if (mapping->header->counts[CCT_INTERVALS] == 0 || mapping->has_members ||
+        mapping->end % CCT_CHUNK_ALIGNMENT != 0 || room % CCT_CHUNK_ALIGNMENT != 0)
+        return 0;
+    uint64_t distance = CCT_CHUNK_ALIGNMENT;
+    for (; distance < room; distance += CCT_CHUNK_ALIGNMENT) {
+        if (looks_like_head((const struct cct_chunk *)(chunk + distance), room - distance))
+            break;
+        if (distance > LONGEST_GAP)
+            return 0;
+    }
+    if (!mapping->gap) {
+        mapping->gap = mapping->end;
+        mapping->gap_end = mapping->end + distance;
+    }
+    return distance;
+}
+
+/* Heads are read, not touched: a fault would bring in the pages around each chunk of a trace. */
+static bool list_new_chunks(struct cct_mapping *mapping, int fd, uint64_t size,
+                            struct cct_error *error)
+{
+    const unsigned char *next = map_window(mapping, fd, mapping->end, size, error);
+    while (next && mapping->end < size) {
+        struct cct_chunk chunk = {0};
+        if (mapping->end % CCT_CHUNK_ALIGNMENT == 0 &&
+            pread(fd, &chunk, sizeof chunk, (off_t)(mapping->offset + mapping->end)) < 0)
+            return cct_fail(error, "%s", strerror(errno));
+        bool sound = is_sound(&chunk, size - mapping->end);
+        uint64_t step = sound ? chunk.size : pass_damage(mapping, next, size - mapping->end);
+        if (step == 0)
+            return cct_fail(error, CCT_BAD_CHUNK, mapping->end);
+        if (sound && chunk.table < CCT_TABLE_COUNT &&
+            !add_extent(&mapping->tables[chunk.table], &chunk, next + sizeof chunk))
+            return cct_fail(error, "out of memory");
+        mapping->has_members |= sound && chunk.table == CCT_MEMBERS_CHUNK;
+        next += step;
+        mapping->end += step;
+    }
+    return mapping->end == size;
+}
+
+static bool list_stored_chunks(struct cct_mapping *mapping, uint64_t size, struct cct_error *error)
+{
+    for (; mapping->end < size; mapping->stored = mapping->stored->next) {
+        const struct cct_chunk *chunk = mapping->stored->next->chunk;
+        if (chunk->table < CCT_TABLE_COUNT &&
+            !add_extent(&mapping->tables[chunk->table], chunk, (const unsigned char *)(chunk + 1)))
+            return cct_fail(error, "out of memory");
+        mapping->end += chunk->size;
+    }
+    return true;
+}
+
+bool cct_mapping_extend(struct cct_mapping *mapping, uint64_t size, struct cct_error *error)
+{
+    if (mapping->end < sizeof *mapping->header || mapping->end > size)
+        return cct_fail(error, "damaged: its header gives impossible sizes");
+    if (mapping->end == size)
+        return true;
+    if (mapping->stored)
+        return list_stored_chunks(mapping, size, error);
+    struct stat status;
+    const char *cause;
+    int fd = cct_open_regular(mapping->path, &status, &cause);
+    if (fd < 0)
+        return cct_fail(error, "%s", cause);
+    bool listed =
+        is_all_there(mapping, &status, size, error) && list_new_chunks(mapping, fd, size, error);
+    close(fd);
+    return listed;
+}
+
+/* A process may have made room for a chunk that its header does not count, and begun that. */
+static bool ends_there(const struct cct_mapping *mapping, int fd, struct cct_error *error)
+{
+    struct cct_chunk next = {0};
+    ssize_t got = mapping->offset ? 0 : pread(fd, &next, sizeof next, (off_t)mapping->end);
+    bool is_room = next.table == 0 || (got == sizeof next && next.table < CCT_MAX_TABLES);
+    return got <= 0 || (is_room && !mapping->has_members) ||
+           cct_fail(error,
+                    "damaged: other data follow its end at byte %" PRIu64
+                    "; copy it again, and join profiles only with `gpucct merge`",
+                    mapping->end);
+}
+
+bool cct_mapping_verify(const struct cct_mapping *mapping, enum cct_checksum which,
+                        struct cct_error *error)
+{
+    bool is_main = which == CCT_MAIN_CHECKSUM;
+    if (!is_main && !mapping->header->checksums[CCT_MAIN_CHECKSUM])
+        return true;
+    struct stat status;
+    const char *cause;
+    int fd = cct_open_regular(mapping->path, &status, &cause);
+    if (fd < 0)
+        return cct_fail(error, "%s", cause);
+    struct cct_summed summed = {fd, mapping->offset, mapping->gap, mapping->gap_end};
+    bool is_whole = is_all_there(mapping, &status, mapping->end, error) &&
+                    (!is_main || ends_there(mapping, fd, error));
+    int failure = is_whole ? cct_checksum_verify(&summed, which) : 0;
+    close(fd);
+    if (failure == EBADMSG)
+        return cct_fail(error, "damaged: it does not match its checksum; copy it again");
+    return failure ? cct_fail(error, "%s", strerror(failure)) : is_whole;
+}
+
+static const struct cct_extent *extent_of(const struct cct_extents *table, uint32_t index)
+{
+    const struct cct_extent *extent = table->at;
+    for (size_t left = table->count; left > 1; left -= left / 2)
+        extent += extent[left / 2].first <= index ? left / 2 : 0;
+    return extent;
+}
+
+const void *cct_mapping_record(const struct cct_mapping *mapping, enum cct_table table,
+                               uint32_t index)
+{
+    const struct cct_extent *extent = extent_of(&mapping->tables[table], index);
+    return extent->records + (index - extent->first) * extent->stride;
+}
+
+void cct_mapping_copy_strings(const struct cct_mapping *mapping, char *strings, uint32_t from,
+                              uint32_t to)
+{
+    const struct cct_extents *table = &mapping->tables[CCT_STRINGS];
+    while (from < to) {
+        const struct cct_extent *extent = extent_of(table, from);
+        bool is_last = extent == table->at + table->count - 1 || extent[1].first > to;
+        uint32_t end = is_last ? to : (uint32_t)extent[1].first;
+        memcpy(strings + from, extent->records + (from - extent->first), end - from);
+        from = end;
+    }
+}

@@ -1,0 +1,199 @@
+/* Takes a consistent copy of the tables out of a profile's chunks. */
+#include "cct/read/reader.h"
+
+#include "cct/format/secrets.h"
+#include "cct/read/derive.h"
+#include "cct/read/validate.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    BLANK_RECORDS = 2,
+    /* Address 0 is a frame like any other. */
+    BLANK_FRAMES = 256,
+};
+
+/*
+ * A writer publishes what a record refers to before the record. Reading the counts in the opposite
+ * order, and the size last, therefore gives tables that hold all that they refer to.
+ */
+static void copy_header(struct cct_header *copy, const struct cct_header *live)
+{
+    *copy = (struct cct_header){.version = live->version,
+                                .first_chunk = live->first_chunk,
+                                .pid = live->pid,
+                                .rank = live->rank,
+                                .start_unix_ns = live->start_unix_ns,
+                                .start_monotonic_ns = live->start_monotonic_ns};
+    atomic_init(&copy->finished, live->finished);
+    atomic_init(&copy->end_monotonic_ns, live->end_monotonic_ns);
+    for (int loss = 0; loss < CCT_MAX_LOSSES; loss++)
+        atomic_init(&copy->losses[loss], live->losses[loss]);
+    for (int table = CCT_TABLE_COUNT - 1; table >= 0; table--)
+        atomic_init(&copy->counts[table], live->counts[table]);
+    atomic_init(&copy->size, live->size);
+}
+
+static bool resize(void *array, size_t count, size_t size)
+{
+    void **pointer = array;
+    void *resized = realloc(*pointer, count * size);
+    *pointer = resized ? resized : *pointer;
+    return resized != NULL;
+}
+
+static bool make_room(struct cct_profile *profile, enum cct_table table, uint32_t count)
+{
+    uint32_t before = profile->capacities[table];
+    if (count <= before)
+        return true;
+    count = count / 2 < before && before < UINT32_MAX / 2 ? 2 * before : count;
+    if (!resize(&profile->tables[table], count, cct_record_size(table)) ||
+        (table == CCT_FRAMES && !resize(&profile->links, count, sizeof *profile->links)) ||
+        (table == CCT_ATTRIBUTES && !resize(&profile->traits, count, sizeof *profile->traits)))
+        return false;
+    profile->capacities[table] = count;
+    return true;
+}
+
+/* Counters change under us, so they are copied a whole word at a time. */
+static void copy_record(unsigned char *to, const void *from, size_t size)
+{
+    if (size == 1)
+        *to = *(const unsigned char *)from;
+    for (size_t word = 0; word < size / sizeof(uint64_t); word++) {
+        uint64_t value = atomic_load((const _Atomic uint64_t *)from + word);
+        memcpy(to + word * sizeof value, &value, sizeof value);
+    }
+}
+
+static bool is_blank(const struct cct_mapping *mapping, enum cct_table table, uint32_t index)
+{
+    static const struct cct_configuration blank;
+    struct cct_configuration largest_record;
+    copy_record((unsigned char *)&largest_record, cct_mapping_record(mapping, table, index),
+                cct_record_size(table));
+    return memcmp(&largest_record, &blank, cct_record_size(table)) == 0;
+}
+
+/*
+ * No writer ends a table with a run of blank records. It shows a lost chunk, pages that never
+ * reached the disk, or a count that reaches into a hole, and does so before anything is allocated.
+ */
+static bool has_all_records(const struct cct_mapping *mapping, enum cct_table table, uint64_t count)
+{
+    if (count >= UINT32_MAX || count > mapping->tables[table].records)
+        return false;
+    uint32_t run = table == CCT_FRAMES ? BLANK_FRAMES : BLANK_RECORDS;
+    uint32_t blank = 0;
+    while (count > run && blank < run && is_blank(mapping, table, (uint32_t)count - 1 - blank))
+        blank++;
+    return blank < run;
+}
+
+static bool copy_new_records(struct cct_profile *profile, enum cct_table table,
+                             struct cct_error *error)
+{
+    uint64_t count = profile->header.counts[table];
+    uint32_t known = profile->counts[table];
+    if (known && count <= known)
+        return true;
+    if (!has_all_records(&profile->mapping, table, count))
+        return profile->mapping.gap
+                   ? cct_fail(error, CCT_BAD_CHUNK, profile->mapping.gap)
+                   : cct_fail(error, "damaged: table %d lacks some of its records", table);
+    /* The spare record is the zero record of an empty table, and ends an unfinished string. */
+    if (!make_room(profile, table, (uint32_t)count + 1))
+        return cct_fail(error, "out of memory");
+    unsigned char *records = profile->tables[table];
+    size_t size = cct_record_size(table);
+    if (table == CCT_STRINGS)
+        cct_mapping_copy_strings(&profile->mapping, (char *)records, known, (uint32_t)count);
+    for (uint32_t i = known; table != CCT_STRINGS && i < count; i++)
+        copy_record(records + i * size, cct_mapping_record(&profile->mapping, table, i), size);
+    memset(records + count * size, 0, size);
+    profile->counts[table] = count ? (uint32_t)count : 1;
+    return true;
+}
+
+/* A trace stays in the mapping, and damage to it costs no totals. */
+static void leave_trace(struct cct_profile *profile)
+{
+    uint64_t mapped = profile->mapping.tables[CCT_INTERVALS].records;
+    profile->has_damaged_trace =
+        profile->mapping.gap || profile->header.counts[CCT_INTERVALS] > mapped;
+    if (profile->has_damaged_trace)
+        profile->header.counts[CCT_INTERVALS] = 0;
+}
+
+bool cct_profile_refresh(struct cct_profile *profile, struct cct_error *error)
+{
+    uint32_t known[CCT_TABLE_COUNT];
+    memcpy(known, profile->counts, sizeof known);
+    copy_header(&profile->header, profile->mapping.header);
+    bool read = cct_mapping_extend(&profile->mapping, profile->header.size, error);
+    for (enum cct_table table = 0; read && table < CCT_TABLE_COUNT; table++)
+        read = table == CCT_INTERVALS || copy_new_records(profile, table, error);
+    leave_trace(profile);
+    read = read && cct_validate(profile, known, error) && cct_derive(profile, known, error);
+    if (read)
+        cct_mask_profile(profile, known[CCT_PROPERTIES]);
+    else
+        memcpy(profile->counts, known, sizeof known);
+    return read;
+}
+
+bool cct_profile_open(struct cct_profile *profile, struct cct_place place, struct cct_error *error)
+{
+    memset(profile, 0, sizeof *profile);
+    if (cct_mapping_open(&profile->mapping, place, error) && cct_profile_refresh(profile, error) &&
+        cct_mapping_verify(&profile->mapping, CCT_MAIN_CHECKSUM, error))
+        return true;
+    cct_profile_free(profile);
+    return false;
+}
+
+void cct_profile_check_trace(struct cct_profile *profile)
+{
+    struct cct_error error;
+    if (cct_mapping_verify(&profile->mapping, CCT_TRACE_CHECKSUM, &error))
+        return;
+    profile->has_damaged_trace = true;
+    profile->header.counts[CCT_INTERVALS] = 0;
+}
+
+bool cct_profile_read(struct cct_profile *profile, struct cct_place place, struct cct_error *error)
+{
+    bool opened = cct_profile_open(profile, place, error);
+    cct_mapping_close(&profile->mapping);
+    return opened;
+}
+
+void cct_profile_free(struct cct_profile *profile)
+{
+    for (int table = 0; table < CCT_TABLE_COUNT; table++)
+        free(profile->tables[table]);
+    free(profile->links);
+    free(profile->traits);
+    cct_mapping_close(&profile->mapping);
+    memset(profile, 0, sizeof *profile);
+}
+
+const char *cct_profile_property(const struct cct_profile *profile, const char *key)
+{
+    for (uint32_t i = profile->counts[CCT_PROPERTIES] - 1; i > 0; i--) {
+        if (strcmp(profile->strings + profile->properties[i].key, key) == 0)
+            return profile->strings + profile->properties[i].value;
+    }
+    return "";
+}
+
+uint32_t cct_profile_metric(const struct cct_profile *profile, const char *name)
+{
+    for (uint32_t i = 1; i < profile->counts[CCT_METRICS]; i++) {
+        if (strcmp(profile->strings + profile->metrics[i].name, name) == 0)
+            return i;
+    }
+    return 0;
+}

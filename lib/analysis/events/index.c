@@ -1,0 +1,267 @@
+/* Hangs each new row in the trees of contexts and ranges, and finds the names above it. */
+#include "lib/analysis/events/index.h"
+
+#include "lib/analysis/run/range_folding.h"
+#include "lib/analysis/tree/groups.h"
+#include "lib/common/text/numbered.h"
+
+#include <stdlib.h>
+
+static void *allocate(struct index *index, size_t size)
+{
+    void *block = cct_arena_alloc(&index->arena, size);
+    index->failed |= !block;
+    return block;
+}
+
+struct subject *index_subject(const struct index *index, enum event_scope scope, uint64_t key)
+{
+    return index->by_scope[scope].at[table_find(&index->by_scope[scope].table, &key)].subject;
+}
+
+/* Readers can reach it once its parent has it. Here and below, NULL means that memory is short. */
+static struct subject *add_subject(struct index *index, struct subject *parent,
+                                   enum event_scope scope, uint64_t key)
+{
+    struct subject *subject = allocate(index, sizeof *subject);
+    if (!subject)
+        return NULL;
+    subject->scope = scope;
+    subject->parent = parent;
+    if (parent && parent->scope != EVENT_TOTAL) {
+        subject->next_sibling = parent->first_child;
+        parent->first_child = subject;
+    }
+    if (scope != EVENT_NO_SCOPE)
+        index->failed |=
+            !table_add(&index->by_scope[scope].table, &(struct keyed_subject){key, subject});
+    return subject;
+}
+
+static struct subject *add_named(struct index *index, enum event_scope scope, const char *name)
+{
+    struct subject *subject = add_subject(index, NULL, scope, (uintptr_t)name);
+    if (!subject)
+        return NULL;
+    uint32_t hash = event_subject_hash(name);
+    const struct cct_map_value *known = cct_map_find(&index->by_hash, scope, hash);
+    subject->name = name;
+    subject->same_hash = known ? known->pointer : NULL;
+    index->failed |= !cct_map_put(&index->by_hash, scope, hash,
+                                  (struct cct_map_value){.id = 1, .pointer = subject});
+    return subject;
+}
+
+static void add_part(struct index *index, enum event_scope scope, const char *name,
+                     struct subject *part)
+{
+    struct subject *whole = index_subject(index, scope, (uintptr_t)name);
+    whole = whole ? whole : add_named(index, scope, name);
+    struct subject_link *links = whole ? allocate(index, 2 * sizeof *links) : NULL;
+    if (!links)
+        return;
+    links[0] = (struct subject_link){whole->parts, part};
+    links[1] = (struct subject_link){part->part_of, whole};
+    whole->parts = &links[0];
+    part->part_of = &links[1];
+}
+
+static bool is_on_path(const struct node *nodes, uint32_t node, const char *function)
+{
+    while (node && !(nodes[node].name == function && groups_take(BY_FUNCTION, nodes[node].kind)))
+        node = nodes[node].parent;
+    return node != 0;
+}
+
+/* Only the outermost call of a function is a part of it, so that recursion counts once. */
+static void add_to_names(struct index *index, struct subject *context)
+{
+    const struct node *nodes = index->live->paths.tree.nodes.at;
+    uint32_t above = context->parent->place.node;
+    for (uint32_t at = context->place.node; at && at != above; at = nodes[at].parent) {
+        /* A call that is compiled into the program takes its own frame's place. */
+        if (nodes[at].parent == nodes[above].parent && nodes[at].name == nodes[above].name)
+            break;
+        if (groups_take(BY_KERNEL, nodes[at].kind))
+            add_part(index, EVENT_KERNEL, nodes[at].name, context);
+        else if (groups_take(BY_FUNCTION, nodes[at].kind) &&
+                 !is_on_path(nodes, nodes[at].parent, nodes[at].name))
+            add_part(index, EVENT_FUNCTION, nodes[at].name, context);
+    }
+}
+
+static struct subject *context_below(struct index *index, struct subject *parent, uint64_t hash,
+                                     struct context_place place)
+{
+    struct subject *context = index_subject(index, EVENT_CONTEXT, hash);
+    if (context || !parent)
+        return context;
+    context = add_subject(index, parent, EVENT_CONTEXT, hash);
+    if (context) {
+        context->hash = hash;
+        context->place = place;
+        add_to_names(index, context);
+    }
+    return context;
+}
+
+static void add_new_contexts(struct index *index)
+{
+    const struct run *run = &index->live->run;
+    const struct call_paths *paths = &index->live->paths;
+    for (uint32_t i = index->contexts.count; !index->failed && i < run->contexts.count; i++) {
+        cct_frame frame = run->contexts.at[i].frame;
+        struct subject *parent = index->contexts.at[run->contexts.at[i].parent];
+        uint32_t module = cct_frame_module(frame);
+        const char *identity = module < CCT_FIRST_MARKER ? run->modules.at[module].identity : NULL;
+        struct subject *context = context_below(
+            index, parent, event_hash_frame(parent->hash, identity, frame), paths->places[i]);
+        if (context)
+            context->hidden = paths->tree.nodes.at[context->place.node].kind == NODE_API;
+        index->failed |= !table_add(&index->contexts.table, &context);
+    }
+}
+
+/* What no view shows is not listed either, though it can be read. */
+static void add_to_range_name(struct index *index, const char *name, struct subject *part,
+                              bool is_shown)
+{
+    bool is_new = !index_subject(index, EVENT_RANGE, (uintptr_t)name);
+    add_part(index, EVENT_RANGE, name, part);
+    struct subject *whole = index_subject(index, EVENT_RANGE, (uintptr_t)name);
+    if (whole)
+        whole->hidden = !is_shown && (is_new || whole->hidden);
+}
+
+/* A range is a part of its name and of its family's, unless one around it is already. */
+static void add_to_range_names(struct index *index, uint32_t range, struct subject *nested)
+{
+    struct run *run = &index->live->run;
+    const struct run_range *ranges = run->ranges.at;
+    const char *name = ranges[range].name;
+    const char *shown = ranges[range].shown ? ranges[ranges[range].shown].name : name;
+    bool has_namesake = false;
+    bool has_kin = false;
+    nested->name = range_name_without(run, name, CCT_ALL_PLACES);
+    for (uint32_t at = ranges[range].parent; at && !has_namesake; at = ranges[at].parent) {
+        has_namesake = ranges[at].name == name;
+        has_kin |= index->ranges.at[at]->name == nested->name;
+    }
+    if (!has_kin)
+        add_to_range_name(index, nested->name, nested, shown == nested->name);
+    if (!has_namesake && name != nested->name)
+        add_to_range_name(index, name, nested, shown == name);
+}
+
+static void add_new_ranges(struct index *index)
+{
+    const struct run *run = &index->live->run;
+    for (uint32_t i = index->ranges.count; !index->failed && i < run->ranges.count; i++) {
+        struct subject *nested =
+            add_subject(index, index->ranges.at[run->ranges.at[i].parent], EVENT_NO_SCOPE, 0);
+        if (nested)
+            add_to_range_names(index, i, nested);
+        index->failed |= !table_add(&index->ranges.table, &nested);
+    }
+}
+
+bool index_has(const struct index *index, struct event event)
+{
+    uint64_t bit = metric_bit(event.metric);
+    return (event.subject->metrics & bit) &&
+           (bit != 1 ||
+            cct_map_find(&index->further_metrics, (uintptr_t)event.subject, event.metric));
+}
+
+struct update {
+    struct index *index;
+    event_visitor *appeared;
+    void *data;
+};
+
+/* False if the subject had the metric already, as all above it then have. */
+static bool give_metric(const struct update *update, struct event event)
+{
+    if (index_has(update->index, event))
+        return false;
+    uint64_t bit = metric_bit(event.metric);
+    atomic_store_explicit(&event.subject->metrics, event.subject->metrics | bit,
+                          memory_order_release);
+    if (bit == 1)
+        update->index->failed |=
+            !cct_map_put(&update->index->further_metrics, (uintptr_t)event.subject, event.metric,
+                         (struct cct_map_value){.id = 1});
+    if (update->appeared && event.subject->scope != EVENT_NO_SCOPE)
+        update->appeared(event, update->data);
+    return true;
+}
+
+static void hang_row(const struct update *update, struct subject *subject,
+                     const struct live_row *row)
+{
+    struct row_link *link = subject ? allocate(update->index, sizeof *link) : NULL;
+    if (!link)
+        return;
+    *link = (struct row_link){subject->rows, row->row, row->terms};
+    subject->rows = link;
+    for (int i = 0; i < row->terms->count; i++) {
+        uint32_t metric = row->terms->at[i].metric;
+        for (struct subject *at = subject; at && give_metric(update, (struct event){at, metric});
+             at = at->parent) {
+            for (const struct subject_link *whole = at->part_of; whole; whole = whole->next)
+                give_metric(update, (struct event){whole->subject, metric});
+        }
+    }
+}
+
+static void add_row(const struct live_row *row, void *data)
+{
+    const struct update *update = data;
+    struct index *index = update->index;
+    add_new_contexts(index);
+    add_new_ranges(index);
+    if (index->failed)
+        return;
+    const struct run_leaf *leaf = &index->live->run.leaves.at[row->leaf];
+    struct subject *subject = index->contexts.at[leaf->context];
+    /* A row of the program's own metrics has no operation, and is the context's. */
+    if (leaf->placeholder[0])
+        subject = context_below(
+            index, subject,
+            event_hash_operation(subject->hash, leaf->placeholder, leaf->api, leaf->kernel),
+            (struct context_place){.node = index->live->paths.tree.leaf_nodes[row->leaf]});
+    hang_row(update, index->contexts.at[0], row);
+    if (subject != index->contexts.at[0])
+        hang_row(update, subject, row);
+    hang_row(update, index->ranges.at[leaf->ranges], row);
+}
+
+bool index_catch_up(struct index *index, event_visitor *appeared, void *data,
+                    struct cct_error *error)
+{
+    struct update update = {index, appeared, data};
+    return live_run_catch_up(index->live, add_row, &update, error) &&
+           (!index->failed || cct_fail(error, "out of memory"));
+}
+
+bool index_init(struct index *index, struct live_run *live)
+{
+    *index = (struct index){.live = live};
+    bool made = LIST_INIT(index->contexts) && LIST_INIT(index->ranges);
+    for (int scope = 0; made && scope < EVENT_SCOPES; scope++)
+        made = TABLE_INIT(index->by_scope[scope], key);
+    if (made)
+        index->contexts.at[0] = add_subject(index, NULL, EVENT_TOTAL, 0);
+    return made && !index->failed;
+}
+
+void index_free(struct index *index)
+{
+    for (int scope = 0; scope < EVENT_SCOPES; scope++)
+        table_free(&index->by_scope[scope].table);
+    table_free(&index->contexts.table);
+    table_free(&index->ranges.table);
+    cct_map_free(&index->by_hash);
+    cct_map_free(&index->further_metrics);
+    cct_arena_free(&index->arena);
+}

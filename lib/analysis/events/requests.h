@@ -1,0 +1,12 @@
+/* The events of ours that a PAPI tool was asked for, on its command line or in PAPI_EVENTS. */
+#ifndef SDE_REQUESTS_H
+#define SDE_REQUESTS_H
+
+#include "lib/common/job/environment.h"
+
+/* `name` is without SDE_PREFIX, and lasts only for the call. */
+typedef void request_visitor(const char *name, void *data);
+
+void requests_visit(char *const *arguments, request_visitor *visit, void *data);
+
+#endif

@@ -1,0 +1,32 @@
+/* Ways to load a run. Free it whether or not they succeed. A damaged file is only a warning. */
+#ifndef ANALYSIS_LOAD_H
+#define ANALYSIS_LOAD_H
+
+#include "lib/analysis/merge/merge.h"
+#include "lib/common/directory/listing.h"
+
+/* `path` is a run's directory or one of its files. `options` may be NULL. */
+bool run_load(struct run *run, const char *path, const struct run_options *options,
+              struct cct_error *error);
+
+struct listed_profile {
+    /* Where it belongs: the whole run, or a part that will join it. */
+    struct run *run;
+    size_t index;
+    struct cct_place place;
+    struct cct_profile *profile;
+};
+
+struct loader {
+    /* Merges one profile, on any thread. To keep it, copy it and leave it zeroed. */
+    bool (*take)(void *data, const struct listed_profile *listed, struct cct_error *error);
+    void *data;
+    /* Every profile goes straight into the whole run, on the caller's thread. */
+    bool is_serial;
+};
+
+/* The same for a run that run_init has made, and files from any number of paths. */
+bool run_load_listed(struct run *run, const struct cct_listing *listing,
+                     const struct loader *loader, struct cct_error *error);
+
+#endif

@@ -1,0 +1,241 @@
+/* Translates a profile's indexes into the run's. */
+#include "lib/analysis/merge/merge.h"
+
+#include "lib/analysis/util/demangle.h"
+#include "lib/analysis/util/selection.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define NO_CONTEXT UINT32_MAX
+
+enum {
+    /* Above what a writer stores. Only a damaged file has more, which are left out. */
+    MAX_RANGE_DEPTH = 4096
+};
+
+static const char *text_at(const struct merge *merge, cct_string string)
+{
+    return names_text(&merge->run->names, merge->profile->strings + string);
+}
+
+static uint32_t place_in(const struct merge *merge, struct table *table, const void *record)
+{
+    return merge->only_finds ? table_find(table, record) : table_add(table, record);
+}
+
+/* Below a context that the run lacks, this is no context either. */
+static uint32_t place_context(const struct merge *merge, struct run_context context)
+{
+    uint32_t index = place_in(merge, &merge->run->contexts.table, &context);
+    return index || !merge->only_finds ? index : NO_CONTEXT;
+}
+
+void merge_begin(struct merge *merge, struct run *run, const struct cct_profile *profile)
+{
+    *merge = (struct merge){.run = run, .profile = profile};
+    if (LIST_INIT(merge->metrics) && LIST_INIT(merge->modules) && LIST_INIT(merge->contexts) &&
+        LIST_INIT(merge->facets) && TABLE_INIT(merge->devices, ordinal) &&
+        LIST_INIT(merge->operations)) {
+        const char *none = names_text(&run->names, "");
+        merge->operations.at[0] =
+            (struct run_leaf){.placeholder = none, .api = none, .kernel = none};
+    }
+}
+
+void merge_end(struct merge *merge)
+{
+    table_free(&merge->metrics.table);
+    table_free(&merge->modules.table);
+    table_free(&merge->contexts.table);
+    table_free(&merge->facets.table);
+    table_free(&merge->operations.table);
+    table_free(&merge->devices.table);
+}
+
+static bool add_metric(struct merge *merge, uint32_t index)
+{
+    const struct cct_metric *stored = &merge->profile->metrics[index];
+    struct run_metric metric = {.name = text_at(merge, stored->name),
+                                .description = text_at(merge, stored->description),
+                                .unit = stored->unit,
+                                .combine = stored->combine,
+                                .total = cct_empty_value(stored->combine)};
+    uint32_t id = place_in(merge, &merge->run->metrics.table, &metric);
+    return table_add(&merge->metrics.table, &id);
+}
+
+static bool add_module(struct merge *merge, uint32_t index)
+{
+    const struct cct_module *stored = &merge->profile->modules[index];
+    const char *path = names_raw(&merge->run->names, merge->profile->strings + stored->path);
+    const char *build_id = text_at(merge, stored->build_id);
+    struct run_module module = {build_id[0] ? build_id : path, stored->file_size,
+                                stored->modified_ns, path, build_id};
+    uint32_t id = table_add(&merge->run->modules.table, &module);
+    return id < CCT_FIRST_MARKER && table_add(&merge->modules.table, &id);
+}
+
+/* A context joins the run only when something asks for it. */
+static bool add_handle(struct merge *merge, uint32_t index)
+{
+    (void)index;
+    return table_add(&merge->contexts.table, &(uint32_t){0});
+}
+
+static uint32_t add_range(struct merge *merge, uint32_t parent,
+                          const struct cct_attribute *attribute)
+{
+    struct run_range range = {text_at(merge, (cct_string)(attribute->value >> 32U)),
+                              text_at(merge, (cct_string)attribute->value),
+                              parent,
+                              attribute->kind,
+                              NULL,
+                              0};
+    return run_add_range(merge->run, range);
+}
+
+static bool add_facet(struct merge *merge, uint32_t index)
+{
+    const struct cct_attribute *attribute = &merge->profile->attributes[index];
+    struct facet facet = merge->facets.at[attribute->rest];
+    switch (attribute->kind) {
+    case CCT_PUSHED_RANGE:
+    case CCT_STARTED_RANGE:
+    case CCT_RANGE_MARK:
+        if (facet.depth++ < MAX_RANGE_DEPTH)
+            facet.ranges = add_range(merge, facet.ranges, attribute);
+        break;
+    case CCT_GRAPH_NODE_ORIGIN:
+        facet.graph_node = attribute->value;
+        break;
+    case CCT_DEVICE:
+        facet.device = (uint32_t)attribute->value + 1;
+        break;
+    case CCT_MEMORY:
+        facet.memory = (uint32_t)attribute->value;
+        break;
+    case CCT_SOURCE:
+        facet.source = attribute->value;
+        break;
+    case CCT_TARGET:
+        facet.target = attribute->value;
+        break;
+    default:
+        break;
+    }
+    return table_add(&merge->facets.table, &facet);
+}
+
+static bool add_operation(struct merge *merge, uint32_t index)
+{
+    const struct cct_operation *stored = &merge->profile->operations[index];
+    struct run_leaf leaf = {
+        .placeholder = text_at(merge, stored->placeholder),
+        .api = text_at(merge, stored->api),
+        .kernel = demangle(&merge->run->names, merge->profile->strings + stored->kernel),
+    };
+    return table_add(&merge->operations.table, &leaf);
+}
+
+static void merge_cuda_functions(struct run *run, const char *list)
+{
+    /* Every rank has the same list. */
+    list = names_raw(&run->names, list);
+    char *copy = list == run->merged_cuda_api ? NULL : strdup(list);
+    run->merged_cuda_api = list;
+    char *rest = copy;
+    for (const char *name; (name = strsep(&rest, " "));) {
+        if (name[0])
+            table_add(&run->cuda_functions.table,
+                      &(struct run_text){names_text(&run->names, name)});
+    }
+    free(copy);
+}
+
+static bool extend(struct merge *merge, const struct table *list, enum cct_table table,
+                   bool (*add)(struct merge *merge, uint32_t index))
+{
+    bool added = list->count > 0;
+    while (added && list->count < merge->profile->counts[table])
+        added = add(merge, list->count);
+    return added;
+}
+
+bool merge_catch_up(struct merge *merge, struct cct_error *error)
+{
+    if (merge->properties < merge->profile->counts[CCT_PROPERTIES])
+        merge_cuda_functions(merge->run, cct_profile_property(merge->profile, "cuda_api"));
+    merge->properties = merge->profile->counts[CCT_PROPERTIES];
+    if (extend(merge, &merge->modules.table, CCT_MODULES, add_module) &&
+        extend(merge, &merge->metrics.table, CCT_METRICS, add_metric) &&
+        extend(merge, &merge->contexts.table, CCT_FRAMES, add_handle) &&
+        extend(merge, &merge->facets.table, CCT_ATTRIBUTES, add_facet) &&
+        extend(merge, &merge->operations.table, CCT_OPERATIONS, add_operation))
+        return true;
+    if (merge->run->modules.count > CCT_FIRST_MARKER)
+        return cct_fail(error, "the run has more than %d modules", CCT_FIRST_MARKER - 1);
+    return cct_fail(error, "out of memory");
+}
+
+cct_frame merge_frame(const struct merge *merge, cct_frame frame)
+{
+    uint32_t module = cct_frame_module(frame);
+    return module < CCT_FIRST_MARKER ? cct_make_frame(merge->modules.at[module], frame) : frame;
+}
+
+bool merge_selects(const struct merge *merge, const struct cct_row *row)
+{
+    return selection_has(merge->run->options.threads, merge->profile->links[row->context].thread);
+}
+
+uint32_t merge_context(struct merge *merge, cct_handle handle)
+{
+    if (handle == 0 || merge->contexts.at[handle])
+        return merge->contexts.at[handle];
+    struct run_context context = {merge_frame(merge, merge->profile->frames[handle]),
+                                  merge_context(merge, merge->profile->links[handle].parent)};
+    uint32_t module = cct_frame_module(context.frame);
+    merge->contexts.at[handle] =
+        module == CCT_MARK_THREAD ? context.parent : place_context(merge, context);
+    return merge->contexts.at[handle];
+}
+
+/* The context reached from `top` by the frames of `path`. */
+static uint32_t graft(const struct merge *merge, uint32_t top, uint32_t path)
+{
+    if (path == 0 || path == NO_CONTEXT)
+        return path ? path : top;
+    struct run_context context = merge->run->contexts.at[path];
+    context.parent = graft(merge, top, context.parent);
+    return place_context(merge, context);
+}
+
+static uint32_t site_leaf(struct merge *merge, uint64_t site)
+{
+    if (!site || !merge->run->options.with_sites)
+        return 0;
+    struct run_leaf leaf = merge->operations.at[site >> 32U];
+    leaf.context = merge_context(merge, (cct_handle)site);
+    leaf.is_site = true;
+    return place_in(merge, &merge->run->leaves.table, &leaf);
+}
+
+uint32_t merge_leaf(struct merge *merge, const struct cct_row *row)
+{
+    struct run *run = merge->run;
+    const struct facet *facet = &merge->facets.at[row->attributes];
+    struct run_leaf leaf = merge->operations.at[row->operation];
+    leaf.context = merge_context(merge, row->context);
+    leaf.ranges = facet->ranges;
+    leaf.memory = facet->memory;
+    leaf.source = site_leaf(merge, facet->source);
+    leaf.target = site_leaf(merge, facet->target);
+    if (facet->graph_node) {
+        uint32_t origin = merge_context(merge, (cct_handle)facet->graph_node);
+        struct run_context marker = {cct_make_frame(CCT_MARK_GRAPH_NODE, 0), leaf.context};
+        leaf.context = graft(merge, place_context(merge, marker), origin);
+        leaf.api = text_at(merge, (cct_string)(facet->graph_node >> 32U));
+    }
+    return place_in(merge, &run->leaves.table, &leaf);
+}

@@ -1,0 +1,78 @@
+/* Adds one process's profile to a run: at once, or again and again while the profile grows. */
+#ifndef ANALYSIS_MERGE_H
+#define ANALYSIS_MERGE_H
+
+#include "lib/analysis/run/run.h"
+
+/* What a set of attributes says. Ranges are numbered as in struct run_leaf. */
+struct facet {
+    uint64_t graph_node;
+    uint64_t source;
+    uint64_t target;
+    uint32_t ranges;
+    /* One more than the process's own number for it, or 0. */
+    uint32_t device;
+    uint32_t memory;
+    uint32_t depth;
+};
+
+/* One of the process's devices. Its texts are NULL if it has no identity in the profile. */
+struct own_device {
+    enum cct_device_api api;
+    uint32_t ordinal;
+    const char *uuid;
+    const char *name;
+    /* The run's, once it has been asked for. */
+    uint32_t device;
+    bool is_placed;
+};
+
+/* Each list is indexed as the profile indexes that table, and gives the run's counterpart. */
+struct merge {
+    struct run *run;
+    const struct cct_profile *profile;
+    TABLE_OF(uint32_t) metrics;
+    TABLE_OF(uint32_t) modules;
+    TABLE_OF(uint32_t) contexts;
+    TABLE_OF(struct facet) facets;
+    TABLE_OF(struct run_leaf) operations;
+    uint32_t properties;
+    /* These two are filled when a device is first asked for. */
+    TABLE_OF(struct own_device) devices;
+    const char *host;
+    /* The index into `devices` of the one last asked for. Most rows are on the same. */
+    uint32_t last_device;
+    /* The run gains no metric, context, leaf or device; those that it lacks are 0. */
+    bool only_finds;
+};
+
+void merge_begin(struct merge *merge, struct run *run, const struct cct_profile *profile);
+void merge_end(struct merge *merge);
+
+/* Takes in the profile's new metrics, modules, operations and ranges. The others need this. */
+bool merge_catch_up(struct merge *merge, struct cct_error *error);
+
+/* A frame with its module numbered as in the run. */
+cct_frame merge_frame(const struct merge *merge, cct_frame frame);
+
+/* Whether the row is of one of the run's chosen threads. */
+bool merge_selects(const struct merge *merge, const struct cct_row *row);
+
+/* These add what is new. Every thread's root becomes the run's. */
+uint32_t merge_context(struct merge *merge, cct_handle handle);
+uint32_t merge_leaf(struct merge *merge, const struct cct_row *row);
+
+/* The index into the run's devices for one that is numbered as in struct facet, or 0 for 0. */
+uint32_t merge_device(struct merge *merge, enum cct_device_api api, uint32_t device);
+
+/* Adds what no row gives: OpenCL's devices, and the peaks of the devices that rows have named. */
+void merge_other_devices(struct merge *merge);
+
+/* Adds the process and its totals as they were copied, and perhaps each leaf's values. Call once.
+ */
+void merge_values(struct merge *merge, struct cct_place place, bool with_samples);
+
+/* The part of that which adds only the process and its losses. */
+void merge_process(struct run *run, struct cct_place place, const struct cct_profile *profile);
+
+#endif

@@ -1,0 +1,94 @@
+/* Finds the run's device for a process's own number, by the identities among its properties. */
+#include "lib/analysis/merge/merge.h"
+
+#include "lib/analysis/run/devices.h"
+
+static struct own_device *own_device(struct merge *merge, enum cct_device_api api, uint32_t ordinal)
+{
+    struct own_device key = {.api = api, .ordinal = ordinal};
+    uint32_t index = table_add(&merge->devices.table, &key);
+    merge->run->devices.table.failed |= index == 0;
+    return &merge->devices.at[index];
+}
+
+static void read_identities(struct merge *merge)
+{
+    const struct cct_profile *profile = merge->profile;
+    struct names *names = &merge->run->names;
+    if (merge->host)
+        return;
+    merge->host = names_text(names, cct_profile_property(profile, "host"));
+    for (uint32_t i = 1; i < profile->counts[CCT_PROPERTIES]; i++) {
+        struct cct_device stored;
+        char uuid[CCT_UUID_LENGTH + 1];
+        if (!cct_device_parse(&stored, profile->strings + profile->properties[i].key,
+                              profile->strings + profile->properties[i].value))
+            continue;
+        cct_device_uuid_text(&stored, uuid);
+        struct own_device *own = own_device(merge, stored.api, stored.ordinal);
+        own->uuid = names_raw(names, uuid);
+        own->name = names_text(names, stored.name);
+    }
+}
+
+/* An OpenCL device's UUID may be only its place on the bus, which other hosts have too. */
+static const char *key_of(const struct merge *merge, const struct run_device *device)
+{
+    struct names *names = &merge->run->names;
+    if (device->api == CCT_CUDA && device->uuid[0])
+        return device->uuid;
+    if (device->api == CCT_CUDA)
+        return names_format(names, "CUDA %u %s", device->first.ordinal, device->name);
+    if (device->uuid[0])
+        return names_format(names, "OpenCL %s %s %s", device->uuid, merge->host, device->name);
+    return names_format(names, "OpenCL %u %u %s %s", merge->profile->header.pid,
+                        device->first.ordinal, merge->host, device->name);
+}
+
+static uint32_t place_device(const struct merge *merge, const struct own_device *own)
+{
+    struct run_device device = {.uuid = own->uuid ? own->uuid : "",
+                                .name = own->name ? own->name : "",
+                                .api = own->api,
+                                .first = {merge->host, merge->profile->header.rank, own->ordinal},
+                                .processes = 1};
+    device.key = key_of(merge, &device);
+    if (merge->only_finds)
+        return table_find(&merge->run->devices.table, &device);
+    for (int metric = 1; metric < CCT_METRIC_COUNT; metric++)
+        device.values[metric] = cct_empty_value(cct_builtin_metrics[metric].combine);
+    return devices_add(merge->run, &device);
+}
+
+uint32_t merge_device(struct merge *merge, enum cct_device_api api, uint32_t device)
+{
+    if (!device)
+        return 0;
+    struct own_device *own = &merge->devices.at[merge->last_device];
+    if (merge->last_device && own->api == api && own->ordinal == device - 1)
+        return own->device;
+    read_identities(merge);
+    own = own_device(merge, api, device - 1);
+    merge->last_device = (uint32_t)(own - merge->devices.at);
+    if (!own->is_placed && merge->last_device)
+        own->device = place_device(merge, own);
+    own->is_placed = true;
+    return own->device;
+}
+
+void merge_other_devices(struct merge *merge)
+{
+    read_identities(merge);
+    for (uint32_t i = 1; i < merge->devices.count; i++) {
+        if (merge->devices.at[i].api == CCT_OPENCL)
+            merge_device(merge, CCT_OPENCL, merge->devices.at[i].ordinal + 1);
+    }
+    for (uint32_t i = 1; i < merge->profile->counts[CCT_GAUGES]; i++) {
+        const struct cct_gauge *gauge = &merge->profile->gauges[i];
+        struct own_device key = {CCT_CUDA, merge->facets.at[gauge->attributes].device - 1,
+                                 .device = 0};
+        uint32_t index = merge->devices.at[table_find(&merge->devices.table, &key)].device;
+        if (index)
+            combine_into(&merge->run->devices.at[index].peak_bytes, CCT_SUM, gauge->peak);
+    }
+}

@@ -1,0 +1,122 @@
+/* Numbers depend only on who used a device, and so not on the order in which files are read. */
+#include "lib/analysis/run/devices.h"
+
+#include "lib/analysis/tree/tree.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Processes without a rank come last. */
+static int compare_users(const struct device_user *a, const struct device_user *b)
+{
+    int order = COMPARE((uint32_t)a->rank, (uint32_t)b->rank);
+    order = order ? order : strcmp(a->host, b->host);
+    return order ? order : COMPARE(a->ordinal, b->ordinal);
+}
+
+uint32_t devices_add(struct run *run, const struct run_device *device)
+{
+    uint32_t count = run->devices.count;
+    uint32_t index = table_add(&run->devices.table, device);
+    if (index == 0 || index == count)
+        return index;
+    struct run_device *known = &run->devices.at[index];
+    known->has_other_ordinals |=
+        device->has_other_ordinals || device->first.ordinal != known->first.ordinal;
+    if (compare_users(&device->first, &known->first) < 0)
+        known->first = device->first;
+    known->processes += device->processes;
+    combine_into(&known->peak_bytes, CCT_SUM, device->peak_bytes);
+    for (int metric = 1; metric < CCT_METRIC_COUNT; metric++)
+        combine_into(&known->values[metric], cct_builtin_metrics[metric].combine,
+                     device->values[metric]);
+    return index;
+}
+
+static int compare_ordinals(const void *left, const void *right, void *data)
+{
+    const struct run_device *devices = data;
+    return COMPARE(devices[*(const uint32_t *)left].first.ordinal,
+                   devices[*(const uint32_t *)right].first.ordinal);
+}
+
+static int compare_first_users(const void *left, const void *right, void *data)
+{
+    const struct run_device *a = (struct run_device *)data + *(const uint32_t *)left;
+    const struct run_device *b = (struct run_device *)data + *(const uint32_t *)right;
+    int order = compare_users(&a->first, &b->first);
+    return order ? order : strcmp(a->key, b->key);
+}
+
+/* The program's own numbers stay, unless one device has two of them or two devices have one. */
+static void number_listed(struct run *run, uint32_t *list, uint32_t count)
+{
+    struct run_device *devices = run->devices.at;
+    qsort_r(list, count, sizeof *list, compare_ordinals, devices);
+    bool agree = true;
+    for (uint32_t i = 0; i < count; i++)
+        agree &= !devices[list[i]].has_other_ordinals &&
+                 (i == 0 || compare_ordinals(&list[i - 1], &list[i], devices) != 0);
+    if (!agree)
+        qsort_r(list, count, sizeof *list, compare_first_users, devices);
+    uint32_t first = run->spare_device_number;
+    for (uint32_t i = 0; i < count; i++) {
+        devices[list[i]].number = first + (agree ? devices[list[i]].first.ordinal : i);
+        run->spare_device_number = devices[list[i]].number + 1;
+    }
+}
+
+void devices_number(struct run *run)
+{
+    TABLE_OF(uint32_t) opencl;
+    run->devices.table.failed |= !LIST_INIT(opencl);
+    for (uint32_t i = 1; opencl.at && i < run->devices.count; i++)
+        table_add(run->devices.at[i].api == CCT_CUDA ? &run->cuda_devices.table : &opencl.table,
+                  &i);
+    if (opencl.at) {
+        number_listed(run, run->cuda_devices.at + 1, run->cuda_devices.count - 1);
+        number_listed(run, opencl.at + 1, opencl.count - 1);
+    }
+    run->devices.table.failed |= opencl.table.failed;
+    table_free(&opencl.table);
+}
+
+int64_t *devices_values(const struct run *run, uint32_t metric)
+{
+    int64_t *values = run_empty_values(run, metric, run->cuda_devices.count);
+    for (uint32_t i = 1; values && metric < CCT_METRIC_COUNT && i < run->cuda_devices.count; i++)
+        values[i] = cuda_device_at(run, i)->values[metric];
+    return values;
+}
+
+uint32_t *devices_by_work(const struct run *run)
+{
+    int64_t *ns = devices_values(run, CCT_M_DEVICE_NS);
+    int64_t *operations = devices_values(run, CCT_M_OPERATIONS);
+    uint32_t *order =
+        ns && operations ? order_by_values(run->cuda_devices.count, ns, operations) : NULL;
+    free(ns);
+    free(operations);
+    return order;
+}
+
+const char *device_description(struct run *run, const struct run_device *device)
+{
+    /* Without a UUID, it stands for whatever each process had under that number. */
+    if (device->api == CCT_CUDA && !device->uuid[0] && run->processes > 1)
+        return names_format(&run->names, "%s%sdevice %u of %u process%s", device->name,
+                            device->name[0] ? ", " : "", device->first.ordinal, device->processes,
+                            device->processes == 1 ? "" : "es");
+    if (run->processes == 1 || !device->first.host[0])
+        return device->name;
+    return names_format(&run->names, "%s on %s", device->name, device->first.host);
+}
+
+const char *device_identity(struct run *run, const struct run_device *device)
+{
+    const char *description = device_description(run, device);
+    if (!description[0] && !device->uuid[0])
+        return description;
+    return names_format(&run->names, "%s%s%s%s", description, description[0] ? ", " : "",
+                        device->uuid[0] ? "UUID " : "no UUID", device->uuid);
+}

@@ -1,0 +1,37 @@
+/* A run's devices: which of the processes' devices are the same, and what the views call them. */
+#ifndef ANALYSIS_DEVICES_H
+#define ANALYSIS_DEVICES_H
+
+#include "lib/analysis/run/run.h"
+
+enum {
+    /* The first group of a UUID's digits, which is enough for CUDA_VISIBLE_DEVICES too. */
+    SHORT_UUID_LENGTH = 8,
+    /* Of more devices than this, a view shows only a few. */
+    LISTED_DEVICES = 8,
+};
+
+/* Adds a device, or adds its processes and values to the same one. Its texts are the run's. */
+uint32_t devices_add(struct run *run, const struct run_device *device);
+
+/* Fills the run's `cuda_devices`, and gives each device its number. Call when the run is loaded. */
+void devices_number(struct run *run);
+
+/* A built-in metric's value for each of `cuda_devices`, for the caller to free; or NULL. */
+int64_t *devices_values(const struct run *run, uint32_t metric);
+
+/* The places in `cuda_devices` by falling device time, for the caller to free; or NULL. */
+uint32_t *devices_by_work(const struct run *run);
+
+static inline const struct run_device *cuda_device_at(const struct run *run, uint32_t place)
+{
+    return &run->devices.at[run->cuda_devices.at[place]];
+}
+
+/* As in "NVIDIA H100 on node7", or else that it is not known; "" if the number says all. */
+const char *device_description(struct run *run, const struct run_device *device);
+
+/* The same, followed by its whole UUID. */
+const char *device_identity(struct run *run, const struct run_device *device);
+
+#endif

@@ -1,0 +1,17 @@
+/* What the sources failed to record, as warnings: one for each cause, however many processes had
+ * it. */
+#ifndef ANALYSIS_FAILURES_H
+#define ANALYSIS_FAILURES_H
+
+#include "cct/read/reader.h"
+#include "lib/analysis/run/run.h"
+
+void failures_merge(struct run *run, const struct cct_profile *profile);
+
+/* `gap.cause` must be one of the run's names. */
+void failures_add_gap(struct run *run, struct run_gap gap);
+
+/* Call once, when all profiles are in the run. */
+void failures_warn_of_gaps(struct run *run);
+
+#endif

@@ -1,0 +1,27 @@
+/* The function table, and the configurations in which each kernel was launched. */
+#ifndef ANALYSIS_KERNELS_H
+#define ANALYSIS_KERNELS_H
+
+#include "lib/analysis/run/run.h"
+
+/* The two steps of loading. Nothing can be merged after the second. */
+void kernels_merge(struct run *run, const struct cct_profile *profile);
+void kernels_sort(struct run *run);
+
+struct kernel_details {
+    /* By module, and in each the most launched first. */
+    const struct run_configuration *configurations;
+    uint32_t configuration_count;
+    /* By module. */
+    const struct run_function *functions;
+    uint32_t function_count;
+};
+
+/* `kernel` comes from the run's pool of names. */
+struct kernel_details kernels_find(const struct run *run, const char *kernel);
+
+/* Adds the launches and times of `part`. */
+void configuration_combine(struct run_configuration *total, const struct run_configuration *part);
+void configuration_add(struct run *run, const struct run_configuration *part);
+
+#endif

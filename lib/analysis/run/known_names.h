@@ -1,0 +1,120 @@
+/* What has been found out about a run's frames, from its binaries or from names that were kept. */
+#ifndef ANALYSIS_KNOWN_NAMES_H
+#define ANALYSIS_KNOWN_NAMES_H
+
+#include "cct/format/format.h"
+#include "lib/analysis/util/table.h"
+
+/* A function, and the place in it. `file` is NULL and `line` 0 where they are not known. */
+struct source_frame {
+    const char *function;
+    const char *file;
+    uint32_t line;
+};
+
+struct resolved_frame {
+    cct_frame frame;
+    /* The module's file name, or NULL. */
+    const char *module;
+    /* Where its source frames are, outermost first. Every one of them has a function. */
+    uint32_t first;
+    uint32_t count;
+    /* False when the only name is "module+0xoffset". */
+    bool named;
+    /* The module's file could not be read, so a later reader may know more. */
+    bool provisional;
+    /* It comes from a merged profile or a file of names. */
+    bool is_carried;
+};
+
+/* What came next in a stored path: a frame, or else the GPU call `api`. */
+struct callee {
+    cct_frame frame;
+    const char *api;
+};
+
+struct tail_caller {
+    const char *function;
+    /* NULL if only the function's name is known. */
+    const char *module;
+    /* The frame that its jump would have left as a call, or 0 if it is not known which it took. */
+    cct_frame jump;
+};
+
+struct resolved_call {
+    cct_frame caller;
+    struct callee callee;
+    /* Where the tail calls between the two are, outermost first. Most have none. */
+    uint32_t first;
+    uint32_t count;
+    bool is_carried;
+};
+
+enum file_detail {
+    ONLY_EXPORTS,
+    SYMBOL_TABLE,
+    DEBUG_INFORMATION,
+};
+
+/* A file on the search path. */
+struct found_file {
+    /* Its build id, or what stands for that. */
+    const char *key;
+    const char *path;
+    enum file_detail detail;
+};
+
+/* A file of names only grows, and is replaced when it does. */
+struct file_version {
+    const char *path;
+    uint64_t inode;
+    uint64_t size;
+};
+
+struct known_names {
+    TABLE_OF(struct resolved_frame) frames;
+    TABLE_OF(struct source_frame) sources;
+    TABLE_OF(struct resolved_call) calls;
+    TABLE_OF(struct tail_caller) tail_callers;
+    /* Where kept_names.h has looked, and what it has read. */
+    TABLE_OF(struct { const char *path; }) directories;
+    TABLE_OF(struct file_version) files;
+    uint32_t contexts_when_refreshed;
+    /* The modules whose kept names have no lines, and what their files have now. */
+    TABLE_OF(struct {
+        uint32_t module;
+        enum file_detail detail;
+    })
+    details;
+    TABLE_OF(struct found_file) found;
+    bool has_searched;
+};
+
+static inline bool known_names_init(struct known_names *known)
+{
+    return TABLE_INIT(known->frames, frame) && LIST_INIT(known->sources) &&
+           TABLE_INIT(known->calls, callee) && LIST_INIT(known->tail_callers) &&
+           TABLE_INIT(known->directories, path) && TABLE_INIT(known->files, size) &&
+           TABLE_INIT(known->details, module) && TABLE_INIT(known->found, key);
+}
+
+static inline bool known_names_failed(const struct known_names *known)
+{
+    return known->frames.table.failed || known->sources.table.failed || known->calls.table.failed ||
+           known->tail_callers.table.failed || known->directories.table.failed ||
+           known->files.table.failed || known->details.table.failed || known->found.table.failed;
+}
+
+static inline void known_names_free(struct known_names *known)
+{
+    table_free(&known->frames.table);
+    table_free(&known->sources.table);
+    table_free(&known->calls.table);
+    table_free(&known->tail_callers.table);
+    table_free(&known->directories.table);
+    table_free(&known->files.table);
+    table_free(&known->details.table);
+    table_free(&known->found.table);
+}
+
+#endif

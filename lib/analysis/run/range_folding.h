@@ -1,0 +1,13 @@
+/* Decides how ranges are shown, so that a loop's numbered or unclosed ones take a line or two. */
+#ifndef ANALYSIS_RANGE_FOLDING_H
+#define ANALYSIS_RANGE_FOLDING_H
+
+#include "lib/analysis/run/run.h"
+
+/* Sets each range's `shown`, and adds the ranges that only stand for others. */
+void fold_ranges(struct run *run);
+
+/* A name from the run's pool, with the numbers in `places` replaced. */
+const char *range_name_without(struct run *run, const char *name, uint32_t places);
+
+#endif

@@ -1,0 +1,288 @@
+/* All the profiles of one run, merged over threads and processes by module and offset. */
+#ifndef ANALYSIS_RUN_H
+#define ANALYSIS_RUN_H
+
+#include "cct/format/device.h"
+#include "cct/format/metrics.h"
+#include "cct/read/reader.h"
+#include "lib/analysis/run/known_names.h"
+#include "lib/analysis/util/string_pool.h"
+#include "lib/analysis/util/table.h"
+
+/* The built-in metrics come first, at their own ids. */
+struct run_metric {
+    const char *name;
+    const char *description;
+    enum cct_unit unit;
+    enum cct_combine combine;
+    int64_t total;
+    /* A device time, in a run whose sources have none. */
+    bool absent;
+};
+
+struct run_module {
+    /* The build id, or the path where there is none. */
+    const char *identity;
+    uint64_t file_size;
+    int64_t modified_ns;
+    const char *path;
+    const char *build_id;
+};
+
+/* Context 0 is the root, and parents come before their children. */
+struct run_context {
+    cct_frame frame;
+    uint32_t parent;
+};
+
+/* An NVTX range or mark inside the open ranges `parent`. Range 0 is none. */
+struct run_range {
+    const char *domain;
+    const char *name;
+    uint32_t parent;
+    enum cct_attribute_kind kind;
+    /* [name] or [domain:name] */
+    const char *label;
+    /* Once the run is loaded: the range that views show it as. See range_folding.h. */
+    uint32_t shown;
+};
+
+/* One operation in one context. Several leaves may differ only in what follows the context. */
+struct run_leaf {
+    const char *placeholder;
+    const char *api;
+    const char *kernel;
+    uint32_t context;
+    uint32_t ranges;
+    /* The value of a CCT_MEMORY, or 0. */
+    uint32_t memory;
+    /* With `with_sites`, the leaves that stand for its CCT_SOURCE and CCT_TARGET; or 0. */
+    uint32_t source;
+    uint32_t target;
+    /* It is such a leaf, and has no values. */
+    uint32_t is_site;
+    uint32_t first_sample;
+    /* How many processes have values here, and the number of the last. */
+    uint32_t processes;
+    uint32_t last_process;
+};
+
+/* A process that used a device, and its own number for it. */
+struct device_user {
+    const char *host;
+    int32_t rank;
+    uint32_t ordinal;
+};
+
+struct run_device {
+    /* Tells it from the others. For CUDA it is the UUID, if that is known. */
+    const char *key;
+    /* Each is "" if it was not recorded. */
+    const char *uuid;
+    const char *name;
+    enum cct_device_api api;
+    /* What the views call it. No other device of the run has the same. */
+    uint32_t number;
+    /* The one with the lowest rank. */
+    struct device_user first;
+    uint32_t processes;
+    bool has_other_ordinals;
+    /* Each process's own peak on it, added up. */
+    int64_t peak_bytes;
+    /* Of the built-in metrics. OpenCL's rows have no device, and add to none. */
+    int64_t values[CCT_METRIC_COUNT];
+};
+
+enum {
+    DEVICE_MEMORY_METRICS = 10
+};
+
+/* See device_memory.h. */
+struct device_memory {
+    uint32_t leaf;
+    /* An index into the run's devices, or 0. */
+    uint32_t device;
+    int64_t values[DEVICE_MEMORY_METRICS];
+};
+
+struct run_function {
+    const char *name;
+    uint32_t module_id;
+    uint32_t context_id;
+    uint32_t index;
+    uint32_t id;
+    /* Another module has a function of the same name in the same context. */
+    bool has_namesake;
+};
+
+#define NO_MODULE_ID (-1)
+
+struct run_configuration {
+    const char *kernel;
+    /* NO_MODULE_ID unless the kernel has a namesake, from which its records could be told apart. */
+    int64_t module_id;
+    struct cct_shape shape;
+    int64_t launches;
+    int64_t timed;
+    int64_t ns;
+    int64_t min_ns;
+    int64_t max_ns;
+};
+
+struct run_sample {
+    uint32_t leaf;
+    uint32_t metric;
+    int64_t value;
+    /* The same leaf's sample of another metric, or 0. */
+    uint32_t next;
+};
+
+struct run_text {
+    const char *text;
+};
+
+/* A source stopped recording something, at the earliest this long after a process's start. */
+struct run_gap {
+    const char *cause;
+    uint64_t since_ms;
+};
+
+struct run_process {
+    struct cct_place place;
+    const char *run_id;
+    const char *host;
+    uint32_t pid;
+    int32_t rank;
+    bool finished;
+    /* Unless it is 0, the file is a copy that was made this often: of `staging_file`, or memory. */
+    uint32_t copy_period_ms;
+    const char *staging_file;
+};
+
+struct run_options {
+    /* As in selection.h. */
+    const char *ranks;
+    const char *threads;
+    /* Unless NULL, is told how many profiles have been read. */
+    void (*progress)(size_t done, size_t count);
+    /* It is being read by the profiled process itself, which must not wait for a network. */
+    bool is_own;
+    /* Tells leaves apart by the sites that they refer to, and their memory by device. */
+    bool with_sites;
+    /* Leaves get only their device time and their operations. Totals have every metric. */
+    bool is_brief;
+    /* Unless NULL, may give a descriptor of the file that ran, or -1. */
+    int (*open_module)(const struct run_module *module);
+};
+
+/* What loading adds to here, absorb.c must carry over too. */
+struct run {
+    struct run_options options;
+    struct names names;
+    TABLE_OF(struct run_process) process_list;
+    TABLE_OF(struct run_metric) metrics;
+    TABLE_OF(struct run_module) modules;
+    TABLE_OF(struct run_context) contexts;
+    TABLE_OF(struct run_leaf) leaves;
+    TABLE_OF(struct run_sample) samples;
+    TABLE_OF(struct run_range) ranges;
+    TABLE_OF(struct run_device) devices;
+    TABLE_OF(struct device_memory) device_memory;
+    /* Once the run is loaded: indexes into `devices` by rising number, and the next number. */
+    TABLE_OF(uint32_t) cuda_devices;
+    uint32_t spare_device_number;
+    /* Once the run is loaded, these two are sorted for lib/analysis/run/kernels.h. */
+    TABLE_OF(struct run_function) functions;
+    TABLE_OF(struct run_configuration) configurations;
+    TABLE_OF(struct run_text) cuda_functions;
+    /* Things that the reader of a report should know, each said once. */
+    TABLE_OF(struct run_text) warnings;
+    TABLE_OF(struct run_gap) gaps;
+    /* The files that could not be read, each with the cause. */
+    TABLE_OF(struct run_text) skipped;
+    /* Those that merged files name, until it is known which have been read since. */
+    TABLE_OF(struct run_text) carried_skips;
+    struct known_names known;
+    /* The merged file whose names were last added to those. */
+    const char *carrier;
+
+    const char *command;
+    const char *merged_cuda_api;
+    uint32_t processes;
+    uint32_t unfinished;
+    bool lacks_ranks;
+    /* As in struct cct_listing, but never NULL once the run is loaded. */
+    const char *idle_ranks;
+    uint64_t losses[CCT_LOSS_COUNT];
+    uint64_t untimed;
+    uint64_t overflowed;
+    bool has_values;
+    /* Whether any process left work out while paused, and any was to record unified memory. */
+    bool was_paused;
+    bool has_unified_memory;
+    /* Whether there are rows from sources with device times, and from sources without. */
+    bool has_timed_source;
+    bool has_timeless_source;
+};
+
+/* Makes a run that has only the built-in metrics; load.h fills it. Free it even if this fails. */
+bool run_init(struct run *run, const struct run_options *options);
+void run_free(struct run *run);
+
+bool run_out_of_memory(const struct run *run);
+
+/* `text` comes from the run's pool of names. */
+static inline void run_warn(struct run *run, const char *text)
+{
+    table_add(&run->warnings.table, &(struct run_text){text});
+}
+
+static inline void run_skip(struct run *run, const char *file_and_cause)
+{
+    table_add(&run->skipped.table, &(struct run_text){names_text(&run->names, file_and_cause)});
+    run_warn(run, names_format(&run->names, "skipped %s", file_and_cause));
+}
+
+/* Gives the range its label, and returns its index. */
+static inline uint32_t run_add_range(struct run *run, struct run_range range)
+{
+    range.label =
+        names_format(&run->names, "[%s%s%s]", range.domain, range.domain[0] ? ":" : "", range.name);
+    return table_add(&run->ranges.table, &range);
+}
+
+static inline bool run_is_complete(const struct run *run)
+{
+    return run->unfinished == 0 && run->skipped.count == 1 && !run->lacks_ranks;
+}
+
+/* Start with a leaf and 0. Adding is quickest in the order in which the leaf first got its metrics.
+ */
+struct sample_cursor {
+    uint32_t leaf;
+    uint32_t last;
+};
+
+void run_add_sample(struct run *run, struct sample_cursor *cursor, uint32_t metric, int64_t value);
+
+/* A leaf's values of the built-in metrics; 0 for an empty minimum or maximum. */
+void run_leaf_metrics(const struct run *run, uint32_t leaf, int64_t values[CCT_METRIC_COUNT]);
+
+/* The id of the metric with this name, or 0. */
+uint32_t run_metric(const struct run *run, const char *name);
+
+/* False, with the reason, for a metric that the run's sources do not have. */
+bool run_has_metric(const struct run *run, uint32_t metric, struct cct_error *error);
+
+static inline int64_t run_total(const struct run *run, uint32_t metric)
+{
+    return shown_value(run->metrics.at[metric].total);
+}
+
+/* A metric's value for each leaf, for the caller to free. NULL when memory is short. */
+int64_t *run_leaf_values(const struct run *run, uint32_t metric);
+
+/* `count` empty values of a metric, for the caller to free. NULL when memory is short. */
+int64_t *run_empty_values(const struct run *run, uint32_t metric, uint32_t count);
+
+#endif

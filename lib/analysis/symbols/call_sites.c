@@ -1,0 +1,143 @@
+/* Reads a function's call sites on first use, in DWARF 5's form or GNU's earlier one. */
+#include "lib/analysis/symbols/call_sites.h"
+
+#include "lib/analysis/symbols/debug_name.h"
+
+#include <dwarf.h>
+
+bool call_sites_open(struct call_sites *calls, struct symbols *symbols)
+{
+    *calls = (struct call_sites){.symbols = symbols};
+    return TABLE_INIT(calls->sites, frame) && TABLE_INIT(calls->functions, die);
+}
+
+bool call_sites_close(struct call_sites *calls)
+{
+    bool whole = !calls->sites.table.failed && !calls->functions.table.failed;
+    table_free(&calls->sites.table);
+    table_free(&calls->functions.table);
+    return whole;
+}
+
+static bool read_address(Dwarf_Die *die, unsigned name, Dwarf_Addr *address)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formaddr(dwarf_attr(die, name, &attribute), address) == 0;
+}
+
+/* `base` is the frame of the DWARF's address 0. */
+static void add_site(struct call_sites *calls, Dwarf_Die *die, cct_frame base)
+{
+    Dwarf_Addr address;
+    if (read_address(die, DW_AT_call_return_pc, &address) ||
+        read_address(die, DW_AT_low_pc, &address))
+        address--;
+    else if (!read_address(die, DW_AT_call_pc, &address))
+        return;
+    struct call_site site = {
+        .frame = cct_make_frame(cct_frame_module(base), base + address),
+        .is_tail =
+            debug_has_flag(die, DW_AT_call_tail_call) || debug_has_flag(die, DW_AT_GNU_tail_call),
+    };
+    Dwarf_Attribute attribute;
+    Dwarf_Die origin;
+    if ((dwarf_attr(die, DW_AT_call_origin, &attribute) ||
+         dwarf_attr(die, DW_AT_abstract_origin, &attribute)) &&
+        dwarf_formref_die(&attribute, &origin) && dwarf_tag(&origin) == DW_TAG_subprogram)
+        site.origin = origin;
+    table_add(&calls->sites.table, &site);
+}
+
+static void add_sites(struct call_sites *calls, Dwarf_Die *scope, cct_frame base, int depth)
+{
+    Dwarf_Die die;
+    if (depth == MAX_NESTING || dwarf_child(scope, &die) != 0)
+        return;
+    do {
+        int tag = dwarf_tag(&die);
+        if (tag == DW_TAG_call_site || tag == DW_TAG_GNU_call_site)
+            add_site(calls, &die, base);
+        else if (tag == DW_TAG_lexical_block || tag == DW_TAG_inlined_subroutine)
+            add_sites(calls, &die, base, depth + 1);
+    } while (dwarf_siblingof(&die, &die) == 0);
+}
+
+static bool find_function(struct call_sites *calls, cct_frame frame, Dwarf_Die *function)
+{
+    struct module_file *file = symbols_file(calls->symbols, cct_frame_module(frame));
+    return file &&
+           debug_info_function(&file->debug, cct_frame_offset(frame) - file->debug_bias, function);
+}
+
+struct function_calls call_sites_around(struct call_sites *calls, cct_frame frame)
+{
+    Dwarf_Die die;
+    if (!find_function(calls, frame, &die))
+        return (struct function_calls){0};
+    struct function_calls function = {.die = die.addr, .first = calls->sites.count};
+    uint32_t known = table_find(&calls->functions.table, &function);
+    if (known)
+        return calls->functions.at[known];
+    uint32_t module = cct_frame_module(frame);
+    uint64_t bias = symbols_file(calls->symbols, module)->debug_bias;
+    add_sites(calls, &die, cct_make_frame(module, bias), 0);
+    function.end = calls->sites.count;
+    function.lists_all_tail_calls = dwarf_hasattr(&die, DW_AT_call_all_calls) ||
+                                    dwarf_hasattr(&die, DW_AT_call_all_tail_calls) ||
+                                    dwarf_hasattr(&die, DW_AT_GNU_all_call_sites) ||
+                                    dwarf_hasattr(&die, DW_AT_GNU_all_tail_call_sites);
+    table_add(&calls->functions.table, &function);
+    return function;
+}
+
+uint32_t call_sites_find(struct call_sites *calls, cct_frame frame)
+{
+    call_sites_around(calls, frame);
+    return table_find(&calls->sites.table, &frame);
+}
+
+const char *call_sites_symbol(struct call_sites *calls, uint32_t site)
+{
+    Dwarf_Die *origin = &calls->sites.at[site].origin;
+    Dwarf_Attribute attribute;
+    if (!origin->addr)
+        return NULL;
+    if (dwarf_attr_integrate(origin, DW_AT_linkage_name, &attribute) ||
+        dwarf_attr_integrate(origin, DW_AT_MIPS_linkage_name, &attribute))
+        return dwarf_formstring(&attribute);
+    return dwarf_diename(origin);
+}
+
+/* Another file's static function may have the same symbol. */
+static cct_frame find_external(struct call_sites *calls, uint32_t site, uint32_t module)
+{
+    const char *symbol = call_sites_symbol(calls, site);
+    if (!symbol || !debug_has_flag(&calls->sites.at[site].origin, DW_AT_external))
+        return 0;
+    cct_frame frame = symbols_find(calls->symbols, module, symbol);
+    Dwarf_Die die;
+    return find_function(calls, frame, &die) && !debug_has_flag(&die, DW_AT_external) ? 0 : frame;
+}
+
+static cct_frame find_in_own_module(struct call_sites *calls, uint32_t index)
+{
+    struct call_site *site = &calls->sites.at[index];
+    uint32_t module = cct_frame_module(site->frame);
+    struct module_file *file = symbols_file(calls->symbols, module);
+    uint64_t address = debug_info_code(&site->origin);
+    cct_frame external = address ? 0 : find_external(calls, index, module);
+    if (!address && !external)
+        address = debug_info_only_instance(
+            &file->debug, cct_frame_offset(site->frame) - file->debug_bias, &site->origin);
+    return address ? cct_make_frame(module, address + file->debug_bias) : external;
+}
+
+cct_frame call_sites_target(struct call_sites *calls, uint32_t site, uint32_t other_module)
+{
+    struct call_site *call = &calls->sites.at[site];
+    if (call->origin.addr && !call->is_located) {
+        call->target = find_in_own_module(calls, site);
+        call->is_located = true;
+    }
+    return call->target ? call->target : find_external(calls, site, other_module);
+}

@@ -1,0 +1,18 @@
+/* The full name of a function, from its DWARF entry. */
+#ifndef ANALYSIS_DEBUG_NAME_H
+#define ANALYSIS_DEBUG_NAME_H
+
+#include "lib/analysis/util/string_pool.h"
+
+#include <elfutils/libdw.h>
+
+/* The entry that declares the function which `die` defines or inlines. */
+Dwarf_Die debug_declaration(Dwarf_Die *die);
+
+/* Whether the flag is set on `die` or on what declares it. */
+bool debug_has_flag(Dwarf_Die *die, unsigned name);
+
+/* NULL if it has none. */
+const char *debug_function_name(struct names *names, Dwarf_Die *die);
+
+#endif

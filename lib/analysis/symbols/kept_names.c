@@ -1,0 +1,91 @@
+/* Names are known by build id, so it does not matter which process or run a file was made for. */
+#include "lib/analysis/symbols/kept_names.h"
+
+#include "cct/base/clock.h"
+#include "lib/analysis/symbols/symbol_reader.h"
+#include "lib/common/directory/file_name.h"
+#include "lib/common/directory/symbolizer_socket.h"
+
+#include <dirent.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define LONGEST_WAIT_NS (30 * CCT_NS_PER_SECOND)
+
+static int is_file_of_names(const struct dirent *entry)
+{
+    return cct_is_names_file(entry->d_name);
+}
+
+static void load_if_new(struct run *run, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return;
+    struct file_version version = {names_raw(&run->names, path), status.st_ino,
+                                   (uint64_t)status.st_size};
+    uint32_t known = run->known.files.count;
+    struct cct_error error;
+    if (table_add(&run->known.files.table, &version) != known ||
+        carried_load_file(run, path, &error))
+        return;
+    /* A symbolizer may have just replaced it, and the new one has all that it had. */
+    if (stat(path, &status) != 0 || status.st_ino == version.inode ||
+        !carried_load_file(run, path, &error))
+        run_warn(run, names_format(&run->names, "skipped the names in %s: %s", path, error.text));
+}
+
+void kept_names_load(struct run *run, const char *directory)
+{
+    struct dirent **entries = NULL;
+    int count = scandir(directory, &entries, is_file_of_names, alphasort);
+    for (int i = 0; i < count; i++) {
+        char path[PATH_MAX];
+        if (snprintf(path, sizeof path, "%s/%s", directory, entries[i]->d_name) < PATH_MAX)
+            load_if_new(run, path);
+        free(entries[i]);
+    }
+    free(entries);
+}
+
+/* A run may have been killed a moment ago, or have ended before a large binary was read. */
+static void await_symbolizer(const char *directory)
+{
+    struct stat status;
+    if (stat(directory, &status) != 0)
+        return;
+    struct cct_rendezvous place = cct_rendezvous_of(&status);
+    int connection =
+        cct_rendezvous_send(&place, &(struct cct_message){.request = {.kind = CCT_CATCH_UP}});
+    if (connection >= 0)
+        cct_rendezvous_await(connection, cct_now_ns() + LONGEST_WAIT_NS);
+}
+
+static void await_and_load(struct run *run, const char *directory)
+{
+    await_symbolizer(directory);
+    kept_names_load(run, directory);
+}
+
+void kept_names_load_beside(struct run *run, const char *profile)
+{
+    /* A link to a profile has its names beside the profile. */
+    char *path = realpath(profile, NULL);
+    if (!path)
+        return;
+    basename(path)[basename(path) == path + 1 ? 0 : -1] = '\0';
+    const char *directory = names_raw(&run->names, path);
+    free(path);
+    uint32_t known = run->known.directories.count;
+    if (table_add(&run->known.directories.table, &directory) == known)
+        await_and_load(run, directory);
+}
+
+void kept_names_refresh(struct run *run)
+{
+    bool has_grown = run->known.contexts_when_refreshed != run->contexts.count;
+    run->known.contexts_when_refreshed = run->contexts.count;
+    for (uint32_t i = 1; has_grown && i < run->known.directories.count; i++)
+        await_and_load(run, run->known.directories.at[i].path);
+}

@@ -1,0 +1,140 @@
+/* Caches what the modules' files say, and names what they cannot. */
+#include "lib/analysis/symbols/symbols.h"
+
+#include "cct/base/hash.h"
+#include "lib/analysis/symbols/kept_names.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool symbols_open(struct symbols *symbols, struct run *run)
+{
+    *symbols = (struct symbols){.run = run};
+    return LIST_INIT(symbols->files) && TABLE_INIT(symbols->starts, module);
+}
+
+bool symbols_close(struct symbols *symbols)
+{
+    bool whole = !symbols->starts.table.failed && !symbols->files.table.failed;
+    for (uint32_t i = 1; i < symbols->files.count; i++) {
+        if (symbols->files.at[i])
+            module_file_close(symbols->files.at[i]);
+        free(symbols->files.at[i]);
+    }
+    table_free(&symbols->files.table);
+    table_free(&symbols->starts.table);
+    return whole;
+}
+
+struct module_file *symbols_file(struct symbols *symbols, uint32_t module)
+{
+    if (module == CCT_NO_MODULE || module >= CCT_FIRST_MARKER)
+        return NULL;
+    while (symbols->files.count <= module) {
+        if (!table_add(&symbols->files.table, &(struct module_file *){NULL}))
+            return NULL;
+    }
+    struct module_file **file = &symbols->files.at[module];
+    if (!*file && (*file = malloc(sizeof **file)))
+        module_file_open(*file, symbols->run, &symbols->run->modules.at[module]);
+    symbols->files.table.failed |= !*file;
+    return *file;
+}
+
+static void index_starts(struct symbols *symbols, uint32_t module, const struct spans *all)
+{
+    table_add(&symbols->starts.table, &(struct symbol_start){.module = module});
+    for (uint32_t i = 1; i < all->count; i++) {
+        struct symbol_start start = {cct_hash_string(0, all->at[i].symbol), module,
+                                     cct_make_frame(module, all->at[i].start)};
+        uint32_t known = table_add(&symbols->starts.table, &start);
+        if (symbols->starts.at[known].frame != start.frame)
+            symbols->starts.at[known].frame = 0;
+    }
+}
+
+cct_frame symbols_find(struct symbols *symbols, uint32_t module, const char *symbol)
+{
+    const struct module_file *file = symbols_file(symbols, module);
+    struct symbol_start key = {.module = module};
+    if (file && !table_find(&symbols->starts.table, &key))
+        index_starts(symbols, module, &file->symbols);
+    key.hash = cct_hash_string(0, symbol);
+    return symbols->starts.at[table_find(&symbols->starts.table, &key)].frame;
+}
+
+static bool has_stem(const char *symbol, const char *stem, size_t length)
+{
+    return strncmp(symbol, stem, length) == 0 && (!symbol[length] || symbol[length] == '.');
+}
+
+/*
+ * GCC numbers the symbol of a contained procedure, as in "step.0". The number says nothing to a
+ * reader, but without debug information only it tells the procedure from a namesake.
+ */
+static const char *without_number(struct names *names, const struct spans *all, const char *name)
+{
+    size_t stem = strcspn(name, ".");
+    const char *number = name + stem + 1;
+    if (stem == 0 || !name[stem] || !number[0] || number[strspn(number, "0123456789")])
+        return name;
+    for (uint32_t i = 1; i < all->count; i++) {
+        const char *other = all->at[i].symbol;
+        if (has_stem(other, name, stem) && !has_stem(other, name, strlen(name)))
+            return name;
+    }
+    return names_format(names, "%.*s", (int)stem, name);
+}
+
+static struct resolved_frame resolve_in_file(struct symbols *symbols, cct_frame frame)
+{
+    struct resolved_frame resolved = {.frame = frame, .count = 1};
+    struct run *run = symbols->run;
+    uint32_t module = cct_frame_module(frame);
+    struct source_frame frames[MAX_INLINE_DEPTH];
+    frames[0] = (struct source_frame){0};
+    struct module_file *file = symbols_file(symbols, module);
+    if (file) {
+        resolved.count = module_file_frames(file, cct_frame_offset(frame), frames);
+        if (frames[0].function)
+            frames[0].function = without_number(&run->names, &file->symbols, frames[0].function);
+        resolved.provisional = file->problem != NULL;
+        resolved.module = names_text(&run->names, basename(run->modules.at[module].path));
+    }
+    resolved.named = frames[0].function != NULL;
+    resolved.first = run->known.sources.count;
+    for (uint32_t i = 0; i < resolved.count; i++) {
+        if (!frames[i].function)
+            frames[i].function = names_format(&run->names, "%s+0x%" PRIx64,
+                                              resolved.module ? resolved.module : "<no module>",
+                                              cct_frame_offset(frame));
+        if (!table_add(&run->known.sources.table, &frames[i]))
+            return (struct resolved_frame){0};
+    }
+    table_add(&symbols->run->known.frames.table, &resolved);
+    return resolved;
+}
+
+/* A run that is followed may have gained names since it was opened. */
+static uint32_t find_without_file(struct run *run, cct_frame frame, const char *problem)
+{
+    kept_names_refresh(run);
+    uint32_t known = table_find(&run->known.frames.table, &frame);
+    if (!known)
+        run_warn(run, names_format(&run->names,
+                                   "no names for %s: %s; put back the file that ran, or give its "
+                                   "directory with --search-path",
+                                   run->modules.at[cct_frame_module(frame)].path, problem));
+    return known;
+}
+
+struct resolved_frame symbols_resolve(struct symbols *symbols, cct_frame frame)
+{
+    struct run *run = symbols->run;
+    uint32_t known = table_find(&run->known.frames.table, &frame);
+    const struct module_file *file = known ? NULL : symbols_file(symbols, cct_frame_module(frame));
+    if (file && file->problem)
+        known = find_without_file(run, frame, file->problem);
+    return known ? run->known.frames.at[known] : resolve_in_file(symbols, frame);
+}

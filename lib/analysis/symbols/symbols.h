@@ -1,0 +1,33 @@
+/* Names for a run's frames. Each module is opened, and each address looked up, at most once. */
+#ifndef ANALYSIS_SYMBOLS_H
+#define ANALYSIS_SYMBOLS_H
+
+#include "lib/analysis/symbols/module_file.h"
+
+/* Where a symbol starts, or 0 if several functions have it. Hash 0 marks an indexed module. */
+struct symbol_start {
+    uint64_t hash;
+    uint64_t module;
+    cct_frame frame;
+};
+
+struct symbols {
+    struct run *run;
+    /* By module; NULL until it is opened. */
+    TABLE_OF(struct module_file *) files;
+    TABLE_OF(struct symbol_start) starts;
+};
+
+/* Close it whether or not this succeeds. Closing returns false if memory ran short meanwhile. */
+bool symbols_open(struct symbols *symbols, struct run *run);
+bool symbols_close(struct symbols *symbols);
+
+struct resolved_frame symbols_resolve(struct symbols *symbols, cct_frame frame);
+
+/* NULL for a marker, for CCT_NO_MODULE, or when memory is short. */
+struct module_file *symbols_file(struct symbols *symbols, uint32_t module);
+
+/* The start of the one function in `module` with this linker's name, or 0. */
+cct_frame symbols_find(struct symbols *symbols, uint32_t module, const char *symbol);
+
+#endif

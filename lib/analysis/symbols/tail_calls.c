@@ -1,0 +1,130 @@
+/*
+ * A call site names the function that was called. If the next frame is another's, that function
+ * jumped away: follow its jumps for as long as only one of them can have led to the next frame.
+ */
+#include "lib/analysis/symbols/tail_calls.h"
+
+#include <string.h>
+
+enum {
+    /* Ends the search where functions jump to one another in a circle. */
+    MAX_VISITS = 256
+};
+
+enum reach {
+    NEVER,
+    /* By an indirect jump, or through code without debug information. */
+    PERHAPS,
+    BY_KNOWN_JUMPS,
+};
+
+struct search {
+    struct call_sites *calls;
+    /* The callee's. `module` is CCT_NO_MODULE for a GPU call. */
+    const char *function;
+    uint32_t module;
+    unsigned visits;
+};
+
+static cct_frame target_of(struct search *search, uint32_t site)
+{
+    return call_sites_target(search->calls, site, search->module);
+}
+
+static struct tail_caller function_at(struct symbols *symbols, cct_frame frame)
+{
+    struct resolved_frame resolved = symbols_resolve(symbols, frame);
+    return (struct tail_caller){
+        resolved.named ? symbols->run->known.sources.at[resolved.first].function : NULL,
+        resolved.module, 0};
+}
+
+/* Names are compared, so that a function is one with its clones and its cold part. */
+static bool calls_callee(struct search *search, uint32_t site)
+{
+    cct_frame target = target_of(search, site);
+    if (target)
+        return function_at(search->calls->symbols, target).function == search->function;
+    /* A GPU call's symbol may have a suffix, as cuMemAlloc_v2 has. */
+    const char *symbol = call_sites_symbol(search->calls, site);
+    size_t length = strlen(search->function);
+    return symbol && strncmp(symbol, search->function, length) == 0 &&
+           (!symbol[length] || (symbol[length] == '_' && search->module == CCT_NO_MODULE));
+}
+
+static enum reach reach_of(struct search *search, uint32_t site)
+{
+    if (calls_callee(search, site))
+        return BY_KNOWN_JUMPS;
+    if (++search->visits > MAX_VISITS)
+        return PERHAPS;
+    struct function_calls function = call_sites_around(search->calls, target_of(search, site));
+    enum reach best = function.lists_all_tail_calls ? NEVER : PERHAPS;
+    for (uint32_t i = function.first; i < function.end && best != BY_KNOWN_JUMPS; i++) {
+        enum reach reach = search->calls->sites.at[i].is_tail ? reach_of(search, i) : NEVER;
+        best = reach > best ? reach : best;
+    }
+    return best;
+}
+
+/* The one jump by which the function at `frame` can have reached the callee, or 0. */
+static uint32_t only_jump(struct search *search, cct_frame frame)
+{
+    struct function_calls function = call_sites_around(search->calls, frame);
+    uint32_t only = 0;
+    for (uint32_t i = function.first; function.lists_all_tail_calls && i < function.end; i++) {
+        if (!search->calls->sites.at[i].is_tail || reach_of(search, i) == NEVER)
+            continue;
+        if (only)
+            return 0;
+        only = i;
+    }
+    return only;
+}
+
+/*
+ * A function whose code was not found is in a third module. It may be the next frame's under
+ * another name, but a GPU call has no other name.
+ */
+static struct tail_caller called_by(struct search *search, uint32_t site)
+{
+    struct symbols *symbols = search->calls->symbols;
+    cct_frame target = target_of(search, site);
+    if (target)
+        return function_at(symbols, target);
+    struct call_site *call = &search->calls->sites.at[site];
+    if (!call->origin.addr || search->module != CCT_NO_MODULE)
+        return (struct tail_caller){0};
+    struct module_file *file = symbols_file(symbols, cct_frame_module(call->frame));
+    return (struct tail_caller){.function = debug_info_name(&file->debug, &call->origin)};
+}
+
+uint32_t tail_calls_between(struct call_sites *calls, cct_frame caller, struct callee callee,
+                            struct tail_caller found[MAX_TAIL_CALLS])
+{
+    uint32_t site = call_sites_find(calls, caller);
+    if (!site)
+        return 0;
+    struct search search = {
+        .calls = calls,
+        .function = callee.api ? callee.api : function_at(calls->symbols, callee.frame).function,
+        .module = cct_frame_module(callee.frame),
+    };
+    if (!search.function || reach_of(&search, site) == NEVER)
+        return 0;
+    uint32_t count = 0;
+    while (site && count < MAX_TAIL_CALLS && !calls_callee(&search, site)) {
+        struct tail_caller function = called_by(&search, site);
+        if (!function.function)
+            break;
+        search.visits = 0;
+        site = only_jump(&search, target_of(&search, site));
+        function.jump = calls->sites.at[site].frame;
+        found[count++] = function;
+        /* Clang leaves some indirect jumps off its lists, so being the only one is not enough. */
+        search.visits = 0;
+        if (site && reach_of(&search, site) != BY_KNOWN_JUMPS)
+            break;
+    }
+    return count;
+}

@@ -1,0 +1,272 @@
+/* Expands each frame to its inlined calls, and ends each path at the call that the user made. */
+#include "lib/analysis/tree/call_paths.h"
+
+#include "lib/analysis/symbols/tail_calls.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define GRAPH_LAUNCH "cuGraphLaunch"
+
+enum {
+    MAX_API_NAME = 64
+};
+
+struct path_builder {
+    struct call_paths *paths;
+    struct symbols symbols;
+    struct call_sites calls;
+    /* How many of the run's are placed, and how many the arrays can take. */
+    uint32_t contexts;
+    uint32_t leaves;
+    uint32_t context_room;
+    uint32_t leaf_room;
+};
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/*
+ * The CUDA function that `name` is, or NULL. It may have a version, a per-thread suffix, or the
+ * arguments of a C++ wrapper template, and nothing else: cudaMallocLogged is the user's own.
+ */
+static const char *cuda_function(const struct run *run, const char *name)
+{
+    char base[MAX_API_NAME];
+    size_t length = strspn(name, "_");
+    if (!starts_with(name + length, "cuda"))
+        return NULL;
+    length += strcspn(name + length, "_<");
+    const char *rest = name + length;
+    if (starts_with(rest, "_v") && isdigit((unsigned char)rest[2]))
+        rest += 2 + strspn(rest + 2, "0123456789");
+    if (starts_with(rest, "_ptsz") || starts_with(rest, "_ptds"))
+        rest += strlen("_ptsz");
+    if (length >= sizeof base || (*rest && (*rest != '<' || rest[strlen(rest) - 1] != '>')))
+        return NULL;
+    snprintf(base, sizeof base, "%.*s", (int)length, name);
+    struct run_text key = {names_find(&run->names, base)};
+    return table_find(&run->cuda_functions.table, &key) ? key.text : NULL;
+}
+
+static bool is_stub(const char *name)
+{
+    return strstr(name, "__device_stub_") || strcmp(name, "__cudaLaunchKernel_helper") == 0;
+}
+
+static const char *marker_name(uint32_t marker)
+{
+    switch (marker) {
+    case CCT_MARK_PARTIAL:
+        return "<partial call path>";
+    case CCT_MARK_UNATTRIBUTED:
+        return "<unattributed>";
+    case CCT_MARK_GRAPH_NODE:
+        return "<graph node>";
+    case CCT_MARK_OVERFLOW:
+        return "<overflow>";
+    default:
+        return "<unknown>";
+    }
+}
+
+static struct context_place descend(struct tree *tree, struct context_place from, const char *name,
+                                    const char *module, enum node_kind kind)
+{
+    struct node node = {name, module, from.file, from.line, from.node, kind, false, 0};
+    return (struct context_place){.node = table_add(&tree->nodes.table, &node)};
+}
+
+static bool is_inside_call(const struct tree *tree, struct context_place place)
+{
+    return tree->nodes.at[place.node].kind == NODE_API;
+}
+
+/* The call that the source saw, unless the program's own call is among the frames. */
+static struct context_place place_call(struct tree *tree, struct context_place place,
+                                       const char *api)
+{
+    const struct node last = tree->nodes.at[place.node];
+    if (last.kind == NODE_API || !api[0])
+        return place;
+    /* NVTX's functions are compiled into the program. */
+    if (last.name == api)
+        place = (struct context_place){last.file, last.line, last.parent};
+    return descend(tree, place, api, NULL, NODE_API);
+}
+
+static struct context_place place_function(struct tree *tree, struct context_place place,
+                                           const char *name, const char *module)
+{
+    const char *api = cuda_function(tree->run, name);
+    if (api)
+        return descend(tree, place, api, NULL, NODE_API);
+    return descend(tree, place, name, module, is_stub(name) ? NODE_STUB : NODE_FUNCTION);
+}
+
+static struct context_place place_frame(struct tree *tree, struct symbols *symbols,
+                                        struct context_place place, cct_frame frame)
+{
+    if (cct_frame_module(frame) == CCT_MARK_GRAPH_NODE)
+        place = place_call(tree, place, names_text(&symbols->run->names, GRAPH_LAUNCH));
+    else if (is_inside_call(tree, place))
+        return place;
+    if (cct_frame_module(frame) >= CCT_FIRST_MARKER)
+        return descend(tree, place, marker_name(cct_frame_module(frame)), NULL, NODE_MARKER);
+
+    struct resolved_frame resolved = symbols_resolve(symbols, frame);
+    for (uint32_t i = 0; i < resolved.count; i++) {
+        const struct source_frame *source = &symbols->run->known.sources.at[resolved.first + i];
+        place = resolved.named || i > 0
+                    ? place_function(tree, place, source->function, resolved.module)
+                    : descend(tree, place, source->function, resolved.module, NODE_ADDRESS);
+        struct node *node = &tree->nodes.at[place.node];
+        if (!node->frame) {
+            node->frame = frame;
+            node->inlined = i > 0;
+        }
+        if (is_inside_call(tree, place))
+            break;
+        place.file = source->file;
+        place.line = source->line;
+    }
+    return place;
+}
+
+static struct resolved_call resolve_call(struct call_sites *calls, cct_frame caller,
+                                         struct callee callee)
+{
+    struct known_names *known = &calls->symbols->run->known;
+    struct resolved_call call = {caller, callee, known->tail_callers.count, 0, false};
+    uint32_t index = table_find(&known->calls.table, &call);
+    if (index)
+        return known->calls.at[index];
+    struct tail_caller found[MAX_TAIL_CALLS];
+    uint32_t count = tail_calls_between(calls, caller, callee, found);
+    while (call.count < count && table_add(&known->tail_callers.table, &found[call.count]))
+        call.count++;
+    table_add(&known->calls.table, &call);
+    return call;
+}
+
+/* Where `callee` hangs: at its caller's context, or below the tail calls that lay between. */
+static struct context_place place_above(struct path_builder *builder, uint32_t context,
+                                        struct callee callee)
+{
+    struct tree *tree = &builder->paths->tree;
+    struct context_place place = builder->paths->places[context];
+    if (is_inside_call(tree, place) || (callee.api && !callee.api[0]))
+        return place;
+    struct resolved_call call =
+        resolve_call(&builder->calls, tree->run->contexts.at[context].frame, callee);
+    for (uint32_t i = 0; i < call.count && !is_inside_call(tree, place); i++) {
+        struct tail_caller between = tree->run->known.tail_callers.at[call.first + i];
+        place = between.jump ? place_frame(tree, &builder->symbols, place, between.jump)
+                             : place_function(tree, place, between.function, between.module);
+    }
+    return place;
+}
+
+static uint32_t place_leaf(struct tree *tree, struct context_place place,
+                           const struct run_leaf *leaf)
+{
+    place = place_call(tree, place, leaf->api);
+    if (leaf->placeholder[0])
+        place = descend(tree, place, leaf->placeholder, NULL, NODE_PLACEHOLDER);
+    if (leaf->kernel[0])
+        place = descend(tree, place, leaf->kernel, NULL, NODE_KERNEL);
+    return place.node;
+}
+
+static void place_new(struct path_builder *builder)
+{
+    struct call_paths *paths = builder->paths;
+    struct call_sites *calls = &builder->calls;
+    const struct run *run = paths->tree.run;
+    for (; builder->contexts < run->contexts.count; builder->contexts++) {
+        const struct run_context *context = &run->contexts.at[builder->contexts];
+        struct callee callee = {.frame = context->frame};
+        if (cct_frame_module(context->frame) == CCT_MARK_GRAPH_NODE)
+            callee = (struct callee){.api = names_text(&calls->symbols->run->names, GRAPH_LAUNCH)};
+        struct context_place above = place_above(builder, context->parent, callee);
+        paths->places[builder->contexts] =
+            place_frame(&paths->tree, calls->symbols, above, context->frame);
+    }
+    for (; builder->leaves < run->leaves.count; builder->leaves++) {
+        const struct run_leaf *leaf = &run->leaves.at[builder->leaves];
+        struct context_place above =
+            place_above(builder, leaf->context, (struct callee){.api = leaf->api});
+        paths->tree.leaf_nodes[builder->leaves] = place_leaf(&paths->tree, above, leaf);
+    }
+}
+
+/* Gives `array` as much room as the table that it runs beside. */
+static bool keep_up(void *array, size_t size, uint32_t *room, const struct table *table)
+{
+    void **pointer = array;
+    void *grown = *room < table->capacity ? realloc(*pointer, table->capacity * size) : *pointer;
+    if (grown) {
+        *pointer = grown;
+        *room = table->capacity;
+    }
+    return grown != NULL;
+}
+
+bool path_builder_catch_up(struct path_builder *builder)
+{
+    struct call_paths *paths = builder->paths;
+    const struct run *run = paths->tree.run;
+    if (!keep_up(&paths->places, sizeof *paths->places, &builder->context_room,
+                 &run->contexts.table) ||
+        !keep_up(&paths->tree.leaf_nodes, sizeof *paths->tree.leaf_nodes, &builder->leaf_room,
+                 &run->leaves.table))
+        return false;
+    place_new(builder);
+    return !paths->tree.nodes.table.failed && !run_out_of_memory(run);
+}
+
+struct path_builder *path_builder_open(struct call_paths *paths, struct run *run)
+{
+    paths->places = calloc(1, sizeof *paths->places);
+    struct path_builder *builder = tree_init(&paths->tree, run) ? calloc(1, sizeof *builder) : NULL;
+    if (!builder)
+        return NULL;
+    *builder = (struct path_builder){.paths = paths, .contexts = 1, .leaves = 1};
+    if (paths->places && symbols_open(&builder->symbols, run) &&
+        call_sites_open(&builder->calls, &builder->symbols) && path_builder_catch_up(builder))
+        return builder;
+    path_builder_close(builder);
+    return NULL;
+}
+
+bool path_builder_close(struct path_builder *builder)
+{
+    if (!builder)
+        return false;
+    bool whole = call_sites_close(&builder->calls);
+    whole &= symbols_close(&builder->symbols);
+    free(builder);
+    return whole;
+}
+
+bool call_paths_build(struct call_paths *paths, struct run *run)
+{
+    return path_builder_close(path_builder_open(paths, run));
+}
+
+struct tree call_paths_take_tree(struct call_paths *paths)
+{
+    struct tree tree = paths->tree;
+    free(paths->places);
+    *paths = (struct call_paths){0};
+    return tree;
+}
+
+void call_paths_free(struct call_paths *paths)
+{
+    tree_free(&paths->tree);
+    free(paths->places);
+}

@@ -1,0 +1,176 @@
+/* Decides each node's fate, and keeps those that stay and that some path in focus reaches. */
+#include "lib/analysis/tree/fold.h"
+
+#include "lib/analysis/tree/frameworks.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MAX_MANGLED_WORD = 256,
+    /* Enough for every line of any program, and it keeps a fate to eight bytes. */
+    LINE_BITS = 29,
+};
+
+struct fate {
+    /* Its copy; or, if it is folded, that of its nearest caller which is not. */
+    uint32_t copy;
+    /* Where the outermost of the folded frames that end with it is called, or 0 if it stays. */
+    uint32_t folded_from : LINE_BITS;
+    bool in_focus : 1;
+    bool reached : 1;
+    /* The host function that nvcc makes for a kernel, under the kernel's name. */
+    bool is_launcher : 1;
+};
+
+struct call_line {
+    const char *file;
+    uint32_t line;
+};
+
+struct folder {
+    const struct tree *tree;
+    const struct folding *folding;
+    struct picked focus;
+    struct picked hide;
+    struct fate *fates;
+    TABLE_OF(struct call_line) lines;
+};
+
+/* nvcc's stub is named for the mangled kernel, whose last word is its length and its letters. */
+static bool is_stub_of(const char *stub, const char *function)
+{
+    size_t end = strcspn(function, "<");
+    const char *colon = memrchr(function, ':', end);
+    const char *word = colon ? colon + 1 : function;
+    char mangled[MAX_MANGLED_WORD];
+    int length = (int)(function + end - word);
+    snprintf(mangled, sizeof mangled, "%d%.*s", length, length, word);
+    return strstr(stub, "__device_stub__Z") && strstr(stub, mangled);
+}
+
+static void find_launchers(const struct folder *folder)
+{
+    const struct node *nodes = folder->tree->nodes.at;
+    for (uint32_t i = 1; i < folder->tree->nodes.count; i++) {
+        if (nodes[i].kind != NODE_KERNEL && nodes[i].kind != NODE_STUB)
+            continue;
+        uint32_t caller = nodes[tree_call_of(folder->tree, i)].parent;
+        const struct node *call = &nodes[nodes[nodes[i].parent].parent];
+        if (nodes[caller].kind != NODE_FUNCTION)
+            continue;
+        if (nodes[i].kind == NODE_STUB)
+            folder->fates[caller].is_launcher |= is_stub_of(nodes[i].name, nodes[caller].name);
+        else if (call->kind == NODE_API && strstr(call->name, "cudaLaunch"))
+            folder->fates[caller].is_launcher |= nodes[i].name == nodes[caller].name;
+    }
+}
+
+static void find_reached(const struct folder *folder, uint32_t *leaf_nodes)
+{
+    const struct tree *tree = folder->tree;
+    const struct run *run = tree->run;
+    struct fate *fates = folder->fates;
+    bool *ranges = folder->focus.ranges;
+    fates[0].in_focus = folder->folding->focus.count == 0;
+    for (uint32_t i = 1; i < tree->nodes.count; i++)
+        fates[i].in_focus = folder->focus.nodes[i] || fates[tree->nodes.at[i].parent].in_focus;
+    for (uint32_t i = 1; i < run->ranges.count; i++)
+        ranges[i] |= ranges[run->ranges.at[i].parent] || ranges[run->ranges.at[i].shown];
+    for (uint32_t i = 1; i < run->leaves.count; i++) {
+        const struct run_leaf *leaf = &run->leaves.at[i];
+        const uint32_t kept[] = {i, leaf->source, leaf->target};
+        if (leaf->is_site || !(fates[tree->leaf_nodes[i]].in_focus || ranges[leaf->ranges]))
+            continue;
+        for (size_t k = 0; k < sizeof kept / sizeof *kept; k++) {
+            leaf_nodes[kept[k]] = tree->leaf_nodes[kept[k]];
+            fates[leaf_nodes[kept[k]]].reached = true;
+        }
+    }
+    for (uint32_t i = tree->nodes.count - 1; i > 0; i--)
+        fates[tree->nodes.at[i].parent].reached |= fates[i].reached;
+}
+
+static bool is_folded(const struct folder *folder, uint32_t index)
+{
+    const struct node *node = &folder->tree->nodes.at[index];
+    if (!node_kind_is_frame(node->kind) || folder->focus.nodes[index])
+        return false;
+    if (folder->hide.nodes[index])
+        return true;
+    if (folder->folding->all || node->kind == NODE_API)
+        return false;
+    const struct node *caller = &folder->tree->nodes.at[folder->fates[node->parent].copy];
+    return node->kind == NODE_STUB || folder->fates[index].is_launcher ||
+           is_framework(node->name, node->module) ||
+           (is_routine_library(node->module) && is_routine_library(caller->module));
+}
+
+/* A node moves only towards the front, so it is read before another takes its place. */
+static void move_nodes(struct folder *folder, struct tree *tree)
+{
+    uint32_t count = tree->nodes.count;
+    table_restart(&tree->nodes.table);
+    for (uint32_t i = 1; i < count; i++) {
+        struct node node = tree->nodes.at[i];
+        struct fate *fate = &folder->fates[i];
+        const struct fate *above = &folder->fates[node.parent];
+        struct call_line call = above->folded_from ? folder->lines.at[above->folded_from]
+                                                   : (struct call_line){node.file, node.line};
+        if (!fate->reached)
+            continue;
+        if (is_folded(folder, i)) {
+            fate->copy = above->copy;
+            fate->folded_from = table_add(&folder->lines.table, &call) % (1U << LINE_BITS);
+            continue;
+        }
+        node.parent = above->copy;
+        node.file = call.file;
+        node.line = call.line;
+        if (!folder->folding->all && is_routine_library(node.module))
+            node.kind = NODE_API;
+        fate->copy = table_add(&tree->nodes.table, &node);
+    }
+}
+
+bool tree_fold_in_place(struct tree *tree, struct folding *folding)
+{
+    struct folder folder = {tree, folding,
+                            .fates = calloc(tree->nodes.count, sizeof *folder.fates)};
+    uint32_t *leaf_nodes = calloc(tree->run->leaves.count, sizeof *leaf_nodes);
+    bool ready = leaf_nodes && folder.fates && TABLE_INIT(folder.lines, line) &&
+                 patterns_pick(&folder.focus, &folding->focus, tree, PICK_ANY) &&
+                 patterns_pick(&folder.hide, &folding->hide, tree, PICK_FRAMES);
+    if (ready) {
+        find_launchers(&folder);
+        find_reached(&folder, leaf_nodes);
+        move_nodes(&folder, tree);
+        for (uint32_t leaf = 1; leaf < tree->run->leaves.count; leaf++)
+            tree->leaf_nodes[leaf] = folder.fates[leaf_nodes[leaf]].copy;
+    }
+    ready &= !folder.lines.table.failed && !tree->nodes.table.failed;
+    table_free(&folder.lines.table);
+    picked_free(&folder.focus);
+    picked_free(&folder.hide);
+    free(folder.fates);
+    free(leaf_nodes);
+    return ready;
+}
+
+bool tree_fold(struct tree *folded, const struct tree *tree, struct folding *folding)
+{
+    if (!tree_init(folded, tree->run))
+        return false;
+    for (uint32_t i = 1; i < tree->nodes.count; i++)
+        table_append(&folded->nodes.table, &tree->nodes.at[i]);
+    memcpy(folded->leaf_nodes, tree->leaf_nodes, tree->run->leaves.count * sizeof(uint32_t));
+    return !folded->nodes.table.failed && tree_fold_in_place(folded, folding);
+}
+
+const char *tree_place_of(struct names *names, const struct tree *tree, uint32_t node)
+{
+    const struct node *call = &tree->nodes.at[tree_call_of(tree, node)];
+    if (call->file)
+        return names_format(names, "%s:%u", basename(call->file), call->line);
+    return call->parent ? tree->nodes.at[call->parent].name : call->name;
+}

@@ -1,0 +1,284 @@
+/* Keeps each file open and merged, and looks for new files and new rows. */
+#include "lib/analysis/tree/live_run.h"
+
+#include "lib/analysis/load/load.h"
+#include "lib/analysis/util/selection.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    /* A directory's time is coarse, so a change this soon after the last one may not show. */
+    CLOCK_GRAIN_SECONDS = 2
+};
+
+struct live_file {
+    struct live_file *next;
+    struct cct_profile profile;
+    struct merge merge;
+    /* By layout and traits. */
+    struct cct_map terms;
+    uint32_t visited_rows;
+    bool followed;
+};
+
+/* Only the mapping stays, which the rows point into. */
+static void stop_following(struct live_file *file)
+{
+    struct cct_mapping mapping = file->profile.mapping;
+    file->profile.mapping = (struct cct_mapping){0};
+    merge_end(&file->merge);
+    cct_map_free(&file->terms);
+    cct_profile_free(&file->profile);
+    file->profile.mapping = mapping;
+    file->followed = false;
+}
+
+static void close_file(struct live_file *file)
+{
+    stop_following(file);
+    cct_profile_free(&file->profile);
+    free(file);
+}
+
+static void note_place(struct live_run *live, struct cct_place place)
+{
+    place.path = names_raw(&live->run.names, basename(place.path));
+    table_add(&live->places.table, &place);
+}
+
+static bool take(void *data, const struct listed_profile *listed, struct cct_error *error)
+{
+    struct live_run *live = data;
+    struct live_file *file = calloc(1, sizeof *file);
+    if (!file)
+        return cct_fail(error, "out of memory");
+    file->profile = *listed->profile;
+    memset(listed->profile, 0, sizeof *listed->profile);
+    merge_begin(&file->merge, &live->run, &file->profile);
+    if (!merge_catch_up(&file->merge, error)) {
+        close_file(file);
+        return false;
+    }
+    merge_values(&file->merge, listed->place, false);
+    struct cct_identity identity;
+    cct_identity_read(&identity, listed->place);
+    table_add(&live->identities.table, &identity);
+    file->visited_rows = 1;
+    file->followed = true;
+    *live->last_file = file;
+    live->last_file = &file->next;
+    return true;
+}
+
+static bool live_run_add(struct live_run *live, struct cct_place place, struct cct_error *error)
+{
+    struct cct_profile profile;
+    bool added = cct_profile_open(&profile, place, error) &&
+                 (!selection_has(live->run.options.ranks, profile.header.rank) ||
+                  take(live, &(struct listed_profile){&live->run, 0, place, &profile}, error));
+    cct_profile_free(&profile);
+    return added;
+}
+
+bool live_run_add_own(struct live_run *live, const struct cct_store *store, struct cct_error *error)
+{
+    struct cct_profile profile;
+    struct listed_profile listed = {
+        .run = &live->run, .place.path = store->path, .profile = &profile};
+    bool added = cct_profile_open_own(&profile, store, error) && take(live, &listed, error);
+    cct_profile_free(&profile);
+    return added;
+}
+
+static bool init(struct live_run *live)
+{
+    *live = (struct live_run){.last_file = &live->files};
+    return TABLE_INIT(live->places, offset) && LIST_INIT(live->identities);
+}
+
+bool live_run_open(struct live_run *live, const char *path, const struct run_options *options,
+                   struct cct_error *error)
+{
+    if (!init(live) || !run_init(&live->run, options))
+        return cct_fail(error, "out of memory");
+    struct cct_listing listing = {0};
+    bool loaded = cct_list_profiles(&listing, path, error) &&
+                  run_load_listed(&live->run, &listing, &(struct loader){take, live, true}, error);
+    for (size_t i = 0; i < listing.count; i++)
+        note_place(live, listing.places[i]);
+    cct_listing_free(&listing);
+    if (!loaded)
+        return false;
+    live->directory = realpath(path, NULL);
+    live->builder = path_builder_open(&live->paths, &live->run);
+    return live->builder || cct_fail(error, "out of memory");
+}
+
+bool live_run_begin(struct live_run *live)
+{
+    if (init(live) && run_init(&live->run, &(struct run_options){.is_own = true}))
+        live->builder = path_builder_open(&live->paths, &live->run);
+    return live->builder != NULL;
+}
+
+void live_run_close(struct live_run *live)
+{
+    for (struct live_file *file; (file = live->files);) {
+        live->files = file->next;
+        close_file(file);
+    }
+    path_builder_close(live->builder);
+    call_paths_free(&live->paths);
+    run_free(&live->run);
+    table_free(&live->places.table);
+    table_free(&live->identities.table);
+    cct_arena_free(&live->arena);
+    free(live->directory);
+}
+
+static bool may_have_new_files(struct live_run *live)
+{
+    struct stat status;
+    if (!live->directory || stat(live->directory, &status) != 0 || !S_ISDIR(status.st_mode) ||
+        (status.st_mtim.tv_sec == live->changed.tv_sec &&
+         status.st_mtim.tv_nsec == live->changed.tv_nsec))
+        return false;
+    if (time(NULL) - status.st_mtim.tv_sec > CLOCK_GRAIN_SECONDS)
+        live->changed = status.st_mtim;
+    return true;
+}
+
+static bool is_noted(struct live_run *live, struct cct_place place)
+{
+    place.path = names_raw(&live->run.names, basename(place.path));
+    return table_find(&live->places.table, &place);
+}
+
+/* A file that does not say yet whose it is gets its turn later. */
+static bool add_new_file(struct live_run *live, struct cct_place place, struct cct_error *error)
+{
+    struct cct_identity identity;
+    if (is_noted(live, place) || (cct_identity_read(&identity, place) && !identity.run[0]))
+        return true;
+    note_place(live, place);
+    for (uint32_t i = 1; i < live->identities.count; i++) {
+        if (cct_identities_are_equal(&identity, &live->identities.at[i]))
+            return true;
+        if (cct_identities_are_apart(&identity, &live->identities.at[i]))
+            return cct_fail(error, "it is from another run, and is left out");
+    }
+    return live_run_add(live, place, error);
+}
+
+static bool add_new_files(struct live_run *live, struct cct_error *error)
+{
+    struct cct_listing listing = {0};
+    struct cct_error cause;
+    bool listed = cct_list_profiles(&listing, live->directory, &cause);
+    bool added = true;
+    for (size_t i = 0; listed && i < listing.count; i++) {
+        /* A merged file that appears has the processes that are here already. */
+        if (listing.places[i].offset == 0 && !add_new_file(live, listing.places[i], &cause))
+            added = cct_fail(error, "%s: %s", listing.places[i].path, cause.text);
+    }
+    cct_listing_free(&listing);
+    return added;
+}
+
+static const struct live_terms *terms_of(struct live_run *live, struct live_file *file,
+                                         const struct cct_row *row)
+{
+    const struct cct_profile *profile = &file->profile;
+    uint32_t traits = profile->traits[row->attributes];
+    const struct cct_map_value *known = cct_map_find(&file->terms, row->layout, traits);
+    if (known)
+        return known->pointer;
+    struct cct_term all[CCT_MAX_TERMS];
+    int count = cct_terms_of(profile, row, cct_live_gauge(profile, row), all);
+    struct live_terms *terms =
+        cct_arena_alloc(&live->arena, sizeof *terms + (size_t)count * sizeof *all);
+    for (int i = 0; terms && i < count; i++) {
+        all[i].metric = file->merge.metrics.at[all[i].metric];
+        if (!(traits & CCT_TIMELESS) || !cct_metric_needs_device_times(all[i].metric))
+            terms->at[terms->count++] = all[i];
+    }
+    if (terms)
+        cct_map_put(&file->terms, row->layout, traits,
+                    (struct cct_map_value){.id = 1, .pointer = terms});
+    return terms;
+}
+
+static bool visit_new_rows(struct live_run *live, struct live_file *file, live_row_visitor *visit,
+                           void *data, struct cct_error *error)
+{
+    struct cct_profile *profile = &file->profile;
+    if (!cct_profile_refresh(profile, error) || !merge_catch_up(&file->merge, error))
+        return false;
+    for (; file->visited_rows < profile->counts[CCT_ROWS]; file->visited_rows++) {
+        const struct cct_row *copy = &profile->rows[file->visited_rows];
+        if (!merge_selects(&file->merge, copy))
+            continue;
+        struct live_row row = {cct_mapping_record(&profile->mapping, CCT_ROWS, file->visited_rows),
+                               terms_of(live, file, copy), merge_leaf(&file->merge, copy)};
+        if (!row.terms || !path_builder_catch_up(live->builder))
+            return cct_fail(error, "out of memory");
+        visit(&row, data);
+    }
+    return true;
+}
+
+bool live_run_catch_up(struct live_run *live, live_row_visitor *visit, void *data,
+                       struct cct_error *error)
+{
+    bool whole = !may_have_new_files(live) || add_new_files(live, error);
+    for (struct live_file *file = live->files; file; file = file->next) {
+        struct cct_error cause;
+        if (!file->followed)
+            continue;
+        bool visited = visit_new_rows(live, file, visit, data, &cause);
+        if (!visited)
+            whole = cct_fail(error, "%s: %s", file->profile.mapping.path, cause.text);
+        /* The process's own exit handlers may still record. */
+        if (!visited || (file->profile.header.finished && !live->run.options.is_own))
+            stop_following(file);
+    }
+    return whole;
+}
+
+/* A zombie has no executable. Another user's process refuses to show it, and so is there. */
+static bool is_alive(uint32_t pid)
+{
+    char path[sizeof "/proc/4294967295/exe"];
+    char byte;
+    snprintf(path, sizeof path, "/proc/%u/exe", pid);
+    return readlink(path, &byte, 1) >= 0 || errno != ENOENT;
+}
+
+struct live_census live_run_census(const struct live_run *live)
+{
+    struct live_census census = {0};
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
+    /* The run's processes are in the order of the files. */
+    const struct run_process *process = live->run.process_list.at;
+    const struct run_process *end = process + live->run.process_list.count;
+    for (const struct live_file *file = live->files; file && ++process < end; file = file->next) {
+        const struct cct_header *header = file->profile.mapping.header;
+        bool may_run = process->place.offset == 0 &&
+                       (strcmp(process->host, host) != 0 || is_alive(process->pid));
+        if (header->finished)
+            census.finished++;
+        else if (may_run)
+            census.running++;
+        else
+            census.gone++;
+        census.dropped +=
+            header->losses[CCT_LOSS_DROPPED] + header->losses[CCT_LOSS_DROPPED_RECORDS];
+    }
+    return census;
+}

@@ -1,0 +1,195 @@
+/* Tries each name on every node, and each expression once on each distinct name. */
+#include "lib/analysis/tree/patterns.h"
+
+#include <regex.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define ANONYMOUS "(anonymous namespace)::"
+#define CUT_ARGUMENTS "<...>"
+#define DIGITS "0123456789"
+
+enum {
+    MIN_HASH_LENGTH = 8
+};
+
+struct search {
+    const char *text;
+    bool is_regex;
+    enum pickable pickable;
+    regex_t expression;
+    TABLE_OF(struct tried {
+        const char *name;
+        bool matches;
+    })
+    tried;
+};
+
+typedef bool name_test(const char *name, const char *typed);
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* The length of the template arguments, ABI tag or anonymous namespace that `at` begins; or 0. */
+static size_t optional_length(const char *at)
+{
+    if (starts_with(at, ANONYMOUS))
+        return strlen(ANONYMOUS);
+    if (starts_with(at, "[abi:") && strchr(at, ']'))
+        return strcspn(at, "]") + 1;
+    size_t depth = 0;
+    for (const char *end = at; *at == '<' && *end; end++) {
+        depth += *end == '<';
+        if (*end == '>' && --depth == 0)
+            return (size_t)(end + 1 - at);
+    }
+    return 0;
+}
+
+/* The views leave those parts out, and people type what they see. */
+static bool is_function(const char *name, const char *typed)
+{
+    while (*name) {
+        bool is_cut = *name == '<' && starts_with(typed, CUT_ARGUMENTS);
+        size_t optional = is_cut || *name != *typed ? optional_length(name) : 0;
+        if (!optional && *name != *typed)
+            return false;
+        name += optional ? optional : 1;
+        typed += optional ? is_cut * strlen(CUT_ARGUMENTS) : 1;
+    }
+    return !*typed;
+}
+
+/* Whether `rest` has only versions and hashes, such as -2.1, -r0 or -5f3ac0de, before its .so. */
+static bool is_version(const char *rest)
+{
+    while (*rest == '.' || *rest == '-') {
+        const char *part = rest + 1;
+        size_t length = strcspn(part, ".-");
+        if (*rest == '.' && length == strlen("so") && starts_with(part, "so"))
+            return true;
+        size_t letter = *part == 'r' || *part == 'v';
+        bool is_number = length > letter && letter + strspn(part + letter, DIGITS) == length;
+        bool is_hash = length >= MIN_HASH_LENGTH && strspn(part, DIGITS "abcdef") == length;
+        /* As in 1.0.2k and 3.23.dev. */
+        bool goes_on = *rest == '.' && strchr(DIGITS, rest[-1]) &&
+                       (strchr(DIGITS, *part) || starts_with(part, "dev."));
+        if (!is_number && !is_hash && !goes_on)
+            return false;
+        rest = part + length;
+    }
+    return !*rest;
+}
+
+/* libfoo.so.1 is also libfoo.so and libfoo, but libfoo-io.so is another library. */
+static bool is_library(const char *file, const char *typed)
+{
+    if (!starts_with(file, typed))
+        return false;
+    const char *rest = file + strlen(typed);
+    return !*rest || (starts_with(typed, "lib") && is_version(rest));
+}
+
+static bool is_same(const char *name, const char *typed)
+{
+    return strcmp(name, typed) == 0;
+}
+
+static bool matches(struct search *search, const char *name, name_test *test)
+{
+    if (!name)
+        return false;
+    if (!search->is_regex)
+        return test(name, search->text);
+    struct tried tried = {name, false};
+    uint32_t known = table_find(&search->tried.table, &tried);
+    if (known)
+        return search->tried.at[known].matches;
+    tried.matches = regexec(&search->expression, name, 0, NULL, 0) == 0;
+    table_add(&search->tried.table, &tried);
+    return tried.matches;
+}
+
+/* A program is often named as its main function or kernel is, and would pick every frame. */
+static bool picks_module(struct search *search, const char *module)
+{
+    return module &&
+           (!search->is_regex || starts_with(search->text + (search->text[0] == '^'), "lib")) &&
+           matches(search, module, is_library) && strstr(module, ".so");
+}
+
+static bool pick(struct picked *picked, struct search *search, const struct tree *tree)
+{
+    bool found = false;
+    for (uint32_t i = 1; i < tree->nodes.count; i++) {
+        const struct node *node = &tree->nodes.at[i];
+        if (search->pickable == PICK_FRAMES && !node_kind_is_frame(node->kind))
+            continue;
+        if (matches(search, node->name, node->kind == NODE_RANGE ? is_same : is_function) ||
+            picks_module(search, node->module))
+            found = picked->nodes[i] = true;
+    }
+    for (uint32_t i = 1; search->pickable == PICK_ANY && i < tree->run->ranges.count; i++) {
+        const struct run_range *range = &tree->run->ranges.at[i];
+        if (matches(search, range->name, is_same) || matches(search, range->label, is_same))
+            found = picked->ranges[i] = true;
+    }
+    return found;
+}
+
+/* Names are compared as they are shown. A script with DOS line endings adds one to its last word.
+ */
+static const char *text_of(struct names *pool, const struct pattern *pattern)
+{
+    size_t length = strlen(pattern->text);
+    while (length > 1 && strchr("\r\n", pattern->text[length - 1]))
+        length--;
+    return names_format(pool, "%.*s", (int)length, pattern->text);
+}
+
+bool pattern_check(const struct pattern *pattern, struct cct_error *error)
+{
+    regex_t expression;
+    int cause = pattern->is_regex ? regcomp(&expression, pattern->text, REG_EXTENDED) : 0;
+    if (cause)
+        regerror(cause, &expression, error->text, sizeof error->text);
+    else if (pattern->is_regex)
+        regfree(&expression);
+    return cause == 0;
+}
+
+static bool pick_by(struct picked *picked, struct pattern *pattern, const char *text,
+                    const struct tree *tree, enum pickable pickable)
+{
+    struct search search = {.text = text, .is_regex = pattern->is_regex, .pickable = pickable};
+    if (search.is_regex && regcomp(&search.expression, text, REG_EXTENDED | REG_NOSUB) != 0)
+        return false;
+    bool ready = TABLE_INIT(search.tried, name);
+    pattern->has_matched = ready && pick(picked, &search, tree);
+    table_free(&search.tried.table);
+    if (search.is_regex)
+        regfree(&search.expression);
+    return ready;
+}
+
+bool patterns_pick(struct picked *picked, struct patterns *patterns, const struct tree *tree,
+                   enum pickable pickable)
+{
+    *picked = (struct picked){calloc(tree->nodes.count, sizeof(bool)),
+                              calloc(tree->run->ranges.count, sizeof(bool))};
+    struct names pool = {0};
+    bool ready = picked->nodes && picked->ranges;
+    for (unsigned i = 0; ready && i < patterns->count; i++)
+        ready = pick_by(picked, &patterns->at[i], text_of(&pool, &patterns->at[i]), tree, pickable);
+    ready &= !pool.failed;
+    names_free(&pool);
+    return ready;
+}
+
+void picked_free(struct picked *picked)
+{
+    free(picked->nodes);
+    free(picked->ranges);
+}

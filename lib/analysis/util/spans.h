@@ -1,0 +1,28 @@
+/* Address ranges sorted for lookup: of symbols, of compilation units, or of a unit's functions. */
+#ifndef ANALYSIS_SPANS_H
+#define ANALYSIS_SPANS_H
+
+#include "lib/analysis/util/table.h"
+
+struct span {
+    uint64_t start;
+    uint64_t end;
+    /* Among spans with one start, the greatest is found. */
+    uint64_t preference;
+    union {
+        const char *symbol;
+        void *die;
+        uint32_t unit;
+    };
+};
+
+struct spans {
+    TABLE_OF(struct span);
+};
+
+void spans_sort(struct spans *spans);
+
+/* The span that starts last among those at or before `address`, if it holds it; else NULL. */
+const struct span *spans_find(const struct spans *spans, uint64_t address);
+
+#endif

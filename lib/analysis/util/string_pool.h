@@ -1,0 +1,32 @@
+/* Interned strings: equal texts have equal addresses, which last as long as the pool. */
+#ifndef ANALYSIS_NAMES_H
+#define ANALYSIS_NAMES_H
+
+#include "cct/base/map.h"
+#include "cct/base/pages.h"
+
+#include <stdio.h>
+
+/* A zeroed pool is empty. When memory is short, interning sets `failed` and returns "". */
+struct names {
+    struct cct_map index;
+    struct cct_arena arena;
+    bool failed;
+};
+
+/* The bytes as they are, for a path that will be opened. */
+const char *names_raw(struct names *names, const char *text);
+
+/* As printable UTF-8 on one line, for everything that is shown or exported. */
+const char *names_text(struct names *names, const char *text);
+const char *names_format(struct names *names, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* The interned copy of `text`, or NULL if there is none. */
+const char *names_find(const struct names *names, const char *text);
+void names_free(struct names *names);
+
+/* Writes control characters, invisible ones, and bytes that are not UTF-8, as \xNN. */
+void write_printable(FILE *out, const char *text);
+
+#endif

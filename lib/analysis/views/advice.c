@@ -1,0 +1,255 @@
+/*
+ * Judges each path by its sizes and times, and then each line by the sum of its suspect paths. So
+ * a helper's large copies do not hide its tiny ones, and recursion does not spread them too thin.
+ */
+#include "lib/analysis/views/advice_rules.h"
+
+#include "lib/analysis/tree/fold.h"
+#include "lib/analysis/views/memory.h"
+#include "lib/analysis/views/transfers.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+struct line {
+    const char *function;
+    const char *file;
+    uint32_t line;
+    enum rule rule;
+    int64_t rank;
+    struct suspect suspect;
+    int64_t hottest_ns;
+};
+
+struct inquiry {
+    struct run *run;
+    const struct tree *tree;
+    /* By node. */
+    int64_t *kernel_ns;
+    int64_t *timed;
+    TABLE_OF(struct suspect) paths;
+    TABLE_OF(struct line) lines;
+};
+
+static void add_up(struct suspect *sum, const struct suspect *part)
+{
+    combine_into(&sum->ns, CCT_SUM, part->ns);
+    combine_into(&sum->count, CCT_SUM, part->count);
+    combine_into(&sum->bytes, CCT_SUM, part->bytes);
+    combine_into(&sum->device_ns, CCT_SUM, part->device_ns);
+    sum->processes = MAX(sum->processes, part->processes);
+}
+
+static void suspect_path(struct inquiry *inquiry, struct suspect part)
+{
+    struct suspect key = {
+        .rule = part.rule, .node = part.node, .related = part.related, .rank = part.rank};
+    uint32_t index = table_add(&inquiry->paths.table, &key);
+    add_up(&inquiry->paths.at[index], &part);
+}
+
+static double mean(int64_t total, int64_t count)
+{
+    return count > 0 ? (double)total / (double)count : 0;
+}
+
+static void examine_copy(struct inquiry *inquiry, struct suspect part, const struct run_leaf *leaf,
+                         const int64_t *values)
+{
+    part.count = values[CCT_M_COPIES];
+    part.bytes = values[CCT_M_COPY_BYTES];
+    part.ns = own_time(part.count, values[CCT_M_API_NS], values[CCT_M_COPY_NS]);
+    part.related = inquiry->tree->leaf_nodes[values[CCT_M_D2H_BYTES] ? leaf->source : leaf->target];
+    bool tiny = mean(part.bytes, part.count) <= TINY_COPY_BYTES;
+    part.rule = tiny ? RULE_TINY_COPIES : RULE_PAGEABLE_COPIES;
+    if (!tiny) {
+        double share = mean(values[CCT_M_PAGEABLE_BYTES], part.bytes);
+        part.ns = share > 0 && share < 1 ? nearest_value((double)part.ns * share) : part.ns;
+        part.count = values[CCT_M_PAGEABLE_COPIES];
+        part.bytes = values[CCT_M_PAGEABLE_BYTES];
+    }
+    if (part.count > 0)
+        suspect_path(inquiry, part);
+}
+
+static void examine_launch(struct inquiry *inquiry, struct suspect part, const int64_t *values)
+{
+    double kernel_ns = mean(values[CCT_M_KERNEL_NS], values[CCT_M_TIMED_OPERATIONS]);
+    double share = mean(values[CCT_M_CHAINED_LAUNCHES], values[CCT_M_LAUNCHES]);
+    if (kernel_ns <= 0 || kernel_ns > TINY_KERNEL_NS || share <= 0 || share > 1)
+        return;
+    part.rule = RULE_TINY_KERNELS;
+    part.count = values[CCT_M_CHAINED_LAUNCHES];
+    part.ns = own_time(part.count, nearest_value((double)values[CCT_M_API_NS] * share), 0);
+    part.device_ns = nearest_value(kernel_ns * (double)part.count);
+    suspect_path(inquiry, part);
+}
+
+/* A wait costs little beside a long kernel. Without device times, the wait tells its length. */
+static void examine_wait(struct inquiry *inquiry, struct suspect part, const int64_t *values)
+{
+    part.rule = RULE_WAITS;
+    part.count = values[CCT_M_SYNCS];
+    part.ns = own_time(part.count, values[CCT_M_SYNC_NS], 0);
+    double kernel_ns = mean(inquiry->kernel_ns[part.related], inquiry->timed[part.related]);
+    if ((kernel_ns > 0 ? kernel_ns : mean(values[CCT_M_SYNC_NS], part.count)) <= AWAITED_KERNEL_NS)
+        suspect_path(inquiry, part);
+}
+
+static void examine_leaves(struct inquiry *inquiry)
+{
+    const uint32_t *leaf_nodes = inquiry->tree->leaf_nodes;
+    for (uint32_t i = 1; i < inquiry->run->leaves.count; i++) {
+        const struct run_leaf *leaf = &inquiry->run->leaves.at[i];
+        struct suspect part = {.node = leaf_nodes[i],
+                               .processes = leaf->processes,
+                               .related = leaf_nodes[leaf->source]};
+        int64_t values[CCT_METRIC_COUNT];
+        if (!part.node)
+            continue;
+        run_leaf_metrics(inquiry->run, i, values);
+        if (values[CCT_M_COPIES])
+            examine_copy(inquiry, part, leaf, values);
+        else if (values[CCT_M_CHAINED_LAUNCHES])
+            examine_launch(inquiry, part, values);
+        else if (values[CCT_M_SYNCS] && part.related)
+            examine_wait(inquiry, part, values);
+    }
+}
+
+/* What a process holds before its end is no leak, and nor are blocks that go with their pool. */
+static bool examine_memory(struct inquiry *inquiry)
+{
+    struct memory memory;
+    bool built = memory_build(&memory, inquiry->run, inquiry->tree);
+    for (uint32_t i = 1; built && i < memory.holdings.count; i++) {
+        const struct holding *held = &memory.holdings.at[i];
+        struct suspect part = {RULE_CHURN,
+                               held->node,
+                               .processes = held->processes,
+                               .ns = held->ns,
+                               .count = held->reallocs,
+                               .bytes = held->bytes};
+        if (held->reallocs > 0)
+            suspect_path(inquiry, part);
+        part.rule = RULE_LEAK;
+        part.count = held->allocs;
+        part.bytes = held->live_bytes;
+        part.processes = 1;
+        if (held->live_bytes > 0 && inquiry->run->unfinished == 0 &&
+            memory.pools.at[held->pool].kind != POOL_BLOCKS)
+            suspect_path(inquiry, part);
+    }
+    memory_free(&memory);
+    return built;
+}
+
+static bool has_several_ranks(const struct run *run)
+{
+    const struct run_process *processes = run->process_list.at;
+    bool differ = false;
+    for (uint32_t i = 1; i < run->process_list.count; i++) {
+        if (processes[i].rank == CCT_NO_RANK)
+            return false;
+        differ |= processes[i].rank != processes[1].rank;
+    }
+    return differ;
+}
+
+static bool is_uneven(const struct spread *spread)
+{
+    return 100 * spread_imbalance(spread) >= IMBALANCE_PERCENT;
+}
+
+/* Times alone differ by chance, so a short one needs a difference in the counts to back it. */
+static bool examine_ranks(struct inquiry *inquiry, struct cct_error *error)
+{
+    struct run *run = inquiry->run;
+    const struct tree *tree = inquiry->tree;
+    struct ranks times;
+    struct ranks counts = {0};
+    bool built = ranks_build(
+        &times, run, tree, run_total(run, CCT_M_DEVICE_NS) ? CCT_M_DEVICE_NS : CCT_M_API_NS, error);
+    for (uint32_t node = 1; built && node < tree->nodes.count; node++) {
+        const struct spread *spread = &times.spreads[node];
+        double excess = (double)spread->max - spread_mean(spread);
+        bool is_call = tree->nodes.at[node].kind >= NODE_API && tree_call_of(tree, node) == node;
+        if (!is_call || !is_uneven(spread) ||
+            100 * excess < IMBALANCE_SHARE_PERCENT * spread_mean(&times.spreads[0]))
+            continue;
+        bool is_long = excess >= IMBALANCE_NS;
+        if (!is_long && !counts.spreads)
+            built = ranks_build(&counts, run, tree, CCT_M_OPERATIONS, error);
+        if (built && (is_long || (is_uneven(&counts.spreads[node]) &&
+                                  counts.spreads[node].highest == spread->highest)))
+            suspect_path(inquiry,
+                         (struct suspect){RULE_IMBALANCE, node, .ns = nearest_value(excess),
+                                          .device_ns = nearest_value(spread_mean(spread)),
+                                          .rank = times.at[spread->highest].first->rank});
+    }
+    ranks_free(&times);
+    ranks_free(&counts);
+    return built;
+}
+
+static void gather_lines(struct inquiry *inquiry)
+{
+    const struct node *nodes = inquiry->tree->nodes.at;
+    for (uint32_t i = 1; i < inquiry->paths.count; i++) {
+        const struct suspect *path = &inquiry->paths.at[i];
+        const struct node *call = &nodes[tree_call_of(inquiry->tree, path->node)];
+        struct line key = {nodes[call->parent].name,
+                           call->file,
+                           call->line,
+                           path->rule,
+                           path->rank,
+                           {.rule = path->rule, .rank = path->rank},
+                           0};
+        uint32_t index = table_add(&inquiry->lines.table, &key);
+        struct line *line = &inquiry->lines.at[index];
+        add_up(&line->suspect, path);
+        if (line->suspect.paths++ == 0 || path->ns > line->hottest_ns) {
+            line->hottest_ns = path->ns;
+            line->suspect.node = path->node;
+            line->suspect.related = path->related;
+        }
+    }
+}
+
+static int compare_findings(const void *left, const void *right)
+{
+    const struct finding *a = left;
+    const struct finding *b = right;
+    int order = COMPARE(b->ns, a->ns);
+    return order ? order : COMPARE(a->node, b->node);
+}
+
+bool advice_build(struct advice *advice, struct run *run, const struct tree *tree,
+                  struct cct_error *error)
+{
+    struct inquiry inquiry = {run, tree, tree_exclusive(tree, CCT_M_KERNEL_NS),
+                              .timed = tree_exclusive(tree, CCT_M_TIMED_OPERATIONS)};
+    cct_fail(error, "out of memory");
+    bool built = LIST_INIT(*advice) && inquiry.kernel_ns && inquiry.timed &&
+                 TABLE_INIT(inquiry.paths, node) && TABLE_INIT(inquiry.lines, rank) &&
+                 examine_memory(&inquiry) &&
+                 (!has_several_ranks(run) || examine_ranks(&inquiry, error));
+    if (built) {
+        examine_leaves(&inquiry);
+        gather_lines(&inquiry);
+        for (uint32_t i = 1; i < inquiry.lines.count; i++) {
+            const struct suspect *suspect = &inquiry.lines.at[i].suspect;
+            if (!rule_is_broken(suspect))
+                continue;
+            struct finding finding = rule_finding(&run->names, tree, suspect);
+            table_add(&advice->table, &finding);
+        }
+        qsort(advice->at + 1, advice->count - 1, sizeof *advice->at, compare_findings);
+        built = !inquiry.paths.table.failed && !inquiry.lines.table.failed && !advice->table.failed;
+    }
+    free(inquiry.kernel_ns);
+    free(inquiry.timed);
+    table_free(&inquiry.paths.table);
+    table_free(&inquiry.lines.table);
+    return built;
+}

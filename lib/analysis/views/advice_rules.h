@@ -1,0 +1,56 @@
+/* The kinds of waste: their thresholds, and what is said about each. */
+#ifndef ANALYSIS_ADVICE_RULES_H
+#define ANALYSIS_ADVICE_RULES_H
+
+#include "lib/analysis/views/advice.h"
+#include "lib/analysis/views/ranks.h"
+
+enum rule {
+    RULE_TINY_COPIES,
+    RULE_PAGEABLE_COPIES,
+    RULE_CHURN,
+    RULE_WAITS,
+    RULE_TINY_KERNELS,
+    RULE_LEAK,
+    RULE_IMBALANCE,
+};
+
+/* doc/advice.md has the same table. Counts and totals are for each process. */
+enum threshold {
+    TINY_COPY_BYTES = 4096,
+    TINY_COPIES = 100,
+    PAGEABLE_COPIES = 4,
+    PAGEABLE_BYTES = 4 << 20,
+    CHURN_REALLOCS = 50,
+    WAITS = 100,
+    AWAITED_KERNEL_NS = 1000000,
+    TINY_KERNEL_NS = 10000,
+    TINY_KERNELS = 500,
+    IMBALANCE_PERCENT = 20,
+    IMBALANCE_SHARE_PERCENT = 5,
+    IMBALANCE_NS = 100000000,
+};
+
+/* What one path, or all the paths of one line, give as evidence for a rule. */
+struct suspect {
+    enum rule rule;
+    uint32_t node;
+    uint32_t paths;
+    uint32_t processes;
+    /* The allocation or the launch that it concerns, or 0. */
+    uint32_t related;
+    int64_t ns;
+    int64_t count;
+    int64_t bytes;
+    /* The kernels' device time; for an imbalance, the mean over the ranks. */
+    int64_t device_ns;
+    int32_t rank;
+};
+
+/* Whether a line's paths add up to enough. */
+bool rule_is_broken(const struct suspect *suspect);
+
+struct finding rule_finding(struct names *names, const struct tree *tree,
+                            const struct suspect *suspect);
+
+#endif

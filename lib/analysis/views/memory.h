@@ -1,0 +1,58 @@
+/* Who holds memory, on each device and by call path, and who asked for it in vain. */
+#ifndef ANALYSIS_MEMORY_H
+#define ANALYSIS_MEMORY_H
+
+#include "lib/analysis/tree/tree.h"
+
+enum pool_kind {
+    POOL_DEVICE,
+    POOL_PINNED,
+    /* The blocks of the program's own pools, which lie inside other allocations. */
+    POOL_BLOCKS,
+};
+
+struct pool {
+    enum pool_kind kind;
+    /* An index into the run's devices. OpenCL's memory has none. */
+    uint32_t device;
+    int64_t peak_bytes;
+    int64_t live_bytes;
+    const char *name;
+    /* Its device is among many, and not among the few with the highest peaks. */
+    bool is_minor;
+};
+
+struct holding {
+    uint32_t pool;
+    uint32_t node;
+    int64_t peak_bytes;
+    int64_t live_bytes;
+    int64_t allocs;
+    int64_t bytes;
+    int64_t reallocs;
+    /* The host's time in its allocations, and in their releases. */
+    int64_t ns;
+    uint32_t processes;
+};
+
+struct failure {
+    uint32_t node;
+    uint32_t device;
+    int64_t count;
+    /* 0 if the calls give no size. */
+    int64_t largest_bytes;
+};
+
+/* Holdings are in the order of their pools, and then of falling peaks; failures of falling sizes.
+ */
+struct memory {
+    TABLE_OF(struct pool) pools;
+    TABLE_OF(struct holding) holdings;
+    TABLE_OF(struct failure) failures;
+};
+
+/* `run` was loaded `with_sites`. Free the result whether or not this succeeds. */
+bool memory_build(struct memory *memory, struct run *run, const struct tree *tree);
+void memory_free(struct memory *memory);
+
+#endif

@@ -1,0 +1,169 @@
+/* Hashes names from the root down, and numbers each function's calls of another by their lines. */
+#include "lib/analysis/views/path_keys.h"
+
+#include "cct/base/hash.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define DIGITS "0123456789"
+
+/* One line from which the path `names` is reached. */
+struct site {
+    uint64_t names;
+    const char *file;
+    uint32_t line;
+    uint32_t side;
+    /* From 1, in the order of the lines; 0 if the builds have different numbers of them. */
+    uint32_t ordinal;
+};
+
+struct sites {
+    TABLE_OF(struct site);
+};
+
+static const char *const numbered_words[] = {
+    "{lambda", "{unnamed type", "._omp_fn", ".omp_outlined", "$_", NULL};
+
+/* The length of a word that a compiler's number or place follows, as in {lambda@12:17}; or 0. */
+static size_t numbered_word(const char *text)
+{
+    for (const char *const *word = numbered_words; *word; word++) {
+        if (text[0] == (*word)[0] && strncmp(text, *word, strlen(*word)) == 0)
+            return strlen(*word);
+    }
+    return text[0] == '.' && isdigit((unsigned char)text[1]);
+}
+
+/* nvcc numbers a function's device lambdas too, as in __nv_dl_tag<void (*)(), &solve, 2u>. */
+static size_t closing_number(const char *text)
+{
+    size_t digits = strncmp(text, ", ", 2) == 0 ? strspn(text + 2, DIGITS) : 0;
+    return digits && strncmp(text + 2 + digits, "u>", 2) == 0 ? 2 + digits : 0;
+}
+
+uint64_t hash_lasting_name(const char *name, bool with_arguments)
+{
+    uint64_t hash = 0;
+    size_t level = 0;
+    bool has_tags = strstr(name, "__nv_dl_") != NULL;
+    for (const char *at = name; *at;) {
+        at += has_tags ? closing_number(at) : 0;
+        size_t length = numbered_word(at);
+        level += *at == '<' && at != name;
+        if (with_arguments || level == 0)
+            hash = cct_hash_word(hash, (unsigned char)*at);
+        level -= *at == '>' && level > 0;
+        if (length == 0)
+            at++;
+        else if (*at == '{')
+            at += strcspn(at, "}");
+        else
+            at += length + strspn(at + length, "._" DIGITS);
+    }
+    return hash;
+}
+
+static bool is_outlined(const char *name)
+{
+    return strstr(name, "._omp_fn") || strstr(name, ".omp_outlined") || strstr(name, "operator()");
+}
+
+/* An offset means something only in the very same build. */
+static uint64_t hash_address(const struct run *run, cct_frame frame)
+{
+    uint32_t module = cct_frame_module(frame);
+    const char *identity = module < run->modules.count ? run->modules.at[module].identity : NULL;
+    return cct_hash_string(cct_frame_offset(frame), identity ? identity : "");
+}
+
+static void hash_names(struct path_key *keys, const struct tree *tree)
+{
+    for (uint32_t i = 1; i < tree->nodes.count; i++) {
+        const struct node *node = &tree->nodes.at[i];
+        const struct node *caller = &tree->nodes.at[node->parent];
+        bool is_address = node->kind == NODE_ADDRESS;
+        struct path_key key = keys[node->parent];
+        /* A stub only repeats its kernel's name, mangled and with the numbers in it. */
+        const char *name = node->kind == NODE_STUB ? "" : node->name;
+        key.names = cct_hash_word(key.names, is_address ? hash_address(tree->run, node->frame)
+                                                        : hash_lasting_name(name, true));
+        if (!is_address && name[0] && name != caller->name &&
+            (node->kind == NODE_KERNEL || !is_outlined(name)))
+            key.outline =
+                cct_hash_word(key.outline, hash_lasting_name(name, node->kind == NODE_KERNEL));
+        /* Or a path with no names at all would have the outline of a parallel region's thread. */
+        else if (is_address && !node->parent)
+            key.outline = key.names;
+        key.is_vague |= is_address || (caller->kind == NODE_FUNCTION && !node->file);
+        keys[i] = key;
+    }
+}
+
+static struct site site_of(const struct tree *tree, const struct path_key *keys, uint32_t node,
+                           enum side side)
+{
+    return (struct site){keys[node].names, tree->nodes.at[node].file, tree->nodes.at[node].line,
+                         side, 0};
+}
+
+static int compare_sites(const void *left, const void *right, void *all)
+{
+    const struct site *a = (const struct site *)all + *(const uint32_t *)left;
+    const struct site *b = (const struct site *)all + *(const uint32_t *)right;
+    if (a->names != b->names)
+        return a->names < b->names ? -1 : 1;
+    if (a->side != b->side)
+        return a->side < b->side ? -1 : 1;
+    int order = strcmp(a->file ? basename(a->file) : "", b->file ? basename(b->file) : "");
+    return order ? order : (a->line > b->line) - (a->line < b->line);
+}
+
+static bool number_sites(struct sites *sites)
+{
+    uint32_t count = sites->count - 1;
+    uint32_t *order = order_by_values(sites->count, NULL, NULL);
+    if (!order)
+        return false;
+    qsort_r(order, count, sizeof *order, compare_sites, sites->at);
+    for (uint32_t first = 0, end = 0; first < count; first = end) {
+        uint32_t counts[SIDES] = {0};
+        for (; end < count && sites->at[order[end]].names == sites->at[order[first]].names; end++)
+            sites->at[order[end]].ordinal = ++counts[sites->at[order[end]].side];
+        for (uint32_t i = first; counts[OLD] != counts[NEW] && i < end; i++)
+            sites->at[order[i]].ordinal = 0;
+    }
+    free(order);
+    return true;
+}
+
+static void hash_calls(struct path_key *keys, const struct tree *tree, const struct sites *sites,
+                       enum side side)
+{
+    for (uint32_t i = 1; i < tree->nodes.count; i++) {
+        struct site site = site_of(tree, keys, i, side);
+        uint64_t above = cct_hash_word(keys[tree->nodes.at[i].parent].calls, site.names);
+        keys[i].calls = cct_hash_word(above, sites->at[table_find(&sites->table, &site)].ordinal);
+    }
+}
+
+bool path_keys_build(struct path_key *keys[SIDES], const struct tree trees[SIDES])
+{
+    struct sites sites;
+    for (enum side side = OLD; side < SIDES; side++)
+        keys[side] = calloc(trees[side].nodes.count, sizeof *keys[side]);
+    bool whole = TABLE_INIT(sites, side) && keys[OLD] && keys[NEW];
+    for (enum side side = OLD; whole && side < SIDES; side++) {
+        hash_names(keys[side], &trees[side]);
+        for (uint32_t i = 1; i < trees[side].nodes.count; i++) {
+            struct site site = site_of(&trees[side], keys[side], i, side);
+            table_add(&sites.table, &site);
+        }
+    }
+    whole = whole && !sites.table.failed && number_sites(&sites);
+    for (enum side side = OLD; whole && side < SIDES; side++)
+        hash_calls(keys[side], &trees[side], &sites, side);
+    table_free(&sites.table);
+    return whole;
+}

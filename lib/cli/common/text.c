@@ -1,0 +1,203 @@
+/* Widths, and short names. */
+#include "lib/cli/common/text.h"
+
+#include "lib/common/text/parse.h"
+
+#include <ctype.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/param.h>
+#include <unistd.h>
+#include <uniwidth.h>
+
+#define ELLIPSIS "..."
+#define ANONYMOUS "(anonymous namespace)::"
+
+enum {
+    DEFAULT_WIDTH = 80,
+    LEAST_WIDTH = 60,
+    /* A name longer than this loses its template arguments even where it would fit. */
+    READABLE_NAME = 48,
+    /* What is left of a name beside the words that tell it from others. */
+    LEAST_STEM = 10,
+};
+
+size_t text_width(void)
+{
+    const char *variable = getenv("COLUMNS");
+    uint64_t width = 0;
+    struct winsize window;
+    if (variable)
+        cct_parse_count(variable, &width);
+    if (width == 0 && ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0)
+        width = window.ws_col;
+    if (width == 0)
+        return DEFAULT_WIDTH;
+    return width < LEAST_WIDTH ? LEAST_WIDTH : (size_t)width;
+}
+
+size_t text_columns(const char *text)
+{
+    return (size_t)u8_strwidth((const uint8_t *)text, "UTF-8");
+}
+
+/* The length of an operator's name such as operator<<=, whose brackets enclose nothing; or 0. */
+static size_t operator_length(const char *text)
+{
+    size_t length = strlen("operator");
+    return strncmp(text, "operator", length) == 0 ? length + strspn(text + length, "<>=-") : 0;
+}
+
+/* Copies `name` with what lies inside more than `depth` pairs of angle brackets left out. */
+static void drop_arguments(char *out, const char *name, size_t depth)
+{
+    size_t level = 0;
+    for (const char *at = name; *at;) {
+        size_t length = operator_length(at);
+        if (strncmp(at, ANONYMOUS, strlen(ANONYMOUS)) == 0) {
+            at += strlen(ANONYMOUS);
+            continue;
+        }
+        bool opens = !length && *at == '<' && at != name;
+        level -= !length && *at == '>' && level > 0;
+        length = length ? length : 1;
+        if (level <= depth)
+            out = mempcpy(out, at, length);
+        if (opens && level++ == depth)
+            out = stpcpy(out, ELLIPSIS);
+        at += length;
+    }
+    *out = '\0';
+}
+
+static bool starts_character(char byte)
+{
+    return ((unsigned char)byte & 0xC0U) != 0x80U;
+}
+
+/* The end of a name says most, so it gets two thirds of the room. */
+static void drop_middle(char *name, size_t width)
+{
+    size_t room = width - strlen(ELLIPSIS);
+    size_t size = strlen(name);
+    /* No character has fewer bytes than columns, so these parts cannot be too wide. */
+    size_t head = room / 3;
+    size_t tail = size - (room - head);
+    while (head > 0 && !starts_character(name[head]))
+        head--;
+    while (!starts_character(name[tail]))
+        tail++;
+    memmove(mempcpy(name + head, ELLIPSIS, strlen(ELLIPSIS)), name + tail, size - tail + 1);
+}
+
+/* For the caller to free; NULL when memory is short. */
+static char *shorten(const char *name, size_t width)
+{
+    char *shorter = calloc(strlen(name) * sizeof ELLIPSIS + 1, 1);
+    if (!shorter)
+        return NULL;
+    drop_arguments(shorter, name, SIZE_MAX);
+    for (size_t depth = 2; depth-- > 0;) {
+        size_t columns = text_columns(shorter);
+        if (columns > width || columns > READABLE_NAME)
+            drop_arguments(shorter, name, depth);
+    }
+    if (text_columns(shorter) > width)
+        drop_middle(shorter, width);
+    return shorter;
+}
+
+void print_short_name(const char *name, size_t width)
+{
+    char *shorter = shorten(name, width);
+    fputs(shorter ? shorter : name, stdout);
+    free(shorter);
+}
+
+/* Moves to the front, each once, the names that are shortened as `name` is; returns how many. */
+static size_t keep_lookalikes(const char *name, size_t width, const char **names, size_t count)
+{
+    char *own = shorten(name, width);
+    size_t kept = 0;
+    for (size_t i = 0; own && i < count; i++) {
+        size_t earlier = 0;
+        while (earlier < kept && strcmp(names[earlier], names[i]) != 0)
+            earlier++;
+        char *other = earlier == kept ? shorten(names[i], width) : NULL;
+        if (other && strcmp(own, other) == 0)
+            names[kept++] = names[i];
+        free(other);
+    }
+    free(own);
+    return kept;
+}
+
+static bool is_in_word(char byte)
+{
+    return isalnum((unsigned char)byte) || byte == '_' || (unsigned char)byte >= 0x80U;
+}
+
+/* The first place, not before `from`, at which one of `names` parts from `name`; or SIZE_MAX. */
+static size_t next_parting(const char *name, size_t from, const char **names, size_t count)
+{
+    size_t first = SIZE_MAX;
+    for (size_t i = 0; i < count; i++) {
+        size_t at = 0;
+        while (name[at] && name[at] == names[i][at])
+            at++;
+        if (name[at] != names[i][at] && at >= from && at < first)
+            first = at;
+    }
+    return first;
+}
+
+/* The words of `name` at which the others part from it, each after a space; "" if too long. */
+static struct short_text telling_words(const char *name, const char **names, size_t count)
+{
+    struct short_text words = {""};
+    size_t used = 0;
+    size_t end = 0;
+    for (size_t at = 0; (at = next_parting(name, at, names, count)) != SIZE_MAX; at++) {
+        if (at < end)
+            continue;
+        size_t start = at;
+        while (start > end && is_in_word(name[start - 1]))
+            start--;
+        const char *space = used && start == end ? "" : " ";
+        for (end = at + strspn(name + at, " ,*&-"); is_in_word(name[end]) || name[end] == ':';)
+            end++;
+        if (used + 1 + end - start >= sizeof words.text)
+            return (struct short_text){""};
+        if (end > start)
+            used += (size_t)sprintf(words.text + used, "%s%.*s", space, (int)(end - start),
+                                    name + start);
+    }
+    return words;
+}
+
+void print_distinct_name(const char *name, size_t width, const char **names, size_t count)
+{
+    /* A short name may be given no more room than it takes. */
+    count = keep_lookalikes(name, MAX(width, LEAST_STEM), names, count);
+    if (count < 2) {
+        print_short_name(name, width);
+        return;
+    }
+    struct short_text words = telling_words(name, names, count);
+    char mark[sizeof words.text + sizeof "[]"];
+    snprintf(mark, sizeof mark, " [%s]", words.text + 1);
+    bool tells = words.text[0] && text_columns(mark) + LEAST_STEM <= width;
+    unsigned rank = 1;
+    for (size_t i = 0; i < count; i++) {
+        int order = strcmp(names[i], name);
+        rank += order < 0;
+        tells &= order == 0 || strcmp(telling_words(names[i], names, count).text, words.text) != 0;
+    }
+    if (!tells)
+        snprintf(mark, sizeof mark, " #%u", rank);
+    print_short_name(name, MAX(width, LEAST_STEM) - text_columns(mark));
+    fputs(mark, stdout);
+}

@@ -1,0 +1,22 @@
+/* Names as people read them in a terminal. */
+#ifndef REPORT_TEXT_H
+#define REPORT_TEXT_H
+
+#include "lib/analysis/util/human.h"
+
+#include <stddef.h>
+
+/* COLUMNS, else the terminal's width, else 80. */
+size_t text_width(void);
+size_t text_columns(const char *text);
+
+/* Prints `name` in at most `width` columns: without template arguments, then without its middle. */
+void print_short_name(const char *name, size_t width);
+
+/*
+ * The same, but if another of `names` would look the same, adds the words in which they differ, or
+ * else a number. `names` includes `name`, and is overwritten.
+ */
+void print_distinct_name(const char *name, size_t width, const char **names, size_t count);
+
+#endif

@@ -1,0 +1,212 @@
+/* gpucct diff: compares two runs, and fails if a total has grown too much. */
+#include "lib/analysis/run/devices.h"
+#include "lib/cli/common/cli.h"
+#include "lib/cli/common/reading.h"
+#include "lib/cli/diff/missing.h"
+#include "lib/cli/diff/output.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+enum {
+    EXIT_REGRESSION = 1
+};
+
+static const char help[] =
+    "usage: gpucct diff OLD NEW [OPTION...]\n"
+    "\n"
+    "Shows which totals and call paths changed between two runs, each a directory or\n"
+    "a merged file. A run keeps its names when you rebuild.\n"
+    "\n"
+    "      --fail-on METRIC:+N%\n"
+    "                       exit 1 if the metric's total grew by more than N percent,\n"
+    "                       and name the paths responsible; exit 2 if a run lacks the\n"
+    "                       data to tell. May be repeated\n"
+    "      --metric METRIC  compare paths by this (default: every count and size)\n" SELECTION_HELP
+        VIEWING_HELP "      --json           every change, as one object\n"
+    "\n"
+    "example: gpucct diff base.gpucct prof --fail-on launches:+5%\n";
+
+struct request {
+    const char *paths[SIDES];
+    struct reading_options options;
+    struct viewing viewing;
+    struct rules rules;
+    const char *missing_threads[SIDES];
+    bool json;
+};
+
+static void remark_on_side(const struct run *run, const char *path)
+{
+    if (!run_is_complete(run))
+        remark("%s is incomplete, so its totals may be too low", path);
+    if (run->losses[CCT_LOSS_DROPPED] || run->losses[CCT_LOSS_DROPPED_RECORDS])
+        remark("%s has dropped records, so its totals may be too low", path);
+    if (run->losses[CCT_LOSS_SOURCE_FAILURES])
+        remark("%s was not all recorded, so its totals may be too low; its report says why", path);
+    if (run->untimed)
+        remark("%s has operations without a device time, so its times are too low", path);
+    if (has_lost_names(run))
+        remark("%s has lost names, so paths are matched by what is left; the totals are exact",
+               path);
+}
+
+/* A metric of the program's own may be in one run only. */
+static bool find_metric(const struct comparison *comparison, const char *name, uint32_t *metric)
+{
+    *metric = name ? comparison_metric(comparison, name) : 0;
+    for (enum side side = SIDES; name && !*metric && side-- > OLD;) {
+        const struct run *run = comparison->trees[side].run;
+        uint32_t own = metric_named(run, name);
+        *metric = own ? comparison_metric(comparison, run->metrics.at[own].name) : 0;
+    }
+    name = *metric ? comparison->metrics.at[*metric].name : name;
+    for (enum side side = SIDES; name && side-- > OLD;) {
+        const struct run *run = comparison->trees[side].run;
+        uint32_t own;
+        if ((!*metric || run_metric(run, name)) && !choose_metric(run, name, &own))
+            return false;
+    }
+    return true;
+}
+
+/* The worst of the verdicts. */
+static int status_of(const struct request *request)
+{
+    enum verdict worst = PASSED;
+    for (uint32_t i = 1; i < request->rules.count; i++) {
+        const struct rule *rule = &request->rules.at[i];
+        worst = MAX(worst, rule->verdict);
+        if (rule->verdict == UNDECIDED)
+            remark("cannot judge %s: %s %s", rule->name, request->paths[rule->lacking_side],
+                   rule->lack);
+    }
+    if (worst == FAILED)
+        return EXIT_REGRESSION;
+    return worst == UNDECIDED ? EXIT_BAD_USAGE : 0;
+}
+
+static bool has_whole_focus(const struct patterns *focus)
+{
+    unsigned matched = 0;
+    while (matched < focus->count && focus->at[matched].has_matched)
+        matched++;
+    return matched == focus->count;
+}
+
+static int judge(const struct comparison *comparison, struct request *request)
+{
+    const struct folding *folding = &request->viewing.folding;
+    struct diff diff = {comparison, &request->rules, 0, folding->all, folding->focus.count > 0};
+    if (!find_metric(comparison, request->options.metric, &diff.metric))
+        return EXIT_BAD_USAGE;
+    if (request->rules.count > 1 && !has_whole_focus(&folding->focus))
+        return complain("no rule is judged while a name in focus is in neither run");
+    for (uint32_t i = 1; i < request->rules.count; i++) {
+        struct rule *rule = &request->rules.at[i];
+        if (!find_metric(comparison, rule->name, &rule->metric))
+            return EXIT_BAD_USAGE;
+        rule_judge(rule, comparison, request->missing_threads);
+    }
+    if (!(request->json ? json_diff : print_diff)(&diff) && !ferror(stdout))
+        return complain("out of memory");
+    return status_of(request);
+}
+
+/* The name of a kind of GPU that `run` used and `other` did not, or NULL if none is known. */
+static const char *gpu_only_in(const struct run *run, const struct run *other)
+{
+    const char *checked = "";
+    for (uint32_t place = 1; place < run->cuda_devices.count; place++) {
+        const char *name = cuda_device_at(run, place)->name;
+        bool may_have = !name[0] || name == checked || other->cuda_devices.count == 1;
+        for (uint32_t i = 1; !may_have && i < other->cuda_devices.count; i++) {
+            const char *other_name = cuda_device_at(other, i)->name;
+            may_have = !other_name[0] || strcmp(name, other_name) == 0;
+        }
+        if (!may_have)
+            return name;
+        checked = name;
+    }
+    return NULL;
+}
+
+static int compare(const struct reading readings[SIDES], struct request *request)
+{
+    const struct run *old = &readings[OLD].run;
+    const struct run *new = &readings[NEW].run;
+    if (old->processes != new->processes)
+        remark("the numbers of processes differ: %u in %s, and %u in %s; totals are sums over them",
+               old->processes, request->paths[OLD], new->processes, request->paths[NEW]);
+    for (enum side side = OLD; side < SIDES; side++) {
+        const char *name = side == OLD ? gpu_only_in(old, new) : gpu_only_in(new, old);
+        if (name)
+            remark("the GPUs differ: only %s ran on %s", request->paths[side], name);
+    }
+    if (old->has_timeless_source != new->has_timeless_source)
+        remark("only one run was recorded with --cuda sanitizer, which has no device times and "
+               "adds driver events");
+    const struct tree *const paths[] = {&readings[OLD].paths.tree, &readings[NEW].paths.tree};
+    struct comparison comparison;
+    int status = comparison_build(&comparison, paths, &request->viewing)
+                     ? judge(&comparison, request)
+                     : EXIT_BAD_USAGE;
+    comparison_free(&comparison);
+    return status;
+}
+
+static int read_and_compare(struct request *request)
+{
+    struct reading readings[SIDES] = {0};
+    struct reading_options options = request->options;
+    options.metric = NULL;
+    bool opened = true;
+    for (enum side side = OLD; opened && side < SIDES; side++) {
+        opened = reading_open(&readings[side], request->paths[side], &options);
+        if (opened)
+            remark_on_side(&readings[side].run, request->paths[side]);
+        if (opened && request->rules.count > 1)
+            request->missing_threads[side] = missing_threads(&readings[side].run);
+    }
+    int status = opened ? compare(readings, request) : EXIT_BAD_USAGE;
+    reading_close(&readings[OLD]);
+    reading_close(&readings[NEW]);
+    return status;
+}
+
+static int serve(struct request *request, struct arguments *arguments)
+{
+    static const struct option known[] = {ADDING_OPTION("fail-on", 'f'),
+                                          {"json", no_argument, NULL, 'j'},
+                                          READING_OPTIONS,
+                                          VIEWING_OPTIONS,
+                                          HELP_OPTION,
+                                          {0}};
+    for (int option; (option = next_option(arguments, ":h", known)) != OPTIONS_END;) {
+        if (option == OPTIONS_STOP)
+            return arguments->status;
+        if (!take_viewing_option(&request->viewing, option) ||
+            (option == 'f' && !rules_add(&request->rules, optarg)))
+            return EXIT_BAD_USAGE;
+        take_reading_option(&request->options, option);
+        request->json |= option == 'j';
+    }
+    if (arguments->count - optind != SIDES)
+        return complain("diff takes two runs, the old and then the new, but was given %d; see "
+                        "`gpucct diff --help`",
+                        arguments->count - optind);
+    request->paths[OLD] = arguments->words[optind];
+    request->paths[NEW] = arguments->words[optind + 1];
+    return read_and_compare(request);
+}
+
+static int diff_run(struct arguments *arguments)
+{
+    struct request request = {0};
+    int status = LIST_INIT(request.rules) ? serve(&request, arguments) : complain("out of memory");
+    rules_free(&request.rules);
+    return status;
+}
+
+const struct command diff_command = {"diff", "compare two runs, and fail on a regression", help,
+                                     diff_run, NULL};

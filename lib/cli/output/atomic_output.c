@@ -1,0 +1,328 @@
+/* Writes to a draft beside the target, and renames it. An interruption removes the draft. */
+#include "lib/cli/output/atomic_output.h"
+
+#include "cct/format/format.h"
+#include "lib/cli/common/lost_file.h"
+#include "lib/cli/output/acl.h"
+#include "lib/cli/output/privacy.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+#include <zlib.h>
+
+enum {
+    MAX_LINKS = 40,
+    /* Other threads may be adding to a draft while it is removed. */
+    REMOVAL_PASSES = 8,
+};
+
+static const int interruptions[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU, 0};
+static const char *volatile open_draft;
+
+static bool is_dots(const char *name)
+{
+    return strcmp(name, ".") == 0 || strcmp(name, "..") == 0;
+}
+
+static void remove_tree(int parent, const char *name);
+
+static void remove_entries(int directory)
+{
+    _Alignas(struct dirent64) char buffer[1024];
+    for (long size; (size = syscall(SYS_getdents64, directory, buffer, sizeof buffer)) > 0;) {
+        for (long at = 0; at < size;) {
+            const struct dirent64 *entry = (const void *)(buffer + at);
+            if (!is_dots(entry->d_name))
+                remove_tree(directory, entry->d_name);
+            at += entry->d_reclen;
+        }
+    }
+}
+
+/* Only system calls, since a signal handler runs it and nftw allocates. */
+static void remove_tree(int parent, const char *name)
+{
+    for (int pass = 0; pass < REMOVAL_PASSES; pass++) {
+        int directory = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+        if (directory >= 0) {
+            remove_entries(directory);
+            close(directory);
+        }
+        if (unlinkat(parent, name, directory >= 0 ? AT_REMOVEDIR : 0) == 0 || errno != ENOTEMPTY)
+            return;
+    }
+}
+
+static void remove_draft(void)
+{
+    if (open_draft)
+        remove_tree(AT_FDCWD, open_draft);
+}
+
+static void on_interruption(int number)
+{
+    remove_draft();
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static sigset_t interruption_set(void)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    for (const int *number = interruptions; *number; number++)
+        sigaddset(&set, *number);
+    return set;
+}
+
+static void watch_interruptions(const char *draft)
+{
+    struct sigaction action = {.sa_handler = on_interruption, .sa_mask = interruption_set()};
+    struct sigaction old;
+    open_draft = draft;
+    on_lost_file(remove_draft);
+    for (const int *number = interruptions; *number; number++) {
+        if (sigaction(*number, NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+            sigaction(*number, &action, NULL);
+    }
+    /* Past a limit on file sizes, writing must fail and not kill us. */
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+static bool has_text(const char *path, const char *text, size_t offset, bool zipped)
+{
+    gzFile file = text ? gzopen(path, "rbe") : NULL;
+    bool found = file && !gzdirect(file) == zipped && gzseek(file, (z_off_t)offset, SEEK_SET) >= 0;
+    while (found && *text)
+        found = (gzgetc)(file) == (unsigned char)*text++;
+    gzclose(file);
+    return found;
+}
+
+static bool has_signature(const char *path, const struct result *result)
+{
+    return has_text(path, result->signature, result->signature_offset, result->is_zipped);
+}
+
+static bool is_empty(const char *path)
+{
+    DIR *directory = opendir(path);
+    if (!directory)
+        return false;
+    const struct dirent *entry;
+    while ((entry = readdir(directory)) && is_dots(entry->d_name))
+        continue;
+    closedir(directory);
+    return !entry;
+}
+
+/* An empty directory is nobody's. */
+static bool may_replace_directory(const struct result *result, struct cct_error *error)
+{
+    char path[2 * PATH_MAX];
+    struct stat status;
+    if (result->find_foreign(result->target, path))
+        return cct_fail(error,
+                        "%s exists, and holds more than an earlier result: %s is not as gpucct "
+                        "wrote it; move that, or choose another place with -o",
+                        result->path, path);
+    snprintf(path, sizeof path, "%s/%s", result->target, result->signed_file);
+    if (lstat(path, &status) == 0 ? has_signature(path, result) : is_empty(result->target))
+        return true;
+    return cct_fail(
+        error, "%s exists, and holds more than an earlier result; choose another place with -o",
+        result->path);
+}
+
+static bool cannot_write(const struct result *result, struct cct_error *error)
+{
+    return cct_fail(error, "cannot write %s: %s; choose another place with -o", result->path,
+                    strerror(errno));
+}
+
+static bool is_same_file(int fd, const char *path, const struct stat *status)
+{
+    struct stat other;
+    return fstatat(fd, path, &other, AT_EMPTY_PATH) == 0 && other.st_dev == status->st_dev &&
+           other.st_ino == status->st_ino;
+}
+
+static bool may_replace(const struct result *result, struct cct_error *error)
+{
+    struct stat status;
+    if (stat(result->target, &status) != 0)
+        return errno == ENOENT || cannot_write(result, error);
+    /* The user's shell would be left in a directory that is gone. */
+    if (result->signed_file && is_same_file(AT_FDCWD, ".", &status))
+        return cct_fail(error, "%s is the current directory; name a new one with -o", result->path);
+    if (result->signed_file)
+        return may_replace_directory(result, error);
+    if (S_ISDIR(status.st_mode))
+        return (errno = EISDIR, cannot_write(result, error));
+    if (status.st_size == 0)
+        return true;
+    if (has_signature(result->target, result))
+        return result->force || !result->may_replace || result->may_replace(result, error);
+    if (has_text(result->target, CCT_MAGIC, 0, false))
+        return cct_fail(error, "%s is a profile; choose another file with -o", result->path);
+    return result->force ||
+           cct_fail(error,
+                    "%s exists, and is not an earlier result of this kind; choose another "
+                    "file with -o, or replace it with --force",
+                    result->path);
+}
+
+/* Puts `name` for the last part of `path`, or for all of it if `name` is absolute. */
+static bool rename_last_part(char path[PATH_MAX], const char *name)
+{
+    char *slash = strrchr(path, '/');
+    char *part = slash && name[0] != '/' ? slash + 1 : path;
+    int room = (int)(path + PATH_MAX - part);
+    errno = ENAMETOOLONG;
+    return snprintf(part, (size_t)room, "%s", name) < room;
+}
+
+/* A link stays, and what it points to is replaced or made. */
+static bool find_target(struct result *result)
+{
+    char *target = result->target;
+    char link[PATH_MAX];
+    target[0] = '\0';
+    const char *next = realpath(result->path, link) ? link : result->path;
+    for (int links = 0; links < MAX_LINKS; links++) {
+        if (!rename_last_part(target, next))
+            return false;
+        for (size_t end = strlen(target); result->signed_file && end > 1 && target[end - 1] == '/';)
+            target[--end] = '\0';
+        ssize_t size = readlink(target, link, sizeof link - 1);
+        if (size < 0)
+            return target[0] != '\0';
+        link[size] = '\0';
+        next = link;
+    }
+    errno = ELOOP;
+    return false;
+}
+
+static FILE *create_file(const char *path, mode_t mode)
+{
+    int fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    return fd < 0 ? NULL : fdopen(fd, "w+");
+}
+
+/* What was private stays so. One group's permissions, or its lack of them, pass to no other. */
+static void keep_permissions(const struct result *result, const struct stat *earlier, mode_t barred)
+{
+    struct stat draft;
+    struct acl acl;
+    if (stat(result->draft, &draft) != 0 || !acl_read(&acl, result->target, ACL_TYPE_ACCESS))
+        return;
+    if (draft.st_gid != earlier->st_gid && !is_public(result->target))
+        barred |= S_IRWXG | S_IRWXO;
+    acl_apply(&acl, result->draft,
+              (earlier->st_mode & ~barred) | (result->signed_file ? S_IRWXU : 0));
+}
+
+/* The time is in its name because hosts and containers that share a directory repeat their pids. */
+static bool make_draft(struct result *result)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    char name[NAME_MAX];
+    snprintf(name, sizeof name, "gpucct-%ld-%ld.draft", (long)getpid(), now.tv_nsec);
+    memcpy(result->draft, result->target, sizeof result->draft);
+    if (!rename_last_part(result->draft, name))
+        return false;
+    struct stat earlier;
+    bool replaces = stat(result->target, &earlier) == 0;
+    mode_t barred = result->inputs ? privacy_of_inputs(result->inputs, result->target) : 0;
+    mode_t mode = replaces ? S_IRWXU : ACCESSPERMS & ~barred;
+    watch_interruptions(result->draft);
+    if (result->signed_file ? mkdir(result->draft, mode) != 0
+                            : !(result->out = create_file(result->draft, mode & DEFFILEMODE))) {
+        open_draft = NULL;
+        return false;
+    }
+    if (replaces)
+        keep_permissions(result, &earlier, barred);
+    return true;
+}
+
+/* Devices, pipes and our own streams are written through. False for anything else. */
+static bool open_stream(struct result *result)
+{
+    struct stat status;
+    if (result->signed_file || stat(result->path, &status) != 0 || S_ISDIR(status.st_mode))
+        return false;
+    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (is_same_file(fd, "", &status)) {
+            result->out = fdopen(fcntl(fd, F_DUPFD_CLOEXEC, 0), "w");
+            return true;
+        }
+    }
+    if (!S_ISREG(status.st_mode))
+        result->out = fopen(result->path, "ae");
+    return !S_ISREG(status.st_mode);
+}
+
+bool result_begin(struct result *result, struct cct_error *error)
+{
+    if (open_stream(result))
+        return result->out || cannot_write(result, error);
+    if (!find_target(result))
+        return cannot_write(result, error);
+    return may_replace(result, error) && (make_draft(result) || cannot_write(result, error));
+}
+
+/* A directory cannot replace a full one, so that steps aside first. */
+static bool give_name(const struct result *result)
+{
+    char old[PATH_MAX + sizeof ".old"];
+    snprintf(old, sizeof old, "%s.old", result->draft);
+    if (rename(result->draft, result->target) == 0)
+        return true;
+    if (!result->signed_file || (errno != ENOTEMPTY && errno != EEXIST) ||
+        rename(result->target, old) != 0)
+        return false;
+    bool named = rename(result->draft, result->target) == 0;
+    int cause = errno;
+    if (named)
+        remove_tree(AT_FDCWD, old);
+    else
+        rename(old, result->target);
+    errno = cause;
+    return named;
+}
+
+/* Somebody may have taken the name meanwhile. No interruption falls between two renames. */
+static bool settle_draft(const struct result *result, bool whole, struct cct_error *error)
+{
+    sigset_t blocked = interruption_set();
+    sigset_t old;
+    sigprocmask(SIG_BLOCK, &blocked, &old);
+    whole =
+        whole && may_replace(result, error) && (give_name(result) || cannot_write(result, error));
+    if (!whole)
+        remove_tree(AT_FDCWD, result->draft);
+    open_draft = NULL;
+    sigprocmask(SIG_SETMASK, &old, NULL);
+    return whole;
+}
+
+bool result_end(struct result *result, bool whole, struct cct_error *error)
+{
+    bool failed = result->out && (fflush(result->out) != 0 || ferror(result->out));
+    if (failed)
+        whole = cannot_write(result, error);
+    if (result->out && fclose(result->out) != 0 && whole)
+        whole = cannot_write(result, error);
+    return result->draft[0] ? settle_draft(result, whole, error) : whole;
+}

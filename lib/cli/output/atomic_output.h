@@ -1,0 +1,38 @@
+/* A file or directory that gets its name only when it is whole, and replaces only its own kind. */
+#ifndef CLI_RESULT_H
+#define CLI_RESULT_H
+
+#include "lib/common/directory/listing.h"
+
+#include <limits.h>
+#include <stdio.h>
+
+struct result {
+    const char *path;
+    /* As in struct exporter. Without `signed_file` it is a file. */
+    const char *signature;
+    size_t signature_offset;
+    bool is_zipped;
+    const char *signed_file;
+    bool (*find_foreign)(const char *directory, char foreign[PATH_MAX]);
+    /* Replaces any file, though never a profile of another kind, or a directory of somebody else's.
+     */
+    bool force;
+    /* Unless NULL, an earlier result is replaced only if this agrees, or by force. */
+    bool (*may_replace)(const struct result *result, struct cct_error *error);
+    void *data;
+    /* Unless NULL, the result is no more readable than these. */
+    const struct cct_listing *inputs;
+
+    /* Where to write: the file, or else the directory `draft`. */
+    FILE *out;
+    char draft[PATH_MAX];
+    char target[PATH_MAX];
+};
+
+bool result_begin(struct result *result, struct cct_error *error);
+
+/* Gives a whole result its name, and removes any other. False unless it has its name. */
+bool result_end(struct result *result, bool whole, struct cct_error *error);
+
+#endif

@@ -1,0 +1,288 @@
+/* gpucct run: prepares the directory and the environment, then becomes the program. */
+#include "cct/format/format.h"
+#include "lib/cli/common/cli.h"
+#include "lib/cli/common/launch.h"
+#include "lib/cli/run/interpreter.h"
+#include "lib/cli/run/run_directory.h"
+#include "lib/common/directory/claim.h"
+#include "lib/common/directory/directory.h"
+#include "lib/common/job/environment.h"
+#include "lib/common/job/run_variables.h"
+#include "lib/common/text/option_values.h"
+#include "lib/common/text/parse.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char help[] =
+    "usage: gpucct run [OPTION...] -- PROGRAM [ARGUMENT...]\n"
+    "\n"
+    "Runs PROGRAM and records every CUDA and OpenCL launch, copy, fill, allocation,\n"
+    "release and wait on its call path. The program's streams, signals and exit\n"
+    "status stay its own. The profile can be read at any time, even after a kill.\n"
+    "\n"
+    "  -o, --output DIR   where to write (default: gpucct-PROGRAM-RUN)\n"
+    "      --force        first remove another run's profiles from DIR\n"
+    "      --cuda SOURCE  cupti (default); sanitizer, which sees more of the driver's\n"
+    "                     events but has no device times; or off\n"
+    "      --trace        also record a timeline, for `export --format perfetto`\n"
+    "      --trace-limit SIZE\n"
+    "                     the same, with at most SIZE for each process, at 32 bytes\n"
+    "                     an operation (default: " TRACE_LIMIT_DEFAULT ")\n"
+    "      --max-contexts N\n"
+    "                     past N in a process, new work goes to <overflow>\n"
+    "                     (default: " MAX_CONTEXTS_DEFAULT ")\n"
+    "      --stage DIR    record in DIR, on the node's own storage, and copy from\n"
+    "                     there; automatic where the output refuses shared mappings\n"
+    "      --stage-period TIME\n"
+    "                     how often to copy, besides at exit (default: " STAGE_PERIOD_DEFAULT "s)\n"
+    "      --unified-memory\n"
+    "                     also record page migrations and faults (cupti only)\n"
+    "      --unwinder U   fast (default) or libunwind\n"
+    "      --papi WORDS   the program's own PAPI events: auto (default) if it links\n"
+    "                     PAPI, on, or off; or with the extras of a list such as\n"
+    "                     counters,durations,allocations\n"
+    "\n"
+    "A linked program takes these from " ENV_OUTPUT ", " ENV_FORCE ", " ENV_CUDA ",\n" ENV_TRACE
+    ", " ENV_TRACE_LIMIT ", " ENV_MAX_CONTEXTS ", " ENV_STAGE ",\n" ENV_STAGE_PERIOD
+    ", " ENV_UNIFIED_MEMORY ", " ENV_UNWINDER " and " ENV_PAPI
+    ",\nand so does this command where no option is given.\n"
+    "\n"
+    "example: gpucct run -o prof -- ./solver --steps 100\n";
+
+struct options {
+    const char *output;
+    const char *cuda;
+    const char *unwinder;
+    const char *papi;
+    const char *trace_limit;
+    const char *max_contexts;
+    const char *stage;
+    const char *stage_period;
+    bool trace;
+    bool force;
+    /* The variable may be the outer run's. */
+    bool has_force_option;
+    bool unified_memory;
+    enum cuda_source source;
+};
+
+/* Where an option's argument goes, or NULL if it has none. */
+static const char **value_of(struct options *options, int option)
+{
+    switch (option) {
+    case 'o':
+        return &options->output;
+    case 'c':
+        return &options->cuda;
+    case 'u':
+        return &options->unwinder;
+    case 'p':
+        return &options->papi;
+    case 'l':
+        return &options->trace_limit;
+    case 'n':
+        return &options->max_contexts;
+    case 's':
+        return &options->stage;
+    case 'e':
+        return &options->stage_period;
+    default:
+        return NULL;
+    }
+}
+
+static bool parse(struct arguments *arguments, struct options *options)
+{
+    static const struct option known[] = {{"output", required_argument, NULL, 'o'},
+                                          {"force", no_argument, NULL, 'f'},
+                                          {"cuda", required_argument, NULL, 'c'},
+                                          {"unwinder", required_argument, NULL, 'u'},
+                                          {"unified-memory", no_argument, NULL, 'm'},
+                                          {"papi", required_argument, NULL, 'p'},
+                                          {"trace", no_argument, NULL, 't'},
+                                          {"trace-limit", required_argument, NULL, 'l'},
+                                          {"max-contexts", required_argument, NULL, 'n'},
+                                          {"stage", required_argument, NULL, 's'},
+                                          {"stage-period", required_argument, NULL, 'e'},
+                                          HELP_OPTION,
+                                          {0}};
+    for (int option; (option = next_option(arguments, "+:ho:", known)) != OPTIONS_END;) {
+        if (option == OPTIONS_STOP)
+            return false;
+        const char **value = value_of(options, option);
+        if (value)
+            *value = optarg;
+        options->trace |= option == 't' || option == 'l';
+        options->force |= option == 'f';
+        options->has_force_option |= option == 'f';
+        options->unified_memory |= option == 'm';
+    }
+    return true;
+}
+
+static bool check_flags(void)
+{
+    static const char *const flags[] = {ENV_TRACE, ENV_FORCE, ENV_UNIFIED_MEMORY, NULL};
+    const char *const *flag = flags;
+    while (*flag && !environment_flag_is_unclear(*flag))
+        flag++;
+    if (*flag)
+        remark("%s cannot be '%s'; give " CCT_FLAG_CHOICES, *flag, environment_value(*flag));
+    return !*flag;
+}
+
+static bool check_options(struct options *options)
+{
+    if (!cuda_source_named(options->cuda, &options->source))
+        remark("unknown CUDA source '%s'; choose " CUDA_SOURCES, options->cuda);
+    else if (options->source == CUDA_BY_SANITIZER && !HAVE_SANITIZER)
+        remark(
+            "this gpucct was built without the Sanitizer API; run `make setup` and build it again");
+    else if (options->unified_memory && options->source != CUDA_BY_CUPTI)
+        remark(
+            "only CUPTI reports unified memory; leave out --unified-memory, or use --cuda cupti");
+    else if (!unwinder_named(options->unwinder, &(bool){0}))
+        remark("unknown unwinder '%s'; choose " UNWINDERS, options->unwinder);
+    else if (!papi_setting_named(options->papi, &(struct papi_setting){0}))
+        remark("unknown PAPI setting '%s'; choose " PAPI_CHOICES, options->papi);
+    else if (options->trace && !trace_limit_named(options->trace_limit, &(uint64_t){0}))
+        remark("the trace's limit cannot be '%s'; give " TRACE_LIMIT_CHOICES, options->trace_limit);
+    else if (!max_contexts_named(options->max_contexts, &(uint32_t){0}))
+        remark("the limit on contexts cannot be '%s'; give " MAX_CONTEXTS_CHOICES,
+               options->max_contexts);
+    else if (!period_named(options->stage_period, &(uint32_t){0}))
+        remark("the staging period cannot be '%s'; give " PERIOD_CHOICES, options->stage_period);
+    else
+        return true;
+    return false;
+}
+
+/* Makes the option absolute, in `path`. */
+static bool prepare_stage(char path[PATH_MAX], struct options *options)
+{
+    struct cct_error error;
+    const char *given = stage_named(options->stage);
+    if (!given)
+        return true;
+    if (!given[0] || !cct_directory_path(path, given, NULL, NULL))
+        cct_fail(&error, "the staging directory's name is empty or too long");
+    else if (cct_directory_create(path, &error))
+        options->stage = path;
+    if (options->stage != path)
+        remark("%s; choose another directory with --stage", error.text);
+    return options->stage == path;
+}
+
+/*
+ * Inside a run, --force asks to replace what that has recorded, and a live run is never replaced.
+ * So this becomes a launch of its own, in `path`, and is not added either.
+ */
+static bool avoid_outer_run(char path[PATH_MAX], struct options *options)
+{
+    struct cct_run_id run;
+    const char *outer = environment_value(ENV_OUTPUT);
+    cct_run_id_init(&run, environment_value(ENV_RUN_ID));
+    if (!options->has_force_option || !run.is_inherited || !outer ||
+        !cct_directory_path(path, options->output, NULL, NULL) || strcmp(path, outer) != 0 ||
+        !cct_has_earlier_profile(path, &run, cct_has_other_ranks() ? cct_rank() : CCT_NO_RANK))
+        return true;
+    struct cct_run_id own;
+    cct_run_id_init(&own, run.name);
+    if (!cct_claim_beside(path, &own, CCT_NAMESAKE) || setenv(ENV_RUN_ID, run.name, 1) != 0) {
+        remark("%s and the names beside it are taken; choose another directory with -o", outer);
+        return false;
+    }
+    if (cct_rank() <= 0)
+        remark("%s holds the run that this one is inside, so this one goes to %s", outer, path);
+    options->output = path;
+    return true;
+}
+
+static bool set_if_given(const char *name, const char *value)
+{
+    return !value || setenv(name, value, 1) == 0;
+}
+
+/*
+ * The drivers load the runtime by themselves. Preloading it as well lets it notice a run without
+ * GPU work, and makes a linked program use this copy.
+ */
+static bool preload(const char *library)
+{
+    const char *present = getenv("LD_PRELOAD");
+    if (!can_preload(library) || (present && strstr(present, library)))
+        return true;
+    /* Without this, a program built with gcc's AddressSanitizer refuses any preload. */
+    return environment_append("LD_PRELOAD", library) &&
+           environment_append("ASAN_OPTIONS", ASAN_OPTION);
+}
+
+static bool prepare_environment(const struct options *options,
+                                const struct run_directory *directory, const char *library)
+{
+    return run_directory_export(directory) && set_if_given(ENV_CUDA, options->cuda) &&
+           set_if_given(ENV_UNWINDER, options->unwinder) && set_if_given(ENV_PAPI, options->papi) &&
+           set_if_given(ENV_UNIFIED_MEMORY, options->unified_memory ? "1" : NULL) &&
+           set_if_given(ENV_TRACE, options->trace ? "1" : NULL) &&
+           set_if_given(ENV_TRACE_LIMIT, options->trace_limit) &&
+           set_if_given(ENV_MAX_CONTEXTS, options->max_contexts) &&
+           set_if_given(ENV_STAGE, options->stage) &&
+           set_if_given(ENV_STAGE_PERIOD, options->stage_period) &&
+           environment_attach(library, options->source) && preload(library);
+}
+
+static int run_program(struct arguments *arguments)
+{
+    struct options options = {.output = environment_value(ENV_OUTPUT),
+                              .cuda = environment_value(ENV_CUDA),
+                              .unwinder = environment_value(ENV_UNWINDER),
+                              .papi = environment_value(ENV_PAPI),
+                              .trace_limit = environment_value(ENV_TRACE_LIMIT),
+                              .max_contexts = environment_value(ENV_MAX_CONTEXTS),
+                              .stage = environment_value(ENV_STAGE),
+                              .stage_period = environment_value(ENV_STAGE_PERIOD),
+                              .trace = environment_flag(ENV_TRACE),
+                              .force = environment_flag(ENV_FORCE),
+                              .unified_memory = environment_flag(ENV_UNIFIED_MEMORY)};
+    if (!parse(arguments, &options))
+        return arguments->status;
+    if (!check_flags() || !check_options(&options))
+        return EXIT_BAD_USAGE;
+    char **words = arguments->words + optind;
+    if (!words[0])
+        return complain("run needs a program: gpucct run [-o DIR] -- PROGRAM [ARGUMENT...]");
+
+    /* Whatever can fail is tried before --force removes anything. */
+    char program[PATH_MAX];
+    char library[PATH_MAX];
+    int error = find_program(program, words[0]);
+    if (error)
+        return explain_program(words[0], error);
+    error = check_interpreter(program);
+    if (error)
+        return explain_program(program, error);
+    if (!find_library(library, RUNTIME_SONAME))
+        return complain("cannot find %s; run gpucct from where `make install` put it", library);
+    if (strchr(library, ':'))
+        return complain("the loaders cannot take the colon in %s; install elsewhere", library);
+
+    struct run_directory directory;
+    char stage[PATH_MAX];
+    char beside[PATH_MAX];
+    if (!prepare_stage(stage, &options) || !avoid_outer_run(beside, &options) ||
+        !run_directory_prepare(&directory, options.output, words[0], options.force))
+        return EXIT_BAD_USAGE;
+    if (!prepare_environment(&options, &directory, library))
+        return complain("cannot set up the environment: %s", strerror(errno));
+    if (!options.output && cct_rank() <= 0)
+        remark("recording to %s", basename(directory.path));
+    execvp(program, words);
+    return explain_program(program, errno);
+}
+
+const struct command run_command = {"run", "run a program and record its GPU work", help,
+                                    run_program, NULL};

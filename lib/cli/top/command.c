@@ -1,0 +1,142 @@
+/* gpucct top: a running job's rates by call path, on a screen or as snapshots. */
+#include "cct/base/clock.h"
+#include "lib/cli/common/cli.h"
+#include "lib/cli/common/reading.h"
+#include "lib/cli/top/screen.h"
+#include "lib/cli/top/table.h"
+#include "lib/cli/top/terminal.h"
+#include "lib/common/text/option_values.h"
+#include "lib/common/text/parse.h"
+
+static const char help[] =
+    "usage: gpucct top DIR [OPTION...]\n"
+    "\n"
+    "Shows what the job in DIR is doing now, by call path. It only reads the profile.\n"
+    "The last line lists the keys. Without a terminal it prints one snapshot.\n"
+    "\n"
+    "      --interval TIME  the time between samples, as in 250ms (default: 1s)\n"
+    "  -n, --iterations N   print N plain snapshots, or fewer if the job ends first;\n"
+    "                       0 goes on until it does\n"
+    "      --flat           one line for each GPU call in the source, and no tree\n"
+    "      --metric METRIC  show this in the last column, and sort by it\n" SELECTION_HELP
+        VIEWING_HELP "      --json           each snapshot as one object on one line\n"
+    "\n"
+    "example: gpucct top prof --flat --metric h2d_bytes\n";
+
+struct pace {
+    uint64_t interval_ns;
+    /* 0 for no limit. */
+    uint64_t iterations;
+    bool is_plain;
+    bool json;
+};
+
+static bool take_pace_option(struct pace *pace, int option)
+{
+    uint32_t ms;
+    if (option == 'i') {
+        if (!period_named(optarg, &ms)) {
+            remark("--interval needs " PERIOD_CHOICES ", not '%s'", optarg);
+            return false;
+        }
+        pace->interval_ns = ms * (uint64_t)(CCT_NS_PER_SECOND / 1000);
+    } else if (option == 'n' && !cct_parse_count(optarg, &pace->iterations)) {
+        remark("--iterations needs a number from 0, not '%s'", optarg);
+        return false;
+    }
+    pace->json |= option == 'j';
+    pace->is_plain |= option == 'j' || option == 'n';
+    return true;
+}
+
+static bool print_next(struct board *board, struct sampler *sampler, const struct pace *pace)
+{
+    if (!job_has_ended(sampler)) {
+        cct_sleep_ns((int64_t)pace->interval_ns);
+        if (!sampler_take(sampler))
+            return false;
+    }
+    board->shows_totals = job_has_ended(sampler);
+    if (!sampler_has_metric(sampler))
+        return true;
+    if (!board_update(board))
+        return false;
+    if (pace->json)
+        return json_snapshot(board) || ferror(stdout);
+    print_snapshot(board);
+    return true;
+}
+
+static bool print_snapshots(struct board *board, struct sampler *sampler, const struct pace *pace)
+{
+    uint64_t printed = 0;
+    do {
+        if (!print_next(board, sampler, pace)) {
+            remark("out of memory");
+            return false;
+        }
+    } while (fflush(stdout) == 0 && ++printed != pace->iterations && !job_has_ended(sampler) &&
+             sampler_has_metric(sampler));
+    const struct run *run = &sampler->live.run;
+    if (sampler->problem.text[0])
+        remark("%s", sampler->problem.text);
+    if (sampler->state == JOB_WAITING)
+        return false;
+    for (uint32_t i = 1; i < run->warnings.count; i++)
+        remark("%s", run->warnings.at[i].text);
+    return !sampler_has_metric(sampler) ||
+           viewing_has_matched(&board->viewing, &sampler->live.paths.tree);
+}
+
+static bool watch(struct board *board, struct sampler *sampler, const struct pace *pace)
+{
+    if (!sampler_take(sampler)) {
+        remark("out of memory");
+        return false;
+    }
+    board->shows_totals = job_has_ended(sampler);
+    bool watched = !sampler_has_metric(sampler) ||
+                   (pace->is_plain ? print_snapshots(board, sampler, pace)
+                                   : screen_run(board, sampler, pace->interval_ns));
+    uint32_t metric;
+    return watched && (sampler_has_metric(sampler) ||
+                       choose_metric(&sampler->live.run, sampler->metric_name, &metric));
+}
+
+static int top_run(struct arguments *arguments)
+{
+    static const struct option known[] = {{"interval", required_argument, NULL, 'i'},
+                                          {"iterations", required_argument, NULL, 'n'},
+                                          {"flat", no_argument, NULL, 'f'},
+                                          {"json", no_argument, NULL, 'j'},
+                                          READING_OPTIONS,
+                                          VIEWING_OPTIONS,
+                                          HELP_OPTION,
+                                          {0}};
+    struct pace pace = {CCT_NS_PER_SECOND, 1, !terminal_is_usable(), false};
+    struct reading_options options = {0};
+    struct sampler sampler = {0};
+    struct board board = {.sampler = &sampler};
+    for (int option; (option = next_option(arguments, ":hn:", known)) != OPTIONS_END;) {
+        if (option == OPTIONS_STOP)
+            return arguments->status;
+        if (!take_viewing_option(&board.viewing, option) || !take_pace_option(&pace, option))
+            return EXIT_BAD_USAGE;
+        take_reading_option(&options, option);
+        board.is_flat |= option == 'f';
+    }
+    sampler.path = directory_operand(arguments);
+    if (!sampler.path || !make_run_options(&sampler.options, &options))
+        return EXIT_BAD_USAGE;
+    /* A progress bar would write over the screen. */
+    sampler.options.progress = NULL;
+    sampler.metric_name = options.metric;
+    board.order = options.metric ? COLUMN_CHOSEN : COLUMN_DEVICE;
+    bool watched = watch(&board, &sampler, &pace);
+    board_free(&board);
+    sampler_close(&sampler);
+    return watched ? 0 : EXIT_BAD_USAGE;
+}
+
+const struct command top_command = {"top", "watch a running job's rates by call path", help,
+                                    top_run, NULL};

@@ -1,0 +1,18 @@
+/* The output directory: where it is, and how it is made. */
+#ifndef CCT_DIRECTORY_H
+#define CCT_DIRECTORY_H
+
+#include "cct/base/error.h"
+#include "lib/common/directory/file_name.h"
+
+#include <limits.h>
+
+/* The absolute form of `given`, or of gpucct-PROGRAM-RUN if that is NULL. In a job of several
+ * programs, PROGRAM is `job`. False if too long. */
+bool cct_directory_path(char path[PATH_MAX], const char *given, const char *program,
+                        const char *run);
+
+/* Creates the directory and its parents, and checks that files can safely be made in it. */
+bool cct_directory_create(const char *path, struct cct_error *error);
+
+#endif

@@ -1,0 +1,135 @@
+/* Reads a run's directory and any merged file's members, and explains one that holds no profile. */
+#include "lib/common/directory/listing.h"
+
+#include "cct/read/reader.h"
+#include "lib/common/directory/directory.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fnmatch.h>
+#include <glob.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int is_wanted(const struct dirent *entry)
+{
+    return cct_is_profile_name(entry->d_name) ||
+           cct_is_rank_mark(cct_file_name_parse(entry->d_name).kind);
+}
+
+static bool explain_empty(const char *path, struct cct_error *error)
+{
+    char pattern[PATH_MAX];
+    glob_t below = {0};
+    snprintf(pattern, sizeof pattern, "%s/*/*" CCT_FILE_SUFFIX, path);
+    if (glob(pattern, 0, NULL, &below) == 0)
+        cct_fail(error, "%s holds no profile itself; give a run's own directory, such as %s", path,
+                 dirname(below.gl_pathv[0]));
+    else
+        cct_fail(error,
+                 "%s holds no profile: no GPU activity was recorded there, or none yet; if the "
+                 "program uses "
+                 "CUDA or OpenCL, run `gpucct doctor`",
+                 path);
+    globfree(&below);
+    return false;
+}
+
+static bool add_place(struct cct_listing *listing, struct cct_place place)
+{
+    if (listing->count == listing->capacity) {
+        struct cct_place *grown =
+            realloc(listing->places, (2 * listing->count + 1) * sizeof *grown);
+        if (!grown)
+            return false;
+        listing->places = grown;
+        listing->capacity = 2 * listing->count + 1;
+    }
+    listing->places[listing->count++] = place;
+    return true;
+}
+
+static bool add_marks(struct cct_listing *listing, const char *names)
+{
+    size_t length = listing->marks_length + strlen(names) + 1;
+    char *longer = names[0] ? realloc(listing->marks, length + 1) : NULL;
+    if (longer) {
+        sprintf(longer + listing->marks_length, "%s ", names);
+        listing->marks = longer;
+        listing->marks_length = length;
+    }
+    return longer || !names[0];
+}
+
+static bool is_merged(struct cct_place place)
+{
+    struct cct_mapping mapping;
+    struct cct_error error;
+    bool merged =
+        cct_mapping_open(&mapping, place, &error) && mapping.header->counts[CCT_MEMBERS] > 0;
+    cct_mapping_close(&mapping);
+    return merged;
+}
+
+/* A damaged file is listed as it is, so that whoever reads it gives the cause. */
+static bool add_members(struct cct_listing *listing, struct cct_place file)
+{
+    /* A shell's pattern brings a run's other files too. Names are read beside their profiles. */
+    const char *slash = strrchr(file.path, '/');
+    const char *name = slash ? slash + 1 : file.path;
+    enum cct_file_kind kind = cct_file_name_parse(name).kind;
+    if (cct_is_rank_mark(kind))
+        return add_marks(listing, name);
+    if (cct_is_mark(kind) || fnmatch("*" CCT_NAMES_SUFFIX, file.path, 0) == 0)
+        return true;
+    struct cct_profile merged;
+    struct cct_error error;
+    if (!is_merged(file) || !cct_profile_read(&merged, file, &error))
+        return add_place(listing, file);
+    listing->has_whole_runs = true;
+    bool added = add_marks(listing, cct_profile_property(&merged, CCT_IDLE_PROPERTY));
+    for (uint32_t i = 1; added && i < merged.counts[CCT_MEMBERS]; i++)
+        added = add_place(listing, (struct cct_place){file.path, merged.members[i].offset});
+    cct_profile_free(&merged);
+    return added;
+}
+
+static bool add_file(struct cct_listing *listing, const char *start, const char *name)
+{
+    size_t size = strlen(start) + strlen(name) + sizeof "/";
+    char *path = cct_arena_alloc(&listing->paths, size);
+    if (!path)
+        return false;
+    snprintf(path, size, "%s%s%s", start, name[0] ? "/" : "", name);
+    return add_members(listing, (struct cct_place){path, 0});
+}
+
+bool cct_list_profiles(struct cct_listing *listing, const char *path, struct cct_error *error)
+{
+    struct dirent **entries = NULL;
+    int count = scandir(path, &entries, is_wanted, versionsort);
+    if (count < 0 && errno != ENOTDIR)
+        return cct_fail(error, "cannot read %s: %s; give the directory that `gpucct run` wrote",
+                        path, strerror(errno));
+    size_t before = listing->count;
+    listing->has_whole_runs |= count >= 0;
+    bool added = count >= 0 || add_file(listing, path, "");
+    for (int i = 0; i < count; i++) {
+        added = added && add_file(listing, path, entries[i]->d_name);
+        free(entries[i]);
+    }
+    free(entries);
+    if (added && count >= 0 && listing->count == before)
+        return explain_empty(path, error);
+    return added || cct_fail(error, "out of memory");
+}
+
+void cct_listing_free(struct cct_listing *listing)
+{
+    free(listing->places);
+    free(listing->marks);
+    cct_arena_free(&listing->paths);
+    *listing = (struct cct_listing){0};
+}

@@ -1,0 +1,31 @@
+/* The profiles that a path names: those in a run's directory, or in one file. */
+#ifndef CCT_LISTING_H
+#define CCT_LISTING_H
+
+#include "cct/base/pages.h"
+#include "cct/read/mapping.h"
+
+/* The property in which a merged file has the marks of its runs' ranks. */
+#define CCT_IDLE_PROPERTY "idle_ranks"
+
+/* A zeroed listing is empty. */
+struct cct_listing {
+    struct cct_place *places;
+    size_t count;
+    size_t capacity;
+    struct cct_arena paths;
+    /* The names of the ranks' marks, each followed by a space; or NULL. */
+    char *marks;
+    size_t marks_length;
+    /* A path was a directory or a merged file, and not just one process's profile. */
+    bool has_whole_runs;
+    /* For the caller to set: all runs count, and the last places were not asked for by the user. */
+    bool adds_runs;
+    size_t fallbacks;
+};
+
+/* Adds them in the order of their names. Finding none is a failure. */
+bool cct_list_profiles(struct cct_listing *listing, const char *path, struct cct_error *error);
+void cct_listing_free(struct cct_listing *listing);
+
+#endif

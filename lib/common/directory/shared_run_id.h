@@ -1,0 +1,15 @@
+/*
+ * Starters that only the user's name holds together each have a number of their own. The first to
+ * record leaves its number in a file, so that all their profiles have one, and a later launch
+ * another.
+ */
+#ifndef CCT_JOINT_H
+#define CCT_JOINT_H
+
+#include "lib/common/job/run_id.h"
+
+/* The id as profiles state it. Where the file cannot be had, the directory stands for the launch.
+ */
+struct cct_run_id cct_joint_id(const struct cct_run_id *run, const char *directory);
+
+#endif

@@ -1,0 +1,26 @@
+/* Sets the variables that name a run and its directory, and reads where it is staged. */
+#include "lib/common/job/run_variables.h"
+
+#include "lib/common/job/environment.h"
+#include "lib/common/text/parse.h"
+
+#include <stdlib.h>
+
+bool run_variables_set(const struct cct_run_id *run, const char *directory)
+{
+    char text[CCT_RUN_TEXT_SIZE];
+    cct_run_id_format(run, text);
+    /* With an id to inherit, a process cannot tell that other files may be other ranks'. */
+    if (cct_run_id_lacks_job(run))
+        unsetenv(ENV_FORCE);
+    return setenv(ENV_OUTPUT, directory, 1) == 0 && setenv(ENV_RUN_ID, text, 1) == 0;
+}
+
+const char *stage_named(const char *value)
+{
+    bool is_yes;
+    if (!value || !cct_parse_flag(value, &is_yes))
+        return value;
+    const char *temporary = environment_value("TMPDIR");
+    return !is_yes ? NULL : temporary ? temporary : "/tmp";
+}

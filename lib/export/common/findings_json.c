@@ -1,0 +1,171 @@
+/* Every item carries its whole call path, so that it can be read without the tree. */
+#include "lib/export/common/findings_json.h"
+
+#include "lib/analysis/tree/fold.h"
+#include "lib/analysis/views/advice.h"
+#include "lib/analysis/views/memory.h"
+#include "lib/analysis/views/transfers.h"
+#include "lib/export/common/device_json.h"
+
+static bool has_room(const json_t *list, uint32_t limit)
+{
+    return list && (limit == 0 || json_array_size(list) < limit);
+}
+
+/* Consumes both, and gives NULL if either is. */
+static json_t *with_item(json_t *list, size_t place, json_t *item)
+{
+    if (json_array_insert_new(list, place, item) == 0)
+        return list;
+    json_decref(list);
+    return NULL;
+}
+
+static json_t *appended(json_t *list, json_t *item)
+{
+    return with_item(list, json_array_size(list), item);
+}
+
+static json_t *frame_around(const struct tree *tree, const struct node *callee)
+{
+    return json_pack("{ss? ss* so*}", "function", tree->nodes.at[callee->parent].name, "file",
+                     callee->file, "line", callee->file ? json_integer(callee->line) : NULL);
+}
+
+static json_t *place_of(const struct answers_request *request, uint32_t node)
+{
+    const struct tree *tree = request->folded;
+    const struct node *nodes = tree->nodes.at;
+    const struct node *call = &nodes[tree_call_of(tree, node)];
+    json_t *path = json_array();
+    for (const struct node *at = call; at->parent && has_room(path, request->depth);
+         at = &nodes[at->parent])
+        path = with_item(path, 0, frame_around(tree, at));
+    json_t *place = frame_around(tree, call);
+    json_t *rest = json_pack("{ss ss* sI so}", "call", call->name, "kernel",
+                             nodes[node].kind == NODE_KERNEL ? nodes[node].name : NULL, "node",
+                             (json_int_t)node, "path", path);
+    if (json_object_update_new(place, rest) == 0)
+        return place;
+    json_decref(place);
+    return NULL;
+}
+
+static json_t *holding_object(const struct answers_request *request, const struct holding *holding)
+{
+    return json_pack("{sI sI sI sI sI sI so}", "peak_bytes", (json_int_t)holding->peak_bytes,
+                     "live_bytes", (json_int_t)holding->live_bytes, "allocs",
+                     (json_int_t)holding->allocs, "alloc_bytes", (json_int_t)holding->bytes,
+                     "reallocs", (json_int_t)holding->reallocs, "ns", (json_int_t)holding->ns,
+                     "place", place_of(request, holding->node));
+}
+
+/* Past the limit, as many again may be kept for what they leak or churn. */
+static json_t *holding_list(const struct answers_request *request, const struct memory *memory,
+                            uint32_t *next)
+{
+    json_t *list = json_array();
+    uint32_t pool = memory->holdings.at[*next].pool;
+    for (; *next < memory->holdings.count && memory->holdings.at[*next].pool == pool; ++*next) {
+        const struct holding *holding = &memory->holdings.at[*next];
+        if (has_room(list, request->items * (holding->live_bytes || holding->reallocs ? 2 : 1)))
+            list = appended(list, holding_object(request, holding));
+    }
+    return list;
+}
+
+static json_t *pool_list(const struct answers_request *request, const struct memory *memory)
+{
+    static const char *const kinds[] = {
+        [POOL_DEVICE] = "device", [POOL_PINNED] = "pinned", [POOL_BLOCKS] = "suballocated"};
+    json_t *list = json_array();
+    for (uint32_t next = 1; next < memory->holdings.count;) {
+        const struct pool *pool = &memory->pools.at[memory->holdings.at[next].pool];
+        if (pool->is_minor && request->items) {
+            next++;
+            continue;
+        }
+        json_t *item = json_pack("{ss ss sI sI so}", "name", pool->name, "kind", kinds[pool->kind],
+                                 "peak_bytes", (json_int_t)pool->peak_bytes, "live_bytes",
+                                 (json_int_t)pool->live_bytes, "allocations",
+                                 holding_list(request, memory, &next));
+        list = appended(list, json_with_device(item, request->run, pool->device));
+    }
+    return list;
+}
+
+static json_t *failure_list(const struct answers_request *request, const struct memory *memory)
+{
+    json_t *list = json_array();
+    for (uint32_t i = 1; i < memory->failures.count && has_room(list, request->items); i++) {
+        const struct failure *failure = &memory->failures.at[i];
+        json_t *item = json_pack("{sI sI so}", "count", (json_int_t)failure->count, "bytes",
+                                 (json_int_t)failure->largest_bytes, "place",
+                                 place_of(request, failure->node));
+        list = appended(list, json_with_device(item, request->run, failure->device));
+    }
+    return list;
+}
+
+static json_t *transfer_list(const struct answers_request *request,
+                             const struct transfers *transfers)
+{
+    json_t *list = json_array();
+    for (uint32_t i = 1; i < transfers->count && has_room(list, request->items); i++) {
+        const struct transfer *transfer = &transfers->at[i];
+        list = appended(
+            list,
+            json_pack("{ss ss sI sI sI so so}", "text",
+                      transfer_sentence(&request->run->names, request->folded, transfer), "kind",
+                      transfer_kind_name(transfer->kind), "count", (json_int_t)transfer->count,
+                      "bytes", (json_int_t)transfer->bytes, "ns", (json_int_t)transfer->ns,
+                      "allocation", place_of(request, transfer->allocation), "place",
+                      place_of(request, transfer->node)));
+    }
+    return list;
+}
+
+/* NULL unless the request's limit leaves some out. */
+static json_t *omitted_devices(const struct answers_request *request, const struct memory *memory)
+{
+    json_int_t count = 0;
+    for (uint32_t i = 1; request->items && i < memory->pools.count; i++)
+        count += memory->pools.at[i].is_minor;
+    return count ? json_integer(count) : NULL;
+}
+
+json_t *json_of_memory_view(const struct answers_request *request, struct cct_error *error)
+{
+    struct memory memory;
+    struct transfers transfers = {0};
+    json_t *view = NULL;
+    cct_fail(error, "out of memory");
+    if (memory_build(&memory, request->run, request->folded) &&
+        transfers_build(&transfers, request->folded))
+        view =
+            json_pack("{so so so so*}", "failed", failure_list(request, &memory), "memory",
+                      pool_list(request, &memory), "transfers", transfer_list(request, &transfers),
+                      "omitted_devices", omitted_devices(request, &memory));
+    memory_free(&memory);
+    table_free(&transfers.table);
+    return view;
+}
+
+json_t *json_of_advice(const struct answers_request *request, struct cct_error *error)
+{
+    struct advice advice;
+    json_t *list =
+        advice_build(&advice, request->run, request->folded, error) ? json_array() : NULL;
+    for (uint32_t i = 1; i < advice.count && has_room(list, request->items); i++) {
+        const struct finding *finding = &advice.at[i];
+        list = appended(list,
+                        json_pack("{ss ss sI ss ss sI sI sI so}", "rule", finding->rule, "title",
+                                  finding->title, "ns", (json_int_t)finding->ns, "evidence",
+                                  finding->evidence, "remedy", finding->remedy, "count",
+                                  (json_int_t)finding->count, "bytes", (json_int_t)finding->bytes,
+                                  "paths", (json_int_t)finding->paths, "place",
+                                  place_of(request, finding->node)));
+    }
+    table_free(&advice.table);
+    return json_pack("{so}", "findings", list);
+}

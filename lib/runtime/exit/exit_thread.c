@@ -1,0 +1,92 @@
+/* Requests are numbered, and one round of work answers all that had come before it. */
+#include "lib/runtime/exit/exit_thread.h"
+
+#include "lib/common/text/warn.h"
+#include "lib/runtime/os/bounded_wait.h"
+#include "lib/runtime/os/own_threads.h"
+#include "lib/runtime/output/symbolizer.h"
+#include "lib/runtime/process/process.h"
+#include "lib/runtime/record/flush.h"
+
+#include <unistd.h>
+
+#define WATCH_PERIOD_NS (250 * CCT_NS_PER_MS)
+
+static _Atomic pid_t owner;
+static sem_t wake;
+static _Atomic unsigned due_tasks;
+static _Atomic uint64_t asked;
+static _Atomic uint64_t served;
+
+static void serve(void)
+{
+    uint64_t request = asked;
+    unsigned tasks = atomic_exchange(&due_tasks, 0);
+    if (tasks & FINISHER_FLUSH)
+        flush_sources_for_good();
+    else if (tasks & FINISHER_FORCE)
+        flush_force();
+    if (tasks & FINISHER_COPY) {
+        copier_copy_now();
+        symbolizer_finish(process_current());
+    }
+    if (tasks & FINISHER_CLOSE)
+        process_close();
+    if (tasks & FINISHER_REOPEN)
+        process_reopen();
+    served = request;
+}
+
+/* As the C library would have on the last thread. No signal that was pending would have come. */
+static void *exit_for_program(void *unused)
+{
+    (void)unused;
+    sigset_t pending;
+    sigpending(&pending);
+    pthread_sigmask(SIG_SETMASK, &pending, NULL);
+    exit(EXIT_SUCCESS);
+}
+
+/* The exit gets a thread of its own, since its handlers may need this one. */
+static void *run(void *unused)
+{
+    pthread_t last;
+    for (bool is_exiting = false;;) {
+        if (await_post(&wake, WATCH_PERIOD_NS))
+            serve();
+        else if (!is_exiting && own_threads_are_alone())
+            is_exiting = thread_start_own(&last, exit_for_program, NULL);
+    }
+    return unused;
+}
+
+bool finisher_start(void)
+{
+    pthread_t thread;
+    sem_init(&wake, 0, 0);
+    due_tasks = 0;
+    if (!thread_start_own(&thread, run, NULL)) {
+        warn_line("a signal, _exit or exec will lose the last device times: cannot start a thread");
+        return false;
+    }
+    pthread_setname_np(thread, "gpucct-finish");
+    pthread_detach(thread);
+    owner = getpid();
+    return true;
+}
+
+/* Both tests are needed: a vfork child shares our memory, and a forked one may get our pid. */
+bool finisher_is_here(void)
+{
+    return process_current() && owner == getpid();
+}
+
+bool finisher_run(unsigned tasks, uint64_t deadline_ns)
+{
+    due_tasks |= tasks;
+    uint64_t request = ++asked;
+    sem_post(&wake);
+    while (served < request && nap_before(deadline_ns))
+        continue;
+    return served >= request;
+}

@@ -1,0 +1,50 @@
+/* Disjoint address ranges in order. Changes are serialised by the caller; lookups take no lock. */
+#ifndef RUNTIME_RANGE_MAP_H
+#define RUNTIME_RANGE_MAP_H
+
+#include "cct/base/pages.h"
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* A zeroed map is empty. */
+struct range_map {
+    /* Odd during a change. Nodes are reused but never unmapped, so a racing lookup is harmless. */
+    _Atomic uint64_t version;
+    struct range_node *_Atomic root;
+    struct range_node *spare;
+    struct cct_arena arena;
+};
+
+struct range {
+    uintptr_t base;
+    uint64_t size;
+    void *owner;
+    /* For the map's user, and only valid under the lock that serialises changes. */
+    uint64_t bytes;
+    uint64_t serial;
+    uint64_t references;
+    /* Those of the references that the program took by retaining. */
+    uint64_t retains;
+    uintptr_t scope;
+    uintptr_t backing;
+    bool in_papi_set;
+};
+
+/* `range` must not be empty, nor overlap one in the map. False when memory is short. */
+bool range_map_insert(struct range_map *map, const struct range *range);
+void range_map_remove(struct range_map *map, uintptr_t base);
+
+/* A range that overlaps [base, base + size), or NULL. Needs the lock; base, size and owner are
+ * fixed. */
+struct range *range_map_overlap(struct range_map *map, uintptr_t base, uint64_t size);
+
+/* The lowest range that starts at `address` or above, or NULL. Needs the lock. */
+struct range *range_map_from(struct range_map *map, uintptr_t address);
+
+/* Without the lock: the owner of the range around `address`, or NULL. False if a change got in the
+ * way. */
+bool range_map_try_owner(struct range_map *map, uintptr_t address, void **owner);
+
+#endif

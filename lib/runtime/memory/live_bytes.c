@@ -1,0 +1,70 @@
+/* An allocation's first row has its level and peak; a second has what does not fit there. */
+#include "lib/runtime/memory/live_bytes.h"
+
+#include "lib/runtime/process/overflow.h"
+
+static struct cct_span device_gauge(struct process *process, uint32_t device)
+{
+    struct cct_writer *writer = &process->writer;
+    if (!process->device_gauges[device].records) {
+        struct cct_gauge gauge = {.name = writer->gauges[CCT_DEVICE_MEMORY]->name,
+                                  .attributes =
+                                      cct_writer_attribute(writer, 0, CCT_DEVICE, device)};
+        if (gauge.attributes)
+            process->device_gauges[device] = cct_writer_append(writer, CCT_GAUGES, &gauge);
+    }
+    return process->device_gauges[device];
+}
+
+static struct cct_row *add_second_row(struct cct_writer *writer, const struct cct_row *first,
+                                      uint32_t gauge)
+{
+    struct cct_layout layout = {
+        .metrics = {[CCT_SLOT_COUNT] = CCT_M_REALLOCS,
+                    [CCT_SLOT_PEAK_SHARE] = gauge ? CCT_M_DEVICE_PEAK_BYTES : 0},
+        .gauge = gauge};
+    struct cct_row row = {first->context, first->operation, first->attributes,
+                          cct_writer_intern(writer, CCT_LAYOUTS, &layout), .slots = {0}};
+    return row.layout ? cct_writer_append(writer, CCT_ROWS, &row).records : NULL;
+}
+
+/* It completes a row that is there already, so it may come from the reserve. */
+static void give_second_row(struct process *process, struct tally *owner, bool has_device)
+{
+    cct_store_use_reserve(true);
+    uint32_t gauge = has_device ? device_gauge(process, owner->qualifiers.device - 1).first : 0;
+    if (gauge || !has_device)
+        owner->second_row = add_second_row(&process->writer, owner->row, gauge);
+    cct_store_use_reserve(false);
+    if (!owner->second_row) {
+        process_lose(CCT_LOSS_DROPPED_RECORDS, 1);
+        overflow_warn_of_shortage();
+    }
+}
+
+void holding_change(struct process *process, struct tally *owner, int64_t change)
+{
+    struct cct_writer *writer = &process->writer;
+    if (change == 0 || tally_is_paused(owner))
+        return;
+    cct_row_hold(owner->row, writer->gauges[cct_kinds[owner->kind].layout.gauge], change);
+    if (owner->kind == CCT_SUBALLOC)
+        return;
+
+    /* A device runs out of memory at its own peak, which need not be the process's. */
+    uint32_t device = owner->qualifiers.device - 1;
+    bool has_device = owner->kind == CCT_ALLOC && device < MAX_DEVICES;
+    bool replaces = change > 0 && owner->released > 0;
+    int64_t device_change = change;
+    if (!owner->second_row && change > 0 && (replaces || has_device)) {
+        give_second_row(process, owner, has_device);
+        /* Earlier attempts may have failed. */
+        device_change = owner->row->slots[CCT_SLOT_LEVEL];
+    }
+    if (owner->second_row && has_device)
+        cct_row_hold(owner->second_row, process->device_gauges[device].records, device_change);
+    if (owner->second_row && replaces)
+        cct_add_unshared(&owner->second_row->slots[CCT_SLOT_COUNT], 1);
+    owner->released += change < 0;
+    owner->released -= replaces;
+}

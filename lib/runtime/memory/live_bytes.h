@@ -1,0 +1,10 @@
+/* What each allocating context holds, and held at the peaks, at constant cost for each change. */
+#ifndef RUNTIME_HOLDINGS_H
+#define RUNTIME_HOLDINGS_H
+
+#include "lib/runtime/record/record.h"
+
+/* For each allocation and each release, with the memory lock held. */
+void holding_change(struct process *process, struct tally *owner, int64_t change);
+
+#endif

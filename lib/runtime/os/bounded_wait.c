@@ -1,0 +1,28 @@
+/* Polls, which needs no lock, and so works in signal handlers and around a fork. */
+#include "lib/runtime/os/bounded_wait.h"
+
+#include <errno.h>
+#include <pthread.h>
+
+enum {
+    NAP_NS = 100000
+};
+
+bool nap_before(uint64_t deadline_ns)
+{
+    if (cct_now_ns() >= deadline_ns)
+        return false;
+    int saved_errno = errno;
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
+    pthread_setcancelstate(cancel_state, &cancel_state);
+    errno = saved_errno;
+    return true;
+}
+
+bool await_post(sem_t *semaphore, int64_t ns)
+{
+    struct timespec deadline = cct_ns_timespec((int64_t)cct_clock_ns(CLOCK_REALTIME) + ns);
+    return sem_timedwait(semaphore, &deadline) == 0;
+}

@@ -1,0 +1,19 @@
+/* Waits for other threads that always end, since the other thread may be waiting for this one. */
+#ifndef RUNTIME_PATIENCE_H
+#define RUNTIME_PATIENCE_H
+
+#include "cct/base/clock.h"
+
+#include <semaphore.h>
+#include <stdbool.h>
+
+/* Longer than a busy machine keeps a thread from running. */
+#define PATIENCE_NS (2 * CCT_NS_PER_SECOND)
+
+/* Sleeps for a moment, or returns false if the deadline has passed. Is no cancellation point. */
+bool nap_before(uint64_t deadline_ns);
+
+/* For our own threads. False if nothing was posted for that long. */
+bool await_post(sem_t *semaphore, int64_t ns);
+
+#endif

@@ -1,0 +1,26 @@
+/*
+ * Keeps a fork from happening while another thread holds, on our behalf, a lock that the child
+ * would inherit: the loader's, libunwind's, or one of ours outside `struct process`.
+ */
+#ifndef RUNTIME_FORK_GATE_H
+#define RUNTIME_FORK_GATE_H
+
+#include "cct/base/lock.h"
+
+/* These nest. Entering waits for a fork that is under way, and a fork waits for those inside. */
+void fork_gate_enter(void);
+void fork_gate_leave(void);
+
+static inline void gated_lock(struct cct_lock *lock)
+{
+    fork_gate_enter();
+    cct_lock(lock);
+}
+
+static inline void gated_unlock(struct cct_lock *lock)
+{
+    cct_unlock(lock);
+    fork_gate_leave();
+}
+
+#endif

@@ -1,0 +1,108 @@
+/* Each thread counts itself in and out, so there are never fewer of them than the count says. */
+#include "lib/runtime/os/own_threads.h"
+
+#include "lib/runtime/interpose/binding.h"
+#include "lib/runtime/os/loader.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    OWN_STACK_SIZE = 8 * 1024 * 1024,
+    /* /proc/self/task has a link for each thread. These are its own two, and the main thread's. */
+    OTHER_LINKS = 3,
+};
+
+static _Atomic uint64_t started;
+static _Atomic uint64_t ended;
+
+struct start {
+    void *(*function)(void *);
+    void *data;
+};
+
+sigset_t thread_block_signals(void)
+{
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    return before;
+}
+
+static void count_end(void *start)
+{
+    ended++;
+    free(start);
+}
+
+static void *run_counted(void *data)
+{
+    const struct start *start = data;
+    void *result;
+    started++;
+    pthread_cleanup_push(count_end, data);
+    result = start->function(start->data);
+    pthread_cleanup_pop(true);
+    return result;
+}
+
+static int create_counted(pthread_t *thread, const pthread_attr_t *attributes,
+                          void *(*function)(void *), void *data)
+{
+    struct start *start = malloc(sizeof *start);
+    if (start)
+        *start = (struct start){function, data};
+    sigset_t before = thread_block_signals();
+    /* A vendor's library may abort if it gets no thread, so it gets one that is not counted. */
+    int error = start ? pthread_create(thread, attributes, run_counted, start)
+                      : pthread_create(thread, attributes, function, data);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (error)
+        free(start);
+    return error;
+}
+
+bool thread_start_own(pthread_t *thread, void *(*function)(void *), void *data)
+{
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) != 0)
+        return false;
+    pthread_attr_setstacksize(&attributes, OWN_STACK_SIZE);
+    int error = create_counted(thread, &attributes, function, data);
+    pthread_attr_destroy(&attributes);
+    return !error;
+}
+
+void own_threads_adopt(void (*function)(void))
+{
+    struct dl_phdr_info module;
+    if (loader_find((uintptr_t)function, &module))
+        binding_change_import(&module, "pthread_create", (uintptr_t)create_counted);
+}
+
+/* The process's link to its program goes with the main thread. */
+bool own_threads_are_alone(void)
+{
+    char byte;
+    if (readlink("/proc/self/exe", &byte, 1) >= 0 || errno != ENOENT)
+        return false;
+    uint64_t ends = ended;
+    uint64_t starts = started;
+    struct stat tasks;
+    return stat("/proc/self/task", &tasks) == 0 && ended == ends &&
+           tasks.st_nlink == OTHER_LINKS + starts - ends;
+}
+
+static void forget_parent(void)
+{
+    started = 0;
+    ended = 0;
+}
+
+__attribute__((constructor(101))) static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, forget_parent);
+}

@@ -1,0 +1,9 @@
+/* A thread that shows other nodes that the profile is in use, and notices when it is removed. */
+#ifndef RUNTIME_WATCHER_H
+#define RUNTIME_WATCHER_H
+
+#include "lib/runtime/process/process.h"
+
+void watcher_start(struct process *process);
+
+#endif

@@ -1,0 +1,224 @@
+/* Opens the profile in the run's directory, or on node-local storage if it is to be staged. */
+#include "lib/runtime/output/output.h"
+
+#include "cct/format/secrets.h"
+#include "cct/write/tree.h"
+#include "lib/common/directory/claim.h"
+#include "lib/common/directory/shared_run_id.h"
+#include "lib/common/directory/symlink_check.h"
+#include "lib/common/job/environment.h"
+#include "lib/common/job/identity.h"
+#include "lib/common/text/warn.h"
+#include "lib/runtime/output/heartbeat.h"
+#include "lib/runtime/output/rank_mark.h"
+#include "lib/runtime/output/running_mark.h"
+#include "lib/runtime/output/staging.h"
+#include "lib/runtime/process/settings.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+/* With this after its name, a staging file is taken for no run's profile. */
+#define STAGING_SUFFIX ".staged"
+
+enum {
+    MAX_SEQUENCE = 10000,
+};
+
+/* The caller holds the process's lock, so these need not take room on a small stack. */
+static char chosen[PATH_MAX];
+static char name[PATH_MAX];
+
+static void tell_of_move(const char *directory, const struct cct_claim *claim)
+{
+    const struct settings *options = settings();
+    /* Rank 0 speaks for the ranks that share its run, but it may not be one of them. */
+    if (options->rank > 0 && access(directory, F_OK) == 0)
+        return;
+    warn_line("%s holds %s%s%s, so this one goes to %s%s", options->directory,
+              claim->occupant == CCT_NAMESAKE ? "an earlier launch of this run" : "another run",
+              claim->obstacle ? " in " : "", claim->file, directory,
+              cct_run_id_lacks_job(&options->run)
+                  ? "; to keep a job together, give its ranks the same " ENV_RUN_ID
+                  : "");
+}
+
+static bool choose_directory(char directory[PATH_MAX], bool force, bool tells,
+                             struct cct_error *error)
+{
+    const struct settings *options = settings();
+    if (!options->directory[0])
+        return cct_fail(error, "the output directory's name is too long");
+    memcpy(directory, options->directory, PATH_MAX);
+    if (!cct_check_links(directory, error))
+        return false;
+    struct cct_claim claim = cct_claim(directory, &options->run, force);
+    if (!cct_claim_beside(directory, &options->run, claim.occupant))
+        return cct_fail(error, "%s holds another run", options->directory);
+    if (claim.occupant && tells)
+        tell_of_move(directory, &claim);
+    return cct_directory_create(directory, error);
+}
+
+bool output_choose_directory(char directory[PATH_MAX], bool force, struct cct_error *error)
+{
+    return choose_directory(directory, force, true, error);
+}
+
+bool output_find_directory(char directory[PATH_MAX], struct cct_error *error)
+{
+    return choose_directory(directory, settings()->force, false, error);
+}
+
+/* A process that called exec keeps its pid, and takes the next sequence number. */
+int output_take_name(char path[PATH_MAX], const char *directory, int (*create)(void *data),
+                     void *data)
+{
+    const struct settings *options = settings();
+    int32_t rank = options->has_other_ranks ? options->rank : CCT_NO_RANK;
+    int error = EEXIST;
+    for (unsigned sequence = 0; error == EEXIST && sequence < MAX_SEQUENCE; sequence++)
+        error = cct_profile_path(path, directory, &options->run, rank, sequence) ? create(data)
+                                                                                 : ENAMETOOLONG;
+    return error;
+}
+
+static void describe_command(struct cct_writer *writer)
+{
+    static char command[CCT_COMMAND_SIZE];
+    int fd = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return;
+    ssize_t size = read(fd, command, sizeof command - 1);
+    close(fd);
+    if (size <= 0)
+        return;
+    command[size] = '\0';
+    cct_mask_command(command, (size_t)size);
+    cct_writer_property(writer, "command", command);
+}
+
+static void describe_process(struct cct_writer *writer)
+{
+    char host[HOST_NAME_MAX + 1] = "";
+    gethostname(host, sizeof host - 1);
+    cct_writer_property(writer, "host", host);
+    struct cct_run_id run = cct_joint_id(&settings()->run, chosen);
+    cct_identity_write(writer, &run, settings()->job_size);
+    cct_writer_property(writer, "program", program_invocation_short_name);
+    cct_writer_property(writer, "unwinder", settings()->fast_unwinder ? "fast" : "libunwind");
+    cct_writer_property(writer, "writer", PACKAGE_STRING);
+    if (settings()->unified_memory)
+        cct_writer_property(writer, "unified_memory", "yes");
+    describe_command(writer);
+}
+
+/* CCT_ROOT. The first slot adds a root of its own later, and readers take the two for one. */
+static bool add_root(struct cct_writer *writer)
+{
+    struct cct_tree tree = {.writer = writer};
+    cct_frame root = cct_make_frame(CCT_MARK_THREAD, 0);
+    bool added = cct_tree_insert(&tree, 0, &root, 1) == CCT_ROOT;
+    cct_map_free(&tree.traces);
+    return added;
+}
+
+/* The overflow's rows will need a reserve in each of these, when it is too late to make one. */
+static int prepare(struct cct_writer *writer)
+{
+    static const enum cct_table needed[] = {CCT_OPERATIONS, CCT_ATTRIBUTES, CCT_LAYOUTS, CCT_ROWS};
+    writer->limit = settings()->max_contexts;
+    describe_process(writer);
+    bool has_root = add_root(writer);
+    for (size_t i = 0; i < sizeof needed / sizeof *needed; i++)
+        cct_store_reserve(&writer->store, needed[i], 1);
+    return writer->store.error || has_root ? writer->store.error : ENOMEM;
+}
+
+/* What there is of the file tells a reader that this process is missing from the totals. */
+static int create_in_place(void *data)
+{
+    struct cct_writer *writer = data;
+    int error = -cct_writer_create(writer, name, settings()->rank);
+    error = error ? error : prepare(writer);
+    if (error && writer->store.header)
+        cct_writer_lose(writer, CCT_LOSS_SOURCE_FAILURES, 1);
+    return error;
+}
+
+/* It is private, since the output directory may be better guarded than this one. */
+static int create_staged(void *data)
+{
+    struct cct_writer *writer = data;
+    if (strlen(name) + sizeof STAGING_SUFFIX > sizeof name)
+        return ENAMETOOLONG;
+    memcpy(name + strlen(name), STAGING_SUFFIX, sizeof STAGING_SUFFIX);
+    int error = -cct_writer_create_private(writer, name, settings()->rank);
+    error = error ? error : prepare(writer);
+    if (error && writer->store.header)
+        unlink(name);
+    return error;
+}
+
+static bool explain(const char *directory, int cause, struct cct_error *error)
+{
+    return !cause || cct_fail(error, "cannot write to %s: %s", directory,
+                              cause == ENODEV ? "it refuses shared mappings" : strerror(cause));
+}
+
+static bool stage_in(const char *place, struct cct_writer *writer, struct cct_error *error)
+{
+    return place[0] && cct_directory_create(place, error) &&
+           explain(place, output_take_name(name, place, create_staged, writer), error);
+}
+
+/* Unless the user chose the place, this says where the profile is, and why. */
+static bool stage_anywhere(struct cct_writer *writer, struct cct_error *error)
+{
+    const char *const places[] = {settings()->temporary, "/tmp", "/dev/shm"};
+    struct cct_error ignored;
+    for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
+        if (!stage_in(places[i], writer, &ignored))
+            continue;
+        if (settings()->rank <= 0)
+            warn_line("%s; the profile is staged in %s, and copied to %s periodically and at exit; "
+                      "choose the place with --stage or " ENV_STAGE,
+                      error->text, places[i], chosen);
+        return true;
+    }
+    return false;
+}
+
+static bool create_file(struct process *process, struct cct_error *error)
+{
+    struct cct_writer *writer = &process->writer;
+    if (!settings()->stage[0]) {
+        int cause = output_take_name(name, chosen, create_in_place, writer);
+        if (!cause)
+            copier_stand_by(process);
+        if (explain(chosen, cause, error) || cause != ENODEV || writer->store.header)
+            return !cause;
+    }
+    if (!stage_in(settings()->stage, writer, error) && !stage_anywhere(writer, error))
+        return false;
+    copier_start_staged(process, chosen);
+    return true;
+}
+
+bool output_open(struct process *process)
+{
+    struct cct_error error;
+    bool opened =
+        output_choose_directory(chosen, settings()->force, &error) && create_file(process, &error);
+    rank_mark_remove(chosen);
+    if (opened) {
+        running_mark_remove();
+        watcher_start(process);
+        return true;
+    }
+    warn_line("nothing will be recorded: %s; set " ENV_OUTPUT " to another directory", error.text);
+    return false;
+}

@@ -1,0 +1,45 @@
+/* Keeps a copy in the output directory of a profile that is staged, or whose file was removed. */
+#ifndef RUNTIME_COPIER_H
+#define RUNTIME_COPIER_H
+
+#include "cct/base/lock.h"
+#include "cct/write/mirror.h"
+#include "lib/common/directory/liveness.h"
+
+struct process;
+
+/* A process's. */
+struct copier {
+    _Atomic bool is_started;
+    bool is_staged;
+    /* Guards the rest. It is never held by a thread that may be recording. */
+    struct cct_lock lock;
+    bool has_ended;
+    bool has_file;
+    char directory[PATH_MAX];
+    /* Its path is that of the file in the output directory, also before that is a copy. */
+    struct cct_mirror mirror;
+    struct cct_presence presence;
+};
+
+/* For a profile that is written in the output directory itself. */
+void copier_stand_by(struct process *process);
+
+/* Starts copying if that file is gone. With `touches`, gives it or the copy the present time. */
+void copier_look(struct process *process, bool touches);
+
+/* Makes the first copy, and then one in each period. */
+void copier_start_staged(struct process *process, const char *directory);
+
+/* Starts copying if the store has found its file removed. Call it after growth, with no lock. */
+void copier_watch(struct process *process);
+
+/* Copies now, and for the last time after the remaining destructors. Takes no recording lock. */
+void copier_finish(void);
+
+/* For other endings: a copy now, the last copy, and going on after that if an exec has failed. */
+void copier_copy_now(void);
+void copier_end(void);
+void copier_resume(void);
+
+#endif

@@ -1,0 +1,250 @@
+/* Sends descriptors and not paths, which may later lead to another file or to none. */
+#include "lib/runtime/output/symbolizer.h"
+
+#include "cct/base/file.h"
+#include "lib/common/text/warn.h"
+#include "lib/runtime/os/bounded_wait.h"
+#include "lib/runtime/os/daemon.h"
+#include "lib/runtime/os/fork_gate.h"
+#include "lib/runtime/os/plugin_loader.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define PROGRAM "gpucct/gpucct-symbolizer"
+
+enum {
+    ATTEMPTS = 3
+};
+
+enum link_state {
+    UNLINKED,
+    LINKING,
+    LINKED,
+    /* After one warning, nothing more is tried. */
+    BROKEN,
+};
+
+static struct {
+    _Atomic enum link_state state;
+    /* It stays that of the first directory, whose symbolizer has the modules. */
+    struct cct_rendezvous place;
+    void *lifeline;
+    char program[PATH_MAX];
+} node;
+
+static void forget_parent(void)
+{
+    memset(&node, 0, sizeof node);
+}
+
+__attribute__((constructor(101))) static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, forget_parent);
+}
+
+/* Whoever gets the address starts the program. Requests queue there until it is up. */
+static int start_symbolizer(void)
+{
+    int listener = cct_rendezvous_listen(&node.place);
+    if (listener < 0)
+        return -listener;
+    int error = daemon_start(node.program, listener);
+    close(listener);
+    return error;
+}
+
+/* A connection, or a negative errno. A symbolizer may be starting, busy or leaving just now. */
+static int deliver(const struct cct_message *message, uint64_t deadline)
+{
+    for (;;) {
+        int connection = cct_rendezvous_send(&node.place, message);
+        int error = connection == -ECONNREFUSED ? start_symbolizer() : -connection;
+        bool passes = error == 0 || error == EADDRINUSE || error == EAGAIN || error == EPIPE ||
+                      error == ECONNRESET || error == ETOOMANYREFS;
+        if (connection >= 0)
+            return connection;
+        if (!passes || !nap_before(deadline))
+            return error ? -error : -ETIMEDOUT;
+    }
+}
+
+/* A symbolizer that was leaving gives no answer, and another is started. A late one goes on. */
+static int ask(const struct cct_message *message)
+{
+    uint64_t deadline = cct_now_ns() + PATIENCE_NS;
+    int answer = ECONNRESET;
+    for (int attempt = 0; answer == ECONNRESET && attempt < ATTEMPTS; attempt++) {
+        int connection = deliver(message, deadline);
+        if (connection < 0)
+            return -connection;
+        answer = cct_rendezvous_await(connection, deadline);
+    }
+    return answer == ETIMEDOUT ? 0 : answer;
+}
+
+static int post(const struct cct_message *message)
+{
+    int connection = deliver(message, cct_now_ns() + PATIENCE_NS);
+    if (connection < 0)
+        return -connection;
+    close(connection);
+    return 0;
+}
+
+/* The kernel knows where the file is, even if its directory has been moved. */
+static int open_directory_of(int fd)
+{
+    static char target[PATH_MAX];
+    char proc_path[sizeof "/proc/thread-self/fd/-2147483648"];
+    snprintf(proc_path, sizeof proc_path, "/proc/thread-self/fd/%d", fd);
+    ssize_t length = readlink(proc_path, target, sizeof target - 1);
+    char *name = length > 0 ? memrchr(target, '/', (size_t)length) : NULL;
+    if (!name)
+        return -1;
+    name[1] = '\0';
+    return open(target, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+}
+
+/* A staging file is the fresher while the process runs, and is removed at its end. */
+static int describe(struct cct_message *message, struct process *process,
+                    enum cct_request_kind kind)
+{
+    struct cct_store *store = &process->writer.store;
+    int profile = cct_store_open(store);
+    int copy = process->copier.is_started ? cct_file_reopen(process->copier.mirror.path) : -1;
+    int directory = open_directory_of(process->copier.is_started ? copy : profile);
+    if (profile >= 0 && copy >= 0)
+        close(copy);
+    *message = (struct cct_message){
+        .request = {.kind = kind, store->header->pid, store->header->start_unix_ns},
+        .fds = {profile >= 0 ? profile : copy, directory, -1},
+        .fd_count = CCT_LIFELINE_FD};
+    return message->fds[CCT_PROFILE_FD] < 0 || directory < 0 ? ENOENT : 0;
+}
+
+static void close_all(const struct cct_message *message)
+{
+    for (size_t i = 0; i < CCT_REQUEST_FDS; i++) {
+        if (message->fds[i] >= 0)
+            close(message->fds[i]);
+    }
+}
+
+/*
+ * A memfd cannot be sealed while it is mapped for writing. So the symbolizer can tell when we have
+ * ended in any way, from any pid namespace, and without a descriptor of ours.
+ */
+static int add_lifeline(struct cct_message *message)
+{
+    int fd = memfd_create("gpucct", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    if (fd < 0)
+        return errno;
+    message->fds[message->fd_count++] = fd;
+    void *page = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    if (page == MAP_FAILED)
+        return errno;
+    madvise(page, 1, MADV_DONTFORK);
+    cct_pages_free(node.lifeline, 1);
+    node.lifeline = page;
+    return 0;
+}
+
+static int find_symbolizer(int directory)
+{
+    struct stat status;
+    if (fstat(directory, &status) != 0)
+        return errno;
+    const char *own = companion_own_path();
+    snprintf(node.program, sizeof node.program, "%.*s" PROGRAM, (int)(basename(own) - own), own);
+    node.place = cct_rendezvous_of(&status);
+    /* One that a worker started has become our child, and a wait for all children must end. */
+    if (daemon_adopts_orphans() && start_symbolizer() == EADDRINUSE) {
+        status.st_ino += cct_now_ns();
+        node.place = cct_rendezvous_of(&status);
+    }
+    return 0;
+}
+
+static void give_up(int error)
+{
+    node.state = BROKEN;
+    WARN_ONCE("names will be read from the binaries, and not kept: %s: %s", node.program,
+              strerror(error));
+}
+
+/* A lack of the file, the directory or memory may pass, and has a warning of its own. */
+static void follow(struct process *process)
+{
+    enum link_state unlinked = UNLINKED;
+    if (!atomic_compare_exchange_strong(&node.state, &unlinked, LINKING))
+        return;
+    struct cct_message message;
+    bool has_files = describe(&message, process, CCT_FOLLOW) == 0;
+    int error = has_files && !node.place.size ? find_symbolizer(message.fds[CCT_DIRECTORY_FD]) : 0;
+    if (has_files && !error)
+        error = add_lifeline(&message);
+    if (has_files && !error)
+        error = ask(&message);
+    close_all(&message);
+    if (error && error != ENOMEM)
+        give_up(error);
+    else
+        node.state = has_files && !error ? LINKED : UNLINKED;
+}
+
+static void await_link(void)
+{
+    uint64_t deadline = cct_now_ns() + PATIENCE_NS;
+    while (node.state == LINKING && nap_before(deadline))
+        continue;
+}
+
+void symbolizer_hold(struct process *process, const struct cct_message *module)
+{
+    follow(process);
+    await_link();
+    int error = node.state == LINKED ? post(module) : 0;
+    if (error)
+        give_up(error);
+}
+
+void symbolizer_finish(struct process *process)
+{
+    enum link_state linked = LINKED;
+    if (node.place.size)
+        follow(process);
+    await_link();
+    if (!atomic_compare_exchange_strong(&node.state, &linked, LINKING))
+        return;
+    struct cct_message message;
+    int error = describe(&message, process, CCT_FINISH) == 0 ? ask(&message) : 0;
+    close_all(&message);
+    if (error && !process->writer.store.error)
+        WARN_ONCE("not all names were kept, so keep the binaries: %s", strerror(error));
+    node.state = LINKED;
+}
+
+void symbolizer_catch_up(void)
+{
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    fork_gate_enter();
+    if (node.state == LINKED)
+        ask(&(struct cct_message){.request = {.kind = CCT_CATCH_UP}});
+    fork_gate_leave();
+    pthread_setcancelstate(cancel_state, &cancel_state);
+}
+
+void symbolizer_resume(struct process *process)
+{
+    enum link_state linked = LINKED;
+    fork_gate_enter();
+    if (atomic_compare_exchange_strong(&node.state, &linked, UNLINKED))
+        follow(process);
+    fork_gate_leave();
+}

@@ -1,0 +1,53 @@
+/* Stands in front of dlclose, and waits only if a watched module has really gone. */
+#include "lib/runtime/output/unloading.h"
+
+#include "lib/runtime/interpose/redirect.h"
+#include "lib/runtime/os/loader.h"
+#include "lib/runtime/output/symbolizer.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdatomic.h>
+
+enum {
+    /* The newest replace the oldest, which have mostly been loaded for good. */
+    MAX_WATCHED = 64
+};
+
+static __typeof__(dlclose) *original_dlclose;
+/* An address in each module, or 0. */
+static _Atomic uintptr_t watched[MAX_WATCHED];
+static _Atomic unsigned watched_count;
+
+void unloading_watch(const struct dl_phdr_info *module)
+{
+    const ElfW(Phdr) *first = elf_segment(module, PT_LOAD);
+    if (first)
+        watched[watched_count++ % MAX_WATCHED] = module->dlpi_addr + first->p_vaddr;
+}
+
+static bool forget_unloaded(void)
+{
+    bool any = false;
+    for (size_t i = 0; i < MAX_WATCHED; i++) {
+        uintptr_t address = watched[i];
+        if (address && !loader_find(address, &(struct dl_phdr_info){0}))
+            any |= atomic_compare_exchange_strong(&watched[i], &address, 0);
+    }
+    return any;
+}
+
+static int hook_dlclose(void *handle)
+{
+    int result = original_dlclose(handle);
+    int saved_errno = errno;
+    if (process_current() && forget_unloaded())
+        symbolizer_catch_up();
+    errno = saved_errno;
+    return result;
+}
+
+void unloading_redirect(void)
+{
+    REDIRECT("dlclose", hook_dlclose, original_dlclose);
+}

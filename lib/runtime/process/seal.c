@@ -1,0 +1,124 @@
+/* Seals the profile, and holds back the calls that other threads make after that. */
+#include "lib/runtime/process/seal.h"
+
+#include "cct/write/seal.h"
+#include "lib/common/text/warn.h"
+#include "lib/runtime/os/bounded_wait.h"
+#include "lib/runtime/output/symbolizer.h"
+#include "lib/runtime/process/process.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum seal_state {
+    UNSEALED,
+    /* One thread is sealing the profile, or breaking the seal. */
+    CHANGING,
+    SEALED,
+};
+
+_Atomic bool profile_is_sealed;
+static _Atomic enum seal_state state;
+static _Thread_local bool is_sealer __attribute__((tls_model("initial-exec")));
+
+static void forget_parent(void)
+{
+    profile_is_sealed = false;
+    state = UNSEALED;
+    is_sealer = false;
+}
+
+__attribute__((constructor(101))) static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, forget_parent);
+}
+
+static bool begin_change(enum seal_state from)
+{
+    return atomic_compare_exchange_strong(&state, &from, CHANGING);
+}
+
+void seal_profile(void)
+{
+    struct process *process = process_current();
+    if (!process || !begin_change(UNSEALED))
+        return;
+    int saved_errno = errno;
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    is_sealer = true;
+    /* A copy gets its checksums whenever it is made of a finished profile. */
+    if (!process->copier.is_started) {
+        profile_is_sealed = true;
+        cct_store_seal(&process->writer.store);
+    }
+    symbolizer_finish(process);
+    state = SEALED;
+    pthread_setcancelstate(cancel_state, &cancel_state);
+    errno = saved_errno;
+}
+
+/* A signal handler may have interrupted the lock's holder, which then appends nothing meanwhile. */
+static void unseal_store(struct cct_writer *writer)
+{
+    uint64_t deadline = cct_now_ns() + PATIENCE_NS;
+    bool locked;
+    while (!(locked = cct_try_lock(&writer->lock)) && nap_before(deadline))
+        continue;
+    int error = cct_store_unseal(&writer->store);
+    if (locked)
+        cct_unlock(&writer->lock);
+    if (error)
+        WARN_ONCE("later calls are not recorded: cannot reopen %s: %s", writer->store.path,
+                  strerror(error));
+}
+
+static bool break_if_sealed(void)
+{
+    struct process *process = process_current();
+    if (!process || !begin_change(SEALED))
+        return false;
+    int saved_errno = errno;
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    if (profile_is_sealed)
+        unseal_store(&process->writer);
+    symbolizer_resume(process);
+    is_sealer = false;
+    profile_is_sealed = false;
+    state = UNSEALED;
+    pthread_setcancelstate(cancel_state, &cancel_state);
+    errno = saved_errno;
+    return true;
+}
+
+void seal_break(void)
+{
+    break_if_sealed();
+}
+
+static void seal_last(int status, void *unused)
+{
+    (void)status, (void)unused;
+    seal_profile();
+}
+
+void seal_at_exit(void)
+{
+    on_exit(seal_last, NULL);
+}
+
+/* The sealer itself comes here from an exit handler that is older than ours. */
+void seal_await_end(void)
+{
+    int saved_errno = errno;
+    while (!is_sealer && profile_is_sealed && state == CHANGING && process_current())
+        nap_before(UINT64_MAX);
+    uint64_t deadline = cct_now_ns() + PATIENCE_NS;
+    while (!is_sealer && profile_is_sealed && nap_before(deadline))
+        continue;
+    if (break_if_sealed())
+        seal_at_exit();
+    errno = saved_errno;
+}

@@ -1,0 +1,33 @@
+/* The options of this run, read from the environment once. */
+#ifndef RUNTIME_SETTINGS_H
+#define RUNTIME_SETTINGS_H
+
+#include "lib/common/directory/directory.h"
+#include "lib/common/job/environment.h"
+#include "lib/common/job/launcher.h"
+
+struct settings {
+    struct cct_run_id run;
+    /* Absolute, because the program may change directory; empty if the name was too long. */
+    char directory[PATH_MAX];
+    /* Likewise, where the user asks to stage the profile, or empty; and where else it may go. */
+    char stage[PATH_MAX];
+    char temporary[PATH_MAX];
+    uint32_t stage_period_ms;
+    uint32_t max_contexts;
+    /* The process that `gpucct run` became, or 0. */
+    pid_t starter_pid;
+    int32_t rank;
+    uint32_t job_size;
+    bool has_other_ranks;
+    bool force;
+    enum cuda_source cuda;
+    bool unified_memory;
+    bool fast_unwinder;
+    uint64_t trace_limit;
+    struct papi_setting papi;
+};
+
+const struct settings *settings(void);
+
+#endif

@@ -1,0 +1,93 @@
+/* A thread slot: one thread's tree and caches, passed on to another thread after it exits. */
+#ifndef RUNTIME_THREAD_H
+#define RUNTIME_THREAD_H
+
+#include "lib/runtime/capture/capture.h"
+#include "lib/runtime/os/own_threads.h"
+#include "lib/runtime/process/process.h"
+
+enum thread_state {
+    /* Also what a forked child finds in its parent's slots. */
+    THREAD_UNATTACHED,
+    THREAD_IDLE,
+    THREAD_BUSY,
+};
+
+enum {
+    RECENT_BITS = 8
+};
+
+/* Where a hint belongs among a thread's recent records. They are compared in full before use. */
+static inline size_t recent_index(uint64_t a, uint64_t b)
+{
+    return cct_map_hash(a, b) >> (64U - RECENT_BITS);
+}
+
+/* See sequence.h. */
+struct sequence {
+    /* NULL unless the thread's latest GPU call was a launch. */
+    const struct tally *last_launch;
+    uint64_t launches_since_wait;
+};
+
+struct thread {
+    enum thread_state state;
+    int saved_errno;
+    int *errno_location;
+    struct capture capture;
+    struct cct_map operations;
+    struct cct_map tallies;
+    struct cct_map own_rows;
+    struct cct_map range_names;
+    struct cct_map range_sets;
+    struct cct_map configurations;
+    struct cct_arena arena;
+    struct sequence sequence;
+    struct cuda_thread *cuda;
+    struct trace_block trace;
+    struct thread *next_free;
+    /* In front of the maps, whose keys take longer to hash than to compare. */
+    struct tally *recent_tallies[1U << RECENT_BITS];
+    struct cct_configuration *recent_configurations[1U << RECENT_BITS];
+};
+
+/* Initial-exec, because in a loaded library the other models call malloc on first use. */
+extern _Thread_local struct thread *this_thread __attribute__((tls_model("initial-exec")));
+
+struct thread *thread_attach(void);
+
+/*
+ * Claims the calling thread's slot until thread_leave, which also restores errno. NULL if nothing
+ * can be recorded, or if the slot is claimed: we were re-entered from a signal handler or malloc.
+ */
+static inline struct thread *thread_enter(void)
+{
+    struct thread *thread = this_thread;
+    if (__builtin_expect(!thread || thread->state != THREAD_IDLE, 0)) {
+        thread = thread_attach();
+        if (!thread)
+            return NULL;
+    }
+    thread->state = THREAD_BUSY;
+    atomic_signal_fence(memory_order_seq_cst);
+    thread->saved_errno = *thread->errno_location;
+    return thread;
+}
+
+/* The same for an operation, which is counted as dropped if the slot cannot be claimed. */
+static inline struct thread *thread_enter_or_drop(void)
+{
+    struct thread *thread = thread_enter();
+    if (!thread)
+        process_lose(CCT_LOSS_DROPPED, 1);
+    return thread;
+}
+
+static inline void thread_leave(struct thread *thread)
+{
+    *thread->errno_location = thread->saved_errno;
+    atomic_signal_fence(memory_order_seq_cst);
+    thread->state = THREAD_IDLE;
+}
+
+#endif

@@ -1,0 +1,235 @@
+/* Opening and closing only copy bytes, so a range around no GPU work costs the profile nothing. */
+#include "lib/runtime/ranges/range_list.h"
+
+#include "cct/base/hash.h"
+#include "lib/common/text/families.h"
+#include "lib/runtime/ranges/range_sets.h"
+
+#include <string.h>
+
+enum {
+    /* The newest stay in a full list, as they are the likeliest to be closed. */
+    SPARED_RANGES = 256,
+    /* A started range's id ends with so many bits of its key, to be found once it is absorbed. */
+    KEY_BITS = 24,
+    KEY_MASK = (1U << KEY_BITS) - 1,
+};
+
+static const char *name_at(const struct range_list *list, const struct open_range *range)
+{
+    return list->names + range->name_offset;
+}
+
+static void identify(const struct range_list *list, struct open_range *range)
+{
+    if (range->key)
+        return;
+    range->key = cct_hash_string((uintptr_t)range->domain, name_at(list, range));
+    range->family = cct_hash_word((uintptr_t)range->domain, cct_family_of(name_at(list, range)));
+}
+
+/* The last of the first `count` ranges that has this key, or NULL. */
+static struct open_range *find_namesake(struct range_list *list, uint32_t count, uint64_t key)
+{
+    while (count-- > 0) {
+        if (list->ranges[count].key == key)
+            return &list->ranges[count];
+    }
+    return NULL;
+}
+
+/* Whether it is one more of many open ranges that differ only in their numbers. */
+static bool is_one_of_many(struct range_list *list, const struct open_range *range)
+{
+    uint64_t kin[CCT_FEW_NUMBERS];
+    unsigned count = 0;
+    for (uint32_t place = 0; place < list->count && count < CCT_FEW_NUMBERS; place++) {
+        const struct open_range *other = &list->ranges[place];
+        if (other->family != range->family)
+            continue;
+        if (other->key == range->key)
+            return false;
+        unsigned i = 0;
+        while (i < count && kin[i] != other->key)
+            i++;
+        if (i == count && strstr(name_at(list, other), CCT_ANY_NUMBER))
+            return true;
+        if (i == count)
+            kin[count++] = other->key;
+    }
+    return count == CCT_FEW_NUMBERS;
+}
+
+__attribute__((noinline)) static void identify_deep(struct range_list *list,
+                                                    struct open_range *range)
+{
+    for (uint32_t place = 0; place < EXACT_DEPTH; place++)
+        identify(list, &list->ranges[place]);
+    identify(list, range);
+    if (!is_one_of_many(list, range))
+        return;
+    char whole[RANGE_NAME_SIZE];
+    char *stored = list->names + range->name_offset;
+    range_name_copy(whole, stored);
+    cct_replace_numbers(stored, RANGE_NAME_SIZE, whole, CCT_ALL_PLACES);
+    range->key = cct_hash_string((uintptr_t)range->domain, stored);
+    list->names_used = range->name_offset + (uint32_t)strlen(stored) + 1;
+}
+
+static struct open_range *add(struct range_list *list, const char *domain, const char *name,
+                              struct traced_range traced)
+{
+    struct open_range *range = &list->ranges[list->count];
+    *range =
+        (struct open_range){.domain = domain, .name_offset = list->names_used, .traced = traced};
+    list->names_used += (uint32_t)range_name_copy(list->names + list->names_used, name);
+    if (list->count >= EXACT_DEPTH)
+        identify_deep(list, range);
+    list->count++;
+    return range;
+}
+
+/* A forked child must leave its parent's timeline alone. */
+static void withdraw(struct traced_range traced)
+{
+    const struct process *process = process_current();
+    if (process && process->writer.store.header == traced.file)
+        trace_range_withdraw(traced);
+}
+
+/* Drops the deep ranges that an earlier one can stand for, and the oldest `others` of the rest. */
+static void thin_out(struct range_list *list, uint32_t others)
+{
+    uint32_t count = list->count;
+    list->count = EXACT_DEPTH;
+    list->names_used = list->ranges[EXACT_DEPTH].name_offset;
+    for (uint32_t place = EXACT_DEPTH; place < count; place++) {
+        struct open_range range = list->ranges[place];
+        bool is_spared = place + SPARED_RANGES >= count;
+        struct open_range *heir = is_spared ? NULL : find_namesake(list, list->count, range.key);
+        if (heir || (!is_spared && others > 0)) {
+            if (heir)
+                heir->absorbed += 1 + range.absorbed;
+            others -= !heir;
+            withdraw(range.traced);
+            continue;
+        }
+        size_t size = strlen(name_at(list, &range)) + 1;
+        memmove(list->names + list->names_used, name_at(list, &range), size);
+        range.name_offset = list->names_used;
+        list->names_used += (uint32_t)size;
+        list->ranges[list->count++] = range;
+    }
+    list->resolved = 0;
+}
+
+uint32_t range_list_make_room(struct range_list *list)
+{
+    if (list->count < MAX_OPEN_RANGES)
+        return 0;
+    thin_out(list, 0);
+    if (list->count + SPARED_RANGES / 2 > MAX_OPEN_RANGES)
+        thin_out(list, SPARED_RANGES);
+    return MAX_OPEN_RANGES - list->count;
+}
+
+static void remove_at(struct range_list *list, uint32_t place)
+{
+    char *name = list->names + list->ranges[place].name_offset;
+    uint32_t size = (uint32_t)strlen(name) + 1;
+    list->names_used -= size;
+    memmove(name, name + size, list->names_used - list->ranges[place].name_offset);
+    list->count--;
+    for (uint32_t i = place; i < list->count; i++) {
+        list->ranges[i] = list->ranges[i + 1];
+        list->ranges[i].name_offset -= size;
+    }
+    list->resolved = list->resolved < place ? list->resolved : place;
+}
+
+void range_list_push(struct range_list *list, const char *domain, const char *name, uint64_t level,
+                     struct traced_range traced)
+{
+    add(list, domain, name, traced)->id = level;
+}
+
+/* What a pushed range has absorbed was popped before it. */
+void range_list_pop(struct range_list *list, const char *domain, uint64_t level)
+{
+    uint32_t place = list->count;
+    while (place > 0 && list->ranges[place - 1].domain != domain)
+        place--;
+    if (place == 0 || list->ranges[place - 1].id != level)
+        return;
+    if (tracing)
+        trace_range_ends(list->ranges[place - 1].traced);
+    remove_at(list, place - 1);
+}
+
+uint64_t range_list_start(struct range_list *list, const char *domain, const char *name,
+                          uint64_t serial, struct traced_range traced)
+{
+    struct open_range *range = add(list, domain, name, traced);
+    range->id = serial << KEY_BITS | (range->key & KEY_MASK);
+    return range->id;
+}
+
+/* An entry whose own range has ended has the id 0, and stays for those that it has absorbed. */
+static struct open_range *take_one(struct range_list *list, uint64_t id)
+{
+    for (uint32_t place = list->count; place-- > 0;) {
+        struct open_range *range = &list->ranges[place];
+        if (range->id != id)
+            continue;
+        if (tracing)
+            trace_range_ends(range->traced);
+        range->id = 0;
+        range->traced = (struct traced_range){0};
+        return range;
+    }
+    for (uint32_t place = 0; place < list->count; place++) {
+        struct open_range *range = &list->ranges[place];
+        if (range->absorbed > 0 && (range->key & KEY_MASK) == (id & KEY_MASK)) {
+            range->absorbed--;
+            return range;
+        }
+    }
+    return NULL;
+}
+
+bool range_list_end(struct range_list *list, uint64_t id)
+{
+    const struct open_range *range = id ? take_one(list, id) : NULL;
+    if (range && range->id == 0 && range->absorbed == 0)
+        remove_at(list, (uint32_t)(range - list->ranges));
+    return range != NULL;
+}
+
+static void resolve_next(struct range_list *list, struct thread *thread,
+                         enum cct_attribute_kind kind)
+{
+    uint32_t place = list->resolved++;
+    struct open_range *range = &list->ranges[place];
+    uint32_t rest = place ? range[-1].set : (uint32_t)list->base;
+    bool repeats = place >= EXACT_DEPTH && find_namesake(list, place, range->key);
+    range->last_in_set = repeats ? range[-1].last_in_set : place;
+    range->set =
+        repeats ? rest : range_set_with(thread, rest, kind, range->domain, name_at(list, range));
+}
+
+uint32_t range_list_resolve(struct range_list *list, struct thread *thread, uint64_t base,
+                            enum cct_attribute_kind kind)
+{
+    if (list->base != base)
+        list->resolved = 0;
+    list->base = base;
+    if (list->count == 0)
+        return (uint32_t)base;
+    while (list->resolved < list->count)
+        resolve_next(list, thread, kind);
+    /* The innermost range is the last of the set, even if it is a repeat. */
+    const struct open_range *last = &list->ranges[list->count - 1];
+    if (last->key == list->ranges[last->last_in_set].key)
+        return last->set;
+    return range_set_with(thread, last->set, kind, last->domain, name_at(list, last));
+}

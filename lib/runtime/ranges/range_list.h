@@ -1,0 +1,63 @@
+/*
+ * Open ranges in the order of their opening, with copies of their names. A loop that lacks a pop or
+ * an end opens the same ranges for ever, so deep in the list a range that is open already adds no
+ * level to a set, and in the end no entry to the list.
+ */
+#ifndef RUNTIME_RANGE_LIST_H
+#define RUNTIME_RANGE_LIST_H
+
+#include "lib/runtime/ranges/range_names.h"
+#include "lib/runtime/timeline/timeline.h"
+
+enum {
+    MAX_OPEN_RANGES = 1024,
+    /* So many ranges are recorded just as they nest. */
+    EXACT_DEPTH = 64,
+};
+
+struct open_range {
+    /* A pushed range's level in its domain, or a started one's id. */
+    uint64_t id;
+    /* Hashes of the domain with the name, and with the name's family; 0 until they are needed. */
+    uint64_t key;
+    uint64_t family;
+    /* How many later ranges of the same key it stands for, which have left the list. */
+    uint64_t absorbed;
+    /* Known by its address, and never freed. */
+    const char *domain;
+    uint32_t name_offset;
+    /* If its place is below `resolved`: the set of those up to it, and where that set's last is. */
+    uint32_t set;
+    uint32_t last_in_set;
+    struct traced_range traced;
+};
+
+/* A zeroed list is empty. Only the pages that it fills are touched. */
+struct range_list {
+    uint32_t count;
+    uint32_t names_used;
+    uint32_t resolved;
+    /* The set that the resolved ones extend, under the id of the process whose profile has them. */
+    uint64_t base;
+    struct open_range ranges[MAX_OPEN_RANGES];
+    char names[MAX_OPEN_RANGES * RANGE_NAME_SIZE];
+};
+
+/* Call it before adding. Returns how many ranges had to leave the list. */
+uint32_t range_list_make_room(struct range_list *list);
+
+/* Closing the range ends `traced`. The ids of a domain's pushed ranges must rise along the list. */
+void range_list_push(struct range_list *list, const char *domain, const char *name, uint64_t level,
+                     struct traced_range traced);
+void range_list_pop(struct range_list *list, const char *domain, uint64_t level);
+
+/* Makes an id from `serial`, which is new and not 0. Ending is false if no such range is open. */
+uint64_t range_list_start(struct range_list *list, const char *domain, const char *name,
+                          uint64_t serial, struct traced_range traced);
+bool range_list_end(struct range_list *list, uint64_t id);
+
+/* The lower half of `base` with these ranges. A name reaches the profile only by this. */
+uint32_t range_list_resolve(struct range_list *list, struct thread *thread, uint64_t base,
+                            enum cct_attribute_kind kind);
+
+#endif

@@ -1,0 +1,125 @@
+/* Keeps names whole while they are few, then replaces their counters, then all but a first word. */
+#include "lib/runtime/ranges/range_names.h"
+
+#include "cct/base/hash.h"
+#include "lib/common/text/families.h"
+#include "lib/runtime/os/fork_gate.h"
+
+enum {
+    WHOLE_NAMES = 10000,
+    MAX_NAMES = 65536,
+    /* Past WHOLE_NAMES, how many more families may begin with the same word. */
+    FAMILIES_OF_WORD = 1024,
+    LONGEST_WORD = 64,
+    /* A family that gets new names through so many eighths of the tables is what fills them. */
+    GROWING_EIGHTHS = 3,
+};
+
+struct allowance {
+    struct cct_families kept;
+    /* How many families have come since WHOLE_NAMES, by their first word. */
+    struct cct_map words;
+    /* By family: a bit for each eighth in which it got a new name. */
+    struct cct_map arrivals;
+};
+
+/* They are not the profile's, since handles are made before there is one. */
+static struct allowance allowances[NAME_USES];
+static struct cct_lock lock;
+
+static bool continues_character(char byte)
+{
+    return ((unsigned char)byte & 0xC0U) == 0x80U;
+}
+
+size_t range_name_copy(char copy[RANGE_NAME_SIZE], const char *name)
+{
+    size_t length = strnlen(name, RANGE_NAME_SIZE - 1);
+    while (length > 0 && continues_character(name[length]))
+        length--;
+    memcpy(copy, name, length);
+    copy[length] = '\0';
+    return length + 1;
+}
+
+static uint32_t arrivals_of(const struct allowance *allowance, const char *name)
+{
+    const struct cct_map_value *known = cct_map_find(&allowance->arrivals, cct_family_of(name), 0);
+    return known ? known->id : 0;
+}
+
+static void note_arrival(struct allowance *allowance, uint32_t eighths, const char *name)
+{
+    if (cct_families_have_kin(&allowance->kept, name))
+        cct_map_put(
+            &allowance->arrivals, cct_family_of(name), 0,
+            (struct cct_map_value){.id = arrivals_of(allowance, name) | 1U << eighths % 32});
+}
+
+/* The outer loops give up their numbers, so that the layers inside them can keep theirs. */
+static uint32_t counters_of(const struct allowance *allowance, uint32_t eighths, const char *name)
+{
+    size_t count = allowance->kept.names.count;
+    if (eighths < CROWDED_EIGHTHS && count < WHOLE_NAMES)
+        return 0;
+    bool is_short = count >= MAX_NAMES / 2 || eighths >= CRAMMED_EIGHTHS ||
+                    (eighths >= CROWDED_EIGHTHS &&
+                     __builtin_popcount(arrivals_of(allowance, name)) >= GROWING_EIGHTHS);
+    return cct_families_counters(&allowance->kept, name,
+                                 is_short ? CCT_FEW_NUMBERS : CCT_MANY_NUMBERS);
+}
+
+/* For names that differ in more than their numbers, as those with a file's or a user's name do. */
+static bool take_share_of_word(struct allowance *allowance, const char *name, size_t length)
+{
+    if (allowance->kept.names.count < WHOLE_NAMES || cct_families_have_kin(&allowance->kept, name))
+        return true;
+    uint64_t word = cct_hash_bytes(0, name, length);
+    const struct cct_map_value *known = cct_map_find(&allowance->words, word, 0);
+    uint32_t taken = known ? known->id : 0;
+    if (taken < FAMILIES_OF_WORD)
+        cct_map_put(&allowance->words, word, 0, (struct cct_map_value){.id = taken + 1});
+    return taken < FAMILIES_OF_WORD;
+}
+
+static const char *first_word(char room[RANGE_NAME_SIZE], const char *name, size_t length)
+{
+    memmove(room, name, length);
+    memcpy(room + length, " " CCT_OTHER_NAME, sizeof " " CCT_OTHER_NAME);
+    return length > 0 ? room : CCT_OTHER_NAME;
+}
+
+/* NULL if the name is kept from now on, and otherwise what is left of it. It may be in `room`. */
+static const char *try_to_keep(struct allowance *allowance, const char *name,
+                               char room[RANGE_NAME_SIZE])
+{
+    if (cct_families_have(&allowance->kept, name))
+        return NULL;
+    if (allowance->kept.names.count >= MAX_NAMES)
+        return CCT_OTHER_NAME;
+    size_t length = strspn(name, CCT_LETTERS);
+    length = length < LONGEST_WORD ? length : LONGEST_WORD;
+    if (!take_share_of_word(allowance, name, length))
+        return first_word(room, name, length);
+    /* If memory is short, storing the name fails too, and says so. */
+    cct_families_add(&allowance->kept, name);
+    return NULL;
+}
+
+struct admitted_name range_name_admit(enum name_use use, uint32_t eighths, const char *name,
+                                      char room[RANGE_NAME_SIZE])
+{
+    struct allowance *allowance = &allowances[use];
+    gated_lock(&lock);
+    bool was_kept = cct_families_have(&allowance->kept, name);
+    if (!was_kept)
+        note_arrival(allowance, eighths, name);
+    uint32_t counters =
+        was_kept && eighths < OVERCROWDED_EIGHTHS ? 0 : counters_of(allowance, eighths, name);
+    const char *text = counters ? cct_replace_numbers(room, RANGE_NAME_SIZE, name, counters) : name;
+    const char *remains = try_to_keep(allowance, text, room);
+    gated_unlock(&lock);
+    if (!remains && strcmp(text, name) == 0)
+        return (struct admitted_name){name, true, false};
+    return (struct admitted_name){remains ? remains : text, was_kept, was_kept || remains};
+}

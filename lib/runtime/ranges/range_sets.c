@@ -1,0 +1,174 @@
+/* Interns the names and sets of ranges, through caches that the thread owns. */
+#include "lib/runtime/ranges/range_sets.h"
+
+#include "cct/base/hash.h"
+#include "lib/common/text/numbered.h"
+#include "lib/common/text/warn.h"
+#include "lib/runtime/process/overflow.h"
+
+/* The further steps by which the tables of sets and rows fill. */
+enum {
+    SETS_IN_EIGHTH = 1 << 15,
+    ROWS_IN_EIGHTH = 1 << 16,
+    /* A new nesting keeps only its innermost range. */
+    FLATTENED_EIGHTHS = 10,
+    FULL_EIGHTHS = 12,
+};
+
+/* Only what was stored is counted, so that a full disk does not use up the limits. */
+static uint32_t eighths_used(void)
+{
+    const struct process *process = process_current();
+    uint32_t sets = process->range_sets / SETS_IN_EIGHTH;
+    uint32_t rows = process->range_rows / ROWS_IN_EIGHTH;
+    return sets > rows ? sets : rows;
+}
+
+static uint32_t eighths_for(enum name_use use)
+{
+    return use == NAME_IN_TRACE ? 0 : eighths_used();
+}
+
+static void count_loss(void)
+{
+    process_lose(CCT_LOSS_RANGE_ERRORS, 1);
+    WARN_ONCE("NVTX ranges or marks have too many different names or different nestings; further "
+              "ones are recorded with " CCT_ANY_NUMBER " or " CCT_OTHER_NAME " in their place");
+}
+
+/* A thread remembers a name apart for each use, and anew once names that were kept can change. */
+struct cache_key {
+    uint64_t hash;
+    uint64_t variant;
+};
+
+/* Leaves the key at a free entry if there is none. */
+static const struct cct_map_value *find_cached(const struct thread *thread, const char *name,
+                                               struct cache_key *key)
+{
+    const struct cct_map_value *known;
+    while ((known = cct_map_find(&thread->range_names, key->hash, key->variant)) &&
+           strcmp(known->pointer, name) != 0)
+        key->hash++;
+    return known;
+}
+
+/* For a text of which there cannot be many. */
+static struct cct_text store_text(struct thread *thread, const char *text)
+{
+    if (!text[0])
+        return (struct cct_text){0, ""};
+    struct cache_key key = {cct_hash_string(0, text), cct_halves(NAME_USES, 0)};
+    const struct cct_map_value *known = find_cached(thread, text, &key);
+    if (known)
+        return (struct cct_text){known->id, known->pointer};
+    struct cct_text stored = cct_writer_string(thread->capture.tree.writer, text);
+    if (stored.text)
+        cct_map_put(&thread->range_names, key.hash, key.variant,
+                    (struct cct_map_value){.id = stored.id, .pointer = (void *)stored.text});
+    return stored;
+}
+
+__attribute__((noinline)) static cct_string admit(struct thread *thread, const char *name,
+                                                  enum name_use use, struct cache_key key)
+{
+    char room[RANGE_NAME_SIZE];
+    struct cct_writer *writer = thread->capture.tree.writer;
+    struct admitted_name admitted = range_name_admit(use, eighths_for(use), name, room);
+    if (admitted.is_loss)
+        count_loss();
+    struct cct_text own = admitted.is_kept ? cct_writer_string(writer, name) : (struct cct_text){0};
+    cct_string id = admitted.text == name ? own.id : store_text(thread, admitted.text).id;
+    if (id && own.text)
+        cct_map_put(&thread->range_names, key.hash, key.variant,
+                    (struct cct_map_value){.id = id, .pointer = (void *)own.text});
+    return id;
+}
+
+static cct_string name_of(struct thread *thread, const char *name, enum name_use use)
+{
+    if (!name[0])
+        return 0;
+    uint32_t eighths = eighths_for(use);
+    uint32_t era = eighths >= CRAMMED_EIGHTHS ? 2 : eighths >= OVERCROWDED_EIGHTHS;
+    struct cache_key key = {cct_hash_string(0, name), cct_halves(use, era)};
+    const struct cct_map_value *known = find_cached(thread, name, &key);
+    return known ? known->id : admit(thread, name, use, key);
+}
+
+uint64_t range_names_for_trace(struct thread *thread, const char *domain, const char *name)
+{
+    return cct_halves(store_text(thread, domain).id, name_of(thread, name, NAME_IN_TRACE));
+}
+
+static uint32_t known_set(const struct thread *thread, struct cct_attribute attribute)
+{
+    const struct cct_map_value *known = cct_map_find(
+        &thread->range_sets, cct_halves(attribute.rest, attribute.kind), attribute.value);
+    return known ? known->id : 0;
+}
+
+static uint32_t add_set(struct thread *thread, struct cct_attribute attribute)
+{
+    uint32_t set = cct_writer_intern(thread->capture.tree.writer, CCT_ATTRIBUTES, &attribute);
+    if (set)
+        cct_map_put(&thread->range_sets, cct_halves(attribute.rest, attribute.kind),
+                    attribute.value, (struct cct_map_value){.id = set});
+    return set;
+}
+
+static uint32_t other_set(struct thread *thread)
+{
+    struct cct_attribute other = {0, CCT_PUSHED_RANGE, store_text(thread, CCT_OTHER_NAME).id};
+    uint32_t set = known_set(thread, other);
+    return set ? set : add_set(thread, other);
+}
+
+static uint32_t find_set(struct thread *thread, struct cct_attribute attribute)
+{
+    struct process *process = process_current();
+    uint32_t set = known_set(thread, attribute);
+    if (set)
+        return set;
+    bool is_new = !cct_writer_known(&process->writer, CCT_ATTRIBUTES, &attribute);
+    uint32_t eighths = is_new ? eighths_used() : 0;
+    uint32_t other = eighths >= FLATTENED_EIGHTHS ? other_set(thread) : 0;
+    if (other && (eighths >= FULL_EIGHTHS || (attribute.rest && attribute.rest != other))) {
+        count_loss();
+        attribute.rest = other;
+        return eighths >= FULL_EIGHTHS ? other : find_set(thread, attribute);
+    }
+    set = add_set(thread, attribute);
+    process->range_sets += is_new && set;
+    return set;
+}
+
+uint32_t range_set_with(struct thread *thread, uint32_t rest, enum cct_attribute_kind kind,
+                        const char *domain, const char *name)
+{
+    cct_string upper = store_text(thread, domain).id;
+    cct_string lower = name_of(thread, name, kind == CCT_RANGE_MARK ? NAME_OF_MARK : NAME_OF_RANGE);
+    bool is_named = (upper || !domain[0]) && (lower || !name[0]);
+    uint32_t set =
+        is_named ? find_set(thread, (struct cct_attribute){rest, kind, cct_halves(upper, lower)})
+                 : 0;
+    if (set)
+        return set;
+    process_lose(CCT_LOSS_RANGE_ERRORS, 1);
+    overflow_warn_of_shortage();
+    return rest;
+}
+
+uint32_t range_set_for_new_row(struct thread *thread, uint32_t set)
+{
+    if (set == 0 || eighths_used() < FULL_EIGHTHS || set == other_set(thread))
+        return set;
+    count_loss();
+    return other_set(thread);
+}
+
+void range_set_count_row(uint32_t set)
+{
+    if (set)
+        process_current()->range_rows++;
+}

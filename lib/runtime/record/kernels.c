@@ -1,0 +1,127 @@
+/* Keeps the tables of functions and configurations, within bounds: a grid may follow the data. */
+#include "lib/runtime/record/kernels.h"
+
+#include "cct/base/hash.h"
+#include "lib/runtime/process/overflow.h"
+
+enum {
+    MAX_FUNCTIONS = 1 << 20,
+    /* These two hold for each thread slot. */
+    MAX_SHAPES_OF_FUNCTION = 32,
+    MAX_CACHED_CONFIGURATIONS = 1 << 17,
+};
+
+/* Sets the count of a function's shapes apart from the configurations in the same map. */
+#define SHAPE_COUNT_KEY(kernel) cct_halves(1, kernel)
+
+/* Only the kernels view lacks it. */
+static void lose_record(void)
+{
+    process_lose(CCT_LOSS_DROPPED_RECORDS, 1);
+    overflow_warn_of_shortage();
+}
+
+void kernels_note_function(const char *name, struct cct_function function)
+{
+    struct thread *thread = name ? thread_enter() : NULL;
+    if (!thread)
+        return;
+    struct cct_writer *writer = thread->capture.tree.writer;
+    bool fits = writer->store.header->counts[CCT_FUNCTIONS] < MAX_FUNCTIONS;
+    function.name = fits ? cct_writer_string(writer, name).id : 0;
+    if (!fits)
+        process_lose(CCT_LOSS_DROPPED_RECORDS, 1);
+    else if (!function.name || !cct_writer_intern(writer, CCT_FUNCTIONS, &function))
+        lose_record();
+    thread_leave(thread);
+}
+
+static uint32_t shapes_of(const struct cct_map *cache, const struct cct_configuration_key *key)
+{
+    const struct cct_map_value *known =
+        cct_map_find(cache, SHAPE_COUNT_KEY(key->kernel), key->function_key);
+    return known ? known->id : 0;
+}
+
+/* Cuts `key` down to what stands for all further shapes, or all further functions, if it must. */
+static bool exceeds_limits(const struct cct_map *cache, struct cct_configuration_key *key)
+{
+    if (key->shape.grid[0] == 0 && key->function_key == 0)
+        return false;
+    if (cache->count >= MAX_CACHED_CONFIGURATIONS) {
+        *key = (struct cct_configuration_key){.kernel = key->kernel};
+        return true;
+    }
+    if (shapes_of(cache, key) >= MAX_SHAPES_OF_FUNCTION && key->shape.grid[0] != 0) {
+        key->shape = (struct cct_shape){0};
+        return true;
+    }
+    return false;
+}
+
+static struct cct_configuration *find(struct thread *thread, struct cct_configuration_key key)
+{
+    struct cct_map *cache = &thread->configurations;
+    uint64_t hash = cct_hash_bytes(0, &key, sizeof key);
+    for (const struct cct_map_value *known; (known = cct_map_find(cache, key.kernel, hash));
+         hash++) {
+        if (memcmp(known->pointer, &key, sizeof key) == 0)
+            return known->pointer;
+    }
+    if (exceeds_limits(cache, &key))
+        return find(thread, key);
+    if (!cct_map_make_room(cache))
+        return NULL;
+    struct cct_configuration record = {key, .min_ns = CCT_EMPTY_MIN, .max_ns = CCT_EMPTY_MAX};
+    struct cct_span span =
+        cct_writer_append(thread->capture.tree.writer, CCT_CONFIGURATIONS, &record);
+    if (!span.records)
+        return NULL;
+    cct_map_put(cache, key.kernel, hash,
+                (struct cct_map_value){.id = span.first, .pointer = span.records});
+    cct_map_put(cache, SHAPE_COUNT_KEY(key.kernel), key.function_key,
+                (struct cct_map_value){.id = shapes_of(cache, &key) + 1});
+    return span.records;
+}
+
+static bool has_key(const struct cct_configuration *configuration, cct_string kernel,
+                    const struct cct_configuration_key *key)
+{
+    const struct cct_configuration_key *own = &configuration->key;
+    return own->kernel == kernel && own->context_id == key->context_id &&
+           own->function_key == key->function_key &&
+           memcmp(&own->shape, &key->shape, sizeof key->shape) == 0;
+}
+
+static void add_time(struct cct_configuration *configuration, int64_t ns)
+{
+    if (ns < configuration->min_ns)
+        configuration->min_ns = ns;
+    if (ns > configuration->max_ns)
+        configuration->max_ns = ns;
+    cct_add_unshared(&configuration->ns, ns);
+    cct_add_unshared(&configuration->timed, 1);
+}
+
+bool kernels_note_launch(const struct tally *tally, const struct cct_configuration_key *key,
+                         const uint64_t *ns)
+{
+    struct thread *thread = tally_is_paused(tally) ? NULL : thread_enter();
+    if (!thread)
+        return false;
+    struct cct_configuration **recent =
+        &thread->recent_configurations[recent_index(tally->name, key->shape.grid[0])];
+    if (!*recent || !has_key(*recent, tally->name, key))
+        *recent = find(thread, (struct cct_configuration_key){tally->name, key->context_id,
+                                                              key->function_key, key->shape});
+    struct cct_configuration *configuration = *recent;
+    if (configuration) {
+        cct_add_unshared(&configuration->launches, 1);
+        if (ns)
+            add_time(configuration, (int64_t)*ns);
+    } else {
+        lose_record();
+    }
+    thread_leave(thread);
+    return configuration && configuration->launches == 1;
+}

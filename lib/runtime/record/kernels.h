@@ -1,0 +1,18 @@
+/* What is known of kernels apart from their call paths: their modules, and how they were launched.
+ */
+#ifndef RUNTIME_KERNELS_H
+#define RUNTIME_KERNELS_H
+
+#include "lib/runtime/record/record.h"
+
+/* Adds to the function table. `function.name` is filled in here. */
+void kernels_note_function(const char *name, struct cct_function function);
+
+/*
+ * Counts a launch of the tally's kernel under its configuration. `ns` is NULL if it has no time.
+ * True if it is this thread's first under that configuration.
+ */
+bool kernels_note_launch(const struct tally *tally, const struct cct_configuration_key *key,
+                         const uint64_t *ns);
+
+#endif

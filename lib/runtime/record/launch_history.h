@@ -1,0 +1,30 @@
+/* What a thread's earlier calls say about its next: runs of launches, and waits after just one. */
+#ifndef RUNTIME_SEQUENCE_H
+#define RUNTIME_SEQUENCE_H
+
+#include "lib/runtime/record/record.h"
+
+/* Call both for each of the program's own calls: this one before its tally is found. */
+static inline void sequence_qualify(const struct sequence *sequence, enum cct_kind kind,
+                                    struct qualifiers *qualifiers)
+{
+    if (kind == CCT_KERNEL && sequence->last_launch)
+        qualifiers->traits |= CCT_CHAINED;
+    else if (kind == CCT_SYNC && sequence->launches_since_wait == 1)
+        qualifiers->source = tally_site(sequence->last_launch);
+}
+
+static inline void sequence_advance(struct sequence *sequence, enum cct_kind kind,
+                                    const struct tally *tally)
+{
+    if (kind == CCT_MARK || kind == CCT_DRIVER_EVENT || kind == CCT_SUBALLOC ||
+        kind == CCT_SUBALLOC_FREE)
+        return;
+    sequence->last_launch = kind == CCT_KERNEL ? tally : NULL;
+    if (kind == CCT_SYNC)
+        sequence->launches_since_wait = 0;
+    else if (kind == CCT_KERNEL || kind == CCT_GRAPH)
+        sequence->launches_since_wait++;
+}
+
+#endif

@@ -1,0 +1,91 @@
+/* Grows the timeline's table up to its limit, and hands it out in blocks. */
+#include "lib/runtime/timeline/timeline_log.h"
+
+#include "lib/common/text/warn.h"
+#include "lib/runtime/process/overflow.h"
+#include "lib/runtime/process/process.h"
+#include "lib/runtime/process/settings.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum {
+    /* In records. A thread that does little leaves little unused. */
+    SMALLEST_BLOCK = 4,
+    LARGEST_BLOCK = 256,
+    /* Chunks grow with the table: few for readers to step over, and little of the last unused. */
+    GROWTH_DIVISOR = 32,
+    LARGEST_CHUNK = 16 * 1024 * 1024,
+};
+
+/* 0 at the limit. */
+static size_t next_chunk_size(const struct trace_log *log)
+{
+    uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
+    uint64_t limit = settings()->trace_limit > page ? settings()->trace_limit : page;
+    uint64_t size = log->bytes / GROWTH_DIVISOR + page;
+    size = size < LARGEST_CHUNK ? size : LARGEST_CHUNK;
+    size = size < limit - log->bytes ? size : limit - log->bytes;
+    return size - size % page;
+}
+
+/* The file keeps what is in these pages, and a late record only brings its own page back. */
+static void leave_to_the_file(struct cct_span chunk)
+{
+    size_t head = (uintptr_t)chunk.records % (size_t)sysconf(_SC_PAGESIZE);
+    if (chunk.records)
+        madvise((char *)chunk.records - head, head + chunk.count * sizeof(struct cct_interval),
+                MADV_DONTNEED);
+}
+
+static bool grow(struct trace_log *log, struct cct_store *store)
+{
+    size_t size = next_chunk_size(log);
+    int error = size ? cct_store_grow(store, CCT_INTERVALS, size) : 0;
+    if (error && overflow_is_first_shortage())
+        warn_line("the trace ends here: cannot grow %s: %s; new work may go to <overflow>",
+                  store->path, strerror(error));
+    else if (!size)
+        warn_line("the trace ends here, at its limit of %" PRIu64 " bytes, and the totals go on; "
+                  "for a longer one, raise --trace-limit or " ENV_TRACE_LIMIT,
+                  settings()->trace_limit);
+    if (error || !size)
+        return false;
+    log->bytes += size;
+    leave_to_the_file(log->chunks[1]);
+    log->chunks[1] = log->chunks[0];
+    log->chunks[0] = cct_store_reserve(store, CCT_INTERVALS, SIZE_MAX);
+    return true;
+}
+
+/* A block is published while it is empty, and each record is then published by its own head. */
+static void refill(struct trace_block *block, struct process *process)
+{
+    struct trace_log *log = &process->trace;
+    struct cct_store *store = &process->writer.store;
+    if (block->size < LARGEST_BLOCK)
+        block->size = block->size ? 2 * block->size : SMALLEST_BLOCK;
+    cct_lock(&process->writer.lock);
+    if (!log->is_full && store->cursors[CCT_INTERVALS].room == 0)
+        log->is_full = !grow(log, store);
+    if (!log->is_full) {
+        block->left = cct_store_reserve(store, CCT_INTERVALS, block->size);
+        cct_store_publish(store, CCT_INTERVALS, block->left.count);
+    }
+    cct_unlock(&process->writer.lock);
+    copier_watch(process);
+}
+
+struct traced trace_log_take(struct trace_block *block)
+{
+    struct cct_span *left = &block->left;
+    if (left->count == 0 && !process_current()->trace.is_full)
+        refill(block, process_current());
+    if (left->count == 0)
+        return (struct traced){0};
+    struct traced taken = {left->records, left->first};
+    *left = (struct cct_span){taken.record + 1, left->first + 1, left->count - 1};
+    return taken;
+}

@@ -1,0 +1,32 @@
+/* Room for the timeline's records, which each thread takes from the file a block at a time. */
+#ifndef RUNTIME_TRACE_LOG_H
+#define RUNTIME_TRACE_LOG_H
+
+#include "cct/write/store.h"
+
+#include <stdbool.h>
+
+/* A process's. The writer's lock guards it, but `is_full` may be read without. */
+struct trace_log {
+    uint64_t bytes;
+    /* The records of the newest chunk and of the one before. */
+    struct cct_span chunks[2];
+    _Atomic bool is_full;
+};
+
+/* A thread's. */
+struct trace_block {
+    struct cct_span left;
+    uint32_t size;
+};
+
+/* A record and its index. Both are 0 for none. */
+struct traced {
+    struct cct_interval *record;
+    uint32_t index;
+};
+
+/* A zeroed record, or none past the limit. The caller has claimed the thread whose block it is. */
+struct traced trace_log_take(struct trace_block *block);
+
+#endif
