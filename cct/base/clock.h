@@ -1,6 +1,6 @@
 /* Clock readings in nanoseconds. */
-#ifndef CCT_CLOCK_H
-#define CCT_CLOCK_H
+#ifndef CCT_BASE_CLOCK_H
+#define CCT_BASE_CLOCK_H
 
 #include <stdint.h>
 #include <time.h>

@@ -1,6 +1,6 @@
 /* A failure explained in one line, for the caller to show. */
-#ifndef CCT_ERROR_H
-#define CCT_ERROR_H
+#ifndef CCT_BASE_ERROR_H
+#define CCT_BASE_ERROR_H
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
 /* Making and extending files without a signal and without following a link. */
-#ifndef CCT_FILE_H
-#define CCT_FILE_H
+#ifndef CCT_BASE_FILE_H
+#define CCT_BASE_FILE_H
 
 #include <stddef.h>
 #include <stdint.h>

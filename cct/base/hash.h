@@ -1,6 +1,6 @@
 /* 64-bit hashing. Event names are made from these values, so they must never change. */
-#ifndef CCT_HASH_H
-#define CCT_HASH_H
+#ifndef CCT_BASE_HASH_H
+#define CCT_BASE_HASH_H
 
 #include <endian.h>
 #include <stddef.h>

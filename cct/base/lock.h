@@ -1,6 +1,6 @@
 /* A mutex whose holder cannot be cancelled, although it may open and close files. */
-#ifndef CCT_LOCK_H
-#define CCT_LOCK_H
+#ifndef CCT_BASE_LOCK_H
+#define CCT_BASE_LOCK_H
 
 #include <pthread.h>
 #include <stdbool.h>

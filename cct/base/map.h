@@ -1,6 +1,6 @@
 /* A hash map from two words to two words, for the indexes that stay out of the file. */
-#ifndef CCT_MAP_H
-#define CCT_MAP_H
+#ifndef CCT_BASE_MAP_H
+#define CCT_BASE_MAP_H
 
 #include <stdbool.h>
 #include <stddef.h>

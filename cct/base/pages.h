@@ -1,6 +1,6 @@
 /* Memory taken straight from the kernel: recording must work inside malloc and signal handlers. */
-#ifndef CCT_PAGES_H
-#define CCT_PAGES_H
+#ifndef CCT_BASE_PAGES_H
+#define CCT_BASE_PAGES_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,6 +1,6 @@
 /* Opens a file for reading whose name came from a user or from a profile, and may be anything. */
-#ifndef CCT_REGULAR_FILE_H
-#define CCT_REGULAR_FILE_H
+#ifndef CCT_BASE_REGULAR_FILE_H
+#define CCT_BASE_REGULAR_FILE_H
 
 #include <sys/stat.h>
 

@@ -1,6 +1,6 @@
 /* The two checksums of a profile that no longer changes. doc/format.md defines them. */
-#ifndef CCT_CHECKSUM_H
-#define CCT_CHECKSUM_H
+#ifndef CCT_FORMAT_CHECKSUM_H
+#define CCT_FORMAT_CHECKSUM_H
 
 #include "cct/format/format.h"
 

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DIGITS "0123456789abcdef"
+#define HEX_DIGITS "0123456789abcdef"
 
 static const char *const prefixes[] = {
     [CCT_CUDA] = "cuda_device.", [CCT_OPENCL] = "opencl_device."};
@@ -24,8 +24,8 @@ static void spell_uuid(const unsigned char uuid[CCT_UUID_SIZE], char *text)
     for (int byte = 0; byte < CCT_UUID_SIZE; byte++) {
         if (starts_group(byte))
             *text++ = '-';
-        *text++ = DIGITS[uuid[byte] >> 4U];
-        *text++ = DIGITS[uuid[byte] & 0xFU];
+        *text++ = HEX_DIGITS[uuid[byte] >> 4U];
+        *text++ = HEX_DIGITS[uuid[byte] & 0xFU];
     }
     *text = '\0';
 }
@@ -38,15 +38,14 @@ void cct_device_uuid_text(const struct cct_device *device, char text[CCT_UUID_LE
         spell_uuid(device->uuid, text);
 }
 
-bool cct_device_write(struct cct_writer *writer, const struct cct_device *device)
+struct cct_device_property cct_device_property(const struct cct_device *device)
 {
-    char key[sizeof "opencl_device.4294967295"];
-    char value[CCT_UUID_LENGTH + 1 + CCT_DEVICE_NAME_SIZE];
-    snprintf(key, sizeof key, "%s%u", prefixes[device->api], device->ordinal);
-    spell_uuid(device->uuid, value);
-    snprintf(value + CCT_UUID_LENGTH, sizeof value - CCT_UUID_LENGTH, " %.*s",
+    struct cct_device_property property;
+    snprintf(property.key, sizeof property.key, "%s%u", prefixes[device->api], device->ordinal);
+    spell_uuid(device->uuid, property.value);
+    snprintf(property.value + CCT_UUID_LENGTH, sizeof property.value - CCT_UUID_LENGTH, " %.*s",
              CCT_DEVICE_NAME_SIZE - 1, device->name);
-    return cct_writer_property(writer, key, value);
+    return property;
 }
 
 static bool parse_key(struct cct_device *device, const char *key)
@@ -67,7 +66,7 @@ bool cct_device_parse(struct cct_device *device, const char *key, const char *va
     if (!parse_key(device, key))
         return false;
     for (int byte = 0; byte < CCT_UUID_SIZE; byte++, value += 2) {
-        if ((starts_group(byte) && *value++ != '-') || strspn(value, DIGITS) < 2)
+        if ((starts_group(byte) && *value++ != '-') || strspn(value, HEX_DIGITS) < 2)
             return false;
         device->uuid[byte] = (unsigned char)strtoul((char[]){value[0], value[1], '\0'}, NULL, 16);
     }

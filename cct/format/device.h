@@ -1,8 +1,9 @@
 /* A device's identity, as the property that holds it. */
-#ifndef CCT_DEVICE_H
-#define CCT_DEVICE_H
+#ifndef CCT_FORMAT_DEVICE_H
+#define CCT_FORMAT_DEVICE_H
 
-#include "cct/write/writer.h"
+#include <stdbool.h>
+#include <stdint.h>
 
 /* Each numbers its devices from 0. */
 enum cct_device_api {
@@ -24,8 +25,12 @@ struct cct_device {
     char name[CCT_DEVICE_NAME_SIZE];
 };
 
-/* False if the file has no room. */
-bool cct_device_write(struct cct_writer *writer, const struct cct_device *device);
+struct cct_device_property {
+    char key[sizeof "opencl_device.4294967295"];
+    char value[CCT_UUID_LENGTH + 1 + CCT_DEVICE_NAME_SIZE];
+};
+
+struct cct_device_property cct_device_property(const struct cct_device *device);
 
 /* False for any other property, and for one that is damaged. */
 bool cct_device_parse(struct cct_device *device, const char *key, const char *value);

@@ -1,6 +1,6 @@
 /* The profile file's layout, version 1. doc/format.md is its specification. */
-#ifndef CCT_FORMAT_H
-#define CCT_FORMAT_H
+#ifndef CCT_FORMAT_FORMAT_H
+#define CCT_FORMAT_FORMAT_H
 
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -8,9 +8,6 @@
 
 #define CCT_MAGIC "GPUCCT\r\n"
 #define CCT_MERGED_SIGNATURE "merged gpucct profiles"
-#define CCT_FILE_SUFFIX ".gpucct"
-/* Of a file beside the profiles that has names for their frames. */
-#define CCT_NAMES_SUFFIX ".gpucct-names"
 
 enum {
     CCT_MAGIC_SIZE = 8,

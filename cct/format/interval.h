@@ -1,6 +1,6 @@
 /* How the words of a timeline's record are packed, so that a call and its device work share one. */
-#ifndef CCT_INTERVAL_H
-#define CCT_INTERVAL_H
+#ifndef CCT_FORMAT_INTERVAL_H
+#define CCT_FORMAT_INTERVAL_H
 
 #include "cct/format/format.h"
 

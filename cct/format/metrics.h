@@ -1,6 +1,6 @@
 /* The built-in metrics, the kinds of operation, and which metrics each kind's rows hold. */
-#ifndef CCT_METRICS_H
-#define CCT_METRICS_H
+#ifndef CCT_FORMAT_METRICS_H
+#define CCT_FORMAT_METRICS_H
 
 #include "cct/format/format.h"
 

@@ -1,6 +1,6 @@
 /* Updates to the values of a built-in row. */
-#ifndef CCT_ROW_H
-#define CCT_ROW_H
+#ifndef CCT_FORMAT_ROW_H
+#define CCT_FORMAT_ROW_H
 
 #include "cct/format/metrics.h"
 

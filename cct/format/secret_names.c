@@ -1,7 +1,7 @@
 /* Splits a name into its words, as in api-key, API_KEY and apiKey, and looks at each. */
 #include "cct/format/secret_names.h"
 
-#include "lib/common/text/parse.h"
+#include "cct/base/words.h"
 
 #include <string.h>
 

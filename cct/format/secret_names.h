@@ -1,6 +1,6 @@
 /* Tells from the name of an option or a setting whether its value is a secret. */
-#ifndef CCT_SECRET_NAMES_H
-#define CCT_SECRET_NAMES_H
+#ifndef CCT_FORMAT_SECRET_NAMES_H
+#define CCT_FORMAT_SECRET_NAMES_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -4,16 +4,15 @@
  */
 #include "cct/format/secrets.h"
 
+#include "cct/base/words.h"
 #include "cct/format/secret_names.h"
-#include "lib/common/text/parse.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define MASK "***"
-#define DIGITS "0123456789"
 #define LOWER "abcdefghijklmnopqrstuvwxyz"
-#define NAME_BYTES LOWER "ABCDEFGHIJKLMNOPQRSTUVWXYZ" DIGITS "_.-"
+#define NAME_BYTES LOWER "ABCDEFGHIJKLMNOPQRSTUVWXYZ" CCT_DIGITS "_.-"
 #define URL_SIGNATURES "sig|signature|x-amz-signature|x-goog-signature"
 #define AFTER_HOST "/?#;,'\"" CCT_BLANKS
 
@@ -71,7 +70,7 @@ static size_t reach_of_credentials(const char *authority, size_t length)
     if (!colon || *authority == '[')
         return length;
     size_t word = length_before(authority, strcspn(authority, CCT_BLANKS), "://");
-    size_t digits = strspn(colon + 1, DIGITS);
+    size_t digits = strspn(colon + 1, CCT_DIGITS);
     if (memchr(authority, '@', length))
         return word;
     if (digits && colon + 1 + digits == authority + length)
@@ -170,7 +169,7 @@ static char *next_word(const struct line *line, char *end)
 /* What follows NAME=, NAME = , NAME[0]=, NAME: or "NAME": ; or NULL. */
 static char *assigned_value(const struct line *line, char *after_name)
 {
-    char *sign = after_name + strspn(after_name, "\\\"'[]" DIGITS);
+    char *sign = after_name + strspn(after_name, "\\\"'[]" CCT_DIGITS);
     sign = next_word(line, sign) ? next_word(line, sign) : sign;
     if (*sign != '=' && (*sign != ':' || sign[1] == ':'))
         return NULL;
@@ -206,7 +205,7 @@ static bool is_option(const char *word, const char *name, struct cct_name_kind k
 
 static bool is_kept(const char *value, size_t size, enum cct_secrecy secrecy)
 {
-    return secrecy == CCT_SECRET_UNLESS_NUMBER && strspn(value, DIGITS ".,") >= size;
+    return secrecy == CCT_SECRET_UNLESS_NUMBER && strspn(value, CCT_DIGITS ".,") >= size;
 }
 
 /* Masks the word after a name, and those after that if it is one of a list or may be a name too. */
@@ -246,7 +245,7 @@ static char *mask_user(struct line *line, char *after_name, bool is_whole_argume
     size_t quotes = size >= 2 && is_in(*user, "\"'") && user[size - 1] == *user;
     char *colon = user + quotes + strspn(user + quotes, NAME_BYTES "@\\+");
     if (*user == '-' || *colon != ':' || strncmp(colon, "://", strlen("://")) == 0 ||
-        strspn(user, DIGITS ":") == size)
+        strspn(user, CCT_DIGITS ":") == size)
         return after_name;
     return mask(line, colon + 1, (size_t)(user + size - quotes - (colon + 1)));
 }
@@ -328,25 +327,5 @@ void cct_mask_command(char *text, size_t size)
     for (char *at = text; at + 1 < line.end; at++) {
         if (!*at)
             *at = ' ';
-    }
-}
-
-/* The result moves to the end of the old text, so that the table's next string stays in place. */
-void cct_mask_profile(struct cct_profile *profile, uint32_t first)
-{
-    struct cct_property *properties = profile->tables[CCT_PROPERTIES];
-    char *strings = profile->tables[CCT_STRINGS];
-    for (uint32_t i = first; i < profile->counts[CCT_PROPERTIES]; i++) {
-        if (strcmp(strings + properties[i].key, "command") != 0)
-            continue;
-        char *text = strings + properties[i].value;
-        size_t size = strlen(text);
-        size_t kept = strnlen(text, CCT_COMMAND_SIZE - 1);
-        text[kept] = '\0';
-        cct_mask_command(text, kept);
-        size_t spare = size - strlen(text);
-        memmove(text + spare, text, size - spare);
-        memset(text, ' ', spare);
-        properties[i].value += (cct_string)spare;
     }
 }

@@ -1,4 +1,4 @@
-/* Each handle's parent and thread, each set's traits, and where the built-in metrics are. */
+/* Each handle's parent and thread, and each set's traits. */
 #include "cct/read/derive.h"
 
 enum {
@@ -39,7 +39,5 @@ bool cct_derive(struct cct_profile *profile, const uint32_t known[CCT_TABLE_COUN
         profile->traits[i] = attribute->kind == CCT_TRAITS ? (uint32_t)attribute->value
                                                            : profile->traits[attribute->rest];
     }
-    for (int id = 1; known[CCT_METRICS] != counts[CCT_METRICS] && id < CCT_METRIC_COUNT; id++)
-        profile->builtins[id] = cct_profile_metric(profile, cct_builtin_metrics[id].name);
     return true;
 }

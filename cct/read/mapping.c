@@ -3,8 +3,7 @@
 
 #include "cct/base/regular_file.h"
 #include "cct/format/checksum.h"
-#include "cct/write/store.h"
-#include "lib/common/directory/directory.h"
+#include "cct/format/suffix.h"
 
 #include <errno.h>
 #include <stdlib.h>

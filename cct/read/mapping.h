@@ -1,6 +1,6 @@
 /* A profile file mapped for reading, and where each table's records lie in it. */
-#ifndef CCT_MAPPING_H
-#define CCT_MAPPING_H
+#ifndef CCT_READ_MAPPING_H
+#define CCT_READ_MAPPING_H
 
 #include "cct/base/error.h"
 #include "cct/format/format.h"
@@ -12,6 +12,12 @@
 
 /* A path that starts so is used as it is, and leads to its file even when that is moved. */
 #define CCT_OWN_FD "/proc/self/fd/"
+
+/* A writer's chunks in the file's order. Each is listed before the header's size covers it. */
+struct cct_stored_chunk {
+    struct cct_chunk *chunk;
+    struct cct_stored_chunk *_Atomic next;
+};
 
 /* Where a profile is. Only one inside a merged file has an offset. */
 struct cct_place {

@@ -127,6 +127,27 @@ static void leave_trace(struct cct_profile *profile)
         profile->header.counts[CCT_INTERVALS] = 0;
 }
 
+/* Older writers masked nothing. The result moves to the end of the old text, so that the table's
+ * next string stays in place. */
+static void mask_command(struct cct_profile *profile, uint32_t first)
+{
+    struct cct_property *properties = profile->tables[CCT_PROPERTIES];
+    char *strings = profile->tables[CCT_STRINGS];
+    for (uint32_t i = first; i < profile->counts[CCT_PROPERTIES]; i++) {
+        if (strcmp(strings + properties[i].key, "command") != 0)
+            continue;
+        char *text = strings + properties[i].value;
+        size_t size = strlen(text);
+        size_t kept = strnlen(text, CCT_COMMAND_SIZE - 1);
+        text[kept] = '\0';
+        cct_mask_command(text, kept);
+        size_t spare = size - strlen(text);
+        memmove(text + spare, text, size - spare);
+        memset(text, ' ', spare);
+        properties[i].value += (cct_string)spare;
+    }
+}
+
 bool cct_profile_refresh(struct cct_profile *profile, struct cct_error *error)
 {
     uint32_t known[CCT_TABLE_COUNT];
@@ -137,11 +158,15 @@ bool cct_profile_refresh(struct cct_profile *profile, struct cct_error *error)
         read = table == CCT_INTERVALS || copy_new_records(profile, table, error);
     leave_trace(profile);
     read = read && cct_validate(profile, known, error) && cct_derive(profile, known, error);
-    if (read)
-        cct_mask_profile(profile, known[CCT_PROPERTIES]);
-    else
+    if (!read) {
         memcpy(profile->counts, known, sizeof known);
-    return read;
+        return false;
+    }
+    mask_command(profile, known[CCT_PROPERTIES]);
+    bool has_new_metrics = known[CCT_METRICS] != profile->counts[CCT_METRICS];
+    for (int id = 1; has_new_metrics && id < CCT_METRIC_COUNT; id++)
+        profile->builtins[id] = cct_profile_metric(profile, cct_builtin_metrics[id].name);
+    return true;
 }
 
 bool cct_profile_open(struct cct_profile *profile, struct cct_place place, struct cct_error *error)

@@ -1,58 +1,8 @@
 /* Reads one profile file, finished or still being written, into a checked copy. */
-#ifndef CCT_READER_H
-#define CCT_READER_H
+#ifndef CCT_READ_READER_H
+#define CCT_READ_READER_H
 
-#include "cct/format/metrics.h"
-#include "cct/read/mapping.h"
-
-#define CCT_NO_THREAD UINT32_MAX
-
-struct cct_link {
-    cct_handle parent;
-    uint32_t depth;
-    /* The slot at the root of its path. */
-    uint32_t thread;
-};
-
-/* Every table has at least its zero record, and every reference in it has been checked. */
-struct cct_profile {
-    struct cct_header header;
-    uint32_t counts[CCT_TABLE_COUNT];
-    union {
-        void *tables[CCT_TABLE_COUNT];
-        /* The same pointers by name, in the order of enum cct_table. */
-        struct {
-            const char *strings;
-            const struct cct_property *properties;
-            const struct cct_metric *metrics;
-            const struct cct_module *modules;
-            const cct_frame *frames;
-            const struct cct_trace *traces;
-            const struct cct_operation *operations;
-            const struct cct_attribute *attributes;
-            const struct cct_gauge *gauges;
-            const struct cct_layout *layouts;
-            const struct cct_row *rows;
-            const struct cct_function *functions;
-            const struct cct_configuration *configurations;
-            /* Always NULL, with a count of 0: a trace is never copied. */
-            const struct cct_interval *intervals;
-            const struct cct_symbol *symbols;
-            const struct cct_call *calls;
-            const struct cct_member *members;
-        };
-    };
-    /* What follows from the tables: for each handle, each set of attributes, each built-in metric.
-     */
-    struct cct_link *links;
-    uint32_t *traits;
-    uint32_t builtins[CCT_METRIC_COUNT];
-    /* The header's copy then counts no intervals. */
-    bool has_damaged_trace;
-
-    uint32_t capacities[CCT_TABLE_COUNT];
-    struct cct_mapping mapping;
-};
+#include "cct/read/profile.h"
 
 /* On failure nothing needs freeing, and `error` gives the cause without the file's name. */
 bool cct_profile_read(struct cct_profile *profile, struct cct_place place, struct cct_error *error);

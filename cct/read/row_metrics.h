@@ -1,6 +1,6 @@
 /* Which metrics a row adds to, with those that no row stores, and from which of its slots. */
-#ifndef CCT_TERMS_H
-#define CCT_TERMS_H
+#ifndef CCT_READ_ROW_METRICS_H
+#define CCT_READ_ROW_METRICS_H
 
 #include "cct/read/reader.h"
 

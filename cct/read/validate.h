@@ -1,8 +1,8 @@
 /* Checks every reference in a profile that was just read, so that its users need not. */
-#ifndef CCT_VALIDATE_H
-#define CCT_VALIDATE_H
+#ifndef CCT_READ_VALIDATE_H
+#define CCT_READ_VALIDATE_H
 
-#include "cct/read/reader.h"
+#include "cct/read/profile.h"
 
 /*
  * Checks the records past the `known` counts. Also drops frames that a killed or running writer has

@@ -1,6 +1,6 @@
 /* Writes a whole profile at once, with one tight chunk for each table. */
-#ifndef CCT_IMAGE_H
-#define CCT_IMAGE_H
+#ifndef CCT_WRITE_IMAGE_H
+#define CCT_WRITE_IMAGE_H
 
 #include "cct/read/reader.h"
 

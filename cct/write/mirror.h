@@ -1,7 +1,7 @@
 /* A copy of a store in another file, which is a whole profile at every moment.
  * That of a finished store has checksums. */
-#ifndef CCT_MIRROR_H
-#define CCT_MIRROR_H
+#ifndef CCT_WRITE_MIRROR_H
+#define CCT_WRITE_MIRROR_H
 
 #include "cct/base/map.h"
 #include "cct/write/store.h"

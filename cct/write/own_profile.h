@@ -1,6 +1,6 @@
 /* A process's own profile, read in the pages that it writes, whatever has become of the file. */
-#ifndef CCT_OWN_PROFILE_H
-#define CCT_OWN_PROFILE_H
+#ifndef CCT_WRITE_OWN_PROFILE_H
+#define CCT_WRITE_OWN_PROFILE_H
 
 #include "cct/read/reader.h"
 #include "cct/write/store.h"

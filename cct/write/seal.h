@@ -1,6 +1,6 @@
 /* Gives a store's file its checksums, although other threads may go on writing to the store. */
-#ifndef CCT_SEAL_H
-#define CCT_SEAL_H
+#ifndef CCT_WRITE_SEAL_H
+#define CCT_WRITE_SEAL_H
 
 #include "cct/write/store.h"
 

@@ -1,9 +1,9 @@
 /* The mapped profile file as a set of append-only tables. The caller serialises appends. */
-#ifndef CCT_STORE_H
-#define CCT_STORE_H
+#ifndef CCT_WRITE_STORE_H
+#define CCT_WRITE_STORE_H
 
 #include "cct/base/pages.h"
-#include "cct/format/format.h"
+#include "cct/read/mapping.h"
 
 #include <limits.h>
 #include <stdbool.h>
@@ -18,12 +18,6 @@ struct cct_store_cursor {
     uint32_t kept;
     struct cct_chunk *spare;
     size_t chunk_size;
-};
-
-/* The chunks in the file's order. Each is listed before the header's size covers it. */
-struct cct_stored_chunk {
-    struct cct_chunk *chunk;
-    struct cct_stored_chunk *_Atomic next;
 };
 
 struct cct_store {

@@ -1,6 +1,6 @@
 /* One thread slot's calling-context tree, stored in the profile as trace nodes. */
-#ifndef CCT_TREE_H
-#define CCT_TREE_H
+#ifndef CCT_WRITE_TREE_H
+#define CCT_WRITE_TREE_H
 
 #include "cct/write/writer.h"
 

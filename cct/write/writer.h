@@ -3,8 +3,8 @@
  * writer's lock: callers cache what they get, so that only something new comes here.
  * While the file cannot grow, or memory is short, they return 0 or NULL.
  */
-#ifndef CCT_WRITER_H
-#define CCT_WRITER_H
+#ifndef CCT_WRITE_WRITER_H
+#define CCT_WRITE_WRITER_H
 
 #include "cct/base/lock.h"
 #include "cct/base/map.h"

@@ -39,7 +39,7 @@ static int enter_named(struct naming *naming, gpucct_profile_t *profile, gpucct_
     struct cct_error error;
     *naming = (struct naming){profile, handle, profile == GPUCCT_SELF, NULL, -ENOMEM};
     if (!functions)
-        functions = companion_load(NAMER_FILE, NAMER_SYMBOL, &error);
+        functions = plugin_load(NAMER_FILE, NAMER_SYMBOL, &error);
     if (!functions) {
         WARN_ONCE("there will be no names: %s", error.text);
         return -ELIBACC;
@@ -47,7 +47,7 @@ static int enter_named(struct naming *naming, gpucct_profile_t *profile, gpucct_
     int result = profile_enter(&naming->profile, handle);
     if (result != 0)
         return result;
-    companion_run(find_frames, naming);
+    plugin_run(find_frames, naming);
     return naming->count < 0 ? profile_leave(naming->profile, naming->count) : 0;
 }
 

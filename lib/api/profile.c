@@ -145,15 +145,15 @@ int profile_leave(struct gpucct_profile *profile, int result)
 static int open_listed(const char *path, size_t process, gpucct_profile_t **profile,
                        struct cct_error *error)
 {
-    struct cct_listing listing = {0};
-    int result = cct_list_processes(&listing, path, error) ? 0 : -ENOENT;
+    struct listing listing = {0};
+    int result = list_processes(&listing, path, error) ? 0 : -ENOENT;
     if (result == 0 && process >= listing.count) {
         cct_fail(error, "%s has %zu profiles, and so no number %zu", path, listing.count, process);
         result = -ERANGE;
     }
     if (result == 0)
         result = open_file(listing.places[process], profile, error);
-    cct_listing_free(&listing);
+    listing_free(&listing);
     return result;
 }
 

@@ -94,7 +94,7 @@ struct export_job {
     const struct export_request *request;
 };
 
-static bool is_unchanged(const struct result *result, struct cct_error *error)
+static bool is_unchanged(const struct atomic_output *result, struct cct_error *error)
 {
     const struct export_job *job = result->data;
     return export_is_unchanged(result->target, job->exporter, job->request) ||
@@ -111,22 +111,22 @@ static bool write_result(const struct exporter *exporter, const struct export_re
         return exporter->write
                    ? exporter->write(stdout, request, error)
                    : cct_fail(error, "%s writes a directory; name one with -o", exporter->name);
-    struct result result = {.path = options->output,
-                            .signature = exporter->signature,
-                            .signature_offset = exporter->signature_offset,
-                            .is_zipped = exporter->is_zipped,
-                            .signed_file = exporter->signed_file,
-                            .find_foreign = exporter->find_foreign,
-                            .force = options->force,
-                            .may_replace = is_unchanged,
-                            .data = &(struct export_job){exporter, request}};
-    if (!result_begin(&result, error))
+    struct atomic_output result = {.path = options->output,
+                                   .signature = exporter->signature,
+                                   .signature_offset = exporter->signature_offset,
+                                   .is_zipped = exporter->is_zipped,
+                                   .signed_file = exporter->signed_file,
+                                   .find_foreign = exporter->find_foreign,
+                                   .force = options->force,
+                                   .may_replace = is_unchanged,
+                                   .data = &(struct export_job){exporter, request}};
+    if (!atomic_output_begin(&result, error))
         return false;
     bool whole = exporter->write ? exporter->write(result.out, request, error)
                                  : exporter->fill(result.draft, request, error);
     if (whole && result.out && result.draft[0])
         export_seal(result.out);
-    return result_end(&result, whole, error);
+    return atomic_output_end(&result, whole, error);
 }
 
 static bool cut(struct tree *tree, const struct viewing *viewing)

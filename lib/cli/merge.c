@@ -1,4 +1,5 @@
 /* gpucct merge: writes runs into one file that needs no binaries. */
+#include "cct/format/suffix.h"
 #include "lib/analysis/util/selection.h"
 #include "lib/cli/common/cli.h"
 #include "lib/cli/common/reading.h"
@@ -24,17 +25,17 @@ static const char help[] =
     "example: gpucct merge -o job.gpucct prof\n";
 
 struct inputs {
-    struct cct_listing listing;
+    struct listing listing;
     const char *ranks;
     /* The earlier result, once it is among them. */
     struct stat earlier;
 };
 
-static bool is_input(const struct cct_entry *member, const struct cct_entry *entries, size_t count)
+static bool is_input(const struct run_member *member, const struct run_member *entries,
+                     size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        if (entries[i].has_header &&
-            cct_identities_are_equal(&member->identity, &entries[i].identity))
+        if (entries[i].has_header && identities_are_equal(&member->identity, &entries[i].identity))
             return true;
     }
     return false;
@@ -42,8 +43,8 @@ static bool is_input(const struct cct_entry *member, const struct cct_entry *ent
 
 static bool keeps_all_members(const struct inputs *inputs)
 {
-    const struct cct_listing *listing = &inputs->listing;
-    struct cct_entry *entries = cct_roster(listing);
+    const struct listing *listing = &inputs->listing;
+    struct run_member *entries = list_run_members(listing);
     size_t given = listing->count - listing->fallbacks;
     bool keeps = entries != NULL;
     for (size_t i = given; keeps && i < listing->count; i++)
@@ -55,7 +56,7 @@ static bool keeps_all_members(const struct inputs *inputs)
 }
 
 /* It becomes the last input, for it may have names, or a sound copy, that the others have lost. */
-static bool take_in_earlier(const struct result *result, struct cct_error *error)
+static bool take_in_earlier(const struct atomic_output *result, struct cct_error *error)
 {
     struct inputs *inputs = result->data;
     struct stat now;
@@ -66,7 +67,7 @@ static bool take_in_earlier(const struct result *result, struct cct_error *error
                         result->path);
     inputs->earlier = now;
     size_t given = inputs->listing.count;
-    if (!cct_list_profiles(&inputs->listing, result->target, error))
+    if (!list_profiles(&inputs->listing, result->target, error))
         return false;
     inputs->listing.fallbacks = inputs->listing.count - given;
     return keeps_all_members(inputs) ||
@@ -76,20 +77,21 @@ static bool take_in_earlier(const struct result *result, struct cct_error *error
                     result->path);
 }
 
-static bool write_merged(struct result result, struct run *run, char *const *paths,
+static bool write_merged(struct atomic_output result, struct run *run, char *const *paths,
                          struct cct_error *error)
 {
     struct inputs inputs = {.listing.adds_runs = true, .ranks = run->options.ranks};
-    struct cct_listing *listing = &inputs.listing;
+    struct listing *listing = &inputs.listing;
     result.may_replace = take_in_earlier;
     result.data = &inputs;
     result.inputs = listing;
-    while (*paths && cct_list_profiles(listing, *paths, error))
+    while (*paths && list_profiles(listing, *paths, error))
         paths++;
-    bool begun = !*paths && result_begin(&result, error);
+    bool begun = !*paths && atomic_output_begin(&result, error);
     bool written =
-        begun && result_end(&result, merged_write(fileno(result.out), run, listing, error), error);
-    cct_listing_free(listing);
+        begun &&
+        atomic_output_end(&result, merged_write(fileno(result.out), run, listing, error), error);
+    listing_free(listing);
     return written;
 }
 
@@ -108,9 +110,9 @@ static int merge_runs(struct arguments *arguments)
                                           SEARCH_PATH_OPTION,
                                           HELP_OPTION,
                                           {0}};
-    struct result result = {.signature = CCT_MERGED_SIGNATURE,
-                            .signature_offset =
-                                sizeof(struct cct_header) + offsetof(struct cct_chunk, reserved)};
+    struct atomic_output result = {.signature = CCT_MERGED_SIGNATURE,
+                                   .signature_offset = sizeof(struct cct_header) +
+                                                       offsetof(struct cct_chunk, reserved)};
     struct reading_options options = {0};
     for (int option; (option = next_option(arguments, ":ho:", known)) != OPTIONS_END;) {
         if (option == OPTIONS_STOP)

@@ -1,4 +1,5 @@
 /* RFC 4180: a row for each node, with its inclusive and its own value of every metric. */
+#include "cct/base/words.h"
 #include "lib/export/common/clip.h"
 #include "lib/export/common/columns.h"
 
@@ -6,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DIGITS "0123456789"
 #define HEADER "id,parent,kind,name,file,line,path,"
 
 /* In bytes. A spreadsheet's cell takes 32,767, and a name recurs in every path below it. */
@@ -31,7 +31,7 @@ struct sheet {
     struct tree paths;
 };
 
-static struct short_name shorten(struct sheet *sheet, struct names *names, const char *whole)
+static struct short_name shorten(struct sheet *sheet, struct string_pool *names, const char *whole)
 {
     struct short_name name = {.whole = whole};
     uint32_t known = table_find(&sheet->short_names.table, &name);
@@ -43,7 +43,7 @@ static struct short_name shorten(struct sheet *sheet, struct names *names, const
     return name;
 }
 
-static bool shorten_paths(struct sheet *sheet, struct names *names)
+static bool shorten_paths(struct sheet *sheet, struct string_pool *names)
 {
     if (!TABLE_INIT(sheet->short_names, whole) || !LIST_INIT(sheet->paths.nodes))
         return false;
@@ -94,7 +94,7 @@ static void write_value(FILE *out, const struct column *column, uint32_t node)
         fputc(',', out);
 }
 
-static bool write_row(struct sheet *sheet, struct names *names, uint32_t id)
+static bool write_row(struct sheet *sheet, struct string_pool *names, uint32_t id)
 {
     const struct node *node = &sheet->tree->nodes.at[id];
     FILE *out = sheet->out;
@@ -167,8 +167,8 @@ static size_t count_cells(const char *line)
 static bool is_own_row(const char *line, size_t cells)
 {
     const char *quote = strrchr(line, '"');
-    return quote && strspn(line, DIGITS) > 0 && count_cells(line) == cells &&
-           strcmp(quote + 1 + strspn(quote + 1, DIGITS ",-"), "\r\n") == 0;
+    return quote && strspn(line, CCT_DIGITS) > 0 && count_cells(line) == cells &&
+           strcmp(quote + 1 + strspn(quote + 1, CCT_DIGITS ",-"), "\r\n") == 0;
 }
 
 /* Names have their line endings escaped, so a row is a line. */

@@ -92,10 +92,10 @@ static const char *omissions(struct run *run, const struct call_graph *graph)
     uint32_t vertices = graph->vertices.count - 1;
     if (vertices <= MAX_VERTICES && kept_edges + 1 == graph->edges.count)
         return NULL;
-    return names_format(&run->names,
-                        "the graph has the hottest %u of %u nodes, and %u of %u edges between them",
-                        vertices < MAX_VERTICES ? vertices : MAX_VERTICES, vertices, kept_edges,
-                        graph->edges.count - 1);
+    return pool_format(&run->names,
+                       "the graph has the hottest %u of %u nodes, and %u of %u edges between them",
+                       vertices < MAX_VERTICES ? vertices : MAX_VERTICES, vertices, kept_edges,
+                       graph->edges.count - 1);
 }
 
 static void write_title(const struct drawing *drawing, const char *omitted)

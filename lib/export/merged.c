@@ -33,7 +33,7 @@ static bool write_member(struct merging *merging, const struct listed_profile *l
     merging->written[listed->index].offset = offset;
     if (listed->profile->has_damaged_trace)
         run_skip(listed->run,
-                 names_format(&listed->run->names, "the trace of %s: damaged", listed->place.path));
+                 pool_format(&listed->run->names, "the trace of %s: damaged", listed->place.path));
     return true;
 }
 
@@ -73,8 +73,7 @@ static bool write_carrier(struct merging *merging, size_t listed, struct cct_err
     return named || cct_fail(error, "out of memory");
 }
 
-bool merged_write(int fd, struct run *run, const struct cct_listing *listing,
-                  struct cct_error *error)
+bool merged_write(int fd, struct run *run, const struct listing *listing, struct cct_error *error)
 {
     struct merging merging = {run, fd, CCT_FIRST_MEMBER,
                               .written = calloc(listing->count, sizeof *merging.written)};

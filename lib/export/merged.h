@@ -6,7 +6,6 @@
 
 /* Loads the listed profiles into a run that run_init has made, and writes them to an empty file
  * that is open for reading too. */
-bool merged_write(int fd, struct run *run, const struct cct_listing *listing,
-                  struct cct_error *error);
+bool merged_write(int fd, struct run *run, const struct listing *listing, struct cct_error *error);
 
 #endif

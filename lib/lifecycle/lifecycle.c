@@ -29,7 +29,7 @@ static pid_t launched_pid;
 /* A linked program does for itself and its children what `gpucct run` would have done. */
 static void attach_linked_program(void)
 {
-    const char *library = companion_own_path();
+    const char *library = runtime_path();
     if (!library[0] || !environment_attach(library, settings()->cuda) ||
         !run_variables_set(&settings()->run, settings()->directory))
         warn_line("GPU calls may go unrecorded: cannot set up the environment; use `gpucct run`");
@@ -97,7 +97,7 @@ static void after_destructors(int status, void *unused)
     bool no_callbacks = settings()->cuda == CUDA_BY_SANITIZER && sanitizer_process_ends();
     if (process_finish() || getpid() != launched_pid || settings()->rank > 0)
         return;
-    if (!cct_has_profile(settings()->directory, &settings()->run, CCT_NO_RANK)) {
+    if (!has_profile(settings()->directory, &settings()->run, CCT_NO_RANK)) {
         unsupported_name_loaded();
         warn_line("no GPU activity was recorded: the program made no CUDA or OpenCL call that "
                   "gpucct saw%s; if it should have, run `gpucct doctor`",

@@ -1,6 +1,6 @@
 /* A set of open ranges, arranged by domain for the reader API. */
-#ifndef API_NVTX_STATE_H
-#define API_NVTX_STATE_H
+#ifndef READER_NVTX_STATE_H
+#define READER_NVTX_STATE_H
 
 #include <gpucct/reader.h>
 

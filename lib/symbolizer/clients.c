@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static int take_fd(struct cct_message *message, size_t index)
+static int take_fd(struct symbolizer_message *message, size_t index)
 {
     int fd = index < message->fd_count ? message->fds[index] : -1;
     message->fds[index] = -1;
@@ -22,7 +22,7 @@ static bool is_same_file(int a, int b)
 }
 
 /* A process whose file was removed ends with another, which is then read from its start. */
-void followers_add(struct follower **list, struct cct_message *message)
+void followers_add(struct follower **list, struct symbolizer_message *message)
 {
     bool is_read = false;
     for (struct follower *known = *list; known; known = known->next) {
@@ -30,16 +30,16 @@ void followers_add(struct follower **list, struct cct_message *message)
             known->process.start_ns != message->request.start_ns)
             continue;
         known->has_ended = true;
-        is_read |= is_same_file(known->fd, message->fds[CCT_PROFILE_FD]);
+        is_read |= is_same_file(known->fd, message->fds[REQUEST_PROFILE_FD]);
     }
     struct follower *follower =
-        is_read && message->request.kind == CCT_FINISH ? NULL : calloc(1, sizeof *follower);
+        is_read && message->request.kind == REQUEST_FINISH ? NULL : calloc(1, sizeof *follower);
     if (!follower)
         return;
     follower->next = *list;
     follower->process = message->request;
-    follower->fd = take_fd(message, CCT_PROFILE_FD);
-    follower->lifeline = take_fd(message, CCT_LIFELINE_FD);
+    follower->fd = take_fd(message, REQUEST_PROFILE_FD);
+    follower->lifeline = take_fd(message, REQUEST_LIFELINE_FD);
     *list = follower;
 }
 

@@ -1,13 +1,13 @@
 /* The profiles of the node's processes, whose call paths are merged into one run as they grow. */
-#ifndef SYMBOLIZER_FOLLOWERS_H
-#define SYMBOLIZER_FOLLOWERS_H
+#ifndef SYMBOLIZER_CLIENTS_H
+#define SYMBOLIZER_CLIENTS_H
 
 #include "lib/analysis/merge/merge.h"
 #include "lib/common/directory/symbolizer_socket.h"
 
 struct follower {
     struct follower *next;
-    struct cct_request process;
+    struct symbolizer_request process;
     int fd;
     int lifeline;
     bool has_ended;
@@ -18,8 +18,8 @@ struct follower {
     uint32_t rows;
 };
 
-/* For a CCT_FOLLOW or a CCT_FINISH. Takes the descriptors that it needs. */
-void followers_add(struct follower **list, struct cct_message *message);
+/* For a REQUEST_FOLLOW or a REQUEST_FINISH. Takes the descriptors that it needs. */
+void followers_add(struct follower **list, struct symbolizer_message *message);
 
 /* Adds the new contexts and leaves to the run. One that has ended is read for the last time. */
 void followers_read(struct follower *list, struct run *run);

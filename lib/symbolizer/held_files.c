@@ -38,17 +38,17 @@ static bool is_overwritten(const struct held_file *file)
                              cct_timespec_ns(now.st_mtim) != cct_timespec_ns(file->status.st_mtim));
 }
 
-void held_files_add(struct cct_message *message)
+void held_files_add(struct symbolizer_message *message)
 {
-    struct held_file wanted = {message->build_id[0] ? names_text(&the_run->names, message->build_id)
-                                                    : names_raw(&the_run->names, message->path),
+    struct held_file wanted = {message->build_id[0] ? pool_text(&the_run->names, message->build_id)
+                                                    : pool_raw(&the_run->names, message->path),
                                message->request.file_size, message->request.modified_ns, .fd = -1};
     uint32_t index = table_add(&files.table, &wanted);
     struct held_file *file = &files.at[index];
-    if (!index || file->fd >= 0 || fstat(message->fds[CCT_MODULE_FD], &file->status) != 0)
+    if (!index || file->fd >= 0 || fstat(message->fds[REQUEST_MODULE_FD], &file->status) != 0)
         return;
-    file->fd = message->fds[CCT_MODULE_FD];
-    message->fds[CCT_MODULE_FD] = -1;
+    file->fd = message->fds[REQUEST_MODULE_FD];
+    message->fds[REQUEST_MODULE_FD] = -1;
     nameless += file->status.st_nlink == 0;
 }
 

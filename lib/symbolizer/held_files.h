@@ -8,7 +8,7 @@
 bool held_files_init(struct run *run);
 
 /* Takes the message's descriptor, unless such a module is held. */
-void held_files_add(struct cct_message *message);
+void held_files_add(struct symbolizer_message *message);
 
 /* As `open_module` in struct run_options. */
 int held_files_open(const struct run_module *module);

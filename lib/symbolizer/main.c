@@ -70,9 +70,9 @@ static bool take_in(struct letter *letters)
     bool is_awaited = false;
     for (struct letter *letter = letters; letter; letter = letter->next) {
         uint32_t kind = letter->message.request.kind;
-        if (kind == CCT_HOLD) {
+        if (kind == REQUEST_HOLD) {
             held_files_add(&letter->message);
-        } else if (kind != CCT_CATCH_UP) {
+        } else if (kind != REQUEST_CATCH_UP) {
             names_file_place(&file, &letter->message);
             followers_add(&followers, &letter->message);
             may_have_moved = true;

@@ -2,6 +2,7 @@
 #include "lib/symbolizer/names_file.h"
 
 #include "cct/base/file.h"
+#include "cct/format/suffix.h"
 #include "cct/write/image.h"
 #include "lib/analysis/symbols/symbol_writer.h"
 
@@ -25,16 +26,16 @@ static void choose_name(struct names_file *file, int profile)
              (long)getpid());
 }
 
-void names_file_place(struct names_file *file, const struct cct_message *message)
+void names_file_place(struct names_file *file, const struct symbolizer_message *message)
 {
-    int directory = message->fds[CCT_DIRECTORY_FD];
+    int directory = message->fds[REQUEST_DIRECTORY_FD];
     if (file->name[0]) {
         dup3(directory, file->directory, O_CLOEXEC);
         return;
     }
     file->directory = fcntl(directory, F_DUPFD_CLOEXEC, 0);
     snprintf(file->directory_path, sizeof file->directory_path, CCT_OWN_FD "%d", file->directory);
-    choose_name(file, message->fds[CCT_PROFILE_FD]);
+    choose_name(file, message->fds[REQUEST_PROFILE_FD]);
 }
 
 static int replace(const struct names_file *file, const struct cct_profile *profile)

@@ -20,8 +20,8 @@ struct names_file {
     bool has_all;
 };
 
-/* For a CCT_FOLLOW or a CCT_FINISH, before its profile is taken. */
-void names_file_place(struct names_file *file, const struct cct_message *message);
+/* For a REQUEST_FOLLOW or a REQUEST_FINISH, before its profile is taken. */
+void names_file_place(struct names_file *file, const struct symbolizer_message *message);
 
 /* Writes it anew if the run knows more than it has, or if it is gone. Returns 0 or an errno. */
 int names_file_update(struct names_file *file);

@@ -47,14 +47,14 @@ void letters_close(struct letter *letters, int answer)
 /* Two bytes of `texts` stay zero, so that both texts end. */
 static bool receive(struct letter *letter, int connection)
 {
-    static const size_t fd_counts[] = {[CCT_FOLLOW] = CCT_REQUEST_FDS,
-                                       [CCT_HOLD] = 1,
-                                       [CCT_FINISH] = CCT_LIFELINE_FD,
-                                       [CCT_CATCH_UP] = 0};
-    struct cct_message *message = &letter->message;
+    static const size_t fd_counts[] = {[REQUEST_FOLLOW] = REQUEST_FDS,
+                                       [REQUEST_HOLD] = 1,
+                                       [REQUEST_FINISH] = REQUEST_LIFELINE_FD,
+                                       [REQUEST_CATCH_UP] = 0};
+    struct symbolizer_message *message = &letter->message;
     struct iovec parts[] = {{&message->request, sizeof message->request},
                             {letter->texts, sizeof letter->texts - 2}};
-    union cct_rights rights = {.space = {0}};
+    union passed_descriptors rights = {.space = {0}};
     struct msghdr whole = {.msg_iov = parts,
                            .msg_iovlen = sizeof parts / sizeof *parts,
                            .msg_control = &rights,
@@ -67,14 +67,14 @@ static bool receive(struct letter *letter, int connection)
     memcpy(message->fds, rights.space + CMSG_LEN(0), message->fd_count * sizeof(int));
     message->build_id = letter->texts;
     message->path = letter->texts + strlen(letter->texts) + 1;
-    return size >= (ssize_t)sizeof message->request && message->request.kind <= CCT_CATCH_UP &&
+    return size >= (ssize_t)sizeof message->request && message->request.kind <= REQUEST_CATCH_UP &&
            message->fd_count == fd_counts[message->request.kind];
 }
 
 static void queue(struct letter *letter)
 {
     uint32_t kind = letter->message.request.kind;
-    if (kind == CCT_FOLLOW || kind == CCT_HOLD)
+    if (kind == REQUEST_FOLLOW || kind == REQUEST_HOLD)
         answer_and_close(letter, 0);
     *inbox.last = letter;
     inbox.last = &letter->next;
@@ -88,7 +88,7 @@ static bool accept_all(void)
 {
     bool accepted = false;
     for (int connection; (connection = accept4(inbox.listener, NULL, NULL, SOCK_CLOEXEC)) >= 0;) {
-        struct letter *letter = cct_is_own_peer(connection) ? calloc(1, sizeof *letter) : NULL;
+        struct letter *letter = is_own_peer(connection) ? calloc(1, sizeof *letter) : NULL;
         if (letter)
             letter->connection = -1;
         if (letter && receive(letter, connection)) {
@@ -156,7 +156,7 @@ struct letter *inbox_take(bool only_modules)
     accept_all();
     for (inbox.last = &inbox.first; *inbox.last;) {
         struct letter *letter = *inbox.last;
-        if (only_modules && letter->message.request.kind != CCT_HOLD) {
+        if (only_modules && letter->message.request.kind != REQUEST_HOLD) {
             inbox.last = &letter->next;
             continue;
         }

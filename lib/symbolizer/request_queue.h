@@ -1,6 +1,6 @@
 /* The requests that have come to the symbolizer. A thread takes them, so that no sender waits. */
-#ifndef SYMBOLIZER_INBOX_H
-#define SYMBOLIZER_INBOX_H
+#ifndef SYMBOLIZER_REQUEST_QUEUE_H
+#define SYMBOLIZER_REQUEST_QUEUE_H
 
 #include "lib/common/directory/symbolizer_socket.h"
 
@@ -9,7 +9,7 @@
 struct letter {
     struct letter *next;
     /* Its descriptors are the letter's, and -1 once they have been taken. */
-    struct cct_message message;
+    struct symbolizer_message message;
     int connection;
     char texts[2 * PATH_MAX];
 };

@@ -6,6 +6,7 @@
 #include "cct/base/clock.h"
 #include "cct/format/device.h"
 #include "cct/format/row.h"
+#include "cct/format/suffix.h"
 #include "cct/write/tree.h"
 #include "lib/runtime/capture/module_record.h"
 #include "lib/runtime/os/loader.h"
@@ -51,7 +52,8 @@ static void write_rank(const char *directory, int rank)
     uint32_t operation = cct_writer_intern(&writer, CCT_OPERATIONS, &launch);
     struct cct_device gpu = {.api = CCT_CUDA, .uuid = {1}, .name = "Made-up GPU"};
     memcpy(gpu.uuid + 1, &rank, sizeof rank);
-    need(cct_device_write(&writer, &gpu), path);
+    struct cct_device_property property = cct_device_property(&gpu);
+    need(cct_writer_property(&writer, property.key, property.value), path);
     uint32_t on_gpu = cct_writer_attribute(&writer, 0, CCT_DEVICE, gpu.ordinal);
     struct cct_tree tree = {.writer = &writer};
     uint64_t seed = (uint64_t)rank + 1;

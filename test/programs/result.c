@@ -36,13 +36,14 @@ static bool find_notes(const char *directory, char foreign[PATH_MAX])
 
 int main(int argc, char **argv)
 {
-    struct result result = {.path = argv[argc - 1],
-                            .signature = "signed",
-                            .signed_file = "first",
-                            .find_foreign = find_notes,
-                            .force = true};
+    struct atomic_output result = {.path = argv[argc - 1],
+                                   .signature = "signed",
+                                   .signed_file = "first",
+                                   .find_foreign = find_notes,
+                                   .force = true};
     struct cct_error error = {"not whole"};
-    if (result_begin(&result, &error) && result_end(&result, fill(result.draft), &error))
+    if (atomic_output_begin(&result, &error) &&
+        atomic_output_end(&result, fill(result.draft), &error))
         return EXIT_SUCCESS;
     fprintf(stderr, "%s\n", error.text);
     return 2;

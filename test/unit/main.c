@@ -1,4 +1,5 @@
 /* Runs every suite, and reports in TAP for automake. */
+#include "cct/format/suffix.h"
 #include "test/unit/suites.h"
 
 #include <stdio.h>
@@ -49,7 +50,7 @@ int main(void)
     snprintf(scratch_path, sizeof scratch_path, "unit-%ld" CCT_FILE_SUFFIX, (long)getpid());
     SRunner *runner = srunner_create(make_suite("writer", add_writer_tests));
     srunner_add_suite(runner, make_suite("reader", add_reader_tests));
-    srunner_add_suite(runner, make_suite("range map", add_range_map_tests));
+    srunner_add_suite(runner, make_suite("range map", add_address_map_tests));
     srunner_add_suite(runner, make_suite("correlation", add_correlation_tests));
     srunner_add_suite(runner, make_suite("frame rule", add_frame_rule_tests));
     srunner_add_suite(runner, make_suite("path cache", add_path_cache_tests));

@@ -5,7 +5,7 @@
 #include "lib/cli/common/text.h"
 #include "lib/common/plugin/event_name.h"
 
-static struct names names;
+static struct string_pool names;
 
 START_TEST(symbols_lose_their_mangling_and_parameters)
 {
@@ -22,10 +22,10 @@ END_TEST
 
 START_TEST(text_is_printable_utf8_on_one_line)
 {
-    ck_assert_str_eq(names_text(&names, "größe"), "größe");
-    ck_assert_str_eq(names_text(&names, "\xef\xbf\xbe\xef\xbf\xbf"),
+    ck_assert_str_eq(pool_text(&names, "größe"), "größe");
+    ck_assert_str_eq(pool_text(&names, "\xef\xbf\xbe\xef\xbf\xbf"),
                      "\\xef\\xbf\\xbe\\xef\\xbf\\xbf");
-    ck_assert_str_eq(names_text(&names, "a\tb\n\033[2J\xff\xc2\x9b"),
+    ck_assert_str_eq(pool_text(&names, "a\tb\n\033[2J\xff\xc2\x9b"),
                      "a\\x09b\\x0a\\x1b[2J\\xff\\xc2\\x9b");
 }
 END_TEST
@@ -34,7 +34,7 @@ static const char *event_name(const char *subject)
 {
     char name[EVENT_NAME_SIZE];
     event_name_scoped(name, "launches", EVENT_FUNCTION, subject);
-    return names_raw(&names, name);
+    return pool_raw(&names, name);
 }
 
 START_TEST(a_changed_event_name_ends_with_a_hash_of_the_original)

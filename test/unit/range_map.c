@@ -7,7 +7,7 @@ enum {
     ADDRESSES = 4096
 };
 
-static struct range_map map;
+static struct address_map map;
 static char owners[ADDRESSES];
 
 static void change_at_random(void *expected[ADDRESSES], uint64_t *seed, uint32_t first)
@@ -15,11 +15,11 @@ static void change_at_random(void *expected[ADDRESSES], uint64_t *seed, uint32_t
     struct range range = {.base = first + random_below(seed, ADDRESSES - 20 - first),
                           .size = 1 + random_below(seed, 20)};
     range.owner = &owners[range.base];
-    for (const struct range *old; (old = range_map_overlap(&map, range.base, range.size));) {
+    for (const struct range *old; (old = address_map_overlap(&map, range.base, range.size));) {
         memset(&expected[old->base], 0, old->size * sizeof *expected);
-        range_map_remove(&map, old->base);
+        address_map_remove(&map, old->base);
     }
-    if (random_below(seed, 2) && range_map_insert(&map, &range)) {
+    if (random_below(seed, 2) && address_map_insert(&map, &range)) {
         for (uint64_t i = 0; i < range.size; i++)
             expected[range.base + i] = range.owner;
     }
@@ -34,7 +34,7 @@ START_TEST(finds_the_owner_of_every_address)
         change_at_random(expected, &seed, 0);
         for (uintptr_t address = 0; step % 100 == 0 && address < ADDRESSES; address++) {
             void *owner;
-            wrong += !range_map_try_owner(&map, address, &owner) || owner != expected[address];
+            wrong += !address_map_try_owner(&map, address, &owner) || owner != expected[address];
         }
     }
     ck_assert_int_eq(wrong, 0);
@@ -53,13 +53,13 @@ static void *churn(void *unused)
 
 START_TEST(a_lookup_beside_changes_is_right_or_says_that_it_failed)
 {
-    ck_assert(range_map_insert(&map, &(struct range){.base = 5, .size = 5, .owner = &map}));
+    ck_assert(address_map_insert(&map, &(struct range){.base = 5, .size = 5, .owner = &map}));
     pthread_t thread;
     pthread_create(&thread, NULL, churn, NULL);
     int wrong = 0;
     for (int answers = 0; answers < 1000000 || map.version < 100000;) {
         void *owner;
-        if (range_map_try_owner(&map, 7, &owner)) {
+        if (address_map_try_owner(&map, 7, &owner)) {
             answers++;
             wrong += owner != &map;
         }
@@ -70,7 +70,7 @@ START_TEST(a_lookup_beside_changes_is_right_or_says_that_it_failed)
 }
 END_TEST
 
-void add_range_map_tests(TCase *tests)
+void add_address_map_tests(TCase *tests)
 {
     tcase_add_test(tests, finds_the_owner_of_every_address);
     tcase_add_test(tests, a_lookup_beside_changes_is_right_or_says_that_it_failed);

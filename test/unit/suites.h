@@ -10,7 +10,7 @@
 
 void add_writer_tests(TCase *tests);
 void add_reader_tests(TCase *tests);
-void add_range_map_tests(TCase *tests);
+void add_address_map_tests(TCase *tests);
 void add_correlation_tests(TCase *tests);
 void add_frame_rule_tests(TCase *tests);
 void add_path_cache_tests(TCase *tests);

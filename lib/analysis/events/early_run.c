@@ -9,7 +9,7 @@
 
 static bool precedes_profiles(const char *name)
 {
-    return !name[strspn(name, ".")] || cct_is_mark(cct_file_name_parse(name).kind);
+    return !name[strspn(name, ".")] || is_mark(file_name_parse(name).kind);
 }
 
 /* One with other things in it, or that is named like a profile, was given by mistake. */

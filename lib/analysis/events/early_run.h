@@ -1,7 +1,7 @@
 /* A job that has made no GPU call yet has only its marks in its directory, and all its events are
  * 0. */
-#ifndef SDE_EARLY_RUN_H
-#define SDE_EARLY_RUN_H
+#ifndef ANALYSIS_EVENTS_EARLY_RUN_H
+#define ANALYSIS_EVENTS_EARLY_RUN_H
 
 #include "lib/analysis/tree/live_run.h"
 

@@ -142,7 +142,7 @@ static void add_to_range_names(struct index *index, uint32_t range, struct subje
     const char *shown = ranges[range].shown ? ranges[ranges[range].shown].name : name;
     bool has_namesake = false;
     bool has_kin = false;
-    nested->name = range_name_without(run, name, CCT_ALL_PLACES);
+    nested->name = range_name_without(run, name, ALL_PLACES);
     for (uint32_t at = ranges[range].parent; at && !has_namesake; at = ranges[at].parent) {
         has_namesake = ranges[at].name == name;
         has_kin |= index->ranges.at[at]->name == nested->name;

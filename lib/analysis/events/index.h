@@ -1,6 +1,6 @@
 /* Every event that a run has, kept up to date as rows appear. For one thread at a time. */
-#ifndef SDE_INDEX_H
-#define SDE_INDEX_H
+#ifndef ANALYSIS_EVENTS_INDEX_H
+#define ANALYSIS_EVENTS_INDEX_H
 
 #include "lib/analysis/events/subject.h"
 

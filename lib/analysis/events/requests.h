@@ -1,6 +1,6 @@
 /* The events of ours that a PAPI tool was asked for, on its command line or in PAPI_EVENTS. */
-#ifndef SDE_REQUESTS_H
-#define SDE_REQUESTS_H
+#ifndef ANALYSIS_EVENTS_REQUESTS_H
+#define ANALYSIS_EVENTS_REQUESTS_H
 
 #include "lib/common/job/environment.h"
 

@@ -1,6 +1,6 @@
 /* The events that are no metric of some subject: groups, and those that libsde keeps itself. */
-#ifndef SDE_SPECIAL_EVENTS_H
-#define SDE_SPECIAL_EVENTS_H
+#ifndef ANALYSIS_EVENTS_SPECIAL_EVENTS_H
+#define ANALYSIS_EVENTS_SPECIAL_EVENTS_H
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
 /* What an event is about, and the rows that add up to its value. */
-#ifndef SDE_SUBJECT_H
-#define SDE_SUBJECT_H
+#ifndef ANALYSIS_EVENTS_SUBJECT_H
+#define ANALYSIS_EVENTS_SUBJECT_H
 
 #include "lib/analysis/tree/live_run.h"
 #include "lib/common/plugin/event_name.h"

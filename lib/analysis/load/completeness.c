@@ -15,43 +15,43 @@ enum {
 };
 
 /* The directory, or the merged file. */
-static const char *source_of(struct names *names, struct cct_place place)
+static const char *source_of(struct string_pool *names, struct cct_place place)
 {
     size_t length = place.offset ? strlen(place.path) : (size_t)(basename(place.path) - place.path);
-    return length ? names_format(names, "%.*s", (int)length, place.path) : "./";
+    return length ? pool_format(names, "%.*s", (int)length, place.path) : "./";
 }
 
-static const char *explain_copy(struct names *names, const struct cct_entry *first,
-                                const struct cct_entry *last)
+static const char *explain_copy(struct string_pool *names, const struct run_member *first,
+                                const struct run_member *last)
 {
     const char *earlier = source_of(names, first->place);
     const char *later = source_of(names, last->place);
     if (strcmp(earlier, later) == 0)
-        return names_format(names, "%s has processes more than once; they count once", later);
-    return names_format(names, "%s has processes that %s has too; they count once", later, earlier);
+        return pool_format(names, "%s has processes more than once; they count once", later);
+    return pool_format(names, "%s has processes that %s has too; they count once", later, earlier);
 }
 
-static const char *explain_other_run(struct names *names, const struct cct_entry *entry)
+static const char *explain_other_run(struct string_pool *names, const struct run_member *entry)
 {
     if (entry->counts)
-        return names_format(names,
-                            "the processes are from different runs, such as %s and %s; equal "
-                            "ranks are added together",
-                            entry->identity.run, entry->later->identity.run);
-    return names_format(names,
-                        "only the run of %s is read, and not others such as that of %s; give each "
-                        "run a directory, or add them up with `gpucct merge`",
-                        entry->later->place.path, entry->place.path);
+        return pool_format(names,
+                           "the processes are from different runs, such as %s and %s; equal "
+                           "ranks are added together",
+                           entry->identity.run, entry->later->identity.run);
+    return pool_format(names,
+                       "only the run of %s is read, and not others such as that of %s; give each "
+                       "run a directory, or add them up with `gpucct merge`",
+                       entry->later->place.path, entry->place.path);
 }
 
-void attendance_check_runs(struct run *run, const struct cct_listing *listing,
-                           const struct cct_entry *entries)
+void attendance_check_runs(struct run *run, const struct listing *listing,
+                           const struct run_member *entries)
 {
-    struct names *names = &run->names;
+    struct string_pool *names = &run->names;
     bool has_told[2] = {false, false};
     for (size_t i = 0; i < listing->count; i++) {
-        const struct cct_entry *entry = &entries[i];
-        const struct cct_entry *last = MAX(entry, entry->better ? entry->better : entry);
+        const struct run_member *entry = &entries[i];
+        const struct run_member *last = MAX(entry, entry->better ? entry->better : entry);
         if (!selection_has(run->options.ranks, entry->identity.rank))
             continue;
         if (entry->better && last < entries + listing->count - listing->fallbacks) {
@@ -95,18 +95,19 @@ static int compare_seats(const void *left, const void *right)
     return order ? order : COMPARE(a->state, b->state);
 }
 
-static const char *add_span(struct names *names, const char *list, int64_t first, int64_t last)
+static const char *add_span(struct string_pool *names, const char *list, int64_t first,
+                            int64_t last)
 {
     if (first > last)
         return list;
     if (strlen(list) > LONGEST_LIST)
-        return strchr(list, '.') ? list : names_format(names, "%s,...", list);
-    list = names_format(names, "%s%s%" PRId64, list, list[0] ? "," : "", first);
-    return last > first ? names_format(names, "%s-%" PRId64, list, last) : list;
+        return strchr(list, '.') ? list : pool_format(names, "%s,...", list);
+    list = pool_format(names, "%s%s%" PRId64, list, list[0] ? "," : "", first);
+    return last > first ? pool_format(names, "%s-%" PRId64, list, last) : list;
 }
 
 /* Lists the ranks of `wanted`, below `size`, that have no seat. */
-static const char *list_missing(struct names *names, const struct seat *seats, size_t count,
+static const char *list_missing(struct string_pool *names, const struct seat *seats, size_t count,
                                 const char *wanted, int64_t size)
 {
     const char *missing = "";
@@ -124,11 +125,11 @@ static const char *list_missing(struct names *names, const struct seat *seats, s
 static void warn_of(struct run *run, const char *missing)
 {
     if (missing[0])
-        run_warn(run, names_format(&run->names,
-                                   strpbrk(missing, ",-")
-                                       ? "ranks %s have no profile, and are not counted"
-                                       : "rank %s has no profile, and is not counted",
-                                   missing));
+        run_warn(run, pool_format(&run->names,
+                                  strpbrk(missing, ",-")
+                                      ? "ranks %s have no profile, and are not counted"
+                                      : "rank %s has no profile, and is not counted",
+                                  missing));
 }
 
 /* Of the first seat's rank: where its seats end, and how many launches it recorded or attended in.
@@ -216,20 +217,20 @@ static void add_marks(struct seats *seats, const char *marks)
     char *copy = strdup(marks);
     seats->table.failed |= !copy;
     for (char *rest = copy, *name; (name = strsep(&rest, " "));) {
-        struct cct_file_name mark = cct_file_name_parse(name);
-        if (cct_is_rank_mark(mark.kind) && mark.rank >= 0)
-            add_seat(seats, (struct seat){cct_launch_of(mark.run.name, mark.run.key), mark.run.step,
+        struct file_name mark = file_name_parse(name);
+        if (is_rank_mark(mark.kind) && mark.rank >= 0)
+            add_seat(seats, (struct seat){launch_of(mark.run.name, mark.run.key), mark.run.step,
                                           mark.rank, mark.run.starter, (int64_t)mark.rank + 1,
-                                          mark.kind == CCT_IDLE_MARK ? IDLE : ABSENT});
+                                          mark.kind == IDLE_MARK ? IDLE : ABSENT});
     }
     free(copy);
 }
 
-static void add_profiles(struct seats *seats, const struct cct_entry *entries, size_t count,
+static void add_profiles(struct seats *seats, const struct run_member *entries, size_t count,
                          bool by_launch)
 {
     for (size_t i = 0; i < count; i++) {
-        const struct cct_identity *process = &entries[i].identity;
+        const struct identity *process = &entries[i].identity;
         struct seat seat = {.rank = process->rank,
                             .job_size = MAX(process->job_size, (int64_t)process->rank)};
         if (by_launch) {
@@ -243,11 +244,11 @@ static void add_profiles(struct seats *seats, const struct cct_entry *entries, s
     qsort(seats->at + 1, seats->count - 1, sizeof *seats->at, compare_seats);
 }
 
-void attendance_check_ranks(struct run *run, const struct cct_listing *listing,
-                            const struct cct_entry *entries)
+void attendance_check_ranks(struct run *run, const struct listing *listing,
+                            const struct run_member *entries)
 {
     struct seats seats;
-    run->idle_ranks = names_raw(&run->names, listing->marks ? listing->marks : "");
+    run->idle_ranks = pool_raw(&run->names, listing->marks ? listing->marks : "");
     if (!LIST_INIT(seats)) {
         run->names.failed = true;
         return;

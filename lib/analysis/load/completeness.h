@@ -1,16 +1,16 @@
 /* Tells the reader who is missing from a run, and which listed profiles are left out of it. */
-#ifndef ANALYSIS_ATTENDANCE_H
-#define ANALYSIS_ATTENDANCE_H
+#ifndef ANALYSIS_LOAD_COMPLETENESS_H
+#define ANALYSIS_LOAD_COMPLETENESS_H
 
 #include "lib/analysis/run/run.h"
 #include "lib/common/directory/run_members.h"
 
 /* Warns of copies, and of other runs, whether those are left out or added. */
-void attendance_check_runs(struct run *run, const struct cct_listing *listing,
-                           const struct cct_entry *entries);
+void attendance_check_runs(struct run *run, const struct listing *listing,
+                           const struct run_member *entries);
 
 /* Warns of ranks without a profile. Unless they were idle, the run is incomplete. */
-void attendance_check_ranks(struct run *run, const struct cct_listing *listing,
-                            const struct cct_entry *entries);
+void attendance_check_ranks(struct run *run, const struct listing *listing,
+                            const struct run_member *entries);
 
 #endif

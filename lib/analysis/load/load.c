@@ -25,7 +25,7 @@ enum {
 
 struct loading {
     struct run *run;
-    const struct cct_listing *listing;
+    const struct listing *listing;
     const struct loader *loader;
     struct cct_error *error;
     struct chosen chosen;
@@ -44,7 +44,7 @@ static void load_file(const struct loading *loading, struct run *run, size_t ind
         char member[sizeof ", the member at byte 18446744073709551615"] = "";
         if (listed.place.offset)
             snprintf(member, sizeof member, ", the member at byte %" PRIu64, listed.place.offset);
-        run_skip(run, names_format(&run->names, "%s%s: %s", listed.place.path, member, cause.text));
+        run_skip(run, pool_format(&run->names, "%s%s: %s", listed.place.path, member, cause.text));
     }
     cct_profile_free(&profile);
 }
@@ -98,15 +98,15 @@ static void note_absent_times(struct run *run)
         run->metrics.at[id].absent =
             cct_metric_needs_device_times(id) && run->has_timeless_source && !run->has_timed_source;
     if (run->has_timeless_source && run->has_timed_source)
-        run_warn(run, names_text(&run->names, "device times leave out the CUDA work that was "
-                                              "recorded with --cuda sanitizer, which has none"));
+        run_warn(run, pool_text(&run->names, "device times leave out the CUDA work that was "
+                                             "recorded with --cuda sanitizer, which has none"));
 }
 
-bool run_load_listed(struct run *run, const struct cct_listing *listing,
-                     const struct loader *loader, struct cct_error *error)
+bool run_load_listed(struct run *run, const struct listing *listing, const struct loader *loader,
+                     struct cct_error *error)
 {
     struct loading loading = {run, listing, loader, error, .files = 0};
-    struct cct_entry *entries = cct_roster(listing);
+    struct run_member *entries = list_run_members(listing);
     if (!entries)
         return cct_fail(error, "out of memory");
     attendance_check_runs(run, listing, entries);
@@ -146,9 +146,9 @@ bool run_load(struct run *run, const char *path, const struct run_options *optio
 {
     if (!run_init(run, options))
         return cct_fail(error, "out of memory");
-    struct cct_listing listing = {0};
-    bool loaded = cct_list_profiles(&listing, path, error) &&
+    struct listing listing = {0};
+    bool loaded = list_profiles(&listing, path, error) &&
                   run_load_listed(run, &listing, &(struct loader){.take = take_values}, error);
-    cct_listing_free(&listing);
+    listing_free(&listing);
     return loaded;
 }

@@ -1,6 +1,6 @@
 /* Ways to load a run. Free it whether or not they succeed. A damaged file is only a warning. */
-#ifndef ANALYSIS_LOAD_H
-#define ANALYSIS_LOAD_H
+#ifndef ANALYSIS_LOAD_LOAD_H
+#define ANALYSIS_LOAD_LOAD_H
 
 #include "lib/analysis/merge/merge.h"
 #include "lib/common/directory/listing.h"
@@ -26,7 +26,7 @@ struct loader {
 };
 
 /* The same for a run that run_init has made, and files from any number of paths. */
-bool run_load_listed(struct run *run, const struct cct_listing *listing,
-                     const struct loader *loader, struct cct_error *error);
+bool run_load_listed(struct run *run, const struct listing *listing, const struct loader *loader,
+                     struct cct_error *error);
 
 #endif

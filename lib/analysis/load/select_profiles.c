@@ -3,7 +3,7 @@
 
 #include "lib/analysis/util/selection.h"
 
-bool choose_profiles(struct chosen *chosen, const struct run *run, const struct cct_entry *entries,
+bool choose_profiles(struct chosen *chosen, const struct run *run, const struct run_member *entries,
                      size_t count, struct cct_error *error)
 {
     if (!selection_check(run->options.ranks, error) ||

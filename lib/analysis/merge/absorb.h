@@ -1,6 +1,6 @@
 /* Adds a run that one core has loaded from some of the files to the whole. */
-#ifndef ANALYSIS_ABSORB_H
-#define ANALYSIS_ABSORB_H
+#ifndef ANALYSIS_MERGE_ABSORB_H
+#define ANALYSIS_MERGE_ABSORB_H
 
 #include "lib/analysis/run/run.h"
 

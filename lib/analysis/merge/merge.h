@@ -1,6 +1,6 @@
 /* Adds one process's profile to a run: at once, or again and again while the profile grows. */
-#ifndef ANALYSIS_MERGE_H
-#define ANALYSIS_MERGE_H
+#ifndef ANALYSIS_MERGE_MERGE_H
+#define ANALYSIS_MERGE_MERGE_H
 
 #include "lib/analysis/run/run.h"
 

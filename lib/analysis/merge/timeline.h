@@ -1,6 +1,6 @@
 /* Reads the trace that `run --trace` records, from the mapped file and only when asked. */
-#ifndef ANALYSIS_TIMELINE_H
-#define ANALYSIS_TIMELINE_H
+#ifndef ANALYSIS_MERGE_TIMELINE_H
+#define ANALYSIS_MERGE_TIMELINE_H
 
 #include "cct/format/interval.h"
 #include "lib/analysis/merge/processes.h"

@@ -2,8 +2,8 @@
  * Each leaf's memory values on each device. Leaves themselves have no device: in a job with a GPU
  * for each rank, that would multiply them by the ranks.
  */
-#ifndef ANALYSIS_DEVICE_MEMORY_H
-#define ANALYSIS_DEVICE_MEMORY_H
+#ifndef ANALYSIS_RUN_DEVICE_MEMORY_H
+#define ANALYSIS_RUN_DEVICE_MEMORY_H
 
 #include "lib/analysis/run/run.h"
 

@@ -1,6 +1,6 @@
 /* A run's devices: which of the processes' devices are the same, and what the views call them. */
-#ifndef ANALYSIS_DEVICES_H
-#define ANALYSIS_DEVICES_H
+#ifndef ANALYSIS_RUN_DEVICES_H
+#define ANALYSIS_RUN_DEVICES_H
 
 #include "lib/analysis/run/run.h"
 

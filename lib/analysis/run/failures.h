@@ -1,7 +1,7 @@
 /* What the sources failed to record, as warnings: one for each cause, however many processes had
  * it. */
-#ifndef ANALYSIS_FAILURES_H
-#define ANALYSIS_FAILURES_H
+#ifndef ANALYSIS_RUN_FAILURES_H
+#define ANALYSIS_RUN_FAILURES_H
 
 #include "cct/read/reader.h"
 #include "lib/analysis/run/run.h"

@@ -106,8 +106,6 @@ void kernels_merge(struct run *run, const struct cct_profile *profile)
     table_free(&homes.table);
 }
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-
 /* Both kinds of record begin with their name, and only equal names need to be together. */
 static uintptr_t name_of(const void *record)
 {
@@ -119,8 +117,9 @@ static int compare_functions(const void *left, const void *right)
     const struct run_function *a = left;
     const struct run_function *b = right;
     if (a->name != b->name)
-        return ORDER(name_of(a), name_of(b));
-    return a->module_id != b->module_id ? ORDER(a->module_id, b->module_id) : ORDER(a->id, b->id);
+        return COMPARE(name_of(a), name_of(b));
+    return a->module_id != b->module_id ? COMPARE(a->module_id, b->module_id)
+                                        : COMPARE(a->id, b->id);
 }
 
 static int compare_configurations(const void *left, const void *right)
@@ -128,10 +127,10 @@ static int compare_configurations(const void *left, const void *right)
     const struct run_configuration *a = left;
     const struct run_configuration *b = right;
     if (a->kernel != b->kernel)
-        return ORDER(name_of(a), name_of(b));
+        return COMPARE(name_of(a), name_of(b));
     if (a->module_id != b->module_id)
-        return ORDER(a->module_id, b->module_id);
-    return a->launches != b->launches ? ORDER(b->launches, a->launches) : ORDER(b->ns, a->ns);
+        return COMPARE(a->module_id, b->module_id);
+    return a->launches != b->launches ? COMPARE(b->launches, a->launches) : COMPARE(b->ns, a->ns);
 }
 
 void kernels_sort(struct run *run)

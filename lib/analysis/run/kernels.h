@@ -1,6 +1,6 @@
 /* The function table, and the configurations in which each kernel was launched. */
-#ifndef ANALYSIS_KERNELS_H
-#define ANALYSIS_KERNELS_H
+#ifndef ANALYSIS_RUN_KERNELS_H
+#define ANALYSIS_RUN_KERNELS_H
 
 #include "lib/analysis/run/run.h"
 

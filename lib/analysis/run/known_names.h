@@ -1,6 +1,6 @@
 /* What has been found out about a run's frames, from its binaries or from names that were kept. */
-#ifndef ANALYSIS_KNOWN_NAMES_H
-#define ANALYSIS_KNOWN_NAMES_H
+#ifndef ANALYSIS_RUN_KNOWN_NAMES_H
+#define ANALYSIS_RUN_KNOWN_NAMES_H
 
 #include "cct/format/format.h"
 #include "lib/analysis/util/table.h"

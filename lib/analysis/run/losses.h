@@ -1,6 +1,6 @@
 /* What is missing from a run, by kind. */
-#ifndef ANALYSIS_LOSSES_H
-#define ANALYSIS_LOSSES_H
+#ifndef ANALYSIS_RUN_LOSSES_H
+#define ANALYSIS_RUN_LOSSES_H
 
 #include "lib/analysis/run/run.h"
 

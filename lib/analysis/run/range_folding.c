@@ -48,7 +48,7 @@ struct folder {
     /* The ranges that the profiles have. */
     uint32_t count;
     struct nesting *nestings;
-    struct cct_families families;
+    struct families families;
     struct cct_map runaways;
     /* By a name's family: the places that have been made counters to save room. */
     struct cct_map chosen;
@@ -60,8 +60,7 @@ struct folder {
 const char *range_name_without(struct run *run, const char *name, uint32_t places)
 {
     char copy[NAME_SIZE];
-    return places ? names_raw(&run->names, cct_replace_numbers(copy, sizeof copy, name, places))
-                  : name;
+    return places ? pool_raw(&run->names, replace_numbers(copy, sizeof copy, name, places)) : name;
 }
 
 static bool survey(struct folder *folder)
@@ -69,11 +68,11 @@ static bool survey(struct folder *folder)
     struct nesting *nestings = folder->nestings;
     const struct run_range *ranges = folder->run->ranges.at;
     for (uint32_t i = 1; i < folder->count; i++) {
-        nestings[i].family = cct_hash_word(cct_family_of(ranges[i].domain) + ranges[i].kind,
-                                           cct_family_of(ranges[i].name));
+        nestings[i].family =
+            cct_hash_word(family_of(ranges[i].domain) + ranges[i].kind, family_of(ranges[i].name));
         nestings[i].reach = nestings[i].depth = nestings[ranges[i].parent].depth + 1;
-        if (!cct_families_add(&folder->families, ranges[i].name) ||
-            !cct_families_add(&folder->families, ranges[i].domain))
+        if (!families_add(&folder->families, ranges[i].name) ||
+            !families_add(&folder->families, ranges[i].domain))
             return false;
     }
     for (uint32_t i = folder->count - 1; i > 0; i--) {
@@ -95,7 +94,7 @@ static uint32_t runaway_of(const struct folder *folder, uint32_t range)
 static uint32_t runaway_shown_by(const struct folder *folder, uint32_t range)
 {
     const struct run_range *ranges = folder->run->ranges.at;
-    const char *kin[CCT_FEW_NUMBERS];
+    const char *kin[FEW_NUMBERS];
     unsigned count = 0;
     for (uint32_t at = ranges[range].parent; at; at = ranges[at].parent) {
         if (folder->nestings[at].family != folder->nestings[range].family)
@@ -106,7 +105,7 @@ static uint32_t runaway_shown_by(const struct folder *folder, uint32_t range)
         while (known < count && kin[known] != ranges[at].label)
             known++;
         kin[known] = ranges[at].label;
-        if (known == count && ++count == CCT_FEW_NUMBERS)
+        if (known == count && ++count == FEW_NUMBERS)
             return RUNAWAY_NUMBERS;
     }
     return count > 0 ? RUNAWAY_REPEATS : 0;
@@ -126,14 +125,14 @@ static bool find_runaways(struct folder *folder)
 
 static uint32_t counters_of(const struct folder *folder, const char *name, unsigned most)
 {
-    const struct cct_map_value *chosen = cct_map_find(&folder->chosen, cct_family_of(name), 0);
-    return cct_families_counters(&folder->families, name, most) | (chosen ? chosen->id : 0);
+    const struct cct_map_value *chosen = cct_map_find(&folder->chosen, family_of(name), 0);
+    return families_counters(&folder->families, name, most) | (chosen ? chosen->id : 0);
 }
 
 /* 0 for a name of one word. */
 static uint64_t first_word_of(const char *name)
 {
-    size_t length = strspn(name, CCT_LETTERS);
+    size_t length = strspn(name, ASCII_LETTERS);
     return length > 0 && name[length] == ' ' ? cct_hash_bytes(0, name, length) : 0;
 }
 
@@ -161,8 +160,7 @@ static bool count_words(struct folder *folder)
 static const char *fold_name(struct folder *folder, const char *name, unsigned most)
 {
     if (families_of_word(folder, first_word_of(name)) > MOST_OF_WORD)
-        return names_format(&folder->run->names, "%.*s " CCT_OTHER_NAME, (int)strcspn(name, " "),
-                            name);
+        return pool_format(&folder->run->names, "%.*s " OTHER_NAME, (int)strcspn(name, " "), name);
     return range_name_without(folder->run, name, counters_of(folder, name, most));
 }
 
@@ -185,12 +183,12 @@ static void fold_range(struct folder *folder, uint32_t index, unsigned most)
     uint32_t runaway = runaway_of(folder, index);
     range.domain = fold_name(folder, range.domain, most);
     range.name = runaway == RUNAWAY_NUMBERS
-                     ? range_name_without(folder->run, range.name, CCT_ALL_PLACES)
+                     ? range_name_without(folder->run, range.name, ALL_PLACES)
                      : fold_name(folder, range.name, most);
     range.parent = outer->inner;
     /* One step does not lie in another, so there a single pop is missing. */
     bool is_step_in_step =
-        range.name == folder->folded.at[range.parent].name && strstr(range.name, CCT_ANY_NUMBER);
+        range.name == folder->folded.at[range.parent].name && strstr(range.name, ANY_NUMBER);
     uint32_t repeated = runaway || is_step_in_step ? find_open(folder, range.parent, &range) : 0;
     bool is_left_out =
         repeated || (outer->inner_depth >= DEEP && nesting->reach - nesting->depth > MOST_INSIDE);
@@ -220,30 +218,30 @@ static bool choose_counter(struct folder *folder)
         if (name && folder->nestings[i].size <= largest)
             continue;
         const char *other = folder->run->ranges.at[i].name;
-        uint32_t known = counters_of(folder, other, CCT_MANY_NUMBERS);
-        uint32_t wider = cct_families_widen(&folder->families, other, known);
+        uint32_t known = counters_of(folder, other, MANY_NUMBERS);
+        uint32_t wider = families_widen(&folder->families, other, known);
         if (wider != known) {
             name = other;
             counters = wider;
             largest = folder->nestings[i].size;
         }
     }
-    return name && cct_map_put(&folder->chosen, cct_family_of(name), 0,
-                               (struct cct_map_value){.id = counters});
+    return name &&
+           cct_map_put(&folder->chosen, family_of(name), 0, (struct cct_map_value){.id = counters});
 }
 
 static bool fold_to_fit(struct folder *folder)
 {
-    if (!fold_all(folder, CCT_MANY_NUMBERS))
+    if (!fold_all(folder, MANY_NUMBERS))
         return false;
     if (folder->folded.count <= MOST_NESTINGS)
         return true;
     bool is_counted = count_words(folder);
-    for (int choices = 0; is_counted && fold_all(folder, CCT_MANY_NUMBERS); choices++) {
+    for (int choices = 0; is_counted && fold_all(folder, MANY_NUMBERS); choices++) {
         if (folder->folded.count <= MOST_NESTINGS)
             return true;
         if (choices == MOST_CHOICES || !choose_counter(folder))
-            return fold_all(folder, CCT_FEW_NUMBERS);
+            return fold_all(folder, FEW_NUMBERS);
     }
     return false;
 }
@@ -275,6 +273,6 @@ void fold_ranges(struct run *run)
     cct_map_free(&folder.runaways);
     cct_map_free(&folder.chosen);
     cct_map_free(&folder.words);
-    cct_families_free(&folder.families);
+    families_free(&folder.families);
     free(folder.nestings);
 }

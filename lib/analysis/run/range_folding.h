@@ -1,6 +1,6 @@
 /* Decides how ranges are shown, so that a loop's numbered or unclosed ones take a line or two. */
-#ifndef ANALYSIS_RANGE_FOLDING_H
-#define ANALYSIS_RANGE_FOLDING_H
+#ifndef ANALYSIS_RUN_RANGE_FOLDING_H
+#define ANALYSIS_RUN_RANGE_FOLDING_H
 
 #include "lib/analysis/run/run.h"
 

@@ -21,7 +21,7 @@ bool run_init(struct run *run, const struct run_options *options)
         return false;
     for (int id = 1; id < CCT_METRIC_COUNT; id++) {
         const struct cct_metric_info *info = &cct_builtin_metrics[id];
-        struct run_metric metric = {names_raw(&run->names, info->name),
+        struct run_metric metric = {pool_raw(&run->names, info->name),
                                     info->description,
                                     info->unit,
                                     info->combine,
@@ -64,7 +64,7 @@ void run_free(struct run *run)
     table_free(&run->skipped.table);
     table_free(&run->carried_skips.table);
     known_names_free(&run->known);
-    names_free(&run->names);
+    pool_free(&run->names);
 }
 
 void run_add_sample(struct run *run, struct sample_cursor *cursor, uint32_t metric, int64_t value)
@@ -100,7 +100,7 @@ void run_leaf_metrics(const struct run *run, uint32_t leaf, int64_t values[CCT_M
 uint32_t run_metric(const struct run *run, const char *name)
 {
     return table_find(&run->metrics.table,
-                      &(struct run_metric){.name = names_find(&run->names, name)});
+                      &(struct run_metric){.name = pool_find(&run->names, name)});
 }
 
 bool run_has_metric(const struct run *run, uint32_t metric, struct cct_error *error)

@@ -1,6 +1,6 @@
 /* All the profiles of one run, merged over threads and processes by module and offset. */
-#ifndef ANALYSIS_RUN_H
-#define ANALYSIS_RUN_H
+#ifndef ANALYSIS_RUN_RUN_H
+#define ANALYSIS_RUN_RUN_H
 
 #include "cct/format/device.h"
 #include "cct/format/metrics.h"
@@ -178,7 +178,7 @@ struct run_options {
 /* What loading adds to here, absorb.c must carry over too. */
 struct run {
     struct run_options options;
-    struct names names;
+    struct string_pool names;
     TABLE_OF(struct run_process) process_list;
     TABLE_OF(struct run_metric) metrics;
     TABLE_OF(struct run_module) modules;
@@ -211,7 +211,7 @@ struct run {
     uint32_t processes;
     uint32_t unfinished;
     bool lacks_ranks;
-    /* As in struct cct_listing, but never NULL once the run is loaded. */
+    /* As in struct listing, but never NULL once the run is loaded. */
     const char *idle_ranks;
     uint64_t losses[CCT_LOSS_COUNT];
     uint64_t untimed;
@@ -239,15 +239,15 @@ static inline void run_warn(struct run *run, const char *text)
 
 static inline void run_skip(struct run *run, const char *file_and_cause)
 {
-    table_add(&run->skipped.table, &(struct run_text){names_text(&run->names, file_and_cause)});
-    run_warn(run, names_format(&run->names, "skipped %s", file_and_cause));
+    table_add(&run->skipped.table, &(struct run_text){pool_text(&run->names, file_and_cause)});
+    run_warn(run, pool_format(&run->names, "skipped %s", file_and_cause));
 }
 
 /* Gives the range its label, and returns its index. */
 static inline uint32_t run_add_range(struct run *run, struct run_range range)
 {
     range.label =
-        names_format(&run->names, "[%s%s%s]", range.domain, range.domain[0] ? ":" : "", range.name);
+        pool_format(&run->names, "[%s%s%s]", range.domain, range.domain[0] ? ":" : "", range.name);
     return table_add(&run->ranges.table, &range);
 }
 

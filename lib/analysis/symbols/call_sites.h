@@ -1,6 +1,6 @@
 /* The calls that DWARF lists in optimized functions, and the code that each one goes to. */
-#ifndef ANALYSIS_CALL_SITES_H
-#define ANALYSIS_CALL_SITES_H
+#ifndef ANALYSIS_SYMBOLS_CALL_SITES_H
+#define ANALYSIS_SYMBOLS_CALL_SITES_H
 
 #include "lib/analysis/symbols/symbols.h"
 

@@ -18,7 +18,7 @@ static void add_spans(struct spans *spans, Dwarf_Die *die, struct span span)
     }
 }
 
-bool debug_info_open(struct debug_info *info, Dwarf *dwarf, struct names *names)
+bool debug_info_open(struct debug_info *info, Dwarf *dwarf, struct string_pool *names)
 {
     *info = (struct debug_info){.dwarf = dwarf, .names = names};
     if (!LIST_INIT(info->units) || !LIST_INIT(info->unit_spans) ||
@@ -149,8 +149,8 @@ static void place(struct debug_info *info, Dwarf_Die *unit, struct source_frame 
         file[0] == '/' ? NULL
                        : dwarf_formstring(dwarf_attr_integrate(unit, DW_AT_comp_dir, &attribute));
     frame->file = directory && directory[0] == '/'
-                      ? names_format(info->names, "%s/%s", directory, file)
-                      : names_text(info->names, file);
+                      ? pool_format(info->names, "%s/%s", directory, file)
+                      : pool_text(info->names, file);
     frame->line = (uint32_t)line;
 }
 

@@ -1,6 +1,6 @@
 /* What a module's DWARF says about an address: its function, what was inlined there, and lines. */
-#ifndef ANALYSIS_DEBUG_INFO_H
-#define ANALYSIS_DEBUG_INFO_H
+#ifndef ANALYSIS_SYMBOLS_DEBUG_INFO_H
+#define ANALYSIS_SYMBOLS_DEBUG_INFO_H
 
 #include "lib/analysis/run/known_names.h"
 #include "lib/analysis/util/spans.h"
@@ -27,14 +27,14 @@ struct debug_name {
 
 struct debug_info {
     Dwarf *dwarf;
-    struct names *names;
+    struct string_pool *names;
     TABLE_OF(struct debug_unit) units;
     struct spans unit_spans;
     TABLE_OF(struct debug_name) function_names;
 };
 
 /* False when memory is short. Close it either way. */
-bool debug_info_open(struct debug_info *info, Dwarf *dwarf, struct names *names);
+bool debug_info_open(struct debug_info *info, Dwarf *dwarf, struct string_pool *names);
 void debug_info_close(struct debug_info *info);
 
 /* Fills `frames`, outermost first, and returns at least 1. A function may be NULL. */

@@ -1,6 +1,6 @@
 /* The full name of a function, from its DWARF entry. */
-#ifndef ANALYSIS_DEBUG_NAME_H
-#define ANALYSIS_DEBUG_NAME_H
+#ifndef ANALYSIS_SYMBOLS_DEBUG_NAME_H
+#define ANALYSIS_SYMBOLS_DEBUG_NAME_H
 
 #include "lib/analysis/util/string_pool.h"
 
@@ -13,6 +13,6 @@ Dwarf_Die debug_declaration(Dwarf_Die *die);
 bool debug_has_flag(Dwarf_Die *die, unsigned name);
 
 /* NULL if it has none. */
-const char *debug_function_name(struct names *names, Dwarf_Die *die);
+const char *debug_function_name(struct string_pool *names, Dwarf_Die *die);
 
 #endif

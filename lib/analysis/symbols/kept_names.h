@@ -1,6 +1,6 @@
 /* The files of names that symbolizers have left beside a run's profiles. */
-#ifndef ANALYSIS_KEPT_NAMES_H
-#define ANALYSIS_KEPT_NAMES_H
+#ifndef ANALYSIS_SYMBOLS_KEPT_NAMES_H
+#define ANALYSIS_SYMBOLS_KEPT_NAMES_H
 
 #include "lib/analysis/run/run.h"
 

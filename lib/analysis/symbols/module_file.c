@@ -155,7 +155,7 @@ void module_file_open(struct module_file *file, struct run *run, const struct ru
     }
     if (!opening.module) {
         /* The kernel's vDSO never had a file. */
-        file->problem = strchr(module->path, '/') ? names_text(&run->names, opening.problem) : NULL;
+        file->problem = strchr(module->path, '/') ? pool_text(&run->names, opening.problem) : NULL;
         return;
     }
     index_symbols(&file->symbols, opening.module);
@@ -171,7 +171,7 @@ void module_file_close(struct module_file *file)
 }
 
 /* Drops a version, and the suffix of a part or clone that the compiler made of the function. */
-static const char *symbol_name(struct names *names, const char *symbol)
+static const char *symbol_name(struct string_pool *names, const char *symbol)
 {
     static const char *const suffixes[] = {"@",           ".cold",      ".part.", ".isra.",
                                            ".constprop.", ".lto_priv.", ".llvm.", ".localalias"};
@@ -180,7 +180,7 @@ static const char *symbol_name(struct names *names, const char *symbol)
         const char *suffix = memmem(symbol, length, suffixes[i], strlen(suffixes[i]));
         length = suffix ? (size_t)(suffix - symbol) : length;
     }
-    return demangle(names, names_format(names, "%.*s", (int)length, symbol));
+    return demangle(names, pool_format(names, "%.*s", (int)length, symbol));
 }
 
 uint32_t module_file_frames(struct module_file *file, uint64_t offset,

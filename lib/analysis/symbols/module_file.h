@@ -1,6 +1,6 @@
 /* One module's file on disk, opened only if it is the one that ran. */
-#ifndef ANALYSIS_MODULE_FILE_H
-#define ANALYSIS_MODULE_FILE_H
+#ifndef ANALYSIS_SYMBOLS_MODULE_FILE_H
+#define ANALYSIS_SYMBOLS_MODULE_FILE_H
 
 #include "lib/analysis/run/run.h"
 #include "lib/analysis/symbols/debug_info.h"

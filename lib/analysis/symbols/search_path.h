@@ -1,6 +1,6 @@
 /* Finds binaries and debug files by build id, under the directories that the user has named. */
-#ifndef ANALYSIS_SEARCH_PATH_H
-#define ANALYSIS_SEARCH_PATH_H
+#ifndef ANALYSIS_SYMBOLS_SEARCH_PATH_H
+#define ANALYSIS_SYMBOLS_SEARCH_PATH_H
 
 #include "lib/analysis/run/run.h"
 

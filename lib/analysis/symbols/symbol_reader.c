@@ -11,14 +11,14 @@
 
 static const char *text_or_null(const struct merge *merge, cct_string string)
 {
-    return string ? names_text(&merge->run->names, merge->profile->strings + string) : NULL;
+    return string ? pool_text(&merge->run->names, merge->profile->strings + string) : NULL;
 }
 
 static const char *module_name(const struct merge *merge, cct_frame frame)
 {
     const char *path =
         cct_frame_has_module(frame) ? merge->run->modules.at[cct_frame_module(frame)].path : NULL;
-    return path ? names_text(&merge->run->names, basename(path)) : NULL;
+    return path ? pool_text(&merge->run->names, basename(path)) : NULL;
 }
 
 /* What one file says of one of its modules. */
@@ -156,7 +156,7 @@ static void load_skipped(struct run *run, const struct cct_profile *carrier)
         if (strcmp(carrier->strings + property->key, SKIPPED_PROPERTY) == 0)
             table_add(
                 &run->carried_skips.table,
-                &(struct run_text){names_text(&run->names, carrier->strings + property->value)});
+                &(struct run_text){pool_text(&run->names, carrier->strings + property->value)});
     }
 }
 
@@ -180,19 +180,20 @@ void carried_load(struct run *run, struct cct_place place)
     struct cct_error error;
     if (place.offset == 0 && !run->options.is_own)
         kept_names_load_beside(run, place.path);
-    if (place.offset == 0 || run->carrier == names_raw(&run->names, place.path))
+    if (place.offset == 0 || run->carrier == pool_raw(&run->names, place.path))
         return;
-    run->carrier = names_raw(&run->names, place.path);
+    run->carrier = pool_raw(&run->names, place.path);
     carried_load_file(run, place.path, &error);
 }
 
 /* A path may hold the separator too. */
-static bool names_one_of(struct run *run, const char *file_and_cause, const struct names *files)
+static bool names_one_of(struct run *run, const char *file_and_cause,
+                         const struct string_pool *files)
 {
     for (const char *end = file_and_cause; (end = strstr(end, ": ")); end++) {
         const char *path =
-            names_format(&run->names, "%.*s", (int)(end - file_and_cause), file_and_cause);
-        if (names_find(files, basename(path)))
+            pool_format(&run->names, "%.*s", (int)(end - file_and_cause), file_and_cause);
+        if (pool_find(files, basename(path)))
             return true;
     }
     return false;
@@ -200,14 +201,14 @@ static bool names_one_of(struct run *run, const char *file_and_cause, const stru
 
 void carried_add_skips(struct run *run)
 {
-    struct names read = {0};
+    struct string_pool read = {0};
     for (uint32_t i = 1; run->carried_skips.count > 1 && i < run->process_list.count; i++) {
         if (run->process_list.at[i].place.offset == 0)
-            names_text(&read, basename(run->process_list.at[i].place.path));
+            pool_text(&read, basename(run->process_list.at[i].place.path));
     }
     for (uint32_t i = 1; i < run->carried_skips.count; i++) {
         if (!names_one_of(run, run->carried_skips.at[i].text, &read))
             run_skip(run, run->carried_skips.at[i].text);
     }
-    names_free(&read);
+    pool_free(&read);
 }

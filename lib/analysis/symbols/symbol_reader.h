@@ -1,6 +1,6 @@
 /* What a merged profile or a file of names carries: the names of frames, and what was left out. */
-#ifndef ANALYSIS_CARRIED_H
-#define ANALYSIS_CARRIED_H
+#ifndef ANALYSIS_SYMBOLS_SYMBOL_READER_H
+#define ANALYSIS_SYMBOLS_SYMBOL_READER_H
 
 #include "lib/analysis/run/run.h"
 

@@ -103,7 +103,7 @@ bool carrier_fill(struct carrier *carrier, const struct run *run, struct cct_pro
 {
     add_property(carrier, "writer", PACKAGE_STRING);
     if (run->idle_ranks && run->idle_ranks[0])
-        add_property(carrier, CCT_IDLE_PROPERTY, run->idle_ranks);
+        add_property(carrier, IDLE_PROPERTY, run->idle_ranks);
     for (uint32_t i = 1; i < run->skipped.count; i++)
         add_property(carrier, SKIPPED_PROPERTY, run->skipped.at[i].text);
     for (uint32_t i = 1; i < run->modules.count; i++) {

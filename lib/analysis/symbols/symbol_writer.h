@@ -1,8 +1,8 @@
 /* The tables of a merged profile itself, or of a file of names: what
  * lib/analysis/symbols/symbol_reader.h reads.
  */
-#ifndef EXPORT_CARRIER_H
-#define EXPORT_CARRIER_H
+#ifndef ANALYSIS_SYMBOLS_SYMBOL_WRITER_H
+#define ANALYSIS_SYMBOLS_SYMBOL_WRITER_H
 
 #include "lib/analysis/run/run.h"
 

@@ -73,7 +73,8 @@ static bool has_stem(const char *symbol, const char *stem, size_t length)
  * GCC numbers the symbol of a contained procedure, as in "step.0". The number says nothing to a
  * reader, but without debug information only it tells the procedure from a namesake.
  */
-static const char *without_number(struct names *names, const struct spans *all, const char *name)
+static const char *without_number(struct string_pool *names, const struct spans *all,
+                                  const char *name)
 {
     size_t stem = strcspn(name, ".");
     const char *number = name + stem + 1;
@@ -84,7 +85,7 @@ static const char *without_number(struct names *names, const struct spans *all, 
         if (has_stem(other, name, stem) && !has_stem(other, name, strlen(name)))
             return name;
     }
-    return names_format(names, "%.*s", (int)stem, name);
+    return pool_format(names, "%.*s", (int)stem, name);
 }
 
 static struct resolved_frame resolve_in_file(struct symbols *symbols, cct_frame frame)
@@ -100,15 +101,15 @@ static struct resolved_frame resolve_in_file(struct symbols *symbols, cct_frame 
         if (frames[0].function)
             frames[0].function = without_number(&run->names, &file->symbols, frames[0].function);
         resolved.provisional = file->problem != NULL;
-        resolved.module = names_text(&run->names, basename(run->modules.at[module].path));
+        resolved.module = pool_text(&run->names, basename(run->modules.at[module].path));
     }
     resolved.named = frames[0].function != NULL;
     resolved.first = run->known.sources.count;
     for (uint32_t i = 0; i < resolved.count; i++) {
         if (!frames[i].function)
-            frames[i].function = names_format(&run->names, "%s+0x%" PRIx64,
-                                              resolved.module ? resolved.module : "<no module>",
-                                              cct_frame_offset(frame));
+            frames[i].function = pool_format(&run->names, "%s+0x%" PRIx64,
+                                             resolved.module ? resolved.module : "<no module>",
+                                             cct_frame_offset(frame));
         if (!table_add(&run->known.sources.table, &frames[i]))
             return (struct resolved_frame){0};
     }
@@ -122,10 +123,10 @@ static uint32_t find_without_file(struct run *run, cct_frame frame, const char *
     kept_names_refresh(run);
     uint32_t known = table_find(&run->known.frames.table, &frame);
     if (!known)
-        run_warn(run, names_format(&run->names,
-                                   "no names for %s: %s; put back the file that ran, or give its "
-                                   "directory with --search-path",
-                                   run->modules.at[cct_frame_module(frame)].path, problem));
+        run_warn(run, pool_format(&run->names,
+                                  "no names for %s: %s; put back the file that ran, or give its "
+                                  "directory with --search-path",
+                                  run->modules.at[cct_frame_module(frame)].path, problem));
     return known;
 }
 

@@ -1,6 +1,6 @@
 /* Names for a run's frames. Each module is opened, and each address looked up, at most once. */
-#ifndef ANALYSIS_SYMBOLS_H
-#define ANALYSIS_SYMBOLS_H
+#ifndef ANALYSIS_SYMBOLS_SYMBOLS_H
+#define ANALYSIS_SYMBOLS_SYMBOLS_H
 
 #include "lib/analysis/symbols/module_file.h"
 

@@ -1,6 +1,6 @@
 /* Finds the functions that ran between two frames, and left none because they ended in a jump. */
-#ifndef ANALYSIS_TAIL_CALLS_H
-#define ANALYSIS_TAIL_CALLS_H
+#ifndef ANALYSIS_SYMBOLS_TAIL_CALLS_H
+#define ANALYSIS_SYMBOLS_TAIL_CALLS_H
 
 #include "lib/analysis/symbols/call_sites.h"
 

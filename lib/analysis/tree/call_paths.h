@@ -1,6 +1,6 @@
 /* A run's contexts with their names: the top-down tree that users see. */
-#ifndef ANALYSIS_CALL_PATHS_H
-#define ANALYSIS_CALL_PATHS_H
+#ifndef ANALYSIS_TREE_CALL_PATHS_H
+#define ANALYSIS_TREE_CALL_PATHS_H
 
 #include "lib/analysis/tree/tree.h"
 

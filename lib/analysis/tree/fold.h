@@ -1,6 +1,6 @@
 /* A tree without the frames that are not the program's own, so that its lines stand out. */
-#ifndef ANALYSIS_FOLD_H
-#define ANALYSIS_FOLD_H
+#ifndef ANALYSIS_TREE_FOLD_H
+#define ANALYSIS_TREE_FOLD_H
 
 #include "lib/analysis/tree/patterns.h"
 
@@ -35,6 +35,6 @@ static inline uint32_t tree_call_of(const struct tree *tree, uint32_t node)
 }
 
 /* That call's place as file:line, or its function's name where no line is known. */
-const char *tree_place_of(struct names *names, const struct tree *tree, uint32_t node);
+const char *tree_place_of(struct string_pool *names, const struct tree *tree, uint32_t node);
 
 #endif

@@ -1,6 +1,6 @@
 /* Which frames are a runtime's or a framework's, and not the program's own. */
-#ifndef ANALYSIS_FRAMEWORKS_H
-#define ANALYSIS_FRAMEWORKS_H
+#ifndef ANALYSIS_TREE_FRAMEWORKS_H
+#define ANALYSIS_TREE_FRAMEWORKS_H
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
 /* A tree's nodes gathered by name: all calls of one function, or all launches of one kernel. */
-#ifndef ANALYSIS_GROUPS_H
-#define ANALYSIS_GROUPS_H
+#ifndef ANALYSIS_TREE_GROUPS_H
+#define ANALYSIS_TREE_GROUPS_H
 
 #include "lib/analysis/tree/tree.h"
 

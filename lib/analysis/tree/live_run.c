@@ -47,7 +47,7 @@ static void close_file(struct live_file *file)
 
 static void note_place(struct live_run *live, struct cct_place place)
 {
-    place.path = names_raw(&live->run.names, basename(place.path));
+    place.path = pool_raw(&live->run.names, basename(place.path));
     table_add(&live->places.table, &place);
 }
 
@@ -65,8 +65,8 @@ static bool take(void *data, const struct listed_profile *listed, struct cct_err
         return false;
     }
     merge_values(&file->merge, listed->place, false);
-    struct cct_identity identity;
-    cct_identity_read(&identity, listed->place);
+    struct identity identity;
+    identity_read(&identity, listed->place);
     table_add(&live->identities.table, &identity);
     file->visited_rows = 1;
     file->followed = true;
@@ -106,12 +106,12 @@ bool live_run_open(struct live_run *live, const char *path, const struct run_opt
 {
     if (!init(live) || !run_init(&live->run, options))
         return cct_fail(error, "out of memory");
-    struct cct_listing listing = {0};
-    bool loaded = cct_list_profiles(&listing, path, error) &&
+    struct listing listing = {0};
+    bool loaded = list_profiles(&listing, path, error) &&
                   run_load_listed(&live->run, &listing, &(struct loader){take, live, true}, error);
     for (size_t i = 0; i < listing.count; i++)
         note_place(live, listing.places[i]);
-    cct_listing_free(&listing);
+    listing_free(&listing);
     if (!loaded)
         return false;
     live->directory = realpath(path, NULL);
@@ -155,21 +155,21 @@ static bool may_have_new_files(struct live_run *live)
 
 static bool is_noted(struct live_run *live, struct cct_place place)
 {
-    place.path = names_raw(&live->run.names, basename(place.path));
+    place.path = pool_raw(&live->run.names, basename(place.path));
     return table_find(&live->places.table, &place);
 }
 
 /* A file that does not say yet whose it is gets its turn later. */
 static bool add_new_file(struct live_run *live, struct cct_place place, struct cct_error *error)
 {
-    struct cct_identity identity;
-    if (is_noted(live, place) || (cct_identity_read(&identity, place) && !identity.run[0]))
+    struct identity identity;
+    if (is_noted(live, place) || (identity_read(&identity, place) && !identity.run[0]))
         return true;
     note_place(live, place);
     for (uint32_t i = 1; i < live->identities.count; i++) {
-        if (cct_identities_are_equal(&identity, &live->identities.at[i]))
+        if (identities_are_equal(&identity, &live->identities.at[i]))
             return true;
-        if (cct_identities_are_apart(&identity, &live->identities.at[i]))
+        if (identities_are_apart(&identity, &live->identities.at[i]))
             return cct_fail(error, "it is from another run, and is left out");
     }
     return live_run_add(live, place, error);
@@ -177,16 +177,16 @@ static bool add_new_file(struct live_run *live, struct cct_place place, struct c
 
 static bool add_new_files(struct live_run *live, struct cct_error *error)
 {
-    struct cct_listing listing = {0};
+    struct listing listing = {0};
     struct cct_error cause;
-    bool listed = cct_list_profiles(&listing, live->directory, &cause);
+    bool listed = list_profiles(&listing, live->directory, &cause);
     bool added = true;
     for (size_t i = 0; listed && i < listing.count; i++) {
         /* A merged file that appears has the processes that are here already. */
         if (listing.places[i].offset == 0 && !add_new_file(live, listing.places[i], &cause))
             added = cct_fail(error, "%s: %s", listing.places[i].path, cause.text);
     }
-    cct_listing_free(&listing);
+    listing_free(&listing);
     return added;
 }
 

@@ -1,6 +1,6 @@
 /* A run that is followed while it goes on: named as in reports, with its rows left in the files. */
-#ifndef ANALYSIS_LIVE_RUN_H
-#define ANALYSIS_LIVE_RUN_H
+#ifndef ANALYSIS_TREE_LIVE_RUN_H
+#define ANALYSIS_TREE_LIVE_RUN_H
 
 #include "cct/read/row_metrics.h"
 #include "cct/write/own_profile.h"
@@ -33,7 +33,7 @@ struct live_run {
     /* Those that have been seen, without their directories. */
     TABLE_OF(struct cct_place) places;
     /* Of the processes that were taken. */
-    TABLE_OF(struct cct_identity) identities;
+    TABLE_OF(struct identity) identities;
     struct cct_arena arena;
     /* Where further processes may appear, or NULL; and when that last changed. */
     char *directory;

@@ -1,13 +1,14 @@
 /* Tries each name on every node, and each expression once on each distinct name. */
 #include "lib/analysis/tree/patterns.h"
 
+#include "cct/base/words.h"
+
 #include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define ANONYMOUS "(anonymous namespace)::"
 #define CUT_ARGUMENTS "<...>"
-#define DIGITS "0123456789"
 
 enum {
     MIN_HASH_LENGTH = 8
@@ -71,11 +72,11 @@ static bool is_version(const char *rest)
         if (*rest == '.' && length == strlen("so") && starts_with(part, "so"))
             return true;
         size_t letter = *part == 'r' || *part == 'v';
-        bool is_number = length > letter && letter + strspn(part + letter, DIGITS) == length;
-        bool is_hash = length >= MIN_HASH_LENGTH && strspn(part, DIGITS "abcdef") == length;
+        bool is_number = length > letter && letter + strspn(part + letter, CCT_DIGITS) == length;
+        bool is_hash = length >= MIN_HASH_LENGTH && strspn(part, CCT_DIGITS "abcdef") == length;
         /* As in 1.0.2k and 3.23.dev. */
-        bool goes_on = *rest == '.' && strchr(DIGITS, rest[-1]) &&
-                       (strchr(DIGITS, *part) || starts_with(part, "dev."));
+        bool goes_on = *rest == '.' && strchr(CCT_DIGITS, rest[-1]) &&
+                       (strchr(CCT_DIGITS, *part) || starts_with(part, "dev."));
         if (!is_number && !is_hash && !goes_on)
             return false;
         rest = part + length;
@@ -141,12 +142,12 @@ static bool pick(struct picked *picked, struct search *search, const struct tree
 
 /* Names are compared as they are shown. A script with DOS line endings adds one to its last word.
  */
-static const char *text_of(struct names *pool, const struct pattern *pattern)
+static const char *text_of(struct string_pool *pool, const struct pattern *pattern)
 {
     size_t length = strlen(pattern->text);
     while (length > 1 && strchr("\r\n", pattern->text[length - 1]))
         length--;
-    return names_format(pool, "%.*s", (int)length, pattern->text);
+    return pool_format(pool, "%.*s", (int)length, pattern->text);
 }
 
 bool pattern_check(const struct pattern *pattern, struct cct_error *error)
@@ -179,12 +180,12 @@ bool patterns_pick(struct picked *picked, struct patterns *patterns, const struc
 {
     *picked = (struct picked){calloc(tree->nodes.count, sizeof(bool)),
                               calloc(tree->run->ranges.count, sizeof(bool))};
-    struct names pool = {0};
+    struct string_pool pool = {0};
     bool ready = picked->nodes && picked->ranges;
     for (unsigned i = 0; ready && i < patterns->count; i++)
         ready = pick_by(picked, &patterns->at[i], text_of(&pool, &patterns->at[i]), tree, pickable);
     ready &= !pool.failed;
-    names_free(&pool);
+    pool_free(&pool);
     return ready;
 }
 

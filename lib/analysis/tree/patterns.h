@@ -1,6 +1,6 @@
 /* The names that --focus and --hide pick out. */
-#ifndef ANALYSIS_PATTERNS_H
-#define ANALYSIS_PATTERNS_H
+#ifndef ANALYSIS_TREE_PATTERNS_H
+#define ANALYSIS_TREE_PATTERNS_H
 
 #include "lib/analysis/tree/tree.h"
 

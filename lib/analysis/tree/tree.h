@@ -1,6 +1,6 @@
 /* A tree of named calls over a run's leaves: what every view and export is made from. */
-#ifndef ANALYSIS_TREE_H
-#define ANALYSIS_TREE_H
+#ifndef ANALYSIS_TREE_TREE_H
+#define ANALYSIS_TREE_TREE_H
 
 #include "lib/analysis/run/run.h"
 

@@ -29,17 +29,18 @@ bool is_mangled(const char *symbol)
 }
 
 /* A submodule's procedures are in "module.submodule". */
-static const char *fortran_name(struct names *names, const char *module, const char *separator)
+static const char *fortran_name(struct string_pool *names, const char *module,
+                                const char *separator)
 {
     const char *procedure = separator + strlen(FORTRAN_SEPARATOR);
     const char *dot = memchr(module, '.', (size_t)(separator - module));
     if (!dot)
-        return names_format(names, "%.*s::%s", (int)(separator - module), module, procedure);
-    return names_format(names, "%.*s::%.*s::%s", (int)(dot - module), module,
-                        (int)(separator - dot - 1), dot + 1, procedure);
+        return pool_format(names, "%.*s::%s", (int)(separator - module), module, procedure);
+    return pool_format(names, "%.*s::%.*s::%s", (int)(dot - module), module,
+                       (int)(separator - dot - 1), dot + 1, procedure);
 }
 
-const char *demangle(struct names *names, const char *symbol)
+const char *demangle(struct string_pool *names, const char *symbol)
 {
     const char *separator = fortran_separator(symbol);
     if (separator)
@@ -47,7 +48,7 @@ const char *demangle(struct names *names, const char *symbol)
     char *plain = is_mangled(symbol) && strlen(symbol) <= LONGEST_MANGLED_NAME
                       ? cplus_demangle_v3(symbol, DMGL_NO_RECURSE_LIMIT)
                       : NULL;
-    const char *name = names_text(names, plain ? plain : symbol);
+    const char *name = pool_text(names, plain ? plain : symbol);
     free(plain);
     return name;
 }

@@ -1,11 +1,11 @@
 /* Turns a linker's name into the programmer's. */
-#ifndef ANALYSIS_DEMANGLE_H
-#define ANALYSIS_DEMANGLE_H
+#ifndef ANALYSIS_UTIL_DEMANGLE_H
+#define ANALYSIS_UTIL_DEMANGLE_H
 
 #include "lib/analysis/util/string_pool.h"
 
 /* C++ without parameters or return type, gfortran as module::procedure, anything else unchanged. */
-const char *demangle(struct names *names, const char *symbol);
+const char *demangle(struct string_pool *names, const char *symbol);
 
 bool is_mangled(const char *symbol);
 

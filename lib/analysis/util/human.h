@@ -1,6 +1,6 @@
 /* Numbers as people read them. */
-#ifndef ANALYSIS_HUMAN_H
-#define ANALYSIS_HUMAN_H
+#ifndef ANALYSIS_UTIL_HUMAN_H
+#define ANALYSIS_UTIL_HUMAN_H
 
 #include "cct/format/format.h"
 

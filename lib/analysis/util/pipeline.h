@@ -1,6 +1,6 @@
 /* Prepares items on every core, and finishes them one at a time in their order. */
-#ifndef ANALYSIS_PIPELINE_H
-#define ANALYSIS_PIPELINE_H
+#ifndef ANALYSIS_UTIL_PIPELINE_H
+#define ANALYSIS_UTIL_PIPELINE_H
 
 #include <stdbool.h>
 #include <stddef.h>

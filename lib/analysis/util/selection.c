@@ -9,7 +9,7 @@
 
 #define SEPARATORS "," CCT_BLANKS
 
-static bool read_number(const char **text, int64_t *number)
+static bool read_index(const char **text, int64_t *number)
 {
     char *end;
     *number = strtoll(*text, &end, 10);
@@ -21,14 +21,14 @@ static bool read_number(const char **text, int64_t *number)
 bool selection_next(const char **list, int64_t *first, int64_t *last)
 {
     *list += strspn(*list, SEPARATORS);
-    if (!read_number(list, first))
+    if (!read_index(list, first))
         return false;
     *last = *first;
     const char *dash = *list + strspn(*list, CCT_BLANKS);
     if (*dash != '-')
         return true;
     *list = dash + 1 + strspn(dash + 1, CCT_BLANKS);
-    return read_number(list, last) && *last >= *first;
+    return read_index(list, last) && *last >= *first;
 }
 
 /* False if the list is malformed. */

@@ -1,6 +1,6 @@
 /* A choice of ranks or threads, as people write it: 0,3,8-15. */
-#ifndef ANALYSIS_SELECTION_H
-#define ANALYSIS_SELECTION_H
+#ifndef ANALYSIS_UTIL_SELECTION_H
+#define ANALYSIS_UTIL_SELECTION_H
 
 #include "cct/base/error.h"
 

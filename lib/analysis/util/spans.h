@@ -1,6 +1,6 @@
 /* Address ranges sorted for lookup: of symbols, of compilation units, or of a unit's functions. */
-#ifndef ANALYSIS_SPANS_H
-#define ANALYSIS_SPANS_H
+#ifndef ANALYSIS_UTIL_SPANS_H
+#define ANALYSIS_UTIL_SPANS_H
 
 #include "lib/analysis/util/table.h"
 

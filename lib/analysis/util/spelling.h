@@ -1,6 +1,6 @@
 /* Picks the name that a misspelt one most likely meant. */
-#ifndef ANALYSIS_SPELLING_H
-#define ANALYSIS_SPELLING_H
+#ifndef ANALYSIS_UTIL_SPELLING_H
+#define ANALYSIS_UTIL_SPELLING_H
 
 #include <stddef.h>
 

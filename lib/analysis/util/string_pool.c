@@ -9,7 +9,7 @@
 #include <unistr.h>
 
 /* Leaves in `collisions` the second word of the key under which `text` belongs. */
-static const char *find(const struct names *names, const char *text, uint64_t hash,
+static const char *find(const struct string_pool *names, const char *text, uint64_t hash,
                         uint64_t *collisions)
 {
     for (const struct cct_map_value *known;
@@ -20,18 +20,18 @@ static const char *find(const struct names *names, const char *text, uint64_t ha
     return NULL;
 }
 
-const char *names_find(const struct names *names, const char *text)
+const char *pool_find(const struct string_pool *names, const char *text)
 {
     return find(names, text, cct_hash_string(0, text), &(uint64_t){0});
 }
 
-static const char *out_of_memory(struct names *names)
+static const char *out_of_memory(struct string_pool *names)
 {
     names->failed = true;
     return "";
 }
 
-const char *names_raw(struct names *names, const char *text)
+const char *pool_raw(struct string_pool *names, const char *text)
 {
     uint64_t hash = cct_hash_string(0, text);
     uint64_t collisions = 0;
@@ -85,22 +85,22 @@ void write_printable(FILE *out, const char *text)
     }
 }
 
-const char *names_text(struct names *names, const char *text)
+const char *pool_text(struct string_pool *names, const char *text)
 {
     if (!text[printable_length(text)])
-        return names_raw(names, text);
+        return pool_raw(names, text);
     char *printable = NULL;
     size_t size;
     FILE *out = open_memstream(&printable, &size);
     if (!out)
         return out_of_memory(names);
     write_printable(out, text);
-    const char *name = fclose(out) == 0 ? names_raw(names, printable) : out_of_memory(names);
+    const char *name = fclose(out) == 0 ? pool_raw(names, printable) : out_of_memory(names);
     free(printable);
     return name;
 }
 
-const char *names_format(struct names *names, const char *format, ...)
+const char *pool_format(struct string_pool *names, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -109,12 +109,12 @@ const char *names_format(struct names *names, const char *format, ...)
     va_end(arguments);
     if (length < 0)
         return out_of_memory(names);
-    const char *name = names_text(names, text);
+    const char *name = pool_text(names, text);
     free(text);
     return name;
 }
 
-void names_free(struct names *names)
+void pool_free(struct string_pool *names)
 {
     cct_map_free(&names->index);
     cct_arena_free(&names->arena);

@@ -1,6 +1,8 @@
 /* A growing array of records that can also find a record by its leading bytes. */
-#ifndef ANALYSIS_TABLE_H
-#define ANALYSIS_TABLE_H
+#ifndef ANALYSIS_UTIL_TABLE_H
+#define ANALYSIS_UTIL_TABLE_H
+
+#include "cct/base/compare.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -54,7 +56,6 @@ struct table {
 #define LIST_INIT(typed) table_init(&(typed).table, sizeof(__typeof__(*(typed).at)), 0)
 
 /* As qsort wants it. A table that has been sorted can no longer find its records. */
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 bool table_init(struct table *table, size_t record_size, size_t key_size);
 void table_free(struct table *table);

@@ -1,6 +1,6 @@
 /* What to fix first: the known kinds of waste in a run, each at a line of the program's. */
-#ifndef ANALYSIS_ADVICE_H
-#define ANALYSIS_ADVICE_H
+#ifndef ANALYSIS_VIEWS_ADVICE_H
+#define ANALYSIS_VIEWS_ADVICE_H
 
 #include "lib/analysis/tree/tree.h"
 

@@ -54,7 +54,7 @@ static struct short_text mean_of(int64_t total, int64_t count, enum cct_unit uni
     return human_value(count > 0 ? total / count : 0, unit);
 }
 
-static const char *evidence_of(struct names *names, const struct tree *tree,
+static const char *evidence_of(struct string_pool *names, const struct tree *tree,
                                const struct suspect *suspect)
 {
     struct short_text count = human_count(suspect->count);
@@ -64,28 +64,28 @@ static const char *evidence_of(struct names *names, const struct tree *tree,
     const char *buffer = suspect->related ? ", for the buffer allocated at " : "";
     switch (suspect->rule) {
     case RULE_TINY_COPIES:
-        return names_format(names, "%s copies of %s on average%s%s", count.text, size.text, buffer,
-                            related);
+        return pool_format(names, "%s copies of %s on average%s%s", count.text, size.text, buffer,
+                           related);
     case RULE_PAGEABLE_COPIES:
-        return names_format(names,
-                            "%s copies, %s in all, from or to host memory that is not pinned%s%s",
-                            count.text, bytes.text, buffer, related);
+        return pool_format(names,
+                           "%s copies, %s in all, from or to host memory that is not pinned%s%s",
+                           count.text, bytes.text, buffer, related);
     case RULE_CHURN:
-        return names_format(names,
-                            "%s allocations replace one that was released; %s allocated in all",
-                            count.text, bytes.text);
+        return pool_format(names,
+                           "%s allocations replace one that was released; %s allocated in all",
+                           count.text, bytes.text);
     case RULE_WAITS:
-        return names_format(names, "%s waits each follow a single launch, such as that at %s",
-                            count.text, related);
+        return pool_format(names, "%s waits each follow a single launch, such as that at %s",
+                           count.text, related);
     case RULE_TINY_KERNELS:
-        return names_format(
+        return pool_format(
             names, "%s launches follow straight on another, and run for %s on average", count.text,
             mean_of(suspect->device_ns, suspect->count, CCT_UNIT_NANOSECONDS).text);
     case RULE_LEAK:
-        return names_format(names, "%s still held at exit, after %s allocation%s", bytes.text,
-                            count.text, suspect->count == 1 ? "" : "s");
+        return pool_format(names, "%s still held at exit, after %s allocation%s", bytes.text,
+                           count.text, suspect->count == 1 ? "" : "s");
     default:
-        return names_format(
+        return pool_format(
             names, "rank %d takes %s here, and the mean is %s", suspect->rank,
             human_value(wrapping_sum(suspect->device_ns, suspect->ns), CCT_UNIT_NANOSECONDS).text,
             human_value(suspect->device_ns, CCT_UNIT_NANOSECONDS).text);
@@ -100,7 +100,7 @@ static bool is_opencl(const struct tree *tree, uint32_t node)
     return nodes[node].kind == NODE_API && strncmp(nodes[node].name, "cl", 2) == 0;
 }
 
-struct finding rule_finding(struct names *names, const struct tree *tree,
+struct finding rule_finding(struct string_pool *names, const struct tree *tree,
                             const struct suspect *suspect)
 {
     const char *opencl_remedy =

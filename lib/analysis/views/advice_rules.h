@@ -1,6 +1,6 @@
 /* The kinds of waste: their thresholds, and what is said about each. */
-#ifndef ANALYSIS_ADVICE_RULES_H
-#define ANALYSIS_ADVICE_RULES_H
+#ifndef ANALYSIS_VIEWS_ADVICE_RULES_H
+#define ANALYSIS_VIEWS_ADVICE_RULES_H
 
 #include "lib/analysis/views/advice.h"
 #include "lib/analysis/views/ranks.h"
@@ -50,7 +50,7 @@ struct suspect {
 /* Whether a line's paths add up to enough. */
 bool rule_is_broken(const struct suspect *suspect);
 
-struct finding rule_finding(struct names *names, const struct tree *tree,
+struct finding rule_finding(struct string_pool *names, const struct tree *tree,
                             const struct suspect *suspect);
 
 #endif

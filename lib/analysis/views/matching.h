@@ -1,6 +1,6 @@
 /* Which call paths of one run are which of another, though the program was rebuilt between. */
-#ifndef ANALYSIS_MATCHING_H
-#define ANALYSIS_MATCHING_H
+#ifndef ANALYSIS_VIEWS_MATCHING_H
+#define ANALYSIS_VIEWS_MATCHING_H
 
 #include "lib/analysis/views/path_keys.h"
 

@@ -132,7 +132,7 @@ static bool describe_pools(struct memory *memory, struct run *run)
         struct pool *pool = &memory->pools.at[i];
         if (!pool->device)
             continue;
-        pool->name = names_format(&run->names, "GPU %u", run->devices.at[pool->device].number);
+        pool->name = pool_format(&run->names, "GPU %u", run->devices.at[pool->device].number);
         peaks[i] = pool->peak_bytes;
         ties[i] = -(int64_t)run->devices.at[pool->device].number;
         devices++;

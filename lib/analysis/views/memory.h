@@ -1,6 +1,6 @@
 /* Who holds memory, on each device and by call path, and who asked for it in vain. */
-#ifndef ANALYSIS_MEMORY_H
-#define ANALYSIS_MEMORY_H
+#ifndef ANALYSIS_VIEWS_MEMORY_H
+#define ANALYSIS_VIEWS_MEMORY_H
 
 #include "lib/analysis/tree/tree.h"
 

@@ -2,12 +2,11 @@
 #include "lib/analysis/views/path_keys.h"
 
 #include "cct/base/hash.h"
+#include "cct/base/words.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define DIGITS "0123456789"
 
 /* One line from which the path `names` is reached. */
 struct site {
@@ -39,7 +38,7 @@ static size_t numbered_word(const char *text)
 /* nvcc numbers a function's device lambdas too, as in __nv_dl_tag<void (*)(), &solve, 2u>. */
 static size_t closing_number(const char *text)
 {
-    size_t digits = strncmp(text, ", ", 2) == 0 ? strspn(text + 2, DIGITS) : 0;
+    size_t digits = strncmp(text, ", ", 2) == 0 ? strspn(text + 2, CCT_DIGITS) : 0;
     return digits && strncmp(text + 2 + digits, "u>", 2) == 0 ? 2 + digits : 0;
 }
 
@@ -60,7 +59,7 @@ uint64_t hash_lasting_name(const char *name, bool with_arguments)
         else if (*at == '{')
             at += strcspn(at, "}");
         else
-            at += length + strspn(at + length, "._" DIGITS);
+            at += length + strspn(at + length, "._" CCT_DIGITS);
     }
     return hash;
 }

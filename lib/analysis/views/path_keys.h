@@ -1,6 +1,6 @@
 /* Hashes of call paths that are equal across two builds of a program. */
-#ifndef ANALYSIS_PATH_KEYS_H
-#define ANALYSIS_PATH_KEYS_H
+#ifndef ANALYSIS_VIEWS_PATH_KEYS_H
+#define ANALYSIS_VIEWS_PATH_KEYS_H
 
 #include "lib/analysis/tree/tree.h"
 

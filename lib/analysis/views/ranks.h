@@ -1,6 +1,6 @@
 /* How one metric is spread over a run's ranks, at each node of its tree. */
-#ifndef ANALYSIS_RANKS_H
-#define ANALYSIS_RANKS_H
+#ifndef ANALYSIS_VIEWS_RANKS_H
+#define ANALYSIS_VIEWS_RANKS_H
 
 #include "lib/analysis/tree/tree.h"
 

@@ -1,6 +1,6 @@
 /* Copies by the allocation that they read or write, and by their own call path. */
-#ifndef ANALYSIS_TRANSFERS_H
-#define ANALYSIS_TRANSFERS_H
+#ifndef ANALYSIS_VIEWS_TRANSFERS_H
+#define ANALYSIS_VIEWS_TRANSFERS_H
 
 #include "lib/analysis/tree/tree.h"
 
@@ -35,7 +35,7 @@ bool transfers_build(struct transfers *transfers, const struct tree *tree);
 const char *transfer_kind_name(enum transfer_kind kind);
 
 /* As in "buffer allocated at grid.f90:40: 48,000 downloads from halo.f90:212". */
-const char *transfer_sentence(struct names *names, const struct tree *tree,
+const char *transfer_sentence(struct string_pool *names, const struct tree *tree,
                               const struct transfer *transfer);
 
 /*

@@ -60,9 +60,9 @@ static bool is_same_value(const char *option, const char *first, const char *sec
     static const struct {
         const char *options;
         bool (*parse)(const char *text, uint64_t *amount);
-    } amounts[] = {{"depth|iterations|max-contexts", cct_parse_count},
-                   {"trace-limit", cct_parse_size},
-                   {"interval|stage-period", cct_parse_time}};
+    } amounts[] = {{"depth|iterations|max-contexts", parse_count},
+                   {"trace-limit", parse_size},
+                   {"interval|stage-period", parse_time}};
     size_t length = strlen(option);
     for (size_t i = 0; i < sizeof amounts / sizeof *amounts; i++) {
         uint64_t values[2];

@@ -1,6 +1,6 @@
 /* What the subcommands share: their table, their arguments, and their way of failing. */
-#ifndef CLI_CLI_H
-#define CLI_CLI_H
+#ifndef CLI_COMMON_CLI_H
+#define CLI_COMMON_CLI_H
 
 #include <getopt.h>
 #include <limits.h>

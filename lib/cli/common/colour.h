@@ -1,6 +1,6 @@
 /* Colour, for a terminal whose user has not refused it. */
-#ifndef REPORT_COLOUR_H
-#define REPORT_COLOUR_H
+#ifndef CLI_COMMON_COLOUR_H
+#define CLI_COMMON_COLOUR_H
 
 enum colour {
     COLOUR_PLAIN,

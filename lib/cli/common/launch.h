@@ -1,6 +1,6 @@
 /* Finding our installed libraries and the user's programs, and starting the latter. */
-#ifndef CLI_LAUNCH_H
-#define CLI_LAUNCH_H
+#ifndef CLI_COMMON_LAUNCH_H
+#define CLI_COMMON_LAUNCH_H
 
 #include "lib/common/elf/program_path.h"
 

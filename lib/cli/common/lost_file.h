@@ -1,6 +1,6 @@
 /* Ends the command in good order when a file that it has mapped shrinks or fails under it. */
-#ifndef CLI_LOST_FILE_H
-#define CLI_LOST_FILE_H
+#ifndef CLI_COMMON_LOST_FILE_H
+#define CLI_COMMON_LOST_FILE_H
 
 void watch_for_lost_files(void);
 

@@ -1,6 +1,6 @@
 /* A bar on standard error, if that is a terminal and the work takes a while. */
-#ifndef CLI_PROGRESS_H
-#define CLI_PROGRESS_H
+#ifndef CLI_COMMON_PROGRESS_H
+#define CLI_COMMON_PROGRESS_H
 
 #include <stddef.h>
 

@@ -1,6 +1,6 @@
 /* Opening a run for the commands that read one, and saying what is missing from it. */
-#ifndef CLI_READING_H
-#define CLI_READING_H
+#ifndef CLI_COMMON_READING_H
+#define CLI_COMMON_READING_H
 
 #include "lib/analysis/run/losses.h"
 #include "lib/analysis/tree/live_run.h"

@@ -1,6 +1,6 @@
 /* The option --search-path of every command that reads. */
-#ifndef CLI_SEARCH_OPTION_H
-#define CLI_SEARCH_OPTION_H
+#ifndef CLI_COMMON_SEARCH_OPTION_H
+#define CLI_COMMON_SEARCH_OPTION_H
 
 #define SEARCH_PATH_HELP                                                                           \
     "      --search-path DIR\n"                                                                    \

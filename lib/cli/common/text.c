@@ -31,7 +31,7 @@ size_t text_width(void)
     uint64_t width = 0;
     struct winsize window;
     if (variable)
-        cct_parse_count(variable, &width);
+        parse_count(variable, &width);
     if (width == 0 && ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0)
         width = window.ws_col;
     if (width == 0)

@@ -1,6 +1,6 @@
 /* Names as people read them in a terminal. */
-#ifndef REPORT_TEXT_H
-#define REPORT_TEXT_H
+#ifndef CLI_COMMON_TEXT_H
+#define CLI_COMMON_TEXT_H
 
 #include "lib/analysis/util/human.h"
 

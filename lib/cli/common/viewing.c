@@ -28,7 +28,7 @@ static bool add_pattern(struct patterns *patterns, const char *option, bool is_r
 static bool set_depth(struct viewing *viewing)
 {
     uint64_t depth;
-    if (!cct_parse_count(optarg, &depth) || depth < 1) {
+    if (!parse_count(optarg, &depth) || depth < 1) {
         remark("--depth needs a number from 1, not '%s'", optarg);
         return false;
     }

@@ -1,6 +1,6 @@
 /* The options with which every view is folded: --focus, --hide, --depth and --all. */
-#ifndef CLI_VIEWING_H
-#define CLI_VIEWING_H
+#ifndef CLI_COMMON_VIEWING_H
+#define CLI_COMMON_VIEWING_H
 
 #include "lib/analysis/tree/fold.h"
 

@@ -1,6 +1,6 @@
 /* Two runs side by side: each metric's totals, and its values for each matched path. */
-#ifndef DIFF_COMPARISON_H
-#define DIFF_COMPARISON_H
+#ifndef CLI_DIFF_COMPARISON_H
+#define CLI_DIFF_COMPARISON_H
 
 #include "lib/analysis/views/matching.h"
 #include "lib/cli/common/viewing.h"

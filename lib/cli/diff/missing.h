@@ -1,6 +1,6 @@
 /* Whether a run has all the data that a rule on one metric needs. */
-#ifndef DIFF_MISSING_H
-#define DIFF_MISSING_H
+#ifndef CLI_DIFF_MISSING_H
+#define CLI_DIFF_MISSING_H
 
 #include "lib/analysis/run/run.h"
 

@@ -1,6 +1,6 @@
 /* What `gpucct diff` writes to standard output. Each is false when memory is short. */
-#ifndef DIFF_OUTPUT_H
-#define DIFF_OUTPUT_H
+#ifndef CLI_DIFF_OUTPUT_H
+#define CLI_DIFF_OUTPUT_H
 
 #include "lib/cli/diff/rules.h"
 

@@ -29,7 +29,7 @@ static const char *read_rule(struct rule *rule, const char **text)
         return "names no metric";
     if (*at == '-')
         return "has a negative limit, but only growth can fail";
-    at = cct_read_number(at + (*at == '+'), &rule->limit);
+    at = read_number(at + (*at == '+'), &rule->limit);
     if (!at || rule->limit.numerator >= MAX_TERM || rule->limit.denominator > MAX_TERM)
         return "needs a metric, a colon and a limit of at most 15 digits";
     at = after_blanks(at);

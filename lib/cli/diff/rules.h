@@ -1,6 +1,6 @@
 /* The rules of --fail-on: by how much a metric's total may grow. */
-#ifndef DIFF_RULES_H
-#define DIFF_RULES_H
+#ifndef CLI_DIFF_RULES_H
+#define CLI_DIFF_RULES_H
 
 #include "lib/cli/diff/comparison.h"
 #include "lib/common/text/parse.h"
@@ -15,7 +15,7 @@ enum verdict {
 struct rule {
     char *name;
     /* In percent. */
-    struct cct_fraction limit;
+    struct fraction limit;
     /* Among the comparison's, once that is known. */
     uint32_t metric;
     enum verdict verdict;

@@ -1,6 +1,6 @@
 /* POSIX access control lists, as Linux keeps them in extended attributes. */
-#ifndef CLI_ACL_H
-#define CLI_ACL_H
+#ifndef CLI_OUTPUT_ACL_H
+#define CLI_OUTPUT_ACL_H
 
 #include <linux/posix_acl.h>
 #include <stdbool.h>

@@ -107,7 +107,7 @@ static bool has_text(const char *path, const char *text, size_t offset, bool zip
     return found;
 }
 
-static bool has_signature(const char *path, const struct result *result)
+static bool has_signature(const char *path, const struct atomic_output *result)
 {
     return has_text(path, result->signature, result->signature_offset, result->is_zipped);
 }
@@ -125,7 +125,7 @@ static bool is_empty(const char *path)
 }
 
 /* An empty directory is nobody's. */
-static bool may_replace_directory(const struct result *result, struct cct_error *error)
+static bool may_replace_directory(const struct atomic_output *result, struct cct_error *error)
 {
     char path[2 * PATH_MAX];
     struct stat status;
@@ -142,7 +142,7 @@ static bool may_replace_directory(const struct result *result, struct cct_error 
         result->path);
 }
 
-static bool cannot_write(const struct result *result, struct cct_error *error)
+static bool cannot_write(const struct atomic_output *result, struct cct_error *error)
 {
     return cct_fail(error, "cannot write %s: %s; choose another place with -o", result->path,
                     strerror(errno));
@@ -155,7 +155,7 @@ static bool is_same_file(int fd, const char *path, const struct stat *status)
            other.st_ino == status->st_ino;
 }
 
-static bool may_replace(const struct result *result, struct cct_error *error)
+static bool may_replace(const struct atomic_output *result, struct cct_error *error)
 {
     struct stat status;
     if (stat(result->target, &status) != 0)
@@ -191,7 +191,7 @@ static bool rename_last_part(char path[PATH_MAX], const char *name)
 }
 
 /* A link stays, and what it points to is replaced or made. */
-static bool find_target(struct result *result)
+static bool find_target(struct atomic_output *result)
 {
     char *target = result->target;
     char link[PATH_MAX];
@@ -219,7 +219,8 @@ static FILE *create_file(const char *path, mode_t mode)
 }
 
 /* What was private stays so. One group's permissions, or its lack of them, pass to no other. */
-static void keep_permissions(const struct result *result, const struct stat *earlier, mode_t barred)
+static void keep_permissions(const struct atomic_output *result, const struct stat *earlier,
+                             mode_t barred)
 {
     struct stat draft;
     struct acl acl;
@@ -232,7 +233,7 @@ static void keep_permissions(const struct result *result, const struct stat *ear
 }
 
 /* The time is in its name because hosts and containers that share a directory repeat their pids. */
-static bool make_draft(struct result *result)
+static bool make_draft(struct atomic_output *result)
 {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
@@ -257,7 +258,7 @@ static bool make_draft(struct result *result)
 }
 
 /* Devices, pipes and our own streams are written through. False for anything else. */
-static bool open_stream(struct result *result)
+static bool open_stream(struct atomic_output *result)
 {
     struct stat status;
     if (result->signed_file || stat(result->path, &status) != 0 || S_ISDIR(status.st_mode))
@@ -273,7 +274,7 @@ static bool open_stream(struct result *result)
     return !S_ISREG(status.st_mode);
 }
 
-bool result_begin(struct result *result, struct cct_error *error)
+bool atomic_output_begin(struct atomic_output *result, struct cct_error *error)
 {
     if (open_stream(result))
         return result->out || cannot_write(result, error);
@@ -283,7 +284,7 @@ bool result_begin(struct result *result, struct cct_error *error)
 }
 
 /* A directory cannot replace a full one, so that steps aside first. */
-static bool give_name(const struct result *result)
+static bool give_name(const struct atomic_output *result)
 {
     char old[PATH_MAX + sizeof ".old"];
     snprintf(old, sizeof old, "%s.old", result->draft);
@@ -303,7 +304,7 @@ static bool give_name(const struct result *result)
 }
 
 /* Somebody may have taken the name meanwhile. No interruption falls between two renames. */
-static bool settle_draft(const struct result *result, bool whole, struct cct_error *error)
+static bool settle_draft(const struct atomic_output *result, bool whole, struct cct_error *error)
 {
     sigset_t blocked = interruption_set();
     sigset_t old;
@@ -317,7 +318,7 @@ static bool settle_draft(const struct result *result, bool whole, struct cct_err
     return whole;
 }
 
-bool result_end(struct result *result, bool whole, struct cct_error *error)
+bool atomic_output_end(struct atomic_output *result, bool whole, struct cct_error *error)
 {
     bool failed = result->out && (fflush(result->out) != 0 || ferror(result->out));
     if (failed)

@@ -1,13 +1,13 @@
 /* A file or directory that gets its name only when it is whole, and replaces only its own kind. */
-#ifndef CLI_RESULT_H
-#define CLI_RESULT_H
+#ifndef CLI_OUTPUT_ATOMIC_OUTPUT_H
+#define CLI_OUTPUT_ATOMIC_OUTPUT_H
 
 #include "lib/common/directory/listing.h"
 
 #include <limits.h>
 #include <stdio.h>
 
-struct result {
+struct atomic_output {
     const char *path;
     /* As in struct exporter. Without `signed_file` it is a file. */
     const char *signature;
@@ -19,10 +19,10 @@ struct result {
      */
     bool force;
     /* Unless NULL, an earlier result is replaced only if this agrees, or by force. */
-    bool (*may_replace)(const struct result *result, struct cct_error *error);
+    bool (*may_replace)(const struct atomic_output *result, struct cct_error *error);
     void *data;
     /* Unless NULL, the result is no more readable than these. */
-    const struct cct_listing *inputs;
+    const struct listing *inputs;
 
     /* Where to write: the file, or else the directory `draft`. */
     FILE *out;
@@ -30,9 +30,9 @@ struct result {
     char target[PATH_MAX];
 };
 
-bool result_begin(struct result *result, struct cct_error *error);
+bool atomic_output_begin(struct atomic_output *result, struct cct_error *error);
 
 /* Gives a whole result its name, and removes any other. False unless it has its name. */
-bool result_end(struct result *result, bool whole, struct cct_error *error);
+bool atomic_output_end(struct atomic_output *result, bool whole, struct cct_error *error);
 
 #endif

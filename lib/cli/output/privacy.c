@@ -104,7 +104,7 @@ static mode_t privacy_of_names(const char *profile, struct destination *destinat
     mode_t barred = 0;
     for (const struct dirent *entry; entries && (entry = readdir(entries));) {
         snprintf(path, sizeof path, "%s/%s", destination->searched, entry->d_name);
-        if (cct_is_names_file(entry->d_name))
+        if (is_names_file(entry->d_name))
             barred |= privacy_of(path, destination);
     }
     if (entries)
@@ -112,7 +112,7 @@ static mode_t privacy_of_names(const char *profile, struct destination *destinat
     return barred;
 }
 
-mode_t privacy_of_inputs(const struct cct_listing *inputs, const char *target)
+mode_t privacy_of_inputs(const struct listing *inputs, const char *target)
 {
     struct destination destination = {.group = getegid()};
     char parent[PATH_MAX];

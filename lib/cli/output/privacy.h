@@ -1,11 +1,11 @@
 /* Who may read a result, so that it tells nobody what its inputs would not. */
-#ifndef CLI_PRIVACY_H
-#define CLI_PRIVACY_H
+#ifndef CLI_OUTPUT_PRIVACY_H
+#define CLI_OUTPUT_PRIVACY_H
 
 #include "lib/common/directory/listing.h"
 
 /* The permissions that a new file at `target` must not have. */
-mode_t privacy_of_inputs(const struct cct_listing *inputs, const char *target);
+mode_t privacy_of_inputs(const struct listing *inputs, const char *target);
 
 /* Whether a file's own permissions let everybody read it. */
 bool is_public(const char *path);

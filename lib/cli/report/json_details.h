@@ -1,7 +1,7 @@
 /* The parts of a JSON report that describe more than a metric. Each gives NULL if memory is short.
  */
-#ifndef REPORT_JSON_DETAILS_H
-#define REPORT_JSON_DETAILS_H
+#ifndef CLI_REPORT_JSON_DETAILS_H
+#define CLI_REPORT_JSON_DETAILS_H
 
 #include "lib/analysis/views/ranks.h"
 

@@ -99,8 +99,8 @@ static const char *still_held(const struct report *report, int64_t live_bytes)
 {
     if (live_bytes == 0)
         return "all released";
-    return names_format(&report->run->names, "%s %s", size_text(live_bytes).text,
-                        report->run->unfinished ? "live" : "leaked at exit");
+    return pool_format(&report->run->names, "%s %s", size_text(live_bytes).text,
+                       report->run->unfinished ? "live" : "leaked at exit");
 }
 
 static void print_pool_heading(const struct report *report, const struct pool *pool)

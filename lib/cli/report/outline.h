@@ -1,6 +1,6 @@
 /* Chooses which lines of a tree to show, so that the hottest paths fit a screen. */
-#ifndef REPORT_OUTLINE_H
-#define REPORT_OUTLINE_H
+#ifndef CLI_REPORT_OUTLINE_H
+#define CLI_REPORT_OUTLINE_H
 
 #include "lib/analysis/tree/tree.h"
 

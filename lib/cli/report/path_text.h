@@ -1,6 +1,6 @@
 /* Call paths and sentences, wrapped to the terminal. */
-#ifndef REPORT_PATH_TEXT_H
-#define REPORT_PATH_TEXT_H
+#ifndef CLI_REPORT_PATH_TEXT_H
+#define CLI_REPORT_PATH_TEXT_H
 
 #include "lib/cli/report/views.h"
 

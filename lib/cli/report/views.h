@@ -1,6 +1,6 @@
 /* The views of `gpucct report`. Each writes to standard output, and is false if it fails. */
-#ifndef REPORT_VIEWS_H
-#define REPORT_VIEWS_H
+#ifndef CLI_REPORT_VIEWS_H
+#define CLI_REPORT_VIEWS_H
 
 #include "lib/analysis/tree/tree.h"
 

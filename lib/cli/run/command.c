@@ -131,7 +131,7 @@ static bool check_flags(void)
     while (*flag && !environment_flag_is_unclear(*flag))
         flag++;
     if (*flag)
-        remark("%s cannot be '%s'; give " CCT_FLAG_CHOICES, *flag, environment_value(*flag));
+        remark("%s cannot be '%s'; give " FLAG_CHOICES, *flag, environment_value(*flag));
     return !*flag;
 }
 
@@ -168,9 +168,9 @@ static bool prepare_stage(char path[PATH_MAX], struct options *options)
     const char *given = stage_named(options->stage);
     if (!given)
         return true;
-    if (!given[0] || !cct_directory_path(path, given, NULL, NULL))
+    if (!given[0] || !directory_path(path, given, NULL, NULL))
         cct_fail(&error, "the staging directory's name is empty or too long");
-    else if (cct_directory_create(path, &error))
+    else if (directory_create(path, &error))
         options->stage = path;
     if (options->stage != path)
         remark("%s; choose another directory with --stage", error.text);
@@ -183,20 +183,20 @@ static bool prepare_stage(char path[PATH_MAX], struct options *options)
  */
 static bool avoid_outer_run(char path[PATH_MAX], struct options *options)
 {
-    struct cct_run_id run;
+    struct run_id run;
     const char *outer = environment_value(ENV_OUTPUT);
-    cct_run_id_init(&run, environment_value(ENV_RUN_ID));
+    run_id_init(&run, environment_value(ENV_RUN_ID));
     if (!options->has_force_option || !run.is_inherited || !outer ||
-        !cct_directory_path(path, options->output, NULL, NULL) || strcmp(path, outer) != 0 ||
-        !cct_has_earlier_profile(path, &run, cct_has_other_ranks() ? cct_rank() : CCT_NO_RANK))
+        !directory_path(path, options->output, NULL, NULL) || strcmp(path, outer) != 0 ||
+        !has_earlier_profile(path, &run, has_other_ranks() ? launcher_rank() : CCT_NO_RANK))
         return true;
-    struct cct_run_id own;
-    cct_run_id_init(&own, run.name);
-    if (!cct_claim_beside(path, &own, CCT_NAMESAKE) || setenv(ENV_RUN_ID, run.name, 1) != 0) {
+    struct run_id own;
+    run_id_init(&own, run.name);
+    if (!claim_beside(path, &own, NAMESAKE) || setenv(ENV_RUN_ID, run.name, 1) != 0) {
         remark("%s and the names beside it are taken; choose another directory with -o", outer);
         return false;
     }
-    if (cct_rank() <= 0)
+    if (launcher_rank() <= 0)
         remark("%s holds the run that this one is inside, so this one goes to %s", outer, path);
     options->output = path;
     return true;
@@ -278,7 +278,7 @@ static int run_program(struct arguments *arguments)
         return EXIT_BAD_USAGE;
     if (!prepare_environment(&options, &directory, library))
         return complain("cannot set up the environment: %s", strerror(errno));
-    if (!options.output && cct_rank() <= 0)
+    if (!options.output && launcher_rank() <= 0)
         remark("recording to %s", basename(directory.path));
     execvp(program, words);
     return explain_program(program, errno);

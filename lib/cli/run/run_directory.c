@@ -10,22 +10,22 @@
 #include <string.h>
 #include <unistd.h>
 
-static void explain_refusal(const struct run_directory *directory, const struct cct_claim *claim)
+static void explain_refusal(const struct run_directory *directory, const struct claim *claim)
 {
     const char *path = directory->path;
-    if (claim->obstacle == CCT_USERS_FILE)
+    if (claim->obstacle == USERS_FILE)
         remark("%s holds %s, which is merged, renamed or no readable profile, and so is never "
                "removed; move it, or choose another directory with -o",
                path, claim->file);
-    else if (cct_run_id_lacks_job(&directory->run))
+    else if (run_id_lacks_job(&directory->run))
         remark("%s holds another run, or another rank of this one: the launcher names no job; give "
                "all ranks the same " ENV_RUN_ID,
                path);
-    else if (claim->obstacle == CCT_LIVE_FILE)
+    else if (claim->obstacle == LIVE_FILE)
         remark("%s holds another run, whose %s is still being written, or was within %d minutes; "
                "choose another directory with -o",
-               path, claim->file, CCT_LEASE_SECONDS / 60);
-    else if (claim->obstacle == CCT_UNREMOVABLE_FILE)
+               path, claim->file, LEASE_SECONDS / 60);
+    else if (claim->obstacle == UNREMOVABLE_FILE)
         remark("%s holds another run, whose %s cannot be removed; choose another directory with -o",
                path, claim->file);
     else
@@ -37,7 +37,7 @@ static void explain_refusal(const struct run_directory *directory, const struct 
 static bool make_directory(const char *path)
 {
     struct cct_error error;
-    bool made = cct_directory_create(path, &error);
+    bool made = directory_create(path, &error);
     if (!made)
         remark("%s; choose another directory with -o", error.text);
     return made;
@@ -48,24 +48,24 @@ static bool move_beside(struct run_directory *directory)
 {
     char taken[PATH_MAX];
     memcpy(taken, directory->path, sizeof taken);
-    if (!cct_claim_beside(directory->path, &directory->run, CCT_NAMESAKE)) {
+    if (!claim_beside(directory->path, &directory->run, NAMESAKE)) {
         remark("%s and the names beside it are taken; choose another directory with -o", taken);
         return false;
     }
     /* Rank 0 speaks for all, but it may not be among those that move. */
-    if (cct_rank() <= 0 || access(directory->path, F_OK) != 0)
+    if (launcher_rank() <= 0 || access(directory->path, F_OK) != 0)
         remark("%s holds an earlier launch of %s, so this one goes to %s", taken,
                directory->run.name, directory->path);
     return make_directory(directory->path);
 }
 
-static bool claim_directory(struct run_directory *directory, bool force)
+static bool take_directory(struct run_directory *directory, bool force)
 {
-    struct cct_claim claim = cct_claim(directory->path, &directory->run,
-                                       force && !cct_run_id_lacks_job(&directory->run));
-    if (claim.occupant == CCT_OTHER_RUN)
+    struct claim claim = claim_directory(directory->path, &directory->run,
+                                         force && !run_id_lacks_job(&directory->run));
+    if (claim.occupant == OTHER_RUN)
         explain_refusal(directory, &claim);
-    return claim.occupant == CCT_NAMESAKE ? move_beside(directory) : claim.occupant == CCT_NOBODY;
+    return claim.occupant == NAMESAKE ? move_beside(directory) : claim.occupant == NOBODY;
 }
 
 /* A run inside a run shares it, unless it has a directory of its own. */
@@ -74,24 +74,24 @@ static void leave_outer_run(struct run_directory *directory)
     const char *outer = environment_value(ENV_OUTPUT);
     if (!directory->run.is_inherited || !outer || strcmp(outer, directory->path) == 0)
         return;
-    struct cct_run_id inherited = directory->run;
-    cct_run_id_init(&directory->run, inherited.name);
+    struct run_id inherited = directory->run;
+    run_id_init(&directory->run, inherited.name);
 }
 
 bool run_directory_prepare(struct run_directory *directory, const char *output, const char *program,
                            bool force)
 {
-    cct_run_id_init(&directory->run, environment_value(ENV_RUN_ID));
+    run_id_init(&directory->run, environment_value(ENV_RUN_ID));
     if (output && !output[0]) {
         remark("the output directory's name is empty; give one after -o");
         return false;
     }
-    if (!cct_directory_path(directory->path, output, program, directory->run.name)) {
+    if (!directory_path(directory->path, output, program, directory->run.name)) {
         remark("the output directory's name is too long; choose a shorter one with -o");
         return false;
     }
     leave_outer_run(directory);
-    return make_directory(directory->path) && claim_directory(directory, force);
+    return make_directory(directory->path) && take_directory(directory, force);
 }
 
 bool run_directory_export(const struct run_directory *directory)

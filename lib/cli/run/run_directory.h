@@ -1,12 +1,12 @@
 /* The run that `gpucct run` starts or joins, and the directory that holds it. */
-#ifndef CLI_RUN_DIRECTORY_H
-#define CLI_RUN_DIRECTORY_H
+#ifndef CLI_RUN_RUN_DIRECTORY_H
+#define CLI_RUN_RUN_DIRECTORY_H
 
 #include "lib/common/directory/directory.h"
 #include "lib/common/job/launcher.h"
 
 struct run_directory {
-    struct cct_run_id run;
+    struct run_id run;
     char path[PATH_MAX];
 };
 

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* One node for each line of the program and what it does there, whichever path leads to it. */
-static bool flatten(struct tree *flat, const struct tree *tree, struct names *names)
+static bool flatten(struct tree *flat, const struct tree *tree, struct string_pool *names)
 {
     if (!tree_init(flat, tree->run))
         return false;
@@ -23,7 +23,7 @@ static bool flatten(struct tree *flat, const struct tree *tree, struct names *na
     for (struct node *node = flat->nodes.at + 1; node < flat->nodes.at + flat->nodes.count;
          node++) {
         if (node->module)
-            node->name = names_format(names, "%s in %s", node->name, node->module);
+            node->name = pool_format(names, "%s in %s", node->name, node->module);
         node->module = NULL;
     }
     return !flat->nodes.table.failed && !names->failed;
@@ -180,7 +180,7 @@ void board_open_all(struct board *board)
 void board_free(struct board *board)
 {
     tree_free(&board->tree);
-    names_free(&board->labels);
+    pool_free(&board->labels);
     free(board->identities);
     free(board->values);
     table_free(&board->branches.table);

@@ -1,6 +1,6 @@
 /* A sample arranged as lines: a tree or a flat list, sorted, with some branches closed. */
-#ifndef TOP_BOARD_H
-#define TOP_BOARD_H
+#ifndef CLI_TOP_BOARD_H
+#define CLI_TOP_BOARD_H
 
 #include "lib/cli/common/viewing.h"
 #include "lib/cli/top/sampler.h"
@@ -24,7 +24,7 @@ struct board {
     /* Totals in place of rates. */
     bool shows_totals;
     struct tree tree;
-    struct names labels;
+    struct string_pool labels;
     /* What the tree was made from. */
     uint32_t runs;
     uint32_t leaves;

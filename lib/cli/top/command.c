@@ -40,7 +40,7 @@ static bool take_pace_option(struct pace *pace, int option)
             return false;
         }
         pace->interval_ns = ms * (uint64_t)(CCT_NS_PER_SECOND / 1000);
-    } else if (option == 'n' && !cct_parse_count(optarg, &pace->iterations)) {
+    } else if (option == 'n' && !parse_count(optarg, &pace->iterations)) {
         remark("--iterations needs a number from 0, not '%s'", optarg);
         return false;
     }

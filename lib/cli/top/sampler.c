@@ -97,10 +97,10 @@ static bool is_replaced(const struct sampler *sampler)
     if (!job_has_ended(sampler) ||
         access(sampler->live.run.process_list.at[1].place.path, F_OK) == 0)
         return false;
-    struct cct_listing listing = {0};
+    struct listing listing = {0};
     struct cct_error error;
-    bool has_profile = cct_list_profiles(&listing, sampler->path, &error);
-    cct_listing_free(&listing);
+    bool has_profile = list_profiles(&listing, sampler->path, &error);
+    listing_free(&listing);
     return has_profile;
 }
 

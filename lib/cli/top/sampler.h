@@ -1,6 +1,6 @@
 /* Follows a job, and keeps each leaf's values now and at the sample before. */
-#ifndef TOP_SAMPLER_H
-#define TOP_SAMPLER_H
+#ifndef CLI_TOP_SAMPLER_H
+#define CLI_TOP_SAMPLER_H
 
 #include "lib/analysis/tree/live_run.h"
 

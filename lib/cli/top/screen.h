@@ -1,6 +1,6 @@
 /* The full-screen view of `gpucct top`. */
-#ifndef TOP_SCREEN_H
-#define TOP_SCREEN_H
+#ifndef CLI_TOP_SCREEN_H
+#define CLI_TOP_SCREEN_H
 
 #include "lib/cli/top/board.h"
 

@@ -1,6 +1,6 @@
 /* A board as text or JSON on standard output. The parts of a screen end in no newline. */
-#ifndef TOP_TABLE_H
-#define TOP_TABLE_H
+#ifndef CLI_TOP_TABLE_H
+#define CLI_TOP_TABLE_H
 
 #include "lib/cli/top/board.h"
 

@@ -1,6 +1,6 @@
 /* The terminal as a full screen that gives keys, and is left as it was found. */
-#ifndef TOP_TERMINAL_H
-#define TOP_TERMINAL_H
+#ifndef CLI_TOP_TERMINAL_H
+#define CLI_TOP_TERMINAL_H
 
 #include <signal.h>
 #include <stdbool.h>

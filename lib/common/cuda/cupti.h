@@ -1,6 +1,6 @@
 /* The CUPTI library, found and loaded at run time. */
-#ifndef CUPTI_LIBRARY_H
-#define CUPTI_LIBRARY_H
+#ifndef COMMON_CUDA_CUPTI_H
+#define COMMON_CUDA_CUPTI_H
 
 #include "cct/base/error.h"
 

@@ -2,8 +2,8 @@
  * Our subscription to CUPTI. It is exclusive and uses the first activity API, or else it is shared
  * and uses the second: a process cannot mix the two.
  */
-#ifndef CUPTI_SUBSCRIPTION_H
-#define CUPTI_SUBSCRIPTION_H
+#ifndef COMMON_CUDA_CUPTI_SUBSCRIPTION_H
+#define COMMON_CUDA_CUPTI_SUBSCRIPTION_H
 
 #include "lib/common/cuda/cupti.h"
 

@@ -1,6 +1,6 @@
 /* What can be known of the CUDA driver without starting it. */
-#ifndef CUDA_DRIVER_H
-#define CUDA_DRIVER_H
+#ifndef COMMON_CUDA_DRIVER_H
+#define COMMON_CUDA_DRIVER_H
 
 #include <stdbool.h>
 

@@ -1,6 +1,6 @@
 /* Where the loader would find a library for the program. */
-#ifndef CUDA_LIBRARY_PATH_H
-#define CUDA_LIBRARY_PATH_H
+#ifndef COMMON_CUDA_LIBRARY_PATH_H
+#define COMMON_CUDA_LIBRARY_PATH_H
 
 /* Tries a folder, and returns the library that it has loaded from there, or NULL. */
 typedef void *folder_visitor(const char *folder, const void *data);

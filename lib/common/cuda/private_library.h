@@ -1,6 +1,6 @@
 /* Loads a library for our use alone. */
-#ifndef CUDA_PRIVATE_LIBRARY_H
-#define CUDA_PRIVATE_LIBRARY_H
+#ifndef COMMON_CUDA_PRIVATE_LIBRARY_H
+#define COMMON_CUDA_PRIVATE_LIBRARY_H
 
 /*
  * As dlopen of a path with a slash. Unless the program has loaded that file already, it can never

@@ -1,6 +1,6 @@
 /* The folders into which pip may have installed NVIDIA's wheels. Each visits until one answers. */
-#ifndef CUDA_PYTHON_PACKAGES_H
-#define CUDA_PYTHON_PACKAGES_H
+#ifndef COMMON_CUDA_PYTHON_PACKAGES_H
+#define COMMON_CUDA_PYTHON_PACKAGES_H
 
 #include "lib/common/cuda/library_path.h"
 

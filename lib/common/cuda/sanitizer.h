@@ -1,6 +1,6 @@
 /* The Compute Sanitizer API's library, found and loaded at run time. */
-#ifndef SANITIZER_LIBRARY_H
-#define SANITIZER_LIBRARY_H
+#ifndef COMMON_CUDA_SANITIZER_H
+#define COMMON_CUDA_SANITIZER_H
 
 #include "cct/base/error.h"
 

@@ -1,6 +1,6 @@
 /* Finds a library of the CUDA toolkit at run time. */
-#ifndef CUDA_TOOLKIT_H
-#define CUDA_TOOLKIT_H
+#ifndef COMMON_CUDA_TOOLKIT_H
+#define COMMON_CUDA_TOOLKIT_H
 
 #include "cct/base/error.h"
 

@@ -26,16 +26,16 @@ enum relation {
     OTHER_RANK,
     SAME_RANK,
     OTHER_LAUNCH,
-    OTHER_NAME,
+    DIFFERENT_NAME,
     RELATIONS,
 };
 
 struct survey {
     DIR *directory;
-    const struct cct_run_id *run;
+    const struct run_id *run;
     /* The file that the walk is at. */
     const char *name;
-    struct cct_file_name file;
+    struct file_name file;
     enum relation relation;
     /* What the first walk found. */
     bool has_profile[RELATIONS];
@@ -45,10 +45,10 @@ struct survey {
     bool joins;
 };
 
-static enum relation relation_of(const struct cct_file_name *file, const struct cct_run_id *run)
+static enum relation relation_of(const struct file_name *file, const struct run_id *run)
 {
-    if (file->kind == CCT_USERS_PROFILE || strcmp(file->run.name, run->name) != 0)
-        return OTHER_NAME;
+    if (file->kind == USERS_PROFILE || strcmp(file->run.name, run->name) != 0)
+        return DIFFERENT_NAME;
     if (file->run.key != run->key)
         return OTHER_LAUNCH;
     if (file->run.starter_rank != run->starter_rank)
@@ -61,25 +61,25 @@ static bool next_file(struct survey *survey)
 {
     for (const struct dirent *entry; (entry = readdir(survey->directory));) {
         survey->name = entry->d_name;
-        survey->file = cct_file_name_parse(entry->d_name);
+        survey->file = file_name_parse(entry->d_name);
         survey->relation = relation_of(&survey->file, survey->run);
-        if (survey->file.kind != CCT_OTHER_FILE)
+        if (survey->file.kind != OTHER_FILE)
             return true;
     }
     rewinddir(survey->directory);
     return false;
 }
 
-static bool is_profile(const struct cct_file_name *file)
+static bool is_profile(const struct file_name *file)
 {
-    return file->kind == CCT_PROFILE_FILE || file->kind == CCT_USERS_PROFILE;
+    return file->kind == PROFILE_FILE || file->kind == USERS_PROFILE;
 }
 
 struct inspection {
     bool is_gone;
     /* By its contents too. */
     bool is_ours;
-    enum cct_life life;
+    enum liveness life;
     uint64_t end_unix_ns;
 };
 
@@ -92,16 +92,16 @@ static struct inspection inspect(const struct survey *survey)
         return found;
     struct cct_header header = {0};
     ssize_t size = read(fd, &header, sizeof header);
-    enum cct_file_kind kind = survey->file.kind;
-    if (kind == CCT_JOINT_FILE)
+    enum file_kind kind = survey->file.kind;
+    if (kind == SHARED_ID_FILE)
         found.is_ours = size == 0 || size == sizeof(uint32_t);
-    else if (cct_is_rank_mark(kind) || kind == CCT_RUNNING_MARK)
+    else if (is_rank_mark(kind) || kind == RUNNING_MARK)
         found.is_ours = size == 0;
     else
         found.is_ours = memcmp(header.magic, CCT_MAGIC, CCT_MAGIC_SIZE) == 0 &&
-                        kind != CCT_USERS_PROFILE && header.counts[CCT_MEMBERS] == 0;
-    if (found.is_ours && (kind == CCT_PROFILE_FILE || kind == CCT_RUNNING_MARK)) {
-        found.life = cct_life_of(fd, survey->name, &survey->file, header.finished);
+                        kind != USERS_PROFILE && header.counts[CCT_MEMBERS] == 0;
+    if (found.is_ours && (kind == PROFILE_FILE || kind == RUNNING_MARK)) {
+        found.life = liveness_of(fd, survey->name, &survey->file, header.finished);
         found.end_unix_ns = header.start_unix_ns;
         if (header.finished)
             found.end_unix_ns += header.end_monotonic_ns - header.start_monotonic_ns;
@@ -116,7 +116,7 @@ static void note_starter(struct survey *survey)
     enum relation relation = survey->relation;
     survey->has_running_mark[relation] = true;
     if (relation >= SAME_RANK && !survey->has_live_starter[relation])
-        survey->has_live_starter[relation] = inspect(survey).life != CCT_ENDED;
+        survey->has_live_starter[relation] = inspect(survey).life != WRITER_ENDED;
 }
 
 /* Doubt is enough to spare a file, but not to add it to this run. A starter with a mark has joined.
@@ -124,17 +124,17 @@ static void note_starter(struct survey *survey)
 static bool is_to_be_joined(const struct survey *survey)
 {
     if (survey->relation != SAME_RANK)
-        return survey->relation == OWN && survey->file.kind == CCT_RUNNING_MARK;
+        return survey->relation == OWN && survey->file.kind == RUNNING_MARK;
     struct inspection found = inspect(survey);
-    return found.life >= CCT_BEATING || found.end_unix_ns > survey->run->joins_at_ns;
+    return found.life >= WRITER_BEATING || found.end_unix_ns > survey->run->joins_at_ns;
 }
 
 static void take_stock(struct survey *survey)
 {
     while (next_file(survey)) {
         survey->has_profile[survey->relation] |= is_profile(&survey->file);
-        survey->has_mark[survey->relation] |= cct_is_rank_mark(survey->file.kind);
-        if (survey->file.kind == CCT_RUNNING_MARK)
+        survey->has_mark[survey->relation] |= is_rank_mark(survey->file.kind);
+        if (survey->file.kind == RUNNING_MARK)
             note_starter(survey);
         if (survey->run->joins_at_ns && !survey->joins)
             survey->joins = is_to_be_joined(survey);
@@ -161,15 +161,15 @@ static bool launch_is_here(const struct survey *survey)
 }
 
 /* A file that the user puts there in the middle of a run must not split the run. */
-static enum cct_occupant occupant_of(const struct survey *survey)
+static enum occupant occupant_of(const struct survey *survey)
 {
     if (rank_is_taken(survey))
-        return CCT_NAMESAKE;
+        return NAMESAKE;
     if (launch_is_here(survey))
-        return CCT_NOBODY;
+        return NOBODY;
     if (is_occupied_by(survey, OTHER_LAUNCH))
-        return CCT_NAMESAKE;
-    return is_occupied_by(survey, OTHER_NAME) ? CCT_OTHER_RUN : CCT_NOBODY;
+        return NAMESAKE;
+    return is_occupied_by(survey, DIFFERENT_NAME) ? OTHER_RUN : NOBODY;
 }
 
 /*
@@ -178,52 +178,52 @@ static enum cct_occupant occupant_of(const struct survey *survey)
  */
 static bool is_in_the_way(const struct survey *survey)
 {
-    if (survey->relation != SAME_RANK || survey->file.kind == CCT_JOINT_FILE)
+    if (survey->relation != SAME_RANK || survey->file.kind == SHARED_ID_FILE)
         return survey->relation > SAME_RANK;
-    return survey->file.kind == CCT_NAMES_FILE ? !launch_is_here(survey) : !survey->joins;
+    return survey->file.kind == NAMES_FILE ? !launch_is_here(survey) : !survey->joins;
 }
 
-static void note_obstacle(struct cct_claim *claim, enum cct_obstacle obstacle, const char *name)
+static void note_obstacle(struct claim *claim, enum obstacle obstacle, const char *name)
 {
     claim->obstacle = obstacle;
     snprintf(claim->file, sizeof claim->file, "%s", name);
 }
 
 /* The ranks and the programs that have finished are part of a live job too. */
-static void find_obstacle(struct survey *survey, struct cct_claim *claim, bool force)
+static void find_obstacle(struct survey *survey, struct claim *claim, bool force)
 {
     while (next_file(survey)) {
-        enum cct_file_kind kind = survey->file.kind;
-        bool matters = kind == CCT_USERS_PROFILE || kind == CCT_RUNNING_MARK ||
-                       (force && kind == CCT_PROFILE_FILE);
+        enum file_kind kind = survey->file.kind;
+        bool matters =
+            kind == USERS_PROFILE || kind == RUNNING_MARK || (force && kind == PROFILE_FILE);
         if (claim->obstacle || !matters || !is_in_the_way(survey))
             continue;
         struct inspection found = inspect(survey);
-        if (found.life != CCT_ENDED)
-            note_obstacle(claim, CCT_LIVE_FILE, survey->name);
+        if (found.life != WRITER_ENDED)
+            note_obstacle(claim, LIVE_FILE, survey->name);
         else if (!found.is_gone && !found.is_ours && is_profile(&survey->file))
-            note_obstacle(claim, CCT_USERS_FILE, survey->name);
+            note_obstacle(claim, USERS_FILE, survey->name);
     }
 }
 
-static void remove_occupant(struct survey *survey, struct cct_claim *claim)
+static void remove_occupant(struct survey *survey, struct claim *claim)
 {
     while (next_file(survey)) {
         struct inspection found = is_in_the_way(survey) ? inspect(survey) : (struct inspection){0};
-        if (found.life != CCT_ENDED)
-            note_obstacle(claim, CCT_LIVE_FILE, survey->name);
+        if (found.life != WRITER_ENDED)
+            note_obstacle(claim, LIVE_FILE, survey->name);
         else if (found.is_ours && unlinkat(dirfd(survey->directory), survey->name, 0) != 0 &&
                  errno != ENOENT)
-            note_obstacle(claim, CCT_UNREMOVABLE_FILE, survey->name);
+            note_obstacle(claim, UNREMOVABLE_FILE, survey->name);
     }
     if (!claim->obstacle)
-        claim->occupant = CCT_NOBODY;
+        claim->occupant = NOBODY;
 }
 
-static void judge(struct survey *survey, struct cct_claim *claim, bool force)
+static void judge(struct survey *survey, struct claim *claim, bool force)
 {
     claim->occupant = occupant_of(survey);
-    bool has_others = survey->has_profile[OTHER_LAUNCH] || survey->has_profile[OTHER_NAME];
+    bool has_others = survey->has_profile[OTHER_LAUNCH] || survey->has_profile[DIFFERENT_NAME];
     if (!claim->occupant && !(force && has_others))
         return;
     find_obstacle(survey, claim, force);
@@ -236,9 +236,9 @@ static void judge(struct survey *survey, struct cct_claim *claim, bool force)
 static bool is_left_over(const struct survey *survey)
 {
     struct statx status;
-    if (survey->file.kind == CCT_RUNNING_MARK)
+    if (survey->file.kind == RUNNING_MARK)
         return survey->relation >= SAME_RANK;
-    return survey->file.kind == CCT_JOINT_FILE &&
+    return survey->file.kind == SHARED_ID_FILE &&
            statx(dirfd(survey->directory), survey->name, 0, STATX_MTIME, &status) == 0 &&
            (uint64_t)(status.stx_mtime.tv_sec * CCT_NS_PER_SECOND + status.stx_mtime.tv_nsec) <
                survey->run->joins_at_ns;
@@ -248,14 +248,14 @@ static void remove_leftovers(struct survey *survey)
 {
     while (next_file(survey)) {
         struct inspection found = is_left_over(survey) ? inspect(survey) : (struct inspection){0};
-        if (found.is_ours && found.life == CCT_ENDED)
+        if (found.is_ours && found.life == WRITER_ENDED)
             unlinkat(dirfd(survey->directory), survey->name, 0);
     }
 }
 
-struct cct_claim cct_claim(const char *directory, const struct cct_run_id *run, bool force)
+struct claim claim_directory(const char *directory, const struct run_id *run, bool force)
 {
-    struct cct_claim claim = {0};
+    struct claim claim = {0};
     struct survey survey = {.directory = opendir(directory), .run = run};
     if (!survey.directory)
         return claim;
@@ -274,13 +274,12 @@ static bool append(char path[PATH_MAX], size_t length, const char *separator, co
            (int)(PATH_MAX - length);
 }
 
-bool cct_claim_beside(char directory[PATH_MAX], const struct cct_run_id *run,
-                      enum cct_occupant occupant)
+bool claim_beside(char directory[PATH_MAX], const struct run_id *run, enum occupant occupant)
 {
-    if (occupant == CCT_OTHER_RUN) {
+    if (occupant == OTHER_RUN) {
         if (!append(directory, strlen(directory), "-", run->name))
             return false;
-        occupant = cct_claim(directory, run, false).occupant;
+        occupant = claim_directory(directory, run, false).occupant;
     }
     size_t length = strlen(directory);
     for (int launch = 2; occupant; launch++) {
@@ -288,18 +287,18 @@ bool cct_claim_beside(char directory[PATH_MAX], const struct cct_run_id *run,
         snprintf(number, sizeof number, "%d", launch);
         if (launch > MAX_LAUNCHES || !append(directory, length, ".", number))
             return false;
-        occupant = cct_claim(directory, run, false).occupant;
+        occupant = claim_directory(directory, run, false).occupant;
     }
     return true;
 }
 
-static bool has_profile_that(const char *directory, const struct cct_run_id *run, int32_t rank,
+static bool has_profile_that(const char *directory, const struct run_id *run, int32_t rank,
                              bool (*matches)(const struct survey *survey, int32_t rank))
 {
     struct survey survey = {.directory = opendir(directory), .run = run};
     bool found = false;
     while (survey.directory && !found && next_file(&survey))
-        found = survey.file.kind == CCT_PROFILE_FILE && matches(&survey, rank);
+        found = survey.file.kind == PROFILE_FILE && matches(&survey, rank);
     if (survey.directory)
         closedir(survey.directory);
     return found;
@@ -319,12 +318,12 @@ static bool is_of_no_other_rank(const struct survey *survey, int32_t rank)
            (survey->file.rank == rank || survey->file.run.step != survey->run->step);
 }
 
-bool cct_has_profile(const char *directory, const struct cct_run_id *run, int32_t rank)
+bool has_profile(const char *directory, const struct run_id *run, int32_t rank)
 {
     return has_profile_that(directory, run, rank, is_of_rank);
 }
 
-bool cct_has_earlier_profile(const char *directory, const struct cct_run_id *run, int32_t rank)
+bool has_earlier_profile(const char *directory, const struct run_id *run, int32_t rank)
 {
     return has_profile_that(directory, run, rank, is_of_no_other_rank);
 }

@@ -10,8 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-bool cct_directory_path(char path[PATH_MAX], const char *given, const char *program,
-                        const char *run)
+bool directory_path(char path[PATH_MAX], const char *given, const char *program, const char *run)
 {
     size_t used = 0;
     if ((!given || given[0] != '/') && getcwd(path, PATH_MAX - 1)) {
@@ -22,8 +21,7 @@ bool cct_directory_path(char path[PATH_MAX], const char *given, const char *prog
     size_t room = PATH_MAX - used;
     if (!given)
         return snprintf(path + used, room, "gpucct-%.100s-%s",
-                        cct_job_has_several_programs() ? "job" : basename(program),
-                        run) < (int)room;
+                        job_has_several_programs() ? "job" : basename(program), run) < (int)room;
     if (snprintf(path + used, room, "%s", given) >= (int)room)
         return false;
     for (size_t end = strlen(path); end > 1 && path[end - 1] == '/'; end--)
@@ -49,12 +47,12 @@ static int make_directories(const char *path)
 }
 
 /* Links are checked again, since one may have come just before the directory would have. */
-bool cct_directory_create(const char *path, struct cct_error *error)
+bool directory_create(const char *path, struct cct_error *error)
 {
-    if (!cct_check_links(path, error))
+    if (!check_symlinks(path, error))
         return false;
     int first_failure = make_directories(path);
-    if (!cct_check_links(path, error))
+    if (!check_symlinks(path, error))
         return false;
     struct stat status;
     int cause = 0;

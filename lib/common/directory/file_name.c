@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 static const char *const endings[] = {
-    [CCT_STARTED_MARK] = "started", [CCT_CRASHED_MARK] = "crashed", [CCT_IDLE_MARK] = "idle",
-    [CCT_RUNNING_MARK] = "running", [CCT_JOINT_FILE] = "joint",
+    [STARTED_MARK] = "started", [CRASHED_MARK] = "crashed", [IDLE_MARK] = "idle",
+    [RUNNING_MARK] = "running", [SHARED_ID_FILE] = "joint",
 };
 
 enum {
@@ -29,10 +29,10 @@ static void write_host(char host[HOST_NAME_MAX + 1])
 {
     memset(host, 0, HOST_NAME_MAX + 1);
     gethostname(host, HOST_NAME_MAX);
-    cct_make_field(host);
+    make_field(host);
 }
 
-static void write_tag(char tag[TAG_SIZE], const struct cct_run_id *run, int32_t rank)
+static void write_tag(char tag[TAG_SIZE], const struct run_id *run, int32_t rank)
 {
     char *end = tag;
     *end = '\0';
@@ -48,8 +48,8 @@ static void write_tag(char tag[TAG_SIZE], const struct cct_run_id *run, int32_t 
         tag[0] = '.';
 }
 
-bool cct_profile_path(char path[PATH_MAX], const char *directory, const struct cct_run_id *run,
-                      int32_t rank, unsigned sequence)
+bool profile_path(char path[PATH_MAX], const char *directory, const struct run_id *run,
+                  int32_t rank, unsigned sequence)
 {
     char tag[TAG_SIZE];
     char host[HOST_NAME_MAX + 1];
@@ -59,8 +59,8 @@ bool cct_profile_path(char path[PATH_MAX], const char *directory, const struct c
                     host, (long)getpid(), sequence) < PATH_MAX;
 }
 
-bool cct_mark_path(char path[PATH_MAX], const char *directory, const struct cct_run_id *run,
-                   int32_t rank, enum cct_file_kind kind)
+bool mark_path(char path[PATH_MAX], const char *directory, const struct run_id *run, int32_t rank,
+               enum file_kind kind)
 {
     char tag[TAG_SIZE];
     write_tag(tag, run, rank);
@@ -68,20 +68,15 @@ bool cct_mark_path(char path[PATH_MAX], const char *directory, const struct cct_
            PATH_MAX;
 }
 
-bool cct_running_mark_path(char path[PATH_MAX], const char *directory, const struct cct_run_id *run,
-                           uint32_t pid)
+bool running_mark_path(char path[PATH_MAX], const char *directory, const struct run_id *run,
+                       uint32_t pid)
 {
     char tag[TAG_SIZE];
     char host[HOST_NAME_MAX + 1];
     write_tag(tag, run, CCT_NO_RANK);
     write_host(host);
     return snprintf(path, PATH_MAX, "%s/%s%s.%s.%u.%s", directory, run->name, tag, host, pid,
-                    endings[CCT_RUNNING_MARK]) < PATH_MAX;
-}
-
-bool cct_is_profile_name(const char *name)
-{
-    return fnmatch("*" CCT_FILE_SUFFIX, name, FNM_PERIOD) == 0;
+                    endings[RUNNING_MARK]) < PATH_MAX;
 }
 
 /* The number after a letter that starts a part of the tag. */
@@ -92,7 +87,7 @@ static int64_t tag_part(const char *tag, char letter, int base, int64_t otherwis
 }
 
 /* A tag is ours if we would write it just so. */
-static bool parse_tag(struct cct_file_name *parsed, const char *tag)
+static bool parse_tag(struct file_name *parsed, const char *tag)
 {
     char written[TAG_SIZE];
     parsed->run.key = (uint32_t)tag_part(tag, 'k', 16, 0);
@@ -110,8 +105,7 @@ static bool is_number(const char *text)
 }
 
 /* The tag, if there are more fields than `plain`, and then the host and the pid. */
-static bool parse_process(struct cct_file_name *parsed, char *const *fields, size_t count,
-                          size_t plain)
+static bool parse_process(struct file_name *parsed, char *const *fields, size_t count, size_t plain)
 {
     if (count != plain && (count != plain + 1 || !parse_tag(parsed, fields[1])))
         return false;
@@ -123,41 +117,40 @@ static bool parse_process(struct cct_file_name *parsed, char *const *fields, siz
     return is_number(process[1]);
 }
 
-static bool parse_profile(struct cct_file_name *parsed, char *const *fields, size_t count)
+static bool parse_profile(struct file_name *parsed, char *const *fields, size_t count)
 {
     return parse_process(parsed, fields, count, PROFILE_FIELDS) && is_number(fields[count - 2]);
 }
 
-static enum cct_file_kind parse_mark(struct cct_file_name *parsed, char *const *fields,
-                                     size_t count)
+static enum file_kind parse_mark(struct file_name *parsed, char *const *fields, size_t count)
 {
-    enum cct_file_kind kind = CCT_STARTED_MARK;
-    while (kind <= CCT_JOINT_FILE && strcmp(fields[count - 1], endings[kind]) != 0)
+    enum file_kind kind = STARTED_MARK;
+    while (kind <= SHARED_ID_FILE && strcmp(fields[count - 1], endings[kind]) != 0)
         kind++;
-    if (kind == CCT_RUNNING_MARK)
-        return parse_process(parsed, fields, count, RUNNING_FIELDS) ? kind : CCT_OTHER_FILE;
-    return kind <= CCT_JOINT_FILE && count == MARK_FIELDS && parse_tag(parsed, fields[1])
+    if (kind == RUNNING_MARK)
+        return parse_process(parsed, fields, count, RUNNING_FIELDS) ? kind : OTHER_FILE;
+    return kind <= SHARED_ID_FILE && count == MARK_FIELDS && parse_tag(parsed, fields[1])
                ? kind
-               : CCT_OTHER_FILE;
+               : OTHER_FILE;
 }
 
-struct cct_file_name cct_file_name_parse(const char *name)
+struct file_name file_name_parse(const char *name)
 {
-    struct cct_file_name parsed = {.run.starter_rank = CCT_NO_RANK, .rank = CCT_NO_RANK};
+    struct file_name parsed = {.run.starter_rank = CCT_NO_RANK, .rank = CCT_NO_RANK};
     char copy[NAME_MAX + 1];
     char *fields[MAX_FIELDS + 1];
     size_t count = 0;
     snprintf(copy, sizeof copy, "%s", name);
     for (char *rest = copy; rest && count <= MAX_FIELDS;)
         fields[count++] = strsep(&rest, ".");
-    snprintf(parsed.run.name, sizeof parsed.run.name, "%.*s", CCT_RUN_NAME_SIZE - 1, copy);
+    snprintf(parsed.run.name, sizeof parsed.run.name, "%.*s", RUN_NAME_SIZE - 1, copy);
     if (cct_is_profile_name(name))
-        parsed.kind = parse_profile(&parsed, fields, count) ? CCT_PROFILE_FILE : CCT_USERS_PROFILE;
-    else if (cct_is_names_file(name))
-        parsed.kind = CCT_NAMES_FILE;
+        parsed.kind = parse_profile(&parsed, fields, count) ? PROFILE_FILE : USERS_PROFILE;
+    else if (is_names_file(name))
+        parsed.kind = NAMES_FILE;
     else
         parsed.kind = parse_mark(&parsed, fields, count);
-    if (parsed.kind == CCT_NAMES_FILE && count == MAX_FIELDS)
+    if (parsed.kind == NAMES_FILE && count == MAX_FIELDS)
         parse_tag(&parsed, fields[1]);
     return parsed;
 }

@@ -15,8 +15,7 @@
 
 static int is_wanted(const struct dirent *entry)
 {
-    return cct_is_profile_name(entry->d_name) ||
-           cct_is_rank_mark(cct_file_name_parse(entry->d_name).kind);
+    return cct_is_profile_name(entry->d_name) || is_rank_mark(file_name_parse(entry->d_name).kind);
 }
 
 static bool explain_empty(const char *path, struct cct_error *error)
@@ -37,7 +36,7 @@ static bool explain_empty(const char *path, struct cct_error *error)
     return false;
 }
 
-static bool add_place(struct cct_listing *listing, struct cct_place place)
+static bool add_place(struct listing *listing, struct cct_place place)
 {
     if (listing->count == listing->capacity) {
         struct cct_place *grown =
@@ -51,7 +50,7 @@ static bool add_place(struct cct_listing *listing, struct cct_place place)
     return true;
 }
 
-static bool add_marks(struct cct_listing *listing, const char *names)
+static bool add_marks(struct listing *listing, const char *names)
 {
     size_t length = listing->marks_length + strlen(names) + 1;
     char *longer = names[0] ? realloc(listing->marks, length + 1) : NULL;
@@ -74,29 +73,29 @@ static bool is_merged(struct cct_place place)
 }
 
 /* A damaged file is listed as it is, so that whoever reads it gives the cause. */
-static bool add_members(struct cct_listing *listing, struct cct_place file)
+static bool add_members(struct listing *listing, struct cct_place file)
 {
     /* A shell's pattern brings a run's other files too. Names are read beside their profiles. */
     const char *slash = strrchr(file.path, '/');
     const char *name = slash ? slash + 1 : file.path;
-    enum cct_file_kind kind = cct_file_name_parse(name).kind;
-    if (cct_is_rank_mark(kind))
+    enum file_kind kind = file_name_parse(name).kind;
+    if (is_rank_mark(kind))
         return add_marks(listing, name);
-    if (cct_is_mark(kind) || fnmatch("*" CCT_NAMES_SUFFIX, file.path, 0) == 0)
+    if (is_mark(kind) || fnmatch("*" CCT_NAMES_SUFFIX, file.path, 0) == 0)
         return true;
     struct cct_profile merged;
     struct cct_error error;
     if (!is_merged(file) || !cct_profile_read(&merged, file, &error))
         return add_place(listing, file);
     listing->has_whole_runs = true;
-    bool added = add_marks(listing, cct_profile_property(&merged, CCT_IDLE_PROPERTY));
+    bool added = add_marks(listing, cct_profile_property(&merged, IDLE_PROPERTY));
     for (uint32_t i = 1; added && i < merged.counts[CCT_MEMBERS]; i++)
         added = add_place(listing, (struct cct_place){file.path, merged.members[i].offset});
     cct_profile_free(&merged);
     return added;
 }
 
-static bool add_file(struct cct_listing *listing, const char *start, const char *name)
+static bool add_file(struct listing *listing, const char *start, const char *name)
 {
     size_t size = strlen(start) + strlen(name) + sizeof "/";
     char *path = cct_arena_alloc(&listing->paths, size);
@@ -106,7 +105,7 @@ static bool add_file(struct cct_listing *listing, const char *start, const char 
     return add_members(listing, (struct cct_place){path, 0});
 }
 
-bool cct_list_profiles(struct cct_listing *listing, const char *path, struct cct_error *error)
+bool list_profiles(struct listing *listing, const char *path, struct cct_error *error)
 {
     struct dirent **entries = NULL;
     int count = scandir(path, &entries, is_wanted, versionsort);
@@ -126,10 +125,10 @@ bool cct_list_profiles(struct cct_listing *listing, const char *path, struct cct
     return added || cct_fail(error, "out of memory");
 }
 
-void cct_listing_free(struct cct_listing *listing)
+void listing_free(struct listing *listing)
 {
     free(listing->places);
     free(listing->marks);
     cct_arena_free(&listing->paths);
-    *listing = (struct cct_listing){0};
+    *listing = (struct listing){0};
 }

@@ -1,15 +1,15 @@
 /* The profiles that a path names: those in a run's directory, or in one file. */
-#ifndef CCT_LISTING_H
-#define CCT_LISTING_H
+#ifndef COMMON_DIRECTORY_LISTING_H
+#define COMMON_DIRECTORY_LISTING_H
 
 #include "cct/base/pages.h"
 #include "cct/read/mapping.h"
 
 /* The property in which a merged file has the marks of its runs' ranks. */
-#define CCT_IDLE_PROPERTY "idle_ranks"
+#define IDLE_PROPERTY "idle_ranks"
 
 /* A zeroed listing is empty. */
-struct cct_listing {
+struct listing {
     struct cct_place *places;
     size_t count;
     size_t capacity;
@@ -25,7 +25,7 @@ struct cct_listing {
 };
 
 /* Adds them in the order of their names. Finding none is a failure. */
-bool cct_list_profiles(struct cct_listing *listing, const char *path, struct cct_error *error);
-void cct_listing_free(struct cct_listing *listing);
+bool list_profiles(struct listing *listing, const char *path, struct cct_error *error);
+void listing_free(struct listing *listing);
 
 #endif

@@ -21,25 +21,25 @@ static struct flock lock_of_type(short type)
     return (struct flock){.l_type = type, .l_start = (off_t)1 << 62U, .l_len = 1};
 }
 
-void cct_presence_leave(struct cct_presence *presence)
+void live_lock_release(struct live_lock *live_lock)
 {
-    if (presence->page)
-        munmap(presence->page, 1);
-    *presence = (struct cct_presence){0};
+    if (live_lock->page)
+        munmap(live_lock->page, 1);
+    *live_lock = (struct live_lock){0};
 }
 
-void cct_presence_take(struct cct_presence *presence, const char *path)
+void live_lock_take(struct live_lock *live_lock, const char *path)
 {
     struct flock lock = lock_of_type(F_RDLCK);
     struct stat status;
-    cct_presence_leave(presence);
+    live_lock_release(live_lock);
     int fd = cct_file_reopen(path);
     if (fd < 0)
         return;
-    presence->inode = fstat(fd, &status) == 0 ? status.st_ino : 0;
+    live_lock->inode = fstat(fd, &status) == 0 ? status.st_ino : 0;
     void *page = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE, fd, 0);
     if (page != MAP_FAILED) {
-        presence->page = page;
+        live_lock->page = page;
         madvise(page, 1, MADV_DONTFORK);
         fcntl(fd, F_OFD_SETLK, &lock);
     }
@@ -47,31 +47,31 @@ void cct_presence_take(struct cct_presence *presence, const char *path)
 }
 
 /* stat would ask for the size and times too, and so make NFS write the file's pages back. */
-static bool is_at(const struct cct_presence *presence, const char *path)
+static bool is_at(const struct live_lock *live_lock, const char *path)
 {
     struct statx status;
     return statx(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW, STATX_INO, &status) == 0 &&
-           status.stx_ino == presence->inode;
+           status.stx_ino == live_lock->inode;
 }
 
 /* The kernel knows where a mapped file is now. NFS and FUSE hide a removed one under a dot. */
-bool cct_presence_follow(const struct cct_presence *presence, char path[PATH_MAX])
+bool live_lock_follow(const struct live_lock *live_lock, char path[PATH_MAX])
 {
-    if (is_at(presence, path))
+    if (is_at(live_lock, path))
         return true;
     char link[sizeof "/proc/self/map_files/ffffffffffffffff-ffffffffffffffff"];
-    unsigned long start = (unsigned long)presence->page;
+    unsigned long start = (unsigned long)live_lock->page;
     snprintf(link, sizeof link, "/proc/self/map_files/%lx-%lx", start,
              start + (unsigned long)sysconf(_SC_PAGESIZE));
     char moved[PATH_MAX] = "";
     if (readlink(link, moved, sizeof moved - 1) <= 0 || basename(moved)[0] == '.' ||
-        !is_at(presence, moved))
+        !is_at(live_lock, moved))
         return false;
     memcpy(path, moved, PATH_MAX);
     return true;
 }
 
-void cct_presence_beat(const char *path)
+void liveness_heartbeat(const char *path)
 {
     utimensat(AT_FDCWD, path, NULL, AT_SYMLINK_NOFOLLOW);
 }
@@ -95,10 +95,10 @@ static bool process_shows(uint32_t pid, const char *list, char separator, const 
 }
 
 /* An exec finishes a profile and drops every lock, but the process stays in its run. */
-static bool is_in_its_run(const struct cct_file_name *file)
+static bool is_in_its_run(const struct file_name *file)
 {
-    char id[CCT_RUN_TEXT_SIZE];
-    cct_run_id_format_starter(&file->run, id);
+    char id[RUN_TEXT_SIZE];
+    run_id_format_starter(&file->run, id);
     return file->is_from_this_host && process_shows(file->pid, "environ", '\0', id);
 }
 
@@ -112,23 +112,22 @@ static bool is_on_local_storage(int fd)
 }
 
 /* A file system may keep its locks to one node, and not say so. */
-enum cct_life cct_life_of(int fd, const char *name, const struct cct_file_name *file,
-                          bool is_finished)
+enum liveness liveness_of(int fd, const char *name, const struct file_name *file, bool is_finished)
 {
     if (is_in_its_run(file))
-        return CCT_ALIVE;
+        return WRITER_ALIVE;
     if (is_finished)
-        return CCT_ENDED;
+        return WRITER_ENDED;
     struct flock lock = lock_of_type(F_WRLCK);
     bool has_locks = fcntl(fd, F_OFD_GETLK, &lock) == 0;
     if ((has_locks && lock.l_type != F_UNLCK) || process_shows(file->pid, "maps", '\n', name))
-        return CCT_ALIVE;
+        return WRITER_ALIVE;
     if (has_locks && file->is_from_this_host)
-        return CCT_ENDED;
+        return WRITER_ENDED;
     struct stat status;
     time_t quiet = fstat(fd, &status) == 0 ? time(NULL) - status.st_mtime : 0;
-    if (quiet < CCT_HEARTBEAT_SECONDS * 3 / 2 && !file->is_from_this_host &&
+    if (quiet < HEARTBEAT_SECONDS * 3 / 2 && !file->is_from_this_host &&
         !(has_locks && is_on_local_storage(fd)))
-        return CCT_BEATING;
-    return quiet < CCT_LEASE_SECONDS ? CCT_LEASED : CCT_ENDED;
+        return WRITER_BEATING;
+    return quiet < LEASE_SECONDS ? WRITER_LEASED : WRITER_ENDED;
 }

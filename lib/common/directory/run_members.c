@@ -1,13 +1,12 @@
 /* Sorts the entries twice: by process to find copies, and by starter to find other runs. */
 #include "lib/common/directory/run_members.h"
 
+#include "cct/base/compare.h"
 #include "cct/read/reader.h"
 #include "cct/read/row_metrics.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 enum {
     UNREADABLE = -1
@@ -31,7 +30,7 @@ static int64_t count_events(const struct cct_profile *profile)
 }
 
 /* How far the process had come in this copy. Exit handlers may record after it has finished. */
-static int64_t progress_of(struct cct_entry *entry)
+static int64_t progress_of(struct run_member *entry)
 {
     struct cct_profile profile;
     struct cct_error ignored;
@@ -46,15 +45,15 @@ static int64_t progress_of(struct cct_entry *entry)
 
 static int compare_processes(const void *left, const void *right)
 {
-    const struct cct_entry *a = *(struct cct_entry *const *)left;
-    const struct cct_entry *b = *(struct cct_entry *const *)right;
-    int order = ORDER(a->identity.process, b->identity.process);
-    return order ? order : ORDER(a, b);
+    const struct run_member *a = *(struct run_member *const *)left;
+    const struct run_member *b = *(struct run_member *const *)right;
+    int order = COMPARE(a->identity.process, b->identity.process);
+    return order ? order : COMPARE(a, b);
 }
 
-static bool is_copy(const struct cct_entry *entry, const struct cct_entry *other)
+static bool is_copy(const struct run_member *entry, const struct run_member *other)
 {
-    return !entry->better && cct_identities_are_equal(&entry->identity, &other->identity);
+    return !entry->better && identities_are_equal(&entry->identity, &other->identity);
 }
 
 static bool are_neighbours(struct cct_place a, struct cct_place b)
@@ -68,9 +67,9 @@ static bool are_neighbours(struct cct_place a, struct cct_place b)
  * Of the first entry and its copies among the others, the earliest of the best stays. So does one
  * that cannot be read and lies right beside that: it repairs nothing, and its reader names it.
  */
-static void keep_best_copy(struct cct_entry **sorted, size_t count)
+static void keep_best_copy(struct run_member **sorted, size_t count)
 {
-    struct cct_entry *best = sorted[0];
+    struct run_member *best = sorted[0];
     int64_t most = INT64_MIN;
     size_t end = 1;
     for (; end < count && sorted[end]->identity.process == best->identity.process; end++) {
@@ -89,42 +88,42 @@ static void keep_best_copy(struct cct_entry **sorted, size_t count)
 }
 
 /* A directory's own run comes before those of a merged file that lies in it. */
-static int compare_recency(const struct cct_entry *a, const struct cct_entry *b)
+static int compare_recency(const struct run_member *a, const struct run_member *b)
 {
-    int order = ORDER(a->place.offset != 0, b->place.offset != 0);
-    order = order ? order : ORDER(b->identity.start_unix_ns, a->identity.start_unix_ns);
-    return order ? order : ORDER(a, b);
+    int order = COMPARE(a->place.offset != 0, b->place.offset != 0);
+    order = order ? order : COMPARE(b->identity.start_unix_ns, a->identity.start_unix_ns);
+    return order ? order : COMPARE(a, b);
 }
 
-static int order_starters(const struct cct_identity *a, const struct cct_identity *b)
+static int order_starters(const struct identity *a, const struct identity *b)
 {
-    int order = ORDER(!a->run[0], !b->run[0]);
-    order = order ? order : ORDER(a->launch, b->launch);
-    return order ? order : ORDER(a->starter_rank, b->starter_rank);
+    int order = COMPARE(!a->run[0], !b->run[0]);
+    order = order ? order : COMPARE(a->launch, b->launch);
+    return order ? order : COMPARE(a->starter_rank, b->starter_rank);
 }
 
 static int compare_starters(const void *left, const void *right)
 {
-    const struct cct_entry *a = *(struct cct_entry *const *)left;
-    const struct cct_entry *b = *(struct cct_entry *const *)right;
+    const struct run_member *a = *(struct run_member *const *)left;
+    const struct run_member *b = *(struct run_member *const *)right;
     int order = order_starters(&a->identity, &b->identity);
     return order ? order : compare_recency(a, b);
 }
 
-static void leave_out_earlier_runs(struct cct_entry **sorted, size_t count, bool adds_runs)
+static void leave_out_earlier_runs(struct run_member **sorted, size_t count, bool adds_runs)
 {
-    const struct cct_entry *latest = NULL;
+    const struct run_member *latest = NULL;
     for (size_t i = 0; i < count; i++) {
         if (sorted[i]->identity.run[0] && (!latest || compare_recency(sorted[i], latest) < 0))
             latest = sorted[i];
     }
-    qsort(sorted, count, sizeof(struct cct_entry *), compare_starters);
+    qsort(sorted, count, sizeof(struct run_member *), compare_starters);
     for (size_t i = 0, first = 0; latest && i < count; i++) {
-        struct cct_entry *entry = sorted[i];
+        struct run_member *entry = sorted[i];
         first = order_starters(&entry->identity, &sorted[first]->identity) ? i : first;
-        const struct cct_entry *rival =
+        const struct run_member *rival =
             entry->identity.launch == latest->identity.launch ? sorted[first] : latest;
-        if (cct_identities_are_apart(&entry->identity, &rival->identity))
+        if (identities_are_apart(&entry->identity, &rival->identity))
             entry->later = rival;
         entry->counts = !entry->later || adds_runs || entry->place.path == latest->place.path;
     }
@@ -132,7 +131,7 @@ static void leave_out_earlier_runs(struct cct_entry **sorted, size_t count, bool
 
 /* Damage can make a file look like another run's. Without a run it counts, and its reader names it.
  */
-static void choose_run(struct cct_entry **sorted, size_t count, bool adds_runs)
+static void choose_run(struct run_member **sorted, size_t count, bool adds_runs)
 {
     leave_out_earlier_runs(sorted, count, adds_runs);
     size_t kept = 0;
@@ -152,14 +151,14 @@ static void choose_run(struct cct_entry **sorted, size_t count, bool adds_runs)
     leave_out_earlier_runs(sorted, count, adds_runs);
 }
 
-static void leave_out_copies(struct cct_entry **sorted, size_t count)
+static void leave_out_copies(struct run_member **sorted, size_t count)
 {
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         if (sorted[i]->counts)
             sorted[kept++] = sorted[i];
     }
-    qsort(sorted, kept, sizeof(struct cct_entry *), compare_processes);
+    qsort(sorted, kept, sizeof(struct run_member *), compare_processes);
     for (size_t i = 0; i < kept; i++) {
         if (!sorted[i]->better && !sorted[i]->is_unreadable)
             keep_best_copy(sorted + i, kept - i);
@@ -167,14 +166,14 @@ static void leave_out_copies(struct cct_entry **sorted, size_t count)
     }
 }
 
-struct cct_entry *cct_roster(const struct cct_listing *listing)
+struct run_member *list_run_members(const struct listing *listing)
 {
-    struct cct_entry *entries = calloc(listing->count + 1, sizeof *entries);
-    struct cct_entry **sorted = calloc(listing->count + 1, sizeof(struct cct_entry *));
+    struct run_member *entries = calloc(listing->count + 1, sizeof *entries);
+    struct run_member **sorted = calloc(listing->count + 1, sizeof(struct run_member *));
     size_t count = 0;
     for (size_t i = 0; entries && sorted && i < listing->count; i++) {
-        entries[i] = (struct cct_entry){.place = listing->places[i], .counts = true};
-        entries[i].has_header = cct_identity_read(&entries[i].identity, entries[i].place);
+        entries[i] = (struct run_member){.place = listing->places[i], .counts = true};
+        entries[i].has_header = identity_read(&entries[i].identity, entries[i].place);
         if (entries[i].has_header)
             sorted[count++] = &entries[i];
     }
@@ -188,11 +187,11 @@ struct cct_entry *cct_roster(const struct cct_listing *listing)
     return entries;
 }
 
-bool cct_list_processes(struct cct_listing *listing, const char *path, struct cct_error *error)
+bool list_processes(struct listing *listing, const char *path, struct cct_error *error)
 {
-    if (!cct_list_profiles(listing, path, error))
+    if (!list_profiles(listing, path, error))
         return false;
-    struct cct_entry *entries = cct_roster(listing);
+    struct run_member *entries = list_run_members(listing);
     if (!entries)
         return cct_fail(error, "out of memory");
     size_t listed = listing->count;

@@ -43,16 +43,16 @@ static bool take(const char *path, uint32_t *number)
     return false;
 }
 
-struct cct_run_id cct_joint_id(const struct cct_run_id *run, const char *directory)
+struct run_id shared_run_id(const struct run_id *run, const char *directory)
 {
     /* The caller holds the process's lock, and may have a small stack. */
     static char path[PATH_MAX];
-    struct cct_run_id joint = *run;
+    struct run_id joint = *run;
     if (!run->joins_at_ns)
         return joint;
     joint.starter = 0;
     joint.starter_rank = CCT_NO_RANK;
-    bool has_path = cct_mark_path(path, directory, &joint, CCT_NO_RANK, CCT_JOINT_FILE);
+    bool has_path = mark_path(path, directory, &joint, CCT_NO_RANK, SHARED_ID_FILE);
     joint.starter = run->starter;
     if (!has_path || (!offer(path, run->starter) && !take(path, &joint.starter)))
         joint.starter = (uint32_t)cct_hash_string(0, directory);

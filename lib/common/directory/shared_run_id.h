@@ -3,13 +3,13 @@
  * record leaves its number in a file, so that all their profiles have one, and a later launch
  * another.
  */
-#ifndef CCT_JOINT_H
-#define CCT_JOINT_H
+#ifndef COMMON_DIRECTORY_SHARED_RUN_ID_H
+#define COMMON_DIRECTORY_SHARED_RUN_ID_H
 
 #include "lib/common/job/run_id.h"
 
 /* The id as profiles state it. Where the file cannot be had, the directory stands for the launch.
  */
-struct cct_run_id cct_joint_id(const struct cct_run_id *run, const char *directory);
+struct run_id shared_run_id(const struct run_id *run, const char *directory);
 
 #endif

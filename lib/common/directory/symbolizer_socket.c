@@ -10,9 +10,9 @@
 
 #define PREFIX "gpucct-symbolizer-1-"
 
-struct cct_rendezvous cct_rendezvous_of(const struct stat *directory)
+struct symbolizer_address symbolizer_address_of(const struct stat *directory)
 {
-    struct cct_rendezvous place = {.address = {.sun_family = AF_UNIX}};
+    struct symbolizer_address place = {.address = {.sun_family = AF_UNIX}};
     uint64_t key = cct_hash_word(cct_hash_word(cct_hash_word(0, geteuid()), directory->st_dev),
                                  directory->st_ino);
     char *end = stpcpy(place.address.sun_path + 1, PREFIX);
@@ -34,7 +34,7 @@ static int give_up(int fd, int error)
     return -error;
 }
 
-int cct_rendezvous_listen(const struct cct_rendezvous *place)
+int symbolizer_listen(const struct symbolizer_address *place)
 {
     int fd = new_socket();
     if (fd < 0 || bind(fd, (const struct sockaddr *)&place->address, place->size) != 0 ||
@@ -43,7 +43,7 @@ int cct_rendezvous_listen(const struct cct_rendezvous *place)
     return fd;
 }
 
-bool cct_is_own_peer(int connection)
+bool is_own_peer(int connection)
 {
     struct ucred peer;
     socklen_t size = sizeof peer;
@@ -56,13 +56,13 @@ static struct iovec text_part(const char *text)
     return (struct iovec){(void *)text, text ? strlen(text) + 1 : 0};
 }
 
-static bool send_message(int fd, const struct cct_message *message)
+static bool send_message(int fd, const struct symbolizer_message *message)
 {
     struct iovec parts[] = {{(void *)&message->request, sizeof message->request},
                             text_part(message->build_id),
                             text_part(message->path)};
     size_t size = message->fd_count * sizeof(int);
-    union cct_rights rights = {.space = {0}};
+    union passed_descriptors rights = {.space = {0}};
     rights.head = (struct cmsghdr){
         .cmsg_len = CMSG_LEN(size), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
     memcpy(rights.space + CMSG_LEN(0), message->fds, size);
@@ -73,17 +73,18 @@ static bool send_message(int fd, const struct cct_message *message)
     return sendmsg(fd, &whole, MSG_NOSIGNAL) >= 0;
 }
 
-int cct_rendezvous_send(const struct cct_rendezvous *place, const struct cct_message *message)
+int symbolizer_send(const struct symbolizer_address *place,
+                    const struct symbolizer_message *message)
 {
     int fd = new_socket();
     if (fd < 0 || connect(fd, (const struct sockaddr *)&place->address, place->size) != 0)
         return give_up(fd, errno);
-    if (!cct_is_own_peer(fd))
+    if (!is_own_peer(fd))
         return give_up(fd, EPERM);
     return send_message(fd, message) ? fd : give_up(fd, errno);
 }
 
-int cct_rendezvous_await(int connection, uint64_t deadline_ns)
+int symbolizer_await(int connection, uint64_t deadline_ns)
 {
     int answer = ETIMEDOUT;
     struct pollfd wanted = {.fd = connection, .events = POLLIN};

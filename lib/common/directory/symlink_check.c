@@ -53,7 +53,7 @@ static bool follow(char path[PATH_MAX], const char *rest)
     return true;
 }
 
-bool cct_check_links(const char *path, struct cct_error *error)
+bool check_symlinks(const char *path, struct cct_error *error)
 {
     char walked[PATH_MAX];
     snprintf(walked, sizeof walked, "%s", path);

@@ -1,6 +1,6 @@
 /* Reads, and changes, the ELF structures of a loaded module. Takes no lock. */
-#ifndef RUNTIME_ELF_MODULE_H
-#define RUNTIME_ELF_MODULE_H
+#ifndef COMMON_ELF_ELF_MODULE_H
+#define COMMON_ELF_ELF_MODULE_H
 
 #include <link.h>
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 /* Finds the file that an exec would run. Allocates nothing. */
-#ifndef RUNTIME_PROGRAM_PATH_H
-#define RUNTIME_PROGRAM_PATH_H
+#ifndef COMMON_ELF_PROGRAM_PATH_H
+#define COMMON_ELF_PROGRAM_PATH_H
 
 #include <limits.h>
 

@@ -20,8 +20,8 @@ bool cuda_source_named(const char *name, enum cuda_source *source)
     static const char *const names[] = {
         [CUDA_BY_CUPTI] = "cupti", [CUDA_BY_SANITIZER] = "sanitizer", [CUDA_OFF] = "off", NULL};
     bool is_on;
-    int found = name ? cct_parse_word(name, names) : CUDA_BY_CUPTI;
-    if (found < 0 && cct_parse_flag(name, &is_on))
+    int found = name ? parse_word(name, names) : CUDA_BY_CUPTI;
+    if (found < 0 && parse_flag(name, &is_on))
         found = is_on ? CUDA_BY_CUPTI : CUDA_OFF;
     *source = found < 0 ? CUDA_BY_CUPTI : (enum cuda_source)found;
     return found >= 0;
@@ -40,11 +40,11 @@ static bool papi_word_named(const char *word, struct papi_setting *means)
                                                    {PAPI_ON, GPUCCT_PAPI_COUNTERS},
                                                    {PAPI_ON, GPUCCT_PAPI_DURATIONS},
                                                    {PAPI_ON, GPUCCT_PAPI_ALLOCATIONS}};
-    int found = cct_parse_word(word, words);
+    int found = parse_word(word, words);
     bool is_on;
     if (found >= 0)
         *means = meanings[found];
-    else if (cct_parse_flag(word, &is_on))
+    else if (parse_flag(word, &is_on))
         *means = (struct papi_setting){is_on ? PAPI_ON : PAPI_OFF, 0};
     else
         return false;
@@ -88,13 +88,13 @@ bool environment_flag(const char *name)
 {
     const char *value = environment_value(name);
     bool is_yes;
-    return value && cct_parse_flag(value, &is_yes) && is_yes;
+    return value && parse_flag(value, &is_yes) && is_yes;
 }
 
 bool environment_flag_is_unclear(const char *name)
 {
     const char *value = environment_value(name);
-    return value && !cct_parse_flag(value, &(bool){false});
+    return value && !parse_flag(value, &(bool){false});
 }
 
 bool environment_set_pid(const char *name)
@@ -108,7 +108,7 @@ pid_t environment_pid(const char *name)
 {
     const char *text = environment_value(name);
     uint64_t pid;
-    return text && cct_parse_count(text, &pid) && pid <= INT32_MAX ? (pid_t)pid : 0;
+    return text && parse_count(text, &pid) && pid <= INT32_MAX ? (pid_t)pid : 0;
 }
 
 bool environment_append(const char *name, const char *entry)

@@ -1,6 +1,6 @@
 /* The variables that connect `gpucct run`, the runtime and the GPU drivers. */
-#ifndef RUNTIME_ENVIRONMENT_H
-#define RUNTIME_ENVIRONMENT_H
+#ifndef COMMON_JOB_ENVIRONMENT_H
+#define COMMON_JOB_ENVIRONMENT_H
 
 #include <stdbool.h>
 #include <sys/types.h>

@@ -13,7 +13,7 @@ enum {
 };
 
 /* The run comes last. */
-void cct_identity_write(struct cct_writer *writer, const struct cct_run_id *run, uint32_t job_size)
+void identity_write(struct cct_writer *writer, const struct run_id *run, uint32_t job_size)
 {
     char text[TEXT_SIZE];
     snprintf(text, sizeof text, "%08x %08x %d", run->key, run->starter, run->starter_rank);
@@ -28,7 +28,7 @@ void cct_identity_write(struct cct_writer *writer, const struct cct_run_id *run,
     cct_writer_property(writer, "run", run->name);
 }
 
-uint64_t cct_launch_of(const char *run, uint32_t key)
+uint64_t launch_of(const char *run, uint32_t key)
 {
     return cct_hash_string(key, run);
 }
@@ -64,7 +64,7 @@ static char *find(const struct texts *texts, const char *key, char *value, size_
     return value;
 }
 
-static void read_properties(struct cct_identity *identity, const struct texts *texts)
+static void read_properties(struct identity *identity, const struct texts *texts)
 {
     char text[TEXT_SIZE] = "";
     find(texts, "run", identity->run, sizeof identity->run);
@@ -74,7 +74,7 @@ static void read_properties(struct cct_identity *identity, const struct texts *t
     uint32_t key = (uint32_t)strtoul(rest, &rest, 16);
     identity->starter = strtoul(rest, &rest, 16);
     identity->starter_rank = key ? (int32_t)strtol(rest, NULL, 10) : CCT_NO_RANK;
-    identity->launch = cct_launch_of(identity->run, key);
+    identity->launch = launch_of(identity->run, key);
     identity->host = cct_hash_string(0, find(texts, "host", text, sizeof text));
 }
 
@@ -90,11 +90,11 @@ static struct texts map_texts(struct cct_mapping *mapping)
                           MIN(MIN(strings, UINT32_MAX), mapping->tables[CCT_STRINGS].records)};
 }
 
-bool cct_identity_read(struct cct_identity *identity, struct cct_place place)
+bool identity_read(struct identity *identity, struct cct_place place)
 {
     struct cct_mapping mapping;
     struct cct_error ignored;
-    *identity = (struct cct_identity){.rank = CCT_NO_RANK};
+    *identity = (struct identity){.rank = CCT_NO_RANK};
     bool opened = cct_mapping_open(&mapping, place, &ignored);
     if (opened) {
         const struct cct_header *header = mapping.header;
@@ -110,14 +110,14 @@ bool cct_identity_read(struct cct_identity *identity, struct cct_place place)
     return opened;
 }
 
-bool cct_identities_are_equal(const struct cct_identity *a, const struct cct_identity *b)
+bool identities_are_equal(const struct identity *a, const struct identity *b)
 {
     return a->process == b->process &&
            (!a->run[0] || !b->run[0] ||
             (a->launch == b->launch && a->starter == b->starter && a->host == b->host));
 }
 
-bool cct_identities_are_apart(const struct cct_identity *a, const struct cct_identity *b)
+bool identities_are_apart(const struct identity *a, const struct identity *b)
 {
     return a->run[0] && b->run[0] &&
            (a->launch != b->launch ||

@@ -27,8 +27,8 @@ static bool is_set(const char *variable)
 static int32_t number_in(const char *variable, int32_t otherwise)
 {
     uint64_t number;
-    return cct_parse_count(value_of(variable), &number) && number <= INT32_MAX ? (int32_t)number
-                                                                               : otherwise;
+    return parse_count(value_of(variable), &number) && number <= INT32_MAX ? (int32_t)number
+                                                                           : otherwise;
 }
 
 static bool is_one(const char *variable)
@@ -36,18 +36,18 @@ static bool is_one(const char *variable)
     return number_in(variable, 0) == 1;
 }
 
-static bool id_from(char id[CCT_JOB_ID_SIZE], const char *variable)
+static bool id_from(char id[JOB_ID_SIZE], const char *variable)
 {
-    return snprintf(id, CCT_JOB_ID_SIZE, "%s", value_of(variable)) > 0;
+    return snprintf(id, JOB_ID_SIZE, "%s", value_of(variable)) > 0;
 }
 
 /*
  * torchrun's default id and address are the same for every job. On one node, its directory of logs
  * is new each time; on several, a batch system's job tells them apart.
  */
-static bool torchrun_job(char id[CCT_JOB_ID_SIZE])
+static bool torchrun_job(char id[JOB_ID_SIZE])
 {
-    char text[CCT_JOB_ID_SIZE];
+    char text[JOB_ID_SIZE];
     const char *log = value_of("TORCHELASTIC_ERROR_FILE");
     const char *attempt = strstr(log, "/attempt_");
     if (!is_set("TORCHELASTIC_RUN_ID"))
@@ -57,27 +57,27 @@ static bool torchrun_job(char id[CCT_JOB_ID_SIZE])
     else
         snprintf(text, sizeof text, "%s-%s-%s%s", value_of("MASTER_ADDR"), value_of("MASTER_PORT"),
                  value_of("TORCHELASTIC_RUN_ID"), value_of("SLURM_JOB_ID"));
-    snprintf(id, CCT_JOB_ID_SIZE, "%s", basename(text));
+    snprintf(id, JOB_ID_SIZE, "%s", basename(text));
     return true;
 }
 
 /* jsrun's namespace need not differ between batch jobs. */
-static bool jsrun_job(char id[CCT_JOB_ID_SIZE])
+static bool jsrun_job(char id[JOB_ID_SIZE])
 {
     if (!is_set("JSM_NAMESPACE_RANK") || !is_set("LSB_JOBID") || !is_set("PMIX_NAMESPACE"))
         return false;
-    snprintf(id, CCT_JOB_ID_SIZE, "%s-%s", value_of("LSB_JOBID"), value_of("PMIX_NAMESPACE"));
+    snprintf(id, JOB_ID_SIZE, "%s-%s", value_of("LSB_JOBID"), value_of("PMIX_NAMESPACE"));
     return true;
 }
 
 /* A one-task Slurm step is often an interactive shell, in which each command is its own run. */
-static bool slurm_job(char id[CCT_JOB_ID_SIZE])
+static bool slurm_job(char id[JOB_ID_SIZE])
 {
     const char *job = getenv("SLURM_JOB_ID");
     const char *step = getenv("SLURM_STEP_ID");
     if (!job || !step || is_one("SLURM_STEP_NUM_TASKS"))
         return false;
-    snprintf(id, CCT_JOB_ID_SIZE, "%s-%s", job, step);
+    snprintf(id, JOB_ID_SIZE, "%s-%s", job, step);
     return true;
 }
 
@@ -97,7 +97,7 @@ static bool pmix_is_a_shells(void)
  * MPICH's launcher names no job. But each rank has a socket to its node's proxy, and every proxy
  * has the same address of mpiexec among its first arguments.
  */
-static bool hydra_job(char id[CCT_JOB_ID_SIZE])
+static bool hydra_job(char id[JOB_ID_SIZE])
 {
     static const char option[] = "--control-port";
     int socket = number_in("PMI_FD", -1);
@@ -115,13 +115,13 @@ static bool hydra_job(char id[CCT_JOB_ID_SIZE])
     const char *found = size > 0 ? memmem(words, (size_t)size, option, sizeof option) : NULL;
     if (found) {
         words[size] = '\0';
-        snprintf(id, CCT_JOB_ID_SIZE, "%s", found + sizeof option);
+        snprintf(id, JOB_ID_SIZE, "%s", found + sizeof option);
     }
     return found != NULL;
 }
 
 /* Launchers that run inside others come first. */
-static bool job_inside_slurm(char id[CCT_JOB_ID_SIZE])
+static bool job_inside_slurm(char id[JOB_ID_SIZE])
 {
     return torchrun_job(id) || jsrun_job(id) ||
            (!pmix_is_a_shells() && id_from(id, "PMIX_NAMESPACE")) ||
@@ -131,25 +131,25 @@ static bool job_inside_slurm(char id[CCT_JOB_ID_SIZE])
 }
 
 /* On a Cray, Slurm sets the id of ALPS too. */
-bool cct_job_id(char id[CCT_JOB_ID_SIZE])
+bool launcher_job_id(char id[JOB_ID_SIZE])
 {
     return job_inside_slurm(id) || slurm_job(id) ||
            (!is_set("SLURM_STEP_ID") && id_from(id, "ALPS_APP_ID"));
 }
 
 /* Many launchers set PMI's variables. It was Slurm only if its step has as many tasks. */
-static bool pmi_job(char id[CCT_JOB_ID_SIZE])
+static bool pmi_job(char id[JOB_ID_SIZE])
 {
     return job_inside_slurm(id) ||
            (number_in("PMI_SIZE", 0) == number_in("SLURM_STEP_NUM_TASKS", -1) && slurm_job(id));
 }
 
 /* Each node may have its own name for the master. */
-static bool torchrun_step(char id[CCT_JOB_ID_SIZE])
+static bool torchrun_step(char id[JOB_ID_SIZE])
 {
     if (is_one("GROUP_WORLD_SIZE"))
         return torchrun_job(id);
-    return snprintf(id, CCT_JOB_ID_SIZE, "%s-%s-%s", value_of("MASTER_PORT"),
+    return snprintf(id, JOB_ID_SIZE, "%s-%s-%s", value_of("MASTER_PORT"),
                     value_of("TORCHELASTIC_RUN_ID"), value_of("SLURM_JOB_ID")) > 0;
 }
 
@@ -160,7 +160,7 @@ struct numbering {
     const char *job;
     const char *step;
     /* Where no two variables name that. */
-    bool (*find_step)(char id[CCT_JOB_ID_SIZE]);
+    bool (*find_step)(char id[JOB_ID_SIZE]);
 };
 
 /*
@@ -192,17 +192,17 @@ static struct numbering numbering(void)
                               "SLURM_STEP_ID", NULL};
 }
 
-int32_t cct_rank(void)
+int32_t launcher_rank(void)
 {
     return number_in(numbering().rank, CCT_NO_RANK);
 }
 
-uint32_t cct_job_size(void)
+uint32_t launcher_job_size(void)
 {
-    return cct_rank() == CCT_NO_RANK ? 0 : (uint32_t)number_in(numbering().size, 0);
+    return launcher_rank() == CCT_NO_RANK ? 0 : (uint32_t)number_in(numbering().size, 0);
 }
 
-bool cct_has_other_ranks(void)
+bool has_other_ranks(void)
 {
     struct numbering launcher = numbering();
     int32_t rank = number_in(launcher.rank, CCT_NO_RANK);
@@ -215,11 +215,11 @@ bool cct_has_other_ranks(void)
     return strcmp(launcher.rank, "SLURM_PROCID") != 0 || is_set("SLURM_STEP_ID");
 }
 
-uint32_t cct_step_hash(void)
+uint32_t step_hash(void)
 {
     struct numbering launcher = numbering();
-    char id[CCT_JOB_ID_SIZE];
-    if (!cct_has_other_ranks())
+    char id[JOB_ID_SIZE];
+    if (!has_other_ranks())
         return 0;
     if (launcher.find_step && launcher.find_step(id))
         return (uint32_t)cct_hash_string(0, id) | 1U;
@@ -233,17 +233,17 @@ uint32_t cct_step_hash(void)
  * Steps of one task each may be the parts of a launch that only the user's name holds together, but
  * batch jobs are not. Ranks that were started through ssh do not know their batch job.
  */
-uint64_t cct_launch_hash(void)
+uint64_t launch_hash(void)
 {
     static const char *const batch_jobs[] = {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", NULL};
-    uint64_t hash = cct_hash_string(cct_job_size(), value_of("SLURM_RESTART_COUNT"));
-    bool is_alone = !cct_has_other_ranks();
+    uint64_t hash = cct_hash_string(launcher_job_size(), value_of("SLURM_RESTART_COUNT"));
+    bool is_alone = !has_other_ranks();
     for (const char *const *job = batch_jobs; is_alone && *job; job++)
         hash = cct_hash_string(hash, value_of(*job));
-    return cct_hash_word(hash, cct_step_hash());
+    return cct_hash_word(hash, step_hash());
 }
 
-bool cct_job_has_several_programs(void)
+bool job_has_several_programs(void)
 {
     return is_set("OMPI_NUM_APP_CTX") && !is_one("OMPI_NUM_APP_CTX");
 }

@@ -6,12 +6,12 @@
 
 #include <stdlib.h>
 
-bool run_variables_set(const struct cct_run_id *run, const char *directory)
+bool run_variables_set(const struct run_id *run, const char *directory)
 {
-    char text[CCT_RUN_TEXT_SIZE];
-    cct_run_id_format(run, text);
+    char text[RUN_TEXT_SIZE];
+    run_id_format(run, text);
     /* With an id to inherit, a process cannot tell that other files may be other ranks'. */
-    if (cct_run_id_lacks_job(run))
+    if (run_id_lacks_job(run))
         unsetenv(ENV_FORCE);
     return setenv(ENV_OUTPUT, directory, 1) == 0 && setenv(ENV_RUN_ID, text, 1) == 0;
 }
@@ -19,7 +19,7 @@ bool run_variables_set(const struct cct_run_id *run, const char *directory)
 const char *stage_named(const char *value)
 {
     bool is_yes;
-    if (!value || !cct_parse_flag(value, &is_yes))
+    if (!value || !parse_flag(value, &is_yes))
         return value;
     const char *temporary = environment_value("TMPDIR");
     return !is_yes ? NULL : temporary ? temporary : "/tmp";

@@ -1,6 +1,6 @@
 /* How events are named. Programs depend on these names, so the rules must never change. */
-#ifndef SDE_EVENT_NAME_H
-#define SDE_EVENT_NAME_H
+#ifndef COMMON_PLUGIN_EVENT_NAME_H
+#define COMMON_PLUGIN_EVENT_NAME_H
 
 #include "cct/format/format.h"
 

@@ -1,6 +1,6 @@
 /* The one table through which every call to libsde goes. */
-#ifndef SDE_LIBSDE_H
-#define SDE_LIBSDE_H
+#ifndef COMMON_PLUGIN_LIBSDE_H
+#define COMMON_PLUGIN_LIBSDE_H
 
 #include "cct/base/error.h"
 

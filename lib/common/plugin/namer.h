@@ -1,6 +1,6 @@
 /* What the runtime calls in libgpucct-reader, which it loads when a name is first asked for. */
-#ifndef API_NAMER_H
-#define API_NAMER_H
+#ifndef COMMON_PLUGIN_NAMER_H
+#define COMMON_PLUGIN_NAMER_H
 
 #include <gpucct/gpucct.h>
 

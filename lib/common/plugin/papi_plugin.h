@@ -1,6 +1,6 @@
 /* What the runtime calls in libgpucct-papi.so, which it loads only into a process that has PAPI. */
-#ifndef SDE_PLUGIN_H
-#define SDE_PLUGIN_H
+#ifndef COMMON_PLUGIN_PAPI_PLUGIN_H
+#define COMMON_PLUGIN_PAPI_PLUGIN_H
 
 #include "cct/base/error.h"
 #include "cct/format/metrics.h"

@@ -1,6 +1,6 @@
 /* The runtime's own escaping of its warnings, since it links no Unicode library. */
-#ifndef RUNTIME_ESCAPE_H
-#define RUNTIME_ESCAPE_H
+#ifndef COMMON_TEXT_ESCAPE_H
+#define COMMON_TEXT_ESCAPE_H
 
 #include <stddef.h>
 

@@ -2,9 +2,9 @@
 #include "lib/common/text/numbered.h"
 
 #include "cct/base/hash.h"
+#include "cct/base/words.h"
 
-#define DIGITS "0123456789"
-#define HEX_DIGITS DIGITS "abcdefABCDEF"
+#define HEX_DIGITS CCT_DIGITS "abcdefABCDEF"
 
 enum {
     /* Shorter words of hex digits are more often names, as fc1 and add2 are. */
@@ -33,18 +33,18 @@ static size_t hex_word_length(const char *at)
         return 2 + strspn(at + 2, HEX_DIGITS);
     size_t length = strspn(at, HEX_DIGITS "-");
     bool is_hash =
-        length >= SHORTEST_HASH && !is_in_word(at[length]) && strspn(at, DIGITS "-") < length;
+        length >= SHORTEST_HASH && !is_in_word(at[length]) && strspn(at, CCT_DIGITS "-") < length;
     return is_hash ? length : 0;
 }
 
 static size_t number_length(const char *name, const char *at)
 {
-    if (at[0] == CCT_ANY_NUMBER[0] && strncmp(at, CCT_ANY_NUMBER, strlen(CCT_ANY_NUMBER)) == 0)
-        return strlen(CCT_ANY_NUMBER);
+    if (at[0] == ANY_NUMBER[0] && strncmp(at, ANY_NUMBER, strlen(ANY_NUMBER)) == 0)
+        return strlen(ANY_NUMBER);
     if (!is_hex_digit(*at))
         return 0;
     size_t length = at == name || !is_in_word(at[-1]) ? hex_word_length(at) : 0;
-    return length || !is_digit(*at) ? length : strspn(at, DIGITS);
+    return length || !is_digit(*at) ? length : strspn(at, CCT_DIGITS);
 }
 
 static bool follows(const char *name, const char *at, const char *text)
@@ -61,27 +61,27 @@ static bool is_pytorch_counter(const char *name, const char *at)
            memmem(name, (size_t)(at - name), inputs, strlen(inputs));
 }
 
-struct cct_number cct_next_number(const char *name, struct cct_number last)
+struct name_number next_number(const char *name, struct name_number last)
 {
-    unsigned place = last.start ? last.place + (last.place + 1 < CCT_NUMBER_PLACES) : 0;
+    unsigned place = last.start ? last.place + (last.place + 1 < NUMBER_PLACES) : 0;
     for (const char *at = last.start ? last.start + last.length : name; *at; at++) {
         size_t length = number_length(name, at);
         if (length > 0)
-            return (struct cct_number){at, length, place};
+            return (struct name_number){at, length, place};
     }
-    return (struct cct_number){0};
+    return (struct name_number){0};
 }
 
-bool cct_is_counter(const char *name, struct cct_number number)
+bool is_counter(const char *name, struct name_number number)
 {
-    return number.start[0] == CCT_ANY_NUMBER[0] || is_pytorch_counter(name, number.start);
+    return number.start[0] == ANY_NUMBER[0] || is_pytorch_counter(name, number.start);
 }
 
-uint64_t cct_family_of(const char *name)
+uint64_t family_of(const char *name)
 {
     uint64_t hash = 0;
     const char *rest = name;
-    for (struct cct_number number = {0}; (number = cct_next_number(name, number)).start;) {
+    for (struct name_number number = {0}; (number = next_number(name, number)).start;) {
         hash = cct_hash_bytes(hash, rest, (size_t)(number.start - rest));
         rest = number.start + number.length;
     }
@@ -98,17 +98,17 @@ static bool append(char **end, const char *limit, const char *text, size_t lengt
     return kept == length;
 }
 
-const char *cct_replace_numbers(char *copy, size_t size, const char *name, uint32_t places)
+const char *replace_numbers(char *copy, size_t size, const char *name, uint32_t places)
 {
     char *end = copy;
     const char *limit = copy + size - 1;
     const char *rest = name;
     bool fits = true;
-    for (struct cct_number number = {0}; fits && (number = cct_next_number(name, number)).start;) {
+    for (struct name_number number = {0}; fits && (number = next_number(name, number)).start;) {
         if (!(places >> number.place & 1U))
             continue;
         fits = append(&end, limit, rest, (size_t)(number.start - rest)) &&
-               append(&end, limit, CCT_ANY_NUMBER, strlen(CCT_ANY_NUMBER));
+               append(&end, limit, ANY_NUMBER, strlen(ANY_NUMBER));
         rest = number.start + number.length;
     }
     if (fits)

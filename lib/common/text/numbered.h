@@ -2,27 +2,27 @@
  * Names that differ only in their numbers, as "step 1" and "step 2" do, are a family. A place in a
  * family that takes many numbers is a counter, and its numbers are replaced.
  */
-#ifndef CCT_NUMBERED_H
-#define CCT_NUMBERED_H
+#ifndef COMMON_TEXT_NUMBERED_H
+#define COMMON_TEXT_NUMBERED_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 /* What stands for a counter's numbers. It is itself taken for a number. */
-#define CCT_ANY_NUMBER "<n>"
+#define ANY_NUMBER "<n>"
 /* What stands for a whole name, or for all of it after a first word of these letters. */
-#define CCT_OTHER_NAME "<other>"
-#define CCT_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define OTHER_NAME "<other>"
+#define ASCII_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 enum {
     /* A set of places has a bit for each. All further numbers share the last. */
-    CCT_NUMBER_PLACES = 32,
+    NUMBER_PLACES = 32,
 };
 
-#define CCT_ALL_PLACES UINT32_MAX
+#define ALL_PLACES UINT32_MAX
 
-struct cct_number {
+struct name_number {
     /* NULL past the last. */
     const char *start;
     size_t length;
@@ -30,15 +30,15 @@ struct cct_number {
 };
 
 /* The number after `last`, which for the first is zeroed. */
-struct cct_number cct_next_number(const char *name, struct cct_number last);
+struct name_number next_number(const char *name, struct name_number last);
 
 /* Whether it has been replaced already, or is known to be a counter's. */
-bool cct_is_counter(const char *name, struct cct_number number);
+bool is_counter(const char *name, struct name_number number);
 
 /* A hash of all but the numbers. */
-uint64_t cct_family_of(const char *name);
+uint64_t family_of(const char *name);
 
 /* Copies `name`, with the numbers in `places` replaced. It is cut at a character's end. */
-const char *cct_replace_numbers(char *copy, size_t size, const char *name, uint32_t places);
+const char *replace_numbers(char *copy, size_t size, const char *name, uint32_t places);
 
 #endif

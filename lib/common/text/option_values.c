@@ -23,14 +23,14 @@ static bool amount_named(const struct amount *amount, const char *text, uint64_t
 bool trace_limit_named(const char *text, uint64_t *bytes)
 {
     /* The table's indexes have 32 bits. */
-    static const struct amount limit = {cct_parse_size, TRACE_LIMIT_DEFAULT, 4096,
+    static const struct amount limit = {parse_size, TRACE_LIMIT_DEFAULT, 4096,
                                         UINT64_C(100) << 30U};
     return amount_named(&limit, text, bytes);
 }
 
 bool max_contexts_named(const char *text, uint32_t *count)
 {
-    static const struct amount limit = {cct_parse_count, MAX_CONTEXTS_DEFAULT, 1, 1000000000};
+    static const struct amount limit = {parse_count, MAX_CONTEXTS_DEFAULT, 1, 1000000000};
     uint64_t value = 0;
     bool valid = amount_named(&limit, text, &value);
     *count = (uint32_t)value;
@@ -39,7 +39,7 @@ bool max_contexts_named(const char *text, uint32_t *count)
 
 bool period_named(const char *text, uint32_t *ms)
 {
-    static const struct amount period = {cct_parse_time, STAGE_PERIOD_DEFAULT, 10 * NS_PER_MS,
+    static const struct amount period = {parse_time, STAGE_PERIOD_DEFAULT, 10 * NS_PER_MS,
                                          86400000 * NS_PER_MS};
     uint64_t ns = 0;
     bool valid = amount_named(&period, text, &ns);

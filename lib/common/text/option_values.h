@@ -1,6 +1,6 @@
 /* The limits and the period that options give, as people type them. */
-#ifndef RUNTIME_AMOUNTS_H
-#define RUNTIME_AMOUNTS_H
+#ifndef COMMON_TEXT_OPTION_VALUES_H
+#define COMMON_TEXT_OPTION_VALUES_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -5,7 +5,6 @@
 
 #include <string.h>
 
-#define DIGITS "0123456789"
 #define KIB UINT64_C(1024)
 
 enum {
@@ -30,48 +29,12 @@ struct unit {
     uint64_t factor;
 };
 
-static bool is_blank(char character)
-{
-    return character && strchr(CCT_BLANKS, character);
-}
-
 static bool is_digit(char character)
 {
     return character >= '0' && character <= '9';
 }
 
-/* tolower would follow the program's locale, and in Turkish I is not the capital of i. */
-static int lower(char character)
-{
-    return character >= 'A' && character <= 'Z' ? character - 'A' + 'a' : character;
-}
-
-static const char *trim(const char *text, size_t *length)
-{
-    for (; *length > 0 && is_blank(*text); --*length)
-        text++;
-    while (*length > 0 && is_blank(text[*length - 1]))
-        --*length;
-    return text;
-}
-
-static bool spells(const char *text, size_t length, const char *word, size_t word_length)
-{
-    text = trim(text, &length);
-    size_t same = 0;
-    while (length == word_length && same < length && lower(text[same]) == lower(word[same]))
-        same++;
-    return length == word_length && same == length;
-}
-
-bool cct_is_word(const char *text, const char *word)
-{
-    size_t length = strlen(word);
-    word = trim(word, &length);
-    return spells(text, strlen(text), word, length);
-}
-
-int cct_parse_word(const char *text, const char *const *words)
+int parse_word(const char *text, const char *const *words)
 {
     for (int i = 0; words[i]; i++) {
         if (cct_is_word(text, words[i]))
@@ -80,24 +43,12 @@ int cct_parse_word(const char *text, const char *const *words)
     return -1;
 }
 
-bool cct_span_is_one_of(const char *text, size_t length, const char *words)
-{
-    for (;; words++) {
-        size_t word_length = strcspn(words, "|");
-        if (spells(text, length, words, word_length))
-            return true;
-        words += word_length;
-        if (!*words)
-            return false;
-    }
-}
-
 static bool is_one_of(const char *text, const char *words)
 {
     return cct_span_is_one_of(text, strlen(text), words);
 }
 
-bool cct_parse_flag(const char *text, bool *flag)
+bool parse_flag(const char *text, bool *flag)
 {
     bool is_yes = is_one_of(text, "1|y|yes|true|on|enable|enabled");
     if (!is_yes && !is_one_of(text, "0|n|no|false|off|disable|disabled"))
@@ -118,7 +69,7 @@ static const char *read_digits(struct decimal *number, const char *at)
 static const char *read_groups(struct decimal *number, const char *at)
 {
     bool may_group = number->digits > 0 && number->count <= GROUP;
-    while (may_group && *at && strchr(",_ ", *at) && strspn(at + 1, DIGITS) == GROUP)
+    while (may_group && *at && strchr(",_ ", *at) && strspn(at + 1, CCT_DIGITS) == GROUP)
         at = read_digits(number, at + 1);
     return at;
 }
@@ -132,7 +83,7 @@ static const char *read_fraction(struct decimal *number, const char *at)
 
 static const char *read_exponent(struct decimal *number, const char *at)
 {
-    if (lower(*at) != 'e')
+    if (*at != 'e' && *at != 'E')
         return at;
     struct decimal power = {0};
     const char *end = read_digits(&power, at + 1 + (at[1] == '+' || at[1] == '-'));
@@ -174,10 +125,10 @@ static bool parse_amount(const char *text, const struct unit *units, bool must_b
     return number.count > 0 && units->words && scale(number, units->factor, must_be_whole, amount);
 }
 
-const char *cct_read_number(const char *text, struct cct_fraction *fraction)
+const char *read_number(const char *text, struct fraction *fraction)
 {
     struct decimal number = {0};
-    struct cct_fraction read;
+    struct fraction read;
     text = read_decimal(&number, text);
     struct decimal one = {.digits = 1, .exponent = number.exponent < 0 ? -number.exponent : 0};
     number.exponent += one.exponent;
@@ -188,14 +139,14 @@ const char *cct_read_number(const char *text, struct cct_fraction *fraction)
     return text;
 }
 
-bool cct_parse_count(const char *text, uint64_t *count)
+bool parse_count(const char *text, uint64_t *count)
 {
     static const struct unit units[] = {{"", 1},           {"k", 1000},          {"m", 1000000},
                                         {"g", 1000000000}, {"t", 1000000000000}, {0}};
     return parse_amount(text, units, true, count);
 }
 
-bool cct_parse_size(const char *text, uint64_t *bytes)
+bool parse_size(const char *text, uint64_t *bytes)
 {
     static const struct unit units[] = {{"|b|byte|bytes", 1},        {"k|kb|ki|kib", KIB},
                                         {"m|mb|mi|mib", KIB << 10U}, {"g|gb|gi|gib", KIB << 20U},
@@ -203,7 +154,7 @@ bool cct_parse_size(const char *text, uint64_t *bytes)
     return parse_amount(text, units, false, bytes);
 }
 
-bool cct_parse_time(const char *text, uint64_t *ns)
+bool parse_time(const char *text, uint64_t *ns)
 {
     static const struct unit units[] = {
         {"ns", 1},

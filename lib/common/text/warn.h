@@ -1,6 +1,6 @@
 /* The runtime's only way to speak: one line on standard error. */
-#ifndef RUNTIME_WARN_H
-#define RUNTIME_WARN_H
+#ifndef COMMON_TEXT_WARN_H
+#define COMMON_TEXT_WARN_H
 
 #include <stdatomic.h>
 

@@ -1,6 +1,6 @@
 /* Exports show source files as they are now, which may not be what ran. */
-#ifndef EXPORT_CHANGED_SOURCES_H
-#define EXPORT_CHANGED_SOURCES_H
+#ifndef EXPORT_COMMON_CHANGED_SOURCES_H
+#define EXPORT_COMMON_CHANGED_SOURCES_H
 
 #include "lib/analysis/tree/tree.h"
 

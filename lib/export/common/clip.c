@@ -28,7 +28,7 @@ void clip_in_place(char *text, size_t limit)
     memmove(mempcpy(text + head, DOTS, strlen(DOTS)), text + tail, size - tail + 1);
 }
 
-const char *clip_name(struct names *names, const char *name, size_t limit)
+const char *clip_name(struct string_pool *names, const char *name, size_t limit)
 {
     if (strnlen(name, limit + 1) <= limit)
         return name;
@@ -38,7 +38,7 @@ const char *clip_name(struct names *names, const char *name, size_t limit)
         return "";
     }
     clip_in_place(copy, limit - strlen(" #01234567"));
-    name = names_format(names, "%s #%08" PRIx32, copy, (uint32_t)cct_hash_string(0, name));
+    name = pool_format(names, "%s #%08" PRIx32, copy, (uint32_t)cct_hash_string(0, name));
     free(copy);
     return name;
 }

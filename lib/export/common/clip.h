@@ -1,6 +1,6 @@
 /* Shortens texts for readers that refuse long ones. */
-#ifndef EXPORT_CLIP_H
-#define EXPORT_CLIP_H
+#ifndef EXPORT_COMMON_CLIP_H
+#define EXPORT_COMMON_CLIP_H
 
 #include "lib/analysis/util/string_pool.h"
 
@@ -8,6 +8,6 @@
 void clip_in_place(char *text, size_t limit);
 
 /* The same into the pool, with a hash at the end that keeps different names different. */
-const char *clip_name(struct names *names, const char *name, size_t limit);
+const char *clip_name(struct string_pool *names, const char *name, size_t limit);
 
 #endif

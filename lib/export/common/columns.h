@@ -1,6 +1,6 @@
 /* The metrics that an export writes, with their values at each node. */
-#ifndef EXPORT_COLUMNS_H
-#define EXPORT_COLUMNS_H
+#ifndef EXPORT_COMMON_COLUMNS_H
+#define EXPORT_COMMON_COLUMNS_H
 
 #include "lib/export/common/export.h"
 

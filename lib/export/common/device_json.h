@@ -1,6 +1,6 @@
 /* What JSON reports and the page say of a device wherever they name one. */
-#ifndef EXPORT_DEVICE_JSON_H
-#define EXPORT_DEVICE_JSON_H
+#ifndef EXPORT_COMMON_DEVICE_JSON_H
+#define EXPORT_COMMON_DEVICE_JSON_H
 
 #include "lib/analysis/run/run.h"
 

@@ -1,6 +1,6 @@
 /* Tells an earlier export from one that the user has changed since. */
-#ifndef EXPORT_EARLIER_H
-#define EXPORT_EARLIER_H
+#ifndef EXPORT_COMMON_EARLIER_H
+#define EXPORT_COMMON_EARLIER_H
 
 #include "lib/export/common/export.h"
 

@@ -1,6 +1,6 @@
 /* The export formats, behind one table. */
-#ifndef EXPORT_EXPORT_H
-#define EXPORT_EXPORT_H
+#ifndef EXPORT_COMMON_EXPORT_H
+#define EXPORT_COMMON_EXPORT_H
 
 #include "lib/analysis/tree/tree.h"
 

@@ -1,6 +1,6 @@
 /* The memory and advice views as JSON, for reports and for the page. Their docs give the keys. */
-#ifndef EXPORT_ANSWERS_H
-#define EXPORT_ANSWERS_H
+#ifndef EXPORT_COMMON_FINDINGS_JSON_H
+#define EXPORT_COMMON_FINDINGS_JSON_H
 
 #include "lib/analysis/tree/tree.h"
 

@@ -1,6 +1,6 @@
 /* Opens a source file that debug information names. */
-#ifndef EXPORT_OPEN_SOURCE_H
-#define EXPORT_OPEN_SOURCE_H
+#ifndef EXPORT_COMMON_OPEN_SOURCE_H
+#define EXPORT_COMMON_OPEN_SOURCE_H
 
 #include <sys/types.h>
 

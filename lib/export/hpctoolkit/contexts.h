@@ -1,6 +1,6 @@
 /* A tree of calls in HPCToolkit's shape: a call's line is a context between caller and callee. */
-#ifndef HPCTOOLKIT_CONTEXTS_H
-#define HPCTOOLKIT_CONTEXTS_H
+#ifndef EXPORT_HPCTOOLKIT_CONTEXTS_H
+#define EXPORT_HPCTOOLKIT_CONTEXTS_H
 
 #include "lib/analysis/tree/tree.h"
 

@@ -1,6 +1,6 @@
 /* An HPCToolkit database of version 4 while it is written, and the steps that write its files. */
-#ifndef HPCTOOLKIT_DATABASE_H
-#define HPCTOOLKIT_DATABASE_H
+#ifndef EXPORT_HPCTOOLKIT_DATABASE_H
+#define EXPORT_HPCTOOLKIT_DATABASE_H
 
 #include "lib/export/hpctoolkit/functions.h"
 #include "lib/export/hpctoolkit/profile_values.h"

@@ -57,7 +57,7 @@ static bool claim(struct chooser *chooser, const char *name)
     for (char *letter = stem; *letter; letter++)
         *letter = (char)tolower((unsigned char)*letter);
     uint32_t count = chooser->stems.count;
-    struct run_text key = {names_raw(&chooser->run->names, stem)};
+    struct run_text key = {pool_raw(&chooser->run->names, stem)};
     return table_add(&chooser->stems.table, &key) == count;
 }
 
@@ -67,14 +67,14 @@ static const char *column_name(struct chooser *chooser, uint32_t metric)
         if (native[i].metric == metric)
             return native[i].name;
     }
-    struct names *names = &chooser->run->names;
+    struct string_pool *names = &chooser->run->names;
     char plain[MAX_NAME];
     snprintf(plain, sizeof plain, "%s", chooser->run->metrics.at[metric].name);
     for (char *letter = plain; *letter; letter++)
         *letter = (char)(isascii(*letter) && isalnum(*letter) ? *letter : '_');
-    const char *name = names_raw(names, plain);
+    const char *name = pool_raw(names, plain);
     for (int number = 2; !claim(chooser, name) && !names->failed && !chooser->stems.table.failed;)
-        name = names_format(names, "%s#%d", plain, number++);
+        name = pool_format(names, "%s#%d", plain, number++);
     return name;
 }
 
@@ -86,16 +86,16 @@ static void add_column(struct chooser *chooser, uint32_t id, bool visible)
         return;
     chooser->wanted[id] = false;
     if (chooser->columns->list.count > MAX_COLUMNS) {
-        run_warn(run, names_format(&run->names,
-                                   "a database holds %d metrics; the program's last are left out",
-                                   MAX_COLUMNS));
+        run_warn(run, pool_format(&run->names,
+                                  "a database holds %d metrics; the program's last are left out",
+                                  MAX_COLUMNS));
         return;
     }
     const char *name = column_name(chooser, id);
     struct db_column column = {
         .name = name,
         .description = db_ascii(
-            &run->names, names_format(&run->names, "%s: %s", metric->name, metric->description)),
+            &run->names, pool_format(&run->names, "%s: %s", metric->name, metric->description)),
         .combine = metric->combine == CCT_PEAK_SHARE ? CCT_SUM : metric->combine,
         .in_seconds = strstr(name, " (sec)") != NULL,
         .visible = visible};

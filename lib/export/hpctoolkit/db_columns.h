@@ -1,6 +1,6 @@
 /* The run's metrics under the names, and in the units, that HPCToolkit's readers show. */
-#ifndef HPCTOOLKIT_DB_COLUMNS_H
-#define HPCTOOLKIT_DB_COLUMNS_H
+#ifndef EXPORT_HPCTOOLKIT_DB_COLUMNS_H
+#define EXPORT_HPCTOOLKIT_DB_COLUMNS_H
 
 #include "lib/analysis/run/run.h"
 

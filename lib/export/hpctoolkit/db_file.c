@@ -109,7 +109,7 @@ void db_begin_array(struct db_file *file, int section, uint32_t count, uint8_t s
     db_put(file, stride, 4);
 }
 
-const char *db_ascii(struct names *names, const char *text)
+const char *db_ascii(struct string_pool *names, const char *text)
 {
     char *escaped = malloc(strlen(text) * strlen("\\xNN") + 1);
     if (!escaped) {
@@ -124,7 +124,7 @@ const char *db_ascii(struct names *names, const char *text)
             end += sprintf(end, "\\x%02x", *byte);
     }
     *end = '\0';
-    const char *ascii = names_raw(names, escaped);
+    const char *ascii = pool_raw(names, escaped);
     free(escaped);
     return ascii;
 }

@@ -1,6 +1,6 @@
 /* Writes what the .db files share: the preamble, the table of sections, fields and the footer. */
-#ifndef HPCTOOLKIT_DB_FILE_H
-#define HPCTOOLKIT_DB_FILE_H
+#ifndef EXPORT_HPCTOOLKIT_DB_FILE_H
+#define EXPORT_HPCTOOLKIT_DB_FILE_H
 
 #include "cct/base/error.h"
 #include "lib/analysis/util/string_pool.h"
@@ -56,6 +56,6 @@ void db_end_section(struct db_file *file, int section);
 void db_begin_array(struct db_file *file, int section, uint32_t count, uint8_t stride);
 
 /* `text` with every byte outside ASCII as \xNN, interned. Hatchet reads nothing else. */
-const char *db_ascii(struct names *names, const char *text);
+const char *db_ascii(struct string_pool *names, const char *text);
 
 #endif

@@ -1,6 +1,6 @@
 /* The functions, modules and source files that contexts refer to. */
-#ifndef HPCTOOLKIT_FUNCTIONS_H
-#define HPCTOOLKIT_FUNCTIONS_H
+#ifndef EXPORT_HPCTOOLKIT_FUNCTIONS_H
+#define EXPORT_HPCTOOLKIT_FUNCTIONS_H
 
 #include "lib/export/hpctoolkit/contexts.h"
 #include "lib/export/hpctoolkit/sources.h"

@@ -96,7 +96,7 @@ static const char *describe(struct run *run)
     }
     bool whole = out && fclose(out) == 0;
     run->names.failed |= !whole;
-    const char *description = names_raw(&run->names, whole ? text : DATABASE_SIGNATURE);
+    const char *description = pool_raw(&run->names, whole ? text : DATABASE_SIGNATURE);
     free(text);
     return description;
 }

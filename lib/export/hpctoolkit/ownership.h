@@ -1,6 +1,6 @@
 /* Whether an earlier database can be replaced with no loss to its user. */
-#ifndef HPCTOOLKIT_OWNERSHIP_H
-#define HPCTOOLKIT_OWNERSHIP_H
+#ifndef EXPORT_HPCTOOLKIT_OWNERSHIP_H
+#define EXPORT_HPCTOOLKIT_OWNERSHIP_H
 
 #include <limits.h>
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 /* One profile's values: added up where they were measured, then spread to the callers. */
-#ifndef HPCTOOLKIT_SHEET_H
-#define HPCTOOLKIT_SHEET_H
+#ifndef EXPORT_HPCTOOLKIT_PROFILE_VALUES_H
+#define EXPORT_HPCTOOLKIT_PROFILE_VALUES_H
 
 #include "lib/export/hpctoolkit/contexts.h"
 #include "lib/export/hpctoolkit/db_columns.h"

@@ -30,7 +30,7 @@ static void write_plainly(char *result, const char *path)
     *end = '\0';
 }
 
-struct source_file source_locate(struct names *names, const char *file)
+struct source_file source_locate(struct string_pool *names, const char *file)
 {
     char real[PATH_MAX];
     if (!realpath(file, real))

@@ -1,6 +1,6 @@
 /* Copies source files into the database's src/. */
-#ifndef HPCTOOLKIT_SOURCES_H
-#define HPCTOOLKIT_SOURCES_H
+#ifndef EXPORT_HPCTOOLKIT_SOURCES_H
+#define EXPORT_HPCTOOLKIT_SOURCES_H
 
 #include "cct/base/error.h"
 #include "lib/analysis/util/string_pool.h"
@@ -13,7 +13,7 @@ struct source_file {
 };
 
 /* Where a file that debug information names belongs. */
-struct source_file source_locate(struct names *names, const char *file);
+struct source_file source_locate(struct string_pool *names, const char *file);
 
 /* What cannot be read, or is no regular file, is passed over. Only a failure to write fails. */
 bool source_copy(struct source_file *source, const char *directory, struct cct_error *error);

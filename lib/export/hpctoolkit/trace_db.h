@@ -1,6 +1,6 @@
 /* Writes trace.db: for each stream, which operation it ran from when. */
-#ifndef HPCTOOLKIT_TRACE_DB_H
-#define HPCTOOLKIT_TRACE_DB_H
+#ifndef EXPORT_HPCTOOLKIT_TRACE_DB_H
+#define EXPORT_HPCTOOLKIT_TRACE_DB_H
 
 #include "lib/analysis/merge/processes.h"
 #include "lib/export/hpctoolkit/database.h"

@@ -1,6 +1,6 @@
 /* Everything that the page shows, as one JSON object. calls.js describes its members. */
-#ifndef HTML_DATA_H
-#define HTML_DATA_H
+#ifndef EXPORT_HTML_DATA_H
+#define EXPORT_HTML_DATA_H
 
 #include "lib/export/common/export.h"
 

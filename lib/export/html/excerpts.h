@@ -1,6 +1,6 @@
 /* The source lines around each call, and no others. */
-#ifndef HTML_EXCERPTS_H
-#define HTML_EXCERPTS_H
+#ifndef EXPORT_HTML_EXCERPTS_H
+#define EXPORT_HTML_EXCERPTS_H
 
 #include "lib/export/html/texts.h"
 

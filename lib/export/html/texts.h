@@ -1,6 +1,6 @@
 /* Writes JSON that can stand inside a script element, and numbers the texts that recur. */
-#ifndef HTML_TEXTS_H
-#define HTML_TEXTS_H
+#ifndef EXPORT_HTML_TEXTS_H
+#define EXPORT_HTML_TEXTS_H
 
 #include "lib/analysis/util/table.h"
 

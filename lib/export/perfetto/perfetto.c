@@ -131,16 +131,16 @@ static void write_metadata(struct output *output)
 static void write_process_name(struct output *output, const struct process_view *view)
 {
     const struct run_process *process = view->process;
-    struct names *pool = &output->labels.pool;
-    const char *rank = process->rank < 0 ? "" : names_format(pool, "rank %d: ", process->rank);
-    const char *program = names_text(pool, cct_profile_property(view->profile, "program"));
+    struct string_pool *pool = &output->labels.pool;
+    const char *rank = process->rank < 0 ? "" : pool_format(pool, "rank %d: ", process->rank);
+    const char *program = pool_text(pool, cct_profile_property(view->profile, "program"));
     fprintf(output->out,
             ",\n{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":%u,\"args\":{\"name\":",
             output->next_pid);
     labels_write_text(&output->labels, output->out,
-                      names_format(pool, "%s%s (%s, pid %u)%s", rank, program, process->host,
-                                   process->pid,
-                                   is_whole(output->run) ? "" : " [the run is incomplete]"));
+                      pool_format(pool, "%s%s (%s, pid %u)%s", rank, program, process->host,
+                                  process->pid,
+                                  is_whole(output->run) ? "" : " [the run is incomplete]"));
     fputs("}}", output->out);
 }
 

@@ -24,7 +24,7 @@ bool labels_init(struct labels *labels, const struct tree *tree)
 void labels_free(struct labels *labels)
 {
     free(labels->at);
-    names_free(&labels->pool);
+    pool_free(&labels->pool);
 }
 
 static char *encode(const char *text)
@@ -38,7 +38,7 @@ static char *encode(const char *text)
 static const char *keep_encoded(struct labels *labels, const char *text)
 {
     char *encoded = encode(text);
-    const char *kept = encoded ? names_raw(&labels->pool, encoded) : "";
+    const char *kept = encoded ? pool_raw(&labels->pool, encoded) : "";
     labels->pool.failed |= !encoded;
     free(encoded);
     return kept;
@@ -66,8 +66,8 @@ static const char *short_name(struct labels *labels, const char *name)
 {
     int length = fitting_length(name, LONGEST_NAME);
     if (name[length])
-        name = names_format(&labels->pool, "%.*s... %016" PRIx64, length, name,
-                            cct_hash_string(0, name));
+        name = pool_format(&labels->pool, "%.*s... %016" PRIx64, length, name,
+                           cct_hash_string(0, name));
     return keep_encoded(labels, name);
 }
 
@@ -137,8 +137,8 @@ const struct label *label_of(struct labels *labels, uint32_t leaf)
 
 const char *label_of_range(struct labels *labels, const char *domain, const char *name)
 {
-    return keep_encoded(
-        labels, names_format(&labels->pool, "[%s%s%s]", domain, domain[0] ? ":" : "", name));
+    return keep_encoded(labels,
+                        pool_format(&labels->pool, "[%s%s%s]", domain, domain[0] ? ":" : "", name));
 }
 
 void labels_write_frames(struct labels *labels, FILE *out)

@@ -17,7 +17,7 @@ struct labels {
     /* One for each node. */
     struct label *at;
     /* Its `failed` says if memory was ever short. */
-    struct names pool;
+    struct string_pool pool;
 };
 
 /* Free them whether or not this succeeds. */

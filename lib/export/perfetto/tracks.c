@@ -24,21 +24,21 @@ void tracks_free(struct tracks *tracks)
 
 static const char *name_of(const struct tracks *tracks, struct track_key key)
 {
-    struct names *pool = &tracks->labels->pool;
+    struct string_pool *pool = &tracks->labels->pool;
     const char *name = "started ranges";
     if (key.kind == TRACK_THREAD)
-        name = names_format(pool, "thread %u", key.number);
+        name = pool_format(pool, "thread %u", key.number);
     else if (key.kind == TRACK_STREAM && key.number == CCT_LAST_STREAM)
         name = "other streams";
     else if (key.kind == TRACK_STREAM)
-        name = names_format(pool, "stream %u", key.number);
+        name = pool_format(pool, "stream %u", key.number);
     if (key.device_number)
-        name = names_format(pool, "device %u %s", key.device_number - 1, name);
+        name = pool_format(pool, "device %u %s", key.device_number - 1, name);
     if (key.lane)
-        name = names_format(pool, "%s, lane %u", name, key.lane + 1);
+        name = pool_format(pool, "%s, lane %u", name, key.lane + 1);
     const char *identity =
         key.device ? device_identity(tracks->run, &tracks->run->devices.at[key.device]) : "";
-    return identity[0] ? names_format(pool, "%s (%s)", name, identity) : name;
+    return identity[0] ? pool_format(pool, "%s (%s)", name, identity) : name;
 }
 
 static uint32_t find_track(struct tracks *tracks, struct track_key key)

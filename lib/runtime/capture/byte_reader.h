@@ -1,6 +1,6 @@
 /* Bounded reads of DWARF's integers. A read past the end gives 0 and marks the reader as failed. */
-#ifndef CAPTURE_BYTE_READER_H
-#define CAPTURE_BYTE_READER_H
+#ifndef RUNTIME_CAPTURE_BYTE_READER_H
+#define RUNTIME_CAPTURE_BYTE_READER_H
 
 #include <stdbool.h>
 #include <stdint.h>

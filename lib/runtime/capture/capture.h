@@ -1,6 +1,6 @@
 /* Turns the calling thread's stack into a context handle. */
-#ifndef CAPTURE_CAPTURE_H
-#define CAPTURE_CAPTURE_H
+#ifndef RUNTIME_CAPTURE_CAPTURE_H
+#define RUNTIME_CAPTURE_CAPTURE_H
 
 #include "cct/write/tree.h"
 #include "lib/runtime/capture/path_cache.h"

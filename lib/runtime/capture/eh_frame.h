@@ -1,6 +1,6 @@
 /* Finds the call-frame instructions that cover an address. */
-#ifndef CAPTURE_EH_FRAME_H
-#define CAPTURE_EH_FRAME_H
+#ifndef RUNTIME_CAPTURE_EH_FRAME_H
+#define RUNTIME_CAPTURE_EH_FRAME_H
 
 #include "lib/runtime/capture/byte_reader.h"
 #include "lib/runtime/capture/frame_rule.h"

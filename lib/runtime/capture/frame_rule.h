@@ -1,7 +1,7 @@
 /* How to get from a frame to its caller, for the few kinds of frame that compilers emit on x86-64.
  */
-#ifndef CAPTURE_FRAME_RULE_H
-#define CAPTURE_FRAME_RULE_H
+#ifndef RUNTIME_CAPTURE_FRAME_RULE_H
+#define RUNTIME_CAPTURE_FRAME_RULE_H
 
 #include <stdint.h>
 

@@ -1,6 +1,6 @@
 /* Walks the stack with libunwind, which is loaded privately at run time. */
-#ifndef CAPTURE_LIBUNWIND_WALK_H
-#define CAPTURE_LIBUNWIND_WALK_H
+#ifndef RUNTIME_CAPTURE_LIBUNWIND_WALK_H
+#define RUNTIME_CAPTURE_LIBUNWIND_WALK_H
 
 #include "lib/runtime/capture/stack.h"
 

@@ -117,7 +117,8 @@ static int open_for_symbolizer(struct loaded *loaded)
     return copy;
 }
 
-static void hand_over(struct process *process, struct loaded *loaded, struct cct_message *message)
+static void hand_over(struct process *process, struct loaded *loaded,
+                      struct symbolizer_message *message)
 {
     int fd = open_for_symbolizer(loaded);
     if (fd < 0)
@@ -141,11 +142,11 @@ static uint32_t record_loaded(struct cct_writer *writer, struct loaded *loaded)
     struct process *process = process_current();
     if (process && !cct_writer_known(writer, CCT_MODULES, &record))
         hand_over(process, loaded,
-                  &(struct cct_message){.request = {.kind = CCT_HOLD,
-                                                    .file_size = record.file_size,
-                                                    .modified_ns = record.modified_ns},
-                                        .build_id = build_id.text,
-                                        .path = path.text});
+                  &(struct symbolizer_message){.request = {.kind = REQUEST_HOLD,
+                                                           .file_size = record.file_size,
+                                                           .modified_ns = record.modified_ns},
+                                               .build_id = build_id.text,
+                                               .path = path.text});
     return cct_writer_intern(writer, CCT_MODULES, &record);
 }
 

@@ -1,6 +1,6 @@
 /* Describes a loaded module in the profile, well enough to find and verify its file later. */
-#ifndef RUNTIME_MODULE_RECORD_H
-#define RUNTIME_MODULE_RECORD_H
+#ifndef RUNTIME_CAPTURE_MODULE_RECORD_H
+#define RUNTIME_CAPTURE_MODULE_RECORD_H
 
 #include "cct/write/writer.h"
 

@@ -1,6 +1,6 @@
 /* Where a capture starts: the caller of the function that the program or the driver called. */
-#ifndef CAPTURE_ORIGIN_H
-#define CAPTURE_ORIGIN_H
+#ifndef RUNTIME_CAPTURE_ORIGIN_H
+#define RUNTIME_CAPTURE_ORIGIN_H
 
 #include "lib/runtime/capture/frame_rule.h"
 

@@ -8,8 +8,8 @@
  * It is exact by induction: while every return address has matched, the steps are those of the
  * frames' own rules, so the next word read is the very word that an unwinder would read.
  */
-#ifndef CAPTURE_PATH_CACHE_H
-#define CAPTURE_PATH_CACHE_H
+#ifndef RUNTIME_CAPTURE_PATH_CACHE_H
+#define RUNTIME_CAPTURE_PATH_CACHE_H
 
 #include "lib/runtime/capture/path_step.h"
 

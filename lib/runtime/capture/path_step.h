@@ -1,6 +1,6 @@
 /* A remembered path is a little program of one-word steps, which checks a stack against it. */
-#ifndef CAPTURE_PATH_STEP_H
-#define CAPTURE_PATH_STEP_H
+#ifndef RUNTIME_CAPTURE_PATH_STEP_H
+#define RUNTIME_CAPTURE_PATH_STEP_H
 
 #include "lib/runtime/capture/stack.h"
 

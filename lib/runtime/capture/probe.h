@@ -1,7 +1,7 @@
 /* Reads words that a broken stack may point anywhere with, without a fault and without a
  * descriptor. */
-#ifndef CAPTURE_PROBE_H
-#define CAPTURE_PROBE_H
+#ifndef RUNTIME_CAPTURE_PROBE_H
+#define RUNTIME_CAPTURE_PROBE_H
 
 #include <errno.h>
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 /* Walks the stack with cached frame rules. */
-#ifndef CAPTURE_RULE_WALK_H
-#define CAPTURE_RULE_WALK_H
+#ifndef RUNTIME_CAPTURE_RULE_WALK_H
+#define RUNTIME_CAPTURE_RULE_WALK_H
 
 #include "lib/runtime/capture/stack.h"
 

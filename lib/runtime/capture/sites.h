@@ -1,6 +1,6 @@
 /* A thread's cache of what is known about each code address that it has met on its stack. */
-#ifndef CAPTURE_SITES_H
-#define CAPTURE_SITES_H
+#ifndef RUNTIME_CAPTURE_SITES_H
+#define RUNTIME_CAPTURE_SITES_H
 
 #include "cct/write/writer.h"
 #include "lib/runtime/capture/frame_rule.h"

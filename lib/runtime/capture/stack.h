@@ -1,6 +1,6 @@
 /* The result of walking a stack, by either unwinder. */
-#ifndef CAPTURE_STACK_H
-#define CAPTURE_STACK_H
+#ifndef RUNTIME_CAPTURE_STACK_H
+#define RUNTIME_CAPTURE_STACK_H
 
 #include "lib/runtime/capture/origin.h"
 #include "lib/runtime/capture/sites.h"

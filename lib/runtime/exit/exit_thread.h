@@ -3,8 +3,8 @@
  * and hold any lock, so it only asks and waits. The finisher also ends a process in which only
  * gpucct's threads are left.
  */
-#ifndef RUNTIME_FINISHER_H
-#define RUNTIME_FINISHER_H
+#ifndef RUNTIME_EXIT_EXIT_THREAD_H
+#define RUNTIME_EXIT_EXIT_THREAD_H
 
 #include "cct/base/clock.h"
 

@@ -1,6 +1,6 @@
 /* Sees to it that the last device times can be collected when a signal ends the process. */
-#ifndef RUNTIME_FATAL_SIGNALS_H
-#define RUNTIME_FATAL_SIGNALS_H
+#ifndef RUNTIME_EXIT_FATAL_SIGNALS_H
+#define RUNTIME_EXIT_FATAL_SIGNALS_H
 
 /* For the constructor. */
 void fatal_signals_redirect(void);

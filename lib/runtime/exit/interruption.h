@@ -1,6 +1,6 @@
 /* Lets a thread that a signal has interrupted run on for a moment, and release its locks. */
-#ifndef RUNTIME_INTERRUPTION_H
-#define RUNTIME_INTERRUPTION_H
+#ifndef RUNTIME_EXIT_INTERRUPTION_H
+#define RUNTIME_EXIT_INTERRUPTION_H
 
 #include <signal.h>
 #include <stdbool.h>

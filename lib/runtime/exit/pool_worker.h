@@ -1,6 +1,6 @@
 /* Tells a worker that its own program has no more use for from a process that is cut short. */
-#ifndef RUNTIME_DISMISSAL_H
-#define RUNTIME_DISMISSAL_H
+#ifndef RUNTIME_EXIT_POOL_WORKER_H
+#define RUNTIME_EXIT_POOL_WORKER_H
 
 #include <signal.h>
 #include <stdbool.h>

@@ -1,6 +1,6 @@
 /* Puts handlers of ours in place of the program's actions, and shows the program only its own. */
-#ifndef RUNTIME_SIGNAL_ACTIONS_H
-#define RUNTIME_SIGNAL_ACTIONS_H
+#ifndef RUNTIME_EXIT_SIGNAL_ACTIONS_H
+#define RUNTIME_EXIT_SIGNAL_ACTIONS_H
 
 #include <signal.h>
 #include <stdbool.h>

@@ -20,7 +20,7 @@
 static char *injection_with_runtime(char *given)
 {
     bool is_ours = (!given || !given[0]) && settings()->cuda != CUDA_OFF;
-    return is_ours ? (char *)companion_own_path() : given;
+    return is_ours ? (char *)runtime_path() : given;
 }
 
 /* Always a copy: ocl-icd cuts the list at its colons, which would hide us from a second loader. */
@@ -31,7 +31,7 @@ static char *layers_with_runtime(char *given, uintptr_t caller)
         missed_unless_attached(&loader, "the OpenCL loader %s refused gpucct's layer",
                                library_path(&loader));
     const char *others = given ? given : "";
-    const char *added = strstr(others, RUNTIME_LIBRARY) ? "" : companion_own_path();
+    const char *added = strstr(others, RUNTIME_LIBRARY) ? "" : runtime_path();
     char *list;
     return asprintf(&list, "%s%s%s", others, others[0] && added[0] ? ":" : "", added) < 0 ? given
                                                                                           : list;

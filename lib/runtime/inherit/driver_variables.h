@@ -1,6 +1,6 @@
 /* Names the runtime to a driver that asks for its tools, whatever has become of the environment. */
-#ifndef RUNTIME_DRIVER_VARIABLES_H
-#define RUNTIME_DRIVER_VARIABLES_H
+#ifndef RUNTIME_INHERIT_DRIVER_VARIABLES_H
+#define RUNTIME_INHERIT_DRIVER_VARIABLES_H
 
 #include "lib/common/elf/elf_module.h"
 

@@ -150,7 +150,7 @@ int inheritance_pass(char *const *environment, inheritance_start *start, void *d
     struct shortfall lacking = {0};
     find_shortfall(environment, &lacking);
     /* After a change of root, the loader would complain of a library that is not there. */
-    if (lacking.count == 0 || access(companion_own_path(), R_OK) != 0)
+    if (lacking.count == 0 || access(runtime_path(), R_OK) != 0)
         return start(environment, 0, data);
     size_t given = 0;
     while (environment && environment[given])

@@ -1,6 +1,6 @@
 /* Keeps the variables that attach gpucct, for a program that drops them from an environment. */
-#ifndef RUNTIME_INHERITANCE_H
-#define RUNTIME_INHERITANCE_H
+#ifndef RUNTIME_INHERIT_INHERITANCE_H
+#define RUNTIME_INHERIT_INHERITANCE_H
 
 #include <stddef.h>
 

@@ -1,6 +1,6 @@
 /* Changes where one library's names lead. Only for constructors: no other thread is loading. */
-#ifndef RUNTIME_BINDING_H
-#define RUNTIME_BINDING_H
+#ifndef RUNTIME_INTERPOSE_BINDING_H
+#define RUNTIME_INTERPOSE_BINDING_H
 
 #include "lib/common/elf/elf_module.h"
 

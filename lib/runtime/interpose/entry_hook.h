@@ -1,6 +1,6 @@
 /* Tells that a function is being called, and passes the call on unchanged. */
-#ifndef RUNTIME_TRIPWIRE_H
-#define RUNTIME_TRIPWIRE_H
+#ifndef RUNTIME_INTERPOSE_ENTRY_HOOK_H
+#define RUNTIME_INTERPOSE_ENTRY_HOOK_H
 
 #include "lib/common/elf/elf_module.h"
 

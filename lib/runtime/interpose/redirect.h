@@ -2,8 +2,8 @@
  * Puts functions of ours in front of the C library's. Exporting their names would do that only
  * where gpucct is preloaded or linked directly, and not where a driver or a library loads it.
  */
-#ifndef RUNTIME_REDIRECT_H
-#define RUNTIME_REDIRECT_H
+#ifndef RUNTIME_INTERPOSE_REDIRECT_H
+#define RUNTIME_INTERPOSE_REDIRECT_H
 
 #include <stdbool.h>
 

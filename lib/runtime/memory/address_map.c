@@ -62,7 +62,7 @@ static void join(range_link *link, struct range_node *below, struct range_node *
     *link = below ? below : above;
 }
 
-bool range_map_insert(struct range_map *map, const struct range *range)
+bool address_map_insert(struct address_map *map, const struct range *range)
 {
     struct range_node *node = map->spare ? map->spare : cct_arena_alloc(&map->arena, sizeof *node);
     if (!node)
@@ -82,7 +82,7 @@ bool range_map_insert(struct range_map *map, const struct range *range)
     return true;
 }
 
-void range_map_remove(struct range_map *map, uintptr_t base)
+void address_map_remove(struct address_map *map, uintptr_t base)
 {
     range_link *link = &map->root;
     struct range_node *node = *link;
@@ -97,7 +97,7 @@ void range_map_remove(struct range_map *map, uintptr_t base)
     map->version++;
 }
 
-struct range *range_map_overlap(struct range_map *map, uintptr_t base, uint64_t size)
+struct range *address_map_overlap(struct address_map *map, uintptr_t base, uint64_t size)
 {
     for (struct range_node *node = map->root; node; node = *toward(node, base)) {
         if (base - node->base < node->size || node->base - base < size)
@@ -106,7 +106,7 @@ struct range *range_map_overlap(struct range_map *map, uintptr_t base, uint64_t 
     return NULL;
 }
 
-struct range *range_map_from(struct range_map *map, uintptr_t address)
+struct range *address_map_from(struct address_map *map, uintptr_t address)
 {
     struct range *lowest = NULL;
     for (struct range_node *node = map->root; node;
@@ -117,7 +117,7 @@ struct range *range_map_from(struct range_map *map, uintptr_t address)
     return lowest;
 }
 
-bool range_map_try_owner(struct range_map *map, uintptr_t address, void **owner)
+bool address_map_try_owner(struct address_map *map, uintptr_t address, void **owner)
 {
     uint64_t version = map->version;
     struct range_node *node = map->root;

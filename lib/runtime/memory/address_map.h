@@ -1,6 +1,6 @@
 /* Disjoint address ranges in order. Changes are serialised by the caller; lookups take no lock. */
-#ifndef RUNTIME_RANGE_MAP_H
-#define RUNTIME_RANGE_MAP_H
+#ifndef RUNTIME_MEMORY_ADDRESS_MAP_H
+#define RUNTIME_MEMORY_ADDRESS_MAP_H
 
 #include "cct/base/pages.h"
 
@@ -9,7 +9,7 @@
 #include <stdint.h>
 
 /* A zeroed map is empty. */
-struct range_map {
+struct address_map {
     /* Odd during a change. Nodes are reused but never unmapped, so a racing lookup is harmless. */
     _Atomic uint64_t version;
     struct range_node *_Atomic root;
@@ -33,18 +33,18 @@ struct range {
 };
 
 /* `range` must not be empty, nor overlap one in the map. False when memory is short. */
-bool range_map_insert(struct range_map *map, const struct range *range);
-void range_map_remove(struct range_map *map, uintptr_t base);
+bool address_map_insert(struct address_map *map, const struct range *range);
+void address_map_remove(struct address_map *map, uintptr_t base);
 
 /* A range that overlaps [base, base + size), or NULL. Needs the lock; base, size and owner are
  * fixed. */
-struct range *range_map_overlap(struct range_map *map, uintptr_t base, uint64_t size);
+struct range *address_map_overlap(struct address_map *map, uintptr_t base, uint64_t size);
 
 /* The lowest range that starts at `address` or above, or NULL. Needs the lock. */
-struct range *range_map_from(struct range_map *map, uintptr_t address);
+struct range *address_map_from(struct address_map *map, uintptr_t address);
 
 /* Without the lock: the owner of the range around `address`, or NULL. False if a change got in the
  * way. */
-bool range_map_try_owner(struct range_map *map, uintptr_t address, void **owner);
+bool address_map_try_owner(struct address_map *map, uintptr_t address, void **owner);
 
 #endif

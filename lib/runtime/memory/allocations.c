@@ -26,7 +26,7 @@ static void unlock_memory(struct process *process)
 
 static struct range *find(struct process *process, struct allocation_key key)
 {
-    struct range *range = range_map_overlap(&process->allocations[key.space], key.address, 1);
+    struct range *range = address_map_overlap(&process->allocations[key.space], key.address, 1);
     return range && range->base == key.address ? range : NULL;
 }
 
@@ -55,7 +55,7 @@ static void drop(struct process *process, enum address_space space, const struct
         drop_overlaps(process, SPACE_BLOCKS, range->base, range->size);
     if (owner->qualifiers.memory & CCT_MEMORY_MANAGED)
         retire(process, range);
-    range_map_remove(&process->allocations[space], range->base);
+    address_map_remove(&process->allocations[space], range->base);
     if (backing && --backing->references == 0)
         drop(process, SPACE_HANDLES, backing);
 }
@@ -64,7 +64,7 @@ static void drop_overlaps(struct process *process, enum address_space space, uin
                           uint64_t size)
 {
     for (const struct range *old;
-         (old = range_map_overlap(&process->allocations[space], base, size));)
+         (old = address_map_overlap(&process->allocations[space], base, size));)
         drop(process, space, old);
 }
 
@@ -76,7 +76,7 @@ static void insert(struct process *process, enum address_space space, struct ran
     added.in_papi_set = (papi_extras & GPUCCT_PAPI_ALLOCATIONS) && added.bytes > 0 &&
                         owner->kind == CCT_ALLOC && !tally_is_paused(owner);
     drop_overlaps(process, space, added.base, added.size);
-    if (!range_map_insert(&process->allocations[space], &added)) {
+    if (!address_map_insert(&process->allocations[space], &added)) {
         process_lose(CCT_LOSS_DROPPED, 1);
         return;
     }
@@ -104,11 +104,11 @@ int allocation_add_block(uintptr_t base, uint64_t bytes, struct tally *owner)
     struct process *process = lock_memory();
     if (!process)
         return -EIO;
-    const struct range *whole = range_map_overlap(&process->allocations[SPACE_POINTERS], base, 1);
+    const struct range *whole = address_map_overlap(&process->allocations[SPACE_POINTERS], base, 1);
     int result = 0;
     if (!whole || bytes > whole->size - (base - whole->base))
         result = -ENOENT;
-    else if (range_map_overlap(&process->allocations[SPACE_BLOCKS], base, bytes))
+    else if (address_map_overlap(&process->allocations[SPACE_BLOCKS], base, bytes))
         result = -EEXIST;
     else
         insert(process, SPACE_BLOCKS,
@@ -122,7 +122,8 @@ bool allocation_find(struct allocation_key key, struct range *copy)
     struct process *process = lock_memory();
     if (!process)
         return false;
-    const struct range *range = range_map_overlap(&process->allocations[key.space], key.address, 1);
+    const struct range *range =
+        address_map_overlap(&process->allocations[key.space], key.address, 1);
     bool found = range && ((const struct tally *)range->owner)->row;
     if (found)
         *copy = *range;
@@ -138,7 +139,7 @@ void allocation_end_scope(uintptr_t scope)
     for (enum address_space space = 0; space < SPACE_COUNT; space++) {
         uintptr_t next = 0;
         for (const struct range *range;
-             (range = range_map_from(&process->allocations[space], next));) {
+             (range = address_map_from(&process->allocations[space], next));) {
             next = range->base + 1;
             if (range->scope == scope)
                 drop(process, space, range);
@@ -229,12 +230,12 @@ const struct tally *allocation_owner_of(struct allocation_key key)
     struct process *process = process_current();
     if (!process)
         return NULL;
-    struct range_map *map = &process->allocations[key.space];
+    struct address_map *map = &process->allocations[key.space];
     void *owner = NULL;
-    if (!range_map_try_owner(map, key.address, &owner)) {
+    if (!address_map_try_owner(map, key.address, &owner)) {
         if (!lock_memory())
             return NULL;
-        const struct range *range = range_map_overlap(map, key.address, 1);
+        const struct range *range = address_map_overlap(map, key.address, 1);
         owner = range ? range->owner : NULL;
         unlock_memory(process);
     }
@@ -254,7 +255,8 @@ const struct tally *allocation_owner_then(uintptr_t address, uint64_t ns)
     struct process *process = lock_memory();
     if (!process)
         return NULL;
-    const struct range *live = range_map_overlap(&process->allocations[SPACE_POINTERS], address, 1);
+    const struct range *live =
+        address_map_overlap(&process->allocations[SPACE_POINTERS], address, 1);
     const struct tally *owner = live && live->bytes ? live->owner : NULL;
     for (uint64_t age = 1; age <= process->retired_count; age++) {
         const struct retired_allocation *old =

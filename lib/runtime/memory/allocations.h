@@ -1,6 +1,6 @@
 /* Live allocations: which context holds each, for live and peak bytes and for copy directions. */
-#ifndef RUNTIME_ALLOCATIONS_H
-#define RUNTIME_ALLOCATIONS_H
+#ifndef RUNTIME_MEMORY_ALLOCATIONS_H
+#define RUNTIME_MEMORY_ALLOCATIONS_H
 
 #include "lib/runtime/process/process.h"
 #include "lib/runtime/record/record.h"

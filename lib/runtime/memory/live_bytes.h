@@ -1,6 +1,6 @@
 /* What each allocating context holds, and held at the peaks, at constant cost for each change. */
-#ifndef RUNTIME_HOLDINGS_H
-#define RUNTIME_HOLDINGS_H
+#ifndef RUNTIME_MEMORY_LIVE_BYTES_H
+#define RUNTIME_MEMORY_LIVE_BYTES_H
 
 #include "lib/runtime/record/record.h"
 

@@ -1,6 +1,6 @@
 /* Waits for other threads that always end, since the other thread may be waiting for this one. */
-#ifndef RUNTIME_PATIENCE_H
-#define RUNTIME_PATIENCE_H
+#ifndef RUNTIME_OS_BOUNDED_WAIT_H
+#define RUNTIME_OS_BOUNDED_WAIT_H
 
 #include "cct/base/clock.h"
 
@@ -8,7 +8,7 @@
 #include <stdbool.h>
 
 /* Longer than a busy machine keeps a thread from running. */
-#define PATIENCE_NS (2 * CCT_NS_PER_SECOND)
+#define THREAD_WAIT_NS (2 * CCT_NS_PER_SECOND)
 
 /* Sleeps for a moment, or returns false if the deadline has passed. Is no cancellation point. */
 bool nap_before(uint64_t deadline_ns);

@@ -1,6 +1,6 @@
 /* Starts a program of ours in such a way that the profiled one cannot tell. */
-#ifndef RUNTIME_DAEMON_H
-#define RUNTIME_DAEMON_H
+#ifndef RUNTIME_OS_DAEMON_H
+#define RUNTIME_OS_DAEMON_H
 
 #include <stdbool.h>
 

@@ -17,7 +17,7 @@ static _Thread_local struct {
 
 static void make_way(void)
 {
-    uint64_t deadline = cct_now_ns() + PATIENCE_NS;
+    uint64_t deadline = cct_now_ns() + THREAD_WAIT_NS;
     for (bool patient = true; forks > 0 && patient; threads_inside++) {
         threads_inside--;
         patient = nap_before(deadline);
@@ -41,7 +41,7 @@ void fork_gate_leave(void)
 
 static void close_gate(void)
 {
-    uint64_t deadline = cct_now_ns() + PATIENCE_NS;
+    uint64_t deadline = cct_now_ns() + THREAD_WAIT_NS;
     own.forking = true;
     forks++;
     while (threads_inside > (own.depth > 0) && nap_before(deadline))

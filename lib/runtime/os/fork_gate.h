@@ -2,8 +2,8 @@
  * Keeps a fork from happening while another thread holds, on our behalf, a lock that the child
  * would inherit: the loader's, libunwind's, or one of ours outside `struct process`.
  */
-#ifndef RUNTIME_FORK_GATE_H
-#define RUNTIME_FORK_GATE_H
+#ifndef RUNTIME_OS_FORK_GATE_H
+#define RUNTIME_OS_FORK_GATE_H
 
 #include "cct/base/lock.h"
 

@@ -1,6 +1,6 @@
 /* A loaded library's name, and the runtime as a library among the others. */
-#ifndef RUNTIME_LIBRARY_H
-#define RUNTIME_LIBRARY_H
+#ifndef RUNTIME_OS_LIBRARY_H
+#define RUNTIME_OS_LIBRARY_H
 
 #include "lib/common/elf/elf_module.h"
 

@@ -105,7 +105,7 @@ void loader_try_lock(void)
         else
             lock_state = LOCK_WORKS;
     }
-    uint64_t deadline = cct_now_ns() + PATIENCE_NS;
+    uint64_t deadline = cct_now_ns() + THREAD_WAIT_NS;
     while (lock_state == LOCK_BEING_TRIED && nap_before(deadline))
         continue;
     if (change_lock_state(LOCK_BEING_TRIED, LOCK_STUCK))

@@ -1,6 +1,6 @@
 /* What the dynamic loader knows: where a module lies, and whether it can ever be unloaded. */
-#ifndef RUNTIME_LOADER_H
-#define RUNTIME_LOADER_H
+#ifndef RUNTIME_OS_LOADER_H
+#define RUNTIME_OS_LOADER_H
 
 #include "lib/common/elf/elf_module.h"
 

@@ -1,6 +1,6 @@
 /* The file behind a loaded module, whatever has become of its name. Uses no malloc. */
-#ifndef RUNTIME_MAPPED_FILE_H
-#define RUNTIME_MAPPED_FILE_H
+#ifndef RUNTIME_OS_MAPPED_FILE_H
+#define RUNTIME_OS_MAPPED_FILE_H
 
 #include <limits.h>
 #include <link.h>

@@ -1,6 +1,6 @@
 /* The threads that are there only for gpucct, and which must not keep a process alive. */
-#ifndef RUNTIME_OWN_THREADS_H
-#define RUNTIME_OWN_THREADS_H
+#ifndef RUNTIME_OS_OWN_THREADS_H
+#define RUNTIME_OS_OWN_THREADS_H
 
 #include <pthread.h>
 #include <signal.h>

@@ -28,12 +28,12 @@ __attribute__((constructor(101))) static void find_self(void)
     errno = saved_errno;
 }
 
-const char *companion_own_path(void)
+const char *runtime_path(void)
 {
     return own_path;
 }
 
-const void *companion_load(const char *file, const char *symbol, struct cct_error *error)
+const void *plugin_load(const char *file, const char *symbol, struct cct_error *error)
 {
     char *path;
     if (asprintf(&path, "%.*s%s", (int)(basename(own_path) - own_path), own_path, file) < 0) {
@@ -76,7 +76,7 @@ static void *run_task(void *data)
     return NULL;
 }
 
-bool companion_run(void (*function)(void *data), void *data)
+bool plugin_run(void (*function)(void *data), void *data)
 {
     struct task task = {function, data};
     pthread_t helper;

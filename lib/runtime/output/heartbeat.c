@@ -8,7 +8,7 @@
 
 #include <sys/param.h>
 
-#define HEARTBEAT_NS (CCT_HEARTBEAT_SECONDS * CCT_NS_PER_SECOND)
+#define HEARTBEAT_NS (HEARTBEAT_SECONDS * CCT_NS_PER_SECOND)
 
 enum {
     LOOKS_PER_PERIOD = 5

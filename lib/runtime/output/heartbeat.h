@@ -1,6 +1,6 @@
 /* A thread that shows other nodes that the profile is in use, and notices when it is removed. */
-#ifndef RUNTIME_WATCHER_H
-#define RUNTIME_WATCHER_H
+#ifndef RUNTIME_OUTPUT_HEARTBEAT_H
+#define RUNTIME_OUTPUT_HEARTBEAT_H
 
 #include "lib/runtime/process/process.h"
 

@@ -32,16 +32,16 @@ enum {
 static char chosen[PATH_MAX];
 static char name[PATH_MAX];
 
-static void tell_of_move(const char *directory, const struct cct_claim *claim)
+static void tell_of_move(const char *directory, const struct claim *claim)
 {
     const struct settings *options = settings();
     /* Rank 0 speaks for the ranks that share its run, but it may not be one of them. */
     if (options->rank > 0 && access(directory, F_OK) == 0)
         return;
     warn_line("%s holds %s%s%s, so this one goes to %s%s", options->directory,
-              claim->occupant == CCT_NAMESAKE ? "an earlier launch of this run" : "another run",
+              claim->occupant == NAMESAKE ? "an earlier launch of this run" : "another run",
               claim->obstacle ? " in " : "", claim->file, directory,
-              cct_run_id_lacks_job(&options->run)
+              run_id_lacks_job(&options->run)
                   ? "; to keep a job together, give its ranks the same " ENV_RUN_ID
                   : "");
 }
@@ -53,14 +53,14 @@ static bool choose_directory(char directory[PATH_MAX], bool force, bool tells,
     if (!options->directory[0])
         return cct_fail(error, "the output directory's name is too long");
     memcpy(directory, options->directory, PATH_MAX);
-    if (!cct_check_links(directory, error))
+    if (!check_symlinks(directory, error))
         return false;
-    struct cct_claim claim = cct_claim(directory, &options->run, force);
-    if (!cct_claim_beside(directory, &options->run, claim.occupant))
+    struct claim claim = claim_directory(directory, &options->run, force);
+    if (!claim_beside(directory, &options->run, claim.occupant))
         return cct_fail(error, "%s holds another run", options->directory);
     if (claim.occupant && tells)
         tell_of_move(directory, &claim);
-    return cct_directory_create(directory, error);
+    return directory_create(directory, error);
 }
 
 bool output_choose_directory(char directory[PATH_MAX], bool force, struct cct_error *error)
@@ -81,8 +81,8 @@ int output_take_name(char path[PATH_MAX], const char *directory, int (*create)(v
     int32_t rank = options->has_other_ranks ? options->rank : CCT_NO_RANK;
     int error = EEXIST;
     for (unsigned sequence = 0; error == EEXIST && sequence < MAX_SEQUENCE; sequence++)
-        error = cct_profile_path(path, directory, &options->run, rank, sequence) ? create(data)
-                                                                                 : ENAMETOOLONG;
+        error = profile_path(path, directory, &options->run, rank, sequence) ? create(data)
+                                                                             : ENAMETOOLONG;
     return error;
 }
 
@@ -106,8 +106,8 @@ static void describe_process(struct cct_writer *writer)
     char host[HOST_NAME_MAX + 1] = "";
     gethostname(host, sizeof host - 1);
     cct_writer_property(writer, "host", host);
-    struct cct_run_id run = cct_joint_id(&settings()->run, chosen);
-    cct_identity_write(writer, &run, settings()->job_size);
+    struct run_id run = shared_run_id(&settings()->run, chosen);
+    identity_write(writer, &run, settings()->job_size);
     cct_writer_property(writer, "program", program_invocation_short_name);
     cct_writer_property(writer, "unwinder", settings()->fast_unwinder ? "fast" : "libunwind");
     cct_writer_property(writer, "writer", PACKAGE_STRING);
@@ -171,7 +171,7 @@ static bool explain(const char *directory, int cause, struct cct_error *error)
 
 static bool stage_in(const char *place, struct cct_writer *writer, struct cct_error *error)
 {
-    return place[0] && cct_directory_create(place, error) &&
+    return place[0] && directory_create(place, error) &&
            explain(place, output_take_name(name, place, create_staged, writer), error);
 }
 

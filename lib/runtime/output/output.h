@@ -1,6 +1,6 @@
 /* Chooses where this process's profile goes, creates it and describes the process in it. */
-#ifndef RUNTIME_OUTPUT_H
-#define RUNTIME_OUTPUT_H
+#ifndef RUNTIME_OUTPUT_OUTPUT_H
+#define RUNTIME_OUTPUT_OUTPUT_H
 
 #include "cct/base/error.h"
 #include "lib/runtime/process/process.h"

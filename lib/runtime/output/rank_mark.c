@@ -19,13 +19,13 @@ static char started[PATH_MAX];
 static char crashed[PATH_MAX];
 static char idle[PATH_MAX];
 
-static bool is_starter(const struct cct_run_id *run)
+static bool is_starter(const struct run_id *run)
 {
     return !run->is_inherited || settings()->starter_pid == getpid();
 }
 
 /* Below `gpucct run mpirun` no rank is a starter, but launchers give each a process group. */
-static bool is_first_of_rank(const struct cct_run_id *run)
+static bool is_first_of_rank(const struct run_id *run)
 {
     return is_starter(run) ? run->key || run->step : getpgrp() == getpid();
 }
@@ -33,16 +33,15 @@ static bool is_first_of_rank(const struct cct_run_id *run)
 static bool name_marks(const char *directory)
 {
     const struct settings *options = settings();
-    return cct_mark_path(started, directory, &options->run, options->rank, CCT_STARTED_MARK) &&
-           cct_mark_path(crashed, directory, &options->run, options->rank, CCT_CRASHED_MARK) &&
-           cct_mark_path(idle, directory, &options->run, options->rank, CCT_IDLE_MARK);
+    return mark_path(started, directory, &options->run, options->rank, STARTED_MARK) &&
+           mark_path(crashed, directory, &options->run, options->rank, CRASHED_MARK) &&
+           mark_path(idle, directory, &options->run, options->rank, IDLE_MARK);
 }
 
 /* A program that has recorded, or seen a crash, may have become this one. */
 static void make_mark(const char *directory)
 {
-    if (cct_has_profile(directory, &settings()->run, settings()->rank) ||
-        access(crashed, F_OK) == 0)
+    if (has_profile(directory, &settings()->run, settings()->rank) || access(crashed, F_OK) == 0)
         return;
     int fd = open(started, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, CCT_FILE_MODE);
     if (fd >= 0)
@@ -60,7 +59,7 @@ void rank_mark_start(void)
 {
     static char directory[PATH_MAX];
     const struct settings *options = settings();
-    const struct cct_run_id *run = &options->run;
+    const struct run_id *run = &options->run;
     struct cct_error ignored;
     bool is_first = options->has_other_ranks && is_first_of_rank(run);
     memcpy(directory, options->directory, sizeof directory);
@@ -76,11 +75,11 @@ void rank_mark_start(void)
         children_watch(note_crash);
 }
 
-static void remove_marks(const char *directory, const struct cct_run_id *run, int32_t rank)
+static void remove_marks(const char *directory, const struct run_id *run, int32_t rank)
 {
     static char path[PATH_MAX];
-    for (enum cct_file_kind kind = CCT_STARTED_MARK; cct_is_rank_mark(kind); kind++) {
-        if (cct_mark_path(path, directory, run, rank, kind))
+    for (enum file_kind kind = STARTED_MARK; is_rank_mark(kind); kind++) {
+        if (mark_path(path, directory, run, rank, kind))
             unlink(path);
     }
 }
@@ -89,7 +88,7 @@ static void remove_marks(const char *directory, const struct cct_run_id *run, in
 void rank_mark_remove(const char *directory)
 {
     const struct settings *options = settings();
-    struct cct_run_id starter = options->run;
+    struct run_id starter = options->run;
     starter.step = 0;
     if (!options->has_other_ranks)
         return;

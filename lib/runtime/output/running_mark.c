@@ -14,18 +14,18 @@
 
 static _Atomic pid_t owner;
 static char path[PATH_MAX];
-static struct cct_presence presence;
+static struct live_lock live_lock;
 
 /* Our own command would leave its mark behind when it becomes a program outside this run. */
 void running_mark_make(const char *directory)
 {
     if (strcmp(program_invocation_short_name, "gpucct") == 0 ||
-        !cct_running_mark_path(path, directory, &settings()->run, (uint32_t)getpid()))
+        !running_mark_path(path, directory, &settings()->run, (uint32_t)getpid()))
         return;
     int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, CCT_FILE_MODE);
     if (fd >= 0)
         close(fd);
-    cct_presence_take(&presence, path);
+    live_lock_take(&live_lock, path);
     owner = getpid();
     at_quick_exit(running_mark_remove);
 }
@@ -34,9 +34,9 @@ void running_mark_beat(void)
 {
     char starters[PATH_MAX];
     const struct settings *options = settings();
-    if (options->starter_pid && cct_running_mark_path(starters, options->directory, &options->run,
-                                                      (uint32_t)options->starter_pid))
-        cct_presence_beat(starters);
+    if (options->starter_pid && running_mark_path(starters, options->directory, &options->run,
+                                                  (uint32_t)options->starter_pid))
+        liveness_heartbeat(starters);
 }
 
 /* NFS would keep a file that is still mapped, under another name. */
@@ -45,8 +45,8 @@ void running_mark_remove(void)
     pid_t self = getpid();
     if (!atomic_compare_exchange_strong(&owner, &self, 0))
         return;
-    bool is_there = cct_presence_follow(&presence, path);
-    cct_presence_leave(&presence);
+    bool is_there = live_lock_follow(&live_lock, path);
+    live_lock_release(&live_lock);
     if (is_there)
         unlink(path);
 }

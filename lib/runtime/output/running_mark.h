@@ -2,8 +2,8 @@
  * An empty file that a starter holds while it has no profile. It shows that a job lives though none
  * of its profiles is being written, as between two programs of a script.
  */
-#ifndef RUNTIME_RUNNING_MARK_H
-#define RUNTIME_RUNNING_MARK_H
+#ifndef RUNTIME_OUTPUT_RUNNING_MARK_H
+#define RUNTIME_OUTPUT_RUNNING_MARK_H
 
 /* When the runtime is loaded into a starter, and the directory is the run's. */
 void running_mark_make(const char *directory);

@@ -39,7 +39,7 @@ static bool make_file(struct copier *copier, struct cct_error *error)
         output_take_name(copier->mirror.path, copier->directory, create_mirror, &copier->mirror);
     copier->has_file = !cause;
     if (!cause) {
-        cct_presence_take(&copier->presence, copier->mirror.path);
+        live_lock_take(&copier->live_lock, copier->mirror.path);
         symbolizer_resume(process_current());
     }
     return !cause || cct_fail(error, "cannot write to %s: %s", copier->directory, strerror(cause));
@@ -50,7 +50,7 @@ static bool copy(struct copier *copier)
 {
     struct cct_error error;
     if (copier->has_file)
-        cct_presence_follow(&copier->presence, copier->mirror.path);
+        live_lock_follow(&copier->live_lock, copier->mirror.path);
     int cause = copier->has_file ? cct_mirror_update(&copier->mirror) : ENOENT;
     if (!cause || (cause == ENOENT && make_file(copier, &error)))
         return true;
@@ -123,16 +123,16 @@ void copier_stand_by(struct process *process)
 {
     struct copier *copier = &process->copier;
     memcpy(copier->mirror.path, process->writer.store.path, PATH_MAX);
-    cct_presence_take(&copier->presence, copier->mirror.path);
+    live_lock_take(&copier->live_lock, copier->mirror.path);
 }
 
 void copier_look(struct process *process, bool touches)
 {
     struct copier *copier = &process->copier;
     cct_lock(&copier->lock);
-    bool is_there = cct_presence_follow(&copier->presence, copier->mirror.path);
+    bool is_there = live_lock_follow(&copier->live_lock, copier->mirror.path);
     if (is_there && touches && !process->writer.store.header->finished)
-        cct_presence_beat(copier->mirror.path);
+        liveness_heartbeat(copier->mirror.path);
     cct_unlock(&copier->lock);
     if (!is_there && !copier->is_started && cct_store_is_removed(&process->writer.store))
         copier_watch(process);

@@ -1,6 +1,6 @@
 /* Keeps a copy in the output directory of a profile that is staged, or whose file was removed. */
-#ifndef RUNTIME_COPIER_H
-#define RUNTIME_COPIER_H
+#ifndef RUNTIME_OUTPUT_STAGING_H
+#define RUNTIME_OUTPUT_STAGING_H
 
 #include "cct/base/lock.h"
 #include "cct/write/mirror.h"
@@ -19,7 +19,7 @@ struct copier {
     char directory[PATH_MAX];
     /* Its path is that of the file in the output directory, also before that is a copy. */
     struct cct_mirror mirror;
-    struct cct_presence presence;
+    struct live_lock live_lock;
 };
 
 /* For a profile that is written in the output directory itself. */

@@ -32,7 +32,7 @@ enum link_state {
 static struct {
     _Atomic enum link_state state;
     /* It stays that of the first directory, whose symbolizer has the modules. */
-    struct cct_rendezvous place;
+    struct symbolizer_address place;
     void *lifeline;
     char program[PATH_MAX];
 } node;
@@ -50,7 +50,7 @@ __attribute__((constructor(101))) static void watch_forks(void)
 /* Whoever gets the address starts the program. Requests queue there until it is up. */
 static int start_symbolizer(void)
 {
-    int listener = cct_rendezvous_listen(&node.place);
+    int listener = symbolizer_listen(&node.place);
     if (listener < 0)
         return -listener;
     int error = daemon_start(node.program, listener);
@@ -59,10 +59,10 @@ static int start_symbolizer(void)
 }
 
 /* A connection, or a negative errno. A symbolizer may be starting, busy or leaving just now. */
-static int deliver(const struct cct_message *message, uint64_t deadline)
+static int deliver(const struct symbolizer_message *message, uint64_t deadline)
 {
     for (;;) {
-        int connection = cct_rendezvous_send(&node.place, message);
+        int connection = symbolizer_send(&node.place, message);
         int error = connection == -ECONNREFUSED ? start_symbolizer() : -connection;
         bool passes = error == 0 || error == EADDRINUSE || error == EAGAIN || error == EPIPE ||
                       error == ECONNRESET || error == ETOOMANYREFS;
@@ -74,22 +74,22 @@ static int deliver(const struct cct_message *message, uint64_t deadline)
 }
 
 /* A symbolizer that was leaving gives no answer, and another is started. A late one goes on. */
-static int ask(const struct cct_message *message)
+static int ask(const struct symbolizer_message *message)
 {
-    uint64_t deadline = cct_now_ns() + PATIENCE_NS;
+    uint64_t deadline = cct_now_ns() + THREAD_WAIT_NS;
     int answer = ECONNRESET;
     for (int attempt = 0; answer == ECONNRESET && attempt < ATTEMPTS; attempt++) {
         int connection = deliver(message, deadline);
         if (connection < 0)
             return -connection;
-        answer = cct_rendezvous_await(connection, deadline);
+        answer = symbolizer_await(connection, deadline);
     }
     return answer == ETIMEDOUT ? 0 : answer;
 }
 
-static int post(const struct cct_message *message)
+static int post(const struct symbolizer_message *message)
 {
-    int connection = deliver(message, cct_now_ns() + PATIENCE_NS);
+    int connection = deliver(message, cct_now_ns() + THREAD_WAIT_NS);
     if (connection < 0)
         return -connection;
     close(connection);
@@ -111,8 +111,8 @@ static int open_directory_of(int fd)
 }
 
 /* A staging file is the fresher while the process runs, and is removed at its end. */
-static int describe(struct cct_message *message, struct process *process,
-                    enum cct_request_kind kind)
+static int describe(struct symbolizer_message *message, struct process *process,
+                    enum request_kind kind)
 {
     struct cct_store *store = &process->writer.store;
     int profile = cct_store_open(store);
@@ -120,16 +120,16 @@ static int describe(struct cct_message *message, struct process *process,
     int directory = open_directory_of(process->copier.is_started ? copy : profile);
     if (profile >= 0 && copy >= 0)
         close(copy);
-    *message = (struct cct_message){
+    *message = (struct symbolizer_message){
         .request = {.kind = kind, store->header->pid, store->header->start_unix_ns},
         .fds = {profile >= 0 ? profile : copy, directory, -1},
-        .fd_count = CCT_LIFELINE_FD};
-    return message->fds[CCT_PROFILE_FD] < 0 || directory < 0 ? ENOENT : 0;
+        .fd_count = REQUEST_LIFELINE_FD};
+    return message->fds[REQUEST_PROFILE_FD] < 0 || directory < 0 ? ENOENT : 0;
 }
 
-static void close_all(const struct cct_message *message)
+static void close_all(const struct symbolizer_message *message)
 {
-    for (size_t i = 0; i < CCT_REQUEST_FDS; i++) {
+    for (size_t i = 0; i < REQUEST_FDS; i++) {
         if (message->fds[i] >= 0)
             close(message->fds[i]);
     }
@@ -139,7 +139,7 @@ static void close_all(const struct cct_message *message)
  * A memfd cannot be sealed while it is mapped for writing. So the symbolizer can tell when we have
  * ended in any way, from any pid namespace, and without a descriptor of ours.
  */
-static int add_lifeline(struct cct_message *message)
+static int add_lifeline(struct symbolizer_message *message)
 {
     int fd = memfd_create("gpucct", MFD_CLOEXEC | MFD_ALLOW_SEALING);
     if (fd < 0)
@@ -159,13 +159,13 @@ static int find_symbolizer(int directory)
     struct stat status;
     if (fstat(directory, &status) != 0)
         return errno;
-    const char *own = companion_own_path();
+    const char *own = runtime_path();
     snprintf(node.program, sizeof node.program, "%.*s" PROGRAM, (int)(basename(own) - own), own);
-    node.place = cct_rendezvous_of(&status);
+    node.place = symbolizer_address_of(&status);
     /* One that a worker started has become our child, and a wait for all children must end. */
     if (daemon_adopts_orphans() && start_symbolizer() == EADDRINUSE) {
         status.st_ino += cct_now_ns();
-        node.place = cct_rendezvous_of(&status);
+        node.place = symbolizer_address_of(&status);
     }
     return 0;
 }
@@ -183,9 +183,10 @@ static void follow(struct process *process)
     enum link_state unlinked = UNLINKED;
     if (!atomic_compare_exchange_strong(&node.state, &unlinked, LINKING))
         return;
-    struct cct_message message;
-    bool has_files = describe(&message, process, CCT_FOLLOW) == 0;
-    int error = has_files && !node.place.size ? find_symbolizer(message.fds[CCT_DIRECTORY_FD]) : 0;
+    struct symbolizer_message message;
+    bool has_files = describe(&message, process, REQUEST_FOLLOW) == 0;
+    int error =
+        has_files && !node.place.size ? find_symbolizer(message.fds[REQUEST_DIRECTORY_FD]) : 0;
     if (has_files && !error)
         error = add_lifeline(&message);
     if (has_files && !error)
@@ -199,12 +200,12 @@ static void follow(struct process *process)
 
 static void await_link(void)
 {
-    uint64_t deadline = cct_now_ns() + PATIENCE_NS;
+    uint64_t deadline = cct_now_ns() + THREAD_WAIT_NS;
     while (node.state == LINKING && nap_before(deadline))
         continue;
 }
 
-void symbolizer_hold(struct process *process, const struct cct_message *module)
+void symbolizer_hold(struct process *process, const struct symbolizer_message *module)
 {
     follow(process);
     await_link();
@@ -221,8 +222,8 @@ void symbolizer_finish(struct process *process)
     await_link();
     if (!atomic_compare_exchange_strong(&node.state, &linked, LINKING))
         return;
-    struct cct_message message;
-    int error = describe(&message, process, CCT_FINISH) == 0 ? ask(&message) : 0;
+    struct symbolizer_message message;
+    int error = describe(&message, process, REQUEST_FINISH) == 0 ? ask(&message) : 0;
     close_all(&message);
     if (error && !process->writer.store.error)
         WARN_ONCE("not all names were kept, so keep the binaries: %s", strerror(error));
@@ -235,7 +236,7 @@ void symbolizer_catch_up(void)
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     fork_gate_enter();
     if (node.state == LINKED)
-        ask(&(struct cct_message){.request = {.kind = CCT_CATCH_UP}});
+        ask(&(struct symbolizer_message){.request = {.kind = REQUEST_CATCH_UP}});
     fork_gate_leave();
     pthread_setcancelstate(cancel_state, &cancel_state);
 }

@@ -1,6 +1,6 @@
 /* How a process has its names kept: another process reads them, and writes them beside it. */
-#ifndef RUNTIME_SYMBOLIZER_H
-#define RUNTIME_SYMBOLIZER_H
+#ifndef RUNTIME_OUTPUT_SYMBOLIZER_H
+#define RUNTIME_OUTPUT_SYMBOLIZER_H
 
 #include "lib/common/directory/symbolizer_socket.h"
 #include "lib/runtime/process/process.h"
@@ -9,9 +9,10 @@
  * Hands over a module's file, before any frame in it is recorded. The first call starts the node's
  * symbolizer if there is none. Call it inside the fork gate, and with cancellation disabled.
  */
-void symbolizer_hold(struct process *process, const struct cct_message *module);
+void symbolizer_hold(struct process *process, const struct symbolizer_message *module);
 
-/* Waits, for at most PATIENCE_NS, until the names of all that was recorded are in the directory. */
+/* Waits, for at most THREAD_WAIT_NS, until the names of all that was recorded are in the
+ * directory. */
 void symbolizer_finish(struct process *process);
 
 /* The same wait, for a process that goes on. */

@@ -1,6 +1,6 @@
 /* Has a plug-in's frames named when it is unloaded, since it may be overwritten in place next. */
-#ifndef RUNTIME_UNLOADING_H
-#define RUNTIME_UNLOADING_H
+#ifndef RUNTIME_OUTPUT_UNLOADING_H
+#define RUNTIME_OUTPUT_UNLOADING_H
 
 #include <link.h>
 

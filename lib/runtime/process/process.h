@@ -1,6 +1,6 @@
 /* The state that all threads of the profiled process share. A forked child gets its own. */
-#ifndef RUNTIME_PROCESS_H
-#define RUNTIME_PROCESS_H
+#ifndef RUNTIME_PROCESS_PROCESS_H
+#define RUNTIME_PROCESS_PROCESS_H
 
 #include "cct/base/clock.h"
 #include "cct/base/error.h"
@@ -58,7 +58,7 @@ struct process {
 
     /* Guards changes to the allocations and to the gauges. */
     struct cct_lock memory_lock;
-    struct range_map allocations[SPACE_COUNT];
+    struct address_map allocations[SPACE_COUNT];
     _Atomic uint64_t allocation_serial;
     struct cct_span device_gauges[MAX_DEVICES];
     /* A ring of MAX_RETIRED_ALLOCATIONS, or NULL. */

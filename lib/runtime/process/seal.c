@@ -62,7 +62,7 @@ void seal_profile(void)
 /* A signal handler may have interrupted the lock's holder, which then appends nothing meanwhile. */
 static void unseal_store(struct cct_writer *writer)
 {
-    uint64_t deadline = cct_now_ns() + PATIENCE_NS;
+    uint64_t deadline = cct_now_ns() + THREAD_WAIT_NS;
     bool locked;
     while (!(locked = cct_try_lock(&writer->lock)) && nap_before(deadline))
         continue;
@@ -115,7 +115,7 @@ void seal_await_end(void)
     int saved_errno = errno;
     while (!is_sealer && profile_is_sealed && state == CHANGING && process_current())
         nap_before(UINT64_MAX);
-    uint64_t deadline = cct_now_ns() + PATIENCE_NS;
+    uint64_t deadline = cct_now_ns() + THREAD_WAIT_NS;
     while (!is_sealer && profile_is_sealed && nap_before(deadline))
         continue;
     if (break_if_sealed())

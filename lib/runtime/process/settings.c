@@ -21,13 +21,13 @@ static void warn_of_value(const char *variable, const char *choices, const char 
 static bool read_flag(const char *variable)
 {
     if (environment_flag_is_unclear(variable))
-        warn_of_value(variable, CCT_FLAG_CHOICES, "no");
+        warn_of_value(variable, FLAG_CHOICES, "no");
     return environment_flag(variable);
 }
 
 static bool read_directory(char path[PATH_MAX], const char *given)
 {
-    bool fits = !given || cct_directory_path(path, given, NULL, NULL);
+    bool fits = !given || directory_path(path, given, NULL, NULL);
     if (!fits)
         path[0] = '\0';
     return fits;
@@ -46,16 +46,16 @@ static void read_storage(void)
 
 static void read_settings(void)
 {
-    cct_run_id_init(&current.run, environment_value(ENV_RUN_ID));
-    if (!cct_directory_path(current.directory, environment_value(ENV_OUTPUT),
-                            program_invocation_name, current.run.name))
+    run_id_init(&current.run, environment_value(ENV_RUN_ID));
+    if (!directory_path(current.directory, environment_value(ENV_OUTPUT), program_invocation_name,
+                        current.run.name))
         current.directory[0] = '\0';
     read_storage();
     current.starter_pid = environment_pid(ENV_RUN_PID);
-    current.rank = cct_rank();
-    current.job_size = cct_job_size();
-    current.has_other_ranks = cct_has_other_ranks();
-    current.force = read_flag(ENV_FORCE) && !cct_run_id_lacks_job(&current.run);
+    current.rank = launcher_rank();
+    current.job_size = launcher_job_size();
+    current.has_other_ranks = has_other_ranks();
+    current.force = read_flag(ENV_FORCE) && !run_id_lacks_job(&current.run);
     if (!cuda_source_named(environment_value(ENV_CUDA), &current.cuda))
         warn_of_value(ENV_CUDA, CUDA_SOURCES, "cupti");
     if (!papi_setting_named(environment_value(ENV_PAPI), &current.papi))

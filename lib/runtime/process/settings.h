@@ -1,13 +1,13 @@
 /* The options of this run, read from the environment once. */
-#ifndef RUNTIME_SETTINGS_H
-#define RUNTIME_SETTINGS_H
+#ifndef RUNTIME_PROCESS_SETTINGS_H
+#define RUNTIME_PROCESS_SETTINGS_H
 
 #include "lib/common/directory/directory.h"
 #include "lib/common/job/environment.h"
 #include "lib/common/job/launcher.h"
 
 struct settings {
-    struct cct_run_id run;
+    struct run_id run;
     /* Absolute, because the program may change directory; empty if the name was too long. */
     char directory[PATH_MAX];
     /* Likewise, where the user asks to stage the profile, or empty; and where else it may go. */

@@ -1,6 +1,6 @@
 /* A thread slot: one thread's tree and caches, passed on to another thread after it exits. */
-#ifndef RUNTIME_THREAD_H
-#define RUNTIME_THREAD_H
+#ifndef RUNTIME_PROCESS_THREAD_H
+#define RUNTIME_PROCESS_THREAD_H
 
 #include "lib/runtime/capture/capture.h"
 #include "lib/runtime/os/own_threads.h"

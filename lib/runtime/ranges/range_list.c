@@ -25,7 +25,7 @@ static void identify(const struct range_list *list, struct open_range *range)
     if (range->key)
         return;
     range->key = cct_hash_string((uintptr_t)range->domain, name_at(list, range));
-    range->family = cct_hash_word((uintptr_t)range->domain, cct_family_of(name_at(list, range)));
+    range->family = cct_hash_word((uintptr_t)range->domain, family_of(name_at(list, range)));
 }
 
 /* The last of the first `count` ranges that has this key, or NULL. */
@@ -41,9 +41,9 @@ static struct open_range *find_namesake(struct range_list *list, uint32_t count,
 /* Whether it is one more of many open ranges that differ only in their numbers. */
 static bool is_one_of_many(struct range_list *list, const struct open_range *range)
 {
-    uint64_t kin[CCT_FEW_NUMBERS];
+    uint64_t kin[FEW_NUMBERS];
     unsigned count = 0;
-    for (uint32_t place = 0; place < list->count && count < CCT_FEW_NUMBERS; place++) {
+    for (uint32_t place = 0; place < list->count && count < FEW_NUMBERS; place++) {
         const struct open_range *other = &list->ranges[place];
         if (other->family != range->family)
             continue;
@@ -52,12 +52,12 @@ static bool is_one_of_many(struct range_list *list, const struct open_range *ran
         unsigned i = 0;
         while (i < count && kin[i] != other->key)
             i++;
-        if (i == count && strstr(name_at(list, other), CCT_ANY_NUMBER))
+        if (i == count && strstr(name_at(list, other), ANY_NUMBER))
             return true;
         if (i == count)
             kin[count++] = other->key;
     }
-    return count == CCT_FEW_NUMBERS;
+    return count == FEW_NUMBERS;
 }
 
 __attribute__((noinline)) static void identify_deep(struct range_list *list,
@@ -71,7 +71,7 @@ __attribute__((noinline)) static void identify_deep(struct range_list *list,
     char whole[RANGE_NAME_SIZE];
     char *stored = list->names + range->name_offset;
     range_name_copy(whole, stored);
-    cct_replace_numbers(stored, RANGE_NAME_SIZE, whole, CCT_ALL_PLACES);
+    replace_numbers(stored, RANGE_NAME_SIZE, whole, ALL_PLACES);
     range->key = cct_hash_string((uintptr_t)range->domain, stored);
     list->names_used = range->name_offset + (uint32_t)strlen(stored) + 1;
 }

@@ -3,8 +3,8 @@
  * an end opens the same ranges for ever, so deep in the list a range that is open already adds no
  * level to a set, and in the end no entry to the list.
  */
-#ifndef RUNTIME_RANGE_LIST_H
-#define RUNTIME_RANGE_LIST_H
+#ifndef RUNTIME_RANGES_RANGE_LIST_H
+#define RUNTIME_RANGES_RANGE_LIST_H
 
 #include "lib/runtime/ranges/range_names.h"
 #include "lib/runtime/timeline/timeline.h"

@@ -16,7 +16,7 @@ enum {
 };
 
 struct allowance {
-    struct cct_families kept;
+    struct families kept;
     /* How many families have come since WHOLE_NAMES, by their first word. */
     struct cct_map words;
     /* By family: a bit for each eighth in which it got a new name. */
@@ -44,15 +44,15 @@ size_t range_name_copy(char copy[RANGE_NAME_SIZE], const char *name)
 
 static uint32_t arrivals_of(const struct allowance *allowance, const char *name)
 {
-    const struct cct_map_value *known = cct_map_find(&allowance->arrivals, cct_family_of(name), 0);
+    const struct cct_map_value *known = cct_map_find(&allowance->arrivals, family_of(name), 0);
     return known ? known->id : 0;
 }
 
 static void note_arrival(struct allowance *allowance, uint32_t eighths, const char *name)
 {
-    if (cct_families_have_kin(&allowance->kept, name))
+    if (families_have_kin(&allowance->kept, name))
         cct_map_put(
-            &allowance->arrivals, cct_family_of(name), 0,
+            &allowance->arrivals, family_of(name), 0,
             (struct cct_map_value){.id = arrivals_of(allowance, name) | 1U << eighths % 32});
 }
 
@@ -65,14 +65,13 @@ static uint32_t counters_of(const struct allowance *allowance, uint32_t eighths,
     bool is_short = count >= MAX_NAMES / 2 || eighths >= CRAMMED_EIGHTHS ||
                     (eighths >= CROWDED_EIGHTHS &&
                      __builtin_popcount(arrivals_of(allowance, name)) >= GROWING_EIGHTHS);
-    return cct_families_counters(&allowance->kept, name,
-                                 is_short ? CCT_FEW_NUMBERS : CCT_MANY_NUMBERS);
+    return families_counters(&allowance->kept, name, is_short ? FEW_NUMBERS : MANY_NUMBERS);
 }
 
 /* For names that differ in more than their numbers, as those with a file's or a user's name do. */
 static bool take_share_of_word(struct allowance *allowance, const char *name, size_t length)
 {
-    if (allowance->kept.names.count < WHOLE_NAMES || cct_families_have_kin(&allowance->kept, name))
+    if (allowance->kept.names.count < WHOLE_NAMES || families_have_kin(&allowance->kept, name))
         return true;
     uint64_t word = cct_hash_bytes(0, name, length);
     const struct cct_map_value *known = cct_map_find(&allowance->words, word, 0);
@@ -85,24 +84,24 @@ static bool take_share_of_word(struct allowance *allowance, const char *name, si
 static const char *first_word(char room[RANGE_NAME_SIZE], const char *name, size_t length)
 {
     memmove(room, name, length);
-    memcpy(room + length, " " CCT_OTHER_NAME, sizeof " " CCT_OTHER_NAME);
-    return length > 0 ? room : CCT_OTHER_NAME;
+    memcpy(room + length, " " OTHER_NAME, sizeof " " OTHER_NAME);
+    return length > 0 ? room : OTHER_NAME;
 }
 
 /* NULL if the name is kept from now on, and otherwise what is left of it. It may be in `room`. */
 static const char *try_to_keep(struct allowance *allowance, const char *name,
                                char room[RANGE_NAME_SIZE])
 {
-    if (cct_families_have(&allowance->kept, name))
+    if (families_have(&allowance->kept, name))
         return NULL;
     if (allowance->kept.names.count >= MAX_NAMES)
-        return CCT_OTHER_NAME;
-    size_t length = strspn(name, CCT_LETTERS);
+        return OTHER_NAME;
+    size_t length = strspn(name, ASCII_LETTERS);
     length = length < LONGEST_WORD ? length : LONGEST_WORD;
     if (!take_share_of_word(allowance, name, length))
         return first_word(room, name, length);
     /* If memory is short, storing the name fails too, and says so. */
-    cct_families_add(&allowance->kept, name);
+    families_add(&allowance->kept, name);
     return NULL;
 }
 
@@ -111,12 +110,12 @@ struct admitted_name range_name_admit(enum name_use use, uint32_t eighths, const
 {
     struct allowance *allowance = &allowances[use];
     gated_lock(&lock);
-    bool was_kept = cct_families_have(&allowance->kept, name);
+    bool was_kept = families_have(&allowance->kept, name);
     if (!was_kept)
         note_arrival(allowance, eighths, name);
     uint32_t counters =
         was_kept && eighths < OVERCROWDED_EIGHTHS ? 0 : counters_of(allowance, eighths, name);
-    const char *text = counters ? cct_replace_numbers(room, RANGE_NAME_SIZE, name, counters) : name;
+    const char *text = counters ? replace_numbers(room, RANGE_NAME_SIZE, name, counters) : name;
     const char *remains = try_to_keep(allowance, text, room);
     gated_unlock(&lock);
     if (!remains && strcmp(text, name) == 0)

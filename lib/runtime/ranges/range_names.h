@@ -1,6 +1,6 @@
 /* Bounds the names that NVTX brings, so that a loop which makes ever new ones leaves room. */
-#ifndef RUNTIME_RANGE_NAMES_H
-#define RUNTIME_RANGE_NAMES_H
+#ifndef RUNTIME_RANGES_RANGE_NAMES_H
+#define RUNTIME_RANGES_RANGE_NAMES_H
 
 #include "lib/common/text/numbered.h"
 

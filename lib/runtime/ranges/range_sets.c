@@ -33,7 +33,7 @@ static void count_loss(void)
 {
     process_lose(CCT_LOSS_RANGE_ERRORS, 1);
     WARN_ONCE("NVTX ranges or marks have too many different names or different nestings; further "
-              "ones are recorded with " CCT_ANY_NUMBER " or " CCT_OTHER_NAME " in their place");
+              "ones are recorded with " ANY_NUMBER " or " OTHER_NAME " in their place");
 }
 
 /* A thread remembers a name apart for each use, and anew once names that were kept can change. */
@@ -119,7 +119,7 @@ static uint32_t add_set(struct thread *thread, struct cct_attribute attribute)
 
 static uint32_t other_set(struct thread *thread)
 {
-    struct cct_attribute other = {0, CCT_PUSHED_RANGE, store_text(thread, CCT_OTHER_NAME).id};
+    struct cct_attribute other = {0, CCT_PUSHED_RANGE, store_text(thread, OTHER_NAME).id};
     uint32_t set = known_set(thread, other);
     return set ? set : add_set(thread, other);
 }

@@ -1,6 +1,6 @@
 /* Stores open ranges as sets of attributes, and tells fewer of them apart as the tables fill. */
-#ifndef RUNTIME_RANGE_SETS_H
-#define RUNTIME_RANGE_SETS_H
+#ifndef RUNTIME_RANGES_RANGE_SETS_H
+#define RUNTIME_RANGES_RANGE_SETS_H
 
 #include "lib/runtime/process/thread.h"
 #include "lib/runtime/ranges/range_names.h"

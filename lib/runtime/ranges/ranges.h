@@ -2,8 +2,8 @@
  * The open NVTX ranges: a stack for each thread and domain, and the process's started ranges.
  * They live apart from the profile, which ranges alone open only for a trace.
  */
-#ifndef RUNTIME_RANGES_H
-#define RUNTIME_RANGES_H
+#ifndef RUNTIME_RANGES_RANGES_H
+#define RUNTIME_RANGES_RANGES_H
 
 #include "lib/runtime/process/thread.h"
 

@@ -1,6 +1,6 @@
 /* Joins late device records to the calls that caused them, by id. Bounded and lock-free. */
-#ifndef RUNTIME_CORRELATION_H
-#define RUNTIME_CORRELATION_H
+#ifndef RUNTIME_RECORD_CORRELATION_H
+#define RUNTIME_RECORD_CORRELATION_H
 
 #include "lib/runtime/record/record.h"
 

@@ -1,6 +1,6 @@
 /* Charges a device's record of finished work to the call that caused it. */
-#ifndef RUNTIME_DEVICE_WORK_H
-#define RUNTIME_DEVICE_WORK_H
+#ifndef RUNTIME_RECORD_DEVICE_WORK_H
+#define RUNTIME_RECORD_DEVICE_WORK_H
 
 #include "lib/runtime/record/correlation.h"
 

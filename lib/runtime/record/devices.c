@@ -20,6 +20,7 @@ void devices_identify(void)
 void device_record(const struct cct_device *device)
 {
     struct process *process = process_current();
-    if (process && !cct_device_write(&process->writer, device))
+    struct cct_device_property property = cct_device_property(device);
+    if (process && !cct_writer_property(&process->writer, property.key, property.value))
         process_lose(CCT_LOSS_DROPPED_RECORDS, 1);
 }

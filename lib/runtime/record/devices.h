@@ -1,6 +1,6 @@
 /* Puts the devices' identities into the profile, ahead of the first row that names a device. */
-#ifndef RUNTIME_DEVICES_H
-#define RUNTIME_DEVICES_H
+#ifndef RUNTIME_RECORD_DEVICES_H
+#define RUNTIME_RECORD_DEVICES_H
 
 #include "cct/format/device.h"
 

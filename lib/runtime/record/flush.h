@@ -1,6 +1,6 @@
 /* Lets the program, and its exit, ask every source for the device times that it is holding back. */
-#ifndef RUNTIME_FLUSH_H
-#define RUNTIME_FLUSH_H
+#ifndef RUNTIME_RECORD_FLUSH_H
+#define RUNTIME_RECORD_FLUSH_H
 
 #include <pthread.h>
 #include <stdbool.h>

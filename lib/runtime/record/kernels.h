@@ -1,7 +1,7 @@
 /* What is known of kernels apart from their call paths: their modules, and how they were launched.
  */
-#ifndef RUNTIME_KERNELS_H
-#define RUNTIME_KERNELS_H
+#ifndef RUNTIME_RECORD_KERNELS_H
+#define RUNTIME_RECORD_KERNELS_H
 
 #include "lib/runtime/record/record.h"
 

@@ -1,6 +1,6 @@
 /* What a thread's earlier calls say about its next: runs of launches, and waits after just one. */
-#ifndef RUNTIME_SEQUENCE_H
-#define RUNTIME_SEQUENCE_H
+#ifndef RUNTIME_RECORD_LAUNCH_HISTORY_H
+#define RUNTIME_RECORD_LAUNCH_HISTORY_H
 
 #include "lib/runtime/record/record.h"
 

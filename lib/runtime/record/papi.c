@@ -68,7 +68,7 @@ static void leave(void)
 {
     struct process *process = own.behind ? process_current() : NULL;
     own.behind = false;
-    if (process && !companion_run(follow, process))
+    if (process && !plugin_run(follow, process))
         WARN_ONCE("PAPI events may appear late: cannot start a thread");
     errno = own.saved_errno;
     own.inside = false;
@@ -133,7 +133,7 @@ bool papi_attach(const void *table, bool table_is_whole, unsigned extras, void *
                                          settings()->cuda == CUDA_BY_SANITIZER,
                                          program_arguments,
                                          NULL};
-    const struct papi_plugin *loaded = companion_load(PAPI_PLUGIN_FILE, PAPI_PLUGIN_SYMBOL, error);
+    const struct papi_plugin *loaded = plugin_load(PAPI_PLUGIN_FILE, PAPI_PLUGIN_SYMBOL, error);
     if (!loaded || !loaded->attach(&attachment, error))
         return false;
     plugin = loaded;

@@ -1,6 +1,6 @@
 /* Where every source reports: a vendor-neutral operation becomes a row on its call path. */
-#ifndef RUNTIME_TALLY_H
-#define RUNTIME_TALLY_H
+#ifndef RUNTIME_RECORD_RECORD_H
+#define RUNTIME_RECORD_RECORD_H
 
 #include "cct/format/row.h"
 #include "lib/runtime/process/seal.h"

@@ -1,6 +1,6 @@
 /* The program's callbacks for GPU operations. */
-#ifndef RUNTIME_SUBSCRIBERS_H
-#define RUNTIME_SUBSCRIBERS_H
+#ifndef RUNTIME_RECORD_SUBSCRIBERS_H
+#define RUNTIME_RECORD_SUBSCRIBERS_H
 
 #include <gpucct/gpucct.h>
 

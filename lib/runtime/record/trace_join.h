@@ -1,6 +1,6 @@
 /* Joins late device records to their calls' places in the timeline, by correlation id. */
-#ifndef RUNTIME_TRACE_JOIN_H
-#define RUNTIME_TRACE_JOIN_H
+#ifndef RUNTIME_RECORD_TRACE_JOIN_H
+#define RUNTIME_RECORD_TRACE_JOIN_H
 
 #include "lib/runtime/record/device_work.h"
 #include "lib/runtime/timeline/timeline.h"

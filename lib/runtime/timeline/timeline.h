@@ -2,8 +2,8 @@
  * The timeline: when each call, device operation and range began and ended. Call these only if
  * `tracing`, and outside the thread's slot. Times are monotonic. What cannot be stored is counted.
  */
-#ifndef RUNTIME_TRACE_H
-#define RUNTIME_TRACE_H
+#ifndef RUNTIME_TIMELINE_TIMELINE_H
+#define RUNTIME_TIMELINE_TIMELINE_H
 
 #include "cct/format/interval.h"
 #include "lib/runtime/record/record.h"

@@ -1,6 +1,6 @@
 /* Room for the timeline's records, which each thread takes from the file a block at a time. */
-#ifndef RUNTIME_TRACE_LOG_H
-#define RUNTIME_TRACE_LOG_H
+#ifndef RUNTIME_TIMELINE_TIMELINE_LOG_H
+#define RUNTIME_TIMELINE_TIMELINE_LOG_H
 
 #include "cct/write/store.h"
 

@@ -1,6 +1,6 @@
 /* The bytes that a CUDA array holds, without the driver's padding. */
-#ifndef CUDA_ARRAY_SIZE_H
-#define CUDA_ARRAY_SIZE_H
+#ifndef SOURCE_CUDA_ARRAY_SIZE_H
+#define SOURCE_CUDA_ARRAY_SIZE_H
 
 #include <cuda.h>
 #include <stdint.h>

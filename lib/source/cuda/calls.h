@@ -1,6 +1,6 @@
 /* A driver call from its entry, which captures its context, to its exit, which counts it. */
-#ifndef CUDA_CALLS_H
-#define CUDA_CALLS_H
+#ifndef SOURCE_CUDA_CALLS_H
+#define SOURCE_CUDA_CALLS_H
 
 #include "lib/runtime/timeline/timeline.h"
 #include "lib/source/cuda/driver_calls.h"

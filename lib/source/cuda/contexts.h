@@ -1,6 +1,6 @@
 /* Which device each CUDA context is on. Devices are numbered as in struct qualifiers. */
-#ifndef CUDA_CONTEXTS_H
-#define CUDA_CONTEXTS_H
+#ifndef SOURCE_CUDA_CONTEXTS_H
+#define SOURCE_CUDA_CONTEXTS_H
 
 #include <cuda.h>
 #include <stdint.h>

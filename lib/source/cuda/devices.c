@@ -16,7 +16,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define LONGEST_WAIT_NS (500 * CCT_NS_PER_MS)
+#define CALLBACK_WAIT_NS (500 * CCT_NS_PER_MS)
 
 static struct {
     CUresult (*get_count)(int *count);
@@ -92,7 +92,7 @@ static bool await_answer(uint64_t ns)
 /* Registered after CUDA has started, so that it runs before the driver's teardown. */
 static void await_at_exit(void)
 {
-    if (!await_answer(PATIENCE_NS))
+    if (!await_answer(THREAD_WAIT_NS))
         report_failure("the driver did not answer");
 }
 
@@ -115,7 +115,7 @@ static void identify(void)
     }
     pthread_detach(thread);
     atexit(await_at_exit);
-    await_answer(LONGEST_WAIT_NS);
+    await_answer(CALLBACK_WAIT_NS);
 }
 
 /* Symbols are found here, since the thread that waits for ours may hold the loader's lock. */

@@ -1,6 +1,6 @@
 /* The UUID and name of each CUDA device that the process can see. */
-#ifndef CUDA_DEVICES_H
-#define CUDA_DEVICES_H
+#ifndef SOURCE_CUDA_DEVICES_H
+#define SOURCE_CUDA_DEVICES_H
 
 /* Call once the driver is loaded. It calls nothing in the driver, which is asked at the first row.
  */

@@ -2,8 +2,8 @@
  * What each CUDA driver call means, and how to read its parameters. CUPTI and the Sanitizer API
  * give a call the same id and the same parameters, so both sources count by this one table.
  */
-#ifndef CUDA_DRIVER_CALLS_H
-#define CUDA_DRIVER_CALLS_H
+#ifndef SOURCE_CUDA_DRIVER_CALLS_H
+#define SOURCE_CUDA_DRIVER_CALLS_H
 
 #include "lib/runtime/memory/allocations.h"
 

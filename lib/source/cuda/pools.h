@@ -1,6 +1,6 @@
 /* Where each memory pool lies, which may be the host or another device than its stream's. */
-#ifndef CUDA_POOLS_H
-#define CUDA_POOLS_H
+#ifndef SOURCE_CUDA_POOLS_H
+#define SOURCE_CUDA_POOLS_H
 
 #include "lib/source/cuda/driver_calls.h"
 

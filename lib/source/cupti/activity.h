@@ -1,6 +1,6 @@
 /* CUPTI's activity records, which bring the device times. */
-#ifndef CUPTI_ACTIVITY_SOURCE_H
-#define CUPTI_ACTIVITY_SOURCE_H
+#ifndef SOURCE_CUPTI_ACTIVITY_H
+#define SOURCE_CUPTI_ACTIVITY_H
 
 #include "lib/common/cuda/cupti.h"
 #include "lib/runtime/record/correlation.h"

@@ -2,8 +2,8 @@
  * How many records each of CUPTI's buffers may hold. CUPTI withholds a buffer until its last record
  * has finished, so on a busy device that must not be more than a moment's work. Safe on any thread.
  */
-#ifndef CUPTI_BUFFER_LIMIT_H
-#define CUPTI_BUFFER_LIMIT_H
+#ifndef SOURCE_CUPTI_BUFFER_LIMIT_H
+#define SOURCE_CUPTI_BUFFER_LIMIT_H
 
 #include "cct/base/clock.h"
 

@@ -1,6 +1,6 @@
 /* Sees the program's own CUPTI clients, such as torch.profiler, before their calls reach CUPTI. */
-#ifndef CUPTI_CLIENTS_H
-#define CUPTI_CLIENTS_H
+#ifndef SOURCE_CUPTI_CLIENTS_H
+#define SOURCE_CUPTI_CLIENTS_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -78,11 +78,11 @@ static void *run_timer(void *unused)
 /* Waits while buffers keep coming. */
 static bool await_forced_flush(uint64_t request)
 {
-    uint64_t last_start = cct_now_ns() + LONGEST_FLUSH_NS - PATIENCE_NS;
+    uint64_t last_start = cct_now_ns() + LONGEST_FLUSH_NS - THREAD_WAIT_NS;
     uint64_t received_ns;
     do {
         received_ns = activity_received_ns;
-        uint64_t deadline = cct_now_ns() + PATIENCE_NS;
+        uint64_t deadline = cct_now_ns() + THREAD_WAIT_NS;
         while (forced_served < request && nap_before(deadline))
             continue;
     } while (forced_served < request && received_ns != activity_received_ns &&
@@ -188,7 +188,7 @@ void flush_and_stop(void)
     cct_lock(&timer_lock);
     activity_stop();
     cct_unlock(&timer_lock);
-    uint64_t deadline = cct_now_ns() + PATIENCE_NS;
+    uint64_t deadline = cct_now_ns() + THREAD_WAIT_NS;
     while (flushing_callbacks > 0 && nap_before(deadline))
         continue;
 }

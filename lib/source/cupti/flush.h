@@ -1,6 +1,6 @@
 /* Makes CUPTI hand over its records: on a timer, around a context's end, and at an ending. */
-#ifndef CUPTI_FLUSH_H
-#define CUPTI_FLUSH_H
+#ifndef SOURCE_CUPTI_FLUSH_H
+#define SOURCE_CUPTI_FLUSH_H
 
 #include <stdint.h>
 

@@ -1,6 +1,6 @@
 /* Reads the driver calls that make and change graphs, for what their nodes will do. */
-#ifndef CUPTI_GRAPH_CALLS_H
-#define CUPTI_GRAPH_CALLS_H
+#ifndef SOURCE_CUPTI_GRAPH_CALLS_H
+#define SOURCE_CUPTI_GRAPH_CALLS_H
 
 #include "lib/source/cuda/driver_calls.h"
 

@@ -3,8 +3,8 @@
  * A record alone does not tell: the driver may carry out a copy or a fill as one or two kernels,
  * or give two records that each have its full size. Safe on any thread.
  */
-#ifndef CUPTI_GRAPH_NODES_H
-#define CUPTI_GRAPH_NODES_H
+#ifndef SOURCE_CUPTI_GRAPH_NODES_H
+#define SOURCE_CUPTI_GRAPH_NODES_H
 
 #include "lib/common/cuda/cupti.h"
 #include "lib/runtime/record/device_work.h"

@@ -1,6 +1,6 @@
 /* A map of bounded size, which forgets what has not been used for longest. Not thread-safe. */
-#ifndef CUPTI_RECENT_H
-#define CUPTI_RECENT_H
+#ifndef SOURCE_CUPTI_RECENT_H
+#define SOURCE_CUPTI_RECENT_H
 
 #include "cct/base/map.h"
 

@@ -160,7 +160,7 @@ void session_start(void)
 /* The client may hold the loader's lock, which CUPTI needs while it starts on another thread. */
 static bool try_to_lock(void)
 {
-    uint64_t deadline = cct_now_ns() + PATIENCE_NS;
+    uint64_t deadline = cct_now_ns() + THREAD_WAIT_NS;
     while (!cct_try_lock(&lock)) {
         if (!nap_before(deadline))
             return false;

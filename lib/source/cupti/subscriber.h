@@ -1,6 +1,6 @@
 /* Receives CUPTI's callbacks. */
-#ifndef CUPTI_SUBSCRIBER_H
-#define CUPTI_SUBSCRIBER_H
+#ifndef SOURCE_CUPTI_SUBSCRIBER_H
+#define SOURCE_CUPTI_SUBSCRIBER_H
 
 #include "lib/common/cuda/cupti.h"
 

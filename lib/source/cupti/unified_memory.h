@@ -1,6 +1,6 @@
 /* Migrations and page faults of managed memory, charged to the path that allocated it. */
-#ifndef CUPTI_UNIFIED_MEMORY_H
-#define CUPTI_UNIFIED_MEMORY_H
+#ifndef SOURCE_CUPTI_UNIFIED_MEMORY_H
+#define SOURCE_CUPTI_UNIFIED_MEMORY_H
 
 #include "lib/common/cuda/cupti.h"
 

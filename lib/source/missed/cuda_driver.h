@@ -1,6 +1,6 @@
 /* Notices a CUDA driver that the program has started, and that never called us. */
-#ifndef MISSED_CUDA_DRIVER_H
-#define MISSED_CUDA_DRIVER_H
+#ifndef SOURCE_MISSED_CUDA_DRIVER_H
+#define SOURCE_MISSED_CUDA_DRIVER_H
 
 #include "lib/common/elf/elf_module.h"
 

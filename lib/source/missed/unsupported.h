@@ -1,6 +1,6 @@
 /* Notices the use of GPU interfaces that gpucct has no source for. */
-#ifndef MISSED_UNSUPPORTED_H
-#define MISSED_UNSUPPORTED_H
+#ifndef SOURCE_MISSED_UNSUPPORTED_H
+#define SOURCE_MISSED_UNSUPPORTED_H
 
 #include "lib/common/elf/elf_module.h"
 

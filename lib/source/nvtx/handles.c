@@ -21,7 +21,7 @@ struct pooled {
 };
 
 const struct range_domain default_domain = {0, ""};
-static const struct range_domain other_domain = {1, CCT_OTHER_NAME};
+static const struct range_domain other_domain = {1, OTHER_NAME};
 
 static struct cct_lock lock;
 static struct cct_map pool;
@@ -78,7 +78,7 @@ static const struct pooled *intern(const char *text, bool as_domain)
     if (!pooled || is_loss) {
         ranges_count_error();
         WARN_ONCE("NVTX has more than %d registered strings or %d domains, which differ in more "
-                  "than their numbers; further ones are recorded as " CCT_OTHER_NAME,
+                  "than their numbers; further ones are recorded as " OTHER_NAME,
                   WHOLE_STRINGS, MAX_RANGE_DOMAINS);
     }
     errno = saved_errno;
@@ -88,7 +88,7 @@ static const struct pooled *intern(const char *text, bool as_domain)
 const char *handle_for_string(const char *text)
 {
     const struct pooled *pooled = intern(text, false);
-    return pooled ? pooled->text : CCT_OTHER_NAME;
+    return pooled ? pooled->text : OTHER_NAME;
 }
 
 const struct range_domain *handle_for_domain(const char *name)

@@ -1,6 +1,6 @@
 /* The handles that a tool must give for NVTX's domains and registered strings. */
-#ifndef NVTX_HANDLES_H
-#define NVTX_HANDLES_H
+#ifndef SOURCE_NVTX_HANDLES_H
+#define SOURCE_NVTX_HANDLES_H
 
 #include "lib/runtime/ranges/ranges.h"
 

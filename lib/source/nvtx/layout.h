@@ -1,6 +1,6 @@
 /* Where the entries of a payload schema lie, by the rules of C's structures. */
-#ifndef NVTX_LAYOUT_H
-#define NVTX_LAYOUT_H
+#ifndef SOURCE_NVTX_LAYOUT_H
+#define SOURCE_NVTX_LAYOUT_H
 
 #include "lib/source/nvtx/payload_abi.h"
 

@@ -1,6 +1,6 @@
 /* Counts NVTX's marks on their call paths. */
-#ifndef NVTX_MARKS_H
-#define NVTX_MARKS_H
+#ifndef SOURCE_NVTX_MARKS_H
+#define SOURCE_NVTX_MARKS_H
 
 #include "lib/runtime/capture/origin.h"
 #include "lib/runtime/ranges/ranges.h"

@@ -2,8 +2,8 @@
  * The binary interface of NVTX's payload extension, as far as we use it. Toolkits before CUDA 13
  * lack its header, while libraries such as NCCL carry their own copy and call it all the same.
  */
-#ifndef NVTX_PAYLOAD_ABI_H
-#define NVTX_PAYLOAD_ABI_H
+#ifndef SOURCE_NVTX_PAYLOAD_ABI_H
+#define SOURCE_NVTX_PAYLOAD_ABI_H
 
 #include <stddef.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
 /* The name that an event's payloads give it. A result is in `room`, or lasts for ever. */
-#ifndef NVTX_PAYLOAD_NAMES_H
-#define NVTX_PAYLOAD_NAMES_H
+#ifndef SOURCE_NVTX_PAYLOAD_NAMES_H
+#define SOURCE_NVTX_PAYLOAD_NAMES_H
 
 #include "lib/runtime/ranges/range_list.h"
 #include "lib/runtime/ranges/ranges.h"

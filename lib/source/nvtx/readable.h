@@ -1,6 +1,6 @@
 /* Checks addresses that only a schema vouches for. A page costs a system call the first time. */
-#ifndef NVTX_READABLE_H
-#define NVTX_READABLE_H
+#ifndef SOURCE_NVTX_READABLE_H
+#define SOURCE_NVTX_READABLE_H
 
 #include <stdbool.h>
 #include <stddef.h>

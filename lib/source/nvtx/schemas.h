@@ -1,6 +1,6 @@
 /* The registered payload schemas, each reduced to what is needed to find its message. */
-#ifndef NVTX_SCHEMAS_H
-#define NVTX_SCHEMAS_H
+#ifndef SOURCE_NVTX_SCHEMAS_H
+#define SOURCE_NVTX_SCHEMAS_H
 
 #include "lib/runtime/ranges/ranges.h"
 #include "lib/source/nvtx/layout.h"

@@ -1,6 +1,6 @@
 /* Copies the program's strings, in any of NVTX's encodings, as UTF-8 whatever the locale. */
-#ifndef NVTX_TEXT_H
-#define NVTX_TEXT_H
+#ifndef SOURCE_NVTX_TEXT_H
+#define SOURCE_NVTX_TEXT_H
 
 #include "lib/runtime/ranges/range_list.h"
 

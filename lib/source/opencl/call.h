@@ -2,8 +2,8 @@
  * One OpenCL call, from the program's request to its record. The stack is captured after the
  * driver's call, so the device starts no later for it.
  */
-#ifndef OPENCL_CALL_H
-#define OPENCL_CALL_H
+#ifndef SOURCE_OPENCL_CALL_H
+#define SOURCE_OPENCL_CALL_H
 
 #include "cct/base/clock.h"
 #include "lib/runtime/memory/allocations.h"

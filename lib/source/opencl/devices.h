@@ -1,6 +1,6 @@
 /* The identities of the OpenCL devices in a timeline. */
-#ifndef OPENCL_DEVICES_H
-#define OPENCL_DEVICES_H
+#ifndef SOURCE_OPENCL_DEVICES_H
+#define SOURCE_OPENCL_DEVICES_H
 
 #include "lib/source/opencl/layer.h"
 

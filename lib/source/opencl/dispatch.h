@@ -1,6 +1,6 @@
 /* Our place between the program and the OpenCL loaders, of which a process may have several. */
-#ifndef OPENCL_DISPATCH_H
-#define OPENCL_DISPATCH_H
+#ifndef SOURCE_OPENCL_DISPATCH_H
+#define SOURCE_OPENCL_DISPATCH_H
 
 #include "lib/common/elf/elf_module.h"
 #include "lib/source/opencl/layer.h"

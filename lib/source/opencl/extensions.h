@@ -1,6 +1,6 @@
 /* The extension functions that are recorded. A program asks its platform for each by name. */
-#ifndef OPENCL_EXTENSIONS_H
-#define OPENCL_EXTENSIONS_H
+#ifndef SOURCE_OPENCL_EXTENSIONS_H
+#define SOURCE_OPENCL_EXTENSIONS_H
 
 #include <stdint.h>
 

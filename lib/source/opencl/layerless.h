@@ -1,6 +1,6 @@
 /* Stands in front of an OpenCL loader that has no layers, such as NVIDIA's. */
-#ifndef OPENCL_LAYERLESS_H
-#define OPENCL_LAYERLESS_H
+#ifndef SOURCE_OPENCL_LAYERLESS_H
+#define SOURCE_OPENCL_LAYERLESS_H
 
 #include "lib/common/elf/elf_module.h"
 

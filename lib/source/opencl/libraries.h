@@ -1,6 +1,6 @@
 /* Attaches to each OpenCL loader as it starts, and watches the libraries that could get past it. */
-#ifndef OPENCL_LIBRARIES_H
-#define OPENCL_LIBRARIES_H
+#ifndef SOURCE_OPENCL_LIBRARIES_H
+#define SOURCE_OPENCL_LIBRARIES_H
 
 #include "lib/common/elf/elf_module.h"
 

@@ -1,6 +1,6 @@
 /* What shared virtual memory has in common with Intel's unified shared memory. */
-#ifndef OPENCL_SVM_H
-#define OPENCL_SVM_H
+#ifndef SOURCE_OPENCL_SVM_H
+#define SOURCE_OPENCL_SVM_H
 
 #include "lib/source/opencl/call.h"
 

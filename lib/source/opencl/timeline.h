@@ -1,6 +1,6 @@
 /* An OpenCL command's place in the timeline: its queue, and its times on the host's clock. */
-#ifndef OPENCL_TIMELINE_H
-#define OPENCL_TIMELINE_H
+#ifndef SOURCE_OPENCL_TIMELINE_H
+#define SOURCE_OPENCL_TIMELINE_H
 
 #include "lib/runtime/timeline/timeline.h"
 #include "lib/source/opencl/layer.h"

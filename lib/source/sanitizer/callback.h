@@ -1,6 +1,6 @@
 /* A callback of one of the Sanitizer API's own domains, and the calls inside which it comes. */
-#ifndef SANITIZER_CALLBACK_H
-#define SANITIZER_CALLBACK_H
+#ifndef SOURCE_SANITIZER_CALLBACK_H
+#define SOURCE_SANITIZER_CALLBACK_H
 
 #include "lib/common/cuda/sanitizer.h"
 #include "lib/source/cuda/calls.h"

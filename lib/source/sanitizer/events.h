@@ -1,6 +1,6 @@
 /* What becomes of each callback outside the two API domains. doc/sanitizer.md lists the same. */
-#ifndef SANITIZER_EVENTS_H
-#define SANITIZER_EVENTS_H
+#ifndef SOURCE_SANITIZER_EVENTS_H
+#define SOURCE_SANITIZER_EVENTS_H
 
 #include "lib/source/sanitizer/callback.h"
 

@@ -1,6 +1,6 @@
 /* The size of a fill, whose width the Sanitizer API gives in a unit that it does not state. */
-#ifndef SANITIZER_FILLS_H
-#define SANITIZER_FILLS_H
+#ifndef SOURCE_SANITIZER_FILLS_H
+#define SOURCE_SANITIZER_FILLS_H
 
 #include "lib/source/sanitizer/callback.h"
 

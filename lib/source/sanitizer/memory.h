@@ -1,6 +1,6 @@
 /* Handlers for the memory callbacks. Each accounts for its callback, and so returns true. */
-#ifndef SANITIZER_MEMORY_SOURCE_H
-#define SANITIZER_MEMORY_SOURCE_H
+#ifndef SOURCE_SANITIZER_MEMORY_H
+#define SOURCE_SANITIZER_MEMORY_H
 
 #include "lib/source/sanitizer/callback.h"
 

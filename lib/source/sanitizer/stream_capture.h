@@ -1,6 +1,6 @@
 /* Which streams are being captured into graphs. The Sanitizer API has no callback that says so. */
-#ifndef SANITIZER_STREAM_CAPTURE_H
-#define SANITIZER_STREAM_CAPTURE_H
+#ifndef SOURCE_SANITIZER_STREAM_CAPTURE_H
+#define SOURCE_SANITIZER_STREAM_CAPTURE_H
 
 #include "lib/source/cuda/driver_calls.h"
 

@@ -1,6 +1,6 @@
 /* The Compute Sanitizer API source. Each function is for a process that has chosen it. */
-#ifndef SANITIZER_SUBSCRIBER_H
-#define SANITIZER_SUBSCRIBER_H
+#ifndef SOURCE_SANITIZER_SUBSCRIBER_H
+#define SOURCE_SANITIZER_SUBSCRIBER_H
 
 #include <stdbool.h>
 

@@ -1,7 +1,7 @@
 /* Handlers for launches, copies, fills and graphs. Each is false for work that is the driver's own.
  */
-#ifndef SANITIZER_WORK_H
-#define SANITIZER_WORK_H
+#ifndef SOURCE_SANITIZER_WORK_H
+#define SOURCE_SANITIZER_WORK_H
 
 #include "lib/source/sanitizer/callback.h"
 

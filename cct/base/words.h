@@ -1,0 +1,16 @@
+/* Compares ASCII words, whatever their letter case and the blanks around them. */
+#ifndef CCT_BASE_WORDS_H
+#define CCT_BASE_WORDS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define CCT_BLANKS " \t\r\n\v\f"
+#define CCT_DIGITS "0123456789"
+
+bool cct_is_word(const char *text, const char *word);
+
+/* Whether the first `length` bytes of `text` are one of `words`, which have | between them. */
+bool cct_span_is_one_of(const char *text, size_t length, const char *words);
+
+#endif
