@@ -1,7 +1,7 @@
 /* gpucct events: lists a run's PAPI events. */
 #include "lib/analysis/events/index.h"
-#include "lib/cli/common/cli.h"
-#include "lib/cli/common/reading.h"
+#include "lib/cli/common/command.h"
+#include "lib/cli/reading/reading.h"
 
 #include <inttypes.h>
 #include <string.h>

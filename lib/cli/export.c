@@ -1,13 +1,13 @@
 /* gpucct export: writes a run in another tool's format. */
-#include "lib/export/common/export.h"
 #include "lib/analysis/util/spelling.h"
-#include "lib/cli/common/cli.h"
-#include "lib/cli/common/reading.h"
-#include "lib/cli/common/viewing.h"
+#include "lib/cli/common/command.h"
 #include "lib/cli/output/atomic_output.h"
+#include "lib/cli/reading/fold_options.h"
+#include "lib/cli/reading/reading.h"
 #include "lib/common/directory/directory.h"
 #include "lib/common/text/parse.h"
-#include "lib/export/common/earlier.h"
+#include "lib/export/common/exporter.h"
+#include "lib/export/common/unchanged.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* The gpucct command: finds the subcommand and runs it. */
-#include "lib/cli/common/cli.h"
+#include "lib/cli/common/command.h"
 #include "lib/cli/common/lost_file.h"
 #include "lib/common/text/parse.h"
 

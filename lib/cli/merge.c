@@ -1,9 +1,9 @@
 /* gpucct merge: writes runs into one file that needs no binaries. */
 #include "cct/format/suffix.h"
 #include "lib/analysis/util/selection.h"
-#include "lib/cli/common/cli.h"
-#include "lib/cli/common/reading.h"
+#include "lib/cli/common/command.h"
 #include "lib/cli/output/atomic_output.h"
+#include "lib/cli/reading/reading.h"
 #include "lib/common/directory/run_members.h"
 #include "lib/export/merged.h"
 

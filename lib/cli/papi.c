@@ -1,9 +1,9 @@
 /* gpucct papi: runs a PAPI tool with a run's events preloaded. */
 #include "lib/analysis/events/early_run.h"
 #include "lib/analysis/util/spelling.h"
-#include "lib/cli/common/cli.h"
+#include "lib/cli/common/command.h"
 #include "lib/cli/common/launch.h"
-#include "lib/cli/common/reading.h"
+#include "lib/cli/reading/reading.h"
 #include "lib/common/job/environment.h"
 #include "lib/common/plugin/event_name.h"
 #include "lib/common/plugin/papi_plugin.h"

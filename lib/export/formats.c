@@ -1,5 +1,5 @@
 /* The table of formats. */
-#include "lib/export/common/export.h"
+#include "lib/export/common/exporter.h"
 
 const struct exporter *const exporters[] = {
     &html_exporter,       &folded_exporter, &pprof_exporter, &perfetto_exporter,

@@ -3,7 +3,7 @@
 #include "test/fuzz/target.h"
 
 #include "cct/format/format.h"
-#include "lib/cli/common/cli.h"
+#include "lib/cli/common/command.h"
 
 #include <assert.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
  */
 #include "lib/cli/common/lost_file.h"
 
-#include "lib/cli/common/cli.h"
+#include "lib/cli/common/command.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -1,9 +1,9 @@
 /* gpucct diff: compares two runs, and fails if a total has grown too much. */
+#include "lib/cli/common/command.h"
 #include "lib/analysis/run/devices.h"
-#include "lib/cli/common/cli.h"
-#include "lib/cli/common/reading.h"
 #include "lib/cli/diff/missing.h"
 #include "lib/cli/diff/output.h"
+#include "lib/cli/reading/reading.h"
 
 #include <string.h>
 #include <sys/param.h>

@@ -1,7 +1,7 @@
 /* Folds and matches both runs, adds up their values by match, and ranks the changes. */
 #include "lib/cli/diff/comparison.h"
 
-#include "lib/cli/common/cli.h"
+#include "lib/cli/common/command.h"
 
 #include <math.h>
 #include <stdlib.h>

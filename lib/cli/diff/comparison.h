@@ -3,7 +3,7 @@
 #define CLI_DIFF_COMPARISON_H
 
 #include "lib/analysis/views/matching.h"
-#include "lib/cli/common/viewing.h"
+#include "lib/cli/reading/fold_options.h"
 
 struct compared_metric {
     /* The built-in metrics are at their own ids. */

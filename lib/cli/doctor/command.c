@@ -1,5 +1,5 @@
 /* gpucct doctor: what is built in, what this machine has, and what to install. */
-#include "lib/cli/common/cli.h"
+#include "lib/cli/common/command.h"
 #include "lib/cli/common/launch.h"
 #include "lib/cli/doctor/cuda.h"
 #include "lib/cli/doctor/opencl.h"

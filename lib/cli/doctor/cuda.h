@@ -2,7 +2,7 @@
 #ifndef CLI_DOCTOR_CUDA_H
 #define CLI_DOCTOR_CUDA_H
 
-#include "lib/cli/doctor/finding.h"
+#include "lib/cli/doctor/check.h"
 
 check_function check_cuda_driver;
 check_function check_cupti;

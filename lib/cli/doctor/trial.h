@@ -2,7 +2,7 @@
 #ifndef CLI_DOCTOR_TRIAL_H
 #define CLI_DOCTOR_TRIAL_H
 
-#include "lib/cli/doctor/finding.h"
+#include "lib/cli/doctor/check.h"
 
 /* As examine_part, with a temporary directory for the profile. */
 void examine_trial(const char *part, check_function *check);

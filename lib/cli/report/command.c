@@ -1,8 +1,8 @@
 /* gpucct report: chooses a view and a metric, and prints them as text or JSON. */
-#include "lib/cli/common/cli.h"
-#include "lib/cli/common/reading.h"
-#include "lib/cli/common/viewing.h"
-#include "lib/cli/report/views.h"
+#include "lib/cli/common/command.h"
+#include "lib/cli/reading/fold_options.h"
+#include "lib/cli/reading/reading.h"
+#include "lib/cli/report/common/view.h"
 #include "lib/common/text/parse.h"
 
 static const char help[] =

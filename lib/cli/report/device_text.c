@@ -1,7 +1,7 @@
 /* The summary's lines on CUDA devices. */
 #include "lib/analysis/run/devices.h"
 #include "lib/cli/common/text.h"
-#include "lib/cli/report/views.h"
+#include "lib/cli/report/common/view.h"
 
 #include <stdlib.h>
 #include <sys/param.h>

@@ -2,12 +2,12 @@
  * Writes a view as one JSON object. Its list is streamed, an item to a line, and a tree's items
  * name their parents: nesting them would pass the depth that common parsers accept.
  */
+#include "lib/export/common/json.h"
 #include "lib/analysis/run/devices.h"
 #include "lib/analysis/tree/groups.h"
-#include "lib/cli/common/reading.h"
-#include "lib/cli/report/json_details.h"
-#include "lib/cli/report/views.h"
-#include "lib/export/common/device_json.h"
+#include "lib/cli/reading/reading.h"
+#include "lib/cli/report/common/tree_json.h"
+#include "lib/cli/report/common/view.h"
 #include "lib/export/common/findings_json.h"
 
 #include <stdlib.h>

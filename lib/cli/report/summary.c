@@ -1,7 +1,7 @@
 /* The lines above every view: what ran, its totals, and what is missing from them. */
-#include "lib/cli/common/reading.h"
 #include "lib/cli/common/text.h"
-#include "lib/cli/report/views.h"
+#include "lib/cli/reading/reading.h"
+#include "lib/cli/report/common/view.h"
 
 #include <string.h>
 #include <sys/param.h>

@@ -1,6 +1,6 @@
 /* gpucct run: prepares the directory and the environment, then becomes the program. */
+#include "lib/cli/common/command.h"
 #include "cct/format/format.h"
-#include "lib/cli/common/cli.h"
 #include "lib/cli/common/launch.h"
 #include "lib/cli/run/interpreter.h"
 #include "lib/cli/run/run_directory.h"

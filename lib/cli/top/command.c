@@ -1,10 +1,10 @@
 /* gpucct top: a running job's rates by call path, on a screen or as snapshots. */
+#include "lib/cli/common/command.h"
 #include "cct/base/clock.h"
-#include "lib/cli/common/cli.h"
-#include "lib/cli/common/reading.h"
+#include "lib/cli/reading/reading.h"
 #include "lib/cli/top/screen.h"
-#include "lib/cli/top/table.h"
 #include "lib/cli/top/terminal.h"
+#include "lib/cli/top/text.h"
 #include "lib/common/text/option_values.h"
 #include "lib/common/text/parse.h"
 

@@ -1,5 +1,5 @@
 /* A snapshot as one line of JSON, whose nodes are streamed and name their parents. */
-#include "lib/cli/top/table.h"
+#include "lib/cli/top/text.h"
 
 #include <jansson.h>
 

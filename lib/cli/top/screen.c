@@ -2,10 +2,10 @@
 #include "lib/cli/top/screen.h"
 
 #include "cct/base/clock.h"
-#include "lib/cli/common/cli.h"
 #include "lib/cli/common/colour.h"
-#include "lib/cli/top/table.h"
+#include "lib/cli/common/command.h"
 #include "lib/cli/top/terminal.h"
+#include "lib/cli/top/text.h"
 
 #include <errno.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #ifndef CLI_TOP_SCREEN_H
 #define CLI_TOP_SCREEN_H
 
-#include "lib/cli/top/board.h"
+#include "lib/cli/top/hotspots.h"
 
 /* Runs until the user quits, or the chosen metric proves unknown. False after saying why. */
 bool screen_run(struct board *board, struct sampler *sampler, uint64_t interval_ns);

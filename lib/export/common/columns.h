@@ -2,7 +2,7 @@
 #ifndef EXPORT_COMMON_COLUMNS_H
 #define EXPORT_COMMON_COLUMNS_H
 
-#include "lib/export/common/export.h"
+#include "lib/export/common/exporter.h"
 
 /* For node 0, where a program can add to its own metrics. */
 #define ROOT_NAME "<program root>"

@@ -5,7 +5,7 @@
 #include "lib/analysis/views/advice.h"
 #include "lib/analysis/views/memory.h"
 #include "lib/analysis/views/transfers.h"
-#include "lib/export/common/device_json.h"
+#include "lib/export/common/json.h"
 
 static bool has_room(const json_t *list, uint32_t limit)
 {

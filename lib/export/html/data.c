@@ -8,8 +8,8 @@
 #include "lib/analysis/run/losses.h"
 #include "lib/export/common/changed_sources.h"
 #include "lib/export/common/columns.h"
-#include "lib/export/common/device_json.h"
 #include "lib/export/common/findings_json.h"
+#include "lib/export/common/json.h"
 #include "lib/export/html/excerpts.h"
 
 #include <inttypes.h>

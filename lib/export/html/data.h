@@ -2,7 +2,7 @@
 #ifndef EXPORT_HTML_DATA_H
 #define EXPORT_HTML_DATA_H
 
-#include "lib/export/common/export.h"
+#include "lib/export/common/exporter.h"
 
 bool write_page_data(FILE *out, const struct export_request *request, struct cct_error *error);
 

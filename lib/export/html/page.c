@@ -1,49 +1,37 @@
-/* One self-contained page: page.html, with its style, the run's data and its scripts put in. */
-#include "lib/export/html/data.h"
+/* The one way by which users' text enters the page. */
+#include "lib/export/html/page.h"
 
 #include <string.h>
 
-#define FILE_TEXT(name) ".incbin \"lib/export/html/" name "\"\n"
-#define EMBED(symbol, files)                                                                       \
-    __asm__(".pushsection .rodata\n" #symbol ":\n" files ".byte 0\n.popsection");                  \
-    extern const char symbol[] __attribute__((visibility("hidden"))) /* NOLINT: a declarator */
-
-EMBED(page_markup, FILE_TEXT("page.html"));
-EMBED(page_style, FILE_TEXT("page.css"));
-/* clang-format off */
-EMBED(page_script,
-      FILE_TEXT("dom.js") FILE_TEXT("format.js") FILE_TEXT("calls.js") FILE_TEXT("rows.js")
-      FILE_TEXT("table.js") FILE_TEXT("flame.js") FILE_TEXT("inspector.js") FILE_TEXT("summary.js")
-      FILE_TEXT("answers.js") FILE_TEXT("app.js"));
-/* clang-format on */
-
-/* Writes the markup up to the next `end_tag`, and returns the rest. */
-static const char *write_until(FILE *out, const char *markup, const char *end_tag)
+uint32_t page_text(struct page *page, const char *interned)
 {
-    const char *rest = strstr(markup + 1, end_tag);
-    fwrite(markup, 1, (size_t)(rest - markup), out);
-    return rest;
+    return interned ? table_add(&page->texts.table, &interned) : 0;
 }
 
-static bool write_page(FILE *out, const struct export_request *request, struct cct_error *error)
+/* Only a '<' can end a script element or change how it is read, and JSON has it only in strings. */
+static int write_without_tags(const char *text, size_t size, void *out)
 {
-    const char *rest = write_until(out, page_markup, "</style>");
-    fputs(page_style, out);
-    rest = write_until(out, rest, "</script>");
-    if (!write_page_data(out, request, error))
-        return false;
-    rest = write_until(out, rest, "</script>");
-    fputs(page_script, out);
-    fputs(rest, out);
-    return true;
+    const char *end = text + size;
+    for (const char *tag; (tag = memchr(text, '<', (size_t)(end - text))); text = tag + 1) {
+        fwrite(text, 1, (size_t)(tag - text), out);
+        fputs("\\u003c", out);
+    }
+    fwrite(text, 1, (size_t)(end - text), out);
+    return 0;
 }
 
-const struct exporter html_exporter = {
-    .name = "html",
-    .summary = "a page for a browser: flame graph, tables, source, memory, advice",
-    .signature = "<!DOCTYPE html>\n<!-- A gpucct profile.",
-    .ending = "</script>\n</body>\n</html>\n",
-    .suffix = ".html",
-    .write = write_page,
-    .is_viewer = true,
-};
+void page_json(struct page *page, const char *before, json_t *value)
+{
+    fputs(before, page->out);
+    page->failed |= !value || json_dump_callback(value, write_without_tags, page->out,
+                                                 JSON_COMPACT | JSON_ENCODE_ANY) != 0;
+    json_decref(value);
+}
+
+void page_write_texts(struct page *page)
+{
+    fputs("[\"\"", page->out);
+    for (uint32_t i = 1; i < page->texts.count; i++)
+        page_json(page, ",\n", json_string(page->texts.at[i].text));
+    fputc(']', page->out);
+}

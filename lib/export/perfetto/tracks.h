@@ -3,7 +3,7 @@
 #define EXPORT_PERFETTO_TRACKS_H
 
 #include "lib/analysis/merge/timeline.h"
-#include "lib/export/perfetto/text.h"
+#include "lib/export/perfetto/labels.h"
 
 struct track_key {
     enum track_kind {

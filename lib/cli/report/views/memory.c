@@ -1,0 +1,189 @@
+/* Prints the memory view: failures, each pool's holders, and the copies of each allocation. */
+#include "lib/analysis/views/memory.h"
+#include "lib/analysis/run/devices.h"
+#include "lib/analysis/views/transfers.h"
+#include "lib/cli/common/text.h"
+#include "lib/cli/report/common/path_text.h"
+
+#include <stdlib.h>
+
+enum {
+    SHOWN_ITEMS = 5
+};
+
+#define ROW "%11s %7s  "
+
+enum ranking {
+    BY_PEAK,
+    BY_LIVE,
+    BY_CHURN,
+};
+
+static struct short_text size_text(int64_t bytes)
+{
+    return human_value(bytes, CCT_UNIT_BYTES);
+}
+
+/* False, after saying how many are left, once enough of `count` items have been shown. */
+static bool is_shown(const struct report *report, uint32_t shown, uint32_t count)
+{
+    if (report->all || shown < SHOWN_ITEMS || shown == count)
+        return shown < count;
+    printf(ROW "%s more; --all shows them\n", "...", "", human_count(count - shown).text);
+    return false;
+}
+
+static void print_row(const struct report *report, const char *first, const char *second,
+                      uint32_t node)
+{
+    print_path(report, node, (size_t)printf(ROW, first, second));
+}
+
+static void print_failures(const struct report *report, const struct memory *memory)
+{
+    if (memory->failures.count == 1)
+        return;
+    print_heading("Failed allocations");
+    printf(ROW "asked for at\n", "size", "times");
+    for (uint32_t i = 0; is_shown(report, i, memory->failures.count - 1); i++) {
+        const struct failure *failure = &memory->failures.at[i + 1];
+        int indent =
+            printf(ROW, failure->largest_bytes ? size_text(failure->largest_bytes).text : "unknown",
+                   human_count(failure->count).text);
+        if (failure->device)
+            indent += printf("GPU %u: ", report->run->devices.at[failure->device].number);
+        print_path(report, failure->node, (size_t)indent);
+    }
+    putchar('\n');
+}
+
+static int64_t ranked_value(const struct holding *holding, enum ranking ranking)
+{
+    if (ranking == BY_CHURN)
+        return holding->reallocs;
+    return ranking == BY_PEAK ? holding->peak_bytes : holding->live_bytes;
+}
+
+/* `holdings` counts from 1, as a table does. */
+static bool print_ranking(const struct report *report, const struct holding *holdings,
+                          uint32_t count, enum ranking ranking)
+{
+    static const char *const headings[][3] = {
+        [BY_PEAK] = {"at the peak", "allocs", "held by"},
+        [BY_LIVE] = {"live", "allocs", "held by"},
+        [BY_CHURN] = {"churned", "again", "released and allocated again by"}};
+    int64_t *values = calloc(count + 1, sizeof *values);
+    uint32_t listed = 0;
+    for (uint32_t i = 1; values && i <= count; i++) {
+        values[i] = ranked_value(&holdings[i], ranking);
+        listed += values[i] > 0;
+    }
+    uint32_t *order = values ? order_by_values(count + 1, values, NULL) : NULL;
+    bool leaked = ranking == BY_LIVE && report->run->unfinished == 0;
+    if (listed > 0)
+        printf(ROW "%s\n", leaked ? "leaked" : headings[ranking][0], headings[ranking][1],
+               headings[ranking][2]);
+    for (uint32_t i = 0; order && is_shown(report, i, listed); i++) {
+        const struct holding *holding = &holdings[order[i]];
+        print_row(report, size_text(ranking == BY_CHURN ? holding->bytes : values[order[i]]).text,
+                  human_count(ranking == BY_CHURN ? holding->reallocs : holding->allocs).text,
+                  holding->node);
+    }
+    bool printed = order != NULL;
+    free(values);
+    free(order);
+    return printed;
+}
+
+static const char *still_held(const struct report *report, int64_t live_bytes)
+{
+    if (live_bytes == 0)
+        return "all released";
+    return pool_format(&report->run->names, "%s %s", size_text(live_bytes).text,
+                       report->run->unfinished ? "live" : "leaked at exit");
+}
+
+static void print_pool_heading(const struct report *report, const struct pool *pool)
+{
+    print_heading("%s: %s at the peak, %s", pool->name, size_text(pool->peak_bytes).text,
+                  still_held(report, pool->live_bytes));
+    const char *identity =
+        pool->device ? device_identity(report->run, &report->run->devices.at[pool->device]) : "";
+    if (identity[0])
+        printf("  %s\n", identity);
+}
+
+static void print_minor_pools(const struct report *report, const struct memory *memory)
+{
+    int64_t count = 0;
+    int64_t peak_bytes = 0;
+    int64_t live_bytes = 0;
+    for (uint32_t i = 1; i < memory->pools.count; i++) {
+        const struct pool *pool = &memory->pools.at[i];
+        if (!pool->is_minor)
+            continue;
+        count++;
+        combine_into(&peak_bytes, CCT_MAX, pool->peak_bytes);
+        combine_into(&live_bytes, CCT_SUM, pool->live_bytes);
+    }
+    if (count == 0)
+        return;
+    print_heading("%s more GPUs: each at most %s at the peak, %s", human_count(count).text,
+                  size_text(peak_bytes).text, still_held(report, live_bytes));
+    puts("  --all shows them, and --rank chooses some\n");
+}
+
+static bool print_pools(const struct report *report, const struct memory *memory)
+{
+    const struct holding *holdings = memory->holdings.at;
+    bool printed = true;
+    for (uint32_t first = 1, end; printed && first < memory->holdings.count; first = end) {
+        const struct pool *pool = &memory->pools.at[holdings[first].pool];
+        for (end = first;
+             end < memory->holdings.count && holdings[end].pool == holdings[first].pool;)
+            end++;
+        if (pool->is_minor && !report->all)
+            continue;
+        print_pool_heading(report, pool);
+        for (enum ranking ranking = BY_PEAK; printed && ranking <= BY_CHURN; ranking++)
+            printed = print_ranking(report, holdings + first - 1, end - first, ranking);
+        putchar('\n');
+    }
+    if (!report->all)
+        print_minor_pools(report, memory);
+    return printed;
+}
+
+static void print_transfers(const struct report *report, const struct transfers *transfers)
+{
+    if (transfers->count == 1)
+        return;
+    print_heading("Copies, by the allocation that they read or write");
+    for (uint32_t i = 0; is_shown(report, i, transfers->count - 1); i++) {
+        const struct transfer *transfer = &transfers->at[i + 1];
+        printf("  %s\n", transfer_sentence(&report->run->names, report->tree, transfer));
+        print_row(report, size_text(transfer->bytes).text, "buffer:", transfer->allocation);
+        print_row(report, human_value(transfer->ns, CCT_UNIT_NANOSECONDS).text,
+                  "copy:", transfer->node);
+    }
+}
+
+bool print_memory(const struct report *report)
+{
+    struct memory memory;
+    struct transfers transfers = {0};
+    bool printed = memory_build(&memory, report->run, report->tree) &&
+                   transfers_build(&transfers, report->tree);
+    if (printed) {
+        if (memory.holdings.count + memory.failures.count + transfers.count == 3)
+            puts("Nothing was allocated.");
+        else if (report->run->processes > 1)
+            puts("Each process's own peak is added in; --rank shows one.\n");
+        print_failures(report, &memory);
+        printed = print_pools(report, &memory);
+        print_transfers(report, &transfers);
+    }
+    memory_free(&memory);
+    table_free(&transfers.table);
+    return printed;
+}

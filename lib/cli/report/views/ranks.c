@@ -1,0 +1,111 @@
+/* Prints the ranks view: the ranks with their totals, and the tree with each node's spread. */
+#include "lib/analysis/views/ranks.h"
+#include "lib/analysis/run/devices.h"
+#include "lib/cli/common/text.h"
+#include "lib/cli/report/common/view.h"
+
+#include <stdlib.h>
+
+enum {
+    /* Of more ranks than this, the highest few and the lowest are listed. */
+    LISTED_RANKS = 8,
+    HOST_WIDTH = 24,
+    THREADS_WIDTH = 7,
+};
+
+#define SPREAD_FORMAT "%8s %8s %8s %9s  %-9s  "
+
+struct spread_columns {
+    const struct ranks *ranks;
+    enum cct_unit unit;
+};
+
+static struct short_text rank_name(const struct rank *rank)
+{
+    struct short_text name;
+    if (rank->first->rank == CCT_NO_RANK)
+        snprintf(name.text, sizeof name.text, "pid %u", rank->first->pid);
+    else
+        snprintf(name.text, sizeof name.text, "rank %d", rank->first->rank);
+    return name;
+}
+
+static struct short_text mean_text(const struct spread *spread, enum cct_unit unit)
+{
+    double mean = spread_mean(spread);
+    struct short_text text;
+    if (unit != CCT_UNIT_COUNT || mean >= 1000 || mean <= -1000)
+        return human_value(mean < (double)spread->max ? nearest_value(mean) : spread->max, unit);
+    snprintf(text.text, sizeof text.text, "%.4g", mean);
+    return text;
+}
+
+static int print_spread(const void *data, uint32_t node)
+{
+    const struct spread_columns *columns = data;
+    if (node == 0)
+        return printf(SPREAD_FORMAT, "", "", "", "", "");
+    const struct spread *spread = &columns->ranks->spreads[node];
+    uint32_t outlier = spread_outlier(spread);
+    struct short_text imbalance = {"-"};
+    if (outlier)
+        snprintf(imbalance.text, sizeof imbalance.text, "%.0f%%", 100 * spread_imbalance(spread));
+    return printf(SPREAD_FORMAT, human_value(spread->min, columns->unit).text,
+                  mean_text(spread, columns->unit).text,
+                  human_value(spread->max, columns->unit).text, imbalance.text,
+                  outlier ? rank_name(&columns->ranks->at[outlier]).text : "-");
+}
+
+/* One device is shown with the start of its UUID, and several only by their numbers. */
+static void print_rank_devices(const struct run *run, const struct rank_device *used,
+                               uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        const struct run_device *device = &run->devices.at[used[i].device];
+        printf("%s%u", i ? "," : "  ", device->number);
+        if (count == 1 && device->uuid[0])
+            printf(" %.*s", SHORT_UUID_LENGTH, device->uuid);
+    }
+}
+
+static bool print_list(const struct report *report, const struct ranks *ranks)
+{
+    const struct run_metric *metric = &report->run->metrics.at[report->metric];
+    int64_t *values = calloc(ranks->count, sizeof *values);
+    for (uint32_t i = 1; values && i < ranks->count; i++)
+        values[i] = ranks->at[i].value;
+    uint32_t *order = values ? order_by_values(ranks->count, values, NULL) : NULL;
+    uint32_t count = order ? ranks->count - 1 : 0;
+    printf("%18s  %-11s  %-*s  threads%s\n", metric->name, "process", HOST_WIDTH, "host",
+           ranks->devices.count > 1 ? "  GPUs" : "");
+    for (uint32_t i = 0; i < count; i++) {
+        if (!report->all && count > LISTED_RANKS && i == LISTED_RANKS - 2) {
+            printf("%18s  %s more\n", "...", human_count(count - 1 - i).text);
+            i = count - 1;
+        }
+        const struct rank *rank = &ranks->at[order[i]];
+        printf("%18s  %-11s  %-*s  %-*s", human_value(rank->value, metric->unit).text,
+               rank_name(rank).text, HOST_WIDTH, rank->first->host,
+               rank->device_count ? THREADS_WIDTH : 0, rank->threads);
+        print_rank_devices(report->run, &ranks->devices.at[rank->first_device], rank->device_count);
+        putchar('\n');
+    }
+    putchar('\n');
+    free(values);
+    free(order);
+    return count > 0;
+}
+
+bool print_ranks(const struct report *report)
+{
+    struct ranks ranks;
+    char headings[sizeof SPREAD_FORMAT + 64];
+    snprintf(headings, sizeof headings, SPREAD_FORMAT, "min", "mean", "max", "imbalance",
+             "outlier");
+    struct spread_columns data = {&ranks, report->run->metrics.at[report->metric].unit};
+    bool printed = ranks_build(&ranks, report->run, report->tree, report->metric, report->error) &&
+                   print_list(report, &ranks) &&
+                   print_tree_with(report, &(struct tree_columns){headings, print_spread, &data});
+    ranks_free(&ranks);
+    return printed;
+}

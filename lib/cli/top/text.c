@@ -1,0 +1,194 @@
+/* The columns of `gpucct top`, shared by the screen and the plain snapshots. */
+#include "lib/cli/top/text.h"
+
+#include "lib/cli/common/colour.h"
+#include "lib/cli/common/text.h"
+
+#include <limits.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum {
+    /* What the columns leave for a line's indent, name and place. */
+    LEAST_LABEL = 40,
+    LEAST_NAME = 10,
+    DEEPEST_INDENT = 8,
+    SNAPSHOT_LINES = 40,
+};
+
+struct heading {
+    char text[64];
+    int width;
+};
+
+static bool is_rate(const struct board *board, enum column column)
+{
+    return !board->shows_totals && !column_is_level(board->sampler, column);
+}
+
+static struct heading heading_of(const struct board *board, enum column column)
+{
+    static const char *const names[COLUMNS] = {"device", "launch", "copied", "live", "ops"};
+    const char *chosen = column == COLUMN_CHOSEN ? board->sampler->metric_name : NULL;
+    struct heading heading;
+    int length =
+        snprintf(heading.text, sizeof heading.text, "%s%.40s%s", board->order == column ? "*" : "",
+                 chosen ? column_metric(board->sampler, column)->name : names[column],
+                 column != COLUMN_DEVICE && is_rate(board, column) ? "/s" : "");
+    heading.width = column == COLUMN_DEVICE ? 7 : MAX(9, length);
+    return heading;
+}
+
+static struct short_text cell(const struct board *board, uint32_t node, enum column column)
+{
+    int64_t value = board_value(board, node, column);
+    enum cct_unit unit = column_metric(board->sampler, column)->unit;
+    struct short_text text = {"-"};
+    if (value == 0 || (is_rate(board, column) && board->sampler->seconds == 0))
+        return text;
+    if (column == COLUMN_DEVICE)
+        return human_share(value, board_value(board, 0, column));
+    if (!is_rate(board, column))
+        return human_value(value, unit);
+    double rate = (double)value / board->sampler->seconds;
+    if (unit != CCT_UNIT_COUNT || rate >= 10)
+        return human_value(nearest_value(rate + 0.5), unit);
+    snprintf(text.text, sizeof text.text, "%.1f", rate);
+    return text;
+}
+
+void print_job_state(const struct board *board)
+{
+    const struct sampler *sampler = board->sampler;
+    set_colour(sampler->state == JOB_KILLED ? COLOUR_BAD : COLOUR_HEADING);
+    fputs(job_state_name(sampler->state), stdout);
+    set_colour(COLOUR_PLAIN);
+    if (sampler->state == JOB_WAITING) {
+        fputs(" for a profile in ", stdout);
+        write_printable(stdout, sampler->path);
+        return;
+    }
+    const struct live_census *census = &sampler->census;
+    printf("  processes: %u running, %u finished, %u gone  %s", census->running, census->finished,
+           census->gone, sampler->live.run.command);
+}
+
+void print_job_totals(const struct board *board)
+{
+    const struct sampler *sampler = board->sampler;
+    if (board->shows_totals)
+        fputs("totals since the start", stdout);
+    else if (sampler->seconds > 0)
+        printf("rates over %.1f s", sampler->seconds);
+    else
+        fputs("measuring rates", stdout);
+    if (column_metric(sampler, COLUMN_DEVICE)->absent)
+        fputs("; no device times under --cuda sanitizer", stdout);
+    else if (board->shows_totals || sampler->seconds > 0)
+        printf("; device time %s",
+               human_value(board_value(board, 0, COLUMN_DEVICE), CCT_UNIT_NANOSECONDS).text);
+    printf("; live memory %s",
+           human_value(board_value(board, 0, COLUMN_MEMORY), CCT_UNIT_BYTES).text);
+}
+
+void print_job_note(const struct board *board)
+{
+    const struct sampler *sampler = board->sampler;
+    const struct run *run = &sampler->live.run;
+    if (sampler->problem.text[0])
+        write_printable(stdout, sampler->problem.text);
+    else if (board->lines.count == 1 && board->viewing.folding.focus.count > 0)
+        fputs("--focus matches no name so far", stdout);
+    else if (sampler->census.dropped > 0)
+        printf("%s operations or device records were dropped",
+               human_count((int64_t)sampler->census.dropped).text);
+    else if (run->warnings.count > 1)
+        fputs(run->warnings.at[run->warnings.count - 1].text, stdout);
+}
+
+/* From the right, but never the column that sorts, nor one that was asked for. */
+static void choose_columns(const struct board *board, size_t width, bool shown[COLUMNS])
+{
+    size_t needed = LEAST_LABEL;
+    for (enum column column = 0; column < COLUMNS; column++)
+        needed += (size_t)heading_of(board, column).width + 1;
+    for (enum column column = COLUMNS; column-- > 0;) {
+        shown[column] = needed <= width || column == board->order ||
+                        (column == COLUMN_CHOSEN && board->sampler->metric_name);
+        needed -= shown[column] ? 0 : (size_t)heading_of(board, column).width + 1;
+    }
+}
+
+void print_board_headings(const struct board *board, size_t width)
+{
+    bool shown[COLUMNS];
+    choose_columns(board, width, shown);
+    set_colour(COLOUR_HEADING);
+    for (enum column column = 0; column < COLUMNS; column++) {
+        struct heading heading = heading_of(board, column);
+        if (shown[column])
+            printf("%*s ", heading.width, heading.text);
+    }
+    fputs(board->is_flat ? " call, and where" : " call path", stdout);
+    set_colour(COLOUR_PLAIN);
+}
+
+/* The place is whole or absent, since the start of a line's number would be another line's. */
+static void print_label(const struct node *node, size_t room, bool all)
+{
+    char place[NAME_MAX + sizeof "  :4294967295"] = "";
+    if (node->file)
+        snprintf(place, sizeof place, "  %.*s:%u", NAME_MAX, basename(node->file), node->line);
+    if (text_columns(place) + MIN(text_columns(node->name), LEAST_NAME) > room)
+        place[0] = '\0';
+    room -= text_columns(place);
+    if (all && text_columns(node->name) <= room)
+        fputs(node->name, stdout);
+    else
+        print_short_name(node->name, MAX(room, LEAST_NAME));
+    set_colour(COLOUR_PLACE);
+    fputs(place, stdout);
+    set_colour(COLOUR_PLAIN);
+}
+
+void print_board_line(const struct board *board, const struct board_line *line, size_t width)
+{
+    bool shown[COLUMNS];
+    choose_columns(board, width, shown);
+    int used = 0;
+    for (enum column column = 0; column < COLUMNS; column++) {
+        if (shown[column])
+            used += printf("%*s ", heading_of(board, column).width,
+                           cell(board, line->node, column).text);
+    }
+    const char *mark = line->starts_branch ? "-" : "";
+    used += printf("%*s ", (int)MIN(line->depth, DEEPEST_INDENT) * 2,
+                   line->is_closed && line->has_children ? "+" : mark);
+    print_label(&board->tree.nodes.at[line->node], MAX(width, (size_t)used) - (size_t)used,
+                board->viewing.folding.all);
+}
+
+void print_snapshot(const struct board *board)
+{
+    print_job_state(board);
+    putchar('\n');
+    if (board->sampler->state == JOB_WAITING)
+        return;
+    print_job_totals(board);
+    putchar('\n');
+    print_job_note(board);
+    putchar('\n');
+    size_t width = board->viewing.folding.all ? SIZE_MAX : text_width();
+    print_board_headings(board, width);
+    putchar('\n');
+    uint32_t count = board->lines.count - 1;
+    uint32_t shown = board->viewing.folding.all ? count : MIN(count, SNAPSHOT_LINES);
+    for (uint32_t i = 1; i <= shown; i++) {
+        print_board_line(board, &board->lines.at[i], width);
+        putchar('\n');
+    }
+    if (shown < count)
+        printf("and %s more lines; try --flat, --focus or --all\n",
+               human_count(count - shown).text);
+    putchar('\n');
+}

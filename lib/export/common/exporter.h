@@ -1,0 +1,60 @@
+/* The export formats, behind one table. */
+#ifndef EXPORT_COMMON_EXPORTER_H
+#define EXPORT_COMMON_EXPORTER_H
+
+#include "lib/analysis/tree/tree.h"
+
+#include <limits.h>
+
+struct export_request {
+    /* For going through its processes again. */
+    struct run *run;
+    /* With the ranges on top, if they were asked for. */
+    const struct tree *tree;
+    /* The one that --metric names, or 0. */
+    uint32_t metric;
+    /* Only for a viewer: `tree` with the frames of runtimes and frameworks. */
+    const struct tree *unfolded;
+    /* Only for a viewer: `tree` without ranges, and to its full depth. */
+    const struct tree *folded;
+};
+
+/* Each has one of the two functions. A warning goes to run_warn. */
+struct exporter {
+    const char *name;
+    /* Its line in the help. */
+    const char *summary;
+    /* Text by which an earlier result is known, and where it is: by default at the very start. */
+    const char *signature;
+    size_t signature_offset;
+    /* The result is gzipped, and the signature is in what that holds. */
+    bool is_zipped;
+    /* A file that is as we wrote it has this text at its end, or else is recognised whole. */
+    const char *ending;
+    bool (*recognise)(FILE *earlier, const struct export_request *request);
+    /* Makes the name of a result that cannot go to standard output; otherwise NULL. */
+    const char *suffix;
+    /* The caller checks the stream. */
+    bool (*write)(FILE *out, const struct export_request *request, struct cct_error *error);
+    /* Fills a new directory. */
+    bool (*fill)(const char *directory, const struct export_request *request,
+                 struct cct_error *error);
+    /* The file in it that has the signature, and a search for what the export did not write. */
+    const char *signed_file;
+    bool (*find_foreign)(const char *directory, char foreign[PATH_MAX]);
+    /* It shows views as `report` does: frames fold by default, and the run is read with sites. */
+    bool is_viewer;
+};
+
+/* Ends with NULL. */
+extern const struct exporter *const exporters[];
+
+extern const struct exporter csv_exporter;
+extern const struct exporter dot_exporter;
+extern const struct exporter folded_exporter;
+extern const struct exporter html_exporter;
+extern const struct exporter pprof_exporter;
+extern const struct exporter perfetto_exporter;
+extern const struct exporter hpctoolkit_exporter;
+
+#endif
