@@ -9,7 +9,7 @@
 #include "test/bench/peers.h"
 #include "test/bench/rounds.h"
 #include "test/bench/routes.h"
-#include "test/random.h"
+#include "test/support/random.h"
 
 #include <stdbool.h>
 #include <string.h>

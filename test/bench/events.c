@@ -2,7 +2,7 @@
  * What PAPI events cost with 100,000 contexts, each with a kernel: in the process, and in
  * papi_command_line beside it. usage: events GPUCCT, with GPUCCT_OUTPUT set
  */
-#include "test/programs/client.h"
+#include "test/api/client.h"
 
 #include "cct/base/clock.h"
 

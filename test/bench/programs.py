@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 
-from harness import GPUCCT, LIBDIR, PROGRAMS, SOURCE, environment, execute, fresh
+from harness import GPUCCT, LIBDIR, SOURCE, environment, execute, fresh, source_file
 
 OPENCL_PROGRAMS = [(["clpeak", "--kernel-latency"], 21), (["clblast_test_xaxpy", "-q"], 21)]
 
@@ -44,9 +44,9 @@ def profiled(*words):
 def real(library):
     print(f"{'nanoseconds at each malloc':36} {'median':^21} {'mean':^21}\n{'program':20} {'calls':>9} depth"
           + 2 * f" {'gpucct':>7} {'unw_bt':>6} {'':6}")
-    for command in (["g++", "-O2", "-S", "-o", os.devnull, "-fopenmp", PROGRAMS / "frameworks.cpp"],
+    for command in (["g++", "-O2", "-S", "-o", os.devnull, f"-I{SOURCE}", "-fopenmp", source_file("test/analysis/frameworks.cpp")],
                     ["cmake", "--help-full"], ["clblast_test_xaxpy", "-q"],
-                    [sys.executable, "-m", "ast", SOURCE / "test/scenario/hpctoolkit.py"]):
+                    [sys.executable, "-m", "ast", SOURCE / "test/export/hpctoolkit.py"]):
         result = execute(*command, env={"LD_PRELOAD": library, "GPUCCT_OUTPUT": fresh(), "OPENCL_LAYERS": "",
                                         "PYTHONMALLOC": "malloc"})
         print("\n".join(re.findall("^bench: (.*)", result.stderr, re.M)), flush=True)

@@ -10,7 +10,7 @@
 #include "cct/write/tree.h"
 #include "lib/runtime/capture/module_record.h"
 #include "lib/runtime/os/loader.h"
-#include "test/random.h"
+#include "test/support/random.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include "test/bench/routes.h"
 
 #include "test/bench/rounds.h"
-#include "test/random.h"
+#include "test/support/random.h"
 
 #include <stdbool.h>
 

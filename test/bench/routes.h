@@ -2,7 +2,7 @@
 #ifndef BENCH_ROUTES_H
 #define BENCH_ROUTES_H
 
-#include "test/unwind/hop.h"
+#include "test/runtime/capture/hop.h"
 
 #include <stdint.h>
 

@@ -1,5 +1,5 @@
 /* Visits many call paths. usage: scale PATHS bare|wait, where `wait` makes a GPU call in each. */
-#include "test/programs/client.h"
+#include "test/api/client.h"
 
 #include <stdbool.h>
 

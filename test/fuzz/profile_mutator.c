@@ -2,7 +2,7 @@
 #include "test/fuzz/target.h"
 
 #include "cct/format/format.h"
-#include "test/random.h"
+#include "test/support/random.h"
 
 #include <stdbool.h>
 #include <string.h>

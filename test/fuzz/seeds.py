@@ -4,7 +4,7 @@ import re
 import sys
 from pathlib import Path
 
-from harness import SOURCE, build, execute, fresh, gpucct, record
+from harness import SOURCE, build, execute, fresh, gpucct, record, source_file
 from profile_file import members, without_checksums
 from standin import cuda_build, on_standin, record_cuda
 
@@ -20,7 +20,7 @@ def merged(*profiles):
 def profiles():
     traced = [record_cuda(*x, options=["--trace"]) for x in (("graph", "ranges"), ("copies", "namesakes", "failures"))]
     programs = [record(cuda_build(source), *words, env=on_standin())
-                for source, *words in (("test/programs/holdings.cu", "peaks"), ("test/programs/holdings.cu", "copies"),
+                for source, *words in (("test/analysis/memory_use.cu", "peaks"), ("test/analysis/memory_use.cu", "copies"),
                                        ("examples/faults_cuda.cu",))]
     timeless = record_cuda("memory", "pools", source="sanitizer")
     for profile in *traced, *programs, timeless:
@@ -41,6 +41,6 @@ for number, data in enumerate(profiles()):
     (WORK / f"profile/seed-{number}").write_bytes(without_checksums(without_paths(data)))
 (WORK / "sound.gpucct").write_bytes((WORK / "profile/seed-0").read_bytes())
 for compiler, level in ("gcc", "-O2"), ("gcc", "-O0"), ("clang", "-O2"):
-    library = build(compiler, level, "-shared", "-fPIC", SOURCE / "test/unwind/hops.c")
+    library = build(compiler, level, "-shared", "-fPIC", source_file("test/runtime/capture/hops.c"))
     execute("objcopy", "-O", "binary", "-j", ".eh_frame_hdr", "-j", ".eh_frame", library,
             WORK / f"unwind_table/seed-{compiler}{level}")

@@ -4,7 +4,7 @@
 
 #include "cct/read/reader.h"
 #include "cct/write/writer.h"
-#include "test/random.h"
+#include "test/support/random.h"
 
 #include <check.h>
 

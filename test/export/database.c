@@ -1,0 +1,116 @@
+/* What is hard to put in an HPCToolkit database. usage: database SCENARIO [ARGUMENT] */
+#include <gpucct/gpucct.h>
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "test/support/programs/operation.h"
+
+enum {
+    THREADS = 3,
+    MOST_METRICS = 256,
+};
+
+static const char *argument;
+static pthread_barrier_t barrier;
+
+static int define(const char *name, const char *description, uint32_t combine)
+{
+    gpucct_metric_t metric = {sizeof metric, name, description, GPUCCT_COUNT, combine};
+    int id = gpucct_metric_define(&metric);
+    if (id < 0)
+        exit(EXIT_FAILURE);
+    return id;
+}
+
+FRAME static void add(const char *name, uint32_t combine, int64_t value)
+{
+    gpucct_metric_add(gpucct_context(), define(name, NULL, combine), value);
+    KEEP_FRAME();
+}
+
+FRAME static void metrics(void)
+{
+    static const char *const confusable[] = {"cells", "Cells", "realtime",
+                                             "time",  "GKER",  "cycles"};
+    for (int i = 0; i < 6; i++)
+        add(confusable[i], GPUCCT_SUM, i + 1);
+    add("debt", GPUCCT_SUM, -7);
+    add("least", GPUCCT_MIN, 30);
+    add("least", GPUCCT_MIN, 20);
+    add("most", GPUCCT_MAX, 30);
+    add("most", GPUCCT_MAX, 20);
+    gpucct_metric_add(GPUCCT_ROOT, define("odd", "it's \"a\": #\\\n\xc3\xa9\xff", GPUCCT_SUM), 9);
+}
+
+FRAME static void many(void)
+{
+    for (int i = 0; i < MOST_METRICS; i++) {
+        char name[32];
+        snprintf(name, sizeof name, "%s%d", argument, i);
+        add(name, GPUCCT_SUM, 1);
+    }
+}
+
+/* All are alive at once, so that each has a slot of its own. */
+static void *worker(void *count)
+{
+    add("work", GPUCCT_SUM, *(int *)count * strtol(argument, NULL, 10));
+    pthread_barrier_wait(&barrier);
+    return NULL;
+}
+
+FRAME static void threads(void)
+{
+    static int counts[THREADS] = {1, 2, 3};
+    pthread_t all[THREADS];
+    pthread_barrier_init(&barrier, NULL, THREADS);
+    for (int i = 0; i < THREADS; i++)
+        pthread_create(&all[i], NULL, worker, &counts[i]);
+    for (int i = 0; i < THREADS; i++)
+        pthread_join(all[i], NULL);
+}
+
+/* Makes 2^levels paths. */
+FRAME static void branch(long levels)
+{
+    if (levels == 0) {
+        add("work", GPUCCT_SUM, 1);
+        return;
+    }
+    branch(levels - 1);
+    branch(levels - 1);
+    KEEP_FRAME();
+}
+
+FRAME static void wide(void)
+{
+    branch(strtol(argument, NULL, 10));
+    KEEP_FRAME();
+}
+
+FRAME static void nothing(void)
+{
+    gpucct_context();
+    KEEP_FRAME();
+}
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } scenarios[] = {{"metrics", metrics},
+                     {"many", many},
+                     {"threads", threads},
+                     {"wide", wide},
+                     {"nothing", nothing}};
+    argument = argv[argc - 1];
+    for (size_t i = 0; argc > 1 && i < sizeof scenarios / sizeof *scenarios; i++) {
+        if (strcmp(argv[1], scenarios[i].name) == 0)
+            scenarios[i].run();
+    }
+    return EXIT_SUCCESS;
+}
