@@ -1,6 +1,6 @@
 /* gpucct events: lists a run's PAPI events. */
 #include "lib/analysis/events/index.h"
-#include "lib/cli/common/command.h"
+#include "lib/cli/reading/metric.h"
 #include "lib/cli/reading/reading.h"
 
 #include <inttypes.h>
@@ -47,12 +47,13 @@ static void print_event(struct event event, void *data)
     putchar('\n');
 }
 
-static int print_events(const struct index *index, const char *only, bool with_lines)
+static int print_events(const struct index *index, const struct reading_options *options,
+                        bool with_lines)
 {
     const struct run *run = &index->live->run;
     struct listing listing = {index, with_lines};
     uint32_t chosen;
-    if (!choose_metric(run, only, &chosen))
+    if (!choose_metric(run, options, options->metric, &chosen))
         return EXIT_BAD_USAGE;
     for (uint32_t metric = 1; metric < run->metrics.count; metric++) {
         bool listed = chosen ? metric == chosen : !run->metrics.at[metric].absent;
@@ -65,13 +66,13 @@ static int print_events(const struct index *index, const char *only, bool with_l
 static int list_events(struct arguments *arguments)
 {
     static const struct option known[] = {
-        READING_OPTIONS, {"lines", no_argument, NULL, 'l'}, HELP_OPTION, {0}};
+        READING_OPTIONS, FLAG_OPTION("lines", 'l'), HELP_OPTION, {0}};
     struct reading_options options = {0};
     bool with_lines = false;
-    for (int option; (option = next_option(arguments, ":h", known)) != OPTIONS_END;) {
+    for (int option;
+         (option = next_reading_option(arguments, ":h", known, &options)) != OPTIONS_END;) {
         if (option == OPTIONS_STOP)
             return arguments->status;
-        take_reading_option(&options, option);
         with_lines |= option == 'l';
     }
     const char *path = directory_operand(arguments);
@@ -85,12 +86,16 @@ static int list_events(struct arguments *arguments)
         status = complain("%s", error.text);
     } else {
         remark_on_live_run(&live, path);
-        status = print_events(&index, options.metric, with_lines);
+        status = print_events(&index, &options, with_lines);
     }
     index_free(&index);
     live_run_close(&live);
     return status;
 }
 
-const struct command events_command = {"events", "list a run's PAPI events and their values", help,
-                                       list_events, NULL};
+const struct command events_command = {
+    .name = "events",
+    .summary = "list a run's PAPI events and their values",
+    .help = help,
+    .run = list_events,
+};

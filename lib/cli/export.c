@@ -1,13 +1,12 @@
 /* gpucct export: writes a run in another tool's format. */
 #include "lib/analysis/util/spelling.h"
-#include "lib/cli/common/command.h"
 #include "lib/cli/output/atomic_output.h"
-#include "lib/cli/reading/fold_options.h"
 #include "lib/cli/reading/reading.h"
+#include "lib/cli/reading/remarks.h"
 #include "lib/common/directory/directory.h"
 #include "lib/common/text/parse.h"
-#include "lib/export/common/exporter.h"
 #include "lib/export/common/unchanged.h"
+#include "lib/export/formats.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,7 +21,7 @@ static const char help[] =
     "      --metric METRIC  the metric to write, or to show first; `gpucct report\n"
     "                       --help` lists them\n"
     "      --ranges         start each path with its open NVTX ranges, as [name] or\n"
-    "                       [domain:name]\n" SELECTION_HELP VIEWING_HELP
+    "                       [domain:name]\n" SELECTION_HELP FOLD_HELP
     "  -o, --output OUT     where to write; by default text goes to standard output.\n"
     "                       Only a whole result replaces OUT, and only an earlier one\n"
     "      --force          replace the file OUT, unless it is a profile\n"
@@ -37,7 +36,6 @@ struct options {
     bool ranges;
     bool force;
     struct reading_options reading;
-    struct viewing viewing;
 };
 
 /* Those that a request can need besides the run's own. */
@@ -129,21 +127,21 @@ static bool write_result(const struct exporter *exporter, const struct export_re
     return atomic_output_end(&result, whole, error);
 }
 
-static bool cut(struct tree *tree, const struct viewing *viewing)
+static bool cut(struct tree *tree, const struct fold_options *fold)
 {
-    return viewing->depth == 0 || tree_cut(tree, viewing->depth);
+    return fold->depth == 0 || tree_cut(tree, fold->depth);
 }
 
 static bool add_viewer_trees(struct export_request *request, struct trees *trees,
-                             const struct tree *paths, struct viewing viewing)
+                             const struct tree *paths, struct fold_options fold)
 {
     request->folded = &trees->folded;
     request->unfolded = &trees->unfolded;
-    if (!tree_fold(&trees->folded, paths, &viewing.folding))
+    if (!tree_fold(&trees->folded, paths, &fold.folding))
         return false;
-    viewing.folding.all = true;
-    return tree_fold(&trees->unfolded, request->tree, &viewing.folding) &&
-           cut(&trees->unfolded, &viewing);
+    fold.folding.all = true;
+    return tree_fold(&trees->unfolded, request->tree, &fold.folding) &&
+           cut(&trees->unfolded, &fold);
 }
 
 /* Replaces the request's tree as the options say. Returns an exit status. */
@@ -151,17 +149,16 @@ static int arrange(struct export_request *request, struct trees *trees, bool for
                    const struct options *options)
 {
     const struct tree *paths = request->tree;
-    struct viewing viewing = options->viewing;
+    struct fold_options fold = options->reading.fold;
     if (options->ranges && !tree_under_ranges(&trees->ranged, paths, true))
         return complain("out of memory");
     request->tree = options->ranges ? &trees->ranged : paths;
-    if (!for_viewer && !viewing.depth && !viewing.folding.focus.count &&
-        !viewing.folding.hide.count)
+    if (!for_viewer && !fold.depth && !fold.folding.focus.count && !fold.folding.hide.count)
         return 0;
-    if (!viewing_fold(&trees->shown, request->tree, &viewing))
+    if (!fold_or_explain(&trees->shown, request->tree, &fold))
         return EXIT_BAD_USAGE;
-    if (!cut(&trees->shown, &viewing) ||
-        (for_viewer && !add_viewer_trees(request, trees, paths, viewing)))
+    if (!cut(&trees->shown, &fold) ||
+        (for_viewer && !add_viewer_trees(request, trees, paths, fold)))
         return complain("out of memory");
     request->tree = &trees->shown;
     return 0;
@@ -189,26 +186,22 @@ static int write_run(struct reading *reading, const struct exporter *exporter,
 
 static bool parse(struct arguments *arguments, struct options *options)
 {
-    static const struct option known[] = {{"format", required_argument, NULL, 'f'},
-                                          {"output", required_argument, NULL, 'o'},
-                                          {"ranges", no_argument, NULL, 'r'},
-                                          {"force", no_argument, NULL, 'F'},
+    static const struct option known[] = {VALUE_OPTION("format", 'f', VALUE_WORD),
+                                          VALUE_OPTION("output", 'o', VALUE_TEXT),
+                                          FLAG_OPTION("ranges", 'r'),
+                                          FLAG_OPTION("force", 'F'),
                                           READING_OPTIONS,
-                                          VIEWING_OPTIONS,
+                                          FOLD_OPTIONS,
                                           HELP_OPTION,
                                           {0}};
-    for (int option; (option = next_option(arguments, ":ho:", known)) != OPTIONS_END;) {
+    for (int option; (option = next_reading_option(arguments, ":ho:", known, &options->reading)) !=
+                     OPTIONS_END;) {
         if (option == OPTIONS_STOP)
             return false;
-        if (!take_viewing_option(&options->viewing, option)) {
-            arguments->status = EXIT_BAD_USAGE;
-            return false;
-        }
         options->format = option == 'f' ? optarg : options->format;
         options->output = option == 'o' ? optarg : options->output;
         options->ranges |= option == 'r';
         options->force |= option == 'F';
-        take_reading_option(&options->reading, option);
     }
     return true;
 }
@@ -248,5 +241,10 @@ static int export_run(struct arguments *arguments)
     return status;
 }
 
-const struct command export_command = {"export", "write a run in another tool's format", help,
-                                       export_run, print_formats};
+const struct command export_command = {
+    .name = "export",
+    .summary = "write a run in another tool's format",
+    .help = help,
+    .more_help = print_formats,
+    .run = export_run,
+};

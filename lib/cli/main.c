@@ -1,5 +1,5 @@
 /* The gpucct command: finds the subcommand and runs it. */
-#include "lib/cli/common/command.h"
+#include "lib/cli/commands.h"
 #include "lib/cli/common/lost_file.h"
 #include "lib/common/text/parse.h"
 
@@ -7,11 +7,6 @@
 #include <locale.h>
 #include <stdio.h>
 #include <string.h>
-
-static const struct command *const commands[] = {
-    &run_command,   &report_command, &diff_command, &top_command,    &export_command,
-    &merge_command, &events_command, &papi_command, &doctor_command, NULL,
-};
 
 static void print_help(FILE *out)
 {
@@ -36,17 +31,13 @@ static int dispatch(int count, char **words)
         print_help(stdout);
         return 0;
     }
-    const char *name = words[help];
-    for (const struct command *const *command = commands; *command; command++) {
-        if (!cct_is_word(name, (*command)->name))
-            continue;
-        if (!help)
-            return (*command)->run(
-                &(struct arguments){.command = *command, .count = count, .words = words});
-        print_command_help(*command);
-        return 0;
-    }
-    return complain("unknown command %s; see `gpucct --help`", name);
+    const struct command *command = command_named(words[help]);
+    if (!command)
+        return complain("unknown command %s; see `gpucct --help`", words[help]);
+    if (!help)
+        return command_run(command, count, words);
+    command_print_help(command);
+    return 0;
 }
 
 int main(int argc, char **argv)

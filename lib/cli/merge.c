@@ -1,9 +1,9 @@
 /* gpucct merge: writes runs into one file that needs no binaries. */
 #include "cct/format/suffix.h"
 #include "lib/analysis/util/selection.h"
-#include "lib/cli/common/command.h"
 #include "lib/cli/output/atomic_output.h"
-#include "lib/cli/reading/reading.h"
+#include "lib/cli/reading/options.h"
+#include "lib/cli/reading/remarks.h"
 #include "lib/common/directory/run_members.h"
 #include "lib/export/merged.h"
 
@@ -104,8 +104,8 @@ static bool is_file_name(const char *path)
 
 static int merge_runs(struct arguments *arguments)
 {
-    static const struct option known[] = {{"output", required_argument, NULL, 'o'},
-                                          {"force", no_argument, NULL, 'f'},
+    static const struct option known[] = {VALUE_OPTION("output", 'o', VALUE_TEXT),
+                                          FLAG_OPTION("force", 'f'),
                                           RANK_OPTION,
                                           SEARCH_PATH_OPTION,
                                           HELP_OPTION,
@@ -114,12 +114,12 @@ static int merge_runs(struct arguments *arguments)
                                    .signature_offset = sizeof(struct cct_header) +
                                                        offsetof(struct cct_chunk, reserved)};
     struct reading_options options = {0};
-    for (int option; (option = next_option(arguments, ":ho:", known)) != OPTIONS_END;) {
+    for (int option;
+         (option = next_reading_option(arguments, ":ho:", known, &options)) != OPTIONS_END;) {
         if (option == OPTIONS_STOP)
             return arguments->status;
         result.path = option == 'o' ? optarg : result.path;
         result.force |= option == 'f';
-        take_reading_option(&options, option);
     }
     if (!result.path || optind == arguments->count)
         return complain(
@@ -140,5 +140,9 @@ static int merge_runs(struct arguments *arguments)
     return merged ? 0 : complain("%s", error.text);
 }
 
-const struct command merge_command = {"merge", "pack runs into one file that has their names", help,
-                                      merge_runs, NULL};
+const struct command merge_command = {
+    .name = "merge",
+    .summary = "pack runs into one file that has their names",
+    .help = help,
+    .run = merge_runs,
+};

@@ -1,7 +1,6 @@
 /* gpucct papi: runs a PAPI tool with a run's events preloaded. */
 #include "lib/analysis/events/early_run.h"
 #include "lib/analysis/util/spelling.h"
-#include "lib/cli/common/command.h"
 #include "lib/cli/common/launch.h"
 #include "lib/cli/reading/reading.h"
 #include "lib/common/job/environment.h"
@@ -150,8 +149,8 @@ static bool parse(struct arguments *arguments, struct reading_options *options,
                   const char **directory)
 {
     static const struct option known[] = {SELECTION_OPTIONS, HELP_OPTION, {0}};
-    for (int option; (option = next_option(arguments, "+:h", known)) != OPTIONS_STOP;) {
-        take_reading_option(options, option);
+    for (int option;
+         (option = next_reading_option(arguments, "+:h", known, options)) != OPTIONS_STOP;) {
         if (option != OPTIONS_END)
             continue;
         if (*directory || optind == arguments->count)
@@ -188,5 +187,9 @@ static int run_tool(struct arguments *arguments)
     return EXIT_BAD_USAGE;
 }
 
-const struct command papi_command = {"papi", "run a PAPI tool on a run's events", help, run_tool,
-                                     NULL};
+const struct command papi_command = {
+    .name = "papi",
+    .summary = "run a PAPI tool on a run's events",
+    .help = help,
+    .run = run_tool,
+};

@@ -3,7 +3,7 @@
 #include "test/fuzz/target.h"
 
 #include "cct/format/format.h"
-#include "lib/cli/common/command.h"
+#include "lib/cli/commands.h"
 
 #include <assert.h>
 #include <stdio.h>
@@ -35,21 +35,15 @@ static void choose_line(char line[MAX_LINE], uint32_t choice)
 
 static int run_line(char *line)
 {
-    static const struct command *const commands[] = {&report_command, &export_command,
-                                                     &events_command, &merge_command,
-                                                     &diff_command,   &top_command};
     char *words[MAX_LINE] = {0};
-    struct arguments arguments = {.words = words};
+    int count = 0;
     for (char *word; (word = strsep(&line, " \n")) && word[0];) {
         word = strcmp(word, "PROFILE") == 0 ? input_name : word;
-        words[arguments.count++] = strcmp(word, "SOUND") == 0 ? sound_name : word;
+        words[count++] = strcmp(word, "SOUND") == 0 ? sound_name : word;
     }
-    for (size_t i = 0; words[0] && i < sizeof commands / sizeof(void *); i++)
-        arguments.command =
-            strcmp(commands[i]->name, words[0]) == 0 ? commands[i] : arguments.command;
-    assert(arguments.command);
+    assert(count > 0 && command_named(words[0]));
     optind = 0;
-    return arguments.command->run(&arguments);
+    return command_run(command_named(words[0]), count, words);
 }
 
 /* The process id chooses the command, so that an input is a plain profile. */

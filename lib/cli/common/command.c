@@ -1,39 +1,29 @@
-/* Option parsing and messages. */
+/* Runs a subcommand, and explains what is wrong with its options. */
 #include "lib/cli/common/command.h"
 
 #include "lib/analysis/util/spelling.h"
-#include "lib/analysis/util/string_pool.h"
 #include "lib/common/text/parse.h"
 
-#include <stdarg.h>
-#include <stdlib.h>
 #include <string.h>
 
-void remark(const char *format, ...)
+int command_run(const struct command *command, int count, char **words)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    char *text;
-    int length = vasprintf(&text, format, arguments);
-    va_end(arguments);
-    fflush(stdout);
-    fputs("gpucct: ", stderr);
-    write_printable(stderr, length < 0 ? "out of memory" : text);
-    fputc('\n', stderr);
-    if (length >= 0)
-        free(text);
+    struct arguments arguments = {.command = command, .count = count, .words = words};
+    int status = command->run(&arguments);
+    pool_free(&arguments.texts);
+    return status;
 }
 
-void print_command_help(const struct command *command)
+void command_print_help(const struct command *command)
 {
     fputs(command->help, stdout);
     if (command->more_help)
         command->more_help();
 }
 
-static const struct option *option_of(const struct option *options, int value)
+static const struct option *option_of(const struct option *options, int letter)
 {
-    while (options->name && options->val != value)
+    while (options->name && (options->val & UCHAR_MAX) != (letter & UCHAR_MAX))
         options++;
     return options;
 }
@@ -54,37 +44,27 @@ static void explain_unknown(const char *word, const char *command, const struct 
                word, spelling.nearest, command);
 }
 
-/* An option that is not listed, as one with a path, has only one spelling of each value. */
-static bool is_same_value(const char *option, const char *first, const char *second)
+static bool is_same_value(enum value_kind kind, const char *first, const char *second)
 {
-    static const struct {
-        const char *options;
-        bool (*parse)(const char *text, uint64_t *amount);
-    } amounts[] = {{"depth|iterations|max-contexts", parse_count},
-                   {"trace-limit", parse_size},
-                   {"interval|stage-period", parse_time}};
-    size_t length = strlen(option);
-    for (size_t i = 0; i < sizeof amounts / sizeof *amounts; i++) {
-        uint64_t values[2];
-        if (cct_span_is_one_of(option, length, amounts[i].options) &&
-            amounts[i].parse(first, &values[0]) && amounts[i].parse(second, &values[1]))
-            return values[0] == values[1];
-    }
-    return cct_span_is_one_of(option, length, "metric|view|format|cuda|unwinder|papi")
-               ? cct_is_word(first, second)
-               : strcmp(first, second) == 0;
+    static bool (*const parsers[VALUE_LIST])(const char *text, uint64_t *amount) = {
+        [VALUE_COUNT] = parse_count, [VALUE_SIZE] = parse_size, [VALUE_TIME] = parse_time};
+    uint64_t amounts[2];
+    if (parsers[kind] && parsers[kind](first, &amounts[0]) && parsers[kind](second, &amounts[1]))
+        return amounts[0] == amounts[1];
+    return kind == VALUE_WORD ? cct_is_word(first, second) : strcmp(first, second) == 0;
 }
 
 /* A second value would otherwise replace the first in silence. */
 static bool note_value(struct arguments *arguments, const struct option *option)
 {
-    if (!option->has_arg || (option->val & OPTION_ADDS))
+    enum value_kind kind = (enum value_kind)(option->val >> CHAR_BIT);
+    if (!option->has_arg || kind == VALUE_LIST)
         return true;
-    const char *earlier = arguments->given[option->val];
-    arguments->given[option->val] = optarg;
-    if (!earlier || is_same_value(option->name, earlier, optarg))
+    const char *before = arguments->given[option->val & UCHAR_MAX];
+    arguments->given[option->val & UCHAR_MAX] = optarg;
+    if (!before || is_same_value(kind, before, optarg))
         return true;
-    remark("--%s is given twice, as '%s' and as '%s'; keep one", option->name, earlier, optarg);
+    remark("--%s is given twice, as '%s' and as '%s'; keep one", option->name, before, optarg);
     return false;
 }
 
@@ -96,7 +76,7 @@ int next_option(struct arguments *arguments, const char *letters, const struct o
     if (option == OPTIONS_END)
         return option;
     if (option == 'h')
-        print_command_help(arguments->command);
+        command_print_help(arguments->command);
     else if (option == ':')
         remark("%s needs a value; see `gpucct %s --help`", word, name);
     else if (option == '?' && (strncmp(word, "--", 2) != 0 || (optopt && !strchr(word, '='))))
@@ -106,7 +86,7 @@ int next_option(struct arguments *arguments, const char *letters, const struct o
     else if (option == 'o' && (strcmp(optarg, "--") == 0 || optarg[0] == '='))
         remark("-o is followed by '%s'; put a space and a name after it", optarg);
     else if (note_value(arguments, option_of(options, option)))
-        return option & ~OPTION_ADDS;
+        return option & UCHAR_MAX;
     arguments->status = option == 'h' ? 0 : EXIT_BAD_USAGE;
     return OPTIONS_STOP;
 }

@@ -1,19 +1,38 @@
-/* What the subcommands share: their table, their arguments, and their way of failing. */
+/* A subcommand, and the reading of its arguments. lib/cli/commands.c lists them. */
 #ifndef CLI_COMMON_COMMAND_H
 #define CLI_COMMON_COMMAND_H
 
+#include "lib/analysis/util/string_pool.h"
+#include "lib/cli/common/message.h"
+
 #include <getopt.h>
 #include <limits.h>
-#include <stdbool.h>
 
+/* From next_option: there are no more, or the command must return `arguments.status`. */
 enum {
-    EXIT_BAD_USAGE = 2,
-    /* From next_option: there are no more, or the command must return `arguments.status`. */
     OPTIONS_END = -1,
     OPTIONS_STOP = -2,
-    /* See ADDING_OPTION. */
-    OPTION_ADDS = UCHAR_MAX + 1,
 };
+
+/* An option may be given twice only with the same value. Its kind says which values are the same.
+ */
+enum value_kind {
+    VALUE_TEXT,
+    /* In any case. */
+    VALUE_WORD,
+    VALUE_COUNT,
+    VALUE_SIZE,
+    VALUE_TIME,
+    /* The exception: its values add up. */
+    VALUE_LIST,
+};
+
+/* Rows of getopt_long's table. `val` has the kind above the letter. */
+/* clang-format off */
+#define FLAG_OPTION(name, letter) {name, no_argument, NULL, letter}
+#define VALUE_OPTION(name, letter, kind) {name, required_argument, NULL, (kind) << CHAR_BIT | (letter)}
+/* clang-format on */
+#define HELP_OPTION FLAG_OPTION("help", 'h')
 
 struct arguments {
     const struct command *command;
@@ -23,49 +42,28 @@ struct arguments {
     int status;
     /* The value that each option has had, by its letter. */
     const char *given[UCHAR_MAX + 1];
+    /* For texts that are made of several values, and must last as the words do. */
+    struct string_pool texts;
 };
 
 struct command {
     const char *name;
+    /* Its line in `gpucct --help`. */
     const char *summary;
     const char *help;
-    int (*run)(struct arguments *arguments);
-    /* Prints the part of the help that comes from a table, or is NULL. */
+    /* Prints the rest of the help, where that comes from a table; or is NULL. */
     void (*more_help)(void);
+    /* Returns the exit status. */
+    int (*run)(struct arguments *arguments);
 };
 
-extern const struct command run_command;
-extern const struct command report_command;
-extern const struct command diff_command;
-extern const struct command top_command;
-extern const struct command export_command;
-extern const struct command merge_command;
-extern const struct command events_command;
-extern const struct command papi_command;
-extern const struct command doctor_command;
+int command_run(const struct command *command, int count, char **words);
+void command_print_help(const struct command *command);
 
-#define HELP_OPTION                                                                                \
-    {                                                                                              \
-        "help", no_argument, NULL, 'h'                                                             \
-    }
-
-/* One whose values add up when it is repeated. Any other is refused a second value. */
-#define ADDING_OPTION(name, letter)                                                                \
-    {                                                                                              \
-        name, required_argument, NULL, OPTION_ADDS | (letter)                                      \
-    }
-
-void print_command_help(const struct command *command);
-
-/* getopt_long, with --help answered and bad options explained. `letters` starts with ':' or "+:".
- */
+/* getopt_long, with --help answered and bad options explained. `letters` starts ":" or "+:". */
 int next_option(struct arguments *arguments, const char *letters, const struct option *options);
 
 /* The one operand left after the options; or NULL, after saying what is wrong. */
 const char *directory_operand(const struct arguments *arguments);
-
-/* Each prints one line on standard error. complain returns EXIT_BAD_USAGE. */
-void remark(const char *format, ...) __attribute__((format(printf, 1, 2)));
-#define complain(...) (remark(__VA_ARGS__), EXIT_BAD_USAGE)
 
 #endif

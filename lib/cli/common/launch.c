@@ -1,7 +1,7 @@
 /* Path searches for `run`, `papi` and `doctor`. */
 #include "lib/cli/common/launch.h"
 
-#include "lib/cli/common/command.h"
+#include "lib/cli/common/message.h"
 
 #include <errno.h>
 #include <libgen.h>

@@ -2,12 +2,13 @@
  */
 #include "lib/cli/common/lost_file.h"
 
-#include "lib/cli/common/command.h"
+#include "lib/cli/common/message.h"
 
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>

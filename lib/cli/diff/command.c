@@ -1,8 +1,8 @@
 /* gpucct diff: compares two runs, and fails if a total has grown too much. */
-#include "lib/cli/common/command.h"
 #include "lib/analysis/run/devices.h"
 #include "lib/cli/diff/missing.h"
 #include "lib/cli/diff/output.h"
+#include "lib/cli/reading/metric.h"
 #include "lib/cli/reading/reading.h"
 
 #include <string.h>
@@ -23,14 +23,13 @@ static const char help[] =
     "                       and name the paths responsible; exit 2 if a run lacks the\n"
     "                       data to tell. May be repeated\n"
     "      --metric METRIC  compare paths by this (default: every count and size)\n" SELECTION_HELP
-        VIEWING_HELP "      --json           every change, as one object\n"
+        FOLD_HELP "      --json           every change, as one object\n"
     "\n"
     "example: gpucct diff base.gpucct prof --fail-on launches:+5%\n";
 
 struct request {
     const char *paths[SIDES];
     struct reading_options options;
-    struct viewing viewing;
     struct rules rules;
     const char *missing_threads[SIDES];
     bool json;
@@ -52,7 +51,8 @@ static void remark_on_side(const struct run *run, const char *path)
 }
 
 /* A metric of the program's own may be in one run only. */
-static bool find_metric(const struct comparison *comparison, const char *name, uint32_t *metric)
+static bool find_metric(const struct comparison *comparison, const struct reading_options *options,
+                        const char *name, uint32_t *metric)
 {
     *metric = name ? comparison_metric(comparison, name) : 0;
     for (enum side side = SIDES; name && !*metric && side-- > OLD;) {
@@ -64,7 +64,7 @@ static bool find_metric(const struct comparison *comparison, const char *name, u
     for (enum side side = SIDES; name && side-- > OLD;) {
         const struct run *run = comparison->trees[side].run;
         uint32_t own;
-        if ((!*metric || run_metric(run, name)) && !choose_metric(run, name, &own))
+        if ((!*metric || run_metric(run, name)) && !choose_metric(run, options, name, &own))
             return false;
     }
     return true;
@@ -96,15 +96,15 @@ static bool has_whole_focus(const struct patterns *focus)
 
 static int judge(const struct comparison *comparison, struct request *request)
 {
-    const struct folding *folding = &request->viewing.folding;
+    const struct folding *folding = &request->options.fold.folding;
     struct diff diff = {comparison, &request->rules, 0, folding->all, folding->focus.count > 0};
-    if (!find_metric(comparison, request->options.metric, &diff.metric))
+    if (!find_metric(comparison, &request->options, request->options.metric, &diff.metric))
         return EXIT_BAD_USAGE;
     if (request->rules.count > 1 && !has_whole_focus(&folding->focus))
         return complain("no rule is judged while a name in focus is in neither run");
     for (uint32_t i = 1; i < request->rules.count; i++) {
         struct rule *rule = &request->rules.at[i];
-        if (!find_metric(comparison, rule->name, &rule->metric))
+        if (!find_metric(comparison, &request->options, rule->name, &rule->metric))
             return EXIT_BAD_USAGE;
         rule_judge(rule, comparison, request->missing_threads);
     }
@@ -148,7 +148,7 @@ static int compare(const struct reading readings[SIDES], struct request *request
                "adds driver events");
     const struct tree *const paths[] = {&readings[OLD].paths.tree, &readings[NEW].paths.tree};
     struct comparison comparison;
-    int status = comparison_build(&comparison, paths, &request->viewing)
+    int status = comparison_build(&comparison, paths, &request->options.fold)
                      ? judge(&comparison, request)
                      : EXIT_BAD_USAGE;
     comparison_free(&comparison);
@@ -176,19 +176,18 @@ static int read_and_compare(struct request *request)
 
 static int serve(struct request *request, struct arguments *arguments)
 {
-    static const struct option known[] = {ADDING_OPTION("fail-on", 'f'),
-                                          {"json", no_argument, NULL, 'j'},
+    static const struct option known[] = {VALUE_OPTION("fail-on", 'f', VALUE_LIST),
+                                          FLAG_OPTION("json", 'j'),
                                           READING_OPTIONS,
-                                          VIEWING_OPTIONS,
+                                          FOLD_OPTIONS,
                                           HELP_OPTION,
                                           {0}};
-    for (int option; (option = next_option(arguments, ":h", known)) != OPTIONS_END;) {
+    for (int option; (option = next_reading_option(arguments, ":h", known, &request->options)) !=
+                     OPTIONS_END;) {
         if (option == OPTIONS_STOP)
             return arguments->status;
-        if (!take_viewing_option(&request->viewing, option) ||
-            (option == 'f' && !rules_add(&request->rules, optarg)))
+        if (option == 'f' && !rules_add(&request->rules, optarg))
             return EXIT_BAD_USAGE;
-        take_reading_option(&request->options, option);
         request->json |= option == 'j';
     }
     if (arguments->count - optind != SIDES)
@@ -208,5 +207,9 @@ static int diff_run(struct arguments *arguments)
     return status;
 }
 
-const struct command diff_command = {"diff", "compare two runs, and fail on a regression", help,
-                                     diff_run, NULL};
+const struct command diff_command = {
+    .name = "diff",
+    .summary = "compare two runs, and fail on a regression",
+    .help = help,
+    .run = diff_run,
+};

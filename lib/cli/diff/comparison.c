@@ -1,7 +1,7 @@
 /* Folds and matches both runs, adds up their values by match, and ranks the changes. */
 #include "lib/cli/diff/comparison.h"
 
-#include "lib/cli/common/command.h"
+#include "lib/cli/common/message.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -66,24 +66,24 @@ static bool add_metrics(struct comparison *comparison, enum side side)
 }
 
 /* A run without names cannot be focused, so then all paths are matched, and chosen afterwards. */
-static bool fold_side(struct tree *tree, const struct tree *paths, const struct viewing *viewing,
+static bool fold_side(struct tree *tree, const struct tree *paths, const struct fold_options *fold,
                       bool focus_later)
 {
-    struct folding folding = viewing->folding;
+    struct folding folding = fold->folding;
     folding.focus.count = focus_later ? 0 : folding.focus.count;
-    return tree_fold(tree, paths, &folding) && (!viewing->depth || tree_cut(tree, viewing->depth));
+    return tree_fold(tree, paths, &folding) && (!fold->depth || tree_cut(tree, fold->depth));
 }
 
-/* Also notes in `viewing` which of its patterns have met a name. */
+/* Also notes in `fold` which of its patterns have met a name. */
 static bool mark_focus(struct comparison *comparison, enum side side, const struct tree *paths,
-                       struct viewing *viewing)
+                       struct fold_options *fold)
 {
     struct tree focused;
-    struct folding folding = viewing->folding;
+    struct folding folding = fold->folding;
     bool folded = tree_fold(&focused, paths, &folding);
     for (unsigned i = 0; i < MAX_PATTERNS; i++) {
-        viewing->folding.focus.at[i].has_matched |= folding.focus.at[i].has_matched;
-        viewing->folding.hide.at[i].has_matched |= folding.hide.at[i].has_matched;
+        fold->folding.focus.at[i].has_matched |= folding.focus.at[i].has_matched;
+        fold->folding.hide.at[i].has_matched |= folding.hide.at[i].has_matched;
     }
     for (uint32_t leaf = 1; folded && leaf < paths->run->leaves.count; leaf++) {
         uint32_t node = comparison->trees[side].leaf_nodes[leaf];
@@ -95,21 +95,21 @@ static bool mark_focus(struct comparison *comparison, enum side side, const stru
 }
 
 bool comparison_build(struct comparison *comparison, const struct tree *const paths[SIDES],
-                      struct viewing *viewing)
+                      struct fold_options *fold)
 {
     *comparison = (struct comparison){0};
     bool focus_later = has_lost_names(paths[OLD]->run) || has_lost_names(paths[NEW]->run);
     bool whole = LIST_INIT(comparison->metrics);
     for (enum side side = OLD; whole && side < SIDES; side++)
-        whole = fold_side(&comparison->trees[side], paths[side], viewing, focus_later);
+        whole = fold_side(&comparison->trees[side], paths[side], fold, focus_later);
     if (whole && matching_build(&comparison->matching, comparison->trees))
         comparison->in_focus = calloc(comparison->matching.matches.count, sizeof(bool));
     whole = comparison->in_focus != NULL;
     for (enum side side = OLD; whole && side < SIDES; side++)
-        whole = add_metrics(comparison, side) && mark_focus(comparison, side, paths[side], viewing);
+        whole = add_metrics(comparison, side) && mark_focus(comparison, side, paths[side], fold);
     if (!whole)
         remark("out of memory");
-    return whole && viewing_has_matched(viewing, paths[NEW]);
+    return whole && fold_has_matched(fold, paths[NEW]);
 }
 
 void comparison_free(struct comparison *comparison)

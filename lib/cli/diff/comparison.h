@@ -26,7 +26,7 @@ struct comparison {
 
 /* Explains a failure. It must not be moved; free it either way. */
 bool comparison_build(struct comparison *comparison, const struct tree *const paths[SIDES],
-                      struct viewing *viewing);
+                      struct fold_options *fold);
 void comparison_free(struct comparison *comparison);
 
 /* The index of the metric with this name, or 0. */

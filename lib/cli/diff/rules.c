@@ -1,7 +1,7 @@
 /* Reads rules as people type them, and judges them in integers. */
 #include "lib/cli/diff/rules.h"
 
-#include "lib/cli/common/command.h"
+#include "lib/cli/common/message.h"
 #include "lib/cli/diff/missing.h"
 
 #include <stdlib.h>

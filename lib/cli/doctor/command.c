@@ -126,5 +126,9 @@ static int examine(struct arguments *arguments)
     return 0;
 }
 
-const struct command doctor_command = {"doctor", "check what works on this machine", help, examine,
-                                       NULL};
+const struct command doctor_command = {
+    .name = "doctor",
+    .summary = "check what works on this machine",
+    .help = help,
+    .run = examine,
+};

@@ -2,7 +2,6 @@
 #include "lib/cli/reading/fold_options.h"
 
 #include "lib/analysis/util/spelling.h"
-#include "lib/cli/common/command.h"
 #include "lib/common/text/parse.h"
 
 #include <string.h>
@@ -25,25 +24,25 @@ static bool add_pattern(struct patterns *patterns, const char *option, bool is_r
     return false;
 }
 
-static bool set_depth(struct viewing *viewing)
+static bool set_depth(struct fold_options *fold)
 {
     uint64_t depth;
     if (!parse_count(optarg, &depth) || depth < 1) {
         remark("--depth needs a number from 1, not '%s'", optarg);
         return false;
     }
-    viewing->depth = depth < UINT32_MAX ? (uint32_t)depth : UINT32_MAX;
+    fold->depth = depth < UINT32_MAX ? (uint32_t)depth : UINT32_MAX;
     return true;
 }
 
-bool take_viewing_option(struct viewing *viewing, int option)
+bool take_fold_option(struct fold_options *fold, int option)
 {
-    viewing->folding.all |= option == 'a';
+    fold->folding.all |= option == 'a';
     if (option == 'O' || option == 'X')
-        return add_pattern(&viewing->folding.focus, "--focus", option == 'X');
+        return add_pattern(&fold->folding.focus, "--focus", option == 'X');
     if (option == 'H' || option == 'Y')
-        return add_pattern(&viewing->folding.hide, "--hide", option == 'Y');
-    return option != 'D' || set_depth(viewing);
+        return add_pattern(&fold->folding.hide, "--hide", option == 'Y');
+    return option != 'D' || set_depth(fold);
 }
 
 /* People leave out a namespace or a module, so the name's last part is offered too. */
@@ -105,18 +104,18 @@ static bool remark_on_unmatched(const struct patterns *patterns, const struct tr
     return any;
 }
 
-bool viewing_has_matched(const struct viewing *viewing, const struct tree *tree)
+bool fold_has_matched(const struct fold_options *fold, const struct tree *tree)
 {
-    const struct folding *folding = &viewing->folding;
+    const struct folding *folding = &fold->folding;
     remark_on_unmatched(&folding->hide, tree, PICK_FRAMES);
     return remark_on_unmatched(&folding->focus, tree, PICK_ANY) || folding->focus.count == 0;
 }
 
-bool viewing_fold(struct tree *folded, const struct tree *tree, struct viewing *viewing)
+bool fold_or_explain(struct tree *folded, const struct tree *tree, struct fold_options *fold)
 {
-    if (!tree_fold(folded, tree, &viewing->folding)) {
+    if (!tree_fold(folded, tree, &fold->folding)) {
         remark("out of memory");
         return false;
     }
-    return viewing_has_matched(viewing, tree);
+    return fold_has_matched(fold, tree);
 }

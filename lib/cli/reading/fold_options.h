@@ -3,19 +3,19 @@
 #define CLI_READING_FOLD_OPTIONS_H
 
 #include "lib/analysis/tree/fold.h"
+#include "lib/cli/common/command.h"
 
-struct viewing {
+struct fold_options {
     struct folding folding;
     /* 0 for no limit. */
     uint32_t depth;
 };
 
-/* clang-format off */
-#define VIEWING_OPTIONS ADDING_OPTION("focus", 'O'), ADDING_OPTION("hide", 'H'), \
-    ADDING_OPTION("focus-regex", 'X'), ADDING_OPTION("hide-regex", 'Y'), \
-    {"depth", required_argument, NULL, 'D'}, {"all", no_argument, NULL, 'a'}
-/* clang-format on */
-#define VIEWING_HELP                                                                               \
+#define FOLD_OPTIONS                                                                               \
+    VALUE_OPTION("focus", 'O', VALUE_LIST), VALUE_OPTION("hide", 'H', VALUE_LIST),                 \
+        VALUE_OPTION("focus-regex", 'X', VALUE_LIST), VALUE_OPTION("hide-regex", 'Y', VALUE_LIST), \
+        VALUE_OPTION("depth", 'D', VALUE_COUNT), FLAG_OPTION("all", 'a')
+#define FOLD_HELP                                                                                  \
     "      --focus NAME     only the paths through this function, kernel or range\n"               \
     "      --hide NAME      fold this function or library away too\n"                              \
     "      --focus-regex RE, --hide-regex RE\n"                                                    \
@@ -25,12 +25,12 @@ struct viewing {
     "      --all            fold nothing away and shorten no name\n"
 
 /* For any option that next_option has just given. False, after saying why, if it is malformed. */
-bool take_viewing_option(struct viewing *viewing, int option);
+bool take_fold_option(struct fold_options *fold, int option);
 
 /* After tree_fold, names the patterns that met nothing. False if the whole focus is among them. */
-bool viewing_has_matched(const struct viewing *viewing, const struct tree *tree);
+bool fold_has_matched(const struct fold_options *fold, const struct tree *tree);
 
 /* As tree_fold, but explains a failure, which a focus that matches nothing is too. */
-bool viewing_fold(struct tree *folded, const struct tree *tree, struct viewing *viewing);
+bool fold_or_explain(struct tree *folded, const struct tree *tree, struct fold_options *fold);
 
 #endif

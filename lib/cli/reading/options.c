@@ -1,8 +1,9 @@
-/* Checks a directory, and spells it as lib/analysis/symbols/search_path.h has it. */
+/* Collects the options, and checks them. */
 #include "lib/cli/reading/options.h"
 
 #include "lib/analysis/symbols/search_path.h"
-#include "lib/cli/common/command.h"
+#include "lib/analysis/util/selection.h"
+#include "lib/cli/common/progress.h"
 #include "lib/common/job/environment.h"
 
 #include <dirent.h>
@@ -10,13 +11,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-void add_to_search_path(const char *directory)
+/* In the environment, where a PAPI tool finds it too, as search_path.h spells it. */
+static bool add_to_search_path(const char *directory)
 {
     char absolute[PATH_MAX];
     DIR *opened = realpath(directory, absolute) ? opendir(absolute) : NULL;
     if (!opened)
-        exit(complain("cannot search '%s': %s; give --search-path a directory", directory,
-                      strerror(errno)));
+        return !complain("cannot search '%s': %s; give --search-path a directory", directory,
+                         strerror(errno));
     closedir(opened);
     char escaped[2 * PATH_MAX];
     char *end = escaped;
@@ -26,6 +28,63 @@ void add_to_search_path(const char *directory)
         *end++ = *next;
     }
     *end = '\0';
-    if (!environment_append(ENV_SEARCH_PATH, escaped))
-        exit(complain("out of memory"));
+    return environment_append(ENV_SEARCH_PATH, escaped) || !complain("out of memory");
+}
+
+/* A malformed list is left as it was typed, to be explained. */
+static bool add_to_list(const char **list, struct string_pool *texts)
+{
+    char *joined;
+    if (!selection_is_valid(*list))
+        return true;
+    if (!*list || !selection_is_valid(optarg)) {
+        *list = optarg;
+        return true;
+    }
+    if (asprintf(&joined, "%s,%s", *list, optarg) < 0)
+        return !complain("out of memory");
+    *list = pool_raw(texts, joined);
+    free(joined);
+    return !texts->failed || !complain("out of memory");
+}
+
+static bool take_option(struct reading_options *options, int option, struct string_pool *texts)
+{
+    switch (option) {
+    case 'm':
+        if (options->metric && strcmp(options->metric, optarg) != 0)
+            options->respelled_metric = options->metric;
+        options->metric = optarg;
+        return true;
+    case 'R':
+        return add_to_list(&options->ranks, texts);
+    case 'T':
+        return add_to_list(&options->threads, texts);
+    case 'P':
+        return add_to_search_path(optarg);
+    default:
+        return take_fold_option(&options->fold, option);
+    }
+}
+
+int next_reading_option(struct arguments *arguments, const char *letters,
+                        const struct option *known, struct reading_options *options)
+{
+    int option = next_option(arguments, letters, known);
+    if (take_option(options, option, &arguments->texts))
+        return option;
+    arguments->status = EXIT_BAD_USAGE;
+    return OPTIONS_STOP;
+}
+
+bool make_run_options(struct run_options *run_options, const struct reading_options *options)
+{
+    *run_options =
+        (struct run_options){options->ranks,      options->threads,  show_progress, false,
+                             options->with_sites, options->is_brief, NULL};
+    struct cct_error error;
+    if (selection_check(options->ranks, &error) && selection_check(options->threads, &error))
+        return true;
+    remark("%s", error.text);
+    return false;
 }

@@ -1,12 +1,42 @@
-/* The option --search-path of every command that reads. */
+/* The options of the commands that read a run. */
 #ifndef CLI_READING_OPTIONS_H
 #define CLI_READING_OPTIONS_H
+
+#include "lib/analysis/run/run.h"
+#include "lib/cli/common/command.h"
+#include "lib/cli/reading/fold_options.h"
+
+/* Each text is NULL unless it was given. */
+struct reading_options {
+    const char *metric;
+    /* An earlier --metric in another spelling. Only a run can tell whether the two mean the same.
+     */
+    const char *respelled_metric;
+    const char *ranks;
+    const char *threads;
+    struct fold_options fold;
+    /* As in struct run_options. */
+    bool with_sites;
+    bool is_brief;
+};
+
+#define RANK_OPTION VALUE_OPTION("rank", 'R', VALUE_LIST)
+#define SEARCH_PATH_OPTION VALUE_OPTION("search-path", 'P', VALUE_LIST)
+#define SELECTION_OPTIONS RANK_OPTION, VALUE_OPTION("thread", 'T', VALUE_LIST), SEARCH_PATH_OPTION
+#define READING_OPTIONS VALUE_OPTION("metric", 'm', VALUE_WORD), SELECTION_OPTIONS
 
 #define SEARCH_PATH_HELP                                                                           \
     "      --search-path DIR\n"                                                                    \
     "                       look under DIR for binaries and debug files; repeatable\n"
+#define SELECTION_HELP                                                                             \
+    "      --rank LIST      only these ranks, as in 0,3,8-15\n"                                    \
+    "      --thread LIST    only these threads, which count from 0\n" SEARCH_PATH_HELP
 
-/* It goes into the environment, where a PAPI tool finds it too. Exits if it is no directory. */
-void add_to_search_path(const char *directory);
+/* As next_option, but it also puts those above, and FOLD_OPTIONS, into `options`. */
+int next_reading_option(struct arguments *arguments, const char *letters,
+                        const struct option *known, struct reading_options *options);
+
+/* False, after saying why, if a list is malformed. */
+bool make_run_options(struct run_options *run_options, const struct reading_options *options);
 
 #endif

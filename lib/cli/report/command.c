@@ -1,6 +1,4 @@
 /* gpucct report: chooses a view and a metric, and prints them as text or JSON. */
-#include "lib/cli/common/command.h"
-#include "lib/cli/reading/fold_options.h"
 #include "lib/cli/reading/reading.h"
 #include "lib/cli/report/common/view.h"
 #include "lib/common/text/parse.h"
@@ -21,7 +19,7 @@ static const char help[] =
     "                       churns, what failed, and which data is copied\n"
     "      --view advice    what to fix first, with its line, evidence and remedy\n"
     "      --metric METRIC  order by this (default: device_ns, or kernel_ns for the\n"
-    "                       kernels; a count if there are no times)\n" SELECTION_HELP VIEWING_HELP
+    "                       kernels; a count if there are no times)\n" SELECTION_HELP FOLD_HELP
     "      --json           the whole view as one object, with every metric\n"
     "\n"
     "example: gpucct report prof --view callers --metric h2d_bytes\n"
@@ -85,29 +83,28 @@ static bool print_view(const struct report *report, const struct view *view, boo
 }
 
 /* Only a pattern that matches nothing needs the unfolded tree again, for the nearest name. */
-static bool fold(struct tree *tree, struct reading *reading, struct viewing *viewing)
+static bool fold_paths(struct tree *tree, struct reading *reading, struct fold_options *fold)
 {
-    if (viewing->folding.focus.count || viewing->folding.hide.count)
-        return viewing_fold(tree, &reading->paths.tree, viewing);
+    if (fold->folding.focus.count || fold->folding.hide.count)
+        return fold_or_explain(tree, &reading->paths.tree, fold);
     *tree = call_paths_take_tree(&reading->paths);
-    if (!tree_fold_in_place(tree, &viewing->folding))
+    if (!tree_fold_in_place(tree, &fold->folding))
         return !complain("out of memory");
     table_drop_index(&tree->nodes.table);
     return true;
 }
 
-static int print_report(struct reading *reading, const struct view *view, struct viewing *viewing,
+static int print_report(struct reading *reading, const struct view *view, struct fold_options *fold,
                         bool json)
 {
     struct run *run = &reading->run;
     struct tree tree;
     struct cct_error error = {"out of memory"};
-    struct report report = {&tree, reading->metric, viewing->folding.all, viewing->depth,
-                            run,   &error};
+    struct report report = {&tree, reading->metric, fold->folding.all, fold->depth, run, &error};
     if (!report.metric)
         report.metric = run_total(run, view->time_metric) ? view->time_metric : view->count_metric;
-    int status = fold(&tree, reading, viewing) ? 0 : EXIT_BAD_USAGE;
-    if (status == 0 && !(arrange(&tree, view, viewing->depth) && print_view(&report, view, json)) &&
+    int status = fold_paths(&tree, reading, fold) ? 0 : EXIT_BAD_USAGE;
+    if (status == 0 && !(arrange(&tree, view, fold->depth) && print_view(&report, view, json)) &&
         !ferror(stdout))
         status = complain("%s", error.text);
     tree_free(&tree);
@@ -116,20 +113,20 @@ static int print_report(struct reading *reading, const struct view *view, struct
 
 static int report_run(struct arguments *arguments)
 {
-    static const struct option known[] = {
-        {"view", required_argument, NULL, 'v'}, READING_OPTIONS, VIEWING_OPTIONS,
-        {"json", no_argument, NULL, 'j'},       HELP_OPTION,     {0}};
+    static const struct option known[] = {VALUE_OPTION("view", 'v', VALUE_WORD),
+                                          READING_OPTIONS,
+                                          FOLD_OPTIONS,
+                                          FLAG_OPTION("json", 'j'),
+                                          HELP_OPTION,
+                                          {0}};
     const char *view_name = views[0].name;
     struct reading_options options = {0};
-    struct viewing viewing = {0};
     bool json = false;
-    for (int option; (option = next_option(arguments, ":h", known)) != OPTIONS_END;) {
+    for (int option;
+         (option = next_reading_option(arguments, ":h", known, &options)) != OPTIONS_END;) {
         if (option == OPTIONS_STOP)
             return arguments->status;
-        if (!take_viewing_option(&viewing, option))
-            return EXIT_BAD_USAGE;
         view_name = option == 'v' ? optarg : view_name;
-        take_reading_option(&options, option);
         json |= option == 'j';
     }
     const struct view *view = find_view(view_name);
@@ -141,11 +138,16 @@ static int report_run(struct arguments *arguments)
     options.is_brief = view == &views[0] && !json && !options.metric;
     struct reading reading;
     int status = reading_open(&reading, directory_operand(arguments), &options)
-                     ? print_report(&reading, view, &viewing, json)
+                     ? print_report(&reading, view, &options.fold, json)
                      : EXIT_BAD_USAGE;
     reading_close(&reading);
     return status;
 }
 
-const struct command report_command = {"report", "print a run's calling-context tree", help,
-                                       report_run, print_metrics};
+const struct command report_command = {
+    .name = "report",
+    .summary = "print a run's calling-context tree",
+    .help = help,
+    .more_help = print_metrics,
+    .run = report_run,
+};

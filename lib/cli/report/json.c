@@ -4,8 +4,8 @@
  */
 #include "lib/export/common/json.h"
 #include "lib/analysis/run/devices.h"
+#include "lib/analysis/run/losses.h"
 #include "lib/analysis/tree/groups.h"
-#include "lib/cli/reading/reading.h"
 #include "lib/cli/report/common/tree_json.h"
 #include "lib/cli/report/common/view.h"
 #include "lib/export/common/findings_json.h"

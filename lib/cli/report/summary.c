@@ -1,6 +1,6 @@
 /* The lines above every view: what ran, its totals, and what is missing from them. */
+#include "lib/analysis/run/losses.h"
 #include "lib/cli/common/text.h"
-#include "lib/cli/reading/reading.h"
 #include "lib/cli/report/common/view.h"
 
 #include <string.h>

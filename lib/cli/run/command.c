@@ -97,17 +97,17 @@ static const char **value_of(struct options *options, int option)
 
 static bool parse(struct arguments *arguments, struct options *options)
 {
-    static const struct option known[] = {{"output", required_argument, NULL, 'o'},
-                                          {"force", no_argument, NULL, 'f'},
-                                          {"cuda", required_argument, NULL, 'c'},
-                                          {"unwinder", required_argument, NULL, 'u'},
-                                          {"unified-memory", no_argument, NULL, 'm'},
-                                          {"papi", required_argument, NULL, 'p'},
-                                          {"trace", no_argument, NULL, 't'},
-                                          {"trace-limit", required_argument, NULL, 'l'},
-                                          {"max-contexts", required_argument, NULL, 'n'},
-                                          {"stage", required_argument, NULL, 's'},
-                                          {"stage-period", required_argument, NULL, 'e'},
+    static const struct option known[] = {VALUE_OPTION("output", 'o', VALUE_TEXT),
+                                          FLAG_OPTION("force", 'f'),
+                                          VALUE_OPTION("cuda", 'c', VALUE_WORD),
+                                          VALUE_OPTION("unwinder", 'u', VALUE_WORD),
+                                          FLAG_OPTION("unified-memory", 'm'),
+                                          VALUE_OPTION("papi", 'p', VALUE_WORD),
+                                          FLAG_OPTION("trace", 't'),
+                                          VALUE_OPTION("trace-limit", 'l', VALUE_SIZE),
+                                          VALUE_OPTION("max-contexts", 'n', VALUE_COUNT),
+                                          VALUE_OPTION("stage", 's', VALUE_TEXT),
+                                          VALUE_OPTION("stage-period", 'e', VALUE_TIME),
                                           HELP_OPTION,
                                           {0}};
     for (int option; (option = next_option(arguments, "+:ho:", known)) != OPTIONS_END;) {
@@ -284,5 +284,9 @@ static int run_program(struct arguments *arguments)
     return explain_program(program, errno);
 }
 
-const struct command run_command = {"run", "run a program and record its GPU work", help,
-                                    run_program, NULL};
+const struct command run_command = {
+    .name = "run",
+    .summary = "run a program and record its GPU work",
+    .help = help,
+    .run = run_program,
+};

@@ -1,7 +1,7 @@
 /* Claims the output directory for a run. */
 #include "lib/cli/run/run_directory.h"
 
-#include "lib/cli/common/command.h"
+#include "lib/cli/common/message.h"
 #include "lib/common/directory/claim.h"
 #include "lib/common/directory/liveness.h"
 #include "lib/common/job/environment.h"

@@ -1,7 +1,6 @@
 /* gpucct top: a running job's rates by call path, on a screen or as snapshots. */
-#include "lib/cli/common/command.h"
 #include "cct/base/clock.h"
-#include "lib/cli/reading/reading.h"
+#include "lib/cli/reading/metric.h"
 #include "lib/cli/top/screen.h"
 #include "lib/cli/top/terminal.h"
 #include "lib/cli/top/text.h"
@@ -18,8 +17,8 @@ static const char help[] =
     "  -n, --iterations N   print N plain snapshots, or fewer if the job ends first;\n"
     "                       0 goes on until it does\n"
     "      --flat           one line for each GPU call in the source, and no tree\n"
-    "      --metric METRIC  show this in the last column, and sort by it\n" SELECTION_HELP
-        VIEWING_HELP "      --json           each snapshot as one object on one line\n"
+    "      --metric METRIC  show this in the last column, and sort by it\n" SELECTION_HELP FOLD_HELP
+    "      --json           each snapshot as one object on one line\n"
     "\n"
     "example: gpucct top prof --flat --metric h2d_bytes\n";
 
@@ -85,10 +84,11 @@ static bool print_snapshots(struct board *board, struct sampler *sampler, const 
     for (uint32_t i = 1; i < run->warnings.count; i++)
         remark("%s", run->warnings.at[i].text);
     return !sampler_has_metric(sampler) ||
-           viewing_has_matched(&board->viewing, &sampler->live.paths.tree);
+           fold_has_matched(&board->fold, &sampler->live.paths.tree);
 }
 
-static bool watch(struct board *board, struct sampler *sampler, const struct pace *pace)
+static bool watch(struct board *board, struct sampler *sampler, const struct pace *pace,
+                  const struct reading_options *options)
 {
     if (!sampler_take(sampler)) {
         remark("out of memory");
@@ -100,29 +100,29 @@ static bool watch(struct board *board, struct sampler *sampler, const struct pac
                                    : screen_run(board, sampler, pace->interval_ns));
     uint32_t metric;
     return watched && (sampler_has_metric(sampler) ||
-                       choose_metric(&sampler->live.run, sampler->metric_name, &metric));
+                       choose_metric(&sampler->live.run, options, options->metric, &metric));
 }
 
 static int top_run(struct arguments *arguments)
 {
-    static const struct option known[] = {{"interval", required_argument, NULL, 'i'},
-                                          {"iterations", required_argument, NULL, 'n'},
-                                          {"flat", no_argument, NULL, 'f'},
-                                          {"json", no_argument, NULL, 'j'},
+    static const struct option known[] = {VALUE_OPTION("interval", 'i', VALUE_TIME),
+                                          VALUE_OPTION("iterations", 'n', VALUE_COUNT),
+                                          FLAG_OPTION("flat", 'f'),
+                                          FLAG_OPTION("json", 'j'),
                                           READING_OPTIONS,
-                                          VIEWING_OPTIONS,
+                                          FOLD_OPTIONS,
                                           HELP_OPTION,
                                           {0}};
     struct pace pace = {CCT_NS_PER_SECOND, 1, !terminal_is_usable(), false};
     struct reading_options options = {0};
     struct sampler sampler = {0};
     struct board board = {.sampler = &sampler};
-    for (int option; (option = next_option(arguments, ":hn:", known)) != OPTIONS_END;) {
+    for (int option;
+         (option = next_reading_option(arguments, ":hn:", known, &options)) != OPTIONS_END;) {
         if (option == OPTIONS_STOP)
             return arguments->status;
-        if (!take_viewing_option(&board.viewing, option) || !take_pace_option(&pace, option))
+        if (!take_pace_option(&pace, option))
             return EXIT_BAD_USAGE;
-        take_reading_option(&options, option);
         board.is_flat |= option == 'f';
     }
     sampler.path = directory_operand(arguments);
@@ -131,12 +131,17 @@ static int top_run(struct arguments *arguments)
     /* A progress bar would write over the screen. */
     sampler.options.progress = NULL;
     sampler.metric_name = options.metric;
+    board.fold = options.fold;
     board.order = options.metric ? COLUMN_CHOSEN : COLUMN_DEVICE;
-    bool watched = watch(&board, &sampler, &pace);
+    bool watched = watch(&board, &sampler, &pace, &options);
     board_free(&board);
     sampler_close(&sampler);
     return watched ? 0 : EXIT_BAD_USAGE;
 }
 
-const struct command top_command = {"top", "watch a running job's rates by call path", help,
-                                    top_run, NULL};
+const struct command top_command = {
+    .name = "top",
+    .summary = "watch a running job's rates by call path",
+    .help = help,
+    .run = top_run,
+};

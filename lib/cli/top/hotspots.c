@@ -32,8 +32,8 @@ static bool flatten(struct tree *flat, const struct tree *tree, struct string_po
 static bool make_tree(struct board *board)
 {
     tree_free(&board->tree);
-    if (!tree_fold(&board->tree, &board->sampler->live.paths.tree, &board->viewing.folding) ||
-        (board->viewing.depth && !tree_cut(&board->tree, board->viewing.depth)))
+    if (!tree_fold(&board->tree, &board->sampler->live.paths.tree, &board->fold.folding) ||
+        (board->fold.depth && !tree_cut(&board->tree, board->fold.depth)))
         return false;
     if (!board->is_flat)
         return true;
@@ -124,7 +124,7 @@ static uint32_t first_shown_child(const struct board *board, const struct tree_l
     const struct node *nodes = board->tree.nodes.at;
     uint32_t child = links[node].first_child;
     bool is_idle = nodes[node].kind == NODE_API && nodes[child].kind == NODE_PLACEHOLDER &&
-                   !links[child].next_sibling && !board->viewing.folding.all;
+                   !links[child].next_sibling && !board->fold.folding.all;
     return is_idle ? links[child].first_child : child;
 }
 

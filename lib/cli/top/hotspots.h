@@ -17,7 +17,7 @@ struct board_line {
 /* Start with the first four set and the rest zeroed. */
 struct board {
     const struct sampler *sampler;
-    struct viewing viewing;
+    struct fold_options fold;
     enum column order;
     bool is_flat;
 

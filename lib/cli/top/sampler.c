@@ -2,7 +2,7 @@
 #include "lib/cli/top/sampler.h"
 
 #include "cct/base/clock.h"
-#include "lib/cli/reading/reading.h"
+#include "lib/cli/reading/metric.h"
 #include "lib/common/directory/listing.h"
 
 #include <string.h>

@@ -3,7 +3,7 @@
 
 #include "cct/base/clock.h"
 #include "lib/cli/common/colour.h"
-#include "lib/cli/common/command.h"
+#include "lib/cli/common/message.h"
 #include "lib/cli/top/terminal.h"
 #include "lib/cli/top/text.h"
 

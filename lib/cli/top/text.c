@@ -97,7 +97,7 @@ void print_job_note(const struct board *board)
     const struct run *run = &sampler->live.run;
     if (sampler->problem.text[0])
         write_printable(stdout, sampler->problem.text);
-    else if (board->lines.count == 1 && board->viewing.folding.focus.count > 0)
+    else if (board->lines.count == 1 && board->fold.folding.focus.count > 0)
         fputs("--focus matches no name so far", stdout);
     else if (sampler->census.dropped > 0)
         printf("%s operations or device records were dropped",
@@ -165,7 +165,7 @@ void print_board_line(const struct board *board, const struct board_line *line, 
     used += printf("%*s ", (int)MIN(line->depth, DEEPEST_INDENT) * 2,
                    line->is_closed && line->has_children ? "+" : mark);
     print_label(&board->tree.nodes.at[line->node], MAX(width, (size_t)used) - (size_t)used,
-                board->viewing.folding.all);
+                board->fold.folding.all);
 }
 
 void print_snapshot(const struct board *board)
@@ -178,11 +178,11 @@ void print_snapshot(const struct board *board)
     putchar('\n');
     print_job_note(board);
     putchar('\n');
-    size_t width = board->viewing.folding.all ? SIZE_MAX : text_width();
+    size_t width = board->fold.folding.all ? SIZE_MAX : text_width();
     print_board_headings(board, width);
     putchar('\n');
     uint32_t count = board->lines.count - 1;
-    uint32_t shown = board->viewing.folding.all ? count : MIN(count, SNAPSHOT_LINES);
+    uint32_t shown = board->fold.folding.all ? count : MIN(count, SNAPSHOT_LINES);
     for (uint32_t i = 1; i <= shown; i++) {
         print_board_line(board, &board->lines.at[i], width);
         putchar('\n');

@@ -1,4 +1,4 @@
-/* The export formats, behind one table. */
+/* What a format of `gpucct export` provides. lib/export/formats.c lists them. */
 #ifndef EXPORT_COMMON_EXPORTER_H
 #define EXPORT_COMMON_EXPORTER_H
 
@@ -45,16 +45,5 @@ struct exporter {
     /* It shows views as `report` does: frames fold by default, and the run is read with sites. */
     bool is_viewer;
 };
-
-/* Ends with NULL. */
-extern const struct exporter *const exporters[];
-
-extern const struct exporter csv_exporter;
-extern const struct exporter dot_exporter;
-extern const struct exporter folded_exporter;
-extern const struct exporter html_exporter;
-extern const struct exporter pprof_exporter;
-extern const struct exporter perfetto_exporter;
-extern const struct exporter hpctoolkit_exporter;
 
 #endif

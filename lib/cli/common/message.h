@@ -1,0 +1,13 @@
+/* What the command says on standard error. */
+#ifndef CLI_COMMON_MESSAGE_H
+#define CLI_COMMON_MESSAGE_H
+
+enum {
+    EXIT_BAD_USAGE = 2
+};
+
+/* Each prints one line. complain returns EXIT_BAD_USAGE. */
+void remark(const char *format, ...) __attribute__((format(printf, 1, 2)));
+#define complain(...) (remark(__VA_ARGS__), EXIT_BAD_USAGE)
+
+#endif
