@@ -20,8 +20,9 @@ FNR == NR {
     next
 }
 FNR == 1 && !((from = folder_of(FILENAME)) in place) { refuse("its folder is not in folders.am") }
-/^#include "/ && from in place {
-    split($0, quoted, "\"")
+# Angle brackets reach our headers too, by their paths from the root.
+/^[ \t]*#[ \t]*include[ \t]*("|<(\.+|cct|lib|sde|test)\/)/ && from in place {
+    split($0, quoted, /["<>]/)
     to = folder_of(quoted[2])
     if (!(to in place))
         refuse(quoted[2] " is in no folder of folders.am")

@@ -10,8 +10,8 @@ stamp=${1:-}
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/gpucct
 
 debian_packages="gcc g++ gfortran clang libclang-rt-dev make autoconf automake libtool pkg-config
-    binutils python3 clang-format clang-tidy libunwind-dev libdw-dev libiberty-dev libunistring-dev
-    libjansson-dev zlib1g-dev
+    binutils python3 clang-format clang-tidy shellcheck pyflakes3
+    libunwind-dev libdw-dev libiberty-dev libunistring-dev libjansson-dev zlib1g-dev
     libpapi-dev papi-tools check ocl-icd-opencl-dev pocl-opencl-icd clpeak
     clblast-tests patchelf time cmake openmpi-bin libopenmpi-dev golang-go graphviz chromium tmux
     libjemalloc2 libtcmalloc-minimal4"
@@ -68,7 +68,7 @@ setup: this is not Debian or Ubuntu, so no system packages were installed. gpucc
   to test       Check, Python 3, g++, gfortran, clang, clpeak, CLBlast's tests, patchelf,
                 GNU time, CMake, Open MPI, Go, Graphviz, Chromium, tmux, jemalloc
                 and tcmalloc
-  to lint       clang-format and clang-tidy 14
+  to lint       clang-format and clang-tidy 14, ShellCheck and Pyflakes
 
 On Fedora or RHEL with EPEL, most of that is:
 

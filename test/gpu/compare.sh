@@ -14,7 +14,7 @@ tidy() {
 
 # The Sanitizer API does not say which call made a graph's node.
 without_origins() {
-    [ "$1" = cupti ] && cat || sed -E 's/;<graph node>;.*(;<gpu )/\1/'
+    if [ "$1" = cupti ]; then cat; else sed -E 's/;<graph node>;.*(;<gpu )/\1/'; fi
 }
 
 add_up() {
@@ -23,7 +23,7 @@ add_up() {
 }
 
 without_origins "$4" <"$3" | add_up >"$2.expected"
-for metric in $(cut -d ' ' -f 1 "$3" | sort -u); do
+cut -d ' ' -f 1 "$3" | sort -u | while read -r metric; do
     "$1" export "$2" --format folded --ranges --metric "$metric" | sed "s/^/$metric /"
 done | tidy | add_up >"$2.found"
 diff "$2.expected" "$2.found"

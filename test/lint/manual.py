@@ -1,4 +1,4 @@
-"""The manual keeps up with the command."""
+"""The manual keeps up with the command and the folders."""
 
 import re
 import unittest
@@ -34,12 +34,18 @@ class Manual(unittest.TestCase):
         self.assertEqual(set(re.findall(WORDS, "".join(help_texts().values()))) - documented,
                          {"--output", "--steps"} - documented)
 
+    def test_the_architecture_lists_the_folders_in_their_order(self):
+        folders = re.findall(r"^include (\S+)/module\.am$", (SOURCE / "lib/make/folders.am").read_text(), re.M)
+        self.assertIn("cct/base", folders)
+        self.assertEqual(re.findall(r"^\| `(\S+)/` \|", (SOURCE / "doc/architecture.md").read_text(), re.M), folders)
+
     def test_each_link_leads_somewhere_and_the_readme_to_every_page(self):
-        for page in PAGES:
-            for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
-                with self.subTest(page=page.name, link=f"{file}#{anchor}"):
-                    target = page.parent / file if file else page
-                    self.assertTrue(target.exists() and (not anchor or anchor in anchors(target)))
+        links = [(page, *x) for page in PAGES for x in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text())]
+        self.assertGreater(len(links), len(PAGES))
+        for page, file, anchor in links:
+            with self.subTest(page=page.name, link=f"{file}#{anchor}"):
+                target = page.parent / file if file else page
+                self.assertTrue(target.exists() and (not anchor or anchor in anchors(target)))
         self.assertEqual([page.name for page in PAGES[1:] if f"(doc/{page.name})" not in PAGES[0].read_text()], [])
 
 
