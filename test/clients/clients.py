@@ -8,7 +8,7 @@ import unittest
 from pathlib import Path
 
 from harness import CACHE, SOURCE, build, execute, gpucct, main, missing, need, need_part, record
-from instrumentation import plain_only
+from instrumentation import plain_only, skip_by_design
 from standin import on_standin
 
 CLIENTS = SOURCE / "test/clients"
@@ -42,7 +42,7 @@ def python_with(client):
 def need_cuda_13():
     need_part("SANITIZER")
     if not list(on_standin()["LD_LIBRARY_PATH"].glob("libcupti.so.13")):
-        raise unittest.SkipTest("this client needs a stand-in that was built for CUDA 13")
+        missing("a stand-in that was built for CUDA 13")
 
 
 def by_frame(profile, metric, position):
@@ -134,7 +134,7 @@ class CudaBindings(Client):
 
 
 @uninstrumented
-@unittest.skipUnless(os.environ.get("TEST_ALL_CLIENTS"), "only make check-clients runs numba-cuda")
+@skip_by_design(not os.environ.get("TEST_ALL_CLIENTS"), "numba-cuda takes 800 MB, so only make check-clients runs it")
 class NumbaCuda(Client):
     def test_device_arrays_and_a_host_array(self):
         need_cuda_13()

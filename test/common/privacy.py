@@ -8,7 +8,7 @@ import struct
 import unittest
 
 from steps import asked, program
-from harness import Profile, build, fresh, gpucct, linked, main, pkg_config, source_file
+from harness import Profile, build, fresh, gpucct, linked, main, missing, pkg_config, source_file
 from standin import CUDA_FLAGS, STANDIN, on_standin
 
 SECRET = "hunter2x"
@@ -152,7 +152,7 @@ class Permissions(unittest.TestCase):
         try:
             os.setxattr(path, kind, struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries))
         except OSError as error:
-            self.skipTest(f"no access control lists here: {error}")
+            missing(f"access control lists ({error})")
 
     def merged(self):
         gpucct("merge", "-o", self.output, self.run_directory)

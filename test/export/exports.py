@@ -16,7 +16,7 @@ import time
 import unittest
 from xml.etree import ElementTree
 
-from harness import (GPUCCT, SOURCE, Profile, build, execute, fresh, gpucct, linked, main, need, pkg_config,
+from harness import (GPUCCT, SOURCE, Profile, build, execute, fresh, gpucct, linked, main, missing, need, pkg_config,
                      source_file, with_functions)
 from standin import cuda_build, on_standin, record_cuda
 
@@ -342,7 +342,7 @@ class Files(unittest.TestCase):
             try:
                 os.setxattr(output, "user.test", b"")
             except OSError as error:
-                self.skipTest(f"no extended attributes here: {error}")
+                missing(f"extended attributes ({error})")
             output.write_bytes(text := output.read_bytes().replace(b"main", b"mine"))
             self.assertIn("--force", export(mixed(), form, output=output, status=2)[1])
             self.assertEqual(output.read_bytes(), text)

@@ -18,8 +18,8 @@ import warnings
 from pathlib import Path
 
 from counting import with_pid
-from harness import (CACHE, DATA, Profile, fresh, gpucct, linked, main, missing, need_part, opencl_build, pkg_config,
-                     record, source_file, stacks, with_operation)
+from harness import (CACHE, Profile, fresh, gpucct, linked, main, missing, need_part, opencl_build, outside_data,
+                     pkg_config, record, source_file, stacks, with_operation)
 from hpctoolkit_reader import CALLED, ENTRY, FUNCTION, INLINED, INSTRUCTION, KINDS, LINE, NESTED, Database
 from instrumentation import plain_only
 from standin import CUDA_FLAGS, driver_build, on_standin, record_cuda
@@ -167,9 +167,7 @@ class RealDatabases(unittest.TestCase):
     """The expected files are hpcviewer's reading of databases that HPCToolkit wrote."""
 
     def setUp(self):
-        if not DATA or not (Path(DATA) / "hpctoolkit").is_dir():
-            self.skipTest("GPUCCT_TEST_DATA does not name a folder that has hpctoolkit/")
-        self.folder = Path(DATA) / "hpctoolkit"
+        self.folder = outside_data("hpctoolkit")
 
     def expect_tree(self, database, rows):
         path = []

@@ -13,8 +13,9 @@ import time
 import unittest
 from pathlib import Path
 
-from harness import BUILD, DATA, GPUCCT, build, environment, execute, fresh, gpucct, main, need_part
-from replay import replay
+from harness import BUILD, GPUCCT, build, environment, execute, fresh, gpucct, main, missing, need_part
+from instrumentation import BY_DESIGN
+from replay import recording, replay
 from standin import CUDA_FLAGS, GPU, SCENARIOS, STANDIN
 
 TOOLKIT = Path(os.environ["TEST_NVCC"]).parent.parent
@@ -113,7 +114,7 @@ class Run:
 
 def need_header(name):
     if not (TOOLKIT / "include" / name).exists():
-        raise unittest.SkipTest(f"the toolkit has no {name}")
+        missing(f"the toolkit's {name}")
 
 
 class Whole(unittest.TestCase):
@@ -128,9 +129,9 @@ class Whole(unittest.TestCase):
         run = Run(ROUNDS=2)
         self.assertEqual(list(run.remarks), ["doctor", *execute("make", "-s", "-C", unpacked(), "list").stdout.split()])
         self.assertLessEqual({f"{source}/{x}" for source in ("cupti", "sanitizer") for x in SCENARIOS}, set(run.verdicts))
-        for name in (x for x in run.verdicts if run.verdicts[x] == "skipped"):
-            self.assertRegex(run.remarks[name], "has no torch" if name == "torch/late-import" else
-                             r"nvcc finds no (nccl|cufft)\.h|needs CUDA 13", name)
+        skipped = {name: run.remarks[name] for name in run.verdicts if run.verdicts[name] == "skipped"}
+        # No mock can take PyTorch's place in this check.
+        self.assertIn("has no torch", skipped.pop("torch/late-import", "has no torch"))
         self.assertRegex(run.result.stdout, r"\d+ passed, 0 failed, \d+ skipped, on the stand-in\n$")
         self.assertRegex(run.summary, r"(?s)nvcc: .*release 1.*GPU: .*STAND-IN.*\nok +CUPTI.*Overheads ON THE STAND-IN")
         self.assertRegex(run.summary, r"\n +launches( +[\d.]+){4} .* 2  (met|missed|unclear)\n")
@@ -139,6 +140,10 @@ class Whole(unittest.TestCase):
         self.assertRegex(logs["nested-ids"], r"(?s)driver enter \d+ cuLaunchKernelEx id=(\d+)\n.*record kernel id=\1 ")
         self.assertIn("fill width=20 height=3 element=4", logs["offsets-and-fill-widths"])
         self.assertRegex(logs["graphs-cupti"], r"resource 20 node=\w+ original=[1-9]")
+        for name, remark in skipped.items():
+            self.assertRegex(remark, r"nvcc finds no (nccl|cufft)\.h|needs CUDA 13", name)
+        if skipped:
+            missing(f"what these checks need: {skipped}")
 
     def test_a_ratio_is_taken_within_each_round(self):
         rounds = {"drifting": [(100, 104), (400, 400), (200, 204)], "noisy": [(100, 100), (100, 120)]}
@@ -153,7 +158,7 @@ class Whole(unittest.TestCase):
         for name, soname in ("nccl", r"libnccl\.so\.2"), ("cufft", r"libcufft\.so\.1\d"):
             need_header(f"{name}.h")
             if not (TOOLKIT / "lib64/stubs/libcuda.so").exists():
-                self.skipTest("the toolkit has no stub of the driver")
+                missing("the toolkit's stub of the driver")
             results = fresh().parent
             (results / "programs").mkdir()
             (results / "machine.log").touch()
@@ -164,7 +169,7 @@ class Whole(unittest.TestCase):
 
     def test_with_no_gpu_it_says_so_and_does_not_pass(self):
         if re.search("^ok +CUDA driver", gpucct("doctor").stdout, re.M):
-            self.skipTest("this machine has a GPU")
+            self.skipTest(BY_DESIGN + "this machine has a GPU")
         result = execute("make", "-s", "-C", unpacked(), "check-gpu", f"RESULTS={fresh()}", env=variables(), status=2)
         self.assertIn("no GPU answers, so nothing was checked", result.stderr)
         self.assertEqual(result.stdout, "")
@@ -310,11 +315,11 @@ class Kineto(unittest.TestCase):
                                        ("a100_graphs_rank0", 6080, 16_890_869_512)):
             profile = replay(name)
             self.assertIn(f"{launches} launches, {copied} bytes copied, and 1.000 of",
-                          self.compare(Path(DATA) / f"cuda-recordings/{name}.json.gz", profile, status=0))
+                          self.compare(recording(name), profile, status=0))
 
     def test_a_changed_recording_agrees_only_where_the_driver_may_change_it(self):
         profile = replay("a100_graphs_rank0")
-        with gzip.open(Path(DATA) / "cuda-recordings/a100_graphs_rank0.json.gz") as file:
+        with gzip.open(recording("a100_graphs_rank0")) as file:
             events = [x for x in json.load(file)["traceEvents"]
                       if x.get("cat", "").startswith(("kernel", "gpu_")) or x.get("name") == "cudaGraphLaunch"]
         replays = {x["args"]["correlation"] for x in events if x["name"] == "cudaGraphLaunch"}

@@ -7,6 +7,7 @@ import unittest
 from pathlib import Path
 
 from harness import build, fresh, gpucct, main, pkg_config, source_file
+from instrumentation import skip_by_design
 from workloads import CUDA, OPENCL, TWO_WAYS, WAYS, Way, Workload, run_workload
 
 LONG = bool(os.environ.get("TEST_LONG"))
@@ -45,7 +46,7 @@ class Flatness(unittest.TestCase):
     def test_the_sanitizer_api(self):
         self.expect_flat(Way("sanitizer", True), ("rounds", 2000), ("rounds", 38000))
 
-    @unittest.skipUnless(LONG, "TEST_LONG is not set")
+    @skip_by_design(not LONG, "only make check-bounds runs the long forms")
     def test_cupti(self):
         """The first 2^20 ids touch all of their table. On a busy machine the stand-in's records pile up."""
         self.expect_flat(Way("cupti", True), ("rounds", 250000, "syncs", 8750000), ("rounds", 750000, "syncs", 86250000))

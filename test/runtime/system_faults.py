@@ -12,6 +12,7 @@ import unittest
 from pathlib import Path
 
 from harness import build, fresh, gpucct, linked, main, pkg_config, source_file, until
+from instrumentation import skip_by_design
 from workloads import COUNTED, CUDA, OPENCL, TWO_WAYS, WAYS, Totals, Way, Workload, run_workload, shim
 
 NEVER = {"stage-period": 86400}
@@ -165,7 +166,7 @@ class Allocations(Case):
     def test_memory_that_runs_out_for_good(self):
         self.fail_each(CUDA, {"FAULT_PERSISTS": 1})
 
-    @unittest.skipUnless(os.environ.get("TEST_LONG"), "TEST_LONG is not set")
+    @skip_by_design(not os.environ.get("TEST_LONG"), "only make check-bounds runs the long forms")
     def test_each_allocation_in_every_way(self):
         for way, faults, options in itertools.product(
                 WAYS + [Way("sanitizer", False), Way("sanitizer", True)], ({}, {"FAULT_PERSISTS": 1}),

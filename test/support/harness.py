@@ -44,10 +44,15 @@ instrumentation.report_into(SCRATCH)
 
 
 def missing(what):
-    """Skips the test, unless the build was configured with --enable-all-parts."""
-    if os.environ.get("TEST_NO_SKIPS"):
-        raise AssertionError(f"{what} is missing, and every part is required")
-    raise unittest.SkipTest(f"{what} is missing")
+    """Skips the test. Under --enable-all-parts that is a failure, as is every skip but those by design."""
+    raise unittest.SkipTest(f"missing: {what}")
+
+
+def outside_data(name):
+    """A file or folder of the data that is not ours to distribute."""
+    if not DATA or not (Path(DATA) / name).exists():
+        missing(f"{name}, in the folder that GPUCCT_TEST_DATA names")
+    return Path(DATA) / name
 
 
 def need(*tools):
@@ -218,7 +223,10 @@ class TapResult(unittest.TestResult):
         print("".join(f"# {line}\n" for line in reports), end="")
 
     def addSkip(self, test, reason):
-        self.report(test, "ok", f" # SKIP {reason}")
+        if os.environ.get("TEST_NO_SKIPS") and not reason.startswith(instrumentation.BY_DESIGN):
+            self.report(test, "not ok", f": {reason}; this build requires every part")
+        else:
+            self.report(test, "ok", f" # SKIP {reason}")
 
     def addError(self, test, error):
         super().addError(test, error)

@@ -10,15 +10,21 @@ TOOLS = {"gcc", "g++", "gfortran", "clang", "clang++", "nvcc", "mpifort", "mpicc
          "nm", "readelf", "objcopy", "strip", "patchelf", "tar", "ldd", "chromium", "tmux", "compare.sh"}
 # What is loaded into a program keeps its memory to the end by design. These commands do not.
 READERS = {"report", "export", "events", "merge", "diff", "top"}
+BY_DESIGN = "by design: "
+
+
+def skip_by_design(condition, reason):
+    """Marks a test that does not apply to this run, although nothing is missing."""
+    return unittest.skipIf(condition, BY_DESIGN + reason)
 
 
 def plain_only(reason):
     """Marks a test that instrumentation would defeat."""
-    return unittest.skipIf(RUNTIME, f"in an instrumented build, {reason}")
+    return skip_by_design(RUNTIME, f"in an instrumented build, {reason}")
 
 
 def not_under_tsan(reason):
-    return unittest.skipIf("tsan" in os.path.basename(RUNTIME or ""), f"under TSan, {reason}")
+    return skip_by_design("tsan" in os.path.basename(RUNTIME or ""), f"under TSan, {reason}")
 
 
 def report_into(folder):

@@ -4,10 +4,8 @@ import collections
 import gzip
 import json
 import re
-import unittest
-from pathlib import Path
 
-from harness import DATA, record
+from harness import outside_data, record
 from standin import driver_build, on_standin
 
 CALLS = {"cudaLaunchKernel": "launch", "cuLaunchKernel": "launch", "cudaLaunchKernelExC": "launch_ex",
@@ -25,10 +23,12 @@ def describe(event):
             f"{event['name']}\n")
 
 
+def recording(name):
+    return outside_data(f"cuda-recordings/{name}.json.gz")
+
+
 def replay(name, options=""):
-    if not DATA:
-        raise unittest.SkipTest("GPUCCT_TEST_DATA is not set")
-    with gzip.open(Path(DATA) / f"cuda-recordings/{name}.json.gz") as file:
+    with gzip.open(recording(name)) as file:
         events = json.load(file)["traceEvents"]
     calls = {x["args"]["correlation"]: CALLS[x["name"]] for x in events if x.get("name") in CALLS}
     records = collections.defaultdict(list)

@@ -5,10 +5,9 @@ import functools
 import os
 import re
 import shlex
-import unittest
 from pathlib import Path
 
-from harness import BUILD, GPUCCT, SHARED_BUILD, SOURCE, build, execute, need_part, record, source_file
+from harness import BUILD, GPUCCT, SHARED_BUILD, SOURCE, build, execute, missing, need_part, record, source_file
 
 # CI also points this at a stand-in of another CUDA release than the product's.
 STANDIN = Path(os.environ.get("TEST_STANDIN", BUILD / "test/standin/.libs"))
@@ -57,7 +56,7 @@ def record_cuda(*scenarios, standin="", source="cupti", per_thread=False, option
 def expect_tree(scenario, source, standin="", **keywords):
     profile = record_cuda(scenario, standin=standin, source=source, status=None, **keywords)
     if profile.result.returncode == SKIPPED:
-        raise unittest.SkipTest(profile.result.stderr.strip())
+        missing(f"what {scenario} needs ({profile.result.stderr.strip()})")
     assert (profile.result.stdout, profile.result.stderr) == ("done\n", ""), profile.result
     execute("sh", GPU / "compare.sh", GPUCCT, profile.directory, GPU / f"expected/{scenario}.txt", source)
     return profile

@@ -7,8 +7,8 @@ import shutil
 import subprocess
 import unittest
 
-from harness import (BINDIR, GPUCCT, LIBDIR, Profile, build, environment, execute, fresh, gpucct, linked, main, need,
-                     need_part, pkg_config, record, source_file, until, with_operation, without_names)
+from harness import (BINDIR, GPUCCT, LIBDIR, Profile, build, environment, execute, fresh, gpucct, linked, main, missing,
+                     need, need_part, pkg_config, record, source_file, until, with_operation, without_names)
 
 END = "operation;clFinish;<gpu sync>"
 WHOLE = {f"main;solve;outer;inner;{END}": 1}
@@ -60,7 +60,7 @@ def in_container(*words, **options):
     """The first process of a pid namespace, whose end kills all the others."""
     enter = "unshare", "--user", "--map-root-user", "--pid", "--fork", "--mount-proc"
     if not shutil.which("unshare") or execute(*enter, "true", status=None).returncode:
-        raise unittest.SkipTest("this machine gives no pid namespace")
+        missing("a pid namespace")
     return execute(*enter, *words, **options)
 
 
@@ -115,7 +115,7 @@ class Kept(unittest.TestCase):
 
     def test_temporary_plugins_one_after_another(self):
         if tuple(int(x) for x in os.uname().release.split("-")[0].split(".")[:2]) < (5, 13):
-            self.skipTest("a file without a name can be read only since Linux 5.13")
+            missing("Linux 5.13, since which a file without a name can be read")
         for build_id in BUILD_IDS:
             with self.subTest(build_id):
                 path, words = fresh("temporary.so"), []

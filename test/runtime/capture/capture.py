@@ -5,7 +5,7 @@ import platform
 import unittest
 
 from harness import BUILD, build, execute, fresh, main, record, source_file, stacks, with_operation
-from instrumentation import plain_only
+from instrumentation import BY_DESIGN, plain_only
 
 END = "operation;clFinish;<gpu sync>"
 
@@ -32,7 +32,7 @@ class Differential(unittest.TestCase):
 
     def compare_fast(self, seed, **env):
         if platform.machine() != "x86_64":
-            self.skipTest("the fast path is for x86-64")
+            self.skipTest(BY_DESIGN + "the fast path is for x86-64")
         figures = self.compare(seed, 12000, **env)
         self.assertEqual(figures["libunwind_walks"], figures["signal_stacks"])
         self.assertLess(figures["walks"] - figures["signal_stacks"], figures["stacks"] / 20)
@@ -76,7 +76,7 @@ class Fast(unittest.TestCase):
 
     def test_a_fiber_whose_first_stack_is_gone_is_partial_and_harmless(self):
         if platform.machine() != "x86_64":
-            self.skipTest("the program switches stacks as x86-64 does")
+            self.skipTest(BY_DESIGN + "the program switches stacks as x86-64 does")
         profile = self.record(program=with_operation("fiber.c", "-g"))
         paths = profile.folded("syncs")
         self.assertEqual((paths[f"starter;call_on_stack;fiber;{END}"], sum(paths.values())), (2, 4))

@@ -5,8 +5,8 @@ import subprocess
 import time
 import unittest
 
-from harness import (GPUCCT, LIBDIR, Profile, build, environment, execute, fresh, gpucct, linked, main, need_part,
-                     pkg_config, record, source_file)
+from harness import (GPUCCT, LIBDIR, Profile, build, environment, execute, fresh, gpucct, linked, main, missing,
+                     need_part, pkg_config, record, source_file)
 from instrumentation import RUNTIME
 from instrumentation import plain_only
 from standin import (CUDA_FLAGS, SCENARIOS, SKIPPED, STANDIN, cuda_build, driver_build, expect_tree, on_standin,
@@ -292,7 +292,7 @@ class HotPath(unittest.TestCase):
                         STANDIN / "libcuda.so", STANDIN / "libcupti.so", *pkg_config(), "-ldl")
         profile = linked(program, env=on_standin(), status=None)
         if profile.result.returncode == SKIPPED:
-            self.skipTest("this machine allows no filter on system calls")
+            missing("filters on system calls")
         self.assertEqual(profile.result.returncode, 0)
         self.assertRegex(profile.result.stdout, r"^[1-9]\d* 0\n$")
         self.assertEqual(profile.totals("launches", "kernel_ns", "h2d_bytes", "memsets", "syncs"),

@@ -3,7 +3,7 @@
 import re
 import unittest
 
-from harness import LIBDIR, Profile, execute, fresh, gpucct, main, record
+from harness import LIBDIR, Profile, execute, fresh, gpucct, main, missing, record
 from instrumentation import plain_only
 from standin import STANDIN, driver_build, on_standin
 
@@ -21,7 +21,7 @@ def client(*flags):
 
 def need_sharing():
     if "cuptiActivityEnable_v2" not in execute("nm", "-D", STANDIN / "libcupti.so").stdout:
-        raise unittest.SkipTest("the stand-in of CUDA 12 has one subscriber")
+        missing("a stand-in of CUDA 13, which takes several subscribers")
 
 
 class Clients(unittest.TestCase):

@@ -8,6 +8,7 @@ import unittest
 from pathlib import Path
 
 from harness import BUILD, CACHE, build, execute, fresh, gpucct, main, missing, need_part, record, source_file
+from instrumentation import skip_by_design
 from standin import on_standin
 
 NO_DEVICE = "cuInit 100\n"
@@ -158,11 +159,11 @@ class Release(unittest.TestCase):
         env = on_driver(13, toolkit(wheel_cupti(13)) / "lib64", CUDA_HOME=toolkit(wheel_cupti(12)))
         self.assertEqual(taken(env), wheel_cupti(12))
 
+    @skip_by_design(any(map(os.path.exists, ("/proc/driver/nvidia", "/dev/dxg"))), "this machine has NVIDIA's driver")
     def test_a_machine_without_a_gpu_is_named_as_the_cause(self):
         env = on_driver(13)
         del env["CUDA_VISIBLE_DEVICES"]
-        if execute(loader(), "start", env=env).stdout != NO_DEVICE:
-            self.skipTest("this machine has NVIDIA's kernel module")
+        self.assertEqual(execute(loader(), "start", env=env).stdout, NO_DEVICE)
         self.assertIn("no device", record(loader(), "start", env=env).result.stderr)
 
     def test_having_no_device_is_no_failed_run(self):

@@ -3,8 +3,8 @@
 import functools
 import unittest
 
-from harness import (Profile, build, execute, fresh, gpucct, main, need, need_part, pkg_config, record, source_file,
-                     with_operation)
+from harness import (Profile, build, execute, fresh, gpucct, main, missing, need, need_part, pkg_config, record,
+                     source_file, with_operation)
 from instrumentation import plain_only
 from standin import CUDA_FLAGS, SKIPPED, record_cuda
 
@@ -25,7 +25,7 @@ def run(*words):
 def payloads_program(*flags):
     need_part("NVTX")
     if execute("gcc", "-E", "-xc", *CUDA_FLAGS, "-", input="#include <nvtx3/nvToolsExtPayload.h>", status=None).returncode:
-        raise unittest.SkipTest("this toolkit's NVTX has no header for the payload extension")
+        missing("NVTX's header for the payload extension")
     return with_operation("payloads.cpp", "-O1", "-g", *CUDA_FLAGS, *flags, compiler="g++")
 
 
@@ -170,7 +170,7 @@ class Payloads(unittest.TestCase):
     def test_a_known_name_costs_no_system_call(self):
         result = run_payloads("no_system_calls", status=None).result
         if result.returncode == SKIPPED:
-            self.skipTest("this machine allows no filter on system calls")
+            missing("filters on system calls")
         self.assertEqual((result.returncode, result.stderr), (0, ""))
 
 
