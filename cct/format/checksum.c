@@ -50,7 +50,7 @@ static uint64_t add_chunk(struct summing *summing, uint64_t at, uint64_t end,
         return end;
     if (head.size < sizeof head || head.size > end - at)
         summing->error = EBADMSG;
-    else if ((head.table == CCT_INTERVALS) == (which == CCT_TRACE_CHECKSUM))
+    else if ((head.table == CCT_INTERVALS) == (which == CCT_TIMELINE_CHECKSUM))
         add_bytes(summing, at, at + (head.table == CCT_MEMBERS_CHUNK ? sizeof head : head.size));
     return at + head.size;
 }
@@ -102,14 +102,14 @@ static int write_one(int fd, uint64_t offset, enum cct_checksum which, uint64_t 
 /* The main checksum covers the other, so it comes last and goes first. */
 int cct_checksums_write(int fd, uint64_t offset, const uint64_t sums[CCT_CHECKSUM_COUNT])
 {
-    int error = write_one(fd, offset, CCT_TRACE_CHECKSUM, sums[CCT_TRACE_CHECKSUM]);
+    int error = write_one(fd, offset, CCT_TIMELINE_CHECKSUM, sums[CCT_TIMELINE_CHECKSUM]);
     return error ? error : write_one(fd, offset, CCT_MAIN_CHECKSUM, sums[CCT_MAIN_CHECKSUM]);
 }
 
 int cct_checksums_remove(int fd)
 {
     int error = write_one(fd, 0, CCT_MAIN_CHECKSUM, 0);
-    return error ? error : write_one(fd, 0, CCT_TRACE_CHECKSUM, 0);
+    return error ? error : write_one(fd, 0, CCT_TIMELINE_CHECKSUM, 0);
 }
 
 int cct_checksums_add(int fd, uint64_t offset)

@@ -53,13 +53,13 @@ enum cct_loss {
     CCT_LOSS_SOURCE_FAILURES,
     CCT_LOSS_RANGE_ERRORS,
     CCT_LOSS_UNKNOWN_CALLBACKS,
-    CCT_LOSS_TRACE_DROPPED,
+    CCT_LOSS_TIMELINE_DROPPED,
     CCT_LOSS_COUNT,
 };
 
 /* The trace has its own, so that totals need not read it, and do not suffer from its damage. */
 enum cct_checksum {
-    CCT_TRACE_CHECKSUM,
+    CCT_TIMELINE_CHECKSUM,
     CCT_MAIN_CHECKSUM,
     CCT_CHECKSUM_COUNT,
 };

@@ -48,7 +48,7 @@ struct cct_profile {
     uint32_t *traits;
     uint32_t builtins[CCT_METRIC_COUNT];
     /* The header's copy then counts no intervals. */
-    bool has_damaged_trace;
+    bool has_damaged_timeline;
 
     uint32_t capacities[CCT_TABLE_COUNT];
     struct cct_mapping mapping;

@@ -118,12 +118,12 @@ static bool copy_new_records(struct cct_profile *profile, enum cct_table table,
 }
 
 /* A trace stays in the mapping, and damage to it costs no totals. */
-static void leave_trace(struct cct_profile *profile)
+static void leave_timeline(struct cct_profile *profile)
 {
     uint64_t mapped = profile->mapping.tables[CCT_INTERVALS].records;
-    profile->has_damaged_trace =
+    profile->has_damaged_timeline =
         profile->mapping.gap || profile->header.counts[CCT_INTERVALS] > mapped;
-    if (profile->has_damaged_trace)
+    if (profile->has_damaged_timeline)
         profile->header.counts[CCT_INTERVALS] = 0;
 }
 
@@ -156,7 +156,7 @@ bool cct_profile_refresh(struct cct_profile *profile, struct cct_error *error)
     bool read = cct_mapping_extend(&profile->mapping, profile->header.size, error);
     for (enum cct_table table = 0; read && table < CCT_TABLE_COUNT; table++)
         read = table == CCT_INTERVALS || copy_new_records(profile, table, error);
-    leave_trace(profile);
+    leave_timeline(profile);
     read = read && cct_validate(profile, known, error) && cct_derive(profile, known, error);
     if (!read) {
         memcpy(profile->counts, known, sizeof known);
@@ -179,12 +179,12 @@ bool cct_profile_open(struct cct_profile *profile, struct cct_place place, struc
     return false;
 }
 
-void cct_profile_check_trace(struct cct_profile *profile)
+void cct_profile_check_timeline(struct cct_profile *profile)
 {
     struct cct_error error;
-    if (cct_mapping_verify(&profile->mapping, CCT_TRACE_CHECKSUM, &error))
+    if (cct_mapping_verify(&profile->mapping, CCT_TIMELINE_CHECKSUM, &error))
         return;
-    profile->has_damaged_trace = true;
+    profile->has_damaged_timeline = true;
     profile->header.counts[CCT_INTERVALS] = 0;
 }
 

@@ -159,7 +159,7 @@ static bool is_copy_of(const struct cct_header *copy, const struct cct_header *l
 static int update(struct cct_mirror *mirror, int fd, struct cct_header *old)
 {
     int error = 0;
-    if (old->checksums[CCT_TRACE_CHECKSUM]) {
+    if (old->checksums[CCT_TIMELINE_CHECKSUM]) {
         memset(old->checksums, 0, sizeof old->checksums);
         error = cct_checksums_remove(fd);
         error = error ? error : cct_file_flush(fd);

@@ -130,7 +130,7 @@ static bool write_rows(struct sheet *sheet, const struct export_request *request
     bool written = links != NULL;
     write_header(sheet);
     for (uint32_t node = 0; written && !ferror(sheet->out);) {
-        written = write_row(sheet, &request->run->names, node);
+        written = write_row(sheet, &request->run->strings, node);
         node = tree_next(sheet->tree, links, node);
         if (!node)
             break;
@@ -145,7 +145,7 @@ static bool write_csv(FILE *out, const struct export_request *request, struct cc
     struct sheet sheet = {.out = out, .tree = request->tree};
     bool written = columns_build(&sheet.inclusive, sheet.tree, tree_inclusive) &&
                    columns_build(&sheet.own, sheet.tree, tree_exclusive) &&
-                   shorten_paths(&sheet, &request->run->names) && write_rows(&sheet, request);
+                   shorten_paths(&sheet, &request->run->strings) && write_rows(&sheet, request);
     tree_free(&sheet.paths);
     table_free(&sheet.short_names.table);
     columns_free(&sheet.own);

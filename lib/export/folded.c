@@ -43,7 +43,7 @@ static bool has_path(const struct tree *tree, char *path)
 {
     struct node node = {0};
     do {
-        node.name = pool_find(&tree->run->names, with_semicolons(strsep(&path, ";")));
+        node.name = pool_find(&tree->run->strings, with_semicolons(strsep(&path, ";")));
         node.parent = table_find(&tree->nodes.table, &node);
     } while (path && node.parent);
     return node.parent != 0;

@@ -16,13 +16,13 @@ struct merging {
     _Atomic int error;
     /* By the listing's index. */
     struct cct_member *written;
-    struct carrier carrier;
+    struct symbol_writer writer;
 };
 
 static bool write_member(struct merging *merging, const struct listed_profile *listed,
                          struct cct_error *cause)
 {
-    cct_profile_check_trace(listed->profile);
+    cct_profile_check_timeline(listed->profile);
     uint64_t offset = atomic_fetch_add(&merging->end, cct_image_size(listed->profile));
     int error = merging->error ? 0 : cct_image_write(listed->profile, merging->fd, offset, 0);
     /* A trace is written straight from its mapping. */
@@ -31,9 +31,9 @@ static bool write_member(struct merging *merging, const struct listed_profile *l
     if (error)
         merging->error = error;
     merging->written[listed->index].offset = offset;
-    if (listed->profile->has_damaged_trace)
-        run_skip(listed->run,
-                 pool_format(&listed->run->names, "the trace of %s: damaged", listed->place.path));
+    if (listed->profile->has_damaged_timeline)
+        run_skip(listed->run, pool_format(&listed->run->strings, "the trace of %s: damaged",
+                                          listed->place.path));
     return true;
 }
 
@@ -54,16 +54,16 @@ static bool take_member(void *merging, const struct listed_profile *listed, stru
     return merged;
 }
 
-static bool write_carrier(struct merging *merging, size_t listed, struct cct_error *error)
+static bool write_symbols(struct merging *merging, size_t listed, struct cct_error *error)
 {
     for (size_t i = 0; i < listed; i++) {
         if (merging->written[i].offset)
-            table_add(&merging->carrier.members.table, &merging->written[i]);
+            table_add(&merging->writer.members.table, &merging->written[i]);
     }
     struct call_paths paths = {0};
     struct cct_profile profile;
     bool named = call_paths_build(&paths, merging->run) &&
-                 carrier_fill(&merging->carrier, merging->run, &profile);
+                 symbol_writer_fill(&merging->writer, merging->run, &profile);
     call_paths_free(&paths);
     if (named && !merging->error)
         merging->error =
@@ -79,10 +79,10 @@ bool merged_write(int fd, struct run *run, const struct listing *listing, struct
                               .written = calloc(listing->count, sizeof *merging.written)};
     struct loader loader = {take_member, &merging, false};
     cct_fail(error, "out of memory");
-    bool written = carrier_init(&merging.carrier) && merging.written &&
+    bool written = symbol_writer_init(&merging.writer) && merging.written &&
                    run_load_listed(run, listing, &loader, error) &&
-                   write_carrier(&merging, listing->count, error);
-    carrier_free(&merging.carrier);
+                   write_symbols(&merging, listing->count, error);
+    symbol_writer_free(&merging.writer);
     free(merging.written);
     return written;
 }

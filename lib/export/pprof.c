@@ -267,7 +267,7 @@ static bool put_profile(struct profile *profile, const struct export_request *re
         !columns_build(&profile->columns, profile->tree, tree_exclusive))
         return false;
     if (!metric_adds_up(leading))
-        run_warn(run, pool_format(&run->names,
+        run_warn(run, pool_format(&run->strings,
                                   "pprof will add up %s, which is right only for single paths, "
                                   "as -traces shows them",
                                   leading->name));

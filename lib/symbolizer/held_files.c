@@ -40,8 +40,9 @@ static bool is_overwritten(const struct held_file *file)
 
 void held_files_add(struct symbolizer_message *message)
 {
-    struct held_file wanted = {message->build_id[0] ? pool_text(&the_run->names, message->build_id)
-                                                    : pool_raw(&the_run->names, message->path),
+    struct held_file wanted = {message->build_id[0]
+                                   ? pool_text(&the_run->strings, message->build_id)
+                                   : pool_raw(&the_run->strings, message->path),
                                message->request.file_size, message->request.modified_ns, .fd = -1};
     uint32_t index = table_add(&files.table, &wanted);
     struct held_file *file = &files.at[index];

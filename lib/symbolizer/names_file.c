@@ -67,17 +67,17 @@ static void notice_removals(struct names_file *file)
 int names_file_update(struct names_file *file)
 {
     notice_removals(file);
-    struct carrier carrier;
+    struct symbol_writer writer;
     struct cct_profile profile;
-    bool filled = carrier_init(&carrier);
-    carrier.only_new = !file->has_all;
-    filled = filled && carrier_fill(&carrier, file->run, &profile);
+    bool filled = symbol_writer_init(&writer);
+    writer.only_new = !file->has_all;
+    filled = filled && symbol_writer_fill(&writer, file->run, &profile);
     int error = filled ? 0 : ENOMEM;
-    uint64_t records = filled ? (uint64_t)carrier.symbols.count - 1 + carrier.calls.count - 1 : 0;
+    uint64_t records = filled ? (uint64_t)writer.symbols.count - 1 + writer.calls.count - 1 : 0;
     if (records > file->records)
         error = replace(file, &profile);
     if (records > file->records && !error)
         file->records = records;
-    carrier_free(&carrier);
+    symbol_writer_free(&writer);
     return error;
 }

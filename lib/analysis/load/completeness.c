@@ -15,30 +15,31 @@ enum {
 };
 
 /* The directory, or the merged file. */
-static const char *source_of(struct string_pool *names, struct cct_place place)
+static const char *source_of(struct string_pool *strings, struct cct_place place)
 {
     size_t length = place.offset ? strlen(place.path) : (size_t)(basename(place.path) - place.path);
-    return length ? pool_format(names, "%.*s", (int)length, place.path) : "./";
+    return length ? pool_format(strings, "%.*s", (int)length, place.path) : "./";
 }
 
-static const char *explain_copy(struct string_pool *names, const struct run_member *first,
+static const char *explain_copy(struct string_pool *strings, const struct run_member *first,
                                 const struct run_member *last)
 {
-    const char *earlier = source_of(names, first->place);
-    const char *later = source_of(names, last->place);
+    const char *earlier = source_of(strings, first->place);
+    const char *later = source_of(strings, last->place);
     if (strcmp(earlier, later) == 0)
-        return pool_format(names, "%s has processes more than once; they count once", later);
-    return pool_format(names, "%s has processes that %s has too; they count once", later, earlier);
+        return pool_format(strings, "%s has processes more than once; they count once", later);
+    return pool_format(strings, "%s has processes that %s has too; they count once", later,
+                       earlier);
 }
 
-static const char *explain_other_run(struct string_pool *names, const struct run_member *entry)
+static const char *explain_other_run(struct string_pool *strings, const struct run_member *entry)
 {
     if (entry->counts)
-        return pool_format(names,
+        return pool_format(strings,
                            "the processes are from different runs, such as %s and %s; equal "
                            "ranks are added together",
                            entry->identity.run, entry->later->identity.run);
-    return pool_format(names,
+    return pool_format(strings,
                        "only the run of %s is read, and not others such as that of %s; give each "
                        "run a directory, or add them up with `gpucct merge`",
                        entry->later->place.path, entry->place.path);
@@ -47,7 +48,7 @@ static const char *explain_other_run(struct string_pool *names, const struct run
 void attendance_check_runs(struct run *run, const struct listing *listing,
                            const struct run_member *entries)
 {
-    struct string_pool *names = &run->names;
+    struct string_pool *strings = &run->strings;
     bool has_told[2] = {false, false};
     for (size_t i = 0; i < listing->count; i++) {
         const struct run_member *entry = &entries[i];
@@ -55,9 +56,9 @@ void attendance_check_runs(struct run *run, const struct listing *listing,
         if (!selection_has(run->options.ranks, entry->identity.rank))
             continue;
         if (entry->better && last < entries + listing->count - listing->fallbacks) {
-            run_warn(run, explain_copy(names, MIN(entry, entry->better), last));
+            run_warn(run, explain_copy(strings, MIN(entry, entry->better), last));
         } else if (entry->later && !entry->better && !has_told[entry->counts]) {
-            run_warn(run, explain_other_run(names, entry));
+            run_warn(run, explain_other_run(strings, entry));
             has_told[entry->counts] = true;
         }
     }
@@ -95,29 +96,29 @@ static int compare_seats(const void *left, const void *right)
     return order ? order : COMPARE(a->state, b->state);
 }
 
-static const char *add_span(struct string_pool *names, const char *list, int64_t first,
+static const char *add_span(struct string_pool *strings, const char *list, int64_t first,
                             int64_t last)
 {
     if (first > last)
         return list;
     if (strlen(list) > LONGEST_LIST)
-        return strchr(list, '.') ? list : pool_format(names, "%s,...", list);
-    list = pool_format(names, "%s%s%" PRId64, list, list[0] ? "," : "", first);
-    return last > first ? pool_format(names, "%s-%" PRId64, list, last) : list;
+        return strchr(list, '.') ? list : pool_format(strings, "%s,...", list);
+    list = pool_format(strings, "%s%s%" PRId64, list, list[0] ? "," : "", first);
+    return last > first ? pool_format(strings, "%s-%" PRId64, list, last) : list;
 }
 
 /* Lists the ranks of `wanted`, below `size`, that have no seat. */
-static const char *list_missing(struct string_pool *names, const struct seat *seats, size_t count,
+static const char *list_missing(struct string_pool *strings, const struct seat *seats, size_t count,
                                 const char *wanted, int64_t size)
 {
     const char *missing = "";
     for (int64_t first, last; selection_next(&wanted, &first, &last);) {
         last = MIN(last, size - 1);
         for (size_t i = 0; i < count && seats[i].rank <= last; i++) {
-            missing = add_span(names, missing, first, seats[i].rank - 1);
+            missing = add_span(strings, missing, first, seats[i].rank - 1);
             first = MAX(first, seats[i].rank + 1);
         }
-        missing = add_span(names, missing, first, last);
+        missing = add_span(strings, missing, first, last);
     }
     return missing;
 }
@@ -125,7 +126,7 @@ static const char *list_missing(struct string_pool *names, const struct seat *se
 static void warn_of(struct run *run, const char *missing)
 {
     if (missing[0])
-        run_warn(run, pool_format(&run->names,
+        run_warn(run, pool_format(&run->strings,
                                   strpbrk(missing, ",-")
                                       ? "ranks %s have no profile, and are not counted"
                                       : "rank %s has no profile, and is not counted",
@@ -183,7 +184,7 @@ static void check_step(struct run *run, struct seat *seats, size_t count)
     }
     if (is_idle)
         return;
-    const char *missing = list_missing(&run->names, seats, keep_present(seats, count),
+    const char *missing = list_missing(&run->strings, seats, keep_present(seats, count),
                                        wanted ? wanted : "0-2147483647", size);
     run->lacks_ranks |= missing[0] != '\0';
     if (!wanted)
@@ -248,14 +249,14 @@ void attendance_check_ranks(struct run *run, const struct listing *listing,
                             const struct run_member *entries)
 {
     struct seats seats;
-    run->idle_ranks = pool_raw(&run->names, listing->marks ? listing->marks : "");
+    run->idle_ranks = pool_raw(&run->strings, listing->marks ? listing->marks : "");
     if (!LIST_INIT(seats)) {
-        run->names.failed = true;
+        run->strings.failed = true;
         return;
     }
     if (run->options.ranks) {
         add_profiles(&seats, entries, listing->count, false);
-        warn_of(run, list_missing(&run->names, seats.at + 1, seats.count - 1, run->options.ranks,
+        warn_of(run, list_missing(&run->strings, seats.at + 1, seats.count - 1, run->options.ranks,
                                   INT64_MAX));
         table_restart(&seats.table);
     }
@@ -266,6 +267,6 @@ void attendance_check_ranks(struct run *run, const struct listing *listing,
             end++;
         check_launch(run, seats.at + first, end - first);
     }
-    run->names.failed |= seats.table.failed;
+    run->strings.failed |= seats.table.failed;
     table_free(&seats.table);
 }

@@ -44,7 +44,8 @@ static void load_file(const struct loading *loading, struct run *run, size_t ind
         char member[sizeof ", the member at byte 18446744073709551615"] = "";
         if (listed.place.offset)
             snprintf(member, sizeof member, ", the member at byte %" PRIu64, listed.place.offset);
-        run_skip(run, pool_format(&run->names, "%s%s: %s", listed.place.path, member, cause.text));
+        run_skip(run,
+                 pool_format(&run->strings, "%s%s: %s", listed.place.path, member, cause.text));
     }
     cct_profile_free(&profile);
 }
@@ -98,8 +99,8 @@ static void note_absent_times(struct run *run)
         run->metrics.at[id].absent =
             cct_metric_needs_device_times(id) && run->has_timeless_source && !run->has_timed_source;
     if (run->has_timeless_source && run->has_timed_source)
-        run_warn(run, pool_text(&run->names, "device times leave out the CUDA work that was "
-                                             "recorded with --cuda sanitizer, which has none"));
+        run_warn(run, pool_text(&run->strings, "device times leave out the CUDA work that was "
+                                               "recorded with --cuda sanitizer, which has none"));
 }
 
 bool run_load_listed(struct run *run, const struct listing *listing, const struct loader *loader,

@@ -23,7 +23,7 @@ struct absorbing {
 
 static void adopt(struct run *run, const char **text)
 {
-    *text = pool_raw(&run->names, *text);
+    *text = pool_raw(&run->strings, *text);
 }
 
 static void absorb_metrics_and_modules(const struct absorbing *maps)
@@ -152,7 +152,7 @@ static void absorb_processes(struct run *run, const struct run *part)
         failures_add_gap(run, gap);
     }
     if (run->processes == 0)
-        run->command = pool_raw(&run->names, part->command);
+        run->command = pool_raw(&run->strings, part->command);
     run->processes += part->processes;
     run->unfinished += part->unfinished;
     for (int loss = 0; loss < CCT_LOSS_COUNT; loss++)

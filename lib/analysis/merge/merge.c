@@ -16,7 +16,7 @@ enum {
 
 static const char *text_at(const struct merge *merge, cct_string string)
 {
-    return pool_text(&merge->run->names, merge->profile->strings + string);
+    return pool_text(&merge->run->strings, merge->profile->strings + string);
 }
 
 static uint32_t place_in(const struct merge *merge, struct table *table, const void *record)
@@ -37,7 +37,7 @@ void merge_begin(struct merge *merge, struct run *run, const struct cct_profile 
     if (LIST_INIT(merge->metrics) && LIST_INIT(merge->modules) && LIST_INIT(merge->contexts) &&
         LIST_INIT(merge->facets) && TABLE_INIT(merge->devices, ordinal) &&
         LIST_INIT(merge->operations)) {
-        const char *none = pool_text(&run->names, "");
+        const char *none = pool_text(&run->strings, "");
         merge->operations.at[0] =
             (struct run_leaf){.placeholder = none, .api = none, .kernel = none};
     }
@@ -68,7 +68,7 @@ static bool add_metric(struct merge *merge, uint32_t index)
 static bool add_module(struct merge *merge, uint32_t index)
 {
     const struct cct_module *stored = &merge->profile->modules[index];
-    const char *path = pool_raw(&merge->run->names, merge->profile->strings + stored->path);
+    const char *path = pool_raw(&merge->run->strings, merge->profile->strings + stored->path);
     const char *build_id = text_at(merge, stored->build_id);
     struct run_module module = {build_id[0] ? build_id : path, stored->file_size,
                                 stored->modified_ns, path, build_id};
@@ -133,7 +133,7 @@ static bool add_operation(struct merge *merge, uint32_t index)
     struct run_leaf leaf = {
         .placeholder = text_at(merge, stored->placeholder),
         .api = text_at(merge, stored->api),
-        .kernel = demangle(&merge->run->names, merge->profile->strings + stored->kernel),
+        .kernel = demangle(&merge->run->strings, merge->profile->strings + stored->kernel),
     };
     return table_add(&merge->operations.table, &leaf);
 }
@@ -141,13 +141,14 @@ static bool add_operation(struct merge *merge, uint32_t index)
 static void merge_cuda_functions(struct run *run, const char *list)
 {
     /* Every rank has the same list. */
-    list = pool_raw(&run->names, list);
+    list = pool_raw(&run->strings, list);
     char *copy = list == run->merged_cuda_api ? NULL : strdup(list);
     run->merged_cuda_api = list;
     char *rest = copy;
     for (const char *name; (name = strsep(&rest, " "));) {
         if (name[0])
-            table_add(&run->cuda_functions.table, &(struct run_text){pool_text(&run->names, name)});
+            table_add(&run->cuda_functions.table,
+                      &(struct run_text){pool_text(&run->strings, name)});
     }
     free(copy);
 }

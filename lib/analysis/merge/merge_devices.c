@@ -14,10 +14,10 @@ static struct own_device *own_device(struct merge *merge, enum cct_device_api ap
 static void read_identities(struct merge *merge)
 {
     const struct cct_profile *profile = merge->profile;
-    struct string_pool *names = &merge->run->names;
+    struct string_pool *strings = &merge->run->strings;
     if (merge->host)
         return;
-    merge->host = pool_text(names, cct_profile_property(profile, "host"));
+    merge->host = pool_text(strings, cct_profile_property(profile, "host"));
     for (uint32_t i = 1; i < profile->counts[CCT_PROPERTIES]; i++) {
         struct cct_device stored;
         char uuid[CCT_UUID_LENGTH + 1];
@@ -26,22 +26,22 @@ static void read_identities(struct merge *merge)
             continue;
         cct_device_uuid_text(&stored, uuid);
         struct own_device *own = own_device(merge, stored.api, stored.ordinal);
-        own->uuid = pool_raw(names, uuid);
-        own->name = pool_text(names, stored.name);
+        own->uuid = pool_raw(strings, uuid);
+        own->name = pool_text(strings, stored.name);
     }
 }
 
 /* An OpenCL device's UUID may be only its place on the bus, which other hosts have too. */
 static const char *key_of(const struct merge *merge, const struct run_device *device)
 {
-    struct string_pool *names = &merge->run->names;
+    struct string_pool *strings = &merge->run->strings;
     if (device->api == CCT_CUDA && device->uuid[0])
         return device->uuid;
     if (device->api == CCT_CUDA)
-        return pool_format(names, "CUDA %u %s", device->first.ordinal, device->name);
+        return pool_format(strings, "CUDA %u %s", device->first.ordinal, device->name);
     if (device->uuid[0])
-        return pool_format(names, "OpenCL %s %s %s", device->uuid, merge->host, device->name);
-    return pool_format(names, "OpenCL %u %u %s %s", merge->profile->header.pid,
+        return pool_format(strings, "OpenCL %s %s %s", device->uuid, merge->host, device->name);
+    return pool_format(strings, "OpenCL %u %u %s %s", merge->profile->header.pid,
                        device->first.ordinal, merge->host, device->name);
 }
 

@@ -85,18 +85,18 @@ static void merge_row(struct merge *merge, const struct cct_row *row, bool with_
 void merge_process(struct run *run, struct cct_place place, const struct cct_profile *profile)
 {
     struct run_process process = {
-        {pool_raw(&run->names, place.path), place.offset},
-        pool_text(&run->names, cct_profile_property(profile, "run")),
-        pool_text(&run->names, cct_profile_property(profile, "host")),
+        {pool_raw(&run->strings, place.path), place.offset},
+        pool_text(&run->strings, cct_profile_property(profile, "run")),
+        pool_text(&run->strings, cct_profile_property(profile, "host")),
         profile->header.pid,
         profile->header.rank,
         profile->header.finished,
         (uint32_t)strtoul(cct_profile_property(profile, "copy_period_ms"), NULL, 10),
-        pool_text(&run->names, cct_profile_property(profile, "staging_file"))};
+        pool_text(&run->strings, cct_profile_property(profile, "staging_file"))};
     if (!table_add(&run->process_list.table, &process))
         return;
     if (run->processes++ == 0)
-        run->command = pool_text(&run->names, cct_profile_property(profile, "command"));
+        run->command = pool_text(&run->strings, cct_profile_property(profile, "command"));
     run->unfinished += !profile->header.finished;
     for (int loss = 0; loss < CCT_LOSS_COUNT; loss++)
         run->losses[loss] += profile->header.losses[loss];
@@ -105,8 +105,8 @@ void merge_process(struct run *run, struct cct_place place, const struct cct_pro
     bool was_paused = cct_profile_property(profile, "paused")[0] != '\0';
     run->was_paused |= was_paused;
     if (was_paused)
-        run_warn(run, pool_text(&run->names, "the program paused the recording; what it did "
-                                             "meanwhile is in no total"));
+        run_warn(run, pool_text(&run->strings, "the program paused the recording; what it did "
+                                               "meanwhile is in no total"));
 }
 
 void merge_values(struct merge *merge, struct cct_place place, bool with_samples)

@@ -48,7 +48,7 @@ static bool open_trace(struct trace *trace, struct cct_place place, struct cct_e
         trace->origin_ns = mapping->header->start_unix_ns;
         if (count == 0 || (cct_mapping_extend(mapping, mapping->header->size, &cause) &&
                            (!mapping->gap || cct_fail(&cause, CCT_BAD_CHUNK, mapping->gap)) &&
-                           cct_mapping_verify(mapping, CCT_TRACE_CHECKSUM, &cause) &&
+                           cct_mapping_verify(mapping, CCT_TIMELINE_CHECKSUM, &cause) &&
                            count < UINT32_MAX && count <= mapping->tables[CCT_INTERVALS].records))
             return true;
     }
@@ -64,7 +64,7 @@ static void note_damage(struct run *run, const char *text)
 
 static void skip_trace(struct run *run, const struct cct_error *cause)
 {
-    note_damage(run, pool_format(&run->names, "skipped the trace of %s", cause->text));
+    note_damage(run, pool_format(&run->strings, "skipped the trace of %s", cause->text));
 }
 
 static uint64_t unix_ns(const struct trace *trace, uint64_t stamp)
@@ -208,8 +208,8 @@ static void visit_range(struct visit *visit, const struct entry *entry)
         return;
     struct timeline_range range = {entry->start_ns,
                                    host_end(entry),
-                                   pool_text(&run->names, strings + entry->place),
-                                   pool_text(&run->names, strings + entry->subject),
+                                   pool_text(&run->strings, strings + entry->place),
+                                   pool_text(&run->strings, strings + entry->subject),
                                    CCT_PUSHED_RANGE + (entry->kind - CCT_INTERVAL_PUSHED),
                                    entry->detail,
                                    is_open_range(entry)};
@@ -306,7 +306,7 @@ bool timeline_visit(const struct process_view *view, const struct timeline_visit
         skip_trace(run, &cause);
     cct_mapping_close(&visit.trace.mapping);
     if (visit.damaged)
-        note_damage(run, pool_format(&run->names, "%s: damaged records of its trace are left out",
+        note_damage(run, pool_format(&run->strings, "%s: damaged records of its trace are left out",
                                      view->process->place.path));
     return visited;
 }

@@ -32,7 +32,7 @@ struct timeline_work {
 struct timeline_range {
     uint64_t start_ns;
     uint64_t end_ns;
-    /* From the run's pool of names. The default domain is "". */
+    /* From the run's string pool. The default domain is "". */
     const char *domain;
     const char *name;
     enum cct_attribute_kind kind;

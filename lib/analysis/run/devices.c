@@ -104,12 +104,12 @@ const char *device_description(struct run *run, const struct run_device *device)
 {
     /* Without a UUID, it stands for whatever each process had under that number. */
     if (device->api == CCT_CUDA && !device->uuid[0] && run->processes > 1)
-        return pool_format(&run->names, "%s%sdevice %u of %u process%s", device->name,
+        return pool_format(&run->strings, "%s%sdevice %u of %u process%s", device->name,
                            device->name[0] ? ", " : "", device->first.ordinal, device->processes,
                            device->processes == 1 ? "" : "es");
     if (run->processes == 1 || !device->first.host[0])
         return device->name;
-    return pool_format(&run->names, "%s on %s", device->name, device->first.host);
+    return pool_format(&run->strings, "%s on %s", device->name, device->first.host);
 }
 
 const char *device_identity(struct run *run, const struct run_device *device)
@@ -117,6 +117,6 @@ const char *device_identity(struct run *run, const struct run_device *device)
     const char *description = device_description(run, device);
     if (!description[0] && !device->uuid[0])
         return description;
-    return pool_format(&run->names, "%s%s%s%s", description, description[0] ? ", " : "",
+    return pool_format(&run->strings, "%s%s%s%s", description, description[0] ? ", " : "",
                        device->uuid[0] ? "UUID " : "no UUID", device->uuid);
 }

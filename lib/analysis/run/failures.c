@@ -18,12 +18,12 @@ void failures_merge(struct run *run, const struct cct_profile *profile)
         const char *key = profile->strings + profile->properties[i].key;
         const char *value = profile->strings + profile->properties[i].value;
         if (strcmp(key, "source_failure") == 0) {
-            run_warn(run, pool_format(&run->names, "not all was recorded: %s", value));
+            run_warn(run, pool_format(&run->strings, "not all was recorded: %s", value));
         } else if (strcmp(key, "source_gap") == 0) {
             char *cause;
             uint64_t since_ms = strtoull(value, &cause, 10);
             cause += strspn(cause, " ");
-            failures_add_gap(run, (struct run_gap){pool_text(&run->names, cause), since_ms});
+            failures_add_gap(run, (struct run_gap){pool_text(&run->strings, cause), since_ms});
         }
     }
 }
@@ -32,7 +32,7 @@ void failures_warn_of_gaps(struct run *run)
 {
     for (uint32_t i = 1; i < run->gaps.count; i++) {
         const struct run_gap *gap = &run->gaps.at[i];
-        run_warn(run, pool_format(&run->names,
+        run_warn(run, pool_format(&run->strings,
                                   "not all was recorded: from %" PRIu64 ".%03" PRIu64 " s on, %s",
                                   gap->since_ms / 1000, gap->since_ms % 1000, gap->cause));
     }

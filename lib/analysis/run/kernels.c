@@ -41,7 +41,7 @@ static bool has_namesake(const struct homes *homes, cct_string name, uint32_t co
 static void merge_function(struct run *run, const struct cct_profile *profile,
                            const struct homes *homes, const struct cct_function *stored)
 {
-    struct run_function function = {demangle(&run->names, profile->strings + stored->name),
+    struct run_function function = {demangle(&run->strings, profile->strings + stored->name),
                                     stored->module_id,
                                     stored->context_id,
                                     stored->index,
@@ -77,7 +77,7 @@ static void merge_configuration(struct run *run, const struct cct_profile *profi
                             ? find_home(homes, (struct home){key->kernel, key->context_id,
                                                              .key = key->function_key})
                             : NO_MODULE_ID;
-    struct run_configuration part = {demangle(&run->names, profile->strings + key->kernel),
+    struct run_configuration part = {demangle(&run->strings, profile->strings + key->kernel),
                                      module_id == SEVERAL_MODULES ? NO_MODULE_ID : module_id,
                                      key->shape,
                                      stored->launches,

@@ -17,7 +17,7 @@ struct kernel_details {
     uint32_t function_count;
 };
 
-/* `kernel` comes from the run's pool of names. */
+/* `kernel` comes from the run's string pool. */
 struct kernel_details kernels_find(const struct run *run, const char *kernel);
 
 /* Adds the launches and times of `part`. */

@@ -60,7 +60,8 @@ struct folder {
 const char *range_name_without(struct run *run, const char *name, uint32_t places)
 {
     char copy[NAME_SIZE];
-    return places ? pool_raw(&run->names, replace_numbers(copy, sizeof copy, name, places)) : name;
+    return places ? pool_raw(&run->strings, replace_numbers(copy, sizeof copy, name, places))
+                  : name;
 }
 
 static bool survey(struct folder *folder)
@@ -160,7 +161,8 @@ static bool count_words(struct folder *folder)
 static const char *fold_name(struct folder *folder, const char *name, unsigned most)
 {
     if (families_of_word(folder, first_word_of(name)) > MOST_OF_WORD)
-        return pool_format(&folder->run->names, "%.*s " OTHER_NAME, (int)strcspn(name, " "), name);
+        return pool_format(&folder->run->strings, "%.*s " OTHER_NAME, (int)strcspn(name, " "),
+                           name);
     return range_name_without(folder->run, name, counters_of(folder, name, most));
 }
 

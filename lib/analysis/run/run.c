@@ -21,7 +21,7 @@ bool run_init(struct run *run, const struct run_options *options)
         return false;
     for (int id = 1; id < CCT_METRIC_COUNT; id++) {
         const struct cct_metric_info *info = &cct_builtin_metrics[id];
-        struct run_metric metric = {pool_raw(&run->names, info->name),
+        struct run_metric metric = {pool_raw(&run->strings, info->name),
                                     info->description,
                                     info->unit,
                                     info->combine,
@@ -34,7 +34,7 @@ bool run_init(struct run *run, const struct run_options *options)
 
 bool run_out_of_memory(const struct run *run)
 {
-    return run->names.failed || run->process_list.table.failed || run->metrics.table.failed ||
+    return run->strings.failed || run->process_list.table.failed || run->metrics.table.failed ||
            run->modules.table.failed || run->contexts.table.failed || run->leaves.table.failed ||
            run->samples.table.failed || run->ranges.table.failed || run->devices.table.failed ||
            run->device_memory.table.failed || run->cuda_devices.table.failed ||
@@ -64,7 +64,7 @@ void run_free(struct run *run)
     table_free(&run->skipped.table);
     table_free(&run->carried_skips.table);
     known_names_free(&run->known);
-    pool_free(&run->names);
+    pool_free(&run->strings);
 }
 
 void run_add_sample(struct run *run, struct sample_cursor *cursor, uint32_t metric, int64_t value)
@@ -100,7 +100,7 @@ void run_leaf_metrics(const struct run *run, uint32_t leaf, int64_t values[CCT_M
 uint32_t run_metric(const struct run *run, const char *name)
 {
     return table_find(&run->metrics.table,
-                      &(struct run_metric){.name = pool_find(&run->names, name)});
+                      &(struct run_metric){.name = pool_find(&run->strings, name)});
 }
 
 bool run_has_metric(const struct run *run, uint32_t metric, struct cct_error *error)

@@ -178,7 +178,7 @@ struct run_options {
 /* What loading adds to here, absorb.c must carry over too. */
 struct run {
     struct run_options options;
-    struct string_pool names;
+    struct string_pool strings;
     TABLE_OF(struct run_process) process_list;
     TABLE_OF(struct run_metric) metrics;
     TABLE_OF(struct run_module) modules;
@@ -231,7 +231,7 @@ void run_free(struct run *run);
 
 bool run_out_of_memory(const struct run *run);
 
-/* `text` comes from the run's pool of names. */
+/* `text` comes from the run's string pool. */
 static inline void run_warn(struct run *run, const char *text)
 {
     table_add(&run->warnings.table, &(struct run_text){text});
@@ -239,15 +239,15 @@ static inline void run_warn(struct run *run, const char *text)
 
 static inline void run_skip(struct run *run, const char *file_and_cause)
 {
-    table_add(&run->skipped.table, &(struct run_text){pool_text(&run->names, file_and_cause)});
-    run_warn(run, pool_format(&run->names, "skipped %s", file_and_cause));
+    table_add(&run->skipped.table, &(struct run_text){pool_text(&run->strings, file_and_cause)});
+    run_warn(run, pool_format(&run->strings, "skipped %s", file_and_cause));
 }
 
 /* Gives the range its label, and returns its index. */
 static inline uint32_t run_add_range(struct run *run, struct run_range range)
 {
-    range.label =
-        pool_format(&run->names, "[%s%s%s]", range.domain, range.domain[0] ? ":" : "", range.name);
+    range.label = pool_format(&run->strings, "[%s%s%s]", range.domain, range.domain[0] ? ":" : "",
+                              range.name);
     return table_add(&run->ranges.table, &range);
 }
 

@@ -18,9 +18,9 @@ static void add_spans(struct spans *spans, Dwarf_Die *die, struct span span)
     }
 }
 
-bool debug_info_open(struct debug_info *info, Dwarf *dwarf, struct string_pool *names)
+bool debug_info_open(struct debug_info *info, Dwarf *dwarf, struct string_pool *strings)
 {
-    *info = (struct debug_info){.dwarf = dwarf, .names = names};
+    *info = (struct debug_info){.dwarf = dwarf, .strings = strings};
     if (!LIST_INIT(info->units) || !LIST_INIT(info->unit_spans) ||
         !TABLE_INIT(info->function_names, die))
         return false;
@@ -68,7 +68,7 @@ static bool find_function(struct debug_info *info, struct debug_unit *unit, uint
             index_functions(&unit->functions, &unit->contents, 0);
             spans_sort(&unit->functions);
         }
-        info->names->failed |= unit->functions.table.failed;
+        info->strings->failed |= unit->functions.table.failed;
     }
     const struct span *span = spans_find(&unit->functions, address);
     return span && dwarf_die_addr_die(info->dwarf, span->die, function);
@@ -133,7 +133,7 @@ const char *debug_info_name(struct debug_info *info, Dwarf_Die *die)
     uint32_t known = table_find(&info->function_names.table, &key);
     if (known)
         return info->function_names.at[known].name;
-    key.name = debug_function_name(info->names, die);
+    key.name = debug_function_name(info->strings, die);
     table_add(&info->function_names.table, &key);
     return key.name;
 }
@@ -149,8 +149,8 @@ static void place(struct debug_info *info, Dwarf_Die *unit, struct source_frame 
         file[0] == '/' ? NULL
                        : dwarf_formstring(dwarf_attr_integrate(unit, DW_AT_comp_dir, &attribute));
     frame->file = directory && directory[0] == '/'
-                      ? pool_format(info->names, "%s/%s", directory, file)
-                      : pool_text(info->names, file);
+                      ? pool_format(info->strings, "%s/%s", directory, file)
+                      : pool_text(info->strings, file);
     frame->line = (uint32_t)line;
 }
 

@@ -27,14 +27,14 @@ struct debug_name {
 
 struct debug_info {
     Dwarf *dwarf;
-    struct string_pool *names;
+    struct string_pool *strings;
     TABLE_OF(struct debug_unit) units;
     struct spans unit_spans;
     TABLE_OF(struct debug_name) function_names;
 };
 
 /* False when memory is short. Close it either way. */
-bool debug_info_open(struct debug_info *info, Dwarf *dwarf, struct string_pool *names);
+bool debug_info_open(struct debug_info *info, Dwarf *dwarf, struct string_pool *strings);
 void debug_info_close(struct debug_info *info);
 
 /* Fills `frames`, outermost first, and returns at least 1. A function may be NULL. */

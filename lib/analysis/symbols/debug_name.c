@@ -68,18 +68,18 @@ static unsigned count_twins(Dwarf_Die *scope, Dwarf_Die *lambda, int depth)
 }
 
 /* DWARF does not have the number that a lambda's symbol would, so its place stands in. */
-static const char *lambda_name(struct string_pool *names, Dwarf_Die *lambda, Dwarf_Die *scope)
+static const char *lambda_name(struct string_pool *strings, Dwarf_Die *lambda, Dwarf_Die *scope)
 {
     const char *place =
-        pool_format(names, "%" PRIu64 ":%" PRIu64, number_of(lambda, DW_AT_decl_line),
+        pool_format(strings, "%" PRIu64 ":%" PRIu64, number_of(lambda, DW_AT_decl_line),
                     number_of(lambda, DW_AT_decl_column));
     unsigned twins = count_twins(scope, lambda, 0);
-    return twins ? pool_format(names, "{lambda@%s#%u}", place, twins + 1)
-                 : pool_format(names, "{lambda@%s}", place);
+    return twins ? pool_format(strings, "{lambda@%s#%u}", place, twins + 1)
+                 : pool_format(strings, "{lambda@%s}", place);
 }
 
 /* What the first of `count` scopes, innermost first, adds in front of a name; or NULL. */
-static const char *scope_name(struct string_pool *names, Dwarf_Die *scopes, int count)
+static const char *scope_name(struct string_pool *strings, Dwarf_Die *scopes, int count)
 {
     int tag = dwarf_tag(scopes);
     const char *name = dwarf_diename(scopes);
@@ -92,12 +92,12 @@ static const char *scope_name(struct string_pool *names, Dwarf_Die *scopes, int 
     int outer = 1;
     while (outer + 1 < count && dwarf_tag(&scopes[outer]) == DW_TAG_lexical_block)
         outer++;
-    return lambda_name(names, scopes, &scopes[outer]);
+    return lambda_name(strings, scopes, &scopes[outer]);
 }
 
-static const char *full_name(struct string_pool *names, Dwarf_Die *die, int hosts);
+static const char *full_name(struct string_pool *strings, Dwarf_Die *die, int hosts);
 
-static const char *qualify(struct string_pool *names, Dwarf_Die *die, const char *name, int hosts)
+static const char *qualify(struct string_pool *strings, Dwarf_Die *die, const char *name, int hosts)
 {
     Dwarf_Die declaration = debug_declaration(die);
     Dwarf_Die *scopes = NULL;
@@ -108,10 +108,10 @@ static const char *qualify(struct string_pool *names, Dwarf_Die *die, const char
     for (int i = 1; i < count; i++) {
         has_host |= is_class(&scopes[i]);
         bool is_host = has_host && hosts < MAX_HOSTS && dwarf_tag(&scopes[i]) == DW_TAG_subprogram;
-        const char *host = is_host ? full_name(names, &scopes[i], hosts + 1) : NULL;
-        const char *outer = host ? host : scope_name(names, &scopes[i], count - i);
+        const char *host = is_host ? full_name(strings, &scopes[i], hosts + 1) : NULL;
+        const char *outer = host ? host : scope_name(strings, &scopes[i], count - i);
         if (outer)
-            name = pool_format(names, "%s::%s", outer, name);
+            name = pool_format(strings, "%s::%s", outer, name);
         if (is_host)
             break;
     }
@@ -126,21 +126,21 @@ static bool is_c(Dwarf_Die *die)
     return language == DW_LANG_C89 || language == DW_LANG_C99 || language == DW_LANG_C11;
 }
 
-static const char *full_name(struct string_pool *names, Dwarf_Die *die, int hosts)
+static const char *full_name(struct string_pool *strings, Dwarf_Die *die, int hosts)
 {
     Dwarf_Attribute attribute;
     const char *linkage =
         dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute));
     if (linkage && is_mangled(linkage))
-        return demangle(names, linkage);
+        return demangle(strings, linkage);
     const char *name = dwarf_diename(die);
     if (!name)
         return NULL;
-    name = pool_text(names, name);
-    return is_c(die) ? name : qualify(names, die, name, hosts);
+    name = pool_text(strings, name);
+    return is_c(die) ? name : qualify(strings, die, name, hosts);
 }
 
-const char *debug_function_name(struct string_pool *names, Dwarf_Die *die)
+const char *debug_function_name(struct string_pool *strings, Dwarf_Die *die)
 {
-    return full_name(names, die, 0);
+    return full_name(strings, die, 0);
 }

@@ -13,6 +13,6 @@ Dwarf_Die debug_declaration(Dwarf_Die *die);
 bool debug_has_flag(Dwarf_Die *die, unsigned name);
 
 /* NULL if it has none. */
-const char *debug_function_name(struct string_pool *names, Dwarf_Die *die);
+const char *debug_function_name(struct string_pool *strings, Dwarf_Die *die);
 
 #endif

@@ -23,7 +23,7 @@ static void load_if_new(struct run *run, const char *path)
     struct stat status;
     if (stat(path, &status) != 0)
         return;
-    struct file_version version = {pool_raw(&run->names, path), status.st_ino,
+    struct file_version version = {pool_raw(&run->strings, path), status.st_ino,
                                    (uint64_t)status.st_size};
     uint32_t known = run->known.files.count;
     struct cct_error error;
@@ -33,7 +33,7 @@ static void load_if_new(struct run *run, const char *path)
     /* A symbolizer may have just replaced it, and the new one has all that it had. */
     if (stat(path, &status) != 0 || status.st_ino == version.inode ||
         !carried_load_file(run, path, &error))
-        run_warn(run, pool_format(&run->names, "skipped the names in %s: %s", path, error.text));
+        run_warn(run, pool_format(&run->strings, "skipped the names in %s: %s", path, error.text));
 }
 
 void kept_names_load(struct run *run, const char *directory)
@@ -75,7 +75,7 @@ void kept_names_load_beside(struct run *run, const char *profile)
     if (!path)
         return;
     basename(path)[basename(path) == path + 1 ? 0 : -1] = '\0';
-    const char *directory = pool_raw(&run->names, path);
+    const char *directory = pool_raw(&run->strings, path);
     free(path);
     uint32_t known = run->known.directories.count;
     if (table_add(&run->known.directories.table, &directory) == known)

@@ -150,17 +150,18 @@ void module_file_open(struct module_file *file, struct run *run, const struct ru
     struct opening opening = open_best(run, module);
     *file = (struct module_file){.session = opening.session, .debug_bias = opening.debug_bias};
     if (!LIST_INIT(file->symbols)) {
-        run->names.failed = true;
+        run->strings.failed = true;
         return;
     }
     if (!opening.module) {
         /* The kernel's vDSO never had a file. */
-        file->problem = strchr(module->path, '/') ? pool_text(&run->names, opening.problem) : NULL;
+        file->problem =
+            strchr(module->path, '/') ? pool_text(&run->strings, opening.problem) : NULL;
         return;
     }
     index_symbols(&file->symbols, opening.module);
-    if (!debug_info_open(&file->debug, opening.dwarf, &run->names) || file->symbols.table.failed)
-        run->names.failed = true;
+    if (!debug_info_open(&file->debug, opening.dwarf, &run->strings) || file->symbols.table.failed)
+        run->strings.failed = true;
 }
 
 void module_file_close(struct module_file *file)
@@ -171,7 +172,7 @@ void module_file_close(struct module_file *file)
 }
 
 /* Drops a version, and the suffix of a part or clone that the compiler made of the function. */
-static const char *symbol_name(struct string_pool *names, const char *symbol)
+static const char *symbol_name(struct string_pool *strings, const char *symbol)
 {
     static const char *const suffixes[] = {"@",           ".cold",      ".part.", ".isra.",
                                            ".constprop.", ".lto_priv.", ".llvm.", ".localalias"};
@@ -180,7 +181,7 @@ static const char *symbol_name(struct string_pool *names, const char *symbol)
         const char *suffix = memmem(symbol, length, suffixes[i], strlen(suffixes[i]));
         length = suffix ? (size_t)(suffix - symbol) : length;
     }
-    return demangle(names, pool_format(names, "%.*s", (int)length, symbol));
+    return demangle(strings, pool_format(strings, "%.*s", (int)length, symbol));
 }
 
 uint32_t module_file_frames(struct module_file *file, uint64_t offset,
@@ -190,6 +191,6 @@ uint32_t module_file_frames(struct module_file *file, uint64_t offset,
     const struct span *span = spans_find(&file->symbols, offset);
     /* A mangled symbol tells more than DWARF does about lambdas and local templates. */
     if (span && (!frames[0].function || is_mangled(span->symbol)))
-        frames[0].function = symbol_name(file->debug.names, span->symbol);
+        frames[0].function = symbol_name(file->debug.strings, span->symbol);
     return count;
 }

@@ -36,7 +36,7 @@ static enum file_detail detail_of(Elf *elf)
 static const char *key_without_build_id(struct run *run, const char *path, uint64_t size,
                                         int64_t modified_ns)
 {
-    return pool_format(&run->names, "%s %" PRIu64 " %" PRId64, basename(path), size, modified_ns);
+    return pool_format(&run->strings, "%s %" PRIu64 " %" PRId64, basename(path), size, modified_ns);
 }
 
 static const char *key_of(struct run *run, Elf *elf, const char *path, const struct stat *status)
@@ -49,7 +49,7 @@ static const char *key_of(struct run *run, Elf *elf, const char *path, const str
     char hex[2 * MAX_BUILD_ID + 1];
     for (ssize_t i = 0; i < size && i < MAX_BUILD_ID; i++)
         snprintf(hex + 2 * i, 3, "%02x", ((const unsigned char *)id)[i]);
-    return pool_text(&run->names, hex);
+    return pool_text(&run->strings, hex);
 }
 
 static void index_file(struct run *run, const char *path)
@@ -62,7 +62,7 @@ static void index_file(struct run *run, const char *path)
     Elf *elf = elf_begin(fd, ELF_C_READ, NULL);
     GElf_Ehdr header;
     if (gelf_getehdr(elf, &header) && (header.e_type == ET_EXEC || header.e_type == ET_DYN)) {
-        struct found_file file = {key_of(run, elf, path, &status), pool_raw(&run->names, path),
+        struct found_file file = {key_of(run, elf, path, &status), pool_raw(&run->strings, path),
                                   detail_of(elf)};
         uint32_t index = table_add(&run->known.found.table, &file);
         if (index && run->known.found.at[index].detail < file.detail)
@@ -83,7 +83,7 @@ static void index_directory(struct run *run, char *path)
         if (entry->fts_info == FTS_F || entry->fts_info == FTS_SL)
             index_file(run, entry->fts_path);
         else if (entry->fts_errno && entry->fts_level == FTS_ROOTLEVEL)
-            run_warn(run, pool_format(&run->names, "cannot search %s: %s", entry->fts_path,
+            run_warn(run, pool_format(&run->strings, "cannot search %s: %s", entry->fts_path,
                                       strerror(entry->fts_errno)));
     }
     fts_close(walk);
@@ -92,7 +92,7 @@ static void index_directory(struct run *run, char *path)
 static void index_all(struct run *run, const char *list)
 {
     char *path = malloc(strlen(list) + 1);
-    run->names.failed |= !path;
+    run->strings.failed |= !path;
     elf_version(EV_CURRENT);
     while (path && *list) {
         char *end = path;

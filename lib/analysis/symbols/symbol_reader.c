@@ -11,14 +11,14 @@
 
 static const char *text_or_null(const struct merge *merge, cct_string string)
 {
-    return string ? pool_text(&merge->run->names, merge->profile->strings + string) : NULL;
+    return string ? pool_text(&merge->run->strings, merge->profile->strings + string) : NULL;
 }
 
 static const char *module_name(const struct merge *merge, cct_frame frame)
 {
     const char *path =
         cct_frame_has_module(frame) ? merge->run->modules.at[cct_frame_module(frame)].path : NULL;
-    return path ? pool_text(&merge->run->names, basename(path)) : NULL;
+    return path ? pool_text(&merge->run->strings, basename(path)) : NULL;
 }
 
 /* What one file says of one of its modules. */
@@ -156,7 +156,7 @@ static void load_skipped(struct run *run, const struct cct_profile *carrier)
         if (strcmp(carrier->strings + property->key, SKIPPED_PROPERTY) == 0)
             table_add(
                 &run->carried_skips.table,
-                &(struct run_text){pool_text(&run->names, carrier->strings + property->value)});
+                &(struct run_text){pool_text(&run->strings, carrier->strings + property->value)});
     }
 }
 
@@ -180,9 +180,9 @@ void carried_load(struct run *run, struct cct_place place)
     struct cct_error error;
     if (place.offset == 0 && !run->options.is_own)
         kept_names_load_beside(run, place.path);
-    if (place.offset == 0 || run->carrier == pool_raw(&run->names, place.path))
+    if (place.offset == 0 || run->carrier == pool_raw(&run->strings, place.path))
         return;
-    run->carrier = pool_raw(&run->names, place.path);
+    run->carrier = pool_raw(&run->strings, place.path);
     carried_load_file(run, place.path, &error);
 }
 
@@ -192,7 +192,7 @@ static bool names_one_of(struct run *run, const char *file_and_cause,
 {
     for (const char *end = file_and_cause; (end = strstr(end, ": ")); end++) {
         const char *path =
-            pool_format(&run->names, "%.*s", (int)(end - file_and_cause), file_and_cause);
+            pool_format(&run->strings, "%.*s", (int)(end - file_and_cause), file_and_cause);
         if (pool_find(files, basename(path)))
             return true;
     }

@@ -7,7 +7,7 @@
 #include "lib/analysis/run/run.h"
 
 /* Free it whether or not making it succeeds. */
-struct carrier {
+struct symbol_writer {
     TABLE_OF(struct cct_member) members;
     TABLE_OF(char) strings;
     TABLE_OF(struct {
@@ -23,10 +23,11 @@ struct carrier {
     bool only_new;
 };
 
-bool carrier_init(struct carrier *carrier);
-void carrier_free(struct carrier *carrier);
+bool symbol_writer_init(struct symbol_writer *writer);
+void symbol_writer_free(struct symbol_writer *writer);
 
 /* Fills all but the members from a run that has been named. `profile` borrows the tables. */
-bool carrier_fill(struct carrier *carrier, const struct run *run, struct cct_profile *profile);
+bool symbol_writer_fill(struct symbol_writer *writer, const struct run *run,
+                        struct cct_profile *profile);
 
 #endif

@@ -73,7 +73,7 @@ static bool has_stem(const char *symbol, const char *stem, size_t length)
  * GCC numbers the symbol of a contained procedure, as in "step.0". The number says nothing to a
  * reader, but without debug information only it tells the procedure from a namesake.
  */
-static const char *without_number(struct string_pool *names, const struct spans *all,
+static const char *without_number(struct string_pool *strings, const struct spans *all,
                                   const char *name)
 {
     size_t stem = strcspn(name, ".");
@@ -85,7 +85,7 @@ static const char *without_number(struct string_pool *names, const struct spans 
         if (has_stem(other, name, stem) && !has_stem(other, name, strlen(name)))
             return name;
     }
-    return pool_format(names, "%.*s", (int)stem, name);
+    return pool_format(strings, "%.*s", (int)stem, name);
 }
 
 static struct resolved_frame resolve_in_file(struct symbols *symbols, cct_frame frame)
@@ -99,15 +99,15 @@ static struct resolved_frame resolve_in_file(struct symbols *symbols, cct_frame 
     if (file) {
         resolved.count = module_file_frames(file, cct_frame_offset(frame), frames);
         if (frames[0].function)
-            frames[0].function = without_number(&run->names, &file->symbols, frames[0].function);
+            frames[0].function = without_number(&run->strings, &file->symbols, frames[0].function);
         resolved.provisional = file->problem != NULL;
-        resolved.module = pool_text(&run->names, basename(run->modules.at[module].path));
+        resolved.module = pool_text(&run->strings, basename(run->modules.at[module].path));
     }
     resolved.named = frames[0].function != NULL;
     resolved.first = run->known.sources.count;
     for (uint32_t i = 0; i < resolved.count; i++) {
         if (!frames[i].function)
-            frames[i].function = pool_format(&run->names, "%s+0x%" PRIx64,
+            frames[i].function = pool_format(&run->strings, "%s+0x%" PRIx64,
                                              resolved.module ? resolved.module : "<no module>",
                                              cct_frame_offset(frame));
         if (!table_add(&run->known.sources.table, &frames[i]))
@@ -123,7 +123,7 @@ static uint32_t find_without_file(struct run *run, cct_frame frame, const char *
     kept_names_refresh(run);
     uint32_t known = table_find(&run->known.frames.table, &frame);
     if (!known)
-        run_warn(run, pool_format(&run->names,
+        run_warn(run, pool_format(&run->strings,
                                   "no names for %s: %s; put back the file that ran, or give its "
                                   "directory with --search-path",
                                   run->modules.at[cct_frame_module(frame)].path, problem));

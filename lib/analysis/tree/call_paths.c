@@ -48,7 +48,7 @@ static const char *cuda_function(const struct run *run, const char *name)
     if (length >= sizeof base || (*rest && (*rest != '<' || rest[strlen(rest) - 1] != '>')))
         return NULL;
     snprintf(base, sizeof base, "%.*s", (int)length, name);
-    struct run_text key = {pool_find(&run->names, base)};
+    struct run_text key = {pool_find(&run->strings, base)};
     return table_find(&run->cuda_functions.table, &key) ? key.text : NULL;
 }
 
@@ -111,7 +111,7 @@ static struct context_place place_frame(struct tree *tree, struct symbols *symbo
                                         struct context_place place, cct_frame frame)
 {
     if (cct_frame_module(frame) == CCT_MARK_GRAPH_NODE)
-        place = place_call(tree, place, pool_text(&symbols->run->names, GRAPH_LAUNCH));
+        place = place_call(tree, place, pool_text(&symbols->run->strings, GRAPH_LAUNCH));
     else if (is_inside_call(tree, place))
         return place;
     if (cct_frame_module(frame) >= CCT_FIRST_MARKER)
@@ -190,7 +190,7 @@ static void place_new(struct path_builder *builder)
         const struct run_context *context = &run->contexts.at[builder->contexts];
         struct callee callee = {.frame = context->frame};
         if (cct_frame_module(context->frame) == CCT_MARK_GRAPH_NODE)
-            callee = (struct callee){.api = pool_text(&calls->symbols->run->names, GRAPH_LAUNCH)};
+            callee = (struct callee){.api = pool_text(&calls->symbols->run->strings, GRAPH_LAUNCH)};
         struct context_place above = place_above(builder, context->parent, callee);
         paths->places[builder->contexts] =
             place_frame(&paths->tree, calls->symbols, above, context->frame);

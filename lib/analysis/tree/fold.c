@@ -167,10 +167,10 @@ bool tree_fold(struct tree *folded, const struct tree *tree, struct folding *fol
     return !folded->nodes.table.failed && tree_fold_in_place(folded, folding);
 }
 
-const char *tree_place_of(struct string_pool *names, const struct tree *tree, uint32_t node)
+const char *tree_place_of(struct string_pool *strings, const struct tree *tree, uint32_t node)
 {
     const struct node *call = &tree->nodes.at[tree_call_of(tree, node)];
     if (call->file)
-        return pool_format(names, "%s:%u", basename(call->file), call->line);
+        return pool_format(strings, "%s:%u", basename(call->file), call->line);
     return call->parent ? tree->nodes.at[call->parent].name : call->name;
 }

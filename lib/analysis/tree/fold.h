@@ -35,6 +35,6 @@ static inline uint32_t tree_call_of(const struct tree *tree, uint32_t node)
 }
 
 /* That call's place as file:line, or its function's name where no line is known. */
-const char *tree_place_of(struct string_pool *names, const struct tree *tree, uint32_t node);
+const char *tree_place_of(struct string_pool *strings, const struct tree *tree, uint32_t node);
 
 #endif

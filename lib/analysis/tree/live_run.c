@@ -47,7 +47,7 @@ static void close_file(struct live_file *file)
 
 static void note_place(struct live_run *live, struct cct_place place)
 {
-    place.path = pool_raw(&live->run.names, basename(place.path));
+    place.path = pool_raw(&live->run.strings, basename(place.path));
     table_add(&live->places.table, &place);
 }
 
@@ -155,7 +155,7 @@ static bool may_have_new_files(struct live_run *live)
 
 static bool is_noted(struct live_run *live, struct cct_place place)
 {
-    place.path = pool_raw(&live->run.names, basename(place.path));
+    place.path = pool_raw(&live->run.strings, basename(place.path));
     return table_find(&live->places.table, &place);
 }
 

@@ -29,26 +29,26 @@ bool is_mangled(const char *symbol)
 }
 
 /* A submodule's procedures are in "module.submodule". */
-static const char *fortran_name(struct string_pool *names, const char *module,
+static const char *fortran_name(struct string_pool *strings, const char *module,
                                 const char *separator)
 {
     const char *procedure = separator + strlen(FORTRAN_SEPARATOR);
     const char *dot = memchr(module, '.', (size_t)(separator - module));
     if (!dot)
-        return pool_format(names, "%.*s::%s", (int)(separator - module), module, procedure);
-    return pool_format(names, "%.*s::%.*s::%s", (int)(dot - module), module,
+        return pool_format(strings, "%.*s::%s", (int)(separator - module), module, procedure);
+    return pool_format(strings, "%.*s::%.*s::%s", (int)(dot - module), module,
                        (int)(separator - dot - 1), dot + 1, procedure);
 }
 
-const char *demangle(struct string_pool *names, const char *symbol)
+const char *demangle(struct string_pool *strings, const char *symbol)
 {
     const char *separator = fortran_separator(symbol);
     if (separator)
-        return fortran_name(names, symbol + 2, separator);
+        return fortran_name(strings, symbol + 2, separator);
     char *plain = is_mangled(symbol) && strlen(symbol) <= LONGEST_MANGLED_NAME
                       ? cplus_demangle_v3(symbol, DMGL_NO_RECURSE_LIMIT)
                       : NULL;
-    const char *name = pool_text(names, plain ? plain : symbol);
+    const char *name = pool_text(strings, plain ? plain : symbol);
     free(plain);
     return name;
 }

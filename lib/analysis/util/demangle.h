@@ -5,7 +5,7 @@
 #include "lib/analysis/util/string_pool.h"
 
 /* C++ without parameters or return type, gfortran as module::procedure, anything else unchanged. */
-const char *demangle(struct string_pool *names, const char *symbol);
+const char *demangle(struct string_pool *strings, const char *symbol);
 
 bool is_mangled(const char *symbol);
 

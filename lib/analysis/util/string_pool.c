@@ -1,4 +1,4 @@
-/* The pool of names, and the one place where users' bytes are made safe to show. */
+/* The string pool, and the one place where users' bytes are made safe to show. */
 #include "lib/analysis/util/string_pool.h"
 
 #include "cct/base/hash.h"
@@ -9,40 +9,40 @@
 #include <unistr.h>
 
 /* Leaves in `collisions` the second word of the key under which `text` belongs. */
-static const char *find(const struct string_pool *names, const char *text, uint64_t hash,
+static const char *find(const struct string_pool *strings, const char *text, uint64_t hash,
                         uint64_t *collisions)
 {
     for (const struct cct_map_value *known;
-         (known = cct_map_find(&names->index, hash, *collisions)); ++*collisions) {
+         (known = cct_map_find(&strings->index, hash, *collisions)); ++*collisions) {
         if (strcmp(known->pointer, text) == 0)
             return known->pointer;
     }
     return NULL;
 }
 
-const char *pool_find(const struct string_pool *names, const char *text)
+const char *pool_find(const struct string_pool *strings, const char *text)
 {
-    return find(names, text, cct_hash_string(0, text), &(uint64_t){0});
+    return find(strings, text, cct_hash_string(0, text), &(uint64_t){0});
 }
 
-static const char *out_of_memory(struct string_pool *names)
+static const char *out_of_memory(struct string_pool *strings)
 {
-    names->failed = true;
+    strings->failed = true;
     return "";
 }
 
-const char *pool_raw(struct string_pool *names, const char *text)
+const char *pool_raw(struct string_pool *strings, const char *text)
 {
     uint64_t hash = cct_hash_string(0, text);
     uint64_t collisions = 0;
-    const char *known = find(names, text, hash, &collisions);
+    const char *known = find(strings, text, hash, &collisions);
     if (known)
         return known;
     size_t size = strlen(text) + 1;
-    char *copy = cct_arena_alloc(&names->arena, size);
-    if (!copy || !cct_map_put(&names->index, hash, collisions,
+    char *copy = cct_arena_alloc(&strings->arena, size);
+    if (!copy || !cct_map_put(&strings->index, hash, collisions,
                               (struct cct_map_value){.id = 1, .pointer = copy}))
-        return out_of_memory(names);
+        return out_of_memory(strings);
     return memcpy(copy, text, size);
 }
 
@@ -85,22 +85,22 @@ void write_printable(FILE *out, const char *text)
     }
 }
 
-const char *pool_text(struct string_pool *names, const char *text)
+const char *pool_text(struct string_pool *strings, const char *text)
 {
     if (!text[printable_length(text)])
-        return pool_raw(names, text);
+        return pool_raw(strings, text);
     char *printable = NULL;
     size_t size;
     FILE *out = open_memstream(&printable, &size);
     if (!out)
-        return out_of_memory(names);
+        return out_of_memory(strings);
     write_printable(out, text);
-    const char *name = fclose(out) == 0 ? pool_raw(names, printable) : out_of_memory(names);
+    const char *name = fclose(out) == 0 ? pool_raw(strings, printable) : out_of_memory(strings);
     free(printable);
     return name;
 }
 
-const char *pool_format(struct string_pool *names, const char *format, ...)
+const char *pool_format(struct string_pool *strings, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -108,14 +108,14 @@ const char *pool_format(struct string_pool *names, const char *format, ...)
     int length = vasprintf(&text, format, arguments);
     va_end(arguments);
     if (length < 0)
-        return out_of_memory(names);
-    const char *name = pool_text(names, text);
+        return out_of_memory(strings);
+    const char *name = pool_text(strings, text);
     free(text);
     return name;
 }
 
-void pool_free(struct string_pool *names)
+void pool_free(struct string_pool *strings)
 {
-    cct_map_free(&names->index);
-    cct_arena_free(&names->arena);
+    cct_map_free(&strings->index);
+    cct_arena_free(&strings->arena);
 }

@@ -122,8 +122,8 @@ static bool examine_memory(struct inquiry *inquiry)
 {
     struct memory memory;
     bool built = memory_build(&memory, inquiry->run, inquiry->tree);
-    for (uint32_t i = 1; built && i < memory.holdings.count; i++) {
-        const struct holding *held = &memory.holdings.at[i];
+    for (uint32_t i = 1; built && i < memory.allocations.count; i++) {
+        const struct allocation_path *held = &memory.allocations.at[i];
         struct suspect part = {RULE_CHURN,
                                held->node,
                                .processes = held->processes,
@@ -241,7 +241,7 @@ bool advice_build(struct advice *advice, struct run *run, const struct tree *tre
             const struct suspect *suspect = &inquiry.lines.at[i].suspect;
             if (!rule_is_broken(suspect))
                 continue;
-            struct finding finding = rule_finding(&run->names, tree, suspect);
+            struct finding finding = rule_finding(&run->strings, tree, suspect);
             table_add(&advice->table, &finding);
         }
         qsort(advice->at + 1, advice->count - 1, sizeof *advice->at, compare_findings);

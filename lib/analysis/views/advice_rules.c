@@ -54,39 +54,39 @@ static struct short_text mean_of(int64_t total, int64_t count, enum cct_unit uni
     return human_value(count > 0 ? total / count : 0, unit);
 }
 
-static const char *evidence_of(struct string_pool *names, const struct tree *tree,
+static const char *evidence_of(struct string_pool *strings, const struct tree *tree,
                                const struct suspect *suspect)
 {
     struct short_text count = human_count(suspect->count);
     struct short_text bytes = human_value(suspect->bytes, CCT_UNIT_BYTES);
     struct short_text size = mean_of(suspect->bytes, suspect->count, CCT_UNIT_BYTES);
-    const char *related = suspect->related ? tree_place_of(names, tree, suspect->related) : "";
+    const char *related = suspect->related ? tree_place_of(strings, tree, suspect->related) : "";
     const char *buffer = suspect->related ? ", for the buffer allocated at " : "";
     switch (suspect->rule) {
     case RULE_TINY_COPIES:
-        return pool_format(names, "%s copies of %s on average%s%s", count.text, size.text, buffer,
+        return pool_format(strings, "%s copies of %s on average%s%s", count.text, size.text, buffer,
                            related);
     case RULE_PAGEABLE_COPIES:
-        return pool_format(names,
+        return pool_format(strings,
                            "%s copies, %s in all, from or to host memory that is not pinned%s%s",
                            count.text, bytes.text, buffer, related);
     case RULE_CHURN:
-        return pool_format(names,
+        return pool_format(strings,
                            "%s allocations replace one that was released; %s allocated in all",
                            count.text, bytes.text);
     case RULE_WAITS:
-        return pool_format(names, "%s waits each follow a single launch, such as that at %s",
+        return pool_format(strings, "%s waits each follow a single launch, such as that at %s",
                            count.text, related);
     case RULE_TINY_KERNELS:
         return pool_format(
-            names, "%s launches follow straight on another, and run for %s on average", count.text,
-            mean_of(suspect->device_ns, suspect->count, CCT_UNIT_NANOSECONDS).text);
+            strings, "%s launches follow straight on another, and run for %s on average",
+            count.text, mean_of(suspect->device_ns, suspect->count, CCT_UNIT_NANOSECONDS).text);
     case RULE_LEAK:
-        return pool_format(names, "%s still held at exit, after %s allocation%s", bytes.text,
+        return pool_format(strings, "%s still held at exit, after %s allocation%s", bytes.text,
                            count.text, suspect->count == 1 ? "" : "s");
     default:
         return pool_format(
-            names, "rank %d takes %s here, and the mean is %s", suspect->rank,
+            strings, "rank %d takes %s here, and the mean is %s", suspect->rank,
             human_value(wrapping_sum(suspect->device_ns, suspect->ns), CCT_UNIT_NANOSECONDS).text,
             human_value(suspect->device_ns, CCT_UNIT_NANOSECONDS).text);
     }
@@ -100,14 +100,14 @@ static bool is_opencl(const struct tree *tree, uint32_t node)
     return nodes[node].kind == NODE_API && strncmp(nodes[node].name, "cl", 2) == 0;
 }
 
-struct finding rule_finding(struct string_pool *names, const struct tree *tree,
+struct finding rule_finding(struct string_pool *strings, const struct tree *tree,
                             const struct suspect *suspect)
 {
     const char *opencl_remedy =
         is_opencl(tree, suspect->node) ? rules[suspect->rule].opencl_remedy : NULL;
     return (struct finding){.rule = rules[suspect->rule].name,
                             .title = rules[suspect->rule].title,
-                            .evidence = evidence_of(names, tree, suspect),
+                            .evidence = evidence_of(strings, tree, suspect),
                             .remedy = opencl_remedy ? opencl_remedy : rules[suspect->rule].remedy,
                             .node = suspect->node,
                             .paths = suspect->paths,

@@ -50,7 +50,7 @@ struct suspect {
 /* Whether a line's paths add up to enough. */
 bool rule_is_broken(const struct suspect *suspect);
 
-struct finding rule_finding(struct string_pool *names, const struct tree *tree,
+struct finding rule_finding(struct string_pool *strings, const struct tree *tree,
                             const struct suspect *suspect);
 
 #endif

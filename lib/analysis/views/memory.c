@@ -31,8 +31,8 @@ struct gathering {
     struct memory *memory;
     struct run *run;
     const struct tree *tree;
-    /* For each node, one of its holdings, or 0. */
-    uint32_t *holding_at;
+    /* For each node, one of its allocation paths, or 0. */
+    uint32_t *allocation_at;
 };
 
 /* A leaf's values, or those of them that are of one device. */
@@ -42,26 +42,28 @@ struct share {
     int64_t values[CCT_METRIC_COUNT];
 };
 
-static void add_holding(const struct gathering *gathering, const struct share *share,
-                        enum pool_kind kind)
+static void add_allocation(const struct gathering *gathering, const struct share *share,
+                           enum pool_kind kind)
 {
     struct memory *memory = gathering->memory;
     const int64_t *values = share->values;
     struct pool pool = {.kind = kind, .device = share->device, .name = kinds[kind].name};
-    struct holding key = {.pool = table_add(&memory->pools.table, &pool),
-                          .node = gathering->tree->leaf_nodes[share->leaf]};
-    gathering->holding_at[key.node] = table_add(&memory->holdings.table, &key);
-    struct holding *holding = &memory->holdings.at[gathering->holding_at[key.node]];
+    struct allocation_path key = {.pool = table_add(&memory->pools.table, &pool),
+                                  .node = gathering->tree->leaf_nodes[share->leaf]};
+    gathering->allocation_at[key.node] = table_add(&memory->allocations.table, &key);
+    struct allocation_path *allocation =
+        &memory->allocations.at[gathering->allocation_at[key.node]];
     int64_t peak = values[pool.device ? CCT_M_DEVICE_PEAK_BYTES : kinds[kind].peak];
     combine_into(&memory->pools.at[key.pool].peak_bytes, CCT_SUM, peak);
     combine_into(&memory->pools.at[key.pool].live_bytes, CCT_SUM, values[kinds[kind].live]);
-    combine_into(&holding->peak_bytes, CCT_SUM, peak);
-    combine_into(&holding->live_bytes, CCT_SUM, values[kinds[kind].live]);
-    combine_into(&holding->allocs, CCT_SUM, values[kinds[kind].allocs]);
-    combine_into(&holding->bytes, CCT_SUM, values[kinds[kind].bytes]);
-    combine_into(&holding->reallocs, CCT_SUM, values[CCT_M_REALLOCS]);
-    combine_into(&holding->ns, CCT_SUM, values[CCT_M_API_NS]);
-    holding->processes = MAX(holding->processes, gathering->run->leaves.at[share->leaf].processes);
+    combine_into(&allocation->peak_bytes, CCT_SUM, peak);
+    combine_into(&allocation->live_bytes, CCT_SUM, values[kinds[kind].live]);
+    combine_into(&allocation->allocs, CCT_SUM, values[kinds[kind].allocs]);
+    combine_into(&allocation->bytes, CCT_SUM, values[kinds[kind].bytes]);
+    combine_into(&allocation->reallocs, CCT_SUM, values[CCT_M_REALLOCS]);
+    combine_into(&allocation->ns, CCT_SUM, values[CCT_M_API_NS]);
+    allocation->processes =
+        MAX(allocation->processes, gathering->run->leaves.at[share->leaf].processes);
 }
 
 /* A site has no device, and a release may be made from another device than the memory's. */
@@ -71,11 +73,11 @@ static void add_release(const struct gathering *gathering, const struct share *s
     struct memory *memory = gathering->memory;
     struct pool pool = {.kind = kind, .device = share->device};
     uint32_t site = gathering->run->leaves.at[share->leaf].target;
-    struct holding key = {.pool = table_find(&memory->pools.table, &pool),
-                          .node = gathering->tree->leaf_nodes[site]};
-    uint32_t found = table_find(&memory->holdings.table, &key);
-    combine_into(&memory->holdings.at[found ? found : gathering->holding_at[key.node]].ns, CCT_SUM,
-                 share->values[CCT_M_API_NS]);
+    struct allocation_path key = {.pool = table_find(&memory->pools.table, &pool),
+                                  .node = gathering->tree->leaf_nodes[site]};
+    uint32_t found = table_find(&memory->allocations.table, &key);
+    combine_into(&memory->allocations.at[found ? found : gathering->allocation_at[key.node]].ns,
+                 CCT_SUM, share->values[CCT_M_API_NS]);
 }
 
 static void add_failure(const struct gathering *gathering, const struct share *share)
@@ -93,7 +95,7 @@ static void add_share(const struct gathering *gathering, const struct share *sha
 {
     /* A process may be killed after it holds the memory, and before it counts the call. */
     if (!releases && (share->values[kinds[kind].allocs] || share->values[kinds[kind].live]))
-        add_holding(gathering, share, kind);
+        add_allocation(gathering, share, kind);
     if (releases && share->values[kinds[kind].frees])
         add_release(gathering, share, kind);
 }
@@ -132,7 +134,7 @@ static bool describe_pools(struct memory *memory, struct run *run)
         struct pool *pool = &memory->pools.at[i];
         if (!pool->device)
             continue;
-        pool->name = pool_format(&run->names, "GPU %u", run->devices.at[pool->device].number);
+        pool->name = pool_format(&run->strings, "GPU %u", run->devices.at[pool->device].number);
         peaks[i] = pool->peak_bytes;
         ties[i] = -(int64_t)run->devices.at[pool->device].number;
         devices++;
@@ -154,10 +156,10 @@ static int compare_devices(const struct run *run, uint32_t a, uint32_t b)
     return a && b ? COMPARE(run->devices.at[a].number, run->devices.at[b].number) : COMPARE(a, b);
 }
 
-static int compare_holdings(const void *left, const void *right, void *data)
+static int compare_allocations(const void *left, const void *right, void *data)
 {
-    const struct holding *a = left;
-    const struct holding *b = right;
+    const struct allocation_path *a = left;
+    const struct allocation_path *b = right;
     const struct gathering *gathering = data;
     const struct pool *pools = gathering->memory->pools.at;
     int order = COMPARE(pools[a->pool].kind, pools[b->pool].kind);
@@ -180,25 +182,25 @@ bool memory_build(struct memory *memory, struct run *run, const struct tree *tre
 {
     *memory = (struct memory){0};
     struct gathering gathering = {memory, run, tree, calloc(tree->nodes.count, sizeof(uint32_t))};
-    bool ready = gathering.holding_at && TABLE_INIT(memory->pools, device) &&
-                 TABLE_INIT(memory->holdings, node) && TABLE_INIT(memory->failures, device);
+    bool ready = gathering.allocation_at && TABLE_INIT(memory->pools, device) &&
+                 TABLE_INIT(memory->allocations, node) && TABLE_INIT(memory->failures, device);
     if (ready) {
         gather(&gathering, false);
         gather(&gathering, true);
-        qsort_r(memory->holdings.at + 1, memory->holdings.count - 1, sizeof(struct holding),
-                compare_holdings, &gathering);
+        qsort_r(memory->allocations.at + 1, memory->allocations.count - 1,
+                sizeof(struct allocation_path), compare_allocations, &gathering);
         qsort_r(memory->failures.at + 1, memory->failures.count - 1, sizeof(struct failure),
                 compare_failures, run);
         ready = describe_pools(memory, run);
     }
-    free(gathering.holding_at);
-    return ready && !memory->pools.table.failed && !memory->holdings.table.failed &&
+    free(gathering.allocation_at);
+    return ready && !memory->pools.table.failed && !memory->allocations.table.failed &&
            !memory->failures.table.failed;
 }
 
 void memory_free(struct memory *memory)
 {
     table_free(&memory->pools.table);
-    table_free(&memory->holdings.table);
+    table_free(&memory->allocations.table);
     table_free(&memory->failures.table);
 }

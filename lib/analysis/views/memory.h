@@ -22,7 +22,8 @@ struct pool {
     bool is_minor;
 };
 
-struct holding {
+/* What the allocations on one call path take from one pool. */
+struct allocation_path {
     uint32_t pool;
     uint32_t node;
     int64_t peak_bytes;
@@ -43,11 +44,12 @@ struct failure {
     int64_t largest_bytes;
 };
 
-/* Holdings are in the order of their pools, and then of falling peaks; failures of falling sizes.
+/* Allocations are in the order of their pools, and then of falling peaks; failures of falling
+ * sizes.
  */
 struct memory {
     TABLE_OF(struct pool) pools;
-    TABLE_OF(struct holding) holdings;
+    TABLE_OF(struct allocation_path) allocations;
     TABLE_OF(struct failure) failures;
 };
 

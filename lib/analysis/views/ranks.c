@@ -51,7 +51,7 @@ static const char *list_threads(struct counting *counting)
         if (last > first)
             fprintf(out, "-%u", at[last].slot);
     }
-    const char *list = pool_text(&counting->run->names, out && fclose(out) == 0 ? text : "");
+    const char *list = pool_text(&counting->run->strings, out && fclose(out) == 0 ? text : "");
     free(text);
     return list;
 }

@@ -90,12 +90,12 @@ const char *transfer_kind_name(enum transfer_kind kind)
     return words[kind].name;
 }
 
-const char *transfer_sentence(struct string_pool *names, const struct tree *tree,
+const char *transfer_sentence(struct string_pool *strings, const struct tree *tree,
                               const struct transfer *transfer)
 {
     return pool_format(
-        names, "%sbuffer allocated at %s: %s %s from %s", transfer->is_on_host ? "host " : "",
-        tree_place_of(names, tree, transfer->allocation), human_count(transfer->count).text,
+        strings, "%sbuffer allocated at %s: %s %s from %s", transfer->is_on_host ? "host " : "",
+        tree_place_of(strings, tree, transfer->allocation), human_count(transfer->count).text,
         transfer->count == 1 ? words[transfer->kind].one : words[transfer->kind].many,
-        tree_place_of(names, tree, transfer->node));
+        tree_place_of(strings, tree, transfer->node));
 }

@@ -35,7 +35,7 @@ bool transfers_build(struct transfers *transfers, const struct tree *tree);
 const char *transfer_kind_name(enum transfer_kind kind);
 
 /* As in "buffer allocated at grid.f90:40: 48,000 downloads from halo.f90:212". */
-const char *transfer_sentence(struct string_pool *names, const struct tree *tree,
+const char *transfer_sentence(struct string_pool *strings, const struct tree *tree,
                               const struct transfer *transfer);
 
 /*

@@ -37,8 +37,8 @@ static int64_t progress_of(struct run_member *entry)
     entry->is_unreadable = !cct_profile_read(&profile, entry->place, &ignored);
     if (entry->is_unreadable)
         return UNREADABLE;
-    int64_t progress =
-        4 * count_events(&profile) + (profile.header.finished ? 2 : 0) + !profile.has_damaged_trace;
+    int64_t progress = 4 * count_events(&profile) + (profile.header.finished ? 2 : 0) +
+                       !profile.has_damaged_timeline;
     cct_profile_free(&profile);
     return progress;
 }

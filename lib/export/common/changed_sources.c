@@ -37,21 +37,22 @@ void warn_of_changed_sources(struct run *run, const struct tree *tree)
         const char *file = tree->nodes.at[i].file;
         whole = !file || table_add(&files.table, &(struct run_text){file});
     }
-    run->names.failed |= !whole;
+    run->strings.failed |= !whole;
     uint64_t start = start_of(run);
     const char *list = "";
     uint32_t changed = 0;
     for (uint32_t i = 1; i < files.count; i++) {
         if (was_written_after(files.at[i].text, start) && changed++ < MAX_NAMED_FILES)
-            list = pool_format(&run->names, "%s%s%s", list, list[0] ? ", " : "", files.at[i].text);
+            list =
+                pool_format(&run->strings, "%s%s%s", list, list[0] ? ", " : "", files.at[i].text);
     }
     table_free(&files.table);
     if (changed > MAX_NAMED_FILES)
-        list = pool_format(&run->names, "%s and %u more", list, changed - MAX_NAMED_FILES);
+        list = pool_format(&run->strings, "%s and %u more", list, changed - MAX_NAMED_FILES);
     if (changed)
         run_warn(run,
                  pool_format(
-                     &run->names,
+                     &run->strings,
                      "the source that is shown may not be what ran: %s changed after the run began",
                      list));
 }

@@ -46,7 +46,7 @@ uint32_t leading_metric(const struct export_request *request)
 void warn_if_zero(struct run *run, uint32_t metric)
 {
     if (run_total(run, metric) == 0)
-        run_warn(run, pool_format(&run->names,
+        run_warn(run, pool_format(&run->strings,
                                   "%s is 0 throughout this run; choose another with --metric",
                                   run->metrics.at[metric].name));
 }

@@ -51,13 +51,14 @@ static json_t *place_of(const struct answers_request *request, uint32_t node)
     return NULL;
 }
 
-static json_t *holding_object(const struct answers_request *request, const struct holding *holding)
+static json_t *allocation_object(const struct answers_request *request,
+                                 const struct allocation_path *allocation)
 {
-    return json_pack("{sI sI sI sI sI sI so}", "peak_bytes", (json_int_t)holding->peak_bytes,
-                     "live_bytes", (json_int_t)holding->live_bytes, "allocs",
-                     (json_int_t)holding->allocs, "alloc_bytes", (json_int_t)holding->bytes,
-                     "reallocs", (json_int_t)holding->reallocs, "ns", (json_int_t)holding->ns,
-                     "place", place_of(request, holding->node));
+    return json_pack("{sI sI sI sI sI sI so}", "peak_bytes", (json_int_t)allocation->peak_bytes,
+                     "live_bytes", (json_int_t)allocation->live_bytes, "allocs",
+                     (json_int_t)allocation->allocs, "alloc_bytes", (json_int_t)allocation->bytes,
+                     "reallocs", (json_int_t)allocation->reallocs, "ns", (json_int_t)allocation->ns,
+                     "place", place_of(request, allocation->node));
 }
 
 /* Past the limit, as many again may be kept for what they leak or churn. */
@@ -65,11 +66,13 @@ static json_t *holding_list(const struct answers_request *request, const struct 
                             uint32_t *next)
 {
     json_t *list = json_array();
-    uint32_t pool = memory->holdings.at[*next].pool;
-    for (; *next < memory->holdings.count && memory->holdings.at[*next].pool == pool; ++*next) {
-        const struct holding *holding = &memory->holdings.at[*next];
-        if (has_room(list, request->items * (holding->live_bytes || holding->reallocs ? 2 : 1)))
-            list = appended(list, holding_object(request, holding));
+    uint32_t pool = memory->allocations.at[*next].pool;
+    for (; *next < memory->allocations.count && memory->allocations.at[*next].pool == pool;
+         ++*next) {
+        const struct allocation_path *allocation = &memory->allocations.at[*next];
+        if (has_room(list,
+                     request->items * (allocation->live_bytes || allocation->reallocs ? 2 : 1)))
+            list = appended(list, allocation_object(request, allocation));
     }
     return list;
 }
@@ -79,8 +82,8 @@ static json_t *pool_list(const struct answers_request *request, const struct mem
     static const char *const kinds[] = {
         [POOL_DEVICE] = "device", [POOL_PINNED] = "pinned", [POOL_BLOCKS] = "suballocated"};
     json_t *list = json_array();
-    for (uint32_t next = 1; next < memory->holdings.count;) {
-        const struct pool *pool = &memory->pools.at[memory->holdings.at[next].pool];
+    for (uint32_t next = 1; next < memory->allocations.count;) {
+        const struct pool *pool = &memory->pools.at[memory->allocations.at[next].pool];
         if (pool->is_minor && request->items) {
             next++;
             continue;
@@ -116,7 +119,7 @@ static json_t *transfer_list(const struct answers_request *request,
         list = appended(
             list,
             json_pack("{ss ss sI sI sI so so}", "text",
-                      transfer_sentence(&request->run->names, request->folded, transfer), "kind",
+                      transfer_sentence(&request->run->strings, request->folded, transfer), "kind",
                       transfer_kind_name(transfer->kind), "count", (json_int_t)transfer->count,
                       "bytes", (json_int_t)transfer->bytes, "ns", (json_int_t)transfer->ns,
                       "allocation", place_of(request, transfer->allocation), "place",

@@ -28,7 +28,7 @@ struct drawing {
 static void write_name(const struct drawing *drawing, const char *name)
 {
     size_t column = 0;
-    for (const char *at = clip_name(&drawing->run->names, name, MAX_LABEL); *at; at++, column++) {
+    for (const char *at = clip_name(&drawing->run->strings, name, MAX_LABEL); *at; at++, column++) {
         bool starts_character = ((unsigned char)*at & 0xC0U) != 0x80U;
         if ((column >= SHORT_LINE && at[-1] == ' ') || (column >= LONG_LINE && starts_character)) {
             fputs("\\n", drawing->out);
@@ -92,7 +92,7 @@ static const char *omissions(struct run *run, const struct call_graph *graph)
     uint32_t vertices = graph->vertices.count - 1;
     if (vertices <= MAX_VERTICES && kept_edges + 1 == graph->edges.count)
         return NULL;
-    return pool_format(&run->names,
+    return pool_format(&run->strings,
                        "the graph has the hottest %u of %u nodes, and %u of %u edges between them",
                        vertices < MAX_VERTICES ? vertices : MAX_VERTICES, vertices, kept_edges,
                        graph->edges.count - 1);
@@ -151,7 +151,7 @@ static bool write_dot(FILE *out, const struct export_request *request, struct cc
     if (built)
         write_graph(&(struct drawing){out, run, &run->metrics.at[metric], 1}, &graph);
     call_graph_free(&graph);
-    return (built && !run->names.failed) || cct_fail(error, "out of memory");
+    return (built && !run->strings.failed) || cct_fail(error, "out of memory");
 }
 
 const struct exporter dot_exporter = {

@@ -63,14 +63,14 @@ static uint32_t copy_path(struct builder *builder, uint32_t node)
 static void warn_of_limits(const struct builder *builder, struct run *run)
 {
     if (builder->elided_paths)
-        run_warn(run, pool_format(&run->names,
+        run_warn(run, pool_format(&run->strings,
                                   "call paths deeper than the %d frames that Hatchet can read: %u; "
                                   "their middles became %s, and their values are kept",
                                   MAX_FRAMES, builder->elided_paths, elided));
     for (uint32_t i = 1; i < builder->contexts->list.count; i++) {
         const struct context *context = &builder->contexts->list.at[i];
         if (context_is_line(context) && context_line(context) == 0)
-            run_warn(run, pool_format(&run->names,
+            run_warn(run, pool_format(&run->strings,
                                       "%s has calls past line %d, which Hatchet cannot read; they "
                                       "are at line 0",
                                       context->node.file, MAX_LINE));

@@ -57,7 +57,7 @@ static bool claim(struct chooser *chooser, const char *name)
     for (char *letter = stem; *letter; letter++)
         *letter = (char)tolower((unsigned char)*letter);
     uint32_t count = chooser->stems.count;
-    struct run_text key = {pool_raw(&chooser->run->names, stem)};
+    struct run_text key = {pool_raw(&chooser->run->strings, stem)};
     return table_add(&chooser->stems.table, &key) == count;
 }
 
@@ -67,7 +67,7 @@ static const char *column_name(struct chooser *chooser, uint32_t metric)
         if (native[i].metric == metric)
             return native[i].name;
     }
-    struct string_pool *names = &chooser->run->names;
+    struct string_pool *names = &chooser->run->strings;
     char plain[MAX_NAME];
     snprintf(plain, sizeof plain, "%s", chooser->run->metrics.at[metric].name);
     for (char *letter = plain; *letter; letter++)
@@ -86,7 +86,7 @@ static void add_column(struct chooser *chooser, uint32_t id, bool visible)
         return;
     chooser->wanted[id] = false;
     if (chooser->columns->list.count > MAX_COLUMNS) {
-        run_warn(run, pool_format(&run->names,
+        run_warn(run, pool_format(&run->strings,
                                   "a database holds %d metrics; the program's last are left out",
                                   MAX_COLUMNS));
         return;
@@ -95,7 +95,7 @@ static void add_column(struct chooser *chooser, uint32_t id, bool visible)
     struct db_column column = {
         .name = name,
         .description = db_ascii(
-            &run->names, pool_format(&run->names, "%s: %s", metric->name, metric->description)),
+            &run->strings, pool_format(&run->strings, "%s: %s", metric->name, metric->description)),
         .combine = metric->combine == CCT_PEAK_SHARE ? CCT_SUM : metric->combine,
         .in_seconds = strstr(name, " (sec)") != NULL,
         .visible = visible};

@@ -23,7 +23,7 @@ static uint32_t find_file(struct finder *finder, const char *file)
     uint32_t known = table_add(&finder->files.table, &(struct answer){.name = file});
     struct answer *answer = &finder->files.at[known];
     if (!answer->index) {
-        struct source_file source = source_locate(&finder->run->names, file);
+        struct source_file source = source_locate(&finder->run->strings, file);
         answer->index = table_add(&finder->functions->files.table, &source);
     }
     return answer->index;
@@ -38,7 +38,7 @@ static uint32_t find_module(struct finder *finder, const struct node *node)
     const char *path =
         node->frame ? run->modules.at[cct_frame_module(node->frame)].path : node->module;
     return table_add(&finder->functions->modules.table,
-                     &(struct run_text){db_ascii(&run->names, path)});
+                     &(struct run_text){db_ascii(&run->strings, path)});
 }
 
 /* With no file, it is a namesake that has one, if that has been seen. */
@@ -48,7 +48,7 @@ static uint32_t find_function(struct finder *finder, const struct node *node, ui
     uint32_t known = table_find(&finder->names.table, &answer);
     if (known)
         return finder->names.at[known].index;
-    struct function function = {db_ascii(&finder->run->names, node->name),
+    struct function function = {db_ascii(&finder->run->strings, node->name),
                                 find_module(finder, node), file, 0};
     answer.index = table_add(&finder->functions->list.table, &function);
     table_add(&finder->names.table, &answer);

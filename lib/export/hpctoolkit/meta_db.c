@@ -92,18 +92,18 @@ static const char *describe(struct run *run)
         const char *identity = device_identity(run, &run->devices.at[i]);
         if (identity[0])
             fprintf(out, "%s\n    GPUCONTEXT %u: %s", listed++ ? "" : "\n",
-                    run->devices.at[i].number, db_ascii(&run->names, identity));
+                    run->devices.at[i].number, db_ascii(&run->strings, identity));
     }
     bool whole = out && fclose(out) == 0;
-    run->names.failed |= !whole;
-    const char *description = pool_raw(&run->names, whole ? text : DATABASE_SIGNATURE);
+    run->strings.failed |= !whole;
+    const char *description = pool_raw(&run->strings, whole ? text : DATABASE_SIGNATURE);
     free(text);
     return description;
 }
 
 static void put_general(struct db_file *file, struct run *run)
 {
-    const char *title = db_ascii(&run->names, run->command);
+    const char *title = db_ascii(&run->strings, run->command);
     const char *description = describe(run);
     db_begin_section(file, GENERAL);
     /* The description comes first, so that the signature has a fixed place. */

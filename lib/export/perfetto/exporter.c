@@ -99,7 +99,7 @@ static const char *const gaps[CCT_LOSS_COUNT] = {
     [CCT_LOSS_DROPPED] = "operations dropped",
     [CCT_LOSS_DROPPED_RECORDS] = "device records dropped",
     [CCT_LOSS_SOURCE_FAILURES] = "failures to record",
-    [CCT_LOSS_TRACE_DROPPED] = "records dropped from the trace",
+    [CCT_LOSS_TIMELINE_DROPPED] = "records dropped from the trace",
 };
 
 static bool is_whole(const struct run *run)

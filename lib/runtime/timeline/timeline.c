@@ -26,7 +26,7 @@ static uint32_t at_most(uint32_t value, uint32_t limit)
 
 static void count_dropped(void)
 {
-    process_lose(CCT_LOSS_TRACE_DROPPED, 1);
+    process_lose(CCT_LOSS_TIMELINE_DROPPED, 1);
 }
 
 static bool is_traced(const struct tally *tally)

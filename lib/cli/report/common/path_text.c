@@ -20,7 +20,7 @@ static size_t print_frame(const struct report *report, const struct node *callee
                           size_t indent)
 {
     const char *name = report->tree->nodes.at[callee->parent].name;
-    const char *place = callee->file ? pool_format(&report->run->names, "%s:%u",
+    const char *place = callee->file ? pool_format(&report->run->strings, "%s:%u",
                                                    basename(callee->file), callee->line)
                                      : "";
     size_t name_width = report->all ? text_columns(name) : MIN(text_columns(name), NAME_WIDTH);

@@ -22,7 +22,7 @@ static void print_finding(const struct report *report, const struct finding *fin
                   finding->title);
     size_t indent = print_label("call");
     print_short_name(end->kind == NODE_KERNEL
-                         ? pool_format(&report->run->names, "%s of %s", call, end->name)
+                         ? pool_format(&report->run->strings, "%s of %s", call, end->name)
                          : call,
                      text_width() - indent);
     putchar('\n');

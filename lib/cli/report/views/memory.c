@@ -57,15 +57,15 @@ static void print_failures(const struct report *report, const struct memory *mem
     putchar('\n');
 }
 
-static int64_t ranked_value(const struct holding *holding, enum ranking ranking)
+static int64_t ranked_value(const struct allocation_path *allocation, enum ranking ranking)
 {
     if (ranking == BY_CHURN)
-        return holding->reallocs;
-    return ranking == BY_PEAK ? holding->peak_bytes : holding->live_bytes;
+        return allocation->reallocs;
+    return ranking == BY_PEAK ? allocation->peak_bytes : allocation->live_bytes;
 }
 
 /* `holdings` counts from 1, as a table does. */
-static bool print_ranking(const struct report *report, const struct holding *holdings,
+static bool print_ranking(const struct report *report, const struct allocation_path *allocations,
                           uint32_t count, enum ranking ranking)
 {
     static const char *const headings[][3] = {
@@ -75,7 +75,7 @@ static bool print_ranking(const struct report *report, const struct holding *hol
     int64_t *values = calloc(count + 1, sizeof *values);
     uint32_t listed = 0;
     for (uint32_t i = 1; values && i <= count; i++) {
-        values[i] = ranked_value(&holdings[i], ranking);
+        values[i] = ranked_value(&allocations[i], ranking);
         listed += values[i] > 0;
     }
     uint32_t *order = values ? order_by_values(count + 1, values, NULL) : NULL;
@@ -84,10 +84,11 @@ static bool print_ranking(const struct report *report, const struct holding *hol
         printf(ROW "%s\n", leaked ? "leaked" : headings[ranking][0], headings[ranking][1],
                headings[ranking][2]);
     for (uint32_t i = 0; order && is_shown(report, i, listed); i++) {
-        const struct holding *holding = &holdings[order[i]];
-        print_row(report, size_text(ranking == BY_CHURN ? holding->bytes : values[order[i]]).text,
-                  human_count(ranking == BY_CHURN ? holding->reallocs : holding->allocs).text,
-                  holding->node);
+        const struct allocation_path *allocation = &allocations[order[i]];
+        print_row(report,
+                  size_text(ranking == BY_CHURN ? allocation->bytes : values[order[i]]).text,
+                  human_count(ranking == BY_CHURN ? allocation->reallocs : allocation->allocs).text,
+                  allocation->node);
     }
     bool printed = order != NULL;
     free(values);
@@ -99,7 +100,7 @@ static const char *still_held(const struct report *report, int64_t live_bytes)
 {
     if (live_bytes == 0)
         return "all released";
-    return pool_format(&report->run->names, "%s %s", size_text(live_bytes).text,
+    return pool_format(&report->run->strings, "%s %s", size_text(live_bytes).text,
                        report->run->unfinished ? "live" : "leaked at exit");
 }
 
@@ -135,18 +136,18 @@ static void print_minor_pools(const struct report *report, const struct memory *
 
 static bool print_pools(const struct report *report, const struct memory *memory)
 {
-    const struct holding *holdings = memory->holdings.at;
+    const struct allocation_path *allocations = memory->allocations.at;
     bool printed = true;
-    for (uint32_t first = 1, end; printed && first < memory->holdings.count; first = end) {
-        const struct pool *pool = &memory->pools.at[holdings[first].pool];
+    for (uint32_t first = 1, end; printed && first < memory->allocations.count; first = end) {
+        const struct pool *pool = &memory->pools.at[allocations[first].pool];
         for (end = first;
-             end < memory->holdings.count && holdings[end].pool == holdings[first].pool;)
+             end < memory->allocations.count && allocations[end].pool == allocations[first].pool;)
             end++;
         if (pool->is_minor && !report->all)
             continue;
         print_pool_heading(report, pool);
         for (enum ranking ranking = BY_PEAK; printed && ranking <= BY_CHURN; ranking++)
-            printed = print_ranking(report, holdings + first - 1, end - first, ranking);
+            printed = print_ranking(report, allocations + first - 1, end - first, ranking);
         putchar('\n');
     }
     if (!report->all)
@@ -161,7 +162,7 @@ static void print_transfers(const struct report *report, const struct transfers 
     print_heading("Copies, by the allocation that they read or write");
     for (uint32_t i = 0; is_shown(report, i, transfers->count - 1); i++) {
         const struct transfer *transfer = &transfers->at[i + 1];
-        printf("  %s\n", transfer_sentence(&report->run->names, report->tree, transfer));
+        printf("  %s\n", transfer_sentence(&report->run->strings, report->tree, transfer));
         print_row(report, size_text(transfer->bytes).text, "buffer:", transfer->allocation);
         print_row(report, human_value(transfer->ns, CCT_UNIT_NANOSECONDS).text,
                   "copy:", transfer->node);
@@ -175,7 +176,7 @@ bool print_memory(const struct report *report)
     bool printed = memory_build(&memory, report->run, report->tree) &&
                    transfers_build(&transfers, report->tree);
     if (printed) {
-        if (memory.holdings.count + memory.failures.count + transfers.count == 3)
+        if (memory.allocations.count + memory.failures.count + transfers.count == 3)
             puts("Nothing was allocated.");
         else if (report->run->processes > 1)
             puts("Each process's own peak is added in; --rank shows one.\n");
