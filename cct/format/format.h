@@ -2,6 +2,8 @@
 #ifndef CCT_FORMAT_FORMAT_H
 #define CCT_FORMAT_FORMAT_H
 
+#include "cct/format/frame.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -142,42 +144,6 @@ struct cct_module {
     uint64_t file_size;
     int64_t modified_ns;
 };
-
-/* A 16-bit module over a 48-bit offset: one word, so that frames compare in one step. */
-typedef uint64_t cct_frame;
-
-enum {
-    CCT_OFFSET_BITS = 48,
-    CCT_NO_MODULE = 0,
-    CCT_FIRST_MARKER = 0xFFF0,
-    /* Never stored: readers put it between a graph's launch and the path that made a node. */
-    CCT_MARK_GRAPH_NODE = 0xFFFB,
-    CCT_MARK_OVERFLOW = 0xFFFC,
-    CCT_MARK_UNATTRIBUTED = 0xFFFD,
-    CCT_MARK_PARTIAL = 0xFFFE,
-    CCT_MARK_THREAD = 0xFFFF,
-};
-
-static inline uint64_t cct_frame_offset(cct_frame frame)
-{
-    return frame & ((UINT64_C(1) << CCT_OFFSET_BITS) - 1);
-}
-
-static inline uint32_t cct_frame_module(cct_frame frame)
-{
-    return (uint32_t)(frame >> CCT_OFFSET_BITS);
-}
-
-/* False for a marker, and for an absolute address. */
-static inline bool cct_frame_has_module(cct_frame frame)
-{
-    return cct_frame_module(frame) != CCT_NO_MODULE && cct_frame_module(frame) < CCT_FIRST_MARKER;
-}
-
-static inline cct_frame cct_make_frame(uint32_t module, uint64_t offset)
-{
-    return (uint64_t)module << CCT_OFFSET_BITS | cct_frame_offset(offset);
-}
 
 /* A run of frames inserted together. Slot 0's parent is `caller`; a later slot's, the one before.
  */

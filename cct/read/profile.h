@@ -54,4 +54,10 @@ struct cct_profile {
     struct cct_mapping mapping;
 };
 
+/* Whether it stands for no call: the root of a thread slot, or the 0 above those. */
+static inline bool cct_is_root(const struct cct_profile *profile, cct_handle handle)
+{
+    return handle <= CCT_ROOT || cct_frame_kind(profile->frames[handle]) == CCT_FRAME_THREAD;
+}
+
 #endif

@@ -2,7 +2,6 @@
 #include "cct/read/reader.h"
 
 #include "cct/format/secrets.h"
-#include "cct/read/derive.h"
 #include "cct/read/validate.h"
 
 #include <stdlib.h>
@@ -12,6 +11,7 @@ enum {
     BLANK_RECORDS = 2,
     /* Address 0 is a frame like any other. */
     BLANK_FRAMES = 256,
+    MAX_PATH_LENGTH = 16384,
 };
 
 /*
@@ -148,6 +148,44 @@ static void mask_command(struct cct_profile *profile, uint32_t first)
     }
 }
 
+static bool link_trace(struct cct_profile *profile, const struct cct_trace *trace)
+{
+    struct cct_link *links = profile->links;
+    for (cct_handle handle = trace->first; handle < trace->first + trace->slots; handle++) {
+        cct_handle parent = handle == trace->first ? trace->caller : handle - 1;
+        links[handle] = (struct cct_link){parent, links[parent].depth + 1, links[parent].thread};
+        if (cct_frame_kind(profile->frames[handle]) == CCT_FRAME_THREAD)
+            links[handle].thread = (uint32_t)profile->frames[handle];
+        if (links[handle].depth > MAX_PATH_LENGTH)
+            return false;
+    }
+    return true;
+}
+
+static uint32_t first_new(const uint32_t known[CCT_TABLE_COUNT], enum cct_table table)
+{
+    return known[table] ? known[table] : 1;
+}
+
+/* Works out what the file leaves implicit, for the checked records past the `known` counts. */
+static bool derive(struct cct_profile *profile, const uint32_t known[CCT_TABLE_COUNT],
+                   struct cct_error *error)
+{
+    const uint32_t *counts = profile->counts;
+    profile->links[0] = (struct cct_link){.thread = CCT_NO_THREAD};
+    for (uint32_t i = first_new(known, CCT_TRACES); i < counts[CCT_TRACES]; i++) {
+        if (!link_trace(profile, &profile->traces[i]))
+            return cct_fail(error, "damaged: a path is over %d frames deep", MAX_PATH_LENGTH);
+    }
+    profile->traits[0] = 0;
+    for (uint32_t i = first_new(known, CCT_ATTRIBUTES); i < counts[CCT_ATTRIBUTES]; i++) {
+        const struct cct_attribute *attribute = &profile->attributes[i];
+        profile->traits[i] = attribute->kind == CCT_TRAITS ? (uint32_t)attribute->value
+                                                           : profile->traits[attribute->rest];
+    }
+    return true;
+}
+
 bool cct_profile_refresh(struct cct_profile *profile, struct cct_error *error)
 {
     uint32_t known[CCT_TABLE_COUNT];
@@ -157,7 +195,7 @@ bool cct_profile_refresh(struct cct_profile *profile, struct cct_error *error)
     for (enum cct_table table = 0; read && table < CCT_TABLE_COUNT; table++)
         read = table == CCT_INTERVALS || copy_new_records(profile, table, error);
     leave_timeline(profile);
-    read = read && cct_validate(profile, known, error) && cct_derive(profile, known, error);
+    read = read && cct_validate(profile, known, error) && derive(profile, known, error);
     if (!read) {
         memcpy(profile->counts, known, sizeof known);
         return false;

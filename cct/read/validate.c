@@ -35,8 +35,7 @@ static bool valid_module(const struct cct_profile *profile, uint32_t index)
 
 static bool has_frame(const struct cct_profile *profile, cct_frame frame)
 {
-    uint32_t module = cct_frame_module(frame);
-    return module >= CCT_FIRST_MARKER || has(profile, CCT_MODULES, module);
+    return !cct_frame_has_module(frame) || has(profile, CCT_MODULES, cct_frame_module(frame));
 }
 
 static bool valid_frame(const struct cct_profile *profile, uint32_t index)

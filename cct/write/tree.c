@@ -46,7 +46,7 @@ static struct run add_trace(struct cct_tree *tree, cct_handle caller, const cct_
 /* Paths that end in a marker are a few for each slot, and are needed past the limit too. */
 static bool is_past_limit(const struct cct_tree *tree, const cct_frame *frames, uint32_t count)
 {
-    return cct_frame_module(frames[count - 1]) < CCT_FIRST_MARKER &&
+    return !cct_frame_is_marker(frames[count - 1]) &&
            cct_writer_exceeds(tree->writer, CCT_FRAMES, count);
 }
 
@@ -75,7 +75,7 @@ cct_handle cct_tree_insert(struct cct_tree *tree, cct_handle caller, const cct_f
 cct_handle cct_tree_overflow(struct cct_tree *tree, cct_frame root)
 {
     cct_frame path[] = {root, cct_make_frame(CCT_MARK_OVERFLOW, 0)};
-    uint32_t skipped = cct_frame_module(root) != CCT_MARK_THREAD;
+    uint32_t skipped = cct_frame_kind(root) != CCT_FRAME_THREAD;
     if (!tree->overflow)
         tree->overflow = cct_tree_insert(tree, 0, path + skipped, 2 - skipped);
     return tree->overflow;

@@ -17,16 +17,11 @@ struct naming {
     int count;
 };
 
-void profile_close_namer(struct gpucct_profile *profile)
-{
-    if (profile->namer)
-        functions->close(profile->namer);
-}
-
 static void find_frames(void *data)
 {
     struct naming *naming = data;
     gpucct_profile_t *profile = naming->profile;
+    profile->close_namer = functions->close;
     if (!profile->namer)
         profile->namer = functions->open(&profile->file, naming->is_own);
     if (profile->namer)

@@ -10,13 +10,12 @@
 
 cct_handle profile_canonical(const struct gpucct_profile *profile, cct_handle handle)
 {
-    bool is_root = !handle || cct_frame_module(profile->file.frames[handle]) == CCT_MARK_THREAD;
-    return is_root ? CCT_ROOT : handle;
+    return cct_is_root(&profile->file, handle) ? CCT_ROOT : handle;
 }
 
 cct_handle profile_parent(const struct gpucct_profile *profile, cct_handle handle)
 {
-    return profile_canonical(profile, handle) == CCT_ROOT
+    return cct_is_root(&profile->file, handle)
                ? GPUCCT_NO_CONTEXT
                : profile_canonical(profile, profile->file.links[handle].parent);
 }
@@ -179,7 +178,8 @@ EXPORTED void gpucct_close(gpucct_profile_t *profile)
     KEEP_ERRNO;
     if (!profile || profile == GPUCCT_SELF)
         return;
-    profile_close_namer(profile);
+    if (profile->namer)
+        profile->close_namer(profile->namer);
     cct_profile_free(&profile->file);
     cct_pages_free(profile->lists, profile->handle_room * sizeof *profile->lists);
     cct_pages_free(profile->next_rows, profile->row_room * sizeof *profile->next_rows);

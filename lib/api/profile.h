@@ -35,6 +35,7 @@ struct gpucct_profile {
     struct cct_arena arena;
     /* Made when a name is first asked for. */
     struct namer *namer;
+    void (*close_namer)(struct namer *namer);
 };
 
 /*
@@ -58,8 +59,5 @@ cct_handle profile_next(const struct gpucct_profile *profile, cct_handle top, cc
 
 /* A copy of one of the file's strings that never moves, or "" when memory is short. */
 const char *profile_text(struct gpucct_profile *profile, const char *text);
-
-/* In frames.c. */
-void profile_close_namer(struct gpucct_profile *profile);
 
 #endif

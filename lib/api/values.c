@@ -1,6 +1,7 @@
 /* The client API's reading of metrics, and the names of the PAPI events that give the same. */
 #include "lib/api/profile.h"
 
+#include "cct/read/context_hash.h"
 #include "cct/read/row_metrics.h"
 #include "lib/common/plugin/event_name.h"
 #include "lib/runtime/record/papi.h"
@@ -80,31 +81,16 @@ EXPORTED int gpucct_metric(gpucct_profile_t *profile, int index, gpucct_metric_t
         profile, struct_give(metric, SIZE_THROUGH(gpucct_metric_t, combine), &found, sizeof found));
 }
 
-static uint64_t hash_frame(const struct cct_profile *file, uint64_t parent, cct_frame frame)
-{
-    uint32_t index = cct_frame_module(frame);
-    const struct cct_module *module = &file->modules[index < CCT_FIRST_MARKER ? index : 0];
-    return event_hash_frame(
-        parent, file->strings + (module->build_id ? module->build_id : module->path), frame);
-}
-
 static int name_event(const struct gpucct_profile *profile, cct_handle handle, const char *metric,
                       char name[EVENT_NAME_SIZE])
 {
-    cct_frame *frames = calloc(profile->file.links[handle].depth, sizeof *frames);
-    size_t depth = 0;
-    if (!frames)
-        return -ENOMEM;
-    for (; profile_parent(profile, handle); handle = profile_parent(profile, handle))
-        frames[depth++] = profile->file.frames[handle];
-    uint64_t hash = 0;
-    for (size_t i = depth; i-- > 0;)
-        hash = hash_frame(&profile->file, hash, frames[i]);
-    free(frames);
-    if (depth == 0)
+    uint64_t hash;
+    if (cct_is_root(&profile->file, handle))
         snprintf(name, EVENT_NAME_SIZE, "%s", metric);
-    else
+    else if (cct_hash_context(&profile->file, handle, &hash))
         event_name_context(name, metric, hash);
+    else
+        return -ENOMEM;
     return 0;
 }
 

@@ -70,9 +70,8 @@ void held_files_check(uint32_t first_frame)
 {
     for (uint32_t i = first_frame; i < the_run->known.frames.count; i++) {
         struct resolved_frame *frame = &the_run->known.frames.at[i];
-        uint32_t module = cct_frame_module(frame->frame);
-        const struct held_file *file =
-            module < the_run->modules.count ? file_of(&the_run->modules.at[module]) : NULL;
+        const struct run_module *module = run_module_of(the_run, frame->frame);
+        const struct held_file *file = module ? file_of(module) : NULL;
         frame->provisional |= file && is_overwritten(file);
     }
 }

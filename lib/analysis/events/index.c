@@ -1,6 +1,7 @@
 /* Hangs each new row in the trees of contexts and ranges, and finds the names above it. */
 #include "lib/analysis/events/index.h"
 
+#include "cct/read/context_hash.h"
 #include "lib/analysis/run/range_folding.h"
 #include "lib/analysis/tree/groups.h"
 #include "lib/common/text/numbered.h"
@@ -112,10 +113,9 @@ static void add_new_contexts(struct index *index)
     for (uint32_t i = index->contexts.count; !index->failed && i < run->contexts.count; i++) {
         cct_frame frame = run->contexts.at[i].frame;
         struct subject *parent = index->contexts.at[run->contexts.at[i].parent];
-        uint32_t module = cct_frame_module(frame);
-        const char *identity = module < CCT_FIRST_MARKER ? run->modules.at[module].identity : NULL;
-        struct subject *context = context_below(
-            index, parent, event_hash_frame(parent->hash, identity, frame), paths->places[i]);
+        const struct run_module *module = run_module_of(run, frame);
+        uint64_t hash = cct_hash_frame(parent->hash, module ? module->identity : NULL, frame);
+        struct subject *context = context_below(index, parent, hash, paths->places[i]);
         if (context)
             context->hidden = paths->tree.nodes.at[context->place.node].kind == NODE_API;
         index->failed |= !table_add(&index->contexts.table, &context);
@@ -228,7 +228,7 @@ static void add_row(const struct live_row *row, void *data)
     if (leaf->placeholder[0])
         subject = context_below(
             index, subject,
-            event_hash_operation(subject->hash, leaf->placeholder, leaf->api, leaf->kernel),
+            cct_hash_operation(subject->hash, leaf->placeholder, leaf->api, leaf->kernel),
             (struct context_place){.node = index->live->paths.tree.leaf_nodes[row->leaf]});
     hang_row(update, index->contexts.at[0], row);
     if (subject != index->contexts.at[0])

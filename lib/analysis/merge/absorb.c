@@ -53,7 +53,7 @@ static void absorb_trees(const struct absorbing *maps)
     for (uint32_t i = 1; i < maps->part->contexts.count; i++) {
         struct run_context context = maps->part->contexts.at[i];
         uint32_t module = cct_frame_module(context.frame);
-        if (module < CCT_FIRST_MARKER)
+        if (cct_frame_has_module(context.frame))
             context.frame = cct_make_frame(maps->modules[module], context.frame);
         context.parent = maps->contexts[context.parent];
         maps->contexts[i] = table_add(&run->contexts.table, &context);
@@ -192,7 +192,7 @@ bool run_absorb(struct run *run, const struct run *part, struct cct_error *error
     free(maps.ranges);
     free(maps.leaves);
     free(maps.devices);
-    if (run->modules.count > CCT_FIRST_MARKER)
-        return cct_fail(error, "the run has more than %d modules", CCT_FIRST_MARKER - 1);
+    if (run->modules.count > CCT_MODULE_LIMIT)
+        return cct_fail(error, "the run has more than %d modules", CCT_MODULE_LIMIT - 1);
     return (ready && !run_out_of_memory(run)) || cct_fail(error, "out of memory");
 }

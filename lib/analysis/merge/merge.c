@@ -1,6 +1,7 @@
 /* Translates a profile's indexes into the run's. */
 #include "lib/analysis/merge/merge.h"
 
+#include "cct/read/context_hash.h"
 #include "lib/analysis/util/demangle.h"
 #include "lib/analysis/util/selection.h"
 
@@ -70,10 +71,10 @@ static bool add_module(struct merge *merge, uint32_t index)
     const struct cct_module *stored = &merge->profile->modules[index];
     const char *path = pool_raw(&merge->run->strings, merge->profile->strings + stored->path);
     const char *build_id = text_at(merge, stored->build_id);
-    struct run_module module = {build_id[0] ? build_id : path, stored->file_size,
+    struct run_module module = {cct_module_identity(build_id, path), stored->file_size,
                                 stored->modified_ns, path, build_id};
     uint32_t id = table_add(&merge->run->modules.table, &module);
-    return id < CCT_FIRST_MARKER && table_add(&merge->modules.table, &id);
+    return id < CCT_MODULE_LIMIT && table_add(&merge->modules.table, &id);
 }
 
 /* A context joins the run only when something asks for it. */
@@ -173,15 +174,15 @@ bool merge_catch_up(struct merge *merge, struct cct_error *error)
         extend(merge, &merge->facets.table, CCT_ATTRIBUTES, add_facet) &&
         extend(merge, &merge->operations.table, CCT_OPERATIONS, add_operation))
         return true;
-    if (merge->run->modules.count > CCT_FIRST_MARKER)
-        return cct_fail(error, "the run has more than %d modules", CCT_FIRST_MARKER - 1);
+    if (merge->run->modules.count > CCT_MODULE_LIMIT)
+        return cct_fail(error, "the run has more than %d modules", CCT_MODULE_LIMIT - 1);
     return cct_fail(error, "out of memory");
 }
 
 cct_frame merge_frame(const struct merge *merge, cct_frame frame)
 {
     uint32_t module = cct_frame_module(frame);
-    return module < CCT_FIRST_MARKER ? cct_make_frame(merge->modules.at[module], frame) : frame;
+    return cct_frame_has_module(frame) ? cct_make_frame(merge->modules.at[module], frame) : frame;
 }
 
 bool merge_selects(const struct merge *merge, const struct cct_row *row)
@@ -195,9 +196,8 @@ uint32_t merge_context(struct merge *merge, cct_handle handle)
         return merge->contexts.at[handle];
     struct run_context context = {merge_frame(merge, merge->profile->frames[handle]),
                                   merge_context(merge, merge->profile->links[handle].parent)};
-    uint32_t module = cct_frame_module(context.frame);
-    merge->contexts.at[handle] =
-        module == CCT_MARK_THREAD ? context.parent : place_context(merge, context);
+    bool is_root = cct_frame_kind(context.frame) == CCT_FRAME_THREAD;
+    merge->contexts.at[handle] = is_root ? context.parent : place_context(merge, context);
     return merge->contexts.at[handle];
 }
 

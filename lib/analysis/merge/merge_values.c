@@ -75,7 +75,7 @@ static void merge_row(struct merge *merge, const struct cct_row *row, bool with_
             merge->run->has_timed_source = true;
         }
         if (term->metric == profile->builtins[CCT_M_OPERATIONS] &&
-            cct_frame_module(profile->frames[row->context]) == CCT_MARK_OVERFLOW)
+            cct_frame_kind(profile->frames[row->context]) == CCT_FRAME_OVERFLOW)
             merge->run->overflowed += (uint64_t)value;
         if (term->metric == profile->builtins[CCT_M_TIMED_OPERATIONS])
             combine_into(awaiting_time, CCT_SUM, (int64_t)(0 - (uint64_t)value));

@@ -231,6 +231,12 @@ void run_free(struct run *run);
 
 bool run_out_of_memory(const struct run *run);
 
+/* NULL for a frame that has none. */
+static inline const struct run_module *run_module_of(const struct run *run, cct_frame frame)
+{
+    return cct_frame_has_module(frame) ? &run->modules.at[cct_frame_module(frame)] : NULL;
+}
+
 /* `text` comes from the run's string pool. */
 static inline void run_warn(struct run *run, const char *text)
 {

@@ -64,7 +64,7 @@ static void add_sites(struct call_sites *calls, Dwarf_Die *scope, cct_frame base
 
 static bool find_function(struct call_sites *calls, cct_frame frame, Dwarf_Die *function)
 {
-    struct module_file *file = symbols_file(calls->symbols, cct_frame_module(frame));
+    struct module_file *file = symbols_file(calls->symbols, frame);
     return file &&
            debug_info_function(&file->debug, cct_frame_offset(frame) - file->debug_bias, function);
 }
@@ -78,9 +78,8 @@ struct function_calls call_sites_around(struct call_sites *calls, cct_frame fram
     uint32_t known = table_find(&calls->functions.table, &function);
     if (known)
         return calls->functions.at[known];
-    uint32_t module = cct_frame_module(frame);
-    uint64_t bias = symbols_file(calls->symbols, module)->debug_bias;
-    add_sites(calls, &die, cct_make_frame(module, bias), 0);
+    uint64_t bias = symbols_file(calls->symbols, frame)->debug_bias;
+    add_sites(calls, &die, cct_make_frame(cct_frame_module(frame), bias), 0);
     function.end = calls->sites.count;
     function.lists_all_tail_calls = dwarf_hasattr(&die, DW_AT_call_all_calls) ||
                                     dwarf_hasattr(&die, DW_AT_call_all_tail_calls) ||
@@ -109,12 +108,12 @@ const char *call_sites_symbol(struct call_sites *calls, uint32_t site)
 }
 
 /* Another file's static function may have the same symbol. */
-static cct_frame find_external(struct call_sites *calls, uint32_t site, uint32_t module)
+static cct_frame find_external(struct call_sites *calls, uint32_t site, cct_frame beside)
 {
     const char *symbol = call_sites_symbol(calls, site);
     if (!symbol || !debug_has_flag(&calls->sites.at[site].origin, DW_AT_external))
         return 0;
-    cct_frame frame = symbols_find(calls->symbols, module, symbol);
+    cct_frame frame = symbols_find(calls->symbols, beside, symbol);
     Dwarf_Die die;
     return find_function(calls, frame, &die) && !debug_has_flag(&die, DW_AT_external) ? 0 : frame;
 }
@@ -123,21 +122,21 @@ static cct_frame find_in_own_module(struct call_sites *calls, uint32_t index)
 {
     struct call_site *site = &calls->sites.at[index];
     uint32_t module = cct_frame_module(site->frame);
-    struct module_file *file = symbols_file(calls->symbols, module);
+    struct module_file *file = symbols_file(calls->symbols, site->frame);
     uint64_t address = debug_info_code(&site->origin);
-    cct_frame external = address ? 0 : find_external(calls, index, module);
+    cct_frame external = address ? 0 : find_external(calls, index, site->frame);
     if (!address && !external)
         address = debug_info_only_instance(
             &file->debug, cct_frame_offset(site->frame) - file->debug_bias, &site->origin);
     return address ? cct_make_frame(module, address + file->debug_bias) : external;
 }
 
-cct_frame call_sites_target(struct call_sites *calls, uint32_t site, uint32_t other_module)
+cct_frame call_sites_target(struct call_sites *calls, uint32_t site, cct_frame callee)
 {
     struct call_site *call = &calls->sites.at[site];
     if (call->origin.addr && !call->is_located) {
         call->target = find_in_own_module(calls, site);
         call->is_located = true;
     }
-    return call->target ? call->target : find_external(calls, site, other_module);
+    return call->target ? call->target : find_external(calls, site, callee);
 }

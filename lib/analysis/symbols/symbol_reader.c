@@ -16,9 +16,8 @@ static const char *text_or_null(const struct merge *merge, cct_string string)
 
 static const char *module_name(const struct merge *merge, cct_frame frame)
 {
-    const char *path =
-        cct_frame_has_module(frame) ? merge->run->modules.at[cct_frame_module(frame)].path : NULL;
-    return path ? pool_text(&merge->run->strings, basename(path)) : NULL;
+    const struct run_module *module = run_module_of(merge->run, frame);
+    return module ? pool_text(&merge->run->strings, basename(module->path)) : NULL;
 }
 
 /* What one file says of one of its modules. */

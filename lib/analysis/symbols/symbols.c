@@ -27,10 +27,11 @@ bool symbols_close(struct symbols *symbols)
     return whole;
 }
 
-struct module_file *symbols_file(struct symbols *symbols, uint32_t module)
+struct module_file *symbols_file(struct symbols *symbols, cct_frame frame)
 {
-    if (module == CCT_NO_MODULE || module >= CCT_FIRST_MARKER)
+    if (cct_frame_kind(frame) != CCT_FRAME_NATIVE)
         return NULL;
+    uint32_t module = cct_frame_module(frame);
     while (symbols->files.count <= module) {
         if (!table_add(&symbols->files.table, &(struct module_file *){NULL}))
             return NULL;
@@ -54,9 +55,10 @@ static void index_starts(struct symbols *symbols, uint32_t module, const struct 
     }
 }
 
-cct_frame symbols_find(struct symbols *symbols, uint32_t module, const char *symbol)
+cct_frame symbols_find(struct symbols *symbols, cct_frame beside, const char *symbol)
 {
-    const struct module_file *file = symbols_file(symbols, module);
+    const struct module_file *file = symbols_file(symbols, beside);
+    uint32_t module = cct_frame_module(beside);
     struct symbol_start key = {.module = module};
     if (file && !table_find(&symbols->starts.table, &key))
         index_starts(symbols, module, &file->symbols);
@@ -92,16 +94,15 @@ static struct resolved_frame resolve_in_file(struct symbols *symbols, cct_frame 
 {
     struct resolved_frame resolved = {.frame = frame, .count = 1};
     struct run *run = symbols->run;
-    uint32_t module = cct_frame_module(frame);
     struct source_frame frames[MAX_INLINE_DEPTH];
     frames[0] = (struct source_frame){0};
-    struct module_file *file = symbols_file(symbols, module);
+    struct module_file *file = symbols_file(symbols, frame);
     if (file) {
         resolved.count = module_file_frames(file, cct_frame_offset(frame), frames);
         if (frames[0].function)
             frames[0].function = without_number(&run->strings, &file->symbols, frames[0].function);
         resolved.provisional = file->problem != NULL;
-        resolved.module = pool_text(&run->strings, basename(run->modules.at[module].path));
+        resolved.module = pool_text(&run->strings, basename(run_module_of(run, frame)->path));
     }
     resolved.named = frames[0].function != NULL;
     resolved.first = run->known.sources.count;
@@ -126,7 +127,7 @@ static uint32_t find_without_file(struct run *run, cct_frame frame, const char *
         run_warn(run, pool_format(&run->strings,
                                   "no names for %s: %s; put back the file that ran, or give its "
                                   "directory with --search-path",
-                                  run->modules.at[cct_frame_module(frame)].path, problem));
+                                  run_module_of(run, frame)->path, problem));
     return known;
 }
 
@@ -134,7 +135,7 @@ struct resolved_frame symbols_resolve(struct symbols *symbols, cct_frame frame)
 {
     struct run *run = symbols->run;
     uint32_t known = table_find(&run->known.frames.table, &frame);
-    const struct module_file *file = known ? NULL : symbols_file(symbols, cct_frame_module(frame));
+    const struct module_file *file = known ? NULL : symbols_file(symbols, frame);
     if (file && file->problem)
         known = find_without_file(run, frame, file->problem);
     return known ? run->known.frames.at[known] : resolve_in_file(symbols, frame);

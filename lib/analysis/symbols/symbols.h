@@ -24,10 +24,10 @@ bool symbols_close(struct symbols *symbols);
 
 struct resolved_frame symbols_resolve(struct symbols *symbols, cct_frame frame);
 
-/* NULL for a marker, for CCT_NO_MODULE, or when memory is short. */
-struct module_file *symbols_file(struct symbols *symbols, uint32_t module);
+/* The ELF file of a native frame. NULL for any other kind, or when memory is short. */
+struct module_file *symbols_file(struct symbols *symbols, cct_frame frame);
 
-/* The start of the one function in `module` with this linker's name, or 0. */
-cct_frame symbols_find(struct symbols *symbols, uint32_t module, const char *symbol);
+/* The start of the one function with this linker's name in the module of `beside`, or 0. */
+cct_frame symbols_find(struct symbols *symbols, cct_frame beside, const char *symbol);
 
 #endif

@@ -20,15 +20,15 @@ enum reach {
 
 struct search {
     struct call_sites *calls;
-    /* The callee's. `module` is CCT_NO_MODULE for a GPU call. */
+    /* The callee's name and frame. A GPU call has no frame. */
     const char *function;
-    uint32_t module;
+    cct_frame frame;
     unsigned visits;
 };
 
 static cct_frame target_of(struct search *search, uint32_t site)
 {
-    return call_sites_target(search->calls, site, search->module);
+    return call_sites_target(search->calls, site, search->frame);
 }
 
 static struct tail_caller function_at(struct symbols *symbols, cct_frame frame)
@@ -49,7 +49,7 @@ static bool calls_callee(struct search *search, uint32_t site)
     const char *symbol = call_sites_symbol(search->calls, site);
     size_t length = strlen(search->function);
     return symbol && strncmp(symbol, search->function, length) == 0 &&
-           (!symbol[length] || (symbol[length] == '_' && search->module == CCT_NO_MODULE));
+           (!symbol[length] || (symbol[length] == '_' && !search->frame));
 }
 
 static enum reach reach_of(struct search *search, uint32_t site)
@@ -93,9 +93,9 @@ static struct tail_caller called_by(struct search *search, uint32_t site)
     if (target)
         return function_at(symbols, target);
     struct call_site *call = &search->calls->sites.at[site];
-    if (!call->origin.addr || search->module != CCT_NO_MODULE)
+    if (!call->origin.addr || search->frame)
         return (struct tail_caller){0};
-    struct module_file *file = symbols_file(symbols, cct_frame_module(call->frame));
+    struct module_file *file = symbols_file(symbols, call->frame);
     return (struct tail_caller){.function = debug_info_name(&file->debug, &call->origin)};
 }
 
@@ -108,7 +108,7 @@ uint32_t tail_calls_between(struct call_sites *calls, cct_frame caller, struct c
     struct search search = {
         .calls = calls,
         .function = callee.api ? callee.api : function_at(calls->symbols, callee.frame).function,
-        .module = cct_frame_module(callee.frame),
+        .frame = callee.frame,
     };
     if (!search.function || reach_of(&search, site) == NEVER)
         return 0;

@@ -57,20 +57,26 @@ static bool is_stub(const char *name)
     return strstr(name, "__device_stub_") || strcmp(name, "__cudaLaunchKernel_helper") == 0;
 }
 
-static const char *marker_name(uint32_t marker)
+/* NULL for the kinds that symbols_resolve names. */
+static const char *marker_name(cct_frame frame)
 {
-    switch (marker) {
-    case CCT_MARK_PARTIAL:
+    switch (cct_frame_kind(frame)) {
+    case CCT_FRAME_NATIVE:
+    case CCT_FRAME_ABSOLUTE:
+        return NULL;
+    case CCT_FRAME_PARTIAL:
         return "<partial call path>";
-    case CCT_MARK_UNATTRIBUTED:
+    case CCT_FRAME_UNATTRIBUTED:
         return "<unattributed>";
-    case CCT_MARK_GRAPH_NODE:
+    case CCT_FRAME_GRAPH_NODE:
         return "<graph node>";
-    case CCT_MARK_OVERFLOW:
+    case CCT_FRAME_OVERFLOW:
         return "<overflow>";
-    default:
-        return "<unknown>";
+    case CCT_FRAME_THREAD:
+    case CCT_FRAME_UNKNOWN:
+        break;
     }
+    return "<unknown>";
 }
 
 static struct context_place descend(struct tree *tree, struct context_place from, const char *name,
@@ -110,12 +116,12 @@ static struct context_place place_function(struct tree *tree, struct context_pla
 static struct context_place place_frame(struct tree *tree, struct symbols *symbols,
                                         struct context_place place, cct_frame frame)
 {
-    if (cct_frame_module(frame) == CCT_MARK_GRAPH_NODE)
+    if (cct_frame_kind(frame) == CCT_FRAME_GRAPH_NODE)
         place = place_call(tree, place, pool_text(&symbols->run->strings, GRAPH_LAUNCH));
     else if (is_inside_call(tree, place))
         return place;
-    if (cct_frame_module(frame) >= CCT_FIRST_MARKER)
-        return descend(tree, place, marker_name(cct_frame_module(frame)), NULL, NODE_MARKER);
+    if (marker_name(frame))
+        return descend(tree, place, marker_name(frame), NULL, NODE_MARKER);
 
     struct resolved_frame resolved = symbols_resolve(symbols, frame);
     for (uint32_t i = 0; i < resolved.count; i++) {
@@ -189,7 +195,7 @@ static void place_new(struct path_builder *builder)
     for (; builder->contexts < run->contexts.count; builder->contexts++) {
         const struct run_context *context = &run->contexts.at[builder->contexts];
         struct callee callee = {.frame = context->frame};
-        if (cct_frame_module(context->frame) == CCT_MARK_GRAPH_NODE)
+        if (cct_frame_kind(context->frame) == CCT_FRAME_GRAPH_NODE)
             callee = (struct callee){.api = pool_text(&calls->symbols->run->strings, GRAPH_LAUNCH)};
         struct context_place above = place_above(builder, context->parent, callee);
         paths->places[builder->contexts] =

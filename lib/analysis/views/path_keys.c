@@ -72,9 +72,8 @@ static bool is_outlined(const char *name)
 /* An offset means something only in the very same build. */
 static uint64_t hash_address(const struct run *run, cct_frame frame)
 {
-    uint32_t module = cct_frame_module(frame);
-    const char *identity = module < run->modules.count ? run->modules.at[module].identity : NULL;
-    return cct_hash_string(cct_frame_offset(frame), identity ? identity : "");
+    const struct run_module *module = run_module_of(run, frame);
+    return cct_hash_string(cct_frame_offset(frame), module ? module->identity : "");
 }
 
 static void hash_names(struct path_key *keys, const struct tree *tree)

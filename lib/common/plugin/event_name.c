@@ -1,4 +1,4 @@
-/* Context hashes, and names within PAPI's alphabet and length. */
+/* Names within PAPI's alphabet and length. */
 #include "lib/common/plugin/event_name.h"
 
 #include "cct/base/hash.h"
@@ -20,21 +20,6 @@ static const char *const scope_words[EVENT_SCOPES] = {[EVENT_TOTAL] = "",
                                                       [EVENT_FUNCTION] = ".fn.",
                                                       [EVENT_RANGE] = ".range.",
                                                       [EVENT_CONTEXT] = ".ctx."};
-
-/* No install path may play a part, so a module without a build id is known by its file name. */
-uint64_t event_hash_frame(uint64_t parent, const char *identity, cct_frame frame)
-{
-    uint32_t module = cct_frame_module(frame);
-    if (module == CCT_NO_MODULE || module >= CCT_FIRST_MARKER)
-        return cct_hash_word(cct_hash_string(parent, ""), frame);
-    return cct_hash_word(cct_hash_string(parent, basename(identity)), cct_frame_offset(frame));
-}
-
-uint64_t event_hash_operation(uint64_t context, const char *placeholder, const char *api,
-                              const char *kernel)
-{
-    return cct_hash_string(cct_hash_string(cct_hash_string(context, placeholder), api), kernel);
-}
 
 /* Without snprintf, because a flush names every event that is past the cap. */
 void event_name_context(char name[EVENT_NAME_SIZE], const char *metric, uint64_t hash)

@@ -2,7 +2,7 @@
 #ifndef COMMON_PLUGIN_EVENT_NAME_H
 #define COMMON_PLUGIN_EVENT_NAME_H
 
-#include "cct/format/format.h"
+#include <stdint.h>
 
 #define SDE_LIBRARY "gpucct"
 #define SDE_PREFIX "sde:::" SDE_LIBRARY "::"
@@ -24,14 +24,7 @@ enum event_scope {
     EVENT_NO_SCOPE = EVENT_SCOPES,
 };
 
-/*
- * A context's hash is built from the root, 0, down: a frame at a time, then the operation.
- * `identity` is the module's build id or else its path, and is not read for a frame without one.
- */
-uint64_t event_hash_frame(uint64_t parent, const char *identity, cct_frame frame);
-uint64_t event_hash_operation(uint64_t context, const char *placeholder, const char *api,
-                              const char *kernel);
-
+/* `hash` is as in cct/read/context_hash.h. */
 void event_name_context(char name[EVENT_NAME_SIZE], const char *metric, uint64_t hash);
 
 /* METRIC.SCOPE.SUBJECT. A subject that was changed or cut ends with a hash of the original. */

@@ -163,5 +163,5 @@ uint32_t module_record(struct cct_writer *writer, const struct dl_phdr_info *mod
     uint32_t index = record_loaded(writer, loaded);
     fork_gate_leave();
     cct_pages_free(loaded, sizeof *loaded);
-    return index < CCT_FIRST_MARKER ? index : 0;
+    return index < CCT_MODULE_LIMIT ? index : 0;
 }

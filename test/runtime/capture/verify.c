@@ -46,7 +46,7 @@ static uint32_t visible_depth(const struct sample *sample)
 static bool same_frame(const struct cct_profile *profile, cct_frame frame, uintptr_t address)
 {
     const struct link_map *module = module_of(address);
-    if (cct_frame_module(frame) >= CCT_FIRST_MARKER)
+    if (cct_frame_is_marker(frame))
         return false;
     const char *path = profile->strings + profile->modules[cct_frame_module(frame)].path;
     return cct_frame_offset(frame) == address - module->l_addr &&
@@ -61,7 +61,7 @@ static bool same_path(const struct cct_profile *profile, const cct_handle *paren
         if (!same_frame(profile, profile->frames[handle], sample->addresses[i]))
             return false;
     }
-    return cct_frame_module(profile->frames[handle]) == CCT_MARK_THREAD;
+    return cct_frame_kind(profile->frames[handle]) == CCT_FRAME_THREAD;
 }
 
 static bool same_handle_as_before(struct cct_map *handles, const struct sample *sample)
