@@ -2,7 +2,7 @@
 #include "lib/common/plugin/namer.h"
 
 #include "lib/analysis/merge/merge.h"
-#include "lib/analysis/symbols/symbol_reader.h"
+#include "lib/analysis/symbols/kept_names.h"
 #include "lib/analysis/tree/call_paths.h"
 #include "lib/common/elf/export.h"
 
@@ -36,8 +36,8 @@ static struct namer *open_namer(const struct cct_profile *profile, bool is_own)
         return NULL;
     if (run_init(&namer->run, &(struct run_options){.is_own = is_own}) &&
         LIST_INIT(namer->frames)) {
-        carried_load(&namer->run,
-                     (struct cct_place){profile->mapping.path, profile->mapping.offset});
+        stored_names_load(&namer->run,
+                          (struct cct_place){profile->mapping.path, profile->mapping.offset});
         merge_begin(&namer->merge, &namer->run, profile);
         namer->builder = path_builder_open(&namer->paths, &namer->run);
     }

@@ -100,7 +100,7 @@ static void take_turn(bool is_awaited)
 {
     for (uint64_t start = cct_now_ns(); has_unknown_frame(); poll(NULL, 0, TURN_POLL_MS)) {
         bool is_taken = flock(file.directory, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-        kept_names_load(&run, file.directory_path);
+        stored_names_load_directory(&run, file.directory_path);
         uint64_t longest = is_awaited || inbox_is_awaited() ? AWAITED_TURN_NS : LONGEST_TURN_NS;
         if (!is_taken || cct_now_ns() - start > longest)
             return;

@@ -45,8 +45,8 @@ static const char *explain_other_run(struct string_pool *strings, const struct r
                        entry->later->place.path, entry->place.path);
 }
 
-void attendance_check_runs(struct run *run, const struct listing *listing,
-                           const struct run_member *entries)
+void completeness_check_runs(struct run *run, const struct listing *listing,
+                             const struct run_member *entries)
 {
     struct string_pool *strings = &run->strings;
     bool has_told[2] = {false, false};
@@ -245,8 +245,8 @@ static void add_profiles(struct seats *seats, const struct run_member *entries, 
     qsort(seats->at + 1, seats->count - 1, sizeof *seats->at, compare_seats);
 }
 
-void attendance_check_ranks(struct run *run, const struct listing *listing,
-                            const struct run_member *entries)
+void completeness_check_ranks(struct run *run, const struct listing *listing,
+                              const struct run_member *entries)
 {
     struct seats seats;
     run->idle_ranks = pool_raw(&run->strings, listing->marks ? listing->marks : "");
@@ -269,4 +269,31 @@ void attendance_check_ranks(struct run *run, const struct listing *listing,
     }
     run->strings.failed |= seats.table.failed;
     table_free(&seats.table);
+}
+
+/* A path may hold the separator too. */
+static bool names_one_of(struct run *run, const char *file_and_cause,
+                         const struct string_pool *files)
+{
+    for (const char *end = file_and_cause; (end = strstr(end, ": ")); end++) {
+        const char *path =
+            pool_format(&run->strings, "%.*s", (int)(end - file_and_cause), file_and_cause);
+        if (pool_find(files, basename(path)))
+            return true;
+    }
+    return false;
+}
+
+void completeness_check_skips(struct run *run)
+{
+    struct string_pool read = {0};
+    for (uint32_t i = 1; run->stored_skips.count > 1 && i < run->process_list.count; i++) {
+        if (run->process_list.at[i].place.offset == 0)
+            pool_text(&read, basename(run->process_list.at[i].place.path));
+    }
+    for (uint32_t i = 1; i < run->stored_skips.count; i++) {
+        if (!names_one_of(run, run->stored_skips.at[i].text, &read))
+            run_skip(run, run->stored_skips.at[i].text);
+    }
+    pool_free(&read);
 }

@@ -6,11 +6,14 @@
 #include "lib/common/directory/run_members.h"
 
 /* Warns of copies, and of other runs, whether those are left out or added. */
-void attendance_check_runs(struct run *run, const struct listing *listing,
-                           const struct run_member *entries);
+void completeness_check_runs(struct run *run, const struct listing *listing,
+                             const struct run_member *entries);
 
 /* Warns of ranks without a profile. Unless they were idle, the run is incomplete. */
-void attendance_check_ranks(struct run *run, const struct listing *listing,
-                            const struct run_member *entries);
+void completeness_check_ranks(struct run *run, const struct listing *listing,
+                              const struct run_member *entries);
+
+/* Once all is loaded: what merged files had to skip stays skipped, unless it has now been read. */
+void completeness_check_skips(struct run *run);
 
 #endif

@@ -9,7 +9,7 @@
 #include "lib/analysis/run/failures.h"
 #include "lib/analysis/run/kernels.h"
 #include "lib/analysis/run/range_folding.h"
-#include "lib/analysis/symbols/symbol_reader.h"
+#include "lib/analysis/symbols/kept_names.h"
 #include "lib/analysis/util/pipeline.h"
 
 #include <inttypes.h>
@@ -81,7 +81,7 @@ static bool load_chosen(struct loading *loading)
     loading->block_size = MIN(MAX(loading->files / WANTED_BLOCKS, LEAST_BLOCK), LARGEST_BLOCK);
     /* A merged file may have the only names for processes that are taken from elsewhere. */
     for (size_t i = 0; i < loading->listing->count; i++)
-        carried_load(loading->run, loading->listing->places[i]);
+        stored_names_load(loading->run, loading->listing->places[i]);
     if (loading->loader->is_serial || loading->files <= loading->block_size) {
         loading->block_size = loading->files;
         load_block(loading, loading->run, 0);
@@ -110,12 +110,12 @@ bool run_load_listed(struct run *run, const struct listing *listing, const struc
     struct run_member *entries = list_run_members(listing);
     if (!entries)
         return cct_fail(error, "out of memory");
-    attendance_check_runs(run, listing, entries);
+    completeness_check_runs(run, listing, entries);
     bool loaded = choose_profiles(&loading.chosen, run, entries, listing->count, error) &&
                   load_chosen(&loading);
     table_free(&loading.chosen.table);
-    carried_add_skips(run);
-    attendance_check_ranks(run, listing, entries);
+    completeness_check_skips(run);
+    completeness_check_ranks(run, listing, entries);
     free(entries);
     failures_warn_of_gaps(run);
     note_absent_times(run);

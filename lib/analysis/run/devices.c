@@ -1,7 +1,7 @@
 /* Numbers depend only on who used a device, and so not on the order in which files are read. */
 #include "lib/analysis/run/devices.h"
 
-#include "lib/analysis/tree/tree.h"
+#include "lib/analysis/util/order.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-/* What has been found out about a run's frames, from its binaries or from names that were kept. */
+/* What has been found out about a run's frames, from its binaries or from stored names. */
 #ifndef ANALYSIS_RUN_KNOWN_NAMES_H
 #define ANALYSIS_RUN_KNOWN_NAMES_H
 
@@ -24,7 +24,7 @@ struct resolved_frame {
     /* The module's file could not be read, so a later reader may know more. */
     bool provisional;
     /* It comes from a merged profile or a file of names. */
-    bool is_carried;
+    bool is_stored;
 };
 
 /* What came next in a stored path: a frame, or else the GPU call `api`. */
@@ -47,7 +47,7 @@ struct resolved_call {
     /* Where the tail calls between the two are, outermost first. Most have none. */
     uint32_t first;
     uint32_t count;
-    bool is_carried;
+    bool is_stored;
 };
 
 enum file_detail {
@@ -76,11 +76,12 @@ struct known_names {
     TABLE_OF(struct source_frame) sources;
     TABLE_OF(struct resolved_call) calls;
     TABLE_OF(struct tail_caller) tail_callers;
-    /* Where kept_names.h has looked, and what it has read. */
+    /* Where stored_names.h has looked, and what it has read. */
     TABLE_OF(struct { const char *path; }) directories;
     TABLE_OF(struct file_version) files;
+    const char *merged_file;
     uint32_t contexts_when_refreshed;
-    /* The modules whose kept names have no lines, and what their files have now. */
+    /* The modules whose stored names have no lines, and what their files have now. */
     TABLE_OF(struct {
         uint32_t module;
         enum file_detail detail;

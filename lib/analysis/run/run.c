@@ -17,7 +17,7 @@ bool run_init(struct run *run, const struct run_options *options)
         !TABLE_INIT(run->configurations, shape) || !LIST_INIT(run->samples) ||
         !TABLE_INIT(run->cuda_functions, text) || !TABLE_INIT(run->warnings, text) ||
         !TABLE_INIT(run->gaps, cause) || !TABLE_INIT(run->skipped, text) ||
-        !TABLE_INIT(run->carried_skips, text) || !known_names_init(&run->known))
+        !TABLE_INIT(run->stored_skips, text) || !known_names_init(&run->known))
         return false;
     for (int id = 1; id < CCT_METRIC_COUNT; id++) {
         const struct cct_metric_info *info = &cct_builtin_metrics[id];
@@ -40,7 +40,7 @@ bool run_out_of_memory(const struct run *run)
            run->device_memory.table.failed || run->cuda_devices.table.failed ||
            run->functions.table.failed || run->configurations.table.failed ||
            run->cuda_functions.table.failed || run->warnings.table.failed ||
-           run->gaps.table.failed || run->skipped.table.failed || run->carried_skips.table.failed ||
+           run->gaps.table.failed || run->skipped.table.failed || run->stored_skips.table.failed ||
            known_names_failed(&run->known);
 }
 
@@ -62,7 +62,7 @@ void run_free(struct run *run)
     table_free(&run->warnings.table);
     table_free(&run->gaps.table);
     table_free(&run->skipped.table);
-    table_free(&run->carried_skips.table);
+    table_free(&run->stored_skips.table);
     known_names_free(&run->known);
     pool_free(&run->strings);
 }

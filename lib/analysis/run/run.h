@@ -201,10 +201,8 @@ struct run {
     /* The files that could not be read, each with the cause. */
     TABLE_OF(struct run_text) skipped;
     /* Those that merged files name, until it is known which have been read since. */
-    TABLE_OF(struct run_text) carried_skips;
+    TABLE_OF(struct run_text) stored_skips;
     struct known_names known;
-    /* The merged file whose names were last added to those. */
-    const char *carrier;
 
     const char *command;
     const char *merged_cuda_api;

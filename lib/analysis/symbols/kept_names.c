@@ -28,15 +28,15 @@ static void load_if_new(struct run *run, const char *path)
     uint32_t known = run->known.files.count;
     struct cct_error error;
     if (table_add(&run->known.files.table, &version) != known ||
-        carried_load_file(run, path, &error))
+        symbol_reader_load(run, path, &error))
         return;
     /* A symbolizer may have just replaced it, and the new one has all that it had. */
     if (stat(path, &status) != 0 || status.st_ino == version.inode ||
-        !carried_load_file(run, path, &error))
+        !symbol_reader_load(run, path, &error))
         run_warn(run, pool_format(&run->strings, "skipped the names in %s: %s", path, error.text));
 }
 
-void kept_names_load(struct run *run, const char *directory)
+void stored_names_load_directory(struct run *run, const char *directory)
 {
     struct dirent **entries = NULL;
     int count = scandir(directory, &entries, is_file_of_names, alphasort);
@@ -65,10 +65,10 @@ static void await_symbolizer(const char *directory)
 static void await_and_load(struct run *run, const char *directory)
 {
     await_symbolizer(directory);
-    kept_names_load(run, directory);
+    stored_names_load_directory(run, directory);
 }
 
-void kept_names_load_beside(struct run *run, const char *profile)
+static void load_beside(struct run *run, const char *profile)
 {
     /* A link to a profile has its names beside the profile. */
     char *path = realpath(profile, NULL);
@@ -82,7 +82,19 @@ void kept_names_load_beside(struct run *run, const char *profile)
         await_and_load(run, directory);
 }
 
-void kept_names_refresh(struct run *run)
+/* A process has its own binaries, and must not wait for the symbolizer. */
+void stored_names_load(struct run *run, struct cct_place place)
+{
+    struct cct_error error;
+    if (place.offset == 0 && !run->options.is_own)
+        load_beside(run, place.path);
+    if (place.offset == 0 || run->known.merged_file == pool_raw(&run->strings, place.path))
+        return;
+    run->known.merged_file = pool_raw(&run->strings, place.path);
+    symbol_reader_load(run, place.path, &error);
+}
+
+void stored_names_refresh(struct run *run)
 {
     bool has_grown = run->known.contexts_when_refreshed != run->contexts.count;
     run->known.contexts_when_refreshed = run->contexts.count;

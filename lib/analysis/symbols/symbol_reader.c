@@ -2,7 +2,6 @@
 #include "lib/analysis/symbols/symbol_reader.h"
 
 #include "lib/analysis/merge/merge.h"
-#include "lib/analysis/symbols/kept_names.h"
 #include "lib/analysis/symbols/module_file.h"
 #include "lib/analysis/symbols/search_path.h"
 
@@ -77,7 +76,7 @@ static void load_frame(const struct merge *merge, const struct cct_symbol *symbo
     if (table_find(&known->frames.table, &frame))
         return;
     struct resolved_frame resolved = {frame, module_name(merge, frame), known->sources.count,
-                                      .named = symbols->named != 0, .is_carried = true};
+                                      .named = symbols->named != 0, .is_stored = true};
     for (uint32_t i = 0; i < count && i < CCT_MAX_INLINED; i++) {
         struct source_frame source = {text_or_null(merge, symbols[i].function),
                                       text_or_null(merge, symbols[i].file), symbols[i].line};
@@ -111,7 +110,7 @@ static void load_call(const struct merge *merge, const struct cct_call *calls, u
         merge_frame(merge, calls->caller),
         {merge_frame(merge, calls->callee), text_or_null(merge, calls->api)},
         known->tail_callers.count,
-        .is_carried = true};
+        .is_stored = true};
     if (table_find(&known->calls.table, &resolved))
         return;
     for (uint32_t i = 0; i < count; i++) {
@@ -148,66 +147,27 @@ static bool load_names(const struct merge *merge, struct cct_error *error)
     return true;
 }
 
-static void load_skipped(struct run *run, const struct cct_profile *carrier)
+static void load_skipped(struct run *run, const struct cct_profile *profile)
 {
-    for (uint32_t i = 1; i < carrier->counts[CCT_PROPERTIES]; i++) {
-        const struct cct_property *property = &carrier->properties[i];
-        if (strcmp(carrier->strings + property->key, SKIPPED_PROPERTY) == 0)
+    for (uint32_t i = 1; i < profile->counts[CCT_PROPERTIES]; i++) {
+        const struct cct_property *property = &profile->properties[i];
+        if (strcmp(profile->strings + property->key, SKIPPED_PROPERTY) == 0)
             table_add(
-                &run->carried_skips.table,
-                &(struct run_text){pool_text(&run->strings, carrier->strings + property->value)});
+                &run->stored_skips.table,
+                &(struct run_text){pool_text(&run->strings, profile->strings + property->value)});
     }
 }
 
-bool carried_load_file(struct run *run, const char *path, struct cct_error *error)
+bool symbol_reader_load(struct run *run, const char *path, struct cct_error *error)
 {
-    struct cct_profile carrier = {0};
+    struct cct_profile profile = {0};
     struct merge merge;
-    merge_begin(&merge, run, &carrier);
-    bool loaded = cct_profile_read(&carrier, (struct cct_place){path, 0}, error) &&
+    merge_begin(&merge, run, &profile);
+    bool loaded = cct_profile_read(&profile, (struct cct_place){path, 0}, error) &&
                   merge_catch_up(&merge, error) && load_names(&merge, error);
     if (loaded)
-        load_skipped(run, &carrier);
+        load_skipped(run, &profile);
     merge_end(&merge);
-    cct_profile_free(&carrier);
+    cct_profile_free(&profile);
     return loaded;
-}
-
-/* A process has its own binaries, and must not wait for the symbolizer. */
-void carried_load(struct run *run, struct cct_place place)
-{
-    struct cct_error error;
-    if (place.offset == 0 && !run->options.is_own)
-        kept_names_load_beside(run, place.path);
-    if (place.offset == 0 || run->carrier == pool_raw(&run->strings, place.path))
-        return;
-    run->carrier = pool_raw(&run->strings, place.path);
-    carried_load_file(run, place.path, &error);
-}
-
-/* A path may hold the separator too. */
-static bool names_one_of(struct run *run, const char *file_and_cause,
-                         const struct string_pool *files)
-{
-    for (const char *end = file_and_cause; (end = strstr(end, ": ")); end++) {
-        const char *path =
-            pool_format(&run->strings, "%.*s", (int)(end - file_and_cause), file_and_cause);
-        if (pool_find(files, basename(path)))
-            return true;
-    }
-    return false;
-}
-
-void carried_add_skips(struct run *run)
-{
-    struct string_pool read = {0};
-    for (uint32_t i = 1; run->carried_skips.count > 1 && i < run->process_list.count; i++) {
-        if (run->process_list.at[i].place.offset == 0)
-            pool_text(&read, basename(run->process_list.at[i].place.path));
-    }
-    for (uint32_t i = 1; i < run->carried_skips.count; i++) {
-        if (!names_one_of(run, run->carried_skips.at[i].text, &read))
-            run_skip(run, run->carried_skips.at[i].text);
-    }
-    pool_free(&read);
 }

@@ -46,16 +46,16 @@ static void add_property(struct symbol_writer *writer, const char *key, const ch
               &(struct cct_property){string_of(writer, key), string_of(writer, value)});
 }
 
-static bool is_wanted(const struct symbol_writer *writer, cct_frame frame, bool is_carried)
+static bool is_wanted(const struct symbol_writer *writer, cct_frame frame, bool is_stored)
 {
-    return !writer->only_new || (!is_carried && cct_frame_has_module(frame));
+    return !writer->only_new || (!is_stored && cct_frame_has_module(frame));
 }
 
 static void add_symbols(struct symbol_writer *writer, const struct known_names *known)
 {
     for (uint32_t i = 1; i < known->frames.count; i++) {
         const struct resolved_frame *resolved = &known->frames.at[i];
-        if (resolved->provisional || !is_wanted(writer, resolved->frame, resolved->is_carried))
+        if (resolved->provisional || !is_wanted(writer, resolved->frame, resolved->is_stored))
             continue;
         for (uint32_t j = 0; j < resolved->count; j++) {
             const struct source_frame *source = &known->sources.at[resolved->first + j];
@@ -77,7 +77,7 @@ static void add_calls(struct symbol_writer *writer, const struct known_names *kn
     for (uint32_t i = 1; i < known->calls.count; i++) {
         const struct resolved_call *call = &known->calls.at[i];
         if (is_provisional(known, call->caller) ||
-            !is_wanted(writer, call->caller, call->is_carried))
+            !is_wanted(writer, call->caller, call->is_stored))
             continue;
         /* A call with nothing in between takes the empty record 0 once. */
         for (uint32_t j = 0; j == 0 || j < call->count; j++) {

@@ -1,6 +1,4 @@
-/* The tables of a merged profile itself, or of a file of names: what
- * lib/analysis/symbols/symbol_reader.h reads.
- */
+/* Makes the tables of a merged profile itself, or of a file of names, for symbol_reader.h. */
 #ifndef ANALYSIS_SYMBOLS_SYMBOL_WRITER_H
 #define ANALYSIS_SYMBOLS_SYMBOL_WRITER_H
 

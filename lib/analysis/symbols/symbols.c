@@ -121,7 +121,7 @@ static struct resolved_frame resolve_in_file(struct symbols *symbols, cct_frame 
 /* A run that is followed may have gained names since it was opened. */
 static uint32_t find_without_file(struct run *run, cct_frame frame, const char *problem)
 {
-    kept_names_refresh(run);
+    stored_names_refresh(run);
     uint32_t known = table_find(&run->known.frames.table, &frame);
     if (!known)
         run_warn(run, pool_format(&run->strings,

@@ -151,38 +151,16 @@ int64_t *tree_inclusive(const struct tree *tree, uint32_t metric)
     return values;
 }
 
-static int compare_items(const void *left, const void *right, void *data)
-{
-    const int64_t *const *keys = data;
-    uint32_t a = *(const uint32_t *)left;
-    uint32_t b = *(const uint32_t *)right;
-    for (int key = 0; key < 2 && keys[key]; key++) {
-        if (shown_value(keys[key][a]) != shown_value(keys[key][b]))
-            return shown_value(keys[key][a]) > shown_value(keys[key][b]) ? -1 : 1;
-    }
-    return (a > b) - (a < b);
-}
-
-uint32_t *order_by_values(uint32_t count, const int64_t *values, const int64_t *ties)
-{
-    uint32_t *order = calloc(count, sizeof *order);
-    for (uint32_t i = 1; order && i < count; i++)
-        order[i - 1] = i;
-    if (order && values)
-        qsort_r(order, count - 1, sizeof *order, compare_items, (const int64_t *[]){values, ties});
-    return order;
-}
-
 /* `children` has room for them all. */
 static void order_children(struct tree_links *links, uint32_t parent, uint32_t *children,
-                           const int64_t **keys)
+                           const int64_t *values, const int64_t *ties)
 {
     uint32_t count = 0;
     for (uint32_t child = links[parent].first_child; child; child = links[child].next_sibling)
         children[count++] = child;
     if (count < 2)
         return;
-    qsort_r(children, count, sizeof *children, compare_items, keys);
+    sort_by_values(children, count, values, ties);
     links[parent].first_child = children[0];
     for (uint32_t i = 0; i < count; i++)
         links[children[i]].next_sibling = i + 1 < count ? children[i + 1] : 0;
@@ -198,7 +176,7 @@ struct tree_links *tree_order(const struct tree *tree, const int64_t *values, co
         parent->first_child = i;
     }
     for (uint32_t i = 0; links && values && i < tree->nodes.count; i++)
-        order_children(links, i, children, (const int64_t *[]){values, ties});
+        order_children(links, i, children, values, ties);
     free(children);
     return links;
 }

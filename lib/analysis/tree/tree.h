@@ -3,6 +3,7 @@
 #define ANALYSIS_TREE_TREE_H
 
 #include "lib/analysis/run/run.h"
+#include "lib/analysis/util/order.h"
 
 enum node_kind {
     NODE_ROOT,
@@ -71,15 +72,12 @@ bool tree_cut(struct tree *tree, uint32_t depth);
 int64_t *tree_exclusive(const struct tree *tree, uint32_t metric);
 int64_t *tree_inclusive(const struct tree *tree, uint32_t metric);
 
-/* The indexes from 1 below `count` by falling `values`, then `ties`; either may be NULL. */
-uint32_t *order_by_values(uint32_t count, const int64_t *values, const int64_t *ties);
-
 struct tree_links {
     uint32_t first_child;
     uint32_t next_sibling;
 };
 
-/* Each node's children in that order. The caller frees the result of both. */
+/* Each node's children as order_by_values has them, for the caller to free. */
 struct tree_links *tree_order(const struct tree *tree, const int64_t *values, const int64_t *ties);
 
 /* The node after `node` in depth-first order, or 0 at the end. */

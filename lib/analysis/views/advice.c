@@ -2,10 +2,11 @@
  * Judges each path by its sizes and times, and then each line by the sum of its suspect paths. So
  * a helper's large copies do not hide its tiny ones, and recursion does not spread them too thin.
  */
-#include "lib/analysis/views/advice_rules.h"
+#include "lib/analysis/views/advice.h"
 
 #include "lib/analysis/tree/fold.h"
 #include "lib/analysis/views/memory.h"
+#include "lib/analysis/views/ranks.h"
 #include "lib/analysis/views/transfers.h"
 
 #include <stdlib.h>

@@ -2,21 +2,7 @@
 #ifndef ANALYSIS_VIEWS_ADVICE_H
 #define ANALYSIS_VIEWS_ADVICE_H
 
-#include "lib/analysis/tree/tree.h"
-
-/* All the paths on which one line breaks one rule. */
-struct finding {
-    const char *rule;
-    const char *title;
-    const char *evidence;
-    const char *remedy;
-    /* The path with most at stake, and how many there are. */
-    uint32_t node;
-    uint32_t paths;
-    int64_t ns;
-    int64_t count;
-    int64_t bytes;
-};
+#include "lib/analysis/views/advice_rules.h"
 
 /* By falling time at stake. */
 struct advice {

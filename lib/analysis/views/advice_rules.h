@@ -2,8 +2,7 @@
 #ifndef ANALYSIS_VIEWS_ADVICE_RULES_H
 #define ANALYSIS_VIEWS_ADVICE_RULES_H
 
-#include "lib/analysis/views/advice.h"
-#include "lib/analysis/views/ranks.h"
+#include "lib/analysis/tree/tree.h"
 
 enum rule {
     RULE_TINY_COPIES,
@@ -45,6 +44,20 @@ struct suspect {
     /* The kernels' device time; for an imbalance, the mean over the ranks. */
     int64_t device_ns;
     int32_t rank;
+};
+
+/* All the paths on which one line breaks one rule. */
+struct finding {
+    const char *rule;
+    const char *title;
+    const char *evidence;
+    const char *remedy;
+    /* The path with most at stake, and how many there are. */
+    uint32_t node;
+    uint32_t paths;
+    int64_t ns;
+    int64_t count;
+    int64_t bytes;
 };
 
 /* Whether a line's paths add up to enough. */
