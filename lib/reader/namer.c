@@ -2,7 +2,7 @@
 #include "lib/common/plugin/namer.h"
 
 #include "lib/analysis/merge/merge.h"
-#include "lib/analysis/symbols/kept_names.h"
+#include "lib/analysis/symbols/stored_names.h"
 #include "lib/analysis/tree/call_paths.h"
 #include "lib/common/elf/export.h"
 

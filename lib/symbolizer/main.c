@@ -4,7 +4,7 @@
  * process that it follows.
  */
 #include "cct/base/clock.h"
-#include "lib/analysis/symbols/kept_names.h"
+#include "lib/analysis/symbols/stored_names.h"
 #include "lib/analysis/tree/call_paths.h"
 #include "lib/symbolizer/clients.h"
 #include "lib/symbolizer/held_files.h"

@@ -9,7 +9,7 @@
 #include "lib/analysis/run/failures.h"
 #include "lib/analysis/run/kernels.h"
 #include "lib/analysis/run/range_folding.h"
-#include "lib/analysis/symbols/kept_names.h"
+#include "lib/analysis/symbols/stored_names.h"
 #include "lib/analysis/util/pipeline.h"
 
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 #include "lib/analysis/symbols/symbols.h"
 
 #include "cct/base/hash.h"
-#include "lib/analysis/symbols/kept_names.h"
+#include "lib/analysis/symbols/stored_names.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

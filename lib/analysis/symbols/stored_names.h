@@ -1,6 +1,6 @@
 /* Finds the names that are stored with a run: in a merged file, or in the symbolizers' files. */
-#ifndef ANALYSIS_SYMBOLS_KEPT_NAMES_H
-#define ANALYSIS_SYMBOLS_KEPT_NAMES_H
+#ifndef ANALYSIS_SYMBOLS_STORED_NAMES_H
+#define ANALYSIS_SYMBOLS_STORED_NAMES_H
 
 #include "lib/analysis/run/run.h"
 

@@ -1,5 +1,5 @@
 /* Names are known by build id, so it does not matter which process or run a file was made for. */
-#include "lib/analysis/symbols/kept_names.h"
+#include "lib/analysis/symbols/stored_names.h"
 
 #include "cct/base/clock.h"
 #include "lib/analysis/symbols/symbol_reader.h"
