@@ -1,36 +1,21 @@
 /* A comparison as one JSON object. Each function gives NULL when memory is short. */
+#include "lib/export/common/json.h"
 #include "lib/cli/diff/output.h"
 
-#include <jansson.h>
 #include <stdlib.h>
-
-/* Consumes both. */
-static json_t *with_item(json_t *list, json_t *item)
-{
-    if (json_array_append_new(list, item) == 0)
-        return list;
-    json_decref(list);
-    return NULL;
-}
 
 static json_t *with_values(json_t *object, const char *name, int64_t old, int64_t new)
 {
     json_t *values = json_pack("{sI sI sI}", "old", (json_int_t)old, "new", (json_int_t) new,
                                "change", (json_int_t)difference(old, new));
-    if (json_object_set_new(object, name, values) == 0)
-        return object;
-    json_decref(object);
-    return NULL;
+    return json_with_member(object, name, values);
 }
 
 static json_t *json_of_run(const struct run *run)
 {
-    json_t *warnings = json_array();
-    for (uint32_t i = 1; i < run->warnings.count; i++)
-        warnings = with_item(warnings, json_string(run->warnings.at[i].text));
     return json_pack("{ss sI sb sb so}", "command", run->command, "processes",
                      (json_int_t)run->processes, "complete", run_is_complete(run), "named",
-                     !has_lost_names(run), "warnings", warnings);
+                     !has_lost_names(run), "warnings", json_of_warnings(run));
 }
 
 static json_t *json_of_path(const struct tree *tree, uint32_t end)
@@ -38,10 +23,10 @@ static json_t *json_of_path(const struct tree *tree, uint32_t end)
     if (!end)
         return json_array();
     const struct node *node = &tree->nodes.at[end];
-    return with_item(json_of_path(tree, node->parent),
-                     json_pack("{ss ss ss* so*}", "name", node->name, "kind",
-                               node_kind_name(node->kind), "file", node->file, "line",
-                               node->file ? json_integer(node->line) : NULL));
+    return json_with_item(json_of_path(tree, node->parent),
+                          json_pack("{ss ss ss* so*}", "name", node->name, "kind",
+                                    node_kind_name(node->kind), "file", node->file, "line",
+                                    json_integer_if(node->file, node->line)));
 }
 
 static json_t *json_of_change(const struct comparison *comparison, uint32_t id, uint32_t only)
@@ -51,7 +36,7 @@ static json_t *json_of_change(const struct comparison *comparison, uint32_t id, 
     enum side side = shown_side(match);
     json_t *paths = json_array();
     for (uint32_t node = match->first[side]; node; node = matching->ends[side][node].next)
-        paths = with_item(paths, json_of_path(&matching->trees[side], node));
+        paths = json_with_item(paths, json_of_path(&matching->trees[side], node));
     json_t *metrics = json_object();
     for (uint32_t i = 1; i < comparison->metrics.count; i++) {
         const struct compared_metric *metric = &comparison->metrics.at[i];
@@ -69,7 +54,7 @@ static json_t *json_of_changes(const struct comparison *comparison, uint32_t met
     uint32_t *changes = comparison_changes(comparison, metric, only_growth);
     json_t *list = changes ? json_array() : NULL;
     for (const uint32_t *match = changes; list && *match; match++)
-        list = with_item(list, json_of_change(comparison, *match, metric));
+        list = json_with_item(list, json_of_change(comparison, *match, metric));
     free(changes);
     return list;
 }
@@ -98,7 +83,7 @@ bool json_diff(const struct diff *diff)
     }
     json_t *rules = json_array();
     for (uint32_t i = 1; i < diff->rules->count; i++)
-        rules = with_item(rules, json_of_rule(comparison, &diff->rules->at[i]));
+        rules = json_with_item(rules, json_of_rule(comparison, &diff->rules->at[i]));
     json_t *whole =
         json_pack("{so so so so so}", "old", json_of_run(comparison->trees[OLD].run), "new",
                   json_of_run(comparison->trees[NEW].run), "totals", totals, "changes",

@@ -1,23 +1,16 @@
 /* gpucct report: chooses a view and a metric, and prints them as text or JSON. */
 #include "lib/cli/reading/reading.h"
-#include "lib/cli/report/common/view.h"
+#include "lib/cli/report/json.h"
+#include "lib/cli/report/summary.h"
+#include "lib/cli/report/views/table.h"
 #include "lib/common/text/parse.h"
 
-static const char help[] =
-    "usage: gpucct report DIR [OPTION...]\n"
-    "\n"
-    "Prints the run in DIR, hottest first. The run may still be going on.\n"
-    "\n"
-    "      --view tree      call paths from main down (the default)\n"
-    "      --view callers   kernels and operations, and under each who called it\n"
-    "      --view flat      functions, each counted once under recursion\n"
-    "      --view kernels   kernels, with their times, grids, registers and modules\n"
-    "      --view ranges    NVTX ranges as they nest, and the operations in each\n"
-    "      --view ranks     each call path's least, mean and greatest value over the\n"
-    "                       ranks, its imbalance, and the rank that stands out\n"
-    "      --view memory    who held what at the peak, what is live or leaked, who\n"
-    "                       churns, what failed, and which data is copied\n"
-    "      --view advice    what to fix first, with its line, evidence and remedy\n"
+static const char help[] = "usage: gpucct report DIR [OPTION...]\n"
+                           "\n"
+                           "Prints the run in DIR, hottest first. The run may still be going on.\n"
+                           "\n";
+
+static const char help_after_views[] =
     "      --metric METRIC  order by this (default: device_ns, or kernel_ns for the\n"
     "                       kernels; a count if there are no times)\n" SELECTION_HELP FOLD_HELP
     "      --json           the whole view as one object, with every metric\n"
@@ -26,40 +19,31 @@ static const char help[] =
     "\n"
     "metrics:\n";
 
-static bool arrange_by_ranges(struct tree *ranged, const struct tree *tree)
+static void print_more_help(void)
 {
-    return tree_under_ranges(ranged, tree, false);
-}
-
-#define BY_DEVICE_TIME CCT_M_DEVICE_NS, CCT_M_OPERATIONS
-
-static const struct view views[] = {
-    {"tree", BY_DEVICE_TIME, print_tree, json_tree, NULL, VIEW_OF_LEVELS},
-    {"callers", BY_DEVICE_TIME, print_callers, json_tree, tree_of_callers, VIEW_OF_LEVELS},
-    {"flat", BY_DEVICE_TIME, print_flat, json_flat, NULL, VIEW_OF_LEVELS},
-    {"kernels", CCT_M_KERNEL_NS, CCT_M_LAUNCHES, print_kernels, json_kernels, NULL, VIEW_OF_LEAVES},
-    {"ranges", BY_DEVICE_TIME, print_ranges, json_tree, arrange_by_ranges, VIEW_OF_LEVELS},
-    {"ranks", BY_DEVICE_TIME, print_ranks, json_ranks, NULL, VIEW_OF_LEVELS},
-    {"memory", CCT_M_PEAK_BYTES, CCT_M_PEAK_BYTES, print_memory, json_memory, NULL, VIEW_OF_SITES},
-    {"advice", BY_DEVICE_TIME, print_advice, json_advice, NULL, VIEW_OF_SITES},
-};
-
-static const struct view *find_view(const char *name)
-{
-    for (size_t i = 0; i < sizeof views / sizeof *views; i++) {
-        if (cct_is_word(name, views[i].name))
-            return &views[i];
+    for (const struct view *const *view = views; *view; view++) {
+        int indent = printf("      --view %-9s ", (*view)->name);
+        for (const char *at = (*view)->help; *at; at++)
+            printf("%c%*s", *at, *at == '\n' ? indent : 0, "");
+        putchar('\n');
     }
-    remark(
-        "unknown view '%s'; choose tree, callers, flat, kernels, ranges, ranks, memory or advice",
-        name);
-    return NULL;
-}
-
-static void print_metrics(void)
-{
+    fputs(help_after_views, stdout);
     for (int id = 1; id < CCT_METRIC_COUNT; id++)
         printf("  %-19s %s\n", cct_builtin_metrics[id].name, cct_builtin_metrics[id].description);
+}
+
+static const struct view *find_view(const char *name, struct string_pool *texts)
+{
+    const char *choices = "";
+    for (const struct view *const *view = views; *view; view++) {
+        if (cct_is_word(name, (*view)->name))
+            return *view;
+        const char *separator = view[1] ? ", " : " or ";
+        choices =
+            pool_format(texts, "%s%s%s", choices, view == views ? "" : separator, (*view)->name);
+    }
+    remark("unknown view '%s'; choose %s", name, choices);
+    return NULL;
 }
 
 static bool arrange(struct tree *tree, const struct view *view, uint32_t depth)
@@ -71,7 +55,7 @@ static bool arrange(struct tree *tree, const struct view *view, uint32_t depth)
         if (!arranged)
             return false;
     }
-    return depth == 0 || view->kind != VIEW_OF_LEVELS || tree_cut(tree, depth);
+    return depth == 0 || view->keeps_leaves || tree_cut(tree, depth);
 }
 
 static bool print_view(const struct report *report, const struct view *view, bool json)
@@ -119,7 +103,7 @@ static int report_run(struct arguments *arguments)
                                           FLAG_OPTION("json", 'j'),
                                           HELP_OPTION,
                                           {0}};
-    const char *view_name = views[0].name;
+    const char *view_name = views[0]->name;
     struct reading_options options = {0};
     bool json = false;
     for (int option;
@@ -129,13 +113,13 @@ static int report_run(struct arguments *arguments)
         view_name = option == 'v' ? optarg : view_name;
         json |= option == 'j';
     }
-    const struct view *view = find_view(view_name);
+    const struct view *view = find_view(view_name, &arguments->texts);
     if (!view)
         return EXIT_BAD_USAGE;
-    if (view->kind == VIEW_OF_SITES && options.metric)
+    if (view->has_own_order && options.metric)
         remark("the %s view has an order of its own, which --metric does not change", view->name);
-    options.with_sites = view->kind == VIEW_OF_SITES;
-    options.is_brief = view == &views[0] && !json && !options.metric;
+    options.with_sites = view->with_sites;
+    options.is_brief = view->is_brief && !json && !options.metric;
     struct reading reading;
     int status = reading_open(&reading, directory_operand(arguments), &options)
                      ? print_report(&reading, view, &options.fold, json)
@@ -148,6 +132,6 @@ const struct command report_command = {
     .name = "report",
     .summary = "print a run's calling-context tree",
     .help = help,
-    .more_help = print_metrics,
+    .more_help = print_more_help,
     .run = report_run,
 };

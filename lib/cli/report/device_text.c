@@ -1,7 +1,8 @@
-/* The summary's lines on CUDA devices. */
+/* One device takes one line, and several a table. */
+#include "lib/cli/report/device_text.h"
+
 #include "lib/analysis/run/devices.h"
 #include "lib/cli/common/text.h"
-#include "lib/cli/report/common/view.h"
 
 #include <stdlib.h>
 #include <sys/param.h>

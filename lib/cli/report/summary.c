@@ -1,7 +1,9 @@
-/* The lines above every view: what ran, its totals, and what is missing from them. */
+/* What ran, its totals, and what is missing from them. */
+#include "lib/cli/report/summary.h"
+
 #include "lib/analysis/run/losses.h"
 #include "lib/cli/common/text.h"
-#include "lib/cli/report/common/view.h"
+#include "lib/cli/report/device_text.h"
 
 #include <string.h>
 #include <sys/param.h>

@@ -12,46 +12,38 @@ static bool has_room(const json_t *list, uint32_t limit)
     return list && (limit == 0 || json_array_size(list) < limit);
 }
 
-/* Consumes both, and gives NULL if either is. */
-static json_t *with_item(json_t *list, size_t place, json_t *item)
-{
-    if (json_array_insert_new(list, place, item) == 0)
-        return list;
-    json_decref(list);
-    return NULL;
-}
-
-static json_t *appended(json_t *list, json_t *item)
-{
-    return with_item(list, json_array_size(list), item);
-}
-
 static json_t *frame_around(const struct tree *tree, const struct node *callee)
 {
     return json_pack("{ss? ss* so*}", "function", tree->nodes.at[callee->parent].name, "file",
-                     callee->file, "line", callee->file ? json_integer(callee->line) : NULL);
+                     callee->file, "line", json_integer_if(callee->file, callee->line));
 }
 
-static json_t *place_of(const struct answers_request *request, uint32_t node)
+/* The innermost `depth` frames around `callee`, the outermost first. */
+static json_t *path_to(const struct tree *tree, const struct node *callee, uint32_t depth)
+{
+    json_t *path = json_array();
+    for (; callee->parent && has_room(path, depth); callee = &tree->nodes.at[callee->parent]) {
+        if (json_array_insert_new(path, 0, frame_around(tree, callee)) != 0) {
+            json_decref(path);
+            return NULL;
+        }
+    }
+    return path;
+}
+
+static json_t *place_of(const struct findings_request *request, uint32_t node)
 {
     const struct tree *tree = request->folded;
     const struct node *nodes = tree->nodes.at;
     const struct node *call = &nodes[tree_call_of(tree, node)];
-    json_t *path = json_array();
-    for (const struct node *at = call; at->parent && has_room(path, request->depth);
-         at = &nodes[at->parent])
-        path = with_item(path, 0, frame_around(tree, at));
-    json_t *place = frame_around(tree, call);
-    json_t *rest = json_pack("{ss ss* sI so}", "call", call->name, "kernel",
-                             nodes[node].kind == NODE_KERNEL ? nodes[node].name : NULL, "node",
-                             (json_int_t)node, "path", path);
-    if (json_object_update_new(place, rest) == 0)
-        return place;
-    json_decref(place);
-    return NULL;
+    return json_with_members(frame_around(tree, call),
+                             json_pack("{ss ss* sI so}", "call", call->name, "kernel",
+                                       nodes[node].kind == NODE_KERNEL ? nodes[node].name : NULL,
+                                       "node", (json_int_t)node, "path",
+                                       path_to(tree, call, request->depth)));
 }
 
-static json_t *allocation_object(const struct answers_request *request,
+static json_t *allocation_object(const struct findings_request *request,
                                  const struct allocation_path *allocation)
 {
     return json_pack("{sI sI sI sI sI sI so}", "peak_bytes", (json_int_t)allocation->peak_bytes,
@@ -62,8 +54,8 @@ static json_t *allocation_object(const struct answers_request *request,
 }
 
 /* Past the limit, as many again may be kept for what they leak or churn. */
-static json_t *holding_list(const struct answers_request *request, const struct memory *memory,
-                            uint32_t *next)
+static json_t *allocation_list(const struct findings_request *request, const struct memory *memory,
+                               uint32_t *next)
 {
     json_t *list = json_array();
     uint32_t pool = memory->allocations.at[*next].pool;
@@ -72,12 +64,12 @@ static json_t *holding_list(const struct answers_request *request, const struct 
         const struct allocation_path *allocation = &memory->allocations.at[*next];
         if (has_room(list,
                      request->items * (allocation->live_bytes || allocation->reallocs ? 2 : 1)))
-            list = appended(list, allocation_object(request, allocation));
+            list = json_with_item(list, allocation_object(request, allocation));
     }
     return list;
 }
 
-static json_t *pool_list(const struct answers_request *request, const struct memory *memory)
+static json_t *pool_list(const struct findings_request *request, const struct memory *memory)
 {
     static const char *const kinds[] = {
         [POOL_DEVICE] = "device", [POOL_PINNED] = "pinned", [POOL_BLOCKS] = "suballocated"};
@@ -91,13 +83,13 @@ static json_t *pool_list(const struct answers_request *request, const struct mem
         json_t *item = json_pack("{ss ss sI sI so}", "name", pool->name, "kind", kinds[pool->kind],
                                  "peak_bytes", (json_int_t)pool->peak_bytes, "live_bytes",
                                  (json_int_t)pool->live_bytes, "allocations",
-                                 holding_list(request, memory, &next));
-        list = appended(list, json_with_device(item, request->run, pool->device));
+                                 allocation_list(request, memory, &next));
+        list = json_with_item(list, json_with_device(item, request->run, pool->device));
     }
     return list;
 }
 
-static json_t *failure_list(const struct answers_request *request, const struct memory *memory)
+static json_t *failure_list(const struct findings_request *request, const struct memory *memory)
 {
     json_t *list = json_array();
     for (uint32_t i = 1; i < memory->failures.count && has_room(list, request->items); i++) {
@@ -105,18 +97,18 @@ static json_t *failure_list(const struct answers_request *request, const struct 
         json_t *item = json_pack("{sI sI so}", "count", (json_int_t)failure->count, "bytes",
                                  (json_int_t)failure->largest_bytes, "place",
                                  place_of(request, failure->node));
-        list = appended(list, json_with_device(item, request->run, failure->device));
+        list = json_with_item(list, json_with_device(item, request->run, failure->device));
     }
     return list;
 }
 
-static json_t *transfer_list(const struct answers_request *request,
+static json_t *transfer_list(const struct findings_request *request,
                              const struct transfers *transfers)
 {
     json_t *list = json_array();
     for (uint32_t i = 1; i < transfers->count && has_room(list, request->items); i++) {
         const struct transfer *transfer = &transfers->at[i];
-        list = appended(
+        list = json_with_item(
             list,
             json_pack("{ss ss sI sI sI so so}", "text",
                       transfer_sentence(&request->run->strings, request->folded, transfer), "kind",
@@ -129,7 +121,7 @@ static json_t *transfer_list(const struct answers_request *request,
 }
 
 /* NULL unless the request's limit leaves some out. */
-static json_t *omitted_devices(const struct answers_request *request, const struct memory *memory)
+static json_t *omitted_devices(const struct findings_request *request, const struct memory *memory)
 {
     json_int_t count = 0;
     for (uint32_t i = 1; request->items && i < memory->pools.count; i++)
@@ -137,7 +129,7 @@ static json_t *omitted_devices(const struct answers_request *request, const stru
     return count ? json_integer(count) : NULL;
 }
 
-json_t *json_of_memory_view(const struct answers_request *request, struct cct_error *error)
+json_t *json_of_memory_view(const struct findings_request *request, struct cct_error *error)
 {
     struct memory memory;
     struct transfers transfers = {0};
@@ -154,20 +146,20 @@ json_t *json_of_memory_view(const struct answers_request *request, struct cct_er
     return view;
 }
 
-json_t *json_of_advice(const struct answers_request *request, struct cct_error *error)
+json_t *json_of_advice(const struct findings_request *request, struct cct_error *error)
 {
     struct advice advice;
     json_t *list =
         advice_build(&advice, request->run, request->folded, error) ? json_array() : NULL;
     for (uint32_t i = 1; i < advice.count && has_room(list, request->items); i++) {
         const struct finding *finding = &advice.at[i];
-        list = appended(list,
-                        json_pack("{ss ss sI ss ss sI sI sI so}", "rule", finding->rule, "title",
-                                  finding->title, "ns", (json_int_t)finding->ns, "evidence",
-                                  finding->evidence, "remedy", finding->remedy, "count",
-                                  (json_int_t)finding->count, "bytes", (json_int_t)finding->bytes,
-                                  "paths", (json_int_t)finding->paths, "place",
-                                  place_of(request, finding->node)));
+        list = json_with_item(
+            list,
+            json_pack("{ss ss sI ss ss sI sI sI so}", "rule", finding->rule, "title",
+                      finding->title, "ns", (json_int_t)finding->ns, "evidence", finding->evidence,
+                      "remedy", finding->remedy, "count", (json_int_t)finding->count, "bytes",
+                      (json_int_t)finding->bytes, "paths", (json_int_t)finding->paths, "place",
+                      place_of(request, finding->node)));
     }
     table_free(&advice.table);
     return json_pack("{so}", "findings", list);

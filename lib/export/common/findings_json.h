@@ -6,7 +6,7 @@
 
 #include <jansson.h>
 
-struct answers_request {
+struct findings_request {
     /* Loaded `with_sites`. */
     struct run *run;
     const struct tree *folded;
@@ -17,7 +17,7 @@ struct answers_request {
 };
 
 /* Each gives an object, or NULL with the reason. */
-json_t *json_of_memory_view(const struct answers_request *request, struct cct_error *error);
-json_t *json_of_advice(const struct answers_request *request, struct cct_error *error);
+json_t *json_of_memory_view(const struct findings_request *request, struct cct_error *error);
+json_t *json_of_advice(const struct findings_request *request, struct cct_error *error);
 
 #endif

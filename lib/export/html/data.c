@@ -110,15 +110,12 @@ static json_t *json_of_run(const struct run *run, uint32_t leading)
             json_array_append_new(
                 lost, json_pack("{sI ss}", "count", (json_int_t)loss->count, "text", loss->text));
     }
-    json_t *warnings = json_array();
-    for (uint32_t i = 1; i < run->warnings.count; i++)
-        json_array_append_new(warnings, json_string(run->warnings.at[i].text));
-    return json_pack("{ss sI sI sb sb ss? ss? so so ss ss}", "command", run->command, "processes",
-                     (json_int_t)run->processes, "unfinished", (json_int_t)run->unfinished,
-                     "complete", run_is_complete(run), "timeless",
-                     run->metrics.at[CCT_M_DEVICE_NS].absent, "ranks", run->options.ranks,
-                     "threads", run->options.threads, "losses", lost, "warnings", warnings,
-                     "metric", run->metrics.at[leading].name, "version", PACKAGE_VERSION);
+    return json_pack(
+        "{ss sI sI sb sb ss? ss? so so ss ss}", "command", run->command, "processes",
+        (json_int_t)run->processes, "unfinished", (json_int_t)run->unfinished, "complete",
+        run_is_complete(run), "timeless", run->metrics.at[CCT_M_DEVICE_NS].absent, "ranks",
+        run->options.ranks, "threads", run->options.threads, "losses", lost, "warnings",
+        json_of_warnings(run), "metric", run->metrics.at[leading].name, "version", PACKAGE_VERSION);
 }
 
 /* Of more than the page lists, the busiest. */
@@ -170,10 +167,11 @@ static void write_members(struct page *page, const struct export_request *reques
 }
 
 /* The page takes their paths from the tree, so one frame of each is enough. */
-static bool write_answers(struct page *page, const struct export_request *request,
-                          struct cct_error *error)
+static bool write_findings(struct page *page, const struct export_request *request,
+                           struct cct_error *error)
 {
-    struct answers_request asked = {request->run, request->folded, .items = MAX_LISTED, .depth = 1};
+    struct findings_request asked = {request->run, request->folded, .items = MAX_LISTED,
+                                     .depth = 1};
     page_json(page, "\"memory\":", json_of_memory_view(&asked, error));
     if (!page->failed)
         page_json(page, ",\n\"advice\":", json_of_advice(&asked, error));
@@ -185,7 +183,7 @@ bool write_page_data(FILE *out, const struct export_request *request, struct cct
 {
     struct page page = {.out = out};
     fputc('{', out);
-    if (!write_answers(&page, request, error))
+    if (!write_findings(&page, request, error))
         return false;
     bool whole = TABLE_INIT(page.texts, text) && TABLE_INIT(page.frames, line);
     if (whole)

@@ -1,31 +1,16 @@
-/* Prints the flat and kernels views, which are tables with a row for each name. */
-#include "lib/analysis/tree/groups.h"
+/* Orders the groups by the first column, and prints those that fit a screen. */
+#include "lib/cli/report/common/group_text.h"
+
 #include "lib/cli/common/colour.h"
 #include "lib/cli/common/text.h"
-#include "lib/cli/report/common/view.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
 enum {
-    MAX_COLUMNS = 6,
     COLUMN_WIDTH = 8,
     LEAST_NAME_WIDTH = 12,
-};
-
-enum column_kind {
-    INCLUSIVE,
-    SELF,
-    /* The metric over the number of timed operations. */
-    MEAN,
-};
-
-struct column {
-    const char *heading;
-    uint32_t metric;
-    enum column_kind kind;
-    int64_t *values;
 };
 
 static int64_t *column_values(const struct groups *groups, const struct column *column)
@@ -76,13 +61,14 @@ static size_t print_values(const struct report *report, const struct column *col
 }
 
 static void print_rows(const struct report *report, const struct groups *groups,
-                       const struct column *columns, const uint32_t *order, enum grouping grouping)
+                       const struct group_table *table, const uint32_t *order)
 {
+    const struct column *columns = table->columns;
     set_colour(COLOUR_HEADING);
     printf("%6s", "share");
     for (const struct column *column = columns; column->heading; column++)
         printf(" %*s", width_of(column), column->heading);
-    fputs(grouping == BY_KERNEL ? "  kernel" : "  function", stdout);
+    printf("  %s", table->heading);
     set_colour(COLOUR_PLAIN);
     putchar('\n');
     uint32_t count = groups->count - 1;
@@ -95,17 +81,17 @@ static void print_rows(const struct report *report, const struct groups *groups,
         else
             print_name(groups, order, shown, room);
         putchar('\n');
-        lines += 1 + (grouping == BY_KERNEL ? print_configurations(report, name) : 0);
+        lines += 1 + (table->print_below ? table->print_below(report, name) : 0);
     }
     if (shown < count)
         printf("\n--all shows %s more.\n", human_count(count - shown).text);
 }
 
-/* The first column has the report's metric, which gives the order and the shares. */
-static bool print_table(const struct report *report, enum grouping grouping, struct column *columns)
+bool print_groups(const struct report *report, struct group_table *table)
 {
+    struct column *columns = table->columns;
     struct groups groups;
-    bool ready = groups_build(&groups, report->tree, grouping);
+    bool ready = groups_build(&groups, report->tree, table->grouping);
     for (int i = 0; ready && (i == 0 || columns[i].heading); i++) {
         columns[i].values = column_values(&groups, &columns[i]);
         ready = columns[i].values != NULL;
@@ -113,7 +99,7 @@ static bool print_table(const struct report *report, enum grouping grouping, str
     uint32_t *order =
         ready ? order_by_values(groups.count, columns[0].values, columns[1].values) : NULL;
     if (order)
-        print_rows(report, &groups, columns, order, grouping);
+        print_rows(report, &groups, table, order);
     ready = order != NULL;
     free(order);
     for (struct column *column = columns; column->heading; column++)
@@ -122,30 +108,7 @@ static bool print_table(const struct report *report, enum grouping grouping, str
     return ready;
 }
 
-static struct column metric_column(const struct report *report, uint32_t metric)
+struct column metric_column(const struct report *report, uint32_t metric)
 {
     return (struct column){report->tree->run->metrics.at[metric].name, metric, INCLUSIVE, NULL};
-}
-
-bool print_flat(const struct report *report)
-{
-    struct column columns[MAX_COLUMNS] = {metric_column(report, report->metric),
-                                          {"self", report->metric, SELF, NULL}};
-    if (report->metric != CCT_M_OPERATIONS)
-        columns[2] = metric_column(report, CCT_M_OPERATIONS);
-    return print_table(report, BY_FUNCTION, columns);
-}
-
-bool print_kernels(const struct report *report)
-{
-    struct column columns[MAX_COLUMNS] = {
-        metric_column(report, report->metric),
-        metric_column(report, report->metric == CCT_M_LAUNCHES ? CCT_M_KERNEL_NS : CCT_M_LAUNCHES),
-        {"min", CCT_M_KERNEL_MIN_NS, INCLUSIVE, NULL},
-        {"mean", CCT_M_KERNEL_NS, MEAN, NULL},
-        {"max", CCT_M_KERNEL_MAX_NS, INCLUSIVE, NULL},
-    };
-    if (report->tree->run->metrics.at[CCT_M_KERNEL_NS].absent)
-        columns[report->metric == CCT_M_LAUNCHES ? 1 : 2].heading = NULL;
-    return print_table(report, BY_KERNEL, columns);
 }

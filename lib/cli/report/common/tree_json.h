@@ -1,21 +1,15 @@
-/* The parts of a JSON report that describe more than a metric. Each gives NULL if memory is short.
- */
+/* A report's tree as the JSON member "nodes". */
 #ifndef CLI_REPORT_COMMON_TREE_JSON_H
 #define CLI_REPORT_COMMON_TREE_JSON_H
 
-#include "lib/analysis/views/ranks.h"
+#include "lib/cli/report/common/view.h"
 
 #include <jansson.h>
 
-json_t *json_of_range(const struct run_range *range);
+/* Adds members to a node's object, as json_with_member does. */
+typedef json_t *node_extender(json_t *object, uint32_t node, const void *data);
 
-/* An object with the kernel's "configurations" and "functions". */
-json_t *json_of_kernel(const struct run *run, const char *kernel);
-
-/* For each node, NULL or a list of the sorts of memory at it. The caller frees them all. */
-json_t **json_of_memory(const struct tree *tree);
-
-json_t *json_of_ranks(const struct run *run, const struct ranks *ranks);
-json_t *json_of_spread(const struct ranks *ranks, uint32_t node);
+bool json_tree(const struct report *report);
+bool json_tree_with(const struct report *report, node_extender *extend, const void *data);
 
 #endif

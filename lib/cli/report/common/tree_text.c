@@ -1,8 +1,9 @@
-/* Draws the tree and callers views. */
+/* Draws an outline: the values, the branches, and names that fit what is left of the line. */
+#include "lib/cli/report/common/tree_text.h"
+
 #include "lib/cli/common/colour.h"
 #include "lib/cli/common/text.h"
 #include "lib/cli/report/common/outline.h"
-#include "lib/cli/report/common/view.h"
 
 #include <langinfo.h>
 #include <limits.h>
@@ -185,8 +186,8 @@ static void draw(const struct report *report, const struct outline *outline,
         puts("\n--all shows what is folded.");
 }
 
-static bool print_outline(const struct report *report, const struct tree_columns *columns,
-                          const char *heading)
+bool print_outline(const struct report *report, const struct tree_columns *columns,
+                   const char *heading)
 {
     struct outline outline;
     bool built =
@@ -195,28 +196,4 @@ static bool print_outline(const struct report *report, const struct tree_columns
         draw(report, &outline, columns, heading);
     outline_free(&outline);
     return built;
-}
-
-bool print_tree_with(const struct report *report, const struct tree_columns *columns)
-{
-    return print_outline(report, columns, "call path, and where called");
-}
-
-bool print_tree(const struct report *report)
-{
-    return print_tree_with(report, NULL);
-}
-
-bool print_callers(const struct report *report)
-{
-    return print_outline(report, NULL, "operation, then its callers");
-}
-
-bool print_ranges(const struct report *report)
-{
-    if (report->tree->run->ranges.count == 1) {
-        puts("No operation was inside an NVTX range.");
-        return true;
-    }
-    return print_outline(report, NULL, "range, then its operations");
 }

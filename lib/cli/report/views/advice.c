@@ -1,8 +1,10 @@
-/* Prints the advice view: each finding with its path, its evidence and its remedy. */
+/* The advice view: each finding with its path, its evidence and its remedy. */
 #include "lib/analysis/views/advice.h"
 #include "lib/analysis/tree/fold.h"
 #include "lib/cli/common/text.h"
 #include "lib/cli/report/common/path_text.h"
+#include "lib/export/common/findings_json.h"
+#include "lib/export/common/json.h"
 
 enum {
     SHOWN_FINDINGS = 10
@@ -34,7 +36,7 @@ static void print_finding(const struct report *report, const struct finding *fin
     print_wrapped(finding->remedy, print_label("remedy"));
 }
 
-bool print_advice(const struct report *report)
+static bool print_advice(const struct report *report)
 {
     struct advice advice;
     bool built = advice_build(&advice, report->run, report->tree, report->error);
@@ -52,3 +54,21 @@ bool print_advice(const struct report *report)
     table_free(&advice.table);
     return built;
 }
+
+static bool json_advice(const struct report *report)
+{
+    struct findings_request request = {report->run, report->tree, 0, report->depth};
+    return json_print("", json_of_advice(&request, report->error), JSON_EMBED);
+}
+
+const struct view advice_view = {
+    .name = "advice",
+    .help = "what to fix first, with its line, evidence and remedy",
+    .time_metric = CCT_M_DEVICE_NS,
+    .count_metric = CCT_M_OPERATIONS,
+    .with_sites = true,
+    .has_own_order = true,
+    .keeps_leaves = true,
+    .print = print_advice,
+    .json = json_advice,
+};

@@ -1,7 +1,9 @@
-/* Under a kernel's row: its modules, where its name has several, and how it was launched. */
+/* The kernels view: a row for each, and under it its modules and how it was launched. */
 #include "lib/analysis/run/kernels.h"
 #include "lib/cli/common/text.h"
-#include "lib/cli/report/common/view.h"
+#include "lib/cli/report/common/group_json.h"
+#include "lib/cli/report/common/group_text.h"
+#include "lib/export/common/json.h"
 
 #include <inttypes.h>
 
@@ -76,7 +78,7 @@ static unsigned print_namesakes(const struct kernel_details *details)
     return listed > 0;
 }
 
-unsigned print_configurations(const struct report *report, const char *kernel)
+static unsigned print_configurations(const struct report *report, const char *kernel)
 {
     struct kernel_details details = kernels_find(report->tree->run, kernel);
     const struct run_configuration *end = details.configurations + details.configuration_count;
@@ -98,3 +100,76 @@ unsigned print_configurations(const struct report *report, const char *kernel)
     }
     return lines;
 }
+
+static bool print_kernels(const struct report *report)
+{
+    bool by_launches = report->metric == CCT_M_LAUNCHES;
+    struct group_table table = {
+        .grouping = BY_KERNEL,
+        .heading = "kernel",
+        .columns = {metric_column(report, report->metric),
+                    metric_column(report, by_launches ? CCT_M_KERNEL_NS : CCT_M_LAUNCHES),
+                    {"min", CCT_M_KERNEL_MIN_NS, INCLUSIVE, NULL},
+                    {"mean", CCT_M_KERNEL_NS, MEAN, NULL},
+                    {"max", CCT_M_KERNEL_MAX_NS, INCLUSIVE, NULL}},
+        .print_below = print_configurations,
+    };
+    if (report->run->metrics.at[CCT_M_KERNEL_NS].absent)
+        table.columns[by_launches ? 1 : 2].heading = NULL;
+    return print_groups(report, &table);
+}
+
+static json_t *extent_of(const uint32_t extent[3])
+{
+    return extent[0] ? json_pack("[III]", (json_int_t)extent[0], (json_int_t)extent[1],
+                                 (json_int_t)extent[2])
+                     : NULL;
+}
+
+static json_t *configuration_of(const struct run_configuration *launch)
+{
+    const struct cct_shape *shape = &launch->shape;
+    bool timed = launch->timed > 0;
+    return json_pack("{so* so* so* so* so* sI so* so* so* so*}", "module",
+                     json_integer_if(launch->module_id != NO_MODULE_ID, launch->module_id), "grid",
+                     extent_of(shape->grid), "block", extent_of(shape->block), "registers",
+                     json_integer_if(shape->registers, shape->registers), "shared_bytes",
+                     json_integer_if(shape->registers, shape->shared_bytes), "launches",
+                     (json_int_t)launch->launches, "kernel_ns", json_integer_if(timed, launch->ns),
+                     "min_ns", json_integer_if(timed, launch->min_ns), "mean_ns",
+                     json_integer_if(timed, timed ? launch->ns / launch->timed : 0), "max_ns",
+                     json_integer_if(timed, launch->max_ns));
+}
+
+static json_t *json_of_kernel(const struct run *run, const char *kernel)
+{
+    struct kernel_details details = kernels_find(run, kernel);
+    json_t *configurations = json_array();
+    json_t *functions = json_array();
+    for (uint32_t i = 0; i < details.configuration_count; i++)
+        json_array_append_new(configurations, configuration_of(&details.configurations[i]));
+    for (uint32_t i = 0; i < details.function_count; i++) {
+        const struct run_function *function = &details.functions[i];
+        json_array_append_new(functions, json_pack("{sI sI sI sI}", "id", (json_int_t)function->id,
+                                                   "context", (json_int_t)function->context_id,
+                                                   "module", (json_int_t)function->module_id,
+                                                   "index", (json_int_t)function->index));
+    }
+    return json_pack("{so so}", "configurations", configurations, "functions", functions);
+}
+
+static bool json_kernels(const struct report *report)
+{
+    return json_groups(report,
+                       &(struct group_list){BY_KERNEL, "kernels", .details = json_of_kernel});
+}
+
+const struct view kernels_view = {
+    .name = "kernels",
+    .help = "kernels, with their times, grids, registers and modules",
+    .time_metric = CCT_M_KERNEL_NS,
+    .count_metric = CCT_M_LAUNCHES,
+    .keeps_leaves = true,
+    .print = print_kernels,
+    .json = json_kernels,
+};

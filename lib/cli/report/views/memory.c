@@ -1,9 +1,11 @@
-/* Prints the memory view: failures, each pool's holders, and the copies of each allocation. */
+/* The memory view: failures, each pool's holders, and the copies of each allocation. */
 #include "lib/analysis/views/memory.h"
 #include "lib/analysis/run/devices.h"
 #include "lib/analysis/views/transfers.h"
 #include "lib/cli/common/text.h"
 #include "lib/cli/report/common/path_text.h"
+#include "lib/export/common/findings_json.h"
+#include "lib/export/common/json.h"
 
 #include <stdlib.h>
 
@@ -169,7 +171,7 @@ static void print_transfers(const struct report *report, const struct transfers 
     }
 }
 
-bool print_memory(const struct report *report)
+static bool print_memory(const struct report *report)
 {
     struct memory memory;
     struct transfers transfers = {0};
@@ -188,3 +190,22 @@ bool print_memory(const struct report *report)
     table_free(&transfers.table);
     return printed;
 }
+
+static bool json_memory(const struct report *report)
+{
+    struct findings_request request = {report->run, report->tree, 0, report->depth};
+    return json_print("", json_of_memory_view(&request, report->error), JSON_EMBED);
+}
+
+const struct view memory_view = {
+    .name = "memory",
+    .help = "who held what at the peak, what is live or leaked, who\n"
+            "churns, what failed, and which data is copied",
+    .time_metric = CCT_M_PEAK_BYTES,
+    .count_metric = CCT_M_PEAK_BYTES,
+    .with_sites = true,
+    .has_own_order = true,
+    .keeps_leaves = true,
+    .print = print_memory,
+    .json = json_memory,
+};

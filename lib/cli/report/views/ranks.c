@@ -1,8 +1,10 @@
-/* Prints the ranks view: the ranks with their totals, and the tree with each node's spread. */
+/* The ranks view: the ranks with their totals, and the tree with each node's spread. */
 #include "lib/analysis/views/ranks.h"
 #include "lib/analysis/run/devices.h"
 #include "lib/cli/common/text.h"
-#include "lib/cli/report/common/view.h"
+#include "lib/cli/report/common/tree_json.h"
+#include "lib/cli/report/common/tree_text.h"
+#include "lib/export/common/json.h"
 
 #include <stdlib.h>
 
@@ -96,7 +98,7 @@ static bool print_list(const struct report *report, const struct ranks *ranks)
     return count > 0;
 }
 
-bool print_ranks(const struct report *report)
+static bool print_ranks(const struct report *report)
 {
     struct ranks ranks;
     char headings[sizeof SPREAD_FORMAT + 64];
@@ -105,7 +107,76 @@ bool print_ranks(const struct report *report)
     struct spread_columns data = {&ranks, report->run->metrics.at[report->metric].unit};
     bool printed = ranks_build(&ranks, report->run, report->tree, report->metric, report->error) &&
                    print_list(report, &ranks) &&
-                   print_tree_with(report, &(struct tree_columns){headings, print_spread, &data});
+                   print_outline(report, &(struct tree_columns){headings, print_spread, &data},
+                                 CALL_PATH_HEADING);
     ranks_free(&ranks);
     return printed;
 }
+
+static json_t *identity_of(const struct rank *rank)
+{
+    const struct run_process *process = rank->first;
+    return json_pack("{so* ss sI}", "rank",
+                     json_integer_if(process->rank != CCT_NO_RANK, process->rank), "host",
+                     process->host, "pid", (json_int_t)process->pid);
+}
+
+static json_t *devices_of(const struct run *run, const struct ranks *ranks, const struct rank *rank)
+{
+    json_t *list = json_array();
+    for (uint32_t i = 0; i < rank->device_count; i++) {
+        const struct rank_device *used = &ranks->devices.at[rank->first_device + i];
+        json_array_append_new(
+            list, json_with_device(json_pack("{sI}", "ordinal", (json_int_t)used->ordinal), run,
+                                   used->device));
+    }
+    return list;
+}
+
+static json_t *json_of_ranks(const struct run *run, const struct ranks *ranks)
+{
+    json_t *list = json_array();
+    for (uint32_t i = 1; i < ranks->count; i++) {
+        json_t *item = identity_of(&ranks->at[i]);
+        json_object_set_new(item, "threads", json_string(ranks->at[i].threads));
+        json_object_set_new(item, "devices", devices_of(run, ranks, &ranks->at[i]));
+        json_object_set_new(item, "value", json_integer(ranks->at[i].value));
+        json_array_append_new(list, item);
+    }
+    return list;
+}
+
+static json_t *json_of_spread(const struct ranks *ranks, uint32_t node)
+{
+    const struct spread *spread = &ranks->spreads[node];
+    uint32_t outlier = spread_outlier(spread);
+    return json_pack("{sI sf sI sf so*}", "min", (json_int_t)spread->min, "mean",
+                     spread_mean(spread), "max", (json_int_t)spread->max, "imbalance",
+                     spread_imbalance(spread), "outlier",
+                     outlier ? identity_of(&ranks->at[outlier]) : NULL);
+}
+
+static json_t *with_spread(json_t *object, uint32_t node, const void *ranks)
+{
+    return json_with_member(object, "ranks", json_of_spread(ranks, node));
+}
+
+static bool json_ranks(const struct report *report)
+{
+    struct ranks ranks;
+    bool written = ranks_build(&ranks, report->run, report->tree, report->metric, report->error) &&
+                   json_print("\"ranks\": ", json_of_ranks(report->run, &ranks), 0) &&
+                   fputs(",\n", stdout) >= 0 && json_tree_with(report, with_spread, &ranks);
+    ranks_free(&ranks);
+    return written;
+}
+
+const struct view ranks_view = {
+    .name = "ranks",
+    .help = "each call path's least, mean and greatest value over the\n"
+            "ranks, its imbalance, and the rank that stands out",
+    .time_metric = CCT_M_DEVICE_NS,
+    .count_metric = CCT_M_OPERATIONS,
+    .print = print_ranks,
+    .json = json_ranks,
+};

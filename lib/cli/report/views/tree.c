@@ -1,0 +1,18 @@
+/* The tree view: the call paths as they are. */
+#include "lib/cli/report/common/tree_json.h"
+#include "lib/cli/report/common/tree_text.h"
+
+static bool print_tree(const struct report *report)
+{
+    return print_outline(report, NULL, CALL_PATH_HEADING);
+}
+
+const struct view tree_view = {
+    .name = "tree",
+    .help = "call paths from main down (the default)",
+    .time_metric = CCT_M_DEVICE_NS,
+    .count_metric = CCT_M_OPERATIONS,
+    .is_brief = true,
+    .print = print_tree,
+    .json = json_tree,
+};
