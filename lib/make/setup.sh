@@ -12,7 +12,7 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/gpucct
 debian_packages="gcc g++ gfortran clang libclang-rt-dev make autoconf automake libtool pkg-config
     binutils python3 clang-format clang-tidy shellcheck pyflakes3
     libunwind-dev libdw-dev libiberty-dev libunistring-dev libjansson-dev zlib1g-dev
-    libpapi-dev papi-tools check ocl-icd-opencl-dev pocl-opencl-icd clpeak
+    libncurses-dev libpapi-dev papi-tools check ocl-icd-opencl-dev pocl-opencl-icd clpeak
     clblast-tests patchelf time cmake openmpi-bin libopenmpi-dev golang-go graphviz chromium tmux
     libjemalloc2 libtcmalloc-minimal4"
 
@@ -62,7 +62,7 @@ setup: this is not Debian or Ubuntu, so no system packages were installed. gpucc
 
   to build      a C compiler, GNU make, autoconf, automake, libtool, pkg-config, and the
                 development files of libunwind, elfutils (libdw), libiberty (binutils),
-                libunistring, Jansson and zlib
+                libunistring, Jansson, zlib and ncurses
   for PAPI      PAPI 7 with its sde component, and its tools
   for OpenCL    the Khronos headers, an ICD loader such as ocl-icd, and a platform such as PoCL
   to test       Check, Python 3, g++, gfortran, clang, clpeak, CLBlast's tests, patchelf,
@@ -75,7 +75,8 @@ On Fedora or RHEL with EPEL, most of that is:
   dnf install gcc gcc-c++ gcc-gfortran clang clang-tools-extra make autoconf automake libtool \
       pkgconf libunwind-devel elfutils-devel binutils-devel libunistring-devel jansson-devel \
       papi-devel check-devel opencl-headers ocl-icd-devel pocl python3 python3-pip cmake \
-      openmpi-devel zlib-devel golang graphviz chromium tmux jemalloc gperftools-libs
+      openmpi-devel zlib-devel ncurses-devel golang graphviz chromium tmux jemalloc \
+      gperftools-libs
 
 EOF
 }

@@ -156,14 +156,35 @@ class InTerminal(WithJob):
         self.shows(r"^finished[\s\S]*fork_left")
         self.assertNotIn("recurse", self.screen())
 
+    def test_a_terminal_without_a_known_screen_gets_a_snapshot(self):
+        self.directory = record(stacks(), "deep", "3").directory
+        for setting, is_explained in ("-u TERM", True), ("TERM=nonesuch", True), ("TERM=dumb", False):
+            self.press(f"env {setting} {shlex.join([str(GPUCCT), 'top', str(self.directory)])}; echo $? {setting}", "Enter")
+            self.shows(rf"recurse[\s\S]*\n0 {setting}\n")
+            self.assertEqual("try TERM=xterm" in self.screen("-J", "-S", "-"), is_explained)
+            self.press(r"printf '\033[H\033[2J\033[3J'", "Enter")
+
+    def test_the_screen_follows_the_window_and_not_the_environment(self):
+        self.directory = fresh("größe")
+        self.start_top("LC_ALL=C LINES=9 COLUMNS=50 ")
+        self.shows(r"^waiting.*größe\n(.*\n){22}q quit.*p pause")
+
+    def test_it_ends_when_the_terminal_goes(self):
+        self.start_top("trap '' HUP; ")
+        top = Path(f"/proc/{self.foreground()}/exe")
+        self.tmux("respawn-pane", "-k", "cat")
+        until(lambda: not top.exists())
+
+    def foreground(self):
+        shell = self.tmux("display", "-p", "#{pane_pid}").strip()
+        return int(Path(f"/proc/{shell}/stat").read_text().rsplit(")", 1)[1].split()[5])
+
     def test_the_terminal_is_restored(self):
         self.directory = record(stacks(), "deep", "3").directory
         found = self.state()
 
         def send(number):
-            shell = self.tmux("display", "-p", "#{pane_pid}").strip()
-            foreground = Path(f"/proc/{shell}/stat").read_text().rsplit(")", 1)[1].split()[5]
-            os.kill(int(foreground), number)
+            os.kill(self.foreground(), number)
 
         for end, status in (lambda: self.press("q"), 0), (lambda: self.press("C-c"), 130), *(
                 (lambda number=number: send(number), 128 + number)
@@ -185,6 +206,13 @@ class InTerminal(WithJob):
         self.shows("q quit")
         self.press("f")
         self.shows("clFinish in operation")
+
+        send(signal.SIGSTOP)
+        self.shows("Stopped")
+        self.press("fg", "Enter")
+        until(lambda: "Stopped" not in self.screen(), self.screen)
+        self.press("f")
+        self.shows("call path")
 
 
 main()

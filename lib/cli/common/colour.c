@@ -1,13 +1,12 @@
-/* Decides once whether to use colour. */
+/* Colour for text that is printed line by line. */
 #include "lib/cli/common/colour.h"
 
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static bool colour_is_wanted(void)
+bool colour_is_wanted(void)
 {
     const char *refusal = getenv("NO_COLOR");
     const char *terminal = getenv("TERM");

@@ -2,6 +2,8 @@
 #ifndef CLI_COMMON_COLOUR_H
 #define CLI_COMMON_COLOUR_H
 
+#include <stdbool.h>
+
 enum colour {
     COLOUR_PLAIN,
     COLOUR_HEADING,
@@ -12,7 +14,10 @@ enum colour {
     COLOUR_GOOD,
 };
 
-/* Writes nothing unless standard output is to have colour. End with COLOUR_PLAIN. */
+/* Whether standard output is to have colour. */
+bool colour_is_wanted(void);
+
+/* Writes nothing unless it is. End with COLOUR_PLAIN. */
 void set_colour(enum colour colour);
 
 #endif

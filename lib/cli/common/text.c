@@ -5,7 +5,6 @@
 
 #include <ctype.h>
 #include <stdbool.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -110,11 +109,16 @@ static char *shorten(const char *name, size_t width)
     return shorter;
 }
 
-void print_short_name(const char *name, size_t width)
+void write_short_name(FILE *out, const char *name, size_t width)
 {
     char *shorter = shorten(name, width);
-    fputs(shorter ? shorter : name, stdout);
+    fputs(shorter ? shorter : name, out);
     free(shorter);
+}
+
+void print_short_name(const char *name, size_t width)
+{
+    write_short_name(stdout, name, width);
 }
 
 /* Moves to the front, each once, the names that are shortened as `name` is; returns how many. */

@@ -4,7 +4,7 @@
 
 #include "lib/analysis/util/human.h"
 
-#include <stddef.h>
+#include <stdio.h>
 
 /* COLUMNS, else the terminal's width, else 80. */
 size_t text_width(void);
@@ -12,6 +12,7 @@ size_t text_columns(const char *text);
 
 /* Prints `name` in at most `width` columns: without template arguments, then without its middle. */
 void print_short_name(const char *name, size_t width);
+void write_short_name(FILE *out, const char *name, size_t width);
 
 /*
  * The same, but if another of `names` would look the same, adds the words in which they differ, or

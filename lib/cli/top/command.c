@@ -113,7 +113,7 @@ static int top_run(struct arguments *arguments)
                                           FOLD_OPTIONS,
                                           HELP_OPTION,
                                           {0}};
-    struct pace pace = {CCT_NS_PER_SECOND, 1, !terminal_is_usable(), false};
+    struct pace pace = {.interval_ns = CCT_NS_PER_SECOND, .iterations = 1};
     struct reading_options options = {0};
     struct sampler sampler = {0};
     struct board board = {.sampler = &sampler};
@@ -128,6 +128,7 @@ static int top_run(struct arguments *arguments)
     sampler.path = directory_operand(arguments);
     if (!sampler.path || !make_run_options(&sampler.options, &options))
         return EXIT_BAD_USAGE;
+    pace.is_plain = pace.is_plain || !terminal_is_usable();
     /* A progress bar would write over the screen. */
     sampler.options.progress = NULL;
     sampler.metric_name = options.metric;

@@ -2,16 +2,12 @@
 #include "lib/cli/top/screen.h"
 
 #include "cct/base/clock.h"
-#include "lib/cli/common/colour.h"
 #include "lib/cli/common/message.h"
 #include "lib/cli/top/terminal.h"
 #include "lib/cli/top/text.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <sys/param.h>
-#include <unistd.h>
 
 /* In the order of the columns. */
 #define SORT_KEYS "dlcmo"
@@ -27,7 +23,7 @@ enum {
 struct screen {
     struct board *board;
     struct sampler *sampler;
-    struct winsize size;
+    struct terminal terminal;
     /* Lines of the board. The cursor follows its path when the order changes. */
     uint32_t first;
     uint32_t cursor;
@@ -35,15 +31,14 @@ struct screen {
     bool is_paused;
 };
 
-static bool is_tall(const struct screen *screen)
+static bool is_tall(void)
 {
-    return screen->size.ws_row >= TALL_WINDOW;
+    return LINES >= TALL_WINDOW;
 }
 
-static uint32_t page_of(const struct screen *screen)
+static uint32_t page_rows(void)
 {
-    return (uint32_t)MAX(screen->size.ws_row - (is_tall(screen) ? FIXED_ROWS : LEAST_FIXED_ROWS),
-                         1);
+    return (uint32_t)MAX(LINES - (is_tall() ? FIXED_ROWS : LEAST_FIXED_ROWS), 1);
 }
 
 static void move_to(struct screen *screen, int64_t line)
@@ -67,60 +62,50 @@ static bool rearrange(struct screen *screen)
     return true;
 }
 
-static void scroll(struct screen *screen)
+static void follow_cursor(struct screen *screen)
 {
-    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &screen->size) != 0 || screen->size.ws_row == 0 ||
-        screen->size.ws_col == 0)
-        screen->size = (struct winsize){.ws_row = 24, .ws_col = 80};
-    int64_t page = page_of(screen);
+    int64_t page = page_rows();
     int64_t first = MIN(MIN(screen->first, screen->cursor), screen->board->lines.count - page);
     screen->first = (uint32_t)MAX(MAX(first, screen->cursor - page + 1), 1);
-}
-
-static void next_row(const struct screen *screen, unsigned *row)
-{
-    if (*row > 0)
-        terminal_end_row(screen->size.ws_col);
-    terminal_begin_row(++*row);
 }
 
 static void draw(struct screen *screen)
 {
     const struct board *board = screen->board;
     bool is_open = screen->sampler->state != JOB_WAITING;
-    unsigned row = 0;
-    scroll(screen);
+    struct terminal *terminal = &screen->terminal;
+    const struct pen *pen = &terminal->pen;
+    follow_cursor(screen);
     /* The first column has the cursor, and the last stays empty. */
-    size_t width = MAX(screen->size.ws_col, 2) - 2;
-    next_row(screen, &row);
-    fputs(screen->is_paused ? "PAUSED  " : "", stdout);
-    print_job_state(board);
-    if (is_tall(screen)) {
-        next_row(screen, &row);
+    size_t width = (size_t)MAX(COLS, 2) - 2;
+    terminal_next_row(terminal);
+    fputs(screen->is_paused ? "PAUSED  " : "", pen->out);
+    print_job_state(pen, board);
+    if (is_tall()) {
+        terminal_next_row(terminal);
         if (is_open)
-            print_job_totals(board);
-        next_row(screen, &row);
-        print_job_note(board);
+            print_job_totals(pen, board);
+        terminal_next_row(terminal);
+        print_job_note(pen, board);
     }
-    next_row(screen, &row);
-    putchar(' ');
+    terminal_next_row(terminal);
+    fputc(' ', pen->out);
     if (is_open)
-        print_board_headings(board, width);
-    for (uint32_t line = screen->first; line < screen->first + page_of(screen); line++) {
-        next_row(screen, &row);
+        print_board_headings(pen, board, width);
+    for (uint32_t line = screen->first; line < screen->first + page_rows(); line++) {
+        terminal_next_row(terminal);
         if (line >= board->lines.count)
             continue;
-        putchar(line == screen->cursor ? '>' : ' ');
-        print_board_line(board, &board->lines.at[line], width);
+        fputc(line == screen->cursor ? '>' : ' ', pen->out);
+        print_board_line(pen, board, &board->lines.at[line], width);
     }
-    if (is_tall(screen)) {
-        next_row(screen, &row);
-        set_colour(COLOUR_FAINT);
-        fputs(HELP_LINE, stdout);
-        set_colour(COLOUR_PLAIN);
+    if (is_tall()) {
+        terminal_next_row(terminal);
+        pen->set_colour(COLOUR_FAINT);
+        fputs(HELP_LINE, pen->out);
+        pen->set_colour(COLOUR_PLAIN);
     }
-    terminal_end_row(screen->size.ws_col);
-    fflush(stdout);
+    terminal_show(terminal);
 }
 
 /* The parent may be a placeholder that has no line. */
@@ -149,17 +134,17 @@ static void fold(struct screen *screen, int key)
 }
 
 /* Returns whether it was a key that moves. */
-static bool move(struct screen *screen, int key)
+static bool take_move_key(struct screen *screen, int key)
 {
     int64_t cursor = screen->cursor;
     if (key == KEY_UP || key == 'k')
         move_to(screen, cursor - 1);
     else if (key == KEY_DOWN || key == 'j')
         move_to(screen, cursor + 1);
-    else if (key == KEY_PAGE_UP)
-        move_to(screen, cursor - page_of(screen));
-    else if (key == KEY_PAGE_DOWN)
-        move_to(screen, cursor + page_of(screen));
+    else if (key == KEY_PPAGE)
+        move_to(screen, cursor - page_rows());
+    else if (key == KEY_NPAGE)
+        move_to(screen, cursor + page_rows());
     else if (key == KEY_HOME || key == KEY_END)
         move_to(screen, key == KEY_HOME ? 1 : INT64_MAX);
     else
@@ -170,8 +155,8 @@ static bool move(struct screen *screen, int key)
 static bool obey(struct screen *screen, int key)
 {
     struct board *board = screen->board;
-    const char *sort_key = key > 0 && key < KEY_TIMEOUT ? strchr(SORT_KEYS, key) : NULL;
-    if (key == KEY_REDRAW || move(screen, key))
+    const char *sort_key = key > 0 && key < KEY_MIN ? strchr(SORT_KEYS, key) : NULL;
+    if (key == KEY_RESIZE || take_move_key(screen, key))
         return true;
     if (sort_key) {
         board->order = (enum column)(strlen(SORT_KEYS) - strlen(sort_key));
@@ -187,7 +172,7 @@ static bool obey(struct screen *screen, int key)
     return rearrange(screen);
 }
 
-static bool refresh(struct screen *screen)
+static bool resample(struct screen *screen)
 {
     bool had_ended = job_has_ended(screen->sampler);
     if (!sampler_take(screen->sampler))
@@ -201,25 +186,24 @@ static bool refresh(struct screen *screen)
 bool screen_run(struct board *board, struct sampler *sampler, uint64_t interval_ns)
 {
     struct screen screen = {.board = board, .sampler = sampler};
-    struct terminal terminal;
-    if (!terminal_open(&terminal)) {
-        remark("cannot use the terminal: %s", strerror(errno));
+    if (!terminal_open(&screen.terminal)) {
+        remark("cannot use the terminal");
         return false;
     }
     bool whole = rearrange(&screen);
     uint64_t deadline = cct_now_ns() + interval_ns;
     while (whole && sampler_has_metric(sampler)) {
         draw(&screen);
-        int key = terminal_next_key(&terminal, deadline);
+        int key = terminal_next_key(deadline);
         if (key == 'q' || key == 'Q' || key == KEY_HANG_UP)
             break;
-        whole = key == KEY_TIMEOUT || obey(&screen, key);
+        whole = key == KEY_NONE || obey(&screen, key);
         if (whole && cct_now_ns() >= deadline) {
-            whole = screen.is_paused || refresh(&screen);
+            whole = screen.is_paused || resample(&screen);
             deadline = cct_now_ns() + interval_ns;
         }
     }
-    terminal_close(&terminal);
+    terminal_close(&screen.terminal);
     if (!whole)
         remark("out of memory");
     return whole;

@@ -1,57 +1,44 @@
-/* ANSI sequences and termios. Signals that ask for a redraw come through a descriptor. */
+/* Curses sees to the keys, the window's size and Ctrl-Z. */
 #include "lib/cli/top/terminal.h"
 
 #include "cct/base/clock.h"
 #include "lib/cli/common/lost_file.h"
+#include "lib/cli/common/message.h"
 
 #include <errno.h>
-#include <poll.h>
-#include <stdio.h>
+#include <locale.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/signalfd.h>
-#include <termios.h>
+#include <term.h>
 #include <unistd.h>
 
-/* The alternate screen, with no cursor and no wrapping; and back, in no colour. */
-#define ENTER_SCREEN "\033[?1049h\033[?25l\033[?7l"
-#define LEAVE_SCREEN "\033[m\033[?7h\033[?25h\033[?1049l"
-
 enum {
-    ESCAPE = 27,
-    SEQUENCE_WAIT_MS = 50,
+    ESCAPE_WAIT_MS = 50,
+    NO_ROW = -1,
 };
 
-/* Here, so that a signal handler can put the terminal back. */
-static struct termios settings;
-static volatile sig_atomic_t is_entered;
+static volatile sig_atomic_t was_continued;
 
 bool terminal_is_usable(void)
 {
-    const char *name = getenv("TERM");
-    return isatty(STDIN_FILENO) && isatty(STDOUT_FILENO) && !(name && strcmp(name, "dumb") == 0);
+    const char *type = getenv("TERM");
+    if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO) || (type && strcmp(type, "dumb") == 0))
+        return false;
+    /* Given a place for its error, setupterm does not exit. */
+    bool can_draw = setupterm(type, STDOUT_FILENO, &(int){0}) == OK && cursor_address;
+    del_curterm(cur_term);
+    if (!can_draw)
+        remark("this machine cannot draw a screen for TERM='%s', so here is a snapshot; for the "
+               "screen, try TERM=xterm",
+               type ? type : "");
+    return can_draw;
 }
 
-static void enter(void)
-{
-    struct termios keys = settings;
-    keys.c_lflag &= ~(tcflag_t)(ICANON | ECHO);
-    keys.c_cc[VMIN] = 1;
-    keys.c_cc[VTIME] = 0;
-    is_entered = true;
-    tcsetattr(STDIN_FILENO, TCSANOW, &keys);
-    fputs(ENTER_SCREEN, stdout);
-}
-
-/* Safe in a signal handler. Between frames nothing is left in the buffer. */
 static void leave(void)
 {
-    if (!is_entered)
-        return;
-    tcsetattr(STDIN_FILENO, TCSANOW, &settings);
-    /* A terminal that has gone needs no second try. */
-    (void)!write(STDOUT_FILENO, LEAVE_SCREEN, sizeof LEAVE_SCREEN - 1);
-    is_entered = false;
+    if (!isendwin())
+        endwin();
 }
 
 /* The default action is back by now, and follows once this returns. */
@@ -63,6 +50,7 @@ static void leave_and_die(int number)
     errno = saved_errno;
 }
 
+/* The handlers of curses know only two of these, and would exit with status 1. */
 static void catch_fatal_signals(void)
 {
     static const int fatal[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGILL,  SIGABRT, SIGBUS,  SIGFPE,
@@ -76,108 +64,110 @@ static void catch_fatal_signals(void)
     }
 }
 
-bool terminal_open(struct terminal *terminal)
+static void note_continued(int number)
 {
-    static char frame[1 << 16];
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGTSTP);
-    sigaddset(&signals, SIGCONT);
-    sigaddset(&signals, SIGWINCH);
-    /* A background job stops here, and so does not take the shell's own settings for the user's. */
-    tcdrain(STDIN_FILENO);
-    if (tcgetattr(STDIN_FILENO, &settings) != 0)
-        return false;
-    terminal->signals = signalfd(-1, &signals, SFD_CLOEXEC);
-    if (terminal->signals < 0)
-        return false;
-    sigprocmask(SIG_BLOCK, &signals, &terminal->mask);
-    catch_fatal_signals();
-    on_lost_file(leave);
-    /* A whole screen in one write does not flicker. */
-    setvbuf(stdout, frame, _IOFBF, sizeof frame);
-    enter();
-    return true;
+    (void)number;
+    was_continued = true;
 }
 
-static void suspend(const struct terminal *terminal)
+static void set_screen_colour(enum colour colour)
 {
-    sigset_t blocked;
-    leave();
-    sigprocmask(SIG_SETMASK, &terminal->mask, &blocked);
-    raise(SIGTSTP);
-    /* If it was continued in the background, it stops again here. */
+    static const int styles[] = {[COLOUR_PLAIN] = A_NORMAL,
+                                 [COLOUR_HEADING] = A_BOLD,
+                                 [COLOUR_PLACE] = COLOR_PAIR(COLOR_CYAN),
+                                 [COLOUR_FAINT] = A_DIM,
+                                 [COLOUR_BAD] = COLOR_PAIR(COLOR_RED),
+                                 [COLOUR_GOOD] = COLOR_PAIR(COLOR_GREEN)};
+    attrset(styles[colour_is_wanted() ? colour : COLOUR_PLAIN]);
+}
+
+/* Each pair has the number of its colour, on the terminal's own background. */
+static void make_colour_pairs(void)
+{
+    start_color();
+    use_default_colors();
+    for (int colour = COLOR_RED; colour <= COLOR_WHITE; colour++)
+        init_pair((short)colour, (short)colour, -1);
+}
+
+/* What wraps is cleared with the next row. */
+static ssize_t write_to_row(void *cookie, const char *text, size_t size)
+{
+    const struct terminal *terminal = cookie;
+    if (getcury(stdscr) == terminal->row)
+        addnstr(text, (int)size);
+    return (ssize_t)size;
+}
+
+bool terminal_open(struct terminal *terminal)
+{
+    FILE *out = fopencookie(terminal, "w", (cookie_io_functions_t){.write = write_to_row});
+    if (!out)
+        return false;
+    setvbuf(out, NULL, _IONBF, 0);
+    *terminal = (struct terminal){{out, set_screen_colour}, NO_ROW};
+    /* Names are UTF-8 whatever the locale. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+    /* Curses would take these for the size, and not follow the window. */
+    unsetenv("LINES");
+    unsetenv("COLUMNS");
+    /* A background job stops here, and so does not take the shell's own settings for the user's. */
     tcdrain(STDIN_FILENO);
-    sigprocmask(SIG_SETMASK, &blocked, NULL);
+    catch_fatal_signals();
+    on_lost_file(leave);
+    sigaction(SIGCONT, &(struct sigaction){.sa_handler = note_continued, .sa_flags = SA_RESTART},
+              NULL);
+    if (!newterm(NULL, stdout, stdin)) {
+        fclose(out);
+        return false;
+    }
+    cbreak();
+    noecho();
+    keypad(stdscr, true);
+    set_escdelay(ESCAPE_WAIT_MS);
+    curs_set(0);
+    if (colour_is_wanted())
+        make_colour_pairs();
+    return true;
 }
 
 void terminal_close(const struct terminal *terminal)
 {
-    fflush(stdout);
+    fclose(terminal->pen.out);
     leave();
-    close(terminal->signals);
-    sigprocmask(SIG_SETMASK, &terminal->mask, NULL);
 }
 
-static int take_signal(const struct terminal *terminal)
+static void clear_from(int row, int column)
 {
-    struct signalfd_siginfo signal;
-    if (read(terminal->signals, &signal, sizeof signal) != sizeof signal)
-        return KEY_HANG_UP;
-    if (signal.ssi_signo == SIGTSTP)
-        suspend(terminal);
-    if (signal.ssi_signo != SIGWINCH)
-        enter();
-    return KEY_REDRAW;
+    if (move(row, column) == OK)
+        clrtoeol();
 }
 
-/* 0 if none comes soon. */
-static int next_byte(void)
+/* Text that passes the edge of the last row piles up in its last column. */
+void terminal_next_row(struct terminal *terminal)
 {
-    unsigned char byte;
-    bool is_ready = poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, SEQUENCE_WAIT_MS) > 0;
-    return is_ready && read(STDIN_FILENO, &byte, 1) == 1 ? byte : 0;
+    clear_from(terminal->row, COLS - 1);
+    clear_from(++terminal->row, 0);
 }
 
-/* After an escape. The letter at the end tells the key, or for a tilde the number before it. */
-static int read_sequence(void)
+void terminal_show(struct terminal *terminal)
 {
-    static const char codes[] = "ABCDHF5614";
-    static const int keys[] = {KEY_UP,  KEY_DOWN,    KEY_RIGHT,     KEY_LEFT, KEY_HOME,
-                               KEY_END, KEY_PAGE_UP, KEY_PAGE_DOWN, KEY_HOME, KEY_END};
-    int byte = next_byte();
-    if (byte != '[' && byte != 'O')
-        return byte;
-    int first = next_byte();
-    int length = 1;
-    for (byte = first; byte && byte < '@'; length++)
-        byte = next_byte();
-    int code = byte == '~' && length == 2 ? first : byte;
-    const char *found = code ? strchr(codes, code) : NULL;
-    return found ? keys[found - codes] : KEY_REDRAW;
+    clear_from(terminal->row, COLS - 1);
+    terminal->row = NO_ROW;
+    /* After SIGSTOP, which curses cannot see, a shell has had the terminal. */
+    if (was_continued) {
+        was_continued = false;
+        reset_prog_mode();
+        clearok(curscr, true);
+    }
+    refresh();
 }
 
-int terminal_next_key(const struct terminal *terminal, uint64_t deadline_ns)
+int terminal_next_key(uint64_t deadline_ns)
 {
-    struct pollfd sources[] = {{terminal->signals, POLLIN, 0}, {STDIN_FILENO, POLLIN, 0}};
     uint64_t now = cct_now_ns();
-    int wait_ms = now < deadline_ns ? (int)((deadline_ns - now) / CCT_NS_PER_MS) + 1 : 0;
-    if (poll(sources, 2, wait_ms) <= 0)
-        return KEY_TIMEOUT;
-    if (sources[0].revents)
-        return take_signal(terminal);
-    unsigned char byte;
-    if (read(STDIN_FILENO, &byte, 1) != 1)
-        return KEY_HANG_UP;
-    return byte == ESCAPE ? read_sequence() : byte;
-}
-
-void terminal_begin_row(unsigned row)
-{
-    printf("\033[%u;1H\033[K", row);
-}
-
-void terminal_end_row(unsigned columns)
-{
-    printf("\033[%uG\033[K", columns);
+    timeout(now < deadline_ns ? (int)((deadline_ns - now) / CCT_NS_PER_MS) + 1 : 0);
+    errno = 0;
+    int key = getch();
+    return key == ERR && (errno == EIO || !isatty(STDIN_FILENO)) ? KEY_HANG_UP : key;
 }

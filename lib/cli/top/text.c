@@ -1,7 +1,6 @@
 /* The columns of `gpucct top`, shared by the screen and the plain snapshots. */
 #include "lib/cli/top/text.h"
 
-#include "lib/cli/common/colour.h"
 #include "lib/cli/common/text.h"
 
 #include <limits.h>
@@ -57,53 +56,53 @@ static struct short_text cell(const struct board *board, uint32_t node, enum col
     return text;
 }
 
-void print_job_state(const struct board *board)
+void print_job_state(const struct pen *pen, const struct board *board)
 {
     const struct sampler *sampler = board->sampler;
-    set_colour(sampler->state == JOB_KILLED ? COLOUR_BAD : COLOUR_HEADING);
-    fputs(job_state_name(sampler->state), stdout);
-    set_colour(COLOUR_PLAIN);
+    pen->set_colour(sampler->state == JOB_KILLED ? COLOUR_BAD : COLOUR_HEADING);
+    fputs(job_state_name(sampler->state), pen->out);
+    pen->set_colour(COLOUR_PLAIN);
     if (sampler->state == JOB_WAITING) {
-        fputs(" for a profile in ", stdout);
-        write_printable(stdout, sampler->path);
+        fputs(" for a profile in ", pen->out);
+        write_printable(pen->out, sampler->path);
         return;
     }
     const struct live_census *census = &sampler->census;
-    printf("  processes: %u running, %u finished, %u gone  %s", census->running, census->finished,
-           census->gone, sampler->live.run.command);
+    fprintf(pen->out, "  processes: %u running, %u finished, %u gone  %s", census->running,
+            census->finished, census->gone, sampler->live.run.command);
 }
 
-void print_job_totals(const struct board *board)
+void print_job_totals(const struct pen *pen, const struct board *board)
 {
     const struct sampler *sampler = board->sampler;
     if (board->shows_totals)
-        fputs("totals since the start", stdout);
+        fputs("totals since the start", pen->out);
     else if (sampler->seconds > 0)
-        printf("rates over %.1f s", sampler->seconds);
+        fprintf(pen->out, "rates over %.1f s", sampler->seconds);
     else
-        fputs("measuring rates", stdout);
+        fputs("measuring rates", pen->out);
     if (column_metric(sampler, COLUMN_DEVICE)->absent)
-        fputs("; no device times under --cuda sanitizer", stdout);
+        fputs("; no device times under --cuda sanitizer", pen->out);
     else if (board->shows_totals || sampler->seconds > 0)
-        printf("; device time %s",
-               human_value(board_value(board, 0, COLUMN_DEVICE), CCT_UNIT_NANOSECONDS).text);
-    printf("; live memory %s",
-           human_value(board_value(board, 0, COLUMN_MEMORY), CCT_UNIT_BYTES).text);
+        fprintf(pen->out, "; device time %s",
+                human_value(board_value(board, 0, COLUMN_DEVICE), CCT_UNIT_NANOSECONDS).text);
+    fprintf(pen->out, "; live memory %s",
+            human_value(board_value(board, 0, COLUMN_MEMORY), CCT_UNIT_BYTES).text);
 }
 
-void print_job_note(const struct board *board)
+void print_job_note(const struct pen *pen, const struct board *board)
 {
     const struct sampler *sampler = board->sampler;
     const struct run *run = &sampler->live.run;
     if (sampler->problem.text[0])
-        write_printable(stdout, sampler->problem.text);
+        write_printable(pen->out, sampler->problem.text);
     else if (board->lines.count == 1 && board->fold.folding.focus.count > 0)
-        fputs("--focus matches no name so far", stdout);
+        fputs("--focus matches no name so far", pen->out);
     else if (sampler->census.dropped > 0)
-        printf("%s operations or device records were dropped",
-               human_count((int64_t)sampler->census.dropped).text);
+        fprintf(pen->out, "%s operations or device records were dropped",
+                human_count((int64_t)sampler->census.dropped).text);
     else if (run->warnings.count > 1)
-        fputs(run->warnings.at[run->warnings.count - 1].text, stdout);
+        fputs(run->warnings.at[run->warnings.count - 1].text, pen->out);
 }
 
 /* From the right, but never the column that sorts, nor one that was asked for. */
@@ -119,22 +118,22 @@ static void choose_columns(const struct board *board, size_t width, bool shown[C
     }
 }
 
-void print_board_headings(const struct board *board, size_t width)
+void print_board_headings(const struct pen *pen, const struct board *board, size_t width)
 {
     bool shown[COLUMNS];
     choose_columns(board, width, shown);
-    set_colour(COLOUR_HEADING);
+    pen->set_colour(COLOUR_HEADING);
     for (enum column column = 0; column < COLUMNS; column++) {
         struct heading heading = heading_of(board, column);
         if (shown[column])
-            printf("%*s ", heading.width, heading.text);
+            fprintf(pen->out, "%*s ", heading.width, heading.text);
     }
-    fputs(board->is_flat ? " call, and where" : " call path", stdout);
-    set_colour(COLOUR_PLAIN);
+    fputs(board->is_flat ? " call, and where" : " call path", pen->out);
+    pen->set_colour(COLOUR_PLAIN);
 }
 
 /* The place is whole or absent, since the start of a line's number would be another line's. */
-static void print_label(const struct node *node, size_t room, bool all)
+static void print_label(const struct pen *pen, const struct node *node, size_t room, bool all)
 {
     char place[NAME_MAX + sizeof "  :4294967295"] = "";
     if (node->file)
@@ -143,48 +142,50 @@ static void print_label(const struct node *node, size_t room, bool all)
         place[0] = '\0';
     room -= text_columns(place);
     if (all && text_columns(node->name) <= room)
-        fputs(node->name, stdout);
+        fputs(node->name, pen->out);
     else
-        print_short_name(node->name, MAX(room, LEAST_NAME));
-    set_colour(COLOUR_PLACE);
-    fputs(place, stdout);
-    set_colour(COLOUR_PLAIN);
+        write_short_name(pen->out, node->name, MAX(room, LEAST_NAME));
+    pen->set_colour(COLOUR_PLACE);
+    fputs(place, pen->out);
+    pen->set_colour(COLOUR_PLAIN);
 }
 
-void print_board_line(const struct board *board, const struct board_line *line, size_t width)
+void print_board_line(const struct pen *pen, const struct board *board,
+                      const struct board_line *line, size_t width)
 {
     bool shown[COLUMNS];
     choose_columns(board, width, shown);
     int used = 0;
     for (enum column column = 0; column < COLUMNS; column++) {
         if (shown[column])
-            used += printf("%*s ", heading_of(board, column).width,
-                           cell(board, line->node, column).text);
+            used += fprintf(pen->out, "%*s ", heading_of(board, column).width,
+                            cell(board, line->node, column).text);
     }
     const char *mark = line->starts_branch ? "-" : "";
-    used += printf("%*s ", (int)MIN(line->depth, DEEPEST_INDENT) * 2,
-                   line->is_closed && line->has_children ? "+" : mark);
-    print_label(&board->tree.nodes.at[line->node], MAX(width, (size_t)used) - (size_t)used,
+    used += fprintf(pen->out, "%*s ", (int)MIN(line->depth, DEEPEST_INDENT) * 2,
+                    line->is_closed && line->has_children ? "+" : mark);
+    print_label(pen, &board->tree.nodes.at[line->node], MAX(width, (size_t)used) - (size_t)used,
                 board->fold.folding.all);
 }
 
 void print_snapshot(const struct board *board)
 {
-    print_job_state(board);
+    const struct pen pen = {stdout, set_colour};
+    print_job_state(&pen, board);
     putchar('\n');
     if (board->sampler->state == JOB_WAITING)
         return;
-    print_job_totals(board);
+    print_job_totals(&pen, board);
     putchar('\n');
-    print_job_note(board);
+    print_job_note(&pen, board);
     putchar('\n');
     size_t width = board->fold.folding.all ? SIZE_MAX : text_width();
-    print_board_headings(board, width);
+    print_board_headings(&pen, board, width);
     putchar('\n');
     uint32_t count = board->lines.count - 1;
     uint32_t shown = board->fold.folding.all ? count : MIN(count, SNAPSHOT_LINES);
     for (uint32_t i = 1; i <= shown; i++) {
-        print_board_line(board, &board->lines.at[i], width);
+        print_board_line(&pen, board, &board->lines.at[i], width);
         putchar('\n');
     }
     if (shown < count)
