@@ -1,6 +1,7 @@
 /* Widths, and short names. */
 #include "lib/cli/common/text.h"
 
+#include "lib/analysis/util/utf8.h"
 #include "lib/common/text/parse.h"
 
 #include <ctype.h>
@@ -12,7 +13,6 @@
 #include <unistd.h>
 #include <uniwidth.h>
 
-#define ELLIPSIS "..."
 #define ANONYMOUS "(anonymous namespace)::"
 
 enum {
@@ -72,26 +72,6 @@ static void drop_arguments(char *out, const char *name, size_t depth)
     *out = '\0';
 }
 
-static bool starts_character(char byte)
-{
-    return ((unsigned char)byte & 0xC0U) != 0x80U;
-}
-
-/* The end of a name says most, so it gets two thirds of the room. */
-static void drop_middle(char *name, size_t width)
-{
-    size_t room = width - strlen(ELLIPSIS);
-    size_t size = strlen(name);
-    /* No character has fewer bytes than columns, so these parts cannot be too wide. */
-    size_t head = room / 3;
-    size_t tail = size - (room - head);
-    while (head > 0 && !starts_character(name[head]))
-        head--;
-    while (!starts_character(name[tail]))
-        tail++;
-    memmove(mempcpy(name + head, ELLIPSIS, strlen(ELLIPSIS)), name + tail, size - tail + 1);
-}
-
 /* For the caller to free; NULL when memory is short. */
 static char *shorten(const char *name, size_t width)
 {
@@ -104,8 +84,10 @@ static char *shorten(const char *name, size_t width)
         if (columns > width || columns > READABLE_NAME)
             drop_arguments(shorter, name, depth);
     }
+    /* The end says most. No character has fewer bytes than columns, so the parts will fit. */
+    size_t room = width - strlen(ELLIPSIS);
     if (text_columns(shorter) > width)
-        drop_middle(shorter, width);
+        utf8_drop_middle(shorter, room / 3, room - room / 3);
     return shorter;
 }
 

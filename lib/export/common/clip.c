@@ -1,31 +1,18 @@
-/* Cuts the middle out of a text, between whole characters. */
+/* Both ends of a text are kept, in equal parts. */
 #include "lib/export/common/clip.h"
 
 #include "cct/base/hash.h"
+#include "lib/analysis/util/utf8.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define DOTS "..."
-
-static bool continues_character(char byte)
-{
-    return ((unsigned char)byte & 0xC0U) == 0x80U;
-}
-
 void clip_in_place(char *text, size_t limit)
 {
-    size_t size = strlen(text);
-    if (size <= limit)
-        return;
-    size_t head = (limit - strlen(DOTS)) / 2;
-    size_t tail = size - head;
-    while (head > 0 && continues_character(text[head]))
-        head--;
-    while (continues_character(text[tail]))
-        tail++;
-    memmove(mempcpy(text + head, DOTS, strlen(DOTS)), text + tail, size - tail + 1);
+    size_t half = (limit - strlen(ELLIPSIS)) / 2;
+    if (strlen(text) > limit)
+        utf8_drop_middle(text, half, half);
 }
 
 const char *clip_name(struct string_pool *names, const char *name, size_t limit)

@@ -1,11 +1,13 @@
 /* A call graph for Graphviz, in which what is hot is red, large and thick. */
 #include "lib/analysis/util/human.h"
+#include "lib/analysis/util/utf8.h"
 #include "lib/export/common/clip.h"
 #include "lib/export/common/columns.h"
 #include "lib/export/dot/call_graph.h"
 
 #include <inttypes.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define SIGNATURE "digraph gpucct {"
 
@@ -29,8 +31,7 @@ static void write_name(const struct drawing *drawing, const char *name)
 {
     size_t column = 0;
     for (const char *at = clip_name(&drawing->run->strings, name, MAX_LABEL); *at; at++, column++) {
-        bool starts_character = ((unsigned char)*at & 0xC0U) != 0x80U;
-        if ((column >= SHORT_LINE && at[-1] == ' ') || (column >= LONG_LINE && starts_character)) {
+        if ((column >= SHORT_LINE && at[-1] == ' ') || (column >= LONG_LINE && utf8_can_cut(at))) {
             fputs("\\n", drawing->out);
             column = 0;
         }
@@ -94,8 +95,7 @@ static const char *omissions(struct run *run, const struct call_graph *graph)
         return NULL;
     return pool_format(&run->strings,
                        "the graph has the hottest %u of %u nodes, and %u of %u edges between them",
-                       vertices < MAX_VERTICES ? vertices : MAX_VERTICES, vertices, kept_edges,
-                       graph->edges.count - 1);
+                       MIN(vertices, MAX_VERTICES), vertices, kept_edges, graph->edges.count - 1);
 }
 
 static void write_title(const struct drawing *drawing, const char *omitted)
@@ -113,14 +113,10 @@ static void write_title(const struct drawing *drawing, const char *omitted)
 
 static void write_graph(struct drawing *drawing, const struct call_graph *graph)
 {
-    for (uint32_t i = 1; i < graph->vertices.count; i++) {
-        int64_t value = graph->vertices.at[i].inclusive.value;
-        drawing->full = value > drawing->full ? value : drawing->full;
-    }
-    for (uint32_t i = 1; i < graph->edges.count; i++) {
-        int64_t value = graph->edges.at[i].inclusive.value;
-        drawing->full = value > drawing->full ? value : drawing->full;
-    }
+    for (uint32_t i = 1; i < graph->vertices.count; i++)
+        drawing->full = MAX(drawing->full, graph->vertices.at[i].inclusive.value);
+    for (uint32_t i = 1; i < graph->edges.count; i++)
+        drawing->full = MAX(drawing->full, graph->edges.at[i].inclusive.value);
     const char *omitted = omissions(drawing->run, graph);
     if (omitted)
         run_warn(drawing->run, omitted);

@@ -1,4 +1,5 @@
 /* Writes cct.db, the transpose of profile.db, a window of contexts at a time to bound memory. */
+#include "cct/base/compare.h"
 #include "lib/export/hpctoolkit/database.h"
 
 #include <endian.h>
@@ -99,9 +100,7 @@ static int compare_values(const void *left, const void *right)
 {
     const struct value *a = left;
     const struct value *b = right;
-    if (a->id != b->id)
-        return a->id < b->id ? -1 : 1;
-    return (a->profile > b->profile) - (a->profile < b->profile);
+    return a->id != b->id ? COMPARE(a->id, b->id) : COMPARE(a->profile, b->profile);
 }
 
 static struct block put_block(struct db_file *file, struct value *values, uint64_t count)

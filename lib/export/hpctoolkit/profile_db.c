@@ -1,6 +1,7 @@
 /* Writes profile.db, one process at a time: a profile for each thread, and their summary. */
 #include "lib/export/hpctoolkit/database.h"
 
+#include "cct/base/compare.h"
 #include "cct/base/hash.h"
 #include "lib/export/hpctoolkit/trace_db.h"
 
@@ -44,7 +45,7 @@ static int compare_threads(const void *left, const void *right)
 {
     const struct process_sample *a = left;
     const struct process_sample *b = right;
-    return (a->thread > b->thread) - (a->thread < b->thread);
+    return COMPARE(a->thread, b->thread);
 }
 
 static void add_sample(struct sheet *sheet, const struct process_sample *sample)

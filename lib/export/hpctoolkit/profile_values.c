@@ -1,6 +1,8 @@
 /* Values stay integers until they are written, so that totals are exact. */
 #include "lib/export/hpctoolkit/profile_values.h"
 
+#include "cct/base/compare.h"
+
 #include <float.h>
 #include <stdlib.h>
 
@@ -59,9 +61,8 @@ static int compare_cells(const void *left, const void *right)
 {
     const struct cell *a = left;
     const struct cell *b = right;
-    if (a->context != b->context)
-        return a->context < b->context ? -1 : 1;
-    return (a->column > b->column) - (a->column < b->column);
+    return a->context != b->context ? COMPARE(a->context, b->context)
+                                    : COMPARE(a->column, b->column);
 }
 
 /* Lines have no values of their own and there are no loops, so three scopes are the same. */

@@ -1,9 +1,11 @@
 /* A line shows one operation at a time: of those that are running, the one that started last. */
 #include "lib/export/hpctoolkit/trace_db.h"
 
+#include "cct/base/compare.h"
 #include "lib/analysis/merge/timeline.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum {
     LINES_SECTION,
@@ -33,9 +35,7 @@ static void keep_work(const struct timeline_work *work, void *data)
 
 static int compare_streams(const struct trace_operation *a, const struct trace_operation *b)
 {
-    if (a->device != b->device)
-        return a->device < b->device ? -1 : 1;
-    return (a->stream > b->stream) - (a->stream < b->stream);
+    return a->device != b->device ? COMPARE(a->device, b->device) : COMPARE(a->stream, b->stream);
 }
 
 /* Of two that start together, the shorter comes later, so that both show. */
@@ -45,9 +45,8 @@ static int compare_operations(const void *left, const void *right)
     const struct trace_operation *b = right;
     if (compare_streams(a, b) != 0)
         return compare_streams(a, b);
-    if (a->start_ns != b->start_ns)
-        return a->start_ns < b->start_ns ? -1 : 1;
-    return (a->end_ns < b->end_ns) - (a->end_ns > b->end_ns);
+    return a->start_ns != b->start_ns ? COMPARE(a->start_ns, b->start_ns)
+                                      : COMPARE(b->end_ns, a->end_ns);
 }
 
 /*
@@ -59,7 +58,7 @@ static void put_samples(struct trace_writer *trace, struct trace_operation *all,
     uint32_t stacked = 0;
     uint32_t next = 0;
     uint64_t now = all[0].start_ns;
-    trace->first_ns = now < trace->first_ns ? now : trace->first_ns;
+    trace->first_ns = MIN(now, trace->first_ns);
     for (;;) {
         while (next < count && all[next].start_ns == now)
             all[stacked++] = all[next++];
@@ -73,7 +72,7 @@ static void put_samples(struct trace_writer *trace, struct trace_operation *all,
             stacked && (next == count || all[stacked - 1].end_ns < all[next].start_ns);
         now = ends_first ? all[stacked - 1].end_ns : all[next].start_ns;
     }
-    trace->last_ns = now > trace->last_ns ? now : trace->last_ns;
+    trace->last_ns = MAX(now, trace->last_ns);
 }
 
 static bool put_line(struct trace_writer *trace, struct profile profile,

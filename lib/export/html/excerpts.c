@@ -1,6 +1,7 @@
 /* Sorts the calls by file and line, and reads each file once, up to its last call. */
 #include "lib/export/html/excerpts.h"
 
+#include "cct/base/compare.h"
 #include "lib/export/common/clip.h"
 #include "lib/export/common/open_source.h"
 
@@ -24,9 +25,7 @@ static int compare_calls(const void *left, const void *right)
 {
     const struct call *a = left;
     const struct call *b = right;
-    if (a->file != b->file)
-        return a->file < b->file ? -1 : 1;
-    return (a->line > b->line) - (a->line < b->line);
+    return a->file != b->file ? COMPARE(a->file, b->file) : COMPARE(a->line, b->line);
 }
 
 /* Printable, with spaces for tabs, and short. Overwrites `line`. */

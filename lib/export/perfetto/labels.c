@@ -2,6 +2,7 @@
 #include "lib/export/perfetto/labels.h"
 
 #include "cct/base/hash.h"
+#include "lib/analysis/util/utf8.h"
 
 #include <inttypes.h>
 #include <jansson.h>
@@ -52,19 +53,10 @@ void labels_write_text(struct labels *labels, FILE *out, const char *text)
     free(encoded);
 }
 
-/* The most bytes, up to `limit`, that end with a whole character. */
-static int fitting_length(const char *text, size_t limit)
-{
-    size_t length = strnlen(text, limit);
-    while (length > 0 && ((unsigned char)text[length] & 0xC0U) == 0x80U)
-        length--;
-    return (int)length;
-}
-
 /* Names that differ only in what is cut off stay different. */
 static const char *short_name(struct labels *labels, const char *name)
 {
-    int length = fitting_length(name, LONGEST_NAME);
+    int length = (int)utf8_prefix_size(name, LONGEST_NAME);
     if (name[length])
         name = pool_format(&labels->pool, "%.*s... %016" PRIx64, length, name,
                            cct_hash_string(0, name));
@@ -73,11 +65,11 @@ static const char *short_name(struct labels *labels, const char *name)
 
 static void write_frame(FILE *out, const struct node *frame, const struct node *callee)
 {
-    int length = fitting_length(frame->name, LONGEST_FRAME);
+    int length = (int)utf8_prefix_size(frame->name, LONGEST_FRAME);
     fprintf(out, "%.*s%s", length, frame->name, frame->name[length] ? "..." : "");
     if (callee && callee->file) {
         const char *file = basename(callee->file);
-        fprintf(out, " (%.*s:%u)", fitting_length(file, LONGEST_FRAME), file, callee->line);
+        fprintf(out, " (%.*s:%u)", (int)utf8_prefix_size(file, LONGEST_FRAME), file, callee->line);
     }
     fputs(callee ? ";" : "", out);
 }
