@@ -92,24 +92,24 @@ struct export_job {
     const struct export_request *request;
 };
 
-static bool is_unchanged(const struct atomic_output *result, struct cct_error *error)
+static bool is_unchanged(const struct atomic_output *output, struct cct_error *error)
 {
-    const struct export_job *job = result->data;
-    return export_is_unchanged(result->target, job->exporter, job->request) ||
+    const struct export_job *job = output->data;
+    return export_is_unchanged(output->target, job->exporter, job->request) ||
            cct_fail(error,
                     "%s exists, and is not an earlier result as gpucct wrote it; choose another "
                     "file with -o, or replace it with --force",
-                    result->path);
+                    output->path);
 }
 
-static bool write_result(const struct exporter *exporter, const struct export_request *request,
+static bool write_output(const struct exporter *exporter, const struct export_request *request,
                          const struct options *options, struct cct_error *error)
 {
     if (!options->output || strcmp(options->output, "-") == 0)
         return exporter->write
                    ? exporter->write(stdout, request, error)
                    : cct_fail(error, "%s writes a directory; name one with -o", exporter->name);
-    struct atomic_output result = {.path = options->output,
+    struct atomic_output output = {.path = options->output,
                                    .signature = exporter->signature,
                                    .signature_offset = exporter->signature_offset,
                                    .is_zipped = exporter->is_zipped,
@@ -118,13 +118,13 @@ static bool write_result(const struct exporter *exporter, const struct export_re
                                    .force = options->force,
                                    .may_replace = is_unchanged,
                                    .data = &(struct export_job){exporter, request}};
-    if (!atomic_output_begin(&result, error))
+    if (!atomic_output_begin(&output, error))
         return false;
-    bool whole = exporter->write ? exporter->write(result.out, request, error)
-                                 : exporter->fill(result.draft, request, error);
-    if (whole && result.out && result.draft[0])
-        export_seal(result.out);
-    return atomic_output_end(&result, whole, error);
+    bool whole = exporter->write ? exporter->write(output.out, request, error)
+                                 : exporter->fill(output.draft, request, error);
+    if (whole && output.out && output.draft[0])
+        export_store_checksum(output.out);
+    return atomic_output_end(&output, whole, error);
 }
 
 static bool cut(struct tree *tree, const struct fold_options *fold)
@@ -174,7 +174,7 @@ static int write_run(struct reading *reading, const struct exporter *exporter,
         .run = run, .tree = &reading->paths.tree, .metric = reading->metric};
     remark_on_losses(run);
     int status = arrange(&request, &trees, exporter->is_viewer, options);
-    if (status == 0 && !write_result(exporter, &request, options, &error))
+    if (status == 0 && !write_output(exporter, &request, options, &error))
         status = complain("%s", error.text);
     reading_remark(reading);
     tree_free(&trees.ranged);

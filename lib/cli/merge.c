@@ -27,8 +27,8 @@ static const char help[] =
 struct inputs {
     struct listing listing;
     const char *ranks;
-    /* The earlier result, once it is among them. */
-    struct stat earlier;
+    /* The existing output, once it is among them. */
+    struct stat existing;
 };
 
 static bool is_input(const struct run_member *member, const struct run_member *entries,
@@ -56,41 +56,41 @@ static bool keeps_all_members(const struct inputs *inputs)
 }
 
 /* It becomes the last input, for it may have names, or a sound copy, that the others have lost. */
-static bool take_in_earlier(const struct atomic_output *result, struct cct_error *error)
+static bool take_in_existing(const struct atomic_output *output, struct cct_error *error)
 {
-    struct inputs *inputs = result->data;
+    struct inputs *inputs = output->data;
     struct stat now;
-    if (stat(result->target, &now) != 0 || now.st_ino == inputs->earlier.st_ino)
+    if (stat(output->target, &now) != 0 || now.st_ino == inputs->existing.st_ino)
         return true;
-    if (result->draft[0])
+    if (output->draft[0])
         return cct_fail(error, "another merge wrote %s meanwhile; choose another file with -o",
-                        result->path);
-    inputs->earlier = now;
+                        output->path);
+    inputs->existing = now;
     size_t given = inputs->listing.count;
-    if (!list_profiles(&inputs->listing, result->target, error))
+    if (!list_profiles(&inputs->listing, output->target, error))
         return false;
     inputs->listing.fallbacks = inputs->listing.count - given;
     return keeps_all_members(inputs) ||
            cct_fail(error,
                     "%s is damaged, or has processes that the new result would lack, and may be "
                     "their only copy; choose another file with -o, or replace it with --force",
-                    result->path);
+                    output->path);
 }
 
-static bool write_merged(struct atomic_output result, struct run *run, char *const *paths,
+static bool write_merged(struct atomic_output output, struct run *run, char *const *paths,
                          struct cct_error *error)
 {
     struct inputs inputs = {.listing.adds_runs = true, .ranks = run->options.ranks};
     struct listing *listing = &inputs.listing;
-    result.may_replace = take_in_earlier;
-    result.data = &inputs;
-    result.inputs = listing;
+    output.may_replace = take_in_existing;
+    output.data = &inputs;
+    output.inputs = listing;
     while (*paths && list_profiles(listing, *paths, error))
         paths++;
-    bool begun = !*paths && atomic_output_begin(&result, error);
+    bool begun = !*paths && atomic_output_begin(&output, error);
     bool written =
         begun &&
-        atomic_output_end(&result, merged_write(fileno(result.out), run, listing, error), error);
+        atomic_output_end(&output, merged_write(fileno(output.out), run, listing, error), error);
     listing_free(listing);
     return written;
 }
@@ -110,7 +110,7 @@ static int merge_runs(struct arguments *arguments)
                                           SEARCH_PATH_OPTION,
                                           HELP_OPTION,
                                           {0}};
-    struct atomic_output result = {.signature = CCT_MERGED_SIGNATURE,
+    struct atomic_output output = {.signature = CCT_MERGED_SIGNATURE,
                                    .signature_offset = sizeof(struct cct_header) +
                                                        offsetof(struct cct_chunk, reserved)};
     struct reading_options options = {0};
@@ -118,22 +118,22 @@ static int merge_runs(struct arguments *arguments)
          (option = next_reading_option(arguments, ":ho:", known, &options)) != OPTIONS_END;) {
         if (option == OPTIONS_STOP)
             return arguments->status;
-        result.path = option == 'o' ? optarg : result.path;
-        result.force |= option == 'f';
+        output.path = option == 'o' ? optarg : output.path;
+        output.force |= option == 'f';
     }
-    if (!result.path || optind == arguments->count)
+    if (!output.path || optind == arguments->count)
         return complain(
             "merge needs a file to write and a run to read: gpucct merge -o OUT DIR...");
-    if (!is_file_name(result.path))
+    if (!is_file_name(output.path))
         return complain("%s is no plain file; give -o a name such as job" CCT_FILE_SUFFIX,
-                        result.path);
+                        output.path);
     struct run_options run_options;
     if (!make_run_options(&run_options, &options))
         return EXIT_BAD_USAGE;
     struct run run;
     struct cct_error error = {"out of memory"};
     bool merged = run_init(&run, &run_options) &&
-                  write_merged(result, &run, arguments->words + optind, &error);
+                  write_merged(output, &run, arguments->words + optind, &error);
     if (merged)
         remark_on_files(&run);
     run_free(&run);

@@ -21,7 +21,7 @@ struct short_name {
     const char *in_path;
 };
 
-struct sheet {
+struct csv {
     FILE *out;
     const struct tree *tree;
     struct columns inclusive;
@@ -31,28 +31,28 @@ struct sheet {
     struct tree paths;
 };
 
-static struct short_name shorten(struct sheet *sheet, struct string_pool *names, const char *whole)
+static struct short_name shorten(struct csv *csv, struct string_pool *names, const char *whole)
 {
     struct short_name name = {.whole = whole};
-    uint32_t known = table_find(&sheet->short_names.table, &name);
+    uint32_t known = table_find(&csv->short_names.table, &name);
     if (known)
-        return sheet->short_names.at[known];
+        return csv->short_names.at[known];
     name.in_cell = clip_name(names, whole, MAX_CELL);
     name.in_path = clip_name(names, whole, MAX_NAME_IN_PATH);
-    table_add(&sheet->short_names.table, &name);
+    table_add(&csv->short_names.table, &name);
     return name;
 }
 
-static bool shorten_paths(struct sheet *sheet, struct string_pool *names)
+static bool shorten_paths(struct csv *csv, struct string_pool *names)
 {
-    if (!TABLE_INIT(sheet->short_names, whole) || !LIST_INIT(sheet->paths.nodes))
+    if (!TABLE_INIT(csv->short_names, whole) || !LIST_INIT(csv->paths.nodes))
         return false;
-    for (uint32_t i = 1; i < sheet->tree->nodes.count; i++) {
-        struct node node = sheet->tree->nodes.at[i];
-        node.name = shorten(sheet, names, node.name).in_path;
-        table_add(&sheet->paths.nodes.table, &node);
+    for (uint32_t i = 1; i < csv->tree->nodes.count; i++) {
+        struct node node = csv->tree->nodes.at[i];
+        node.name = shorten(csv, names, node.name).in_path;
+        table_add(&csv->paths.nodes.table, &node);
     }
-    return !sheet->paths.nodes.table.failed && !names->failed;
+    return !csv->paths.nodes.table.failed && !names->failed;
 }
 
 /* An apostrophe keeps a formula from running. One that is there already gets another. */
@@ -65,18 +65,18 @@ static void write_text(FILE *out, const char *text)
     fprintf(out, "%s\"", text);
 }
 
-static bool write_path(const struct sheet *sheet, uint32_t node)
+static bool write_path(const struct csv *csv, uint32_t node)
 {
     char *text = NULL;
     size_t size;
     FILE *path = open_memstream(&text, &size);
     if (!path)
         return false;
-    tree_write_path(path, &sheet->paths, node, false);
+    tree_write_path(path, &csv->paths, node, false);
     bool made = fclose(path) == 0 && text;
     if (made) {
         clip_in_place(text, MAX_CELL);
-        write_text(sheet->out, node ? text : ROOT_NAME);
+        write_text(csv->out, node ? text : ROOT_NAME);
     }
     free(text);
     return made;
@@ -94,44 +94,44 @@ static void write_value(FILE *out, const struct column *column, uint32_t node)
         fputc(',', out);
 }
 
-static bool write_row(struct sheet *sheet, struct string_pool *names, uint32_t id)
+static bool write_row(struct csv *csv, struct string_pool *names, uint32_t id)
 {
-    const struct node *node = &sheet->tree->nodes.at[id];
-    FILE *out = sheet->out;
+    const struct node *node = &csv->tree->nodes.at[id];
+    FILE *out = csv->out;
     fprintf(out, "%u,%" PRId64 ",%s", id, id ? (int64_t)node->parent : -1,
             node_kind_name(node->kind));
-    write_text(out, id ? shorten(sheet, names, node->name).in_cell : ROOT_NAME);
-    write_text(out, node->file ? shorten(sheet, names, node->file).in_cell : "");
+    write_text(out, id ? shorten(csv, names, node->name).in_cell : ROOT_NAME);
+    write_text(out, node->file ? shorten(csv, names, node->file).in_cell : "");
     fprintf(out, ",%u", node->file ? node->line : 0);
-    bool written = write_path(sheet, id);
-    for (uint32_t i = 0; i < sheet->own.count; i++) {
-        write_value(out, &sheet->inclusive.at[i], id);
-        write_value(out, &sheet->own.at[i], id);
+    bool written = write_path(csv, id);
+    for (uint32_t i = 0; i < csv->own.count; i++) {
+        write_value(out, &csv->inclusive.at[i], id);
+        write_value(out, &csv->own.at[i], id);
     }
     fputs("\r\n", out);
     return written && !names->failed;
 }
 
 /* No metric's name has a dot, so a program's own `line` or `x_own` repeats no column's name. */
-static void write_header(const struct sheet *sheet)
+static void write_header(const struct csv *csv)
 {
-    fputs(HEADER, sheet->out);
-    for (uint32_t i = 0; i < sheet->own.count; i++) {
-        const char *name = sheet->own.at[i].metric->name;
-        fprintf(sheet->out, "%s%s.inclusive,%s.own", i ? "," : "", name, name);
+    fputs(HEADER, csv->out);
+    for (uint32_t i = 0; i < csv->own.count; i++) {
+        const char *name = csv->own.at[i].metric->name;
+        fprintf(csv->out, "%s%s.inclusive,%s.own", i ? "," : "", name, name);
     }
-    fputs("\r\n", sheet->out);
+    fputs("\r\n", csv->out);
 }
 
-static bool write_rows(struct sheet *sheet, const struct export_request *request)
+static bool write_rows(struct csv *csv, const struct export_request *request)
 {
-    int64_t *order = tree_inclusive(sheet->tree, leading_metric(request));
-    struct tree_links *links = order ? tree_order(sheet->tree, order, NULL) : NULL;
+    int64_t *order = tree_inclusive(csv->tree, leading_metric(request));
+    struct tree_links *links = order ? tree_order(csv->tree, order, NULL) : NULL;
     bool written = links != NULL;
-    write_header(sheet);
-    for (uint32_t node = 0; written && !ferror(sheet->out);) {
-        written = write_row(sheet, &request->run->strings, node);
-        node = tree_next(sheet->tree, links, node);
+    write_header(csv);
+    for (uint32_t node = 0; written && !ferror(csv->out);) {
+        written = write_row(csv, &request->run->strings, node);
+        node = tree_next(csv->tree, links, node);
         if (!node)
             break;
     }
@@ -142,14 +142,14 @@ static bool write_rows(struct sheet *sheet, const struct export_request *request
 
 static bool write_csv(FILE *out, const struct export_request *request, struct cct_error *error)
 {
-    struct sheet sheet = {.out = out, .tree = request->tree};
-    bool written = columns_build(&sheet.inclusive, sheet.tree, tree_inclusive) &&
-                   columns_build(&sheet.own, sheet.tree, tree_exclusive) &&
-                   shorten_paths(&sheet, &request->run->strings) && write_rows(&sheet, request);
-    tree_free(&sheet.paths);
-    table_free(&sheet.short_names.table);
-    columns_free(&sheet.own);
-    columns_free(&sheet.inclusive);
+    struct csv csv = {.out = out, .tree = request->tree};
+    bool written = columns_build(&csv.inclusive, csv.tree, tree_inclusive) &&
+                   columns_build(&csv.own, csv.tree, tree_exclusive) &&
+                   shorten_paths(&csv, &request->run->strings) && write_rows(&csv, request);
+    tree_free(&csv.paths);
+    table_free(&csv.short_names.table);
+    columns_free(&csv.own);
+    columns_free(&csv.inclusive);
     return written || cct_fail(error, "out of memory");
 }
 
@@ -172,17 +172,17 @@ static bool is_own_row(const char *line, size_t cells)
 }
 
 /* Names have their line endings escaped, so a row is a line. */
-static bool recognise_csv(FILE *earlier, const struct export_request *request)
+static bool recognise_csv(FILE *existing, const struct export_request *request)
 {
     (void)request;
     char *line = NULL;
     size_t size = 0;
-    bool own = getline(&line, &size, earlier) > 0 && strstr(line, ".own\r\n");
+    bool own = getline(&line, &size, existing) > 0 && strstr(line, ".own\r\n");
     size_t cells = own ? count_cells(line) : 0;
-    while (own && getline(&line, &size, earlier) > 0)
+    while (own && getline(&line, &size, existing) > 0)
         own = is_own_row(line, cells);
     free(line);
-    return own && feof(earlier);
+    return own && feof(existing);
 }
 
 const struct exporter csv_exporter = {

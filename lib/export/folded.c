@@ -63,17 +63,17 @@ static bool is_own_line(const struct tree *tree, char *line)
  * The format has no comments, and CPU profilers write it too. So every line must have one of our
  * placeholders, or be a path of this run, as those of a program's own metrics are.
  */
-static bool recognise_folded(FILE *earlier, const struct export_request *request)
+static bool recognise_folded(FILE *existing, const struct export_request *request)
 {
     struct tree tree;
     bool own = tree_without_lines(&tree, request->tree);
     char *line = NULL;
     size_t size = 0;
-    while (own && getline(&line, &size, earlier) > 0)
+    while (own && getline(&line, &size, existing) > 0)
         own = is_own_line(&tree, line);
     free(line);
     tree_free(&tree);
-    return own && feof(earlier);
+    return own && feof(existing);
 }
 
 const struct exporter folded_exporter = {

@@ -25,7 +25,7 @@ static bool write_member(struct merging *merging, const struct listed_profile *l
     cct_profile_check_timeline(listed->profile);
     uint64_t offset = atomic_fetch_add(&merging->end, cct_image_size(listed->profile));
     int error = merging->error ? 0 : cct_image_write(listed->profile, merging->fd, offset, 0);
-    /* A trace is written straight from its mapping. */
+    /* A timeline is written straight from its mapping. */
     if (error == EFAULT)
         return cct_fail(cause, "cut off while it was being read");
     if (error)

@@ -294,10 +294,10 @@ static bool write_pprof(FILE *out, const struct export_request *request, struct 
 }
 
 /* gzip ends in the size of what it holds, so nothing has been added if that is still right. */
-static bool recognise_pprof(FILE *earlier, const struct export_request *request)
+static bool recognise_pprof(FILE *existing, const struct export_request *request)
 {
     (void)request;
-    gzFile file = gzdopen(fcntl(fileno(earlier), F_DUPFD_CLOEXEC, 0), "rb");
+    gzFile file = gzdopen(fcntl(fileno(existing), F_DUPFD_CLOEXEC, 0), "rb");
     char block[BUFSIZ];
     uint32_t size = 0;
     int count;
@@ -305,8 +305,8 @@ static bool recognise_pprof(FILE *earlier, const struct export_request *request)
         size += (uint32_t)count;
     uint32_t noted;
     return gzclose(file) == Z_OK && count == 0 &&
-           fseek(earlier, -(long)sizeof noted, SEEK_END) == 0 &&
-           fread(&noted, sizeof noted, 1, earlier) == 1 && le32toh(noted) == size;
+           fseek(existing, -(long)sizeof noted, SEEK_END) == 0 &&
+           fread(&noted, sizeof noted, 1, existing) == 1 && le32toh(noted) == size;
 }
 
 const struct exporter pprof_exporter = {

@@ -115,7 +115,7 @@ def page_text(profile, key):
     page = browser()
     page.open(file, "light")
     page.press(key)
-    text = page.value("[...document.querySelectorAll('.sheet')].filter(x => x.offsetParent).map(x => x.textContent).join()")
+    text = page.value("[...document.querySelectorAll('.pane')].filter(x => x.offsetParent).map(x => x.textContent).join()")
     assert page.complaints() == [] and page.value("document.images.length") == 0
     return text
 

@@ -278,7 +278,7 @@ class Whole(PageTest):
         profile = named("deep", "2100")
         self.open(profile)
         self.page.press(SUMMARY)
-        self.assertEqual(dict(self.page.each(".sheet tr", "[x.cells[0].textContent, +x.querySelector('data').value]")),
+        self.assertEqual(dict(self.page.each(".pane tr", "[x.cells[0].textContent, +x.querySelector('data').value]")),
                          {name: total for name, total in profile.json()["totals"].items() if total})
         self.assertIn(f"{profile.losses()['partial_unwinds']} partial unwinds", self.page.text(".notice"))
 

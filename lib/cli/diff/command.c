@@ -174,7 +174,7 @@ static int read_and_compare(struct request *request)
     return status;
 }
 
-static int serve(struct request *request, struct arguments *arguments)
+static int parse_and_compare(struct request *request, struct arguments *arguments)
 {
     static const struct option known[] = {VALUE_OPTION("fail-on", 'f', VALUE_LIST),
                                           FLAG_OPTION("json", 'j'),
@@ -202,7 +202,8 @@ static int serve(struct request *request, struct arguments *arguments)
 static int diff_run(struct arguments *arguments)
 {
     struct request request = {0};
-    int status = LIST_INIT(request.rules) ? serve(&request, arguments) : complain("out of memory");
+    int status = LIST_INIT(request.rules) ? parse_and_compare(&request, arguments)
+                                          : complain("out of memory");
     rules_free(&request.rules);
     return status;
 }

@@ -84,7 +84,7 @@ static const char *missing_from_all(const struct run *run, const struct run *oth
 }
 
 /* How many of a leaf's operations have a part in the device time `metric`. */
-static int64_t awaited(const int64_t values[CCT_METRIC_COUNT], uint32_t metric)
+static int64_t expected_times(const int64_t values[CCT_METRIC_COUNT], uint32_t metric)
 {
     switch (metric) {
     case CCT_M_KERNEL_NS:
@@ -103,10 +103,10 @@ static int64_t awaited(const int64_t values[CCT_METRIC_COUNT], uint32_t metric)
 }
 
 /* CUDA's driver carries out many fills with no record, so they are in no run's device time. */
-static int64_t awaited_by_any(const struct run *run, const int64_t values[CCT_METRIC_COUNT])
+static int64_t expected_device_times(const struct run *run, const int64_t values[CCT_METRIC_COUNT])
 {
     bool fills_have_records = run->cuda_devices.count == 1;
-    return values[CCT_M_LAUNCHES] + values[CCT_M_COPIES] + awaited(values, CCT_M_MAP_NS) +
+    return values[CCT_M_LAUNCHES] + values[CCT_M_COPIES] + expected_times(values, CCT_M_MAP_NS) +
            (fills_have_records ? values[CCT_M_MEMSETS] : 0);
 }
 
@@ -120,7 +120,8 @@ static bool lacks_times(const struct run *run, uint32_t metric)
     for (uint32_t leaf = 1; !lacks && leaf < run->leaves.count; leaf++) {
         int64_t values[CCT_METRIC_COUNT];
         run_leaf_metrics(run, leaf, values);
-        int64_t due = is_of_all ? awaited_by_any(run, values) : awaited(values, metric);
+        int64_t due =
+            is_of_all ? expected_device_times(run, values) : expected_times(values, metric);
         lacks = due > values[CCT_M_TIMED_OPERATIONS];
     }
     return lacks;

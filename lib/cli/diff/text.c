@@ -12,7 +12,7 @@
 
 enum {
     SHOWN_CHANGES = 8,
-    SHOWN_CULPRITS = 5,
+    SHOWN_CAUSES = 5,
     SHOWN_LOOKALIKES = 4,
     SHOWN_FRAMES = 8,
     NAME_WIDTH = 48,
@@ -202,13 +202,13 @@ static bool print_verdict(const struct diff *diff, const struct rule *rule)
                diff->is_focused ? " in the whole run" : "");
     if (rule->verdict != FAILED)
         return true;
-    uint32_t *culprits = comparison_changes(diff->comparison, rule->metric, true);
-    if (!culprits)
+    uint32_t *causes = comparison_changes(diff->comparison, rule->metric, true);
+    if (!causes)
         return false;
-    if (!culprits[0])
+    if (!causes[0])
         puts("It grew outside the paths in focus.");
-    print_changes(diff, culprits, rule->metric, SHOWN_CULPRITS);
-    free(culprits);
+    print_changes(diff, causes, rule->metric, SHOWN_CAUSES);
+    free(causes);
     return true;
 }
 

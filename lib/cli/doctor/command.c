@@ -29,40 +29,41 @@ static const char help[] =
     "only if it has started; for the rest it says what to install. Run it\n"
     "on the node, and in the environment, where the program runs.\n";
 
-static bool check_runtime(struct cct_error *finding)
+static bool check_runtime(struct cct_error *detail)
 {
     char runtime[PATH_MAX];
     if (!find_library(runtime, RUNTIME_SONAME))
-        return cct_fail(finding, "run gpucct from where `make install` put it");
+        return cct_fail(detail, "run gpucct from where `make install` put it");
     if (!dlopen(runtime, RTLD_NOW | RTLD_LOCAL))
-        return cct_fail(finding, "%s", dlerror());
-    return found(finding, "%s, with %s", runtime,
-                 HAVE_FAST_UNWINDER ? "the fast unwinder" : "libunwind (fast is for x86-64 only)");
+        return cct_fail(detail, "%s", dlerror());
+    return check_passed(detail, "%s, with %s", runtime,
+                        HAVE_FAST_UNWINDER ? "the fast unwinder"
+                                           : "libunwind (fast is for x86-64 only)");
 }
 
-static bool check_libunwind(struct cct_error *finding)
+static bool check_libunwind(struct cct_error *detail)
 {
     if (!dlopen(LIBUNWIND_LIBRARY, RTLD_NOW | RTLD_LOCAL))
-        return cct_fail(finding, "install libunwind8, or some call paths will be partial");
-    return found(finding, LIBUNWIND_LIBRARY);
+        return cct_fail(detail, "install libunwind8, or some call paths will be partial");
+    return check_passed(detail, LIBUNWIND_LIBRARY);
 }
 
-static bool check_libsde(struct cct_error *finding)
+static bool check_libsde(struct cct_error *detail)
 {
 #if HAVE_SDE
     papi_sde_fptr_struct_t table;
-    return libsde_load(&table, finding) && found(finding, "has all 17 functions");
+    return libsde_load(&table, detail) && check_passed(detail, "has all 17 functions");
 #else
-    return cct_fail(finding, "not built in; install libpapi-dev (7.0 or later) and build again");
+    return cct_fail(detail, "not built in; install libpapi-dev (7.0 or later) and build again");
 #endif
 }
 
 /* Without an event it only starts PAPI, and prints its usage. */
-static bool check_papi_tools(struct cct_error *finding)
+static bool check_papi_tools(struct cct_error *detail)
 {
     char tool[PATH_MAX];
     if (find_program(tool, "papi_command_line") != 0)
-        return cct_fail(finding, "no papi_command_line; install papi-tools");
+        return cct_fail(detail, "no papi_command_line; install papi-tools");
     posix_spawn_file_actions_t quiet;
     posix_spawn_file_actions_init(&quiet);
     posix_spawn_file_actions_addopen(&quiet, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
@@ -73,8 +74,8 @@ static bool check_papi_tools(struct cct_error *finding)
                waitpid(child, &status, 0) == child && WIFEXITED(status) &&
                WEXITSTATUS(status) < EXIT_NOT_EXECUTABLE;
     posix_spawn_file_actions_destroy(&quiet);
-    return ran ? found(finding, "%s", tool)
-               : cct_fail(finding, "%s does not start; run it to see why", tool);
+    return ran ? check_passed(detail, "%s", tool)
+               : cct_fail(detail, "%s does not start; run it to see why", tool);
 }
 
 /* Inside a run, the preloaded runtime would take CUPTI, and record the trials in the user's

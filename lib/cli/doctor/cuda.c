@@ -28,40 +28,40 @@ static void load_driver(void)
     dlopen(DRIVER_SONAME, RTLD_LAZY | RTLD_LOCAL);
 }
 
-static bool start_driver(struct cct_error *finding)
+static bool start_driver(struct cct_error *detail)
 {
     int (*start)(unsigned) = (int (*)(unsigned))driver_function("cuInit");
     int (*count_devices)(int *) = (int (*)(int *))driver_function("cuDeviceGetCount");
     if (!start || !count_devices)
-        return cct_fail(finding,
+        return cct_fail(detail,
                         "no " DRIVER_SONAME "; CUDA programs need an NVIDIA GPU and driver");
     int devices = 0;
     int result = start(0);
     result = result ? result : count_devices(&devices);
     if (result == NO_DEVICE || (result == 0 && devices == 0))
-        return cct_fail(finding, "no device; see nvidia-smi and CUDA_VISIBLE_DEVICES");
+        return cct_fail(detail, "no device; see nvidia-smi and CUDA_VISIBLE_DEVICES");
     if (result != 0)
-        return cct_fail(finding, "cuInit failed with error %d; see nvidia-smi", result);
+        return cct_fail(detail, "cuInit failed with error %d; see nvidia-smi", result);
     int version = driver_version();
-    return found(finding, "GPUs found: %d; it supports CUDA %d.%d", devices, version / 1000,
-                 version % 1000 / 10);
+    return check_passed(detail, "GPUs found: %d; it supports CUDA %d.%d", devices, version / 1000,
+                        version % 1000 / 10);
 }
 
-bool check_cuda_driver(struct cct_error *finding)
+bool check_cuda_driver(struct cct_error *detail)
 {
     load_driver();
-    return start_driver(finding);
+    return start_driver(detail);
 }
 
 /* A run leaves the variable as it finds it. */
-static bool injection_is_free(struct cct_error *finding)
+static bool injection_is_free(struct cct_error *detail)
 {
     const char *tool = environment_value(ENV_INJECTION);
     return !tool || strstr(tool, RUNTIME_LIBRARY) ||
-           cct_fail(finding, ENV_INJECTION " names another tool (%s); unset it", tool);
+           cct_fail(detail, ENV_INJECTION " names another tool (%s); unset it", tool);
 }
 
-static bool allocate(struct cct_error *finding)
+static bool allocate(struct cct_error *detail)
 {
     int (*retain)(void **, int) =
         (int (*)(void **, int))driver_function("cuDevicePrimaryCtxRetain");
@@ -71,44 +71,44 @@ static bool allocate(struct cct_error *finding)
     int result = retain && enter && alloc ? retain(&context, 0) : -1;
     result = result ? result : enter(context);
     result = result ? result : alloc(&(void *){NULL}, 1);
-    return result == 0 || cct_fail(finding, "an allocation failed with error %d", result);
+    return result == 0 || cct_fail(detail, "an allocation failed with error %d", result);
 }
 
-bool try_cuda(struct cct_error *finding)
+bool try_cuda(struct cct_error *detail)
 {
     enum cuda_source source;
     cuda_source_named(environment_value(ENV_CUDA), &source);
     if (source == CUDA_OFF)
-        return cct_fail(finding, ENV_CUDA " turns it off; unset it");
-    if ((source == CUDA_BY_CUPTI && !injection_is_free(finding)) || !trial_begin(finding))
+        return cct_fail(detail, ENV_CUDA " turns it off; unset it");
+    if ((source == CUDA_BY_CUPTI && !injection_is_free(detail)) || !trial_begin(detail))
         return false;
     dlopen(DRIVER_SONAME, RTLD_LAZY | RTLD_LOCAL);
-    if (!start_driver(finding))
+    if (!start_driver(detail))
         return false;
     trial_listen();
-    return allocate(finding) && trial_has_recorded(DRIVER_SONAME, finding) &&
-           found(finding, "an allocation was recorded");
+    return allocate(detail) && trial_has_recorded(DRIVER_SONAME, detail) &&
+           check_passed(detail, "an allocation was recorded");
 }
 
 #if HAVE_CUPTI
 static _Atomic bool has_called_back;
 
-static bool can_start(const char *path, struct cct_error *finding)
+static bool can_start(const char *path, struct cct_error *detail)
 {
     struct cct_error driver;
     return check_cuda_driver(&driver) ||
-           cct_fail(finding, "found %s, but cannot start it: %s", path, driver.text);
+           cct_fail(detail, "found %s, but cannot start it: %s", path, driver.text);
 }
 
-static bool calls_back(const char *path, struct cct_error *finding)
+static bool calls_back(const char *path, struct cct_error *detail)
 {
     int (*retain)(void **, int) =
         (int (*)(void **, int))driver_function("cuDevicePrimaryCtxRetain");
     int result = retain ? retain(&(void *){NULL}, 0) : -1;
     if (result != 0)
-        return cct_fail(finding, "with %s, making a context failed with error %d", path, result);
+        return cct_fail(detail, "with %s, making a context failed with error %d", path, result);
     return has_called_back ||
-           cct_fail(finding, "%s gave no callback; check that it suits the driver", path);
+           cct_fail(detail, "%s gave no callback; check that it suits the driver", path);
 }
 
 static void note_cupti_callback(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
@@ -132,38 +132,38 @@ static void drop_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, siz
     free(buffer);
 }
 
-bool check_cupti(struct cct_error *finding)
+bool check_cupti(struct cct_error *detail)
 {
-    if (!injection_is_free(finding))
+    if (!injection_is_free(detail))
         return false;
     load_driver();
     bool works =
-        cupti_load(finding) && can_start(cupti.path, finding) &&
-        subscription_begin(note_cupti_callback, false, finding) == SUBSCRIBED &&
+        cupti_load(detail) && can_start(cupti.path, detail) &&
+        subscription_begin(note_cupti_callback, false, detail) == SUBSCRIBED &&
         cupti_succeeded(cupti.EnableCallback(1, subscription.handle, CUPTI_CB_DOMAIN_DRIVER_API,
                                              CUPTI_DRIVER_TRACE_CBID_cuDevicePrimaryCtxRetain),
-                        "cuptiEnableCallback", finding) &&
+                        "cuptiEnableCallback", detail) &&
         cupti_succeeded(subscription_register(supply_buffer, drop_buffer),
-                        "cuptiActivityRegisterCallbacks", finding) &&
+                        "cuptiActivityRegisterCallbacks", detail) &&
         cupti_succeeded(subscription_enable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL),
-                        "cuptiActivityEnable", finding) &&
-        calls_back(cupti.path, finding);
-    return works && found(finding, "%s (version %u%s)", cupti.path, cupti_version(),
-                          cupti_version() == CUPTI_13_0 ? "; " CUPTI_13_0_FAULT : "");
+                        "cuptiActivityEnable", detail) &&
+        calls_back(cupti.path, detail);
+    return works && check_passed(detail, "%s (version %u%s)", cupti.path, cupti_version(),
+                                 cupti_version() == CUPTI_13_0 ? "; " CUPTI_13_0_FAULT : "");
 }
 #else
-bool check_cupti(struct cct_error *finding)
+bool check_cupti(struct cct_error *detail)
 {
-    return cct_fail(finding, "not built in; run `make setup`, or configure --with-cuda=DIR");
+    return cct_fail(detail, "not built in; run `make setup`, or configure --with-cuda=DIR");
 }
 #endif
 
-bool check_python_cupti(struct cct_error *finding)
+bool check_python_cupti(struct cct_error *detail)
 {
 #if HAVE_CUPTI
     toolkit_searches_for_python = true;
 #endif
-    return check_cupti(finding);
+    return check_cupti(detail);
 }
 
 #if HAVE_SANITIZER
@@ -174,17 +174,17 @@ static void note_sanitizer_callback(void *unused, Sanitizer_CallbackDomain domai
     has_called_back = true;
 }
 
-bool check_sanitizer(struct cct_error *finding)
+bool check_sanitizer(struct cct_error *detail)
 {
     struct sanitizer_library library;
-    return sanitizer_load(&library, finding) &&
-           sanitizer_subscribe(&library, note_sanitizer_callback, finding) &&
-           can_start(library.path, finding) && calls_back(library.path, finding) &&
-           found(finding, "%s", library.path);
+    return sanitizer_load(&library, detail) &&
+           sanitizer_subscribe(&library, note_sanitizer_callback, detail) &&
+           can_start(library.path, detail) && calls_back(library.path, detail) &&
+           check_passed(detail, "%s", library.path);
 }
 #else
-bool check_sanitizer(struct cct_error *finding)
+bool check_sanitizer(struct cct_error *detail)
 {
-    return cct_fail(finding, "not built in; run `make setup` and build again");
+    return cct_fail(detail, "not built in; run `make setup` and build again");
 }
 #endif

@@ -57,36 +57,36 @@ static cl_context first_context(void *loader, const cl_platform_id *platforms, c
     return context;
 }
 
-static bool try_loader(void *loader, const char *path, struct cct_error *finding)
+static bool try_loader(void *loader, const char *path, struct cct_error *detail)
 {
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint count = 0;
     if (FUNCTION(loader, clGetPlatformIDs)(MAX_PLATFORMS, platforms, &count) != CL_SUCCESS ||
         count == 0)
-        return cct_fail(finding,
+        return cct_fail(detail,
                         "no platform; install your GPU's driver, or pocl-opencl-icd (with conda, "
                         "ocl-icd-system or pocl), for %s",
                         path);
     cl_context context = first_context(loader, platforms, count);
     if (!context)
-        return cct_fail(finding, "no platform of %s has a device that starts; see clinfo", path);
+        return cct_fail(detail, "no platform of %s has a device that starts; see clinfo", path);
     trial_listen();
     FUNCTION(loader, clCreateBuffer)(context, CL_MEM_READ_WRITE, 1, NULL, NULL);
-    return trial_has_recorded(path, finding) &&
-           found(finding, "platforms found: %u; a call through %s was recorded", count, path);
+    return trial_has_recorded(path, detail) &&
+           check_passed(detail, "platforms found: %u; a call through %s was recorded", count, path);
 }
 
-static bool try_opencl(struct cct_error *finding)
+static bool try_opencl(struct cct_error *detail)
 {
-    if (!trial_begin(finding))
+    if (!trial_begin(detail))
         return false;
     set_pyopencl_home();
     void *loader = dlopen(loader_name, RTLD_LAZY | RTLD_LOCAL);
     const struct link_map *map;
     if (!loader || dlinfo(loader, RTLD_DI_LINKMAP, &map) != 0 ||
         !FUNCTION(loader, clGetPlatformIDs))
-        return cct_fail(finding, "%s; install ocl-icd-libopencl1", dlerror());
-    return try_loader(loader, map->l_name, finding);
+        return cct_fail(detail, "%s; install ocl-icd-libopencl1", dlerror());
+    return try_loader(loader, map->l_name, detail);
 }
 
 static void examine_python_loaders(void)
@@ -112,9 +112,9 @@ void examine_opencl(void)
     examine_python_loaders();
 }
 #else
-static bool check_opencl(struct cct_error *finding)
+static bool check_opencl(struct cct_error *detail)
 {
-    return cct_fail(finding, "not built in; install opencl-c-headers and build again");
+    return cct_fail(detail, "not built in; install opencl-c-headers and build again");
 }
 
 void examine_opencl(void)

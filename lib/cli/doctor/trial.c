@@ -39,22 +39,22 @@ void examine_trial(const char *part, check_function *check)
         nftw(directory, remove_entry, 2, FTW_DEPTH | FTW_PHYS);
 }
 
-bool trial_begin(struct cct_error *finding)
+bool trial_begin(struct cct_error *detail)
 {
     enum cuda_source source;
     cuda_source_named(environment_value(ENV_CUDA), &source);
     if (directory_error)
-        return cct_fail(finding, "not checked: cannot make %s: %s; set TMPDIR", directory,
+        return cct_fail(detail, "not checked: cannot make %s: %s; set TMPDIR", directory,
                         strerror(directory_error));
     if (!find_library(runtime, RUNTIME_SONAME))
-        return cct_fail(finding, "not checked, since the runtime is missing");
+        return cct_fail(detail, "not checked, since the runtime is missing");
     warnings = tmpfile();
     if (!warnings || dup2(fileno(warnings), STDERR_FILENO) < 0 ||
         setenv(ENV_OUTPUT, directory, 1) != 0 || unsetenv(ENV_STAGE) != 0 ||
         !environment_attach(runtime, source))
-        return cct_fail(finding, "not checked: %s", strerror(errno));
+        return cct_fail(detail, "not checked: %s", strerror(errno));
     return !can_preload(runtime) || dlopen(runtime, RTLD_NOW | RTLD_GLOBAL) ||
-           cct_fail(finding, "%s", dlerror());
+           cct_fail(detail, "%s", dlerror());
 }
 
 static void note_operation(const gpucct_operation_t *operation, void *unused)
@@ -72,7 +72,7 @@ void trial_listen(void)
         subscribe(note_operation, NULL);
 }
 
-bool trial_has_recorded(const char *library, struct cct_error *finding)
+bool trial_has_recorded(const char *library, struct cct_error *detail)
 {
     char line[CCT_ERROR_SIZE];
     if (has_recorded)
@@ -81,9 +81,9 @@ bool trial_has_recorded(const char *library, struct cct_error *finding)
     while (fgets(line, sizeof line, warnings)) {
         line[strcspn(line, "\n")] = '\0';
         if (strncmp(line, WARNING_PREFIX, strlen(WARNING_PREFIX)) == 0)
-            return cct_fail(finding, "%s", line + strlen(WARNING_PREFIX));
+            return cct_fail(detail, "%s", line + strlen(WARNING_PREFIX));
     }
-    return cct_fail(finding, "nothing is recorded through %s; %s", library,
+    return cct_fail(detail, "nothing is recorded through %s; %s", library,
                     can_preload(runtime) ? "gpucct cannot attach to it"
                                          : "install gpucct in a path without spaces");
 }

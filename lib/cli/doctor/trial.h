@@ -8,8 +8,8 @@
 void examine_trial(const char *part, check_function *check);
 
 /* The check calls these before it loads its library, before its call, and after that. */
-bool trial_begin(struct cct_error *finding);
+bool trial_begin(struct cct_error *detail);
 void trial_listen(void);
-bool trial_has_recorded(const char *library, struct cct_error *finding);
+bool trial_has_recorded(const char *library, struct cct_error *detail);
 
 #endif

@@ -107,9 +107,9 @@ static bool has_text(const char *path, const char *text, size_t offset, bool zip
     return found;
 }
 
-static bool has_signature(const char *path, const struct atomic_output *result)
+static bool has_signature(const char *path, const struct atomic_output *output)
 {
-    return has_text(path, result->signature, result->signature_offset, result->is_zipped);
+    return has_text(path, output->signature, output->signature_offset, output->is_zipped);
 }
 
 static bool is_empty(const char *path)
@@ -125,26 +125,26 @@ static bool is_empty(const char *path)
 }
 
 /* An empty directory is nobody's. */
-static bool may_replace_directory(const struct atomic_output *result, struct cct_error *error)
+static bool may_replace_directory(const struct atomic_output *output, struct cct_error *error)
 {
     char path[2 * PATH_MAX];
     struct stat status;
-    if (result->find_foreign(result->target, path))
+    if (output->find_foreign(output->target, path))
         return cct_fail(error,
                         "%s exists, and holds more than an earlier result: %s is not as gpucct "
                         "wrote it; move that, or choose another place with -o",
-                        result->path, path);
-    snprintf(path, sizeof path, "%s/%s", result->target, result->signed_file);
-    if (lstat(path, &status) == 0 ? has_signature(path, result) : is_empty(result->target))
+                        output->path, path);
+    snprintf(path, sizeof path, "%s/%s", output->target, output->signed_file);
+    if (lstat(path, &status) == 0 ? has_signature(path, output) : is_empty(output->target))
         return true;
     return cct_fail(
         error, "%s exists, and holds more than an earlier result; choose another place with -o",
-        result->path);
+        output->path);
 }
 
-static bool cannot_write(const struct atomic_output *result, struct cct_error *error)
+static bool cannot_write(const struct atomic_output *output, struct cct_error *error)
 {
-    return cct_fail(error, "cannot write %s: %s; choose another place with -o", result->path,
+    return cct_fail(error, "cannot write %s: %s; choose another place with -o", output->path,
                     strerror(errno));
 }
 
@@ -155,29 +155,29 @@ static bool is_same_file(int fd, const char *path, const struct stat *status)
            other.st_ino == status->st_ino;
 }
 
-static bool may_replace(const struct atomic_output *result, struct cct_error *error)
+static bool may_replace(const struct atomic_output *output, struct cct_error *error)
 {
     struct stat status;
-    if (stat(result->target, &status) != 0)
-        return errno == ENOENT || cannot_write(result, error);
+    if (stat(output->target, &status) != 0)
+        return errno == ENOENT || cannot_write(output, error);
     /* The user's shell would be left in a directory that is gone. */
-    if (result->signed_file && is_same_file(AT_FDCWD, ".", &status))
-        return cct_fail(error, "%s is the current directory; name a new one with -o", result->path);
-    if (result->signed_file)
-        return may_replace_directory(result, error);
+    if (output->signed_file && is_same_file(AT_FDCWD, ".", &status))
+        return cct_fail(error, "%s is the current directory; name a new one with -o", output->path);
+    if (output->signed_file)
+        return may_replace_directory(output, error);
     if (S_ISDIR(status.st_mode))
-        return (errno = EISDIR, cannot_write(result, error));
+        return (errno = EISDIR, cannot_write(output, error));
     if (status.st_size == 0)
         return true;
-    if (has_signature(result->target, result))
-        return result->force || !result->may_replace || result->may_replace(result, error);
-    if (has_text(result->target, CCT_MAGIC, 0, false))
-        return cct_fail(error, "%s is a profile; choose another file with -o", result->path);
-    return result->force ||
+    if (has_signature(output->target, output))
+        return output->force || !output->may_replace || output->may_replace(output, error);
+    if (has_text(output->target, CCT_MAGIC, 0, false))
+        return cct_fail(error, "%s is a profile; choose another file with -o", output->path);
+    return output->force ||
            cct_fail(error,
                     "%s exists, and is not an earlier result of this kind; choose another "
                     "file with -o, or replace it with --force",
-                    result->path);
+                    output->path);
 }
 
 /* Puts `name` for the last part of `path`, or for all of it if `name` is absolute. */
@@ -191,16 +191,16 @@ static bool rename_last_part(char path[PATH_MAX], const char *name)
 }
 
 /* A link stays, and what it points to is replaced or made. */
-static bool find_target(struct atomic_output *result)
+static bool find_target(struct atomic_output *output)
 {
-    char *target = result->target;
+    char *target = output->target;
     char link[PATH_MAX];
     target[0] = '\0';
-    const char *next = realpath(result->path, link) ? link : result->path;
+    const char *next = realpath(output->path, link) ? link : output->path;
     for (int links = 0; links < MAX_LINKS; links++) {
         if (!rename_last_part(target, next))
             return false;
-        for (size_t end = strlen(target); result->signed_file && end > 1 && target[end - 1] == '/';)
+        for (size_t end = strlen(target); output->signed_file && end > 1 && target[end - 1] == '/';)
             target[--end] = '\0';
         ssize_t size = readlink(target, link, sizeof link - 1);
         if (size < 0)
@@ -219,111 +219,111 @@ static FILE *create_file(const char *path, mode_t mode)
 }
 
 /* What was private stays so. One group's permissions, or its lack of them, pass to no other. */
-static void keep_permissions(const struct atomic_output *result, const struct stat *earlier,
+static void keep_permissions(const struct atomic_output *output, const struct stat *existing,
                              mode_t barred)
 {
     struct stat draft;
     struct acl acl;
-    if (stat(result->draft, &draft) != 0 || !acl_read(&acl, result->target, ACL_TYPE_ACCESS))
+    if (stat(output->draft, &draft) != 0 || !acl_read(&acl, output->target, ACL_TYPE_ACCESS))
         return;
-    if (draft.st_gid != earlier->st_gid && !is_public(result->target))
+    if (draft.st_gid != existing->st_gid && !is_public(output->target))
         barred |= S_IRWXG | S_IRWXO;
-    acl_apply(&acl, result->draft,
-              (earlier->st_mode & ~barred) | (result->signed_file ? S_IRWXU : 0));
+    acl_apply(&acl, output->draft,
+              (existing->st_mode & ~barred) | (output->signed_file ? S_IRWXU : 0));
 }
 
 /* The time is in its name because hosts and containers that share a directory repeat their pids. */
-static bool make_draft(struct atomic_output *result)
+static bool make_draft(struct atomic_output *output)
 {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     char name[NAME_MAX];
     snprintf(name, sizeof name, "gpucct-%ld-%ld.draft", (long)getpid(), now.tv_nsec);
-    memcpy(result->draft, result->target, sizeof result->draft);
-    if (!rename_last_part(result->draft, name))
+    memcpy(output->draft, output->target, sizeof output->draft);
+    if (!rename_last_part(output->draft, name))
         return false;
-    struct stat earlier;
-    bool replaces = stat(result->target, &earlier) == 0;
-    mode_t barred = result->inputs ? privacy_of_inputs(result->inputs, result->target) : 0;
+    struct stat existing;
+    bool replaces = stat(output->target, &existing) == 0;
+    mode_t barred = output->inputs ? privacy_of_inputs(output->inputs, output->target) : 0;
     mode_t mode = replaces ? S_IRWXU : ACCESSPERMS & ~barred;
-    watch_interruptions(result->draft);
-    if (result->signed_file ? mkdir(result->draft, mode) != 0
-                            : !(result->out = create_file(result->draft, mode & DEFFILEMODE))) {
+    watch_interruptions(output->draft);
+    if (output->signed_file ? mkdir(output->draft, mode) != 0
+                            : !(output->out = create_file(output->draft, mode & DEFFILEMODE))) {
         open_draft = NULL;
         return false;
     }
     if (replaces)
-        keep_permissions(result, &earlier, barred);
+        keep_permissions(output, &existing, barred);
     return true;
 }
 
 /* Devices, pipes and our own streams are written through. False for anything else. */
-static bool open_stream(struct atomic_output *result)
+static bool open_stream(struct atomic_output *output)
 {
     struct stat status;
-    if (result->signed_file || stat(result->path, &status) != 0 || S_ISDIR(status.st_mode))
+    if (output->signed_file || stat(output->path, &status) != 0 || S_ISDIR(status.st_mode))
         return false;
     for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
         if (is_same_file(fd, "", &status)) {
-            result->out = fdopen(fcntl(fd, F_DUPFD_CLOEXEC, 0), "w");
+            output->out = fdopen(fcntl(fd, F_DUPFD_CLOEXEC, 0), "w");
             return true;
         }
     }
     if (!S_ISREG(status.st_mode))
-        result->out = fopen(result->path, "ae");
+        output->out = fopen(output->path, "ae");
     return !S_ISREG(status.st_mode);
 }
 
-bool atomic_output_begin(struct atomic_output *result, struct cct_error *error)
+bool atomic_output_begin(struct atomic_output *output, struct cct_error *error)
 {
-    if (open_stream(result))
-        return result->out || cannot_write(result, error);
-    if (!find_target(result))
-        return cannot_write(result, error);
-    return may_replace(result, error) && (make_draft(result) || cannot_write(result, error));
+    if (open_stream(output))
+        return output->out || cannot_write(output, error);
+    if (!find_target(output))
+        return cannot_write(output, error);
+    return may_replace(output, error) && (make_draft(output) || cannot_write(output, error));
 }
 
 /* A directory cannot replace a full one, so that steps aside first. */
-static bool give_name(const struct atomic_output *result)
+static bool give_name(const struct atomic_output *output)
 {
     char old[PATH_MAX + sizeof ".old"];
-    snprintf(old, sizeof old, "%s.old", result->draft);
-    if (rename(result->draft, result->target) == 0)
+    snprintf(old, sizeof old, "%s.old", output->draft);
+    if (rename(output->draft, output->target) == 0)
         return true;
-    if (!result->signed_file || (errno != ENOTEMPTY && errno != EEXIST) ||
-        rename(result->target, old) != 0)
+    if (!output->signed_file || (errno != ENOTEMPTY && errno != EEXIST) ||
+        rename(output->target, old) != 0)
         return false;
-    bool named = rename(result->draft, result->target) == 0;
+    bool named = rename(output->draft, output->target) == 0;
     int cause = errno;
     if (named)
         remove_tree(AT_FDCWD, old);
     else
-        rename(old, result->target);
+        rename(old, output->target);
     errno = cause;
     return named;
 }
 
 /* Somebody may have taken the name meanwhile. No interruption falls between two renames. */
-static bool settle_draft(const struct atomic_output *result, bool whole, struct cct_error *error)
+static bool settle_draft(const struct atomic_output *output, bool whole, struct cct_error *error)
 {
     sigset_t blocked = interruption_set();
     sigset_t old;
     sigprocmask(SIG_BLOCK, &blocked, &old);
     whole =
-        whole && may_replace(result, error) && (give_name(result) || cannot_write(result, error));
+        whole && may_replace(output, error) && (give_name(output) || cannot_write(output, error));
     if (!whole)
-        remove_tree(AT_FDCWD, result->draft);
+        remove_tree(AT_FDCWD, output->draft);
     open_draft = NULL;
     sigprocmask(SIG_SETMASK, &old, NULL);
     return whole;
 }
 
-bool atomic_output_end(struct atomic_output *result, bool whole, struct cct_error *error)
+bool atomic_output_end(struct atomic_output *output, bool whole, struct cct_error *error)
 {
-    bool failed = result->out && (fflush(result->out) != 0 || ferror(result->out));
+    bool failed = output->out && (fflush(output->out) != 0 || ferror(output->out));
     if (failed)
-        whole = cannot_write(result, error);
-    if (result->out && fclose(result->out) != 0 && whole)
-        whole = cannot_write(result, error);
-    return result->draft[0] ? settle_draft(result, whole, error) : whole;
+        whole = cannot_write(output, error);
+    if (output->out && fclose(output->out) != 0 && whole)
+        whole = cannot_write(output, error);
+    return output->draft[0] ? settle_draft(output, whole, error) : whole;
 }

@@ -18,10 +18,10 @@ struct atomic_output {
     /* Replaces any file, though never a profile of another kind, or a directory of somebody else's.
      */
     bool force;
-    /* Unless NULL, an earlier result is replaced only if this agrees, or by force. */
-    bool (*may_replace)(const struct atomic_output *result, struct cct_error *error);
+    /* Unless NULL, an existing output is replaced only if this agrees, or by force. */
+    bool (*may_replace)(const struct atomic_output *output, struct cct_error *error);
     void *data;
-    /* Unless NULL, the result is no more readable than these. */
+    /* Unless NULL, the output is no more readable than these. */
     const struct listing *inputs;
 
     /* Where to write: the file, or else the directory `draft`. */
@@ -30,9 +30,9 @@ struct atomic_output {
     char target[PATH_MAX];
 };
 
-bool atomic_output_begin(struct atomic_output *result, struct cct_error *error);
+bool atomic_output_begin(struct atomic_output *output, struct cct_error *error);
 
-/* Gives a whole result its name, and removes any other. False unless it has its name. */
-bool atomic_output_end(struct atomic_output *result, bool whole, struct cct_error *error);
+/* Gives a whole output its name, and removes any other. False unless it has its name. */
+bool atomic_output_end(struct atomic_output *output, bool whole, struct cct_error *error);
 
 #endif

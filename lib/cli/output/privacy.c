@@ -1,4 +1,4 @@
-/* An input is guarded by its own permissions, and by the directories that are not the result's. */
+/* An input is guarded by its own permissions, and by the directories that are not the output's. */
 #include "lib/cli/output/privacy.h"
 
 #include "lib/cli/output/acl.h"
@@ -18,7 +18,7 @@
 struct destination {
     char directory[PATH_MAX];
     gid_t group;
-    /* The list that the result will have. Its mode gives those named there the group's rights. */
+    /* The list that the output will have. Its mode gives those named there the group's rights. */
     struct acl acl;
     /* The last directory whose files of names have been looked at. */
     char searched[PATH_MAX];
@@ -29,10 +29,10 @@ static bool is_named(const struct acl_entry *entry)
     return entry->tag == ACL_USER || entry->tag == ACL_GROUP;
 }
 
-/* Whether `acl` grants `needed` to every user and group that the result's list lets read. */
-static bool admits_named(const struct acl *acl, mode_t needed, const struct acl *of_result)
+/* Whether `acl` grants `needed` to every user and group that the output's list lets read. */
+static bool admits_named(const struct acl *acl, mode_t needed, const struct acl *of_output)
 {
-    for (const struct acl_entry *own = of_result->at; own < of_result->at + of_result->count;
+    for (const struct acl_entry *own = of_output->at; own < of_output->at + of_output->count;
          own++) {
         bool admits = !is_named(own) || !(own->rights & S_IROTH);
         for (const struct acl_entry *entry = acl->at; !admits && entry < acl->at + acl->count;
@@ -92,7 +92,7 @@ static mode_t privacy_of(const char *input, const struct destination *destinatio
     return barred;
 }
 
-/* The names that the result takes in are beside the profile, and not beside a link to it. */
+/* The names that the output takes in are beside the profile, and not beside a link to it. */
 static mode_t privacy_of_names(const char *profile, struct destination *destination)
 {
     char path[PATH_MAX + NAME_MAX + 1];

@@ -1,4 +1,4 @@
-/* Who may read a result, so that it tells nobody what its inputs would not. */
+/* Who may read an output, so that it tells nobody what its inputs would not. */
 #ifndef CLI_OUTPUT_PRIVACY_H
 #define CLI_OUTPUT_PRIVACY_H
 

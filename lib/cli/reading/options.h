@@ -9,8 +9,7 @@
 /* Each text is NULL unless it was given. */
 struct reading_options {
     const char *metric;
-    /* An earlier --metric in another spelling. Only a run can tell whether the two mean the same.
-     */
+    /* A --metric before, in another spelling. Only a run can tell if the two mean the same. */
     const char *respelled_metric;
     const char *ranks;
     const char *threads;

@@ -58,11 +58,11 @@ struct options {
     const char *cuda;
     const char *unwinder;
     const char *papi;
-    const char *trace_limit;
+    const char *timeline_limit;
     const char *max_contexts;
     const char *stage;
     const char *stage_period;
-    bool trace;
+    bool timeline;
     bool force;
     /* The variable may be the outer run's. */
     bool has_force_option;
@@ -83,7 +83,7 @@ static const char **value_of(struct options *options, int option)
     case 'p':
         return &options->papi;
     case 'l':
-        return &options->trace_limit;
+        return &options->timeline_limit;
     case 'n':
         return &options->max_contexts;
     case 's':
@@ -116,7 +116,7 @@ static bool parse(struct arguments *arguments, struct options *options)
         const char **value = value_of(options, option);
         if (value)
             *value = optarg;
-        options->trace |= option == 't' || option == 'l';
+        options->timeline |= option == 't' || option == 'l';
         options->force |= option == 'f';
         options->has_force_option |= option == 'f';
         options->unified_memory |= option == 'm';
@@ -149,8 +149,9 @@ static bool check_options(struct options *options)
         remark("unknown unwinder '%s'; choose " UNWINDERS, options->unwinder);
     else if (!papi_setting_named(options->papi, &(struct papi_setting){0}))
         remark("unknown PAPI setting '%s'; choose " PAPI_CHOICES, options->papi);
-    else if (options->trace && !trace_limit_named(options->trace_limit, &(uint64_t){0}))
-        remark("the trace's limit cannot be '%s'; give " TRACE_LIMIT_CHOICES, options->trace_limit);
+    else if (options->timeline && !trace_limit_named(options->timeline_limit, &(uint64_t){0}))
+        remark("the trace's limit cannot be '%s'; give " TRACE_LIMIT_CHOICES,
+               options->timeline_limit);
     else if (!max_contexts_named(options->max_contexts, &(uint32_t){0}))
         remark("the limit on contexts cannot be '%s'; give " MAX_CONTEXTS_CHOICES,
                options->max_contexts);
@@ -227,8 +228,8 @@ static bool prepare_environment(const struct options *options,
     return run_directory_export(directory) && set_if_given(ENV_CUDA, options->cuda) &&
            set_if_given(ENV_UNWINDER, options->unwinder) && set_if_given(ENV_PAPI, options->papi) &&
            set_if_given(ENV_UNIFIED_MEMORY, options->unified_memory ? "1" : NULL) &&
-           set_if_given(ENV_TRACE, options->trace ? "1" : NULL) &&
-           set_if_given(ENV_TRACE_LIMIT, options->trace_limit) &&
+           set_if_given(ENV_TRACE, options->timeline ? "1" : NULL) &&
+           set_if_given(ENV_TRACE_LIMIT, options->timeline_limit) &&
            set_if_given(ENV_MAX_CONTEXTS, options->max_contexts) &&
            set_if_given(ENV_STAGE, options->stage) &&
            set_if_given(ENV_STAGE_PERIOD, options->stage_period) &&
@@ -241,11 +242,11 @@ static int run_program(struct arguments *arguments)
                               .cuda = environment_value(ENV_CUDA),
                               .unwinder = environment_value(ENV_UNWINDER),
                               .papi = environment_value(ENV_PAPI),
-                              .trace_limit = environment_value(ENV_TRACE_LIMIT),
+                              .timeline_limit = environment_value(ENV_TRACE_LIMIT),
                               .max_contexts = environment_value(ENV_MAX_CONTEXTS),
                               .stage = environment_value(ENV_STAGE),
                               .stage_period = environment_value(ENV_STAGE_PERIOD),
-                              .trace = environment_flag(ENV_TRACE),
+                              .timeline = environment_flag(ENV_TRACE),
                               .force = environment_flag(ENV_FORCE),
                               .unified_memory = environment_flag(ENV_UNIFIED_MEMORY)};
     if (!parse(arguments, &options))

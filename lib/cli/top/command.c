@@ -22,7 +22,7 @@ static const char help[] =
     "\n"
     "example: gpucct top prof --flat --metric h2d_bytes\n";
 
-struct pace {
+struct sampling {
     uint64_t interval_ns;
     /* 0 for no limit. */
     uint64_t iterations;
@@ -30,7 +30,7 @@ struct pace {
     bool json;
 };
 
-static bool take_pace_option(struct pace *pace, int option)
+static bool take_sampling_option(struct sampling *sampling, int option)
 {
     uint32_t ms;
     if (option == 'i') {
@@ -38,43 +38,45 @@ static bool take_pace_option(struct pace *pace, int option)
             remark("--interval needs " PERIOD_CHOICES ", not '%s'", optarg);
             return false;
         }
-        pace->interval_ns = ms * (uint64_t)(CCT_NS_PER_SECOND / 1000);
-    } else if (option == 'n' && !parse_count(optarg, &pace->iterations)) {
+        sampling->interval_ns = ms * (uint64_t)(CCT_NS_PER_SECOND / 1000);
+    } else if (option == 'n' && !parse_count(optarg, &sampling->iterations)) {
         remark("--iterations needs a number from 0, not '%s'", optarg);
         return false;
     }
-    pace->json |= option == 'j';
-    pace->is_plain |= option == 'j' || option == 'n';
+    sampling->json |= option == 'j';
+    sampling->is_plain |= option == 'j' || option == 'n';
     return true;
 }
 
-static bool print_next(struct board *board, struct sampler *sampler, const struct pace *pace)
+static bool print_next(struct hotspots *hotspots, struct sampler *sampler,
+                       const struct sampling *sampling)
 {
     if (!job_has_ended(sampler)) {
-        cct_sleep_ns((int64_t)pace->interval_ns);
+        cct_sleep_ns((int64_t)sampling->interval_ns);
         if (!sampler_take(sampler))
             return false;
     }
-    board->shows_totals = job_has_ended(sampler);
+    hotspots->shows_totals = job_has_ended(sampler);
     if (!sampler_has_metric(sampler))
         return true;
-    if (!board_update(board))
+    if (!hotspots_update(hotspots))
         return false;
-    if (pace->json)
-        return json_snapshot(board) || ferror(stdout);
-    print_snapshot(board);
+    if (sampling->json)
+        return json_snapshot(hotspots) || ferror(stdout);
+    print_snapshot(hotspots);
     return true;
 }
 
-static bool print_snapshots(struct board *board, struct sampler *sampler, const struct pace *pace)
+static bool print_snapshots(struct hotspots *hotspots, struct sampler *sampler,
+                            const struct sampling *sampling)
 {
     uint64_t printed = 0;
     do {
-        if (!print_next(board, sampler, pace)) {
+        if (!print_next(hotspots, sampler, sampling)) {
             remark("out of memory");
             return false;
         }
-    } while (fflush(stdout) == 0 && ++printed != pace->iterations && !job_has_ended(sampler) &&
+    } while (fflush(stdout) == 0 && ++printed != sampling->iterations && !job_has_ended(sampler) &&
              sampler_has_metric(sampler));
     const struct run *run = &sampler->live.run;
     if (sampler->problem.text[0])
@@ -84,20 +86,20 @@ static bool print_snapshots(struct board *board, struct sampler *sampler, const 
     for (uint32_t i = 1; i < run->warnings.count; i++)
         remark("%s", run->warnings.at[i].text);
     return !sampler_has_metric(sampler) ||
-           fold_has_matched(&board->fold, &sampler->live.paths.tree);
+           fold_has_matched(&hotspots->fold, &sampler->live.paths.tree);
 }
 
-static bool watch(struct board *board, struct sampler *sampler, const struct pace *pace,
-                  const struct reading_options *options)
+static bool watch(struct hotspots *hotspots, struct sampler *sampler,
+                  const struct sampling *sampling, const struct reading_options *options)
 {
     if (!sampler_take(sampler)) {
         remark("out of memory");
         return false;
     }
-    board->shows_totals = job_has_ended(sampler);
+    hotspots->shows_totals = job_has_ended(sampler);
     bool watched = !sampler_has_metric(sampler) ||
-                   (pace->is_plain ? print_snapshots(board, sampler, pace)
-                                   : screen_run(board, sampler, pace->interval_ns));
+                   (sampling->is_plain ? print_snapshots(hotspots, sampler, sampling)
+                                       : screen_run(hotspots, sampler, sampling->interval_ns));
     uint32_t metric;
     return watched && (sampler_has_metric(sampler) ||
                        choose_metric(&sampler->live.run, options, options->metric, &metric));
@@ -113,29 +115,29 @@ static int top_run(struct arguments *arguments)
                                           FOLD_OPTIONS,
                                           HELP_OPTION,
                                           {0}};
-    struct pace pace = {.interval_ns = CCT_NS_PER_SECOND, .iterations = 1};
+    struct sampling sampling = {.interval_ns = CCT_NS_PER_SECOND, .iterations = 1};
     struct reading_options options = {0};
     struct sampler sampler = {0};
-    struct board board = {.sampler = &sampler};
+    struct hotspots hotspots = {.sampler = &sampler};
     for (int option;
          (option = next_reading_option(arguments, ":hn:", known, &options)) != OPTIONS_END;) {
         if (option == OPTIONS_STOP)
             return arguments->status;
-        if (!take_pace_option(&pace, option))
+        if (!take_sampling_option(&sampling, option))
             return EXIT_BAD_USAGE;
-        board.is_flat |= option == 'f';
+        hotspots.is_flat |= option == 'f';
     }
     sampler.path = directory_operand(arguments);
     if (!sampler.path || !make_run_options(&sampler.options, &options))
         return EXIT_BAD_USAGE;
-    pace.is_plain = pace.is_plain || !terminal_is_usable();
+    sampling.is_plain = sampling.is_plain || !terminal_is_usable();
     /* A progress bar would write over the screen. */
     sampler.options.progress = NULL;
     sampler.metric_name = options.metric;
-    board.fold = options.fold;
-    board.order = options.metric ? COLUMN_CHOSEN : COLUMN_DEVICE;
-    bool watched = watch(&board, &sampler, &pace, &options);
-    board_free(&board);
+    hotspots.fold = options.fold;
+    hotspots.order = options.metric ? COLUMN_CHOSEN : COLUMN_DEVICE;
+    bool watched = watch(&hotspots, &sampler, &sampling, &options);
+    hotspots_free(&hotspots);
     sampler_close(&sampler);
     return watched ? 0 : EXIT_BAD_USAGE;
 }

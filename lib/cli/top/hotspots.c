@@ -29,42 +29,42 @@ static bool flatten(struct tree *flat, const struct tree *tree, struct string_po
     return !flat->nodes.table.failed && !names->failed;
 }
 
-static bool make_tree(struct board *board)
+static bool make_tree(struct hotspots *hotspots)
 {
-    tree_free(&board->tree);
-    if (!tree_fold(&board->tree, &board->sampler->live.paths.tree, &board->fold.folding) ||
-        (board->fold.depth && !tree_cut(&board->tree, board->fold.depth)))
+    tree_free(&hotspots->tree);
+    if (!tree_fold(&hotspots->tree, &hotspots->sampler->live.paths.tree, &hotspots->fold.folding) ||
+        (hotspots->fold.depth && !tree_cut(&hotspots->tree, hotspots->fold.depth)))
         return false;
-    if (!board->is_flat)
+    if (!hotspots->is_flat)
         return true;
-    struct tree folded = board->tree;
-    bool whole = flatten(&board->tree, &folded, &board->labels);
+    struct tree folded = hotspots->tree;
+    bool whole = flatten(&hotspots->tree, &folded, &hotspots->labels);
     tree_free(&folded);
     return whole;
 }
 
-static bool rebuild(struct board *board)
+static bool rebuild(struct hotspots *hotspots)
 {
-    if (!make_tree(board))
+    if (!make_tree(hotspots))
         return false;
-    free(board->identities);
-    free(board->values);
-    board->identities = calloc(board->tree.nodes.count, sizeof *board->identities);
-    board->values = calloc(board->tree.nodes.count, sizeof *board->values);
-    for (uint32_t i = 1; board->identities && i < board->tree.nodes.count; i++) {
-        const struct node *node = &board->tree.nodes.at[i];
-        uint64_t hash = cct_hash_word(board->identities[node->parent], (uintptr_t)node->name);
-        board->identities[i] =
+    free(hotspots->identities);
+    free(hotspots->values);
+    hotspots->identities = calloc(hotspots->tree.nodes.count, sizeof *hotspots->identities);
+    hotspots->values = calloc(hotspots->tree.nodes.count, sizeof *hotspots->values);
+    for (uint32_t i = 1; hotspots->identities && i < hotspots->tree.nodes.count; i++) {
+        const struct node *node = &hotspots->tree.nodes.at[i];
+        uint64_t hash = cct_hash_word(hotspots->identities[node->parent], (uintptr_t)node->name);
+        hotspots->identities[i] =
             cct_hash_word(cct_hash_word(hash, (uintptr_t)node->file), node->line);
     }
-    board->runs = board->sampler->runs;
-    board->leaves = board->sampler->leaves.count;
-    board->was_flat = board->is_flat;
-    return board->identities && board->values;
+    hotspots->runs = hotspots->sampler->runs;
+    hotspots->leaves = hotspots->sampler->leaves.count;
+    hotspots->was_flat = hotspots->is_flat;
+    return hotspots->identities && hotspots->values;
 }
 
-static void add_readings(const struct sampler *sampler, struct readings *total,
-                         const struct readings *part)
+static void add_values(const struct sampler *sampler, struct sampled_values *total,
+                       const struct sampled_values *part)
 {
     for (enum column column = 0; column < COLUMNS; column++) {
         combine_into(&total->now[column], column_metric(sampler, column)->combine,
@@ -73,116 +73,118 @@ static void add_readings(const struct sampler *sampler, struct readings *total,
     }
 }
 
-static void sum_values(struct board *board)
+static void sum_values(struct hotspots *hotspots)
 {
-    const struct sampler *sampler = board->sampler;
-    struct readings empty = {0};
+    const struct sampler *sampler = hotspots->sampler;
+    struct sampled_values empty = {0};
     for (enum column column = 0; column < COLUMNS; column++)
         empty.now[column] = cct_empty_value(column_metric(sampler, column)->combine);
-    for (uint32_t i = 0; i < board->tree.nodes.count; i++)
-        board->values[i] = empty;
-    for (uint32_t leaf = 1; leaf < board->leaves; leaf++)
-        add_readings(sampler, &board->values[board->tree.leaf_nodes[leaf]],
-                     &sampler->leaves.at[leaf]);
-    for (uint32_t i = board->tree.nodes.count - 1; i > 0; i--)
-        add_readings(sampler, &board->values[board->tree.nodes.at[i].parent], &board->values[i]);
+    for (uint32_t i = 0; i < hotspots->tree.nodes.count; i++)
+        hotspots->values[i] = empty;
+    for (uint32_t leaf = 1; leaf < hotspots->leaves; leaf++)
+        add_values(sampler, &hotspots->values[hotspots->tree.leaf_nodes[leaf]],
+                   &sampler->leaves.at[leaf]);
+    for (uint32_t i = hotspots->tree.nodes.count - 1; i > 0; i--)
+        add_values(sampler, &hotspots->values[hotspots->tree.nodes.at[i].parent],
+                   &hotspots->values[i]);
 }
 
-int64_t board_value(const struct board *board, uint32_t node, enum column column)
+int64_t hotspots_value(const struct hotspots *hotspots, uint32_t node, enum column column)
 {
-    const struct readings *readings = &board->values[node];
-    if (board->shows_totals || column_is_level(board->sampler, column))
-        return shown_value(readings->now[column]);
-    return (int64_t)((uint64_t)readings->now[column] - (uint64_t)readings->before[column]);
+    const struct sampled_values *values = &hotspots->values[node];
+    if (hotspots->shows_totals || column_is_level(hotspots->sampler, column))
+        return shown_value(values->now[column]);
+    return (int64_t)((uint64_t)values->now[column] - (uint64_t)values->before[column]);
 }
 
-static struct tree_links *sort_nodes(const struct board *board)
+static struct tree_links *sort_nodes(const struct hotspots *hotspots)
 {
-    uint32_t count = board->tree.nodes.count;
+    uint32_t count = hotspots->tree.nodes.count;
     int64_t *values = calloc(count, sizeof *values);
     int64_t *ties = calloc(count, sizeof *ties);
     for (uint32_t i = 1; values && ties && i < count; i++) {
-        values[i] = board_value(board, i, board->order);
-        ties[i] = board_value(board, i, COLUMN_CHOSEN);
+        values[i] = hotspots_value(hotspots, i, hotspots->order);
+        ties[i] = hotspots_value(hotspots, i, COLUMN_CHOSEN);
     }
-    struct tree_links *links = values && ties ? tree_order(&board->tree, values, ties) : NULL;
+    struct tree_links *links = values && ties ? tree_order(&hotspots->tree, values, ties) : NULL;
     free(values);
     free(ties);
     return links;
 }
 
-static bool is_closed(const struct board *board, uint32_t node)
+static bool is_closed(const struct hotspots *hotspots, uint32_t node)
 {
-    struct branch branch = {.identity = board->identities[node]};
-    return board->branches.at[table_find(&board->branches.table, &branch)].is_closed;
+    struct branch branch = {.identity = hotspots->identities[node]};
+    return hotspots->branches.at[table_find(&hotspots->branches.table, &branch)].is_closed;
 }
 
 /* A call's only placeholder says nothing more than the call does. */
-static uint32_t first_shown_child(const struct board *board, const struct tree_links *links,
+static uint32_t first_shown_child(const struct hotspots *hotspots, const struct tree_links *links,
                                   uint32_t node)
 {
-    const struct node *nodes = board->tree.nodes.at;
+    const struct node *nodes = hotspots->tree.nodes.at;
     uint32_t child = links[node].first_child;
     bool is_idle = nodes[node].kind == NODE_API && nodes[child].kind == NODE_PLACEHOLDER &&
-                   !links[child].next_sibling && !board->fold.folding.all;
+                   !links[child].next_sibling && !hotspots->fold.folding.all;
     return is_idle ? links[child].first_child : child;
 }
 
-static void list_children(struct board *board, const struct tree_links *links, uint32_t parent,
-                          uint32_t depth)
+static void list_children(struct hotspots *hotspots, const struct tree_links *links,
+                          uint32_t parent, uint32_t depth)
 {
-    uint32_t node = first_shown_child(board, links, parent);
+    uint32_t node = first_shown_child(hotspots, links, parent);
     bool forks = parent && links[node].next_sibling;
     for (; node; node = links[node].next_sibling) {
-        struct board_line line = {node, depth + forks, forks,
-                                  first_shown_child(board, links, node) != 0,
-                                  is_closed(board, node)};
-        table_add(&board->lines.table, &line);
+        struct hotspot_line line = {node, depth + forks, forks,
+                                    first_shown_child(hotspots, links, node) != 0,
+                                    is_closed(hotspots, node)};
+        table_add(&hotspots->lines.table, &line);
         if (!line.is_closed)
-            list_children(board, links, node, line.depth);
+            list_children(hotspots, links, node, line.depth);
     }
 }
 
-bool board_update(struct board *board)
+bool hotspots_update(struct hotspots *hotspots)
 {
-    table_free(&board->lines.table);
-    if (!LIST_INIT(board->lines) || (!board->branches.at && !TABLE_INIT(board->branches, identity)))
+    table_free(&hotspots->lines.table);
+    if (!LIST_INIT(hotspots->lines) ||
+        (!hotspots->branches.at && !TABLE_INIT(hotspots->branches, identity)))
         return false;
-    if (board->sampler->state == JOB_WAITING)
+    if (hotspots->sampler->state == JOB_WAITING)
         return true;
-    bool is_stale = board->runs != board->sampler->runs ||
-                    board->leaves != board->sampler->leaves.count ||
-                    board->was_flat != board->is_flat;
-    if (is_stale && !rebuild(board))
+    bool is_stale = hotspots->runs != hotspots->sampler->runs ||
+                    hotspots->leaves != hotspots->sampler->leaves.count ||
+                    hotspots->was_flat != hotspots->is_flat;
+    if (is_stale && !rebuild(hotspots))
         return false;
-    sum_values(board);
-    struct tree_links *links = sort_nodes(board);
+    sum_values(hotspots);
+    struct tree_links *links = sort_nodes(hotspots);
     if (!links)
         return false;
-    list_children(board, links, 0, 0);
+    list_children(hotspots, links, 0, 0);
     free(links);
-    return !board->lines.table.failed && !board->branches.table.failed;
+    return !hotspots->lines.table.failed && !hotspots->branches.table.failed;
 }
 
-void board_set_closed(struct board *board, uint32_t node, bool is_closed)
+void hotspots_set_closed(struct hotspots *hotspots, uint32_t node, bool is_closed)
 {
-    uint32_t index =
-        table_add(&board->branches.table, &(struct branch){.identity = board->identities[node]});
-    board->branches.at[index].is_closed = is_closed;
+    uint32_t index = table_add(&hotspots->branches.table,
+                               &(struct branch){.identity = hotspots->identities[node]});
+    hotspots->branches.at[index].is_closed = is_closed;
 }
 
-void board_open_all(struct board *board)
+void hotspots_open_all(struct hotspots *hotspots)
 {
-    for (uint32_t i = 1; i < board->branches.count; i++)
-        board->branches.at[i].is_closed = false;
+    for (uint32_t i = 1; i < hotspots->branches.count; i++)
+        hotspots->branches.at[i].is_closed = false;
 }
 
-void board_free(struct board *board)
+void hotspots_free(struct hotspots *hotspots)
 {
-    tree_free(&board->tree);
-    pool_free(&board->labels);
-    free(board->identities);
-    free(board->values);
-    table_free(&board->branches.table);
-    table_free(&board->lines.table);
+    tree_free(&hotspots->tree);
+    pool_free(&hotspots->labels);
+    free(hotspots->identities);
+    free(hotspots->values);
+    table_free(&hotspots->branches.table);
+    table_free(&hotspots->lines.table);
 }

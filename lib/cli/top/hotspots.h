@@ -1,11 +1,11 @@
-/* A sample arranged as lines: a tree or a flat list, sorted, with some branches closed. */
+/* A sample's call paths as lines: a tree or a flat list, sorted, with some branches closed. */
 #ifndef CLI_TOP_HOTSPOTS_H
 #define CLI_TOP_HOTSPOTS_H
 
 #include "lib/cli/reading/fold_options.h"
 #include "lib/cli/top/sampler.h"
 
-struct board_line {
+struct hotspot_line {
     uint32_t node;
     /* A chain of only children stays at one depth, and its first line starts the branch. */
     uint32_t depth;
@@ -15,7 +15,7 @@ struct board_line {
 };
 
 /* Start with the first four set and the rest zeroed. */
-struct board {
+struct hotspots {
     const struct sampler *sampler;
     struct fold_options fold;
     enum column order;
@@ -31,23 +31,23 @@ struct board {
     bool was_flat;
     /* For each node: a hash of its path, which outlasts the tree, and its inclusive values. */
     uint64_t *identities;
-    struct readings *values;
+    struct sampled_values *values;
     TABLE_OF(struct branch {
         uint64_t identity;
         bool is_closed;
     })
     branches;
-    TABLE_OF(struct board_line) lines;
+    TABLE_OF(struct hotspot_line) lines;
 };
 
 /* After a sample, or a change of any setting. False when memory is short. */
-bool board_update(struct board *board);
-void board_free(struct board *board);
+bool hotspots_update(struct hotspots *hotspots);
+void hotspots_free(struct hotspots *hotspots);
 
-void board_set_closed(struct board *board, uint32_t node, bool is_closed);
-void board_open_all(struct board *board);
+void hotspots_set_closed(struct hotspots *hotspots, uint32_t node, bool is_closed);
+void hotspots_open_all(struct hotspots *hotspots);
 
 /* A level or a total as it is; otherwise its growth since the sample before. */
-int64_t board_value(const struct board *board, uint32_t node, enum column column);
+int64_t hotspots_value(const struct hotspots *hotspots, uint32_t node, enum column column);
 
 #endif

@@ -42,17 +42,17 @@ static void add_row(struct sampler *sampler, const struct live_row *row)
 static bool read_rows(struct sampler *sampler)
 {
     for (uint32_t leaf = 1; leaf < sampler->leaves.count; leaf++) {
-        struct readings *readings = &sampler->leaves.at[leaf];
+        struct sampled_values *values = &sampler->leaves.at[leaf];
         for (enum column column = 0; column < COLUMNS; column++) {
-            readings->before[column] = readings->now[column];
-            readings->now[column] = cct_empty_value(column_metric(sampler, column)->combine);
+            values->before[column] = values->now[column];
+            values->now[column] = cct_empty_value(column_metric(sampler, column)->combine);
         }
     }
     for (uint32_t i = 1; i < sampler->rows.count; i++)
         add_row(sampler, &sampler->rows.at[i]);
     for (uint32_t leaf = 1; leaf < sampler->leaves.count; leaf++) {
-        const struct readings *readings = &sampler->leaves.at[leaf];
-        if (memcmp(readings->now, readings->before, sizeof readings->now) != 0)
+        const struct sampled_values *values = &sampler->leaves.at[leaf];
+        if (memcmp(values->now, values->before, sizeof values->now) != 0)
             return true;
     }
     return false;
@@ -70,11 +70,11 @@ static void choose_metrics(struct sampler *sampler)
 static bool sample_open_run(struct sampler *sampler)
 {
     /* The census comes first, so that the values of a job that has ended are its last. */
-    struct live_census earlier = live_run_census(&sampler->live);
+    struct live_census at_first = live_run_census(&sampler->live);
     live_run_catch_up(&sampler->live, keep_row, sampler, &sampler->problem);
     sampler->census = live_run_census(&sampler->live);
     while (sampler->leaves.count < sampler->live.run.leaves.count) {
-        if (!table_add(&sampler->leaves.table, &(struct readings){0}))
+        if (!table_add(&sampler->leaves.table, &(struct sampled_values){0}))
             return false;
     }
     uint64_t now = cct_now_ns();
@@ -84,7 +84,7 @@ static bool sample_open_run(struct sampler *sampler)
     choose_metrics(sampler);
     bool has_moved = read_rows(sampler) && sampler->seconds > 0;
     /* A process in another container cannot be seen, but its counters can. */
-    if (earlier.running || sampler->census.running || (sampler->census.gone && has_moved))
+    if (at_first.running || sampler->census.running || (sampler->census.gone && has_moved))
         sampler->state = JOB_RUNNING;
     else
         sampler->state = sampler->census.gone ? JOB_KILLED : JOB_FINISHED;

@@ -14,7 +14,7 @@ enum column {
     COLUMNS
 };
 
-struct readings {
+struct sampled_values {
     int64_t now[COLUMNS];
     int64_t before[COLUMNS];
 };
@@ -42,7 +42,7 @@ struct sampler {
     uint32_t metrics[COLUMNS];
     TABLE_OF(struct live_row) rows;
     /* One for each of the run's leaves. */
-    TABLE_OF(struct readings) leaves;
+    TABLE_OF(struct sampled_values) leaves;
     /* How many runs have been opened. */
     uint32_t runs;
     uint64_t sampled_ns;

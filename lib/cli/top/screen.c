@@ -1,4 +1,4 @@
-/* Draws the board, and changes it as keys are pressed. */
+/* Draws the hotspots, and changes them as keys are pressed. */
 #include "lib/cli/top/screen.h"
 
 #include "cct/base/clock.h"
@@ -21,10 +21,10 @@ enum {
 };
 
 struct screen {
-    struct board *board;
+    struct hotspots *hotspots;
     struct sampler *sampler;
     struct terminal terminal;
-    /* Lines of the board. The cursor follows its path when the order changes. */
+    /* Lines of the hotspots. The cursor follows its path when the order changes. */
     uint32_t first;
     uint32_t cursor;
     uint64_t cursor_path;
@@ -43,20 +43,20 @@ static uint32_t page_rows(void)
 
 static void move_to(struct screen *screen, int64_t line)
 {
-    const struct board *board = screen->board;
-    screen->cursor = (uint32_t)MAX(1, MIN(line, (int64_t)board->lines.count - 1));
+    const struct hotspots *hotspots = screen->hotspots;
+    screen->cursor = (uint32_t)MAX(1, MIN(line, (int64_t)hotspots->lines.count - 1));
     /* At the top it stays there, to show whatever is hottest. */
     screen->cursor_path =
-        screen->cursor > 1 ? board->identities[board->lines.at[screen->cursor].node] : 0;
+        screen->cursor > 1 ? hotspots->identities[hotspots->lines.at[screen->cursor].node] : 0;
 }
 
 static bool rearrange(struct screen *screen)
 {
-    const struct board *board = screen->board;
-    if (!board_update(screen->board))
+    const struct hotspots *hotspots = screen->hotspots;
+    if (!hotspots_update(screen->hotspots))
         return false;
-    uint32_t line = board->lines.count - 1;
-    while (line > 1 && board->identities[board->lines.at[line].node] != screen->cursor_path)
+    uint32_t line = hotspots->lines.count - 1;
+    while (line > 1 && hotspots->identities[hotspots->lines.at[line].node] != screen->cursor_path)
         line--;
     move_to(screen, line);
     return true;
@@ -65,13 +65,13 @@ static bool rearrange(struct screen *screen)
 static void follow_cursor(struct screen *screen)
 {
     int64_t page = page_rows();
-    int64_t first = MIN(MIN(screen->first, screen->cursor), screen->board->lines.count - page);
+    int64_t first = MIN(MIN(screen->first, screen->cursor), screen->hotspots->lines.count - page);
     screen->first = (uint32_t)MAX(MAX(first, screen->cursor - page + 1), 1);
 }
 
 static void draw(struct screen *screen)
 {
-    const struct board *board = screen->board;
+    const struct hotspots *hotspots = screen->hotspots;
     bool is_open = screen->sampler->state != JOB_WAITING;
     struct terminal *terminal = &screen->terminal;
     const struct pen *pen = &terminal->pen;
@@ -80,24 +80,24 @@ static void draw(struct screen *screen)
     size_t width = (size_t)MAX(COLS, 2) - 2;
     terminal_next_row(terminal);
     fputs(screen->is_paused ? "PAUSED  " : "", pen->out);
-    print_job_state(pen, board);
+    print_job_state(pen, hotspots);
     if (is_tall()) {
         terminal_next_row(terminal);
         if (is_open)
-            print_job_totals(pen, board);
+            print_job_totals(pen, hotspots);
         terminal_next_row(terminal);
-        print_job_note(pen, board);
+        print_job_note(pen, hotspots);
     }
     terminal_next_row(terminal);
     fputc(' ', pen->out);
     if (is_open)
-        print_board_headings(pen, board, width);
+        print_hotspot_headings(pen, hotspots, width);
     for (uint32_t line = screen->first; line < screen->first + page_rows(); line++) {
         terminal_next_row(terminal);
-        if (line >= board->lines.count)
+        if (line >= hotspots->lines.count)
             continue;
         fputc(line == screen->cursor ? '>' : ' ', pen->out);
-        print_board_line(pen, board, &board->lines.at[line], width);
+        print_hotspot_line(pen, hotspots, &hotspots->lines.at[line], width);
     }
     if (is_tall()) {
         terminal_next_row(terminal);
@@ -111,11 +111,11 @@ static void draw(struct screen *screen)
 /* The parent may be a placeholder that has no line. */
 static uint32_t line_of_caller(const struct screen *screen)
 {
-    const struct board *board = screen->board;
-    const struct node *nodes = board->tree.nodes.at;
-    uint32_t parent = nodes[board->lines.at[screen->cursor].node].parent;
+    const struct hotspots *hotspots = screen->hotspots;
+    const struct node *nodes = hotspots->tree.nodes.at;
+    uint32_t parent = nodes[hotspots->lines.at[screen->cursor].node].parent;
     for (uint32_t line = screen->cursor - 1; line > 0; line--) {
-        uint32_t node = board->lines.at[line].node;
+        uint32_t node = hotspots->lines.at[line].node;
         if (node == parent || node == nodes[parent].parent)
             return line;
     }
@@ -124,13 +124,13 @@ static uint32_t line_of_caller(const struct screen *screen)
 
 static void fold(struct screen *screen, int key)
 {
-    if (screen->cursor >= screen->board->lines.count)
+    if (screen->cursor >= screen->hotspots->lines.count)
         return;
-    const struct board_line *line = &screen->board->lines.at[screen->cursor];
+    const struct hotspot_line *line = &screen->hotspots->lines.at[screen->cursor];
     if (key == KEY_LEFT && (line->is_closed || !line->has_children))
         move_to(screen, line_of_caller(screen));
     else if (line->has_children)
-        board_set_closed(screen->board, line->node, key != KEY_RIGHT && !line->is_closed);
+        hotspots_set_closed(screen->hotspots, line->node, key != KEY_RIGHT && !line->is_closed);
 }
 
 /* Returns whether it was a key that moves. */
@@ -154,20 +154,20 @@ static bool take_move_key(struct screen *screen, int key)
 
 static bool obey(struct screen *screen, int key)
 {
-    struct board *board = screen->board;
+    struct hotspots *hotspots = screen->hotspots;
     const char *sort_key = key > 0 && key < KEY_MIN ? strchr(SORT_KEYS, key) : NULL;
     if (key == KEY_RESIZE || take_move_key(screen, key))
         return true;
     if (sort_key) {
-        board->order = (enum column)(strlen(SORT_KEYS) - strlen(sort_key));
+        hotspots->order = (enum column)(strlen(SORT_KEYS) - strlen(sort_key));
         move_to(screen, 1);
     }
     if (key == KEY_LEFT || key == KEY_RIGHT || key == '\n' || key == ' ')
         fold(screen, key);
     if (key == 'e')
-        board_open_all(board);
-    board->is_flat ^= key == 'f';
-    board->shows_totals ^= key == 't';
+        hotspots_open_all(hotspots);
+    hotspots->is_flat ^= key == 'f';
+    hotspots->shows_totals ^= key == 't';
     screen->is_paused ^= key == 'p';
     return rearrange(screen);
 }
@@ -179,13 +179,13 @@ static bool resample(struct screen *screen)
         return false;
     /* A job that has ended has no rates. */
     if (had_ended != job_has_ended(screen->sampler))
-        screen->board->shows_totals = !had_ended;
+        screen->hotspots->shows_totals = !had_ended;
     return rearrange(screen);
 }
 
-bool screen_run(struct board *board, struct sampler *sampler, uint64_t interval_ns)
+bool screen_run(struct hotspots *hotspots, struct sampler *sampler, uint64_t interval_ns)
 {
-    struct screen screen = {.board = board, .sampler = sampler};
+    struct screen screen = {.hotspots = hotspots, .sampler = sampler};
     if (!terminal_open(&screen.terminal)) {
         remark("cannot use the terminal");
         return false;

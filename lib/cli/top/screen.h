@@ -5,6 +5,6 @@
 #include "lib/cli/top/hotspots.h"
 
 /* Runs until the user quits, or the chosen metric proves unknown. False after saying why. */
-bool screen_run(struct board *board, struct sampler *sampler, uint64_t interval_ns);
+bool screen_run(struct hotspots *hotspots, struct sampler *sampler, uint64_t interval_ns);
 
 #endif

@@ -20,45 +20,45 @@ struct heading {
     int width;
 };
 
-static bool is_rate(const struct board *board, enum column column)
+static bool is_rate(const struct hotspots *hotspots, enum column column)
 {
-    return !board->shows_totals && !column_is_level(board->sampler, column);
+    return !hotspots->shows_totals && !column_is_level(hotspots->sampler, column);
 }
 
-static struct heading heading_of(const struct board *board, enum column column)
+static struct heading heading_of(const struct hotspots *hotspots, enum column column)
 {
     static const char *const names[COLUMNS] = {"device", "launch", "copied", "live", "ops"};
-    const char *chosen = column == COLUMN_CHOSEN ? board->sampler->metric_name : NULL;
+    const char *chosen = column == COLUMN_CHOSEN ? hotspots->sampler->metric_name : NULL;
     struct heading heading;
-    int length =
-        snprintf(heading.text, sizeof heading.text, "%s%.40s%s", board->order == column ? "*" : "",
-                 chosen ? column_metric(board->sampler, column)->name : names[column],
-                 column != COLUMN_DEVICE && is_rate(board, column) ? "/s" : "");
+    int length = snprintf(heading.text, sizeof heading.text, "%s%.40s%s",
+                          hotspots->order == column ? "*" : "",
+                          chosen ? column_metric(hotspots->sampler, column)->name : names[column],
+                          column != COLUMN_DEVICE && is_rate(hotspots, column) ? "/s" : "");
     heading.width = column == COLUMN_DEVICE ? 7 : MAX(9, length);
     return heading;
 }
 
-static struct short_text cell(const struct board *board, uint32_t node, enum column column)
+static struct short_text cell(const struct hotspots *hotspots, uint32_t node, enum column column)
 {
-    int64_t value = board_value(board, node, column);
-    enum cct_unit unit = column_metric(board->sampler, column)->unit;
+    int64_t value = hotspots_value(hotspots, node, column);
+    enum cct_unit unit = column_metric(hotspots->sampler, column)->unit;
     struct short_text text = {"-"};
-    if (value == 0 || (is_rate(board, column) && board->sampler->seconds == 0))
+    if (value == 0 || (is_rate(hotspots, column) && hotspots->sampler->seconds == 0))
         return text;
     if (column == COLUMN_DEVICE)
-        return human_share(value, board_value(board, 0, column));
-    if (!is_rate(board, column))
+        return human_share(value, hotspots_value(hotspots, 0, column));
+    if (!is_rate(hotspots, column))
         return human_value(value, unit);
-    double rate = (double)value / board->sampler->seconds;
+    double rate = (double)value / hotspots->sampler->seconds;
     if (unit != CCT_UNIT_COUNT || rate >= 10)
         return human_value(nearest_value(rate + 0.5), unit);
     snprintf(text.text, sizeof text.text, "%.1f", rate);
     return text;
 }
 
-void print_job_state(const struct pen *pen, const struct board *board)
+void print_job_state(const struct pen *pen, const struct hotspots *hotspots)
 {
-    const struct sampler *sampler = board->sampler;
+    const struct sampler *sampler = hotspots->sampler;
     pen->set_colour(sampler->state == JOB_KILLED ? COLOUR_BAD : COLOUR_HEADING);
     fputs(job_state_name(sampler->state), pen->out);
     pen->set_colour(COLOUR_PLAIN);
@@ -72,10 +72,10 @@ void print_job_state(const struct pen *pen, const struct board *board)
             census->finished, census->gone, sampler->live.run.command);
 }
 
-void print_job_totals(const struct pen *pen, const struct board *board)
+void print_job_totals(const struct pen *pen, const struct hotspots *hotspots)
 {
-    const struct sampler *sampler = board->sampler;
-    if (board->shows_totals)
+    const struct sampler *sampler = hotspots->sampler;
+    if (hotspots->shows_totals)
         fputs("totals since the start", pen->out);
     else if (sampler->seconds > 0)
         fprintf(pen->out, "rates over %.1f s", sampler->seconds);
@@ -83,20 +83,20 @@ void print_job_totals(const struct pen *pen, const struct board *board)
         fputs("measuring rates", pen->out);
     if (column_metric(sampler, COLUMN_DEVICE)->absent)
         fputs("; no device times under --cuda sanitizer", pen->out);
-    else if (board->shows_totals || sampler->seconds > 0)
+    else if (hotspots->shows_totals || sampler->seconds > 0)
         fprintf(pen->out, "; device time %s",
-                human_value(board_value(board, 0, COLUMN_DEVICE), CCT_UNIT_NANOSECONDS).text);
+                human_value(hotspots_value(hotspots, 0, COLUMN_DEVICE), CCT_UNIT_NANOSECONDS).text);
     fprintf(pen->out, "; live memory %s",
-            human_value(board_value(board, 0, COLUMN_MEMORY), CCT_UNIT_BYTES).text);
+            human_value(hotspots_value(hotspots, 0, COLUMN_MEMORY), CCT_UNIT_BYTES).text);
 }
 
-void print_job_note(const struct pen *pen, const struct board *board)
+void print_job_note(const struct pen *pen, const struct hotspots *hotspots)
 {
-    const struct sampler *sampler = board->sampler;
+    const struct sampler *sampler = hotspots->sampler;
     const struct run *run = &sampler->live.run;
     if (sampler->problem.text[0])
         write_printable(pen->out, sampler->problem.text);
-    else if (board->lines.count == 1 && board->fold.folding.focus.count > 0)
+    else if (hotspots->lines.count == 1 && hotspots->fold.folding.focus.count > 0)
         fputs("--focus matches no name so far", pen->out);
     else if (sampler->census.dropped > 0)
         fprintf(pen->out, "%s operations or device records were dropped",
@@ -106,29 +106,29 @@ void print_job_note(const struct pen *pen, const struct board *board)
 }
 
 /* From the right, but never the column that sorts, nor one that was asked for. */
-static void choose_columns(const struct board *board, size_t width, bool shown[COLUMNS])
+static void choose_columns(const struct hotspots *hotspots, size_t width, bool shown[COLUMNS])
 {
     size_t needed = LEAST_LABEL;
     for (enum column column = 0; column < COLUMNS; column++)
-        needed += (size_t)heading_of(board, column).width + 1;
+        needed += (size_t)heading_of(hotspots, column).width + 1;
     for (enum column column = COLUMNS; column-- > 0;) {
-        shown[column] = needed <= width || column == board->order ||
-                        (column == COLUMN_CHOSEN && board->sampler->metric_name);
-        needed -= shown[column] ? 0 : (size_t)heading_of(board, column).width + 1;
+        shown[column] = needed <= width || column == hotspots->order ||
+                        (column == COLUMN_CHOSEN && hotspots->sampler->metric_name);
+        needed -= shown[column] ? 0 : (size_t)heading_of(hotspots, column).width + 1;
     }
 }
 
-void print_board_headings(const struct pen *pen, const struct board *board, size_t width)
+void print_hotspot_headings(const struct pen *pen, const struct hotspots *hotspots, size_t width)
 {
     bool shown[COLUMNS];
-    choose_columns(board, width, shown);
+    choose_columns(hotspots, width, shown);
     pen->set_colour(COLOUR_HEADING);
     for (enum column column = 0; column < COLUMNS; column++) {
-        struct heading heading = heading_of(board, column);
+        struct heading heading = heading_of(hotspots, column);
         if (shown[column])
             fprintf(pen->out, "%*s ", heading.width, heading.text);
     }
-    fputs(board->is_flat ? " call, and where" : " call path", pen->out);
+    fputs(hotspots->is_flat ? " call, and where" : " call path", pen->out);
     pen->set_colour(COLOUR_PLAIN);
 }
 
@@ -150,42 +150,42 @@ static void print_label(const struct pen *pen, const struct node *node, size_t r
     pen->set_colour(COLOUR_PLAIN);
 }
 
-void print_board_line(const struct pen *pen, const struct board *board,
-                      const struct board_line *line, size_t width)
+void print_hotspot_line(const struct pen *pen, const struct hotspots *hotspots,
+                        const struct hotspot_line *line, size_t width)
 {
     bool shown[COLUMNS];
-    choose_columns(board, width, shown);
+    choose_columns(hotspots, width, shown);
     int used = 0;
     for (enum column column = 0; column < COLUMNS; column++) {
         if (shown[column])
-            used += fprintf(pen->out, "%*s ", heading_of(board, column).width,
-                            cell(board, line->node, column).text);
+            used += fprintf(pen->out, "%*s ", heading_of(hotspots, column).width,
+                            cell(hotspots, line->node, column).text);
     }
     const char *mark = line->starts_branch ? "-" : "";
     used += fprintf(pen->out, "%*s ", (int)MIN(line->depth, DEEPEST_INDENT) * 2,
                     line->is_closed && line->has_children ? "+" : mark);
-    print_label(pen, &board->tree.nodes.at[line->node], MAX(width, (size_t)used) - (size_t)used,
-                board->fold.folding.all);
+    print_label(pen, &hotspots->tree.nodes.at[line->node], MAX(width, (size_t)used) - (size_t)used,
+                hotspots->fold.folding.all);
 }
 
-void print_snapshot(const struct board *board)
+void print_snapshot(const struct hotspots *hotspots)
 {
     const struct pen pen = {stdout, set_colour};
-    print_job_state(&pen, board);
+    print_job_state(&pen, hotspots);
     putchar('\n');
-    if (board->sampler->state == JOB_WAITING)
+    if (hotspots->sampler->state == JOB_WAITING)
         return;
-    print_job_totals(&pen, board);
+    print_job_totals(&pen, hotspots);
     putchar('\n');
-    print_job_note(&pen, board);
+    print_job_note(&pen, hotspots);
     putchar('\n');
-    size_t width = board->fold.folding.all ? SIZE_MAX : text_width();
-    print_board_headings(&pen, board, width);
+    size_t width = hotspots->fold.folding.all ? SIZE_MAX : text_width();
+    print_hotspot_headings(&pen, hotspots, width);
     putchar('\n');
-    uint32_t count = board->lines.count - 1;
-    uint32_t shown = board->fold.folding.all ? count : MIN(count, SNAPSHOT_LINES);
+    uint32_t count = hotspots->lines.count - 1;
+    uint32_t shown = hotspots->fold.folding.all ? count : MIN(count, SNAPSHOT_LINES);
     for (uint32_t i = 1; i <= shown; i++) {
-        print_board_line(&pen, board, &board->lines.at[i], width);
+        print_hotspot_line(&pen, hotspots, &hotspots->lines.at[i], width);
         putchar('\n');
     }
     if (shown < count)

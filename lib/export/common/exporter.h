@@ -24,15 +24,15 @@ struct exporter {
     const char *name;
     /* Its line in the help. */
     const char *summary;
-    /* Text by which an earlier result is known, and where it is: by default at the very start. */
+    /* Text by which an existing output is known, and where it is: by default at the very start. */
     const char *signature;
     size_t signature_offset;
-    /* The result is gzipped, and the signature is in what that holds. */
+    /* The output is gzipped, and the signature is in what that holds. */
     bool is_zipped;
     /* A file that is as we wrote it has this text at its end, or else is recognised whole. */
     const char *ending;
-    bool (*recognise)(FILE *earlier, const struct export_request *request);
-    /* Makes the name of a result that cannot go to standard output; otherwise NULL. */
+    bool (*recognise)(FILE *existing, const struct export_request *request);
+    /* Makes the name of an output that cannot go to standard output; otherwise NULL. */
     const char *suffix;
     /* The caller checks the stream. */
     bool (*write)(FILE *out, const struct export_request *request, struct cct_error *error);

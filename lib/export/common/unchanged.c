@@ -12,34 +12,34 @@
 #define ATTRIBUTE "user.gpucct.crc32"
 
 enum {
-    SEAL_LENGTH = 8,
+    CHECKSUM_LENGTH = 8,
     BLOCK_SIZE = 1U << 16U,
 };
 
-static bool make_seal(int fd, char seal[SEAL_LENGTH + 1])
+static bool compute_checksum(int fd, char checksum[CHECKSUM_LENGTH + 1])
 {
     Bytef block[BLOCK_SIZE];
     uLong sum = 0;
     ssize_t size;
     for (off_t at = 0; (size = pread(fd, block, sizeof block, at)) > 0; at += size)
         sum = crc32(sum, block, (uInt)size);
-    snprintf(seal, SEAL_LENGTH + 1, "%08x", (unsigned)sum);
+    snprintf(checksum, CHECKSUM_LENGTH + 1, "%08x", (unsigned)sum);
     return size == 0;
 }
 
-void export_seal(FILE *out)
+void export_store_checksum(FILE *out)
 {
-    char seal[SEAL_LENGTH + 1];
-    if (fflush(out) == 0 && make_seal(fileno(out), seal))
-        fsetxattr(fileno(out), ATTRIBUTE, seal, SEAL_LENGTH, 0);
+    char checksum[CHECKSUM_LENGTH + 1];
+    if (fflush(out) == 0 && compute_checksum(fileno(out), checksum))
+        fsetxattr(fileno(out), ATTRIBUTE, checksum, CHECKSUM_LENGTH, 0);
 }
 
-static bool has_broken_seal(int fd)
+static bool has_wrong_checksum(int fd)
 {
-    char noted[SEAL_LENGTH];
-    char seal[SEAL_LENGTH + 1];
-    return fgetxattr(fd, ATTRIBUTE, noted, sizeof noted) == SEAL_LENGTH &&
-           !(make_seal(fd, seal) && memcmp(seal, noted, sizeof noted) == 0);
+    char noted[CHECKSUM_LENGTH];
+    char checksum[CHECKSUM_LENGTH + 1];
+    return fgetxattr(fd, ATTRIBUTE, noted, sizeof noted) == CHECKSUM_LENGTH &&
+           !(compute_checksum(fd, checksum) && memcmp(checksum, noted, sizeof noted) == 0);
 }
 
 static bool ends_with(FILE *file, const char *ending)
@@ -57,7 +57,7 @@ bool export_is_unchanged(const char *path, const struct exporter *exporter,
     if (!file)
         return false;
     bool unchanged =
-        !has_broken_seal(fileno(file)) &&
+        !has_wrong_checksum(fileno(file)) &&
         (exporter->ending ? ends_with(file, exporter->ending) : exporter->recognise(file, request));
     fclose(file);
     return unchanged;

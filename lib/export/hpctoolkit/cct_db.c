@@ -1,6 +1,6 @@
 /* Writes cct.db, the transpose of profile.db, a window of contexts at a time to bound memory. */
 #include "cct/base/compare.h"
-#include "lib/export/hpctoolkit/database.h"
+#include "lib/export/hpctoolkit/writers.h"
 
 #include <endian.h>
 #include <stdlib.h>
@@ -58,9 +58,9 @@ static uint64_t get(FILE *in, size_t bytes)
 /* Lists the profile's contexts below `end`, and after them where their values end. */
 static bool read_index(struct transposer *transposer, uint32_t profile, uint32_t end)
 {
-    const struct sheet_place *place = &transposer->database->profiles.at[profile].place;
+    const struct values_place *place = &transposer->database->profiles.at[profile].place;
     uint32_t *done = &transposer->done[profile];
-    uint64_t at = place->index_at + (uint64_t)*done * SHEET_INDEX_SIZE;
+    uint64_t at = place->index_at + (uint64_t)*done * PROFILE_INDEX_SIZE;
     struct slice_start start = {0};
     transposer->starts.count = 1;
     if (fseeko(transposer->in, (off_t)at, SEEK_SET) != 0)
@@ -82,7 +82,7 @@ static bool read_profile(struct transposer *transposer, uint32_t profile, uint32
         return false;
     const struct slice_start *starts = transposer->starts.at;
     uint64_t at = transposer->database->profiles.at[profile].place.values_at +
-                  starts[1].position * SHEET_VALUE_SIZE;
+                  starts[1].position * PROFILE_VALUE_SIZE;
     if (fseeko(transposer->in, (off_t)at, SEEK_SET) != 0)
         return false;
     for (uint32_t i = 1; i + 1 < transposer->starts.count; i++) {

@@ -1,4 +1,4 @@
-/* An HPCToolkit database of version 4 while it is written, and the steps that write its files. */
+/* An HPCToolkit database of version 4 while it is written. */
 #ifndef EXPORT_HPCTOOLKIT_DATABASE_H
 #define EXPORT_HPCTOOLKIT_DATABASE_H
 
@@ -30,10 +30,10 @@ struct profile {
     uint32_t number;
     uint32_t device;
     uint32_t host;
-    struct sheet_place place;
+    struct values_place place;
     /* Where a stream's samples lie in trace.db. */
-    uint64_t trace_at;
-    uint64_t trace_end;
+    uint64_t trace_db_at;
+    uint64_t trace_db_end;
 };
 
 struct database {
@@ -56,14 +56,5 @@ static inline bool add_profile(struct database *database, struct profile profile
         profile.number++;
     return table_add(&database->profiles.table, &profile) != 0;
 }
-
-bool write_meta_db(const struct database *database);
-bool write_metrics_yaml(const struct database *database);
-
-/* Writes trace.db in the same pass over the processes. */
-bool write_profile_db(struct database *database);
-
-/* Reads profile.db back. */
-bool write_cct_db(const struct database *database);
 
 #endif

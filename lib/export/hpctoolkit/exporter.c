@@ -1,8 +1,8 @@
 /* The exporter of HPCToolkit databases: lays the run out, and writes each file in turn. */
 #include "lib/export/common/exporter.h"
 #include "lib/export/common/changed_sources.h"
-#include "lib/export/hpctoolkit/database.h"
 #include "lib/export/hpctoolkit/ownership.h"
+#include "lib/export/hpctoolkit/writers.h"
 
 #include <stdlib.h>
 

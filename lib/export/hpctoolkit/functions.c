@@ -4,7 +4,7 @@
 #include "lib/export/hpctoolkit/db_file.h"
 
 /* What was found for a node's texts, so that each is escaped and looked up once. */
-struct answer {
+struct lookup {
     const char *name;
     const char *module;
     uint64_t file;
@@ -14,19 +14,19 @@ struct answer {
 struct finder {
     struct functions *functions;
     struct run *run;
-    TABLE_OF(struct answer) files;
-    TABLE_OF(struct answer) names;
+    TABLE_OF(struct lookup) files;
+    TABLE_OF(struct lookup) names;
 };
 
 static uint32_t find_file(struct finder *finder, const char *file)
 {
-    uint32_t known = table_add(&finder->files.table, &(struct answer){.name = file});
-    struct answer *answer = &finder->files.at[known];
-    if (!answer->index) {
+    uint32_t known = table_add(&finder->files.table, &(struct lookup){.name = file});
+    struct lookup *lookup = &finder->files.at[known];
+    if (!lookup->index) {
         struct source_file source = source_locate(&finder->run->strings, file);
-        answer->index = table_add(&finder->functions->files.table, &source);
+        lookup->index = table_add(&finder->functions->files.table, &source);
     }
-    return answer->index;
+    return lookup->index;
 }
 
 static uint32_t find_module(struct finder *finder, const struct node *node)
@@ -44,17 +44,17 @@ static uint32_t find_module(struct finder *finder, const struct node *node)
 /* With no file, it is a namesake that has one, if that has been seen. */
 static uint32_t find_function(struct finder *finder, const struct node *node, uint32_t file)
 {
-    struct answer answer = {node->name, node->module, file, 0};
-    uint32_t known = table_find(&finder->names.table, &answer);
+    struct lookup lookup = {node->name, node->module, file, 0};
+    uint32_t known = table_find(&finder->names.table, &lookup);
     if (known)
         return finder->names.at[known].index;
     struct function function = {db_ascii(&finder->run->strings, node->name),
                                 find_module(finder, node), file, 0};
-    answer.index = table_add(&finder->functions->list.table, &function);
-    table_add(&finder->names.table, &answer);
-    answer.file = 0;
-    table_add(&finder->names.table, &answer);
-    return answer.index;
+    lookup.index = table_add(&finder->functions->list.table, &function);
+    table_add(&finder->names.table, &lookup);
+    lookup.file = 0;
+    table_add(&finder->names.table, &lookup);
+    return lookup.index;
 }
 
 static void place_line(struct finder *finder, struct context *line, struct context *caller)

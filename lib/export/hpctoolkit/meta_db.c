@@ -1,5 +1,5 @@
 /* Writes meta.db: the title, the metrics, the names and the tree. */
-#include "lib/export/hpctoolkit/database.h"
+#include "lib/export/hpctoolkit/writers.h"
 
 #include "lib/analysis/run/devices.h"
 
@@ -60,7 +60,7 @@ enum lexical_type {
 };
 
 /* A context's children are records back to back. */
-struct family {
+struct child_list {
     uint64_t bytes;
     uint64_t at;
     uint32_t first_child;
@@ -249,10 +249,10 @@ static uint32_t flex_words(const struct context *context)
     return context->function ? 1 : 2;
 }
 
-static void put_family(struct db_file *file, const struct family *family, uint32_t id)
+static void put_child_list(struct db_file *file, const struct child_list *children, uint32_t id)
 {
-    db_put(file, family->bytes, 8);
-    db_put(file, family->bytes ? family->at : 0, 8);
+    db_put(file, children->bytes, 8);
+    db_put(file, children->bytes ? children->at : 0, 8);
     db_put(file, id, 4);
 }
 
@@ -284,42 +284,43 @@ static void put_context(struct db_file *file, const struct context *context)
     }
 }
 
-/* Puts the families one after another from `at`, in the order of their parents. */
-static void place_families(struct family *families, const struct contexts *contexts, uint64_t at)
+/* Puts the lists one after another from `at`, in the order of their parents. */
+static void place_child_lists(struct child_list *lists, const struct contexts *contexts,
+                              uint64_t at)
 {
     for (uint32_t i = contexts->list.count - 1; i > ENTRY_CONTEXT; i--) {
-        struct family *parent = &families[contexts->list.at[i].node.parent];
+        struct child_list *parent = &lists[contexts->list.at[i].node.parent];
         parent->bytes += CONTEXT + WORD * flex_words(&contexts->list.at[i]);
-        families[i].next_sibling = parent->first_child;
+        lists[i].next_sibling = parent->first_child;
         parent->first_child = i;
     }
     for (uint32_t i = ENTRY_CONTEXT; i < contexts->list.count; i++) {
-        families[i].at = at;
-        at += families[i].bytes;
+        lists[i].at = at;
+        at += lists[i].bytes;
     }
 }
 
 static bool put_tree(struct db_file *file, const struct contexts *contexts)
 {
-    struct family *families = calloc(contexts->list.count, sizeof *families);
-    if (!families)
+    struct child_list *lists = calloc(contexts->list.count, sizeof *lists);
+    if (!lists)
         return false;
     db_begin_section(file, TREE);
     db_put(file, file->at + DB_ARRAY_HEADER, 8);
     db_put(file, 1, 2);
     db_put(file, ENTRY, 6);
-    place_families(families, contexts, file->at + ENTRY);
-    put_family(file, &families[ENTRY_CONTEXT], ENTRY_CONTEXT);
+    place_child_lists(lists, contexts, file->at + ENTRY);
+    put_child_list(file, &lists[ENTRY_CONTEXT], ENTRY_CONTEXT);
     db_put(file, MAIN_THREAD, 4);
     db_put(file, file->sections[STRINGS].start, 8);
     for (uint32_t parent = ENTRY_CONTEXT; parent < contexts->list.count; parent++) {
-        for (uint32_t i = families[parent].first_child; i; i = families[i].next_sibling) {
-            put_family(file, &families[i], i);
+        for (uint32_t i = lists[parent].first_child; i; i = lists[i].next_sibling) {
+            put_child_list(file, &lists[i], i);
             put_context(file, &contexts->list.at[i]);
         }
     }
     db_end_section(file, TREE);
-    free(families);
+    free(lists);
     return true;
 }
 

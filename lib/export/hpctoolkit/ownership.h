@@ -1,4 +1,4 @@
-/* Whether an earlier database can be replaced with no loss to its user. */
+/* Whether an existing database can be replaced with no loss to its user. */
 #ifndef EXPORT_HPCTOOLKIT_OWNERSHIP_H
 #define EXPORT_HPCTOOLKIT_OWNERSHIP_H
 

@@ -1,5 +1,5 @@
 /* Writes profile.db, one process at a time: a profile for each thread, and their summary. */
-#include "lib/export/hpctoolkit/database.h"
+#include "lib/export/hpctoolkit/writers.h"
 
 #include "cct/base/compare.h"
 #include "cct/base/hash.h"
@@ -24,8 +24,8 @@ enum {
 struct profile_writer {
     struct database *database;
     struct db_file file;
-    struct sheet summary;
-    struct trace_writer trace;
+    struct profile_values summary;
+    struct trace_db trace_db;
     TABLE_OF(struct run_text) hosts;
     /* Those of the process in hand. */
     TABLE_OF(struct process_sample) samples;
@@ -48,14 +48,14 @@ static int compare_threads(const void *left, const void *right)
     return COMPARE(a->thread, b->thread);
 }
 
-static void add_sample(struct sheet *sheet, const struct process_sample *sample)
+static void add_sample(struct profile_values *values, const struct process_sample *sample)
 {
-    const struct db_columns *columns = sheet->columns;
-    uint32_t context = sheet->contexts->of_leaf[sample->leaf];
+    const struct db_columns *columns = values->columns;
+    uint32_t context = values->contexts->of_leaf[sample->leaf];
     if (columns->of_metric[sample->metric])
-        sheet_add(sheet, context, columns->of_metric[sample->metric], sample->value);
+        profile_values_add(values, context, columns->of_metric[sample->metric], sample->value);
     if (columns->memory_operations && is_memory_operation(sample->metric))
-        sheet_add(sheet, context, columns->memory_operations, sample->value);
+        profile_values_add(values, context, columns->memory_operations, sample->value);
 }
 
 /* Takes the samples from `*next` on that are of one thread. There may be none. */
@@ -64,17 +64,18 @@ static bool write_thread(struct profile_writer *writer, struct profile profile, 
     struct database *database = writer->database;
     const struct process_sample *samples = writer->samples.at;
     uint32_t thread = *next < writer->samples.count ? samples[*next].thread : CCT_NO_THREAD;
-    struct sheet sheet;
-    bool written = sheet_init(&sheet, &database->contexts, &database->columns);
+    struct profile_values values;
+    bool written = profile_values_init(&values, &database->contexts, &database->columns);
     if (written) {
-        sheet_touch(&sheet, ENTRY_CONTEXT);
+        profile_values_touch(&values, ENTRY_CONTEXT);
         for (; *next < writer->samples.count && samples[*next].thread == thread; ++*next) {
-            add_sample(&sheet, &samples[*next]);
+            add_sample(&values, &samples[*next]);
             add_sample(&writer->summary, &samples[*next]);
         }
-        written = sheet_write(&sheet, &writer->file, &profile.place, database->value_counts);
+        written =
+            profile_values_write(&values, &writer->file, &profile.place, database->value_counts);
     }
-    sheet_free(&sheet);
+    profile_values_free(&values);
     profile.kind = ID_THREAD;
     profile.number = thread == CCT_NO_THREAD ? 0 : thread;
     return written && add_profile(database, profile);
@@ -98,7 +99,7 @@ static bool write_process(const struct process_view *view, void *data, struct cc
     do
         written = written && write_thread(writer, profile, &next);
     while (written && next < writer->samples.count);
-    return written ? trace_add_process(&writer->trace, view, profile)
+    return written ? trace_db_add_process(&writer->trace_db, view, profile)
                    : cct_fail(error, "out of memory");
 }
 
@@ -107,8 +108,9 @@ static bool write_summary(struct profile_writer *writer)
     struct database *database = writer->database;
     /* A process that is still running may have lost a value since the tree was made. */
     for (uint32_t i = ENTRY_CONTEXT; i < database->contexts.list.count; i++)
-        sheet_touch(&writer->summary, i);
-    return sheet_write(&writer->summary, &writer->file, &database->profiles.at[0].place, NULL) ||
+        profile_values_touch(&writer->summary, i);
+    return profile_values_write(&writer->summary, &writer->file, &database->profiles.at[0].place,
+                                NULL) ||
            cct_fail(database->error, "out of memory");
 }
 
@@ -167,16 +169,16 @@ bool write_profile_db(struct database *database)
     struct profile_writer writer = {.database = database};
     if (!db_open(&writer.file, &profile_kind, database->directory, database->error))
         return false;
-    bool ready = sheet_init(&writer.summary, &database->contexts, &database->columns) &&
+    bool ready = profile_values_init(&writer.summary, &database->contexts, &database->columns) &&
                  TABLE_INIT(writer.hosts, text) && LIST_INIT(writer.samples) &&
-                 trace_open(&writer.trace, database);
+                 trace_db_open(&writer.trace_db, database);
     bool whole = ready ? processes_visit(database->run, write_process, &writer, database->error) &&
                              write_summary(&writer)
                        : cct_fail(database->error, "out of memory");
     if (whole)
         put_tables(&writer);
-    whole &= trace_close(&writer.trace);
-    sheet_free(&writer.summary);
+    whole &= trace_db_close(&writer.trace_db);
+    profile_values_free(&writer.summary);
     table_free(&writer.hosts.table);
     table_free(&writer.samples.table);
     return db_close(&writer.file, database->error) && whole;

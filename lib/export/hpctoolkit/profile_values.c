@@ -11,47 +11,48 @@
 /* Hatchet drops a context without host time. Added to any time that was measured, this is lost. */
 #define NO_HOST_TIME DBL_MIN
 
-bool sheet_init(struct sheet *sheet, const struct contexts *contexts,
-                const struct db_columns *columns)
+bool profile_values_init(struct profile_values *values, const struct contexts *contexts,
+                         const struct db_columns *columns)
 {
-    *sheet = (struct sheet){.contexts = contexts, .columns = columns};
-    return TABLE_INIT(sheet->cells, column);
+    *values = (struct profile_values){.contexts = contexts, .columns = columns};
+    return TABLE_INIT(values->cells, column);
 }
 
-void sheet_free(struct sheet *sheet)
+void profile_values_free(struct profile_values *values)
 {
-    table_free(&sheet->cells.table);
+    table_free(&values->cells.table);
 }
 
-static uint32_t find_cell(struct sheet *sheet, uint32_t context, uint32_t column)
+static uint32_t find_cell(struct profile_values *values, uint32_t context, uint32_t column)
 {
-    int64_t empty = cct_empty_value(sheet->columns->list.at[column].combine);
+    int64_t empty = cct_empty_value(values->columns->list.at[column].combine);
     struct cell cell = {context, column, 0, empty, empty};
-    uint32_t known = table_find(&sheet->cells.table, &cell);
+    uint32_t known = table_find(&values->cells.table, &cell);
     if (known)
         return known;
     if (context != WHOLE_PROGRAM)
-        cell.above = find_cell(sheet, sheet->contexts->list.at[context].node.parent, column);
-    return table_add(&sheet->cells.table, &cell);
+        cell.above = find_cell(values, values->contexts->list.at[context].node.parent, column);
+    return table_add(&values->cells.table, &cell);
 }
 
-void sheet_touch(struct sheet *sheet, uint32_t context)
+void profile_values_touch(struct profile_values *values, uint32_t context)
 {
-    find_cell(sheet, context, sheet->columns->host_time);
+    find_cell(values, context, values->columns->host_time);
 }
 
-void sheet_add(struct sheet *sheet, uint32_t context, uint32_t column, int64_t value)
+void profile_values_add(struct profile_values *values, uint32_t context, uint32_t column,
+                        int64_t value)
 {
-    sheet_touch(sheet, context);
-    uint32_t cell = find_cell(sheet, context, column);
-    combine_into(&sheet->cells.at[cell].own, sheet->columns->list.at[column].combine, value);
+    profile_values_touch(values, context);
+    uint32_t cell = find_cell(values, context, column);
+    combine_into(&values->cells.at[cell].own, values->columns->list.at[column].combine, value);
 }
 
-static void spread(struct sheet *sheet)
+static void spread(struct profile_values *values)
 {
-    struct cell *cells = sheet->cells.at;
-    for (uint32_t i = sheet->cells.count - 1; i > 0; i--) {
-        enum cct_combine combine = sheet->columns->list.at[cells[i].column].combine;
+    struct cell *cells = values->cells.at;
+    for (uint32_t i = values->cells.count - 1; i > 0; i--) {
+        enum cct_combine combine = values->columns->list.at[cells[i].column].combine;
         combine_into(&cells[i].inclusive, combine, cells[i].own);
         combine_into(&cells[cells[i].above].inclusive, combine, cells[i].inclusive);
     }
@@ -78,11 +79,12 @@ static double cell_value(const struct db_columns *columns, const struct cell *ce
 }
 
 /* Returns how many values the cell has, and writes them unless `file` is NULL. */
-static uint32_t put_cell(const struct sheet *sheet, const struct cell *cell, struct db_file *file)
+static uint32_t put_cell(const struct profile_values *values, const struct cell *cell,
+                         struct db_file *file)
 {
     uint32_t count = 0;
     for (enum scope scope = SCOPE_POINT; scope < SCOPE_COUNT; scope++) {
-        double value = cell_value(sheet->columns, cell, scope);
+        double value = cell_value(values->columns, cell, scope);
         count += value != 0;
         if (file && value != 0) {
             db_put(file, value_id(cell->column, scope), 2);
@@ -92,18 +94,18 @@ static uint32_t put_cell(const struct sheet *sheet, const struct cell *cell, str
     return count;
 }
 
-bool sheet_write(struct sheet *sheet, struct db_file *file, struct sheet_place *place,
-                 uint64_t *counts)
+bool profile_values_write(struct profile_values *values, struct db_file *file,
+                          struct values_place *place, uint64_t *counts)
 {
-    struct cell *first = sheet->cells.at + 1;
-    const struct cell *end = sheet->cells.at + sheet->cells.count;
-    spread(sheet);
-    qsort(first, sheet->cells.count - 1, sizeof *first, compare_cells);
+    struct cell *first = values->cells.at + 1;
+    const struct cell *end = values->cells.at + values->cells.count;
+    spread(values);
+    qsort(first, values->cells.count - 1, sizeof *first, compare_cells);
 
     db_align(file, DB_ALIGNMENT);
-    *place = (struct sheet_place){.values_at = file->at};
+    *place = (struct values_place){.values_at = file->at};
     for (const struct cell *cell = first; cell < end; cell++)
-        put_cell(sheet, cell, file);
+        put_cell(values, cell, file);
     db_align(file, 4);
     place->index_at = file->at;
     for (const struct cell *cell = first; cell < end; cell++) {
@@ -113,10 +115,10 @@ bool sheet_write(struct sheet *sheet, struct db_file *file, struct sheet_place *
             db_put(file, place->values, 8);
             place->contexts++;
         }
-        uint32_t count = put_cell(sheet, cell, NULL);
+        uint32_t count = put_cell(values, cell, NULL);
         place->values += count;
         if (counts)
             counts[cell->context] += count;
     }
-    return !sheet->cells.table.failed;
+    return !values->cells.table.failed;
 }

@@ -8,8 +8,8 @@
 
 enum {
     /* A value is a 16-bit id and a double; its index has a context and a 64-bit position. */
-    SHEET_VALUE_SIZE = 10,
-    SHEET_INDEX_SIZE = 12,
+    PROFILE_VALUE_SIZE = 10,
+    PROFILE_INDEX_SIZE = 12,
 };
 
 struct cell {
@@ -21,34 +21,35 @@ struct cell {
     int64_t inclusive;
 };
 
-struct sheet {
+struct profile_values {
     const struct contexts *contexts;
     const struct db_columns *columns;
     TABLE_OF(struct cell) cells;
 };
 
-/* Where a sheet lies in profile.db. */
-struct sheet_place {
+/* Where a profile's values lie in profile.db. */
+struct values_place {
     uint64_t values;
     uint64_t values_at;
     uint32_t contexts;
     uint64_t index_at;
 };
 
-/* Free the sheet whether or not this succeeds. */
-bool sheet_init(struct sheet *sheet, const struct contexts *contexts,
-                const struct db_columns *columns);
-void sheet_free(struct sheet *sheet);
+/* Free them whether or not this succeeds. */
+bool profile_values_init(struct profile_values *values, const struct contexts *contexts,
+                         const struct db_columns *columns);
+void profile_values_free(struct profile_values *values);
 
 /* Gives a context and its callers a host time, however small. */
-void sheet_touch(struct sheet *sheet, uint32_t context);
-void sheet_add(struct sheet *sheet, uint32_t context, uint32_t column, int64_t value);
+void profile_values_touch(struct profile_values *values, uint32_t context);
+void profile_values_add(struct profile_values *values, uint32_t context, uint32_t column,
+                        int64_t value);
 
 /*
  * Nothing can be added afterwards. Unless `counts` is NULL, each context's entry grows by its
  * number of values. False when memory ran short.
  */
-bool sheet_write(struct sheet *sheet, struct db_file *file, struct sheet_place *place,
-                 uint64_t *counts);
+bool profile_values_write(struct profile_values *values, struct db_file *file,
+                          struct values_place *place, uint64_t *counts);
 
 #endif

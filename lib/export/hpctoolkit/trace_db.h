@@ -5,7 +5,7 @@
 #include "lib/analysis/merge/processes.h"
 #include "lib/export/hpctoolkit/database.h"
 
-struct trace_operation {
+struct stream_operation {
     uint32_t device;
     uint32_t stream;
     uint64_t start_ns;
@@ -13,22 +13,22 @@ struct trace_operation {
     uint32_t context;
 };
 
-struct trace_writer {
+struct trace_db {
     struct database *database;
-    /* Opened by the first operation, so that a run without a trace has no such file. */
+    /* Opened by the first operation, so that a run without a timeline has no such file. */
     struct db_file file;
     uint64_t first_ns;
     uint64_t last_ns;
     /* Those of the process in hand. */
-    TABLE_OF(struct trace_operation) operations;
+    TABLE_OF(struct stream_operation) operations;
 };
 
 /* Close it whether or not this succeeds. */
-bool trace_open(struct trace_writer *trace, struct database *database);
+bool trace_db_open(struct trace_db *trace_db, struct database *database);
 
 /* Adds a profile and a line for each stream, with the host and rank of `process`. */
-bool trace_add_process(struct trace_writer *trace, const struct process_view *view,
-                       struct profile process);
-bool trace_close(struct trace_writer *trace);
+bool trace_db_add_process(struct trace_db *trace_db, const struct process_view *view,
+                          struct profile process);
+bool trace_db_close(struct trace_db *trace_db);
 
 #endif

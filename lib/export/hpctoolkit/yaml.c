@@ -1,5 +1,5 @@
 /* Writes metrics/default.yaml, from which hpcviewer learns what columns to show. */
-#include "lib/export/hpctoolkit/database.h"
+#include "lib/export/hpctoolkit/writers.h"
 
 #include <limits.h>
 #include <sys/stat.h>

@@ -17,7 +17,7 @@
 class App {
   constructor() {
     this.calls = this.folded = new Calls(data.tree);
-    this.answered = data.answered ? new Calls(data.answered) : this.folded;
+    this.findingsTree = data.answered ? new Calls(data.answered) : this.folded;
     this.metric = metricNamed(data.run.metric);
     this.node = 0;
     /** The views that are built for the present tree and metric. @type {Set<View>} */

@@ -12,7 +12,7 @@ class ListView {
     this.items = [];
     this.chosen = 0;
     this.badge = 0;
-    this.element = make("div.sheet", { tabindex: -1, role: "group", "aria-label": title });
+    this.element = make("div.pane", { tabindex: -1, role: "group", "aria-label": title });
     this.element.onfocus = () => this.items[this.chosen]?.element.focus({ preventScroll: true });
     const go = (index) => this.items[index]?.element.focus();
     onKeys(this.element, {
@@ -40,7 +40,7 @@ class ListView {
       element.tabIndex = index === this.chosen ? 0 : -1;
     });
     byId("inspector").hidden = !this.items.length;
-    if (this.items.length) app.select(app.calls.counterpart(app.answered, this.items[this.chosen].place.node));
+    if (this.items.length) app.select(app.calls.counterpart(app.findingsTree, this.items[this.chosen].place.node));
   }
 
   /**

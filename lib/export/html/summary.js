@@ -55,7 +55,7 @@ function summaryView() {
                  !caveats().length && "nothing lost", `exported by gpucct ${run.version}`];
   const totals = data.metrics.map(({ about }) => make("tr", {}, make("th", { scope: "row" }, about.name),
     make("td.number", {}, valueElement(about.total, about.unit)), make("td.faint", {}, about.description)));
-  const element = make("div.sheet", { tabindex: 0, role: "group", "aria-label": "Summary" },
+  const element = make("div.pane", { tabindex: 0, role: "group", "aria-label": "Summary" },
     make("h2", {}, "Run"), make("p", {}, run.command), make("p.faint", {}, facts.filter(Boolean).join(" · ")),
     caveats().length ? make("h2", {}, "Warnings") : "", ...caveats().map((text) => make("p.notice", {}, text)),
     make("h2", {}, "Totals"), make("table", {}, ...totals), ...deviceTable());

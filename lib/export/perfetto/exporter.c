@@ -1,4 +1,4 @@
-/* A trace as the JSON events that Perfetto opens. Only device operations are complete events. */
+/* A timeline as the JSON events that Perfetto opens. Only device operations are complete events. */
 #include "lib/export/common/exporter.h"
 #include "lib/export/perfetto/labels.h"
 #include "lib/export/perfetto/tracks.h"
@@ -16,7 +16,7 @@ struct output {
     struct run *run;
     struct labels labels;
     struct tracks tracks;
-    /* Times count from the trace's start: as doubles, Unix times would lose their nanoseconds. */
+    /* Times count from here: as doubles, Unix times would lose their nanoseconds. */
     uint64_t origin_ns;
     uint32_t next_pid;
     uint64_t flows;
@@ -94,7 +94,7 @@ static void write_work(const struct timeline_work *work, void *data)
         write_arrow(output, work, track);
 }
 
-/* What keeps a trace from being whole, beside skipped files and unfinished processes. */
+/* What keeps a timeline from being whole, beside skipped files and unfinished processes. */
 static const char *const gaps[CCT_LOSS_COUNT] = {
     [CCT_LOSS_DROPPED] = "operations dropped",
     [CCT_LOSS_DROPPED_RECORDS] = "device records dropped",

@@ -66,7 +66,7 @@ static int64_t ranked_value(const struct allocation_path *allocation, enum ranki
     return ranking == BY_PEAK ? allocation->peak_bytes : allocation->live_bytes;
 }
 
-/* `holdings` counts from 1, as a table does. */
+/* `allocations` counts from 1, as a table does. */
 static bool print_ranking(const struct report *report, const struct allocation_path *allocations,
                           uint32_t count, enum ranking ranking)
 {
