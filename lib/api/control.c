@@ -2,9 +2,9 @@
 #include <gpucct/gpucct.h>
 
 #include "lib/common/elf/export.h"
-#include "lib/runtime/record/flush.h"
-#include "lib/runtime/record/papi.h"
-#include "lib/runtime/record/subscribers.h"
+#include "lib/runtime/process/sources.h"
+#include "lib/runtime/rows/papi.h"
+#include "lib/runtime/rows/subscribers.h"
 
 #include "lib/api/arguments.h"
 

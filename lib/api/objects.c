@@ -4,8 +4,8 @@
 #include "lib/api/arguments.h"
 #include "lib/common/elf/export.h"
 #include "lib/runtime/memory/allocations.h"
-#include "lib/runtime/record/papi.h"
-#include "lib/runtime/record/subscribers.h"
+#include "lib/runtime/rows/papi.h"
+#include "lib/runtime/rows/subscribers.h"
 
 /* A thread that holds the memory lock may be waiting for libsde's, so an overflow handler cannot.
  */

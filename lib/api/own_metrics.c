@@ -6,11 +6,11 @@
 #include "cct/format/row.h"
 #include "lib/api/arguments.h"
 #include "lib/common/elf/export.h"
-#include "lib/runtime/process/overflow.h"
-#include "lib/runtime/process/seal.h"
+#include "lib/runtime/output/seal.h"
 #include "lib/runtime/ranges/range_sets.h"
 #include "lib/runtime/ranges/ranges.h"
-#include "lib/runtime/record/papi.h"
+#include "lib/runtime/rows/papi.h"
+#include "lib/runtime/thread/overflow.h"
 
 #include <stdlib.h>
 #include <string.h>

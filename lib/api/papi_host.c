@@ -5,7 +5,7 @@
 #include "lib/common/elf/export.h"
 #include "lib/common/text/warn.h"
 #include "lib/runtime/process/settings.h"
-#include "lib/runtime/record/papi.h"
+#include "lib/runtime/rows/papi.h"
 
 #include <dlfcn.h>
 

@@ -4,7 +4,7 @@
 #include "cct/read/context_hash.h"
 #include "cct/read/row_metrics.h"
 #include "lib/common/plugin/event_name.h"
-#include "lib/runtime/record/papi.h"
+#include "lib/runtime/rows/papi.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #include "lib/common/elf/export.h"
 #include "lib/runtime/os/library.h"
 #include "lib/runtime/os/loader.h"
-#include "lib/runtime/record/papi.h"
+#include "lib/runtime/rows/papi.h"
 #include "lib/source/cupti/clients.h"
 #include "lib/source/missed/cuda_driver.h"
 #include "lib/source/missed/unsupported.h"

@@ -12,11 +12,11 @@
 #include "lib/runtime/interpose/redirect.h"
 #include "lib/runtime/os/plugin_loader.h"
 #include "lib/runtime/output/rank_mark.h"
+#include "lib/runtime/output/seal.h"
 #include "lib/runtime/output/unloading.h"
 #include "lib/runtime/process/process.h"
-#include "lib/runtime/process/seal.h"
 #include "lib/runtime/process/settings.h"
-#include "lib/runtime/record/papi.h"
+#include "lib/runtime/rows/papi.h"
 #include "lib/source/missed/unsupported.h"
 #include "lib/source/sanitizer/subscriber.h"
 

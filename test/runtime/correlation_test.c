@@ -1,7 +1,7 @@
 /* Joining records to calls by id. */
 #include "test/unit/suites.h"
 
-#include "lib/runtime/record/correlation.h"
+#include "lib/runtime/events/correlation.h"
 
 #include <stdalign.h>
 

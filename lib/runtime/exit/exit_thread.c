@@ -6,7 +6,7 @@
 #include "lib/runtime/os/own_threads.h"
 #include "lib/runtime/output/symbolizer.h"
 #include "lib/runtime/process/process.h"
-#include "lib/runtime/record/flush.h"
+#include "lib/runtime/process/sources.h"
 
 #include <unistd.h>
 

@@ -8,7 +8,7 @@
 #include "lib/runtime/interpose/redirect.h"
 #include "lib/runtime/os/bounded_wait.h"
 #include "lib/runtime/process/settings.h"
-#include "lib/runtime/record/flush.h"
+#include "lib/runtime/process/sources.h"
 
 #include <stdatomic.h>
 #include <unistd.h>

@@ -5,12 +5,12 @@
 #include "lib/runtime/inherit/driver_variables.h"
 
 #include "lib/common/job/environment.h"
+#include "lib/runtime/events/missed.h"
 #include "lib/runtime/interpose/binding.h"
 #include "lib/runtime/os/library.h"
 #include "lib/runtime/os/loader.h"
 #include "lib/runtime/os/plugin_loader.h"
 #include "lib/runtime/process/settings.h"
-#include "lib/runtime/record/missed.h"
 
 #include <errno.h>
 #include <stdio.h>

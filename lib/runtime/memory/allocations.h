@@ -3,7 +3,7 @@
 #define RUNTIME_MEMORY_ALLOCATIONS_H
 
 #include "lib/runtime/process/process.h"
-#include "lib/runtime/record/record.h"
+#include "lib/runtime/rows/rows.h"
 
 struct allocation_key {
     enum address_space space;

@@ -1,7 +1,7 @@
 /* An allocation's first row has its level and peak; a second has what does not fit there. */
 #include "lib/runtime/memory/live_bytes.h"
 
-#include "lib/runtime/process/overflow.h"
+#include "lib/runtime/thread/overflow.h"
 
 static struct cct_span device_gauge(struct process *process, uint32_t device)
 {

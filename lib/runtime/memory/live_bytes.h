@@ -2,7 +2,7 @@
 #ifndef RUNTIME_MEMORY_LIVE_BYTES_H
 #define RUNTIME_MEMORY_LIVE_BYTES_H
 
-#include "lib/runtime/record/record.h"
+#include "lib/runtime/rows/rows.h"
 
 /* For each allocation and each release, with the memory lock held. */
 void holding_change(struct process *process, struct tally *owner, int64_t change);

@@ -6,7 +6,7 @@
 #include "lib/runtime/os/daemon.h"
 
 #include "lib/runtime/os/bounded_wait.h"
-#include "lib/runtime/process/thread.h"
+#include "lib/runtime/thread/thread.h"
 
 #include <errno.h>
 #include <fcntl.h>

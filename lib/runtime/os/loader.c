@@ -4,7 +4,7 @@
 #include "lib/common/text/warn.h"
 #include "lib/runtime/os/bounded_wait.h"
 #include "lib/runtime/os/fork_gate.h"
-#include "lib/runtime/process/thread.h"
+#include "lib/runtime/thread/thread.h"
 
 #include <dlfcn.h>
 #include <stdatomic.h>

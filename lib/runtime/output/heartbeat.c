@@ -4,7 +4,7 @@
 #include "lib/common/text/warn.h"
 #include "lib/runtime/output/running_mark.h"
 #include "lib/runtime/process/settings.h"
-#include "lib/runtime/process/thread.h"
+#include "lib/runtime/thread/thread.h"
 
 #include <sys/param.h>
 

@@ -6,7 +6,7 @@
 #include "lib/runtime/output/output.h"
 #include "lib/runtime/output/symbolizer.h"
 #include "lib/runtime/process/settings.h"
-#include "lib/runtime/process/thread.h"
+#include "lib/runtime/thread/thread.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -5,8 +5,8 @@
 #include "lib/runtime/capture/libunwind_walk.h"
 #include "lib/runtime/os/loader.h"
 #include "lib/runtime/output/output.h"
-#include "lib/runtime/process/overflow.h"
-#include "lib/runtime/process/seal.h"
+#include "lib/runtime/output/seal.h"
+#include "lib/runtime/thread/overflow.h"
 
 #include <errno.h>
 #include <inttypes.h>

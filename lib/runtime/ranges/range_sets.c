@@ -4,7 +4,7 @@
 #include "cct/base/hash.h"
 #include "lib/common/text/numbered.h"
 #include "lib/common/text/warn.h"
-#include "lib/runtime/process/overflow.h"
+#include "lib/runtime/thread/overflow.h"
 
 /* The further steps by which the tables of sets and rows fill. */
 enum {

@@ -2,8 +2,8 @@
 #ifndef RUNTIME_RANGES_RANGE_SETS_H
 #define RUNTIME_RANGES_RANGE_SETS_H
 
-#include "lib/runtime/process/thread.h"
 #include "lib/runtime/ranges/range_names.h"
+#include "lib/runtime/thread/thread.h"
 
 /* The set `rest` with one more range or mark. The default domain's name is "".
  * If there is no room for it, it is left out and counted. */

@@ -2,8 +2,8 @@
 #include "lib/runtime/ranges/ranges.h"
 
 #include "lib/common/text/warn.h"
-#include "lib/runtime/process/overflow.h"
 #include "lib/runtime/ranges/range_list.h"
+#include "lib/runtime/thread/overflow.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -5,7 +5,7 @@
 #ifndef RUNTIME_RANGES_RANGES_H
 #define RUNTIME_RANGES_RANGES_H
 
-#include "lib/runtime/process/thread.h"
+#include "lib/runtime/thread/thread.h"
 
 enum {
     MAX_RANGE_DOMAINS = 1024

@@ -6,7 +6,7 @@
 #define RUNTIME_TIMELINE_TIMELINE_H
 
 #include "cct/format/interval.h"
-#include "lib/runtime/record/record.h"
+#include "lib/runtime/rows/rows.h"
 
 /* Set once, when the runtime is loaded. */
 extern bool tracing;

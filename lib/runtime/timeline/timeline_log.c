@@ -2,9 +2,9 @@
 #include "lib/runtime/timeline/timeline_log.h"
 
 #include "lib/common/text/warn.h"
-#include "lib/runtime/process/overflow.h"
 #include "lib/runtime/process/process.h"
 #include "lib/runtime/process/settings.h"
+#include "lib/runtime/thread/overflow.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "lib/source/cuda/calls.h"
 
 #include "cct/base/clock.h"
-#include "lib/runtime/record/launch_history.h"
+#include "lib/runtime/events/launch_history.h"
 #include "lib/source/cuda/contexts.h"
 
 #include <stdlib.h>

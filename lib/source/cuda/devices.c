@@ -6,9 +6,9 @@
 
 #include "lib/common/cuda/driver.h"
 #include "lib/common/text/warn.h"
+#include "lib/runtime/events/devices.h"
 #include "lib/runtime/os/bounded_wait.h"
-#include "lib/runtime/process/thread.h"
-#include "lib/runtime/record/devices.h"
+#include "lib/runtime/thread/thread.h"
 
 #include <cuda.h>
 #include <stdio.h>

@@ -3,8 +3,8 @@
 
 #include "cct/base/clock.h"
 #include "lib/common/cuda/cupti_subscription.h"
-#include "lib/runtime/record/device_work.h"
-#include "lib/runtime/record/kernels.h"
+#include "lib/runtime/events/device_work.h"
+#include "lib/runtime/rows/kernels.h"
 #include "lib/source/cupti/buffer_limit.h"
 #include "lib/source/cupti/graph_nodes.h"
 #include "lib/source/cupti/unified_memory.h"

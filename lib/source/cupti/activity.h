@@ -3,7 +3,7 @@
 #define SOURCE_CUPTI_ACTIVITY_H
 
 #include "lib/common/cuda/cupti.h"
-#include "lib/runtime/record/correlation.h"
+#include "lib/runtime/events/correlation.h"
 
 #define RECORDS_ARE_MISSING "device times and the work inside graphs are missing"
 

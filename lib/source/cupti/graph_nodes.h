@@ -7,7 +7,7 @@
 #define SOURCE_CUPTI_GRAPH_NODES_H
 
 #include "lib/common/cuda/cupti.h"
-#include "lib/runtime/record/device_work.h"
+#include "lib/runtime/events/device_work.h"
 
 /* A node's copy or fill. The kind is CCT_GRAPH_NODE where only its records can say. */
 struct node_work {

@@ -12,7 +12,7 @@
 #include "lib/runtime/os/loader.h"
 #include "lib/runtime/process/process.h"
 #include "lib/runtime/process/settings.h"
-#include "lib/runtime/process/thread.h"
+#include "lib/runtime/thread/thread.h"
 #include "lib/source/cupti/activity.h"
 #include "lib/source/cupti/clients.h"
 #include "lib/source/cupti/flush.h"

@@ -2,8 +2,8 @@
 #include "lib/source/cupti/subscriber.h"
 
 #include "lib/common/cuda/cupti_subscription.h"
+#include "lib/runtime/events/trace_join.h"
 #include "lib/runtime/process/settings.h"
-#include "lib/runtime/record/trace_join.h"
 #include "lib/source/cuda/calls.h"
 #include "lib/source/cuda/contexts.h"
 #include "lib/source/cupti/activity.h"

@@ -3,10 +3,10 @@
 
 #include "lib/common/cuda/driver.h"
 #include "lib/common/job/environment.h"
+#include "lib/runtime/events/missed.h"
 #include "lib/runtime/inherit/driver_variables.h"
 #include "lib/runtime/os/library.h"
 #include "lib/runtime/process/settings.h"
-#include "lib/runtime/record/missed.h"
 
 #include <dlfcn.h>
 #include <string.h>

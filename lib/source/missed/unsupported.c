@@ -5,9 +5,9 @@
 #include "lib/source/missed/unsupported.h"
 
 #include "lib/common/text/warn.h"
+#include "lib/runtime/events/missed.h"
 #include "lib/runtime/interpose/entry_hook.h"
 #include "lib/runtime/os/library.h"
-#include "lib/runtime/record/missed.h"
 
 #include <stdatomic.h>
 

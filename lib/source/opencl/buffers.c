@@ -1,5 +1,5 @@
 /* OpenCL commands that move, fill or map a buffer. */
-#include "lib/source/opencl/call.h"
+#include "lib/source/opencl/command.h"
 
 static uint64_t total_size(cl_int status, cl_uint count, const cl_mem *objects)
 {

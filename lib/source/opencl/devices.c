@@ -1,7 +1,7 @@
 /* Asks the next layer, inside the program's own call. */
 #include "lib/source/opencl/devices.h"
 
-#include "lib/runtime/record/devices.h"
+#include "lib/runtime/events/devices.h"
 
 #include <CL/cl_ext.h>
 #include <stdio.h>

@@ -5,9 +5,9 @@
 #include "lib/source/opencl/dispatch.h"
 
 #include "lib/runtime/capture/libunwind_walk.h"
+#include "lib/runtime/events/missed.h"
 #include "lib/runtime/os/library.h"
 #include "lib/runtime/os/loader.h"
-#include "lib/runtime/record/missed.h"
 
 #include <pthread.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* Extension functions pass through no layer, so we give the program our own in their place. */
 #include "lib/source/opencl/extensions.h"
 
+#include "lib/runtime/events/missed.h"
 #include "lib/runtime/interpose/entry_hook.h"
 #include "lib/runtime/os/library.h"
-#include "lib/runtime/record/missed.h"
 #include "lib/source/opencl/layer.h"
 
 #include <stdatomic.h>

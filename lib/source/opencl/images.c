@@ -1,5 +1,5 @@
 /* OpenCL commands that move, fill or map an image. */
-#include "lib/source/opencl/call.h"
+#include "lib/source/opencl/command.h"
 
 static uint64_t region_bytes(cl_int status, cl_mem image, const size_t *region)
 {

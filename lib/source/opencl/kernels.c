@@ -1,5 +1,5 @@
 /* OpenCL kernel launches, and the calls that wait for the device. */
-#include "lib/source/opencl/call.h"
+#include "lib/source/opencl/command.h"
 
 #include <stdlib.h>
 

@@ -2,11 +2,11 @@
 #include "lib/source/opencl/libraries.h"
 
 #include "lib/common/job/environment.h"
+#include "lib/runtime/events/missed.h"
 #include "lib/runtime/inherit/driver_variables.h"
 #include "lib/runtime/interpose/binding.h"
 #include "lib/runtime/interpose/entry_hook.h"
 #include "lib/runtime/os/library.h"
-#include "lib/runtime/record/missed.h"
 #include "lib/source/opencl/dispatch.h"
 #include "lib/source/opencl/layerless.h"
 

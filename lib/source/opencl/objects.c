@@ -1,5 +1,5 @@
 /* The making and releasing of OpenCL buffers, images and pipes. Sub-buffers hold no memory. */
-#include "lib/source/opencl/call.h"
+#include "lib/source/opencl/command.h"
 #include "lib/source/opencl/extensions.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef SOURCE_OPENCL_SVM_H
 #define SOURCE_OPENCL_SVM_H
 
-#include "lib/source/opencl/call.h"
+#include "lib/source/opencl/command.h"
 
 static inline struct allocation_key svm_key(const void *pointer)
 {

@@ -2,7 +2,7 @@
 #include "lib/source/sanitizer/work.h"
 
 #include "lib/runtime/os/fork_gate.h"
-#include "lib/runtime/record/kernels.h"
+#include "lib/runtime/rows/kernels.h"
 #include "lib/source/cuda/contexts.h"
 #include "lib/source/sanitizer/fills.h"
 #include "lib/source/sanitizer/memory.h"

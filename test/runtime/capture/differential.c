@@ -5,7 +5,7 @@
 #include <gpucct/gpucct.h>
 
 #include "lib/runtime/process/process.h"
-#include "lib/runtime/process/thread.h"
+#include "lib/runtime/thread/thread.h"
 #include "test/runtime/capture/detours.h"
 #include "test/runtime/capture/verify.h"
 #include "test/support/random.h"

@@ -1,5 +1,5 @@
 /* A direct-mapped table whose entries are single words, so that nobody sees half of one. */
-#include "lib/runtime/record/correlation.h"
+#include "lib/runtime/events/correlation.h"
 
 /*
  * An entry is the id's upper bits over the tally's address. Mappings lie below 2^48 unless asked

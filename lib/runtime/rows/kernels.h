@@ -3,7 +3,7 @@
 #ifndef RUNTIME_RECORD_KERNELS_H
 #define RUNTIME_RECORD_KERNELS_H
 
-#include "lib/runtime/record/record.h"
+#include "lib/runtime/rows/rows.h"
 
 /* Adds to the function table. `function.name` is filled in here. */
 void kernels_note_function(const char *name, struct cct_function function);

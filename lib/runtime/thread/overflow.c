@@ -1,5 +1,5 @@
 /* Finds a thread's overflow context, and says why it is used. */
-#include "lib/runtime/process/overflow.h"
+#include "lib/runtime/thread/overflow.h"
 
 #include "lib/common/text/warn.h"
 #include "lib/runtime/process/settings.h"

@@ -1,5 +1,5 @@
 /* Loads the PAPI plug-in, and never enters it twice on one thread: libsde's lock would hang. */
-#include "lib/runtime/record/papi.h"
+#include "lib/runtime/rows/papi.h"
 
 #include <gpucct/gpucct.h>
 
@@ -9,8 +9,8 @@
 #include "lib/runtime/os/loader.h"
 #include "lib/runtime/os/plugin_loader.h"
 #include "lib/runtime/process/settings.h"
-#include "lib/runtime/record/flush.h"
-#include "lib/runtime/record/record.h"
+#include "lib/runtime/process/sources.h"
+#include "lib/runtime/rows/rows.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -1,5 +1,5 @@
 /* Gives each thread a slot on its first operation, and takes it back when the thread exits. */
-#include "lib/runtime/process/thread.h"
+#include "lib/runtime/thread/thread.h"
 
 #include "lib/runtime/process/settings.h"
 

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_RECORD_LAUNCH_HISTORY_H
 #define RUNTIME_RECORD_LAUNCH_HISTORY_H
 
-#include "lib/runtime/record/record.h"
+#include "lib/runtime/rows/rows.h"
 
 /* Call both for each of the program's own calls: this one before its tally is found. */
 static inline void sequence_qualify(const struct sequence *sequence, enum cct_kind kind,

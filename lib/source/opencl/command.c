@@ -1,8 +1,8 @@
 /* Records a call, and collects its device time from the event's completion callback. */
-#include "lib/source/opencl/call.h"
+#include "lib/source/opencl/command.h"
 
 #include "lib/runtime/os/bounded_wait.h"
-#include "lib/runtime/record/flush.h"
+#include "lib/runtime/process/sources.h"
 #include "lib/source/opencl/timeline.h"
 
 #include <stdlib.h>

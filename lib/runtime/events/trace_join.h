@@ -2,7 +2,7 @@
 #ifndef RUNTIME_RECORD_TRACE_JOIN_H
 #define RUNTIME_RECORD_TRACE_JOIN_H
 
-#include "lib/runtime/record/device_work.h"
+#include "lib/runtime/events/device_work.h"
 #include "lib/runtime/timeline/timeline.h"
 
 /* Call before correlation_publish, for the same id. */

@@ -1,5 +1,5 @@
 /* Reports a missed library as a source's failure, which opens a profile if there is none. */
-#include "lib/runtime/record/missed.h"
+#include "lib/runtime/events/missed.h"
 
 #include "lib/runtime/os/library.h"
 #include "lib/runtime/process/process.h"

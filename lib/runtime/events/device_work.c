@@ -1,9 +1,9 @@
 /* Decides whether a record only times a counted call, or is itself the operation to count. */
-#include "lib/runtime/record/device_work.h"
+#include "lib/runtime/events/device_work.h"
 
+#include "lib/runtime/events/trace_join.h"
 #include "lib/runtime/process/process.h"
-#include "lib/runtime/record/kernels.h"
-#include "lib/runtime/record/trace_join.h"
+#include "lib/runtime/rows/kernels.h"
 
 /* The row is the delivering thread's own, in a context that may be another thread's. */
 static struct tally *own_tally(const struct tally *call, const struct device_work *work)

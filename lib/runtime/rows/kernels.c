@@ -1,8 +1,8 @@
 /* Keeps the tables of functions and configurations, within bounds: a grid may follow the data. */
-#include "lib/runtime/record/kernels.h"
+#include "lib/runtime/rows/kernels.h"
 
 #include "cct/base/hash.h"
-#include "lib/runtime/process/overflow.h"
+#include "lib/runtime/thread/overflow.h"
 
 enum {
     MAX_FUNCTIONS = 1 << 20,

@@ -4,7 +4,7 @@
 
 #include <gpucct/gpucct.h>
 
-#include "lib/runtime/record/record.h"
+#include "lib/runtime/rows/rows.h"
 
 /* As gpucct_subscribe and gpucct_unsubscribe. */
 int subscribers_add(gpucct_callback_t *callback, void *data);

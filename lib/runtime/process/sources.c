@@ -1,5 +1,5 @@
 /* A list with room for each source. */
-#include "lib/runtime/record/flush.h"
+#include "lib/runtime/process/sources.h"
 
 #include <stdatomic.h>
 

@@ -1,5 +1,5 @@
 /* Seals the profile, and holds back the calls that other threads make after that. */
-#include "lib/runtime/process/seal.h"
+#include "lib/runtime/output/seal.h"
 
 #include "cct/write/seal.h"
 #include "lib/common/text/warn.h"

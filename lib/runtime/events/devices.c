@@ -1,5 +1,5 @@
 /* A row may get its device from a context, a pool or a record, so the row itself is the trigger. */
-#include "lib/runtime/record/devices.h"
+#include "lib/runtime/events/devices.h"
 
 #include "lib/runtime/process/process.h"
 

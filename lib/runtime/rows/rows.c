@@ -1,13 +1,13 @@
 /* Finds the row for an operation in a context, through two caches that the thread owns. */
-#include "lib/runtime/record/record.h"
+#include "lib/runtime/rows/rows.h"
 
 #include "cct/base/hash.h"
-#include "lib/runtime/process/overflow.h"
+#include "lib/runtime/events/devices.h"
+#include "lib/runtime/events/launch_history.h"
 #include "lib/runtime/ranges/range_sets.h"
 #include "lib/runtime/ranges/ranges.h"
-#include "lib/runtime/record/devices.h"
-#include "lib/runtime/record/launch_history.h"
-#include "lib/runtime/record/subscribers.h"
+#include "lib/runtime/rows/subscribers.h"
+#include "lib/runtime/thread/overflow.h"
 
 /* The name of every kernel in a row that stands for those that could not be made. */
 #define OTHER_KERNEL "<other>"

@@ -1,5 +1,5 @@
 /* A fixed table that is read without a lock. An entry is reused only once nobody is inside it. */
-#include "lib/runtime/record/subscribers.h"
+#include "lib/runtime/rows/subscribers.h"
 
 #include "cct/base/clock.h"
 

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_RECORD_DEVICE_WORK_H
 #define RUNTIME_RECORD_DEVICE_WORK_H
 
-#include "lib/runtime/record/correlation.h"
+#include "lib/runtime/events/correlation.h"
 
 struct device_work {
     uint32_t id;

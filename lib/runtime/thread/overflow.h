@@ -2,7 +2,7 @@
 #ifndef RUNTIME_PROCESS_OVERFLOW_H
 #define RUNTIME_PROCESS_OVERFLOW_H
 
-#include "lib/runtime/process/thread.h"
+#include "lib/runtime/thread/thread.h"
 
 /*
  * Gives the thread's overflow context, or 0. Until overflow_leave, what the thread adds to the

@@ -3,9 +3,9 @@
 #define RUNTIME_RECORD_RECORD_H
 
 #include "cct/format/row.h"
-#include "lib/runtime/process/seal.h"
-#include "lib/runtime/process/thread.h"
-#include "lib/runtime/record/papi.h"
+#include "lib/runtime/output/seal.h"
+#include "lib/runtime/rows/papi.h"
+#include "lib/runtime/thread/thread.h"
 
 /* What tells an operation's rows in one context apart. Each is 0 for none. It has no padding. */
 struct qualifiers {

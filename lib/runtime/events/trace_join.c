@@ -1,5 +1,5 @@
 /* A second table beside the correlation's, so that a run without a trace touches none of it. */
-#include "lib/runtime/record/trace_join.h"
+#include "lib/runtime/events/trace_join.h"
 
 static struct entry {
     struct cct_interval *_Atomic record;
