@@ -37,7 +37,7 @@ EXPORTED int gpucct_flush_times(void)
     KEEP_ERRNO;
     if (subscribers_are_calling() || papi_is_busy())
         return -EDEADLK;
-    flush_sources();
+    sources_flush();
     papi_follow();
     papi_store_times();
     return 0;

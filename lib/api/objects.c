@@ -22,15 +22,15 @@ EXPORTED int gpucct_object_find(const void *address, gpucct_object_t *object)
                                                          SPACE_HANDLES};
     int result = object ? check(address) : -EINVAL;
     for (size_t i = 0; result == 0 && i < sizeof innermost_first / sizeof *innermost_first; i++) {
-        struct range range;
+        struct allocation entry;
         if (!allocation_find((struct allocation_key){innermost_first[i], (uintptr_t)address},
-                             &range))
+                             &entry))
             continue;
-        const struct tally *owner = range.owner;
+        const struct row_ref *owner = entry.owner;
         gpucct_object_t found = {
-            .base = (const void *)range.base,
-            .bytes = range.backing ? range.size : range.bytes,
-            .handle = tally_is_paused(owner) ? GPUCCT_NO_CONTEXT : owner->context,
+            .base = (const void *)entry.base,
+            .bytes = entry.backing ? entry.size : entry.bytes,
+            .handle = row_is_paused(owner) ? GPUCCT_NO_CONTEXT : owner->context,
             .kind = owner->kind == CCT_SUBALLOC ? GPUCCT_SUBALLOC : public_kind(owner->kind)};
         return struct_give(object, SIZE_THROUGH(gpucct_object_t, kind), &found, sizeof found);
     }
@@ -43,7 +43,7 @@ EXPORTED __attribute__((noinline)) int gpucct_object_declare(const void *base, s
     int result = bytes > 0 ? check(base) : -EINVAL;
     if (result != 0)
         return result;
-    struct tally *owner =
+    struct row_ref *owner =
         tally_here(&origin, &(struct operation){.kind = CCT_SUBALLOC, .api = __func__});
     result = owner ? allocation_add_block((uintptr_t)base, bytes, owner) : -EIO;
     if (result == 0)
@@ -59,9 +59,9 @@ EXPORTED __attribute__((noinline)) int gpucct_object_retire(const void *base)
         return result;
     if (!allocation_release((struct allocation_key){SPACE_BLOCKS, (uintptr_t)base}))
         return -ENOENT;
-    struct tally *tally =
+    struct row_ref *row =
         tally_here(&origin, &(struct operation){.kind = CCT_SUBALLOC_FREE, .api = __func__});
-    if (tally)
-        tally_count(tally, 0, 0);
+    if (row)
+        tally_count(row, 0, 0);
     return 0;
 }

@@ -131,7 +131,7 @@ static struct cct_row *find_row(struct thread *thread, cct_handle context, int i
         cct_map_put(&thread->own_rows, context, key,
                     (struct cct_map_value){.id = 1, .pointer = stored});
         range_set_count_row(ranges);
-        copier_watch(process);
+        staging_notice_removal(process);
         papi_follow();
     }
     return stored;

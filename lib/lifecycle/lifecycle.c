@@ -51,13 +51,13 @@ static void start_sanitizer(void)
 
 static void prepare_for_endings(void)
 {
-    if (finisher_start())
+    if (exit_thread_start())
         fatal_signals_guard();
 }
 
 static void watch_program(char *const *arguments)
 {
-    dismissal_note_origin(arguments);
+    pool_worker_note_origin(arguments);
     inheritance_remember();
     spawning_redirect();
     exits_redirect();

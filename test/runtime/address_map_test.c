@@ -12,16 +12,16 @@ static char owners[ADDRESSES];
 
 static void change_at_random(void *expected[ADDRESSES], uint64_t *seed, uint32_t first)
 {
-    struct range range = {.base = first + random_below(seed, ADDRESSES - 20 - first),
-                          .size = 1 + random_below(seed, 20)};
-    range.owner = &owners[range.base];
-    for (const struct range *old; (old = address_map_overlap(&map, range.base, range.size));) {
+    struct allocation entry = {.base = first + random_below(seed, ADDRESSES - 20 - first),
+                               .size = 1 + random_below(seed, 20)};
+    entry.owner = &owners[entry.base];
+    for (const struct allocation *old; (old = address_map_overlap(&map, entry.base, entry.size));) {
         memset(&expected[old->base], 0, old->size * sizeof *expected);
         address_map_remove(&map, old->base);
     }
-    if (random_below(seed, 2) && address_map_insert(&map, &range)) {
-        for (uint64_t i = 0; i < range.size; i++)
-            expected[range.base + i] = range.owner;
+    if (random_below(seed, 2) && address_map_insert(&map, &entry)) {
+        for (uint64_t i = 0; i < entry.size; i++)
+            expected[entry.base + i] = entry.owner;
     }
 }
 
@@ -53,7 +53,7 @@ static void *churn(void *unused)
 
 START_TEST(a_lookup_beside_changes_is_right_or_says_that_it_failed)
 {
-    ck_assert(address_map_insert(&map, &(struct range){.base = 5, .size = 5, .owner = &map}));
+    ck_assert(address_map_insert(&map, &(struct allocation){.base = 5, .size = 5, .owner = &map}));
     pthread_t thread;
     pthread_create(&thread, NULL, churn, NULL);
     int wrong = 0;

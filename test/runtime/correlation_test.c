@@ -8,15 +8,15 @@
 #define LAP (1U << CORRELATION_BITS)
 
 static struct correlation table;
-static alignas(16) struct tally first;
-static alignas(16) struct tally second;
+static alignas(16) struct row_ref first;
+static alignas(16) struct row_ref second;
 
 static void expect(uint32_t id, bool has_time, enum correlation_outcome outcome,
-                   const struct tally *tally)
+                   const struct row_ref *row)
 {
-    struct tally *found;
+    struct row_ref *found;
     ck_assert_int_eq(correlation_claim(&table, id, has_time, &found), outcome);
-    ck_assert_ptr_eq(found, tally);
+    ck_assert_ptr_eq(found, row);
 }
 
 START_TEST(a_call_is_timed_once_and_never_retired)

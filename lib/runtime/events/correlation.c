@@ -2,8 +2,8 @@
 #include "lib/runtime/events/correlation.h"
 
 /*
- * An entry is the id's upper bits over the tally's address. Mappings lie below 2^48 unless asked
- * otherwise, and tallies are aligned to 16, which leaves the low bits for flags.
+ * An entry is the id's upper bits over the row's address. Mappings lie below 2^48 unless asked
+ * otherwise, and rows are aligned to 16, which leaves the low bits for flags.
  */
 #define LAP_SHIFT 48U
 #define LAP_MASK (UINT32_MAX >> CORRELATION_BITS)
@@ -27,20 +27,20 @@ static _Atomic uint64_t *entry_of(struct correlation *table, uint32_t id)
                            id / LINES_IN_PAGE % ENTRIES_IN_LINE];
 }
 
-void correlation_publish(struct correlation *table, uint32_t id, struct tally *tally,
+void correlation_publish(struct correlation *table, uint32_t id, struct row_ref *row,
                          enum correlation_mode mode)
 {
     uint64_t lap = id >> CORRELATION_BITS;
-    uint64_t entry = lap << LAP_SHIFT | (uintptr_t)tally | USED | (uint64_t)mode << MODE_SHIFT;
+    uint64_t entry = lap << LAP_SHIFT | (uintptr_t)row | USED | (uint64_t)mode << MODE_SHIFT;
     atomic_store_explicit(entry_of(table, id), entry, memory_order_release);
 }
 
 enum correlation_outcome correlation_claim(struct correlation *table, uint32_t id, bool has_time,
-                                           struct tally **tally)
+                                           struct row_ref **row)
 {
     _Atomic uint64_t *slot = entry_of(table, id);
     uint64_t entry = atomic_load_explicit(slot, memory_order_acquire);
-    *tally = NULL;
+    *row = NULL;
     if (!(entry & USED))
         return CORRELATION_UNKNOWN;
     /* Ids wrap, so "later" means less than half of their range ahead. */
@@ -48,7 +48,7 @@ enum correlation_outcome correlation_claim(struct correlation *table, uint32_t i
     if (laps_ahead != 0)
         return laps_ahead <= LAP_MASK / 2 ? CORRELATION_FORGOTTEN : CORRELATION_UNKNOWN;
 
-    *tally = (struct tally *)(uintptr_t)(entry & ADDRESS_MASK);
+    *row = (struct row_ref *)(uintptr_t)(entry & ADDRESS_MASK);
     enum correlation_mode mode = entry >> MODE_SHIFT & MODE_MASK;
     if (mode != RECORDS_TIME_THE_CALL)
         return mode == RECORDS_TIME_ITS_PARTS ? CORRELATION_PART : CORRELATION_EXPANDS;

@@ -1,6 +1,6 @@
 /* Joins late device records to the calls that caused them, by id. Bounded and lock-free. */
-#ifndef RUNTIME_RECORD_CORRELATION_H
-#define RUNTIME_RECORD_CORRELATION_H
+#ifndef RUNTIME_EVENTS_CORRELATION_H
+#define RUNTIME_EVENTS_CORRELATION_H
 
 #include "lib/runtime/rows/rows.h"
 
@@ -32,12 +32,12 @@ enum correlation_outcome {
     CORRELATION_UNKNOWN,
 };
 
-/* Call at entry, since a record may arrive before the call returns. `tally` may be NULL. */
-void correlation_publish(struct correlation *table, uint32_t id, struct tally *tally,
+/* Call at entry, since a record may arrive before the call returns. `row` may be NULL. */
+void correlation_publish(struct correlation *table, uint32_t id, struct row_ref *row,
                          enum correlation_mode mode);
 
 /* From any thread. An id is never retired: one call may yield any number of records. */
 enum correlation_outcome correlation_claim(struct correlation *table, uint32_t id, bool has_time,
-                                           struct tally **tally);
+                                           struct row_ref **row);
 
 #endif

@@ -1,6 +1,6 @@
 /* Charges a device's record of finished work to the call that caused it. */
-#ifndef RUNTIME_RECORD_DEVICE_WORK_H
-#define RUNTIME_RECORD_DEVICE_WORK_H
+#ifndef RUNTIME_EVENTS_DEVICE_WORK_H
+#define RUNTIME_EVENTS_DEVICE_WORK_H
 
 #include "lib/runtime/events/correlation.h"
 
@@ -11,7 +11,7 @@ struct device_work {
     /* A kernel's; its name is filled in here. */
     struct cct_configuration_key configuration;
     /* Without the ranges, which are the call's. */
-    struct qualifiers qualifiers;
+    struct row_attributes attributes;
     bool from_graph;
     /* Another record counts the operation, and this one adds only its time. */
     bool is_continuation;

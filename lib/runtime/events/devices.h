@@ -1,6 +1,6 @@
 /* Puts the devices' identities into the profile, ahead of the first row that names a device. */
-#ifndef RUNTIME_RECORD_DEVICES_H
-#define RUNTIME_RECORD_DEVICES_H
+#ifndef RUNTIME_EVENTS_DEVICES_H
+#define RUNTIME_EVENTS_DEVICES_H
 
 #include "cct/format/device.h"
 

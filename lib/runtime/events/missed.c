@@ -28,7 +28,7 @@ void missed_report(const char *format, ...)
     vsnprintf(cause.text, sizeof cause.text, format, arguments);
     va_end(arguments);
     library_start_runtime();
-    process_report_failure("not all is recorded", &cause);
+    failure_report("not all is recorded", &cause);
 }
 
 /* NULL if the library has an entry already, or none is left. */

@@ -1,6 +1,6 @@
 /* Says which GPU library the program used without gpucct, on standard error and in the profile. */
-#ifndef RUNTIME_RECORD_MISSED_H
-#define RUNTIME_RECORD_MISSED_H
+#ifndef RUNTIME_EVENTS_MISSED_H
+#define RUNTIME_EVENTS_MISSED_H
 
 #include "lib/common/elf/elf_module.h"
 

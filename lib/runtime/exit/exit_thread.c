@@ -22,17 +22,17 @@ static void serve(void)
 {
     uint64_t request = asked;
     unsigned tasks = atomic_exchange(&due_tasks, 0);
-    if (tasks & FINISHER_FLUSH)
-        flush_sources_for_good();
-    else if (tasks & FINISHER_FORCE)
-        flush_force();
-    if (tasks & FINISHER_COPY) {
-        copier_copy_now();
+    if (tasks & TASK_FLUSH)
+        sources_flush_for_good();
+    else if (tasks & TASK_FORCE)
+        sources_force();
+    if (tasks & TASK_COPY) {
+        staging_copy_now();
         symbolizer_finish(process_current());
     }
-    if (tasks & FINISHER_CLOSE)
+    if (tasks & TASK_CLOSE)
         process_close();
-    if (tasks & FINISHER_REOPEN)
+    if (tasks & TASK_REOPEN)
         process_reopen();
     served = request;
 }
@@ -60,7 +60,7 @@ static void *run(void *unused)
     return unused;
 }
 
-bool finisher_start(void)
+bool exit_thread_start(void)
 {
     pthread_t thread;
     sem_init(&wake, 0, 0);
@@ -76,12 +76,12 @@ bool finisher_start(void)
 }
 
 /* Both tests are needed: a vfork child shares our memory, and a forked one may get our pid. */
-bool finisher_is_here(void)
+bool exit_thread_is_here(void)
 {
     return process_current() && owner == getpid();
 }
 
-bool finisher_run(unsigned tasks, uint64_t deadline_ns)
+bool exit_thread_run(unsigned tasks, uint64_t deadline_ns)
 {
     due_tasks |= tasks;
     uint64_t request = ++asked;

@@ -1,6 +1,6 @@
 /*
  * A thread that does an ending's work. The thread that ends the process may be in a signal handler,
- * and hold any lock, so it only asks and waits. The finisher also ends a process in which only
+ * and hold any lock, so it only asks and waits. The exit thread also ends a process in which only
  * gpucct's threads are left.
  */
 #ifndef RUNTIME_EXIT_EXIT_THREAD_H
@@ -14,26 +14,26 @@
 #define LONGEST_ENDING_NS (10 * CCT_NS_PER_SECOND)
 
 /* They are done in this order. */
-enum finisher_task {
+enum exit_task {
     /* Collects the times of finished work, at the price of those of unfinished work. */
-    FINISHER_FLUSH = 1,
+    TASK_FLUSH = 1,
     /* The part of that which is quick unless another thread is in its way. */
-    FINISHER_FORCE = 2,
+    TASK_FORCE = 2,
     /* Brings the names, and the copy of a staged or removed profile, up to date. */
-    FINISHER_COPY = 4,
+    TASK_COPY = 4,
     /* Marks the profile finished, and makes the last copy. */
-    FINISHER_CLOSE = 8,
+    TASK_CLOSE = 8,
     /* Takes that back. */
-    FINISHER_REOPEN = 16,
+    TASK_REOPEN = 16,
 };
 
 /* Call once in each process that records. False, after a warning, if there can be none. */
-bool finisher_start(void);
+bool exit_thread_start(void);
 
 /* The rest are safe in signal handlers. This is false in a child of fork or vfork. */
-bool finisher_is_here(void);
+bool exit_thread_is_here(void);
 
 /* Asks for a set of tasks. False if they are not done by the deadline; they then go on. */
-bool finisher_run(unsigned tasks, uint64_t deadline_ns);
+bool exit_thread_run(unsigned tasks, uint64_t deadline_ns);
 
 #endif

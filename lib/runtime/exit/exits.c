@@ -26,8 +26,8 @@ static struct {
 static void close_profile(void)
 {
     fatal_signals_yield();
-    if (finisher_is_here())
-        finisher_run(FINISHER_FLUSH | FINISHER_CLOSE, cct_now_ns() + LONGEST_ENDING_NS);
+    if (exit_thread_is_here())
+        exit_thread_run(TASK_FLUSH | TASK_CLOSE, cct_now_ns() + LONGEST_ENDING_NS);
     fatal_signals_yield();
 }
 
@@ -80,12 +80,12 @@ __attribute__((noinline)) static bool may_succeed(const struct exec *exec)
     return exec->way != BY_SEARCH || find_program(path, exec->file) == 0;
 }
 
-/* Does nothing in a child, which has no finisher. */
+/* Does nothing in a child, which has no exit thread. */
 static void reopen_profile(void)
 {
     int saved_errno = errno;
-    if (finisher_is_here())
-        finisher_run(FINISHER_REOPEN, cct_now_ns() + LONGEST_ENDING_NS);
+    if (exit_thread_is_here())
+        exit_thread_run(TASK_REOPEN, cct_now_ns() + LONGEST_ENDING_NS);
     errno = saved_errno;
 }
 
@@ -100,7 +100,7 @@ static int hook_daemon(int keeps_directory, int keeps_streams)
 
 static int replace_program(struct exec exec, char *const *environment)
 {
-    bool closes = finisher_is_here() && may_succeed(&exec);
+    bool closes = exit_thread_is_here() && may_succeed(&exec);
     if (closes)
         close_profile();
     int result = inheritance_pass(environment, call_exec, &exec);

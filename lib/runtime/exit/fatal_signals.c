@@ -24,19 +24,19 @@ static __typeof__(kill) *original_kill;
 static _Atomic int fatal_signal;
 static _Atomic unsigned last_task;
 /* A library's handler, as LLVM's in an OpenCL driver, may raise the signal again as its own. */
-static _Atomic bool was_dismissed;
+static _Atomic bool was_ended_by_pool;
 
 static void note_sender(const siginfo_t *info)
 {
     if (info->si_signo == SIGTERM && info->si_pid != getpid())
-        was_dismissed = is_dismissal(info);
+        was_ended_by_pool = pool_ends_worker(info);
 }
 
 static void note_fatal(int number)
 {
     if (atomic_compare_exchange_strong(&fatal_signal, &(int){0}, number) && number == SIGTERM &&
-        was_dismissed)
-        last_task = FINISHER_CLOSE;
+        was_ended_by_pool)
+        last_task = TASK_CLOSE;
 }
 
 /* Open MPI's launcher follows SIGTERM with SIGKILL for all ranks as soon as one has ended. */
@@ -49,10 +49,10 @@ static void give_other_ranks_time(void)
 
 void fatal_signals_yield(void)
 {
-    if (!fatal_signal || !finisher_is_here())
+    if (!fatal_signal || !exit_thread_is_here())
         return;
-    finisher_run(FINISHER_FLUSH | last_task, cct_now_ns() + LONGEST_ENDING_NS);
-    if (fatal_signal == SIGTERM && last_task == FINISHER_COPY && settings()->rank >= 0)
+    exit_thread_run(TASK_FLUSH | last_task, cct_now_ns() + LONGEST_ENDING_NS);
+    if (fatal_signal == SIGTERM && last_task == TASK_COPY && settings()->rank >= 0)
         give_other_ranks_time();
     signal_actions_take_default(fatal_signal);
 }
@@ -60,11 +60,11 @@ void fatal_signals_yield(void)
 static void on_default(int number, siginfo_t *info, void *context)
 {
     struct interruption interruption = interruption_begin(info, context);
-    if (finisher_is_here()) {
+    if (exit_thread_is_here()) {
         note_sender(info);
         note_fatal(number);
         if (interruption.can_wait && !interruption.may_end_call &&
-            !finisher_run(FINISHER_FORCE, cct_now_ns() + STALL_NS) &&
+            !exit_thread_run(TASK_FORCE, cct_now_ns() + STALL_NS) &&
             interruption_postpone(&interruption, RELEASE_NS))
             return;
         fatal_signals_yield();
@@ -77,7 +77,7 @@ static void on_handled(int number, siginfo_t *info, void *context)
 {
     struct interruption interruption = interruption_begin(info, context);
     note_sender(info);
-    if (interruption.can_wait && flush_may_need_this_thread() && finisher_is_here()) {
+    if (interruption.can_wait && sources_may_need_this_thread() && exit_thread_is_here()) {
         signal_actions_expect_again(number, true);
         if (interruption_postpone(&interruption, RETRY_STEP_NS * (interruption.postponements + 1)))
             return;
@@ -96,8 +96,9 @@ static bool would_end_us(pid_t process, int number)
 {
     sigset_t blocked;
     return signal_actions_is_default(number) &&
-           (process == getpid() || process == 0 || process == -getpgrp()) && finisher_is_here() &&
-           pthread_sigmask(SIG_BLOCK, NULL, &blocked) == 0 && !sigismember(&blocked, number);
+           (process == getpid() || process == 0 || process == -getpgrp()) &&
+           exit_thread_is_here() && pthread_sigmask(SIG_BLOCK, NULL, &blocked) == 0 &&
+           !sigismember(&blocked, number);
 }
 
 /* The handler may run on another thread, but without us this call would not have returned. */
@@ -115,8 +116,8 @@ static int hook_kill(pid_t process, int number)
 void fatal_signals_guard(void)
 {
     fatal_signal = 0;
-    was_dismissed = false;
-    last_task = FINISHER_COPY;
+    was_ended_by_pool = false;
+    last_task = TASK_COPY;
     signal_actions_start();
 }
 

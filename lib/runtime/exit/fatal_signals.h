@@ -5,7 +5,7 @@
 /* For the constructor. */
 void fatal_signals_redirect(void);
 
-/* Call when the process has a finisher. */
+/* Call when the process has an exit thread. */
 void fatal_signals_guard(void);
 
 /* Does not return if such a signal has come, so that no other ending takes its place. */

@@ -16,7 +16,7 @@ static void note_fork(void)
     is_worker = true;
 }
 
-void dismissal_note_origin(char *const *arguments)
+void pool_worker_note_origin(char *const *arguments)
 {
     for (; arguments && *arguments; arguments++)
         is_worker |= strcmp(*arguments, "--multiprocessing-fork") == 0;
@@ -34,12 +34,12 @@ static bool runs_our_program(pid_t process)
 }
 
 /* torchrun is the same program as its ranks, but gives each a group of its own. */
-bool is_dismissal(const siginfo_t *info)
+bool pool_ends_worker(const siginfo_t *info)
 {
     int saved_errno = errno;
-    bool dismisses = info->si_signo == SIGTERM && info->si_code == SI_USER && is_worker &&
-                     info->si_pid != getpid() && runs_our_program(info->si_pid) &&
-                     getpgid(info->si_pid) == getpgrp();
+    bool is_from_pool = info->si_signo == SIGTERM && info->si_code == SI_USER && is_worker &&
+                        info->si_pid != getpid() && runs_our_program(info->si_pid) &&
+                        getpgid(info->si_pid) == getpgrp();
     errno = saved_errno;
-    return dismisses;
+    return is_from_pool;
 }

@@ -6,9 +6,9 @@
 #include <stdbool.h>
 
 /* For the constructor. */
-void dismissal_note_origin(char *const *arguments);
+void pool_worker_note_origin(char *const *arguments);
 
 /* Whether this signal is a normal ending, as a pool's of Python is. Safe in its handler. */
-bool is_dismissal(const siginfo_t *info);
+bool pool_ends_worker(const siginfo_t *info);
 
 #endif

@@ -55,7 +55,7 @@ static struct sigaction substitute_for(const struct sigaction *action)
 static void substitute(int number)
 {
     struct sigaction found;
-    if (!is_started || treatments[number] == UNTOUCHED || !finisher_is_here() ||
+    if (!is_started || treatments[number] == UNTOUCHED || !exit_thread_is_here() ||
         original.sigaction(number, NULL, &found) != 0 || found.sa_handler == SIG_IGN ||
         is_ours(&found) || (found.sa_handler != SIG_DFL && treatments[number] == DEFAULT_ONLY))
         return;

@@ -19,7 +19,7 @@ struct signal_substitutes {
 /* For the constructor. */
 void signal_actions_redirect(const struct signal_substitutes *ours);
 
-/* Substitutes from now on, in a process that has a finisher, and not in its children. */
+/* Substitutes from now on, in a process that has an exit thread, and not in its children. */
 void signal_actions_start(void);
 
 /* The rest are safe in signal handlers. */

@@ -4,7 +4,7 @@
 
 #include "lib/common/elf/elf_module.h"
 
-struct trip {
+struct hooked_call {
     const char *function;
     const void *first_argument;
     /* The modules that hold the function and its caller. One that is not known has no segments. */
@@ -13,19 +13,19 @@ struct trip {
 };
 
 /* Runs before the call. Returns true if it need not hear of this function again. */
-typedef bool trip_handler(const struct trip *trip);
+typedef bool entry_handler(const struct hooked_call *call);
 
 /*
- * What to call in place of `original`, or that itself if all tripwires are taken. It must take at
+ * What to call in place of `original`, or that itself if all hooks are taken. It must take at
  * most eight words of integers and pointers, and return one. `name` is kept.
  */
-uintptr_t tripwire_around(uintptr_t original, const char *name, trip_handler *handler);
+uintptr_t entry_hook_around(uintptr_t original, const char *name, entry_handler *handler);
 
 /*
  * Puts one on each of these functions that the library exports. The list ends in NULL, and its
  * names begin with `prefix`. Only for constructors.
  */
-void tripwire_exports(const struct dl_phdr_info *library, const char *prefix,
-                      const char *const *names, trip_handler *handler);
+void entry_hook_exports(const struct dl_phdr_info *library, const char *prefix,
+                        const char *const *names, entry_handler *handler);
 
 #endif

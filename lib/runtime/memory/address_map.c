@@ -9,35 +9,35 @@ enum {
     LONGEST_LOOKUP = 256
 };
 
-typedef struct range_node *_Atomic range_link;
+typedef struct map_node *_Atomic map_link;
 
-struct range_node {
-    range_link left;
-    range_link right;
-    /* Copies of three fields of `range`, for lookups without the lock. */
+struct map_node {
+    map_link left;
+    map_link right;
+    /* Copies of three fields of `entry`, for lookups without the lock. */
     _Atomic uintptr_t base;
     _Atomic uint64_t size;
     void *_Atomic owner;
-    struct range range;
+    struct allocation entry;
 };
 
-static uint64_t priority(const struct range_node *node)
+static uint64_t priority(const struct map_node *node)
 {
     return cct_hash_word(0, node->base);
 }
 
-static range_link *toward(struct range_node *node, uintptr_t address)
+static map_link *toward(struct map_node *node, uintptr_t address)
 {
     return address < node->base ? &node->left : &node->right;
 }
 
 /* Divides `tree` between the children of `node`. */
-static void split(struct range_node *tree, struct range_node *node)
+static void split(struct map_node *tree, struct map_node *node)
 {
-    range_link *below = &node->left;
-    range_link *above = &node->right;
+    map_link *below = &node->left;
+    map_link *above = &node->right;
     while (tree) {
-        range_link **side = tree->base < node->base ? &below : &above;
+        map_link **side = tree->base < node->base ? &below : &above;
         **side = tree;
         *side = toward(tree, node->base);
         tree = **side;
@@ -46,7 +46,7 @@ static void split(struct range_node *tree, struct range_node *node)
     *above = NULL;
 }
 
-static void join(range_link *link, struct range_node *below, struct range_node *above)
+static void join(map_link *link, struct map_node *below, struct map_node *above)
 {
     while (below && above) {
         if (priority(below) > priority(above)) {
@@ -62,20 +62,20 @@ static void join(range_link *link, struct range_node *below, struct range_node *
     *link = below ? below : above;
 }
 
-bool address_map_insert(struct address_map *map, const struct range *range)
+bool address_map_insert(struct address_map *map, const struct allocation *entry)
 {
-    struct range_node *node = map->spare ? map->spare : cct_arena_alloc(&map->arena, sizeof *node);
+    struct map_node *node = map->spare ? map->spare : cct_arena_alloc(&map->arena, sizeof *node);
     if (!node)
         return false;
     map->spare = node->left;
     map->version++;
-    node->range = *range;
-    node->base = range->base;
-    node->size = range->size;
-    node->owner = range->owner;
-    range_link *link = &map->root;
+    node->entry = *entry;
+    node->base = entry->base;
+    node->size = entry->size;
+    node->owner = entry->owner;
+    map_link *link = &map->root;
     while (*link && priority(*link) > priority(node))
-        link = toward(*link, range->base);
+        link = toward(*link, entry->base);
     split(*link, node);
     *link = node;
     map->version++;
@@ -84,8 +84,8 @@ bool address_map_insert(struct address_map *map, const struct range *range)
 
 void address_map_remove(struct address_map *map, uintptr_t base)
 {
-    range_link *link = &map->root;
-    struct range_node *node = *link;
+    map_link *link = &map->root;
+    struct map_node *node = *link;
     for (; node && node->base != base; node = *link)
         link = toward(node, base);
     if (!node)
@@ -97,22 +97,22 @@ void address_map_remove(struct address_map *map, uintptr_t base)
     map->version++;
 }
 
-struct range *address_map_overlap(struct address_map *map, uintptr_t base, uint64_t size)
+struct allocation *address_map_overlap(struct address_map *map, uintptr_t base, uint64_t size)
 {
-    for (struct range_node *node = map->root; node; node = *toward(node, base)) {
+    for (struct map_node *node = map->root; node; node = *toward(node, base)) {
         if (base - node->base < node->size || node->base - base < size)
-            return &node->range;
+            return &node->entry;
     }
     return NULL;
 }
 
-struct range *address_map_from(struct address_map *map, uintptr_t address)
+struct allocation *address_map_from(struct address_map *map, uintptr_t address)
 {
-    struct range *lowest = NULL;
-    for (struct range_node *node = map->root; node;
+    struct allocation *lowest = NULL;
+    for (struct map_node *node = map->root; node;
          node = node->base < address ? node->right : node->left) {
         if (node->base >= address)
-            lowest = &node->range;
+            lowest = &node->entry;
     }
     return lowest;
 }
@@ -120,7 +120,7 @@ struct range *address_map_from(struct address_map *map, uintptr_t address)
 bool address_map_try_owner(struct address_map *map, uintptr_t address, void **owner)
 {
     uint64_t version = map->version;
-    struct range_node *node = map->root;
+    struct map_node *node = map->root;
     for (int steps = 0; node && address - node->base >= node->size; steps++) {
         if (steps == LONGEST_LOOKUP)
             return false;

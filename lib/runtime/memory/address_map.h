@@ -1,4 +1,5 @@
-/* Disjoint address ranges in order. Changes are serialised by the caller; lookups take no lock. */
+/* Disjoint address intervals in order. Changes are serialised by the caller; lookups take no lock.
+ */
 #ifndef RUNTIME_MEMORY_ADDRESS_MAP_H
 #define RUNTIME_MEMORY_ADDRESS_MAP_H
 
@@ -12,12 +13,12 @@
 struct address_map {
     /* Odd during a change. Nodes are reused but never unmapped, so a racing lookup is harmless. */
     _Atomic uint64_t version;
-    struct range_node *_Atomic root;
-    struct range_node *spare;
+    struct map_node *_Atomic root;
+    struct map_node *spare;
     struct cct_arena arena;
 };
 
-struct range {
+struct allocation {
     uintptr_t base;
     uint64_t size;
     void *owner;
@@ -32,18 +33,18 @@ struct range {
     bool in_papi_set;
 };
 
-/* `range` must not be empty, nor overlap one in the map. False when memory is short. */
-bool address_map_insert(struct address_map *map, const struct range *range);
+/* `entry` must not be empty, nor overlap one in the map. False when memory is short. */
+bool address_map_insert(struct address_map *map, const struct allocation *entry);
 void address_map_remove(struct address_map *map, uintptr_t base);
 
-/* A range that overlaps [base, base + size), or NULL. Needs the lock; base, size and owner are
+/* A entry that overlaps [base, base + size), or NULL. Needs the lock; base, size and owner are
  * fixed. */
-struct range *address_map_overlap(struct address_map *map, uintptr_t base, uint64_t size);
+struct allocation *address_map_overlap(struct address_map *map, uintptr_t base, uint64_t size);
 
-/* The lowest range that starts at `address` or above, or NULL. Needs the lock. */
-struct range *address_map_from(struct address_map *map, uintptr_t address);
+/* The lowest entry that starts at `address` or above, or NULL. Needs the lock. */
+struct allocation *address_map_from(struct address_map *map, uintptr_t address);
 
-/* Without the lock: the owner of the range around `address`, or NULL. False if a change got in the
+/* Without the lock: the owner of the entry around `address`, or NULL. False if a change got in the
  * way. */
 bool address_map_try_owner(struct address_map *map, uintptr_t address, void **owner);
 

@@ -11,18 +11,18 @@ struct allocation_key {
 };
 
 /*
- * Charges `bytes` to `owner`, an allocating tally. What it overlaps must have been released.
+ * Charges `bytes` to `owner`, an allocating row. What it overlaps must have been released.
  * Unless `scope` is 0, it names something whose end releases the allocation.
  */
-void allocation_add(struct allocation_key key, uint64_t bytes, struct tally *owner,
+void allocation_add(struct allocation_key key, uint64_t bytes, struct row_ref *owner,
                     uintptr_t scope);
 void allocation_end_scope(uintptr_t scope);
 
 /* As gpucct_object_declare. A block ends with the allocation around it, at the latest. */
-int allocation_add_block(uintptr_t base, uint64_t bytes, struct tally *owner);
+int allocation_add_block(uintptr_t base, uint64_t bytes, struct row_ref *owner);
 
-/* Copies the range around an address, unless nobody is known to have allocated it. */
-bool allocation_find(struct allocation_key key, struct range *copy);
+/* Copies the entry around an address, unless nobody is known to have allocated it. */
+bool allocation_find(struct allocation_key key, struct allocation *copy);
 
 /*
  * Notes addresses that lead to memory which is charged elsewhere, or to nobody. They keep the
@@ -46,20 +46,20 @@ uint64_t allocation_newest_serial(void);
 bool allocation_release_older(struct allocation_key key, uint64_t newest_serial);
 
 /* Who holds an address or a handle, or NULL. Takes no lock unless an allocation is under way. */
-const struct tally *allocation_owner_of(struct allocation_key key);
+const struct row_ref *allocation_owner_of(struct allocation_key key);
 
-static inline const struct tally *allocation_owner(uintptr_t address)
+static inline const struct row_ref *allocation_owner(uintptr_t address)
 {
     return allocation_owner_of((struct allocation_key){SPACE_POINTERS, address});
 }
 
 /* The site of the pool's block around an address, or else that of its owner, who may be NULL. */
-uint64_t allocation_site(uintptr_t address, const struct tally *owner);
+uint64_t allocation_site(uintptr_t address, const struct row_ref *owner);
 
 /* Who held an address of managed memory at a moment on the monotonic clock, or NULL. */
-const struct tally *allocation_owner_then(uintptr_t address, uint64_t ns);
+const struct row_ref *allocation_owner_then(uintptr_t address, uint64_t ns);
 
-static inline bool is_device_memory(const struct tally *owner)
+static inline bool is_device_memory(const struct row_ref *owner)
 {
     return owner && owner->kind == CCT_ALLOC;
 }

@@ -29,12 +29,12 @@ static struct cct_row *add_second_row(struct cct_writer *writer, const struct cc
 }
 
 /* It completes a row that is there already, so it may come from the reserve. */
-static void give_second_row(struct process *process, struct tally *owner, bool has_device)
+static void give_second_row(struct process *process, struct row_ref *owner, bool has_device)
 {
     cct_store_use_reserve(true);
-    uint32_t gauge = has_device ? device_gauge(process, owner->qualifiers.device - 1).first : 0;
+    uint32_t gauge = has_device ? device_gauge(process, owner->attributes.device - 1).first : 0;
     if (gauge || !has_device)
-        owner->second_row = add_second_row(&process->writer, owner->row, gauge);
+        owner->second_row = add_second_row(&process->writer, owner->stored, gauge);
     cct_store_use_reserve(false);
     if (!owner->second_row) {
         process_lose(CCT_LOSS_DROPPED_RECORDS, 1);
@@ -42,24 +42,24 @@ static void give_second_row(struct process *process, struct tally *owner, bool h
     }
 }
 
-void holding_change(struct process *process, struct tally *owner, int64_t change)
+void live_bytes_change(struct process *process, struct row_ref *owner, int64_t change)
 {
     struct cct_writer *writer = &process->writer;
-    if (change == 0 || tally_is_paused(owner))
+    if (change == 0 || row_is_paused(owner))
         return;
-    cct_row_hold(owner->row, writer->gauges[cct_kinds[owner->kind].layout.gauge], change);
+    cct_row_hold(owner->stored, writer->gauges[cct_kinds[owner->kind].layout.gauge], change);
     if (owner->kind == CCT_SUBALLOC)
         return;
 
     /* A device runs out of memory at its own peak, which need not be the process's. */
-    uint32_t device = owner->qualifiers.device - 1;
+    uint32_t device = owner->attributes.device - 1;
     bool has_device = owner->kind == CCT_ALLOC && device < MAX_DEVICES;
     bool replaces = change > 0 && owner->released > 0;
     int64_t device_change = change;
     if (!owner->second_row && change > 0 && (replaces || has_device)) {
         give_second_row(process, owner, has_device);
         /* Earlier attempts may have failed. */
-        device_change = owner->row->slots[CCT_SLOT_LEVEL];
+        device_change = owner->stored->slots[CCT_SLOT_LEVEL];
     }
     if (owner->second_row && has_device)
         cct_row_hold(owner->second_row, process->device_gauges[device].records, device_change);

@@ -5,6 +5,6 @@
 #include "lib/runtime/rows/rows.h"
 
 /* For each allocation and each release, with the memory lock held. */
-void holding_change(struct process *process, struct tally *owner, int64_t change);
+void live_bytes_change(struct process *process, struct row_ref *owner, int64_t change);
 
 #endif

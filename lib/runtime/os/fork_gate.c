@@ -18,9 +18,9 @@ static _Thread_local struct {
 static void make_way(void)
 {
     uint64_t deadline = cct_now_ns() + THREAD_WAIT_NS;
-    for (bool patient = true; forks > 0 && patient; threads_inside++) {
+    for (bool waits = true; forks > 0 && waits; threads_inside++) {
         threads_inside--;
-        patient = nap_before(deadline);
+        waits = nap_before(deadline);
     }
 }
 

@@ -22,7 +22,7 @@ static void *watch(void *process)
     for (int64_t quiet_ns = pause_ns;; quiet_ns += pause_ns) {
         cct_sleep_ns(pause_ns);
         bool beats = quiet_ns >= HEARTBEAT_NS;
-        copier_look(process, beats);
+        staging_check_file(process, beats);
         if (beats)
             running_mark_beat();
         quiet_ns = beats ? 0 : quiet_ns;
@@ -30,7 +30,7 @@ static void *watch(void *process)
     return NULL;
 }
 
-void watcher_start(struct process *process)
+void heartbeat_start(struct process *process)
 {
     pthread_t thread;
     if (thread_start_own(&thread, watch, process)) {

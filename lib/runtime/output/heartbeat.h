@@ -4,6 +4,6 @@
 
 #include "lib/runtime/process/process.h"
 
-void watcher_start(struct process *process);
+void heartbeat_start(struct process *process);
 
 #endif

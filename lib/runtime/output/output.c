@@ -198,13 +198,13 @@ static bool create_file(struct process *process, struct cct_error *error)
     if (!settings()->stage[0]) {
         int cause = output_take_name(name, chosen, create_in_place, writer);
         if (!cause)
-            copier_stand_by(process);
+            staging_stand_by(process);
         if (explain(chosen, cause, error) || cause != ENODEV || writer->store.header)
             return !cause;
     }
     if (!stage_in(settings()->stage, writer, error) && !stage_anywhere(writer, error))
         return false;
-    copier_start_staged(process, chosen);
+    staging_start(process, chosen);
     return true;
 }
 
@@ -216,7 +216,7 @@ bool output_open(struct process *process)
     rank_mark_remove(chosen);
     if (opened) {
         running_mark_remove();
-        watcher_start(process);
+        heartbeat_start(process);
         return true;
     }
     warn_line("nothing will be recorded: %s; set " ENV_OUTPUT " to another directory", error.text);

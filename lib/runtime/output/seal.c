@@ -49,7 +49,7 @@ void seal_profile(void)
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     is_sealer = true;
     /* A copy gets its checksums whenever it is made of a finished profile. */
-    if (!process->copier.is_started) {
+    if (!process->staging.is_started) {
         profile_is_sealed = true;
         cct_store_seal(&process->writer.store);
     }

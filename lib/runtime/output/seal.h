@@ -1,6 +1,6 @@
 /* The last step of a process: its profile gets its checksums, and its names are kept. */
-#ifndef RUNTIME_PROCESS_SEAL_H
-#define RUNTIME_PROCESS_SEAL_H
+#ifndef RUNTIME_OUTPUT_SEAL_H
+#define RUNTIME_OUTPUT_SEAL_H
 
 #include <stdatomic.h>
 #include <stdbool.h>

@@ -26,58 +26,58 @@ static int create_mirror(void *mirror)
 }
 
 /* Another run may have taken the directory since it was removed. */
-static bool make_file(struct copier *copier, struct cct_error *error)
+static bool make_file(struct staging *staging, struct cct_error *error)
 {
-    if (access(copier->directory, F_OK) != 0 || copier->has_file) {
-        if (!output_choose_directory(copier->directory, false, error))
+    if (access(staging->directory, F_OK) != 0 || staging->has_file) {
+        if (!output_choose_directory(staging->directory, false, error))
             return false;
     }
-    if (copier->has_file)
-        WARN_ONCE("%s was removed, so the profile is written again, to %s", copier->mirror.path,
-                  copier->directory);
+    if (staging->has_file)
+        WARN_ONCE("%s was removed, so the profile is written again, to %s", staging->mirror.path,
+                  staging->directory);
     int cause =
-        output_take_name(copier->mirror.path, copier->directory, create_mirror, &copier->mirror);
-    copier->has_file = !cause;
+        output_take_name(staging->mirror.path, staging->directory, create_mirror, &staging->mirror);
+    staging->has_file = !cause;
     if (!cause) {
-        live_lock_take(&copier->live_lock, copier->mirror.path);
+        live_lock_take(&staging->live_lock, staging->mirror.path);
         symbolizer_resume(process_current());
     }
-    return !cause || cct_fail(error, "cannot write to %s: %s", copier->directory, strerror(cause));
+    return !cause || cct_fail(error, "cannot write to %s: %s", staging->directory, strerror(cause));
 }
 
 /* The caller holds the lock. */
-static bool copy(struct copier *copier)
+static bool copy(struct staging *staging)
 {
     struct cct_error error;
-    if (copier->has_file)
-        live_lock_follow(&copier->live_lock, copier->mirror.path);
-    int cause = copier->has_file ? cct_mirror_update(&copier->mirror) : ENOENT;
-    if (!cause || (cause == ENOENT && make_file(copier, &error)))
+    if (staging->has_file)
+        live_lock_follow(&staging->live_lock, staging->mirror.path);
+    int cause = staging->has_file ? cct_mirror_update(&staging->mirror) : ENOENT;
+    if (!cause || (cause == ENOENT && make_file(staging, &error)))
         return true;
     if (cause != ENOENT)
-        cct_fail(&error, "cannot write to %s: %s", copier->mirror.path, strerror(cause));
-    const struct cct_store *store = copier->mirror.store;
+        cct_fail(&error, "cannot write to %s: %s", staging->mirror.path, strerror(cause));
+    const struct cct_store *store = staging->mirror.store;
     WARN_ONCE("%s; until that works, the whole profile is only in %s", error.text,
               store->is_removed ? "memory" : store->path);
     return false;
 }
 
-static void copy_unless_ended(struct copier *copier)
+static void copy_unless_ended(struct staging *staging)
 {
-    cct_lock(&copier->lock);
-    if (!copier->has_ended)
-        copy(copier);
-    cct_unlock(&copier->lock);
+    cct_lock(&staging->lock);
+    if (!staging->has_ended)
+        copy(staging);
+    cct_unlock(&staging->lock);
 }
 
 /* The program may close every descriptor meanwhile, and reuse the numbers. Standard error stays. */
-static void *copy_apart(void *copier)
+static void *copy_apart(void *staging)
 {
 #ifdef SYS_close_range
     if (syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, WITH_OWN_DESCRIPTORS) == 0)
         syscall(SYS_close_range, STDIN_FILENO, STDOUT_FILENO, 0);
 #endif
-    copy_unless_ended(copier);
+    copy_unless_ended(staging);
     return NULL;
 }
 
@@ -88,23 +88,23 @@ static void sleep_for_period(void)
 
 static void *copy_periodically(void *data)
 {
-    struct copier *copier = data;
-    if (copier->is_staged)
+    struct staging *staging = data;
+    if (staging->is_staged)
         sleep_for_period();
     for (;; sleep_for_period()) {
         pthread_t helper;
-        if (thread_start_own(&helper, copy_apart, copier))
+        if (thread_start_own(&helper, copy_apart, staging))
             pthread_join(helper, NULL);
         else
-            copy_unless_ended(copier);
+            copy_unless_ended(staging);
     }
     return NULL;
 }
 
-static void start_thread(struct copier *copier)
+static void start_thread(struct staging *staging)
 {
     pthread_t thread;
-    if (thread_start_own(&thread, copy_periodically, copier)) {
+    if (thread_start_own(&thread, copy_periodically, staging)) {
         pthread_setname_np(thread, "gpucct-copy");
         pthread_detach(thread);
     } else {
@@ -119,59 +119,59 @@ static void state_period(struct cct_writer *writer)
     cct_writer_property(writer, "copy_period_ms", period);
 }
 
-void copier_stand_by(struct process *process)
+void staging_stand_by(struct process *process)
 {
-    struct copier *copier = &process->copier;
-    memcpy(copier->mirror.path, process->writer.store.path, PATH_MAX);
-    live_lock_take(&copier->live_lock, copier->mirror.path);
+    struct staging *staging = &process->staging;
+    memcpy(staging->mirror.path, process->writer.store.path, PATH_MAX);
+    live_lock_take(&staging->live_lock, staging->mirror.path);
 }
 
-void copier_look(struct process *process, bool touches)
+void staging_check_file(struct process *process, bool touches)
 {
-    struct copier *copier = &process->copier;
-    cct_lock(&copier->lock);
-    bool is_there = live_lock_follow(&copier->live_lock, copier->mirror.path);
+    struct staging *staging = &process->staging;
+    cct_lock(&staging->lock);
+    bool is_there = live_lock_follow(&staging->live_lock, staging->mirror.path);
     if (is_there && touches && !process->writer.store.header->finished)
-        liveness_heartbeat(copier->mirror.path);
-    cct_unlock(&copier->lock);
-    if (!is_there && !copier->is_started && cct_store_is_removed(&process->writer.store))
-        copier_watch(process);
+        liveness_heartbeat(staging->mirror.path);
+    cct_unlock(&staging->lock);
+    if (!is_there && !staging->is_started && cct_store_is_removed(&process->writer.store))
+        staging_notice_removal(process);
 }
 
-void copier_start_staged(struct process *process, const char *directory)
+void staging_start(struct process *process, const char *directory)
 {
-    struct copier *copier = &process->copier;
+    struct staging *staging = &process->staging;
     cct_writer_property(&process->writer, "staging_file", process->writer.store.path);
     state_period(&process->writer);
-    copier->mirror.store = &process->writer.store;
-    snprintf(copier->directory, sizeof copier->directory, "%s", directory);
-    copier->is_staged = true;
-    copier->is_started = true;
-    copy_unless_ended(copier);
-    start_thread(copier);
+    staging->mirror.store = &process->writer.store;
+    snprintf(staging->directory, sizeof staging->directory, "%s", directory);
+    staging->is_staged = true;
+    staging->is_started = true;
+    copy_unless_ended(staging);
+    start_thread(staging);
 }
 
 /* True for the first caller. What is at the old name may be an earlier copy, which is reused. */
 static bool take_over(struct process *process)
 {
-    struct copier *copier = &process->copier;
-    cct_lock(&copier->lock);
-    bool first = !copier->is_started;
+    struct staging *staging = &process->staging;
+    cct_lock(&staging->lock);
+    bool first = !staging->is_started;
     if (first) {
-        copier->mirror.store = &process->writer.store;
-        copier->has_file = true;
-        copier->is_started = true;
+        staging->mirror.store = &process->writer.store;
+        staging->has_file = true;
+        staging->is_started = true;
     }
-    cct_unlock(&copier->lock);
+    cct_unlock(&staging->lock);
     return first;
 }
 
-void copier_watch(struct process *process)
+void staging_notice_removal(struct process *process)
 {
-    if (!process->writer.store.is_removed || process->copier.is_started || !take_over(process))
+    if (!process->writer.store.is_removed || process->staging.is_started || !take_over(process))
         return;
     state_period(&process->writer);
-    start_thread(&process->copier);
+    start_thread(&process->staging);
 }
 
 static void copy_last(int status, void *unused)
@@ -179,25 +179,25 @@ static void copy_last(int status, void *unused)
     (void)status;
     (void)unused;
     struct process *process = process_current();
-    if (!process || !process->copier.is_started)
+    if (!process || !process->staging.is_started)
         return;
-    struct copier *copier = &process->copier;
+    struct staging *staging = &process->staging;
     if (!process->writer.store.header->finished)
         cct_writer_finish(&process->writer);
-    cct_lock(&copier->lock);
-    if (!copier->has_ended && copy(copier) && copier->is_staged)
+    cct_lock(&staging->lock);
+    if (!staging->has_ended && copy(staging) && staging->is_staged)
         unlink(process->writer.store.path);
-    copier->has_ended = true;
-    cct_unlock(&copier->lock);
+    staging->has_ended = true;
+    cct_unlock(&staging->lock);
 }
 
-void copier_copy_now(void)
+void staging_copy_now(void)
 {
     struct process *process = process_current();
-    if (process && !process->copier.is_started && cct_store_is_removed(&process->writer.store))
+    if (process && !process->staging.is_started && cct_store_is_removed(&process->writer.store))
         take_over(process);
-    if (process && process->copier.is_started)
-        copy_unless_ended(&process->copier);
+    if (process && process->staging.is_started)
+        copy_unless_ended(&process->staging);
 }
 
 /*
@@ -206,22 +206,22 @@ void copier_copy_now(void)
  */
 void copier_finish(void)
 {
-    copier_copy_now();
+    staging_copy_now();
     on_exit(copy_last, NULL);
 }
 
-void copier_end(void)
+void staging_end(void)
 {
-    if (!process_current()->copier.is_started)
-        copier_copy_now();
+    if (!process_current()->staging.is_started)
+        staging_copy_now();
     copy_last(0, NULL);
 }
 
-void copier_resume(void)
+void staging_resume(void)
 {
-    struct copier *copier = &process_current()->copier;
-    cct_lock(&copier->lock);
-    copier->has_ended = false;
-    cct_unlock(&copier->lock);
-    copier_copy_now();
+    struct staging *staging = &process_current()->staging;
+    cct_lock(&staging->lock);
+    staging->has_ended = false;
+    cct_unlock(&staging->lock);
+    staging_copy_now();
 }

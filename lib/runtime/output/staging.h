@@ -9,7 +9,7 @@
 struct process;
 
 /* A process's. */
-struct copier {
+struct staging {
     _Atomic bool is_started;
     bool is_staged;
     /* Guards the rest. It is never held by a thread that may be recording. */
@@ -23,23 +23,23 @@ struct copier {
 };
 
 /* For a profile that is written in the output directory itself. */
-void copier_stand_by(struct process *process);
+void staging_stand_by(struct process *process);
 
 /* Starts copying if that file is gone. With `touches`, gives it or the copy the present time. */
-void copier_look(struct process *process, bool touches);
+void staging_check_file(struct process *process, bool touches);
 
 /* Makes the first copy, and then one in each period. */
-void copier_start_staged(struct process *process, const char *directory);
+void staging_start(struct process *process, const char *directory);
 
 /* Starts copying if the store has found its file removed. Call it after growth, with no lock. */
-void copier_watch(struct process *process);
+void staging_notice_removal(struct process *process);
 
 /* Copies now, and for the last time after the remaining destructors. Takes no recording lock. */
 void copier_finish(void);
 
 /* For other endings: a copy now, the last copy, and going on after that if an exec has failed. */
-void copier_copy_now(void);
-void copier_end(void);
-void copier_resume(void);
+void staging_copy_now(void);
+void staging_end(void);
+void staging_resume(void);
 
 #endif

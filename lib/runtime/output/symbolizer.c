@@ -116,8 +116,8 @@ static int describe(struct symbolizer_message *message, struct process *process,
 {
     struct cct_store *store = &process->writer.store;
     int profile = cct_store_open(store);
-    int copy = process->copier.is_started ? cct_file_reopen(process->copier.mirror.path) : -1;
-    int directory = open_directory_of(process->copier.is_started ? copy : profile);
+    int copy = process->staging.is_started ? cct_file_reopen(process->staging.mirror.path) : -1;
+    int directory = open_directory_of(process->staging.is_started ? copy : profile);
     if (profile >= 0 && copy >= 0)
         close(copy);
     *message = (struct symbolizer_message){

@@ -86,7 +86,7 @@ void process_lose(enum cct_loss loss, uint64_t count)
         overflow_warn_of_shortage();
 }
 
-void process_record_failure(const char *cause)
+void failure_record(const char *cause)
 {
     struct process *process = process_start();
     if (process)
@@ -94,13 +94,13 @@ void process_record_failure(const char *cause)
     process_lose(CCT_LOSS_SOURCE_FAILURES, 1);
 }
 
-void process_report_failure(const char *consequence, const struct cct_error *error)
+void failure_report(const char *consequence, const struct cct_error *error)
 {
     warn_line("%s: %s", consequence, error->text);
-    process_record_failure(error->text);
+    failure_record(error->text);
 }
 
-void process_report_gap_since(uint64_t since_ns, const char *format, ...)
+void failure_report_gap_since(uint64_t since_ns, const char *format, ...)
 {
     int saved_errno = errno;
     char cause[CCT_ERROR_SIZE];
@@ -136,7 +136,7 @@ bool process_finish(void)
 void process_close(void)
 {
     cct_writer_finish(&the_process->writer);
-    copier_end();
+    staging_end();
     seal_profile();
 }
 
@@ -144,5 +144,5 @@ void process_reopen(void)
 {
     seal_break();
     the_process->writer.store.header->finished = 0;
-    copier_resume();
+    staging_resume();
 }

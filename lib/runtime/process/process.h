@@ -35,7 +35,7 @@ struct retired_allocation {
     uintptr_t base;
     uint64_t size;
     uint64_t released_ns;
-    const struct tally *owner;
+    const struct row_ref *owner;
 };
 
 struct process {
@@ -45,7 +45,7 @@ struct process {
     /* Whose identities have been asked for: all CUDA devices', and each OpenCL device's. */
     _Atomic bool has_devices;
     _Atomic bool has_opencl_device[MAX_DEVICES];
-    struct trace_log trace;
+    struct timeline_log trace;
 
     /* Guards starting, the thread slots, and where the program's metrics are in the file. */
     struct cct_lock lock;
@@ -69,7 +69,7 @@ struct process {
     _Atomic uint32_t range_sets;
     _Atomic uint32_t range_rows;
 
-    struct copier copier;
+    struct staging staging;
 };
 
 /* Opens the profile on first use. NULL, after one warning, if it cannot be opened. */
@@ -85,14 +85,14 @@ struct process *process_current(void);
 void process_lose(enum cct_loss loss, uint64_t count);
 
 /* Counts a source's failure, and keeps its cause for whoever reads the profile without the log. */
-void process_record_failure(const char *cause);
+void failure_record(const char *cause);
 
 /* The same, with a warning. */
-void process_report_failure(const char *consequence, const struct cct_error *error);
+void failure_report(const char *consequence, const struct cct_error *error);
 
 /* The same for a source that has worked until now, or until an earlier moment. */
-#define process_report_gap(...) process_report_gap_since(cct_now_ns(), __VA_ARGS__)
-void process_report_gap_since(uint64_t since_ns, const char *format, ...)
+#define failure_report_gap(...) failure_report_gap_since(cct_now_ns(), __VA_ARGS__)
+void failure_report_gap_since(uint64_t since_ns, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
 /* Marks the profile finished. False if this process never tried to record. */

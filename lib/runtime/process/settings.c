@@ -61,8 +61,9 @@ static void read_settings(void)
     if (!papi_setting_named(environment_value(ENV_PAPI), &current.papi))
         warn_of_value(ENV_PAPI, PAPI_CHOICES, "auto");
     current.unified_memory = read_flag(ENV_UNIFIED_MEMORY) && current.cuda == CUDA_BY_CUPTI;
-    tracing = read_flag(ENV_TRACE);
-    if (tracing && !trace_limit_named(environment_value(ENV_TRACE_LIMIT), &current.trace_limit))
+    timeline_is_on = read_flag(ENV_TRACE);
+    if (timeline_is_on &&
+        !trace_limit_named(environment_value(ENV_TRACE_LIMIT), &current.timeline_limit))
         warn_of_value(ENV_TRACE_LIMIT, TRACE_LIMIT_CHOICES, TRACE_LIMIT_DEFAULT);
     if (!unwinder_named(environment_value(ENV_UNWINDER), &current.fast_unwinder))
         warn_of_value(ENV_UNWINDER, UNWINDERS, "fast");

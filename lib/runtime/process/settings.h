@@ -24,7 +24,7 @@ struct settings {
     enum cuda_source cuda;
     bool unified_memory;
     bool fast_unwinder;
-    uint64_t trace_limit;
+    uint64_t timeline_limit;
     struct papi_setting papi;
 };
 

@@ -29,26 +29,26 @@ static void flush_plain_sources(void)
     }
 }
 
-void flush_sources(void)
+void sources_flush(void)
 {
     flush_plain_sources();
     if (forced)
         forced->flush();
 }
 
-void flush_force(void)
+void sources_force(void)
 {
     if (forced)
         forced->force();
 }
 
-void flush_sources_for_good(void)
+void sources_flush_for_good(void)
 {
-    flush_force();
+    sources_force();
     flush_plain_sources();
 }
 
-bool flush_may_need_this_thread(void)
+bool sources_may_need_this_thread(void)
 {
     return forced && forced->may_need_this_thread();
 }

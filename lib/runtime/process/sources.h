@@ -1,6 +1,6 @@
 /* Lets the program, and its exit, ask every source for the device times that it is holding back. */
-#ifndef RUNTIME_RECORD_FLUSH_H
-#define RUNTIME_RECORD_FLUSH_H
+#ifndef RUNTIME_PROCESS_SOURCES_H
+#define RUNTIME_PROCESS_SOURCES_H
 
 #include <pthread.h>
 #include <stdbool.h>
@@ -20,13 +20,13 @@ struct forced_flush {
 
 void flush_register_forced(const struct forced_flush *source);
 
-void flush_sources(void);
+void sources_flush(void);
 
 /* For an ending: that source alone, and all of them. */
-void flush_force(void);
-void flush_sources_for_good(void);
+void sources_force(void);
+void sources_flush_for_good(void);
 
-bool flush_may_need_this_thread(void);
+bool sources_may_need_this_thread(void);
 
 /*
  * For new work, which a later exit handler may bring. `flush` is the source's own handler, and

@@ -10,7 +10,7 @@
 enum {
     /* The newest stay in a full list, as they are the likeliest to be closed. */
     SPARED_RANGES = 256,
-    /* A started range's id ends with so many bits of its key, to be found once it is absorbed. */
+    /* A started range's id ends with so many bits of its key, to be found once it is repeats. */
     KEY_BITS = 24,
     KEY_MASK = (1U << KEY_BITS) - 1,
 };
@@ -77,11 +77,11 @@ __attribute__((noinline)) static void identify_deep(struct range_list *list,
 }
 
 static struct open_range *add(struct range_list *list, const char *domain, const char *name,
-                              struct traced_range traced)
+                              struct timeline_range in_timeline)
 {
     struct open_range *range = &list->ranges[list->count];
-    *range =
-        (struct open_range){.domain = domain, .name_offset = list->names_used, .traced = traced};
+    *range = (struct open_range){
+        .domain = domain, .name_offset = list->names_used, .in_timeline = in_timeline};
     list->names_used += (uint32_t)range_name_copy(list->names + list->names_used, name);
     if (list->count >= EXACT_DEPTH)
         identify_deep(list, range);
@@ -90,11 +90,11 @@ static struct open_range *add(struct range_list *list, const char *domain, const
 }
 
 /* A forked child must leave its parent's timeline alone. */
-static void withdraw(struct traced_range traced)
+static void withdraw(struct timeline_range in_timeline)
 {
     const struct process *process = process_current();
-    if (process && process->writer.store.header == traced.file)
-        trace_range_withdraw(traced);
+    if (process && process->writer.store.header == in_timeline.file)
+        timeline_range_withdraw(in_timeline);
 }
 
 /* Drops the deep ranges that an earlier one can stand for, and the oldest `others` of the rest. */
@@ -109,9 +109,9 @@ static void thin_out(struct range_list *list, uint32_t others)
         struct open_range *heir = is_spared ? NULL : find_namesake(list, list->count, range.key);
         if (heir || (!is_spared && others > 0)) {
             if (heir)
-                heir->absorbed += 1 + range.absorbed;
+                heir->repeats += 1 + range.repeats;
             others -= !heir;
-            withdraw(range.traced);
+            withdraw(range.in_timeline);
             continue;
         }
         size_t size = strlen(name_at(list, &range)) + 1;
@@ -148,12 +148,12 @@ static void remove_at(struct range_list *list, uint32_t place)
 }
 
 void range_list_push(struct range_list *list, const char *domain, const char *name, uint64_t level,
-                     struct traced_range traced)
+                     struct timeline_range in_timeline)
 {
-    add(list, domain, name, traced)->id = level;
+    add(list, domain, name, in_timeline)->id = level;
 }
 
-/* What a pushed range has absorbed was popped before it. */
+/* What a pushed range has repeats was popped before it. */
 void range_list_pop(struct range_list *list, const char *domain, uint64_t level)
 {
     uint32_t place = list->count;
@@ -161,36 +161,36 @@ void range_list_pop(struct range_list *list, const char *domain, uint64_t level)
         place--;
     if (place == 0 || list->ranges[place - 1].id != level)
         return;
-    if (tracing)
-        trace_range_ends(list->ranges[place - 1].traced);
+    if (timeline_is_on)
+        timeline_range_ends(list->ranges[place - 1].in_timeline);
     remove_at(list, place - 1);
 }
 
 uint64_t range_list_start(struct range_list *list, const char *domain, const char *name,
-                          uint64_t serial, struct traced_range traced)
+                          uint64_t serial, struct timeline_range in_timeline)
 {
-    struct open_range *range = add(list, domain, name, traced);
+    struct open_range *range = add(list, domain, name, in_timeline);
     range->id = serial << KEY_BITS | (range->key & KEY_MASK);
     return range->id;
 }
 
-/* An entry whose own range has ended has the id 0, and stays for those that it has absorbed. */
+/* An entry whose own range has ended has the id 0, and stays for those that it has repeats. */
 static struct open_range *take_one(struct range_list *list, uint64_t id)
 {
     for (uint32_t place = list->count; place-- > 0;) {
         struct open_range *range = &list->ranges[place];
         if (range->id != id)
             continue;
-        if (tracing)
-            trace_range_ends(range->traced);
+        if (timeline_is_on)
+            timeline_range_ends(range->in_timeline);
         range->id = 0;
-        range->traced = (struct traced_range){0};
+        range->in_timeline = (struct timeline_range){0};
         return range;
     }
     for (uint32_t place = 0; place < list->count; place++) {
         struct open_range *range = &list->ranges[place];
-        if (range->absorbed > 0 && (range->key & KEY_MASK) == (id & KEY_MASK)) {
-            range->absorbed--;
+        if (range->repeats > 0 && (range->key & KEY_MASK) == (id & KEY_MASK)) {
+            range->repeats--;
             return range;
         }
     }
@@ -200,7 +200,7 @@ static struct open_range *take_one(struct range_list *list, uint64_t id)
 bool range_list_end(struct range_list *list, uint64_t id)
 {
     const struct open_range *range = id ? take_one(list, id) : NULL;
-    if (range && range->id == 0 && range->absorbed == 0)
+    if (range && range->id == 0 && range->repeats == 0)
         remove_at(list, (uint32_t)(range - list->ranges));
     return range != NULL;
 }

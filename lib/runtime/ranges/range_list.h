@@ -22,14 +22,14 @@ struct open_range {
     uint64_t key;
     uint64_t family;
     /* How many later ranges of the same key it stands for, which have left the list. */
-    uint64_t absorbed;
+    uint64_t repeats;
     /* Known by its address, and never freed. */
     const char *domain;
     uint32_t name_offset;
     /* If its place is below `resolved`: the set of those up to it, and where that set's last is. */
     uint32_t set;
     uint32_t last_in_set;
-    struct traced_range traced;
+    struct timeline_range in_timeline;
 };
 
 /* A zeroed list is empty. Only the pages that it fills are touched. */
@@ -46,14 +46,15 @@ struct range_list {
 /* Call it before adding. Returns how many ranges had to leave the list. */
 uint32_t range_list_make_room(struct range_list *list);
 
-/* Closing the range ends `traced`. The ids of a domain's pushed ranges must rise along the list. */
+/* Closing the range ends `in_timeline`. The ids of a domain's pushed ranges must rise along the
+ * list. */
 void range_list_push(struct range_list *list, const char *domain, const char *name, uint64_t level,
-                     struct traced_range traced);
+                     struct timeline_range in_timeline);
 void range_list_pop(struct range_list *list, const char *domain, uint64_t level);
 
 /* Makes an id from `serial`, which is new and not 0. Ending is false if no such range is open. */
 uint64_t range_list_start(struct range_list *list, const char *domain, const char *name,
-                          uint64_t serial, struct traced_range traced);
+                          uint64_t serial, struct timeline_range in_timeline);
 bool range_list_end(struct range_list *list, uint64_t id);
 
 /* The lower half of `base` with these ranges. A name reaches the profile only by this. */

@@ -15,7 +15,7 @@ enum {
     GROWING_EIGHTHS = 3,
 };
 
-struct allowance {
+struct quota {
     struct families kept;
     /* How many families have come since WHOLE_NAMES, by their first word. */
     struct cct_map words;
@@ -24,7 +24,7 @@ struct allowance {
 };
 
 /* They are not the profile's, since handles are made before there is one. */
-static struct allowance allowances[NAME_USES];
+static struct quota quotas[NAME_USES];
 static struct cct_lock lock;
 
 static bool continues_character(char byte)
@@ -42,42 +42,41 @@ size_t range_name_copy(char copy[RANGE_NAME_SIZE], const char *name)
     return length + 1;
 }
 
-static uint32_t arrivals_of(const struct allowance *allowance, const char *name)
+static uint32_t arrivals_of(const struct quota *quota, const char *name)
 {
-    const struct cct_map_value *known = cct_map_find(&allowance->arrivals, family_of(name), 0);
+    const struct cct_map_value *known = cct_map_find(&quota->arrivals, family_of(name), 0);
     return known ? known->id : 0;
 }
 
-static void note_arrival(struct allowance *allowance, uint32_t eighths, const char *name)
+static void note_arrival(struct quota *quota, uint32_t eighths, const char *name)
 {
-    if (families_have_kin(&allowance->kept, name))
-        cct_map_put(
-            &allowance->arrivals, family_of(name), 0,
-            (struct cct_map_value){.id = arrivals_of(allowance, name) | 1U << eighths % 32});
+    if (families_have_kin(&quota->kept, name))
+        cct_map_put(&quota->arrivals, family_of(name), 0,
+                    (struct cct_map_value){.id = arrivals_of(quota, name) | 1U << eighths % 32});
 }
 
 /* The outer loops give up their numbers, so that the layers inside them can keep theirs. */
-static uint32_t counters_of(const struct allowance *allowance, uint32_t eighths, const char *name)
+static uint32_t counters_of(const struct quota *quota, uint32_t eighths, const char *name)
 {
-    size_t count = allowance->kept.names.count;
+    size_t count = quota->kept.names.count;
     if (eighths < CROWDED_EIGHTHS && count < WHOLE_NAMES)
         return 0;
     bool is_short = count >= MAX_NAMES / 2 || eighths >= CRAMMED_EIGHTHS ||
                     (eighths >= CROWDED_EIGHTHS &&
-                     __builtin_popcount(arrivals_of(allowance, name)) >= GROWING_EIGHTHS);
-    return families_counters(&allowance->kept, name, is_short ? FEW_NUMBERS : MANY_NUMBERS);
+                     __builtin_popcount(arrivals_of(quota, name)) >= GROWING_EIGHTHS);
+    return families_counters(&quota->kept, name, is_short ? FEW_NUMBERS : MANY_NUMBERS);
 }
 
 /* For names that differ in more than their numbers, as those with a file's or a user's name do. */
-static bool take_share_of_word(struct allowance *allowance, const char *name, size_t length)
+static bool take_share_of_word(struct quota *quota, const char *name, size_t length)
 {
-    if (allowance->kept.names.count < WHOLE_NAMES || families_have_kin(&allowance->kept, name))
+    if (quota->kept.names.count < WHOLE_NAMES || families_have_kin(&quota->kept, name))
         return true;
     uint64_t word = cct_hash_bytes(0, name, length);
-    const struct cct_map_value *known = cct_map_find(&allowance->words, word, 0);
+    const struct cct_map_value *known = cct_map_find(&quota->words, word, 0);
     uint32_t taken = known ? known->id : 0;
     if (taken < FAMILIES_OF_WORD)
-        cct_map_put(&allowance->words, word, 0, (struct cct_map_value){.id = taken + 1});
+        cct_map_put(&quota->words, word, 0, (struct cct_map_value){.id = taken + 1});
     return taken < FAMILIES_OF_WORD;
 }
 
@@ -89,34 +88,33 @@ static const char *first_word(char room[RANGE_NAME_SIZE], const char *name, size
 }
 
 /* NULL if the name is kept from now on, and otherwise what is left of it. It may be in `room`. */
-static const char *try_to_keep(struct allowance *allowance, const char *name,
-                               char room[RANGE_NAME_SIZE])
+static const char *try_to_keep(struct quota *quota, const char *name, char room[RANGE_NAME_SIZE])
 {
-    if (families_have(&allowance->kept, name))
+    if (families_have(&quota->kept, name))
         return NULL;
-    if (allowance->kept.names.count >= MAX_NAMES)
+    if (quota->kept.names.count >= MAX_NAMES)
         return OTHER_NAME;
     size_t length = strspn(name, ASCII_LETTERS);
     length = length < LONGEST_WORD ? length : LONGEST_WORD;
-    if (!take_share_of_word(allowance, name, length))
+    if (!take_share_of_word(quota, name, length))
         return first_word(room, name, length);
     /* If memory is short, storing the name fails too, and says so. */
-    families_add(&allowance->kept, name);
+    families_add(&quota->kept, name);
     return NULL;
 }
 
 struct admitted_name range_name_admit(enum name_use use, uint32_t eighths, const char *name,
                                       char room[RANGE_NAME_SIZE])
 {
-    struct allowance *allowance = &allowances[use];
+    struct quota *quota = &quotas[use];
     gated_lock(&lock);
-    bool was_kept = families_have(&allowance->kept, name);
+    bool was_kept = families_have(&quota->kept, name);
     if (!was_kept)
-        note_arrival(allowance, eighths, name);
+        note_arrival(quota, eighths, name);
     uint32_t counters =
-        was_kept && eighths < OVERCROWDED_EIGHTHS ? 0 : counters_of(allowance, eighths, name);
+        was_kept && eighths < OVERCROWDED_EIGHTHS ? 0 : counters_of(quota, eighths, name);
     const char *text = counters ? replace_numbers(room, RANGE_NAME_SIZE, name, counters) : name;
-    const char *remains = try_to_keep(allowance, text, room);
+    const char *remains = try_to_keep(quota, text, room);
     gated_unlock(&lock);
     if (!remains && strcmp(text, name) == 0)
         return (struct admitted_name){name, true, false};

@@ -13,11 +13,11 @@ enum {
     RANGE_NAME_SIZE = 1024
 };
 
-/* Each has its own allowance. */
+/* Each has its own quota. */
 enum name_use {
     NAME_OF_RANGE,
     NAME_OF_MARK,
-    NAME_IN_TRACE,
+    NAME_IN_TIMELINE,
     NAME_OF_HANDLE,
     NAME_USES,
 };

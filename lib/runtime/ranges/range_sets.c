@@ -26,7 +26,7 @@ static uint32_t eighths_used(void)
 
 static uint32_t eighths_for(enum name_use use)
 {
-    return use == NAME_IN_TRACE ? 0 : eighths_used();
+    return use == NAME_IN_TIMELINE ? 0 : eighths_used();
 }
 
 static void count_loss(void)
@@ -96,9 +96,9 @@ static cct_string name_of(struct thread *thread, const char *name, enum name_use
     return known ? known->id : admit(thread, name, use, key);
 }
 
-uint64_t range_names_for_trace(struct thread *thread, const char *domain, const char *name)
+uint64_t range_names_for_timeline(struct thread *thread, const char *domain, const char *name)
 {
-    return cct_halves(store_text(thread, domain).id, name_of(thread, name, NAME_IN_TRACE));
+    return cct_halves(store_text(thread, domain).id, name_of(thread, name, NAME_IN_TIMELINE));
 }
 
 static uint32_t known_set(const struct thread *thread, struct cct_attribute attribute)

@@ -11,7 +11,7 @@ uint32_t range_set_with(struct thread *thread, uint32_t rest, enum cct_attribute
                         const char *domain, const char *name);
 
 /* The strings of a domain and a name, in halves. The timeline has a limit of names of its own. */
-uint64_t range_names_for_trace(struct thread *thread, const char *domain, const char *name);
+uint64_t range_names_for_timeline(struct thread *thread, const char *domain, const char *name);
 
 /* The set that a new row may have in place of `set`. Count the row once it is made. */
 uint32_t range_set_for_new_row(struct thread *thread, uint32_t set);

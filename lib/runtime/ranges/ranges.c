@@ -104,10 +104,11 @@ static int as_level(uint64_t depth)
     return depth < INT_MAX ? (int)depth : INT_MAX;
 }
 
-static struct traced_range begin_in_trace(enum cct_interval_kind kind,
-                                          const struct range_domain *domain, const char *name)
+static struct timeline_range begin_in_timeline(enum cct_interval_kind kind,
+                                               const struct range_domain *domain, const char *name)
 {
-    return tracing ? trace_range_begins(kind, domain->name, name) : (struct traced_range){0};
+    return timeline_is_on ? timeline_range_begins(kind, domain->name, name)
+                          : (struct timeline_range){0};
 }
 
 int ranges_push(const struct range_domain *domain, const char *name)
@@ -122,7 +123,7 @@ int ranges_push(const struct range_domain *domain, const char *name)
     uint64_t level = ranges->depths[domain->index]++;
     count_too_many(range_list_make_room(&ranges->pushed));
     range_list_push(&ranges->pushed, domain->name, name, level,
-                    begin_in_trace(CCT_INTERVAL_PUSHED, domain, name));
+                    begin_in_timeline(CCT_INTERVAL_PUSHED, domain, name));
     return as_level(level);
 }
 
@@ -143,10 +144,10 @@ int ranges_pop(const struct range_domain *domain)
 uint64_t ranges_start(const struct range_domain *domain, const char *name)
 {
     begin_use();
-    struct traced_range traced = begin_in_trace(CCT_INTERVAL_STARTED, domain, name);
+    struct timeline_range in_timeline = begin_in_timeline(CCT_INTERVAL_STARTED, domain, name);
     lock_started();
     uint32_t too_many = range_list_make_room(&started);
-    uint64_t id = range_list_start(&started, domain->name, name, ++last_serial, traced);
+    uint64_t id = range_list_start(&started, domain->name, name, ++last_serial, in_timeline);
     started_set = 0;
     unlock_started();
     count_too_many(too_many);

@@ -103,16 +103,16 @@ static void add_time(struct cct_configuration *configuration, int64_t ns)
     cct_add_unshared(&configuration->timed, 1);
 }
 
-bool kernels_note_launch(const struct tally *tally, const struct cct_configuration_key *key,
+bool kernels_note_launch(const struct row_ref *row, const struct cct_configuration_key *key,
                          const uint64_t *ns)
 {
-    struct thread *thread = tally_is_paused(tally) ? NULL : thread_enter();
+    struct thread *thread = row_is_paused(row) ? NULL : thread_enter();
     if (!thread)
         return false;
     struct cct_configuration **recent =
-        &thread->recent_configurations[recent_index(tally->name, key->shape.grid[0])];
-    if (!*recent || !has_key(*recent, tally->name, key))
-        *recent = find(thread, (struct cct_configuration_key){tally->name, key->context_id,
+        &thread->recent_configurations[recent_index(row->name, key->shape.grid[0])];
+    if (!*recent || !has_key(*recent, row->name, key))
+        *recent = find(thread, (struct cct_configuration_key){row->name, key->context_id,
                                                               key->function_key, key->shape});
     struct cct_configuration *configuration = *recent;
     if (configuration) {

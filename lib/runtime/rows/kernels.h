@@ -1,7 +1,7 @@
 /* What is known of kernels apart from their call paths: their modules, and how they were launched.
  */
-#ifndef RUNTIME_RECORD_KERNELS_H
-#define RUNTIME_RECORD_KERNELS_H
+#ifndef RUNTIME_ROWS_KERNELS_H
+#define RUNTIME_ROWS_KERNELS_H
 
 #include "lib/runtime/rows/rows.h"
 
@@ -9,10 +9,10 @@
 void kernels_note_function(const char *name, struct cct_function function);
 
 /*
- * Counts a launch of the tally's kernel under its configuration. `ns` is NULL if it has no time.
+ * Counts a launch of the row's kernel under its configuration. `ns` is NULL if it has no time.
  * True if it is this thread's first under that configuration.
  */
-bool kernels_note_launch(const struct tally *tally, const struct cct_configuration_key *key,
+bool kernels_note_launch(const struct row_ref *row, const struct cct_configuration_key *key,
                          const uint64_t *ns);
 
 #endif

@@ -113,7 +113,7 @@ static void collect_records(void)
     int saved_errno = errno;
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    flush_sources();
+    sources_flush();
     papi_store_times();
     own.has_waited = false;
     pthread_setcancelstate(cancel_state, &cancel_state);
@@ -207,9 +207,9 @@ void papi_start(char *const *arguments, bool (*has_our_handler)(int signal))
         attach_as_set(asked);
 }
 
-static bool attach_late(const struct trip *trip)
+static bool attach_late(const struct hooked_call *call)
 {
-    (void)trip;
+    (void)call;
     if (atomic_exchange(&awaits_papi, false) && !plugin)
         attach_as_set(false);
     return true;
@@ -220,7 +220,7 @@ void papi_notice(const struct dl_phdr_info *library)
 {
     static const char *const starts[] = {"PAPI_library_init", "PAPI_hl_region_begin", NULL};
     if (awaits_papi)
-        tripwire_exports(library, "PAPI_", starts, attach_late);
+        entry_hook_exports(library, "PAPI_", starts, attach_late);
 }
 
 void papi_request(const char *name)

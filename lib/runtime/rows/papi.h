@@ -1,6 +1,6 @@
 /* Keeps the process's own PAPI events up to date. Without PAPI each of these is one load. */
-#ifndef RUNTIME_RECORD_PAPI_H
-#define RUNTIME_RECORD_PAPI_H
+#ifndef RUNTIME_ROWS_PAPI_H
+#define RUNTIME_ROWS_PAPI_H
 
 #include "lib/common/plugin/papi_plugin.h"
 

@@ -51,7 +51,7 @@ static struct cct_map_value find_operation(struct thread *thread, const struct o
     return add_operation(thread, operation, name, key);
 }
 
-static bool store_attributes(struct cct_writer *writer, const struct qualifiers *qualifiers,
+static bool store_attributes(struct cct_writer *writer, const struct row_attributes *attributes,
                              uint32_t *set)
 {
     const struct {
@@ -59,14 +59,14 @@ static bool store_attributes(struct cct_writer *writer, const struct qualifiers 
         enum cct_attribute_kind kind;
         uint64_t value;
     } wanted[] = {
-        {qualifiers->device != 0, CCT_DEVICE, qualifiers->device - 1},
-        {qualifiers->traits != 0, CCT_TRAITS, qualifiers->traits},
-        {qualifiers->memory != 0, CCT_MEMORY, qualifiers->memory},
-        {qualifiers->graph_node != 0, CCT_GRAPH_NODE_ORIGIN, qualifiers->graph_node},
-        {qualifiers->source != 0, CCT_SOURCE, qualifiers->source},
-        {qualifiers->target != 0, CCT_TARGET, qualifiers->target},
+        {attributes->device != 0, CCT_DEVICE, attributes->device - 1},
+        {attributes->traits != 0, CCT_TRAITS, attributes->traits},
+        {attributes->memory != 0, CCT_MEMORY, attributes->memory},
+        {attributes->graph_node != 0, CCT_GRAPH_NODE_ORIGIN, attributes->graph_node},
+        {attributes->source != 0, CCT_SOURCE, attributes->source},
+        {attributes->target != 0, CCT_TARGET, attributes->target},
     };
-    *set = qualifiers->ranges;
+    *set = attributes->ranges;
     for (size_t i = 0; i < sizeof wanted / sizeof *wanted; i++) {
         if (!wanted[i].present)
             continue;
@@ -77,55 +77,55 @@ static bool store_attributes(struct cct_writer *writer, const struct qualifiers 
     return true;
 }
 
-static struct cct_span add_row(struct thread *thread, const struct tally *tally, bool is_limited)
+static struct cct_span add_row(struct thread *thread, const struct row_ref *row, bool is_limited)
 {
     struct cct_writer *writer = thread->capture.tree.writer;
     uint32_t attributes;
-    if (tally_is_paused(tally)) {
+    if (row_is_paused(row)) {
         if (!atomic_exchange(&process_current()->has_paused, true))
             cct_writer_property(writer, "paused", "yes");
         return (struct cct_span){.records =
                                      cct_arena_alloc(&thread->arena, sizeof(struct cct_row))};
     }
-    if (tally->qualifiers.device)
+    if (row->attributes.device)
         devices_identify();
     struct cct_span row =
-        store_attributes(writer, &tally->qualifiers, &attributes)
-            ? cct_writer_add_row(writer, tally->kind, tally->context, tally->operation, attributes)
+        store_attributes(writer, &row->attributes, &attributes)
+            ? cct_writer_add_row(writer, row->kind, row->context, row->operation, attributes)
             : (struct cct_span){0};
     if (!row.records)
         return row;
-    if (tally->context == thread->capture.tree.overflow && is_limited)
+    if (row->context == thread->capture.tree.overflow && is_limited)
         overflow_warn_of_limit();
-    range_set_count_row(tally->qualifiers.ranges);
-    copier_watch(process_current());
+    range_set_count_row(row->attributes.ranges);
+    staging_notice_removal(process_current());
     papi_follow();
     return row;
 }
 
 /* Memory comes first, so that a lack of it does not leave a row behind on each attempt. */
-static struct tally *add_tally(struct thread *thread, struct tally wanted, bool is_limited)
+static struct row_ref *add_row_ref(struct thread *thread, struct row_ref wanted, bool is_limited)
 {
-    if (!cct_map_make_room(&thread->tallies) ||
-        !cct_arena_make_room(&thread->arena, sizeof wanted + sizeof *wanted.row))
+    if (!cct_map_make_room(&thread->rows) ||
+        !cct_arena_make_room(&thread->arena, sizeof wanted + sizeof *wanted.stored))
         return NULL;
     struct cct_span row = add_row(thread, &wanted, is_limited);
     if (!row.records)
         return NULL;
-    wanted.row = row.records;
-    wanted.row_index = row.first;
+    wanted.stored = row.records;
+    wanted.index = row.first;
     wanted.name = cct_writer_string(thread->capture.tree.writer, wanted.kernel).id;
     return memcpy(cct_arena_alloc(&thread->arena, sizeof wanted), &wanted, sizeof wanted);
 }
 
-static uint64_t hash_qualifiers(enum cct_kind kind, const struct qualifiers *qualifiers)
+static uint64_t hash_attributes(enum cct_kind kind, const struct row_attributes *attributes)
 {
-    uint64_t traits = cct_halves(qualifiers->memory, qualifiers->traits << 8U | kind);
-    uint64_t sites = qualifiers->graph_node + 3 * qualifiers->source + 5 * qualifiers->target;
-    return cct_hash_word(sites ^ traits, cct_halves(qualifiers->ranges, qualifiers->device));
+    uint64_t traits = cct_halves(attributes->memory, attributes->traits << 8U | kind);
+    uint64_t sites = attributes->graph_node + 3 * attributes->source + 5 * attributes->target;
+    return cct_hash_word(sites ^ traits, cct_halves(attributes->ranges, attributes->device));
 }
 
-static struct tally *find_tally(struct thread *thread, cct_handle context,
+static struct row_ref *find_row(struct thread *thread, cct_handle context,
                                 const struct operation *operation, bool is_limited)
 {
     struct cct_map_value stored = find_operation(thread, operation, is_limited);
@@ -133,39 +133,39 @@ static struct tally *find_tally(struct thread *thread, cct_handle context,
         return NULL;
     /* Kinds that share a placeholder share the operation's record, but not its row. */
     uint64_t place = cct_halves(context, stored.id);
-    uint64_t key = hash_qualifiers(operation->kind, &operation->qualifiers);
-    for (const struct cct_map_value *known; (known = cct_map_find(&thread->tallies, place, key));
+    uint64_t key = hash_attributes(operation->kind, &operation->attributes);
+    for (const struct cct_map_value *known; (known = cct_map_find(&thread->rows, place, key));
          key++) {
-        struct tally *tally = known->pointer;
-        if (tally->kind == operation->kind &&
-            memcmp(&tally->qualifiers, &operation->qualifiers, sizeof tally->qualifiers) == 0)
-            return tally;
+        struct row_ref *row = known->pointer;
+        if (row->kind == operation->kind &&
+            memcmp(&row->attributes, &operation->attributes, sizeof row->attributes) == 0)
+            return row;
     }
 
     if (is_limited && overflow_is_due(thread->capture.tree.writer))
         return NULL;
     struct operation allowed = *operation;
-    allowed.qualifiers.ranges = range_set_for_new_row(thread, operation->qualifiers.ranges);
-    if (allowed.qualifiers.ranges != operation->qualifiers.ranges)
-        return find_tally(thread, context, &allowed, is_limited);
-    struct tally wanted = {.api = operation->api,
-                           .kernel = stored.pointer,
-                           .context = context,
-                           .kind = operation->kind,
-                           .operation = stored.id,
-                           .qualifiers = operation->qualifiers};
-    struct tally *tally = add_tally(thread, wanted, is_limited);
-    if (tally)
-        cct_map_put(&thread->tallies, place, key,
-                    (struct cct_map_value){.id = stored.id, .pointer = tally});
-    return tally;
+    allowed.attributes.ranges = range_set_for_new_row(thread, operation->attributes.ranges);
+    if (allowed.attributes.ranges != operation->attributes.ranges)
+        return find_row(thread, context, &allowed, is_limited);
+    struct row_ref wanted = {.api = operation->api,
+                             .kernel = stored.pointer,
+                             .context = context,
+                             .kind = operation->kind,
+                             .operation = stored.id,
+                             .attributes = operation->attributes};
+    struct row_ref *row = add_row_ref(thread, wanted, is_limited);
+    if (row)
+        cct_map_put(&thread->rows, place, key,
+                    (struct cct_map_value){.id = stored.id, .pointer = row});
+    return row;
 }
 
 /* It keeps only what totals and memory accounts need, so such rows are few, whatever the run. */
-__attribute__((cold)) static struct tally *find_overflow(struct thread *thread, cct_handle context,
-                                                         const struct operation *operation)
+__attribute__((cold)) static struct row_ref *
+find_overflow(struct thread *thread, cct_handle context, const struct operation *operation)
 {
-    const struct qualifiers *all = &operation->qualifiers;
+    const struct row_attributes *all = &operation->attributes;
     struct operation plain = {
         operation->kind,
         operation->api,
@@ -173,9 +173,9 @@ __attribute__((cold)) static struct tally *find_overflow(struct thread *thread, 
         {.device = all->device, .traits = all->traits, .memory = all->memory}};
     cct_handle overflow = overflow_enter(thread);
     context = context == PAUSED_CONTEXT ? context : overflow;
-    struct tally *tally = context ? find_tally(thread, context, &plain, false) : NULL;
+    struct row_ref *row = context ? find_row(thread, context, &plain, false) : NULL;
     overflow_leave();
-    return tally;
+    return row;
 }
 
 cct_handle tally_locate(struct thread *thread, const struct origin *origin, uint32_t *ranges)
@@ -185,64 +185,63 @@ cct_handle tally_locate(struct thread *thread, const struct origin *origin, uint
     return paused ? PAUSED_CONTEXT : capture_context(&thread->capture, origin);
 }
 
-static bool is_tally_of(const struct tally *tally, cct_handle context,
-                        const struct operation *operation)
+static bool is_row_of(const struct row_ref *row, cct_handle context,
+                      const struct operation *operation)
 {
-    return tally->context == context && tally->api == operation->api &&
-           tally->kind == operation->kind &&
-           memcmp(&tally->qualifiers, &operation->qualifiers, sizeof tally->qualifiers) == 0 &&
-           (operation->name ? strcmp(tally->kernel, operation->name) == 0 : !tally->kernel[0]);
+    return row->context == context && row->api == operation->api && row->kind == operation->kind &&
+           memcmp(&row->attributes, &operation->attributes, sizeof row->attributes) == 0 &&
+           (operation->name ? strcmp(row->kernel, operation->name) == 0 : !row->kernel[0]);
 }
 
-__attribute__((noinline)) static struct tally *
+__attribute__((noinline)) static struct row_ref *
 find_or_drop(struct thread *thread, cct_handle context, const struct operation *operation)
 {
-    struct tally *tally = context ? find_tally(thread, context, operation, true) : NULL;
-    if (!tally)
-        tally = find_overflow(thread, context, operation);
-    if (!tally)
+    struct row_ref *row = context ? find_row(thread, context, operation, true) : NULL;
+    if (!row)
+        row = find_overflow(thread, context, operation);
+    if (!row)
         process_lose(CCT_LOSS_DROPPED, 1);
-    return tally;
+    return row;
 }
 
-struct tally *tally_at(struct thread *thread, cct_handle context, const struct operation *operation)
+struct row_ref *row_at(struct thread *thread, cct_handle context, const struct operation *operation)
 {
-    const struct qualifiers *qualifiers = &operation->qualifiers;
-    struct tally **recent = &thread->recent_tallies[recent_index(
-        cct_halves(qualifiers->ranges + qualifiers->traits, context), (uintptr_t)operation->name)];
-    if (!*recent || !is_tally_of(*recent, context, operation))
+    const struct row_attributes *attributes = &operation->attributes;
+    struct row_ref **recent = &thread->recent_tallies[recent_index(
+        cct_halves(attributes->ranges + attributes->traits, context), (uintptr_t)operation->name)];
+    if (!*recent || !is_row_of(*recent, context, operation))
         *recent = find_or_drop(thread, context, operation);
     return *recent;
 }
 
-struct tally *tally_in(cct_handle context, const struct operation *operation)
+struct row_ref *row_in(cct_handle context, const struct operation *operation)
 {
     struct thread *thread = thread_enter_or_drop();
     if (!thread)
         return NULL;
-    struct tally *tally = tally_at(thread, context, operation);
+    struct row_ref *row = row_at(thread, context, operation);
     thread_leave(thread);
-    return tally;
+    return row;
 }
 
-struct tally *tally_here(const struct origin *origin, const struct operation *operation)
+struct row_ref *tally_here(const struct origin *origin, const struct operation *operation)
 {
     struct thread *thread = thread_enter_or_drop();
     if (!thread)
         return NULL;
     struct operation in_ranges = *operation;
-    cct_handle context = tally_locate(thread, origin, &in_ranges.qualifiers.ranges);
-    sequence_qualify(&thread->sequence, in_ranges.kind, &in_ranges.qualifiers);
-    struct tally *tally = tally_at(thread, context, &in_ranges);
-    sequence_advance(&thread->sequence, in_ranges.kind, tally);
+    cct_handle context = tally_locate(thread, origin, &in_ranges.attributes.ranges);
+    sequence_qualify(&thread->sequence, in_ranges.kind, &in_ranges.attributes);
+    struct row_ref *row = row_at(thread, context, &in_ranges);
+    sequence_advance(&thread->sequence, in_ranges.kind, row);
     thread_leave(thread);
-    return tally;
+    return row;
 }
 
-void tally_announce(const struct tally *tally, const struct counted *counted)
+void row_announce(const struct row_ref *row, const struct counted *counted)
 {
-    if (tally_is_paused(tally))
+    if (row_is_paused(row))
         return;
-    papi_count(tally->kind, counted->count, counted->bytes);
-    subscribers_notify(tally, counted);
+    papi_count(row->kind, counted->count, counted->bytes);
+    subscribers_notify(row, counted);
 }

@@ -86,14 +86,14 @@ uint32_t public_kind(enum cct_kind kind)
     return kinds[kind];
 }
 
-void subscribers_notify(const struct tally *tally, const struct counted *counted)
+void subscribers_notify(const struct row_ref *row, const struct counted *counted)
 {
     const struct operands *operands = &counted->operands;
     const gpucct_operation_t operation = {.size = sizeof operation,
-                                          .handle = tally->context,
-                                          .kind = public_kind(tally->kind),
-                                          .api = tally->api,
-                                          .kernel = tally->kernel,
+                                          .handle = row->context,
+                                          .kind = public_kind(row->kind),
+                                          .api = row->api,
+                                          .kernel = row->kernel,
                                           .count = counted->count,
                                           .bytes = counted->bytes,
                                           .source = (const void *)operands->source,

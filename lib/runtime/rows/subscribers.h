@@ -1,6 +1,6 @@
 /* The program's callbacks for GPU operations. */
-#ifndef RUNTIME_RECORD_SUBSCRIBERS_H
-#define RUNTIME_RECORD_SUBSCRIBERS_H
+#ifndef RUNTIME_ROWS_SUBSCRIBERS_H
+#define RUNTIME_ROWS_SUBSCRIBERS_H
 
 #include <gpucct/gpucct.h>
 
@@ -17,6 +17,6 @@ bool subscribers_are_calling(void);
 uint32_t public_kind(enum cct_kind kind);
 
 /* Call with the thread's slot unclaimed, so that a callback can use the API. */
-void subscribers_notify(const struct tally *tally, const struct counted *counted);
+void subscribers_notify(const struct row_ref *row, const struct counted *counted);
 
 #endif

@@ -1,6 +1,6 @@
 /* Where work is charged when its own row cannot be made: past the limit, or for want of room. */
-#ifndef RUNTIME_PROCESS_OVERFLOW_H
-#define RUNTIME_PROCESS_OVERFLOW_H
+#ifndef RUNTIME_THREAD_OVERFLOW_H
+#define RUNTIME_THREAD_OVERFLOW_H
 
 #include "lib/runtime/thread/thread.h"
 

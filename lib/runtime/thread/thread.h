@@ -1,6 +1,6 @@
 /* A thread slot: one thread's tree and caches, passed on to another thread after it exits. */
-#ifndef RUNTIME_PROCESS_THREAD_H
-#define RUNTIME_PROCESS_THREAD_H
+#ifndef RUNTIME_THREAD_THREAD_H
+#define RUNTIME_THREAD_THREAD_H
 
 #include "lib/runtime/capture/capture.h"
 #include "lib/runtime/os/own_threads.h"
@@ -26,7 +26,7 @@ static inline size_t recent_index(uint64_t a, uint64_t b)
 /* See sequence.h. */
 struct sequence {
     /* NULL unless the thread's latest GPU call was a launch. */
-    const struct tally *last_launch;
+    const struct row_ref *last_launch;
     uint64_t launches_since_wait;
 };
 
@@ -36,7 +36,7 @@ struct thread {
     int *errno_location;
     struct capture capture;
     struct cct_map operations;
-    struct cct_map tallies;
+    struct cct_map rows;
     struct cct_map own_rows;
     struct cct_map range_names;
     struct cct_map range_sets;
@@ -44,10 +44,10 @@ struct thread {
     struct cct_arena arena;
     struct sequence sequence;
     struct cuda_thread *cuda;
-    struct trace_block trace;
+    struct timeline_block trace;
     struct thread *next_free;
     /* In front of the maps, whose keys take longer to hash than to compare. */
-    struct tally *recent_tallies[1U << RECENT_BITS];
+    struct row_ref *recent_tallies[1U << RECENT_BITS];
     struct cct_configuration *recent_configurations[1U << RECENT_BITS];
 };
 

@@ -7,7 +7,7 @@
 
 #define SET(field, value) atomic_store_explicit(&(field), (value), memory_order_release)
 
-bool tracing;
+bool timeline_is_on;
 
 static uint64_t origin_ns(void)
 {
@@ -29,64 +29,65 @@ static void count_dropped(void)
     process_lose(CCT_LOSS_TIMELINE_DROPPED, 1);
 }
 
-static bool is_traced(const struct tally *tally)
+static bool is_traced(const struct row_ref *row)
 {
-    return tally && !tally_is_paused(tally);
+    return row && !row_is_paused(row);
 }
 
-static struct traced append(enum cct_interval_kind kind, const struct tally *tally,
-                            uint64_t start_ns, uint32_t detail)
+static struct timeline_record append(enum cct_interval_kind kind, const struct row_ref *row,
+                                     uint64_t start_ns, uint32_t detail)
 {
     struct thread *thread = thread_enter();
     if (!thread)
-        return (struct traced){0};
+        return (struct timeline_record){0};
     int64_t start = since_origin(start_ns);
-    struct traced taken =
-        cct_time_fits(start) ? trace_log_take(&thread->trace) : (struct traced){0};
+    struct timeline_record taken =
+        cct_time_fits(start) ? timeline_log_take(&thread->trace) : (struct timeline_record){0};
     thread_leave(thread);
     if (taken.record) {
-        SET(taken.record->subject, tally->row_index);
+        SET(taken.record->subject, row->index);
         SET(taken.record->detail, detail);
         SET(taken.record->head, cct_stamp(kind, start));
     }
     return taken;
 }
 
-struct traced trace_call_begins(const struct tally *tally, uint64_t start_ns)
+struct timeline_record trace_call_begins(const struct row_ref *row, uint64_t start_ns)
 {
-    return is_traced(tally) ? append(CCT_INTERVAL_CALL, tally, start_ns, 0) : (struct traced){0};
+    return is_traced(row) ? append(CCT_INTERVAL_CALL, row, start_ns, 0)
+                          : (struct timeline_record){0};
 }
 
-struct traced trace_call(struct traced begun, const struct tally *tally, uint64_t start_ns,
-                         uint64_t ns)
+struct timeline_record trace_call(struct timeline_record begun, const struct row_ref *row,
+                                  uint64_t start_ns, uint64_t ns)
 {
-    if (!is_traced(tally))
-        return (struct traced){0};
+    if (!is_traced(row))
+        return (struct timeline_record){0};
     if (begun.record) {
         /* The call may have failed, or been captured. */
-        SET(begun.record->subject, tally->row_index);
+        SET(begun.record->subject, row->index);
         SET(begun.record->detail, cct_pack_call_ns(ns));
         return begun;
     }
-    struct traced call = append(CCT_INTERVAL_CALL, tally, start_ns, cct_pack_call_ns(ns));
+    struct timeline_record call = append(CCT_INTERVAL_CALL, row, start_ns, cct_pack_call_ns(ns));
     if (!call.record)
         count_dropped();
     return call;
 }
 
-void trace_instant(const struct tally *tally)
+void trace_instant(const struct row_ref *row)
 {
-    trace_call((struct traced){0}, tally, cct_now_ns(), 0);
+    trace_call((struct timeline_record){0}, row, cct_now_ns(), 0);
 }
 
-static void set_work(struct cct_interval *record, const struct trace_work *work, int64_t start,
+static void set_work(struct cct_interval *record, const struct timeline_work *work, int64_t start,
                      uint64_t ns_plus_one)
 {
     SET(record->place, cct_stamp(at_most(work->device, CCT_LAST_DEVICE), start));
     SET(record->ending, cct_ending(at_most(work->stream, CCT_LAST_STREAM), ns_plus_one));
 }
 
-void trace_complete(struct cct_interval *call, const struct trace_work *work)
+void timeline_complete(struct cct_interval *call, const struct timeline_work *work)
 {
     if (!process_current())
         return;
@@ -97,27 +98,27 @@ void trace_complete(struct cct_interval *call, const struct trace_work *work)
         count_dropped();
 }
 
-void trace_more_work(uint32_t call, const struct tally *tally, const struct trace_work *work)
+void timeline_add_work(uint32_t call, const struct row_ref *row, const struct timeline_work *work)
 {
-    if (!is_traced(tally))
+    if (!is_traced(row))
         return;
-    struct traced own = append(CCT_INTERVAL_WORK, tally, work->start_ns, call);
+    struct timeline_record own = append(CCT_INTERVAL_WORK, row, work->start_ns, call);
     if (own.record)
-        trace_complete(own.record, work);
+        timeline_complete(own.record, work);
     else
         count_dropped();
 }
 
-void trace_expect_work(struct cct_interval *call, uint32_t device, uint32_t stream)
+void timeline_expect_work(struct cct_interval *call, uint32_t device, uint32_t stream)
 {
-    set_work(call, &(struct trace_work){.device = device, .stream = stream}, 0, 0);
+    set_work(call, &(struct timeline_work){.device = device, .stream = stream}, 0, 0);
 }
 
-struct trace_work trace_expected_work(const struct cct_interval *call)
+struct timeline_work timeline_expected_work(const struct cct_interval *call)
 {
-    return (struct trace_work){cct_stamp_tag(call->place), cct_ending_stream(call->ending),
-                               origin_ns() + (uint64_t)cct_stamp_time(call->head),
-                               cct_call_ns(call->detail)};
+    return (struct timeline_work){cct_stamp_tag(call->place), cct_ending_stream(call->ending),
+                                  origin_ns() + (uint64_t)cct_stamp_time(call->head),
+                                  cct_call_ns(call->detail)};
 }
 
 static void fill_range(struct cct_interval *record, struct thread *thread, const char *domain,
@@ -125,22 +126,22 @@ static void fill_range(struct cct_interval *record, struct thread *thread, const
 {
     char cut[RANGE_NAME_SIZE];
     range_name_copy(cut, name);
-    uint64_t names = range_names_for_trace(thread, domain, cut);
+    uint64_t names = range_names_for_timeline(thread, domain, cut);
     SET(record->subject, (cct_string)names);
     SET(record->detail, thread->capture.slot);
     SET(record->place, names >> 32U);
 }
 
-struct traced_range trace_range_begins(enum cct_interval_kind kind, const char *domain,
-                                       const char *name)
+struct timeline_range timeline_range_begins(enum cct_interval_kind kind, const char *domain,
+                                            const char *name)
 {
     if (recording_paused)
-        return (struct traced_range){0};
-    struct traced_range range = {0};
+        return (struct timeline_range){0};
+    struct timeline_range range = {0};
     struct thread *thread = thread_enter();
     if (thread) {
         int64_t start = since_origin(cct_now_ns());
-        range.record = cct_time_fits(start) ? trace_log_take(&thread->trace).record : NULL;
+        range.record = cct_time_fits(start) ? timeline_log_take(&thread->trace).record : NULL;
         range.file = thread->capture.tree.writer->store.header;
         if (range.record) {
             fill_range(range.record, thread, domain, name);
@@ -153,7 +154,7 @@ struct traced_range trace_range_begins(enum cct_interval_kind kind, const char *
     return range;
 }
 
-void trace_range_ends(struct traced_range range)
+void timeline_range_ends(struct timeline_range range)
 {
     const struct process *process = process_current();
     if (range.record && process && process->writer.store.header == range.file)
@@ -161,7 +162,7 @@ void trace_range_ends(struct traced_range range)
             (uint64_t)(since_origin(cct_now_ns()) - cct_stamp_time(range.record->head)) + 1);
 }
 
-void trace_range_withdraw(struct traced_range range)
+void timeline_range_withdraw(struct timeline_range range)
 {
     if (range.record)
         SET(range.record->head, 0);

@@ -21,10 +21,10 @@ enum {
 };
 
 /* 0 at the limit. */
-static size_t next_chunk_size(const struct trace_log *log)
+static size_t next_chunk_size(const struct timeline_log *log)
 {
     uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
-    uint64_t limit = settings()->trace_limit > page ? settings()->trace_limit : page;
+    uint64_t limit = settings()->timeline_limit > page ? settings()->timeline_limit : page;
     uint64_t size = log->bytes / GROWTH_DIVISOR + page;
     size = size < LARGEST_CHUNK ? size : LARGEST_CHUNK;
     size = size < limit - log->bytes ? size : limit - log->bytes;
@@ -40,7 +40,7 @@ static void leave_to_the_file(struct cct_span chunk)
                 MADV_DONTNEED);
 }
 
-static bool grow(struct trace_log *log, struct cct_store *store)
+static bool grow(struct timeline_log *log, struct cct_store *store)
 {
     size_t size = next_chunk_size(log);
     int error = size ? cct_store_grow(store, CCT_INTERVALS, size) : 0;
@@ -50,7 +50,7 @@ static bool grow(struct trace_log *log, struct cct_store *store)
     else if (!size)
         warn_line("the trace ends here, at its limit of %" PRIu64 " bytes, and the totals go on; "
                   "for a longer one, raise --trace-limit or " ENV_TRACE_LIMIT,
-                  settings()->trace_limit);
+                  settings()->timeline_limit);
     if (error || !size)
         return false;
     log->bytes += size;
@@ -61,9 +61,9 @@ static bool grow(struct trace_log *log, struct cct_store *store)
 }
 
 /* A block is published while it is empty, and each record is then published by its own head. */
-static void refill(struct trace_block *block, struct process *process)
+static void refill(struct timeline_block *block, struct process *process)
 {
-    struct trace_log *log = &process->trace;
+    struct timeline_log *log = &process->trace;
     struct cct_store *store = &process->writer.store;
     if (block->size < LARGEST_BLOCK)
         block->size = block->size ? 2 * block->size : SMALLEST_BLOCK;
@@ -75,17 +75,17 @@ static void refill(struct trace_block *block, struct process *process)
         cct_store_publish(store, CCT_INTERVALS, block->left.count);
     }
     cct_unlock(&process->writer.lock);
-    copier_watch(process);
+    staging_notice_removal(process);
 }
 
-struct traced trace_log_take(struct trace_block *block)
+struct timeline_record timeline_log_take(struct timeline_block *block)
 {
     struct cct_span *left = &block->left;
     if (left->count == 0 && !process_current()->trace.is_full)
         refill(block, process_current());
     if (left->count == 0)
-        return (struct traced){0};
-    struct traced taken = {left->records, left->first};
+        return (struct timeline_record){0};
+    struct timeline_record taken = {left->records, left->first};
     *left = (struct cct_span){taken.record + 1, left->first + 1, left->count - 1};
     return taken;
 }

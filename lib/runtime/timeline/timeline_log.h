@@ -7,7 +7,7 @@
 #include <stdbool.h>
 
 /* A process's. The writer's lock guards it, but `is_full` may be read without. */
-struct trace_log {
+struct timeline_log {
     uint64_t bytes;
     /* The records of the newest chunk and of the one before. */
     struct cct_span chunks[2];
@@ -15,18 +15,18 @@ struct trace_log {
 };
 
 /* A thread's. */
-struct trace_block {
+struct timeline_block {
     struct cct_span left;
     uint32_t size;
 };
 
 /* A record and its index. Both are 0 for none. */
-struct traced {
+struct timeline_record {
     struct cct_interval *record;
     uint32_t index;
 };
 
 /* A zeroed record, or none past the limit. The caller has claimed the thread whose block it is. */
-struct traced trace_log_take(struct trace_block *block);
+struct timeline_record timeline_log_take(struct timeline_block *block);
 
 #endif

@@ -33,7 +33,7 @@ static void watch_exit(void)
 static struct operation operation_of(const struct open_call *open, const char *kernel)
 {
     return (struct operation){open->details.kind, open->call->name, kernel,
-                              open->details.qualifiers};
+                              open->details.attributes};
 }
 
 static struct open_call *push(struct thread *thread)
@@ -51,20 +51,20 @@ static void locate(struct open_call *open, struct thread *thread, const struct o
                    const struct call_entry *entry)
 {
     struct call_details *details = &open->details;
-    open->context = tally_locate(thread, origin, &details->qualifiers.ranges);
-    details->qualifiers.device = context_device(entry->cuda_context);
-    details->qualifiers.traits |= entry->traits;
-    sequence_qualify(&thread->sequence, details->kind, &details->qualifiers);
+    open->context = tally_locate(thread, origin, &details->attributes.ranges);
+    details->attributes.device = context_device(entry->cuda_context);
+    details->attributes.traits |= entry->traits;
+    sequence_qualify(&thread->sequence, details->kind, &details->attributes);
     bool named = details->kind == CCT_KERNEL && !details->expands && entry->cuda_context;
     struct operation operation = operation_of(open, named ? entry->symbol : NULL);
     /* Only the device's report can name such a kernel. */
     details->expands |= details->kind == CCT_KERNEL && !operation.name;
     if (details->expands || cct_kind_is_timed(details->kind))
-        open->tally = tally_at(thread, open->context, &operation);
-    sequence_advance(&thread->sequence, details->kind, open->tally);
+        open->row = row_at(thread, open->context, &operation);
+    sequence_advance(&thread->sequence, details->kind, open->row);
 }
 
-struct open_call *call_enter(const struct origin *origin, const struct call_entry *entry)
+struct open_call *driver_call_enter(const struct origin *origin, const struct call_entry *entry)
 {
     const struct driver_call *call = entry->call;
     /* A decoder may claim the thread's slot itself. A launch has none, and is spared the copy. */
@@ -93,7 +93,7 @@ struct open_call *call_enter(const struct origin *origin, const struct call_entr
     return open;
 }
 
-struct open_call *call_innermost(void)
+struct open_call *driver_call_innermost(void)
 {
     struct thread *thread = this_thread;
     if (!thread || thread->state != THREAD_IDLE || !thread->cuda)
@@ -105,7 +105,7 @@ struct open_call *call_innermost(void)
 void call_retally(struct open_call *open, const char *kernel)
 {
     struct operation operation = operation_of(open, kernel);
-    open->tally = tally_in(open->context, &operation);
+    open->row = row_in(open->context, &operation);
 }
 
 static void count_once(const struct open_call *open, uint64_t bytes, uint64_t api_ns)
@@ -113,14 +113,14 @@ static void count_once(const struct open_call *open, uint64_t bytes, uint64_t ap
     struct counted counted = {1, bytes, api_ns, open->details.ends};
     if (open->details.memory.address)
         counted.operands.target = open->details.memory.address;
-    if (open->tally)
-        tally_add(open->tally, &counted);
+    if (open->row)
+        row_add(open->row, &counted);
 }
 
 static void count_as(struct open_call *open, enum cct_kind kind, uint64_t api_ns)
 {
     open->details.kind = kind;
-    open->details.qualifiers.traits = open->source_traits;
+    open->details.attributes.traits = open->source_traits;
     call_retally(open, NULL);
     count_once(open, 0, api_ns);
 }
@@ -135,9 +135,9 @@ static void count_failure(struct open_call *open, const void *parameters, CUresu
     if (allocates && open->call->decode)
         open->call->decode(parameters, details);
     details->kind = allocates || result == CUDA_ERROR_OUT_OF_MEMORY ? CCT_FAILED_ALLOC : CCT_FAILED;
-    details->qualifiers = (struct qualifiers){.ranges = details->qualifiers.ranges,
-                                              .device = details->qualifiers.device,
-                                              .traits = open->source_traits};
+    details->attributes = (struct row_attributes){.ranges = details->attributes.ranges,
+                                                  .device = details->attributes.device,
+                                                  .traits = open->source_traits};
     call_retally(open, NULL);
     count_once(open, details->bytes, api_ns);
 }
@@ -148,9 +148,9 @@ static void count_allocation(struct open_call *open, CUcontext cuda_context, uin
     pthread_once(&once, watch_exit);
     const struct call_details *details = &open->details;
     call_retally(open, NULL);
-    if (!open->tally)
+    if (!open->row)
         return;
-    allocation_add(details->memory, details->bytes, open->tally,
+    allocation_add(details->memory, details->bytes, open->row,
                    details->outlives_context ? 0 : (uintptr_t)cuda_context);
     count_once(open, details->bytes, api_ns);
 }
@@ -169,11 +169,11 @@ static void count_release(struct open_call *open, uint64_t api_ns)
 
 static void count_batch(struct open_call *open, const void *parameters, uint64_t api_ns)
 {
-    struct qualifiers common = open->details.qualifiers;
+    struct row_attributes common = open->details.attributes;
     common.traits = open->source_traits;
     for (size_t part = 0; part < open->details.parts; part++) {
         open->details =
-            (struct call_details){.kind = open->call->kind, .qualifiers = common, .part = part};
+            (struct call_details){.kind = open->call->kind, .attributes = common, .part = part};
         open->call->decode(parameters, &open->details);
         call_retally(open, NULL);
         count_once(open, open->details.bytes, part == 0 ? api_ns : 0);
@@ -184,12 +184,12 @@ static void count_batch(struct open_call *open, const void *parameters, uint64_t
 static void count_work(struct open_call *open, uint64_t api_ns)
 {
     const struct call_details *details = &open->details;
-    if (!open->tally && !details->expands && !cct_kind_is_timed(details->kind))
+    if (!open->row && !details->expands && !cct_kind_is_timed(details->kind))
         call_retally(open, NULL);
-    if (!open->tally)
+    if (!open->row)
         return;
     if (details->expands && details->kind != CCT_GRAPH)
-        cct_row_count(open->tally->row, details->kind, 0, 0, api_ns);
+        cct_row_count(open->row->stored, details->kind, 0, 0, api_ns);
     else
         count_once(open, details->bytes, api_ns);
 }
@@ -217,10 +217,10 @@ static void count(struct open_call *open, const void *parameters, CUcontext cuda
     }
 }
 
-void call_leave(const struct driver_call *call, const void *parameters, CUcontext cuda_context,
-                CUresult result)
+void driver_call_leave(const struct driver_call *call, const void *parameters,
+                       CUcontext cuda_context, CUresult result)
 {
-    struct open_call *open = call_innermost();
+    struct open_call *open = driver_call_innermost();
     if (!open || open->call != call)
         return;
     uint64_t api_ns = cct_now_ns() - open->start_ns;
@@ -229,10 +229,10 @@ void call_leave(const struct driver_call *call, const void *parameters, CUcontex
     else if (call->role == CALL_OPERATES)
         count_failure(open, parameters, result, api_ns);
     /* The child of a fork in an overflow handler or a callback: the call is its parent's. */
-    if (call_innermost() != open)
+    if (driver_call_innermost() != open)
         return;
-    if (tracing)
-        trace_call(open->traced, open->tally, open->start_ns, api_ns);
+    if (timeline_is_on)
+        trace_call(open->in_timeline, open->row, open->start_ns, api_ns);
     if (call->map && result == CUDA_SUCCESS)
         call->map(parameters, cuda_context);
     open->call = NULL;
@@ -240,9 +240,9 @@ void call_leave(const struct driver_call *call, const void *parameters, CUcontex
 }
 
 /* What the runtime's teardown at exit takes with it stays live: it is what the program leaked. */
-void call_destroys_context(CUcontext cuda_context)
+void driver_destroys_context(CUcontext cuda_context)
 {
-    const struct open_call *open = call_innermost();
+    const struct open_call *open = driver_call_innermost();
     if (open && open->call->role == CALL_TEARS_DOWN && !exiting)
         allocation_end_scope((uintptr_t)cuda_context);
     context_forget(cuda_context);

@@ -18,14 +18,14 @@ struct call_entry {
 struct open_call {
     const struct driver_call *call;
     cct_handle context;
-    /* With the call's ranges, device and traits among its qualifiers. */
+    /* With the call's ranges, device and traits among its attributes. */
     struct call_details details;
     uint32_t source_traits;
     /* Found at entry for a call that will have device records, and otherwise at exit. */
-    struct tally *tally;
+    struct row_ref *row;
     uint64_t start_ns;
     /* Its place in the timeline, if the source took one at entry. */
-    struct traced traced;
+    struct timeline_record in_timeline;
     uint64_t allocation_serial;
     /* Its stream is being captured, so it makes a graph's node and runs nothing. */
     bool captured;
@@ -34,17 +34,17 @@ struct open_call {
 };
 
 /* For any call that is not ignored. NULL if it cannot be recorded, with the loss counted. */
-struct open_call *call_enter(const struct origin *origin, const struct call_entry *entry);
-void call_leave(const struct driver_call *call, const void *parameters, CUcontext cuda_context,
-                CUresult result);
+struct open_call *driver_call_enter(const struct origin *origin, const struct call_entry *entry);
+void driver_call_leave(const struct driver_call *call, const void *parameters,
+                       CUcontext cuda_context, CUresult result);
 
 /* The calling thread's innermost open call, or NULL. */
-struct open_call *call_innermost(void);
+struct open_call *driver_call_innermost(void);
 
-/* Finds the call's tally again, after a source has refined its details. */
+/* Finds the call's row again, after a source has refined its details. */
 void call_retally(struct open_call *open, const char *kernel);
 
 /* Call when a context is about to be destroyed. */
-void call_destroys_context(CUcontext cuda_context);
+void driver_destroys_context(CUcontext cuda_context);
 
 #endif

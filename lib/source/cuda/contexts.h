@@ -1,4 +1,4 @@
-/* Which device each CUDA context is on. Devices are numbered as in struct qualifiers. */
+/* Which device each CUDA context is on. Devices are numbered as in struct row_attributes. */
 #ifndef SOURCE_CUDA_CONTEXTS_H
 #define SOURCE_CUDA_CONTEXTS_H
 

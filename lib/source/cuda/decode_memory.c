@@ -23,7 +23,7 @@ static void device_alloc(const void *parameters, struct call_details *details)
 static void managed_alloc(const void *parameters, struct call_details *details)
 {
     device_alloc(parameters, details);
-    details->qualifiers.memory |= CCT_MEMORY_MANAGED;
+    details->attributes.memory |= CCT_MEMORY_MANAGED;
 }
 
 static void ordered_alloc(const void *parameters, struct call_details *details)
@@ -99,8 +99,8 @@ static void release(const void *parameters, struct call_details *details, enum a
     uintptr_t word;
     memcpy(&word, parameters, sizeof word);
     set_memory(details, space, word, 0);
-    const struct tally *owner = allocation_owner_of(details->memory);
-    details->qualifiers.target = tally_site(owner);
+    const struct row_ref *owner = allocation_owner_of(details->memory);
+    details->attributes.target = row_site(owner);
     if (owner && owner->kind == CCT_PINNED_ALLOC)
         details->kind = CCT_PINNED_FREE;
 }

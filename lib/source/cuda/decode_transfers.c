@@ -9,19 +9,19 @@
 #define UNIFIED(address) ((struct copy_side){CU_MEMORYTYPE_UNIFIED, address})
 #define ARRAY(handle) ((struct copy_side){CU_MEMORYTYPE_ARRAY, (uintptr_t)(handle)})
 
-static bool on_device(struct copy_side side, const struct tally *owner)
+static bool on_device(struct copy_side side, const struct row_ref *owner)
 {
     return side.type == CU_MEMORYTYPE_UNIFIED ? is_device_memory(owner)
                                               : side.type != CU_MEMORYTYPE_HOST;
 }
 
-/* As in struct qualifiers. Managed memory belongs to no one device. */
-static uint32_t device_of(const struct tally *owner)
+/* As in struct row_attributes. Managed memory belongs to no one device. */
+static uint32_t device_of(const struct row_ref *owner)
 {
-    return owner && !(owner->qualifiers.memory & CCT_MEMORY_MANAGED) ? owner->qualifiers.device : 0;
+    return owner && !(owner->attributes.memory & CCT_MEMORY_MANAGED) ? owner->attributes.device : 0;
 }
 
-static const struct tally *owner_of(struct copy_side side)
+static const struct row_ref *owner_of(struct copy_side side)
 {
     return allocation_owner_of((struct allocation_key){
         side.type == CU_MEMORYTYPE_ARRAY ? SPACE_HANDLES : SPACE_POINTERS, side.address});
@@ -34,10 +34,10 @@ static uintptr_t pointer_of(struct copy_side side)
 
 void describe_copy(struct call_details *details, struct copy_side from, struct copy_side to)
 {
-    const struct tally *source = owner_of(from);
-    const struct tally *target = owner_of(to);
-    details->qualifiers.source = allocation_site(pointer_of(from), source);
-    details->qualifiers.target = allocation_site(pointer_of(to), target);
+    const struct row_ref *source = owner_of(from);
+    const struct row_ref *target = owner_of(to);
+    details->attributes.source = allocation_site(pointer_of(from), source);
+    details->attributes.target = allocation_site(pointer_of(to), target);
     bool from_device = on_device(from, source);
     bool to_device = on_device(to, target);
     bool between_peers = device_of(source) && device_of(target)
@@ -48,7 +48,7 @@ void describe_copy(struct call_details *details, struct copy_side from, struct c
                         : copy_direction(from_device, to_device);
     details->guessed = from.type == CU_MEMORYTYPE_UNIFIED || to.type == CU_MEMORYTYPE_UNIFIED;
     if ((!from_device && !source) || (!to_device && !target))
-        details->qualifiers.traits |= CCT_PAGEABLE;
+        details->attributes.traits |= CCT_PAGEABLE;
 }
 
 static void describe_linear(struct call_details *details, struct copy_side from,

@@ -37,7 +37,7 @@ static void report_failure(const char *reason)
     char cause[128];
     snprintf(cause, sizeof cause, "CUDA devices are known only by their numbers: %s", reason);
     warn_line("%s", cause);
-    process_record_failure(cause);
+    failure_record(cause);
 }
 
 static CUresult describe(struct cct_device *device, int ordinal)

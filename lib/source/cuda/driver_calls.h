@@ -20,7 +20,7 @@ struct call_details {
     enum cct_kind kind;
     uint64_t bytes;
     /* A decoder sets the traits and the memory, and the device if it is not the current one. */
-    struct qualifiers qualifiers;
+    struct row_attributes attributes;
     /* The memory that the call allocates, releases or fills; address 0 for none. */
     struct allocation_key memory;
     /* The ends of a contiguous copy. */

@@ -17,7 +17,7 @@ void pool_learn(CUmemoryPool pool, CUmemLocation location)
 void place_allocation(struct call_details *details, CUmemLocation location)
 {
     if (location.type == CU_MEM_LOCATION_TYPE_DEVICE)
-        details->qualifiers.device = (uint32_t)location.id + 1;
+        details->attributes.device = (uint32_t)location.id + 1;
     else if (location.type != CU_MEM_LOCATION_TYPE_INVALID)
         details->kind = CCT_PINNED_ALLOC;
 }

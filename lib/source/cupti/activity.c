@@ -124,7 +124,7 @@ static void charge(struct buffer_summary *summary, struct device_work *work, uin
                                  .start_ns = (record)->start,                                      \
                                  .end_ns = (record)->end,                                          \
                                  .stream = (record)->streamId,                                     \
-                                 .qualifiers.device = (record)->deviceId + 1,                      \
+                                 .attributes.device = (record)->deviceId + 1,                      \
                                  __VA_ARGS__},                                                     \
            (record)->graphNodeId)
 
@@ -145,7 +145,7 @@ static void receive_record(struct buffer_summary *summary, const CUpti_Activity 
         break;
     case CUPTI_ACTIVITY_KIND_MEMCPY:
         CHARGE(copy, .kind = copy_kind(copy->copyKind), .bytes = copy->bytes,
-               .merged = merged_copies(record), .qualifiers.traits = copy_traits(copy));
+               .merged = merged_copies(record), .attributes.traits = copy_traits(copy));
         break;
     case CUPTI_ACTIVITY_KIND_MEMCPY2:
         CHARGE(peer, .kind = CCT_COPY_P2P, .bytes = peer->bytes);

@@ -26,7 +26,7 @@ static const struct claiming_function {
     {"cuptiActivityEnableContext", CLAIM_RECORDS},
     {"cuptiActivityEnableAndDump", CLAIM_RECORDS},
     {"cuptiActivityDisable", CLAIM_RECORDS},
-    /* Counters and samples may not be had while kernels are traced. */
+    /* Counters and samples may not be had while kernels are timeline_record. */
     {"cuptiProfilerInitialize", CLAIM_COPY},
     {"cuptiProfilerBeginSession", CLAIM_RECORDS},
     {"cuptiRangeProfilerEnable", CLAIM_RECORDS},
@@ -49,7 +49,7 @@ static struct hook {
 } hooks[MAX_HOOKS];
 static unsigned hook_count;
 
-static void (*_Atomic notice_claim)(const struct claim *claim);
+static void (*_Atomic notice_claim)(const struct cupti_claim *claim);
 static struct dl_phdr_info own_module;
 
 static bool asks_to_share(const struct subscriber_parameters *parameters)
@@ -63,9 +63,9 @@ static void announce(const struct hook *hook, uintptr_t caller, const void *last
     int saved_errno = errno;
     struct dl_phdr_info module;
     bool has_name = loader_find(caller, &module) && module.dlpi_name[0];
-    struct claim claim = {hook->function->kind, hook->function->name,
-                          has_name ? basename(module.dlpi_name) : program_invocation_short_name,
-                          hook->original};
+    struct cupti_claim claim = {
+        hook->function->kind, hook->function->name,
+        has_name ? basename(module.dlpi_name) : program_invocation_short_name, hook->original};
     if (claim.kind == CLAIM_SHARE && !asks_to_share(last_argument))
         claim.kind = CLAIM_EVERYTHING;
     notice_claim(&claim);
@@ -179,7 +179,7 @@ static void hook_new_copies(void)
     errno = saved_errno;
 }
 
-void clients_watch(void (*notice)(const struct claim *claim))
+void clients_watch(void (*notice)(const struct cupti_claim *claim))
 {
     if (!loader_find((uintptr_t)clients_watch, &own_module))
         return;

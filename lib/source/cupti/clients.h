@@ -19,7 +19,7 @@ enum claim_kind {
     CLAIM_EVERYTHING,
 };
 
-struct claim {
+struct cupti_claim {
     enum claim_kind kind;
     const char *function;
     /* The name of the calling module's file. */
@@ -32,7 +32,7 @@ struct claim {
  * From now on, `notice` runs on a client's thread before each call that makes a claim. The call
  * then goes on unchanged. Call once, from a constructor.
  */
-void clients_watch(void (*notice)(const struct claim *claim));
+void clients_watch(void (*notice)(const struct cupti_claim *claim));
 
 /* Call whenever a library starts. */
 void clients_notice_libraries(void);

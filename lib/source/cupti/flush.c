@@ -96,7 +96,7 @@ static void check_that_records_came(uint64_t launched_ns)
     static atomic_flag reported = ATOMIC_FLAG_INIT;
     if (activity_is_on && launched_ns > activity_received_ns &&
         !atomic_flag_test_and_set(&reported))
-        process_report_gap_since(
+        failure_report_gap_since(
             launched_ns, RECORDS_ARE_MISSING
             ": CUPTI stopped giving records, perhaps to serve another profiler");
 }
@@ -141,7 +141,7 @@ static void flush_at_other_ending(void)
 
 static bool is_in_call(void)
 {
-    return call_innermost() || (this_thread && this_thread->state == THREAD_BUSY);
+    return driver_call_innermost() || (this_thread && this_thread->state == THREAD_BUSY);
 }
 
 void flush_expect_records(uint64_t launched_ns)

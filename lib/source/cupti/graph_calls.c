@@ -16,9 +16,9 @@ static _Thread_local bool is_adding __attribute__((tls_model("initial-exec")));
 
 static struct node_work work_of(const struct call_details *details)
 {
-    const struct qualifiers *qualifiers = &details->qualifiers;
-    return (struct node_work){details->kind, qualifiers->traits & CCT_PAGEABLE, qualifiers->source,
-                              qualifiers->target, details->bytes};
+    const struct row_attributes *attributes = &details->attributes;
+    return (struct node_work){details->kind, attributes->traits & CCT_PAGEABLE, attributes->source,
+                              attributes->target, details->bytes};
 }
 
 static struct node_work copy_work(const CUDA_MEMCPY3D *copy)
@@ -203,7 +203,7 @@ void graph_call_follow(CUpti_CallbackId id, const CUpti_CallbackData *data)
 /* The call that is making a node now, or NULL. */
 static struct open_call *find_maker(struct node_maker *maker)
 {
-    struct open_call *open = call_innermost();
+    struct open_call *open = driver_call_innermost();
     struct process *process = process_current();
     if (!open || !process || open->call->role != CALL_OPERATES || open->call->kind == CCT_GRAPH)
         return NULL;

@@ -267,7 +267,7 @@ static bool explain(uint64_t id, struct device_work *record)
 {
     struct node node = {.work.kind = CCT_GRAPH_NODE};
     recent_get(&nodes, id, 0, &node);
-    record->qualifiers.graph_node = node.origin;
+    record->attributes.graph_node = node.origin;
     if (node.work.kind == CCT_KERNEL)
         return false;
     apply_revision(&node, record->id);
@@ -278,13 +278,13 @@ static bool explain(uint64_t id, struct device_work *record)
     if (!is_known && record->kind == CCT_KERNEL)
         return false;
     record->kernel = NULL;
-    record->qualifiers.source = node.work.source;
-    record->qualifiers.target = node.work.target;
+    record->attributes.source = node.work.source;
+    record->attributes.target = node.work.target;
     /* After an update, a size that the driver gives is surer than our pairing of the nodes. */
     enum update update = number_of(node.instance, UPDATE);
     if (is_known && !(has_bytes && update)) {
         record->kind = has_bytes ? record->kind : node.work.kind;
-        record->qualifiers.traits = has_bytes ? record->qualifiers.traits : node.work.traits;
+        record->attributes.traits = has_bytes ? record->attributes.traits : node.work.traits;
         record->bytes = node.work.bytes;
     }
     record->is_continuation =
@@ -299,7 +299,7 @@ void graph_node_explain(uint64_t id, struct device_work *record)
     bool is_in_doubt = explain(id, record);
     gated_unlock(&lock);
     if (is_in_doubt && !atomic_flag_test_and_set(&reported))
-        process_report_gap(
+        failure_report_gap(
             "some bytes of graphs' copies and fills are missing or out of date: the driver ran "
             "them as kernels, and their nodes are not known");
 }

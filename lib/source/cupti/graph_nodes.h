@@ -12,7 +12,7 @@
 /* A node's copy or fill. The kind is CCT_GRAPH_NODE where only its records can say. */
 struct node_work {
     enum cct_kind kind;
-    /* These three are as in struct qualifiers. */
+    /* These three are as in struct row_attributes. */
     uint32_t traits;
     uint64_t source;
     uint64_t target;

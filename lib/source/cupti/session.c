@@ -39,12 +39,12 @@ static enum subscription_result subscribe(bool shared, struct cct_error *error)
     if (!is_subscribed)
         return result;
     if (!subscriber_enable(error))
-        process_report_failure("some CUDA calls will not be recorded", error);
+        failure_report("some CUDA calls will not be recorded", error);
     if (earlier_claims[CLAIM_RECORDS])
-        process_report_gap(RECORDS_ARE_MISSING ": gpucct gave way to a client that had called %s",
+        failure_report_gap(RECORDS_ARE_MISSING ": gpucct gave way to a client that had called %s",
                            earlier_claims[CLAIM_RECORDS]);
     else if (!activity_start(error))
-        process_report_failure("CUDA operations will have no device times", error);
+        failure_report("CUDA operations will have no device times", error);
     return result;
 }
 
@@ -81,24 +81,24 @@ static void leave(bool finalizes)
     is_attached = false;
 }
 
-static void report_giving_way(const char *missing, const struct claim *claim)
+static void report_giving_way(const char *missing, const struct cupti_claim *claim)
 {
-    process_report_gap("%s: gpucct gave way to %s, which called %s", missing, claim->client,
+    failure_report_gap("%s: gpucct gave way to %s, which called %s", missing, claim->client,
                        claim->function);
 }
 
-static bool restart_shared(const struct claim *claim)
+static bool restart_shared(const struct cupti_claim *claim)
 {
     if (subscribe(true, &(struct cct_error){""}) != SUBSCRIBED)
         return false;
     subscriber_start_unified_memory();
-    process_report_gap("a moment's calls of other threads may be missing: gpucct restarted CUPTI "
+    failure_report_gap("a moment's calls of other threads may be missing: gpucct restarted CUPTI "
                        "to share it with %s",
                        claim->client);
     return true;
 }
 
-static void give_way(const struct claim *claim)
+static void give_way(const struct cupti_claim *claim)
 {
     bool shares = claim->kind == CLAIM_SHARE && subscription_can_share();
     if (shares)
@@ -130,7 +130,7 @@ static void unlock(void)
     const char *function = atomic_exchange(&hurried_claim, NULL);
     if (function && is_subscribed) {
         is_attached = false;
-        give_way(&(struct claim){CLAIM_EVERYTHING, function, "a client", 0});
+        give_way(&(struct cupti_claim){CLAIM_EVERYTHING, function, "a client", 0});
     }
     cct_unlock(&lock);
 }
@@ -152,7 +152,7 @@ void session_start(void)
     if (result == SUBSCRIPTION_LACKS_DEVICE)
         warn_line("CUDA calls will not be recorded: %s", error.text);
     else if (result != SUBSCRIBED)
-        process_report_failure("CUDA calls will not be recorded", &error);
+        failure_report("CUDA calls will not be recorded", &error);
     else if (cupti_version() == CUPTI_13_0)
         warn_line(CUPTI_13_0_FAULT " in place of %s", cupti.path);
 }
@@ -169,7 +169,7 @@ static bool try_to_lock(void)
 }
 
 /* CUPTI does not work in a forked child, and is not touched there. */
-static void notice_claim(const struct claim *claim)
+static void notice_claim(const struct cupti_claim *claim)
 {
     if (!started_in)
         earlier_claims[claim->kind] = claim->function;

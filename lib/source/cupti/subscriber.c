@@ -63,7 +63,7 @@ void subscriber_start_unified_memory(void)
 {
     struct cct_error error;
     if (wants_unified_memory() && !unified_memory_enable(&error))
-        process_report_failure("unified memory will not be recorded", &error);
+        failure_report("unified memory will not be recorded", &error);
 }
 
 static void on_first_call(void)
@@ -99,7 +99,7 @@ static bool has_records(const struct driver_call *call)
 /* Keeps long work, and work on a new path, from filling a buffer that is meant for short. */
 static void limit_buffers(struct open_call *open)
 {
-    const struct cct_row *row = open->tally->row;
+    const struct cct_row *row = open->row->stored;
     bool is_graph = open->call->kind == CCT_GRAPH;
     uint64_t ns = is_graph ? activity_graph_work_ns : (uint64_t)row->slots[CCT_SLOT_DEVICE_NS];
     uint64_t count = is_graph ? ns != 0 : (uint64_t)row->slots[CCT_SLOT_TIMED];
@@ -125,28 +125,28 @@ static void enter(const struct origin *origin, const struct driver_call *call,
     if (call->role == CALL_TEARS_DOWN)
         flush_in_callback();
     struct call_entry entry = {call, data->functionParams, data->symbolName, data->context, 0};
-    struct open_call *open = call_enter(origin, &entry);
-    if (open && open->tally && has_records(call))
+    struct open_call *open = driver_call_enter(origin, &entry);
+    if (open && open->row && has_records(call))
         limit_buffers(open);
-    if (tracing && open && has_records(call)) {
-        open->traced = trace_call_begins(open->tally, open->start_ns);
-        trace_join_publish(data->correlationId, open->traced);
+    if (timeline_is_on && open && has_records(call)) {
+        open->in_timeline = trace_call_begins(open->row, open->start_ns);
+        trace_join_publish(data->correlationId, open->in_timeline);
     }
     if (!open)
         correlation_publish(&activity_correlation, data->correlationId, NULL,
                             RECORDS_TIME_THE_CALL);
     else if (has_records(call))
-        correlation_publish(&activity_correlation, data->correlationId, open->tally,
+        correlation_publish(&activity_correlation, data->correlationId, open->row,
                             mode_of(&open->details));
 }
 
 static void leave(const struct driver_call *call, const CUpti_CallbackData *data)
 {
     CUresult result = *(const CUresult *)data->functionReturnValue;
-    const struct open_call *open = call_innermost();
+    const struct open_call *open = driver_call_innermost();
     bool has_work = call->kind == CCT_KERNEL || (call->kind == CCT_GRAPH && activity_graph_work_ns);
     uint64_t launched_ns = open && has_work && !open->captured ? open->start_ns : 0;
-    call_leave(call, data->functionParams, data->context, result);
+    driver_call_leave(call, data->functionParams, data->context, result);
     if (result == CUDA_SUCCESS && has_records(call))
         flush_expect_records(launched_ns);
     /* The work that a context had under way has finished by now. */
@@ -160,7 +160,7 @@ static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *resource)
     if (id == CUPTI_CBID_RESOURCE_CU_INIT_FINISHED && wants_unified_memory())
         unified_memory_enable(&(struct cct_error){""});
     else if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING)
-        call_destroys_context(resource->context);
+        driver_destroys_context(resource->context);
     else if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED)
         graph_call_created_node(resource->resourceDescriptor);
     else if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED)
@@ -172,7 +172,7 @@ static void on_fatal_error(const struct state_data *state)
     if (atomic_exchange(&subscriber_has_failed, true))
         return;
     activity_is_on = false;
-    process_report_gap("all CUDA calls are missing: CUPTI shut itself down with error %d (%s)",
+    failure_report_gap("all CUDA calls are missing: CUPTI shut itself down with error %d (%s)",
                        (int)state->result, state->message ? state->message : "no message");
 }
 

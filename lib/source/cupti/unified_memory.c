@@ -44,36 +44,36 @@ void unified_memory_disable(void)
         subscription_disable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER);
 }
 
-static struct tally *tally_for(const struct tally *owner, enum cct_kind kind)
+static struct row_ref *tally_for(const struct row_ref *owner, enum cct_kind kind)
 {
     struct thread *thread = thread_enter_or_drop();
     if (!thread)
         return NULL;
     struct operation operation = {.kind = kind, .api = owner ? owner->api : ""};
-    operation.qualifiers.ranges = owner ? owner->qualifiers.ranges : 0;
+    operation.attributes.ranges = owner ? owner->attributes.ranges : 0;
     if (!owner)
         process_lose(CCT_LOSS_UNATTRIBUTED, 1);
-    struct tally *tally = tally_at(
-        thread, owner ? owner->context : capture_unattributed(&thread->capture), &operation);
+    struct row_ref *row =
+        row_at(thread, owner ? owner->context : capture_unattributed(&thread->capture), &operation);
     thread_leave(thread);
-    return tally;
+    return row;
 }
 
 static void charge(const CUpti_ActivityUnifiedMemoryCounter2 *record, enum cct_kind kind,
                    uint64_t clock_lead_ns)
 {
     uint64_t start_ns = record->start ? record->start - clock_lead_ns : 0;
-    struct tally *tally = tally_for(allocation_owner_then(record->address, start_ns), kind);
-    if (!tally)
+    struct row_ref *row = tally_for(allocation_owner_then(record->address, start_ns), kind);
+    if (!row)
         return;
     /* The value is a size, a number of fault groups, or for the host the faulting instruction. */
     if (kind == CCT_GPU_FAULT || kind == CCT_CPU_FAULT) {
-        cct_row_count(tally->row, kind, kind == CCT_GPU_FAULT ? record->value : 1, 0, 0);
+        cct_row_count(row->stored, kind, kind == CCT_GPU_FAULT ? record->value : 1, 0, 0);
         return;
     }
-    tally_count(tally, record->value, 0);
+    tally_count(row, record->value, 0);
     if (record->start != 0 && record->end >= record->start)
-        cct_row_time(tally->row, kind, record->end - record->start, 0);
+        cct_row_time(row->stored, kind, record->end - record->start, 0);
 }
 
 void unified_memory_charge(const CUpti_ActivityUnifiedMemoryCounter2 *record,

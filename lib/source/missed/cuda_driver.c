@@ -1,4 +1,4 @@
-/* Asks the driver at exit. The CUDA runtime calls it by private tables, which no tripwire sees. */
+/* Asks the driver at exit. The CUDA runtime calls it by private tables, which no hook sees. */
 #include "lib/source/missed/cuda_driver.h"
 
 #include "lib/common/cuda/driver.h"

@@ -1,6 +1,6 @@
 /*
  * MPI libraries and frameworks load these interfaces, and ask them for devices, without using them.
- * So the tripwires are only on functions that give a device memory or work.
+ * So the hooks are only on functions that give a device memory or work.
  */
 #include "lib/source/missed/unsupported.h"
 
@@ -59,16 +59,16 @@ static bool is_gpu_runtime(const struct dl_phdr_info *caller)
     return interface_of(caller) < INTERFACES || elf_export(caller, "clGetExtensionFunctionAddress");
 }
 
-static bool report_use(const struct trip *trip)
+static bool report_use(const struct hooked_call *call)
 {
-    size_t i = interface_of(&trip->library);
+    size_t i = interface_of(&call->library);
     if (i == INTERFACES || was_used[i])
         return true;
-    if (is_gpu_runtime(&trip->caller))
+    if (is_gpu_runtime(&call->caller))
         return false;
     if (!atomic_exchange(&was_used[i], true))
         missed_report("the program used %s (%s in %s), which this gpucct does not record",
-                      interfaces[i].name, trip->function, library_path(&trip->library));
+                      interfaces[i].name, call->function, library_path(&call->library));
     return true;
 }
 
@@ -78,7 +78,7 @@ void unsupported_notice(const struct dl_phdr_info *library)
     if (i == INTERFACES)
         return;
     was_loaded[i] = true;
-    tripwire_exports(library, interfaces[i].prefix, interfaces[i].functions, report_use);
+    entry_hook_exports(library, interfaces[i].prefix, interfaces[i].functions, report_use);
 }
 
 void unsupported_name_loaded(void)

@@ -9,7 +9,7 @@
 #include <errno.h>
 
 enum {
-    /* Past so many, a new text goes through the allowance of names. */
+    /* Past so many, a new text goes through the quota of names. */
     WHOLE_STRINGS = 65536,
     WHOLE_DOMAINS = MAX_RANGE_DOMAINS * 3 / 4,
 };

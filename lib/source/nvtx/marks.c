@@ -14,12 +14,12 @@ void mark(struct origin origin, const char *api, const struct range_domain *doma
     if (!thread)
         return;
     struct operation operation = {.kind = CCT_MARK, .api = api};
-    operation.qualifiers.ranges =
+    operation.attributes.ranges =
         range_set_with(thread, ranges_current(thread), CCT_RANGE_MARK, domain->name, cut);
-    struct tally *tally = tally_at(thread, capture_context(&thread->capture, &origin), &operation);
+    struct row_ref *row = row_at(thread, capture_context(&thread->capture, &origin), &operation);
     thread_leave(thread);
-    if (tally)
-        tally_count(tally, 0, 0);
-    if (tracing)
-        trace_range_begins(CCT_INTERVAL_MARK, domain->name, cut);
+    if (row)
+        tally_count(row, 0, 0);
+    if (timeline_is_on)
+        timeline_range_begins(CCT_INTERVAL_MARK, domain->name, cut);
 }

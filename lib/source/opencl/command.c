@@ -28,11 +28,11 @@ static bool read_times(cl_event event, cl_int status, cl_ulong *start, cl_ulong 
 
 static void on_complete(cl_event event, cl_int status, void *data)
 {
-    const struct tally *tally = data;
+    const struct row_ref *row = data;
     cl_ulong start;
     cl_ulong end;
     if (read_times(event, status, &start, &end))
-        tally_time(tally, end - start, 1);
+        tally_time(row, end - start, 1);
     awaited_commands--;
 }
 
@@ -88,11 +88,11 @@ static void await_time(cl_event event, void (*callback)(cl_event, cl_int, void *
         awaited_commands--;
 }
 
-static void trace(const struct call *call, const struct tally *tally, uint64_t api_ns)
+static void trace(const struct call *call, const struct row_ref *row, uint64_t api_ns)
 {
     struct cct_interval *record =
-        trace_call((struct traced){0}, tally, call->start_ns, api_ns).record;
-    if (tally && record && cct_kind_is_timed(tally->kind)) {
+        trace_call((struct timeline_record){0}, row, call->start_ns, api_ns).record;
+    if (row && record && cct_kind_is_timed(row->kind)) {
         timeline_note_queue(record, *call->event);
         await_time(*call->event, on_traced_complete, record);
     }
@@ -112,19 +112,18 @@ void call_record(struct call *call, cl_int status, enum cct_kind kind, const cha
             lacks_memory ? CCT_FAILED_ALLOC : CCT_FAILED, call->api, kernel, {0}};
         bytes = kind == CCT_ALLOC ? bytes : 0;
     }
-    struct tally *tally = tally_here(&call->origin, &operation);
-    if (tally && operation.kind == CCT_ALLOC)
-        allocation_add((struct allocation_key){call->space, call->operands.target}, bytes, tally,
-                       0);
+    struct row_ref *row = tally_here(&call->origin, &operation);
+    if (row && operation.kind == CCT_ALLOC)
+        allocation_add((struct allocation_key){call->space, call->operands.target}, bytes, row, 0);
     /* An object that is not known has no last release either. */
-    if (!tally && operation.kind == CCT_ALLOC && call->space == SPACE_HANDLES)
+    if (!row && operation.kind == CCT_ALLOC && call->space == SPACE_HANDLES)
         process_lose(CCT_LOSS_DROPPED, 1);
-    if (tally)
-        tally_add(tally, &(struct counted){1, bytes, api_ns, call->operands});
-    if (tally && cct_kind_is_timed(operation.kind) && !tally_is_paused(tally))
-        await_time(*call->event, on_complete, tally);
-    if (tracing)
-        trace(call, tally, api_ns);
+    if (row)
+        row_add(row, &(struct counted){1, bytes, api_ns, call->operands});
+    if (row && cct_kind_is_timed(operation.kind) && !row_is_paused(row))
+        await_time(*call->event, on_complete, row);
+    if (timeline_is_on)
+        trace(call, row, api_ns);
     /* An event lives on until its callbacks have run. */
     if (succeeded && call->own_event)
         opencl.clReleaseEvent(call->own_event);

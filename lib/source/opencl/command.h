@@ -2,8 +2,8 @@
  * One OpenCL call, from the program's request to its record. The stack is captured after the
  * driver's call, so the device starts no later for it.
  */
-#ifndef SOURCE_OPENCL_CALL_H
-#define SOURCE_OPENCL_CALL_H
+#ifndef SOURCE_OPENCL_COMMAND_H
+#define SOURCE_OPENCL_COMMAND_H
 
 #include "cct/base/clock.h"
 #include "lib/runtime/memory/allocations.h"
@@ -19,7 +19,7 @@ struct call {
     struct operands operands;
     /* Where an allocation's target lies. */
     enum address_space space;
-    /* As in struct qualifiers. */
+    /* As in struct row_attributes. */
     uint64_t source_site;
     uint64_t target_site;
 };

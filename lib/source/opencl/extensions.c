@@ -11,11 +11,11 @@
 
 static const char replay[] = "clEnqueueCommandBufferKHR";
 
-static bool report_call(const struct trip *trip)
+static bool report_call(const struct hooked_call *call)
 {
-    missed_report("the program called %s in %s, an OpenCL extension that gpucct %s", trip->function,
-                  library_path(&trip->library),
-                  trip->function == replay ? "does not record" : "records for one vendor only");
+    missed_report("the program called %s in %s, an OpenCL extension that gpucct %s", call->function,
+                  library_path(&call->library),
+                  call->function == replay ? "does not record" : "records for one vendor only");
     return true;
 }
 
@@ -29,7 +29,7 @@ static struct extension *find_in(struct extension *list, const char *name)
 static uintptr_t replacement(uintptr_t function, const char *name)
 {
     if (strcmp(name, replay) == 0)
-        return tripwire_around(function, replay, report_call);
+        return entry_hook_around(function, replay, report_call);
     struct extension *extension = find_in(usm_extensions, name);
     extension = extension ? extension : find_in(buffer_extensions, name);
     if (!extension)
@@ -37,7 +37,7 @@ static uintptr_t replacement(uintptr_t function, const char *name)
     uintptr_t first = 0;
     if (atomic_compare_exchange_strong(&extension->original, &first, function) || first == function)
         return (uintptr_t)extension->hook;
-    return tripwire_around(function, extension->name, report_call);
+    return entry_hook_around(function, extension->name, report_call);
 }
 
 static void *find_function(cl_platform_id platform, const char *name)

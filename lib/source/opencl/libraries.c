@@ -27,28 +27,28 @@ static bool is_loader(const struct dl_phdr_info *library)
     return library_is_named(library, OPENCL_LOADER_NAME) && has_string(library, VENDOR_ENTRY);
 }
 
-static bool check_loader_of_vendor(const struct trip *trip)
+static bool check_loader_of_vendor(const struct hooked_call *call)
 {
-    const struct dl_phdr_info *loader = &trip->caller;
-    if (!trip->first_argument || strcmp(trip->first_argument, VENDOR_ENTRY) != 0)
+    const struct dl_phdr_info *loader = &call->caller;
+    if (!call->first_argument || strcmp(call->first_argument, VENDOR_ENTRY) != 0)
         return false;
     /* ocl-icd takes no layer if it finds no platform, and then nothing is missed. */
     if (!is_loader(loader) || !has_string(loader, ENV_LAYERS))
         missed_unless_attached(loader,
                                "%s opened the OpenCL driver %s, and is no loader that gpucct can "
                                "attach to; use a shared libOpenCL.so.1, or one with layers",
-                               library_path(loader), library_path(&trip->library));
+                               library_path(loader), library_path(&call->library));
     return false;
 }
 
 /* A wrapper's loader has started by the time that a queue is made. */
-static bool check_implementation(const struct trip *trip)
+static bool check_implementation(const struct hooked_call *call)
 {
     if (!opencl_is_attached())
-        missed_unless_attached(&trip->library,
+        missed_unless_attached(&call->library,
                                "%s implements OpenCL without an ICD loader, so gpucct cannot "
                                "attach to it",
-                               library_path(&trip->library));
+                               library_path(&call->library));
     return true;
 }
 
@@ -72,8 +72,8 @@ void opencl_notice(const struct dl_phdr_info *library)
     if (elf_export(library, "clGetLayerInfo")) {
         bind_layer_to_itself(library);
     } else if (!is_loader(library)) {
-        tripwire_exports(library, "cl", vendor_functions, check_loader_of_vendor);
-        tripwire_exports(library, "cl", queue_functions, check_implementation);
+        entry_hook_exports(library, "cl", vendor_functions, check_loader_of_vendor);
+        entry_hook_exports(library, "cl", queue_functions, check_implementation);
     } else if (has_string(library, ENV_LAYERS)) {
         driver_variables_answer(library);
     } else {

@@ -29,14 +29,14 @@ static uintptr_t host_pointer(cl_mem object)
 /* A view's memory is that of the object, or the shared virtual memory, that it was made over. */
 uint64_t opencl_object_site(cl_mem object)
 {
-    const struct tally *owner = object ? allocation_owner_of(key_of(object)) : NULL;
+    const struct row_ref *owner = object ? allocation_owner_of(key_of(object)) : NULL;
     if (owner || !object)
-        return tally_site(owner);
+        return row_site(owner);
     cl_mem whole = NULL;
     opencl.clGetMemObjectInfo(object, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &whole, NULL);
     if (whole && whole != object)
         return opencl_object_site(whole);
-    return tally_site(allocation_owner(host_pointer(object)));
+    return row_site(allocation_owner(host_pointer(object)));
 }
 
 /* `asked` is the size that the call gave, if any. A buffer over shared virtual memory is a view. */
@@ -163,7 +163,7 @@ static cl_int retain(cl_mem object)
 
 static cl_int release(cl_mem object)
 {
-    uint64_t site = tally_site(allocation_owner_of(key_of(object)));
+    uint64_t site = row_site(allocation_owner_of(key_of(object)));
     bool last = allocation_release(key_of(object));
     BEGIN_CALL(clReleaseMemObject);
     cl_int status = opencl.clReleaseMemObject(object);

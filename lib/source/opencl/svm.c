@@ -5,12 +5,12 @@ typedef void free_function(cl_command_queue queue, cl_uint count, void *pointers
 
 static uint64_t site_of(const void *pointer)
 {
-    return tally_site(allocation_owner((uintptr_t)pointer));
+    return row_site(allocation_owner((uintptr_t)pointer));
 }
 
 static uint64_t allocated_size(const void *pointer)
 {
-    struct range whole;
+    struct allocation whole;
     return allocation_find(svm_key(pointer), &whole) ? whole.size : 0;
 }
 
@@ -33,8 +33,8 @@ void *svm_end_alloc(struct call *call, void *pointer, size_t size)
 cl_int svm_end_copy(struct call *call, cl_int status, void *to, const void *from, size_t size)
 {
     call_moves(call, from, 0, to, 0);
-    const struct tally *source = allocation_owner((uintptr_t)from);
-    const struct tally *target = allocation_owner((uintptr_t)to);
+    const struct row_ref *source = allocation_owner((uintptr_t)from);
+    const struct row_ref *target = allocation_owner((uintptr_t)to);
     call->source_site = allocation_site((uintptr_t)from, source);
     call->target_site = allocation_site((uintptr_t)to, target);
     return call_end(call, status,

@@ -41,8 +41,8 @@ void timeline_note_queue(struct cct_interval *call, cl_event event)
     opencl.clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &queue, NULL);
     if (queue)
         opencl.clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, NULL);
-    trace_expect_work(call, number_of_device(device),
-                      number_in(queues, MAX_QUEUES, queue, CCT_LAST_STREAM));
+    timeline_expect_work(call, number_of_device(device),
+                         number_in(queues, MAX_QUEUES, queue, CCT_LAST_STREAM));
 }
 
 /*
@@ -53,10 +53,10 @@ void timeline_note_times(struct cct_interval *call, cl_ulong queued, cl_ulong st
 {
     if (!process_current())
         return;
-    struct trace_work host = trace_expected_work(call);
+    struct timeline_work host = timeline_expected_work(call);
     uint64_t offset = clock_offsets[host.device];
     if (queued + offset - host.start_ns > host.ns || end + offset > cct_now_ns())
         clock_offsets[host.device] = offset = host.start_ns - queued;
-    trace_complete(call,
-                   &(struct trace_work){host.device, host.stream, start + offset, end - start});
+    timeline_complete(
+        call, &(struct timeline_work){host.device, host.stream, start + offset, end - start});
 }

@@ -37,14 +37,14 @@ static cl_int free_with(cl_int (*next)(cl_context, void *), struct call *call, c
                         void *pointer)
 {
     uint64_t newest = allocation_newest_serial();
-    const struct tally *owner = allocation_owner((uintptr_t)pointer);
+    const struct row_ref *owner = allocation_owner((uintptr_t)pointer);
     cl_int status = next(context, pointer);
     if (status == CL_SUCCESS && !owner)
         return status;
     if (status == CL_SUCCESS)
         allocation_release_older(svm_key(pointer), newest);
     call_targets(call, pointer);
-    call->target_site = tally_site(owner);
+    call->target_site = row_site(owner);
     return call_end(call, status, CCT_FREE, 0);
 }
 

@@ -35,9 +35,9 @@ extern _Atomic bool driver_calls_are_reported;
 struct open_call *counted_call(void);
 
 /* Finds or counts an operation in that call's context, or else in the callback's own. */
-struct tally *callback_tally(const struct callback *callback, struct operation operation);
-struct tally *callback_count(const struct callback *callback, struct operation operation,
-                             uint64_t bytes);
+struct row_ref *callback_tally(const struct callback *callback, struct operation operation);
+struct row_ref *callback_count(const struct callback *callback, struct operation operation,
+                               uint64_t bytes);
 
 /* The same for a driver event. */
 void callback_count_event(const struct callback *callback, const char *placeholder, uint64_t bytes,

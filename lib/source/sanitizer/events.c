@@ -46,7 +46,7 @@ static bool context_created(const struct callback *callback)
 
 static bool context_destroyed(const struct callback *callback)
 {
-    call_destroys_context(((const Sanitizer_ResourceContextData *)callback->data)->context);
+    driver_destroys_context(((const Sanitizer_ResourceContextData *)callback->data)->context);
     return false;
 }
 

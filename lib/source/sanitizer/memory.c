@@ -44,13 +44,13 @@ static void count_allocation(const struct callback *callback, bool on_host)
 {
     const Sanitizer_ResourceMemoryData *memory = callback->data;
     struct operation operation = {.kind = on_host ? CCT_PINNED_ALLOC : CCT_ALLOC};
-    operation.qualifiers.device = (uint32_t)memory->device + 1;
-    operation.qualifiers.memory = memory_description(memory);
-    struct tally *tally = callback_tally(callback, operation);
-    if (!tally)
+    operation.attributes.device = (uint32_t)memory->device + 1;
+    operation.attributes.memory = memory_description(memory);
+    struct row_ref *row = callback_tally(callback, operation);
+    if (!row)
         return;
-    allocation_add(key_of(memory), memory->size, tally, 0);
-    tally_add(tally, &(struct counted){1, memory->size, 0, {.target = memory->address}});
+    allocation_add(key_of(memory), memory->size, row, 0);
+    row_add(row, &(struct counted){1, memory->size, 0, {.target = memory->address}});
 }
 
 bool memory_allocated(const struct callback *callback)
@@ -61,10 +61,10 @@ bool memory_allocated(const struct callback *callback)
     if (!on_host && !(memory->flags & SANITIZER_MEMORY_FLAG_PEER))
         context_learn(memory->context, (uint32_t)memory->device + 1);
     if (may_be_the_programs(memory) && open && kind_allocates(open->call->kind)) {
-        struct qualifiers *qualifiers = &open->details.qualifiers;
-        qualifiers->memory = memory_description(memory);
-        qualifiers->device =
-            qualifiers->device ? qualifiers->device : context_device(memory->context);
+        struct row_attributes *attributes = &open->details.attributes;
+        attributes->memory = memory_description(memory);
+        attributes->device =
+            attributes->device ? attributes->device : context_device(memory->context);
     } else if (may_be_the_programs(memory) && !driver_calls_are_reported) {
         count_allocation(callback, on_host);
     } else {

@@ -51,7 +51,7 @@ static void enter(const struct callback *callback, const struct driver_call *cal
     const Sanitizer_CallbackData *data = callback->data;
     struct call_entry entry = {call, data->functionParams, data->symbolName, data->context,
                                CCT_TIMELESS};
-    struct open_call *open = call_enter(&callback->origin, &entry);
+    struct open_call *open = driver_call_enter(&callback->origin, &entry);
     if (!open)
         return;
     open->captured = stream_capture_takes(callback->id, call, data->functionParams);
@@ -73,7 +73,7 @@ static void on_driver_call(const struct callback *callback)
     }
     CUresult result = *(const CUresult *)data->functionReturnValue;
     if (call->role != CALL_IGNORED)
-        call_leave(call, data->functionParams, data->context, result);
+        driver_call_leave(call, data->functionParams, data->context, result);
     else
         stream_capture_follow(callback->id, call, data->functionParams, result);
 }
@@ -127,7 +127,7 @@ void sanitizer_driver_starts(void)
     driver_started = true;
     sanitizer_process_starts(true);
     if (failure.text[0])
-        process_record_failure(failure.text);
+        failure_record(failure.text);
 }
 
 bool sanitizer_process_ends(void)
@@ -139,7 +139,7 @@ bool sanitizer_process_ends(void)
                  "--cuda cupti",
                  library.path);
         warn_line("CUDA calls were not recorded: %s", failure.text);
-        process_record_failure(failure.text);
+        failure_record(failure.text);
     }
     return silent;
 }

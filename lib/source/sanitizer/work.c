@@ -40,7 +40,7 @@ static uint32_t module_number(CUmodule module)
     return number;
 }
 
-static void note_configuration(const struct tally *tally, const Sanitizer_LaunchData *launch)
+static void note_configuration(const struct row_ref *row, const Sanitizer_LaunchData *launch)
 {
     struct cct_configuration_key key = {
         .context_id = (uint32_t)launch->device + 1,
@@ -48,7 +48,7 @@ static void note_configuration(const struct tally *tally, const Sanitizer_Launch
         .shape = {.grid = {launch->gridDim_x, launch->gridDim_y, launch->gridDim_z},
                   .block = {launch->blockDim_x, launch->blockDim_y, launch->blockDim_z}},
     };
-    if (tally && kernels_note_launch(tally, &key, NULL))
+    if (row && kernels_note_launch(row, &key, NULL))
         kernels_note_function(launch->functionName,
                               (struct cct_function){.context_id = key.context_id,
                                                     .key = key.function_key,
@@ -59,7 +59,7 @@ static void count_launch(const struct callback *callback, const Sanitizer_Launch
 {
     struct operation operation = {.kind = CCT_KERNEL,
                                   .name = launch->functionName,
-                                  .qualifiers.device = (uint32_t)launch->device + 1};
+                                  .attributes.device = (uint32_t)launch->device + 1};
     note_configuration(callback_count(callback, operation, 0), launch);
 }
 
@@ -76,11 +76,11 @@ bool work_launched(const struct callback *callback)
     if (verdict == COUNTED_HERE)
         count_launch(callback, launch);
     if (verdict == COUNTED_BY_CALL) {
-        if (!open->details.qualifiers.device && launch->functionName) {
-            open->details.qualifiers.device = (uint32_t)launch->device + 1;
+        if (!open->details.attributes.device && launch->functionName) {
+            open->details.attributes.device = (uint32_t)launch->device + 1;
             call_retally(open, launch->functionName);
         }
-        note_configuration(open->tally, launch);
+        note_configuration(open->row, launch);
     }
     return verdict != DRIVERS_OWN;
 }
@@ -94,7 +94,7 @@ static void describe(struct call_details *details, const Sanitizer_MemcpyData *c
     uint32_t source = context_device(copy->srcContext);
     uint32_t target = context_device(copy->dstContext);
     details->kind = source && target && source != target ? CCT_COPY_P2P : CCT_COPY_D2D;
-    details->qualifiers.traits = CCT_TIMELESS;
+    details->attributes.traits = CCT_TIMELESS;
     describe_copy(details,
                   (struct copy_side){from_device ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_UNIFIED,
                                      copy->srcAddress},
@@ -105,12 +105,12 @@ static void describe(struct call_details *details, const Sanitizer_MemcpyData *c
 static void count_copy(const struct callback *callback, const Sanitizer_MemcpyData *copy,
                        bool is_new)
 {
-    struct call_details details = {.qualifiers.device = context_device(copy->apiContext)};
+    struct call_details details = {.attributes.device = context_device(copy->apiContext)};
     describe(&details, copy);
-    struct tally *tally = callback_tally(
-        callback, (struct operation){.kind = details.kind, .qualifiers = details.qualifiers});
-    if (tally)
-        tally_add(tally, &(struct counted){.count = is_new, .bytes = copy->size});
+    struct row_ref *row = callback_tally(
+        callback, (struct operation){.kind = details.kind, .attributes = details.attributes});
+    if (row)
+        row_add(row, &(struct counted){.count = is_new, .bytes = copy->size});
 }
 
 /* A batch has no more copies than its call says, however many pieces the driver makes. */
@@ -128,7 +128,7 @@ bool work_copied(const struct callback *callback)
         count_copy(callback, copy, !open || !open->details.is_batch || is_new_part(open));
     /* A smaller copy is a stage of the program's, and may go another way. */
     if (verdict == COUNTED_BY_CALL && open->details.guessed && !open->details.is_batch &&
-        (open->details.qualifiers.traits & CCT_PAGEABLE) && copy->size == open->details.bytes &&
+        (open->details.attributes.traits & CCT_PAGEABLE) && copy->size == open->details.bytes &&
         !open->reported) {
         open->reported++;
         describe(&open->details, copy);
@@ -140,7 +140,7 @@ bool work_copied(const struct callback *callback)
 static void count_fill(const struct callback *callback, const Sanitizer_MemsetData *fill)
 {
     struct operation operation = {.kind = CCT_MEMSET,
-                                  .qualifiers.device = context_device(fill->context)};
+                                  .attributes.device = context_device(fill->context)};
     callback_count(callback, operation, fills_size(fill));
 }
 
