@@ -12,6 +12,8 @@ enum cct_device_api {
 };
 
 enum {
+    /* Of one process. */
+    CCT_MAX_DEVICES = 256,
     CCT_UUID_SIZE = 16,
     CCT_UUID_LENGTH = 36,
     CCT_DEVICE_NAME_SIZE = 256,

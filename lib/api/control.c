@@ -7,6 +7,7 @@
 #include "lib/runtime/rows/subscribers.h"
 
 #include "lib/api/arguments.h"
+#include "lib/runtime/thread/thread.h"
 
 /* Never inlined, even at link time: the origin is this function's caller. */
 EXPORTED __attribute__((noinline)) gpucct_handle_t gpucct_context(void)

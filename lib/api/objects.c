@@ -3,6 +3,7 @@
 
 #include "lib/api/arguments.h"
 #include "lib/common/elf/export.h"
+#include "lib/runtime/events/call.h"
 #include "lib/runtime/memory/allocations.h"
 #include "lib/runtime/rows/papi.h"
 #include "lib/runtime/rows/subscribers.h"
@@ -43,11 +44,11 @@ EXPORTED __attribute__((noinline)) int gpucct_object_declare(const void *base, s
     int result = bytes > 0 ? check(base) : -EINVAL;
     if (result != 0)
         return result;
-    struct row_ref *owner =
-        tally_here(&origin, &(struct operation){.kind = CCT_SUBALLOC, .api = __func__});
-    result = owner ? allocation_add_block((uintptr_t)base, bytes, owner) : -EIO;
-    if (result == 0)
-        tally_count(owner, bytes, 0);
+    struct call call = {.operation = {.kind = CCT_SUBALLOC, .api = __func__}};
+    call_begin(&call, &origin);
+    call_find_row(&call);
+    result = call.row ? allocation_add_block((uintptr_t)base, bytes, call.row) : -EIO;
+    call_end(&call, result == 0 ? &(struct counted){.count = 1, .bytes = bytes} : NULL);
     return result;
 }
 
@@ -59,9 +60,8 @@ EXPORTED __attribute__((noinline)) int gpucct_object_retire(const void *base)
         return result;
     if (!allocation_release((struct allocation_key){SPACE_BLOCKS, (uintptr_t)base}))
         return -ENOENT;
-    struct row_ref *row =
-        tally_here(&origin, &(struct operation){.kind = CCT_SUBALLOC_FREE, .api = __func__});
-    if (row)
-        tally_count(row, 0, 0);
+    struct call call = {.operation = {.kind = CCT_SUBALLOC_FREE, .api = __func__}};
+    call_begin(&call, &origin);
+    call_end(&call, &(struct counted){.count = 1});
     return 0;
 }

@@ -6,10 +6,10 @@
 #include "cct/format/row.h"
 #include "lib/api/arguments.h"
 #include "lib/common/elf/export.h"
-#include "lib/runtime/output/seal.h"
+#include "lib/runtime/process/process_local.h"
 #include "lib/runtime/ranges/range_sets.h"
 #include "lib/runtime/ranges/ranges.h"
-#include "lib/runtime/rows/papi.h"
+#include "lib/runtime/rows/rows.h"
 #include "lib/runtime/thread/overflow.h"
 
 #include <stdlib.h>
@@ -22,6 +22,7 @@
 enum {
     /* Leaves room in an event's name for a context, or most of a function's name. */
     MAX_NAME_LENGTH = 48,
+    MAX_OWN_METRICS = 256,
     MAX_DESCRIPTION_LENGTH = 1023,
 };
 
@@ -29,9 +30,18 @@ _Static_assert((int)GPUCCT_NANOSECONDS == (int)CCT_UNIT_NANOSECONDS &&
                    (int)GPUCCT_MAX == (int)CCT_MAX,
                "units and combinations are stored as programs give them");
 
-/* An entry is complete before the count covers it. Changes take the process's lock. */
+/* An entry is complete before the count covers it. Changes take the lock of `declarations`. */
 static struct cct_metric_info definitions[MAX_OWN_METRICS];
 static _Atomic int definition_count;
+
+/* Where the metrics are in this process's file. */
+struct declarations {
+    struct cct_lock lock;
+    uint32_t indexes[MAX_OWN_METRICS];
+};
+
+PROCESS_LOCAL(struct declarations, declarations)
+SLOT_LOCAL(struct cct_map, rows_of)
 
 static bool is_valid(const gpucct_metric_t *metric)
 {
@@ -70,20 +80,20 @@ static int define(const gpucct_metric_t *metric)
 }
 
 /* The metric's index in this process's file, or 0. */
-static uint32_t declared(struct process *process, int id)
+static uint32_t declared(int id)
 {
-    cct_lock(&process->lock);
-    if (!process->own_metrics[id])
-        process->own_metrics[id] = cct_writer_metric(&process->writer, &definitions[id]);
-    uint32_t index = process->own_metrics[id];
-    cct_unlock(&process->lock);
+    cct_lock(&declarations()->lock);
+    if (!declarations()->indexes[id])
+        declarations()->indexes[id] = cct_writer_metric(process_writer(), &definitions[id]);
+    uint32_t index = declarations()->indexes[id];
+    cct_unlock(&declarations()->lock);
     return index;
 }
 
-void own_metrics_declare(struct process *process)
+void own_metrics_declare(void)
 {
     for (int id = 0; id < definition_count; id++)
-        declared(process, id);
+        declared(id);
 }
 
 EXPORTED int gpucct_metric_define(const gpucct_metric_t *metric)
@@ -95,11 +105,10 @@ EXPORTED int gpucct_metric_define(const gpucct_metric_t *metric)
     struct thread *thread = thread_enter();
     if (!thread)
         return -EIO;
-    struct process *process = process_current();
-    cct_lock(&process->lock);
+    cct_lock(&declarations()->lock);
     id = define(&given);
-    cct_unlock(&process->lock);
-    id = id < 0 || declared(process, id) ? id : -EIO;
+    cct_unlock(&declarations()->lock);
+    id = id < 0 || declared(id) ? id : -EIO;
     thread_leave(thread);
     papi_follow();
     return id;
@@ -110,29 +119,26 @@ static struct cct_row *find_row(struct thread *thread, cct_handle context, int i
                                 bool is_limited)
 {
     uint64_t key = cct_halves((uint32_t)id, ranges);
-    const struct cct_map_value *known = cct_map_find(&thread->own_rows, context, key);
+    const struct cct_map_value *known = cct_map_find(rows_of(thread), context, key);
     if (known)
         return known->pointer;
-    struct process *process = process_current();
-    if ((is_limited && overflow_is_due(&process->writer)) || !cct_map_make_room(&thread->own_rows))
+    if ((is_limited && overflow_is_due(process_writer())) || !cct_map_make_room(rows_of(thread)))
         return NULL;
     uint32_t allowed = range_set_for_new_row(thread, ranges);
     if (allowed != ranges)
         return find_row(thread, context, id, allowed, is_limited);
-    struct cct_layout layout = {.metrics = {declared(process, id)}};
+    struct cct_layout layout = {.metrics = {declared(id)}};
     struct cct_row row = {.context = context,
                           .attributes = ranges,
-                          .layout = cct_writer_intern(&process->writer, CCT_LAYOUTS, &layout),
+                          .layout = cct_writer_intern(process_writer(), CCT_LAYOUTS, &layout),
                           .slots = {cct_empty_value(definitions[id].combine)}};
     struct cct_row *stored = layout.metrics[0] && row.layout
-                                 ? cct_writer_append(&process->writer, CCT_ROWS, &row).records
+                                 ? cct_writer_append(process_writer(), CCT_ROWS, &row).records
                                  : NULL;
     if (stored) {
-        cct_map_put(&thread->own_rows, context, key,
+        cct_map_put(rows_of(thread), context, key,
                     (struct cct_map_value){.id = 1, .pointer = stored});
-        range_set_count_row(ranges);
-        staging_notice_removal(process);
-        papi_follow();
+        row_was_added(ranges);
     }
     return stored;
 }
@@ -155,7 +161,7 @@ EXPORTED int gpucct_metric_add(gpucct_handle_t handle, int id, int64_t value)
     struct thread *thread = thread_enter_or_drop();
     if (!thread)
         return -EIO;
-    bool is_handle = handle < thread->capture.tree.writer->store.header->counts[CCT_FRAMES];
+    bool is_handle = handle < thread_writer(thread)->store.header->counts[CCT_FRAMES];
     struct cct_row *row = is_handle ? find_row_or_overflow(thread, handle, id) : NULL;
     if (row) {
         int64_t total = atomic_load_explicit(&row->slots[0], memory_order_relaxed);

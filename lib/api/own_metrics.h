@@ -2,9 +2,7 @@
 #ifndef API_OWN_METRICS_H
 #define API_OWN_METRICS_H
 
-#include "lib/runtime/process/process.h"
-
 /* Gives a forked child's file those that were defined before the fork. */
-void own_metrics_declare(struct process *process);
+void own_metrics_declare(void);
 
 #endif

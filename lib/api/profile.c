@@ -4,6 +4,8 @@
 #include "cct/write/own_profile.h"
 #include "lib/api/own_metrics.h"
 #include "lib/common/directory/run_members.h"
+#include "lib/runtime/process/process_local.h"
+#include "lib/runtime/thread/start.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -96,24 +98,25 @@ static int open_file(struct cct_place place, gpucct_profile_t **profile, struct 
     return result;
 }
 
-/* It hangs on the process, so a forked child opens its own. */
+PROCESS_LOCAL(struct gpucct_profile *_Atomic, own_profile)
+
 static int open_own(gpucct_profile_t **profile)
 {
-    struct process *process = process_start();
+    struct cct_writer *writer = process_start();
     struct cct_error error;
-    if (!process)
+    if (!writer)
         return -EIO;
-    *profile = process->own_profile;
+    *profile = *own_profile();
     if (*profile)
         return 0;
-    own_metrics_declare(process);
+    own_metrics_declare();
     *profile = calloc(1, sizeof **profile);
-    if (!*profile || !cct_profile_open_own(&(*profile)->file, &process->writer.store, &error)) {
+    if (!*profile || !cct_profile_open_own(&(*profile)->file, &writer->store, &error)) {
         free(*profile);
         return -ENOMEM;
     }
     gpucct_profile_t *first = NULL;
-    if (!atomic_compare_exchange_strong(&process->own_profile, &first, *profile)) {
+    if (!atomic_compare_exchange_strong(own_profile(), &first, *profile)) {
         gpucct_close(*profile);
         *profile = first;
     }

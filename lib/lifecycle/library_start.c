@@ -4,10 +4,7 @@
 #include "lib/runtime/os/library.h"
 #include "lib/runtime/os/loader.h"
 #include "lib/runtime/rows/papi.h"
-#include "lib/source/cupti/clients.h"
-#include "lib/source/missed/cuda_driver.h"
-#include "lib/source/missed/unsupported.h"
-#include "lib/source/opencl/libraries.h"
+#include "lib/source/table.h"
 
 #include <errno.h>
 
@@ -27,12 +24,8 @@ static bool can_run = true;
 /* A library may be shown more than once, and before our constructors have run. */
 static void show(const struct dl_phdr_info *library)
 {
-    cuda_driver_notice(library);
-    unsupported_notice(library);
+    CALL_SOURCES(source_table, notice_library, library);
     papi_notice(library);
-#if HAVE_OPENCL
-    opencl_notice(library);
-#endif
 }
 
 static void show_caller(uintptr_t caller)
@@ -41,9 +34,6 @@ static void show_caller(uintptr_t caller)
     struct dl_phdr_info library;
     if (loader_find(caller, &library))
         show(&library);
-#if HAVE_CUPTI
-    clients_notice_libraries();
-#endif
     errno = saved_errno;
 }
 

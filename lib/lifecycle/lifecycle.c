@@ -2,6 +2,7 @@
 #include "lib/common/directory/claim.h"
 #include "lib/common/job/run_variables.h"
 #include "lib/common/text/warn.h"
+#include "lib/runtime/events/missed.h"
 #include "lib/runtime/exit/exit_thread.h"
 #include "lib/runtime/exit/exits.h"
 #include "lib/runtime/exit/fatal_signals.h"
@@ -11,20 +12,17 @@
 #include "lib/runtime/inherit/spawning.h"
 #include "lib/runtime/interpose/redirect.h"
 #include "lib/runtime/os/plugin_loader.h"
+#include "lib/runtime/output/closing.h"
 #include "lib/runtime/output/rank_mark.h"
-#include "lib/runtime/output/seal.h"
 #include "lib/runtime/output/unloading.h"
-#include "lib/runtime/process/process.h"
 #include "lib/runtime/process/settings.h"
 #include "lib/runtime/rows/papi.h"
-#include "lib/source/missed/unsupported.h"
-#include "lib/source/sanitizer/subscriber.h"
+#include "lib/runtime/thread/start.h"
+#include "lib/source/table.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-static pid_t launched_pid;
 
 /* A linked program does for itself and its children what `gpucct run` would have done. */
 static void attach_linked_program(void)
@@ -34,20 +32,6 @@ static void attach_linked_program(void)
         !run_variables_set(&settings()->run, settings()->directory))
         warn_line("GPU calls may go unrecorded: cannot set up the environment; use `gpucct run`");
 }
-
-#if HAVE_SANITIZER
-static void start_sanitizer(void)
-{
-    sanitizer_process_starts(launched_pid == 0 || launched_pid == getpid());
-}
-#else
-static void start_sanitizer(void)
-{
-    warn_line("CUDA calls will not be recorded: this gpucct was built without the Sanitizer API");
-}
-
-#define sanitizer_process_ends() false
-#endif
 
 static void prepare_for_endings(void)
 {
@@ -66,8 +50,13 @@ static void watch_program(char *const *arguments)
     redirect_imports();
     process_on_start(prepare_for_endings);
     /* Another library's constructor may have made the first call. */
-    if (process_current())
+    if (process_writer())
         prepare_for_endings();
+}
+
+__attribute__((constructor(101))) static void install_sources(void)
+{
+    sources_install(source_table);
 }
 
 /* glibc passes a constructor the program's arguments. */
@@ -76,33 +65,38 @@ __attribute__((constructor)) static void on_load(int count, char **arguments)
     (void)count;
     int saved_errno = errno;
     settings();
-    launched_pid = environment_pid(ENV_RUN_PID);
     /* When a driver loads us, other threads may be running, and setenv would race with them. */
     if (!environment_is_attached())
         attach_linked_program();
     watch_program(arguments);
-    if (settings()->cuda == CUDA_BY_SANITIZER)
-        start_sanitizer();
+    CALL_SOURCES(source_table, load);
     papi_start(arguments, signal_actions_is_default);
     rank_mark_start();
     errno = saved_errno;
 }
 
+static void warn_of_silence(void)
+{
+    const char *words = NULL;
+    for (const struct source *const *source = source_table; *source; source++) {
+        const char *own = (*source)->explain_silence ? (*source)->explain_silence() : NULL;
+        words = own ? own : words;
+    }
+    warn_line("no GPU activity was recorded: the program made no CUDA or OpenCL call that gpucct "
+              "saw%s%s%s; if it should have, run `gpucct doctor`",
+              words ? " (" : "", words ? words : "", words ? ")" : "");
+}
+
 static void after_destructors(int status, void *unused)
 {
     (void)unused;
+    const struct settings *options = settings();
     rank_mark_end(status);
-    /* Handlers run in reverse, so this follows the last copy, which process_finish adds. */
-    seal_at_exit();
-    bool no_callbacks = settings()->cuda == CUDA_BY_SANITIZER && sanitizer_process_ends();
-    if (process_finish() || getpid() != launched_pid || settings()->rank > 0)
-        return;
-    if (!has_profile(settings()->directory, &settings()->run, CCT_NO_RANK)) {
-        unsupported_name_loaded();
-        warn_line("no GPU activity was recorded: the program made no CUDA or OpenCL call that "
-                  "gpucct saw%s; if it should have, run `gpucct doctor`",
-                  no_callbacks ? " (no callbacks seen from the Sanitizer API)" : "");
-    }
+    CALL_SOURCES(source_table, end);
+    closing_close();
+    if (!process_has_tried_to_start() && getpid() == options->starter_pid && options->rank <= 0 &&
+        !has_profile(options->directory, &options->run, CCT_NO_RANK))
+        warn_of_silence();
 }
 
 /*
@@ -112,9 +106,11 @@ static void after_destructors(int status, void *unused)
  */
 __attribute__((destructor)) static void on_unload(void)
 {
+    CALL_SOURCES(source_table, unload);
+    missed_report_suspects();
     fatal_signals_yield();
-    if (process_current() && settings()->rank <= 0)
+    if (process_writer() && settings()->rank <= 0)
         papi_finish();
-    process_finish();
+    closing_prepare();
     on_exit(after_destructors, NULL);
 }

@@ -2,8 +2,8 @@
  */
 #include "lib/common/elf/export.h"
 #include "lib/runtime/capture/libunwind_walk.h"
+#include "lib/runtime/os/own_threads.h"
 #include "lib/runtime/process/settings.h"
-#include "lib/runtime/thread/thread.h"
 #include "lib/source/cuda/devices.h"
 #include "lib/source/cupti/session.h"
 #include "lib/source/missed/cuda_driver.h"

@@ -4,8 +4,8 @@
 #include "lib/cli/doctor/cuda.h"
 #include "lib/cli/doctor/opencl.h"
 #include "lib/cli/doctor/trial.h"
+#include "lib/common/elf/unwinders.h"
 #include "lib/common/job/environment.h"
-#include "lib/runtime/capture/libunwind_walk.h"
 
 #if HAVE_SDE
 #include "lib/common/plugin/libsde.h"

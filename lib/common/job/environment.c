@@ -15,6 +15,16 @@ enum {
     LONGEST_WORD = 32
 };
 
+const struct tool_variable tool_variables[] = {
+    {ENV_INJECTION, "CUDA calls may not be recorded"},
+#if HAVE_NVTX
+    {ENV_NVTX, "NVTX ranges will not be recorded"},
+#endif
+    /* The last layer is the one nearest the program, so it sees the program's own calls. */
+    {ENV_LAYERS, NULL},
+    {0},
+};
+
 bool cuda_source_named(const char *name, enum cuda_source *source)
 {
     static const char *const names[] = {
@@ -130,24 +140,29 @@ static bool names_runtime(const char *name)
 
 bool environment_is_attached(void)
 {
-    return names_runtime(ENV_INJECTION) || names_runtime(ENV_NVTX) || names_runtime(ENV_LAYERS);
+    const struct tool_variable *variable = tool_variables;
+    while (variable->name && !names_runtime(variable->name))
+        variable++;
+    return variable->name != NULL;
 }
 
-/* Each of these variables has room for one tool. */
-static bool inject(const char *name, const char *library, const char *consequence)
+static bool attach(const struct tool_variable *variable, const char *library)
 {
-    if (!environment_value(name))
-        return setenv(name, library, 1) == 0;
-    if (!names_runtime(name))
-        warn_line("%s: %s names another tool (%s); unset it", consequence, name, getenv(name));
+    const char *name = variable->name;
+    if (names_runtime(name))
+        return true;
+    if (!variable->if_taken || !environment_value(name))
+        return environment_append(name, library);
+    warn_line("%s: %s names another tool (%s); unset it", variable->if_taken, name, getenv(name));
     return true;
 }
 
 bool environment_attach(const char *library, enum cuda_source cuda)
 {
-    if ((cuda != CUDA_OFF && !inject(ENV_INJECTION, library, "CUDA calls may not be recorded")) ||
-        (HAVE_NVTX && !inject(ENV_NVTX, library, "NVTX ranges will not be recorded")))
-        return false;
-    /* The last layer is the one nearest the program, so it sees the program's own calls. */
-    return names_runtime(ENV_LAYERS) || environment_append(ENV_LAYERS, library);
+    for (const struct tool_variable *variable = tool_variables; variable->name; variable++) {
+        bool is_off = cuda == CUDA_OFF && strcmp(variable->name, ENV_INJECTION) == 0;
+        if (!is_off && !attach(variable, library))
+            return false;
+    }
+    return true;
 }

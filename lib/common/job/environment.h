@@ -35,6 +35,16 @@
 /* Lets a program that is built with ASan have the runtime preloaded. */
 #define ASAN_OPTION "verify_asan_link_order=0"
 
+/* A variable by which a driver or a library is told to load the runtime. */
+struct tool_variable {
+    const char *name;
+    /* NULL for a list. Otherwise it has room for one tool, and this follows if another has it. */
+    const char *if_taken;
+};
+
+/* It ends in one without a name. */
+extern const struct tool_variable tool_variables[];
+
 #define CUDA_SOURCES "cupti, sanitizer or off"
 
 enum cuda_source {

@@ -3,6 +3,7 @@
 
 #include "cct/base/hash.h"
 #include "cct/base/words.h"
+#include "lib/common/text/utf8.h"
 
 #define HEX_DIGITS CCT_DIGITS "abcdefABCDEF"
 
@@ -91,9 +92,8 @@ uint64_t family_of(const char *name)
 /* False if the text had to be cut. */
 static bool append(char **end, const char *limit, const char *text, size_t length)
 {
-    size_t kept = length < (size_t)(limit - *end) ? length : (size_t)(limit - *end);
-    while (kept > 0 && kept < length && ((unsigned char)text[kept] & 0xC0U) == 0x80U)
-        kept--;
+    size_t room = (size_t)(limit - *end);
+    size_t kept = length <= room ? length : whole_characters(text, room);
     *end = mempcpy(*end, text, kept);
     return kept == length;
 }

@@ -3,7 +3,13 @@
 #define RUNTIME_CAPTURE_EH_FRAME_H
 
 #include "lib/runtime/capture/byte_reader.h"
-#include "lib/runtime/capture/frame_rule.h"
+
+/* A module's .eh_frame_hdr, and the mapped bytes around it. Nothing outside them is read. */
+struct unwind_table {
+    const uint8_t *header;
+    const uint8_t *start;
+    const uint8_t *end;
+};
 
 /* One function's entry (FDE), with what it takes from its common entry (CIE). */
 struct frame_program {

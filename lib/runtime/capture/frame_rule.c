@@ -1,8 +1,6 @@
 /* Runs DWARF call-frame instructions, following only the registers that a call path depends on. */
 #include "lib/runtime/capture/frame_rule.h"
 
-#include "lib/runtime/capture/eh_frame.h"
-
 enum {
     REGISTER_FP = 6,
     REGISTER_SP = 7,

@@ -3,13 +3,10 @@
 #ifndef RUNTIME_CAPTURE_FRAME_RULE_H
 #define RUNTIME_CAPTURE_FRAME_RULE_H
 
-#include <stdint.h>
+#include "lib/common/elf/unwinders.h"
+#include "lib/runtime/capture/eh_frame.h"
 
-#if defined(__x86_64__) && !defined(__ILP32__)
-#define HAVE_FAST_UNWINDER 1
-#else
-#define HAVE_FAST_UNWINDER 0
-#endif
+#include <stdint.h>
 
 /* The canonical frame address (CFA) is the caller's stack pointer; the return address is below it.
  */
@@ -34,13 +31,6 @@ struct frame_rule {
      */
     int16_t fp_offset;
     uint8_t base;
-};
-
-/* A module's .eh_frame_hdr, and the mapped bytes around it. Nothing outside them is read. */
-struct unwind_table {
-    const uint8_t *header;
-    const uint8_t *start;
-    const uint8_t *end;
 };
 
 struct frame_rule frame_rule_at(const struct unwind_table *table, uintptr_t address);

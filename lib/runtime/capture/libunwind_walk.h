@@ -4,8 +4,6 @@
 
 #include "lib/runtime/capture/stack.h"
 
-#define LIBUNWIND_LIBRARY "libunwind.so.8"
-
 /*
  * Takes the loader's lock, so call it before any walk and with no lock held. A source calls it as
  * its driver starts: the first operation may come from a thread that a constructor is waiting for.

@@ -8,6 +8,7 @@
 #include "lib/runtime/os/mapped_file.h"
 #include "lib/runtime/output/symbolizer.h"
 #include "lib/runtime/output/unloading.h"
+#include "lib/runtime/process/process.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -117,14 +118,13 @@ static int open_for_symbolizer(struct loaded *loaded)
     return copy;
 }
 
-static void hand_over(struct process *process, struct loaded *loaded,
-                      struct symbolizer_message *message)
+static void hand_over(struct loaded *loaded, struct symbolizer_message *message)
 {
     int fd = open_for_symbolizer(loaded);
     if (fd < 0)
         return;
     message->fds[message->fd_count++] = fd;
-    symbolizer_hold(process, message);
+    symbolizer_hold(message);
     close(fd);
 }
 
@@ -139,9 +139,8 @@ static uint32_t record_loaded(struct cct_writer *writer, struct loaded *loaded)
     struct cct_module record = {.path = path.id, .build_id = build_id.id};
     if (!build_id.id)
         identify_without_build_id(&record, loaded);
-    struct process *process = process_current();
-    if (process && !cct_writer_known(writer, CCT_MODULES, &record))
-        hand_over(process, loaded,
+    if (process_writer() && !cct_writer_known(writer, CCT_MODULES, &record))
+        hand_over(loaded,
                   &(struct symbolizer_message){.request = {.kind = REQUEST_HOLD,
                                                            .file_size = record.file_size,
                                                            .modified_ns = record.modified_ns},

@@ -2,7 +2,7 @@
 #ifndef RUNTIME_EVENTS_CORRELATION_H
 #define RUNTIME_EVENTS_CORRELATION_H
 
-#include "lib/runtime/rows/rows.h"
+#include "lib/runtime/rows/operation.h"
 
 /* A call is forgotten only when a later one's id is a multiple of this many further on. */
 #define CORRELATION_BITS 20U

@@ -1,24 +1,51 @@
 /* Decides whether a record only times a counted call, or is itself the operation to count. */
 #include "lib/runtime/events/device_work.h"
 
-#include "lib/runtime/events/trace_join.h"
-#include "lib/runtime/process/process.h"
+#include "lib/runtime/events/device_time.h"
 #include "lib/runtime/rows/kernels.h"
+#include "lib/runtime/rows/rows.h"
 
-/* The row is the delivering thread's own, in a context that may be another thread's. */
-static struct row_ref *own_row(const struct row_ref *call, const struct device_work *work)
+static struct awaited_record *entry_of(struct awaited_calls *calls, uint32_t id)
+{
+    return &calls->in_timeline[id % (1U << CORRELATION_BITS)];
+}
+
+void device_work_await(struct awaited_calls *calls, uint32_t id, struct call *call,
+                       enum correlation_mode mode)
+{
+    if (timeline_is_on) {
+        struct awaited_record *entry = entry_of(calls, id);
+        call->in_timeline = timeline_call_begins(call->row ? call->row->index : 0, call->start_ns);
+        atomic_store_explicit(&entry->key, 0, memory_order_relaxed);
+        atomic_store_explicit(&entry->record, call->in_timeline.record, memory_order_release);
+        atomic_store_explicit(&entry->key, cct_halves(id, call->in_timeline.index),
+                              memory_order_release);
+    }
+    correlation_publish(&calls->rows, id, call->row, mode);
+}
+
+static struct timeline_record find_in_timeline(struct awaited_calls *calls, uint32_t id)
+{
+    const struct awaited_record *entry = entry_of(calls, id);
+    uint64_t key = entry->key;
+    struct timeline_record call = {entry->record, (uint32_t)key};
+    return call.index && key >> 32U == id && entry->key == key ? call : (struct timeline_record){0};
+}
+
+struct row_ref *device_work_row(const struct row_ref *cause, struct operation operation)
 {
     struct thread *thread = thread_enter();
     if (!thread) {
         process_lose(CCT_LOSS_DROPPED_RECORDS, 1);
         return NULL;
     }
-    cct_handle context = call ? call->context : capture_unattributed(&thread->capture);
-    struct operation operation = {work->kind, call ? call->api : "", work->kernel,
-                                  work->attributes};
-    operation.attributes.ranges = call ? call->attributes.ranges : 0;
+    cct_handle context = cause ? cause->context : capture_unattributed(&thread->capture);
+    operation.api = cause ? cause->api : "";
+    operation.attributes.ranges = cause ? cause->attributes.ranges : 0;
     struct row_ref *row = row_at(thread, context, &operation);
     thread_leave(thread);
+    if (row && !cause)
+        process_lose(CCT_LOSS_UNATTRIBUTED, 1);
     return row;
 }
 
@@ -29,26 +56,32 @@ static bool is_uncounted(enum correlation_outcome outcome, const struct device_w
            (outcome == CORRELATION_FORGOTTEN && work->from_graph);
 }
 
-void device_work_charge(struct correlation *table, const struct device_work *work)
+void device_work_charge(struct awaited_calls *calls, const struct device_work *work)
 {
     bool has_time = device_work_has_time(work);
-    uint64_t ns = work->end_ns - work->start_ns;
     struct row_ref *row;
-    enum correlation_outcome outcome = correlation_claim(table, work->id, has_time, &row);
+    enum correlation_outcome outcome = correlation_claim(&calls->rows, work->id, has_time, &row);
     uint64_t count = outcome == CORRELATION_FIRST ? 1 : 1 + work->merged;
     count = work->is_continuation ? 0 : count;
+
     if (outcome != CORRELATION_FIRST && outcome != CORRELATION_AGAIN) {
-        bool has_call = row != NULL;
-        row = own_row(row, work);
-        if (row && !has_call)
-            process_lose(CCT_LOSS_UNATTRIBUTED, 1);
+        row = device_work_row(row,
+                              (struct operation){work->kind, NULL, work->kernel, work->attributes});
         if (row && count && is_uncounted(outcome, work))
             row_add(row, &(struct counted){.count = count, .bytes = work->bytes});
     }
-    if (row && has_time)
-        tally_time(row, ns, outcome == CORRELATION_AGAIN ? 0 : count);
-    if (timeline_is_on && row && has_time)
-        trace_join_work(work, row, outcome);
-    if (row && work->kind == CCT_KERNEL)
-        kernels_note_launch(row, &work->configuration, has_time ? &ns : NULL);
+    if (!row)
+        return;
+    struct device_time time = {{work->attributes.device, work->stream,
+                                work->start_ns - work->clock_lead_ns,
+                                work->end_ns - work->start_ns},
+                               .operations = outcome == CORRELATION_AGAIN ? 0 : count};
+    if (timeline_is_on) {
+        time.place = outcome == CORRELATION_FIRST ? TIME_IN_CALL : TIME_BESIDE_CALL;
+        time.call = find_in_timeline(calls, work->id);
+    }
+    if (has_time)
+        device_time_add(row, &time);
+    if (work->kind == CCT_KERNEL)
+        kernels_note_launch(row, &work->configuration, has_time ? &time.work.ns : NULL);
 }

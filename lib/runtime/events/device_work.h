@@ -2,6 +2,7 @@
 #ifndef RUNTIME_EVENTS_DEVICE_WORK_H
 #define RUNTIME_EVENTS_DEVICE_WORK_H
 
+#include "lib/runtime/events/call.h"
 #include "lib/runtime/events/correlation.h"
 
 struct device_work {
@@ -31,7 +32,28 @@ static inline bool device_work_has_time(const struct device_work *work)
     return work->start_ns != 0 && work->end_ns >= work->start_ns;
 }
 
+/* A source's calls that await their records. Only the pages that are used are touched. */
+struct awaited_calls {
+    struct correlation rows;
+    /* Apart from those, so that a run without a timeline touches none of it. */
+    struct awaited_record {
+        struct cct_interval *_Atomic record;
+        /* The id over the record's index. It is 0 while `record` changes. */
+        _Atomic uint64_t key;
+    } in_timeline[1U << CORRELATION_BITS];
+};
+
+/* Call once the call has begun and has its start, since a record may come before it returns. */
+void device_work_await(struct awaited_calls *calls, uint32_t id, struct call *call,
+                       enum correlation_mode mode);
+
 /* From any thread. Never looks at the stack. */
-void device_work_charge(struct correlation *table, const struct device_work *work);
+void device_work_charge(struct awaited_calls *calls, const struct device_work *work);
+
+/*
+ * The delivering thread's row for work that `cause` led to, in the context, call and ranges of
+ * that. Without a cause it is under <unattributed>. NULL, with the loss counted, if there is none.
+ */
+struct row_ref *device_work_row(const struct row_ref *cause, struct operation operation);
 
 #endif

@@ -1,8 +1,8 @@
 /* Reports a missed library as a source's failure, which opens a profile if there is none. */
 #include "lib/runtime/events/missed.h"
 
+#include "lib/runtime/events/failure.h"
 #include "lib/runtime/os/library.h"
-#include "lib/runtime/process/process.h"
 
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -65,7 +65,7 @@ void missed_note_attached(const struct dl_phdr_info *library)
     }
 }
 
-__attribute__((destructor)) static void report_suspects(void)
+void missed_report_suspects(void)
 {
     for (struct suspect *suspect = suspects; suspect < suspects + MAX_SUSPECTS; suspect++) {
         if (suspect->pid && suspect->pid == getpid())

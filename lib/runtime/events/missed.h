@@ -10,5 +10,6 @@ void missed_report(const char *format, ...) __attribute__((format(printf, 1, 2))
 void missed_unless_attached(const struct dl_phdr_info *library, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 void missed_note_attached(const struct dl_phdr_info *library);
+void missed_report_suspects(void);
 
 #endif

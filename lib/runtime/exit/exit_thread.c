@@ -4,6 +4,8 @@
 #include "lib/common/text/warn.h"
 #include "lib/runtime/os/bounded_wait.h"
 #include "lib/runtime/os/own_threads.h"
+#include "lib/runtime/output/closing.h"
+#include "lib/runtime/output/staging.h"
 #include "lib/runtime/output/symbolizer.h"
 #include "lib/runtime/process/process.h"
 #include "lib/runtime/process/sources.h"
@@ -28,12 +30,12 @@ static void serve(void)
         sources_force();
     if (tasks & TASK_COPY) {
         staging_copy_now();
-        symbolizer_finish(process_current());
+        symbolizer_finish();
     }
     if (tasks & TASK_CLOSE)
-        process_close();
+        closing_close();
     if (tasks & TASK_REOPEN)
-        process_reopen();
+        closing_reopen();
     served = request;
 }
 
@@ -62,15 +64,12 @@ static void *run(void *unused)
 
 bool exit_thread_start(void)
 {
-    pthread_t thread;
     sem_init(&wake, 0, 0);
     due_tasks = 0;
-    if (!thread_start_own(&thread, run, NULL)) {
+    if (!thread_start_detached("gpucct-finish", run, NULL)) {
         warn_line("a signal, _exit or exec will lose the last device times: cannot start a thread");
         return false;
     }
-    pthread_setname_np(thread, "gpucct-finish");
-    pthread_detach(thread);
     owner = getpid();
     return true;
 }
@@ -78,7 +77,7 @@ bool exit_thread_start(void)
 /* Both tests are needed: a vfork child shares our memory, and a forked one may get our pid. */
 bool exit_thread_is_here(void)
 {
-    return process_current() && owner == getpid();
+    return process_writer() && owner == getpid();
 }
 
 bool exit_thread_run(unsigned tasks, uint64_t deadline_ns)

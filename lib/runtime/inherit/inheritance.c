@@ -26,17 +26,6 @@ enum role {
     PRELOAD,
 };
 
-static const struct attaching {
-    const char *name;
-    enum role role;
-    /* Tells our entry from others'. */
-    const char *mark;
-} attaching[] = {
-    {ENV_INJECTION, INJECTION, RUNTIME_LIBRARY}, {ENV_NVTX, INJECTION, RUNTIME_LIBRARY},
-    {ENV_LAYERS, LAYER, RUNTIME_LIBRARY},        {"LD_PRELOAD", PRELOAD, RUNTIME_LIBRARY},
-    {"ASAN_OPTIONS", PRELOAD, ASAN_OPTION},
-};
-
 static struct kept {
     /* NAME=VALUE, with only our entry of a list. */
     char *entry;
@@ -53,17 +42,18 @@ static void keep(char *entry, enum role role, const char *mark)
         kept[kept_count++] = (struct kept){entry, strcspn(entry, "=") + 1, role, mark};
 }
 
-static void keep_own_entry(const struct attaching *variable)
+/* `mark` tells our entry from others'. */
+static void keep_own_entry(const char *name, enum role role, const char *mark)
 {
-    const char *list = environment_value(variable->name);
-    const char *own = list ? strstr(list, variable->mark) : NULL;
+    const char *list = environment_value(name);
+    const char *own = list ? strstr(list, mark) : NULL;
     /* Only the loader's lists are divided at spaces too. */
-    const char *separators = variable->role == PRELOAD ? ": " : ":";
+    const char *separators = role == PRELOAD ? ": " : ":";
     char *entry;
     while (own && own > list && !strchr(separators, own[-1]))
         own--;
-    if (own && asprintf(&entry, "%s=%.*s", variable->name, (int)strcspn(own, separators), own) > 0)
-        keep(entry, variable->role, variable->mark);
+    if (own && asprintf(&entry, "%s=%.*s", name, (int)strcspn(own, separators), own) > 0)
+        keep(entry, role, mark);
 }
 
 static char *const *find(char *const *environment, const char *prefix, size_t length)
@@ -81,8 +71,10 @@ void inheritance_remember(void)
     /* A set-user-ID program clears its environment for good reason. */
     if (!secure_getenv(ENV_RUN_ID))
         return;
-    for (size_t i = 0; i < sizeof attaching / sizeof *attaching; i++)
-        keep_own_entry(&attaching[i]);
+    for (const struct tool_variable *variable = tool_variables; variable->name; variable++)
+        keep_own_entry(variable->name, variable->if_taken ? INJECTION : LAYER, RUNTIME_LIBRARY);
+    keep_own_entry("LD_PRELOAD", PRELOAD, RUNTIME_LIBRARY);
+    keep_own_entry("ASAN_OPTIONS", PRELOAD, ASAN_OPTION);
     for (char *const *at = environ; (at = find(at, SETTING_PREFIX, strlen(SETTING_PREFIX))); at++)
         keep(strdup(*at), SETTING, NULL);
 }

@@ -8,7 +8,8 @@
 #include <stdatomic.h>
 
 enum {
-    MAX_HOOKS = 64
+    /* A copy of CUPTI takes 15. */
+    MAX_HOOKS = 192
 };
 
 static struct entry_hook {
@@ -23,10 +24,11 @@ static _Atomic unsigned taken;
 #define PARAMETERS void *a, void *b, void *c, void *d, void *e, void *f, void *g, void *h
 typedef uintptr_t any_function(PARAMETERS);
 
-static void announce(struct entry_hook *hook, uintptr_t caller, const void *first_argument)
+static void announce(struct entry_hook *hook, uintptr_t caller, void *const *arguments)
 {
     int saved_errno = errno;
-    struct hooked_call call = {hook->name, first_argument, {.dlpi_name = ""}, {.dlpi_name = ""}};
+    struct hooked_call call = {
+        hook->name, hook->original, arguments, {.dlpi_name = ""}, {.dlpi_name = ""}};
     loader_try_lock();
     loader_find(hook->original, &call.library);
     loader_find(caller, &call.caller);
@@ -40,15 +42,17 @@ __attribute__((noinline)) static uintptr_t pass_on(struct entry_hook *hook, void
                                                    PARAMETERS)
 {
     if (!hook->is_spent)
-        announce(hook, (uintptr_t)caller, a);
+        announce(hook, (uintptr_t)caller, (void *const[]){a, b, c, d, e, f, g, h});
     return ((any_function *)hook->original)(a, b, c, d, e, f, g, h);
 }
 
 /* C has no closures, so each hook has a function of its own, numbered in octal. */
 #define EIGHT(X, n) X(n##0) X(n##1) X(n##2) X(n##3) X(n##4) X(n##5) X(n##6) X(n##7)
-#define EACH_HOOK(X)                                                                               \
-    EIGHT(X, 00)                                                                                   \
-    EIGHT(X, 01) EIGHT(X, 02) EIGHT(X, 03) EIGHT(X, 04) EIGHT(X, 05) EIGHT(X, 06) EIGHT(X, 07)
+#define SIXTY_FOUR(X, n)                                                                           \
+    EIGHT(X, n##0)                                                                                 \
+    EIGHT(X, n##1)                                                                                 \
+    EIGHT(X, n##2) EIGHT(X, n##3) EIGHT(X, n##4) EIGHT(X, n##5) EIGHT(X, n##6) EIGHT(X, n##7)
+#define EACH_HOOK(X) SIXTY_FOUR(X, 00) SIXTY_FOUR(X, 01) SIXTY_FOUR(X, 02)
 #define DEFINE_ENTRY(n)                                                                            \
     static uintptr_t entry_##n(PARAMETERS)                                                         \
     {                                                                                              \
@@ -75,16 +79,19 @@ uintptr_t entry_hook_around(uintptr_t original, const char *name, entry_handler 
     return (uintptr_t)entries[index];
 }
 
+bool entry_hook_export(const struct dl_phdr_info *library, const char *name, entry_handler *handler)
+{
+    uintptr_t original = binding_original(library, name);
+    uintptr_t entry = original ? entry_hook_around(original, name, handler) : 0;
+    return entry != original && elf_change_export(library, name, entry);
+}
+
 void entry_hook_exports(const struct dl_phdr_info *library, const char *prefix,
                         const char *const *names, entry_handler *handler)
 {
     bool has_changed = false;
-    for (; *names; names++) {
-        uintptr_t original = binding_original(library, *names);
-        if (original)
-            has_changed |=
-                elf_change_export(library, *names, entry_hook_around(original, *names, handler));
-    }
+    for (; *names; names++)
+        has_changed |= entry_hook_export(library, *names, handler);
     if (has_changed)
         binding_update_imports(library, prefix);
 }

@@ -6,7 +6,9 @@
 
 struct hooked_call {
     const char *function;
-    const void *first_argument;
+    uintptr_t original;
+    /* The first eight words, of which those that the function does not take are rubbish. */
+    void *const *arguments;
     /* The modules that hold the function and its caller. One that is not known has no segments. */
     struct dl_phdr_info library;
     struct dl_phdr_info caller;
@@ -21,9 +23,11 @@ typedef bool entry_handler(const struct hooked_call *call);
  */
 uintptr_t entry_hook_around(uintptr_t original, const char *name, entry_handler *handler);
 
-/*
- * Puts one on each of these functions that the library exports. The list ends in NULL, and its
- * names begin with `prefix`. Only for constructors.
+/* Only for constructors: puts one on a function that the library exports. False if it cannot. */
+bool entry_hook_export(const struct dl_phdr_info *library, const char *name,
+                       entry_handler *handler);
+
+/* The same for a list that ends in NULL, and for what is bound already of the names with `prefix`.
  */
 void entry_hook_exports(const struct dl_phdr_info *library, const char *prefix,
                         const char *const *names, entry_handler *handler);

@@ -37,7 +37,7 @@ struct allocation {
 bool address_map_insert(struct address_map *map, const struct allocation *entry);
 void address_map_remove(struct address_map *map, uintptr_t base);
 
-/* A entry that overlaps [base, base + size), or NULL. Needs the lock; base, size and owner are
+/* An entry that overlaps [base, base + size), or NULL. Needs the lock; base, size and owner are
  * fixed. */
 struct allocation *address_map_overlap(struct address_map *map, uintptr_t base, uint64_t size);
 

@@ -2,8 +2,17 @@
 #ifndef RUNTIME_MEMORY_ALLOCATIONS_H
 #define RUNTIME_MEMORY_ALLOCATIONS_H
 
-#include "lib/runtime/process/process.h"
-#include "lib/runtime/rows/rows.h"
+#include "lib/runtime/memory/address_map.h"
+#include "lib/runtime/rows/operation.h"
+
+/* Device addresses and opaque handles may be equal numbers, so each has a map of its own. */
+enum address_space {
+    SPACE_POINTERS,
+    SPACE_HANDLES,
+    /* Parts of pointers' allocations, which the program's own pools give out. */
+    SPACE_BLOCKS,
+    SPACE_COUNT,
+};
 
 struct allocation_key {
     enum address_space space;
@@ -58,6 +67,16 @@ uint64_t allocation_site(uintptr_t address, const struct row_ref *owner);
 
 /* Who held an address of managed memory at a moment on the monotonic clock, or NULL. */
 const struct row_ref *allocation_owner_then(uintptr_t address, uint64_t ns);
+
+static inline bool kind_allocates(enum cct_kind kind)
+{
+    return kind == CCT_ALLOC || kind == CCT_PINNED_ALLOC;
+}
+
+static inline bool kind_releases(enum cct_kind kind)
+{
+    return kind == CCT_FREE || kind == CCT_PINNED_FREE;
+}
 
 static inline bool is_device_memory(const struct row_ref *owner)
 {

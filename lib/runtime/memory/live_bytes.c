@@ -1,19 +1,27 @@
 /* An allocation's first row has its level and peak; a second has what does not fit there. */
 #include "lib/runtime/memory/live_bytes.h"
 
-#include "lib/runtime/thread/overflow.h"
+#include "cct/format/device.h"
+#include "lib/runtime/process/process.h"
+#include "lib/runtime/process/process_local.h"
 
-static struct cct_span device_gauge(struct process *process, uint32_t device)
+struct gauges {
+    struct cct_span of_device[CCT_MAX_DEVICES];
+};
+
+PROCESS_LOCAL(struct gauges, gauges)
+
+static struct cct_span device_gauge(uint32_t device)
 {
-    struct cct_writer *writer = &process->writer;
-    if (!process->device_gauges[device].records) {
+    struct cct_writer *writer = process_writer();
+    if (!gauges()->of_device[device].records) {
         struct cct_gauge gauge = {.name = writer->gauges[CCT_DEVICE_MEMORY]->name,
                                   .attributes =
                                       cct_writer_attribute(writer, 0, CCT_DEVICE, device)};
         if (gauge.attributes)
-            process->device_gauges[device] = cct_writer_append(writer, CCT_GAUGES, &gauge);
+            gauges()->of_device[device] = cct_writer_append(writer, CCT_GAUGES, &gauge);
     }
-    return process->device_gauges[device];
+    return gauges()->of_device[device];
 }
 
 static struct cct_row *add_second_row(struct cct_writer *writer, const struct cct_row *first,
@@ -29,22 +37,22 @@ static struct cct_row *add_second_row(struct cct_writer *writer, const struct cc
 }
 
 /* It completes a row that is there already, so it may come from the reserve. */
-static void give_second_row(struct process *process, struct row_ref *owner, bool has_device)
+static void give_second_row(struct row_ref *owner, bool has_device)
 {
     cct_store_use_reserve(true);
-    uint32_t gauge = has_device ? device_gauge(process, owner->attributes.device - 1).first : 0;
+    uint32_t gauge = has_device ? device_gauge(owner->attributes.device - 1).first : 0;
     if (gauge || !has_device)
-        owner->second_row = add_second_row(&process->writer, owner->stored, gauge);
+        owner->second_row = add_second_row(process_writer(), owner->stored, gauge);
     cct_store_use_reserve(false);
     if (!owner->second_row) {
         process_lose(CCT_LOSS_DROPPED_RECORDS, 1);
-        overflow_warn_of_shortage();
+        process_warn_of_shortage();
     }
 }
 
-void live_bytes_change(struct process *process, struct row_ref *owner, int64_t change)
+void live_bytes_change(struct row_ref *owner, int64_t change)
 {
-    struct cct_writer *writer = &process->writer;
+    struct cct_writer *writer = process_writer();
     if (change == 0 || row_is_paused(owner))
         return;
     cct_row_hold(owner->stored, writer->gauges[cct_kinds[owner->kind].layout.gauge], change);
@@ -53,16 +61,16 @@ void live_bytes_change(struct process *process, struct row_ref *owner, int64_t c
 
     /* A device runs out of memory at its own peak, which need not be the process's. */
     uint32_t device = owner->attributes.device - 1;
-    bool has_device = owner->kind == CCT_ALLOC && device < MAX_DEVICES;
+    bool has_device = owner->kind == CCT_ALLOC && device < CCT_MAX_DEVICES;
     bool replaces = change > 0 && owner->released > 0;
     int64_t device_change = change;
     if (!owner->second_row && change > 0 && (replaces || has_device)) {
-        give_second_row(process, owner, has_device);
+        give_second_row(owner, has_device);
         /* Earlier attempts may have failed. */
         device_change = owner->stored->slots[CCT_SLOT_LEVEL];
     }
     if (owner->second_row && has_device)
-        cct_row_hold(owner->second_row, process->device_gauges[device].records, device_change);
+        cct_row_hold(owner->second_row, gauges()->of_device[device].records, device_change);
     if (owner->second_row && replaces)
         cct_add_unshared(&owner->second_row->slots[CCT_SLOT_COUNT], 1);
     owner->released += change < 0;

@@ -2,9 +2,9 @@
 #ifndef RUNTIME_MEMORY_LIVE_BYTES_H
 #define RUNTIME_MEMORY_LIVE_BYTES_H
 
-#include "lib/runtime/rows/rows.h"
+#include "lib/runtime/rows/operation.h"
 
 /* For each allocation and each release, with the memory lock held. */
-void live_bytes_change(struct process *process, struct row_ref *owner, int64_t change);
+void live_bytes_change(struct row_ref *owner, int64_t change);
 
 #endif

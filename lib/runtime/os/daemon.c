@@ -5,8 +5,9 @@
  */
 #include "lib/runtime/os/daemon.h"
 
+#include "cct/base/pages.h"
 #include "lib/runtime/os/bounded_wait.h"
-#include "lib/runtime/thread/thread.h"
+#include "lib/runtime/os/own_threads.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 /*
  * Keeps a fork from happening while another thread holds, on our behalf, a lock that the child
- * would inherit: the loader's, libunwind's, or one of ours outside `struct process`.
+ * would inherit: the loader's, libunwind's, or one of ours that is not process-local.
  */
 #ifndef RUNTIME_OS_FORK_GATE_H
 #define RUNTIME_OS_FORK_GATE_H

@@ -1,10 +1,10 @@
-/* Queries of the loader's list, using only what glibc 2.17 has. */
+/* Queries of the loader's list, which stay safe around a fork. */
 #include "lib/runtime/os/loader.h"
 
 #include "lib/common/text/warn.h"
 #include "lib/runtime/os/bounded_wait.h"
 #include "lib/runtime/os/fork_gate.h"
-#include "lib/runtime/thread/thread.h"
+#include "lib/runtime/os/own_threads.h"
 
 #include <dlfcn.h>
 #include <stdatomic.h>
@@ -98,13 +98,9 @@ static bool change_lock_state(enum lock_state from, enum lock_state to)
 
 void loader_try_lock(void)
 {
-    pthread_t helper;
-    if (change_lock_state(LOCK_UNTRIED, LOCK_BEING_TRIED)) {
-        if (thread_start_own(&helper, try_lock, NULL))
-            pthread_detach(helper);
-        else
-            lock_state = LOCK_WORKS;
-    }
+    if (change_lock_state(LOCK_UNTRIED, LOCK_BEING_TRIED) &&
+        !thread_start_detached(NULL, try_lock, NULL))
+        lock_state = LOCK_WORKS;
     uint64_t deadline = cct_now_ns() + THREAD_WAIT_NS;
     while (lock_state == LOCK_BEING_TRIED && nap_before(deadline))
         continue;

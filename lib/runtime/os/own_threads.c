@@ -1,10 +1,8 @@
 /* Each thread counts itself in and out, so there are never fewer of them than the count says. */
 #include "lib/runtime/os/own_threads.h"
 
-#include "lib/runtime/interpose/binding.h"
-#include "lib/runtime/os/loader.h"
-
 #include <errno.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -49,8 +47,8 @@ static void *run_counted(void *data)
     return result;
 }
 
-static int create_counted(pthread_t *thread, const pthread_attr_t *attributes,
-                          void *(*function)(void *), void *data)
+int own_threads_create(pthread_t *thread, const pthread_attr_t *attributes,
+                       void *(*function)(void *), void *data)
 {
     struct start *start = malloc(sizeof *start);
     if (start)
@@ -71,16 +69,20 @@ bool thread_start_own(pthread_t *thread, void *(*function)(void *), void *data)
     if (pthread_attr_init(&attributes) != 0)
         return false;
     pthread_attr_setstacksize(&attributes, OWN_STACK_SIZE);
-    int error = create_counted(thread, &attributes, function, data);
+    int error = own_threads_create(thread, &attributes, function, data);
     pthread_attr_destroy(&attributes);
     return !error;
 }
 
-void own_threads_adopt(void (*function)(void))
+bool thread_start_detached(const char *name, void *(*function)(void *), void *data)
 {
-    struct dl_phdr_info module;
-    if (loader_find((uintptr_t)function, &module))
-        binding_change_import(&module, "pthread_create", (uintptr_t)create_counted);
+    pthread_t thread;
+    if (!thread_start_own(&thread, function, data))
+        return false;
+    if (name)
+        pthread_setname_np(thread, name);
+    pthread_detach(thread);
+    return true;
 }
 
 /* The process's link to its program goes with the main thread. */

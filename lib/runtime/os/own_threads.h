@@ -12,8 +12,12 @@ sigset_t thread_block_signals(void);
 /* Starts a thread of gpucct's own, to which the program's signals are never delivered. */
 bool thread_start_own(pthread_t *thread, void *(*function)(void *), void *data);
 
-/* Makes the threads ours that the library with this function starts from now on. */
-void own_threads_adopt(void (*function)(void));
+/* The same for one that nobody joins. `name` may be NULL. */
+bool thread_start_detached(const char *name, void *(*function)(void *), void *data);
+
+/* Stands in for pthread_create in a library that starts threads only for us. */
+int own_threads_create(pthread_t *thread, const pthread_attr_t *attributes,
+                       void *(*function)(void *), void *data);
 
 /* Whether the main thread has ended by pthread_exit, and every other of the program's has too. */
 bool own_threads_are_alone(void);

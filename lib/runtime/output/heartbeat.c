@@ -1,10 +1,13 @@
 /* A program on known paths makes no system call for us, so nothing else would notice a removal. */
 #include "lib/runtime/output/heartbeat.h"
 
+#include "cct/base/clock.h"
+#include "lib/common/directory/liveness.h"
 #include "lib/common/text/warn.h"
+#include "lib/runtime/os/own_threads.h"
 #include "lib/runtime/output/running_mark.h"
+#include "lib/runtime/output/staging.h"
 #include "lib/runtime/process/settings.h"
-#include "lib/runtime/thread/thread.h"
 
 #include <sys/param.h>
 
@@ -14,7 +17,7 @@ enum {
     LOOKS_PER_PERIOD = 5
 };
 
-static void *watch(void *process)
+static void *watch(void *unused)
 {
     int64_t pause_ns =
         MIN(settings()->stage_period_ms * CCT_NS_PER_MS / LOOKS_PER_PERIOD, HEARTBEAT_NS);
@@ -22,21 +25,16 @@ static void *watch(void *process)
     for (int64_t quiet_ns = pause_ns;; quiet_ns += pause_ns) {
         cct_sleep_ns(pause_ns);
         bool beats = quiet_ns >= HEARTBEAT_NS;
-        staging_check_file(process, beats);
+        staging_check_file(beats);
         if (beats)
             running_mark_beat();
         quiet_ns = beats ? 0 : quiet_ns;
     }
-    return NULL;
+    return unused;
 }
 
-void heartbeat_start(struct process *process)
+void heartbeat_start(void)
 {
-    pthread_t thread;
-    if (thread_start_own(&thread, watch, process)) {
-        pthread_setname_np(thread, "gpucct-watch");
-        pthread_detach(thread);
-    } else {
+    if (!thread_start_detached("gpucct-watch", watch, NULL))
         warn_line("a profile that is removed may be lost: cannot start a thread");
-    }
 }

@@ -2,8 +2,6 @@
 #ifndef RUNTIME_OUTPUT_HEARTBEAT_H
 #define RUNTIME_OUTPUT_HEARTBEAT_H
 
-#include "lib/runtime/process/process.h"
-
-void heartbeat_start(struct process *process);
+void heartbeat_start(void);
 
 #endif

@@ -3,13 +3,12 @@
 
 #include "cct/format/secrets.h"
 #include "cct/write/tree.h"
-#include "lib/common/directory/claim.h"
 #include "lib/common/directory/shared_run_id.h"
-#include "lib/common/directory/symlink_check.h"
 #include "lib/common/job/environment.h"
 #include "lib/common/job/identity.h"
 #include "lib/common/text/warn.h"
 #include "lib/runtime/output/heartbeat.h"
+#include "lib/runtime/output/placement.h"
 #include "lib/runtime/output/rank_mark.h"
 #include "lib/runtime/output/running_mark.h"
 #include "lib/runtime/output/staging.h"
@@ -24,67 +23,9 @@
 /* With this after its name, a staging file is taken for no run's profile. */
 #define STAGING_SUFFIX ".staged"
 
-enum {
-    MAX_SEQUENCE = 10000,
-};
-
-/* The caller holds the process's lock, so these need not take room on a small stack. */
+/* Only one thread opens the profile, so these need not take room on a small stack. */
 static char chosen[PATH_MAX];
 static char name[PATH_MAX];
-
-static void tell_of_move(const char *directory, const struct claim *claim)
-{
-    const struct settings *options = settings();
-    /* Rank 0 speaks for the ranks that share its run, but it may not be one of them. */
-    if (options->rank > 0 && access(directory, F_OK) == 0)
-        return;
-    warn_line("%s holds %s%s%s, so this one goes to %s%s", options->directory,
-              claim->occupant == NAMESAKE ? "an earlier launch of this run" : "another run",
-              claim->obstacle ? " in " : "", claim->file, directory,
-              run_id_lacks_job(&options->run)
-                  ? "; to keep a job together, give its ranks the same " ENV_RUN_ID
-                  : "");
-}
-
-static bool choose_directory(char directory[PATH_MAX], bool force, bool tells,
-                             struct cct_error *error)
-{
-    const struct settings *options = settings();
-    if (!options->directory[0])
-        return cct_fail(error, "the output directory's name is too long");
-    memcpy(directory, options->directory, PATH_MAX);
-    if (!check_symlinks(directory, error))
-        return false;
-    struct claim claim = claim_directory(directory, &options->run, force);
-    if (!claim_beside(directory, &options->run, claim.occupant))
-        return cct_fail(error, "%s holds another run", options->directory);
-    if (claim.occupant && tells)
-        tell_of_move(directory, &claim);
-    return directory_create(directory, error);
-}
-
-bool output_choose_directory(char directory[PATH_MAX], bool force, struct cct_error *error)
-{
-    return choose_directory(directory, force, true, error);
-}
-
-bool output_find_directory(char directory[PATH_MAX], struct cct_error *error)
-{
-    return choose_directory(directory, settings()->force, false, error);
-}
-
-/* A process that called exec keeps its pid, and takes the next sequence number. */
-int output_take_name(char path[PATH_MAX], const char *directory, int (*create)(void *data),
-                     void *data)
-{
-    const struct settings *options = settings();
-    int32_t rank = options->has_other_ranks ? options->rank : CCT_NO_RANK;
-    int error = EEXIST;
-    for (unsigned sequence = 0; error == EEXIST && sequence < MAX_SEQUENCE; sequence++)
-        error = profile_path(path, directory, &options->run, rank, sequence) ? create(data)
-                                                                             : ENAMETOOLONG;
-    return error;
-}
 
 static void describe_command(struct cct_writer *writer)
 {
@@ -172,7 +113,7 @@ static bool explain(const char *directory, int cause, struct cct_error *error)
 static bool stage_in(const char *place, struct cct_writer *writer, struct cct_error *error)
 {
     return place[0] && directory_create(place, error) &&
-           explain(place, output_take_name(name, place, create_staged, writer), error);
+           explain(place, placement_take_name(name, place, create_staged, writer), error);
 }
 
 /* Unless the user chose the place, this says where the profile is, and why. */
@@ -192,31 +133,30 @@ static bool stage_anywhere(struct cct_writer *writer, struct cct_error *error)
     return false;
 }
 
-static bool create_file(struct process *process, struct cct_error *error)
+static bool create_file(struct cct_writer *writer, struct cct_error *error)
 {
-    struct cct_writer *writer = &process->writer;
     if (!settings()->stage[0]) {
-        int cause = output_take_name(name, chosen, create_in_place, writer);
+        int cause = placement_take_name(name, chosen, create_in_place, writer);
         if (!cause)
-            staging_stand_by(process);
+            staging_stand_by(writer);
         if (explain(chosen, cause, error) || cause != ENODEV || writer->store.header)
             return !cause;
     }
     if (!stage_in(settings()->stage, writer, error) && !stage_anywhere(writer, error))
         return false;
-    staging_start(process, chosen);
+    staging_start(writer, chosen);
     return true;
 }
 
-bool output_open(struct process *process)
+bool output_open(struct cct_writer *writer)
 {
     struct cct_error error;
-    bool opened =
-        output_choose_directory(chosen, settings()->force, &error) && create_file(process, &error);
+    bool opened = placement_choose_directory(chosen, settings()->force, &error) &&
+                  create_file(writer, &error);
     rank_mark_remove(chosen);
     if (opened) {
         running_mark_remove();
-        heartbeat_start(process);
+        heartbeat_start();
         return true;
     }
     warn_line("nothing will be recorded: %s; set " ENV_OUTPUT " to another directory", error.text);

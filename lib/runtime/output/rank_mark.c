@@ -5,8 +5,9 @@
 #include "cct/format/format.h"
 #include "lib/common/directory/claim.h"
 #include "lib/runtime/output/children.h"
-#include "lib/runtime/output/output.h"
+#include "lib/runtime/output/placement.h"
 #include "lib/runtime/output/running_mark.h"
+#include "lib/runtime/process/process.h"
 #include "lib/runtime/process/settings.h"
 
 #include <fcntl.h>
@@ -63,9 +64,9 @@ void rank_mark_start(void)
     struct cct_error ignored;
     bool is_first = options->has_other_ranks && is_first_of_rank(run);
     memcpy(directory, options->directory, sizeof directory);
-    if (!directory[0] || (is_first && !output_find_directory(directory, &ignored)))
+    if (!directory[0] || (is_first && !placement_find_directory(directory, &ignored)))
         return;
-    if (is_starter(run) && (is_first || run->is_inherited) && !process_current())
+    if (is_starter(run) && (is_first || run->is_inherited) && !process_writer())
         running_mark_make(directory);
     if (!options->has_other_ranks || !name_marks(directory))
         return;

@@ -4,6 +4,7 @@
 #include "cct/write/seal.h"
 #include "lib/common/text/warn.h"
 #include "lib/runtime/os/bounded_wait.h"
+#include "lib/runtime/output/staging.h"
 #include "lib/runtime/output/symbolizer.h"
 #include "lib/runtime/process/process.h"
 
@@ -41,19 +42,19 @@ static bool begin_change(enum seal_state from)
 
 void seal_profile(void)
 {
-    struct process *process = process_current();
-    if (!process || !begin_change(UNSEALED))
+    struct cct_writer *writer = process_writer();
+    if (!writer || !begin_change(UNSEALED))
         return;
     int saved_errno = errno;
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     is_sealer = true;
     /* A copy gets its checksums whenever it is made of a finished profile. */
-    if (!process->staging.is_started) {
+    if (!staging_is_copying()) {
         profile_is_sealed = true;
-        cct_store_seal(&process->writer.store);
+        cct_store_seal(&writer->store);
     }
-    symbolizer_finish(process);
+    symbolizer_finish();
     state = SEALED;
     pthread_setcancelstate(cancel_state, &cancel_state);
     errno = saved_errno;
@@ -76,15 +77,15 @@ static void unseal_store(struct cct_writer *writer)
 
 static bool break_if_sealed(void)
 {
-    struct process *process = process_current();
-    if (!process || !begin_change(SEALED))
+    struct cct_writer *writer = process_writer();
+    if (!writer || !begin_change(SEALED))
         return false;
     int saved_errno = errno;
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     if (profile_is_sealed)
-        unseal_store(&process->writer);
-    symbolizer_resume(process);
+        unseal_store(writer);
+    symbolizer_resume();
     is_sealer = false;
     profile_is_sealed = false;
     state = UNSEALED;
@@ -104,21 +105,16 @@ static void seal_last(int status, void *unused)
     seal_profile();
 }
 
-void seal_at_exit(void)
-{
-    on_exit(seal_last, NULL);
-}
-
 /* The sealer itself comes here from an exit handler that is older than ours. */
 void seal_await_end(void)
 {
     int saved_errno = errno;
-    while (!is_sealer && profile_is_sealed && state == CHANGING && process_current())
+    while (!is_sealer && profile_is_sealed && state == CHANGING && process_writer())
         nap_before(UINT64_MAX);
     uint64_t deadline = cct_now_ns() + THREAD_WAIT_NS;
     while (!is_sealer && profile_is_sealed && nap_before(deadline))
         continue;
     if (break_if_sealed())
-        seal_at_exit();
+        on_exit(seal_last, NULL);
     errno = saved_errno;
 }

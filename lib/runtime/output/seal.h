@@ -6,13 +6,10 @@
 #include <stdbool.h>
 
 /*
- * Call it after process_finish and the last copy, when only the end or an exec is left. It takes no
+ * Call it after the last copy, when only the end or an exec is left. It takes no
  * lock and calls no malloc, and does nothing if the process has no profile or it is sealed.
  */
 void seal_profile(void);
-
-/* Adds an exit handler that does that. */
-void seal_at_exit(void);
 
 /* The process goes on after all, as when an exec has failed. Does nothing unless it is sealed. */
 void seal_break(void);

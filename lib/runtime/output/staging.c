@@ -2,11 +2,14 @@
 #include "lib/runtime/output/staging.h"
 
 #include "cct/base/clock.h"
+#include "cct/write/mirror.h"
+#include "lib/common/directory/liveness.h"
 #include "lib/common/text/warn.h"
-#include "lib/runtime/output/output.h"
+#include "lib/runtime/os/own_threads.h"
+#include "lib/runtime/output/placement.h"
 #include "lib/runtime/output/symbolizer.h"
+#include "lib/runtime/process/process_local.h"
 #include "lib/runtime/process/settings.h"
-#include "lib/runtime/thread/thread.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -20,6 +23,22 @@ enum {
     WITH_OWN_DESCRIPTORS = 2,
 };
 
+struct staging {
+    struct cct_writer *writer;
+    _Atomic bool is_started;
+    bool is_staged;
+    /* Guards the rest. It is never held by a thread that may be recording. */
+    struct cct_lock lock;
+    bool has_ended;
+    bool has_file;
+    char directory[PATH_MAX];
+    /* Its path is that of the file in the output directory, also before that is a copy. */
+    struct cct_mirror mirror;
+    struct live_lock live_lock;
+};
+
+PROCESS_LOCAL(struct staging, own_staging)
+
 static int create_mirror(void *mirror)
 {
     return cct_mirror_create(mirror);
@@ -29,18 +48,18 @@ static int create_mirror(void *mirror)
 static bool make_file(struct staging *staging, struct cct_error *error)
 {
     if (access(staging->directory, F_OK) != 0 || staging->has_file) {
-        if (!output_choose_directory(staging->directory, false, error))
+        if (!placement_choose_directory(staging->directory, false, error))
             return false;
     }
     if (staging->has_file)
         WARN_ONCE("%s was removed, so the profile is written again, to %s", staging->mirror.path,
                   staging->directory);
-    int cause =
-        output_take_name(staging->mirror.path, staging->directory, create_mirror, &staging->mirror);
+    int cause = placement_take_name(staging->mirror.path, staging->directory, create_mirror,
+                                    &staging->mirror);
     staging->has_file = !cause;
     if (!cause) {
         live_lock_take(&staging->live_lock, staging->mirror.path);
-        symbolizer_resume(process_current());
+        symbolizer_resume();
     }
     return !cause || cct_fail(error, "cannot write to %s: %s", staging->directory, strerror(cause));
 }
@@ -101,17 +120,6 @@ static void *copy_periodically(void *data)
     return NULL;
 }
 
-static void start_thread(struct staging *staging)
-{
-    pthread_t thread;
-    if (thread_start_own(&thread, copy_periodically, staging)) {
-        pthread_setname_np(thread, "gpucct-copy");
-        pthread_detach(thread);
-    } else {
-        warn_line("the profile will be copied only at exit: cannot start a thread");
-    }
-}
-
 static void state_period(struct cct_writer *writer)
 {
     char period[sizeof "4294967295"];
@@ -119,107 +127,108 @@ static void state_period(struct cct_writer *writer)
     cct_writer_property(writer, "copy_period_ms", period);
 }
 
-void staging_stand_by(struct process *process)
+static void start_thread(struct staging *staging)
 {
-    struct staging *staging = &process->staging;
-    memcpy(staging->mirror.path, process->writer.store.path, PATH_MAX);
+    if (!thread_start_detached("gpucct-copy", copy_periodically, staging))
+        warn_line("the profile will be copied only at exit: cannot start a thread");
+}
+
+static void begin_copying(struct staging *staging)
+{
+    staging->mirror.store = &staging->writer->store;
+    symbolizer_note_copy(staging->mirror.path);
+    staging->is_started = true;
+}
+
+void staging_stand_by(struct cct_writer *writer)
+{
+    struct staging *staging = own_staging();
+    staging->writer = writer;
+    memcpy(staging->mirror.path, writer->store.path, PATH_MAX);
     live_lock_take(&staging->live_lock, staging->mirror.path);
 }
 
-void staging_check_file(struct process *process, bool touches)
+void staging_start(struct cct_writer *writer, const char *directory)
 {
-    struct staging *staging = &process->staging;
-    cct_lock(&staging->lock);
-    bool is_there = live_lock_follow(&staging->live_lock, staging->mirror.path);
-    if (is_there && touches && !process->writer.store.header->finished)
-        liveness_heartbeat(staging->mirror.path);
-    cct_unlock(&staging->lock);
-    if (!is_there && !staging->is_started && cct_store_is_removed(&process->writer.store))
-        staging_notice_removal(process);
-}
-
-void staging_start(struct process *process, const char *directory)
-{
-    struct staging *staging = &process->staging;
-    cct_writer_property(&process->writer, "staging_file", process->writer.store.path);
-    state_period(&process->writer);
-    staging->mirror.store = &process->writer.store;
+    struct staging *staging = own_staging();
+    cct_writer_property(writer, "staging_file", writer->store.path);
+    state_period(writer);
     snprintf(staging->directory, sizeof staging->directory, "%s", directory);
+    staging->writer = writer;
     staging->is_staged = true;
-    staging->is_started = true;
+    begin_copying(staging);
     copy_unless_ended(staging);
     start_thread(staging);
 }
 
-/* True for the first caller. What is at the old name may be an earlier copy, which is reused. */
-static bool take_over(struct process *process)
+bool staging_is_copying(void)
 {
-    struct staging *staging = &process->staging;
+    return own_staging()->is_started;
+}
+
+/* True for the first caller. What is at the old name may be an earlier copy, which is reused. */
+static bool take_over(struct staging *staging)
+{
     cct_lock(&staging->lock);
     bool first = !staging->is_started;
     if (first) {
-        staging->mirror.store = &process->writer.store;
         staging->has_file = true;
-        staging->is_started = true;
+        begin_copying(staging);
     }
     cct_unlock(&staging->lock);
     return first;
 }
 
-void staging_notice_removal(struct process *process)
+void staging_notice_removal(void)
 {
-    if (!process->writer.store.is_removed || process->staging.is_started || !take_over(process))
+    struct staging *staging = own_staging();
+    if (!staging->writer->store.is_removed || staging->is_started || !take_over(staging))
         return;
-    state_period(&process->writer);
-    start_thread(&process->staging);
+    state_period(staging->writer);
+    start_thread(staging);
 }
 
-static void copy_last(int status, void *unused)
+void staging_check_file(bool touches)
 {
-    (void)status;
-    (void)unused;
-    struct process *process = process_current();
-    if (!process || !process->staging.is_started)
-        return;
-    struct staging *staging = &process->staging;
-    if (!process->writer.store.header->finished)
-        cct_writer_finish(&process->writer);
+    struct staging *staging = own_staging();
+    struct cct_store *store = &staging->writer->store;
     cct_lock(&staging->lock);
-    if (!staging->has_ended && copy(staging) && staging->is_staged)
-        unlink(process->writer.store.path);
-    staging->has_ended = true;
+    bool is_there = live_lock_follow(&staging->live_lock, staging->mirror.path);
+    if (is_there && touches && !store->header->finished)
+        liveness_heartbeat(staging->mirror.path);
     cct_unlock(&staging->lock);
+    if (!is_there && !staging->is_started && cct_store_is_removed(store))
+        staging_notice_removal();
+}
+
+static bool needs_copy(struct staging *staging)
+{
+    if (!staging->is_started && cct_store_is_removed(&staging->writer->store))
+        take_over(staging);
+    return staging->is_started;
 }
 
 void staging_copy_now(void)
 {
-    struct process *process = process_current();
-    if (process && !process->staging.is_started && cct_store_is_removed(&process->writer.store))
-        take_over(process);
-    if (process && process->staging.is_started)
-        copy_unless_ended(&process->staging);
-}
-
-/*
- * A handler that belongs to no library, and is added during exit, runs after all destructors.
- * One of those may be the first to record.
- */
-void copier_finish(void)
-{
-    staging_copy_now();
-    on_exit(copy_last, NULL);
+    if (needs_copy(own_staging()))
+        copy_unless_ended(own_staging());
 }
 
 void staging_end(void)
 {
-    if (!process_current()->staging.is_started)
-        staging_copy_now();
-    copy_last(0, NULL);
+    struct staging *staging = own_staging();
+    if (!needs_copy(staging))
+        return;
+    cct_lock(&staging->lock);
+    if (!staging->has_ended && copy(staging) && staging->is_staged)
+        unlink(staging->writer->store.path);
+    staging->has_ended = true;
+    cct_unlock(&staging->lock);
 }
 
 void staging_resume(void)
 {
-    struct staging *staging = &process_current()->staging;
+    struct staging *staging = own_staging();
     cct_lock(&staging->lock);
     staging->has_ended = false;
     cct_unlock(&staging->lock);

@@ -7,6 +7,7 @@
 #include "lib/runtime/os/daemon.h"
 #include "lib/runtime/os/fork_gate.h"
 #include "lib/runtime/os/plugin_loader.h"
+#include "lib/runtime/process/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -33,6 +34,7 @@ static struct {
     _Atomic enum link_state state;
     /* It stays that of the first directory, whose symbolizer has the modules. */
     struct symbolizer_address place;
+    const char *_Atomic copy_path;
     void *lifeline;
     char program[PATH_MAX];
 } node;
@@ -111,13 +113,13 @@ static int open_directory_of(int fd)
 }
 
 /* A staging file is the fresher while the process runs, and is removed at its end. */
-static int describe(struct symbolizer_message *message, struct process *process,
-                    enum request_kind kind)
+static int describe(struct symbolizer_message *message, enum request_kind kind)
 {
-    struct cct_store *store = &process->writer.store;
+    struct cct_store *store = &process_writer()->store;
+    const char *copy_path = node.copy_path;
     int profile = cct_store_open(store);
-    int copy = process->staging.is_started ? cct_file_reopen(process->staging.mirror.path) : -1;
-    int directory = open_directory_of(process->staging.is_started ? copy : profile);
+    int copy = copy_path ? cct_file_reopen(copy_path) : -1;
+    int directory = open_directory_of(copy_path ? copy : profile);
     if (profile >= 0 && copy >= 0)
         close(copy);
     *message = (struct symbolizer_message){
@@ -178,13 +180,13 @@ static void give_up(int error)
 }
 
 /* A lack of the file, the directory or memory may pass, and has a warning of its own. */
-static void follow(struct process *process)
+static void follow(void)
 {
     enum link_state unlinked = UNLINKED;
     if (!atomic_compare_exchange_strong(&node.state, &unlinked, LINKING))
         return;
     struct symbolizer_message message;
-    bool has_files = describe(&message, process, REQUEST_FOLLOW) == 0;
+    bool has_files = describe(&message, REQUEST_FOLLOW) == 0;
     int error =
         has_files && !node.place.size ? find_symbolizer(message.fds[REQUEST_DIRECTORY_FD]) : 0;
     if (has_files && !error)
@@ -205,27 +207,32 @@ static void await_link(void)
         continue;
 }
 
-void symbolizer_hold(struct process *process, const struct symbolizer_message *module)
+void symbolizer_note_copy(const char *path)
 {
-    follow(process);
+    node.copy_path = path;
+}
+
+void symbolizer_hold(const struct symbolizer_message *module)
+{
+    follow();
     await_link();
     int error = node.state == LINKED ? post(module) : 0;
     if (error)
         give_up(error);
 }
 
-void symbolizer_finish(struct process *process)
+void symbolizer_finish(void)
 {
     enum link_state linked = LINKED;
     if (node.place.size)
-        follow(process);
+        follow();
     await_link();
     if (!atomic_compare_exchange_strong(&node.state, &linked, LINKING))
         return;
     struct symbolizer_message message;
-    int error = describe(&message, process, REQUEST_FINISH) == 0 ? ask(&message) : 0;
+    int error = describe(&message, REQUEST_FINISH) == 0 ? ask(&message) : 0;
     close_all(&message);
-    if (error && !process->writer.store.error)
+    if (error && !process_writer()->store.error)
         WARN_ONCE("not all names were kept, so keep the binaries: %s", strerror(error));
     node.state = LINKED;
 }
@@ -241,11 +248,11 @@ void symbolizer_catch_up(void)
     pthread_setcancelstate(cancel_state, &cancel_state);
 }
 
-void symbolizer_resume(struct process *process)
+void symbolizer_resume(void)
 {
     enum link_state linked = LINKED;
     fork_gate_enter();
     if (atomic_compare_exchange_strong(&node.state, &linked, UNLINKED))
-        follow(process);
+        follow();
     fork_gate_leave();
 }

@@ -4,6 +4,7 @@
 #include "lib/runtime/interpose/redirect.h"
 #include "lib/runtime/os/loader.h"
 #include "lib/runtime/output/symbolizer.h"
+#include "lib/runtime/process/process.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -41,7 +42,7 @@ static int hook_dlclose(void *handle)
 {
     int result = original_dlclose(handle);
     int saved_errno = errno;
-    if (process_current() && forget_unloaded())
+    if (process_writer() && forget_unloaded())
         symbolizer_catch_up();
     errno = saved_errno;
     return result;

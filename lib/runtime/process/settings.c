@@ -1,15 +1,16 @@
 /* Turns the GPUCCT_* variables into settings. */
 #include "lib/runtime/process/settings.h"
 
+#include "lib/common/elf/unwinders.h"
 #include "lib/common/job/run_variables.h"
 #include "lib/common/text/option_values.h"
 #include "lib/common/text/parse.h"
 #include "lib/common/text/warn.h"
-#include "lib/runtime/capture/frame_rule.h"
-#include "lib/runtime/timeline/timeline.h"
 
 #include <errno.h>
 #include <pthread.h>
+
+bool timeline_is_on;
 
 static struct settings current;
 

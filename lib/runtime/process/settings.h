@@ -30,4 +30,7 @@ struct settings {
 
 const struct settings *settings(void);
 
+/* `--trace`. It stands apart from them because every call tests it. */
+extern bool timeline_is_on;
+
 #endif

@@ -1,54 +1,43 @@
-/* A list with room for each source. */
+/* Goes through the table, which lies above the sources and so is handed down. */
 #include "lib/runtime/process/sources.h"
 
-#include <stdatomic.h>
+static const struct source *const no_sources[] = {NULL};
+static const struct source *const *sources = no_sources;
 
-enum {
-    MAX_SOURCES = 4
-};
-
-static void (*_Atomic flushes[MAX_SOURCES])(void);
-static const struct forced_flush *_Atomic forced;
-
-void flush_register(void (*flush)(void))
+void sources_install(const struct source *const *table)
 {
-    static _Atomic unsigned count;
-    flushes[count++ % MAX_SOURCES] = flush;
+    sources = table;
 }
 
-void flush_register_forced(const struct forced_flush *source)
+void sources_identify_devices(void)
 {
-    forced = source;
-}
-
-static void flush_plain_sources(void)
-{
-    for (int i = 0; i < MAX_SOURCES; i++) {
-        if (flushes[i])
-            flushes[i]();
-    }
+    CALL_SOURCES(sources, identify_devices);
 }
 
 void sources_flush(void)
 {
-    flush_plain_sources();
-    if (forced)
-        forced->flush();
+    CALL_SOURCES(sources, flush);
 }
 
 void sources_force(void)
 {
-    if (forced)
-        forced->force();
+    CALL_SOURCES(sources, force);
 }
 
 void sources_flush_for_good(void)
 {
     sources_force();
-    flush_plain_sources();
+    for (const struct source *const *source = sources; *source; source++) {
+        if (!(*source)->force && (*source)->flush)
+            (*source)->flush();
+    }
 }
 
 bool sources_may_need_this_thread(void)
 {
-    return forced && forced->may_need_this_thread();
+    for (const struct source *const *source = sources; *source; source++) {
+        if ((*source)->may_need_this_thread && (*source)->may_need_this_thread())
+            return true;
+    }
+    return false;
 }

@@ -10,7 +10,8 @@
 enum {
     /* The newest stay in a full list, as they are the likeliest to be closed. */
     SPARED_RANGES = 256,
-    /* A started range's id ends with so many bits of its key, to be found once it is repeats. */
+    /* A started range's id ends with so many bits of its key, to be found once it is only a repeat.
+     */
     KEY_BITS = 24,
     KEY_MASK = (1U << KEY_BITS) - 1,
 };
@@ -89,14 +90,6 @@ static struct open_range *add(struct range_list *list, const char *domain, const
     return range;
 }
 
-/* A forked child must leave its parent's timeline alone. */
-static void withdraw(struct timeline_range in_timeline)
-{
-    const struct process *process = process_current();
-    if (process && process->writer.store.header == in_timeline.file)
-        timeline_range_withdraw(in_timeline);
-}
-
 /* Drops the deep ranges that an earlier one can stand for, and the oldest `others` of the rest. */
 static void thin_out(struct range_list *list, uint32_t others)
 {
@@ -106,12 +99,12 @@ static void thin_out(struct range_list *list, uint32_t others)
     for (uint32_t place = EXACT_DEPTH; place < count; place++) {
         struct open_range range = list->ranges[place];
         bool is_spared = place + SPARED_RANGES >= count;
-        struct open_range *heir = is_spared ? NULL : find_namesake(list, list->count, range.key);
-        if (heir || (!is_spared && others > 0)) {
-            if (heir)
-                heir->repeats += 1 + range.repeats;
-            others -= !heir;
-            withdraw(range.in_timeline);
+        struct open_range *first = is_spared ? NULL : find_namesake(list, list->count, range.key);
+        if (first || (!is_spared && others > 0)) {
+            if (first)
+                first->repeats += 1 + range.repeats;
+            others -= !first;
+            timeline_range_withdraw(range.in_timeline);
             continue;
         }
         size_t size = strlen(name_at(list, &range)) + 1;
@@ -153,7 +146,7 @@ void range_list_push(struct range_list *list, const char *domain, const char *na
     add(list, domain, name, in_timeline)->id = level;
 }
 
-/* What a pushed range has repeats was popped before it. */
+/* The repeats of a pushed range were popped before it. */
 void range_list_pop(struct range_list *list, const char *domain, uint64_t level)
 {
     uint32_t place = list->count;
@@ -161,8 +154,7 @@ void range_list_pop(struct range_list *list, const char *domain, uint64_t level)
         place--;
     if (place == 0 || list->ranges[place - 1].id != level)
         return;
-    if (timeline_is_on)
-        timeline_range_ends(list->ranges[place - 1].in_timeline);
+    timeline_range_ends(list->ranges[place - 1].in_timeline);
     remove_at(list, place - 1);
 }
 
@@ -174,15 +166,14 @@ uint64_t range_list_start(struct range_list *list, const char *domain, const cha
     return range->id;
 }
 
-/* An entry whose own range has ended has the id 0, and stays for those that it has repeats. */
+/* An entry whose own range has ended has the id 0, and stays for its repeats. */
 static struct open_range *take_one(struct range_list *list, uint64_t id)
 {
     for (uint32_t place = list->count; place-- > 0;) {
         struct open_range *range = &list->ranges[place];
         if (range->id != id)
             continue;
-        if (timeline_is_on)
-            timeline_range_ends(range->in_timeline);
+        timeline_range_ends(range->in_timeline);
         range->id = 0;
         range->in_timeline = (struct timeline_range){0};
         return range;

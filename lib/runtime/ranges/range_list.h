@@ -7,7 +7,8 @@
 #define RUNTIME_RANGES_RANGE_LIST_H
 
 #include "lib/runtime/ranges/range_names.h"
-#include "lib/runtime/timeline/timeline.h"
+#include "lib/runtime/ranges/range_timeline.h"
+#include "lib/runtime/thread/thread.h"
 
 enum {
     MAX_OPEN_RANGES = 1024,

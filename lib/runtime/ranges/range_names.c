@@ -3,6 +3,7 @@
 
 #include "cct/base/hash.h"
 #include "lib/common/text/families.h"
+#include "lib/common/text/utf8.h"
 #include "lib/runtime/os/fork_gate.h"
 
 enum {
@@ -27,16 +28,9 @@ struct quota {
 static struct quota quotas[NAME_USES];
 static struct cct_lock lock;
 
-static bool continues_character(char byte)
-{
-    return ((unsigned char)byte & 0xC0U) == 0x80U;
-}
-
 size_t range_name_copy(char copy[RANGE_NAME_SIZE], const char *name)
 {
-    size_t length = strnlen(name, RANGE_NAME_SIZE - 1);
-    while (length > 0 && continues_character(name[length]))
-        length--;
+    size_t length = whole_characters(name, strnlen(name, RANGE_NAME_SIZE - 1));
     memcpy(copy, name, length);
     copy[length] = '\0';
     return length + 1;

@@ -4,7 +4,7 @@
 #include "cct/base/hash.h"
 #include "lib/common/text/numbered.h"
 #include "lib/common/text/warn.h"
-#include "lib/runtime/thread/overflow.h"
+#include "lib/runtime/process/process_local.h"
 
 /* The further steps by which the tables of sets and rows fill. */
 enum {
@@ -15,12 +15,21 @@ enum {
     FULL_EIGHTHS = 12,
 };
 
+/* What ranges have added to the profile. */
+struct usage {
+    _Atomic uint32_t sets;
+    _Atomic uint32_t rows;
+};
+
+PROCESS_LOCAL(struct usage, usage)
+SLOT_LOCAL(struct cct_map, names_of)
+SLOT_LOCAL(struct cct_map, sets_of)
+
 /* Only what was stored is counted, so that a full disk does not use up the limits. */
 static uint32_t eighths_used(void)
 {
-    const struct process *process = process_current();
-    uint32_t sets = process->range_sets / SETS_IN_EIGHTH;
-    uint32_t rows = process->range_rows / ROWS_IN_EIGHTH;
+    uint32_t sets = usage()->sets / SETS_IN_EIGHTH;
+    uint32_t rows = usage()->rows / ROWS_IN_EIGHTH;
     return sets > rows ? sets : rows;
 }
 
@@ -43,11 +52,11 @@ struct cache_key {
 };
 
 /* Leaves the key at a free entry if there is none. */
-static const struct cct_map_value *find_cached(const struct thread *thread, const char *name,
+static const struct cct_map_value *find_cached(struct thread *thread, const char *name,
                                                struct cache_key *key)
 {
     const struct cct_map_value *known;
-    while ((known = cct_map_find(&thread->range_names, key->hash, key->variant)) &&
+    while ((known = cct_map_find(names_of(thread), key->hash, key->variant)) &&
            strcmp(known->pointer, name) != 0)
         key->hash++;
     return known;
@@ -62,9 +71,9 @@ static struct cct_text store_text(struct thread *thread, const char *text)
     const struct cct_map_value *known = find_cached(thread, text, &key);
     if (known)
         return (struct cct_text){known->id, known->pointer};
-    struct cct_text stored = cct_writer_string(thread->capture.tree.writer, text);
+    struct cct_text stored = cct_writer_string(thread_writer(thread), text);
     if (stored.text)
-        cct_map_put(&thread->range_names, key.hash, key.variant,
+        cct_map_put(names_of(thread), key.hash, key.variant,
                     (struct cct_map_value){.id = stored.id, .pointer = (void *)stored.text});
     return stored;
 }
@@ -73,14 +82,14 @@ __attribute__((noinline)) static cct_string admit(struct thread *thread, const c
                                                   enum name_use use, struct cache_key key)
 {
     char room[RANGE_NAME_SIZE];
-    struct cct_writer *writer = thread->capture.tree.writer;
+    struct cct_writer *writer = thread_writer(thread);
     struct admitted_name admitted = range_name_admit(use, eighths_for(use), name, room);
     if (admitted.is_loss)
         count_loss();
     struct cct_text own = admitted.is_kept ? cct_writer_string(writer, name) : (struct cct_text){0};
     cct_string id = admitted.text == name ? own.id : store_text(thread, admitted.text).id;
     if (id && own.text)
-        cct_map_put(&thread->range_names, key.hash, key.variant,
+        cct_map_put(names_of(thread), key.hash, key.variant,
                     (struct cct_map_value){.id = id, .pointer = (void *)own.text});
     return id;
 }
@@ -101,19 +110,19 @@ uint64_t range_names_for_timeline(struct thread *thread, const char *domain, con
     return cct_halves(store_text(thread, domain).id, name_of(thread, name, NAME_IN_TIMELINE));
 }
 
-static uint32_t known_set(const struct thread *thread, struct cct_attribute attribute)
+static uint32_t known_set(struct thread *thread, struct cct_attribute attribute)
 {
-    const struct cct_map_value *known = cct_map_find(
-        &thread->range_sets, cct_halves(attribute.rest, attribute.kind), attribute.value);
+    const struct cct_map_value *known =
+        cct_map_find(sets_of(thread), cct_halves(attribute.rest, attribute.kind), attribute.value);
     return known ? known->id : 0;
 }
 
 static uint32_t add_set(struct thread *thread, struct cct_attribute attribute)
 {
-    uint32_t set = cct_writer_intern(thread->capture.tree.writer, CCT_ATTRIBUTES, &attribute);
+    uint32_t set = cct_writer_intern(thread_writer(thread), CCT_ATTRIBUTES, &attribute);
     if (set)
-        cct_map_put(&thread->range_sets, cct_halves(attribute.rest, attribute.kind),
-                    attribute.value, (struct cct_map_value){.id = set});
+        cct_map_put(sets_of(thread), cct_halves(attribute.rest, attribute.kind), attribute.value,
+                    (struct cct_map_value){.id = set});
     return set;
 }
 
@@ -126,11 +135,10 @@ static uint32_t other_set(struct thread *thread)
 
 static uint32_t find_set(struct thread *thread, struct cct_attribute attribute)
 {
-    struct process *process = process_current();
     uint32_t set = known_set(thread, attribute);
     if (set)
         return set;
-    bool is_new = !cct_writer_known(&process->writer, CCT_ATTRIBUTES, &attribute);
+    bool is_new = !cct_writer_known(thread_writer(thread), CCT_ATTRIBUTES, &attribute);
     uint32_t eighths = is_new ? eighths_used() : 0;
     uint32_t other = eighths >= FLATTENED_EIGHTHS ? other_set(thread) : 0;
     if (other && (eighths >= FULL_EIGHTHS || (attribute.rest && attribute.rest != other))) {
@@ -139,7 +147,7 @@ static uint32_t find_set(struct thread *thread, struct cct_attribute attribute)
         return eighths >= FULL_EIGHTHS ? other : find_set(thread, attribute);
     }
     set = add_set(thread, attribute);
-    process->range_sets += is_new && set;
+    usage()->sets += is_new && set;
     return set;
 }
 
@@ -155,7 +163,7 @@ uint32_t range_set_with(struct thread *thread, uint32_t rest, enum cct_attribute
     if (set)
         return set;
     process_lose(CCT_LOSS_RANGE_ERRORS, 1);
-    overflow_warn_of_shortage();
+    process_warn_of_shortage();
     return rest;
 }
 
@@ -170,5 +178,5 @@ uint32_t range_set_for_new_row(struct thread *thread, uint32_t set)
 void range_set_count_row(uint32_t set)
 {
     if (set)
-        process_current()->range_rows++;
+        usage()->rows++;
 }

@@ -3,7 +3,6 @@
 
 #include "lib/common/text/warn.h"
 #include "lib/runtime/ranges/range_list.h"
-#include "lib/runtime/thread/overflow.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -59,7 +58,7 @@ static void begin_use(void)
 static void count_errors(uint64_t count)
 {
     begin_use();
-    if (process_current())
+    if (process_writer())
         process_lose(CCT_LOSS_RANGE_ERRORS, count);
     else
         early_errors += count;
@@ -104,26 +103,19 @@ static int as_level(uint64_t depth)
     return depth < INT_MAX ? (int)depth : INT_MAX;
 }
 
-static struct timeline_range begin_in_timeline(enum cct_interval_kind kind,
-                                               const struct range_domain *domain, const char *name)
-{
-    return timeline_is_on ? timeline_range_begins(kind, domain->name, name)
-                          : (struct timeline_range){0};
-}
-
 int ranges_push(const struct range_domain *domain, const char *name)
 {
     struct thread_ranges *ranges = own_ranges();
     if (!ranges) {
         unstored++;
         ranges_count_error();
-        overflow_warn_of_shortage();
+        process_warn_of_shortage();
         return -1;
     }
     uint64_t level = ranges->depths[domain->index]++;
     count_too_many(range_list_make_room(&ranges->pushed));
     range_list_push(&ranges->pushed, domain->name, name, level,
-                    begin_in_timeline(CCT_INTERVAL_PUSHED, domain, name));
+                    timeline_range_begins(CCT_INTERVAL_PUSHED, domain->name, name));
     return as_level(level);
 }
 
@@ -144,7 +136,8 @@ int ranges_pop(const struct range_domain *domain)
 uint64_t ranges_start(const struct range_domain *domain, const char *name)
 {
     begin_use();
-    struct timeline_range in_timeline = begin_in_timeline(CCT_INTERVAL_STARTED, domain, name);
+    struct timeline_range in_timeline =
+        timeline_range_begins(CCT_INTERVAL_STARTED, domain->name, name);
     lock_started();
     uint32_t too_many = range_list_make_room(&started);
     uint64_t id = range_list_start(&started, domain->name, name, ++last_serial, in_timeline);
@@ -169,7 +162,7 @@ void ranges_end(uint64_t id)
 uint32_t ranges_resolve(struct thread *thread)
 {
     /* A forked child keeps the ranges, but has another profile. */
-    uint32_t pid = thread->capture.tree.writer->store.header->pid;
+    uint32_t pid = thread_writer(thread)->store.header->pid;
     uint64_t base = started_set;
     if (base >> 32U != pid) {
         lock_started();

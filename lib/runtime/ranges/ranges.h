@@ -1,6 +1,6 @@
 /*
  * The open NVTX ranges: a stack for each thread and domain, and the process's started ranges.
- * They live apart from the profile, which ranges alone open only for a trace.
+ * They live apart from the profile, which ranges alone open only for a timeline.
  */
 #ifndef RUNTIME_RANGES_RANGES_H
 #define RUNTIME_RANGES_RANGES_H

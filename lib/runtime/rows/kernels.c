@@ -2,7 +2,7 @@
 #include "lib/runtime/rows/kernels.h"
 
 #include "cct/base/hash.h"
-#include "lib/runtime/thread/overflow.h"
+#include "lib/runtime/thread/thread.h"
 
 enum {
     MAX_FUNCTIONS = 1 << 20,
@@ -14,11 +14,18 @@ enum {
 /* Sets the count of a function's shapes apart from the configurations in the same map. */
 #define SHAPE_COUNT_KEY(kernel) cct_halves(1, kernel)
 
+struct known_configurations {
+    struct cct_map all;
+    struct cct_configuration *recent[1U << RECENT_BITS];
+};
+
+SLOT_LOCAL(struct known_configurations, known_of)
+
 /* Only the kernels view lacks it. */
 static void lose_record(void)
 {
     process_lose(CCT_LOSS_DROPPED_RECORDS, 1);
-    overflow_warn_of_shortage();
+    process_warn_of_shortage();
 }
 
 void kernels_note_function(const char *name, struct cct_function function)
@@ -26,7 +33,7 @@ void kernels_note_function(const char *name, struct cct_function function)
     struct thread *thread = name ? thread_enter() : NULL;
     if (!thread)
         return;
-    struct cct_writer *writer = thread->capture.tree.writer;
+    struct cct_writer *writer = thread_writer(thread);
     bool fits = writer->store.header->counts[CCT_FUNCTIONS] < MAX_FUNCTIONS;
     function.name = fits ? cct_writer_string(writer, name).id : 0;
     if (!fits)
@@ -61,7 +68,7 @@ static bool exceeds_limits(const struct cct_map *cache, struct cct_configuration
 
 static struct cct_configuration *find(struct thread *thread, struct cct_configuration_key key)
 {
-    struct cct_map *cache = &thread->configurations;
+    struct cct_map *cache = &known_of(thread)->all;
     uint64_t hash = cct_hash_bytes(0, &key, sizeof key);
     for (const struct cct_map_value *known; (known = cct_map_find(cache, key.kernel, hash));
          hash++) {
@@ -73,8 +80,7 @@ static struct cct_configuration *find(struct thread *thread, struct cct_configur
     if (!cct_map_make_room(cache))
         return NULL;
     struct cct_configuration record = {key, .min_ns = CCT_EMPTY_MIN, .max_ns = CCT_EMPTY_MAX};
-    struct cct_span span =
-        cct_writer_append(thread->capture.tree.writer, CCT_CONFIGURATIONS, &record);
+    struct cct_span span = cct_writer_append(thread_writer(thread), CCT_CONFIGURATIONS, &record);
     if (!span.records)
         return NULL;
     cct_map_put(cache, key.kernel, hash,
@@ -110,7 +116,7 @@ bool kernels_note_launch(const struct row_ref *row, const struct cct_configurati
     if (!thread)
         return false;
     struct cct_configuration **recent =
-        &thread->recent_configurations[recent_index(row->name, key->shape.grid[0])];
+        &known_of(thread)->recent[recent_index(row->name, key->shape.grid[0])];
     if (!*recent || !has_key(*recent, row->name, key))
         *recent = find(thread, (struct cct_configuration_key){row->name, key->context_id,
                                                               key->function_key, key->shape});

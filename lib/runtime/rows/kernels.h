@@ -3,7 +3,7 @@
 #ifndef RUNTIME_ROWS_KERNELS_H
 #define RUNTIME_ROWS_KERNELS_H
 
-#include "lib/runtime/rows/rows.h"
+#include "lib/runtime/rows/operation.h"
 
 /* Adds to the function table. `function.name` is filled in here. */
 void kernels_note_function(const char *name, struct cct_function function);

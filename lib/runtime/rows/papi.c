@@ -10,10 +10,12 @@
 #include "lib/runtime/os/plugin_loader.h"
 #include "lib/runtime/process/settings.h"
 #include "lib/runtime/process/sources.h"
-#include "lib/runtime/rows/rows.h"
+#include "lib/runtime/rows/subscribers.h"
+#include "lib/runtime/thread/thread.h"
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <signal.h>
 #include <string.h>
 
 _Atomic unsigned papi_extras;
@@ -50,13 +52,13 @@ static bool enter(void)
     return true;
 }
 
-static void follow(void *process)
+static void follow(void *store)
 {
     struct cct_error error;
     enum follow_result result;
     do {
         left_behind = false;
-        result = plugin->follow(&((const struct process *)process)->writer.store, &error);
+        result = plugin->follow(store, &error);
     } while (result == FOLLOW_DONE && left_behind);
     if (result == FOLLOW_BUSY)
         left_behind = true;
@@ -66,9 +68,9 @@ static void follow(void *process)
 
 static void leave(void)
 {
-    struct process *process = own.behind ? process_current() : NULL;
+    struct cct_writer *writer = own.behind ? process_writer() : NULL;
     own.behind = false;
-    if (process && !plugin_run(follow, process))
+    if (writer && !plugin_run(follow, &writer->store))
         WARN_ONCE("PAPI events may appear late: cannot start a thread");
     errno = own.saved_errno;
     own.inside = false;

@@ -32,7 +32,8 @@ void papi_finish(void);
 /* False without PAPI. */
 bool papi_reset(void);
 
-/* The extras that are on, and the flags of plugin.h. The rest does nothing unless its own is. */
+/* The extras that are on, and the flags of papi_plugin.h. The rest does nothing unless its own is.
+ */
 extern _Atomic unsigned papi_extras;
 
 void papi_count(enum cct_kind kind, uint64_t count, uint64_t bytes);

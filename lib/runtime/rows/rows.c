@@ -1,23 +1,30 @@
-/* Finds the row for an operation in a context, through two caches that the thread owns. */
+/* Looks through two caches that the thread owns. */
 #include "lib/runtime/rows/rows.h"
 
 #include "cct/base/hash.h"
-#include "lib/runtime/events/devices.h"
-#include "lib/runtime/events/launch_history.h"
+#include "lib/runtime/output/staging.h"
+#include "lib/runtime/process/process_local.h"
+#include "lib/runtime/process/sources.h"
 #include "lib/runtime/ranges/range_sets.h"
-#include "lib/runtime/ranges/ranges.h"
-#include "lib/runtime/rows/subscribers.h"
 #include "lib/runtime/thread/overflow.h"
 
 /* The name of every kernel in a row that stands for those that could not be made. */
 #define OTHER_KERNEL "<other>"
 
-_Atomic bool recording_paused;
+struct known_rows {
+    struct cct_map operations;
+    struct cct_map rows;
+    /* In front of the maps, whose keys take longer to hash than to compare. */
+    struct row_ref *recent[1U << RECENT_BITS];
+};
+
+SLOT_LOCAL(struct known_rows, known_of)
+PROCESS_LOCAL(atomic_bool, has_paused)
 
 static struct cct_map_value add_operation(struct thread *thread, const struct operation *operation,
                                           const char *name, uint64_t key)
 {
-    struct cct_writer *writer = thread->capture.tree.writer;
+    struct cct_writer *writer = thread_writer(thread);
     struct cct_text stored = cct_writer_string(writer, name);
     const char *placeholder = cct_kinds[operation->kind].placeholder;
     struct cct_operation record = {
@@ -31,7 +38,7 @@ static struct cct_map_value add_operation(struct thread *thread, const struct op
                                   operation->kind,
                                   {.pointer = (void *)stored.text}};
     if (value.id)
-        cct_map_put(&thread->operations, (uintptr_t)operation->api, key, value);
+        cct_map_put(&known_of(thread)->operations, (uintptr_t)operation->api, key, value);
     return value;
 }
 
@@ -42,11 +49,12 @@ static struct cct_map_value find_operation(struct thread *thread, const struct o
     const char *name = operation->name ? operation->name : "";
     uint64_t key = name[0] ? cct_hash_string(operation->kind, name) : operation->kind;
     for (const struct cct_map_value *known;
-         (known = cct_map_find(&thread->operations, (uintptr_t)operation->api, key)); key++) {
+         (known = cct_map_find(&known_of(thread)->operations, (uintptr_t)operation->api, key));
+         key++) {
         if (known->extra == operation->kind && strcmp(known->pointer, name) == 0)
             return *known;
     }
-    if (is_limited && overflow_is_due(thread->capture.tree.writer))
+    if (is_limited && overflow_is_due(thread_writer(thread)))
         return (struct cct_map_value){0};
     return add_operation(thread, operation, name, key);
 }
@@ -77,36 +85,40 @@ static bool store_attributes(struct cct_writer *writer, const struct row_attribu
     return true;
 }
 
+void row_was_added(uint32_t ranges)
+{
+    range_set_count_row(ranges);
+    staging_notice_removal();
+    papi_follow();
+}
+
 static struct cct_span add_row(struct thread *thread, const struct row_ref *row, bool is_limited)
 {
-    struct cct_writer *writer = thread->capture.tree.writer;
-    uint32_t attributes;
+    struct cct_writer *writer = thread_writer(thread);
+    uint32_t set;
     if (row_is_paused(row)) {
-        if (!atomic_exchange(&process_current()->has_paused, true))
+        if (!atomic_exchange(has_paused(), true))
             cct_writer_property(writer, "paused", "yes");
-        return (struct cct_span){.records =
-                                     cct_arena_alloc(&thread->arena, sizeof(struct cct_row))};
+        return (struct cct_span){.records = cct_arena_alloc(&thread->arena, sizeof *row->stored)};
     }
     if (row->attributes.device)
-        devices_identify();
-    struct cct_span row =
-        store_attributes(writer, &row->attributes, &attributes)
-            ? cct_writer_add_row(writer, row->kind, row->context, row->operation, attributes)
+        sources_identify_devices();
+    struct cct_span added =
+        store_attributes(writer, &row->attributes, &set)
+            ? cct_writer_add_row(writer, row->kind, row->context, row->operation, set)
             : (struct cct_span){0};
-    if (!row.records)
-        return row;
+    if (!added.records)
+        return added;
     if (row->context == thread->capture.tree.overflow && is_limited)
         overflow_warn_of_limit();
-    range_set_count_row(row->attributes.ranges);
-    staging_notice_removal(process_current());
-    papi_follow();
-    return row;
+    row_was_added(row->attributes.ranges);
+    return added;
 }
 
 /* Memory comes first, so that a lack of it does not leave a row behind on each attempt. */
 static struct row_ref *add_row_ref(struct thread *thread, struct row_ref wanted, bool is_limited)
 {
-    if (!cct_map_make_room(&thread->rows) ||
+    if (!cct_map_make_room(&known_of(thread)->rows) ||
         !cct_arena_make_room(&thread->arena, sizeof wanted + sizeof *wanted.stored))
         return NULL;
     struct cct_span row = add_row(thread, &wanted, is_limited);
@@ -114,7 +126,7 @@ static struct row_ref *add_row_ref(struct thread *thread, struct row_ref wanted,
         return NULL;
     wanted.stored = row.records;
     wanted.index = row.first;
-    wanted.name = cct_writer_string(thread->capture.tree.writer, wanted.kernel).id;
+    wanted.name = cct_writer_string(thread_writer(thread), wanted.kernel).id;
     return memcpy(cct_arena_alloc(&thread->arena, sizeof wanted), &wanted, sizeof wanted);
 }
 
@@ -134,15 +146,15 @@ static struct row_ref *find_row(struct thread *thread, cct_handle context,
     /* Kinds that share a placeholder share the operation's record, but not its row. */
     uint64_t place = cct_halves(context, stored.id);
     uint64_t key = hash_attributes(operation->kind, &operation->attributes);
-    for (const struct cct_map_value *known; (known = cct_map_find(&thread->rows, place, key));
-         key++) {
+    for (const struct cct_map_value *known;
+         (known = cct_map_find(&known_of(thread)->rows, place, key)); key++) {
         struct row_ref *row = known->pointer;
         if (row->kind == operation->kind &&
             memcmp(&row->attributes, &operation->attributes, sizeof row->attributes) == 0)
             return row;
     }
 
-    if (is_limited && overflow_is_due(thread->capture.tree.writer))
+    if (is_limited && overflow_is_due(thread_writer(thread)))
         return NULL;
     struct operation allowed = *operation;
     allowed.attributes.ranges = range_set_for_new_row(thread, operation->attributes.ranges);
@@ -156,7 +168,7 @@ static struct row_ref *find_row(struct thread *thread, cct_handle context,
                              .attributes = operation->attributes};
     struct row_ref *row = add_row_ref(thread, wanted, is_limited);
     if (row)
-        cct_map_put(&thread->rows, place, key,
+        cct_map_put(&known_of(thread)->rows, place, key,
                     (struct cct_map_value){.id = stored.id, .pointer = row});
     return row;
 }
@@ -176,13 +188,6 @@ find_overflow(struct thread *thread, cct_handle context, const struct operation 
     struct row_ref *row = context ? find_row(thread, context, &plain, false) : NULL;
     overflow_leave();
     return row;
-}
-
-cct_handle tally_locate(struct thread *thread, const struct origin *origin, uint32_t *ranges)
-{
-    bool paused = recording_paused;
-    *ranges = paused ? 0 : ranges_current(thread);
-    return paused ? PAUSED_CONTEXT : capture_context(&thread->capture, origin);
 }
 
 static bool is_row_of(const struct row_ref *row, cct_handle context,
@@ -207,35 +212,11 @@ find_or_drop(struct thread *thread, cct_handle context, const struct operation *
 struct row_ref *row_at(struct thread *thread, cct_handle context, const struct operation *operation)
 {
     const struct row_attributes *attributes = &operation->attributes;
-    struct row_ref **recent = &thread->recent_tallies[recent_index(
+    struct row_ref **recent = &known_of(thread)->recent[recent_index(
         cct_halves(attributes->ranges + attributes->traits, context), (uintptr_t)operation->name)];
     if (!*recent || !is_row_of(*recent, context, operation))
         *recent = find_or_drop(thread, context, operation);
     return *recent;
-}
-
-struct row_ref *row_in(cct_handle context, const struct operation *operation)
-{
-    struct thread *thread = thread_enter_or_drop();
-    if (!thread)
-        return NULL;
-    struct row_ref *row = row_at(thread, context, operation);
-    thread_leave(thread);
-    return row;
-}
-
-struct row_ref *tally_here(const struct origin *origin, const struct operation *operation)
-{
-    struct thread *thread = thread_enter_or_drop();
-    if (!thread)
-        return NULL;
-    struct operation in_ranges = *operation;
-    cct_handle context = tally_locate(thread, origin, &in_ranges.attributes.ranges);
-    sequence_qualify(&thread->sequence, in_ranges.kind, &in_ranges.attributes);
-    struct row_ref *row = row_at(thread, context, &in_ranges);
-    sequence_advance(&thread->sequence, in_ranges.kind, row);
-    thread_leave(thread);
-    return row;
 }
 
 void row_announce(const struct row_ref *row, const struct counted *counted)

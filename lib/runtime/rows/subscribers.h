@@ -4,7 +4,9 @@
 
 #include <gpucct/gpucct.h>
 
-#include "lib/runtime/rows/rows.h"
+#include "lib/runtime/rows/operation.h"
+
+extern _Atomic unsigned subscriber_count;
 
 /* As gpucct_subscribe and gpucct_unsubscribe. */
 int subscribers_add(gpucct_callback_t *callback, void *data);

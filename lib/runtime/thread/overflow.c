@@ -12,7 +12,7 @@ cct_handle overflow_enter(struct thread *thread)
     if (overflow_is_due(tree->writer))
         overflow_warn_of_limit();
     else
-        overflow_warn_of_shortage();
+        process_warn_of_shortage();
     cct_store_use_reserve(true);
     return cct_tree_overflow(tree, cct_make_frame(CCT_MARK_THREAD, thread->capture.slot));
 }
@@ -27,25 +27,4 @@ void overflow_warn_of_limit(void)
     WARN_ONCE("the profile is at its limit of %u contexts: new work goes to <overflow>, and the "
               "totals go on; to keep more, raise --max-contexts or " ENV_MAX_CONTEXTS,
               settings()->max_contexts);
-}
-
-bool overflow_is_first_shortage(void)
-{
-    static atomic_bool met;
-    return !met && !atomic_exchange(&met, true);
-}
-
-void overflow_warn_of_shortage(void)
-{
-    const struct process *process = process_current();
-    if (!process || !overflow_is_first_shortage())
-        return;
-    int error = process->writer.store.error;
-    if (error)
-        warn_line("cannot grow %s: %s; meanwhile new work goes to <overflow>, or is counted as "
-                  "dropped",
-                  process->writer.store.path, strerror(error));
-    else
-        warn_line("out of memory, or a GPU call in a signal handler; such work goes to <overflow>, "
-                  "or is counted as lost");
 }

@@ -17,11 +17,7 @@ static inline bool overflow_is_due(const struct cct_writer *writer)
     return cct_writer_exceeds(writer, CCT_ROWS, 1) || cct_writer_exceeds(writer, CCT_OPERATIONS, 1);
 }
 
-/* Each warns once. The second is silent in a process that records nothing, which has said so. */
+/* Warns once. */
 void overflow_warn_of_limit(void);
-void overflow_warn_of_shortage(void);
-
-/* True once: a lack of disk space or memory gets one warning, whatever it touches. */
-bool overflow_is_first_shortage(void);
 
 #endif

@@ -1,9 +1,22 @@
 /* Gives each thread a slot on its first operation, and takes it back when the thread exits. */
 #include "lib/runtime/thread/thread.h"
 
+#include "lib/runtime/process/process_local.h"
 #include "lib/runtime/process/settings.h"
+#include "lib/runtime/thread/start.h"
 
 #include <errno.h>
+
+extern char slot_local_end[] __asm__("__stop_slot_local");
+
+struct slots {
+    struct cct_lock lock;
+    struct thread *free;
+    uint32_t count;
+};
+
+PROCESS_LOCAL(struct slots, slots)
+SLOT_LOCAL(struct thread *, next_free)
 
 _Thread_local struct thread *this_thread;
 
@@ -17,15 +30,14 @@ static void release_slot(void *unused)
 {
     (void)unused;
     struct thread *thread = this_thread;
-    struct process *process = process_current();
     /* A slot left busy by a jump out of a signal handler may be half updated. */
-    if (!process || !thread || thread->state != THREAD_IDLE)
+    if (!process_writer() || !thread || thread->state != THREAD_IDLE)
         return;
     this_thread = &no_slot;
-    cct_lock(&process->lock);
-    thread->next_free = process->free_threads;
-    process->free_threads = thread;
-    cct_unlock(&process->lock);
+    cct_lock(&slots()->lock);
+    *next_free(thread) = slots()->free;
+    slots()->free = thread;
+    cct_unlock(&slots()->lock);
     this_thread = NULL;
 }
 
@@ -40,19 +52,19 @@ static void watch_threads(void)
     pthread_atfork(NULL, NULL, forget_parent);
 }
 
-static struct thread *take_slot(struct process *process)
+static struct thread *take_slot(struct cct_writer *writer)
 {
-    cct_lock(&process->lock);
-    struct thread *thread = process->free_threads;
+    cct_lock(&slots()->lock);
+    struct thread *thread = slots()->free;
     if (thread) {
-        process->free_threads = thread->next_free;
+        slots()->free = *next_free(thread);
     } else {
-        thread = process_private_pages(sizeof *thread);
+        thread = process_private_pages(sizeof *thread +
+                                       ((uintptr_t)slot_local_end - (uintptr_t)slot_local_start));
         if (thread)
-            capture_init(&thread->capture, &process->writer, process->thread_slots++,
-                         settings()->fast_unwinder);
+            capture_init(&thread->capture, writer, slots()->count++, settings()->fast_unwinder);
     }
-    cct_unlock(&process->lock);
+    cct_unlock(&slots()->lock);
     return thread;
 }
 
@@ -66,19 +78,19 @@ struct thread *thread_attach(void)
 
     int saved_errno = errno;
     pthread_once(&once, watch_threads);
-    struct process *process = process_start();
-    struct thread *thread = process ? take_slot(process) : NULL;
+    struct cct_writer *writer = process_start();
+    struct thread *thread = writer ? take_slot(writer) : NULL;
     if (thread) {
         if (have_exit_key)
             pthread_setspecific(exit_key, thread);
         capture_change_thread(&thread->capture);
-        thread->sequence = (struct sequence){0};
+        thread->generation++;
         thread->errno_location = &errno;
         thread->state = THREAD_IDLE;
     }
     errno = saved_errno;
     atomic_signal_fence(memory_order_seq_cst);
-    if (process)
+    if (writer)
         this_thread = thread;
     return thread;
 }

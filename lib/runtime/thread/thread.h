@@ -3,8 +3,9 @@
 #define RUNTIME_THREAD_THREAD_H
 
 #include "lib/runtime/capture/capture.h"
-#include "lib/runtime/os/own_threads.h"
 #include "lib/runtime/process/process.h"
+
+#include <stdalign.h>
 
 enum thread_state {
     /* Also what a forked child finds in its parent's slots. */
@@ -23,33 +24,32 @@ static inline size_t recent_index(uint64_t a, uint64_t b)
     return cct_map_hash(a, b) >> (64U - RECENT_BITS);
 }
 
-/* See sequence.h. */
-struct sequence {
-    /* NULL unless the thread's latest GPU call was a launch. */
-    const struct row_ref *last_launch;
-    uint64_t launches_since_wait;
-};
-
 struct thread {
     enum thread_state state;
     int saved_errno;
     int *errno_location;
     struct capture capture;
-    struct cct_map operations;
-    struct cct_map rows;
-    struct cct_map own_rows;
-    struct cct_map range_names;
-    struct cct_map range_sets;
-    struct cct_map configurations;
+    /* For what lives as long as the slot. */
     struct cct_arena arena;
-    struct sequence sequence;
-    struct cuda_thread *cuda;
-    struct timeline_block trace;
-    struct thread *next_free;
-    /* In front of the maps, whose keys take longer to hash than to compare. */
-    struct row_ref *recent_tallies[1U << RECENT_BITS];
-    struct cct_configuration *recent_configurations[1U << RECENT_BITS];
+    /* How many threads have had the slot. */
+    uint64_t generation;
+    alignas(max_align_t) char locals[];
 };
+
+extern char slot_local_start[] __asm__("__start_slot_local");
+
+/* As PROCESS_LOCAL, but `name(thread)` gives a slot's, which its next thread finds as it was. */
+#define SLOT_LOCAL(type, name)                                                                     \
+    static __typeof__(type) *name(struct thread *thread)                                           \
+    {                                                                                              \
+        static __typeof__(type) place __attribute__((section("slot_local"), used));                \
+        return (void *)(thread->locals + ((uintptr_t)&place - (uintptr_t)slot_local_start));       \
+    }
+
+static inline struct cct_writer *thread_writer(const struct thread *thread)
+{
+    return thread->capture.tree.writer;
+}
 
 /* Initial-exec, because in a loaded library the other models call malloc on first use. */
 extern _Thread_local struct thread *this_thread __attribute__((tls_model("initial-exec")));

@@ -2,9 +2,9 @@
 #include "lib/runtime/timeline/timeline_log.h"
 
 #include "lib/common/text/warn.h"
-#include "lib/runtime/process/process.h"
+#include "lib/runtime/output/staging.h"
+#include "lib/runtime/process/process_local.h"
 #include "lib/runtime/process/settings.h"
-#include "lib/runtime/thread/overflow.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -19,6 +19,22 @@ enum {
     GROWTH_DIVISOR = 32,
     LARGEST_CHUNK = 16 * 1024 * 1024,
 };
+
+/* The writer's lock guards it, but `is_full` may be read without. */
+struct timeline_log {
+    uint64_t bytes;
+    /* The records of the newest chunk and of the one before. */
+    struct cct_span chunks[2];
+    _Atomic bool is_full;
+};
+
+struct timeline_block {
+    struct cct_span left;
+    uint32_t size;
+};
+
+PROCESS_LOCAL(struct timeline_log, own_log)
+SLOT_LOCAL(struct timeline_block, block_of)
 
 /* 0 at the limit. */
 static size_t next_chunk_size(const struct timeline_log *log)
@@ -44,7 +60,7 @@ static bool grow(struct timeline_log *log, struct cct_store *store)
 {
     size_t size = next_chunk_size(log);
     int error = size ? cct_store_grow(store, CCT_INTERVALS, size) : 0;
-    if (error && overflow_is_first_shortage())
+    if (error && process_is_first_shortage())
         warn_line("the trace ends here: cannot grow %s: %s; new work may go to <overflow>",
                   store->path, strerror(error));
     else if (!size)
@@ -61,28 +77,29 @@ static bool grow(struct timeline_log *log, struct cct_store *store)
 }
 
 /* A block is published while it is empty, and each record is then published by its own head. */
-static void refill(struct timeline_block *block, struct process *process)
+static void refill(struct timeline_block *block, struct cct_writer *writer)
 {
-    struct timeline_log *log = &process->trace;
-    struct cct_store *store = &process->writer.store;
+    struct timeline_log *log = own_log();
+    struct cct_store *store = &writer->store;
     if (block->size < LARGEST_BLOCK)
         block->size = block->size ? 2 * block->size : SMALLEST_BLOCK;
-    cct_lock(&process->writer.lock);
+    cct_lock(&writer->lock);
     if (!log->is_full && store->cursors[CCT_INTERVALS].room == 0)
         log->is_full = !grow(log, store);
     if (!log->is_full) {
         block->left = cct_store_reserve(store, CCT_INTERVALS, block->size);
         cct_store_publish(store, CCT_INTERVALS, block->left.count);
     }
-    cct_unlock(&process->writer.lock);
-    staging_notice_removal(process);
+    cct_unlock(&writer->lock);
+    staging_notice_removal();
 }
 
-struct timeline_record timeline_log_take(struct timeline_block *block)
+struct timeline_record timeline_log_take(struct thread *thread)
 {
+    struct timeline_block *block = block_of(thread);
     struct cct_span *left = &block->left;
-    if (left->count == 0 && !process_current()->trace.is_full)
-        refill(block, process_current());
+    if (left->count == 0 && !own_log()->is_full)
+        refill(block, thread_writer(thread));
     if (left->count == 0)
         return (struct timeline_record){0};
     struct timeline_record taken = {left->records, left->first};

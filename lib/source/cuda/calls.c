@@ -2,7 +2,7 @@
 #include "lib/source/cuda/calls.h"
 
 #include "cct/base/clock.h"
-#include "lib/runtime/events/launch_history.h"
+#include "lib/runtime/rows/rows.h"
 #include "lib/source/cuda/contexts.h"
 
 #include <stdlib.h>
@@ -12,10 +12,13 @@ enum {
 };
 
 /* A ring, so that a call that never returns costs nothing. */
-struct cuda_thread {
+struct open_calls {
     struct open_call calls[MAX_OPEN_CALLS];
     unsigned newest;
 };
+
+/* Not in the slot itself, which a fork in one of the program's callbacks would empty. */
+SLOT_LOCAL(struct open_calls *, calls_of)
 
 static _Atomic bool exiting;
 
@@ -36,97 +39,92 @@ static struct operation operation_of(const struct open_call *open, const char *k
                               open->details.attributes};
 }
 
-static struct open_call *push(struct thread *thread)
+static struct open_call *push(const struct driver_call *call)
 {
-    if (!thread->cuda)
-        thread->cuda = cct_arena_alloc(&thread->arena, sizeof *thread->cuda);
-    if (!thread->cuda) {
-        process_lose(CCT_LOSS_DROPPED, 1);
+    struct thread *thread = call->role == CALL_OPERATES ? thread_enter_or_drop() : thread_enter();
+    if (!thread)
         return NULL;
-    }
-    return &thread->cuda->calls[++thread->cuda->newest % MAX_OPEN_CALLS];
+    struct open_calls *ring = *calls_of(thread);
+    if (!ring)
+        ring = *calls_of(thread) = cct_arena_alloc(&thread->arena, sizeof *ring);
+    struct open_call *open = ring ? &ring->calls[++ring->newest % MAX_OPEN_CALLS] : NULL;
+    if (open)
+        *open = (struct open_call){.call = call,
+                                   .details = {.kind = call->kind, .expands = call->expands}};
+    else
+        process_lose(CCT_LOSS_DROPPED, 1);
+    thread_leave(thread);
+    return open;
 }
 
-static void locate(struct open_call *open, struct thread *thread, const struct origin *origin,
-                   const struct call_entry *entry)
+static void begin(struct open_call *open, const struct origin *origin,
+                  const struct call_entry *entry)
 {
     struct call_details *details = &open->details;
-    open->context = tally_locate(thread, origin, &details->attributes.ranges);
     details->attributes.device = context_device(entry->cuda_context);
     details->attributes.traits |= entry->traits;
-    sequence_qualify(&thread->sequence, details->kind, &details->attributes);
     bool named = details->kind == CCT_KERNEL && !details->expands && entry->cuda_context;
-    struct operation operation = operation_of(open, named ? entry->symbol : NULL);
+    open->record.operation = operation_of(open, named ? entry->symbol : NULL);
     /* Only the device's report can name such a kernel. */
-    details->expands |= details->kind == CCT_KERNEL && !operation.name;
-    if (details->expands || cct_kind_is_timed(details->kind))
-        open->row = row_at(thread, open->context, &operation);
-    sequence_advance(&thread->sequence, details->kind, open->row);
+    details->expands |= details->kind == CCT_KERNEL && !open->record.operation.name;
+    open->record.needs_row = details->expands;
+    call_begin(&open->record, origin);
+    details->attributes = open->record.operation.attributes;
 }
 
 struct open_call *driver_call_enter(const struct origin *origin, const struct call_entry *entry)
 {
     const struct driver_call *call = entry->call;
-    /* A decoder may claim the thread's slot itself. A launch has none, and is spared the copy. */
-    struct call_details decoded;
-    bool decodes = call->decode && !kind_allocates(call->kind);
-    if (decodes) {
-        decoded = (struct call_details){.kind = call->kind, .expands = call->expands};
-        call->decode(entry->parameters, &decoded);
-    }
-    struct thread *thread = call->role == CALL_OPERATES ? thread_enter_or_drop() : thread_enter();
-    if (!thread)
+    struct open_call *open = push(call);
+    if (!open)
         return NULL;
-    struct open_call *open = push(thread);
-    if (open) {
-        *open = (struct open_call){.call = call,
-                                   .details = {.kind = call->kind, .expands = call->expands},
-                                   .source_traits = entry->traits};
-        if (decodes)
-            open->details = decoded;
-        if (call->role == CALL_OPERATES)
-            locate(open, thread, origin, entry);
-        open->allocation_serial = kind_releases(call->kind) ? allocation_newest_serial() : 0;
-        open->start_ns = cct_now_ns();
-    }
-    thread_leave(thread);
+    open->source_traits = entry->traits;
+    if (call->decode && !kind_allocates(call->kind))
+        call->decode(entry->parameters, &open->details);
+    if (call->role == CALL_OPERATES)
+        begin(open, origin, entry);
+    open->allocation_serial = kind_releases(call->kind) ? allocation_newest_serial() : 0;
+    open->record.start_ns = cct_now_ns();
     return open;
 }
 
 struct open_call *driver_call_innermost(void)
 {
     struct thread *thread = this_thread;
-    if (!thread || thread->state != THREAD_IDLE || !thread->cuda)
-        return NULL;
-    struct open_call *open = &thread->cuda->calls[thread->cuda->newest % MAX_OPEN_CALLS];
-    return open->call ? open : NULL;
+    struct open_calls *ring = thread && thread->state == THREAD_IDLE ? *calls_of(thread) : NULL;
+    struct open_call *open = ring ? &ring->calls[ring->newest % MAX_OPEN_CALLS] : NULL;
+    return open && open->call ? open : NULL;
 }
 
-void call_retally(struct open_call *open, const char *kernel)
+void driver_call_refine(struct open_call *open, const char *kernel)
 {
-    struct operation operation = operation_of(open, kernel);
-    open->row = row_in(open->context, &operation);
+    open->record.operation = operation_of(open, kernel);
+    call_find_row(&open->record);
 }
 
-static void count_once(const struct open_call *open, uint64_t bytes, uint64_t api_ns)
+static struct counted count_of(const struct open_call *open, uint64_t bytes)
 {
-    struct counted counted = {1, bytes, api_ns, open->details.ends};
+    struct counted counted = {1, bytes, open->record.ns, open->details.ends};
     if (open->details.memory.address)
         counted.operands.target = open->details.memory.address;
-    if (open->row)
-        row_add(open->row, &counted);
+    return counted;
 }
 
-static void count_as(struct open_call *open, enum cct_kind kind, uint64_t api_ns)
+static void end_refined(struct open_call *open, uint64_t bytes)
+{
+    struct counted counted = count_of(open, bytes);
+    driver_call_refine(open, NULL);
+    call_end(&open->record, &counted);
+}
+
+static void end_as(struct open_call *open, enum cct_kind kind)
 {
     open->details.kind = kind;
     open->details.attributes.traits = open->source_traits;
-    call_retally(open, NULL);
-    count_once(open, 0, api_ns);
+    end_refined(open, 0);
 }
 
-static void count_failure(struct open_call *open, const void *parameters, CUresult result,
-                          uint64_t api_ns)
+static void end_failure(struct open_call *open, const void *parameters, CUresult result)
 {
     struct call_details *details = &open->details;
     bool allocates = kind_allocates(open->call->kind);
@@ -138,36 +136,31 @@ static void count_failure(struct open_call *open, const void *parameters, CUresu
     details->attributes = (struct row_attributes){.ranges = details->attributes.ranges,
                                                   .device = details->attributes.device,
                                                   .traits = open->source_traits};
-    call_retally(open, NULL);
-    count_once(open, details->bytes, api_ns);
+    end_refined(open, details->bytes);
 }
 
-static void count_allocation(struct open_call *open, CUcontext cuda_context, uint64_t api_ns)
+static void end_allocation(struct open_call *open, CUcontext cuda_context)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_exit);
-    const struct call_details *details = &open->details;
-    call_retally(open, NULL);
-    if (!open->row)
-        return;
-    allocation_add(details->memory, details->bytes, open->row,
-                   details->outlives_context ? 0 : (uintptr_t)cuda_context);
-    count_once(open, details->bytes, api_ns);
+    open->record.space = open->details.memory.space;
+    open->record.scope = open->details.outlives_context ? 0 : (uintptr_t)cuda_context;
+    end_refined(open, open->details.bytes);
 }
 
-static void count_release(struct open_call *open, uint64_t api_ns)
+static bool release(const struct open_call *open)
 {
+    struct allocation_key memory = open->details.memory;
     /* Releasing a null pointer does nothing, and programs do it to start CUDA. */
-    if (open->call->decode && !open->details.memory.address)
-        return;
-    bool frees_nothing = open->details.memory.space == SPACE_HANDLES &&
-                         allocation_undoes_retain(open->details.memory);
-    allocation_release_older(open->details.memory, open->allocation_serial);
-    if (!frees_nothing)
-        count_as(open, open->details.kind, api_ns);
+    if (open->call->decode && !memory.address)
+        return false;
+    bool frees_nothing = memory.space == SPACE_HANDLES && allocation_undoes_retain(memory);
+    allocation_release_older(memory, open->allocation_serial);
+    return !frees_nothing;
 }
 
-static void count_batch(struct open_call *open, const void *parameters, uint64_t api_ns)
+/* Each part has a row of its own, and the first has the call's time. */
+static void end_batch(struct open_call *open, const void *parameters)
 {
     struct row_attributes common = open->details.attributes;
     common.traits = open->source_traits;
@@ -175,45 +168,48 @@ static void count_batch(struct open_call *open, const void *parameters, uint64_t
         open->details =
             (struct call_details){.kind = open->call->kind, .attributes = common, .part = part};
         open->call->decode(parameters, &open->details);
-        call_retally(open, NULL);
-        count_once(open, open->details.bytes, part == 0 ? api_ns : 0);
+        driver_call_refine(open, NULL);
+        struct counted counted = count_of(open, open->details.bytes);
+        counted.api_ns = part == 0 ? counted.api_ns : 0;
+        if (open->record.row)
+            row_add(open->record.row, &counted);
     }
+    if (driver_call_innermost() == open)
+        call_end(&open->record, NULL);
 }
 
 /* A call that expands adds only its host time, unless it is a graph's launch. */
-static void count_work(struct open_call *open, uint64_t api_ns)
+static void end_work(struct open_call *open)
 {
-    const struct call_details *details = &open->details;
-    if (!open->row && !details->expands && !cct_kind_is_timed(details->kind))
-        call_retally(open, NULL);
-    if (!open->row)
-        return;
-    if (details->expands && details->kind != CCT_GRAPH)
-        cct_row_count(open->row->stored, details->kind, 0, 0, api_ns);
-    else
-        count_once(open, details->bytes, api_ns);
+    struct counted counted = count_of(open, open->details.bytes);
+    if (open->details.expands && open->details.kind != CCT_GRAPH)
+        counted = (struct counted){.api_ns = counted.api_ns};
+    call_end(&open->record, &counted);
 }
 
-static void count(struct open_call *open, const void *parameters, CUcontext cuda_context,
-                  uint64_t api_ns)
+static void end_success(struct open_call *open, const void *parameters, CUcontext cuda_context)
 {
     const struct driver_call *call = open->call;
     struct call_details *details = &open->details;
     if (call->decode && kind_allocates(call->kind))
         call->decode(parameters, details);
+
     if (open->captured) {
         /* The graph owns such memory, and gets it anew at each launch. */
         if (kind_allocates(call->kind))
             allocation_map(details->memory.address, details->bytes, 0, 0);
-        count_as(open, CCT_GRAPH_NODE, api_ns);
+        end_as(open, CCT_GRAPH_NODE);
     } else if (kind_allocates(call->kind)) {
-        count_allocation(open, cuda_context, api_ns);
+        end_allocation(open, cuda_context);
     } else if (kind_releases(call->kind)) {
-        count_release(open, api_ns);
+        if (release(open))
+            end_as(open, details->kind);
+        else
+            call_end(&open->record, NULL);
     } else if (details->is_batch && !details->expands) {
-        count_batch(open, parameters, api_ns);
+        end_batch(open, parameters);
     } else {
-        count_work(open, api_ns);
+        end_work(open);
     }
 }
 
@@ -223,20 +219,18 @@ void driver_call_leave(const struct driver_call *call, const void *parameters,
     struct open_call *open = driver_call_innermost();
     if (!open || open->call != call)
         return;
-    uint64_t api_ns = cct_now_ns() - open->start_ns;
+    open->record.ns = cct_now_ns() - open->record.start_ns;
     if (call->role == CALL_OPERATES && result == CUDA_SUCCESS)
-        count(open, parameters, cuda_context, api_ns);
+        end_success(open, parameters, cuda_context);
     else if (call->role == CALL_OPERATES)
-        count_failure(open, parameters, result, api_ns);
+        end_failure(open, parameters, result);
     /* The child of a fork in an overflow handler or a callback: the call is its parent's. */
     if (driver_call_innermost() != open)
         return;
-    if (timeline_is_on)
-        trace_call(open->in_timeline, open->row, open->start_ns, api_ns);
     if (call->map && result == CUDA_SUCCESS)
         call->map(parameters, cuda_context);
     open->call = NULL;
-    this_thread->cuda->newest--;
+    (*calls_of(this_thread))->newest--;
 }
 
 /* What the runtime's teardown at exit takes with it stays live: it is what the program leaked. */

@@ -2,7 +2,7 @@
 #ifndef SOURCE_CUDA_CALLS_H
 #define SOURCE_CUDA_CALLS_H
 
-#include "lib/runtime/timeline/timeline.h"
+#include "lib/runtime/events/call.h"
 #include "lib/source/cuda/driver_calls.h"
 
 /* What a source knows at a call's entry. */
@@ -17,15 +17,11 @@ struct call_entry {
 
 struct open_call {
     const struct driver_call *call;
-    cct_handle context;
+    /* Begun only for a call that operates. */
+    struct call record;
     /* With the call's ranges, device and traits among its attributes. */
     struct call_details details;
     uint32_t source_traits;
-    /* Found at entry for a call that will have device records, and otherwise at exit. */
-    struct row_ref *row;
-    uint64_t start_ns;
-    /* Its place in the timeline, if the source took one at entry. */
-    struct timeline_record in_timeline;
     uint64_t allocation_serial;
     /* Its stream is being captured, so it makes a graph's node and runs nothing. */
     bool captured;
@@ -41,8 +37,8 @@ void driver_call_leave(const struct driver_call *call, const void *parameters,
 /* The calling thread's innermost open call, or NULL. */
 struct open_call *driver_call_innermost(void);
 
-/* Finds the call's row again, after a source has refined its details. */
-void call_retally(struct open_call *open, const char *kernel);
+/* Call after changing the details. */
+void driver_call_refine(struct open_call *open, const char *kernel);
 
 /* Call when a context is about to be destroyed. */
 void driver_destroys_context(CUcontext cuda_context);

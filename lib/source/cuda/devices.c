@@ -7,8 +7,10 @@
 #include "lib/common/cuda/driver.h"
 #include "lib/common/text/warn.h"
 #include "lib/runtime/events/devices.h"
+#include "lib/runtime/events/failure.h"
 #include "lib/runtime/os/bounded_wait.h"
-#include "lib/runtime/thread/thread.h"
+#include "lib/runtime/os/own_threads.h"
+#include "lib/runtime/process/process_local.h"
 
 #include <cuda.h>
 #include <stdio.h>
@@ -24,9 +26,10 @@ static struct {
     CUresult (*get_name)(char *name, int size, CUdevice device);
     CUresult (*get_uuid)(CUuuid *uuid, CUdevice device);
 } driver;
+static _Atomic bool has_started;
 
 /* Kept for a forked child, which has a profile of its own and must not call the driver. */
-static struct cct_device devices[MAX_DEVICES];
+static struct cct_device devices[CCT_MAX_DEVICES];
 static _Atomic int device_count;
 
 /* The process whose thread is asking, or 0. */
@@ -63,7 +66,7 @@ static void *ask_driver(void *unused)
 {
     int count = 0;
     CUresult failure = driver.get_count(&count);
-    count = count < MAX_DEVICES ? count : MAX_DEVICES;
+    count = count < CCT_MAX_DEVICES ? count : CCT_MAX_DEVICES;
     for (int ordinal = 0; ordinal < count; ordinal++) {
         CUresult result = describe(&devices[ordinal], ordinal);
         failure = failure ? failure : result;
@@ -96,8 +99,12 @@ static void await_at_exit(void)
         report_failure("the driver did not answer");
 }
 
-static void identify(void)
+PROCESS_LOCAL(atomic_bool, were_identified)
+
+void cuda_devices_identify(void)
 {
+    if (!has_started || atomic_exchange(were_identified(), true))
+        return;
     if (device_count > 0) {
         record_all();
         return;
@@ -106,14 +113,12 @@ static void identify(void)
         report_failure(DRIVER_SONAME " lacks cuDeviceGetUuid_v2 or another query");
         return;
     }
-    pthread_t thread;
     asking_pid = getpid();
-    if (!thread_start_own(&thread, ask_driver, NULL)) {
+    if (!thread_start_detached(NULL, ask_driver, NULL)) {
         asking_pid = 0;
         report_failure("cannot start a thread");
         return;
     }
-    pthread_detach(thread);
     atexit(await_at_exit);
     await_answer(CALLBACK_WAIT_NS);
 }
@@ -129,5 +134,5 @@ void cuda_devices_start(void)
     driver.get_name = (__typeof__(driver.get_name))driver_function("cuDeviceGetName");
     /* The first version gives every MIG instance the UUID of its GPU. */
     driver.get_uuid = (__typeof__(driver.get_uuid))driver_function("cuDeviceGetUuid_v2");
-    devices_register(identify);
+    has_started = true;
 }

@@ -6,4 +6,7 @@
  */
 void cuda_devices_start(void);
 
+/* As `identify_devices` of struct source. Only the first call for a profile does anything. */
+void cuda_devices_identify(void);
+
 #endif

@@ -89,16 +89,6 @@ struct copy_side {
  * ours. */
 void describe_copy(struct call_details *details, struct copy_side from, struct copy_side to);
 
-static inline bool kind_allocates(enum cct_kind kind)
-{
-    return kind == CCT_ALLOC || kind == CCT_PINNED_ALLOC;
-}
-
-static inline bool kind_releases(enum cct_kind kind)
-{
-    return kind == CCT_FREE || kind == CCT_PINNED_FREE;
-}
-
 #define DRIVER_ID(name) CUPTI_DRIVER_TRACE_CBID_##name
 
 #endif

@@ -1,6 +1,7 @@
 /* A map from a pool's handle to its location. A reused handle replaces its entry. */
 #include "lib/source/cuda/pools.h"
 
+#include "cct/base/map.h"
 #include "lib/runtime/os/fork_gate.h"
 
 static struct cct_lock lock;

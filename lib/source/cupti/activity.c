@@ -3,7 +3,7 @@
 
 #include "cct/base/clock.h"
 #include "lib/common/cuda/cupti_subscription.h"
-#include "lib/runtime/events/device_work.h"
+#include "lib/runtime/process/process.h"
 #include "lib/runtime/rows/kernels.h"
 #include "lib/source/cupti/buffer_limit.h"
 #include "lib/source/cupti/graph_nodes.h"
@@ -22,7 +22,7 @@ static const CUpti_ActivityKind kinds[] = {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL
                                            CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
                                            CUPTI_ACTIVITY_KIND_MEMSET};
 
-struct correlation activity_correlation;
+struct awaited_calls activity_calls;
 _Atomic bool activity_is_on;
 _Atomic uint64_t activity_received_ns;
 _Atomic uint64_t activity_graph_work_ns;
@@ -114,7 +114,7 @@ static void charge(struct buffer_summary *summary, struct device_work *work, uin
     work->from_graph = graph_node != 0;
     if (graph_node)
         graph_node_explain(graph_node, work);
-    device_work_charge(&activity_correlation, work);
+    device_work_charge(&activity_calls, work);
     summarise(summary, work);
 }
 

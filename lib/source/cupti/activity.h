@@ -3,11 +3,11 @@
 #define SOURCE_CUPTI_ACTIVITY_H
 
 #include "lib/common/cuda/cupti.h"
-#include "lib/runtime/events/correlation.h"
+#include "lib/runtime/events/device_work.h"
 
 #define RECORDS_ARE_MISSING "device times and the work inside graphs are missing"
 
-extern struct correlation activity_correlation;
+extern struct awaited_calls activity_calls;
 
 /* The records are ours, and we may flush them. */
 extern _Atomic bool activity_is_on;

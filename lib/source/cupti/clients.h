@@ -2,6 +2,7 @@
 #ifndef SOURCE_CUPTI_CLIENTS_H
 #define SOURCE_CUPTI_CLIENTS_H
 
+#include <link.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -35,6 +36,6 @@ struct cupti_claim {
 void clients_watch(void (*notice)(const struct cupti_claim *claim));
 
 /* Call whenever a library starts. */
-void clients_notice_libraries(void);
+void clients_notice_library(const struct dl_phdr_info *library);
 
 #endif

@@ -7,7 +7,9 @@
 
 #include "lib/common/cuda/cupti_subscription.h"
 #include "lib/common/text/warn.h"
+#include "lib/runtime/events/failure.h"
 #include "lib/runtime/os/bounded_wait.h"
+#include "lib/runtime/os/own_threads.h"
 #include "lib/runtime/process/sources.h"
 #include "lib/runtime/thread/thread.h"
 #include "lib/source/cuda/calls.h"
@@ -44,7 +46,7 @@ static bool may_flush(void)
 }
 
 /* The lock also makes the program's flush wait for records that the timer's is delivering. */
-static void flush_finished_work(void)
+void flush_finished_work(void)
 {
     if (!may_flush() || exiting)
         return;
@@ -133,15 +135,16 @@ static void flush_at_exit(void)
 }
 
 /* After the exit's own flush, CUDA may have been torn down. */
-static void flush_at_other_ending(void)
+void flush_at_other_ending(void)
 {
     if (may_force() && !flushed_by)
         force_flush();
 }
 
-static bool is_in_call(void)
+bool flush_may_need_this_thread(void)
 {
-    return driver_call_innermost() || (this_thread && this_thread->state == THREAD_BUSY);
+    return driver_pid &&
+           (driver_call_innermost() || (this_thread && this_thread->state == THREAD_BUSY));
 }
 
 void flush_expect_records(uint64_t launched_ns)
@@ -195,18 +198,10 @@ void flush_and_stop(void)
 
 void flush_start(void)
 {
-    static const struct forced_flush source = {flush_finished_work, flush_at_other_ending,
-                                               is_in_call};
-    pthread_t timer;
-    driver_pid = getpid();
     sem_init(&wake_timer, 0, 0);
-    has_timer = thread_start_own(&timer, run_timer, NULL);
-    if (has_timer) {
-        pthread_setname_np(timer, "gpucct-flush");
-        pthread_detach(timer);
-    } else {
+    has_timer = thread_start_detached("gpucct-flush", run_timer, NULL);
+    if (!has_timer)
         warn_line("device times may arrive only at exit: cannot start a thread");
-    }
-    flush_register_forced(&source);
+    driver_pid = getpid();
     atexit(flush_at_exit);
 }

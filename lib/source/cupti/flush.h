@@ -2,10 +2,16 @@
 #ifndef SOURCE_CUPTI_FLUSH_H
 #define SOURCE_CUPTI_FLUSH_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Call once CUDA is up, so that our exit handler runs before its own. */
 void flush_start(void);
+
+/* As `flush`, `force` and `may_need_this_thread` of struct source. */
+void flush_finished_work(void);
+void flush_at_other_ending(void);
+bool flush_may_need_this_thread(void);
 
 /* The finished work. Of the callbacks, only an API's may. */
 void flush_in_callback(void);

@@ -2,6 +2,7 @@
 #include "lib/source/cupti/graph_calls.h"
 
 #include "cct/base/hash.h"
+#include "lib/runtime/process/process.h"
 #include "lib/source/cuda/calls.h"
 #include "lib/source/cupti/graph_nodes.h"
 
@@ -204,18 +205,18 @@ void graph_call_follow(CUpti_CallbackId id, const CUpti_CallbackData *data)
 static struct open_call *find_maker(struct node_maker *maker)
 {
     struct open_call *open = driver_call_innermost();
-    struct process *process = process_current();
-    if (!open || !process || open->call->role != CALL_OPERATES || open->call->kind == CCT_GRAPH)
+    struct cct_writer *writer = process_writer();
+    if (!open || !writer || open->call->role != CALL_OPERATES || open->call->kind == CCT_GRAPH)
         return NULL;
     const struct call_details *details = &open->details;
     bool is_whole = details->kind == CCT_KERNEL || !(details->expands || details->is_batch);
     *maker = (struct node_maker){.work = is_whole ? work_of(details) : unknown_work,
-                                 .serial = cct_hash_word((uintptr_t)open, open->start_ns)};
+                                 .serial = cct_hash_word((uintptr_t)open, open->record.start_ns)};
     if (is_adding)
         maker->work = added;
-    if (open->context && open->context != PAUSED_CONTEXT)
+    if (open->record.context && open->record.context != PAUSED_CONTEXT)
         maker->origin =
-            cct_halves(cct_writer_string(&process->writer, open->call->name).id, open->context);
+            cct_halves(cct_writer_string(writer, open->call->name).id, open->record.context);
     return open;
 }
 

@@ -2,8 +2,8 @@
 #include "lib/source/cupti/graph_nodes.h"
 
 #include "cct/base/hash.h"
+#include "lib/runtime/events/failure.h"
 #include "lib/runtime/os/fork_gate.h"
-#include "lib/runtime/process/process.h"
 #include "lib/source/cupti/recent.h"
 
 #include <fnmatch.h>

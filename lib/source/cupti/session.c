@@ -5,14 +5,17 @@
  */
 #include "lib/source/cupti/session.h"
 
+#include "cct/base/lock.h"
 #include "lib/common/cuda/cupti_subscription.h"
 #include "lib/common/cuda/driver.h"
 #include "lib/common/text/warn.h"
+#include "lib/runtime/events/failure.h"
+#include "lib/runtime/interpose/binding.h"
 #include "lib/runtime/os/bounded_wait.h"
 #include "lib/runtime/os/loader.h"
-#include "lib/runtime/process/process.h"
+#include "lib/runtime/os/own_threads.h"
 #include "lib/runtime/process/settings.h"
-#include "lib/runtime/thread/thread.h"
+#include "lib/source/cuda/devices.h"
 #include "lib/source/cupti/activity.h"
 #include "lib/source/cupti/clients.h"
 #include "lib/source/cupti/flush.h"
@@ -135,6 +138,14 @@ static void unlock(void)
     cct_unlock(&lock);
 }
 
+/* They are there only for us, and must not keep the process alive. */
+static void adopt_threads(void)
+{
+    struct dl_phdr_info module;
+    if (loader_find((uintptr_t)cupti.GetVersion, &module))
+        binding_change_import(&module, "pthread_create", (uintptr_t)own_threads_create);
+}
+
 void session_start(void)
 {
     struct cct_error error;
@@ -142,7 +153,7 @@ void session_start(void)
     if (cupti_load(&error)) {
         loader_adopt_driver(DRIVER_SONAME);
         loader_adopt_library(cupti.handle);
-        own_threads_adopt((void (*)(void))cupti.GetVersion);
+        adopt_threads();
         cct_lock(&lock);
         started_in = getpid();
         result = subscribe_first(&error);
@@ -188,10 +199,17 @@ static void notice_claim(const struct cupti_claim *claim)
 }
 
 /* A client may start CUPTI before anything starts the driver. */
-__attribute__((constructor)) static void watch_clients(void)
+static void watch_clients(void)
 {
-    int saved_errno = errno;
     if (settings()->cuda == CUDA_BY_CUPTI)
         clients_watch(notice_claim);
-    errno = saved_errno;
 }
+
+const struct source cupti_source = {
+    .load = watch_clients,
+    .notice_library = clients_notice_library,
+    .identify_devices = cuda_devices_identify,
+    .flush = flush_finished_work,
+    .force = flush_at_other_ending,
+    .may_need_this_thread = flush_may_need_this_thread,
+};

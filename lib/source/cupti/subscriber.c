@@ -2,8 +2,9 @@
 #include "lib/source/cupti/subscriber.h"
 
 #include "lib/common/cuda/cupti_subscription.h"
-#include "lib/runtime/events/trace_join.h"
+#include "lib/runtime/events/failure.h"
 #include "lib/runtime/process/settings.h"
+#include "lib/runtime/thread/start.h"
 #include "lib/source/cuda/calls.h"
 #include "lib/source/cuda/contexts.h"
 #include "lib/source/cupti/activity.h"
@@ -38,7 +39,7 @@ static const char *callback_name(CUpti_CallbackDomain domain, CUpti_CallbackId i
 }
 
 /* Readers find the program's own call among its frames by these names. */
-static void store_runtime_names(struct process *process)
+static void store_runtime_names(struct cct_writer *writer)
 {
     char *names = calloc(MAX_CALLBACK_ID, MAX_API_NAME);
     char *end = names;
@@ -50,7 +51,7 @@ static void store_runtime_names(struct process *process)
         end = stpcpy(end + strlen(end), " ");
     }
     if (names)
-        cct_writer_property(&process->writer, "cuda_api", names);
+        cct_writer_property(writer, "cuda_api", names);
     free(names);
 }
 
@@ -69,9 +70,9 @@ void subscriber_start_unified_memory(void)
 static void on_first_call(void)
 {
     int saved_errno = errno;
-    struct process *process = process_start();
-    if (process)
-        store_runtime_names(process);
+    struct cct_writer *writer = process_start();
+    if (writer)
+        store_runtime_names(writer);
     subscriber_start_unified_memory();
     flush_start();
     errno = saved_errno;
@@ -99,7 +100,7 @@ static bool has_records(const struct driver_call *call)
 /* Keeps long work, and work on a new path, from filling a buffer that is meant for short. */
 static void limit_buffers(struct open_call *open)
 {
-    const struct cct_row *row = open->row->stored;
+    const struct cct_row *row = open->record.row->stored;
     bool is_graph = open->call->kind == CCT_GRAPH;
     uint64_t ns = is_graph ? activity_graph_work_ns : (uint64_t)row->slots[CCT_SLOT_DEVICE_NS];
     uint64_t count = is_graph ? ns != 0 : (uint64_t)row->slots[CCT_SLOT_TIMED];
@@ -111,7 +112,7 @@ static void limit_buffers(struct open_call *open)
     }
     if (count && buffer_limit_is_exceeded(ns, count) && buffer_limit_lower(ns / count)) {
         flush_newest_buffer();
-        open->start_ns = cct_now_ns();
+        open->record.start_ns = cct_now_ns();
     }
 }
 
@@ -126,18 +127,13 @@ static void enter(const struct origin *origin, const struct driver_call *call,
         flush_in_callback();
     struct call_entry entry = {call, data->functionParams, data->symbolName, data->context, 0};
     struct open_call *open = driver_call_enter(origin, &entry);
-    if (open && open->row && has_records(call))
+    if (open && open->record.row && has_records(call))
         limit_buffers(open);
-    if (timeline_is_on && open && has_records(call)) {
-        open->in_timeline = trace_call_begins(open->row, open->start_ns);
-        trace_join_publish(data->correlationId, open->in_timeline);
-    }
     if (!open)
-        correlation_publish(&activity_correlation, data->correlationId, NULL,
-                            RECORDS_TIME_THE_CALL);
+        correlation_publish(&activity_calls.rows, data->correlationId, NULL, RECORDS_TIME_THE_CALL);
     else if (has_records(call))
-        correlation_publish(&activity_correlation, data->correlationId, open->row,
-                            mode_of(&open->details));
+        device_work_await(&activity_calls, data->correlationId, &open->record,
+                          mode_of(&open->details));
 }
 
 static void leave(const struct driver_call *call, const CUpti_CallbackData *data)
@@ -145,7 +141,7 @@ static void leave(const struct driver_call *call, const CUpti_CallbackData *data
     CUresult result = *(const CUresult *)data->functionReturnValue;
     const struct open_call *open = driver_call_innermost();
     bool has_work = call->kind == CCT_KERNEL || (call->kind == CCT_GRAPH && activity_graph_work_ns);
-    uint64_t launched_ns = open && has_work && !open->captured ? open->start_ns : 0;
+    uint64_t launched_ns = open && has_work && !open->captured ? open->record.start_ns : 0;
     driver_call_leave(call, data->functionParams, data->context, result);
     if (result == CUDA_SUCCESS && has_records(call))
         flush_expect_records(launched_ns);

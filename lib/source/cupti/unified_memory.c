@@ -2,7 +2,10 @@
 #include "lib/source/cupti/unified_memory.h"
 
 #include "lib/common/cuda/cupti_subscription.h"
+#include "lib/runtime/events/device_time.h"
+#include "lib/runtime/events/device_work.h"
 #include "lib/runtime/memory/allocations.h"
+#include "lib/runtime/rows/rows.h"
 
 #define COUNTER(name) CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_##name
 
@@ -44,26 +47,12 @@ void unified_memory_disable(void)
         subscription_disable(CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER);
 }
 
-static struct row_ref *tally_for(const struct row_ref *owner, enum cct_kind kind)
-{
-    struct thread *thread = thread_enter_or_drop();
-    if (!thread)
-        return NULL;
-    struct operation operation = {.kind = kind, .api = owner ? owner->api : ""};
-    operation.attributes.ranges = owner ? owner->attributes.ranges : 0;
-    if (!owner)
-        process_lose(CCT_LOSS_UNATTRIBUTED, 1);
-    struct row_ref *row =
-        row_at(thread, owner ? owner->context : capture_unattributed(&thread->capture), &operation);
-    thread_leave(thread);
-    return row;
-}
-
 static void charge(const CUpti_ActivityUnifiedMemoryCounter2 *record, enum cct_kind kind,
                    uint64_t clock_lead_ns)
 {
     uint64_t start_ns = record->start ? record->start - clock_lead_ns : 0;
-    struct row_ref *row = tally_for(allocation_owner_then(record->address, start_ns), kind);
+    struct row_ref *row = device_work_row(allocation_owner_then(record->address, start_ns),
+                                          (struct operation){.kind = kind});
     if (!row)
         return;
     /* The value is a size, a number of fault groups, or for the host the faulting instruction. */
@@ -71,9 +60,10 @@ static void charge(const CUpti_ActivityUnifiedMemoryCounter2 *record, enum cct_k
         cct_row_count(row->stored, kind, kind == CCT_GPU_FAULT ? record->value : 1, 0, 0);
         return;
     }
-    tally_count(row, record->value, 0);
+    row_add(row, &(struct counted){.count = 1, .bytes = record->value});
     if (record->start != 0 && record->end >= record->start)
-        cct_row_time(row->stored, kind, record->end - record->start, 0);
+        device_time_add(row, &(struct device_time){.work = {.start_ns = start_ns,
+                                                            .ns = record->end - record->start}});
 }
 
 void unified_memory_charge(const CUpti_ActivityUnifiedMemoryCounter2 *record,

@@ -3,6 +3,7 @@
 
 #include "lib/common/cuda/driver.h"
 #include "lib/common/job/environment.h"
+#include "lib/common/text/warn.h"
 #include "lib/runtime/events/missed.h"
 #include "lib/runtime/inherit/driver_variables.h"
 #include "lib/runtime/os/library.h"
@@ -18,7 +19,14 @@ enum {
 static _Atomic bool was_loaded;
 static _Atomic bool has_called;
 
-void cuda_driver_notice(const struct dl_phdr_info *library)
+static void load(void)
+{
+    if (!HAVE_SANITIZER && settings()->cuda == CUDA_BY_SANITIZER)
+        warn_line(
+            "CUDA calls will not be recorded: this gpucct was built without the Sanitizer API");
+}
+
+static void notice(const struct dl_phdr_info *library)
 {
     if (!library_is_named(library, "libcuda.so"))
         return;
@@ -47,7 +55,7 @@ static void report(const char *path)
 }
 
 /* The Sanitizer API needs no call from the driver. One that was only loaded gives another error. */
-__attribute__((destructor)) static void report_if_started(void)
+static void report_if_started(void)
 {
     if (!was_loaded || has_called || settings()->cuda != CUDA_BY_CUPTI)
         return;
@@ -58,3 +66,9 @@ __attribute__((destructor)) static void report_if_started(void)
         dladdr((void *)count_devices, &driver))
         report(driver.dli_fname);
 }
+
+const struct source missed_cuda_source = {
+    .load = load,
+    .notice_library = notice,
+    .unload = report_if_started,
+};

@@ -2,9 +2,10 @@
 #ifndef SOURCE_MISSED_CUDA_DRIVER_H
 #define SOURCE_MISSED_CUDA_DRIVER_H
 
-#include "lib/common/elf/elf_module.h"
+#include "lib/runtime/process/sources.h"
 
-void cuda_driver_notice(const struct dl_phdr_info *library);
+extern const struct source missed_cuda_source;
+
 void cuda_driver_has_called(void);
 
 #endif

@@ -72,7 +72,7 @@ static bool report_use(const struct hooked_call *call)
     return true;
 }
 
-void unsupported_notice(const struct dl_phdr_info *library)
+static void notice(const struct dl_phdr_info *library)
 {
     size_t i = interface_of(library);
     if (i == INTERFACES)
@@ -81,11 +81,15 @@ void unsupported_notice(const struct dl_phdr_info *library)
     entry_hook_exports(library, interfaces[i].prefix, interfaces[i].functions, report_use);
 }
 
-void unsupported_name_loaded(void)
+/* No use of them was seen, but a program may have other ways in. */
+static const char *name_loaded(void)
 {
     for (size_t i = 0; i < INTERFACES; i++) {
         if (was_loaded[i])
             warn_line("the program had loaded %s; this gpucct does not record %s",
                       interfaces[i].library, interfaces[i].name);
     }
+    return NULL;
 }
+
+const struct source unsupported_source = {.notice_library = notice, .explain_silence = name_loaded};

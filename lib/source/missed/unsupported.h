@@ -2,11 +2,8 @@
 #ifndef SOURCE_MISSED_UNSUPPORTED_H
 #define SOURCE_MISSED_UNSUPPORTED_H
 
-#include "lib/common/elf/elf_module.h"
+#include "lib/runtime/process/sources.h"
 
-void unsupported_notice(const struct dl_phdr_info *library);
-
-/* For a run without GPU activity: names those that were loaded, though no use of them was seen. */
-void unsupported_name_loaded(void);
+extern const struct source unsupported_source;
 
 #endif

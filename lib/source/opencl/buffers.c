@@ -16,8 +16,8 @@ static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blockin
     BEGIN_COMMAND(clEnqueueReadBuffer, event);
     cl_int status = opencl.clEnqueueReadBuffer(queue, buffer, blocking, offset, size, host, waits,
                                                wait_list, call.event);
-    call_moves(&call, buffer, offset, host, 0);
-    return call_end_transfer(&call, status, CCT_COPY_D2H, size, buffer, NULL);
+    command_moves(&call, buffer, offset, host, 0);
+    return command_end_transfer(&call, status, CCT_COPY_D2H, size, buffer, NULL);
 }
 
 static cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
@@ -27,8 +27,8 @@ static cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocki
     BEGIN_COMMAND(clEnqueueWriteBuffer, event);
     cl_int status = opencl.clEnqueueWriteBuffer(queue, buffer, blocking, offset, size, host, waits,
                                                 wait_list, call.event);
-    call_moves(&call, host, 0, buffer, offset);
-    return call_end_transfer(&call, status, CCT_COPY_H2D, size, NULL, buffer);
+    command_moves(&call, host, 0, buffer, offset);
+    return command_end_transfer(&call, status, CCT_COPY_H2D, size, NULL, buffer);
 }
 
 static cl_int copy_buffer(cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset,
@@ -38,8 +38,8 @@ static cl_int copy_buffer(cl_command_queue queue, cl_mem from, cl_mem to, size_t
     BEGIN_COMMAND(clEnqueueCopyBuffer, event);
     cl_int status = opencl.clEnqueueCopyBuffer(queue, from, to, from_offset, to_offset, size, waits,
                                                wait_list, call.event);
-    call_moves(&call, from, from_offset, to, to_offset);
-    return call_end_transfer(&call, status, CCT_COPY_D2D, size, from, to);
+    command_moves(&call, from, from_offset, to, to_offset);
+    return command_end_transfer(&call, status, CCT_COPY_D2D, size, from, to);
 }
 
 static cl_int read_rectangle(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
@@ -52,8 +52,8 @@ static cl_int read_rectangle(cl_command_queue queue, cl_mem buffer, cl_bool bloc
     cl_int status = opencl.clEnqueueReadBufferRect(
         queue, buffer, blocking, buffer_origin, host_origin, region, buffer_row, buffer_slice,
         host_row, host_slice, host, waits, wait_list, call.event);
-    return call_end_transfer(&call, status, CCT_COPY_D2H, region_size(status, region), buffer,
-                             NULL);
+    return command_end_transfer(&call, status, CCT_COPY_D2H, region_size(status, region), buffer,
+                                NULL);
 }
 
 static cl_int write_rectangle(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
@@ -66,8 +66,8 @@ static cl_int write_rectangle(cl_command_queue queue, cl_mem buffer, cl_bool blo
     cl_int status = opencl.clEnqueueWriteBufferRect(
         queue, buffer, blocking, buffer_origin, host_origin, region, buffer_row, buffer_slice,
         host_row, host_slice, host, waits, wait_list, call.event);
-    return call_end_transfer(&call, status, CCT_COPY_H2D, region_size(status, region), NULL,
-                             buffer);
+    return command_end_transfer(&call, status, CCT_COPY_H2D, region_size(status, region), NULL,
+                                buffer);
 }
 
 static cl_int copy_rectangle(cl_command_queue queue, cl_mem from, cl_mem to,
@@ -80,7 +80,7 @@ static cl_int copy_rectangle(cl_command_queue queue, cl_mem from, cl_mem to,
     cl_int status =
         opencl.clEnqueueCopyBufferRect(queue, from, to, from_origin, to_origin, region, from_row,
                                        from_slice, to_row, to_slice, waits, wait_list, call.event);
-    return call_end_transfer(&call, status, CCT_COPY_D2D, region_size(status, region), from, to);
+    return command_end_transfer(&call, status, CCT_COPY_D2D, region_size(status, region), from, to);
 }
 
 static cl_int fill_buffer(cl_command_queue queue, cl_mem buffer, const void *pattern,
@@ -90,8 +90,8 @@ static cl_int fill_buffer(cl_command_queue queue, cl_mem buffer, const void *pat
     BEGIN_COMMAND(clEnqueueFillBuffer, event);
     cl_int status = opencl.clEnqueueFillBuffer(queue, buffer, pattern, pattern_size, offset, size,
                                                waits, wait_list, call.event);
-    call_moves(&call, NULL, 0, buffer, offset);
-    return call_end(&call, status, CCT_MEMSET, size);
+    command_moves(&call, NULL, 0, buffer, offset);
+    return command_end(&call, status, CCT_MEMSET, size);
 }
 
 static void *map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map_flags flags,
@@ -102,7 +102,7 @@ static void *map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
     cl_int status;
     void *mapped = opencl.clEnqueueMapBuffer(queue, buffer, blocking, flags, offset, size, waits,
                                              wait_list, call.event, &status);
-    pass_status(call_end_transfer(&call, status, CCT_MAP, size, buffer, NULL), program_status);
+    pass_status(command_end_transfer(&call, status, CCT_MAP, size, buffer, NULL), program_status);
     return mapped;
 }
 
@@ -112,7 +112,7 @@ static cl_int unmap(cl_command_queue queue, cl_mem object, void *mapped, cl_uint
     BEGIN_COMMAND(clEnqueueUnmapMemObject, event);
     cl_int status =
         opencl.clEnqueueUnmapMemObject(queue, object, mapped, waits, wait_list, call.event);
-    return call_end(&call, status, CCT_UNMAP, 0);
+    return command_end(&call, status, CCT_UNMAP, 0);
 }
 
 static cl_int migrate(cl_command_queue queue, cl_uint count, const cl_mem *objects,
@@ -122,7 +122,7 @@ static cl_int migrate(cl_command_queue queue, cl_uint count, const cl_mem *objec
     BEGIN_COMMAND(clEnqueueMigrateMemObjects, event);
     cl_int status = opencl.clEnqueueMigrateMemObjects(queue, count, objects, flags, waits,
                                                       wait_list, call.event);
-    return call_end(&call, status, CCT_PREFETCH, total_size(status, count, objects));
+    return command_end(&call, status, CCT_PREFETCH, total_size(status, count, objects));
 }
 
 void opencl_hook_buffers(cl_icd_dispatch *layer)

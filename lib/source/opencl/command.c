@@ -1,6 +1,7 @@
 /* Records a call, and collects its device time from the event's completion callback. */
 #include "lib/source/opencl/command.h"
 
+#include "lib/runtime/events/device_time.h"
 #include "lib/runtime/os/bounded_wait.h"
 #include "lib/runtime/process/sources.h"
 #include "lib/source/opencl/timeline.h"
@@ -26,31 +27,48 @@ static bool read_times(cl_event event, cl_int status, cl_ulong *start, cl_ulong 
            read_time(event, CL_PROFILING_COMMAND_END, end) && *start != 0 && *end >= *start;
 }
 
-static void on_complete(cl_event event, cl_int status, void *data)
-{
-    const struct row_ref *row = data;
-    cl_ulong start;
-    cl_ulong end;
-    if (read_times(event, status, &start, &end))
-        tally_time(row, end - start, 1);
-    awaited_commands--;
-}
-
-static void on_traced_complete(cl_event event, cl_int status, void *record)
+/* `in_timeline` is the record of the command's call, or NULL. */
+static void add_time(cl_event event, cl_int status, const struct row_ref *row,
+                     struct cct_interval *in_timeline)
 {
     cl_ulong queued;
     cl_ulong start;
     cl_ulong end;
-    if (read_times(event, status, &start, &end)) {
+    if (!read_times(event, status, &start, &end))
+        return;
+    struct device_time time = {.work.ns = end - start, .operations = 1};
+    if (in_timeline && process_writer()) {
         bool known = read_time(event, CL_PROFILING_COMMAND_QUEUED, &queued) && queued != 0 &&
                      queued <= start;
-        timeline_note_times(record, known ? queued : start, start, end);
+        time.work = opencl_place_work(in_timeline, known ? queued : start, start, end);
+        time.place = TIME_IN_CALL;
+        time.call.record = in_timeline;
     }
+    device_time_add(row, &time);
+}
+
+static void on_complete(cl_event event, cl_int status, void *row)
+{
+    add_time(event, status, row, NULL);
+    awaited_commands--;
+}
+
+/* A callback gets one pointer, and with a timeline it needs two. */
+struct awaited_command {
+    const struct row_ref *row;
+    struct cct_interval *in_timeline;
+};
+
+static void on_complete_in_timeline(cl_event event, cl_int status, void *data)
+{
+    struct awaited_command *command = data;
+    add_time(event, status, command->row, command->in_timeline);
+    free(command);
     awaited_commands--;
 }
 
 /* A callback may trail the clFinish that waited for its command. Unfinished work stays untimed. */
-static void await_callbacks(void)
+void commands_await_times(void)
 {
     uint64_t progressed = cct_now_ns();
     uint64_t deadline = progressed + LONGEST_WAIT_NS;
@@ -66,7 +84,7 @@ static void await_callbacks(void)
 
 static void await_at_exit(void)
 {
-    await_callbacks();
+    commands_await_times();
     flushed_by = pthread_self();
 }
 
@@ -74,32 +92,34 @@ static void await_at_exit(void)
 static void watch_exit(void)
 {
     driver_pid = getpid();
-    flush_register(await_callbacks);
     atexit(await_at_exit);
 }
 
-static void await_time(cl_event event, void (*callback)(cl_event, cl_int, void *), void *data)
+static void await_time(cl_event event, const struct call *call)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_exit);
     flush_again_at_exit(&flushed_by, await_at_exit);
-    awaited_commands++;
-    if (opencl.clSetEventCallback(event, CL_COMPLETE, callback, data) != CL_SUCCESS)
-        awaited_commands--;
-}
 
-static void trace(const struct call *call, const struct row_ref *row, uint64_t api_ns)
-{
-    struct cct_interval *record =
-        trace_call((struct timeline_record){0}, row, call->start_ns, api_ns).record;
-    if (row && record && cct_kind_is_timed(row->kind)) {
-        timeline_note_queue(record, *call->event);
-        await_time(*call->event, on_traced_complete, record);
+    struct cct_interval *in_timeline = call->in_timeline.record;
+    struct awaited_command *command = in_timeline ? malloc(sizeof *command) : NULL;
+    if (command) {
+        *command = (struct awaited_command){call->row, in_timeline};
+        opencl_note_queue(in_timeline, event);
+    } else if (in_timeline) {
+        process_lose(CCT_LOSS_TIMELINE_DROPPED, 1);
+    }
+    awaited_commands++;
+    if (opencl.clSetEventCallback(event, CL_COMPLETE,
+                                  command ? on_complete_in_timeline : on_complete,
+                                  command ? (void *)command : call->row) != CL_SUCCESS) {
+        free(command);
+        awaited_commands--;
     }
 }
 
-void call_record(struct call *call, cl_int status, enum cct_kind kind, const char *kernel,
-                 uint64_t bytes)
+void command_record(struct command *call, cl_int status, enum cct_kind kind, const char *kernel,
+                    uint64_t bytes)
 {
     uint64_t api_ns = cct_now_ns() - call->start_ns;
     bool succeeded = status == CL_SUCCESS;
@@ -112,18 +132,15 @@ void call_record(struct call *call, cl_int status, enum cct_kind kind, const cha
             lacks_memory ? CCT_FAILED_ALLOC : CCT_FAILED, call->api, kernel, {0}};
         bytes = kind == CCT_ALLOC ? bytes : 0;
     }
-    struct row_ref *row = tally_here(&call->origin, &operation);
-    if (row && operation.kind == CCT_ALLOC)
-        allocation_add((struct allocation_key){call->space, call->operands.target}, bytes, row, 0);
+    struct call record = {operation, .start_ns = call->start_ns, .ns = api_ns,
+                          .space = call->space};
+    call_begin(&record, &call->origin);
+    call_end(&record, &(struct counted){1, bytes, api_ns, call->operands});
     /* An object that is not known has no last release either. */
-    if (!row && operation.kind == CCT_ALLOC && call->space == SPACE_HANDLES)
+    if (!record.row && operation.kind == CCT_ALLOC && call->space == SPACE_HANDLES)
         process_lose(CCT_LOSS_DROPPED, 1);
-    if (row)
-        row_add(row, &(struct counted){1, bytes, api_ns, call->operands});
-    if (row && cct_kind_is_timed(operation.kind) && !row_is_paused(row))
-        await_time(*call->event, on_complete, row);
-    if (timeline_is_on)
-        trace(call, row, api_ns);
+    if (record.row && cct_kind_is_timed(operation.kind) && !row_is_paused(record.row))
+        await_time(*call->event, &record);
     /* An event lives on until its callbacks have run. */
     if (succeeded && call->own_event)
         opencl.clReleaseEvent(call->own_event);

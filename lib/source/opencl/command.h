@@ -6,10 +6,10 @@
 #define SOURCE_OPENCL_COMMAND_H
 
 #include "cct/base/clock.h"
-#include "lib/runtime/memory/allocations.h"
+#include "lib/runtime/events/call.h"
 #include "lib/source/opencl/layer.h"
 
-struct call {
+struct command {
     struct origin origin;
     const char *api;
     uint64_t start_ns;
@@ -26,46 +26,51 @@ struct call {
 
 /* Declares `call`, in the function that the loader calls. */
 #define BEGIN_COMMAND(name, program_event)                                                         \
-    struct call call = {ORIGIN_OF_CALLER(), #name, cct_now_ns(),                                   \
-                        .event = (program_event) ? (program_event) : &call.own_event}
-#define BEGIN_CALL(name) struct call call = {ORIGIN_OF_CALLER(), #name, cct_now_ns(), .event = NULL}
+    struct command call = {ORIGIN_OF_CALLER(), #name, cct_now_ns(),                                \
+                           .event = (program_event) ? (program_event) : &call.own_event}
+#define BEGIN_CALL(name)                                                                           \
+    struct command call = {ORIGIN_OF_CALLER(), #name, cct_now_ns(), .event = NULL}
 
 /*
  * Counts the call, as a failure unless `status` is CL_SUCCESS, and arranges for the device time of
  * a timed kind. An allocation's target becomes live.
  */
-void call_record(struct call *call, cl_int status, enum cct_kind kind, const char *kernel,
-                 uint64_t bytes);
+void command_record(struct command *call, cl_int status, enum cct_kind kind, const char *kernel,
+                    uint64_t bytes);
+
+/* As `flush` of struct source. */
+void commands_await_times(void);
 
 /* Says what the call reads and writes: addresses, or objects with offsets. */
-static inline void call_moves(struct call *call, const void *source, size_t source_offset,
-                              const void *target, size_t target_offset)
+static inline void command_moves(struct command *call, const void *source, size_t source_offset,
+                                 const void *target, size_t target_offset)
 {
     call->operands =
         (struct operands){(uintptr_t)source, (uintptr_t)target, source_offset, target_offset};
 }
 
-static inline void call_targets(struct call *call, const void *target)
+static inline void command_targets(struct command *call, const void *target)
 {
-    call_moves(call, NULL, 0, target, 0);
+    command_moves(call, NULL, 0, target, 0);
 }
 
 /* Records a copy or a map, and charges it to the objects that it reads and writes. */
-static inline cl_int call_end_transfer(struct call *call, cl_int status, enum cct_kind kind,
-                                       uint64_t bytes, cl_mem source, cl_mem target)
+static inline cl_int command_end_transfer(struct command *call, cl_int status, enum cct_kind kind,
+                                          uint64_t bytes, cl_mem source, cl_mem target)
 {
     if (status == CL_SUCCESS) {
         call->source_site = opencl_object_site(source);
         call->target_site = opencl_object_site(target);
     }
-    call_record(call, status, kind, NULL, bytes);
+    command_record(call, status, kind, NULL, bytes);
     return status;
 }
 
 /* Records the usual case. Returns `status`. */
-static inline cl_int call_end(struct call *call, cl_int status, enum cct_kind kind, uint64_t bytes)
+static inline cl_int command_end(struct command *call, cl_int status, enum cct_kind kind,
+                                 uint64_t bytes)
 {
-    call_record(call, status, kind, NULL, bytes);
+    command_record(call, status, kind, NULL, bytes);
     return status;
 }
 

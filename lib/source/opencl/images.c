@@ -17,8 +17,8 @@ static cl_int read_image(cl_command_queue queue, cl_mem image, cl_bool blocking,
     BEGIN_COMMAND(clEnqueueReadImage, event);
     cl_int status = opencl.clEnqueueReadImage(queue, image, blocking, origin, region, row_pitch,
                                               slice_pitch, host, waits, wait_list, call.event);
-    return call_end_transfer(&call, status, CCT_COPY_D2H, region_bytes(status, image, region),
-                             image, NULL);
+    return command_end_transfer(&call, status, CCT_COPY_D2H, region_bytes(status, image, region),
+                                image, NULL);
 }
 
 static cl_int write_image(cl_command_queue queue, cl_mem image, cl_bool blocking,
@@ -29,8 +29,8 @@ static cl_int write_image(cl_command_queue queue, cl_mem image, cl_bool blocking
     BEGIN_COMMAND(clEnqueueWriteImage, event);
     cl_int status = opencl.clEnqueueWriteImage(queue, image, blocking, origin, region, row_pitch,
                                                slice_pitch, host, waits, wait_list, call.event);
-    return call_end_transfer(&call, status, CCT_COPY_H2D, region_bytes(status, image, region), NULL,
-                             image);
+    return command_end_transfer(&call, status, CCT_COPY_H2D, region_bytes(status, image, region),
+                                NULL, image);
 }
 
 static cl_int copy_image(cl_command_queue queue, cl_mem from, cl_mem to, const size_t *from_origin,
@@ -40,8 +40,8 @@ static cl_int copy_image(cl_command_queue queue, cl_mem from, cl_mem to, const s
     BEGIN_COMMAND(clEnqueueCopyImage, event);
     cl_int status = opencl.clEnqueueCopyImage(queue, from, to, from_origin, to_origin, region,
                                               waits, wait_list, call.event);
-    return call_end_transfer(&call, status, CCT_COPY_D2D, region_bytes(status, from, region), from,
-                             to);
+    return command_end_transfer(&call, status, CCT_COPY_D2D, region_bytes(status, from, region),
+                                from, to);
 }
 
 static cl_int copy_to_buffer(cl_command_queue queue, cl_mem image, cl_mem buffer,
@@ -51,8 +51,8 @@ static cl_int copy_to_buffer(cl_command_queue queue, cl_mem image, cl_mem buffer
     BEGIN_COMMAND(clEnqueueCopyImageToBuffer, event);
     cl_int status = opencl.clEnqueueCopyImageToBuffer(queue, image, buffer, origin, region, offset,
                                                       waits, wait_list, call.event);
-    return call_end_transfer(&call, status, CCT_COPY_D2D, region_bytes(status, image, region),
-                             image, buffer);
+    return command_end_transfer(&call, status, CCT_COPY_D2D, region_bytes(status, image, region),
+                                image, buffer);
 }
 
 static cl_int copy_from_buffer(cl_command_queue queue, cl_mem buffer, cl_mem image, size_t offset,
@@ -62,8 +62,8 @@ static cl_int copy_from_buffer(cl_command_queue queue, cl_mem buffer, cl_mem ima
     BEGIN_COMMAND(clEnqueueCopyBufferToImage, event);
     cl_int status = opencl.clEnqueueCopyBufferToImage(queue, buffer, image, offset, origin, region,
                                                       waits, wait_list, call.event);
-    return call_end_transfer(&call, status, CCT_COPY_D2D, region_bytes(status, image, region),
-                             buffer, image);
+    return command_end_transfer(&call, status, CCT_COPY_D2D, region_bytes(status, image, region),
+                                buffer, image);
 }
 
 static cl_int fill_image(cl_command_queue queue, cl_mem image, const void *colour,
@@ -73,7 +73,7 @@ static cl_int fill_image(cl_command_queue queue, cl_mem image, const void *colou
     BEGIN_COMMAND(clEnqueueFillImage, event);
     cl_int status = opencl.clEnqueueFillImage(queue, image, colour, origin, region, waits,
                                               wait_list, call.event);
-    return call_end(&call, status, CCT_MEMSET, region_bytes(status, image, region));
+    return command_end(&call, status, CCT_MEMSET, region_bytes(status, image, region));
 }
 
 static void *map_image(cl_command_queue queue, cl_mem image, cl_bool blocking, cl_map_flags flags,
@@ -86,9 +86,9 @@ static void *map_image(cl_command_queue queue, cl_mem image, cl_bool blocking, c
     void *mapped =
         opencl.clEnqueueMapImage(queue, image, blocking, flags, origin, region, row_pitch,
                                  slice_pitch, waits, wait_list, call.event, &status);
-    pass_status(
-        call_end_transfer(&call, status, CCT_MAP, region_bytes(status, image, region), image, NULL),
-        program_status);
+    pass_status(command_end_transfer(&call, status, CCT_MAP, region_bytes(status, image, region),
+                                     image, NULL),
+                program_status);
     return mapped;
 }
 

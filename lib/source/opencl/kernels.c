@@ -17,17 +17,17 @@ static char *long_kernel_name(cl_kernel kernel)
     return name;
 }
 
-static cl_int end_launch(struct call *call, cl_int status, cl_kernel kernel)
+static cl_int end_launch(struct command *call, cl_int status, cl_kernel kernel)
 {
     char name[USUAL_NAME_SIZE];
     if (status != CL_SUCCESS)
-        return call_end(call, status, CCT_KERNEL, 0);
+        return command_end(call, status, CCT_KERNEL, 0);
     if (opencl.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL) ==
         CL_SUCCESS) {
-        call_record(call, status, CCT_KERNEL, name, 0);
+        command_record(call, status, CCT_KERNEL, name, 0);
     } else {
         char *long_name = long_kernel_name(kernel);
-        call_record(call, status, CCT_KERNEL, long_name, 0);
+        command_record(call, status, CCT_KERNEL, long_name, 0);
         free(long_name);
     }
     return status;
@@ -60,20 +60,20 @@ static cl_int launch_native(cl_command_queue queue, void (*function)(void *), vo
     BEGIN_COMMAND(clEnqueueNativeKernel, event);
     cl_int status = opencl.clEnqueueNativeKernel(queue, function, arguments, size, object_count,
                                                  objects, locations, waits, wait_list, call.event);
-    call_record(&call, status, CCT_KERNEL, "<native kernel>", 0);
+    command_record(&call, status, CCT_KERNEL, "<native kernel>", 0);
     return status;
 }
 
 static cl_int finish(cl_command_queue queue)
 {
     BEGIN_CALL(clFinish);
-    return call_end(&call, opencl.clFinish(queue), CCT_SYNC, 0);
+    return command_end(&call, opencl.clFinish(queue), CCT_SYNC, 0);
 }
 
 static cl_int wait_for_events(cl_uint count, const cl_event *events)
 {
     BEGIN_CALL(clWaitForEvents);
-    return call_end(&call, opencl.clWaitForEvents(count, events), CCT_SYNC, 0);
+    return command_end(&call, opencl.clWaitForEvents(count, events), CCT_SYNC, 0);
 }
 
 void opencl_hook_kernels(cl_icd_dispatch *layer)

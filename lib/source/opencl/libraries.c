@@ -7,6 +7,7 @@
 #include "lib/runtime/interpose/binding.h"
 #include "lib/runtime/interpose/entry_hook.h"
 #include "lib/runtime/os/library.h"
+#include "lib/source/opencl/command.h"
 #include "lib/source/opencl/dispatch.h"
 #include "lib/source/opencl/layerless.h"
 
@@ -30,7 +31,7 @@ static bool is_loader(const struct dl_phdr_info *library)
 static bool check_loader_of_vendor(const struct hooked_call *call)
 {
     const struct dl_phdr_info *loader = &call->caller;
-    if (!call->first_argument || strcmp(call->first_argument, VENDOR_ENTRY) != 0)
+    if (!call->arguments[0] || strcmp(call->arguments[0], VENDOR_ENTRY) != 0)
         return false;
     /* ocl-icd takes no layer if it finds no platform, and then nothing is missed. */
     if (!is_loader(loader) || !has_string(loader, ENV_LAYERS))
@@ -64,7 +65,7 @@ static void bind_layer_to_itself(const struct dl_phdr_info *layer)
     }
 }
 
-void opencl_notice(const struct dl_phdr_info *library)
+static void notice(const struct dl_phdr_info *library)
 {
     static const char *const vendor_functions[] = {"clGetExtensionFunctionAddress", NULL};
     static const char *const queue_functions[] = {"clCreateCommandQueue",
@@ -80,3 +81,5 @@ void opencl_notice(const struct dl_phdr_info *library)
         layerless_attach(library);
     }
 }
+
+const struct source opencl_source = {.notice_library = notice, .flush = commands_await_times};

@@ -1,9 +1,9 @@
-/* Attaches to each OpenCL loader as it starts, and watches the libraries that could get past it. */
+/* The OpenCL source: attaches to each loader, and watches the libraries that could get past it. */
 #ifndef SOURCE_OPENCL_LIBRARIES_H
 #define SOURCE_OPENCL_LIBRARIES_H
 
-#include "lib/common/elf/elf_module.h"
+#include "lib/runtime/process/sources.h"
 
-void opencl_notice(const struct dl_phdr_info *library);
+extern const struct source opencl_source;
 
 #endif

@@ -40,24 +40,24 @@ uint64_t opencl_object_site(cl_mem object)
 }
 
 /* `asked` is the size that the call gave, if any. A buffer over shared virtual memory is a view. */
-static cl_mem end_creation(struct call *call, cl_mem object, cl_mem_flags flags, size_t asked)
+static cl_mem end_creation(struct command *call, cl_mem object, cl_mem_flags flags, size_t asked)
 {
     if (object && (flags & CL_MEM_USE_HOST_PTR) &&
         is_device_memory(allocation_owner(host_pointer(object))))
         return object;
     uint64_t size = object ? opencl_object_size(object) : asked;
     call->space = SPACE_HANDLES;
-    call_targets(call, object);
-    call_end(call, object ? CL_SUCCESS : CL_INVALID_MEM_OBJECT, CCT_ALLOC, size);
+    command_targets(call, object);
+    command_end(call, object ? CL_SUCCESS : CL_INVALID_MEM_OBJECT, CCT_ALLOC, size);
     if (object && (flags & CL_MEM_COPY_HOST_PTR)) {
         call->start_ns = cct_now_ns();
-        call_end(call, CL_SUCCESS, CCT_HOST_PTR_COPY, size);
+        command_end(call, CL_SUCCESS, CCT_HOST_PTR_COPY, size);
     }
     return object;
 }
 
 /* An image over another object is a view of it, like a sub-buffer. */
-static cl_mem end_image(struct call *call, cl_mem image, cl_mem_flags flags,
+static cl_mem end_image(struct command *call, cl_mem image, cl_mem_flags flags,
                         const cl_image_desc *description)
 {
     return image && description->buffer ? image : end_creation(call, image, flags, 0);
@@ -167,9 +167,9 @@ static cl_int release(cl_mem object)
     bool last = allocation_release(key_of(object));
     BEGIN_CALL(clReleaseMemObject);
     cl_int status = opencl.clReleaseMemObject(object);
-    call_targets(&call, object);
+    command_targets(&call, object);
     call.target_site = site;
-    return last || status != CL_SUCCESS ? call_end(&call, status, CCT_FREE, 0) : status;
+    return last || status != CL_SUCCESS ? command_end(&call, status, CCT_FREE, 0) : status;
 }
 
 void opencl_hook_objects(cl_icd_dispatch *layer)

@@ -23,22 +23,22 @@ static uint64_t total_size(cl_int status, cl_uint count, const void **pointers, 
     return total;
 }
 
-void *svm_end_alloc(struct call *call, void *pointer, size_t size)
+void *svm_end_alloc(struct command *call, void *pointer, size_t size)
 {
-    call_targets(call, pointer);
-    call_end(call, pointer ? CL_SUCCESS : CL_OUT_OF_RESOURCES, CCT_ALLOC, size);
+    command_targets(call, pointer);
+    command_end(call, pointer ? CL_SUCCESS : CL_OUT_OF_RESOURCES, CCT_ALLOC, size);
     return pointer;
 }
 
-cl_int svm_end_copy(struct call *call, cl_int status, void *to, const void *from, size_t size)
+cl_int svm_end_copy(struct command *call, cl_int status, void *to, const void *from, size_t size)
 {
-    call_moves(call, from, 0, to, 0);
+    command_moves(call, from, 0, to, 0);
     const struct row_ref *source = allocation_owner((uintptr_t)from);
     const struct row_ref *target = allocation_owner((uintptr_t)to);
     call->source_site = allocation_site((uintptr_t)from, source);
     call->target_site = allocation_site((uintptr_t)to, target);
-    return call_end(call, status,
-                    copy_direction(is_device_memory(source), is_device_memory(target)), size);
+    return command_end(call, status,
+                       copy_direction(is_device_memory(source), is_device_memory(target)), size);
 }
 
 static void *svm_alloc(cl_context context, cl_svm_mem_flags flags, size_t size, unsigned alignment)
@@ -53,10 +53,10 @@ static void svm_free(cl_context context, void *pointer)
     bool known = allocation_release(svm_key(pointer));
     BEGIN_CALL(clSVMFree);
     opencl.clSVMFree(context, pointer);
-    call_targets(&call, pointer);
+    command_targets(&call, pointer);
     call.target_site = site;
     if (known)
-        call_end(&call, CL_SUCCESS, CCT_FREE, 0);
+        command_end(&call, CL_SUCCESS, CCT_FREE, 0);
 }
 
 /* A program that gives a function of its own releases the memory there, with clSVMFree. */
@@ -69,13 +69,13 @@ static cl_int svm_free_later(cl_command_queue queue, cl_uint count, void **point
     cl_int status =
         opencl.clEnqueueSVMFree(queue, count, pointers, function, data, waits, wait_list, event);
     if (status != CL_SUCCESS)
-        return call_end(&call, status, CCT_FREE, 0);
+        return command_end(&call, status, CCT_FREE, 0);
     for (cl_uint i = 0; !function && pointers && i < count; i++) {
         call.target_site = site_of(pointers[i]);
         allocation_release_older(svm_key(pointers[i]), newest);
-        call_targets(&call, pointers[i]);
+        command_targets(&call, pointers[i]);
         if (pointers[i])
-            call_end(&call, status, CCT_FREE, 0);
+            command_end(&call, status, CCT_FREE, 0);
         call.start_ns = cct_now_ns();
     }
     return status;
@@ -97,8 +97,8 @@ static cl_int svm_fill(cl_command_queue queue, void *pointer, const void *patter
     BEGIN_COMMAND(clEnqueueSVMMemFill, event);
     cl_int status = opencl.clEnqueueSVMMemFill(queue, pointer, pattern, pattern_size, size, waits,
                                                wait_list, call.event);
-    call_targets(&call, pointer);
-    return call_end(&call, status, CCT_MEMSET, size);
+    command_targets(&call, pointer);
+    return command_end(&call, status, CCT_MEMSET, size);
 }
 
 static cl_int svm_map(cl_command_queue queue, cl_bool blocking, cl_map_flags flags, void *pointer,
@@ -108,7 +108,7 @@ static cl_int svm_map(cl_command_queue queue, cl_bool blocking, cl_map_flags fla
     cl_int status =
         opencl.clEnqueueSVMMap(queue, blocking, flags, pointer, size, waits, wait_list, call.event);
     call.source_site = site_of(pointer);
-    return call_end(&call, status, CCT_MAP, size);
+    return command_end(&call, status, CCT_MAP, size);
 }
 
 static cl_int svm_unmap(cl_command_queue queue, void *pointer, cl_uint waits,
@@ -116,7 +116,7 @@ static cl_int svm_unmap(cl_command_queue queue, void *pointer, cl_uint waits,
 {
     BEGIN_COMMAND(clEnqueueSVMUnmap, event);
     cl_int status = opencl.clEnqueueSVMUnmap(queue, pointer, waits, wait_list, call.event);
-    return call_end(&call, status, CCT_UNMAP, 0);
+    return command_end(&call, status, CCT_UNMAP, 0);
 }
 
 static cl_int svm_migrate(cl_command_queue queue, cl_uint count, const void **pointers,
@@ -126,7 +126,7 @@ static cl_int svm_migrate(cl_command_queue queue, cl_uint count, const void **po
     BEGIN_COMMAND(clEnqueueSVMMigrateMem, event);
     cl_int status = opencl.clEnqueueSVMMigrateMem(queue, count, pointers, sizes, flags, waits,
                                                   wait_list, call.event);
-    return call_end(&call, status, CCT_PREFETCH, total_size(status, count, pointers, sizes));
+    return command_end(&call, status, CCT_PREFETCH, total_size(status, count, pointers, sizes));
 }
 
 void opencl_hook_svm(cl_icd_dispatch *layer)

@@ -10,7 +10,7 @@ static inline struct allocation_key svm_key(const void *pointer)
 }
 
 /* These record the call, and return its result. */
-void *svm_end_alloc(struct call *call, void *pointer, size_t size);
-cl_int svm_end_copy(struct call *call, cl_int status, void *to, const void *from, size_t size);
+void *svm_end_alloc(struct command *call, void *pointer, size_t size);
+cl_int svm_end_copy(struct command *call, cl_int status, void *to, const void *from, size_t size);
 
 #endif

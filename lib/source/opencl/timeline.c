@@ -2,6 +2,7 @@
 #include "lib/source/opencl/timeline.h"
 
 #include "cct/base/clock.h"
+#include "lib/runtime/process/process_local.h"
 #include "lib/source/opencl/devices.h"
 
 enum {
@@ -12,6 +13,12 @@ static void *_Atomic queues[MAX_QUEUES];
 static void *_Atomic devices[CCT_LAST_DEVICE];
 /* What to add to a device's time, modulo 2^64. */
 static _Atomic uint64_t clock_offsets[CCT_LAST_DEVICE + 1];
+
+struct identified {
+    _Atomic bool devices[CCT_LAST_DEVICE];
+};
+
+PROCESS_LOCAL(struct identified, identified)
 
 /* From 1, in the order of first use; `otherwise` when the list is full. */
 static uint32_t number_in(void *_Atomic *list, uint32_t size, void *object, uint32_t otherwise)
@@ -26,15 +33,14 @@ static uint32_t number_in(void *_Atomic *list, uint32_t size, void *object, uint
 
 static uint32_t number_of_device(cl_device_id device)
 {
-    struct process *process = process_current();
     uint32_t number = number_in(devices, CCT_LAST_DEVICE, device, 0);
-    if (number && process && !process->has_opencl_device[number - 1] &&
-        !atomic_exchange(&process->has_opencl_device[number - 1], true))
+    if (number && process_writer() && !identified()->devices[number - 1] &&
+        !atomic_exchange(&identified()->devices[number - 1], true))
         opencl_identify_device(device, number - 1);
     return number;
 }
 
-void timeline_note_queue(struct cct_interval *call, cl_event event)
+void opencl_note_queue(struct cct_interval *call, cl_event event)
 {
     cl_command_queue queue = NULL;
     cl_device_id device = NULL;
@@ -49,14 +55,12 @@ void timeline_note_queue(struct cct_interval *call, cl_event event)
  * A command is queued during its call, and has ended by now. The offset is kept while it agrees
  * with both, so commands keep their distances, and is set anew when the clocks have drifted.
  */
-void timeline_note_times(struct cct_interval *call, cl_ulong queued, cl_ulong start, cl_ulong end)
+struct timeline_work opencl_place_work(const struct cct_interval *call, cl_ulong queued,
+                                       cl_ulong start, cl_ulong end)
 {
-    if (!process_current())
-        return;
     struct timeline_work host = timeline_expected_work(call);
     uint64_t offset = clock_offsets[host.device];
     if (queued + offset - host.start_ns > host.ns || end + offset > cct_now_ns())
         clock_offsets[host.device] = offset = host.start_ns - queued;
-    timeline_complete(
-        call, &(struct timeline_work){host.device, host.stream, start + offset, end - start});
+    return (struct timeline_work){host.device, host.stream, start + offset, end - start};
 }

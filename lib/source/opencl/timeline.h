@@ -6,9 +6,10 @@
 #include "lib/source/opencl/layer.h"
 
 /* Call while the program is inside the command's call, when its queue is sure to exist. */
-void timeline_note_queue(struct cct_interval *call, cl_event event);
+void opencl_note_queue(struct cct_interval *call, cl_event event);
 
 /* The three times are on the device's clock. */
-void timeline_note_times(struct cct_interval *call, cl_ulong queued, cl_ulong start, cl_ulong end);
+struct timeline_work opencl_place_work(const struct cct_interval *call, cl_ulong queued,
+                                       cl_ulong start, cl_ulong end);
 
 #endif

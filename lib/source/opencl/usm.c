@@ -33,8 +33,8 @@ static void *shared_alloc(cl_context context, cl_device_id device, const cl_prop
     return svm_end_alloc(&call, pointer, size);
 }
 
-static cl_int free_with(cl_int (*next)(cl_context, void *), struct call *call, cl_context context,
-                        void *pointer)
+static cl_int free_with(cl_int (*next)(cl_context, void *), struct command *call,
+                        cl_context context, void *pointer)
 {
     uint64_t newest = allocation_newest_serial();
     const struct row_ref *owner = allocation_owner((uintptr_t)pointer);
@@ -43,9 +43,9 @@ static cl_int free_with(cl_int (*next)(cl_context, void *), struct call *call, c
         return status;
     if (status == CL_SUCCESS)
         allocation_release_older(svm_key(pointer), newest);
-    call_targets(call, pointer);
+    command_targets(call, pointer);
     call->target_site = row_site(owner);
-    return call_end(call, status, CCT_FREE, 0);
+    return command_end(call, status, CCT_FREE, 0);
 }
 
 static cl_int free_now(cl_context context, void *pointer)
@@ -74,8 +74,8 @@ static cl_int fill(cl_command_queue queue, void *pointer, const void *pattern, s
     BEGIN_COMMAND(clEnqueueMemFillINTEL, event);
     cl_int status =
         NEXT(FILL, fill)(queue, pointer, pattern, pattern_size, size, waits, wait_list, call.event);
-    call_targets(&call, pointer);
-    return call_end(&call, status, CCT_MEMSET, size);
+    command_targets(&call, pointer);
+    return command_end(&call, status, CCT_MEMSET, size);
 }
 
 static cl_int set(cl_command_queue queue, void *pointer, cl_int value, size_t size, cl_uint waits,
@@ -83,8 +83,8 @@ static cl_int set(cl_command_queue queue, void *pointer, cl_int value, size_t si
 {
     BEGIN_COMMAND(clEnqueueMemsetINTEL, event);
     cl_int status = NEXT(SET, set)(queue, pointer, value, size, waits, wait_list, call.event);
-    call_targets(&call, pointer);
-    return call_end(&call, status, CCT_MEMSET, size);
+    command_targets(&call, pointer);
+    return command_end(&call, status, CCT_MEMSET, size);
 }
 
 static cl_int migrate(cl_command_queue queue, const void *pointer, size_t size,
@@ -94,7 +94,7 @@ static cl_int migrate(cl_command_queue queue, const void *pointer, size_t size,
     BEGIN_COMMAND(clEnqueueMigrateMemINTEL, event);
     cl_int status =
         NEXT(MIGRATE, migrate)(queue, pointer, size, flags, waits, wait_list, call.event);
-    return call_end(&call, status, CCT_PREFETCH, size);
+    return command_end(&call, status, CCT_PREFETCH, size);
 }
 
 struct extension usm_extensions[] = {

@@ -1,6 +1,8 @@
 /* Gives an operation that no call accounts for its context, and the name of the call around it. */
 #include "lib/source/sanitizer/callback.h"
 
+#include "cct/base/clock.h"
+
 _Thread_local struct surroundings surroundings;
 _Atomic bool driver_calls_are_reported;
 
@@ -17,27 +19,22 @@ static const char *outermost_call(void)
     return surroundings.driver.depth > 0 ? surroundings.driver.outermost : "";
 }
 
-struct row_ref *callback_tally(const struct callback *callback, struct operation operation)
+struct row_ref *callback_add(const struct callback *callback, struct operation operation,
+                             const struct counted *counted)
 {
     const struct open_call *open = counted_call();
     operation.api = open ? open->call->name : outermost_call();
-    operation.attributes.ranges = open ? open->details.attributes.ranges : 0;
     operation.attributes.traits |= CCT_TIMELESS;
-    if (open)
-        return row_in(open->context, &operation);
-    struct row_ref *row = tally_here(&callback->origin, &operation);
-    if (timeline_is_on)
-        trace_instant(row);
-    return row;
+    struct call call = {operation, .outer = open ? &open->record : NULL, .start_ns = cct_now_ns()};
+    call_begin(&call, &callback->origin);
+    call_end(&call, counted);
+    return call.row;
 }
 
 struct row_ref *callback_count(const struct callback *callback, struct operation operation,
                                uint64_t bytes)
 {
-    struct row_ref *row = callback_tally(callback, operation);
-    if (row)
-        tally_count(row, bytes, 0);
-    return row;
+    return callback_add(callback, operation, &(struct counted){.count = 1, .bytes = bytes});
 }
 
 void callback_count_event(const struct callback *callback, const char *placeholder, uint64_t bytes,

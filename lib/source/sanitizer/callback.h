@@ -34,8 +34,9 @@ extern _Atomic bool driver_calls_are_reported;
 /* The call around the callback, if it is one that we count. */
 struct open_call *counted_call(void);
 
-/* Finds or counts an operation in that call's context, or else in the callback's own. */
-struct row_ref *callback_tally(const struct callback *callback, struct operation operation);
+/* Counts an operation in that call's context, or else in the callback's own. Gives its row. */
+struct row_ref *callback_add(const struct callback *callback, struct operation operation,
+                             const struct counted *counted);
 struct row_ref *callback_count(const struct callback *callback, struct operation operation,
                                uint64_t bytes);
 

@@ -4,6 +4,7 @@
  */
 #include "lib/source/sanitizer/events.h"
 
+#include "lib/runtime/process/process.h"
 #include "lib/source/sanitizer/memory.h"
 #include "lib/source/sanitizer/work.h"
 

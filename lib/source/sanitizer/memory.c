@@ -46,11 +46,8 @@ static void count_allocation(const struct callback *callback, bool on_host)
     struct operation operation = {.kind = on_host ? CCT_PINNED_ALLOC : CCT_ALLOC};
     operation.attributes.device = (uint32_t)memory->device + 1;
     operation.attributes.memory = memory_description(memory);
-    struct row_ref *row = callback_tally(callback, operation);
-    if (!row)
-        return;
-    allocation_add(key_of(memory), memory->size, row, 0);
-    row_add(row, &(struct counted){1, memory->size, 0, {.target = memory->address}});
+    callback_add(callback, operation,
+                 &(struct counted){1, memory->size, 0, {.target = memory->address}});
 }
 
 bool memory_allocated(const struct callback *callback)

@@ -1,6 +1,7 @@
 /* A capture begins on one stream, spreads to others through events, and ends for all at once. */
 #include "lib/source/sanitizer/stream_capture.h"
 
+#include "cct/base/map.h"
 #include "lib/runtime/os/fork_gate.h"
 
 /* The second word of a key in `members`. */

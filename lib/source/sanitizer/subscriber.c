@@ -3,14 +3,18 @@
 
 #include "lib/common/cuda/driver.h"
 #include "lib/common/text/warn.h"
+#include "lib/runtime/events/failure.h"
 #include "lib/runtime/os/fork_gate.h"
 #include "lib/runtime/os/loader.h"
+#include "lib/runtime/process/settings.h"
+#include "lib/runtime/thread/start.h"
 #include "lib/source/cuda/devices.h"
 #include "lib/source/sanitizer/events.h"
 #include "lib/source/sanitizer/fills.h"
 #include "lib/source/sanitizer/stream_capture.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 static struct sanitizer_library library;
 static struct cct_error failure;
@@ -85,9 +89,9 @@ static void on_first_callback(void)
     loader_adopt_library(library.handle);
     /* The injection may be another tool's. */
     cuda_devices_start();
-    struct process *process = process_start();
-    if (process)
-        cct_writer_property(&process->writer, "cuda_api", CUDA_RUNTIME_NAMES);
+    struct cct_writer *writer = process_start();
+    if (writer)
+        cct_writer_property(writer, "cuda_api", CUDA_RUNTIME_NAMES);
 }
 
 static void receive(void *unused, Sanitizer_CallbackDomain domain, Sanitizer_CallbackId id,
@@ -114,7 +118,7 @@ static void subscribe(void)
         sanitizer_subscribe(&library, receive, &failure);
 }
 
-void sanitizer_process_starts(bool speaks)
+static void start(bool speaks)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, subscribe);
@@ -125,15 +129,28 @@ void sanitizer_process_starts(bool speaks)
 void sanitizer_driver_starts(void)
 {
     driver_started = true;
-    sanitizer_process_starts(true);
+    start(true);
     if (failure.text[0])
         failure_record(failure.text);
 }
 
-bool sanitizer_process_ends(void)
+/* The subscription must precede CUDA's start. In a script's children it fails silently until then.
+ */
+static void load(void)
 {
-    bool silent = library.handle && !failure.text[0] && !seen_callback;
-    if (silent && driver_started) {
+    if (settings()->cuda == CUDA_BY_SANITIZER)
+        start(settings()->starter_pid == 0 || settings()->starter_pid == getpid());
+}
+
+/* A subscription succeeds even with no driver. */
+static bool is_silent(void)
+{
+    return library.handle && !failure.text[0] && !seen_callback;
+}
+
+static void end(void)
+{
+    if (is_silent() && driver_started) {
         cct_fail(&failure,
                  "no callbacks seen, though CUDA started; check that %s suits the driver, or use "
                  "--cuda cupti",
@@ -141,5 +158,16 @@ bool sanitizer_process_ends(void)
         warn_line("CUDA calls were not recorded: %s", failure.text);
         failure_record(failure.text);
     }
-    return silent;
 }
+
+static const char *explain_silence(void)
+{
+    return is_silent() ? "no callbacks seen from the Sanitizer API" : NULL;
+}
+
+const struct source sanitizer_source = {
+    .load = load,
+    .identify_devices = cuda_devices_identify,
+    .end = end,
+    .explain_silence = explain_silence,
+};

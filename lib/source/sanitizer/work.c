@@ -78,9 +78,9 @@ bool work_launched(const struct callback *callback)
     if (verdict == COUNTED_BY_CALL) {
         if (!open->details.attributes.device && launch->functionName) {
             open->details.attributes.device = (uint32_t)launch->device + 1;
-            call_retally(open, launch->functionName);
+            driver_call_refine(open, launch->functionName);
         }
-        note_configuration(open->row, launch);
+        note_configuration(open->record.row, launch);
     }
     return verdict != DRIVERS_OWN;
 }
@@ -107,10 +107,9 @@ static void count_copy(const struct callback *callback, const Sanitizer_MemcpyDa
 {
     struct call_details details = {.attributes.device = context_device(copy->apiContext)};
     describe(&details, copy);
-    struct row_ref *row = callback_tally(
-        callback, (struct operation){.kind = details.kind, .attributes = details.attributes});
-    if (row)
-        row_add(row, &(struct counted){.count = is_new, .bytes = copy->size});
+    callback_add(callback,
+                 (struct operation){.kind = details.kind, .attributes = details.attributes},
+                 &(struct counted){.count = is_new, .bytes = copy->size});
 }
 
 /* A batch has no more copies than its call says, however many pieces the driver makes. */
@@ -132,7 +131,7 @@ bool work_copied(const struct callback *callback)
         !open->reported) {
         open->reported++;
         describe(&open->details, copy);
-        call_retally(open, NULL);
+        driver_call_refine(open, NULL);
     }
     return verdict != DRIVERS_OWN;
 }

@@ -172,8 +172,7 @@ int main(int argc, char **argv)
     for (int i = 0; i < THREADS; i++) {
         if (i > 0)
             pthread_join(threads[i], NULL);
-        wrong += verify_samples(process_current()->writer.store.path, walkers[i].samples,
-                                walkers[i].count);
+        wrong += verify_samples(process_writer()->store.path, walkers[i].samples, walkers[i].count);
         total.count += walkers[i].count;
         total.signal_stacks += walkers[i].signal_stacks;
         total.walks += walkers[i].walks;

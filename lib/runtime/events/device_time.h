@@ -1,0 +1,25 @@
+/* The one function through which every source reports time on a device. */
+#ifndef RUNTIME_EVENTS_DEVICE_TIME_H
+#define RUNTIME_EVENTS_DEVICE_TIME_H
+
+#include "lib/runtime/rows/operation.h"
+#include "lib/runtime/timeline/timeline.h"
+
+struct device_time {
+    /* Its length. The device, the stream and the start matter only to the timeline. */
+    struct timeline_work work;
+    /* How many of the row's operations have a time by this, and had none before. */
+    uint64_t operations;
+    /* Where the timeline shows it: not at all, in its call's record, or in one beside that. */
+    enum {
+        TIME_UNPLACED,
+        TIME_IN_CALL,
+        TIME_BESIDE_CALL
+    } place;
+    struct timeline_record call;
+};
+
+/* From any thread, outside its slot. */
+void device_time_add(const struct row_ref *row, const struct device_time *time);
+
+#endif

@@ -1,0 +1,31 @@
+/* State that a module keeps for each process, as _Thread_local keeps it for each thread. */
+#ifndef RUNTIME_PROCESS_PROCESS_LOCAL_H
+#define RUNTIME_PROCESS_PROCESS_LOCAL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Where the linker has put the section, and where this process's copy of it is. */
+extern char process_local_start[] __asm__("__start_process_local");
+extern char *_Atomic process_locals;
+
+/*
+ * Defines `name()`, which gives a `type` that starts as zeros, and does so again in a forked child,
+ * however it was forked. Call it only once process_locals_create has succeeded, as it has in a
+ * process that records. The variable itself is never used: it only reserves a place.
+ */
+#define PROCESS_LOCAL(type, name)                                                                  \
+    static __typeof__(type) *name(void)                                                            \
+    {                                                                                              \
+        static __typeof__(type) place __attribute__((section("process_local"), used));             \
+        return (void *)(process_locals + ((uintptr_t)&place - (uintptr_t)process_local_start));    \
+    }
+
+/* Safe to repeat. False, after one warning, when memory is short. */
+bool process_locals_create(void);
+
+/* Zeroed pages that are zero again in a forked child; or NULL. */
+void *process_private_pages(size_t size);
+
+#endif
