@@ -7,7 +7,7 @@
 
 #include "cct/base/clock.h"
 #include "lib/runtime/events/call.h"
-#include "lib/source/opencl/layer.h"
+#include "lib/source/opencl/hooks.h"
 
 struct command {
     struct origin origin;

@@ -3,7 +3,7 @@
 #define SOURCE_OPENCL_DISPATCH_H
 
 #include "lib/common/elf/elf_module.h"
-#include "lib/source/opencl/layer.h"
+#include "lib/source/opencl/hooks.h"
 
 /* How a loader's name begins, also once a Python wheel has renamed it. */
 #define OPENCL_LOADER_NAME "libOpenCL"

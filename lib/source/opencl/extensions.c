@@ -4,7 +4,7 @@
 #include "lib/runtime/events/missed.h"
 #include "lib/runtime/interpose/entry_hook.h"
 #include "lib/runtime/os/library.h"
-#include "lib/source/opencl/layer.h"
+#include "lib/source/opencl/hooks.h"
 
 #include <stdatomic.h>
 #include <string.h>

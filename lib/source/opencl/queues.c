@@ -2,7 +2,7 @@
 #include "cct/base/map.h"
 #include "cct/base/pages.h"
 #include "lib/runtime/os/fork_gate.h"
-#include "lib/source/opencl/layer.h"
+#include "lib/source/opencl/hooks.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #define SOURCE_OPENCL_TIMELINE_H
 
 #include "lib/runtime/timeline/timeline.h"
-#include "lib/source/opencl/layer.h"
+#include "lib/source/opencl/hooks.h"
 
 /* Call while the program is inside the command's call, when its queue is sure to exist. */
 void opencl_note_queue(struct cct_interval *call, cl_event event);

@@ -1,6 +1,6 @@
 /* What the parts of the OpenCL layer share. */
-#ifndef SOURCE_OPENCL_LAYER_H
-#define SOURCE_OPENCL_LAYER_H
+#ifndef SOURCE_OPENCL_HOOKS_H
+#define SOURCE_OPENCL_HOOKS_H
 
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_layer.h>
