@@ -110,11 +110,7 @@ static bool write_output(const struct exporter *exporter, const struct export_re
                    ? exporter->write(stdout, request, error)
                    : cct_fail(error, "%s writes a directory; name one with -o", exporter->name);
     struct atomic_output output = {.path = options->output,
-                                   .signature = exporter->signature,
-                                   .signature_offset = exporter->signature_offset,
-                                   .is_zipped = exporter->is_zipped,
-                                   .signed_file = exporter->signed_file,
-                                   .find_foreign = exporter->find_foreign,
+                                   .kind = exporter->kind,
                                    .force = options->force,
                                    .may_replace = is_unchanged,
                                    .data = &(struct export_job){exporter, request}};

@@ -110,9 +110,9 @@ static int merge_runs(struct arguments *arguments)
                                           SEARCH_PATH_OPTION,
                                           HELP_OPTION,
                                           {0}};
-    struct atomic_output output = {.signature = CCT_MERGED_SIGNATURE,
-                                   .signature_offset = sizeof(struct cct_header) +
-                                                       offsetof(struct cct_chunk, reserved)};
+    struct atomic_output output = {.kind.signature = CCT_MERGED_SIGNATURE,
+                                   .kind.signature_offset = sizeof(struct cct_header) +
+                                                            offsetof(struct cct_chunk, reserved)};
     struct reading_options options = {0};
     for (int option;
          (option = next_reading_option(arguments, ":ho:", known, &options)) != OPTIONS_END;) {

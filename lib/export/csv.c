@@ -188,7 +188,7 @@ static bool recognise_csv(FILE *existing, const struct export_request *request)
 const struct exporter csv_exporter = {
     .name = "csv",
     .summary = "a row for each node with every metric, for spreadsheets and pandas",
-    .signature = HEADER "launches.inclusive,",
+    .kind.signature = HEADER "launches.inclusive,",
     .recognise = recognise_csv,
     .write = write_csv,
 };

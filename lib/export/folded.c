@@ -79,7 +79,7 @@ static bool recognise_folded(FILE *existing, const struct export_request *reques
 const struct exporter folded_exporter = {
     .name = "folded",
     .summary = "a line for each path, for flame graphs; by default launches",
-    .signature = "",
+    .kind.signature = "",
     .recognise = recognise_folded,
     .write = write_folded,
 };

@@ -10,8 +10,7 @@
 
 #define SIGNATURE "Written by gpucct export"
 
-/* A field's number and wire type. Tags and lengths are varints too, so a message is a list of them.
- */
+/* A field's number and wire type. Tags and lengths are varints, so a message is a list of them. */
 #define NUMBER(field) ((field) << 3U)
 #define SIZED(field) ((field) << 3U | 2U)
 
@@ -313,9 +312,9 @@ const struct exporter pprof_exporter = {
     .name = "pprof",
     .summary = "every metric that adds up, for `go tool pprof`; DIR.pb.gz",
     /* After the empty string 0 come the tag and the length of string 1. */
-    .signature = "\x32\x18" SIGNATURE,
-    .signature_offset = 2,
-    .is_zipped = true,
+    .kind.signature = "\x32\x18" SIGNATURE,
+    .kind.signature_offset = 2,
+    .kind.is_zipped = true,
     .recognise = recognise_pprof,
     .suffix = ".pb.gz",
     .write = write_pprof,

@@ -37,9 +37,9 @@ static bool find_notes(const char *directory, char foreign[PATH_MAX])
 int main(int argc, char **argv)
 {
     struct atomic_output result = {.path = argv[argc - 1],
-                                   .signature = "signed",
-                                   .signed_file = "first",
-                                   .find_foreign = find_notes,
+                                   .kind.signature = "signed",
+                                   .kind.signed_file = "first",
+                                   .kind.find_foreign = find_notes,
                                    .force = true};
     struct cct_error error = {"not whole"};
     if (atomic_output_begin(&result, &error) &&

@@ -20,6 +20,11 @@ struct run_metric {
     bool absent;
 };
 
+static inline bool metric_adds_up(const struct run_metric *metric)
+{
+    return metric->combine != CCT_MIN && metric->combine != CCT_MAX;
+}
+
 struct run_module {
     /* The build id, or the path where there is none. */
     const char *identity;

@@ -1,6 +1,7 @@
 /* Colour for text that is printed line by line. */
 #include "lib/cli/common/colour.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,4 +26,15 @@ void set_colour(enum colour colour)
     decided = true;
     if (wanted)
         printf("\033[%sm", codes[colour]);
+}
+
+void print_heading(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    set_colour(COLOUR_HEADING);
+    vprintf(format, arguments);
+    set_colour(COLOUR_PLAIN);
+    va_end(arguments);
+    putchar('\n');
 }

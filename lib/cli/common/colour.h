@@ -20,4 +20,7 @@ bool colour_is_wanted(void);
 /* Writes nothing unless it is. End with COLOUR_PLAIN. */
 void set_colour(enum colour colour);
 
+/* A whole line in COLOUR_HEADING. */
+void print_heading(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 #endif

@@ -14,8 +14,7 @@ enum {
     OPTIONS_STOP = -2,
 };
 
-/* An option may be given twice only with the same value. Its kind says which values are the same.
- */
+/* An option may be repeated only with the same value. Its kind says which are the same. */
 enum value_kind {
     VALUE_TEXT,
     /* In any case. */

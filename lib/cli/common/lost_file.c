@@ -1,5 +1,4 @@
-/* Such a read raises SIGBUS. The kernel's list of mappings names the file, be it ours or libdw's.
- */
+/* Such a read raises SIGBUS. The kernel's list of mappings names the file, ours or libdw's. */
 #include "lib/cli/common/lost_file.h"
 
 #include "lib/cli/common/message.h"

@@ -49,14 +49,6 @@ static void print_values(const struct compared_metric *metric, int64_t old, int6
     putchar('\n');
 }
 
-static void print_heading(const char *text)
-{
-    set_colour(COLOUR_HEADING);
-    fputs(text, stdout);
-    set_colour(COLOUR_PLAIN);
-    putchar('\n');
-}
-
 static void print_total(const struct compared_metric *metric)
 {
     fputs(INDENT, stdout);
@@ -77,8 +69,8 @@ static void print_totals(const struct diff *diff, bool paths_differ)
         print_total(&metrics[id]);
     }
     if (!changed)
-        print_heading(paths_differ ? "The totals of all counts and sizes are identical."
-                                   : "All counts and sizes are identical.");
+        print_heading("%s", paths_differ ? "The totals of all counts and sizes are identical."
+                                         : "All counts and sizes are identical.");
     unsigned times = 0;
     for (uint32_t id = 1; id < diff->comparison->metrics.count; id++) {
         bool is_usual = id == CCT_M_DEVICE_NS || id == CCT_M_API_NS;

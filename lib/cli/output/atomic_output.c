@@ -1,101 +1,24 @@
-/* Writes to a draft beside the target, and renames it. An interruption removes the draft. */
+/* Writes to a draft beside the target, and renames it. */
 #include "lib/cli/output/atomic_output.h"
 
 #include "cct/format/format.h"
-#include "lib/cli/common/lost_file.h"
 #include "lib/cli/output/acl.h"
 #include "lib/cli/output/privacy.h"
+#include "lib/cli/output/removal.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 #include <zlib.h>
 
 enum {
-    MAX_LINKS = 40,
-    /* Other threads may be adding to a draft while it is removed. */
-    REMOVAL_PASSES = 8,
+    MAX_LINKS = 40
 };
-
-static const int interruptions[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM, SIGXCPU, 0};
-static const char *volatile open_draft;
-
-static bool is_dots(const char *name)
-{
-    return strcmp(name, ".") == 0 || strcmp(name, "..") == 0;
-}
-
-static void remove_tree(int parent, const char *name);
-
-static void remove_entries(int directory)
-{
-    _Alignas(struct dirent64) char buffer[1024];
-    for (long size; (size = syscall(SYS_getdents64, directory, buffer, sizeof buffer)) > 0;) {
-        for (long at = 0; at < size;) {
-            const struct dirent64 *entry = (const void *)(buffer + at);
-            if (!is_dots(entry->d_name))
-                remove_tree(directory, entry->d_name);
-            at += entry->d_reclen;
-        }
-    }
-}
-
-/* Only system calls, since a signal handler runs it and nftw allocates. */
-static void remove_tree(int parent, const char *name)
-{
-    for (int pass = 0; pass < REMOVAL_PASSES; pass++) {
-        int directory = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-        if (directory >= 0) {
-            remove_entries(directory);
-            close(directory);
-        }
-        if (unlinkat(parent, name, directory >= 0 ? AT_REMOVEDIR : 0) == 0 || errno != ENOTEMPTY)
-            return;
-    }
-}
-
-static void remove_draft(void)
-{
-    if (open_draft)
-        remove_tree(AT_FDCWD, open_draft);
-}
-
-static void on_interruption(int number)
-{
-    remove_draft();
-    signal(number, SIG_DFL);
-    raise(number);
-}
-
-static sigset_t interruption_set(void)
-{
-    sigset_t set;
-    sigemptyset(&set);
-    for (const int *number = interruptions; *number; number++)
-        sigaddset(&set, *number);
-    return set;
-}
-
-static void watch_interruptions(const char *draft)
-{
-    struct sigaction action = {.sa_handler = on_interruption, .sa_mask = interruption_set()};
-    struct sigaction old;
-    open_draft = draft;
-    on_lost_file(remove_draft);
-    for (const int *number = interruptions; *number; number++) {
-        if (sigaction(*number, NULL, &old) == 0 && old.sa_handler != SIG_IGN)
-            sigaction(*number, &action, NULL);
-    }
-    /* Past a limit on file sizes, writing must fail and not kill us. */
-    signal(SIGXFSZ, SIG_IGN);
-}
 
 static bool has_text(const char *path, const char *text, size_t offset, bool zipped)
 {
@@ -109,7 +32,8 @@ static bool has_text(const char *path, const char *text, size_t offset, bool zip
 
 static bool has_signature(const char *path, const struct atomic_output *output)
 {
-    return has_text(path, output->signature, output->signature_offset, output->is_zipped);
+    return has_text(path, output->kind.signature, output->kind.signature_offset,
+                    output->kind.is_zipped);
 }
 
 static bool is_empty(const char *path)
@@ -129,12 +53,12 @@ static bool may_replace_directory(const struct atomic_output *output, struct cct
 {
     char path[2 * PATH_MAX];
     struct stat status;
-    if (output->find_foreign(output->target, path))
+    if (output->kind.find_foreign(output->target, path))
         return cct_fail(error,
                         "%s exists, and holds more than an earlier result: %s is not as gpucct "
                         "wrote it; move that, or choose another place with -o",
                         output->path, path);
-    snprintf(path, sizeof path, "%s/%s", output->target, output->signed_file);
+    snprintf(path, sizeof path, "%s/%s", output->target, output->kind.signed_file);
     if (lstat(path, &status) == 0 ? has_signature(path, output) : is_empty(output->target))
         return true;
     return cct_fail(
@@ -161,9 +85,9 @@ static bool may_replace(const struct atomic_output *output, struct cct_error *er
     if (stat(output->target, &status) != 0)
         return errno == ENOENT || cannot_write(output, error);
     /* The user's shell would be left in a directory that is gone. */
-    if (output->signed_file && is_same_file(AT_FDCWD, ".", &status))
+    if (output->kind.signed_file && is_same_file(AT_FDCWD, ".", &status))
         return cct_fail(error, "%s is the current directory; name a new one with -o", output->path);
-    if (output->signed_file)
+    if (output->kind.signed_file)
         return may_replace_directory(output, error);
     if (S_ISDIR(status.st_mode))
         return (errno = EISDIR, cannot_write(output, error));
@@ -200,7 +124,8 @@ static bool find_target(struct atomic_output *output)
     for (int links = 0; links < MAX_LINKS; links++) {
         if (!rename_last_part(target, next))
             return false;
-        for (size_t end = strlen(target); output->signed_file && end > 1 && target[end - 1] == '/';)
+        for (size_t end = strlen(target);
+             output->kind.signed_file && end > 1 && target[end - 1] == '/';)
             target[--end] = '\0';
         ssize_t size = readlink(target, link, sizeof link - 1);
         if (size < 0)
@@ -229,7 +154,7 @@ static void keep_permissions(const struct atomic_output *output, const struct st
     if (draft.st_gid != existing->st_gid && !is_public(output->target))
         barred |= S_IRWXG | S_IRWXO;
     acl_apply(&acl, output->draft,
-              (existing->st_mode & ~barred) | (output->signed_file ? S_IRWXU : 0));
+              (existing->st_mode & ~barred) | (output->kind.signed_file ? S_IRWXU : 0));
 }
 
 /* The time is in its name because hosts and containers that share a directory repeat their pids. */
@@ -246,10 +171,11 @@ static bool make_draft(struct atomic_output *output)
     bool replaces = stat(output->target, &existing) == 0;
     mode_t barred = output->inputs ? privacy_of_inputs(output->inputs, output->target) : 0;
     mode_t mode = replaces ? S_IRWXU : ACCESSPERMS & ~barred;
-    watch_interruptions(output->draft);
-    if (output->signed_file ? mkdir(output->draft, mode) != 0
-                            : !(output->out = create_file(output->draft, mode & DEFFILEMODE))) {
-        open_draft = NULL;
+    remove_if_interrupted(output->draft);
+    if (output->kind.signed_file
+            ? mkdir(output->draft, mode) != 0
+            : !(output->out = create_file(output->draft, mode & DEFFILEMODE))) {
+        cancel_removal();
         return false;
     }
     if (replaces)
@@ -261,7 +187,7 @@ static bool make_draft(struct atomic_output *output)
 static bool open_stream(struct atomic_output *output)
 {
     struct stat status;
-    if (output->signed_file || stat(output->path, &status) != 0 || S_ISDIR(status.st_mode))
+    if (output->kind.signed_file || stat(output->path, &status) != 0 || S_ISDIR(status.st_mode))
         return false;
     for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
         if (is_same_file(fd, "", &status)) {
@@ -290,7 +216,7 @@ static bool give_name(const struct atomic_output *output)
     snprintf(old, sizeof old, "%s.old", output->draft);
     if (rename(output->draft, output->target) == 0)
         return true;
-    if (!output->signed_file || (errno != ENOTEMPTY && errno != EEXIST) ||
+    if (!output->kind.signed_file || (errno != ENOTEMPTY && errno != EEXIST) ||
         rename(output->target, old) != 0)
         return false;
     bool named = rename(output->draft, output->target) == 0;
@@ -313,7 +239,7 @@ static bool settle_draft(const struct atomic_output *output, bool whole, struct 
         whole && may_replace(output, error) && (give_name(output) || cannot_write(output, error));
     if (!whole)
         remove_tree(AT_FDCWD, output->draft);
-    open_draft = NULL;
+    cancel_removal();
     sigprocmask(SIG_SETMASK, &old, NULL);
     return whole;
 }

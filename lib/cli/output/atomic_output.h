@@ -3,20 +3,14 @@
 #define CLI_OUTPUT_ATOMIC_OUTPUT_H
 
 #include "lib/common/directory/listing.h"
+#include "lib/export/common/output_kind.h"
 
-#include <limits.h>
 #include <stdio.h>
 
 struct atomic_output {
     const char *path;
-    /* As in struct exporter. Without `signed_file` it is a file. */
-    const char *signature;
-    size_t signature_offset;
-    bool is_zipped;
-    const char *signed_file;
-    bool (*find_foreign)(const char *directory, char foreign[PATH_MAX]);
-    /* Replaces any file, though never a profile of another kind, or a directory of somebody else's.
-     */
+    struct output_kind kind;
+    /* Replaces any file but a profile of another kind; never somebody else's directory. */
     bool force;
     /* Unless NULL, an existing output is replaced only if this agrees, or by force. */
     bool (*may_replace)(const struct atomic_output *output, struct cct_error *error);

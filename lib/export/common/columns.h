@@ -31,11 +31,6 @@ static inline int64_t column_value(const struct column *column, uint32_t node)
     return column->values ? column->values[node] : cct_empty_value(column->metric->combine);
 }
 
-static inline bool metric_adds_up(const struct run_metric *metric)
-{
-    return metric->combine != CCT_MIN && metric->combine != CCT_MAX;
-}
-
 /* The one asked for; else device time, or a count of operations, or any sum that is not 0. */
 uint32_t leading_metric(const struct export_request *request);
 

@@ -3,8 +3,7 @@
 #define EXPORT_COMMON_EXPORTER_H
 
 #include "lib/analysis/tree/tree.h"
-
-#include <limits.h>
+#include "lib/export/common/output_kind.h"
 
 struct export_request {
     /* For going through its processes again. */
@@ -19,17 +18,13 @@ struct export_request {
     const struct tree *folded;
 };
 
-/* Each has one of the two functions. A warning goes to run_warn. */
+/* Each has either `write` or `fill`. A warning goes to run_warn. */
 struct exporter {
     const char *name;
     /* Its line in the help. */
     const char *summary;
-    /* Text by which an existing output is known, and where it is: by default at the very start. */
-    const char *signature;
-    size_t signature_offset;
-    /* The output is gzipped, and the signature is in what that holds. */
-    bool is_zipped;
-    /* A file that is as we wrote it has this text at its end, or else is recognised whole. */
+    struct output_kind kind;
+    /* A file needs one of these, to tell that it is as we wrote it: its last text, or a test. */
     const char *ending;
     bool (*recognise)(FILE *existing, const struct export_request *request);
     /* Makes the name of an output that cannot go to standard output; otherwise NULL. */
@@ -39,9 +34,6 @@ struct exporter {
     /* Fills a new directory. */
     bool (*fill)(const char *directory, const struct export_request *request,
                  struct cct_error *error);
-    /* The file in it that has the signature, and a search for what the export did not write. */
-    const char *signed_file;
-    bool (*find_foreign)(const char *directory, char foreign[PATH_MAX]);
     /* It shows views as `report` does: frames fold by default, and the run is read with sites. */
     bool is_viewer;
 };

@@ -153,7 +153,7 @@ static bool write_dot(FILE *out, const struct export_request *request, struct cc
 const struct exporter dot_exporter = {
     .name = "dot",
     .summary = "a call graph of the hottest functions and kernels, for Graphviz",
-    .signature = SIGNATURE,
+    .kind.signature = SIGNATURE,
     .ending = ";\n}\n",
     .write = write_dot,
 };

@@ -47,10 +47,10 @@ static bool fill_database(const char *directory, const struct export_request *re
 const struct exporter hpctoolkit_exporter = {
     .name = "hpctoolkit",
     .summary = "a database for hpcviewer and Hatchet, with every metric and thread",
-    .signature = DATABASE_SIGNATURE,
-    .signature_offset = DATABASE_SIGNATURE_OFFSET,
+    .kind.signature = DATABASE_SIGNATURE,
+    .kind.signature_offset = DATABASE_SIGNATURE_OFFSET,
     .suffix = ".hpctoolkit",
     .fill = fill_database,
-    .signed_file = "meta.db",
-    .find_foreign = database_find_foreign,
+    .kind.signed_file = "meta.db",
+    .kind.find_foreign = database_find_foreign,
 };

@@ -41,7 +41,7 @@ static bool write_page(FILE *out, const struct export_request *request, struct c
 const struct exporter html_exporter = {
     .name = "html",
     .summary = "a page for a browser: flame graph, tables, source, memory, advice",
-    .signature = "<!DOCTYPE html>\n<!-- A gpucct profile.",
+    .kind.signature = "<!DOCTYPE html>\n<!-- A gpucct profile.",
     .ending = "</script>\n</body>\n</html>\n",
     .suffix = ".html",
     .write = write_page,

@@ -191,7 +191,7 @@ static bool write_perfetto(FILE *out, const struct export_request *request, stru
 const struct exporter perfetto_exporter = {
     .name = "perfetto",
     .summary = "the timeline of `gpucct run --trace`, as JSON for ui.perfetto.dev",
-    .signature = SIGNATURE,
+    .kind.signature = SIGNATURE,
     .ending = "}}\n",
     .write = write_perfetto,
 };

@@ -48,8 +48,8 @@ static size_t print_values(const struct report *report, const struct column *col
                            uint32_t group)
 {
     const struct run *run = report->tree->run;
-    enum cct_combine combine = run->metrics.at[report->metric].combine;
-    int64_t whole = combine == CCT_MIN || combine == CCT_MAX ? 0 : run_total(run, report->metric);
+    int64_t whole =
+        metric_adds_up(&run->metrics.at[report->metric]) ? run_total(run, report->metric) : 0;
     int used = printf("%6s", human_share(columns[0].values[group], whole).text);
     for (const struct column *column = columns; column->heading; column++) {
         int64_t value = shown_value(column->values[group]);

@@ -5,7 +5,6 @@
 #include "lib/cli/common/colour.h"
 #include "lib/cli/common/text.h"
 
-#include <stdarg.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -68,16 +67,5 @@ void print_wrapped(const char *text, size_t indent)
         column += (size_t)printf("%s%.*s", column > indent ? " " : "", (int)length, text);
         text += length + strspn(text + length, " ");
     }
-    putchar('\n');
-}
-
-void print_heading(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    set_colour(COLOUR_HEADING);
-    vprintf(format, arguments);
-    set_colour(COLOUR_PLAIN);
-    va_end(arguments);
     putchar('\n');
 }

@@ -11,6 +11,4 @@
 void print_path(const struct report *report, uint32_t node, size_t indent);
 void print_wrapped(const char *text, size_t indent);
 
-void print_heading(const char *format, ...) __attribute__((format(printf, 1, 2)));
-
 #endif

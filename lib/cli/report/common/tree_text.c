@@ -63,8 +63,8 @@ static int print_values(const struct drawing *drawing, const struct outline_line
         combine_into(&operations, CCT_SUM, outline->operations[node]);
     }
     value = shown_value(value);
-    bool adds_up = drawing->metric->combine != CCT_MIN && drawing->metric->combine != CCT_MAX;
-    return print_columns(drawing, human_share(value, adds_up ? outline->values[0] : 0).text,
+    int64_t whole = metric_adds_up(drawing->metric) ? outline->values[0] : 0;
+    return print_columns(drawing, human_share(value, whole).text,
                          value ? human_value(value, drawing->metric->unit).text : "-",
                          human_count(operations).text);
 }

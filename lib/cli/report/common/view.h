@@ -34,8 +34,7 @@ struct view {
     /* Makes the tree that it shows from the folded one, or is NULL. */
     bool (*arrange)(struct tree *arranged, const struct tree *tree);
 
-    /* Each writes to standard output, and is false if it fails. `json` writes an object's members.
-     */
+    /* Each writes to standard output, and is false if it fails. `json` writes only members. */
     bool (*print)(const struct report *report);
     bool (*json)(const struct report *report);
 };

@@ -1,6 +1,7 @@
 /* The advice view: each finding with its path, its evidence and its remedy. */
 #include "lib/analysis/views/advice.h"
 #include "lib/analysis/tree/fold.h"
+#include "lib/cli/common/colour.h"
 #include "lib/cli/common/text.h"
 #include "lib/cli/report/common/path_text.h"
 #include "lib/export/common/findings_json.h"

@@ -2,6 +2,7 @@
 #include "lib/analysis/views/memory.h"
 #include "lib/analysis/run/devices.h"
 #include "lib/analysis/views/transfers.h"
+#include "lib/cli/common/colour.h"
 #include "lib/cli/common/text.h"
 #include "lib/cli/report/common/path_text.h"
 #include "lib/export/common/findings_json.h"
