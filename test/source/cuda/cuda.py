@@ -1,5 +1,6 @@
 """The CUPTI source: programs built by nvcc, run against the stand-in driver."""
 
+import re
 import signal
 import subprocess
 import time
@@ -66,6 +67,19 @@ class Operations(unittest.TestCase):
         times = expect_tree("batches", "cupti").folded("copy_ns")
         self.assertEqual([times[f"main;batches;cuMemcpyBatchAsync;<gpu {x}>"] for x in ("copyin", "copyout")],
                          [130, 140])
+
+    def test_only_a_launch_right_after_one_that_ran_is_chained(self):
+        def by_function(profile, metric):
+            return {re.search(r"after_\w+|on_new_thread", path)[0]: count
+                    for path, count in profile.folded(metric).items()}
+
+        for source in "cupti", "sanitizer":
+            with self.subTest(source):
+                profile = record(cuda_build("chains.cu"), env=on_standin(), options=["--cuda", source])
+                self.assertEqual(by_function(profile, "launches"), {
+                    "after_allocation": 1, "after_launch": 3, "after_failure": 1, "after_capture": 1,
+                    "after_wait": 1, "after_copy": 1, "on_new_thread": 2})
+                self.assertEqual(by_function(profile, "chained_launches"), {"after_launch": 3})
 
     def test_devices_are_kept_apart(self):
         profile = record_cuda("two_devices")

@@ -42,6 +42,9 @@ def by_call(profile, metric):
 
 
 class Calls(unittest.TestCase):
+    def test_a_failed_launch_breaks_a_chain(self):
+        self.assertEqual(calls("chains").totals("launches", "chained_launches", "failed_calls"), (4, 2, 1))
+
     def test_kernels_and_waits(self):
         profile = calls("kernels")
         self.assertEqual(profile.folded("launches"), {

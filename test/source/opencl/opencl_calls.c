@@ -32,6 +32,14 @@ static void kernels(void)
            CL_SUCCESS);
 }
 
+/* Four launches, of which the second and the fourth follow one that ran. */
+static void chains(void)
+{
+    for (int i = 0; i < 5; i++)
+        EXPECT((clEnqueueNativeKernel(queue, i == 2 ? NULL : do_nothing, NULL, 0, 0, NULL, NULL,
+                                      NO_EVENTS) == CL_SUCCESS) == (i != 2));
+}
+
 static void buffers(void)
 {
     const size_t region[] = {8, 3, 2};
@@ -156,7 +164,7 @@ int main(int argc, char **argv)
         void (*run)(void);
     } scenarios[] = {{"kernels", kernels}, {"buffers", buffers},       {"images", images},
                      {"svm", svm},         {"references", references}, {"queues", queues},
-                     {"blocked", blocked}};
+                     {"blocked", blocked}, {"chains", chains}};
     open_device();
     for (size_t i = 0; argc == 2 && i < sizeof scenarios / sizeof *scenarios; i++) {
         if (strcmp(argv[1], scenarios[i].name) == 0)
