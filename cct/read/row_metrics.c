@@ -3,29 +3,94 @@
 
 #include <stddef.h>
 
-int cct_terms_of(const struct cct_profile *profile, const struct cct_row *row,
-                 const struct cct_gauge *gauge, struct cct_term terms[CCT_MAX_TERMS])
+static void add_slot(struct cct_row_metrics *metrics, uint32_t metric, struct cct_row_metric slot)
+{
+    slot.metric = metric;
+    if (metric && metrics->count < CCT_MAX_ROW_METRICS)
+        metrics->at[metrics->count++] = slot;
+}
+
+static void add_derived(struct cct_row_metrics *metrics, const struct cct_profile *profile,
+                        uint32_t traits, struct cct_row_metric slot)
 {
     const uint32_t *builtins = profile->builtins;
-    bool pageable = profile->traits[row->attributes] & CCT_PAGEABLE;
-    bool chained = profile->traits[row->attributes] & CCT_CHAINED;
+    uint32_t flags = profile->metrics[slot.metric].flags;
+    if (flags & CCT_COUNTS_OPERATIONS)
+        add_slot(metrics, builtins[CCT_M_OPERATIONS], slot);
+    if (flags & CCT_IS_DEVICE_TIME)
+        add_slot(metrics, builtins[CCT_M_DEVICE_NS], slot);
+    if ((traits & CCT_PAGEABLE) && slot.metric == builtins[CCT_M_COPIES])
+        add_slot(metrics, builtins[CCT_M_PAGEABLE_COPIES], slot);
+    if ((traits & CCT_PAGEABLE) && slot.metric == builtins[CCT_M_COPY_BYTES])
+        add_slot(metrics, builtins[CCT_M_PAGEABLE_BYTES], slot);
+    if ((traits & CCT_CHAINED) && slot.metric == builtins[CCT_M_LAUNCHES])
+        add_slot(metrics, builtins[CCT_M_CHAINED_LAUNCHES], slot);
+}
+
+static const struct cct_gauge *gauge_of(const struct cct_profile *profile, uint32_t index,
+                                        bool is_live)
+{
+    if (!index)
+        return NULL;
+    return is_live ? cct_mapping_record(&profile->mapping, CCT_GAUGES, index)
+                   : &profile->gauges[index];
+}
+
+void cct_row_metrics(struct cct_row_metrics *metrics, const struct cct_profile *profile,
+                     const struct cct_row *row, bool is_live)
+{
+    const struct cct_layout *layout = &profile->layouts[row->layout];
+    metrics->gauge = gauge_of(profile, layout->gauge, is_live);
+    metrics->count = 0;
+    for (int i = 0; i < CCT_ROW_SLOTS; i++) {
+        uint32_t id = layout->metrics[i];
+        struct cct_row_metric slot = {id, (uint8_t)i,
+                                      profile->metrics[id].combine == CCT_PEAK_SHARE};
+        if (!id)
+            continue;
+        add_slot(metrics, id, slot);
+        add_derived(metrics, profile, profile->traits[row->attributes], slot);
+    }
+}
+
+/* A row that has not changed since the gauge's latest peak still holds its share of that. */
+static int64_t value_in(const struct cct_row *row, struct cct_row_metric at,
+                        const struct cct_gauge *gauge)
+{
+    bool is_unchanged = at.is_peak_share && row->slots[at.slot + 1] < (gauge ? gauge->epoch : 0);
+    return row->slots[is_unchanged ? at.slot - 1 : at.slot];
+}
+
+void cct_row_combine(const struct cct_row_metrics *metrics, const struct cct_row *row,
+                     uint32_t metric, enum cct_combine combine, int64_t *total)
+{
+    for (int i = 0; i < metrics->count; i++) {
+        if (metrics->at[i].metric == metric)
+            combine_into(total, combine, value_in(row, metrics->at[i], metrics->gauge));
+    }
+}
+
+int cct_row_values(const struct cct_profile *profile, const struct cct_row *row,
+                   struct cct_value values[CCT_MAX_ROW_METRICS])
+{
+    struct cct_row_metrics metrics;
     int count = 0;
-    for (int slot = 0; slot < CCT_ROW_SLOTS; slot++) {
-        uint32_t id = profile->layouts[row->layout].metrics[slot];
-        const struct cct_metric *metric = &profile->metrics[id];
-        const uint32_t fed[] = {
-            id,
-            metric->flags & CCT_COUNTS_OPERATIONS ? builtins[CCT_M_OPERATIONS] : 0,
-            metric->flags & CCT_IS_DEVICE_TIME ? builtins[CCT_M_DEVICE_NS] : 0,
-            pageable && id == builtins[CCT_M_COPIES] ? builtins[CCT_M_PAGEABLE_COPIES] : 0,
-            pageable && id == builtins[CCT_M_COPY_BYTES] ? builtins[CCT_M_PAGEABLE_BYTES] : 0,
-            chained && id == builtins[CCT_M_LAUNCHES] ? builtins[CCT_M_CHAINED_LAUNCHES] : 0,
-        };
-        for (size_t i = 0; id && i < sizeof fed / sizeof *fed; i++) {
-            if (fed[i])
-                terms[count++] = (struct cct_term){
-                    fed[i], slot, metric->combine == CCT_PEAK_SHARE ? gauge : NULL};
-        }
+    cct_row_metrics(&metrics, profile, row, false);
+    for (int i = 0; i < metrics.count; i++) {
+        uint32_t metric = metrics.at[i].metric;
+        int64_t value = value_in(row, metrics.at[i], metrics.gauge);
+        if (value != cct_empty_value(profile->metrics[metric].combine))
+            values[count++] = (struct cct_value){metric, value};
     }
     return count;
+}
+
+void cct_timing_add(struct cct_timing *timing, const struct cct_profile *profile,
+                    const struct cct_row *row)
+{
+    uint32_t counted = profile->layouts[row->layout].metrics[CCT_SLOT_COUNT];
+    if (cct_row_is_timeless(profile, row))
+        timing->has_timeless = true;
+    else if (profile->metrics[counted].flags & CCT_AWAITS_TIME)
+        timing->has_timed = true;
 }

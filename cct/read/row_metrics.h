@@ -1,46 +1,63 @@
-/* Which metrics a row adds to, with those that no row stores, and from which of its slots. */
+/* Which metrics a row adds to, with those that no row stores, and its values of them. */
 #ifndef CCT_READ_ROW_METRICS_H
 #define CCT_READ_ROW_METRICS_H
 
-#include "cct/read/reader.h"
+#include "cct/read/profile.h"
 
 enum {
     /* A slot gives its own metric, and at most three derived ones. */
-    CCT_MAX_TERMS = 4 * CCT_ROW_SLOTS
+    CCT_MAX_ROW_METRICS = 4 * CCT_ROW_SLOTS
 };
 
-struct cct_term {
+struct cct_row_metric {
     /* As the profile numbers it. */
     uint32_t metric;
-    int slot;
-    /* Set for a share of a peak: the gauge whose peak it is. */
-    const struct cct_gauge *gauge;
+    uint8_t slot;
+    bool is_peak_share;
 };
 
-/* They depend only on the row's layout and traits. `gauge` is the layout's, copied or live. */
-int cct_terms_of(const struct cct_profile *profile, const struct cct_row *row,
-                 const struct cct_gauge *gauge, struct cct_term terms[CCT_MAX_TERMS]);
+/* They are the same for all the rows of one layout and traits. */
+struct cct_row_metrics {
+    const struct cct_gauge *gauge;
+    int count;
+    struct cct_row_metric at[CCT_MAX_ROW_METRICS];
+};
 
-static inline int64_t cct_term_value(const struct cct_term *term, const struct cct_row *row)
+/* With `is_live`, they are for rows in the open profile's mapping, and not for the copies. */
+void cct_row_metrics(struct cct_row_metrics *metrics, const struct cct_profile *profile,
+                     const struct cct_row *row, bool is_live);
+
+/* Combines a row's value of one metric into `total`, if it has one. */
+void cct_row_combine(const struct cct_row_metrics *metrics, const struct cct_row *row,
+                     uint32_t metric, enum cct_combine combine, int64_t *total);
+
+struct cct_value {
+    uint32_t metric;
+    int64_t value;
+};
+
+/* Gives a copied row's values that are not empty, and returns their number. */
+int cct_row_values(const struct cct_profile *profile, const struct cct_row *row,
+                   struct cct_value values[CCT_MAX_ROW_METRICS]);
+
+/* Whether some rows await device times, and whether some are from a source that has none. */
+struct cct_timing {
+    bool has_timed;
+    bool has_timeless;
+};
+
+static inline bool cct_row_is_timeless(const struct cct_profile *profile, const struct cct_row *row)
 {
-    bool unchanged_since_peak = term->gauge && row->slots[term->slot + 1] < term->gauge->epoch;
-    return row->slots[unchanged_since_peak ? term->slot - 1 : term->slot];
+    return profile->traits[row->attributes] & CCT_TIMELESS;
 }
 
-/* The gauge of a row's layout, in the profile's copy. */
-static inline const struct cct_gauge *cct_copied_gauge(const struct cct_profile *profile,
-                                                       const struct cct_row *row)
-{
-    return &profile->gauges[profile->layouts[row->layout].gauge];
-}
+void cct_timing_add(struct cct_timing *timing, const struct cct_profile *profile,
+                    const struct cct_row *row);
 
-/* The same in an open profile's file. */
-static inline const struct cct_gauge *cct_live_gauge(const struct cct_profile *profile,
-                                                     const struct cct_row *row)
+/* Whether those rows cannot have the built-in metric `id`. It is then absent, and not 0. */
+static inline bool cct_timing_lacks(struct cct_timing timing, uint32_t id)
 {
-    static const struct cct_gauge none;
-    uint32_t gauge = profile->layouts[row->layout].gauge;
-    return gauge ? cct_mapping_record(&profile->mapping, CCT_GAUGES, gauge) : &none;
+    return timing.has_timeless && !timing.has_timed && cct_metric_needs_device_times(id);
 }
 
 #endif

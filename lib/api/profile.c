@@ -75,12 +75,9 @@ static int extend_lists(struct gpucct_profile *profile)
     for (profile->rows += !profile->rows; profile->rows < file->counts[CCT_ROWS]; profile->rows++) {
         const struct cct_row *row = &file->rows[profile->rows];
         struct handle_lists *lists = &profile->lists[profile_canonical(profile, row->context)];
-        uint32_t counted = file->layouts[row->layout].metrics[CCT_SLOT_COUNT];
-        bool timeless = file->traits[row->attributes] & CCT_TIMELESS;
         profile->next_rows[profile->rows] = lists->first_row;
         lists->first_row = profile->rows;
-        profile->has_timeless_rows |= timeless;
-        profile->has_timed_rows |= !timeless && (file->metrics[counted].flags & CCT_AWAITS_TIME);
+        cct_timing_add(&profile->timing, file, row);
     }
     return 0;
 }

@@ -8,6 +8,7 @@
 #include "cct/base/map.h"
 #include "cct/base/pages.h"
 #include "cct/read/reader.h"
+#include "cct/read/row_metrics.h"
 #include "lib/api/arguments.h"
 #include "lib/common/elf/export.h"
 
@@ -28,8 +29,7 @@ struct gpucct_profile {
     uint32_t rows;
     uint32_t handle_room;
     uint32_t row_room;
-    bool has_timed_rows;
-    bool has_timeless_rows;
+    struct cct_timing timing;
     /* Copies of the strings that callers have been given, since the file's table may move. */
     struct cct_map texts;
     struct cct_arena arena;

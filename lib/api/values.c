@@ -2,7 +2,6 @@
 #include "lib/api/profile.h"
 
 #include "cct/read/context_hash.h"
-#include "cct/read/row_metrics.h"
 #include "lib/common/plugin/event_name.h"
 #include "lib/runtime/rows/papi.h"
 
@@ -13,21 +12,18 @@ static void add_rows(const struct gpucct_profile *profile, cct_handle handle, ui
 {
     const struct cct_profile *file = &profile->file;
     for (uint32_t i = profile->lists[handle].first_row; i; i = profile->next_rows[i]) {
-        struct cct_term terms[CCT_MAX_TERMS];
-        int count = cct_terms_of(file, &file->rows[i], cct_live_gauge(file, &file->rows[i]), terms);
-        for (const struct cct_term *term = terms; term < terms + count; term++) {
-            if (term->metric == metric)
-                combine_into(total, file->metrics[metric].combine,
-                             cct_term_value(term, cct_mapping_record(&file->mapping, CCT_ROWS, i)));
-        }
+        struct cct_row_metrics metrics;
+        cct_row_metrics(&metrics, file, &file->rows[i], true);
+        cct_row_combine(&metrics, cct_mapping_record(&file->mapping, CCT_ROWS, i), metric,
+                        file->metrics[metric].combine, total);
     }
 }
 
 static bool is_absent(const struct gpucct_profile *profile, uint32_t metric)
 {
     for (uint32_t id = 1; id < CCT_METRIC_COUNT; id++) {
-        if (profile->file.builtins[id] == metric && cct_metric_needs_device_times(id))
-            return profile->has_timeless_rows && !profile->has_timed_rows;
+        if (profile->file.builtins[id] == metric)
+            return cct_timing_lacks(profile->timing, id);
     }
     return false;
 }

@@ -153,8 +153,11 @@ START_TEST(peak_shares_equal_a_snapshot_taken_at_the_peak)
     for (int i = 0; i < ROWS; i++) {
         const struct cct_row *row = &profile.rows[i + 1];
         ck_assert_int_eq(row->slots[CCT_SLOT_LEVEL], held[i]);
-        struct cct_term share = {0, CCT_SLOT_PEAK_SHARE, cct_copied_gauge(&profile, row)};
-        ck_assert_int_eq(cct_term_value(&share, row), at_peak[i]);
+        struct cct_row_metrics metrics;
+        int64_t share = 0;
+        cct_row_metrics(&metrics, &profile, row, false);
+        cct_row_combine(&metrics, row, profile.builtins[CCT_M_PEAK_BYTES], CCT_SUM, &share);
+        ck_assert_int_eq(share, at_peak[i]);
     }
 }
 END_TEST

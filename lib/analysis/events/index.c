@@ -202,10 +202,10 @@ static void hang_row(const struct update *update, struct subject *subject,
     struct row_link *link = subject ? allocate(update->index, sizeof *link) : NULL;
     if (!link)
         return;
-    *link = (struct row_link){subject->rows, row->row, row->terms};
+    *link = (struct row_link){subject->rows, row->row, row->metrics};
     subject->rows = link;
-    for (int i = 0; i < row->terms->count; i++) {
-        uint32_t metric = row->terms->at[i].metric;
+    for (int i = 0; i < row->metrics->count; i++) {
+        uint32_t metric = row->metrics->at[i].metric;
         for (struct subject *at = subject; at && give_metric(update, (struct event){at, metric});
              at = at->parent) {
             for (const struct subject_link *whole = at->part_of; whole; whole = whole->next)

@@ -16,12 +16,8 @@ static void add_subtree(int64_t *total, const struct subject *top, uint32_t metr
                         enum cct_combine combine)
 {
     for (const struct subject *at = top; at; at = next_below(top, at, metric)) {
-        for (const struct row_link *link = at->rows; link; link = link->next) {
-            for (int i = 0; i < link->terms->count; i++) {
-                if (link->terms->at[i].metric == metric)
-                    combine_into(total, combine, cct_term_value(&link->terms->at[i], link->row));
-            }
-        }
+        for (const struct row_link *link = at->rows; link; link = link->next)
+            cct_row_combine(link->metrics, link->row, metric, combine, total);
     }
 }
 

@@ -8,7 +8,7 @@
 struct row_link {
     const struct row_link *next;
     const struct cct_row *row;
-    const struct live_terms *terms;
+    const struct cct_row_metrics *metrics;
 };
 
 struct subject_link {

@@ -96,9 +96,8 @@ static bool load_chosen(struct loading *loading)
 static void note_absent_times(struct run *run)
 {
     for (uint32_t id = 1; id < CCT_METRIC_COUNT; id++)
-        run->metrics.at[id].absent =
-            cct_metric_needs_device_times(id) && run->has_timeless_source && !run->has_timed_source;
-    if (run->has_timeless_source && run->has_timed_source)
+        run->metrics.at[id].absent = cct_timing_lacks(run->timing, id);
+    if (run->timing.has_timeless && run->timing.has_timed)
         run_warn(run, pool_text(&run->strings, "device times leave out the CUDA work that was "
                                                "recorded with --cuda sanitizer, which has none"));
 }

@@ -162,8 +162,8 @@ static void absorb_processes(struct run *run, const struct run *part)
     run->has_values |= part->has_values;
     run->was_paused |= part->was_paused;
     run->has_unified_memory |= part->has_unified_memory;
-    run->has_timed_source |= part->has_timed_source;
-    run->has_timeless_source |= part->has_timeless_source;
+    run->timing.has_timed |= part->timing.has_timed;
+    run->timing.has_timeless |= part->timing.has_timeless;
 }
 
 bool run_absorb(struct run *run, const struct run *part, struct cct_error *error)

@@ -48,37 +48,40 @@ static void add_value(struct run *run, struct destination *to, uint32_t metric, 
         device_memory_add(&run->device_memory.at[to->device_memory], metric, value);
 }
 
+/* What one process's rows say of the operations that have no time, or no path of their own. */
+static void count_losses(const struct merge *merge, const struct cct_row *row,
+                         struct cct_value value, int64_t *awaiting_time)
+{
+    const struct cct_profile *profile = merge->profile;
+    if ((profile->metrics[value.metric].flags & CCT_AWAITS_TIME) &&
+        !cct_row_is_timeless(profile, row))
+        combine_into(awaiting_time, CCT_SUM, value.value);
+    if (value.metric == profile->builtins[CCT_M_TIMED_OPERATIONS])
+        combine_into(awaiting_time, CCT_SUM, (int64_t)(0 - (uint64_t)value.value));
+    if (value.metric == profile->builtins[CCT_M_OPERATIONS] &&
+        cct_frame_kind(profile->frames[row->context]) == CCT_FRAME_OVERFLOW)
+        merge->run->overflowed += (uint64_t)value.value;
+}
+
 static void merge_row(struct merge *merge, const struct cct_row *row, bool with_samples,
                       int64_t *awaiting_time)
 {
-    const struct cct_profile *profile = merge->profile;
-    bool timeless = profile->traits[row->attributes] & CCT_TIMELESS;
-    struct cct_term terms[CCT_MAX_TERMS];
-    int count = cct_terms_of(profile, row, cct_copied_gauge(profile, row), terms);
-    struct destination to = {0};
-    merge->run->has_timeless_source |= timeless;
-    for (const struct cct_term *term = terms; term < terms + count; term++) {
-        const struct cct_metric *metric = &profile->metrics[term->metric];
-        int64_t value = cct_term_value(term, row);
-        if (value == cct_empty_value(metric->combine))
-            continue;
-        uint32_t id = merge->metrics.at[term->metric];
-        struct run_metric *merged = &merge->run->metrics.at[id];
-        combine_into(&merged->total, merged->combine, value);
-        merge->run->has_values = true;
-        if (with_samples && !to.cursor.leaf)
-            to = destination_of(merge, row);
+    struct run *run = merge->run;
+    struct cct_value values[CCT_MAX_ROW_METRICS];
+    int count = cct_row_values(merge->profile, row, values);
+    /* A row that has counted nothing awaits no time, but still shows what its source is. */
+    if (row->slots[CCT_SLOT_COUNT] || cct_row_is_timeless(merge->profile, row))
+        cct_timing_add(&run->timing, merge->profile, row);
+    if (count == 0)
+        return;
+    run->has_values = true;
+    struct destination to = with_samples ? destination_of(merge, row) : (struct destination){0};
+    for (int i = 0; i < count; i++) {
+        uint32_t id = merge->metrics.at[values[i].metric];
+        combine_into(&run->metrics.at[id].total, run->metrics.at[id].combine, values[i].value);
         if (with_samples)
-            add_value(merge->run, &to, id, value);
-        if ((metric->flags & CCT_AWAITS_TIME) && !timeless) {
-            combine_into(awaiting_time, CCT_SUM, value);
-            merge->run->has_timed_source = true;
-        }
-        if (term->metric == profile->builtins[CCT_M_OPERATIONS] &&
-            cct_frame_kind(profile->frames[row->context]) == CCT_FRAME_OVERFLOW)
-            merge->run->overflowed += (uint64_t)value;
-        if (term->metric == profile->builtins[CCT_M_TIMED_OPERATIONS])
-            combine_into(awaiting_time, CCT_SUM, (int64_t)(0 - (uint64_t)value));
+            add_value(run, &to, id, values[i].value);
+        count_losses(merge, row, values[i], awaiting_time);
     }
 }
 

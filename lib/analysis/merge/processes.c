@@ -96,16 +96,13 @@ void process_visit_samples(const struct process_view *view,
 {
     const struct cct_profile *profile = view->profile;
     for (uint32_t i = 1; i < profile->counts[CCT_ROWS]; i++) {
-        const struct cct_row *row = &profile->rows[i];
         struct process_sample sample = {process_thread(view, i), process_leaf(view, i), 0, 0};
-        struct cct_term terms[CCT_MAX_TERMS];
-        int count =
-            sample.leaf ? cct_terms_of(profile, row, cct_copied_gauge(profile, row), terms) : 0;
-        for (const struct cct_term *term = terms; term < terms + count; term++) {
-            sample.metric = view->merge->metrics.at[term->metric];
-            sample.value = cct_term_value(term, row);
-            if (sample.metric &&
-                sample.value != cct_empty_value(profile->metrics[term->metric].combine))
+        struct cct_value values[CCT_MAX_ROW_METRICS];
+        int count = sample.leaf ? cct_row_values(profile, &profile->rows[i], values) : 0;
+        for (int j = 0; j < count; j++) {
+            sample.metric = view->merge->metrics.at[values[j].metric];
+            sample.value = values[j].value;
+            if (sample.metric)
                 visit(&sample, data);
         }
     }

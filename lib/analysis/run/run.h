@@ -5,6 +5,7 @@
 #include "cct/format/device.h"
 #include "cct/format/metrics.h"
 #include "cct/read/reader.h"
+#include "cct/read/row_metrics.h"
 #include "lib/analysis/run/known_names.h"
 #include "lib/analysis/util/string_pool.h"
 #include "lib/analysis/util/table.h"
@@ -223,9 +224,7 @@ struct run {
     /* Whether any process left work out while paused, and any was to record unified memory. */
     bool was_paused;
     bool has_unified_memory;
-    /* Whether there are rows from sources with device times, and from sources without. */
-    bool has_timed_source;
-    bool has_timeless_source;
+    struct cct_timing timing;
 };
 
 /* Makes a run that has only the built-in metrics; load.h fills it. Free it even if this fails. */

@@ -21,7 +21,7 @@ struct live_file {
     struct cct_profile profile;
     struct merge merge;
     /* By layout and traits. */
-    struct cct_map terms;
+    struct cct_map metrics;
     uint32_t visited_rows;
     bool followed;
 };
@@ -32,7 +32,7 @@ static void stop_following(struct live_file *file)
     struct cct_mapping mapping = file->profile.mapping;
     file->profile.mapping = (struct cct_mapping){0};
     merge_end(&file->merge);
-    cct_map_free(&file->terms);
+    cct_map_free(&file->metrics);
     cct_profile_free(&file->profile);
     file->profile.mapping = mapping;
     file->followed = false;
@@ -190,27 +190,30 @@ static bool add_new_files(struct live_run *live, struct cct_error *error)
     return added;
 }
 
-static const struct live_terms *terms_of(struct live_run *live, struct live_file *file,
-                                         const struct cct_row *row)
+static const struct cct_row_metrics *metrics_of(struct live_run *live, struct live_file *file,
+                                                const struct cct_row *row)
 {
     const struct cct_profile *profile = &file->profile;
     uint32_t traits = profile->traits[row->attributes];
-    const struct cct_map_value *known = cct_map_find(&file->terms, row->layout, traits);
+    const struct cct_map_value *known = cct_map_find(&file->metrics, row->layout, traits);
     if (known)
         return known->pointer;
-    struct cct_term all[CCT_MAX_TERMS];
-    int count = cct_terms_of(profile, row, cct_live_gauge(profile, row), all);
-    struct live_terms *terms =
-        cct_arena_alloc(&live->arena, sizeof *terms + (size_t)count * sizeof *all);
-    for (int i = 0; terms && i < count; i++) {
-        all[i].metric = file->merge.metrics.at[all[i].metric];
-        if (!(traits & CCT_TIMELESS) || !cct_metric_needs_device_times(all[i].metric))
-            terms->at[terms->count++] = all[i];
+    struct cct_row_metrics *metrics = cct_arena_alloc(&live->arena, sizeof *metrics);
+    if (!metrics)
+        return NULL;
+    struct cct_timing timing = {0};
+    int kept = 0;
+    cct_timing_add(&timing, profile, row);
+    cct_row_metrics(metrics, profile, row, true);
+    for (int i = 0; i < metrics->count; i++) {
+        metrics->at[i].metric = file->merge.metrics.at[metrics->at[i].metric];
+        if (!cct_timing_lacks(timing, metrics->at[i].metric))
+            metrics->at[kept++] = metrics->at[i];
     }
-    if (terms)
-        cct_map_put(&file->terms, row->layout, traits,
-                    (struct cct_map_value){.id = 1, .pointer = terms});
-    return terms;
+    metrics->count = kept;
+    cct_map_put(&file->metrics, row->layout, traits,
+                (struct cct_map_value){.id = 1, .pointer = metrics});
+    return metrics;
 }
 
 static bool visit_new_rows(struct live_run *live, struct live_file *file, live_row_visitor *visit,
@@ -224,8 +227,8 @@ static bool visit_new_rows(struct live_run *live, struct live_file *file, live_r
         if (!merge_selects(&file->merge, copy))
             continue;
         struct live_row row = {cct_mapping_record(&profile->mapping, CCT_ROWS, file->visited_rows),
-                               terms_of(live, file, copy), merge_leaf(&file->merge, copy)};
-        if (!row.terms || !path_builder_catch_up(live->builder))
+                               metrics_of(live, file, copy), merge_leaf(&file->merge, copy)};
+        if (!row.metrics || !path_builder_catch_up(live->builder))
             return cct_fail(error, "out of memory");
         visit(&row, data);
     }

@@ -9,16 +9,11 @@
 
 #include <time.h>
 
-/* With the metrics numbered as the run numbers them. */
-struct live_terms {
-    int count;
-    struct cct_term at[];
-};
-
 /* Both pointers last until the run is closed. */
 struct live_row {
     const struct cct_row *row;
-    const struct live_terms *terms;
+    /* Numbered as the run numbers them, and without those that the row's source cannot have. */
+    const struct cct_row_metrics *metrics;
     uint32_t leaf;
 };
 

@@ -143,7 +143,7 @@ static int compare(const struct reading readings[SIDES], struct request *request
         if (name)
             remark("the GPUs differ: only %s ran on %s", request->paths[side], name);
     }
-    if (old->has_timeless_source != new->has_timeless_source)
+    if (old->timing.has_timeless != new->timing.has_timeless)
         remark("only one run was recorded with --cuda sanitizer, which has no device times and "
                "adds driver events");
     const struct tree *const paths[] = {&readings[OLD].paths.tree, &readings[NEW].paths.tree};

@@ -113,10 +113,10 @@ static int64_t expected_device_times(const struct run *run, const int64_t values
 /* A copy without its time takes nothing from the time of the kernels. */
 static bool lacks_times(const struct run *run, uint32_t metric)
 {
-    if (!cct_metric_needs_device_times(metric) || (!run->untimed && !run->has_timeless_source))
+    if (!cct_metric_needs_device_times(metric) || (!run->untimed && !run->timing.has_timeless))
         return false;
     bool is_of_all = metric == CCT_M_DEVICE_NS || metric == CCT_M_TIMED_OPERATIONS;
-    bool lacks = is_of_all && run->has_timeless_source;
+    bool lacks = is_of_all && run->timing.has_timeless;
     for (uint32_t leaf = 1; !lacks && leaf < run->leaves.count; leaf++) {
         int64_t values[CCT_METRIC_COUNT];
         run_leaf_metrics(run, leaf, values);
@@ -149,7 +149,7 @@ static const char *missing_from_builtin(const struct run *run, uint32_t metric)
         return has_unified_memory(run) ? NULL : "was recorded without --unified-memory";
     case CCT_M_DRIVER_EVENTS:
     case CCT_M_DRIVER_EVENT_BYTES:
-        return run->has_timeless_source ? NULL : "was recorded without --cuda sanitizer";
+        return run->timing.has_timeless ? NULL : "was recorded without --cuda sanitizer";
     case CCT_M_DEVICE_PEAK_BYTES:
         return run_total(run, metric) || !run_total(run, CCT_M_PEAK_BYTES)
                    ? NULL

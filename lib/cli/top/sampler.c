@@ -28,14 +28,9 @@ static void keep_row(const struct live_row *row, void *sampler)
 static void add_row(struct sampler *sampler, const struct live_row *row)
 {
     int64_t *values = sampler->leaves.at[row->leaf].now;
-    for (const struct cct_term *term = row->terms->at; term < row->terms->at + row->terms->count;
-         term++) {
-        for (enum column column = 0; column < COLUMNS; column++) {
-            if (term->metric == sampler->metrics[column])
-                combine_into(&values[column], column_metric(sampler, column)->combine,
-                             cct_term_value(term, row->row));
-        }
-    }
+    for (enum column column = 0; column < COLUMNS; column++)
+        cct_row_combine(row->metrics, row->row, sampler->metrics[column],
+                        column_metric(sampler, column)->combine, &values[column]);
 }
 
 /* Returns whether any value has moved. */

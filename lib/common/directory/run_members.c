@@ -17,13 +17,11 @@ static int64_t count_events(const struct cct_profile *profile)
 {
     uint64_t events = profile->counts[CCT_ROWS];
     for (uint32_t i = 1; i < profile->counts[CCT_ROWS]; i++) {
-        const struct cct_row *row = &profile->rows[i];
-        struct cct_term terms[CCT_MAX_TERMS];
-        int count = cct_terms_of(profile, row, cct_copied_gauge(profile, row), terms);
-        for (const struct cct_term *term = terms; term < terms + count; term++) {
-            if (term->metric == profile->builtins[CCT_M_OPERATIONS] ||
-                term->metric == profile->builtins[CCT_M_TIMED_OPERATIONS])
-                events += (uint64_t)cct_term_value(term, row);
+        struct cct_value values[CCT_MAX_ROW_METRICS];
+        for (int j = cct_row_values(profile, &profile->rows[i], values); j-- > 0;) {
+            if (values[j].metric == profile->builtins[CCT_M_OPERATIONS] ||
+                values[j].metric == profile->builtins[CCT_M_TIMED_OPERATIONS])
+                events += (uint64_t)values[j].value;
         }
     }
     return (int64_t)(events % (INT64_MAX / 4));
