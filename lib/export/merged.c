@@ -1,4 +1,4 @@
-/* Every core merges call paths and copies members into the file. Their names come last. */
+/* Every core copies members into the file, while their paths are merged. Their names come last. */
 #include "lib/export/merged.h"
 
 #include "cct/write/image.h"
@@ -19,9 +19,9 @@ struct merging {
     struct symbol_writer writer;
 };
 
-static bool write_member(struct merging *merging, const struct listed_profile *listed,
-                         struct cct_error *cause)
+static bool write_member(void *data, const struct listed_profile *listed, struct cct_error *cause)
 {
+    struct merging *merging = data;
     cct_profile_check_timeline(listed->profile);
     uint64_t offset = atomic_fetch_add(&merging->end, cct_image_size(listed->profile));
     int error = merging->error ? 0 : cct_image_write(listed->profile, merging->fd, offset, 0);
@@ -31,25 +31,26 @@ static bool write_member(struct merging *merging, const struct listed_profile *l
     if (error)
         merging->error = error;
     merging->written[listed->index].offset = offset;
-    if (listed->profile->has_damaged_timeline)
-        run_skip(listed->run, pool_format(&listed->run->strings, "the trace of %s: damaged",
-                                          listed->place.path));
     return true;
 }
 
-static bool take_member(void *merging, const struct listed_profile *listed, struct cct_error *error)
+/* The client API can ask about any context, so all of them get their names. */
+static bool take_member(void *data, const struct listed_profile *listed, struct cct_error *error)
 {
+    struct merging *merging = data;
+    struct run *run = merging->run;
     struct merge merge;
-    merge_begin(&merge, listed->run, listed->profile);
+    merge_begin(&merge, run, listed->profile);
     bool merged = merge_catch_up(&merge, error);
-    /* Also those without operations, which the client API can ask about. */
-    for (cct_handle i = 1; merged && i < listed->profile->counts[CCT_FRAMES]; i++)
-        merge_context(&merge, i);
-    for (uint32_t i = 1; merged && i < listed->profile->counts[CCT_ROWS]; i++)
-        merge_leaf(&merge, &listed->profile->rows[i]);
-    merged = merged && write_member(merging, listed, error);
-    if (merged)
-        merge_process(listed->run, listed->place, listed->profile);
+    if (merged) {
+        merge_paths(&merge);
+        if (listed->profile->has_damaged_timeline)
+            run_skip(run,
+                     pool_format(&run->strings, "the trace of %s: damaged", listed->place.path));
+        merge_process(run, listed->place, listed->profile);
+    } else {
+        merging->written[listed->index].offset = 0;
+    }
     merge_end(&merge);
     return merged;
 }
@@ -77,7 +78,7 @@ bool merged_write(int fd, struct run *run, const struct listing *listing, struct
 {
     struct merging merging = {run, fd, CCT_FIRST_MEMBER,
                               .written = calloc(listing->count, sizeof *merging.written)};
-    struct loader loader = {take_member, &merging, false};
+    struct loader loader = {write_member, take_member, &merging, false};
     cct_fail(error, "out of memory");
     bool written = symbol_writer_init(&merging.writer) && merging.written &&
                    run_load_listed(run, listing, &loader, error) &&

@@ -58,28 +58,16 @@ static bool refresh(struct follower *follower, struct run *run)
     if (!cct_profile_open(&follower->profile, (struct cct_place){path, 0}, &error))
         return false;
     merge_begin(&follower->merge, run, &follower->profile);
-    follower->rows = 1;
     return true;
-}
-
-/* Also the contexts without operations, which the client API can ask about. */
-static void read_new(struct follower *follower, struct run *run)
-{
-    struct cct_error error;
-    const struct cct_profile *profile = &follower->profile;
-    if (!refresh(follower, run) || !merge_catch_up(&follower->merge, &error))
-        return;
-    for (; follower->handles < profile->counts[CCT_FRAMES]; follower->handles++)
-        merge_context(&follower->merge, follower->handles);
-    for (; follower->rows < profile->counts[CCT_ROWS]; follower->rows++)
-        merge_leaf(&follower->merge, &profile->rows[follower->rows]);
 }
 
 void followers_read(struct follower *list, struct run *run)
 {
+    struct cct_error error;
     for (struct follower *follower = list; follower; follower = follower->next) {
         follower->has_ended |= !is_alive(follower);
-        read_new(follower, run);
+        if (refresh(follower, run) && merge_catch_up(&follower->merge, &error))
+            merge_paths(&follower->merge);
     }
 }
 

@@ -14,8 +14,6 @@ struct follower {
     /* Zeroed until the file has been read. */
     struct cct_profile profile;
     struct merge merge;
-    uint32_t handles;
-    uint32_t rows;
 };
 
 /* For a REQUEST_FOLLOW or a REQUEST_FINISH. Takes the descriptors that it needs. */

@@ -1,96 +1,109 @@
-/* Each core loads blocks of files into runs of its own, which join the whole in the files' order.
- */
+/* Opens and checks the files on every core, and merges them one at a time in their order. */
 #include "lib/analysis/load/load.h"
 
 #include "lib/analysis/load/completeness.h"
-#include "lib/analysis/load/select_profiles.h"
-#include "lib/analysis/merge/absorb.h"
 #include "lib/analysis/run/devices.h"
 #include "lib/analysis/run/failures.h"
 #include "lib/analysis/run/kernels.h"
 #include "lib/analysis/run/range_folding.h"
 #include "lib/analysis/symbols/stored_names.h"
 #include "lib/analysis/util/pipeline.h"
+#include "lib/analysis/util/selection.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <sys/param.h>
 
 enum {
-    /* Joining a block costs about as much as loading one file, and only one core can do it. */
-    LEAST_BLOCK = 4,
-    LARGEST_BLOCK = 64,
-    WANTED_BLOCKS = 64,
+    /* For so few, threads save no time that matters, and large profiles would be held together. */
+    FEW_FILES = 4
 };
 
 struct loading {
     struct run *run;
     const struct listing *listing;
     const struct loader *loader;
-    struct cct_error *error;
-    struct chosen chosen;
-    size_t files;
-    size_t block_size;
+    /* Indexes into the listing. */
+    TABLE_OF(size_t) selected;
 };
 
-static void load_file(const struct loading *loading, struct run *run, size_t index)
-{
-    const struct loader *loader = loading->loader;
+struct opened_file {
+    struct listed_profile listed;
     struct cct_profile profile;
-    struct listed_profile listed = {run, index, loading->listing->places[index], &profile};
     struct cct_error cause;
-    if (!cct_profile_open(&profile, listed.place, &cause) ||
-        !loader->take(loader->data, &listed, &cause)) {
-        char member[sizeof ", the member at byte 18446744073709551615"] = "";
-        if (listed.place.offset)
-            snprintf(member, sizeof member, ", the member at byte %" PRIu64, listed.place.offset);
-        run_skip(run,
-                 pool_format(&run->strings, "%s%s: %s", listed.place.path, member, cause.text));
+    bool is_ready;
+};
+
+/* Those that count, and have a rank that the run's options name. */
+static bool select_files(struct loading *loading, const struct run_member *members,
+                         struct cct_error *error)
+{
+    const struct run_options *options = &loading->run->options;
+    if (!selection_check(options->ranks, error) || !selection_check(options->threads, error))
+        return false;
+    bool whole = LIST_INIT(loading->selected);
+    for (size_t i = 0; whole && i < loading->listing->count; i++) {
+        if (members[i].counts &&
+            (!members[i].has_header || selection_has(options->ranks, members[i].identity.rank)))
+            whole = table_add(&loading->selected.table, &i);
     }
-    cct_profile_free(&profile);
+    if (!whole)
+        return cct_fail(error, "out of memory");
+    return loading->selected.count > 1 || !options->ranks ||
+           cct_fail(error, "no process has the rank %s; `gpucct report --view ranks` lists them",
+                    options->ranks);
 }
 
-static void load_block(const struct loading *loading, struct run *run, size_t block)
-{
-    size_t first = block * loading->block_size;
-    for (size_t i = first; i < MIN(first + loading->block_size, loading->files); i++)
-        load_file(loading, run, loading->chosen.at[i + 1]);
-}
-
-static void prepare_part(void *data, size_t block, void *part)
+static void open_file(void *data, size_t turn, void *item)
 {
     const struct loading *loading = data;
-    if (run_init(part, &loading->run->options))
-        load_block(loading, part, block);
+    const struct loader *loader = loading->loader;
+    struct opened_file *file = item;
+    size_t index = loading->selected.at[turn + 1];
+    file->listed = (struct listed_profile){index, loading->listing->places[index], &file->profile};
+    file->is_ready =
+        cct_profile_open(&file->profile, file->listed.place, &file->cause) &&
+        (!loader->prepare || loader->prepare(loader->data, &file->listed, &file->cause));
 }
 
-static bool absorb_part(void *data, size_t block, void *part, bool wanted)
+static void skip_file(struct run *run, struct cct_place place, const struct cct_error *cause)
+{
+    char member[sizeof ", the member at byte 18446744073709551615"] = "";
+    if (place.offset)
+        snprintf(member, sizeof member, ", the member at byte %" PRIu64, place.offset);
+    run_skip(run, pool_format(&run->strings, "%s%s: %s", place.path, member, cause->text));
+}
+
+static bool merge_file(void *data, size_t turn, void *item)
 {
     const struct loading *loading = data;
-    bool absorbed = wanted && run_absorb(loading->run, part, loading->error);
-    run_free(part);
-    if (loading->run->options.progress)
-        loading->run->options.progress(MIN((block + 1) * loading->block_size, loading->files),
-                                       loading->files);
-    return absorbed;
+    const struct loader *loader = loading->loader;
+    struct opened_file *file = item;
+    if (!file->is_ready || !loader->take(loader->data, &file->listed, &file->cause))
+        skip_file(loading->run, file->listed.place, &file->cause);
+    if (loading->run->options.progress && !loader->is_serial)
+        loading->run->options.progress(turn + 1, loading->selected.count - 1);
+    return true;
 }
 
-static bool load_chosen(struct loading *loading)
+static void close_file(void *file)
 {
-    loading->files = loading->chosen.count - 1;
-    loading->block_size = MIN(MAX(loading->files / WANTED_BLOCKS, LEAST_BLOCK), LARGEST_BLOCK);
+    cct_profile_free(&((struct opened_file *)file)->profile);
+}
+
+static bool load_selected(struct loading *loading, struct cct_error *error)
+{
     /* A merged file may have the only names for processes that are taken from elsewhere. */
     for (size_t i = 0; i < loading->listing->count; i++)
         stored_names_load(loading->run, loading->listing->places[i]);
-    if (loading->loader->is_serial || loading->files <= loading->block_size) {
-        loading->block_size = loading->files;
-        load_block(loading, loading->run, 0);
-        return true;
-    }
-    size_t blocks = (loading->files + loading->block_size - 1) / loading->block_size;
-    cct_fail(loading->error, "out of memory");
-    return pipeline_run(
-        &(struct pipeline){blocks, sizeof(struct run), prepare_part, absorb_part, loading});
+    size_t files = loading->selected.count - 1;
+    struct pipeline pipeline = {files,
+                                sizeof(struct opened_file),
+                                open_file,
+                                merge_file,
+                                close_file,
+                                loading,
+                                .is_serial = loading->loader->is_serial || files <= FEW_FILES};
+    return pipeline_run(&pipeline) || cct_fail(error, "out of memory");
 }
 
 static void note_absent_times(struct run *run)
@@ -105,17 +118,16 @@ static void note_absent_times(struct run *run)
 bool run_load_listed(struct run *run, const struct listing *listing, const struct loader *loader,
                      struct cct_error *error)
 {
-    struct loading loading = {run, listing, loader, error, .files = 0};
-    struct run_member *entries = list_run_members(listing);
-    if (!entries)
+    struct loading loading = {run, listing, .loader = loader};
+    struct run_member *members = list_run_members(listing);
+    if (!members)
         return cct_fail(error, "out of memory");
-    completeness_check_runs(run, listing, entries);
-    bool loaded = choose_profiles(&loading.chosen, run, entries, listing->count, error) &&
-                  load_chosen(&loading);
-    table_free(&loading.chosen.table);
+    completeness_check_runs(run, listing, members);
+    bool loaded = select_files(&loading, members, error) && load_selected(&loading, error);
+    table_free(&loading.selected.table);
     completeness_check_skips(run);
-    completeness_check_ranks(run, listing, entries);
-    free(entries);
+    completeness_check_ranks(run, listing, members);
+    free(members);
     failures_warn_of_gaps(run);
     note_absent_times(run);
     kernels_sort(run);
@@ -129,11 +141,10 @@ bool run_load_listed(struct run *run, const struct listing *listing, const struc
     return loaded;
 }
 
-static bool take_values(void *unused, const struct listed_profile *listed, struct cct_error *error)
+static bool take_values(void *run, const struct listed_profile *listed, struct cct_error *error)
 {
     struct merge merge;
-    (void)unused;
-    merge_begin(&merge, listed->run, listed->profile);
+    merge_begin(&merge, run, listed->profile);
     bool merged = merge_catch_up(&merge, error);
     if (merged)
         merge_values(&merge, listed->place, true);
@@ -147,8 +158,9 @@ bool run_load(struct run *run, const char *path, const struct run_options *optio
     if (!run_init(run, options))
         return cct_fail(error, "out of memory");
     struct listing listing = {0};
-    bool loaded = list_profiles(&listing, path, error) &&
-                  run_load_listed(run, &listing, &(struct loader){.take = take_values}, error);
+    bool loaded =
+        list_profiles(&listing, path, error) &&
+        run_load_listed(run, &listing, &(struct loader){.take = take_values, .data = run}, error);
     listing_free(&listing);
     return loaded;
 }

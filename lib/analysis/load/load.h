@@ -10,18 +10,21 @@ bool run_load(struct run *run, const char *path, const struct run_options *optio
               struct cct_error *error);
 
 struct listed_profile {
-    /* Where it belongs: the whole run, or a part that will join it. */
-    struct run *run;
     size_t index;
     struct cct_place place;
     struct cct_profile *profile;
 };
 
+/* False, with the cause, skips the file. */
+typedef bool loading_step(void *data, const struct listed_profile *listed, struct cct_error *error);
+
 struct loader {
-    /* Merges one profile, on any thread. To keep it, copy it and leave it zeroed. */
-    bool (*take)(void *data, const struct listed_profile *listed, struct cct_error *error);
+    /* Unless NULL, does what needs no run, for several profiles at once. */
+    loading_step *prepare;
+    /* Merges one profile at a time, in their order. To keep it, copy it and leave it zeroed. */
+    loading_step *take;
     void *data;
-    /* Every profile goes straight into the whole run, on the caller's thread. */
+    /* Starts no threads. */
     bool is_serial;
 };
 

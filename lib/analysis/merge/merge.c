@@ -34,7 +34,7 @@ static uint32_t place_context(const struct merge *merge, struct run_context cont
 
 void merge_begin(struct merge *merge, struct run *run, const struct cct_profile *profile)
 {
-    *merge = (struct merge){.run = run, .profile = profile};
+    *merge = (struct merge){.run = run, .profile = profile, .rows = 1};
     if (LIST_INIT(merge->metrics) && LIST_INIT(merge->modules) && LIST_INIT(merge->contexts) &&
         LIST_INIT(merge->facets) && TABLE_INIT(merge->devices, ordinal) &&
         LIST_INIT(merge->operations)) {
@@ -238,4 +238,12 @@ uint32_t merge_leaf(struct merge *merge, const struct cct_row *row)
         leaf.api = text_at(merge, (cct_string)(facet->graph_node >> 32U));
     }
     return place_in(merge, &run->leaves.table, &leaf);
+}
+
+void merge_paths(struct merge *merge)
+{
+    for (; merge->handles < merge->profile->counts[CCT_FRAMES]; merge->handles++)
+        merge_context(merge, merge->handles);
+    for (; merge->rows < merge->profile->counts[CCT_ROWS]; merge->rows++)
+        merge_leaf(merge, &merge->profile->rows[merge->rows]);
 }

@@ -36,7 +36,10 @@ struct merge {
     TABLE_OF(uint32_t) contexts;
     TABLE_OF(struct facet) facets;
     TABLE_OF(struct run_leaf) operations;
+    /* How many of the profile's have been seen; the last two by merge_paths. */
     uint32_t properties;
+    uint32_t handles;
+    uint32_t rows;
     /* These two are filled when a device is first asked for. */
     TABLE_OF(struct own_device) devices;
     const char *host;
@@ -61,6 +64,9 @@ bool merge_selects(const struct merge *merge, const struct cct_row *row);
 /* These add what is new. Every thread's root becomes the run's. */
 uint32_t merge_context(struct merge *merge, cct_handle handle);
 uint32_t merge_leaf(struct merge *merge, const struct cct_row *row);
+
+/* Does so for all that are new since the last call, also the contexts without operations. */
+void merge_paths(struct merge *merge);
 
 /* The index into the run's devices for one that is numbered as in struct facet, or 0 for 0. */
 uint32_t merge_device(struct merge *merge, enum cct_device_api api, uint32_t device);

@@ -50,8 +50,7 @@ static uint32_t place_device(const struct merge *merge, const struct own_device 
     struct run_device device = {.uuid = own->uuid ? own->uuid : "",
                                 .name = own->name ? own->name : "",
                                 .api = own->api,
-                                .first = {merge->host, merge->profile->header.rank, own->ordinal},
-                                .processes = 1};
+                                .first = {merge->host, merge->profile->header.rank, own->ordinal}};
     device.key = key_of(merge, &device);
     if (merge->only_finds)
         return table_find(&merge->run->devices.table, &device);

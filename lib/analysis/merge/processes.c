@@ -25,9 +25,8 @@ static int compare_ranks(const void *left, const void *right, void *data)
     const struct run_process *processes = data;
     uint32_t a = *(const uint32_t *)left;
     uint32_t b = *(const uint32_t *)right;
-    if (processes[a].rank != processes[b].rank)
-        return (uint32_t)processes[a].rank < (uint32_t)processes[b].rank ? -1 : 1;
-    return (a > b) - (a < b);
+    int order = COMPARE((uint32_t)processes[a].rank, (uint32_t)processes[b].rank);
+    return order ? order : COMPARE(a, b);
 }
 
 /* The table of processes does not change during a pass. */
@@ -39,7 +38,7 @@ static void read_again(void *data, size_t index, void *item)
     file->read = cct_profile_read(&file->profile, process->place, &file->cause);
 }
 
-static bool visit_read(void *data, size_t index, void *item, bool wanted)
+static bool visit_read(void *data, size_t index, void *item)
 {
     const struct pass *pass = data;
     struct reread *file = item;
@@ -47,17 +46,21 @@ static bool visit_read(void *data, size_t index, void *item, bool wanted)
     struct merge merge;
     merge_begin(&merge, pass->run, &file->profile);
     merge.only_finds = true;
-    bool read = wanted && file->read && merge_catch_up(&merge, &file->cause);
-    if (wanted && !read)
+    bool read = file->read && merge_catch_up(&merge, &file->cause);
+    if (!read)
         cct_fail(pass->error, "%s: %s", process->place.path, file->cause.text);
     bool visited = read && pass->visit(&(struct process_view){process, &file->profile, &merge},
                                        pass->data, pass->error);
     merge_end(&merge);
-    cct_profile_free(&file->profile);
     if (pass->run->options.progress)
         pass->run->options.progress(visited ? index + 1 : pass->run->processes,
                                     pass->run->processes);
     return visited;
+}
+
+static void release(void *file)
+{
+    cct_profile_free(&((struct reread *)file)->profile);
 }
 
 bool processes_visit(struct run *run, process_visitor *visit, void *data, struct cct_error *error)
@@ -70,8 +73,8 @@ bool processes_visit(struct run *run, process_visitor *visit, void *data, struct
         order[i] = i + 1;
     qsort_r(order, run->processes, sizeof *order, compare_ranks, run->process_list.at);
     struct pass pass = {run, order, visit, data, error};
-    bool visited = pipeline_run(
-        &(struct pipeline){run->processes, sizeof(struct reread), read_again, visit_read, &pass});
+    bool visited = pipeline_run(&(struct pipeline){run->processes, sizeof(struct reread),
+                                                   read_again, visit_read, release, &pass, false});
     free(order);
     return visited;
 }

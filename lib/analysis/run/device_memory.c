@@ -38,12 +38,6 @@ void device_memory_add(struct device_memory *memory, uint32_t metric, int64_t va
     }
 }
 
-void device_memory_combine(struct device_memory *memory, const struct device_memory *other)
-{
-    for (int i = 0; i < DEVICE_MEMORY_METRICS; i++)
-        combine_into(&memory->values[i], cct_builtin_metrics[kept[i]].combine, other->values[i]);
-}
-
 void device_memory_metrics(const struct device_memory *memory, int64_t values[CCT_METRIC_COUNT])
 {
     memset(values, 0, CCT_METRIC_COUNT * sizeof *values);

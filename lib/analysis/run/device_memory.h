@@ -15,7 +15,6 @@ uint32_t device_memory_place(struct run *run, uint32_t leaf, uint32_t device);
 
 /* Ignores the metrics that no view of memory needs. */
 void device_memory_add(struct device_memory *memory, uint32_t metric, int64_t value);
-void device_memory_combine(struct device_memory *memory, const struct device_memory *other);
 
 /* As run_leaf_metrics does. */
 void device_memory_metrics(const struct device_memory *memory, int64_t values[CCT_METRIC_COUNT]);

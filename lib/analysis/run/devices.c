@@ -16,20 +16,14 @@ static int compare_users(const struct device_user *a, const struct device_user *
 
 uint32_t devices_add(struct run *run, const struct run_device *device)
 {
-    uint32_t count = run->devices.count;
     uint32_t index = table_add(&run->devices.table, device);
-    if (index == 0 || index == count)
-        return index;
     struct run_device *known = &run->devices.at[index];
-    known->has_other_ordinals |=
-        device->has_other_ordinals || device->first.ordinal != known->first.ordinal;
+    if (index == 0)
+        return 0;
+    known->has_other_ordinals |= device->first.ordinal != known->first.ordinal;
     if (compare_users(&device->first, &known->first) < 0)
         known->first = device->first;
-    known->processes += device->processes;
-    combine_into(&known->peak_bytes, CCT_SUM, device->peak_bytes);
-    for (int metric = 1; metric < CCT_METRIC_COUNT; metric++)
-        combine_into(&known->values[metric], cct_builtin_metrics[metric].combine,
-                     device->values[metric]);
+    known->processes++;
     return index;
 }
 

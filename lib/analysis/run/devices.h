@@ -11,7 +11,8 @@ enum {
     LISTED_DEVICES = 8,
 };
 
-/* Adds a device, or adds its processes and values to the same one. Its texts are the run's. */
+/* Counts `device->first` as a user of the device, which is added if it is new. Its texts are the
+ * run's. */
 uint32_t devices_add(struct run *run, const struct run_device *device);
 
 /* Fills the run's `cuda_devices`, and gives each device its number. Call when the run is loaded. */

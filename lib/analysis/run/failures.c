@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-void failures_add_gap(struct run *run, struct run_gap gap)
+static void add_gap(struct run *run, struct run_gap gap)
 {
     uint32_t index = table_add(&run->gaps.table, &gap);
     if (index && gap.since_ms < run->gaps.at[index].since_ms)
@@ -23,7 +23,7 @@ void failures_merge(struct run *run, const struct cct_profile *profile)
             char *cause;
             uint64_t since_ms = strtoull(value, &cause, 10);
             cause += strspn(cause, " ");
-            failures_add_gap(run, (struct run_gap){pool_text(&run->strings, cause), since_ms});
+            add_gap(run, (struct run_gap){pool_text(&run->strings, cause), since_ms});
         }
     }
 }

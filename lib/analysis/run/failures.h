@@ -8,9 +8,6 @@
 
 void failures_merge(struct run *run, const struct cct_profile *profile);
 
-/* `gap.cause` must be in the run's string pool. */
-void failures_add_gap(struct run *run, struct run_gap gap);
-
 /* Call once, when all profiles are in the run. */
 void failures_warn_of_gaps(struct run *run);
 

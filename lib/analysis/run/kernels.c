@@ -60,15 +60,6 @@ void configuration_combine(struct run_configuration *total, const struct run_con
     combine_into(&total->max_ns, CCT_MAX, part->max_ns);
 }
 
-void configuration_add(struct run *run, const struct run_configuration *part)
-{
-    uint32_t index = table_find(&run->configurations.table, part);
-    if (index)
-        configuration_combine(&run->configurations.at[index], part);
-    else
-        table_add(&run->configurations.table, part);
-}
-
 static void merge_configuration(struct run *run, const struct cct_profile *profile,
                                 const struct homes *homes, const struct cct_configuration *stored)
 {
@@ -85,7 +76,11 @@ static void merge_configuration(struct run *run, const struct cct_profile *profi
                                      stored->ns,
                                      stored->min_ns,
                                      stored->max_ns};
-    configuration_add(run, &part);
+    uint32_t index = table_find(&run->configurations.table, &part);
+    if (index)
+        configuration_combine(&run->configurations.at[index], &part);
+    else
+        table_add(&run->configurations.table, &part);
 }
 
 void kernels_merge(struct run *run, const struct cct_profile *profile)

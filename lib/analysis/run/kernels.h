@@ -22,6 +22,5 @@ struct kernel_details kernels_find(const struct run *run, const char *kernel);
 
 /* Adds the launches and times of `part`. */
 void configuration_combine(struct run_configuration *total, const struct run_configuration *part);
-void configuration_add(struct run *run, const struct run_configuration *part);
 
 #endif

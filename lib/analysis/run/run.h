@@ -181,7 +181,6 @@ struct run_options {
     int (*open_module)(const struct run_module *module);
 };
 
-/* What loading adds to here, absorb.c must carry over too. */
 struct run {
     struct run_options options;
     struct string_pool strings;

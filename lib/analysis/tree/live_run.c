@@ -80,7 +80,7 @@ static bool live_run_add(struct live_run *live, struct cct_place place, struct c
     struct cct_profile profile;
     bool added = cct_profile_open(&profile, place, error) &&
                  (!selection_has(live->run.options.ranks, profile.header.rank) ||
-                  take(live, &(struct listed_profile){&live->run, 0, place, &profile}, error));
+                  take(live, &(struct listed_profile){0, place, &profile}, error));
     cct_profile_free(&profile);
     return added;
 }
@@ -88,8 +88,7 @@ static bool live_run_add(struct live_run *live, struct cct_place place, struct c
 bool live_run_add_own(struct live_run *live, const struct cct_store *store, struct cct_error *error)
 {
     struct cct_profile profile;
-    struct listed_profile listed = {
-        .run = &live->run, .place.path = store->path, .profile = &profile};
+    struct listed_profile listed = {.place.path = store->path, .profile = &profile};
     bool added = cct_profile_open_own(&profile, store, error) && take(live, &listed, error);
     cct_profile_free(&profile);
     return added;
@@ -107,8 +106,9 @@ bool live_run_open(struct live_run *live, const char *path, const struct run_opt
     if (!init(live) || !run_init(&live->run, options))
         return cct_fail(error, "out of memory");
     struct listing listing = {0};
-    bool loaded = list_profiles(&listing, path, error) &&
-                  run_load_listed(&live->run, &listing, &(struct loader){take, live, true}, error);
+    bool loaded =
+        list_profiles(&listing, path, error) &&
+        run_load_listed(&live->run, &listing, &(struct loader){NULL, take, live, true}, error);
     for (size_t i = 0; i < listing.count; i++)
         note_place(live, listing.places[i]);
     listing_free(&listing);

@@ -26,7 +26,7 @@ static void finish_in_turn(struct state *state, size_t index, void *item)
     pthread_mutex_lock(&state->lock);
     while (state->turn != index)
         pthread_cond_wait(&state->turn_passed, &state->lock);
-    if (!pipeline->finish(pipeline->data, index, item, !state->stopped))
+    if (!state->stopped && !pipeline->finish(pipeline->data, index, item))
         state->stopped = true;
     state->turn++;
     pthread_cond_broadcast(&state->turn_passed);
@@ -42,6 +42,7 @@ static void *work(void *data)
         memset(item, 0, pipeline->item_size);
         pipeline->prepare(pipeline->data, index, item);
         finish_in_turn(state, index, item);
+        pipeline->release(item);
     }
     free(item);
     return NULL;
@@ -53,7 +54,8 @@ bool pipeline_run(const struct pipeline *pipeline)
                           .lock = PTHREAD_MUTEX_INITIALIZER,
                           .turn_passed = PTHREAD_COND_INITIALIZER};
     cpu_set_t cores;
-    size_t wanted = sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
+    bool is_parallel = !pipeline->is_serial && sched_getaffinity(0, sizeof cores, &cores) == 0;
+    size_t wanted = is_parallel ? (size_t)CPU_COUNT(&cores) : 1;
     pthread_t helpers[MAX_WORKERS];
     size_t started = 0;
     while (started + 1 < wanted && started + 1 < pipeline->count && started < MAX_WORKERS &&

@@ -10,9 +10,13 @@ struct pipeline {
     size_t count;
     size_t item_size;
     void (*prepare)(void *data, size_t index, void *item);
-    /* False stops the pipeline. Items that were prepared meanwhile still come, but not `wanted`. */
-    bool (*finish)(void *data, size_t index, void *item, bool wanted);
+    /* False stops the pipeline. */
+    bool (*finish)(void *data, size_t index, void *item);
+    /* For every item that was prepared, even if it was not finished. */
+    void (*release)(void *item);
     void *data;
+    /* All is done on the caller's thread. */
+    bool is_serial;
 };
 
 /* False if it was stopped, or if memory is short. */
