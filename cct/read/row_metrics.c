@@ -11,9 +11,10 @@ static void add_slot(struct cct_row_metrics *metrics, uint32_t metric, struct cc
 }
 
 static void add_derived(struct cct_row_metrics *metrics, const struct cct_profile *profile,
-                        uint32_t traits, struct cct_row_metric slot)
+                        struct cct_row_metric slot)
 {
     const uint32_t *builtins = profile->builtins;
+    uint32_t traits = metrics->traits;
     uint32_t flags = profile->metrics[slot.metric].flags;
     if (flags & CCT_COUNTS_OPERATIONS)
         add_slot(metrics, builtins[CCT_M_OPERATIONS], slot);
@@ -40,16 +41,17 @@ void cct_row_metrics(struct cct_row_metrics *metrics, const struct cct_profile *
                      const struct cct_row *row, bool is_live)
 {
     const struct cct_layout *layout = &profile->layouts[row->layout];
+    metrics->layout = row->layout;
+    metrics->traits = profile->traits[row->attributes];
     metrics->gauge = gauge_of(profile, layout->gauge, is_live);
     metrics->count = 0;
     for (int i = 0; i < CCT_ROW_SLOTS; i++) {
         uint32_t id = layout->metrics[i];
-        struct cct_row_metric slot = {id, (uint8_t)i,
-                                      profile->metrics[id].combine == CCT_PEAK_SHARE};
+        struct cct_row_metric slot = {id, (uint8_t)i, (uint8_t)profile->metrics[id].combine};
         if (!id)
             continue;
         add_slot(metrics, id, slot);
-        add_derived(metrics, profile, profile->traits[row->attributes], slot);
+        add_derived(metrics, profile, slot);
     }
 }
 
@@ -57,7 +59,8 @@ void cct_row_metrics(struct cct_row_metrics *metrics, const struct cct_profile *
 static int64_t value_in(const struct cct_row *row, struct cct_row_metric at,
                         const struct cct_gauge *gauge)
 {
-    bool is_unchanged = at.is_peak_share && row->slots[at.slot + 1] < (gauge ? gauge->epoch : 0);
+    bool is_unchanged =
+        at.combine == CCT_PEAK_SHARE && row->slots[at.slot + 1] < (gauge ? gauge->epoch : 0);
     return row->slots[is_unchanged ? at.slot - 1 : at.slot];
 }
 
@@ -71,16 +74,15 @@ void cct_row_combine(const struct cct_row_metrics *metrics, const struct cct_row
 }
 
 int cct_row_values(const struct cct_profile *profile, const struct cct_row *row,
-                   struct cct_value values[CCT_MAX_ROW_METRICS])
+                   struct cct_row_metrics *last, struct cct_value values[CCT_MAX_ROW_METRICS])
 {
-    struct cct_row_metrics metrics;
+    if (last->layout != row->layout || last->traits != profile->traits[row->attributes])
+        cct_row_metrics(last, profile, row, false);
     int count = 0;
-    cct_row_metrics(&metrics, profile, row, false);
-    for (int i = 0; i < metrics.count; i++) {
-        uint32_t metric = metrics.at[i].metric;
-        int64_t value = value_in(row, metrics.at[i], metrics.gauge);
-        if (value != cct_empty_value(profile->metrics[metric].combine))
-            values[count++] = (struct cct_value){metric, value};
+    for (int i = 0; i < last->count; i++) {
+        int64_t value = value_in(row, last->at[i], last->gauge);
+        if (value != cct_empty_value(last->at[i].combine))
+            values[count++] = (struct cct_value){last->at[i].metric, value};
     }
     return count;
 }

@@ -13,11 +13,14 @@ struct cct_row_metric {
     /* As the profile numbers it. */
     uint32_t metric;
     uint8_t slot;
-    bool is_peak_share;
+    /* An enum cct_combine. */
+    uint8_t combine;
 };
 
 /* They are the same for all the rows of one layout and traits. */
 struct cct_row_metrics {
+    uint32_t layout;
+    uint32_t traits;
     const struct cct_gauge *gauge;
     int count;
     struct cct_row_metric at[CCT_MAX_ROW_METRICS];
@@ -36,9 +39,12 @@ struct cct_value {
     int64_t value;
 };
 
-/* Gives a copied row's values that are not empty, and returns their number. */
+/*
+ * Gives a copied row's values that are not empty, and returns their number. `last` starts zeroed,
+ * and spares the work for a row that is like the one before it in the same profile.
+ */
 int cct_row_values(const struct cct_profile *profile, const struct cct_row *row,
-                   struct cct_value values[CCT_MAX_ROW_METRICS]);
+                   struct cct_row_metrics *last, struct cct_value values[CCT_MAX_ROW_METRICS]);
 
 /* Whether some rows await device times, and whether some are from a source that has none. */
 struct cct_timing {

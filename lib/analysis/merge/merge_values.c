@@ -1,7 +1,6 @@
 /* Combines a profile's rows, peaks and losses with the run's. */
 #include "lib/analysis/merge/merge.h"
 
-#include "cct/read/row_metrics.h"
 #include "lib/analysis/run/device_memory.h"
 #include "lib/analysis/run/failures.h"
 #include "lib/analysis/run/kernels.h"
@@ -18,7 +17,7 @@ static uint32_t reach_leaf(struct merge *merge, const struct cct_row *row)
     return index;
 }
 
-/* Where a row's values go, beside the run's totals. The two indexes may be 0. */
+/* Where a row's values go, beside the run's totals. Each index may be 0. */
 struct destination {
     struct sample_cursor cursor;
     uint32_t device;
@@ -37,51 +36,59 @@ static struct destination destination_of(struct merge *merge, const struct cct_r
     return to;
 }
 
-static void add_value(struct run *run, struct destination *to, uint32_t metric, int64_t value)
+static bool is_wanted(const uint32_t *wanted, uint32_t metric)
 {
-    if (!run->options.is_brief || metric == CCT_M_DEVICE_NS || metric == CCT_M_OPERATIONS)
-        run_add_sample(run, &to->cursor, metric, value);
-    if (to->device && metric < CCT_METRIC_COUNT)
-        combine_into(&run->devices.at[to->device].values[metric], run->metrics.at[metric].combine,
-                     value);
+    while (wanted && *wanted && *wanted != metric)
+        wanted++;
+    return !wanted || *wanted;
+}
+
+static void add_value(struct run *run, struct destination *to, uint32_t id, int64_t value)
+{
+    struct run_metric *metric = &run->metrics.at[id];
+    enum cct_combine combine = metric->combine;
+    combine_into(&metric->total, combine, value);
+    if (to->cursor.leaf && is_wanted(run->options.leaf_metrics, id))
+        run_add_sample(run, &to->cursor, id, value);
+    if (to->device && id < CCT_METRIC_COUNT)
+        combine_into(&run->devices.at[to->device].values[id], combine, value);
     if (to->device_memory)
-        device_memory_add(&run->device_memory.at[to->device_memory], metric, value);
+        device_memory_add(&run->device_memory.at[to->device_memory], id, value);
 }
 
-/* What one process's rows say of the operations that have no time, or no path of their own. */
-static void count_losses(const struct merge *merge, const struct cct_row *row,
-                         struct cct_value value, int64_t *awaiting_time)
-{
-    const struct cct_profile *profile = merge->profile;
-    if ((profile->metrics[value.metric].flags & CCT_AWAITS_TIME) &&
-        !cct_row_is_timeless(profile, row))
-        combine_into(awaiting_time, CCT_SUM, value.value);
-    if (value.metric == profile->builtins[CCT_M_TIMED_OPERATIONS])
-        combine_into(awaiting_time, CCT_SUM, (int64_t)(0 - (uint64_t)value.value));
-    if (value.metric == profile->builtins[CCT_M_OPERATIONS] &&
-        cct_frame_kind(profile->frames[row->context]) == CCT_FRAME_OVERFLOW)
-        merge->run->overflowed += (uint64_t)value.value;
-}
+/* What lasts from one of a profile's rows to the next. */
+struct row_pass {
+    bool with_samples;
+    struct cct_row_metrics last;
+    /* The operations that await a device time, less those that have one. It may wrap. */
+    uint64_t untimed;
+};
 
-static void merge_row(struct merge *merge, const struct cct_row *row, bool with_samples,
-                      int64_t *awaiting_time)
+static void merge_row(struct merge *merge, const struct cct_row *row, struct row_pass *pass)
 {
     struct run *run = merge->run;
+    const struct cct_profile *profile = merge->profile;
     struct cct_value values[CCT_MAX_ROW_METRICS];
-    int count = cct_row_values(merge->profile, row, values);
+    int count = cct_row_values(profile, row, &pass->last, values);
+    bool is_timeless = cct_row_is_timeless(profile, row);
     /* A row that has counted nothing awaits no time, but still shows what its source is. */
-    if (row->slots[CCT_SLOT_COUNT] || cct_row_is_timeless(merge->profile, row))
-        cct_timing_add(&run->timing, merge->profile, row);
+    if (is_timeless || row->slots[CCT_SLOT_COUNT])
+        cct_timing_add(&run->timing, profile, row);
     if (count == 0)
         return;
     run->has_values = true;
-    struct destination to = with_samples ? destination_of(merge, row) : (struct destination){0};
-    for (int i = 0; i < count; i++) {
-        uint32_t id = merge->metrics.at[values[i].metric];
-        combine_into(&run->metrics.at[id].total, run->metrics.at[id].combine, values[i].value);
-        if (with_samples)
-            add_value(run, &to, id, values[i].value);
-        count_losses(merge, row, values[i], awaiting_time);
+    struct destination to =
+        pass->with_samples ? destination_of(merge, row) : (struct destination){0};
+    bool is_overflow = cct_frame_kind(profile->frames[row->context]) == CCT_FRAME_OVERFLOW;
+    for (const struct cct_value *at = values; at < values + count; at++) {
+        uint32_t id = merge->metrics.at[at->metric];
+        add_value(run, &to, id, at->value);
+        if (!is_timeless && (profile->metrics[at->metric].flags & CCT_AWAITS_TIME))
+            pass->untimed += (uint64_t)at->value;
+        if (id == CCT_M_TIMED_OPERATIONS)
+            pass->untimed -= (uint64_t)at->value;
+        if (is_overflow && id == CCT_M_OPERATIONS)
+            run->overflowed += (uint64_t)at->value;
     }
 }
 
@@ -114,13 +121,13 @@ void merge_process(struct run *run, struct cct_place place, const struct cct_pro
 
 void merge_values(struct merge *merge, struct cct_place place, bool with_samples)
 {
-    int64_t awaiting_time = 0;
+    struct row_pass pass = {.with_samples = with_samples};
     for (uint32_t i = 1; i < merge->profile->counts[CCT_ROWS]; i++) {
         if (merge_selects(merge, &merge->profile->rows[i]))
-            merge_row(merge, &merge->profile->rows[i], with_samples, &awaiting_time);
+            merge_row(merge, &merge->profile->rows[i], &pass);
     }
-    if (awaiting_time > 0)
-        merge->run->untimed += (uint64_t)awaiting_time;
+    if ((int64_t)pass.untimed > 0)
+        merge->run->untimed += pass.untimed;
     merge_other_devices(merge);
     /* Configurations are not kept by thread. */
     if (!merge->run->options.threads)

@@ -98,10 +98,11 @@ void process_visit_samples(const struct process_view *view,
                            void *data)
 {
     const struct cct_profile *profile = view->profile;
+    struct cct_row_metrics last = {0};
     for (uint32_t i = 1; i < profile->counts[CCT_ROWS]; i++) {
         struct process_sample sample = {process_thread(view, i), process_leaf(view, i), 0, 0};
         struct cct_value values[CCT_MAX_ROW_METRICS];
-        int count = sample.leaf ? cct_row_values(profile, &profile->rows[i], values) : 0;
+        int count = sample.leaf ? cct_row_values(profile, &profile->rows[i], &last, values) : 0;
         for (int j = 0; j < count; j++) {
             sample.metric = view->merge->metrics.at[values[j].metric];
             sample.value = values[j].value;

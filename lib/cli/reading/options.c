@@ -80,8 +80,8 @@ int next_reading_option(struct arguments *arguments, const char *letters,
 bool make_run_options(struct run_options *run_options, const struct reading_options *options)
 {
     *run_options =
-        (struct run_options){options->ranks,      options->threads,  show_progress, false,
-                             options->with_sites, options->is_brief, NULL};
+        (struct run_options){options->ranks,      options->threads,      show_progress, false,
+                             options->with_sites, options->leaf_metrics, NULL};
     struct cct_error error;
     if (selection_check(options->ranks, &error) && selection_check(options->threads, &error))
         return true;

@@ -16,7 +16,9 @@ struct reading_options {
     struct fold_options fold;
     /* As in struct run_options. */
     bool with_sites;
-    bool is_brief;
+    const uint32_t *leaf_metrics;
+    /* No file will be read a second time, so the indexes that would match it up can go. */
+    bool is_read_once;
 };
 
 #define RANK_OPTION VALUE_OPTION("rank", 'R', VALUE_LIST)

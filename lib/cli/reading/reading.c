@@ -18,8 +18,7 @@ bool reading_open(struct reading *reading, const char *path, const struct readin
     }
     if (!choose_metric(&reading->run, options, options->metric, &reading->metric))
         return false;
-    /* A brief report looks nothing up again, and may need the room. */
-    if (options->is_brief) {
+    if (options->is_read_once) {
         table_drop_index(&reading->run.contexts.table);
         table_drop_index(&reading->run.leaves.table);
     }

@@ -119,7 +119,8 @@ static int report_run(struct arguments *arguments)
     if (view->has_own_order && options.metric)
         remark("the %s view has an order of its own, which --metric does not change", view->name);
     options.with_sites = view->with_sites;
-    options.is_brief = view->is_brief && !json && !options.metric;
+    options.leaf_metrics = json || options.metric ? NULL : view->leaf_metrics;
+    options.is_read_once = options.leaf_metrics != NULL;
     struct reading reading;
     int status = reading_open(&reading, directory_operand(arguments), &options)
                      ? print_report(&reading, view, &options.fold, json)

@@ -15,10 +15,11 @@ enum {
 /* Rows, operations and their times only grow in number while a process runs. */
 static int64_t count_events(const struct cct_profile *profile)
 {
+    struct cct_row_metrics last = {0};
     uint64_t events = profile->counts[CCT_ROWS];
     for (uint32_t i = 1; i < profile->counts[CCT_ROWS]; i++) {
         struct cct_value values[CCT_MAX_ROW_METRICS];
-        for (int j = cct_row_values(profile, &profile->rows[i], values); j-- > 0;) {
+        for (int j = cct_row_values(profile, &profile->rows[i], &last, values); j-- > 0;) {
             if (values[j].metric == profile->builtins[CCT_M_OPERATIONS] ||
                 values[j].metric == profile->builtins[CCT_M_TIMED_OPERATIONS])
                 events += (uint64_t)values[j].value;

@@ -25,8 +25,8 @@ struct view {
 
     /* The run is read with sites, as in struct run_options. */
     bool with_sites;
-    /* Without --metric, its text needs no values at the leaves but those of these two. */
-    bool is_brief;
+    /* As in struct run_options, for its text without --metric. It then reads no file again. */
+    const uint32_t *leaf_metrics;
     /* --metric does not change its order, and the user is told so. */
     bool has_own_order;
     /* --depth does not cut its tree. */

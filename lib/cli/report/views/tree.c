@@ -12,7 +12,7 @@ const struct view tree_view = {
     .help = "call paths from main down (the default)",
     .time_metric = CCT_M_DEVICE_NS,
     .count_metric = CCT_M_OPERATIONS,
-    .is_brief = true,
+    .leaf_metrics = (const uint32_t[]){CCT_M_DEVICE_NS, CCT_M_OPERATIONS, 0},
     .print = print_tree,
     .json = json_tree,
 };
