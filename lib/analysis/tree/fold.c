@@ -30,6 +30,8 @@ struct call_line {
 
 struct folder {
     const struct tree *tree;
+    /* It may be `tree` itself. */
+    struct tree *folded;
     const struct folding *folding;
     struct picked focus;
     struct picked hide;
@@ -100,19 +102,19 @@ static bool is_folded(const struct folder *folder, uint32_t index)
         return true;
     if (folder->folding->all || node->kind == NODE_API)
         return false;
-    const struct node *caller = &folder->tree->nodes.at[folder->fates[node->parent].copy];
+    const struct node *caller = &folder->folded->nodes.at[folder->fates[node->parent].copy];
     return node->kind == NODE_STUB || folder->fates[index].is_launcher ||
            is_framework(node->name, node->module) ||
            (is_routine_library(node->module) && is_routine_library(caller->module));
 }
 
 /* A node moves only towards the front, so it is read before another takes its place. */
-static void move_nodes(struct folder *folder, struct tree *tree)
+static void move_nodes(struct folder *folder)
 {
-    uint32_t count = tree->nodes.count;
-    table_restart(&tree->nodes.table);
+    uint32_t count = folder->tree->nodes.count;
+    table_restart(&folder->folded->nodes.table);
     for (uint32_t i = 1; i < count; i++) {
-        struct node node = tree->nodes.at[i];
+        struct node node = folder->tree->nodes.at[i];
         struct fate *fate = &folder->fates[i];
         const struct fate *above = &folder->fates[node.parent];
         struct call_line call = above->folded_from ? folder->lines.at[above->folded_from]
@@ -129,42 +131,48 @@ static void move_nodes(struct folder *folder, struct tree *tree)
         node.line = call.line;
         if (!folder->folding->all && is_routine_library(node.module))
             node.kind = NODE_API;
-        fate->copy = table_add(&tree->nodes.table, &node);
+        fate->copy = table_add(&folder->folded->nodes.table, &node);
     }
 }
 
-bool tree_fold_in_place(struct tree *tree, struct folding *folding)
+static bool pick(struct folder *folder, struct folding *folding)
 {
-    struct folder folder = {tree, folding,
+    return patterns_pick(&folder->focus, &folding->focus, folder->tree, PICK_ANY) &&
+           patterns_pick(&folder->hide, &folding->hide, folder->tree, PICK_FRAMES);
+}
+
+bool folding_match(struct folding *folding, const struct tree *tree)
+{
+    struct folder folder = {.tree = tree};
+    bool picked = pick(&folder, folding);
+    picked_free(&folder.focus);
+    picked_free(&folder.hide);
+    return picked;
+}
+
+bool tree_fold(struct tree *folded, const struct tree *tree, struct folding *folding)
+{
+    if (folded != tree && !tree_init(folded, tree->run))
+        return false;
+    struct folder folder = {tree, folded, folding,
                             .fates = calloc(tree->nodes.count, sizeof *folder.fates)};
     uint32_t *leaf_nodes = calloc(tree->run->leaves.count, sizeof *leaf_nodes);
-    bool ready = leaf_nodes && folder.fates && TABLE_INIT(folder.lines, line) &&
-                 patterns_pick(&folder.focus, &folding->focus, tree, PICK_ANY) &&
-                 patterns_pick(&folder.hide, &folding->hide, tree, PICK_FRAMES);
+    bool ready =
+        leaf_nodes && folder.fates && TABLE_INIT(folder.lines, line) && pick(&folder, folding);
     if (ready) {
         find_launchers(&folder);
         find_reached(&folder, leaf_nodes);
-        move_nodes(&folder, tree);
+        move_nodes(&folder);
         for (uint32_t leaf = 1; leaf < tree->run->leaves.count; leaf++)
-            tree->leaf_nodes[leaf] = folder.fates[leaf_nodes[leaf]].copy;
+            folded->leaf_nodes[leaf] = folder.fates[leaf_nodes[leaf]].copy;
     }
-    ready &= !folder.lines.table.failed && !tree->nodes.table.failed;
+    ready &= !folder.lines.table.failed && !folded->nodes.table.failed;
     table_free(&folder.lines.table);
     picked_free(&folder.focus);
     picked_free(&folder.hide);
     free(folder.fates);
     free(leaf_nodes);
     return ready;
-}
-
-bool tree_fold(struct tree *folded, const struct tree *tree, struct folding *folding)
-{
-    if (!tree_init(folded, tree->run))
-        return false;
-    for (uint32_t i = 1; i < tree->nodes.count; i++)
-        table_append(&folded->nodes.table, &tree->nodes.at[i]);
-    memcpy(folded->leaf_nodes, tree->leaf_nodes, tree->run->leaves.count * sizeof(uint32_t));
-    return !folded->nodes.table.failed && tree_fold_in_place(folded, folding);
 }
 
 const char *tree_place_of(struct string_pool *strings, const struct tree *tree, uint32_t node)

@@ -15,12 +15,13 @@ struct folding {
 
 /*
  * What a folded frame called takes its place, and the line that called it. Values are unchanged,
- * except that those outside the focus stay at the root. Free the result either way.
+ * except that those outside the focus stay at the root. Free the result either way. It may be
+ * `tree` itself, which takes half the memory.
  */
 bool tree_fold(struct tree *folded, const struct tree *tree, struct folding *folding);
 
-/* The same with half the memory. */
-bool tree_fold_in_place(struct tree *tree, struct folding *folding);
+/* Only sets each pattern's `has_matched`, as folding does. False when memory is short. */
+bool folding_match(struct folding *folding, const struct tree *tree);
 
 /*
  * The node of the call with which the program began an operation. Its `file` and `line` are the

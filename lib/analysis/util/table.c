@@ -170,13 +170,6 @@ static uint32_t claim_position(struct table *table, const void *record)
     return slot->position;
 }
 
-void table_append(struct table *table, const void *record)
-{
-    table->failed |= !make_room_for_record(table);
-    if (!table->failed)
-        memcpy(record_at(table, table->count++), record, table->record_size);
-}
-
 uint32_t table_add(struct table *table, const void *record)
 {
     uint32_t position = make_room_for_record(table) ? claim_position(table, record) : 0;

@@ -10,7 +10,8 @@
 
 /*
  * Record 0 is zeroed, is never found, and is what adding returns when memory is short. So an index
- * is always safe to use, and `failed` needs checking only once, at the end.
+ * is always safe to use, and `failed` needs checking only once, at the end. A table that has been
+ * sorted can no longer find its records.
  */
 struct table {
     void *records;
@@ -55,8 +56,6 @@ struct table {
 /* A table with no key, whose every record is added. */
 #define LIST_INIT(typed) table_init(&(typed).table, sizeof(__typeof__(*(typed).at)), 0)
 
-/* As qsort wants it. A table that has been sorted can no longer find its records. */
-
 bool table_init(struct table *table, size_t record_size, size_t key_size);
 void table_free(struct table *table);
 
@@ -68,9 +67,6 @@ void table_drop_index(struct table *table);
 
 /* The index of the record with this key, or 0. */
 uint32_t table_find(const struct table *table, const void *record);
-
-/* Adds a record that cannot be found, as before table_restart. */
-void table_append(struct table *table, const void *record);
 
 /* The index of the record with this key, after adding `record` if there was none. */
 uint32_t table_add(struct table *table, const void *record);

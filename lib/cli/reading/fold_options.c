@@ -113,9 +113,11 @@ bool fold_has_matched(const struct fold_options *fold, const struct tree *tree)
 
 bool fold_or_explain(struct tree *folded, const struct tree *tree, struct fold_options *fold)
 {
-    if (!tree_fold(folded, tree, &fold->folding)) {
-        remark("out of memory");
-        return false;
-    }
-    return fold_has_matched(fold, tree);
+    /* Folding in place loses the names that the nearest is chosen from. */
+    bool whole = folding_match(&fold->folding, tree);
+    bool has_matched = whole && fold_has_matched(fold, tree);
+    if (tree_fold(folded, tree, &fold->folding) && whole)
+        return has_matched;
+    remark("out of memory");
+    return false;
 }

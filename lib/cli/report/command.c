@@ -66,28 +66,17 @@ static bool print_view(const struct report *report, const struct view *view, boo
            (report->run->leaves.count == 1 || view->print(report));
 }
 
-/* Only a pattern that matches nothing needs the unfolded tree again, for the nearest name. */
-static bool fold_paths(struct tree *tree, struct reading *reading, struct fold_options *fold)
-{
-    if (fold->folding.focus.count || fold->folding.hide.count)
-        return fold_or_explain(tree, &reading->paths.tree, fold);
-    *tree = call_paths_take_tree(&reading->paths);
-    if (!tree_fold_in_place(tree, &fold->folding))
-        return !complain("out of memory");
-    table_drop_index(&tree->nodes.table);
-    return true;
-}
-
 static int print_report(struct reading *reading, const struct view *view, struct fold_options *fold,
                         bool json)
 {
     struct run *run = &reading->run;
-    struct tree tree;
+    struct tree tree = call_paths_take_tree(&reading->paths);
     struct cct_error error = {"out of memory"};
     struct report report = {&tree, reading->metric, fold->folding.all, fold->depth, run, &error};
     if (!report.metric)
         report.metric = run_total(run, view->time_metric) ? view->time_metric : view->count_metric;
-    int status = fold_paths(&tree, reading, fold) ? 0 : EXIT_BAD_USAGE;
+    int status = fold_or_explain(&tree, &tree, fold) ? 0 : EXIT_BAD_USAGE;
+    table_drop_index(&tree.nodes.table);
     if (status == 0 && !(arrange(&tree, view, fold->depth) && print_view(&report, view, json)) &&
         !ferror(stdout))
         status = complain("%s", error.text);
