@@ -3,6 +3,7 @@
 
 #include <gpucct/gpucct.h>
 
+#include "cct/base/compare.h"
 #include "cct/base/hash.h"
 #include "cct/base/map.h"
 #include "lib/analysis/events/special_events.h"
@@ -110,7 +111,7 @@ static int compare_times(const void *left, const void *right)
 {
     long long a = *(const long long *)left;
     long long b = *(const long long *)right;
-    return (a > b) - (a < b);
+    return COMPARE(a, b);
 }
 
 static void make(const struct libsde *sde, unsigned wanted)

@@ -252,9 +252,8 @@ static int compare_keys(const void *left, const void *right)
 {
     const struct sort_key *a = left;
     const struct sort_key *b = right;
-    if (a->start_ns != b->start_ns)
-        return a->start_ns < b->start_ns ? -1 : 1;
-    return (a->index > b->index) - (a->index < b->index);
+    int order = COMPARE(a->start_ns, b->start_ns);
+    return order ? order : COMPARE(a->index, b->index);
 }
 
 /* Fills `keys` with the records of one side, in order, and gives their number. */

@@ -7,9 +7,8 @@ static int compare_spans(const void *left, const void *right)
 {
     const struct span *a = left;
     const struct span *b = right;
-    if (a->start != b->start)
-        return a->start < b->start ? -1 : 1;
-    return (a->preference > b->preference) - (a->preference < b->preference);
+    int order = COMPARE(a->start, b->start);
+    return order ? order : COMPARE(a->preference, b->preference);
 }
 
 void spans_sort(struct spans *spans)

@@ -110,12 +110,11 @@ static int compare_sites(const void *left, const void *right, void *all)
 {
     const struct site *a = (const struct site *)all + *(const uint32_t *)left;
     const struct site *b = (const struct site *)all + *(const uint32_t *)right;
-    if (a->names != b->names)
-        return a->names < b->names ? -1 : 1;
-    if (a->side != b->side)
-        return a->side < b->side ? -1 : 1;
-    int order = strcmp(a->file ? basename(a->file) : "", b->file ? basename(b->file) : "");
-    return order ? order : (a->line > b->line) - (a->line < b->line);
+    int order = COMPARE(a->names, b->names);
+    order = order ? order : COMPARE(a->side, b->side);
+    order =
+        order ? order : strcmp(a->file ? basename(a->file) : "", b->file ? basename(b->file) : "");
+    return order ? order : COMPARE(a->line, b->line);
 }
 
 static bool number_sites(struct sites *sites)
