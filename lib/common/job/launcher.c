@@ -6,16 +6,34 @@
 #include "lib/common/text/parse.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
+/* Each text names a variable, and any field may be NULL. */
+struct launcher {
+    /* Its variables count only if this holds. */
+    bool (*applies)(void);
+    /* The job's id, or else the way to find that. */
+    const char *job;
+    bool (*find_job)(char id[JOB_ID_SIZE]);
+    /* Of the launchers whose rank is set, the one with the least order gives it and what follows.
+     */
+    int order;
+    const char *rank;
+    const char *size;
+    /* What it numbers its ranks in, unless `find_step` tells. */
+    const char *step[2];
+    bool (*find_step)(char id[JOB_ID_SIZE]);
+};
+
 /* "" if it is not set. */
 static const char *value_of(const char *variable)
 {
-    const char *value = getenv(variable);
+    const char *value = variable ? getenv(variable) : NULL;
     return value ? value : "";
 }
 
@@ -41,6 +59,12 @@ static bool id_from(char id[JOB_ID_SIZE], const char *variable)
     return snprintf(id, JOB_ID_SIZE, "%s", value_of(variable)) > 0;
 }
 
+/* RANK alone is too common a name to trust. */
+static bool is_torchrun(void)
+{
+    return is_set("TORCHELASTIC_RUN_ID");
+}
+
 /*
  * torchrun's default id and address are the same for every job. On one node, its directory of logs
  * is new each time; on several, a batch system's job tells them apart.
@@ -50,8 +74,6 @@ static bool torchrun_job(char id[JOB_ID_SIZE])
     char text[JOB_ID_SIZE];
     const char *log = value_of("TORCHELASTIC_ERROR_FILE");
     const char *attempt = strstr(log, "/attempt_");
-    if (!is_set("TORCHELASTIC_RUN_ID"))
-        return false;
     if (attempt && is_one("GROUP_WORLD_SIZE"))
         snprintf(text, sizeof text, "%.*s", (int)(attempt - log), log);
     else
@@ -59,6 +81,15 @@ static bool torchrun_job(char id[JOB_ID_SIZE])
                  value_of("TORCHELASTIC_RUN_ID"), value_of("SLURM_JOB_ID"));
     snprintf(id, JOB_ID_SIZE, "%s", basename(text));
     return true;
+}
+
+/* Each node may have its own name for the master. */
+static bool torchrun_step(char id[JOB_ID_SIZE])
+{
+    if (is_one("GROUP_WORLD_SIZE"))
+        return torchrun_job(id);
+    return snprintf(id, JOB_ID_SIZE, "%s-%s-%s", value_of("MASTER_PORT"),
+                    value_of("TORCHELASTIC_RUN_ID"), value_of("SLURM_JOB_ID")) > 0;
 }
 
 /* jsrun's namespace need not differ between batch jobs. */
@@ -81,16 +112,32 @@ static bool slurm_job(char id[JOB_ID_SIZE])
     return true;
 }
 
-static bool pmix_is_slurms(void)
+static bool in_slurm_step(void)
 {
-    static const char prefix[] = "slurm.pmix.";
-    return strncmp(value_of("PMIX_NAMESPACE"), prefix, strlen(prefix)) == 0;
+    return is_set("SLURM_STEP_ID");
 }
 
-/* Such a shell has a namespace and a rank too, which would hide those of a launcher inside it. */
-static bool pmix_is_a_shells(void)
+static bool outside_slurm_step(void)
 {
-    return pmix_is_slurms() && is_one("SLURM_STEP_NUM_TASKS");
+    return !in_slurm_step();
+}
+
+static bool pmix_is_not_slurms(void)
+{
+    static const char prefix[] = "slurm.pmix.";
+    return strncmp(value_of("PMIX_NAMESPACE"), prefix, strlen(prefix)) != 0;
+}
+
+/* A one-task step's shell has a namespace and a rank, which would hide those of a launcher in it.
+ */
+static bool pmix_is_slurms(void)
+{
+    return !pmix_is_not_slurms() && !is_one("SLURM_STEP_NUM_TASKS");
+}
+
+static bool flux_job(char id[JOB_ID_SIZE])
+{
+    return !is_one("FLUX_JOB_SIZE") && id_from(id, "FLUX_JOB_ID");
 }
 
 /*
@@ -120,112 +167,133 @@ static bool hydra_job(char id[JOB_ID_SIZE])
     return found != NULL;
 }
 
-/* Launchers that run inside others come first. */
-static bool job_inside_slurm(char id[JOB_ID_SIZE])
+static bool pmi_step(char id[JOB_ID_SIZE]);
+
+/* The first that names a job gives its id, so launchers that run inside others come first. */
+/* clang-format off */
+static const struct launcher launchers[] = {
+    /* torchrun */
+    {.applies = is_torchrun, .find_job = torchrun_job,
+     .order = 10, .rank = "RANK", .size = "WORLD_SIZE", .find_step = torchrun_step},
+    /* jsrun */
+    {.find_job = jsrun_job,
+     .order = 70, .rank = "JSM_NAMESPACE_RANK", .size = "JSM_NAMESPACE_SIZE",
+     .find_step = jsrun_job},
+    /* PMIx under srun, and under any other launcher */
+    {.applies = pmix_is_slurms, .job = "PMIX_NAMESPACE",
+     .order = 30, .rank = "PMIX_RANK", .size = "SLURM_STEP_NUM_TASKS", .step = {"PMIX_NAMESPACE"},
+     .find_step = jsrun_job},
+    {.applies = pmix_is_not_slurms, .job = "PMIX_NAMESPACE",
+     .order = 30, .rank = "PMIX_RANK", .size = "JSM_NAMESPACE_SIZE", .step = {"PMIX_NAMESPACE"},
+     .find_step = jsrun_job},
+    /* Open MPI. Version 4 has 16 bits for a job's id, but a random key for each mpirun. */
+    {.job = "OMPI_MCA_ess_base_jobid",
+     .order = 20, .rank = "OMPI_COMM_WORLD_RANK", .size = "OMPI_COMM_WORLD_SIZE",
+     .step = {"PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports"}},
+    /* PALS */
+    {.job = "PALS_APID",
+     .order = 60, .rank = "PALS_RANKID", .step = {"PALS_APID"}},
+    /* Intel MPI, whose ranks are PMI's */
+    {.job = "I_MPI_HYDRA_UUID"},
+    /* MPICH, and the ranks of whatever else speaks PMI */
+    {.find_job = hydra_job,
+     .order = 50, .rank = "PMI_RANK", .size = "PMI_SIZE", .find_step = pmi_step},
+    /* MVAPICH */
+    {.job = "MPIRUN_ID",
+     .order = 40, .rank = "MV2_COMM_WORLD_RANK", .size = "MV2_COMM_WORLD_SIZE",
+     .step = {"MPIRUN_ID"}},
+    /* Flux */
+    {.find_job = flux_job,
+     .order = 80, .rank = "FLUX_TASK_RANK", .size = "FLUX_JOB_SIZE", .step = {"FLUX_JOB_ID"}},
+    /* Slurm */
+    {.find_job = slurm_job,
+     .order = 100, .rank = "SLURM_PROCID", .size = "SLURM_STEP_NUM_TASKS",
+     .step = {"SLURM_JOB_ID", "SLURM_STEP_ID"}},
+    /* ALPS, and Slurm on a Cray, which sets its variables too */
+    {.applies = outside_slurm_step, .job = "ALPS_APP_ID",
+     .order = 90, .rank = "ALPS_APP_PE", .step = {"ALPS_APP_ID"}},
+    {.applies = in_slurm_step,
+     .order = 90, .rank = "ALPS_APP_PE", .size = "SLURM_STEP_NUM_TASKS", .step = {"ALPS_APP_ID"}},
+};
+/* clang-format on */
+
+#define LAUNCHERS_END (launchers + sizeof launchers / sizeof *launchers)
+
+static bool applies(const struct launcher *launcher)
 {
-    return torchrun_job(id) || jsrun_job(id) ||
-           (!pmix_is_a_shells() && id_from(id, "PMIX_NAMESPACE")) ||
-           id_from(id, "OMPI_MCA_ess_base_jobid") || id_from(id, "PALS_APID") ||
-           id_from(id, "I_MPI_HYDRA_UUID") || hydra_job(id) || id_from(id, "MPIRUN_ID") ||
-           (!is_one("FLUX_JOB_SIZE") && id_from(id, "FLUX_JOB_ID"));
+    return !launcher->applies || launcher->applies();
 }
 
-/* On a Cray, Slurm sets the id of ALPS too. */
+static bool names_job(const struct launcher *launcher, char id[JOB_ID_SIZE])
+{
+    return applies(launcher) &&
+           (launcher->find_job ? launcher->find_job(id) : id_from(id, launcher->job));
+}
+
 bool launcher_job_id(char id[JOB_ID_SIZE])
 {
-    return job_inside_slurm(id) || slurm_job(id) ||
-           (!is_set("SLURM_STEP_ID") && id_from(id, "ALPS_APP_ID"));
+    for (const struct launcher *at = launchers; at < LAUNCHERS_END; at++) {
+        if (names_job(at, id))
+            return true;
+    }
+    return false;
 }
 
 /* Many launchers set PMI's variables. It was Slurm only if its step has as many tasks. */
-static bool pmi_job(char id[JOB_ID_SIZE])
+static bool pmi_step(char id[JOB_ID_SIZE])
 {
-    return job_inside_slurm(id) ||
-           (number_in("PMI_SIZE", 0) == number_in("SLURM_STEP_NUM_TASKS", -1) && slurm_job(id));
-}
-
-/* Each node may have its own name for the master. */
-static bool torchrun_step(char id[JOB_ID_SIZE])
-{
-    if (is_one("GROUP_WORLD_SIZE"))
-        return torchrun_job(id);
-    return snprintf(id, JOB_ID_SIZE, "%s-%s-%s", value_of("MASTER_PORT"),
-                    value_of("TORCHELASTIC_RUN_ID"), value_of("SLURM_JOB_ID")) > 0;
-}
-
-/* The variables with a launcher's rank, its number of ranks, and what it numbers them in; or "". */
-struct numbering {
-    const char *rank;
-    const char *size;
-    const char *job;
-    const char *step;
-    /* Where no two variables name that. */
-    bool (*find_step)(char id[JOB_ID_SIZE]);
-};
-
-/*
- * Slurm's if no rank is set. RANK alone is too common a name to trust. Open MPI 4 has 16 bits for a
- * job's id, but gives each mpirun a random key for its transports.
- */
-static struct numbering numbering(void)
-{
-    const struct numbering launchers[] = {
-        {is_set("TORCHELASTIC_RUN_ID") ? "RANK" : "", "WORLD_SIZE", "", "", torchrun_step},
-        {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "PMIX_NAMESPACE",
-         "OMPI_MCA_orte_precondition_transports", NULL},
-        {pmix_is_a_shells() ? "" : "PMIX_RANK",
-         pmix_is_slurms() ? "SLURM_STEP_NUM_TASKS" : "JSM_NAMESPACE_SIZE", "PMIX_NAMESPACE", "",
-         jsrun_job},
-        {"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", "MPIRUN_ID", "", NULL},
-        {"PMI_RANK", "PMI_SIZE", "", "", pmi_job},
-        {"PALS_RANKID", "", "PALS_APID", "", NULL},
-        {"JSM_NAMESPACE_RANK", "JSM_NAMESPACE_SIZE", "", "", jsrun_job},
-        {"FLUX_TASK_RANK", "FLUX_JOB_SIZE", "FLUX_JOB_ID", "", NULL},
-        {"ALPS_APP_PE", is_set("SLURM_STEP_ID") ? "SLURM_STEP_NUM_TASKS" : "", "ALPS_APP_ID", "",
-         NULL},
-    };
-    for (size_t i = 0; i < sizeof launchers / sizeof *launchers; i++) {
-        if (is_set(launchers[i].rank))
-            return launchers[i];
+    for (const struct launcher *at = launchers; at->find_job != slurm_job; at++) {
+        if (names_job(at, id))
+            return true;
     }
-    return (struct numbering){"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_JOB_ID",
-                              "SLURM_STEP_ID", NULL};
+    return number_in("PMI_SIZE", 0) == number_in("SLURM_STEP_NUM_TASKS", -1) && slurm_job(id);
+}
+
+/* The launcher that gives the rank, or one that has no variables. */
+static const struct launcher *find_rank(void)
+{
+    static const struct launcher none = {.order = INT_MAX};
+    const struct launcher *best = &none;
+    for (const struct launcher *at = launchers; at < LAUNCHERS_END; at++) {
+        if (at->order < best->order && is_set(at->rank) && applies(at))
+            best = at;
+    }
+    return best;
 }
 
 int32_t launcher_rank(void)
 {
-    return number_in(numbering().rank, CCT_NO_RANK);
+    return number_in(find_rank()->rank, CCT_NO_RANK);
 }
 
 uint32_t launcher_job_size(void)
 {
-    return launcher_rank() == CCT_NO_RANK ? 0 : (uint32_t)number_in(numbering().size, 0);
+    return launcher_rank() == CCT_NO_RANK ? 0 : (uint32_t)number_in(find_rank()->size, 0);
 }
 
 bool has_other_ranks(void)
 {
-    struct numbering launcher = numbering();
-    int32_t rank = number_in(launcher.rank, CCT_NO_RANK);
-    int32_t size = number_in(launcher.size, 0);
+    int32_t rank = launcher_rank();
     if (rank != 0)
         return rank > 0;
+    uint32_t size = launcher_job_size();
     if (size > 0)
         return size > 1;
     /* A batch script has rank 0, and belongs to no step. */
-    return strcmp(launcher.rank, "SLURM_PROCID") != 0 || is_set("SLURM_STEP_ID");
+    return find_rank()->find_job != slurm_job || in_slurm_step();
 }
 
 uint32_t step_hash(void)
 {
-    struct numbering launcher = numbering();
+    const struct launcher *launcher = find_rank();
     char id[JOB_ID_SIZE];
     if (!has_other_ranks())
         return 0;
-    if (launcher.find_step && launcher.find_step(id))
+    if (launcher->find_step && launcher->find_step(id))
         return (uint32_t)cct_hash_string(0, id) | 1U;
-    uint64_t hash = cct_hash_string(0, value_of(launcher.job));
-    return is_set(launcher.job) || is_set(launcher.step)
-               ? (uint32_t)cct_hash_string(hash, value_of(launcher.step)) | 1U
+    uint64_t hash = cct_hash_string(0, value_of(launcher->step[0]));
+    return is_set(launcher->step[0]) || is_set(launcher->step[1])
+               ? (uint32_t)cct_hash_string(hash, value_of(launcher->step[1])) | 1U
                : 0;
 }
 
