@@ -6,72 +6,11 @@
 
 #include <stdbool.h>
 
-/* A new one's name must start with "gpu_": programs may have taken any other for their own. */
 enum cct_metric_id {
     CCT_NO_METRIC,
-    CCT_M_LAUNCHES,
-    CCT_M_KERNEL_NS,
-    CCT_M_KERNEL_MIN_NS,
-    CCT_M_KERNEL_MAX_NS,
-    CCT_M_GRAPH_LAUNCHES,
-    CCT_M_GRAPH_NODES,
-    CCT_M_COPIES,
-    CCT_M_COPY_NS,
-    CCT_M_COPY_BYTES,
-    CCT_M_H2D_BYTES,
-    CCT_M_D2H_BYTES,
-    CCT_M_D2D_BYTES,
-    CCT_M_H2H_BYTES,
-    CCT_M_P2P_BYTES,
-    CCT_M_MEMSETS,
-    CCT_M_MEMSET_NS,
-    CCT_M_MEMSET_BYTES,
-    CCT_M_ALLOCS,
-    CCT_M_ALLOC_BYTES,
-    CCT_M_FREES,
-    CCT_M_LIVE_BYTES,
-    CCT_M_PEAK_BYTES,
-    CCT_M_DEVICE_PEAK_BYTES,
-    CCT_M_PINNED_ALLOCS,
-    CCT_M_PINNED_ALLOC_BYTES,
-    CCT_M_PINNED_FREES,
-    CCT_M_PINNED_LIVE_BYTES,
-    CCT_M_PINNED_PEAK_BYTES,
-    CCT_M_REALLOCS,
-    CCT_M_SUBALLOCS,
-    CCT_M_SUBALLOC_BYTES,
-    CCT_M_SUBALLOC_FREES,
-    CCT_M_SUBALLOC_LIVE_BYTES,
-    CCT_M_SUBALLOC_PEAK_BYTES,
-    CCT_M_MAPS,
-    CCT_M_UNMAPS,
-    CCT_M_MAP_NS,
-    CCT_M_MAP_BYTES,
-    CCT_M_HOST_PTR_COPIES,
-    CCT_M_HOST_PTR_BYTES,
-    CCT_M_PREFETCHES,
-    CCT_M_PREFETCH_BYTES,
-    CCT_M_MIGRATIONS,
-    CCT_M_MIGRATION_NS,
-    CCT_M_MIGRATION_BYTES,
-    CCT_M_GPU_FAULTS,
-    CCT_M_CPU_FAULTS,
-    CCT_M_SYNCS,
-    CCT_M_SYNC_NS,
-    CCT_M_API_NS,
-    CCT_M_FAILED_CALLS,
-    CCT_M_FAILED_ALLOCS,
-    CCT_M_FAILED_ALLOC_MAX_BYTES,
-    CCT_M_DRIVER_EVENTS,
-    CCT_M_DRIVER_EVENT_BYTES,
-    CCT_M_MARKS,
-    CCT_M_TIMED_OPERATIONS,
-    /* No row holds the rest. Readers add them up from the others' flags and the rows' traits. */
-    CCT_M_OPERATIONS,
-    CCT_M_DEVICE_NS,
-    CCT_M_PAGEABLE_COPIES,
-    CCT_M_PAGEABLE_BYTES,
-    CCT_M_CHAINED_LAUNCHES,
+#define METRIC(id, ...) id,
+#include "cct/format/metric_table.h"
+#undef METRIC
     CCT_METRIC_COUNT,
 };
 
@@ -81,6 +20,8 @@ struct cct_metric_info {
     enum cct_unit unit;
     enum cct_combine combine;
     uint32_t flags;
+    /* Not stored in profiles. A source without device times lacks the metric. */
+    bool needs_device_times;
 };
 
 extern const struct cct_metric_info cct_builtin_metrics[CCT_METRIC_COUNT];
@@ -161,8 +102,11 @@ static inline bool cct_kind_is_copy(enum cct_kind kind)
     return kind >= CCT_COPY_H2D && kind <= CCT_COPY_P2P;
 }
 
-/* Whether a source without device times lacks this metric. */
-bool cct_metric_needs_device_times(uint32_t id);
+/* `id` may be that of one of the program's own metrics. */
+static inline bool cct_metric_needs_device_times(uint32_t id)
+{
+    return id < CCT_METRIC_COUNT && cct_builtin_metrics[id].needs_device_times;
+}
 
 /* What a metric of this sort holds before any value reaches it. */
 static inline int64_t cct_empty_value(enum cct_combine combine)

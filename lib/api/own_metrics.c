@@ -75,7 +75,7 @@ static int define(const gpucct_metric_t *metric)
         return -ENOMEM;
     }
     definitions[definition_count] =
-        (struct cct_metric_info){name, description, metric->unit, metric->combine, 0};
+        (struct cct_metric_info){name, description, metric->unit, metric->combine, .flags = 0};
     return definition_count++;
 }
 
