@@ -91,31 +91,4 @@ struct known_names {
     bool has_searched;
 };
 
-static inline bool known_names_init(struct known_names *known)
-{
-    return TABLE_INIT(known->frames, frame) && LIST_INIT(known->sources) &&
-           TABLE_INIT(known->calls, callee) && LIST_INIT(known->tail_callers) &&
-           TABLE_INIT(known->directories, path) && TABLE_INIT(known->files, size) &&
-           TABLE_INIT(known->details, module) && TABLE_INIT(known->found, key);
-}
-
-static inline bool known_names_failed(const struct known_names *known)
-{
-    return known->frames.table.failed || known->sources.table.failed || known->calls.table.failed ||
-           known->tail_callers.table.failed || known->directories.table.failed ||
-           known->files.table.failed || known->details.table.failed || known->found.table.failed;
-}
-
-static inline void known_names_free(struct known_names *known)
-{
-    table_free(&known->frames.table);
-    table_free(&known->sources.table);
-    table_free(&known->calls.table);
-    table_free(&known->tail_callers.table);
-    table_free(&known->directories.table);
-    table_free(&known->files.table);
-    table_free(&known->details.table);
-    table_free(&known->found.table);
-}
-
 #endif

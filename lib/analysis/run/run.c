@@ -4,21 +4,70 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Where one of a run's tables is, and what it holds. */
+struct run_table {
+    size_t offset;
+    size_t record_size;
+    size_t key_size;
+    size_t parent_offset;
+};
+
+#define RECORD(field) __typeof__(*((struct run *)NULL)->field.at)
+#define LIST(field) offsetof(struct run, field), sizeof(RECORD(field)), 0, 0
+#define KEYED(field, last)                                                                         \
+    offsetof(struct run, field), sizeof(RECORD(field)), KEY_SIZE(RECORD(field), last), 0
+#define TREE(field, last, parent)                                                                  \
+    offsetof(struct run, field), sizeof(RECORD(field)), KEY_SIZE(RECORD(field), last),             \
+        offsetof(RECORD(field), parent)
+
+/* As LIST_INIT, TABLE_INIT and TREE_INIT would make them. */
+static const struct run_table tables[] = {
+    {LIST(process_list)},
+    {KEYED(metrics, name)},
+    {KEYED(modules, modified_ns)},
+    {TREE(contexts, parent, parent)},
+    {TREE(leaves, is_site, context)},
+    {LIST(samples)},
+    {KEYED(ranges, kind)},
+    {KEYED(devices, key)},
+    {KEYED(device_memory, device)},
+    {LIST(cuda_devices)},
+    {KEYED(functions, id)},
+    {KEYED(configurations, shape)},
+    {KEYED(cuda_functions, text)},
+    {KEYED(warnings, text)},
+    {KEYED(gaps, cause)},
+    {KEYED(skipped, text)},
+    {KEYED(stored_skips, text)},
+    {KEYED(known.frames, frame)},
+    {LIST(known.sources)},
+    {KEYED(known.calls, callee)},
+    {LIST(known.tail_callers)},
+    {KEYED(known.directories, path)},
+    {KEYED(known.files, size)},
+    {KEYED(known.details, module)},
+    {KEYED(known.found, key)},
+};
+
+enum {
+    TABLES = sizeof tables / sizeof *tables
+};
+
+static struct table *table_at(const struct run *run, size_t index)
+{
+    return (struct table *)((const char *)run + tables[index].offset);
+}
+
 bool run_init(struct run *run, const struct run_options *options)
 {
     *run = (struct run){.command = ""};
     if (options)
         run->options = *options;
-    if (!LIST_INIT(run->process_list) || !TABLE_INIT(run->metrics, name) ||
-        !TABLE_INIT(run->modules, modified_ns) || !TREE_INIT(run->contexts, parent, parent) ||
-        !TREE_INIT(run->leaves, is_site, context) || !TABLE_INIT(run->ranges, kind) ||
-        !TABLE_INIT(run->devices, key) || !TABLE_INIT(run->device_memory, device) ||
-        !LIST_INIT(run->cuda_devices) || !TABLE_INIT(run->functions, id) ||
-        !TABLE_INIT(run->configurations, shape) || !LIST_INIT(run->samples) ||
-        !TABLE_INIT(run->cuda_functions, text) || !TABLE_INIT(run->warnings, text) ||
-        !TABLE_INIT(run->gaps, cause) || !TABLE_INIT(run->skipped, text) ||
-        !TABLE_INIT(run->stored_skips, text) || !known_names_init(&run->known))
-        return false;
+    for (size_t i = 0; i < TABLES; i++) {
+        if (!table_init(table_at(run, i), tables[i].record_size, tables[i].key_size))
+            return false;
+        table_at(run, i)->parent_offset = tables[i].parent_offset;
+    }
     for (int id = 1; id < CCT_METRIC_COUNT; id++) {
         const struct cct_metric_info *info = &cct_builtin_metrics[id];
         struct run_metric metric = {pool_raw(&run->strings, info->name),
@@ -34,36 +83,16 @@ bool run_init(struct run *run, const struct run_options *options)
 
 bool run_out_of_memory(const struct run *run)
 {
-    return run->strings.failed || run->process_list.table.failed || run->metrics.table.failed ||
-           run->modules.table.failed || run->contexts.table.failed || run->leaves.table.failed ||
-           run->samples.table.failed || run->ranges.table.failed || run->devices.table.failed ||
-           run->device_memory.table.failed || run->cuda_devices.table.failed ||
-           run->functions.table.failed || run->configurations.table.failed ||
-           run->cuda_functions.table.failed || run->warnings.table.failed ||
-           run->gaps.table.failed || run->skipped.table.failed || run->stored_skips.table.failed ||
-           known_names_failed(&run->known);
+    bool failed = run->strings.failed;
+    for (size_t i = 0; i < TABLES; i++)
+        failed |= table_at(run, i)->failed;
+    return failed;
 }
 
 void run_free(struct run *run)
 {
-    table_free(&run->process_list.table);
-    table_free(&run->metrics.table);
-    table_free(&run->modules.table);
-    table_free(&run->contexts.table);
-    table_free(&run->leaves.table);
-    table_free(&run->samples.table);
-    table_free(&run->ranges.table);
-    table_free(&run->devices.table);
-    table_free(&run->device_memory.table);
-    table_free(&run->cuda_devices.table);
-    table_free(&run->functions.table);
-    table_free(&run->configurations.table);
-    table_free(&run->cuda_functions.table);
-    table_free(&run->warnings.table);
-    table_free(&run->gaps.table);
-    table_free(&run->skipped.table);
-    table_free(&run->stored_skips.table);
-    known_names_free(&run->known);
+    for (size_t i = 0; i < TABLES; i++)
+        table_free(table_at(run, i));
     pool_free(&run->strings);
 }
 

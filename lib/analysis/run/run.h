@@ -181,6 +181,7 @@ struct run_options {
     int (*open_module)(const struct run_module *module);
 };
 
+/* Each of its tables has a row in run.c, by which it is made, checked and freed. */
 struct run {
     struct run_options options;
     struct string_pool strings;

@@ -40,10 +40,11 @@ struct table {
     }
 
 /* The key is every field up to and including `last_key_field`, and must have no padding. */
+#define KEY_SIZE(type, last_key_field)                                                             \
+    (offsetof(type, last_key_field) + sizeof(__typeof__(((type *)NULL)->last_key_field)))
 #define TABLE_INIT(typed, last_key_field)                                                          \
     table_init(&(typed).table, sizeof *(typed).at,                                                 \
-               offsetof(__typeof__(*(typed).at), last_key_field) +                                 \
-                   sizeof(__typeof__((typed).at->last_key_field)))
+               KEY_SIZE(__typeof__(*(typed).at), last_key_field))
 
 /*
  * The same for records whose key has the 32-bit index of a parent, though not as its first field.
