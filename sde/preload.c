@@ -17,8 +17,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define RUNTIME_FILE "libgpucct.so"
-
 enum {
     EXIT_REFUSED = 2
 };
@@ -106,7 +104,7 @@ static bool looked_up(const char *name, bool is_ours)
 static bool lists_through_runtime(char *const *arguments)
 {
     for (; arguments[0] && arguments[1]; arguments++) {
-        if (strcmp(arguments[0], "-sde") == 0 && strstr(basename(arguments[1]), RUNTIME_FILE))
+        if (strcmp(arguments[0], "-sde") == 0 && strstr(basename(arguments[1]), RUNTIME_LIBRARY))
             return true;
     }
     return false;
@@ -119,7 +117,7 @@ static bool explain_stripped(struct cct_error *error)
     if (strcmp(program_invocation_short_name, "papi_native_avail") == 0)
         return cct_fail(error,
                         "papi_native_avail links libsde statically and is stripped; give it the "
-                        "option -sde %.*s" RUNTIME_FILE ".0",
+                        "option -sde %.*s" RUNTIME_LIBRARY ".0",
                         (int)(basename(self.dli_fname) - self.dli_fname), self.dli_fname);
     return cct_fail(error,
                     "%s links libsde statically and is stripped; keep its symbols, or link the "

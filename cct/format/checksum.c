@@ -1,4 +1,4 @@
-/* Reads with pread, so that a long trace does not come into the memory of the process. */
+/* Reads with pread, so that a long timeline does not come into the memory of the process. */
 #include "cct/format/checksum.h"
 
 #include "cct/base/file.h"

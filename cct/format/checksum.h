@@ -10,7 +10,7 @@
 struct cct_summed {
     int fd;
     uint64_t offset;
-    /* A chunk with a damaged head, which is taken for the trace's; or two zeros. */
+    /* A chunk with a damaged head, which is taken for the timeline's; or two zeros. */
     uint64_t gap;
     uint64_t gap_end;
 };

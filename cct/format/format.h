@@ -37,7 +37,7 @@ enum cct_table {
     CCT_ROWS,
     CCT_FUNCTIONS,
     CCT_CONFIGURATIONS,
-    /* The timeline. Readers neither copy nor check it: see lib/analysis/merge/timeline.h. */
+    /* The timeline. Readers neither copy nor check it, until they show it. */
     CCT_INTERVALS,
     CCT_SYMBOLS,
     CCT_CALLS,
@@ -59,7 +59,7 @@ enum cct_loss {
     CCT_LOSS_COUNT,
 };
 
-/* The trace has its own, so that totals need not read it, and do not suffer from its damage. */
+/* The timeline has its own, so that totals need not read it, and do not suffer from its damage. */
 enum cct_checksum {
     CCT_TIMELINE_CHECKSUM,
     CCT_MAIN_CHECKSUM,
@@ -352,6 +352,6 @@ static inline uint32_t cct_record_size(enum cct_table table)
 _Static_assert(sizeof(struct cct_header) == 448, "the header's layout is part of the format");
 _Static_assert(sizeof(struct cct_chunk) == CCT_CHUNK_ALIGNMENT, "records start on a cache line");
 _Static_assert(sizeof(struct cct_row) == CCT_CHUNK_ALIGNMENT, "a row fills one cache line");
-_Static_assert(sizeof(struct cct_interval) == 32, "what a traced operation costs");
+_Static_assert(sizeof(struct cct_interval) == 32, "what an operation costs in the timeline");
 
 #endif

@@ -161,8 +161,8 @@ static bool looks_like_head(const struct cct_chunk *chunk, uint64_t room)
 }
 
 /*
- * Most of a traced file is its trace, and totals do not need that. Gives the distance to the next
- * head, or 0. If the chunk was another table's, the reader finds that table short.
+ * Most of a file from --trace is its timeline, and totals do not need that. Gives the distance to
+ * the next head, or 0. If the chunk was another table's, the reader finds that table short.
  */
 static uint64_t pass_damage(struct cct_mapping *mapping, const unsigned char *chunk, uint64_t room)
 {
@@ -183,7 +183,7 @@ static uint64_t pass_damage(struct cct_mapping *mapping, const unsigned char *ch
     return distance;
 }
 
-/* Heads are read, not touched: a fault would bring in the pages around each chunk of a trace. */
+/* Heads are read, not touched: a fault would bring in the pages around each chunk of a timeline. */
 static bool list_new_chunks(struct cct_mapping *mapping, int fd, uint64_t size,
                             struct cct_error *error)
 {

@@ -35,7 +35,7 @@ struct cct_profile {
             const struct cct_row *rows;
             const struct cct_function *functions;
             const struct cct_configuration *configurations;
-            /* Always NULL, with a count of 0: a trace is never copied. */
+            /* Always NULL, with a count of 0: a timeline is never copied. */
             const struct cct_interval *intervals;
             const struct cct_symbol *symbols;
             const struct cct_call *calls;

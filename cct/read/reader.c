@@ -117,7 +117,7 @@ static bool copy_new_records(struct cct_profile *profile, enum cct_table table,
     return true;
 }
 
-/* A trace stays in the mapping, and damage to it costs no totals. */
+/* A timeline stays in the mapping, and damage to it costs no totals. */
 static void leave_timeline(struct cct_profile *profile)
 {
     uint64_t mapped = profile->mapping.tables[CCT_INTERVALS].records;

@@ -17,7 +17,8 @@ bool cct_profile_open(struct cct_profile *profile, struct cct_place place, struc
  */
 bool cct_profile_refresh(struct cct_profile *profile, struct cct_error *error);
 
-/* Opening does not read the trace. This does, and sets `has_damaged_timeline` if it has changed. */
+/* Opening does not read the timeline. This does, and sets `has_damaged_timeline` if it has changed.
+ */
 void cct_profile_check_timeline(struct cct_profile *profile);
 
 /* The latest value of a property, or "". */

@@ -1,10 +1,25 @@
 /* Reads profiles through their descriptors, so that they may be moved or in another container. */
 #include "lib/symbolizer/clients.h"
 
+#include "lib/analysis/merge/merge.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+struct client {
+    struct client *next;
+    struct symbolizer_request process;
+    int fd;
+    int lifeline;
+    bool has_ended;
+    /* Zeroed until the file has been read. */
+    struct cct_profile profile;
+    struct merge merge;
+};
+
+static struct client *clients;
 
 static int take_fd(struct symbolizer_message *message, size_t index)
 {
@@ -22,68 +37,74 @@ static bool is_same_file(int a, int b)
 }
 
 /* A process whose file was removed ends with another, which is then read from its start. */
-void followers_add(struct follower **list, struct symbolizer_message *message)
+void clients_add(struct symbolizer_message *message)
 {
     bool is_read = false;
-    for (struct follower *known = *list; known; known = known->next) {
+    for (struct client *known = clients; known; known = known->next) {
         if (known->process.pid != message->request.pid ||
             known->process.start_ns != message->request.start_ns)
             continue;
         known->has_ended = true;
         is_read |= is_same_file(known->fd, message->fds[REQUEST_PROFILE_FD]);
     }
-    struct follower *follower =
-        is_read && message->request.kind == REQUEST_FINISH ? NULL : calloc(1, sizeof *follower);
-    if (!follower)
+    struct client *client =
+        is_read && message->request.kind == REQUEST_FINISH ? NULL : calloc(1, sizeof *client);
+    if (!client)
         return;
-    follower->next = *list;
-    follower->process = message->request;
-    follower->fd = take_fd(message, REQUEST_PROFILE_FD);
-    follower->lifeline = take_fd(message, REQUEST_LIFELINE_FD);
-    *list = follower;
+    client->next = clients;
+    client->process = message->request;
+    client->fd = take_fd(message, REQUEST_PROFILE_FD);
+    client->lifeline = take_fd(message, REQUEST_LIFELINE_FD);
+    clients = client;
 }
 
-static bool is_alive(const struct follower *follower)
+static bool is_alive(const struct client *client)
 {
-    return fcntl(follower->lifeline, F_ADD_SEALS, F_SEAL_WRITE) != 0 && errno == EBUSY;
+    return fcntl(client->lifeline, F_ADD_SEALS, F_SEAL_WRITE) != 0 && errno == EBUSY;
 }
 
-static bool refresh(struct follower *follower, struct run *run)
+static bool refresh(struct client *client, struct run *run)
 {
     struct cct_error error;
-    if (follower->merge.run)
-        return cct_profile_refresh(&follower->profile, &error);
+    if (client->merge.run)
+        return cct_profile_refresh(&client->profile, &error);
     char path[sizeof CCT_OWN_FD "-2147483648"];
-    snprintf(path, sizeof path, CCT_OWN_FD "%d", follower->fd);
-    if (!cct_profile_open(&follower->profile, (struct cct_place){path, 0}, &error))
+    snprintf(path, sizeof path, CCT_OWN_FD "%d", client->fd);
+    if (!cct_profile_open(&client->profile, (struct cct_place){path, 0}, &error))
         return false;
-    merge_begin(&follower->merge, run, &follower->profile);
+    merge_begin(&client->merge, run, &client->profile);
     return true;
 }
 
-void followers_read(struct follower *list, struct run *run)
+void clients_read(struct run *run)
 {
     struct cct_error error;
-    for (struct follower *follower = list; follower; follower = follower->next) {
-        follower->has_ended |= !is_alive(follower);
-        if (refresh(follower, run) && merge_catch_up(&follower->merge, &error))
-            merge_paths(&follower->merge);
+    for (struct client *client = clients; client; client = client->next) {
+        client->has_ended |= !is_alive(client);
+        if (refresh(client, run) && merge_catch_up(&client->merge, &error))
+            merge_paths(&client->merge);
     }
 }
 
-void followers_drop_ended(struct follower **list)
+void clients_drop_ended(void)
 {
-    for (struct follower *follower; (follower = *list);) {
-        if (!follower->has_ended) {
-            list = &follower->next;
+    struct client **list = &clients;
+    for (struct client *client; (client = *list);) {
+        if (!client->has_ended) {
+            list = &client->next;
             continue;
         }
-        *list = follower->next;
-        merge_end(&follower->merge);
-        cct_profile_free(&follower->profile);
-        close(follower->fd);
-        if (follower->lifeline >= 0)
-            close(follower->lifeline);
-        free(follower);
+        *list = client->next;
+        merge_end(&client->merge);
+        cct_profile_free(&client->profile);
+        close(client->fd);
+        if (client->lifeline >= 0)
+            close(client->lifeline);
+        free(client);
     }
+}
+
+bool clients_remain(void)
+{
+    return clients != NULL;
 }

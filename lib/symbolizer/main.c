@@ -36,7 +36,6 @@ enum {
 static struct run run;
 static struct call_paths paths;
 static struct path_builder *builder;
-static struct follower *followers;
 static struct names_file file = {.run = &run};
 static uint32_t named_contexts = 1;
 static uint32_t named_leaves = 1;
@@ -65,19 +64,19 @@ static void fill_standard_streams(void)
 }
 
 /* True if someone waits for an answer. */
-static bool take_in(struct letter *letters)
+static bool handle_requests(struct queued_request *requests)
 {
     bool is_awaited = false;
-    for (struct letter *letter = letters; letter; letter = letter->next) {
-        uint32_t kind = letter->message.request.kind;
+    for (struct queued_request *queued = requests; queued; queued = queued->next) {
+        uint32_t kind = queued->message.request.kind;
         if (kind == REQUEST_HOLD) {
-            held_files_add(&letter->message);
+            held_files_add(&queued->message);
         } else if (kind != REQUEST_CATCH_UP) {
-            names_file_place(&file, &letter->message);
-            followers_add(&followers, &letter->message);
+            names_file_place(&file, &queued->message);
+            clients_add(&queued->message);
             may_have_moved = true;
         }
-        is_awaited |= letter->connection >= 0;
+        is_awaited |= queued->connection >= 0;
     }
     return is_awaited;
 }
@@ -101,7 +100,8 @@ static void take_turn(bool is_awaited)
     for (uint64_t start = cct_now_ns(); has_unknown_frame(); poll(NULL, 0, TURN_POLL_MS)) {
         bool is_taken = flock(file.directory, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
         stored_names_load_directory(&run, file.directory_path);
-        uint64_t longest = is_awaited || inbox_is_awaited() ? AWAITED_TURN_NS : LONGEST_TURN_NS;
+        uint64_t longest =
+            is_awaited || request_queue_is_awaited() ? AWAITED_TURN_NS : LONGEST_TURN_NS;
         if (!is_taken || cct_now_ns() - start > longest)
             return;
     }
@@ -133,18 +133,18 @@ static int keep_names(bool is_awaited)
 /* A module is sent before its first frame is recorded, so they are taken in the opposite order. */
 static void work_one_round(void)
 {
-    struct letter *letters = inbox_take(false);
-    bool is_awaited = take_in(letters);
-    followers_read(followers, &run);
-    struct letter *modules = inbox_take(true);
-    take_in(modules);
-    letters_close(modules, 0);
+    struct queued_request *requests = request_queue_take(false);
+    bool is_awaited = handle_requests(requests);
+    clients_read(&run);
+    struct queued_request *modules = request_queue_take(true);
+    handle_requests(modules);
+    requests_close(modules, 0);
     bool has_news =
         may_have_moved || named_contexts < run.contexts.count || named_leaves < run.leaves.count;
-    int error = followers && (has_news || is_awaited) ? keep_names(is_awaited) : 0;
+    int error = clients_remain() && (has_news || is_awaited) ? keep_names(is_awaited) : 0;
     /* Before the answer: NFS cannot remove a directory while one of its files is open. */
-    followers_drop_ended(&followers);
-    letters_close(letters, error);
+    clients_drop_ended();
+    requests_close(requests, error);
 }
 
 int main(void)
@@ -152,17 +152,17 @@ int main(void)
     fill_standard_streams();
     leave_the_program_alone();
     if (!run_init(&run, &(struct run_options){.is_own = true, .open_module = held_files_open}) ||
-        !held_files_init(&run) || !inbox_open(STDIN_FILENO)) {
+        !held_files_init(&run) || !request_queue_open(STDIN_FILENO)) {
         fputs("gpucct-symbolizer: cannot start; it is only for gpucct's own use\n", stderr);
         return 2;
     }
     uint64_t first_request = cct_now_ns() + FIRST_REQUEST_NS;
     for (int64_t rest = PERIOD_NS;;) {
-        inbox_wait(rest);
+        request_queue_wait(rest);
         uint64_t start = cct_now_ns();
         work_one_round();
-        if (!followers && (file.name[0] || start > first_request))
-            inbox_exit_if_empty();
+        if (!clients_remain() && (file.name[0] || start > first_request))
+            request_queue_exit_if_empty();
         rest =
             MIN(MAX((int64_t)(cct_now_ns() - start) * REST_FACTOR, PERIOD_NS), LONGEST_PERIOD_NS);
     }

@@ -6,27 +6,27 @@
 
 #include <limits.h>
 
-struct letter {
-    struct letter *next;
-    /* Its descriptors are the letter's, and -1 once they have been taken. */
+struct queued_request {
+    struct queued_request *next;
+    /* Its descriptors are its own, and -1 once they have been taken. */
     struct symbolizer_message message;
     int connection;
     char texts[2 * PATH_MAX];
 };
 
-bool inbox_open(int listener);
+bool request_queue_open(int listener);
 
 /* Returns early if someone waits for an answer. */
-void inbox_wait(int64_t ns);
-bool inbox_is_awaited(void);
+void request_queue_wait(int64_t ns);
+bool request_queue_is_awaited(void);
 
 /* All that were sent before this call, oldest first; or only those that bring a module. */
-struct letter *inbox_take(bool only_modules);
+struct queued_request *request_queue_take(bool only_modules);
 
-/* Ends the process, unless there is a letter. A sender that has had no answer starts another. */
-void inbox_exit_if_empty(void);
+/* Ends the process, unless there is a request. A sender that has had no answer starts another. */
+void request_queue_exit_if_empty(void);
 
 /* Answers each that is waiting, and frees the list. */
-void letters_close(struct letter *letters, int answer);
+void requests_close(struct queued_request *requests, int answer);
 
 #endif

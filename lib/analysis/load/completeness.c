@@ -32,41 +32,41 @@ static const char *explain_copy(struct string_pool *strings, const struct run_me
                        earlier);
 }
 
-static const char *explain_other_run(struct string_pool *strings, const struct run_member *entry)
+static const char *explain_other_run(struct string_pool *strings, const struct run_member *member)
 {
-    if (entry->counts)
+    if (member->counts)
         return pool_format(strings,
                            "the processes are from different runs, such as %s and %s; equal "
                            "ranks are added together",
-                           entry->identity.run, entry->later->identity.run);
+                           member->identity.run, member->later->identity.run);
     return pool_format(strings,
                        "only the run of %s is read, and not others such as that of %s; give each "
                        "run a directory, or add them up with `gpucct merge`",
-                       entry->later->place.path, entry->place.path);
+                       member->later->place.path, member->place.path);
 }
 
 void completeness_check_runs(struct run *run, const struct listing *listing,
-                             const struct run_member *entries)
+                             const struct run_member *members)
 {
     struct string_pool *strings = &run->strings;
     bool has_told[2] = {false, false};
     for (size_t i = 0; i < listing->count; i++) {
-        const struct run_member *entry = &entries[i];
-        const struct run_member *last = MAX(entry, entry->better ? entry->better : entry);
-        if (!selection_has(run->options.ranks, entry->identity.rank))
+        const struct run_member *member = &members[i];
+        const struct run_member *last = MAX(member, member->better ? member->better : member);
+        if (!selection_has(run->options.ranks, member->identity.rank))
             continue;
-        if (entry->better && last < entries + listing->count - listing->fallbacks) {
-            run_warn(run, explain_copy(strings, MIN(entry, entry->better), last));
-        } else if (entry->later && !entry->better && !has_told[entry->counts]) {
-            run_warn(run, explain_other_run(strings, entry));
-            has_told[entry->counts] = true;
+        if (member->better && last < members + listing->count - listing->fallbacks) {
+            run_warn(run, explain_copy(strings, MIN(member, member->better), last));
+        } else if (member->later && !member->better && !has_told[member->counts]) {
+            run_warn(run, explain_other_run(strings, member));
+            has_told[member->counts] = true;
         }
     }
 }
 
 /* What a profile or a mark says of a rank. Ranks are counted in each launch, and in each step of
  * it. */
-struct seat {
+struct rank_record {
     uint64_t launch;
     uint32_t step;
     int64_t rank;
@@ -81,14 +81,14 @@ struct seat {
     } state;
 };
 
-struct seats {
-    TABLE_OF(struct seat);
+struct rank_records {
+    TABLE_OF(struct rank_record);
 };
 
-static int compare_seats(const void *left, const void *right)
+static int compare_records(const void *left, const void *right)
 {
-    const struct seat *a = left;
-    const struct seat *b = right;
+    const struct rank_record *a = left;
+    const struct rank_record *b = right;
     int order = COMPARE(a->launch, b->launch);
     order = order ? order : COMPARE(a->step, b->step);
     order = order ? order : COMPARE(a->rank, b->rank);
@@ -107,16 +107,16 @@ static const char *add_span(struct string_pool *strings, const char *list, int64
     return last > first ? pool_format(strings, "%s-%" PRId64, list, last) : list;
 }
 
-/* Lists the ranks of `wanted`, below `size`, that have no seat. */
-static const char *list_missing(struct string_pool *strings, const struct seat *seats, size_t count,
-                                const char *wanted, int64_t size)
+/* Lists the ranks of `wanted`, below `size`, that have no record. */
+static const char *list_missing(struct string_pool *strings, const struct rank_record *records,
+                                size_t count, const char *wanted, int64_t size)
 {
     const char *missing = "";
     for (int64_t first, last; selection_next(&wanted, &first, &last);) {
         last = MIN(last, size - 1);
-        for (size_t i = 0; i < count && seats[i].rank <= last; i++) {
-            missing = add_span(strings, missing, first, seats[i].rank - 1);
-            first = MAX(first, seats[i].rank + 1);
+        for (size_t i = 0; i < count && records[i].rank <= last; i++) {
+            missing = add_span(strings, missing, first, records[i].rank - 1);
+            first = MAX(first, records[i].rank + 1);
         }
         missing = add_span(strings, missing, first, last);
     }
@@ -133,58 +133,59 @@ static void warn_of(struct run *run, const char *missing)
                                   missing));
 }
 
-/* Of the first seat's rank: where its seats end, and how many launches it recorded or attended in.
+/* Of the first record's rank: where its records end, and how many launches it recorded or was idle
+ * in.
  */
-struct turns {
-    size_t seats;
+struct rank_launches {
+    size_t records;
     size_t recorded;
-    size_t attended;
+    size_t present;
 };
 
-static struct turns count_turns(const struct seat *seats, size_t count)
+static struct rank_launches count_launches(const struct rank_record *records, size_t count)
 {
-    struct turns turns = {0};
-    for (const struct seat *seat = seats; seat < seats + count && seat->rank == seats->rank;
-         seat++, turns.seats++) {
-        if (seat > seats && seat->starter == seat[-1].starter)
+    struct rank_launches rank = {0};
+    for (const struct rank_record *record = records;
+         record < records + count && record->rank == records->rank; record++, rank.records++) {
+        if (record > records && record->starter == record[-1].starter)
             continue;
-        turns.recorded += seat->state == RECORDED && seat->starter;
-        turns.attended += seat->state != ABSENT;
+        rank.recorded += record->state == RECORDED && record->starter;
+        rank.present += record->state != ABSENT;
     }
-    return turns;
+    return rank;
 }
 
-/* Keeps one seat of each rank that is there in every launch, and returns their number. */
-static size_t keep_present(struct seat *seats, size_t count)
+/* Keeps one record of each rank that is there in every launch, and returns their number. */
+static size_t keep_present(struct rank_record *records, size_t count)
 {
-    struct turns turns;
+    struct rank_launches rank;
     size_t launches = 1;
     size_t kept = 0;
-    for (size_t i = 0; i < count; i += turns.seats) {
-        turns = count_turns(seats + i, count - i);
-        launches = MAX(launches, turns.recorded);
+    for (size_t i = 0; i < count; i += rank.records) {
+        rank = count_launches(records + i, count - i);
+        launches = MAX(launches, rank.recorded);
     }
-    for (size_t i = 0; i < count; i += turns.seats) {
-        turns = count_turns(seats + i, count - i);
-        if (turns.attended >= launches)
-            seats[kept++] = seats[i];
+    for (size_t i = 0; i < count; i += rank.records) {
+        rank = count_launches(records + i, count - i);
+        if (rank.present >= launches)
+            records[kept++] = records[i];
     }
     return kept;
 }
 
 /* A step that used no GPU at all lacks nothing. */
-static void check_step(struct run *run, struct seat *seats, size_t count)
+static void check_step(struct run *run, struct rank_record *records, size_t count)
 {
     const char *wanted = run->options.ranks;
     int64_t size = 0;
     bool is_idle = true;
     for (size_t i = 0; i < count; i++) {
-        size = MAX(size, seats[i].job_size);
-        is_idle &= seats[i].state == IDLE;
+        size = MAX(size, records[i].job_size);
+        is_idle &= records[i].state == IDLE;
     }
     if (is_idle)
         return;
-    const char *missing = list_missing(&run->strings, seats, keep_present(seats, count),
+    const char *missing = list_missing(&run->strings, records, keep_present(records, count),
                                        wanted ? wanted : "0-2147483647", size);
     run->lacks_ranks |= missing[0] != '\0';
     if (!wanted)
@@ -192,83 +193,85 @@ static void check_step(struct run *run, struct seat *seats, size_t count)
 }
 
 /* Marks alone may be what another run has left. */
-static void check_launch(struct run *run, struct seat *seats, size_t count)
+static void check_launch(struct run *run, struct rank_record *records, size_t count)
 {
     bool is_read = false;
     for (size_t i = 0; i < count; i++)
-        is_read |= seats[i].state == RECORDED;
+        is_read |= records[i].state == RECORDED;
     for (size_t first = 0, end = 0; is_read && first < count; first = end) {
-        while (end < count && seats[end].step == seats[first].step)
+        while (end < count && records[end].step == records[first].step)
             end++;
-        check_step(run, seats + first, end - first);
+        check_step(run, records + first, end - first);
     }
 }
 
-/* A rank's child may not know its step. So step 0 is the whole launch, and has every seat. */
-static void add_seat(struct seats *seats, struct seat seat)
+/* A rank's child may not know its step. So step 0 is the whole launch, and has every record. */
+static void add_record(struct rank_records *records, struct rank_record record)
 {
-    table_add(&seats->table, &seat);
-    if (seat.step)
-        table_add(&seats->table,
-                  &(struct seat){.launch = seat.launch, .rank = seat.rank, .state = seat.state});
+    table_add(&records->table, &record);
+    if (record.step)
+        table_add(&records->table, &(struct rank_record){.launch = record.launch,
+                                                         .rank = record.rank,
+                                                         .state = record.state});
 }
 
-static void add_marks(struct seats *seats, const char *marks)
+static void add_marks(struct rank_records *records, const char *marks)
 {
     char *copy = strdup(marks);
-    seats->table.failed |= !copy;
+    records->table.failed |= !copy;
     for (char *rest = copy, *name; (name = strsep(&rest, " "));) {
         struct file_name mark = file_name_parse(name);
         if (is_rank_mark(mark.kind) && mark.rank >= 0)
-            add_seat(seats, (struct seat){launch_of(mark.run.name, mark.run.key), mark.run.step,
-                                          mark.rank, mark.run.starter, (int64_t)mark.rank + 1,
-                                          mark.kind == IDLE_MARK ? IDLE : ABSENT});
+            add_record(records,
+                       (struct rank_record){launch_of(mark.run.name, mark.run.key), mark.run.step,
+                                            mark.rank, mark.run.starter, (int64_t)mark.rank + 1,
+                                            mark.kind == IDLE_MARK ? IDLE : ABSENT});
     }
     free(copy);
 }
 
-static void add_profiles(struct seats *seats, const struct run_member *entries, size_t count,
-                         bool by_launch)
+static void add_profiles(struct rank_records *records, const struct run_member *members,
+                         size_t count, bool by_launch)
 {
     for (size_t i = 0; i < count; i++) {
-        const struct identity *process = &entries[i].identity;
-        struct seat seat = {.rank = process->rank,
-                            .job_size = MAX(process->job_size, (int64_t)process->rank)};
+        const struct identity *process = &members[i].identity;
+        struct rank_record record = {.rank = process->rank,
+                                     .job_size = MAX(process->job_size, (int64_t)process->rank)};
         if (by_launch) {
-            seat.launch = process->launch;
-            seat.step = process->step;
-            seat.starter = process->starter_rank == CCT_NO_RANK ? 0 : process->starter;
+            record.launch = process->launch;
+            record.step = process->step;
+            record.starter = process->starter_rank == CCT_NO_RANK ? 0 : process->starter;
         }
-        if (entries[i].counts && process->rank >= 0 && (process->run[0] || !by_launch))
-            add_seat(seats, seat);
+        if (members[i].counts && process->rank >= 0 && (process->run[0] || !by_launch))
+            add_record(records, record);
     }
-    qsort(seats->at + 1, seats->count - 1, sizeof *seats->at, compare_seats);
+    qsort(records->at + 1, records->count - 1, sizeof *records->at, compare_records);
 }
 
 void completeness_check_ranks(struct run *run, const struct listing *listing,
-                              const struct run_member *entries)
+                              const struct run_member *members)
 {
-    struct seats seats;
+    struct rank_records records;
     run->idle_ranks = pool_raw(&run->strings, listing->marks ? listing->marks : "");
-    if (!LIST_INIT(seats)) {
+    if (!LIST_INIT(records)) {
         run->strings.failed = true;
         return;
     }
     if (run->options.ranks) {
-        add_profiles(&seats, entries, listing->count, false);
-        warn_of(run, list_missing(&run->strings, seats.at + 1, seats.count - 1, run->options.ranks,
-                                  INT64_MAX));
-        table_restart(&seats.table);
+        add_profiles(&records, members, listing->count, false);
+        warn_of(run, list_missing(&run->strings, records.at + 1, records.count - 1,
+                                  run->options.ranks, INT64_MAX));
+        table_restart(&records.table);
     }
-    add_marks(&seats, run->idle_ranks);
-    add_profiles(&seats, entries, listing->has_whole_runs ? listing->count : 0, true);
-    for (uint32_t first = 1, end = 1; first < seats.count; first = end) {
-        while (end < seats.count && seats.at[end].launch == seats.at[first].launch)
+    add_marks(&records, run->idle_ranks);
+    add_profiles(&records, members, listing->has_whole_runs ? listing->count : 0, true);
+    for (uint32_t first = 1, end = 1; first < records.count; first = end) {
+        while (end < records.count && records.at[end].launch == records.at[first].launch)
             end++;
-        check_launch(run, seats.at + first, end - first);
+        check_launch(run, records.at + first, end - first);
     }
-    run->strings.failed |= seats.table.failed;
-    table_free(&seats.table);
+    run->strings.failed |= records.table.failed;
+    table_free(&records.table);
 }
 
 /* A path may hold the separator too. */

@@ -36,7 +36,7 @@ void merge_begin(struct merge *merge, struct run *run, const struct cct_profile 
 {
     *merge = (struct merge){.run = run, .profile = profile, .rows = 1};
     if (LIST_INIT(merge->metrics) && LIST_INIT(merge->modules) && LIST_INIT(merge->contexts) &&
-        LIST_INIT(merge->facets) && TABLE_INIT(merge->devices, ordinal) &&
+        LIST_INIT(merge->attributes) && TABLE_INIT(merge->devices, ordinal) &&
         LIST_INIT(merge->operations)) {
         const char *none = pool_text(&run->strings, "");
         merge->operations.at[0] =
@@ -49,7 +49,7 @@ void merge_end(struct merge *merge)
     table_free(&merge->metrics.table);
     table_free(&merge->modules.table);
     table_free(&merge->contexts.table);
-    table_free(&merge->facets.table);
+    table_free(&merge->attributes.table);
     table_free(&merge->operations.table);
     table_free(&merge->devices.table);
 }
@@ -96,36 +96,36 @@ static uint32_t add_range(struct merge *merge, uint32_t parent,
     return run_add_range(merge->run, range);
 }
 
-static bool add_facet(struct merge *merge, uint32_t index)
+static bool add_attributes(struct merge *merge, uint32_t index)
 {
     const struct cct_attribute *attribute = &merge->profile->attributes[index];
-    struct facet facet = merge->facets.at[attribute->rest];
+    struct decoded_attributes decoded = merge->attributes.at[attribute->rest];
     switch (attribute->kind) {
     case CCT_PUSHED_RANGE:
     case CCT_STARTED_RANGE:
     case CCT_RANGE_MARK:
-        if (facet.depth++ < MAX_RANGE_DEPTH)
-            facet.ranges = add_range(merge, facet.ranges, attribute);
+        if (decoded.depth++ < MAX_RANGE_DEPTH)
+            decoded.ranges = add_range(merge, decoded.ranges, attribute);
         break;
     case CCT_GRAPH_NODE_ORIGIN:
-        facet.graph_node = attribute->value;
+        decoded.graph_node = attribute->value;
         break;
     case CCT_DEVICE:
-        facet.device = (uint32_t)attribute->value + 1;
+        decoded.device = (uint32_t)attribute->value + 1;
         break;
     case CCT_MEMORY:
-        facet.memory = (uint32_t)attribute->value;
+        decoded.memory = (uint32_t)attribute->value;
         break;
     case CCT_SOURCE:
-        facet.source = attribute->value;
+        decoded.source = attribute->value;
         break;
     case CCT_TARGET:
-        facet.target = attribute->value;
+        decoded.target = attribute->value;
         break;
     default:
         break;
     }
-    return table_add(&merge->facets.table, &facet);
+    return table_add(&merge->attributes.table, &decoded);
 }
 
 static bool add_operation(struct merge *merge, uint32_t index)
@@ -171,7 +171,7 @@ bool merge_catch_up(struct merge *merge, struct cct_error *error)
     if (extend(merge, &merge->modules.table, CCT_MODULES, add_module) &&
         extend(merge, &merge->metrics.table, CCT_METRICS, add_metric) &&
         extend(merge, &merge->contexts.table, CCT_FRAMES, add_handle) &&
-        extend(merge, &merge->facets.table, CCT_ATTRIBUTES, add_facet) &&
+        extend(merge, &merge->attributes.table, CCT_ATTRIBUTES, add_attributes) &&
         extend(merge, &merge->operations.table, CCT_OPERATIONS, add_operation))
         return true;
     if (merge->run->modules.count > CCT_MODULE_LIMIT)
@@ -224,18 +224,18 @@ static uint32_t site_leaf(struct merge *merge, uint64_t site)
 uint32_t merge_leaf(struct merge *merge, const struct cct_row *row)
 {
     struct run *run = merge->run;
-    const struct facet *facet = &merge->facets.at[row->attributes];
+    const struct decoded_attributes *decoded = &merge->attributes.at[row->attributes];
     struct run_leaf leaf = merge->operations.at[row->operation];
     leaf.context = merge_context(merge, row->context);
-    leaf.ranges = facet->ranges;
-    leaf.memory = facet->memory;
-    leaf.source = site_leaf(merge, facet->source);
-    leaf.target = site_leaf(merge, facet->target);
-    if (facet->graph_node) {
-        uint32_t origin = merge_context(merge, (cct_handle)facet->graph_node);
+    leaf.ranges = decoded->ranges;
+    leaf.memory = decoded->memory;
+    leaf.source = site_leaf(merge, decoded->source);
+    leaf.target = site_leaf(merge, decoded->target);
+    if (decoded->graph_node) {
+        uint32_t origin = merge_context(merge, (cct_handle)decoded->graph_node);
         struct run_context marker = {cct_make_frame(CCT_MARK_GRAPH_NODE, 0), leaf.context};
         leaf.context = graft(merge, place_context(merge, marker), origin);
-        leaf.api = text_at(merge, (cct_string)(facet->graph_node >> 32U));
+        leaf.api = text_at(merge, (cct_string)(decoded->graph_node >> 32U));
     }
     return place_in(merge, &run->leaves.table, &leaf);
 }

@@ -5,7 +5,7 @@
 #include "lib/analysis/run/run.h"
 
 /* What a set of attributes says. Ranges are numbered as in struct run_leaf. */
-struct facet {
+struct decoded_attributes {
     uint64_t graph_node;
     uint64_t source;
     uint64_t target;
@@ -34,7 +34,7 @@ struct merge {
     TABLE_OF(uint32_t) metrics;
     TABLE_OF(uint32_t) modules;
     TABLE_OF(uint32_t) contexts;
-    TABLE_OF(struct facet) facets;
+    TABLE_OF(struct decoded_attributes) attributes;
     TABLE_OF(struct run_leaf) operations;
     /* How many of the profile's have been seen; the last two by merge_paths. */
     uint32_t properties;
@@ -68,7 +68,8 @@ uint32_t merge_leaf(struct merge *merge, const struct cct_row *row);
 /* Does so for all that are new since the last call, also the contexts without operations. */
 void merge_paths(struct merge *merge);
 
-/* The index into the run's devices for one that is numbered as in struct facet, or 0 for 0. */
+/* The index into the run's devices for one that is numbered as in struct decoded_attributes, or 0
+ * for 0. */
 uint32_t merge_device(struct merge *merge, enum cct_device_api api, uint32_t device);
 
 /* Adds what no row gives: OpenCL's devices, and the peaks of the devices that rows have named. */

@@ -1,4 +1,5 @@
-/* Decodes a trace's records where they lie, checks what they refer to, and puts them in order. */
+/* Decodes a timeline's records where they lie, checks what they refer to, and puts them in order.
+ */
 #include "lib/analysis/merge/timeline.h"
 
 #include "lib/analysis/util/selection.h"
@@ -6,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct trace {
+struct timeline {
     struct cct_mapping mapping;
     uint32_t count;
     uint64_t origin_ns;
@@ -23,7 +24,7 @@ struct entry {
 };
 
 struct visit {
-    struct trace trace;
+    struct timeline timeline;
     const struct process_view *view;
     const struct timeline_visitor *visitor;
     /* Found when an open range first needs them. */
@@ -38,14 +39,15 @@ struct sort_key {
 };
 
 /* Close the mapping whether or not this succeeds. */
-static bool open_trace(struct trace *trace, struct cct_place place, struct cct_error *error)
+static bool open_timeline(struct timeline *timeline, struct cct_place place,
+                          struct cct_error *error)
 {
-    struct cct_mapping *mapping = &trace->mapping;
+    struct cct_mapping *mapping = &timeline->mapping;
     struct cct_error cause = {"damaged: its trace lacks some of its records"};
     if (cct_mapping_open(mapping, place, &cause)) {
         uint64_t count = mapping->header->counts[CCT_INTERVALS];
-        trace->count = (uint32_t)count;
-        trace->origin_ns = mapping->header->start_unix_ns;
+        timeline->count = (uint32_t)count;
+        timeline->origin_ns = mapping->header->start_unix_ns;
         if (count == 0 || (cct_mapping_extend(mapping, mapping->header->size, &cause) &&
                            (!mapping->gap || cct_fail(&cause, CCT_BAD_CHUNK, mapping->gap)) &&
                            cct_mapping_verify(mapping, CCT_TIMELINE_CHECKSUM, &cause) &&
@@ -62,24 +64,25 @@ static void note_damage(struct run *run, const char *text)
     run_warn(run, text);
 }
 
-static void skip_trace(struct run *run, const struct cct_error *cause)
+static void skip_timeline(struct run *run, const struct cct_error *cause)
 {
     note_damage(run, pool_format(&run->strings, "skipped the trace of %s", cause->text));
 }
 
-static uint64_t unix_ns(const struct trace *trace, uint64_t stamp)
+static uint64_t unix_ns(const struct timeline *timeline, uint64_t stamp)
 {
-    return trace->origin_ns + (uint64_t)cct_stamp_time(stamp);
+    return timeline->origin_ns + (uint64_t)cct_stamp_time(stamp);
 }
 
 /* The head publishes the record and the ending its place, so they are read first. */
-static struct entry read_entry(const struct trace *trace, uint32_t index)
+static struct entry read_entry(const struct timeline *timeline, uint32_t index)
 {
-    const struct cct_interval *record = cct_mapping_record(&trace->mapping, CCT_INTERVALS, index);
+    const struct cct_interval *record =
+        cct_mapping_record(&timeline->mapping, CCT_INTERVALS, index);
     uint64_t head = record->head;
     uint64_t ending = record->ending;
-    return (struct entry){cct_stamp_tag(head),  record->subject, record->detail,
-                          unix_ns(trace, head), record->place,   ending};
+    return (struct entry){cct_stamp_tag(head),     record->subject, record->detail,
+                          unix_ns(timeline, head), record->place,   ending};
 }
 
 static bool is_range(const struct entry *entry)
@@ -123,11 +126,11 @@ static void widen(struct timeline_bounds *bounds, uint64_t start_ns, uint64_t en
         bounds->end_ns = end_ns;
 }
 
-static void widen_by_trace(struct timeline_bounds *bounds, const struct trace *trace)
+static void widen_by_timeline(struct timeline_bounds *bounds, const struct timeline *timeline)
 {
-    for (uint32_t index = 1; index < trace->count; index++) {
-        struct entry entry = read_entry(trace, index);
-        uint64_t work_ns = unix_ns(trace, entry.place);
+    for (uint32_t index = 1; index < timeline->count; index++) {
+        struct entry entry = read_entry(timeline, index);
+        uint64_t work_ns = unix_ns(timeline, entry.place);
         if (is_on_host(&entry))
             widen(bounds, entry.start_ns, host_end(&entry));
         if (has_work(&entry))
@@ -140,14 +143,14 @@ bool timeline_find_bounds(struct run *run, struct timeline_bounds *bounds, struc
     bool all_read = true;
     *bounds = (struct timeline_bounds){0};
     for (uint32_t i = 1; i < run->process_list.count; i++) {
-        struct trace trace;
-        if (open_trace(&trace, run->process_list.at[i].place, error)) {
-            widen_by_trace(bounds, &trace);
+        struct timeline timeline;
+        if (open_timeline(&timeline, run->process_list.at[i].place, error)) {
+            widen_by_timeline(bounds, &timeline);
         } else {
-            skip_trace(run, error);
+            skip_timeline(run, error);
             all_read = false;
         }
-        cct_mapping_close(&trace.mapping);
+        cct_mapping_close(&timeline.mapping);
     }
     return all_read || bounds->end_ns > 0 ||
            cct_fail(error, "this run has no trace that can be read");
@@ -158,8 +161,8 @@ static bool refers_within(struct visit *visit, enum cct_table table, uint64_t in
 {
     if (index < visit->view->profile->counts[table])
         return true;
-    const struct cct_header *header = visit->trace.mapping.header;
-    bool merged_early = visit->trace.mapping.offset != 0 && !header->finished;
+    const struct cct_header *header = visit->timeline.mapping.header;
+    bool merged_early = visit->timeline.mapping.offset != 0 && !header->finished;
     visit->damaged |= index >= header->counts[table] && !merged_early;
     return false;
 }
@@ -188,9 +191,9 @@ static void visit_call(struct visit *visit, const struct entry *entry)
 static uint64_t end_of_open_range(struct visit *visit)
 {
     if (visit->bounds.end_ns == 0) {
-        widen_by_trace(&visit->bounds, &visit->trace);
-        for (uint32_t index = 1; index < visit->trace.count; index++) {
-            struct entry entry = read_entry(&visit->trace, index);
+        widen_by_timeline(&visit->bounds, &visit->timeline);
+        for (uint32_t index = 1; index < visit->timeline.count; index++) {
+            struct entry entry = read_entry(&visit->timeline, index);
             visit->open_ranges += is_open_range(&entry);
         }
     }
@@ -233,13 +236,13 @@ static void find_device(const struct visit *visit, struct timeline_work *work, u
 
 static void visit_work(struct visit *visit, const struct entry *entry)
 {
-    uint64_t start_ns = unix_ns(&visit->trace, entry->place);
+    uint64_t start_ns = unix_ns(&visit->timeline, entry->place);
     struct timeline_work work = {start_ns, later(start_ns, cct_ending_ns(entry->ending)),
                                  process_leaf(visit->view, entry->subject),
                                  .stream = cct_ending_stream(entry->ending),
                                  .call = call_of(visit, entry)};
-    if (entry->kind == CCT_INTERVAL_WORK && entry->detail < visit->trace.count) {
-        struct entry call = read_entry(&visit->trace, entry->detail);
+    if (entry->kind == CCT_INTERVAL_WORK && entry->detail < visit->timeline.count) {
+        struct entry call = read_entry(&visit->timeline, entry->detail);
         work.call = call_of(visit, &call);
     }
     if (!refers_within(visit, CCT_ROWS, entry->subject) || !work.leaf)
@@ -257,14 +260,14 @@ static int compare_keys(const void *left, const void *right)
 }
 
 /* Fills `keys` with the records of one side, in order, and gives their number. */
-static size_t sort_side(const struct trace *trace, bool on_device, struct sort_key *keys)
+static size_t sort_side(const struct timeline *timeline, bool on_device, struct sort_key *keys)
 {
     size_t count = 0;
-    for (uint32_t index = 1; index < trace->count; index++) {
-        struct entry entry = read_entry(trace, index);
+    for (uint32_t index = 1; index < timeline->count; index++) {
+        struct entry entry = read_entry(timeline, index);
         if (on_device ? has_work(&entry) : is_on_host(&entry))
-            keys[count++] =
-                (struct sort_key){on_device ? unix_ns(trace, entry.place) : entry.start_ns, index};
+            keys[count++] = (struct sort_key){
+                on_device ? unix_ns(timeline, entry.place) : entry.start_ns, index};
     }
     qsort(keys, count, sizeof *keys, compare_keys);
     return count;
@@ -273,20 +276,20 @@ static size_t sort_side(const struct trace *trace, bool on_device, struct sort_k
 static bool visit_sides(struct visit *visit)
 {
     const struct timeline_visitor *visitor = visit->visitor;
-    struct sort_key *keys = calloc((size_t)visit->trace.count + 1, sizeof *keys);
+    struct sort_key *keys = calloc((size_t)visit->timeline.count + 1, sizeof *keys);
     if (!keys)
         return false;
-    size_t count = visitor->call || visitor->range ? sort_side(&visit->trace, false, keys) : 0;
+    size_t count = visitor->call || visitor->range ? sort_side(&visit->timeline, false, keys) : 0;
     for (size_t i = 0; i < count; i++) {
-        struct entry entry = read_entry(&visit->trace, keys[i].index);
+        struct entry entry = read_entry(&visit->timeline, keys[i].index);
         if (is_range(&entry) && visitor->range)
             visit_range(visit, &entry);
         else if (!is_range(&entry) && visitor->call)
             visit_call(visit, &entry);
     }
-    count = visitor->work ? sort_side(&visit->trace, true, keys) : 0;
+    count = visitor->work ? sort_side(&visit->timeline, true, keys) : 0;
     for (size_t i = 0; i < count; i++) {
-        struct entry entry = read_entry(&visit->trace, keys[i].index);
+        struct entry entry = read_entry(&visit->timeline, keys[i].index);
         visit_work(visit, &entry);
     }
     free(keys);
@@ -299,11 +302,11 @@ bool timeline_visit(const struct process_view *view, const struct timeline_visit
     struct run *run = view->merge->run;
     struct visit visit = {.view = view, .visitor = visitor};
     struct cct_error cause;
-    bool opened = open_trace(&visit.trace, view->process->place, &cause);
+    bool opened = open_timeline(&visit.timeline, view->process->place, &cause);
     bool visited = !opened || visit_sides(&visit) || cct_fail(error, "out of memory");
     if (!opened)
-        skip_trace(run, &cause);
-    cct_mapping_close(&visit.trace.mapping);
+        skip_timeline(run, &cause);
+    cct_mapping_close(&visit.timeline.mapping);
     if (visit.damaged)
         note_damage(run, pool_format(&run->strings, "%s: damaged records of its trace are left out",
                                      view->process->place.path));

@@ -1,4 +1,4 @@
-/* Reads the trace that `run --trace` records, from the mapped file and only when asked. */
+/* Reads the timeline that `run --trace` records, from the mapped file and only when asked. */
 #ifndef ANALYSIS_MERGE_TIMELINE_H
 #define ANALYSIS_MERGE_TIMELINE_H
 
@@ -24,7 +24,7 @@ struct timeline_work {
     uint32_t device;
     /* CUPTI's id, or an OpenCL queue's number. CCT_LAST_STREAM stands for all the later ones. */
     uint32_t stream;
-    /* The call that caused it. All 0 if that is not in the trace. */
+    /* The call that caused it. All 0 if that is not in the timeline. */
     struct timeline_call call;
 };
 
@@ -38,7 +38,7 @@ struct timeline_range {
     enum cct_attribute_kind kind;
     /* The one that opened it. */
     uint32_t thread;
-    /* It was never closed, and `end_ns` is just past the end of the process's trace. */
+    /* It was never closed, and `end_ns` is just past the end of the process's timeline. */
     bool is_open;
 };
 
@@ -52,20 +52,20 @@ struct timeline_visitor {
 
 /*
  * Visits the chosen threads' calls and ranges together by rising start, and then their device work
- * by rising start. A process without a trace has none. Damaged traces and records are skipped, with
- * a warning in the run; so are, in silence, those of paths that a live process has reached since
- * the load.
+ * by rising start. A process without a timeline has none. Damaged timelines and records are
+ * skipped, with a warning in the run; so are, in silence, those of paths that a live process has
+ * reached since the load.
  */
 bool timeline_visit(const struct process_view *view, const struct timeline_visitor *visitor,
                     struct cct_error *error);
 
-/* The first and last time in any of the run's traces. Both are 0 if it has none. */
+/* The first and last time in any of the run's timelines. Both are 0 if it has none. */
 struct timeline_bounds {
     uint64_t start_ns;
     uint64_t end_ns;
 };
 
-/* Skips damaged traces with a warning, and fails only if that leaves none. */
+/* Skips damaged timelines with a warning, and fails only if that leaves none. */
 bool timeline_find_bounds(struct run *run, struct timeline_bounds *bounds, struct cct_error *error);
 
 #endif

@@ -8,7 +8,7 @@
 #define SEVERAL_MODULES (-2)
 
 /* The module of the functions with one name and context, and unless `any_key`, with one key. */
-struct home {
+struct function_module {
     cct_string name;
     uint32_t context_id;
     uint64_t key;
@@ -16,30 +16,33 @@ struct home {
     int64_t module_id;
 };
 
-struct homes {
-    TABLE_OF(struct home);
+struct function_modules {
+    TABLE_OF(struct function_module);
 };
 
-static void add_home(struct homes *homes, struct home home)
+static void add_module(struct function_modules *modules, struct function_module entry)
 {
-    uint32_t index = table_add(&homes->table, &home);
-    if (index && homes->at[index].module_id != home.module_id)
-        homes->at[index].module_id = SEVERAL_MODULES;
+    uint32_t index = table_add(&modules->table, &entry);
+    if (index && modules->at[index].module_id != entry.module_id)
+        modules->at[index].module_id = SEVERAL_MODULES;
 }
 
-static int64_t find_home(const struct homes *homes, struct home home)
+static int64_t find_module(const struct function_modules *modules, struct function_module entry)
 {
-    uint32_t index = table_find(&homes->table, &home);
-    return index ? homes->at[index].module_id : NO_MODULE_ID;
+    uint32_t index = table_find(&modules->table, &entry);
+    return index ? modules->at[index].module_id : NO_MODULE_ID;
 }
 
-static bool has_namesake(const struct homes *homes, cct_string name, uint32_t context_id)
+static bool has_namesake(const struct function_modules *modules, cct_string name,
+                         uint32_t context_id)
 {
-    return find_home(homes, (struct home){name, context_id, .any_key = 1}) == SEVERAL_MODULES;
+    return find_module(modules, (struct function_module){name, context_id, .any_key = 1}) ==
+           SEVERAL_MODULES;
 }
 
 static void merge_function(struct run *run, const struct cct_profile *profile,
-                           const struct homes *homes, const struct cct_function *stored)
+                           const struct function_modules *modules,
+                           const struct cct_function *stored)
 {
     struct run_function function = {demangle(&run->strings, profile->strings + stored->name),
                                     stored->module_id,
@@ -48,7 +51,8 @@ static void merge_function(struct run *run, const struct cct_profile *profile,
                                     stored->id,
                                     false};
     uint32_t index = table_add(&run->functions.table, &function);
-    run->functions.at[index].has_namesake |= has_namesake(homes, stored->name, stored->context_id);
+    run->functions.at[index].has_namesake |=
+        has_namesake(modules, stored->name, stored->context_id);
 }
 
 void configuration_combine(struct run_configuration *total, const struct run_configuration *part)
@@ -61,13 +65,15 @@ void configuration_combine(struct run_configuration *total, const struct run_con
 }
 
 static void merge_configuration(struct run *run, const struct cct_profile *profile,
-                                const struct homes *homes, const struct cct_configuration *stored)
+                                const struct function_modules *modules,
+                                const struct cct_configuration *stored)
 {
     const struct cct_configuration_key *key = &stored->key;
-    int64_t module_id = has_namesake(homes, key->kernel, key->context_id)
-                            ? find_home(homes, (struct home){key->kernel, key->context_id,
-                                                             .key = key->function_key})
-                            : NO_MODULE_ID;
+    int64_t module_id =
+        has_namesake(modules, key->kernel, key->context_id)
+            ? find_module(modules, (struct function_module){key->kernel, key->context_id,
+                                                            .key = key->function_key})
+            : NO_MODULE_ID;
     struct run_configuration part = {demangle(&run->strings, profile->strings + key->kernel),
                                      module_id == SEVERAL_MODULES ? NO_MODULE_ID : module_id,
                                      key->shape,
@@ -85,20 +91,21 @@ static void merge_configuration(struct run *run, const struct cct_profile *profi
 
 void kernels_merge(struct run *run, const struct cct_profile *profile)
 {
-    struct homes homes;
-    bool ready = TABLE_INIT(homes, any_key);
+    struct function_modules modules;
+    bool ready = TABLE_INIT(modules, any_key);
     for (uint32_t i = 1; ready && i < profile->counts[CCT_FUNCTIONS]; i++) {
         const struct cct_function *stored = &profile->functions[i];
-        add_home(&homes, (struct home){stored->name, stored->context_id, 0, 1, stored->module_id});
-        add_home(&homes, (struct home){stored->name, stored->context_id, stored->key, 0,
-                                       stored->module_id});
+        add_module(&modules, (struct function_module){stored->name, stored->context_id, 0, 1,
+                                                      stored->module_id});
+        add_module(&modules, (struct function_module){stored->name, stored->context_id, stored->key,
+                                                      0, stored->module_id});
     }
     for (uint32_t i = 1; ready && i < profile->counts[CCT_FUNCTIONS]; i++)
-        merge_function(run, profile, &homes, &profile->functions[i]);
+        merge_function(run, profile, &modules, &profile->functions[i]);
     for (uint32_t i = 1; ready && i < profile->counts[CCT_CONFIGURATIONS]; i++)
-        merge_configuration(run, profile, &homes, &profile->configurations[i]);
-    run->functions.table.failed |= !ready || homes.table.failed;
-    table_free(&homes.table);
+        merge_configuration(run, profile, &modules, &profile->configurations[i]);
+    run->functions.table.failed |= !ready || modules.table.failed;
+    table_free(&modules.table);
 }
 
 /* Both kinds of record begin with their name, and only equal names need to be together. */

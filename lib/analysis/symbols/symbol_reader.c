@@ -24,7 +24,7 @@ struct coverage {
     bool has_symbols;
     bool has_lines;
     bool has_unnamed;
-    bool is_outdone;
+    bool is_superseded;
 };
 
 static enum file_detail detail_now(struct run *run, uint32_t module)
@@ -42,7 +42,7 @@ static enum file_detail detail_now(struct run *run, uint32_t module)
  * A binary that ran stripped may have got its debug file since. A merged profile reads the same on
  * every machine, unless the user says where to look.
  */
-static void find_outdone(const struct merge *merge, struct coverage *modules)
+static void find_superseded(const struct merge *merge, struct coverage *modules)
 {
     const struct cct_profile *profile = merge->profile;
     if (merge->run->options.is_own ||
@@ -59,14 +59,14 @@ static void find_outdone(const struct merge *merge, struct coverage *modules)
     }
     for (uint32_t i = 1; i < profile->counts[CCT_MODULES]; i++) {
         if (modules[i].has_symbols && !modules[i].has_lines)
-            modules[i].is_outdone = detail_now(merge->run, merge->modules.at[i]) >=
-                                    (modules[i].has_unnamed ? SYMBOL_TABLE : DEBUG_INFORMATION);
+            modules[i].is_superseded = detail_now(merge->run, merge->modules.at[i]) >=
+                                       (modules[i].has_unnamed ? SYMBOL_TABLE : DEBUG_INFORMATION);
     }
 }
 
-static bool is_outdone(const struct coverage *modules, cct_frame frame)
+static bool is_superseded(const struct coverage *modules, cct_frame frame)
 {
-    return cct_frame_has_module(frame) && modules[cct_frame_module(frame)].is_outdone;
+    return cct_frame_has_module(frame) && modules[cct_frame_module(frame)].is_superseded;
 }
 
 static void load_frame(const struct merge *merge, const struct cct_symbol *symbols, uint32_t count)
@@ -93,7 +93,7 @@ static void load_symbols(const struct merge *merge, const struct coverage *modul
     for (uint32_t first = 1, end = 1; first < count; first = end) {
         while (end < count && symbols[end].frame == symbols[first].frame)
             end++;
-        if (!is_outdone(modules, symbols[first].frame))
+        if (!is_superseded(modules, symbols[first].frame))
             load_frame(merge, symbols + first, end - first);
     }
 }
@@ -130,7 +130,7 @@ static void load_calls(const struct merge *merge, const struct coverage *modules
     for (uint32_t first = 1, end = 1; first < count; first = end) {
         while (end < count && is_same_call(&calls[end], &calls[first]))
             end++;
-        if (!is_outdone(modules, calls[first].caller))
+        if (!is_superseded(modules, calls[first].caller))
             load_call(merge, calls + first, end - first);
     }
 }
@@ -140,7 +140,7 @@ static bool load_names(const struct merge *merge, struct cct_error *error)
     struct coverage *modules = calloc(merge->profile->counts[CCT_MODULES], sizeof *modules);
     if (!modules)
         return cct_fail(error, "out of memory");
-    find_outdone(merge, modules);
+    find_superseded(merge, modules);
     load_symbols(merge, modules);
     load_calls(merge, modules);
     free(modules);

@@ -1,4 +1,4 @@
-/* Sorts and searches address ranges. */
+/* Sorts and searches spans of addresses. */
 #include "lib/analysis/util/spans.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-/* Address ranges sorted for lookup: of symbols, of compilation units, or of a unit's functions. */
+/* Address spans sorted for lookup: of symbols, of compilation units, or of a unit's functions. */
 #ifndef ANALYSIS_UTIL_SPANS_H
 #define ANALYSIS_UTIL_SPANS_H
 

@@ -61,7 +61,7 @@ static void add_devices(struct counting *counting, const struct process_view *vi
     struct merge *merge = view->merge;
     for (uint32_t i = 1; i < view->profile->counts[CCT_ROWS]; i++) {
         const struct cct_row *row = &view->profile->rows[i];
-        uint32_t own = merge->facets.at[row->attributes].device;
+        uint32_t own = merge->attributes.at[row->attributes].device;
         uint32_t device = merge_selects(merge, row) ? merge_device(merge, CCT_CUDA, own) : 0;
         if (device)
             table_add(&counting->devices.table, &(struct rank_device){device, own - 1});

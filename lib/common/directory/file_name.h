@@ -60,8 +60,8 @@ static inline bool is_mark(enum file_kind kind)
 }
 
 /*
- * For this process, or its host. `rank` may be CCT_NO_RANK. A joint file is named like a rank's
- * mark. Each is false if the path is too long.
+ * For this process, or its host. `rank` may be CCT_NO_RANK. A shared id's file is named like a
+ * rank's mark. Each is false if the path is too long.
  */
 bool profile_path(char path[PATH_MAX], const char *directory, const struct run_id *run,
                   int32_t rank, unsigned sequence);

@@ -1,4 +1,4 @@
-/* Sorts the entries twice: by process to find copies, and by starter to find other runs. */
+/* Sorts the members twice: by process to find copies, and by starter to find other runs. */
 #include "lib/common/directory/run_members.h"
 
 #include "cct/base/compare.h"
@@ -29,12 +29,12 @@ static int64_t count_events(const struct cct_profile *profile)
 }
 
 /* How far the process had come in this copy. Exit handlers may record after it has finished. */
-static int64_t progress_of(struct run_member *entry)
+static int64_t progress_of(struct run_member *member)
 {
     struct cct_profile profile;
     struct cct_error ignored;
-    entry->is_unreadable = !cct_profile_read(&profile, entry->place, &ignored);
-    if (entry->is_unreadable)
+    member->is_unreadable = !cct_profile_read(&profile, member->place, &ignored);
+    if (member->is_unreadable)
         return UNREADABLE;
     int64_t progress = 4 * count_events(&profile) + (profile.header.finished ? 2 : 0) +
                        !profile.has_damaged_timeline;
@@ -50,9 +50,9 @@ static int compare_processes(const void *left, const void *right)
     return order ? order : COMPARE(a, b);
 }
 
-static bool is_copy(const struct run_member *entry, const struct run_member *other)
+static bool is_copy(const struct run_member *member, const struct run_member *other)
 {
-    return !entry->better && identities_are_equal(&entry->identity, &other->identity);
+    return !member->better && identities_are_equal(&member->identity, &other->identity);
 }
 
 static bool are_neighbours(struct cct_place a, struct cct_place b)
@@ -63,7 +63,7 @@ static bool are_neighbours(struct cct_place a, struct cct_place b)
 }
 
 /*
- * Of the first entry and its copies among the others, the earliest of the best stays. So does one
+ * Of the first member and its copies among the others, the earliest of the best stays. So does one
  * that cannot be read and lies right beside that: it repairs nothing, and its reader names it.
  */
 static void keep_best_copy(struct run_member **sorted, size_t count)
@@ -118,19 +118,19 @@ static void leave_out_earlier_runs(struct run_member **sorted, size_t count, boo
     }
     qsort(sorted, count, sizeof(struct run_member *), compare_starters);
     for (size_t i = 0, first = 0; latest && i < count; i++) {
-        struct run_member *entry = sorted[i];
-        first = order_starters(&entry->identity, &sorted[first]->identity) ? i : first;
+        struct run_member *member = sorted[i];
+        first = order_starters(&member->identity, &sorted[first]->identity) ? i : first;
         const struct run_member *rival =
-            entry->identity.launch == latest->identity.launch ? sorted[first] : latest;
-        if (identities_are_apart(&entry->identity, &rival->identity))
-            entry->later = rival;
-        entry->counts = !entry->later || adds_runs || entry->place.path == latest->place.path;
+            member->identity.launch == latest->identity.launch ? sorted[first] : latest;
+        if (identities_are_apart(&member->identity, &rival->identity))
+            member->later = rival;
+        member->counts = !member->later || adds_runs || member->place.path == latest->place.path;
     }
 }
 
 /* Damage can make a file look like another run's. Without a run it counts, and its reader names it.
  */
-static void choose_run(struct run_member **sorted, size_t count, bool adds_runs)
+static void select_run(struct run_member **sorted, size_t count, bool adds_runs)
 {
     leave_out_earlier_runs(sorted, count, adds_runs);
     size_t kept = 0;
@@ -167,38 +167,38 @@ static void leave_out_copies(struct run_member **sorted, size_t count)
 
 struct run_member *list_run_members(const struct listing *listing)
 {
-    struct run_member *entries = calloc(listing->count + 1, sizeof *entries);
+    struct run_member *members = calloc(listing->count + 1, sizeof *members);
     struct run_member **sorted = calloc(listing->count + 1, sizeof(struct run_member *));
     size_t count = 0;
-    for (size_t i = 0; entries && sorted && i < listing->count; i++) {
-        entries[i] = (struct run_member){.place = listing->places[i], .counts = true};
-        entries[i].has_header = identity_read(&entries[i].identity, entries[i].place);
-        if (entries[i].has_header)
-            sorted[count++] = &entries[i];
+    for (size_t i = 0; members && sorted && i < listing->count; i++) {
+        members[i] = (struct run_member){.place = listing->places[i], .counts = true};
+        members[i].has_header = identity_read(&members[i].identity, members[i].place);
+        if (members[i].has_header)
+            sorted[count++] = &members[i];
     }
     if (!sorted) {
-        free(entries);
+        free(members);
         return NULL;
     }
-    choose_run(sorted, count, listing->adds_runs);
+    select_run(sorted, count, listing->adds_runs);
     leave_out_copies(sorted, count);
     free(sorted);
-    return entries;
+    return members;
 }
 
 bool list_processes(struct listing *listing, const char *path, struct cct_error *error)
 {
     if (!list_profiles(listing, path, error))
         return false;
-    struct run_member *entries = list_run_members(listing);
-    if (!entries)
+    struct run_member *members = list_run_members(listing);
+    if (!members)
         return cct_fail(error, "out of memory");
     size_t listed = listing->count;
     listing->count = 0;
     for (size_t i = 0; i < listed; i++) {
-        if (entries[i].counts)
-            listing->places[listing->count++] = entries[i].place;
+        if (members[i].counts)
+            listing->places[listing->count++] = members[i].place;
     }
-    free(entries);
+    free(members);
     return true;
 }

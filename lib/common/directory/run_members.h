@@ -19,7 +19,7 @@ struct run_member {
 };
 
 /*
- * An entry for each place, to be freed; NULL when memory is short. Only merging adds runs up, so
+ * A member for each place, to be freed; NULL when memory is short. Only merging adds runs up, so
  * unless the listing says so, an earlier run counts only in one merged file with the latest.
  */
 struct run_member *list_run_members(const struct listing *listing);

@@ -47,14 +47,14 @@ struct run_id shared_run_id(const struct run_id *run, const char *directory)
 {
     /* The caller holds the process's lock, and may have a small stack. */
     static char path[PATH_MAX];
-    struct run_id joint = *run;
+    struct run_id shared = *run;
     if (!run->joins_at_ns)
-        return joint;
-    joint.starter = 0;
-    joint.starter_rank = CCT_NO_RANK;
-    bool has_path = mark_path(path, directory, &joint, CCT_NO_RANK, SHARED_ID_FILE);
-    joint.starter = run->starter;
-    if (!has_path || (!offer(path, run->starter) && !take(path, &joint.starter)))
-        joint.starter = (uint32_t)cct_hash_string(0, directory);
-    return joint;
+        return shared;
+    shared.starter = 0;
+    shared.starter_rank = CCT_NO_RANK;
+    bool has_path = mark_path(path, directory, &shared, CCT_NO_RANK, SHARED_ID_FILE);
+    shared.starter = run->starter;
+    if (!has_path || (!offer(path, run->starter) && !take(path, &shared.starter)))
+        shared.starter = (uint32_t)cct_hash_string(0, directory);
+    return shared;
 }
