@@ -1,9 +1,9 @@
 /* Serves the run that GPUCCT_PROFILE names, and follows it if it is still going on. */
 #include "sde/preload.h"
 
-#include "lib/analysis/events/early_run.h"
 #include "lib/analysis/events/requests.h"
 #include "lib/analysis/events/special_events.h"
+#include "lib/analysis/live/early_run.h"
 #include "lib/common/text/warn.h"
 #include "sde/explain.h"
 #include "sde/hooks.h"

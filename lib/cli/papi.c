@@ -1,5 +1,5 @@
 /* gpucct papi: runs a PAPI tool with a run's events preloaded. */
-#include "lib/analysis/events/early_run.h"
+#include "lib/analysis/live/early_run.h"
 #include "lib/analysis/util/spelling.h"
 #include "lib/cli/common/launch.h"
 #include "lib/cli/reading/reading.h"

@@ -2,7 +2,7 @@
 #ifndef ANALYSIS_EVENTS_SUBJECT_H
 #define ANALYSIS_EVENTS_SUBJECT_H
 
-#include "lib/analysis/tree/live_run.h"
+#include "lib/analysis/live/live_run.h"
 #include "lib/common/plugin/event_name.h"
 
 struct row_link {

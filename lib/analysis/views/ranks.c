@@ -1,7 +1,7 @@
 /* Adds up one rank at a time, so that memory follows the nodes and not the ranks. */
 #include "lib/analysis/views/ranks.h"
 
-#include "lib/analysis/merge/processes.h"
+#include "lib/analysis/process/processes.h"
 
 #include <stdlib.h>
 

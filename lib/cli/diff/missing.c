@@ -1,7 +1,7 @@
 /* Lists every way in which a total can be too low without the program having done less. */
 #include "lib/cli/diff/missing.h"
 
-#include "lib/analysis/merge/processes.h"
+#include "lib/analysis/process/processes.h"
 #include "lib/analysis/util/selection.h"
 
 static bool has_rank_between(const struct run *run, int64_t first, int64_t last)

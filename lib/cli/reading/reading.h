@@ -2,7 +2,7 @@
 #ifndef CLI_READING_READING_H
 #define CLI_READING_READING_H
 
-#include "lib/analysis/tree/live_run.h"
+#include "lib/analysis/live/live_run.h"
 #include "lib/cli/reading/options.h"
 
 struct reading {

@@ -2,7 +2,7 @@
 #ifndef CLI_TOP_SAMPLER_H
 #define CLI_TOP_SAMPLER_H
 
-#include "lib/analysis/tree/live_run.h"
+#include "lib/analysis/live/live_run.h"
 
 enum column {
     COLUMN_DEVICE,

@@ -2,7 +2,7 @@
 #include "lib/export/hpctoolkit/trace_db.h"
 
 #include "cct/base/compare.h"
-#include "lib/analysis/merge/timeline.h"
+#include "lib/analysis/process/timeline.h"
 
 #include <stdlib.h>
 #include <sys/param.h>

@@ -2,7 +2,7 @@
 #ifndef EXPORT_HPCTOOLKIT_TRACE_DB_H
 #define EXPORT_HPCTOOLKIT_TRACE_DB_H
 
-#include "lib/analysis/merge/processes.h"
+#include "lib/analysis/process/processes.h"
 #include "lib/export/hpctoolkit/database.h"
 
 struct stream_operation {

@@ -2,7 +2,7 @@
 #ifndef EXPORT_PERFETTO_TRACKS_H
 #define EXPORT_PERFETTO_TRACKS_H
 
-#include "lib/analysis/merge/timeline.h"
+#include "lib/analysis/process/timeline.h"
 #include "lib/export/perfetto/labels.h"
 
 struct track_key {

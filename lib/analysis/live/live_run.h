@@ -1,6 +1,6 @@
 /* A run that is followed while it goes on: named as in reports, with its rows left in the files. */
-#ifndef ANALYSIS_TREE_LIVE_RUN_H
-#define ANALYSIS_TREE_LIVE_RUN_H
+#ifndef ANALYSIS_LIVE_LIVE_RUN_H
+#define ANALYSIS_LIVE_LIVE_RUN_H
 
 #include "cct/read/row_metrics.h"
 #include "cct/write/own_profile.h"

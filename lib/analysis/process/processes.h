@@ -1,6 +1,6 @@
 /* Goes through a loaded run again, one process at a time, for what merging has added up. */
-#ifndef ANALYSIS_MERGE_PROCESSES_H
-#define ANALYSIS_MERGE_PROCESSES_H
+#ifndef ANALYSIS_PROCESS_PROCESSES_H
+#define ANALYSIS_PROCESS_PROCESSES_H
 
 #include "lib/analysis/merge/merge.h"
 

@@ -1,5 +1,5 @@
 /* Follows a run from before its first profile. */
-#include "lib/analysis/events/early_run.h"
+#include "lib/analysis/live/early_run.h"
 
 #include "lib/common/directory/file_name.h"
 

@@ -1,9 +1,9 @@
 /* A job that has made no GPU call yet has only its marks in its directory, and all its events are
  * 0. */
-#ifndef ANALYSIS_EVENTS_EARLY_RUN_H
-#define ANALYSIS_EVENTS_EARLY_RUN_H
+#ifndef ANALYSIS_LIVE_EARLY_RUN_H
+#define ANALYSIS_LIVE_EARLY_RUN_H
 
-#include "lib/analysis/tree/live_run.h"
+#include "lib/analysis/live/live_run.h"
 
 bool is_early_run(const char *path);
 

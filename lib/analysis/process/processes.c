@@ -1,5 +1,5 @@
 /* Reads each file a second time, so that a run's memory does not grow with its processes. */
-#include "lib/analysis/merge/processes.h"
+#include "lib/analysis/process/processes.h"
 
 #include "cct/read/row_metrics.h"
 #include "lib/analysis/util/pipeline.h"

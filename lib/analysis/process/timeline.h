@@ -1,9 +1,9 @@
 /* Reads the timeline that `run --trace` records, from the mapped file and only when asked. */
-#ifndef ANALYSIS_MERGE_TIMELINE_H
-#define ANALYSIS_MERGE_TIMELINE_H
+#ifndef ANALYSIS_PROCESS_TIMELINE_H
+#define ANALYSIS_PROCESS_TIMELINE_H
 
 #include "cct/format/interval.h"
-#include "lib/analysis/merge/processes.h"
+#include "lib/analysis/process/processes.h"
 
 /* All times are Unix nanoseconds, and no end is before its start. No leaf is 0. */
 struct timeline_call {

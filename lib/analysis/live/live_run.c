@@ -1,5 +1,5 @@
 /* Keeps each file open and merged, and looks for new files and new rows. */
-#include "lib/analysis/tree/live_run.h"
+#include "lib/analysis/live/live_run.h"
 
 #include "lib/analysis/load/load.h"
 #include "lib/analysis/util/selection.h"

@@ -1,6 +1,6 @@
 /* Decodes a timeline's records where they lie, checks what they refer to, and puts them in order.
  */
-#include "lib/analysis/merge/timeline.h"
+#include "lib/analysis/process/timeline.h"
 
 #include "lib/analysis/util/selection.h"
 
