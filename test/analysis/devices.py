@@ -11,7 +11,7 @@ import unittest
 import hpctoolkit_reader
 import profile_file
 from browser import Browser
-from harness import SOURCE, Profile, build, fresh, gpucct, main, need_part, opencl_build, record, source_file
+from harness import SOURCE, Profile, build, fresh, gpucct, main, need_part, not_empty, opencl_build, record, source_file
 from instrumentation import plain_only
 from standin import CUDA_FLAGS, STANDIN, driver_build, on_standin
 
@@ -83,7 +83,7 @@ def database(profile):
 
 def altered(profile, old, new):
     copy = shutil.copytree(profile.directory, fresh())
-    for file in copy.glob("*.gpucct"):
+    for file in not_empty(copy.glob("*.gpucct")):
         assert len(old) == len(new) and old in file.read_bytes()
         file.write_bytes(profile_file.without_checksums(file.read_bytes()).replace(old, new))
     return Profile(copy)
@@ -239,14 +239,16 @@ class ManyDevices(unittest.TestCase):
 
     def test_advice_still_judges_the_average_process(self):
         """Nine allocations replace one in each rank, which is far from churn."""
-        self.assertNotIn("churn", [x["rule"] for x in crowd(self.COUNT).json("--view", "advice")["findings"]])
+        report = crowd(self.COUNT).json("--view", "advice")
+        self.assertEqual(report["totals"]["reallocs"], 9 * self.COUNT)
+        self.assertEqual({x["rule"] for x in report["findings"]} - {"imbalance"}, {"leak"})
 
 
 class WithoutIdentities(unittest.TestCase):
     def test_stored_profiles_get_none(self):
-        for name in ("version1.gpucct", "version1-merged.gpucct"):
+        for name, count in ("version1.gpucct", 2), ("version1-merged.gpucct", 2):
             found = identities(Profile(SOURCE / "test/fixtures" / name))
-            self.assertEqual(found, [(number, None, None) for number in range(max(len(found), 1))])
+            self.assertEqual(found, [(number, None, None) for number in range(count)], name)
 
     def test_they_are_added_up_by_number_and_say_so(self):
         profile = altered(mixed(), b"cuda_device.", b"other_thing.")

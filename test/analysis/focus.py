@@ -4,7 +4,7 @@ import functools
 import json
 import unittest
 
-from steps import asked
+from steps import run_steps
 from harness import build, gpucct, linked, main, opencl_build, record, source_file, stacks, with_functions
 
 NAMES = ("step_io", "step", "presolve", "grid::step", "a.b(c)", "axb(c)", "pack<int>", "pack<std::vector<float> >", "packed",
@@ -55,7 +55,7 @@ class Names(unittest.TestCase):
                 self.assertEqual([x["paths"][0][-1]["name"] for x in changes], ["step" if option == "--focus" else "descend"])
 
     def test_kernels_and_ranges(self):
-        profile = asked("launch", "gemm", "launch", "gemm_nt", "range", "epoch<1>", "launch", "inner")
+        profile = run_steps("launch", "gemm", "launch", "gemm_nt", "range", "epoch<1>", "launch", "inner")
         kernels = lambda name: {path.split(";")[-1] for path in profile.folded("launches", "--focus", name)} - {"<program root>"}
         self.assertEqual([kernels(x) for x in ("gemm", "epoch<1>", "[epoch<1>]")], [{"gemm"}, {"inner"}, {"inner"}])
         self.assertIn("nearest is epoch<1>", gpucct("report", profile.directory, "--focus", "epoch", status=2).stderr)

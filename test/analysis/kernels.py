@@ -63,7 +63,13 @@ class Namesakes(unittest.TestCase):
         self.assertIn("not told apart: modules 1, 2", profile.text("--view", "kernels"))
 
     def test_one_kernel_on_two_devices_is_no_namesake(self):
-        self.assertNotIn("module", record_cuda("two_devices", standin="functions").text("--view", "kernels"))
+        profile = record_cuda("two_devices", standin="functions")
+        axpy = kernel(profile, "axpy")
+        self.assertEqual(sorted(x["context"] for x in axpy["functions"]), [1, 2])
+        self.assertEqual([(x.get("module"), x["launches"]) for x in axpy["configurations"]], [(None, 2)])
+        text = profile.text("--view", "kernels")
+        self.assertRegex(text, r" 2 .* axpy\n +grid 1, block 32")
+        self.assertNotIn("module", text)
 
 
 main()

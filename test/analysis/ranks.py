@@ -11,10 +11,10 @@ import unittest
 
 from counting import with_pid
 from harness import (BUILD, GPUCCT, Profile, environment, execute, fresh, gpucct, linked, main, mpirun, need, need_part,
-                     opencl_build, pkg_config, record, source_file, stacks, with_operation)
+                     not_empty, opencl_build, pkg_config, record, source_file, stacks, with_operation)
 from instrumentation import plain_only
 from profile_file import without_checksums
-from standin import cuda_build, on_standin, record_cuda
+from standin import record_cuda, waiting_cuda
 
 
 def waits(levels):
@@ -163,16 +163,18 @@ class Merging(unittest.TestCase):
         library = opencl_build("test/analysis/symbols/names_tail_library.c", "-O2", "-shared", "-fPIC", name="libtail.so")
         program = shutil.copy(with_operation("test/analysis/symbols/names_tail.c", "-O2", "-g", library, "-lOpenCL"), fresh("tail"))
         profile = record(program)
-        expected = profile.json(), profile.json("--view", "flat"), profile.events("--lines")
+        expected = profile.json(), profile.json("--view", "flat"), not_empty(profile.events("--lines"))
         merged = merge(profile)
         os.remove(program)
         for each in profile, merged, merge(merged):
             self.assertEqual((each.json(), each.json("--view", "flat"), each.events("--lines")), expected)
 
     def test_it_keeps_ranks_graphs_ranges_and_kernels(self):
+        self.assertEqual(len(job().json("--view", "ranks")["ranks"]), 4)
         self.assertEqual(merge(job()).json("--view", "ranks"), job().json("--view", "ranks"))
         cuda = record_cuda("graph", "ranges", "namesakes", "two_devices", "memory", standin="functions untimed=7")
-        for view in "tree", "kernels", "ranges":
+        for view, key in ("tree", "nodes"), ("kernels", "kernels"), ("ranges", "nodes"):
+            self.assertGreater(len(cuda.json("--view", view)[key]), 1)
             self.assertEqual(merge(cuda).json("--view", view), cuda.json("--view", view))
 
     def test_parts_merge_again_and_no_process_counts_twice(self):
@@ -187,7 +189,7 @@ class Merging(unittest.TestCase):
     def test_merging_again_beside_its_sources_keeps_the_names(self):
         program = shutil.copy(stacks(), fresh("stacks"))
         profile = record(program, "wide", 1)
-        expected = profile.folded("syncs")
+        expected = not_empty(profile.folded("syncs"))
         merged = Profile(profile.directory / "job.gpucct")
         gpucct("merge", "-o", merged.directory, profile.directory)
         os.remove(program)
@@ -195,15 +197,11 @@ class Merging(unittest.TestCase):
         self.assertEqual((merged.folded("syncs"), profile.folded("syncs")), (expected, expected))
 
     def test_the_latest_copy_of_a_process_wins(self):
-        live, snapshots = Profile(fresh()), []
-        with subprocess.Popen([GPUCCT, "run", "-o", live.directory, cuda_build(), *["unwaited", "wait"] * 2, "unwaited"],
-                              env=environment(on_standin()), stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-                              bufsize=0) as program:
-            for _ in range(2):
-                program.stdout.readline()
-                snapshots.append(merge(live))
-                program.stdin.write(b"\n")
-        early, late = snapshots
+        with waiting_cuda(*["unwaited", "wait"] * 2, "unwaited") as (live, program):
+            early = merge(live)
+            program.stdin.write(b"\n")
+            program.stdout.readline()
+            late = merge(live)
         for inputs, launches in ((early, late), 20), ((late, early), 20), ((late, live), 30), ((live, late), 30):
             self.assertEqual(merge(*inputs).totals("launches"), (launches,))
 
@@ -304,11 +302,12 @@ class Merging(unittest.TestCase):
                    ("graph", "ranges", "namesakes", "two_devices", "memory", "copies", "namesakes", "failures", "ranges")]
         together = merge(*sources)
         for metric in "operations", "device_ns", "peak_bytes":
-            self.assertEqual(together.folded(metric, "--ranges"),
+            self.assertEqual(not_empty(together.folded(metric, "--ranges")),
                              sum((collections.Counter(x.folded(metric, "--ranges")) for x in sources), collections.Counter()))
         reports = [x.json("--view", "kernels") for x in (together, *sources)]
         for count in (lambda x: sum(y["launches"] for kernel in x["kernels"] for y in kernel["configurations"]),
                       lambda x: sum(device["own_peak_bytes"] for device in x["devices"]), lambda x: x["processes"]):
+            self.assertGreater(count(reports[0]), 0)
             self.assertEqual(count(reports[0]), sum(map(count, reports[1:])))
 
 

@@ -10,7 +10,7 @@ import subprocess
 import unittest
 
 from harness import (BUILD, GPUCCT, SOURCE, Profile, environment, execute, fresh, gpucct, main, mpirun, need_part,
-                     opencl_build, record, source_file, with_operation)
+                     not_empty, opencl_build, record, source_file, with_operation)
 from instrumentation import plain_only
 from standin import cuda_build, on_standin
 
@@ -31,7 +31,7 @@ def label(place, source="memory_use.cu"):
 
 
 @functools.lru_cache(maxsize=None)
-def holdings(*words, source="cupti"):
+def memory_use(*words, source="cupti"):
     return record(cuda_build("memory_use.cu"), *words, env=on_standin(), options=["--cuda", source],
                   status=-signal.SIGKILL if "kill" in words else 0)
 
@@ -67,7 +67,7 @@ def paths(profile, *options):
 class Memory(unittest.TestCase):
     def test_each_device_has_its_own_peak_even_after_a_kill(self):
         for words, source in (("peaks",), "cupti"), (("peaks", "kill"), "cupti"), (("peaks", "kill"), "sanitizer"):
-            view = holdings(*words, source=source).json("--view", "memory")
+            view = memory_use(*words, source=source).json("--view", "memory")
             self.assertEqual([(pool["name"], pool["peak_bytes"], pool["live_bytes"],
                                {label(x["place"]): (x["peak_bytes"], x["live_bytes"]) for x in pool["allocations"]})
                               for pool in view["memory"]],
@@ -77,16 +77,16 @@ class Memory(unittest.TestCase):
             self.assertEqual(view["totals"]["peak_bytes"], 7500)
 
     def test_memory_is_leaked_only_once_the_process_has_finished(self):
-        self.assertIn("GPU 1: 4.88 KiB at the peak, 4.88 KiB leaked at exit", holdings("peaks").text("--view", "memory"))
-        self.assertIn("GPU 1: 4.88 KiB at the peak, 4.88 KiB live", holdings("peaks", "kill").text("--view", "memory"))
-        self.assertEqual(findings(holdings("peaks", "kill")), [])
+        self.assertIn("GPU 1: 4.88 KiB at the peak, 4.88 KiB leaked at exit", memory_use("peaks").text("--view", "memory"))
+        self.assertIn("GPU 1: 4.88 KiB at the peak, 4.88 KiB live", memory_use("peaks", "kill").text("--view", "memory"))
+        self.assertEqual(findings(memory_use("peaks", "kill")), [])
 
     def test_a_failed_allocation_has_its_size_and_path(self):
-        failed = holdings("peaks", "kill").json("--view", "memory")["failed"]
+        failed = memory_use("peaks", "kill").json("--view", "memory")["failed"]
         self.assertEqual([(label(x["place"]), x["count"], x["bytes"], x["device"]) for x in failed],
                          [("negative", 1, 2**63 - 2, 1), ("refused", 2, 3 << 50, 1)])
         self.assertEqual([x["function"] for x in failed[1]["place"]["path"]], ["main", "peaks"])
-        self.assertRegex(holdings("peaks", "kill").text("--view", "memory"), r"3.00 PiB +2  GPU 1: peaks holdings.cu")
+        self.assertRegex(memory_use("peaks", "kill").text("--view", "memory"), r"3.00 PiB +2  GPU 1: peaks holdings.cu")
         line = line_of(SOURCE / "examples/faults_opencl.c", "cl_mem refined")
         self.assertRegex(opencl_faults().text("--view", "memory"), rf"1.00 PiB +1  out_of_memory faults_opencl.c:{line}\b")
 
@@ -97,7 +97,7 @@ class Memory(unittest.TestCase):
 
     def test_copies_are_charged_to_their_allocations(self):
         for source, replayed in ("cupti", "captured"), ("sanitizer", "replay"):
-            transfers = holdings("copies", source=source).json("--view", "memory", "--hide", "allocate")["transfers"]
+            transfers = memory_use("copies", source=source).json("--view", "memory", "--hide", "allocate")["transfers"]
             self.assertCountEqual(
                 [(label(x["allocation"]), x["kind"], label(x["place"]), x["count"], x["bytes"]) for x in transfers],
                 [("grid", "download", "download", 3, 30), ("halo", "download", "download", 2, 20),
@@ -107,7 +107,7 @@ class Memory(unittest.TestCase):
                  ("halo", "download", replayed, 2, 100), ("staging", "download", replayed, 2, 100)])
 
     def test_the_hosts_side_of_a_copy_is_called_so(self):
-        transfers = holdings("copies").json("--view", "memory", "--hide", "allocate")["transfers"]
+        transfers = memory_use("copies").json("--view", "memory", "--hide", "allocate")["transfers"]
         self.assertEqual([label(x["allocation"]) for x in transfers if x["text"].startswith("host buffer")],
                          ["staging"] * 2)
 
@@ -147,7 +147,7 @@ class Advice(unittest.TestCase):
 
     def test_the_text_says_what_the_json_does(self):
         text = " ".join(faults().text("--view", "advice").split())
-        for finding in findings(faults()):
+        for finding in not_empty(findings(faults())):
             for part in finding["title"], finding["evidence"], finding["remedy"], f"faults_cuda.cu:{finding['place']['line']} ":
                 self.assertIn(part, text)
 

@@ -11,7 +11,8 @@ import subprocess
 import termios
 import unittest
 
-from harness import GPUCCT, SOURCE, Profile, build, environment, execute, fresh, gpucct, main, need, source_file
+from harness import (GPUCCT, SOURCE, Profile, build, environment, execute, fresh, gpucct, main, merged_bytes, need,
+                     saved, source_file)
 from profile_file import HEAD, INTERVALS, MEMBERS, ROWS, STRINGS, chunks, place_of_count, without_checksums
 from standin import cuda_build, record_cuda
 
@@ -33,19 +34,6 @@ def traced():
     return bytes(without_checksums(file.read_bytes()))
 
 
-@functools.lru_cache(maxsize=None)
-def merged():
-    path = fresh()
-    gpucct("merge", "-o", path, saved(traced()))
-    return path.read_bytes()
-
-
-def saved(data):
-    path = fresh("bad.gpucct")
-    path.write_bytes(data)
-    return path
-
-
 def changed(data, at, form, *values):
     data = bytearray(data)
     struct.pack_into("=" + form, data, at, *values)
@@ -65,7 +53,7 @@ class Refusals(unittest.TestCase):
             self.assertEqual(list(folder.iterdir()), [], command)
 
     def test_a_cut_off_file(self):
-        for data in SOUND.read_bytes(), traced(), merged():
+        for data in SOUND.read_bytes(), traced(), merged_bytes(traced()):
             self.expect_refusal(saved(data[:-1]), f"cut off: it has {len(data) - 1} of {len(data)} bytes")
         self.expect_refusal(saved(traced()[:100]), "cut off inside its header")
 
@@ -75,14 +63,14 @@ class Refusals(unittest.TestCase):
         self.expect_refusal(saved(changed(traced(), 8, "I", 0x04030201)), "other byte order")
 
     def test_a_newer_file(self):
-        for data in traced(), merged():
+        for data in traced(), merged_bytes(traced()):
             self.expect_refusal(saved(changed(data, 12, "I", 2)), "format version 2.*newer gpucct")
 
     def test_a_corrupt_file(self):
         rows = first(traced(), ROWS).at
         self.expect_refusal(saved(changed(traced(), rows + 2 * HEAD, "I", 10**6)), "damaged: row 1 is invalid")
-        self.expect_refusal(saved(changed(merged(), 448 + HEAD, "I", 0)), "the member at byte 512: not a gpucct")
-        self.expect_refusal(saved(changed(merged(), place_of_count(MEMBERS), "Q", 0)), "members cannot be found")
+        self.expect_refusal(saved(changed(merged_bytes(traced()), 448 + HEAD, "I", 0)), "the member at byte 512: not a gpucct")
+        self.expect_refusal(saved(changed(merged_bytes(traced()), place_of_count(MEMBERS), "Q", 0)), "members cannot be found")
 
     def test_what_is_no_file(self):
         pipe, folder = fresh("pipe.gpucct"), fresh("folder.gpucct")

@@ -5,7 +5,7 @@ import random
 import struct
 import unittest
 
-from harness import Profile, fresh, gpucct, main, record, stacks, with_operation
+from harness import Profile, fresh, gpucct, main, merged_bytes, not_empty, record, saved, stacks, with_operation
 from matrix import Matrix, Program
 from profile_file import CHECKSUMS, HEAD, INTERVALS, ROWS, checksums, chunks, members, without_checksums
 
@@ -20,19 +20,6 @@ def traced():
     return content(record(stacks(), "wide", 3, options=["--trace"]))
 
 
-def saved(data):
-    path = fresh("copy.gpucct")
-    path.write_bytes(data)
-    return path
-
-
-@functools.lru_cache(maxsize=None)
-def merged():
-    path = fresh()
-    gpucct("merge", "-o", path, saved(traced()))
-    return path.read_bytes()
-
-
 def flipped(data, at, bit=0):
     return saved(data[:at] + bytes([data[at] ^ 1 << bit]) + data[at + 1:])
 
@@ -44,7 +31,7 @@ def expect_checksums(data):
 class Damage(unittest.TestCase):
     def test_the_checksums_are_those_of_the_specification(self):
         staged = content(record(stacks(), "wide", 3, options=["--trace", "--stage", fresh()]))
-        for data in traced(), staged, merged(), *members(merged()):
+        for data in traced(), staged, merged_bytes(traced()), *members(merged_bytes(traced())):
             expect_checksums(data)
 
     def test_a_changed_value_is_named_by_every_command(self):
@@ -55,7 +42,7 @@ class Damage(unittest.TestCase):
 
     def test_no_bit_is_outside_them(self):
         choice = random.Random(1)
-        for data in traced(), merged():
+        for data in traced(), merged_bytes(traced()):
             heads = [chunk.at + word for chunk in chunks(data) for word in (0, 8, 56)]
             for at in *range(0, 448, 12), *choice.sample(heads, 10), *choice.sample(range(len(data)), 40), len(data) - 1:
                 result = gpucct("export", flipped(data, at, choice.randrange(8)), "--format", "perfetto", status=None)
@@ -63,7 +50,7 @@ class Damage(unittest.TestCase):
 
     def test_a_changed_run_name_is_damage_and_no_other_run(self):
         profile = record("sh", "-c", '"$0" wide 1; "$0" wide 1; "$0" wide 1', stacks())
-        for file in profile.directory.glob("*.gpucct"):
+        for file in not_empty(profile.directory.glob("*.gpucct")):
             data = file.read_bytes()
             file.write_bytes(flipped(data, data.index(file.name.split(".")[0].encode() + b"\0")).read_bytes())
             report = Profile(profile.directory).json()
@@ -72,10 +59,10 @@ class Damage(unittest.TestCase):
             file.write_bytes(data)
 
     def test_data_after_the_end_are_damage_but_room_for_a_chunk_is_not(self):
-        for data in traced(), without_checksums(traced()), merged():
+        for data in traced(), without_checksums(traced()), merged_bytes(traced()):
             for more in data, b"\n":
                 self.assertIn("other data follow", gpucct("report", saved(data + more), status=2).stderr)
-        gpucct("merge", "-o", saved(merged() * 2), saved(traced()), status=2)
+        gpucct("merge", "-o", saved(merged_bytes(traced()) * 2), saved(traced()), status=2)
         gpucct("report", saved(traced() + bytes(4096)))
 
     def test_a_changed_trace_costs_only_the_trace_and_is_not_merged(self):
@@ -85,9 +72,7 @@ class Damage(unittest.TestCase):
         self.assertIn("skipped the trace", gpucct("merge", "-o", fresh(), path).stderr)
 
     def test_a_profile_without_them_gets_them_when_it_is_merged(self):
-        path = fresh()
-        gpucct("merge", "-o", path, saved(without_checksums(traced())))
-        expect_checksums(*members(path.read_bytes()))
+        expect_checksums(*members(merged_bytes(bytes(without_checksums(traced())))))
 
 
 class Intact(Matrix):

@@ -6,7 +6,7 @@ import re
 import struct
 import unittest
 
-from harness import SOURCE, Profile, gpucct, main
+from harness import SOURCE, Profile, gpucct, main, not_empty
 from standin import record_cuda
 
 FIXTURES = SOURCE / "test/fixtures"
@@ -45,7 +45,7 @@ class Format(unittest.TestCase):
     def test_version_1_opens_with_its_values_and_event_names(self):
         profile = Profile(FIXTURES / "version1.gpucct")
         events = {name: value for name, (value, _) in profile.events().items()}
-        for line in (FIXTURES / "version1.events").read_text().splitlines():
+        for line in not_empty((FIXTURES / "version1.events").read_text().splitlines()):
             name, value = line.split("\t")
             self.assertEqual(events[name], int(value), name)
         self.assertEqual(profile.losses(), {"untimed": 3, "unattributed": 2})
@@ -54,7 +54,7 @@ class Format(unittest.TestCase):
     def test_version_1_merged_opens_with_its_names_timeline_and_allocations(self):
         profile = Profile(FIXTURES / "version1-merged.gpucct")
         events = profile.events("--lines")
-        for line in (FIXTURES / "version1-merged.events").read_text().splitlines():
+        for line in not_empty((FIXTURES / "version1-merged.events").read_text().splitlines()):
             name, value, path = line.split("\t")
             self.assertEqual(events[name], (int(value), path), name)
         self.assertEqual(profile.losses(), {"overflowed": 56})
@@ -67,11 +67,11 @@ class Format(unittest.TestCase):
         profile = record_cuda("launches", "copies", "memory", "graph", "failures")
         expected = {name: value for name, value in profile.json()["totals"].items()
                     if value and name not in ("operations", "device_ns", "pageable_copies", "pageable_bytes", "chained_launches")}
-        self.assertEqual(totals_by_the_specification(next(profile.directory.glob("*.gpucct"))), expected)
+        self.assertEqual(totals_by_the_specification(next(profile.directory.glob("*.gpucct"))), not_empty(expected))
 
     def test_the_manual_names_every_metric(self):
         documented = set(re.findall(r"`(\w+)`", (SOURCE / "doc/metrics.md").read_text()))
-        self.assertEqual(set(record_cuda().json()["totals"]) - documented, set())
+        self.assertEqual(set(not_empty(record_cuda().json()["totals"])) - documented, set())
 
 
 main()

@@ -179,7 +179,8 @@ class Rules(unittest.TestCase):
         runs = [record_cuda("launches", source=source).directory for source in ("cupti", "sanitizer")]
         for pair in runs, runs[::-1]:
             self.assertIn("no kernel_ns", gpucct("diff", *pair, "--fail-on", "kernel_ns:5%", status=2).stderr)
-            self.assertNotIn("kernel_ns", compare(*pair, "--fail-on", "launches:0%")["totals"])
+            totals = compare(*pair, "--fail-on", "launches:0%")["totals"]
+            self.assertEqual(totals.keys() & {"launches", "kernel_ns"}, {"launches"})
 
     def test_unlike_runs_are_pointed_out(self):
         double = record("sh", "-c", '"$0"; "$0"', built().program).directory

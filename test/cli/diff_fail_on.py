@@ -5,7 +5,7 @@ import json
 import shutil
 import unittest
 
-from steps import asked
+from steps import run_steps
 from harness import fresh, gpucct, main, record
 from standin import on_standin
 from workloads import program
@@ -16,7 +16,7 @@ STATUS = {"passed": 0, "failed": 1, "undecided": 2}
 
 @functools.lru_cache(maxsize=None)
 def whole():
-    return asked(*LAUNCHES).directory
+    return run_steps(*LAUNCHES).directory
 
 
 def workload(*steps, standin="", options=(), on_cuda=True):
@@ -26,7 +26,7 @@ def workload(*steps, standin="", options=(), on_cuda=True):
 def job(*ranks):
     directory = fresh()
     for rank in ranks:
-        asked(*LAUNCHES, env={"GPUCCT_OUTPUT": directory, "GPUCCT_RUN_ID": "job", "PMI_RANK": rank})
+        run_steps(*LAUNCHES, env={"GPUCCT_OUTPUT": directory, "GPUCCT_RUN_ID": "job", "PMI_RANK": rank})
     return directory
 
 
@@ -48,7 +48,7 @@ class Verdicts(unittest.TestCase):
             self.expect("undecided", *pair, metric, *options, cause=cause)
 
     def test_untimed_work_spoils_only_its_own_times(self):
-        untimed = asked(*LAUNCHES, standin="untimed=2").directory
+        untimed = run_steps(*LAUNCHES, standin="untimed=2").directory
         for metric in "kernel_ns", "kernel_max_ns", "kernel_min_ns", "device_ns", "timed_operations":
             self.lacks(untimed, metric, "without a device time")
         for metric in "launches", "copy_ns":
@@ -58,12 +58,12 @@ class Verdicts(unittest.TestCase):
     def test_a_process_without_times_beside_one_with_them(self):
         mixed, timed = fresh(), job(0, 1)
         for rank, source in enumerate(("cupti", "sanitizer")):
-            asked(*LAUNCHES, env={"GPUCCT_OUTPUT": mixed, "GPUCCT_RUN_ID": "job", "PMI_RANK": rank, "GPUCCT_CUDA": source})
+            run_steps(*LAUNCHES, env={"GPUCCT_OUTPUT": mixed, "GPUCCT_RUN_ID": "job", "PMI_RANK": rank, "GPUCCT_CUDA": source})
         self.lacks(mixed, "kernel_ns", "without a device time", beside=timed)
         self.expect("passed", timed, mixed, "launches")
 
     def test_a_killed_run(self):
-        self.lacks(asked(*LAUNCHES, "die", status=-9).directory, "launches", "is incomplete")
+        self.lacks(run_steps(*LAUNCHES, "die", status=-9).directory, "launches", "is incomplete")
 
     def test_a_damaged_file(self):
         damaged = shutil.copytree(whole(), fresh())
@@ -71,32 +71,32 @@ class Verdicts(unittest.TestCase):
         self.lacks(damaged, "launches", "is incomplete")
 
     def test_dropped_records_and_a_gap(self):
-        self.lacks(asked(*LAUNCHES, standin="dropped=2").directory, "launches", "has dropped")
-        self.lacks(asked(*LAUNCHES, standin="fatal=2").directory, "launches", "not all recorded")
+        self.lacks(run_steps(*LAUNCHES, standin="dropped=2").directory, "launches", "has dropped")
+        self.lacks(run_steps(*LAUNCHES, standin="fatal=2").directory, "launches", "not all recorded")
 
     def test_a_run_without_gpu_calls(self):
-        self.lacks(asked("metric", "cells").directory, "launches", "no GPU call")
+        self.lacks(run_steps("metric", "cells").directory, "launches", "no GPU call")
         self.expect("undecided", whole(), whole(), "launches", "--thread", "5", cause="recorded nothing")
         (empty := fresh()).mkdir()
         gpucct("diff", whole(), empty, "--fail-on", "launches:+5%", status=2)
 
     def test_a_pause_in_one_run(self):
-        paused = asked(*LAUNCHES, "pause", *LAUNCHES).directory
+        paused = run_steps(*LAUNCHES, "pause", *LAUNCHES).directory
         self.lacks(paused, "launches", "was paused")
         self.expect("passed", paused, paused, "launches")
 
     def test_a_metric_that_one_run_lacks(self):
-        own = asked(*LAUNCHES, "metric", "cells", "least", "step").directory
+        own = run_steps(*LAUNCHES, "metric", "cells", "least", "step").directory
         self.lacks(whole(), "cells", "does not have this metric", beside=own)
         self.expect("undecided", own, own, "step", cause="no value")
         self.expect("passed", own, own, "cells")
 
     def test_a_metric_that_was_not_being_recorded(self):
-        unified = asked(*LAUNCHES, env={"GPUCCT_UNIFIED_MEMORY": 1}).directory
+        unified = run_steps(*LAUNCHES, env={"GPUCCT_UNIFIED_MEMORY": 1}).directory
         self.lacks(whole(), "migration_bytes", "without --unified-memory", beside=unified)
         self.expect("passed", unified, unified, "migration_bytes")
         self.lacks(whole(), "driver_events", "without --cuda sanitizer",
-                   beside=asked(*LAUNCHES, env={"GPUCCT_CUDA": "sanitizer"}).directory)
+                   beside=run_steps(*LAUNCHES, env={"GPUCCT_CUDA": "sanitizer"}).directory)
         opencl = workload("rounds", 1, on_cuda=False)
         self.expect("undecided", opencl, opencl, "device_peak_bytes", cause="no known CUDA device")
         self.expect("undecided", whole(), opencl, "launches", cause="no CUDA device")
@@ -109,20 +109,21 @@ class Verdicts(unittest.TestCase):
         self.expect("undecided", whole(), whole(), "launches", "--thread", "0,9", cause="lacks a thread")
         self.expect("passed", whole(), whole(), "launches", "--thread", "0-9")
         self.expect("undecided", whole(), job(0, 1), "launches", "--thread", "0", "--thread", "9", cause="lacks a thread")
-        orphans = asked(*LAUNCHES, standin="orphans=1").directory
+        orphans = run_steps(*LAUNCHES, standin="orphans=1").directory
         self.expect("undecided", whole(), orphans, "launches", "--thread", "0", cause="thread is not known")
         self.expect("passed", orphans, orphans, "launches")
 
     def test_a_name_in_focus_that_neither_run_has(self):
         for names in ("nothing",), ("main", "nothing"):
             result = gpucct("diff", whole(), whole(), "--fail-on", "launches:0", *(f"--focus={x}" for x in names), status=2)
+            self.assertRegex(result.stderr, "^gpucct: .*nothing")
             self.assertNotIn("passed", result.stdout)
 
     def test_growth_that_is_certain_still_fails(self):
-        killed = asked(*LAUNCHES * 2, "die", status=-9).directory
+        killed = run_steps(*LAUNCHES * 2, "die", status=-9).directory
         self.expect("failed", whole(), killed, "launches")
         gpucct("diff", whole(), killed, "--fail-on", "copies:0,launches:0,memsets:0", status=1)
-        self.expect("undecided", asked("launch", "k", "die", status=-9).directory, whole(), "launches")
+        self.expect("undecided", run_steps("launch", "k", "die", status=-9).directory, whole(), "launches")
 
     def test_losses_that_leave_the_totals_exact(self):
         self.expect("passed", workload("paths", 50), workload("paths", 50, options=("--max-contexts", 100, "--trace-limit", "4K")),

@@ -4,7 +4,7 @@ import functools
 import re
 import unittest
 
-from harness import fresh, gpucct, main, record, stacks
+from harness import fresh, gpucct, main, not_empty, record, stacks
 from standin import record_cuda
 
 
@@ -34,6 +34,7 @@ class Text(unittest.TestCase):
             for view in "tree", "callers", "flat", "kernels":
                 for columns in 80, 120:
                     lines = profile.text("--view", view, env={"COLUMNS": columns}).splitlines()
+                    self.assertGreater(len(lines), 2)
                     self.assertLessEqual(len(lines), 50)
                     self.assertLessEqual(max(map(len, lines)), columns)
 
@@ -67,7 +68,7 @@ class Json(unittest.TestCase):
             for metric in "operations", "device_ns", "api_ns", "peak_bytes":
                 values = {0: report["totals"][metric]}
                 below = {}
-                for node in report["nodes"]:
+                for node in not_empty(report["nodes"]):
                     self.assertIn(node["parent"], values)
                     values[node["id"]] = node["metrics"].get(metric, 0)
                     below[node["parent"]] = below.get(node["parent"], 0) + values[node["id"]]

@@ -2,13 +2,12 @@
 
 import os
 import signal
-import subprocess
 import sys
 import unittest
 
 from counting import counter
-from harness import GPUCCT, Profile, environment, execute, fresh, gpucct, main, record, stacks
-from standin import cuda_build, on_standin
+from harness import GPUCCT, Profile, execute, fresh, gpucct, main, record, stacks
+from standin import waiting_cuda
 
 
 class Running(unittest.TestCase):
@@ -65,10 +64,8 @@ class Running(unittest.TestCase):
         self.assertEqual([path.name.split(".")[0] for path in directory.glob("*.gpucct")], ["node1_45357"] * 2)
 
     def test_force_spares_a_profile_that_is_being_written(self):
-        directory = fresh()
-        with subprocess.Popen([GPUCCT, "run", "-o", directory, cuda_build(), "wait"], env=environment(on_standin()),
-                              stdin=subprocess.PIPE, stdout=subprocess.PIPE) as program:
-            program.stdout.readline()
+        with waiting_cuda("wait") as (profile, program):
+            directory = profile.directory
             self.assertIn("still being written", gpucct("run", "-o", directory, "--force", "true", status=2).stderr)
             program.kill()
         gpucct("run", "-o", directory, "--force", "true")

@@ -66,8 +66,9 @@ class Force(unittest.TestCase):
         directory = fresh()
         with paused(directory, first=0) as script:
             script.kill()
+        self.assertEqual(len(list(directory.glob("*.running"))), 1)
         launched(directory, 1)
-        self.assertEqual(list(directory.glob("*.running")), [])
+        self.assertEqual((summary(directory), list(directory.glob("*.running"))), ((1, True), []))
 
     def test_a_program_that_cannot_start_costs_no_run(self):
         directory, script, inner = fresh(), fresh("script"), fresh("inner")

@@ -2,7 +2,7 @@
 
 import unittest
 
-from steps import asked, program
+from steps import run_steps, program
 from harness import LIBDIR, execute, fresh, gpucct, main, need, need_part, record
 from standin import on_standin
 from workloads import CUDA, TWO_WAYS, run_workload
@@ -21,7 +21,7 @@ class YesAndNo(unittest.TestCase):
         for value in YES + NO + UNCLEAR:
             for launcher in (), ("run", "--"):
                 with self.subTest(value=value, launcher=launcher):
-                    directory = asked("launch", "k").directory
+                    directory = run_steps("launch", "k").directory
                     [file] = directory.glob("*.gpucct")
                     env = {**on_standin(), "GPUCCT_OUTPUT": directory, "GPUCCT_FORCE": value}
                     said = (gpucct if launcher else execute)(*launcher, program(), "launch", "k", env=env, status=None).stderr
@@ -30,7 +30,7 @@ class YesAndNo(unittest.TestCase):
 
     def test_the_other_switches(self):
         for value, status in ("Yes\r", 0), ("off\r", 2), ("maybe", 2):
-            gpucct("export", asked("launch", "k", env={"GPUCCT_TRACE": value}).directory, "--format", "perfetto", status=status)
+            gpucct("export", run_steps("launch", "k", env={"GPUCCT_TRACE": value}).directory, "--format", "perfetto", status=status)
         for name in "GPUCCT_TRACE", "GPUCCT_UNIFIED_MEMORY":
             self.assertIn(f"{name} cannot be 'maybe'", launched(env={name: "maybe"}, status=2).result.stderr)
         launched("--cuda", "sanitizer", env={"GPUCCT_UNIFIED_MEMORY": "0\r"})
@@ -51,7 +51,7 @@ class Amounts(unittest.TestCase):
         for text, ms in (("2", 2000), ("0.29", 290), (".5S\r", 500), ("250 MS", 250), ("1e-2", 10), ("20000us", 20),
                          ("2 min", 120000), ("1.5m", 90000), ("1 Hour", 3600000), ("1d", 86400000)):
             for run in (launched("--stage", fresh(), "--stage-period", text),
-                        asked("launch", "k", env={"GPUCCT_STAGE": fresh(), "GPUCCT_STAGE_PERIOD": text})):
+                        run_steps("launch", "k", env={"GPUCCT_STAGE": fresh(), "GPUCCT_STAGE_PERIOD": text})):
                 self.assertEqual(run.json()["staging"][0]["period_ms"], ms, text)
             gpucct("top", run.directory, "--interval", text)
         for text in "9ms", "25h", "1,5", "-1", "s", "1ss", "inf", "5 KB":
@@ -67,13 +67,14 @@ class Amounts(unittest.TestCase):
 class Words(unittest.TestCase):
     def test_of_a_run(self):
         env = {"GPUCCT_CUDA": " Sanitizer\r", "GPUCCT_UNWINDER": "LibUnwind\r\n", "GPUCCT_PAPI": "No\r"}
-        for run in asked("launch", "k", env=env), launched(env=env), launched("--cuda", "SANITIZER ", "--unwinder", " Fast"):
+        for run in run_steps("launch", "k", env=env), launched(env=env), launched("--cuda", "SANITIZER ", "--unwinder", " Fast"):
             self.assertEqual(run.result.stderr, "")
-            self.assertNotIn("kernel_ns", run.json()["totals"])
-        self.assertIn("GPUCCT_CUDA=cuptii\\x0d is not", asked(env={"GPUCCT_CUDA": "cuptii\r"}).result.stderr)
+            totals = run.json()["totals"]
+            self.assertEqual((totals["launches"], "kernel_ns" in totals), (1, False))
+        self.assertIn("GPUCCT_CUDA=cuptii\\x0d is not", run_steps(env={"GPUCCT_CUDA": "cuptii\r"}).result.stderr)
 
     def test_of_the_readers(self):
-        run = asked("launch", "k", "metric", "Cells")
+        run = run_steps("launch", "k", "metric", "Cells")
         self.assertEqual(run.json("--view", " Flat\r", "--metric", "LAUNCHES\r\n", "--depth", "2\r", "--thread", " 0 - 3\r"),
                          run.json("--view", "flat", "--metric", "launches", "--depth", "2", "--thread", "0-3"))
         self.assertEqual(gpucct("Export", run.directory, "--format", "Folded\r", "--metric", " cells").stdout, "main 1\n")
@@ -85,14 +86,14 @@ class Words(unittest.TestCase):
     def test_lists_of_a_preload(self):
         need_part("SDE")
         need("papi_command_line")
-        env = {"LD_PRELOAD": LIBDIR / "libgpucct-papi.so", "GPUCCT_PROFILE": asked("launch", "k").directory}
+        env = {"LD_PRELOAD": LIBDIR / "libgpucct-papi.so", "GPUCCT_PROFILE": run_steps("launch", "k").directory}
         read = lambda threads: execute("papi_command_line", "sde:::gpucct::launches", status=None,
                                        env={**env, "GPUCCT_THREADS": threads})
         self.assertRegex(read("0 - 3\r").stdout, r"launches :\s+1\b")
         self.assertIn("'all' is no list of numbers", read("all").stderr)
 
     def test_metrics_that_differ_only_in_case_stay_apart(self):
-        run = asked("metric", "cells", "metric", "Cells", "metric", "Cells")
+        run = run_steps("metric", "cells", "metric", "Cells", "metric", "Cells")
         self.assertEqual([run.folded(name) for name in ("cells", "Cells")], [{"main": 1}, {"main": 2}])
         gpucct("report", run.directory, "--metric", "CELLS", status=2)
         for command in ("report",), ("diff", run.directory):
@@ -102,7 +103,7 @@ class Words(unittest.TestCase):
 class Repeats(unittest.TestCase):
     def test_lists_add_up(self):
         job = fresh("job.gpucct")
-        gpucct("merge", "-o", job, *(asked(*["launch", "k"] * 2 ** rank, env={"GPUCCT_RUN_ID": "job", "PMI_RANK": rank}).directory
+        gpucct("merge", "-o", job, *(run_steps(*["launch", "k"] * 2 ** rank, env={"GPUCCT_RUN_ID": "job", "PMI_RANK": rank}).directory
                                      for rank in range(3)))
         ranks = "--rank", "0", "--rank", "2"
         self.assertIn(" 5\n", gpucct("export", job, "--format", "folded", *ranks, "--thread", "0", "--thread", "7").stdout)
@@ -113,7 +114,7 @@ class Repeats(unittest.TestCase):
             self.assertIn("no list of numbers", gpucct("report", job, *(f"--rank={x}" for x in lists), status=2).stderr)
 
     def test_any_other_second_value_is_refused(self):
-        run, first, second = asked("launch", "k").directory, fresh(), fresh()
+        run, first, second = run_steps("launch", "k").directory, fresh(), fresh()
         for option, *words in (("view", "report", run, "--view", "tree", "--view=flat"),
                                ("metric", "events", run, "--metric", "launches", "--met", "copies"),
                                ("depth", "diff", run, run, "--depth", "1", "--depth", "2"),
@@ -127,7 +128,7 @@ class Repeats(unittest.TestCase):
         gpucct("report", run, "--view", "flat", "--view", "flat", "--all", "--all")
 
     def test_another_spelling_is_no_second_value(self):
-        run = asked("launch", "k").directory
+        run = run_steps("launch", "k").directory
         gpucct("report", run, "--metric", "launches", "--metric", "LAUNCHES\r", "--view", " Flat", "--view=flat",
                "--depth", "1k", "--depth", "1000")
         gpucct("run", "-o", fresh(), "--cuda=off", "--cuda=OFF", "--trace-limit=1M", "--trace-limit=1024k",

@@ -7,8 +7,8 @@ import shutil
 import struct
 import unittest
 
-from steps import asked, program
-from harness import Profile, build, fresh, gpucct, linked, main, missing, pkg_config, source_file
+from steps import run_steps, program
+from harness import Profile, build, fresh, gpucct, linked, main, missing, not_empty, pkg_config, source_file
 from standin import CUDA_FLAGS, STANDIN, on_standin
 
 SECRET = "hunter2x"
@@ -86,7 +86,7 @@ def contents(path):
 def older(line):
     """A profile that has the line as it was typed. Its process is killed, so that it has no checksum."""
     blank = "x" * len(line.encode())
-    profile = asked("launch", "k", "die", "--", blank, env={"GPUCCT_TRACE": 1}, status=-9)
+    profile = run_steps("launch", "k", "die", "--", blank, env={"GPUCCT_TRACE": 1}, status=-9)
     [file] = profile.directory.glob("*.gpucct")
     file.write_bytes(file.read_bytes().replace(blank.encode(), line.encode()))
     assert line.encode() in file.read_bytes()
@@ -96,35 +96,37 @@ def older(line):
 def outputs(run):
     """Everything that the commands make of a run."""
     commands = [("report", run, "--view", view, *more) for view in VIEWS for more in (("--all",), ("--json",))]
-    commands += [(*words, *more) for words in (("top", run, "--interval", "10ms"), ("diff", asked("launch", "k").directory, run))
+    commands += [(*words, *more) for words in (("top", run, "--interval", "10ms"), ("diff", run_steps("launch", "k").directory, run))
                  for more in (("--all",), ("--json",))]
     for words in *commands, ("events", run, "--lines"):
         result = gpucct(*words)
-        yield words, (result.stdout + result.stderr).encode()
+        yield words, (not_empty(result.stdout) + result.stderr).encode()
     for name in FORMATS:
         said = gpucct("export", run, "--format", name, "--ranges", "-o", out := fresh("out")).stderr
         # A database holds the source files as they are.
         shutil.rmtree(out / "src", ignore_errors=True)
-        yield name, contents(out) + said.encode()
+        yield name, not_empty(contents(out)) + said.encode()
 
 
 class Secrets(unittest.TestCase):
     def test_they_are_not_stored(self):
-        for line, expected in cases():
+        for line, expected in not_empty(cases()):
             with self.subTest(line=line):
-                profile = asked("launch", "k", "--", *shlex.split(line))
+                profile = run_steps("launch", "k", "--", *shlex.split(line))
                 self.assertEqual(arguments(profile), expected)
                 self.assertIn(expected.encode(), contents(profile.directory))
                 self.assertNotIn(SECRET.encode(), contents(profile.directory))
 
     def test_an_older_profile_is_masked_as_it_is_read(self):
-        for line, expected in cases():
+        for line, expected in not_empty(cases()):
             with self.subTest(line=line):
                 self.assertEqual(arguments(older(" ".join(shlex.split(line)))), expected)
 
     def test_no_output_of_an_older_profile_has_them(self):
         run = older(f"--api-token={SECRET} https://me:{SECRET}@host").directory
-        for words, output in outputs(run):
+        made = dict(outputs(run))
+        self.assertIn(b"--api-token=***", made["html"])
+        for words, output in made.items():
             self.assertNotIn(SECRET.encode(), output, words)
         gpucct("merge", "-o", merged := fresh("merged.gpucct"), run)
         self.assertNotIn(SECRET.encode(), merged.read_bytes())
@@ -133,7 +135,7 @@ class Secrets(unittest.TestCase):
     def test_a_line_that_is_cut_inside_one(self):
         room = 4095 - len(f"{program()} launch k --  ")
         for start in "--token=", "https://", "https://me:", "https://me:a/":
-            profile = asked("launch", "k", "--", "x" * (room - len(start + SECRET)), f"{start}{SECRET}tail@host")
+            profile = run_steps("launch", "k", "--", "x" * (room - len(start + SECRET)), f"{start}{SECRET}tail@host")
             self.assertNotIn(SECRET.encode(), contents(profile.directory), start)
             self.assertTrue(arguments(profile).endswith("***"))
 
@@ -143,7 +145,7 @@ class Permissions(unittest.TestCase):
 
     def setUp(self):
         self.addCleanup(os.umask, os.umask(0o022))
-        self.run_directory = asked("launch", "k").directory
+        self.run_directory = run_steps("launch", "k").directory
         self.output = self.run_directory.with_name("all.gpucct")
 
     def restrict(self, path, group, other, user=None, kind=ACCESS):
@@ -198,9 +200,9 @@ class Names(unittest.TestCase):
     def test_what_hides_or_reorders_text_is_escaped(self):
         for character in "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\u200e\u200f\u061c\u200b\u2060\ufeff\xad\U000e0041":
             escaped = "".join(f"\\x{byte:02x}" for byte in character.encode())
-            self.assertEqual(asked("launch", f"a{character}b").json("--view", "kernels")["kernels"][0]["name"], f"a{escaped}b")
+            self.assertEqual(run_steps("launch", f"a{character}b").json("--view", "kernels")["kernels"][0]["name"], f"a{escaped}b")
         for name in "שלום", "می\u200cخواهم", "\u2764\ufe0f\u200d\U0001f525":
-            self.assertEqual(asked("launch", name).json("--view", "kernels")["kernels"][0]["name"], name)
+            self.assertEqual(run_steps("launch", name).json("--view", "kernels")["kernels"][0]["name"], name)
 
     def test_in_every_output(self):
         name = "a\u202eb"
@@ -213,7 +215,9 @@ class Names(unittest.TestCase):
             **on_standin(), "GPUCCT_OUTPUT": run, "GPUCCT_TRACE": 1, "GPUCCT_UNWINDER": name + "\033" * 1000}).result.stderr
         self.assertRegex(said, r"^gpucct: GPUCCT_UNWINDER=a\\xe2\\x80\\xaeb(\\x1b)+\n")
         (run / f"{name}.gpucct").write_text("no profile")
-        for words, output in outputs(run):
+        made = dict(outputs(run))
+        self.assertIn(rb"a\xe2\x80\xaeb", made["folded"])
+        for words, output in made.items():
             for raw in name.encode(), b"u202e", b"u202E":
                 self.assertNotIn(raw, output, words)
 

@@ -16,8 +16,8 @@ import time
 import unittest
 from xml.etree import ElementTree
 
-from harness import (GPUCCT, SOURCE, Profile, build, execute, fresh, gpucct, linked, main, missing, need, pkg_config,
-                     source_file, with_functions)
+from harness import (GPUCCT, SOURCE, Profile, build, execute, fresh, gpucct, linked, main, missing, need, not_empty,
+                     pkg_config, source_file, with_functions)
 from standin import cuda_build, on_standin, record_cuda
 
 FORMATS = "folded", "pprof", "dot", "csv"
@@ -196,7 +196,7 @@ class Csv(unittest.TestCase):
         root, *rows = sheet(mixed())
         paths = {0: ""}
         self.assertEqual([int(x["id"]) for x in rows], [x["id"] for x in report["nodes"]])
-        for row, node in zip(rows, report["nodes"]):
+        for row, node in zip(rows, not_empty(report["nodes"])):
             paths[node["id"]] = f"{paths[node['parent']]};{node['name']}".lstrip(";")
             self.assertEqual([row[x] for x in ("parent", "kind", "name", "file", "line", "path")],
                              [str(node["parent"]), node["kind"], node["name"], node.get("file", ""),

@@ -18,8 +18,8 @@ import warnings
 from pathlib import Path
 
 from counting import with_pid
-from harness import (CACHE, Profile, fresh, gpucct, linked, main, missing, need_part, opencl_build, outside_data,
-                     pkg_config, record, source_file, stacks, with_operation)
+from harness import (CACHE, Profile, fresh, gpucct, linked, main, missing, need_part, not_empty, opencl_build,
+                     outside_data, pkg_config, record, source_file, stacks, with_operation)
 from hpctoolkit_reader import CALLED, ENTRY, FUNCTION, INLINED, INSTRUCTION, KINDS, LINE, NESTED, Database
 from instrumentation import plain_only
 from standin import CUDA_FLAGS, driver_build, on_standin, record_cuda
@@ -171,7 +171,7 @@ class RealDatabases(unittest.TestCase):
 
     def expect_tree(self, database, rows):
         path = []
-        for row in rows[1:]:
+        for row in not_empty(rows[1:]):
             indent, name, kind, id = re.match(r"( *)(.*?) \{(\w+) #(\d+)\}", row).groups()
             context = database.contexts[int(id)]
             path[len(indent) // 2 - 1:] = [context]
@@ -196,7 +196,7 @@ class RealDatabases(unittest.TestCase):
 
     def expect_profiles(self, database, rows):
         self.assertEqual(len(database.profiles), len(rows) + 1)
-        for row in rows:
+        for row in not_empty(rows):
             number = int(row.split()[0])
             for kind, id in re.findall(r"(THREAD|GPUCONTEXT) (\d+)", row):
                 self.assertEqual(numbers(database.profiles[number])[kind], int(id))
@@ -241,6 +241,7 @@ def for_each_sample(rule):
     def test(self):
         for sample in SAMPLES:
             with self.subTest(sample.__name__):
+                self.assertTrue(sample().contexts and sample().metrics and sample().functions and sample().profiles[1:])
                 rule(self, sample())
     return test
 
@@ -258,7 +259,7 @@ class Rules(unittest.TestCase):
     @for_each_sample
     def test_strings_share_no_tails(self, database):
         first = database.meta.sections[4].start
-        self.assertEqual([x for x in database.string_starts if x != first and database.meta.data[x - 1]], [])
+        self.assertEqual([x for x in not_empty(database.string_starts) if x != first and database.meta.data[x - 1]], [])
 
     @for_each_sample
     def test_functions_have_names_and_hpcviewer_tells_them_apart(self, database):
@@ -306,7 +307,7 @@ class Rules(unittest.TestCase):
         whole = fetched("yaml").safe_load(text)
         self.assertEqual((whole["version"], [x["name"] for x in whole["roots"]]), (0, list(database.metrics)))
         self.assertLessEqual(text.count(": *"), 1000)
-        for each in whole["inputs"]:
+        for each in not_empty(whole["inputs"]):
             summaries = [x[:3] for x in database.metrics[each["metric"]].summaries]
             self.assertEqual(summaries.count((each["scope"], each["formula"], each["combine"])), 1)
         for root in whole["roots"]:
@@ -373,14 +374,14 @@ class Contents(unittest.TestCase):
 
     def test_a_placeholder_has_only_a_name_and_its_kernel_takes_the_values(self):
         database = cuda()
-        for placeholder in named(database, "<gpu kernel>"):
+        for placeholder in not_empty(named(database, "<gpu kernel>")):
             self.assertEqual((placeholder.relation, placeholder.function[1:4]), (CALLED, (0, 0, 0)))
             self.assertEqual(database.value("GKER:COUNT", placeholder.id),
                              sum(database.value("GKER:COUNT", x.id, "point") for x in placeholder.children))
 
     def test_work_without_host_time_gets_the_least_and_totals_do_not_feel_it(self):
         database = cuda()
-        for context in named(database, "orphan") + named(database, "<graph node>"):
+        for context in not_empty(named(database, "orphan")) + not_empty(named(database, "<graph node>")):
             self.assertEqual(database.value(HOST_TIME, context.id), NO_TIME)
         self.assertEqual(database.value(HOST_TIME), database.profile.totals("api_ns")[0] / 1e9)
 

@@ -8,7 +8,7 @@ import re
 import unittest
 
 from browser import PAINTED, Browser
-from harness import (BUILD, SOURCE, build, fresh, gpucct, linked, main, need_part, pkg_config, record,
+from harness import (BUILD, SOURCE, build, fresh, gpucct, linked, main, need_part, not_empty, pkg_config, record,
                      with_functions)
 from standin import record_cuda
 
@@ -104,13 +104,13 @@ class Tables(PageTest):
             self.open(cuda(), "--metric", metric)
             for key, view in (TOP_DOWN, "tree"), (BOTTOM_UP, "callers"):
                 self.page.press(key)
-                self.assertEqual(self.every_row(), report_rows(cuda(), metric, "--view", view))
+                self.assertEqual(not_empty(self.every_row()), report_rows(cuda(), metric, "--view", view))
 
     def test_flat_counts_recursion_once(self):
         profile = named("deep", "3")
         self.open(profile, "--metric", "cells")
         self.page.press(FLAT)
-        self.assertEqual({x["name"]: x["values"][:2] for x in self.rows()},
+        self.assertEqual(not_empty({x["name"]: x["values"][:2] for x in self.rows()}),
                          {x["name"]: [x["metrics"]["cells"], x["self"].get("cells", 0)]
                           for x in profile.json("--view", "flat")["functions"] if "cells" in x["metrics"]})
 
@@ -156,7 +156,7 @@ class Tables(PageTest):
         values = sorted((x["metrics"]["launches"] for x in cuda().json()["nodes"] if x["name"] == "axpy"), reverse=True)
         self.page.press(TOP_DOWN, "/", *"AXpy")
         self.assertIn(f"{len(values)} matches · {sum(values)} ", self.page.text("#found"))
-        for value in values:
+        for value in not_empty(values):
             self.page.press("Enter")
             self.assertEqual((self.selected()["name"], self.selected()["values"][0]), ("axpy", value))
         self.page.press("ArrowDown", FLAT)

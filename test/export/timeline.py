@@ -8,15 +8,13 @@ import random
 import resource
 import signal
 import struct
-import subprocess
 import time
 import unittest
 
-from harness import (GPUCCT, Profile, environment, execute, fresh, gpucct, main, need, need_part, opencl_build,
-                     record)
+from harness import GPUCCT, Profile, execute, fresh, gpucct, main, need, need_part, opencl_build, record
 from instrumentation import plain_only
 from profile_file import without_checksums
-from standin import CUDA_FLAGS, cuda_build, driver_build, on_standin, record_cuda
+from standin import CUDA_FLAGS, cuda_build, driver_build, on_standin, record_cuda, waiting_cuda
 
 Slice = collections.namedtuple("Slice", "name start end track event")
 TABLE = 13
@@ -161,11 +159,7 @@ class Cuda(unittest.TestCase):
         self.assertEqual(len(timeline.work), 122)
 
     def test_a_running_program_can_be_exported(self):
-        profile = Profile(fresh())
-        with subprocess.Popen([GPUCCT, "run", "--trace", "-o", profile.directory, cuda_build(), "unwaited", "reset",
-                               "wait"], env=environment(on_standin()), stdin=subprocess.PIPE,
-                              stdout=subprocess.PIPE) as program:
-            program.stdout.readline()
+        with waiting_cuda("unwaited", "reset", "wait", options=["--trace"]) as (profile, program):
             self.assertEqual(count(Timeline(profile).work), {"axpy": 10})
             self.assertIsNone(program.poll())
 

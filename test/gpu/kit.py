@@ -13,7 +13,7 @@ import time
 import unittest
 from pathlib import Path
 
-from harness import BUILD, GPUCCT, build, environment, execute, fresh, gpucct, main, missing, need_part
+from harness import BUILD, GPUCCT, build, environment, execute, fresh, gpucct, main, missing, need_part, not_empty
 from instrumentation import BY_DESIGN
 from replay import recording, replay
 from standin import CUDA_FLAGS, GPU, SCENARIOS, STANDIN
@@ -121,7 +121,7 @@ class Whole(unittest.TestCase):
     def test_is_small_and_needs_only_the_hosts_c_library(self):
         self.assertLess(archive().stat().st_size, 40e6)
         for file in unpacked() / "bin/gpucct", *(unpacked() / "lib").glob("*.so*"):
-            outside = [x for x in re.findall(r"=> (.*?)(?: \(|$)", execute("ldd", file).stdout, re.M)
+            outside = [x for x in not_empty(re.findall(r"=> (.*?)(?: \(|$)", execute("ldd", file).stdout, re.M))
                        if not x.startswith(str(unpacked())) and not re.search(r"/lib(c|m|dl|rt|pthread)\.so", x)]
             self.assertEqual(outside, [], file)
 

@@ -6,7 +6,7 @@ import shutil
 import unittest
 
 from harness import (BINDIR, GPUCCT, INCLUDEDIR, LIBDIR, Profile, build, execute, fresh, gpucct, main, need, need_part,
-                     pkg_config, source_file, stacks, with_operation)
+                     not_empty, pkg_config, source_file, stacks, with_operation)
 from standin import STANDIN, on_standin
 
 
@@ -54,7 +54,7 @@ class Library(unittest.TestCase):
     def test_calls_nothing_that_glibc_2_28_lacks(self):
         # These are older, and only moved into libc or gained a symbol version later.
         older = r"(dl(addr|close|error|info|open|sym)|(pthread|__pthread|sem)_\w+|[fl]?stat|__isoc23_\w+)@"
-        newer = [name for name in self.symbols("--undefined-only")
+        newer = [name for name in not_empty(self.symbols("--undefined-only"))
                  if int((re.findall(r"@GLIBC_2\.(\d+)", name) or [0])[0]) > 28 and not re.match(older, name)]
         self.assertEqual(newer, [])
 
@@ -77,10 +77,13 @@ class Command(unittest.TestCase):
         need("papi_command_line")
         # check-papi's PAPI is found through the library path.
         env = {**on_standin(), "LD_LIBRARY_PATH": ":".join(filter(None, [str(STANDIN), os.getenv("LD_LIBRARY_PATH")]))}
-        self.assertNotIn("missing", gpucct("doctor", env=env).stdout)
         directory = fresh()
-        inside = gpucct("run", "-o", directory, GPUCCT, "doctor", env=env)
-        self.assertEqual(("missing" in inside.stdout, list(directory.glob("*"))), (False, []))
+        for words in (), ("run", "-o", directory, GPUCCT):
+            output = gpucct(*words, "doctor", env=env).stdout
+            for part in "CUDA driver", "CUPTI", "OpenCL", "PAPI tools":
+                self.assertRegex(output, f"(?m)^ok +{part}")
+            self.assertNotIn("missing", output)
+        self.assertEqual(list(directory.glob("*")), [])
         output = gpucct("doctor", env={"OCL_ICD_VENDORS": fresh(), "PATH": "/absent"}).stdout
         self.assertRegex(output, "missing +OpenCL +no platform; install")
         self.assertRegex(output, "missing +PAPI tools .*install papi-tools")

@@ -101,7 +101,7 @@ class Overflow(unittest.TestCase):
         run = self.expect_overflow(CUDA, 100, "kernels", 5000)
         self.assertEqual(run.totals("kernel_ns"), (5000 * 1000,))
         self.assertIn("<overflow>;cuLaunchKernel;<gpu kernel>;<other>", run.folded("launches"))
-        self.assertNotIn(b"kernel_200\0", run.file().read_bytes())
+        self.assertEqual([name in run.file().read_bytes() for name in (b"kernel_20\0", b"kernel_200\0")], [True, False])
 
     def test_ever_new_pairs_of_allocations_on_one_path(self):
         for way in TWO_WAYS:

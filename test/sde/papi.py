@@ -1,21 +1,15 @@
 """Events, read through PAPI's own tools."""
 
 import functools
-import os
 import re
-import shlex
 import shutil
 import subprocess
 import unittest
 
-from harness import (BINDIR, BUILD, GPUCCT, LIBDIR, SOURCE, Profile, build, environment, execute, fresh, gpucct, main,
-                     need, need_part, record, source_file, stacks)
+from harness import (BINDIR, BUILD, GPUCCT, LIBDIR, PAPI_FLAGS, PREFIX, SOURCE, build, environment, execute, fresh,
+                     gpucct, main, need, need_part, not_empty, record, source_file, stacks)
 from instrumentation import not_under_tsan, plain_only
-from standin import SCENARIOS, cuda_build, on_standin, record_cuda
-
-PREFIX = "sde:::gpucct::"
-# From `make check-papi`.
-PAPI_FLAGS = shlex.split(os.environ.get("TEST_PAPI_FLAGS", ""))
+from standin import SCENARIOS, cuda_build, on_standin, record_cuda, waiting_cuda
 
 
 @functools.lru_cache(maxsize=None)
@@ -76,7 +70,7 @@ class Events(unittest.TestCase):
     def test_names_are_the_same_in_another_run_from_another_folder(self):
         moved = shutil.copy(cuda_build(), fresh("renamed"))
         again = record(moved, "copies", "launches", env=on_standin(), options=["--unwinder", "libunwind"])
-        self.assertEqual(again.events("--metric", "operations"), mixed().events("--metric", "operations"))
+        self.assertEqual(not_empty(again.events("--metric", "operations")), mixed().events("--metric", "operations"))
 
     def test_papi_native_avail_lists_them(self):
         output = papi(mixed(), "papi_native_avail", "-i", "sde:::").stdout
@@ -90,13 +84,8 @@ class Events(unittest.TestCase):
             self.assertIn(f"the nearest is {PREFIX}{right},", result.stderr)
 
     def test_a_running_program(self):
-        profile = Profile(fresh())
-        with subprocess.Popen([GPUCCT, "run", "-o", profile.directory, cuda_build(), "launches", "wait"],
-                              env=environment(on_standin()), stdin=subprocess.PIPE,
-                              stdout=subprocess.PIPE) as program:
-            program.stdout.readline()
+        with waiting_cuda("launches", "wait") as (profile, _):
             self.assertEqual(read(profile, PREFIX + "launches.fn.relax"), [120])
-            program.communicate(b"\n")
 
     def test_each_read_follows_a_running_job_into_new_paths_and_processes(self):
         need_part("SDE")
@@ -138,6 +127,7 @@ class Events(unittest.TestCase):
 
     def test_groups(self):
         totals = mixed().json()["totals"]
+        self.assertGreater(min(totals["h2d_bytes"], totals["d2h_bytes"]), 0)
         self.assertEqual(read(mixed(), PREFIX + "copy_bytes.busier_way", PREFIX + "copy_bytes.bus"),
                          [max(totals["h2d_bytes"], totals["d2h_bytes"]), totals["h2d_bytes"] + totals["d2h_bytes"]])
 
@@ -155,7 +145,7 @@ class Events(unittest.TestCase):
         profile = record_cuda(*SCENARIOS)
         events = {(name.split("::")[-1].split(".")[0], name.split(".")[1], subject): value
                   for name, (value, subject) in profile.events().items() if re.search(r"::\w+\.(fn|kernel)\.", name)}
-        self.assertEqual(events, {(metric, scope, item["name"]): value
+        self.assertEqual(not_empty(events), {(metric, scope, item["name"]): value
                                   for scope, view, key in (("fn", "flat", "functions"), ("kernel", "kernels", "kernels"))
                                   for item in profile.json("--view", view, "--all")[key] for metric, value in item["metrics"].items()})
 

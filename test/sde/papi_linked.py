@@ -2,19 +2,13 @@
 
 import functools
 import json
-import os
 import re
-import shlex
 import unittest
 
-from harness import (LIBDIR, build, execute, fresh, gpucct, linked, main, need, need_part, opencl_build, pkg_config,
-                     record, source_file, with_operation)
+from harness import (LIBDIR, PAPI_FLAGS, PREFIX, build, execute, fresh, gpucct, linked, main, need, need_part,
+                     opencl_build, pkg_config, record, source_file, with_operation)
 from instrumentation import not_under_tsan
 from standin import CUDA_FLAGS
-
-PREFIX = "sde:::gpucct::"
-# From `make check-papi`.
-PAPI_FLAGS = shlex.split(os.environ.get("TEST_PAPI_FLAGS", ""))
 
 
 @functools.lru_cache(maxsize=None)
@@ -103,7 +97,9 @@ class Tables(unittest.TestCase):
     def test_every_call_to_libsde_goes_through_the_table(self):
         need_part("SDE")
         for library in "libgpucct.so", "libgpucct-papi.so":
-            self.assertNotRegex(execute("nm", "-D", "--undefined-only", LIBDIR / library).stdout, "sde|PAPI")
+            imports = execute("nm", "-D", "--undefined-only", LIBDIR / library).stdout
+            self.assertIn("@GLIBC", imports)
+            self.assertNotRegex(imports, "sde|PAPI")
 
     @not_under_tsan("PAPI's listing hook does not work with its preload")
     def test_papi_native_avail_lists_a_linked_programs_events(self):

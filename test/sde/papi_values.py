@@ -4,19 +4,15 @@ import functools
 import itertools
 import os
 import re
-import shlex
 import subprocess
 import sys
 import unittest
 
-from harness import (GPUCCT, LIBDIR, SOURCE, Profile, build, environment, execute, fresh, gpucct, linked, main,
-                     need_part, pkg_config, record, source_file)
+from harness import (GPUCCT, LIBDIR, PAPI_FLAGS, PREFIX, SOURCE, Profile, build, environment, execute, fresh, gpucct,
+                     linked, main, need_part, pkg_config, record, source_file)
 from instrumentation import not_under_tsan, plain_only
 from standin import CUDA_FLAGS, STANDIN, on_standin
 
-PREFIX = "sde:::gpucct::"
-# From `make check-papi`.
-PAPI_FLAGS = shlex.split(os.environ.get("TEST_PAPI_FLAGS", ""))
 SHARED = "-lpapi", "-lsde"
 STATIC = "-l:libpapi.a", "-l:libsde.a", "-l:libpfm.so.4"
 ON_STANDIN = {**on_standin(), "LD_LIBRARY_PATH": ":".join(filter(None, [str(STANDIN), os.environ.get("LD_LIBRARY_PATH")]))}

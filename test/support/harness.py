@@ -5,6 +5,7 @@ import functools
 import json
 import os
 import re
+import shlex
 import shutil
 import signal
 import subprocess
@@ -12,6 +13,7 @@ import sys
 import tempfile
 import time
 import unittest
+from collections.abc import Sized
 from pathlib import Path
 
 import instrumentation
@@ -32,6 +34,10 @@ atexit.register(shutil.rmtree, SCRATCH)
 # Where `make setup` puts what it fetches.
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "gpucct"
 DATA = os.environ.get("GPUCCT_TEST_DATA")
+
+PREFIX = "sde:::gpucct::"
+# From `make check-papi`.
+PAPI_FLAGS = shlex.split(os.environ.get("TEST_PAPI_FLAGS", ""))
 
 for variable in list(os.environ):
     if variable.startswith(("GPUCCT_", "SLURM_", "PMI", "OMPI_", "FLUX_", "MV2_", "MPIRUN_", "ALPS_", "JSM_",
@@ -98,10 +104,30 @@ def until(probe, explain=lambda: ""):
     return found
 
 
+def not_empty(items):
+    """For a loop or a comparison that would pass if there were nothing to check."""
+    items = items if isinstance(items, Sized) else list(items)
+    assert len(items) > 0, "there is nothing to check"
+    return items
+
+
 def without_names(profile):
     for file in profile.directory.glob("*.gpucct-names"):
         file.unlink()
     return profile
+
+
+def saved(data):
+    path = fresh("copy.gpucct")
+    path.write_bytes(data)
+    return path
+
+
+@functools.lru_cache(maxsize=None)
+def merged_bytes(data):
+    path = fresh()
+    gpucct("merge", "-o", path, saved(data))
+    return path.read_bytes()
 
 
 def gpucct(*words, **options):

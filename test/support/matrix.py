@@ -11,7 +11,7 @@ import struct
 import subprocess
 import unittest
 
-from harness import GPUCCT, LIBDIR, build, environment, fresh, gpucct, need_part, pkg_config, source_file
+from harness import GPUCCT, LIBDIR, build, environment, fresh, gpucct, need_part, not_empty, pkg_config, source_file
 from standin import CUDA_FLAGS, STANDIN, on_standin
 
 FLAGS = "-g", "-O1", "-pthread", "-D_GNU_SOURCE"
@@ -139,7 +139,7 @@ class Matrix(unittest.TestCase):
     def compare(self, *words, status=0, paths=None, check=None, drivers=DRIVERS, ways=WAYS, env=None, warning="",
                 **counts):
         """`paths` maps a pattern for each call path to its launches; `check` is given each run."""
-        for driver in drivers:
+        for driver in not_empty(drivers):
             plain = None
             for way in ways:
                 with self.subTest(driver=driver, way=way):

@@ -1,19 +1,22 @@
 """Building programs for the CUDA stand-in, running them on it, and checking their trees."""
 
+import contextlib
 import fcntl
 import functools
 import os
 import re
 import shlex
+import subprocess
 from pathlib import Path
 
-from harness import BUILD, GPUCCT, SHARED_BUILD, SOURCE, build, execute, missing, need_part, record, source_file
+from harness import (BUILD, GPUCCT, SHARED_BUILD, SOURCE, Profile, build, environment, execute, fresh, missing,
+                     need_part, not_empty, record, source_file)
 
 # CI also points this at a stand-in of another CUDA release than the product's.
 STANDIN = Path(os.environ.get("TEST_STANDIN", BUILD / "test/standin/.libs"))
 CUDA_FLAGS = shlex.split(os.environ["TEST_CUDA_CPPFLAGS"])
 GPU = SOURCE / "test/gpu"
-SCENARIOS = sorted(path.stem for path in (GPU / "expected").iterdir())
+SCENARIOS = sorted(path.stem for path in not_empty((GPU / "expected").iterdir()))
 SKIPPED = 77
 
 
@@ -51,6 +54,20 @@ def on_standin(options=""):
 def record_cuda(*scenarios, standin="", source="cupti", per_thread=False, options=(), **keywords):
     return record(cuda_build(per_thread=per_thread), *scenarios, env=on_standin(standin),
                   options=["--cuda", source, *options], **keywords)
+
+
+@contextlib.contextmanager
+def waiting_cuda(*scenarios, options=()):
+    """Gives the profile and the process at its first `wait`. It goes on after a line of input, or the `with`."""
+    profile = Profile(fresh())
+    with subprocess.Popen([GPUCCT, "run", "-o", profile.directory, *options, cuda_build(), *scenarios], bufsize=0,
+                          env=environment(on_standin()), stdin=subprocess.PIPE, stdout=subprocess.PIPE) as program:
+        assert program.stdout.readline()
+        try:
+            yield profile, program
+        finally:
+            if not program.stdin.closed:
+                program.communicate()
 
 
 def expect_tree(scenario, source, standin="", **keywords):

@@ -9,8 +9,8 @@ from standin import driver_build, on_standin
 @functools.lru_cache(maxsize=None)
 def program():
     need_part("NVTX")
-    return driver_build("steps.c", "-DON_CUDA", "-ldl", *pkg_config(), name="asked")
+    return driver_build("steps.c", "-DON_CUDA", "-ldl", *pkg_config(), name="steps")
 
 
-def asked(*words, standin="", env=None, **keywords):
+def run_steps(*words, standin="", env=None, **keywords):
     return linked(program(), *words, env={**on_standin(standin), **(env or {})}, **keywords)

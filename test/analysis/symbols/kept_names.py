@@ -30,7 +30,7 @@ def plugin(name, *flags):
     return program("-shared", "-fPIC", "-Dmain=entry", f"-Dsolve={name}", *flags)
 
 
-def fleeting():
+def changing_binaries():
     return program(source="changing_binaries.c")
 
 
@@ -98,12 +98,12 @@ class Kept(unittest.TestCase):
         gpucct("merge", "-o", merged, *directory.iterdir())
         self.assertEqual(Profile(merged).json()["processes"], 1)
         for words in (["report", directory], ["report", file], ["report", merged], ["events", directory],
-                      ["top", directory, "--json"], ["diff", record(fleeting(), "early", "early").directory, directory]):
+                      ["top", directory, "--json"], ["diff", record(changing_binaries(), "early", "early").directory, directory]):
             result = gpucct(*words)
             self.assertEqual(("inner" in result.stdout, "no names" in result.stderr), (True, False), words)
 
     def test_they_hold_no_code_and_no_other_function(self):
-        binary = fleeting()
+        binary = changing_binaries()
         [file] = names_files(record(binary, "early").directory)
         self.assertEqual([x in file.read_bytes() for x in (b"early", b"adopt_orphans", b"\x7fELF")], [True, False, False])
         self.assertLess(file.stat().st_size, 4096)
@@ -123,14 +123,14 @@ class Kept(unittest.TestCase):
                     words += "move", plugin(name, build_id), path, "load", path, "erase", path, "call", "unload"
                 for name in "ccc", "ddd":
                     words += "load_from_memory", plugin(name, build_id), "call", "unload"
-                self.assertEqual(record(fleeting(), *words).folded("syncs"), from_plugins("aaa", "bbb", "ccc", "ddd"))
+                self.assertEqual(record(changing_binaries(), *words).folded("syncs"), from_plugins("aaa", "bbb", "ccc", "ddd"))
 
     def test_a_plugin_that_is_overwritten_in_place(self):
         for padding in 0, 3 << 20:
             path, second = plugin("aaa", BUILD_IDS[0]), plugin("bbb", BUILD_IDS[0])
             for file in path, second:
                 os.truncate(file, os.path.getsize(file) + padding)
-            profile = record(fleeting(), "load", path, "call", "unload", "overwrite", path, second,
+            profile = record(changing_binaries(), "load", path, "call", "unload", "overwrite", path, second,
                              "load", path, "call", "unload", "overwrite", path, built("names.c"))
             self.assertEqual(profile.folded("syncs"), from_plugins("aaa", "bbb"))
 
@@ -139,33 +139,33 @@ class Kept(unittest.TestCase):
             current, following = fresh("current.so"), fresh("next.so")
             current.symlink_to(plugin("aaa", build_id))
             following.symlink_to(plugin("bbb", build_id))
-            profile = record(fleeting(), "load", current, "move", following, current, "call")
+            profile = record(changing_binaries(), "load", current, "move", following, current, "call")
             self.assertEqual(profile.folded("syncs"), from_plugins("aaa"))
 
     def test_a_container_that_ends_with_the_program(self):
-        binary, directory = fleeting(), fresh()
+        binary, directory = changing_binaries(), fresh()
         in_container(GPUCCT, "run", "-o", directory, "--", binary, "look_for_traces")
         binary.unlink()
         self.assertEqual(Profile(directory).folded("syncs"), {f"main;look_for_traces;{END}": 1})
 
     def test_they_are_there_when_sigterm_has_ended_the_program(self):
-        binary = fleeting()
+        binary = changing_binaries()
         profile = copied(record(binary, "erase", binary, "early", "be_terminated", status=-15))
         self.assertEqual(profile.folded("syncs"), {f"main;early;{END}": 1})
 
     def test_a_program_that_adopts_orphans_can_wait_for_all_its_children(self):
-        binary = fleeting()
+        binary = changing_binaries()
         profile = record(binary, "adopt_orphans", "wait_for_all_children")
         binary.unlink()
         self.assertEqual(profile.folded("syncs"), {f"main;wait_for_all_children;{x};{END}": 1 for x in ("early", "late")})
 
     def test_after_a_kill(self):
-        binary = fleeting()
+        binary = changing_binaries()
         profile = record(binary, "erase", binary, "early", "be_killed", status=-9)
         self.assertEqual(profile.folded("syncs"), {f"main;early;{END}": 1})
 
     def test_they_are_written_while_the_program_runs_and_again_if_they_are_removed(self):
-        binary, profile = fleeting(), Profile(fresh())
+        binary, profile = changing_binaries(), Profile(fresh())
         with waiting(profile.directory, binary, "erase", binary, "early", "await_line", "late"):
             until(lambda: any(b"early" in file.read_bytes() for file in names_files(profile.directory)))
             self.assertEqual(profile.folded("syncs"), {f"main;early;{END}": 1})
@@ -173,7 +173,7 @@ class Kept(unittest.TestCase):
         self.assertEqual(profile.folded("syncs"), {f"main;early;{END}": 1, f"main;late;{END}": 1})
 
     def test_they_follow_a_profile_that_is_written_again_before_a_kill(self):
-        binary, profile = fleeting(), Profile(fresh())
+        binary, profile = changing_binaries(), Profile(fresh())
         staged = {"GPUCCT_STAGE": fresh(), "GPUCCT_STAGE_PERIOD": 0.05}
         with waiting(profile.directory, binary, "erase", binary, "early", "await_line", env=staged) as process:
             until(lambda: any(b"early" in file.read_bytes() for file in names_files(profile.directory)))
@@ -183,7 +183,7 @@ class Kept(unittest.TestCase):
         self.assertEqual(profile.folded("syncs"), {f"main;early;{END}": 1})
 
     def test_a_job_keeps_each_name_once(self):
-        binary, directory = fleeting(), fresh()
+        binary, directory = changing_binaries(), fresh()
         with contextlib.ExitStack() as ranks:
             for rank in range(3):
                 variables = {"GPUCCT_RUN_ID": "job", "PMI_RANK": rank}
@@ -197,13 +197,13 @@ class Kept(unittest.TestCase):
 
     def test_the_program_cannot_tell(self):
         for words in [], ["adopt_orphans"]:
-            profile = record(fleeting(), *words, "look_for_traces")
+            profile = record(changing_binaries(), *words, "look_for_traces")
             self.assertEqual((profile.result.stderr, len(names_files(profile.directory))), ("", 1))
 
     def test_the_symbolizer_ends_with_a_program_that_is_killed(self):
         for words in [], ["adopt_orphans"]:
             directory = fresh()
-            with waiting(directory, fleeting(), *words, "early", "await_line") as process:
+            with waiting(directory, changing_binaries(), *words, "early", "await_line") as process:
                 until(lambda: names_files(directory))
                 pid = names_files(directory)[0].stem.rsplit("-", 1)[1]
                 self.assertTrue(os.path.exists(f"/proc/{pid}/exe"))
@@ -247,7 +247,7 @@ class SearchPath(unittest.TestCase):
         merged = fresh()
         gpucct("merge", "-o", merged, profile.directory, *options)
         self.assertEqual(Profile(merged).folded("syncs"), WHOLE)
-        for words in (["report"], ["events"], ["top", "--json"], ["diff", record(fleeting(), "early", "early").directory]):
+        for words in (["report"], ["events"], ["top", "--json"], ["diff", record(changing_binaries(), "early", "early").directory]):
             result = gpucct(*words, profile.directory, *options)
             self.assertEqual(("inner" in result.stdout, "no names" in result.stderr), (True, False), words)
 

@@ -5,7 +5,7 @@ import re
 import shutil
 import unittest
 
-from harness import (build, execute, fresh, gpucct, main, opencl_build, record, source_file, with_operation,
+from harness import (build, execute, fresh, gpucct, main, not_empty, opencl_build, record, source_file, with_operation,
                      without_names)
 
 END = "operation;clFinish;<gpu sync>"
@@ -164,8 +164,9 @@ class Names(unittest.TestCase):
         shown = 'a;b\\x09"\\xff\\x1b[2J é'
         self.assertEqual(profile.json()["nodes"][0]["module"], shown)
         self.assertTrue(only_path(profile).startswith(shown.replace(";", "\\x3b") + "+0x"))
+        self.assertIn("\\x1b[2J", profile.text())
         self.assertNotIn("\x1b", profile.text())
-        for name in profile.events():
+        for name in not_empty(profile.events()):
             self.assertRegex(name, r"^sde:::gpucct::[A-Za-z0-9_.]+$")
 
 

@@ -7,7 +7,7 @@ import sys
 from harness import execute, fresh, main, missing, need_part
 from matrix import ALL_DRIVERS, WAYS, Matrix, Program, Run, plugin, shared
 
-HOSTS = Program("process_changes.c")
+CHANGES = Program("process_changes.c")
 ENVIRONMENTS = Program("environments.c")
 OVERFLOWS = Program("overflows.c")
 LANGUAGES = Program("languages.cpp", "-std=c++20", "-fopenmp")
@@ -29,7 +29,7 @@ class Children(BothUnwinders):
         def check(run):
             self.assertEqual(run.paths("syncs")["main;fork_loading_children;start_child;load_and_ping"], children)
 
-        self.compare_unwinders(HOSTS, "start_launchers", plugin("steady"), "fork_loading_children", children,
+        self.compare_unwinders(CHANGES, "start_launchers", plugin("steady"), "fork_loading_children", children,
                                plugin("first"), "stop_launchers", processes=1 + children, paths=LAUNCHERS, check=check,
                                env={"LD_PRELOAD": shared("slow_loader.so", "slow_loader.c")})
 
@@ -37,7 +37,7 @@ class Children(BothUnwinders):
         def check(run):
             self.assertEqual(run.report["totals"]["syncs"], 1)
 
-        self.compare(HOSTS, "gpu_open", "fork_beside_loader", drivers=["opencl"], ways=["launched"], check=check,
+        self.compare(CHANGES, "gpu_open", "fork_beside_loader", drivers=["opencl"], ways=["launched"], check=check,
                      losses={"partial_unwinds": 1},
                      warning="gpucct: call paths are partial in this child: it was forked while another thread held "
                              "the loader's lock\n")
@@ -52,12 +52,12 @@ class Children(BothUnwinders):
         def check(run):
             self.assertEqual(len(run.files()), 2)
 
-        self.compare("sh", "-c", 'ls / >/dev/null; "$0" && "$0" "$@"; echo $?', HOSTS, "fork_launching_child", "launch",
+        self.compare("sh", "-c", 'ls / >/dev/null; "$0" && "$0" "$@"; echo $?', CHANGES, "fork_launching_child", "launch",
                      "fork_idle_children", "gpu_wait", processes=2, check=check,
                      paths={"main;launch": 1, "main;fork_launching_child;start_child;launch_and_wait;launch": 1})
 
     def test_a_linked_program_that_uses_no_gpu_leaves_nothing(self):
-        run = Run("cupti", "linked", [HOSTS, "fork_idle_children"])
+        run = Run("cupti", "linked", [CHANGES, "fork_idle_children"])
         self.assertEqual((run.finish()[::2], run.directory.exists()), ((0, ""), False))
 
 
@@ -101,17 +101,17 @@ class Plugins(BothUnwinders):
     def test_two_at_one_address_keep_their_names_beside_launching_threads(self):
         loads = int(os.environ.get("TEST_LOADS", 40))
         paths = {f"main;swap_plugins;plugin_entry;{name}": loads // 2 for name in ("first", "other")}
-        self.compare_unwinders(HOSTS, "start_launchers", plugin("steady"), "swap_plugins", loads, plugin("first"),
+        self.compare_unwinders(CHANGES, "start_launchers", plugin("steady"), "swap_plugins", loads, plugin("first"),
                                plugin("other", 1024), "stop_launchers", "gpu_wait", paths={**LAUNCHERS, **paths},
                                ways=[*WAYS, "through a library", "injected"])
 
     def test_a_constructor_that_waits_for_the_first_launch(self):
-        self.compare(HOSTS, "gpu_open", "call_plugin", plugin("eager", 256, "-DPLUGIN_STARTS_THREAD"), "gpu_wait",
+        self.compare(CHANGES, "gpu_open", "call_plugin", plugin("eager", 256, "-DPLUGIN_STARTS_THREAD"), "gpu_wait",
                      paths={"warm_up": 1, "main;call_plugin;plugin_entry;eager": 1})
 
     def test_code_without_unwind_tables(self):
         bare = plugin("bare", 256, "-fno-asynchronous-unwind-tables", "-g0")
-        self.compare_unwinders(HOSTS, "gpu_open", "call_plugin", bare, "launch", "gpu_wait", losses={"partial_unwinds": 1},
+        self.compare_unwinders(CHANGES, "gpu_open", "call_plugin", bare, "launch", "gpu_wait", losses={"partial_unwinds": 1},
                                paths={"<partial call path>;(.*;)?bare": 1, "main;launch": 1})
 
 
@@ -128,10 +128,10 @@ class Stacks(BothUnwinders):
     def test_small_stacks_jumps_and_coroutines(self):
         paths = {"use_small_stack": 1, f"use_small_stack;{IN_HANDLER}": 1, "main;jump;jump_from;jump_from": 3,
                  "main;jump": 3, "coroutine": 6}
-        self.compare_unwinders(HOSTS, "gpu_open", "small_stack", "jump", "switch_stacks", "gpu_wait", paths=paths)
+        self.compare_unwinders(CHANGES, "gpu_open", "small_stack", "jump", "switch_stacks", "gpu_wait", paths=paths)
 
     def test_a_launch_is_no_cancellation_point(self):
-        self.compare(HOSTS, "gpu_open", "cancel_thread", "gpu_wait", paths={"launch_while_cancelled": 1})
+        self.compare(CHANGES, "gpu_open", "cancel_thread", "gpu_wait", paths={"launch_while_cancelled": 1})
 
 
 class Process(Matrix):
@@ -141,7 +141,7 @@ class Process(Matrix):
         for name in "libjemalloc.so.2", "libtcmalloc_minimal.so.4":
             if execute("true", env={"LD_PRELOAD": name}).stderr:
                 missing(name)
-            self.compare(HOSTS, *self.BUSY, env={"LD_PRELOAD": name}, check=lambda run: self.assertIn(name, run.stdout))
+            self.compare(CHANGES, *self.BUSY, env={"LD_PRELOAD": name}, check=lambda run: self.assertIn(name, run.stdout))
 
     def test_a_program_built_with_address_sanitizer(self):
         self.compare(Program("process_changes.c", "-fsanitize=address"), *self.BUSY, env={"ASAN_OPTIONS": "detect_leaks=0"},
@@ -154,15 +154,15 @@ class Process(Matrix):
         return data
 
     def test_closing_every_descriptor_and_reusing_the_numbers(self):
-        self.compare(HOSTS, "launch_in_handler", "reuse_descriptors", self.data_file(), "small_stack",
+        self.compare(CHANGES, "launch_in_handler", "reuse_descriptors", self.data_file(), "small_stack",
                      "launch_on_many_paths", "gpu_wait", "check_descriptors")
 
     def test_a_warning_stays_out_of_a_file_that_took_the_place_of_standard_error(self):
-        words = HOSTS, "reuse_descriptors", self.data_file(), "launch", "check_descriptors"
+        words = CHANGES, "reuse_descriptors", self.data_file(), "launch", "check_descriptors"
         self.assertEqual(Run("cupti", "linked", words, output="/dev/null/profile").finish()[0], 0)
 
     def test_a_warning_that_nobody_reads_is_harmless(self):
-        words = HOSTS, "gpu_open", "cancel_thread", "print_signals"
+        words = CHANGES, "gpu_open", "cancel_thread", "print_signals"
         heard = Run("cupti", "linked", words, output="/dev/null/profile").finish()
         self.assertRegex(heard[2], "^gpucct: nothing will be recorded: .*\n\\Z")
         reading, writing = os.pipe()
@@ -172,7 +172,7 @@ class Process(Matrix):
         self.assertEqual({heard[:2], unheard[:2]}, {Run("cupti", None, words).finish()[:2]})
 
     def test_chdir_errno_and_signal_settings(self):
-        self.compare(HOSTS, "change_directory", "keep_errno", "print_signals",
+        self.compare(CHANGES, "change_directory", "keep_errno", "print_signals",
                      paths={"main;keep_errno": 1, f"main;keep_errno;{IN_HANDLER}": 1,
                             "main;keep_errno;launch_on_many_paths": 512})
 
@@ -182,7 +182,7 @@ class Threads(Matrix):
         many = int(os.environ.get("TEST_THREADS", 2000))
         for driver in ALL_DRIVERS:
             with self.subTest(driver):
-                few, more = (Run(driver, "launched", [HOSTS, "short_threads", 200, "print_memory", "short_threads", extra,
+                few, more = (Run(driver, "launched", [CHANGES, "short_threads", 200, "print_memory", "short_threads", extra,
                                                       "print_memory"]) for extra in (0, many))
                 self.assertEqual((few.finish()[0], more.finish()[0]), (0, 0))
                 self.check_counts(more)

@@ -2,16 +2,14 @@
 
 import re
 import signal
-import subprocess
-import time
 import unittest
 
-from harness import (GPUCCT, LIBDIR, Profile, build, environment, execute, fresh, gpucct, linked, main, missing,
-                     need_part, pkg_config, record, source_file)
+from harness import (LIBDIR, Profile, build, execute, fresh, gpucct, linked, main, missing, need_part, pkg_config,
+                     record, source_file, until)
 from instrumentation import RUNTIME
 from instrumentation import plain_only
 from standin import (CUDA_FLAGS, SCENARIOS, SKIPPED, STANDIN, cuda_build, driver_build, expect_tree, on_standin,
-                     record_cuda, tidy)
+                     record_cuda, tidy, waiting_cuda)
 
 RELAX = "main;launches;relax;<<<>>>;<gpu kernel>;axpy"
 ADVECT = "main;launches;<<<>>>;<gpu kernel>;physics::advect<float, 3>"
@@ -112,7 +110,7 @@ class Operations(unittest.TestCase):
         self.assertEqual(tidy(profile.folded("launches")), {
             "main;solve;relax;<<<>>>;<gpu kernel>;jacobi": 100,
             "main;solve;residual;<<<>>>;<gpu kernel>;row_change": 4})
-        self.assertNotIn("__device_stub", profile.text())
+        self.assertEqual(["__device_stub" in profile.text(*options) for options in ((), ("--all",))], [False, True])
 
 
 class Graphs(unittest.TestCase):
@@ -179,7 +177,7 @@ class UnifiedMemory(unittest.TestCase):
         self.assertEqual(sum(moved.values()), 30000)
 
     def test_only_on_request(self):
-        self.assertEqual(record_cuda("migrations").totals("migrations", "gpu_faults"), (0, 0))
+        self.assertEqual(record_cuda("migrations").totals("kernel_ns", "migrations", "gpu_faults"), (2000, 0, 0))
 
     def test_without_support_the_rest_is_recorded(self):
         profile = record_cuda("migrations", standin="no_unified", options=["--unified-memory"])
@@ -245,16 +243,9 @@ class Losses(unittest.TestCase):
         self.assertEqual((report["processes"], report["complete"]), (1, False))
 
     def test_a_running_program_can_be_read_with_its_times(self):
-        profile = Profile(fresh())
-        with subprocess.Popen([GPUCCT, "run", "-o", profile.directory, cuda_build(), "unwaited", "wait"],
-                              env=environment(on_standin()), stdin=subprocess.PIPE,
-                              stdout=subprocess.PIPE) as program:
-            program.stdout.readline()
+        with waiting_cuda("unwaited", "wait") as (profile, program):
             self.assertEqual(profile.totals("launches"), (10,))
-            deadline = time.monotonic() + 60
-            while profile.totals("kernel_ns") != (20000,):
-                self.assertLess(time.monotonic(), deadline)
-                time.sleep(0.05)
+            until(lambda: profile.totals("kernel_ns") == (20000,))
             self.assertFalse(profile.json()["complete"])
             program.communicate(b"\n")
         self.assertTrue(profile.json()["complete"])
@@ -290,7 +281,7 @@ class Attaching(unittest.TestCase):
 
     def test_cuda_off(self):
         profile = record_cuda("launches", source="off")
-        self.assertEqual(list(profile.directory.iterdir()), [])
+        self.assertEqual((profile.result.stdout, list(profile.directory.iterdir())), ("done\n", []))
 
     def test_another_injected_tool_is_left_in_place(self):
         profile = record("printenv", "CUDA_INJECTION64_PATH", env={"CUDA_INJECTION64_PATH": "other.so"})

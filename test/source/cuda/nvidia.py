@@ -167,7 +167,8 @@ class Release(unittest.TestCase):
         self.assertIn("no device", record(loader(), "start", env=env).result.stderr)
 
     def test_having_no_device_is_no_failed_run(self):
-        self.assertEqual(list(record(loader(), "start", env=on_driver(13)).directory.iterdir()), [])
+        profile = record(loader(), "start", env=on_driver(13))
+        self.assertEqual((profile.result.stdout, list(profile.directory.iterdir())), (NO_DEVICE, []))
 
 
 class Doctor(unittest.TestCase):

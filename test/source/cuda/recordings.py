@@ -36,8 +36,8 @@ class Recordings(unittest.TestCase):
 
     def test_fills_without_records_do_not_stop_a_rule_on_device_time(self):
         run = replay("h100_bert_small").directory
-        for metric, status in ("device_ns", 0), ("memset_ns", 2):
-            gpucct("diff", run, run, "--fail-on", f"{metric}:+5%", status=status)
+        for metric, status, verdict in ("device_ns", 0, "passed"), ("memset_ns", 2, "UNDECIDED"):
+            self.assertIn(f"\n{verdict} {metric}:", gpucct("diff", run, run, "--fail-on", f"{metric}:+5%", status=status).stdout)
 
 
 if __name__ == "__main__":

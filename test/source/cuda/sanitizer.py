@@ -64,6 +64,7 @@ class DriverEvents(unittest.TestCase):
         self.assertEqual(events(profile, "driver_event_bytes"), {
             "<driver memory>": 512, "<module memory>": 128, "<driver copy>": 128, "<module loaded>": 10000})
         self.assertIn("main;launches;relax;<<<>>>;<functions loaded lazily>", tidy(profile.folded("driver_events")))
+        self.assertIn("axpy", profile.text())
         self.assertNotIn("<module", profile.text())
 
     def test_memory_keeps_its_flags_permissions_and_visibility(self):
@@ -106,7 +107,7 @@ class NoTimes(unittest.TestCase):
     def test_times_are_absent_and_not_zero(self):
         profile = record_cuda("launches", "copies", source="sanitizer")
         self.assertEqual([x for x in profile.json()["totals"] if x.endswith("_ns")], ["sync_ns", "api_ns"])
-        self.assertNotIn("sde:::gpucct::kernel_ns", profile.events())
+        self.assertEqual([f"sde:::gpucct::{x}" in profile.events() for x in ("launches", "kernel_ns")], [True, False])
         for view in "tree", "flat", "kernels":
             text = profile.text("--view", view)
             self.assertIn("device times are absent", text)

@@ -224,7 +224,8 @@ class Reading(unittest.TestCase):
                          r"88.9% +16.0 us +9  \[step\]\n +88.9% +16.0 us +5  \+ <gpu kernel> axpy\n(.*\n)*.*<no range>")
         self.assertIn({"domain": "", "name": "step", "type": "push_pop"},
                       [x.get("range") for x in profile.json("--view", "ranges")["nodes"]])
-        self.assertNotIn("<other>", profile.text("--view", "ranges", "--all"))
+        text = profile.text("--view", "ranges", "--all")
+        self.assertEqual(("[step]" in text, "<other>" in text), (True, False))
         self.assertIn("No operation was inside", record_cuda("launches").text("--view", "ranges"))
 
     def test_papi_reads_a_range(self):

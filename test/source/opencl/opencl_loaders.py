@@ -6,8 +6,8 @@ import os
 import sys
 import unittest
 
-from harness import (LIBDIR, build, execute, fresh, gpucct, linked, main, need, opencl_build, pkg_config, record,
-                     source_file)
+from harness import (LIBDIR, build, execute, fresh, gpucct, linked, main, need, not_empty, opencl_build, pkg_config,
+                     record, source_file)
 from instrumentation import not_under_tsan, plain_only
 from opencl_common import edited, fetched, first_on_path, library_of, loader, loading, program_around, read_pocl_log
 
@@ -39,7 +39,7 @@ class Linking(unittest.TestCase):
     def test_every_kind_of_call_has_the_same_counts_and_paths(self):
         program = opencl_build("opencl_calls.c")
         for scenario in "kernels", "buffers", "images", "svm", "references", "queues":
-            expected = self.tree(record(program, scenario))
+            expected = not_empty(self.tree(record(program, scenario)))
             for name in "wheel", "nvidia":
                 with self.subTest(scenario=scenario, loader=name):
                     self.assertEqual(self.tree(record(program, scenario, env=first_on_path(loader(name)))), expected)
@@ -160,7 +160,7 @@ class RealPrograms(unittest.TestCase):
             self.assertEqual((profile.result.stdout, profile.result.stderr), ("700\n", ""))
             self.assertEqual(profile.totals(*LOGGED), logged(env))
             self.assertEqual((profile.totals("launches", "d2h_bytes"), profile.losses()), ((7, 400), {}))
-            self.assertNotIn("libOpenCL", "".join(profile.folded("operations")))
+            self.assertNotIn("libOpenCL", "".join(not_empty(profile.folded("operations"))))
 
     def test_clpeak_on_nvidias_loader(self):
         need("clpeak")
