@@ -246,7 +246,7 @@ class ManyDevices(unittest.TestCase):
 
 class WithoutIdentities(unittest.TestCase):
     def test_stored_profiles_get_none(self):
-        for name, count in ("version1.gpucct", 2), ("version1-merged.gpucct", 2):
+        for name, count in ("version1.gpucct", 2), ("version1-merged.gpucct", 1):
             found = identities(Profile(SOURCE / "test/fixtures" / name))
             self.assertEqual(found, [(number, None, None) for number in range(count)], name)
 

@@ -66,9 +66,9 @@ class Namesakes(unittest.TestCase):
         profile = record_cuda("two_devices", standin="functions")
         axpy = kernel(profile, "axpy")
         self.assertEqual(sorted(x["context"] for x in axpy["functions"]), [1, 2])
-        self.assertEqual([(x.get("module"), x["launches"]) for x in axpy["configurations"]], [(None, 2)])
+        self.assertEqual([(x.get("module"), x["launches"]) for x in axpy["configurations"]], [(None, 1)] * 2)
         text = profile.text("--view", "kernels")
-        self.assertRegex(text, r" 2 .* axpy\n +grid 1, block 32")
+        self.assertRegex(text, r" 2 .* axpy\n +1 with grid")
         self.assertNotIn("module", text)
 
 

@@ -86,7 +86,7 @@ class Memory(unittest.TestCase):
         self.assertEqual([(label(x["place"]), x["count"], x["bytes"], x["device"]) for x in failed],
                          [("negative", 1, 2**63 - 2, 1), ("refused", 2, 3 << 50, 1)])
         self.assertEqual([x["function"] for x in failed[1]["place"]["path"]], ["main", "peaks"])
-        self.assertRegex(memory_use("peaks", "kill").text("--view", "memory"), r"3.00 PiB +2  GPU 1: peaks holdings.cu")
+        self.assertRegex(memory_use("peaks", "kill").text("--view", "memory"), r"3.00 PiB +2  GPU 1: peaks memory_use.cu")
         line = line_of(SOURCE / "examples/faults_opencl.c", "cl_mem refined")
         self.assertRegex(opencl_faults().text("--view", "memory"), rf"1.00 PiB +1  out_of_memory faults_opencl.c:{line}\b")
 

@@ -13,15 +13,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-struct scenario {
-    const char *name;
-    void (*run)(void);
-};
-
-/* clang-format off */
-#define SCENARIO(name) {#name, name}
-/* clang-format on */
-
 static char **arguments;
 static cl_kernel tick;
 
@@ -46,10 +37,7 @@ static inline int run_scenario(char **words, const struct scenario *scenarios)
     OK(clBuildProgram(program, 0, NULL, "", NULL, NULL));
     tick = clCreateKernel(program, "tick", NULL);
     arguments = words + 2;
-    while (scenarios->name && strcmp(scenarios->name, words[1]) != 0)
-        scenarios++;
-    EXPECT(scenarios->name);
-    scenarios->run();
+    find_scenario(scenarios, words[1])->run();
     let_queue_drain();
     return EXIT_SUCCESS;
 }

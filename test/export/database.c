@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "test/support/programs/operation.h"
+#include "test/support/programs/scenario.h"
 
 enum {
     THREADS = 3,
@@ -99,18 +100,11 @@ FRAME static void nothing(void)
 
 int main(int argc, char **argv)
 {
-    static const struct {
-        const char *name;
-        void (*run)(void);
-    } scenarios[] = {{"metrics", metrics},
-                     {"many", many},
-                     {"threads", threads},
-                     {"wide", wide},
-                     {"nothing", nothing}};
+    static const struct scenario scenarios[] = {{"metrics", metrics}, {"many", many},
+                                                {"threads", threads}, {"wide", wide},
+                                                {"nothing", nothing}, {0}};
     argument = argv[argc - 1];
-    for (size_t i = 0; argc > 1 && i < sizeof scenarios / sizeof *scenarios; i++) {
-        if (strcmp(argv[1], scenarios[i].name) == 0)
-            scenarios[i].run();
-    }
+    if (argc > 1)
+        find_scenario(scenarios, argv[1])->run();
     return EXIT_SUCCESS;
 }

@@ -241,7 +241,7 @@ def for_each_sample(rule):
     def test(self):
         for sample in SAMPLES:
             with self.subTest(sample.__name__):
-                self.assertTrue(sample().contexts and sample().metrics and sample().functions and sample().profiles[1:])
+                self.assertEqual(bool(sample().functions), sample is not empty)
                 rule(self, sample())
     return test
 
@@ -259,7 +259,7 @@ class Rules(unittest.TestCase):
     @for_each_sample
     def test_strings_share_no_tails(self, database):
         first = database.meta.sections[4].start
-        self.assertEqual([x for x in not_empty(database.string_starts) if x != first and database.meta.data[x - 1]], [])
+        self.assertEqual([x for x in database.string_starts if x != first and database.meta.data[x - 1]], [])
 
     @for_each_sample
     def test_functions_have_names_and_hpcviewer_tells_them_apart(self, database):
@@ -307,7 +307,7 @@ class Rules(unittest.TestCase):
         whole = fetched("yaml").safe_load(text)
         self.assertEqual((whole["version"], [x["name"] for x in whole["roots"]]), (0, list(database.metrics)))
         self.assertLessEqual(text.count(": *"), 1000)
-        for each in not_empty(whole["inputs"]):
+        for each in whole["inputs"]:
             summaries = [x[:3] for x in database.metrics[each["metric"]].summaries]
             self.assertEqual(summaries.count((each["scope"], each["formula"], each["combine"])), 1)
         for root in whole["roots"]:

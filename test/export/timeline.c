@@ -139,19 +139,12 @@ static void die(void)
 
 int main(int argc, char **argv)
 {
-    static const struct {
-        const char *name;
-        void (*run)(void);
-    } steps[] = {{"queues", queues}, {"out_of_order", out_of_order},
-                 {"ranges", ranges}, {"paused", paused},
-                 {"forked", forked}, {"many", many},
-                 {"kill", die}};
+    static const struct scenario steps[] = {{"queues", queues}, {"out_of_order", out_of_order},
+                                            {"ranges", ranges}, {"paused", paused},
+                                            {"forked", forked}, {"many", many},
+                                            {"kill", die},      {0}};
     open_device();
-    for (int i = 1; i < argc; i++) {
-        for (size_t step = 0; step < sizeof steps / sizeof *steps; step++) {
-            if (strcmp(argv[i], steps[step].name) == 0)
-                steps[step].run();
-        }
-    }
+    for (int i = 1; i < argc; i++)
+        find_scenario(steps, argv[i])->run();
     return 0;
 }

@@ -1,5 +1,5 @@
 /* Makes operations from code whose file does not last, and does what the arguments say in turn. */
-#include "test/support/programs/scenario.h"
+#include "test/support/programs/gpu_scenario.h"
 
 #include <dlfcn.h>
 #include <errno.h>

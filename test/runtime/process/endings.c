@@ -1,5 +1,5 @@
 /* Launches, and ends in each way that a process can. Its output is buffered unless it says so. */
-#include "test/support/programs/scenario.h"
+#include "test/support/programs/gpu_scenario.h"
 
 #include <dlfcn.h>
 #include <errno.h>

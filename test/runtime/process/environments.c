@@ -1,5 +1,5 @@
 /* Starts itself again in each way that there is, with an environment that lacks gpucct's. */
-#include "test/support/programs/scenario.h"
+#include "test/support/programs/gpu_scenario.h"
 
 #include <fcntl.h>
 #include <spawn.h>

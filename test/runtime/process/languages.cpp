@@ -1,5 +1,5 @@
 /* Launches from where C++ and OpenMP take control: unwinding, destructors, teams and coroutines. */
-#include "test/support/programs/scenario.h"
+#include "test/support/programs/gpu_scenario.h"
 
 #include <coroutine>
 

@@ -1,5 +1,5 @@
 /* Forks in PAPI's overflow handler. One child ends there, and one returns and reads its count. */
-#include "test/support/programs/scenario.h"
+#include "test/support/programs/gpu_scenario.h"
 
 #include <papi.h>
 #include <stdbool.h>

@@ -1,5 +1,5 @@
 /* A plug-in whose builds differ only in one name and one frame's size, not in any address. */
-#include "test/support/programs/scenario.h"
+#include "test/support/programs/gpu_scenario.h"
 
 #ifndef PLUGIN_NAME
 #define PLUGIN_NAME first

@@ -1,5 +1,5 @@
 /* Launches while it does to its process what a profiler may not expect. */
-#include "test/support/programs/scenario.h"
+#include "test/support/programs/gpu_scenario.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -4,6 +4,7 @@
  */
 #include "test/standin/cupti_sharing.h"
 #include "test/standin/standin.h"
+#include "test/support/programs/scenario.h"
 
 #include <cupti_profiler_target.h>
 #include <dlfcn.h>
@@ -175,10 +176,7 @@ static void load(void)
 
 int main(int count, char **arguments)
 {
-    static const struct {
-        const char *name;
-        void (*run)(void);
-    } steps[] = {
+    static const struct scenario steps[] = {
         {"load", load},
         {"counters", start_counters},
         {"launch", launch},
@@ -189,12 +187,9 @@ int main(int count, char **arguments)
 #if CUDA_VERSION >= 13000
         {"share", share},
 #endif
+        {0},
     };
-    for (int i = 1; i < count; i++) {
-        for (size_t step = 0; step < sizeof steps / sizeof *steps; step++) {
-            if (strcmp(steps[step].name, arguments[i]) == 0)
-                steps[step].run();
-        }
-    }
+    for (int i = 1; i < count; i++)
+        find_scenario(steps, arguments[i])->run();
     return 0;
 }

@@ -1,5 +1,6 @@
 /* Runs the scenario of NVTX's payload extension that its first argument names. */
 #include "test/support/programs/operation.h"
+#include "test/support/programs/scenario.h"
 
 #include <nvtx3/nvToolsExtCounters.h>
 #include <nvtx3/nvToolsExtMem.h>
@@ -24,8 +25,6 @@
 #define FLAG(name) NVTX_PAYLOAD_ENTRY_FLAG_##name
 #define FIELD(name) NVTX_PAYLOAD_SCHEMA_ATTR_FIELD_##name
 #define MESSAGE FLAG(EVENT_MESSAGE)
-#define EXPECT(condition)                                                                          \
-    ((condition) || (fprintf(stderr, "line %d: %s\n", __LINE__, #condition), exit(1), 0))
 
 using entries = std::initializer_list<nvtxPayloadSchemaEntry_t>;
 using payloads = std::initializer_list<nvtxPayloadData_t>;
@@ -443,27 +442,25 @@ STEP void no_system_calls()
     syscall(SYS_exit_group, 0);
 }
 
-#define SCENARIO(name)                                                                             \
-    if (strcmp(argv[1], #name) == 0)                                                               \
-    name()
-
 int main(int argc, char **argv)
 {
     repeats = argc > 2 ? atoi(argv[2]) : 0;
-    SCENARIO(communicators);
-    SCENARIO(mixed);
-    SCENARIO(marks);
-    SCENARIO(forms);
-    SCENARIO(layouts);
-    SCENARIO(choices);
-    SCENARIO(other_extensions);
-    SCENARIO(early_release);
-    SCENARIO(deferred);
-    SCENARIO(wrong_schemas);
-    SCENARIO(random_schemas);
-    SCENARIO(new_schemas);
-    SCENARIO(repeated_schema);
-    SCENARIO(no_system_calls);
+    const scenario scenarios[] = {SCENARIO(communicators),
+                                  SCENARIO(mixed),
+                                  SCENARIO(marks),
+                                  SCENARIO(forms),
+                                  SCENARIO(layouts),
+                                  SCENARIO(choices),
+                                  SCENARIO(other_extensions),
+                                  SCENARIO(early_release),
+                                  SCENARIO(deferred),
+                                  SCENARIO(wrong_schemas),
+                                  SCENARIO(random_schemas),
+                                  SCENARIO(new_schemas),
+                                  SCENARIO(repeated_schema),
+                                  SCENARIO(no_system_calls),
+                                  {}};
+    find_scenario(scenarios, argv[1])->run();
     rusage usage;
     getrusage(RUSAGE_SELF, &usage);
     printf("%ld\n", usage.ru_maxrss);

@@ -1,6 +1,7 @@
 /* Runs the NVTX scenario that its first argument names, as many times as the second says. */
 extern "C" {
 #include "test/support/programs/operation.h"
+#include "test/support/programs/scenario.h"
 
 int push_from_plugin(void);
 }
@@ -214,17 +215,9 @@ STEP void new_nestings()
     }
 }
 
-#define SCENARIO(name)                                                                             \
-    {                                                                                              \
-#name, name                                                                                \
-    }
-
 int main(int argc, char **argv)
 {
-    const struct {
-        std::string name;
-        void (*run)();
-    } scenarios[] = {
+    const scenario scenarios[] = {
         SCENARIO(domains),
         SCENARIO(threads),
         SCENARIO(names),
@@ -240,12 +233,10 @@ int main(int argc, char **argv)
         SCENARIO(new_marks),
         {"fork", forked},
         {"idle", [] { expect(nvtxRangePushA("alone"), 0); }},
+        {},
     };
     repeats = argc > 2 ? std::atoi(argv[2]) : 0;
-    for (const auto &scenario : scenarios) {
-        if (scenario.name == argv[1])
-            scenario.run();
-    }
+    find_scenario(scenarios, argv[1])->run();
     rusage usage;
     getrusage(RUSAGE_SELF, &usage);
     std::printf("%ld\n", usage.ru_maxrss);

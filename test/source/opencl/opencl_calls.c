@@ -159,17 +159,13 @@ static void blocked(void)
 
 int main(int argc, char **argv)
 {
-    static const struct {
-        const char *name;
-        void (*run)(void);
-    } scenarios[] = {{"kernels", kernels}, {"buffers", buffers},       {"images", images},
-                     {"svm", svm},         {"references", references}, {"queues", queues},
-                     {"blocked", blocked}, {"chains", chains}};
+    static const struct scenario scenarios[] = {
+        {"kernels", kernels}, {"buffers", buffers},       {"images", images},
+        {"svm", svm},         {"references", references}, {"queues", queues},
+        {"blocked", blocked}, {"chains", chains},         {0}};
     open_device();
-    for (size_t i = 0; argc == 2 && i < sizeof scenarios / sizeof *scenarios; i++) {
-        if (strcmp(argv[1], scenarios[i].name) == 0)
-            scenarios[i].run();
-    }
+    if (argc == 2)
+        find_scenario(scenarios, argv[1])->run();
     OK(clFinish(queue));
     return EXIT_SUCCESS;
 }

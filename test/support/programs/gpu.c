@@ -1,5 +1,5 @@
 /* Keeps the program's own count of its launches, in a mapped file that outlives any ending. */
-#include "test/support/programs/scenario.h"
+#include "test/support/programs/gpu_scenario.h"
 
 #include <fcntl.h>
 #include <stdint.h>

@@ -1,5 +1,5 @@
 /* Registers a kernel with the stand-in runtime as nvcc's code would, and launches it. */
-#include "test/support/programs/scenario.h"
+#include "test/support/programs/gpu_scenario.h"
 
 #include <cuda_runtime_api.h>
 

@@ -7,17 +7,9 @@
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl.h>
 
-#include <stdio.h>
-#include <stdlib.h>
+#include "test/support/programs/scenario.h"
 
-#define EXPECT(condition) ((condition) ? (void)0 : fail(#condition, __LINE__))
 #define OK(call) EXPECT((call) == CL_SUCCESS)
-
-__attribute__((noreturn)) static inline void fail(const char *condition, int line)
-{
-    fprintf(stderr, "line %d: not true: %s\n", line, condition);
-    exit(EXIT_FAILURE);
-}
 
 static cl_device_id device;
 static cl_context context;

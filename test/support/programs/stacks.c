@@ -1,5 +1,6 @@
 /* Makes operations on stacks that are hard to walk. usage: stacks SCENARIO [ARGUMENT...] */
 #include "test/support/programs/operation.h"
+#include "test/support/programs/scenario.h"
 
 #include <signal.h>
 #include <stdint.h>
@@ -89,14 +90,10 @@ static void broken(void)
 
 int main(int argc, char **argv)
 {
-    static const struct {
-        const char *name;
-        void (*run)(void);
-    } scenarios[] = {{"deep", deep}, {"wide", wide}, {"signal", signalled}, {"broken", broken}};
+    static const struct scenario scenarios[] = {
+        {"deep", deep}, {"wide", wide}, {"signal", signalled}, {"broken", broken}, {0}};
     arguments = argv + 2;
-    for (size_t i = 0; argc > 1 && i < sizeof scenarios / sizeof *scenarios; i++) {
-        if (strcmp(argv[1], scenarios[i].name) == 0)
-            scenarios[i].run();
-    }
+    if (argc > 1)
+        find_scenario(scenarios, argv[1])->run();
     return EXIT_SUCCESS;
 }
