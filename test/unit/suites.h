@@ -16,6 +16,9 @@ void add_source_tests(TCase *tests);
 void add_frame_rule_tests(TCase *tests);
 void add_path_cache_tests(TCase *tests);
 void add_name_tests(TCase *tests);
+void add_fold_tests(TCase *tests);
+void add_matching_tests(TCase *tests);
+void add_advice_tests(TCase *tests);
 void add_driver_call_tests(TCase *tests);
 
 /* Each test runs in a process of its own, and starts with no file at this path. */
