@@ -9,12 +9,13 @@
 #define LAUNCH "cudaLaunchKernel;<gpu kernel>;"
 
 /* A line for each node that has launches of its own. */
-static const char *folded(struct tree tree, struct folding *folding)
+static const char *folded(struct tree whole, struct folding *folding)
 {
+    struct tree tree;
     char *text;
     size_t size;
     FILE *out = open_memstream(&text, &size);
-    ck_assert(tree_fold_in_place(&tree, folding));
+    ck_assert(tree_fold(&tree, &whole, folding));
     int64_t *launches = tree_exclusive(&tree, CCT_M_LAUNCHES);
     for (uint32_t node = 0; node < tree.nodes.count; node++) {
         if (launches[node])
@@ -62,9 +63,10 @@ END_TEST
 
 START_TEST(a_routine_library_keeps_only_its_entry_point_which_is_the_programs_call)
 {
-    struct tree tree =
+    struct tree tree;
+    struct tree whole =
         MADE_TREE({"main@4 libcublas.so!cublasSgemm libcublas.so!inner", "gemm", .count = 1});
-    ck_assert(tree_fold_in_place(&tree, &(struct folding){0}));
+    ck_assert(tree_fold(&tree, &whole, &(struct folding){0}));
     uint32_t kernel = tree.leaf_nodes[1];
     ck_assert_str_eq(path_text(&tree, kernel), "main (a.c:4);cublasSgemm;" LAUNCH "gemm");
     ck_assert_str_eq(path_text(&tree, tree_call_of(&tree, kernel)), "main (a.c:4);cublasSgemm");
