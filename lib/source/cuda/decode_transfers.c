@@ -167,11 +167,11 @@ static void prefetch(const void *parameters, struct call_details *details)
 #if CUDA_VERSION >= 13000
 static void prefetch_batch(const void *parameters, struct call_details *details)
 {
-    const cuMemPrefetchBatchAsync_params *ranges = parameters;
+    const cuMemPrefetchBatchAsync_params *batch = parameters;
     details->is_batch = true;
-    details->parts = ranges->sizes ? ranges->count : 0;
+    details->parts = batch->sizes ? batch->count : 0;
     if (details->part < details->parts)
-        details->bytes = ranges->sizes[details->part];
+        details->bytes = batch->sizes[details->part];
 }
 #endif
 
