@@ -2,6 +2,8 @@
 #ifndef CCT_BASE_LOCK_H
 #define CCT_BASE_LOCK_H
 
+#include "cct/base/keep.h"
+
 #include <pthread.h>
 #include <stdbool.h>
 
@@ -13,8 +15,7 @@ struct cct_lock {
 
 static inline void cct_lock(struct cct_lock *lock)
 {
-    int cancel_state;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    int cancel_state = disable_cancellation();
     pthread_mutex_lock(&lock->mutex);
     lock->cancel_state = cancel_state;
 }
@@ -23,7 +24,7 @@ static inline bool cct_try_lock(struct cct_lock *lock)
 {
     if (pthread_mutex_trylock(&lock->mutex) != 0)
         return false;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &lock->cancel_state);
+    lock->cancel_state = disable_cancellation();
     return true;
 }
 
@@ -31,7 +32,7 @@ static inline void cct_unlock(struct cct_lock *lock)
 {
     int cancel_state = lock->cancel_state;
     pthread_mutex_unlock(&lock->mutex);
-    pthread_setcancelstate(cancel_state, &cancel_state);
+    restore_cancellation(&cancel_state);
 }
 
 #endif

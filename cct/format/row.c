@@ -25,7 +25,7 @@ void cct_row_fail_allocation(struct cct_row *row, uint64_t count, uint64_t bytes
     cct_add_unshared(&row->slots[CCT_SLOT_FAILED_ALLOCS], (int64_t)count);
 }
 
-void cct_gauge_change(struct cct_gauge *gauge, int64_t change)
+static void change_gauge(struct cct_gauge *gauge, int64_t change)
 {
     cct_add_unshared(&gauge->level, change);
     if (gauge->level > gauge->peak) {
@@ -46,5 +46,5 @@ void cct_row_hold(struct cct_row *row, struct cct_gauge *gauge, int64_t change)
         row->slots[CCT_SLOT_EPOCH] = gauge->epoch;
     }
     cct_add_unshared(&row->slots[CCT_SLOT_LEVEL], change);
-    cct_gauge_change(gauge, change);
+    change_gauge(gauge, change);
 }

@@ -38,8 +38,7 @@ static inline bool cct_kind_is_timed(enum cct_kind kind)
 /* Adds device time to a timed kind, from any thread. `timed` operations had none before. */
 void cct_row_time(struct cct_row *row, enum cct_kind kind, uint64_t ns, uint64_t timed);
 
-/* Change a level, and what an allocation row holds of it. The caller serialises them by gauge. */
-void cct_gauge_change(struct cct_gauge *gauge, int64_t change);
+/* Changes a level, and what an allocation row holds of it. The caller serialises this by gauge. */
 void cct_row_hold(struct cct_row *row, struct cct_gauge *gauge, int64_t change);
 
 #endif

@@ -49,9 +49,6 @@ void cct_writer_finish(struct cct_writer *writer);
 /* Equal strings give the same result. `text` is NULL on failure. */
 struct cct_text cct_writer_string(struct cct_writer *writer, const char *text);
 
-/* The same for a string that is there already. It adds none. */
-struct cct_text cct_writer_known_string(struct cct_writer *writer, const char *text);
-
 bool cct_writer_property(struct cct_writer *writer, const char *key, const char *value);
 uint32_t cct_writer_metric(struct cct_writer *writer, const struct cct_metric_info *metric);
 

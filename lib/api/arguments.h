@@ -1,17 +1,10 @@
-/* What every function of the client API does with errno, and with structs that can grow. */
+/* What every function of the client API does with structs that can grow. */
 #ifndef API_ARGUMENTS_H
 #define API_ARGUMENTS_H
 
-#include <errno.h>
+#include "cct/base/keep.h"
+
 #include <stddef.h>
-
-static inline void restore_errno(const int *saved)
-{
-    errno = *saved;
-}
-
-/* Until the end of the block. */
-#define KEEP_ERRNO __attribute__((cleanup(restore_errno), unused)) const int saved_errno = errno
 
 /* The size of a struct up to a field. That of its first release must always be accepted. */
 #define SIZE_THROUGH(type, field) (offsetof(type, field) + sizeof(((type *)0)->field))

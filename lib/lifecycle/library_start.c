@@ -1,12 +1,11 @@
 /* Shows each library to the sources as it starts, before anything can have called it. */
+#include "cct/base/keep.h"
 #include "lib/common/elf/elf_module.h"
 #include "lib/common/elf/export.h"
 #include "lib/runtime/os/library.h"
 #include "lib/runtime/os/loader.h"
 #include "lib/runtime/rows/papi.h"
 #include "lib/source/table.h"
-
-#include <errno.h>
 
 #define START_HOOK "__gmon_start__"
 
@@ -30,11 +29,10 @@ static void show(const struct dl_phdr_info *library)
 
 static void show_caller(uintptr_t caller)
 {
-    int saved_errno = errno;
+    KEEP_ERRNO;
     struct dl_phdr_info library;
     if (loader_find(caller, &library))
         show(&library);
-    errno = saved_errno;
 }
 
 __attribute__((no_sanitize("address", "thread"))) static void on_library_start(void)
@@ -62,7 +60,7 @@ static int take_module(struct dl_phdr_info *module, size_t size, void *data)
 /* One at a time, since nothing may be opened while the loader's list is being read. */
 __attribute__((constructor)) static void show_loaded_libraries(void)
 {
-    int saved_errno = errno;
+    KEEP_ERRNO;
     struct dl_phdr_info module;
     can_run = true;
     library_start_runtime();
@@ -72,5 +70,4 @@ __attribute__((constructor)) static void show_loaded_libraries(void)
             elf_change_export(&module, START_HOOK, (uintptr_t)on_library_start);
         show(&module);
     }
-    errno = saved_errno;
 }

@@ -1,4 +1,5 @@
 /* What happens when the runtime is loaded and when the process ends. Neither opens a profile. */
+#include "cct/base/keep.h"
 #include "lib/common/directory/claim.h"
 #include "lib/common/job/run_variables.h"
 #include "lib/common/text/warn.h"
@@ -20,7 +21,6 @@
 #include "lib/runtime/thread/start.h"
 #include "lib/source/table.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -63,7 +63,7 @@ __attribute__((constructor(101))) static void install_sources(void)
 __attribute__((constructor)) static void on_load(int count, char **arguments)
 {
     (void)count;
-    int saved_errno = errno;
+    KEEP_ERRNO;
     settings();
     /* When a driver loads us, other threads may be running, and setenv would race with them. */
     if (!environment_is_attached())
@@ -72,7 +72,6 @@ __attribute__((constructor)) static void on_load(int count, char **arguments)
     CALL_SOURCES(source_table, load);
     papi_start(arguments, signal_actions_is_default);
     rank_mark_start();
-    errno = saved_errno;
 }
 
 static void warn_of_silence(void)

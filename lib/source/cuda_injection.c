@@ -1,5 +1,6 @@
 /* The entry point that the CUDA driver calls when it starts, which also proves that there is one.
  */
+#include "cct/base/keep.h"
 #include "lib/common/elf/export.h"
 #include "lib/runtime/capture/libunwind_walk.h"
 #include "lib/runtime/os/own_threads.h"
@@ -9,7 +10,6 @@
 #include "lib/source/missed/cuda_driver.h"
 #include "lib/source/sanitizer/subscriber.h"
 
-#include <errno.h>
 #include <pthread.h>
 
 int InitializeInjection(void);
@@ -34,8 +34,7 @@ static void start_source(void)
 EXPORTED int InitializeInjection(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    int saved_errno = errno;
+    KEEP_ERRNO;
     pthread_once(&once, start_source);
-    errno = saved_errno;
     return 1;
 }

@@ -1,6 +1,7 @@
 /* Writes a warning in one system call, so that the lines of many ranks do not interleave. */
 #include "lib/common/text/warn.h"
 
+#include "cct/base/keep.h"
 #include "lib/common/text/escape.h"
 
 #include <errno.h>
@@ -24,9 +25,8 @@ static struct stat first_stream;
 
 __attribute__((constructor(101))) static void note_stream(void)
 {
-    int saved_errno = errno;
+    KEEP_ERRNO;
     fstat(STDERR_FILENO, &first_stream);
-    errno = saved_errno;
 }
 
 /* The program may have closed standard error, and given its number to a file of data. */
@@ -69,7 +69,7 @@ static void write_without_signals(const char *line, size_t length)
 
 void warn_line(const char *format, ...)
 {
-    int saved_errno = errno;
+    KEEP_ERRNO;
     char line[LINE_SIZE] = "gpucct: ";
     size_t length = strlen(line);
     va_list arguments;
@@ -80,10 +80,7 @@ void warn_line(const char *format, ...)
     length = strlen(line);
     line[length++] = '\n';
 
-    int cancel_state;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    DEFER_CANCELLATION;
     if (is_first_stream() && has_room())
         write_without_signals(line, length);
-    pthread_setcancelstate(cancel_state, &cancel_state);
-    errno = saved_errno;
 }

@@ -3,6 +3,7 @@
 
 #include "cct/base/clock.h"
 #include "cct/base/hash.h"
+#include "cct/base/keep.h"
 #include "lib/runtime/os/fork_gate.h"
 #include "lib/runtime/os/loader.h"
 #include "lib/runtime/os/mapped_file.h"
@@ -156,6 +157,7 @@ uint32_t module_record(struct cct_writer *writer, const struct dl_phdr_info *mod
     struct loaded *loaded = cct_pages_alloc(sizeof *loaded);
     if (!loaded)
         return 0;
+    DEFER_CANCELLATION;
     loaded->module = module;
     loaded->address = address;
     fork_gate_enter();

@@ -75,11 +75,7 @@ static struct unwind_table unwind_table_of(const struct dl_phdr_info *module)
 static struct known_module *add_module(struct sites *sites, const struct dl_phdr_info *loaded,
                                        uintptr_t address)
 {
-    /* A thread cancelled while we read its mappings would leave a descriptor open. */
-    int cancel_state;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     uint32_t index = module_record(sites->writer, loaded, address);
-    pthread_setcancelstate(cancel_state, &cancel_state);
 
     struct known_module *module = index ? cct_arena_alloc(&sites->arena, sizeof *module) : NULL;
     if (!module)

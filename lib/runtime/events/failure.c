@@ -1,10 +1,10 @@
 /* Stores each cause as a property. */
 #include "lib/runtime/events/failure.h"
 
+#include "cct/base/keep.h"
 #include "lib/common/text/warn.h"
 #include "lib/runtime/thread/start.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -25,7 +25,7 @@ void failure_report(const char *consequence, const struct cct_error *error)
 
 void failure_report_gap_since(uint64_t since_ns, const char *format, ...)
 {
-    int saved_errno = errno;
+    KEEP_ERRNO;
     char cause[CCT_ERROR_SIZE];
     va_list arguments;
     va_start(arguments, format);
@@ -40,5 +40,4 @@ void failure_report_gap_since(uint64_t since_ns, const char *format, ...)
     if (writer)
         cct_writer_property(writer, "source_gap", gap);
     process_lose(CCT_LOSS_SOURCE_FAILURES, 1);
-    errno = saved_errno;
 }

@@ -1,6 +1,7 @@
 /* All of this may run in a signal handler, or in a child of vfork, which must change no memory. */
 #include "lib/runtime/exit/exits.h"
 
+#include "cct/base/keep.h"
 #include "lib/common/elf/program_path.h"
 #include "lib/runtime/exit/exit_thread.h"
 #include "lib/runtime/exit/fatal_signals.h"
@@ -8,7 +9,6 @@
 #include "lib/runtime/interpose/redirect.h"
 #include "lib/runtime/output/rank_mark.h"
 
-#include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -83,10 +83,9 @@ __attribute__((noinline)) static bool may_succeed(const struct exec *exec)
 /* Does nothing in a child, which has no exit thread. */
 static void reopen_profile(void)
 {
-    int saved_errno = errno;
+    KEEP_ERRNO;
     if (exit_thread_is_here())
         exit_thread_run(TASK_REOPEN, cct_now_ns() + LONGEST_ENDING_NS);
-    errno = saved_errno;
 }
 
 /* The parent ends in there, by the library's own _exit. */

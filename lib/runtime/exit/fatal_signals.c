@@ -39,21 +39,14 @@ static void note_fatal(int number)
         last_task = TASK_CLOSE;
 }
 
-/* Open MPI's launcher follows SIGTERM with SIGKILL for all ranks as soon as one has ended. */
-static void give_other_ranks_time(void)
-{
-    uint64_t deadline = cct_now_ns() + RANKS_GRACE_NS;
-    while (nap_before(deadline))
-        continue;
-}
-
 void fatal_signals_yield(void)
 {
     if (!fatal_signal || !exit_thread_is_here())
         return;
     exit_thread_run(TASK_FLUSH | last_task, cct_now_ns() + LONGEST_ENDING_NS);
+    /* Open MPI's launcher follows SIGTERM with SIGKILL for all ranks as soon as one has ended. */
     if (fatal_signal == SIGTERM && last_task == TASK_COPY && settings()->rank >= 0)
-        give_other_ranks_time();
+        WAIT_WHILE(true, RANKS_GRACE_NS);
     signal_actions_take_default(fatal_signal);
 }
 

@@ -1,6 +1,8 @@
 /* Uses the kernel's timers directly, since before glibc 2.34 they need another library. */
 #include "lib/runtime/exit/interruption.h"
 
+#include "cct/base/keep.h"
+
 #include <errno.h>
 #include <stdint.h>
 #include <sys/syscall.h>
@@ -50,7 +52,7 @@ struct interruption interruption_begin(siginfo_t *info, const ucontext_t *contex
 
 bool interruption_postpone(const struct interruption *interruption, long ns)
 {
-    int saved_errno = errno;
+    KEEP_ERRNO;
     struct sigevent event = {.sigev_notify = SIGEV_SIGNAL,
                              .sigev_signo = interruption->info->si_signo,
                              .sigev_value.sival_ptr = &marks[interruption->postponements + 1]};
@@ -59,6 +61,5 @@ bool interruption_postpone(const struct interruption *interruption, long ns)
     first_infos[event.sigev_signo] = *interruption->info;
     bool is_set = syscall(SYS_timer_create, CLOCK_MONOTONIC, &event, &timer) == 0 &&
                   syscall(SYS_timer_settime, timer, 0, &once, NULL) == 0;
-    errno = saved_errno;
     return is_set;
 }

@@ -1,7 +1,8 @@
 /* A batch system, a shell, `timeout` and `mpirun` are all other programs than the one they end. */
 #include "lib/runtime/exit/pool_worker.h"
 
-#include <errno.h>
+#include "cct/base/keep.h"
+
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
@@ -36,10 +37,9 @@ static bool runs_our_program(pid_t process)
 /* torchrun is the same program as its ranks, but gives each a group of its own. */
 bool pool_ends_worker(const siginfo_t *info)
 {
-    int saved_errno = errno;
+    KEEP_ERRNO;
     bool is_from_pool = info->si_signo == SIGTERM && info->si_code == SI_USER && is_worker &&
                         info->si_pid != getpid() && runs_our_program(info->si_pid) &&
                         getpgid(info->si_pid) == getpgrp();
-    errno = saved_errno;
     return is_from_pool;
 }

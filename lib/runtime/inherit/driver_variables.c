@@ -4,6 +4,7 @@
  */
 #include "lib/runtime/inherit/driver_variables.h"
 
+#include "cct/base/keep.h"
 #include "lib/common/job/environment.h"
 #include "lib/runtime/events/missed.h"
 #include "lib/runtime/interpose/binding.h"
@@ -12,7 +13,6 @@
 #include "lib/runtime/os/plugin_loader.h"
 #include "lib/runtime/process/settings.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -42,12 +42,11 @@ static char *answer(const char *name, char *(*get)(const char *), void *caller)
     bool wants_layers = strcmp(name, ENV_LAYERS) == 0;
     if (!wants_layers && strcmp(name, ENV_INJECTION) != 0)
         return get(name);
-    int saved_errno = errno;
+    KEEP_ERRNO;
     library_start_runtime();
     loader_try_lock();
     char *value = wants_layers ? layers_with_runtime(get(name), (uintptr_t)caller)
                                : injection_with_runtime(get(name));
-    errno = saved_errno;
     return value;
 }
 

@@ -40,6 +40,8 @@ static void keep(char *entry, enum role role, const char *mark)
 {
     if (entry && kept_count < MAX_KEPT)
         kept[kept_count++] = (struct kept){entry, strcspn(entry, "=") + 1, role, mark};
+    else
+        free(entry);
 }
 
 /* `mark` tells our entry from others'. */

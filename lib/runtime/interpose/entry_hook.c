@@ -1,6 +1,7 @@
 /* A fixed number of entry functions, each of which stands for one function of another library. */
 #include "lib/runtime/interpose/entry_hook.h"
 
+#include "cct/base/keep.h"
 #include "lib/runtime/interpose/binding.h"
 #include "lib/runtime/os/loader.h"
 
@@ -26,7 +27,7 @@ typedef uintptr_t any_function(PARAMETERS);
 
 static void announce(struct entry_hook *hook, uintptr_t caller, void *const *arguments)
 {
-    int saved_errno = errno;
+    KEEP_ERRNO;
     struct hooked_call call = {
         hook->name, hook->original, arguments, {.dlpi_name = ""}, {.dlpi_name = ""}};
     loader_try_lock();
@@ -34,7 +35,6 @@ static void announce(struct entry_hook *hook, uintptr_t caller, void *const *arg
     loader_find(caller, &call.caller);
     if (hook->handler(&call))
         hook->is_spent = true;
-    errno = saved_errno;
 }
 
 /* Not part of the entries: a tail call from one would rewrite words of its caller's frame. */

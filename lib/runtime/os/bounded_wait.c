@@ -1,8 +1,7 @@
 /* Polls, which needs no lock, and so works in signal handlers and around a fork. */
 #include "lib/runtime/os/bounded_wait.h"
 
-#include <errno.h>
-#include <pthread.h>
+#include "cct/base/keep.h"
 
 enum {
     NAP_NS = 100000
@@ -12,12 +11,9 @@ bool nap_before(uint64_t deadline_ns)
 {
     if (cct_now_ns() >= deadline_ns)
         return false;
-    int saved_errno = errno;
-    int cancel_state;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    KEEP_ERRNO;
+    DEFER_CANCELLATION;
     nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
-    pthread_setcancelstate(cancel_state, &cancel_state);
-    errno = saved_errno;
     return true;
 }
 

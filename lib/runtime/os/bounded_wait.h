@@ -13,6 +13,11 @@
 /* Sleeps for a moment, or returns false if the deadline has passed. Is no cancellation point. */
 bool nap_before(uint64_t deadline_ns);
 
+/* Naps while the condition holds, for at most that long. */
+#define WAIT_WHILE(condition, ns)                                                                  \
+    for (uint64_t wait_end = cct_now_ns() + (ns); (condition) && nap_before(wait_end);)            \
+    continue
+
 /* For our own threads. False if nothing was posted for that long. */
 bool await_post(sem_t *semaphore, int64_t ns);
 

@@ -98,9 +98,7 @@ UNINSTRUMENTED static int run_go_between(struct start *start)
                            CLONE_VM | (start->stays ? 0 : CLONE_VFORK), start);
     if (child < 0)
         return errno;
-    uint64_t deadline = cct_now_ns() + THREAD_WAIT_NS;
-    while (start->stays && !start->is_done && nap_before(deadline))
-        continue;
+    WAIT_WHILE(start->stays && !start->is_done, THREAD_WAIT_NS);
     if (!start->stays)
         syscall(SYS_wait4, child, NULL, __WCLONE, NULL);
     return start->error;

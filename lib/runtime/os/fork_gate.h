@@ -11,6 +11,13 @@
 void fork_gate_enter(void);
 void fork_gate_leave(void);
 
+/* Has `function` called in each forked child, from before the other constructors on. */
+#define IN_FORKED_CHILD(function)                                                                  \
+    __attribute__((constructor(101))) static void watch_forks(void)                                \
+    {                                                                                              \
+        pthread_atfork(NULL, NULL, function);                                                      \
+    }
+
 static inline void gated_lock(struct cct_lock *lock)
 {
     fork_gate_enter();

@@ -78,10 +78,7 @@ static void doubt_lock(void)
     lock_state = LOCK_UNTRIED;
 }
 
-__attribute__((constructor(101))) static void watch_forks(void)
-{
-    pthread_atfork(NULL, NULL, doubt_lock);
-}
+IN_FORKED_CHILD(doubt_lock)
 
 /* Outside the fork gate, since it may never return. */
 static void *try_lock(void *unused)
@@ -101,9 +98,7 @@ void loader_try_lock(void)
     if (change_lock_state(LOCK_UNTRIED, LOCK_BEING_TRIED) &&
         !thread_start_detached(NULL, try_lock, NULL))
         lock_state = LOCK_WORKS;
-    uint64_t deadline = cct_now_ns() + THREAD_WAIT_NS;
-    while (lock_state == LOCK_BEING_TRIED && nap_before(deadline))
-        continue;
+    WAIT_WHILE(lock_state == LOCK_BEING_TRIED, THREAD_WAIT_NS);
     if (change_lock_state(LOCK_BEING_TRIED, LOCK_STUCK))
         warn_line("call paths are partial in this child: it was forked while another thread held "
                   "the loader's lock");

@@ -1,6 +1,8 @@
 /* Each thread counts itself in and out, so there are never fewer of them than the count says. */
 #include "lib/runtime/os/own_threads.h"
 
+#include "lib/runtime/os/fork_gate.h"
+
 #include <errno.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -104,7 +106,4 @@ static void forget_parent(void)
     ended = 0;
 }
 
-__attribute__((constructor(101))) static void watch_forks(void)
-{
-    pthread_atfork(NULL, NULL, forget_parent);
-}
+IN_FORKED_CHILD(forget_parent)

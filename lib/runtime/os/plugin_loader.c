@@ -1,10 +1,10 @@
 /* Finds our libraries from the runtime's own path, so that an install can be moved. */
 #include "lib/runtime/os/plugin_loader.h"
 
+#include "cct/base/keep.h"
 #include "lib/runtime/os/own_threads.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <limits.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -21,11 +21,10 @@ static char own_path[PATH_MAX];
 /* Early, because the loader may have a relative name and the program may change directory. */
 __attribute__((constructor(101))) static void find_self(void)
 {
-    int saved_errno = errno;
+    KEEP_ERRNO;
     Dl_info self;
     if (!dladdr(own_path, &self) || !realpath(self.dli_fname, own_path))
         own_path[0] = '\0';
-    errno = saved_errno;
 }
 
 const char *runtime_path(void)
@@ -80,13 +79,11 @@ bool plugin_run(void (*function)(void *data), void *data)
 {
     struct task task = {function, data};
     pthread_t helper;
-    int cancel_state;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    DEFER_CANCELLATION;
     bool ran = true;
     if (has_room())
         function(data);
     else
         ran = thread_start_own(&helper, run_task, &task) && pthread_join(helper, NULL) == 0;
-    pthread_setcancelstate(cancel_state, &cancel_state);
     return ran;
 }

@@ -1,9 +1,9 @@
 /* Wraps the functions that wait for a child. The program gets what it would without them. */
 #include "lib/runtime/output/children.h"
 
+#include "cct/base/keep.h"
 #include "lib/runtime/interpose/redirect.h"
 
-#include <errno.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
@@ -20,11 +20,10 @@ static void (*report_crash)(void);
 /* Scripts end their helpers with the other signals. SIGKILL is how a lack of memory ends one. */
 static void note_signal(int number)
 {
-    int saved_errno = errno;
+    KEEP_ERRNO;
     if (number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE ||
         number == SIGABRT || number == SIGTRAP || number == SIGSYS || number == SIGKILL)
         report_crash();
-    errno = saved_errno;
 }
 
 static pid_t note(pid_t child, const int *status)

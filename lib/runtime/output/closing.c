@@ -1,11 +1,10 @@
 /* The steps of closing, in their order. */
 #include "lib/runtime/output/closing.h"
 
+#include "cct/base/keep.h"
 #include "lib/runtime/output/seal.h"
 #include "lib/runtime/output/staging.h"
 #include "lib/runtime/process/process.h"
-
-#include <pthread.h>
 
 static void finish(void (*copy)(void))
 {
@@ -13,11 +12,9 @@ static void finish(void (*copy)(void))
     if (!writer)
         return;
     /* A pending cancellation would otherwise end the thread in the middle of exit. */
-    int cancel_state;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    DEFER_CANCELLATION;
     cct_writer_finish(writer);
     copy();
-    pthread_setcancelstate(cancel_state, &cancel_state);
 }
 
 void closing_prepare(void)

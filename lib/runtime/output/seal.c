@@ -1,14 +1,15 @@
 /* Seals the profile, and holds back the calls that other threads make after that. */
 #include "lib/runtime/output/seal.h"
 
+#include "cct/base/keep.h"
 #include "cct/write/seal.h"
 #include "lib/common/text/warn.h"
 #include "lib/runtime/os/bounded_wait.h"
+#include "lib/runtime/os/fork_gate.h"
 #include "lib/runtime/output/staging.h"
 #include "lib/runtime/output/symbolizer.h"
 #include "lib/runtime/process/process.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,10 +31,7 @@ static void forget_parent(void)
     is_sealer = false;
 }
 
-__attribute__((constructor(101))) static void watch_forks(void)
-{
-    pthread_atfork(NULL, NULL, forget_parent);
-}
+IN_FORKED_CHILD(forget_parent)
 
 static bool begin_change(enum seal_state from)
 {
@@ -45,9 +43,8 @@ void seal_profile(void)
     struct cct_writer *writer = process_writer();
     if (!writer || !begin_change(UNSEALED))
         return;
-    int saved_errno = errno;
-    int cancel_state;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    KEEP_ERRNO;
+    DEFER_CANCELLATION;
     is_sealer = true;
     /* A copy gets its checksums whenever it is made of a finished profile. */
     if (!staging_is_copying()) {
@@ -56,8 +53,6 @@ void seal_profile(void)
     }
     symbolizer_finish();
     state = SEALED;
-    pthread_setcancelstate(cancel_state, &cancel_state);
-    errno = saved_errno;
 }
 
 /* A signal handler may have interrupted the lock's holder, which then appends nothing meanwhile. */
@@ -80,17 +75,14 @@ static bool break_if_sealed(void)
     struct cct_writer *writer = process_writer();
     if (!writer || !begin_change(SEALED))
         return false;
-    int saved_errno = errno;
-    int cancel_state;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    KEEP_ERRNO;
+    DEFER_CANCELLATION;
     if (profile_is_sealed)
         unseal_store(writer);
     symbolizer_resume();
     is_sealer = false;
     profile_is_sealed = false;
     state = UNSEALED;
-    pthread_setcancelstate(cancel_state, &cancel_state);
-    errno = saved_errno;
     return true;
 }
 
@@ -108,13 +100,10 @@ static void seal_last(int status, void *unused)
 /* The sealer itself comes here from an exit handler that is older than ours. */
 void seal_await_end(void)
 {
-    int saved_errno = errno;
+    KEEP_ERRNO;
     while (!is_sealer && profile_is_sealed && state == CHANGING && process_writer())
         nap_before(UINT64_MAX);
-    uint64_t deadline = cct_now_ns() + THREAD_WAIT_NS;
-    while (!is_sealer && profile_is_sealed && nap_before(deadline))
-        continue;
+    WAIT_WHILE(!is_sealer && profile_is_sealed, THREAD_WAIT_NS);
     if (break_if_sealed())
         on_exit(seal_last, NULL);
-    errno = saved_errno;
 }

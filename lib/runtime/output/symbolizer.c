@@ -2,6 +2,7 @@
 #include "lib/runtime/output/symbolizer.h"
 
 #include "cct/base/file.h"
+#include "cct/base/keep.h"
 #include "lib/common/text/warn.h"
 #include "lib/runtime/os/bounded_wait.h"
 #include "lib/runtime/os/daemon.h"
@@ -44,10 +45,7 @@ static void forget_parent(void)
     memset(&node, 0, sizeof node);
 }
 
-__attribute__((constructor(101))) static void watch_forks(void)
-{
-    pthread_atfork(NULL, NULL, forget_parent);
-}
+IN_FORKED_CHILD(forget_parent)
 
 /* Whoever gets the address starts the program. Requests queue there until it is up. */
 static int start_symbolizer(void)
@@ -202,9 +200,7 @@ static void follow(void)
 
 static void await_link(void)
 {
-    uint64_t deadline = cct_now_ns() + THREAD_WAIT_NS;
-    while (node.state == LINKING && nap_before(deadline))
-        continue;
+    WAIT_WHILE(node.state == LINKING, THREAD_WAIT_NS);
 }
 
 void symbolizer_note_copy(const char *path)
@@ -239,13 +235,11 @@ void symbolizer_finish(void)
 
 void symbolizer_catch_up(void)
 {
-    int cancel_state;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    DEFER_CANCELLATION;
     fork_gate_enter();
     if (node.state == LINKED)
         ask(&(struct symbolizer_message){.request = {.kind = REQUEST_CATCH_UP}});
     fork_gate_leave();
-    pthread_setcancelstate(cancel_state, &cancel_state);
 }
 
 void symbolizer_resume(void)

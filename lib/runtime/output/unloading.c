@@ -1,13 +1,13 @@
 /* Stands in front of dlclose, and waits only if a watched module has really gone. */
 #include "lib/runtime/output/unloading.h"
 
+#include "cct/base/keep.h"
 #include "lib/runtime/interpose/redirect.h"
 #include "lib/runtime/os/loader.h"
 #include "lib/runtime/output/symbolizer.h"
 #include "lib/runtime/process/process.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <stdatomic.h>
 
 enum {
@@ -41,10 +41,9 @@ static bool forget_unloaded(void)
 static int hook_dlclose(void *handle)
 {
     int result = original_dlclose(handle);
-    int saved_errno = errno;
+    KEEP_ERRNO;
     if (process_writer() && forget_unloaded())
         symbolizer_catch_up();
-    errno = saved_errno;
     return result;
 }
 

@@ -3,6 +3,7 @@
 
 #include <gpucct/gpucct.h>
 
+#include "cct/base/keep.h"
 #include "lib/common/plugin/event_name.h"
 #include "lib/common/text/warn.h"
 #include "lib/runtime/interpose/entry_hook.h"
@@ -112,14 +113,11 @@ static void collect_records(void)
 {
     if (!own.has_waited || !((papi_extras & PAPI_READS_TIMES) || has_graphs) || !may_collect())
         return;
-    int saved_errno = errno;
-    int cancel_state;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    KEEP_ERRNO;
+    DEFER_CANCELLATION;
     sources_flush();
     papi_store_times();
     own.has_waited = false;
-    pthread_setcancelstate(cancel_state, &cancel_state);
-    errno = saved_errno;
 }
 
 bool papi_attach(const void *table, bool table_is_whole, unsigned extras, void **library,

@@ -2,6 +2,7 @@
 #include "lib/runtime/rows/subscribers.h"
 
 #include "cct/base/clock.h"
+#include "cct/base/keep.h"
 
 #include <errno.h>
 
@@ -102,7 +103,7 @@ void subscribers_notify(const struct row_ref *row, const struct counted *counted
                                           .target_offset = operands->target_offset};
     if (calling || !operation.kind || operation.count == 0)
         return;
-    int saved_errno = errno;
+    KEEP_ERRNO;
     for (calling = subscribers; calling < subscribers + MAX_SUBSCRIBERS; calling++) {
         if (!calling->callback)
             continue;
@@ -113,5 +114,4 @@ void subscribers_notify(const struct row_ref *row, const struct counted *counted
         calling->running--;
     }
     calling = NULL;
-    errno = saved_errno;
 }

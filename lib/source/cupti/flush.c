@@ -5,6 +5,7 @@
  */
 #include "lib/source/cupti/flush.h"
 
+#include "cct/base/keep.h"
 #include "lib/common/cuda/cupti_subscription.h"
 #include "lib/common/text/warn.h"
 #include "lib/runtime/events/failure.h"
@@ -16,7 +17,6 @@
 #include "lib/source/cupti/activity.h"
 #include "lib/source/cupti/buffer_limit.h"
 
-#include <errno.h>
 #include <unistd.h>
 
 #define PERIOD_NS (250 * CCT_NS_PER_MS)
@@ -84,9 +84,7 @@ static bool await_forced_flush(uint64_t request)
     uint64_t received_ns;
     do {
         received_ns = activity_received_ns;
-        uint64_t deadline = cct_now_ns() + THREAD_WAIT_NS;
-        while (forced_served < request && nap_before(deadline))
-            continue;
+        WAIT_WHILE(forced_served < request, THREAD_WAIT_NS);
     } while (forced_served < request && received_ns != activity_received_ns &&
              cct_now_ns() < last_start);
     return forced_served >= request;
@@ -165,12 +163,11 @@ void flush_expect_records(uint64_t launched_ns)
  */
 void flush_in_callback(void)
 {
-    int saved_errno = errno;
+    KEEP_ERRNO;
     flushing_callbacks++;
     if (may_flush() && !exiting)
         cupti.ActivityFlushAll(0);
     flushing_callbacks--;
-    errno = saved_errno;
 }
 
 void flush_newest_buffer(void)
@@ -191,9 +188,7 @@ void flush_and_stop(void)
     cct_lock(&timer_lock);
     activity_stop();
     cct_unlock(&timer_lock);
-    uint64_t deadline = cct_now_ns() + THREAD_WAIT_NS;
-    while (flushing_callbacks > 0 && nap_before(deadline))
-        continue;
+    WAIT_WHILE(flushing_callbacks > 0, THREAD_WAIT_NS);
 }
 
 void flush_start(void)

@@ -1,6 +1,7 @@
 /* Passes CUPTI's callbacks on from the threads that make the calls. */
 #include "lib/source/cupti/subscriber.h"
 
+#include "cct/base/keep.h"
 #include "lib/common/cuda/cupti_subscription.h"
 #include "lib/runtime/events/failure.h"
 #include "lib/runtime/process/settings.h"
@@ -13,7 +14,6 @@
 #include "lib/source/cupti/graph_calls.h"
 #include "lib/source/cupti/unified_memory.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 /* CUPTI 12.1 has no state domain, and refuses it. */
@@ -69,13 +69,12 @@ void subscriber_start_unified_memory(void)
 
 static void on_first_call(void)
 {
-    int saved_errno = errno;
+    KEEP_ERRNO;
     struct cct_writer *writer = process_start();
     if (writer)
         store_runtime_names(writer);
     subscriber_start_unified_memory();
     flush_start();
-    errno = saved_errno;
 }
 
 static void learn_device(CUcontext context)

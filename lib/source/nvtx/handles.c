@@ -2,11 +2,10 @@
 #include "lib/source/nvtx/handles.h"
 
 #include "cct/base/hash.h"
+#include "cct/base/keep.h"
 #include "lib/common/text/warn.h"
 #include "lib/runtime/os/fork_gate.h"
 #include "lib/runtime/ranges/range_names.h"
-
-#include <errno.h>
 
 enum {
     /* Past so many, a new text goes through the quota of names. */
@@ -62,7 +61,7 @@ static struct pooled *find_or_add(const char *text, bool as_domain, bool *is_los
 
 static const struct pooled *intern(const char *text, bool as_domain)
 {
-    int saved_errno = errno;
+    KEEP_ERRNO;
     char cut[RANGE_NAME_SIZE];
     bool is_loss = false;
     range_name_copy(cut, text ? text : "");
@@ -81,7 +80,6 @@ static const struct pooled *intern(const char *text, bool as_domain)
                   "than their numbers; further ones are recorded as " OTHER_NAME,
                   WHOLE_STRINGS, MAX_RANGE_DOMAINS);
     }
-    errno = saved_errno;
     return pooled;
 }
 

@@ -2,12 +2,12 @@
 #include "lib/source/nvtx/schemas.h"
 
 #include "cct/base/hash.h"
+#include "cct/base/keep.h"
 #include "lib/common/text/warn.h"
 #include "lib/runtime/os/fork_gate.h"
 #include "lib/source/nvtx/readable.h"
 #include "lib/source/nvtx/text.h"
 
-#include <errno.h>
 #include <sys/param.h>
 
 enum {
@@ -145,7 +145,7 @@ uint64_t schema_register(const struct range_domain *domain,
 {
     if (!has_entries(attributes))
         return 0;
-    int saved_errno = errno;
+    KEEP_ERRNO;
     char name[RANGE_NAME_SIZE];
     bool has_name = (attributes->mask & SCHEMA_HAS_NAME) &&
                     text_copy_checked(name, (struct text){attributes->name, 1, SIZE_MAX});
@@ -161,7 +161,6 @@ uint64_t schema_register(const struct range_domain *domain,
                   "and marks",
                   MAX_SCHEMAS);
     }
-    errno = saved_errno;
     return id;
 }
 
@@ -170,7 +169,7 @@ uint64_t schema_register_enum(const struct range_domain *domain,
 {
     if (!attributes)
         return 0;
-    int saved_errno = errno;
+    KEEP_ERRNO;
     size_t size =
         (attributes->mask & ENUM_HAS_SIZE) && attributes->size ? attributes->size : NOT_KNOWN;
     struct schema draft = {.size = size, .alignment = size, .fields = draft_fields, .name = ""};
@@ -178,6 +177,5 @@ uint64_t schema_register_enum(const struct range_domain *domain,
     gated_lock(&lock);
     store(domain, id, &draft);
     gated_unlock(&lock);
-    errno = saved_errno;
     return id;
 }

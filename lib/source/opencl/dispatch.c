@@ -12,8 +12,6 @@
 #include <pthread.h>
 #include <string.h>
 
-cl_icd_dispatch opencl;
-
 static union dispatch_table hooks;
 static _Atomic bool is_attached;
 

@@ -1,6 +1,7 @@
 /* Subscribes to every domain, and follows the API calls inside which the others' callbacks come. */
 #include "lib/source/sanitizer/subscriber.h"
 
+#include "cct/base/keep.h"
 #include "lib/common/cuda/driver.h"
 #include "lib/common/text/warn.h"
 #include "lib/runtime/events/failure.h"
@@ -13,7 +14,6 @@
 #include "lib/source/sanitizer/fills.h"
 #include "lib/source/sanitizer/stream_capture.h"
 
-#include <errno.h>
 #include <unistd.h>
 
 static struct sanitizer_library library;
@@ -99,7 +99,7 @@ static void receive(void *unused, Sanitizer_CallbackDomain domain, Sanitizer_Cal
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     (void)unused;
-    int saved_errno = errno;
+    KEEP_ERRNO;
     struct callback callback = {ORIGIN_OF_CALLER(), domain, id, data};
     pthread_once(&once, on_first_callback);
     if (domain == SANITIZER_CB_DOMAIN_DRIVER_API)
@@ -109,7 +109,6 @@ static void receive(void *unused, Sanitizer_CallbackDomain domain, Sanitizer_Cal
                runtime_name(id, ((const Sanitizer_CallbackData *)data)->functionName));
     else
         events_receive(&callback);
-    errno = saved_errno;
 }
 
 static void subscribe(void)
