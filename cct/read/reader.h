@@ -17,8 +17,7 @@ bool cct_profile_open(struct cct_profile *profile, struct cct_place place, struc
  */
 bool cct_profile_refresh(struct cct_profile *profile, struct cct_error *error);
 
-/* Opening does not read the timeline. This does, and sets `has_damaged_timeline` if it has changed.
- */
+/* Opening does not read the timeline. This does, and may set `has_damaged_timeline`. */
 void cct_profile_check_timeline(struct cct_profile *profile);
 
 /* The latest value of a property, or "". */

@@ -68,8 +68,7 @@ uint32_t merge_leaf(struct merge *merge, const struct cct_row *row);
 /* Does so for all that are new since the last call, also the contexts without operations. */
 void merge_paths(struct merge *merge);
 
-/* The index into the run's devices for one that is numbered as in struct decoded_attributes, or 0
- * for 0. */
+/* The index into the run's devices for the `device` of decoded attributes; 0 for 0. */
 uint32_t merge_device(struct merge *merge, enum cct_device_api api, uint32_t device);
 
 /* Adds what no row gives: OpenCL's devices, and the peaks of the devices that rows have named. */

@@ -1,5 +1,4 @@
-/* Decodes a timeline's records where they lie, checks what they refer to, and puts them in order.
- */
+/* Decodes a timeline's records where they lie, checks what they refer to, and sorts them. */
 #include "lib/analysis/process/timeline.h"
 
 #include "lib/analysis/util/selection.h"

@@ -11,8 +11,7 @@ enum {
     LISTED_DEVICES = 8,
 };
 
-/* Counts `device->first` as a user of the device, which is added if it is new. Its texts are the
- * run's. */
+/* Adds the device if it is new, and `device->first` as a user of it. Its texts are the run's. */
 uint32_t devices_add(struct run *run, const struct run_device *device);
 
 /* Fills the run's `cuda_devices`, and gives each device its number. Call when the run is loaded. */

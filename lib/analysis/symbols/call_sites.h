@@ -42,8 +42,7 @@ uint32_t call_sites_find(struct call_sites *calls, cct_frame frame);
 /* The linker's name for what a site calls, or NULL if the call is indirect. */
 const char *call_sites_symbol(struct call_sites *calls, uint32_t site);
 
-/* A frame in the function that a site calls, in its own module or else in that of `callee`; or 0.
- */
+/* A frame in the function that a site calls, in its own module or else in `callee`'s; or 0. */
 cct_frame call_sites_target(struct call_sites *calls, uint32_t site, cct_frame callee);
 
 #endif

@@ -231,8 +231,7 @@ static void judge(struct survey *survey, struct claim *claim, bool force)
         remove_occupant(survey, claim);
 }
 
-/* An earlier launch's joint file would give this one its number. A later file is this launch's own.
- */
+/* An earlier launch's shared id would give this one its number. A later file is this one's own. */
 static bool is_left_over(const struct survey *survey)
 {
     struct statx status;

@@ -20,8 +20,7 @@ struct launcher {
     /* The job's id, or else the way to find that. */
     const char *job;
     bool (*find_job)(char id[JOB_ID_SIZE]);
-    /* Of the launchers whose rank is set, the one with the least order gives it and what follows.
-     */
+    /* Of the launchers whose rank is set, the one with the least order gives the rest. */
     int order;
     const char *rank;
     const char *size;
@@ -128,8 +127,7 @@ static bool pmix_is_not_slurms(void)
     return strncmp(value_of("PMIX_NAMESPACE"), prefix, strlen(prefix)) != 0;
 }
 
-/* A one-task step's shell has a namespace and a rank, which would hide those of a launcher in it.
- */
+/* A one-task step's shell has a namespace and a rank, which would hide a launcher's inside it. */
 static bool pmix_is_slurms(void)
 {
     return !pmix_is_not_slurms() && !is_one("SLURM_STEP_NUM_TASKS");
