@@ -22,6 +22,8 @@ static const char help[] =
     "\n"
     "example: gpucct events prof --metric launches --lines\n";
 
+static const struct option known[] = {READING_OPTIONS, FLAG_OPTION("lines", 'l'), HELP_OPTION, {0}};
+
 struct listing {
     const struct index *index;
     bool with_lines;
@@ -65,16 +67,9 @@ static int print_events(const struct index *index, const struct reading_options 
 
 static int list_events(struct arguments *arguments)
 {
-    static const struct option known[] = {
-        READING_OPTIONS, FLAG_OPTION("lines", 'l'), HELP_OPTION, {0}};
     struct reading_options options = {0};
-    bool with_lines = false;
-    for (int option;
-         (option = next_reading_option(arguments, ":h", known, &options)) != OPTIONS_END;) {
-        if (option == OPTIONS_STOP)
-            return arguments->status;
-        with_lines |= option == 'l';
-    }
+    if (!read_options(arguments, take_reading_option, &options))
+        return arguments->status;
     const char *path = directory_operand(arguments);
     struct live_run live;
     struct index index = {0};
@@ -86,7 +81,7 @@ static int list_events(struct arguments *arguments)
         status = complain("%s", error.text);
     } else {
         remark_on_live_run(&live, path);
-        status = print_events(&index, &options, with_lines);
+        status = print_events(&index, &options, option_value(arguments, "lines"));
     }
     index_free(&index);
     live_run_close(&live);
@@ -97,5 +92,7 @@ const struct command events_command = {
     .name = "events",
     .summary = "list a run's PAPI events and their values",
     .help = help,
+    .letters = ":h",
+    .options = known,
     .run = list_events,
 };

@@ -1,4 +1,5 @@
 /* gpucct export: writes a run in another tool's format. */
+#include "cct/base/regular_file.h"
 #include "lib/analysis/util/spelling.h"
 #include "lib/cli/output/atomic_output.h"
 #include "lib/cli/reading/reading.h"
@@ -10,7 +11,7 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 static const char help[] =
     "usage: gpucct export DIR --format FORMAT [OPTION...]\n"
@@ -30,8 +31,16 @@ static const char help[] =
     "\n"
     "formats:\n";
 
+static const struct option known[] = {VALUE_OPTION("format", 'f', VALUE_WORD),
+                                      VALUE_OPTION("output", 'o', VALUE_TEXT),
+                                      FLAG_OPTION("ranges", 'r'),
+                                      FLAG_OPTION("force", 'F'),
+                                      READING_OPTIONS,
+                                      FOLD_OPTIONS,
+                                      HELP_OPTION,
+                                      {0}};
+
 struct options {
-    const char *format;
     const char *output;
     bool ranges;
     bool force;
@@ -68,22 +77,15 @@ static const struct exporter *find_exporter(const char *format)
     return NULL;
 }
 
-/* Opening a pipe would wait for a writer. */
-static FILE *open_if_regular(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
-}
-
 /* By its contents too, since it may be reached through a link or have been renamed. */
 static bool is_profile(const char *path)
 {
     char start[CCT_MAGIC_SIZE];
-    FILE *file = open_if_regular(path);
-    bool found = file && fread(start, sizeof start, 1, file) == 1 &&
+    int fd = cct_open_regular(path, &(struct stat){0}, &(const char *){NULL});
+    bool found = fd >= 0 && read(fd, start, sizeof start) == sizeof start &&
                  memcmp(start, CCT_MAGIC, sizeof start) == 0;
-    if (file)
-        fclose(file);
+    if (fd >= 0)
+        close(fd);
     return found || cct_is_profile_name(basename(path));
 }
 
@@ -180,28 +182,6 @@ static int write_run(struct reading *reading, const struct exporter *exporter,
     return status;
 }
 
-static bool parse(struct arguments *arguments, struct options *options)
-{
-    static const struct option known[] = {VALUE_OPTION("format", 'f', VALUE_WORD),
-                                          VALUE_OPTION("output", 'o', VALUE_TEXT),
-                                          FLAG_OPTION("ranges", 'r'),
-                                          FLAG_OPTION("force", 'F'),
-                                          READING_OPTIONS,
-                                          FOLD_OPTIONS,
-                                          HELP_OPTION,
-                                          {0}};
-    for (int option; (option = next_reading_option(arguments, ":ho:", known, &options->reading)) !=
-                     OPTIONS_END;) {
-        if (option == OPTIONS_STOP)
-            return false;
-        options->format = option == 'f' ? optarg : options->format;
-        options->output = option == 'o' ? optarg : options->output;
-        options->ranges |= option == 'r';
-        options->force |= option == 'F';
-    }
-    return true;
-}
-
 /* In the current directory, named after the run's. */
 static const char *default_output(char name[PATH_MAX], const char *path, const char *suffix)
 {
@@ -215,12 +195,15 @@ static const char *default_output(char name[PATH_MAX], const char *path, const c
 static int export_run(struct arguments *arguments)
 {
     struct options options = {0};
-    if (!parse(arguments, &options))
+    if (!read_options(arguments, take_reading_option, &options.reading))
         return arguments->status;
+    options.output = option_value(arguments, "output");
+    options.ranges = option_value(arguments, "ranges");
+    options.force = option_value(arguments, "force");
     if (options.output && is_profile(options.output))
         return complain("%s is a profile, or is named like one; choose another file with -o",
                         options.output);
-    const struct exporter *exporter = find_exporter(options.format);
+    const struct exporter *exporter = find_exporter(option_value(arguments, "format"));
     if (!exporter)
         return EXIT_BAD_USAGE;
     options.reading.with_sites = exporter->is_viewer;
@@ -242,5 +225,7 @@ const struct command export_command = {
     .summary = "write a run in another tool's format",
     .help = help,
     .more_help = print_formats,
+    .letters = ":ho:",
+    .options = known,
     .run = export_run,
 };

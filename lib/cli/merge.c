@@ -24,6 +24,13 @@ static const char help[] =
     "      --rank LIST      only these ranks, as in 0,3,8-15\n" SEARCH_PATH_HELP "\n"
     "example: gpucct merge -o job.gpucct prof\n";
 
+static const struct option known[] = {VALUE_OPTION("output", 'o', VALUE_TEXT),
+                                      FLAG_OPTION("force", 'f'),
+                                      RANK_OPTION,
+                                      SEARCH_PATH_OPTION,
+                                      HELP_OPTION,
+                                      {0}};
+
 struct inputs {
     struct listing listing;
     const char *ranks;
@@ -104,23 +111,14 @@ static bool is_file_name(const char *path)
 
 static int merge_runs(struct arguments *arguments)
 {
-    static const struct option known[] = {VALUE_OPTION("output", 'o', VALUE_TEXT),
-                                          FLAG_OPTION("force", 'f'),
-                                          RANK_OPTION,
-                                          SEARCH_PATH_OPTION,
-                                          HELP_OPTION,
-                                          {0}};
-    struct atomic_output output = {.kind.signature = CCT_MERGED_SIGNATURE,
+    struct reading_options options = {0};
+    if (!read_options(arguments, take_reading_option, &options))
+        return arguments->status;
+    struct atomic_output output = {.path = option_value(arguments, "output"),
+                                   .force = option_value(arguments, "force"),
+                                   .kind.signature = CCT_MERGED_SIGNATURE,
                                    .kind.signature_offset = sizeof(struct cct_header) +
                                                             offsetof(struct cct_chunk, reserved)};
-    struct reading_options options = {0};
-    for (int option;
-         (option = next_reading_option(arguments, ":ho:", known, &options)) != OPTIONS_END;) {
-        if (option == OPTIONS_STOP)
-            return arguments->status;
-        output.path = option == 'o' ? optarg : output.path;
-        output.force |= option == 'f';
-    }
     if (!output.path || optind == arguments->count)
         return complain(
             "merge needs a file to write and a run to read: gpucct merge -o OUT DIR...");
@@ -144,5 +142,7 @@ const struct command merge_command = {
     .name = "merge",
     .summary = "pack runs into one file that has their names",
     .help = help,
+    .letters = ":ho:",
+    .options = known,
     .run = merge_runs,
 };

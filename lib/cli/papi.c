@@ -36,6 +36,8 @@ static const char help[] =
     "  gpucct papi prof -- papi_command_line " SDE_PREFIX "launches.fn.solve\n"
     "  gpucct papi prof -- papi_native_avail -i sde:::\n";
 
+static const struct option known[] = {SELECTION_OPTIONS, HELP_OPTION, {0}};
+
 /* The names are checked in the tool, so that the run's events are worked out only once. */
 static bool check_run(const char *directory, const struct reading_options *options)
 {
@@ -144,27 +146,14 @@ static bool pass_on(const char *name, const char *value)
     return (value ? setenv(name, value, 1) : unsetenv(name)) == 0;
 }
 
-/* Options may come before the directory and after it, up to the tool. */
-static bool parse(struct arguments *arguments, struct reading_options *options,
-                  const char **directory)
-{
-    static const struct option known[] = {SELECTION_OPTIONS, HELP_OPTION, {0}};
-    for (int option;
-         (option = next_reading_option(arguments, "+:h", known, options)) != OPTIONS_STOP;) {
-        if (option != OPTIONS_END)
-            continue;
-        if (*directory || optind == arguments->count)
-            return true;
-        *directory = arguments->words[optind++];
-    }
-    return false;
-}
-
 static int run_tool(struct arguments *arguments)
 {
     struct reading_options options = {0};
-    const char *directory = NULL;
-    if (!parse(arguments, &options, &directory))
+    if (!read_options(arguments, take_reading_option, &options))
+        return arguments->status;
+    /* Options may come after the directory too, up to the tool. */
+    const char *directory = optind < arguments->count ? arguments->words[optind++] : NULL;
+    if (directory && !read_options(arguments, take_reading_option, &options))
         return arguments->status;
     char **words = arguments->words + optind;
     if (!directory || !words[0])
@@ -191,5 +180,7 @@ const struct command papi_command = {
     .name = "papi",
     .summary = "run a PAPI tool on a run's events",
     .help = help,
+    .letters = "+:h",
+    .options = known,
     .run = run_tool,
 };

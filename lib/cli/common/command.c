@@ -58,37 +58,55 @@ static bool is_same_value(enum value_kind kind, const char *first, const char *s
 static bool note_value(struct arguments *arguments, const struct option *option)
 {
     enum value_kind kind = (enum value_kind)(option->val >> CHAR_BIT);
-    if (!option->has_arg || kind == VALUE_LIST)
-        return true;
     const char *before = arguments->given[option->val & UCHAR_MAX];
-    arguments->given[option->val & UCHAR_MAX] = optarg;
-    if (!before || is_same_value(kind, before, optarg))
+    arguments->given[option->val & UCHAR_MAX] = option->has_arg ? optarg : "";
+    if (!before || !option->has_arg || kind == VALUE_LIST || is_same_value(kind, before, optarg))
         return true;
     remark("--%s is given twice, as '%s' and as '%s'; keep one", option->name, before, optarg);
     return false;
 }
 
-int next_option(struct arguments *arguments, const char *letters, const struct option *options)
+/* For what getopt_long has just returned. */
+static bool accept_option(struct arguments *arguments, int option)
 {
-    const char *name = arguments->command->name;
-    int option = getopt_long(arguments->count, arguments->words, letters, options, NULL);
+    const struct command *command = arguments->command;
     const char *word = arguments->words[optind - 1];
-    if (option == OPTIONS_END)
-        return option;
     if (option == 'h')
-        command_print_help(arguments->command);
+        command_print_help(command);
     else if (option == ':')
-        remark("%s needs a value; see `gpucct %s --help`", word, name);
+        remark("%s needs a value; see `gpucct %s --help`", word, command->name);
     else if (option == '?' && (strncmp(word, "--", 2) != 0 || (optopt && !strchr(word, '='))))
-        remark("unknown option -%c; see `gpucct %s --help`", optopt, name);
+        remark("unknown option -%c; see `gpucct %s --help`", optopt, command->name);
     else if (option == '?')
-        explain_unknown(word, name, options);
+        explain_unknown(word, command->name, command->options);
     else if (option == 'o' && (strcmp(optarg, "--") == 0 || optarg[0] == '='))
         remark("-o is followed by '%s'; put a space and a name after it", optarg);
-    else if (note_value(arguments, option_of(options, option)))
-        return option & UCHAR_MAX;
-    arguments->status = option == 'h' ? 0 : EXIT_BAD_USAGE;
-    return OPTIONS_STOP;
+    else
+        return note_value(arguments, option_of(command->options, option));
+    return false;
+}
+
+bool read_options(struct arguments *arguments, option_handler *handler, void *data)
+{
+    const struct command *command = arguments->command;
+    int option;
+    while ((option = getopt_long(arguments->count, arguments->words, command->letters,
+                                 command->options, NULL)) != -1) {
+        if (!accept_option(arguments, option) ||
+            (handler && !handler(arguments, option & UCHAR_MAX, data))) {
+            arguments->status = option == 'h' ? 0 : EXIT_BAD_USAGE;
+            return false;
+        }
+    }
+    return true;
+}
+
+const char *option_value(const struct arguments *arguments, const char *name)
+{
+    const struct option *option = arguments->command->options;
+    while (strcmp(option->name, name) != 0)
+        option++;
+    return arguments->given[option->val & UCHAR_MAX];
 }
 
 const char *directory_operand(const struct arguments *arguments)

@@ -8,12 +8,6 @@
 #include <getopt.h>
 #include <limits.h>
 
-/* From next_option: there are no more, or the command must return `arguments.status`. */
-enum {
-    OPTIONS_END = -1,
-    OPTIONS_STOP = -2,
-};
-
 /* An option may be repeated only with the same value. Its kind says which are the same. */
 enum value_kind {
     VALUE_TEXT,
@@ -52,6 +46,9 @@ struct command {
     const char *help;
     /* Prints the rest of the help, where that comes from a table; or is NULL. */
     void (*more_help)(void);
+    /* As for getopt_long. `letters` starts with ":", or "+:" if a program's words follow. */
+    const char *letters;
+    const struct option *options;
     /* Returns the exit status. */
     int (*run)(struct arguments *arguments);
 };
@@ -59,8 +56,14 @@ struct command {
 int command_run(const struct command *command, int count, char **words);
 void command_print_help(const struct command *command);
 
-/* getopt_long, with --help answered and bad options explained. `letters` starts ":" or "+:". */
-int next_option(struct arguments *arguments, const char *letters, const struct option *options);
+/* For an option whose every value counts, or is checked at once. False after saying why. */
+typedef bool option_handler(struct arguments *arguments, int letter, void *data);
+
+/* `handler` may be NULL. False after --help or a mistake: return `arguments->status` then. */
+bool read_options(struct arguments *arguments, option_handler *handler, void *data);
+
+/* The last value of one of the command's options; "" for a flag; NULL if it was not given. */
+const char *option_value(const struct arguments *arguments, const char *name);
 
 /* The one operand left after the options; or NULL, after saying what is wrong. */
 const char *directory_operand(const struct arguments *arguments);

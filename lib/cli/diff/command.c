@@ -27,6 +27,13 @@ static const char help[] =
     "\n"
     "example: gpucct diff base.gpucct prof --fail-on launches:+5%\n";
 
+static const struct option known[] = {VALUE_OPTION("fail-on", 'f', VALUE_LIST),
+                                      FLAG_OPTION("json", 'j'),
+                                      READING_OPTIONS,
+                                      FOLD_OPTIONS,
+                                      HELP_OPTION,
+                                      {0}};
+
 struct request {
     const char *paths[SIDES];
     struct reading_options options;
@@ -174,22 +181,18 @@ static int read_and_compare(struct request *request)
     return status;
 }
 
+static bool take_option(struct arguments *arguments, int letter, void *data)
+{
+    struct request *request = data;
+    return letter == 'f' ? rules_add(&request->rules, optarg)
+                         : take_reading_option(arguments, letter, &request->options);
+}
+
 static int parse_and_compare(struct request *request, struct arguments *arguments)
 {
-    static const struct option known[] = {VALUE_OPTION("fail-on", 'f', VALUE_LIST),
-                                          FLAG_OPTION("json", 'j'),
-                                          READING_OPTIONS,
-                                          FOLD_OPTIONS,
-                                          HELP_OPTION,
-                                          {0}};
-    for (int option; (option = next_reading_option(arguments, ":h", known, &request->options)) !=
-                     OPTIONS_END;) {
-        if (option == OPTIONS_STOP)
-            return arguments->status;
-        if (option == 'f' && !rules_add(&request->rules, optarg))
-            return EXIT_BAD_USAGE;
-        request->json |= option == 'j';
-    }
+    if (!read_options(arguments, take_option, request))
+        return arguments->status;
+    request->json = option_value(arguments, "json");
     if (arguments->count - optind != SIDES)
         return complain("diff takes two runs, the old and then the new, but was given %d; see "
                         "`gpucct diff --help`",
@@ -212,5 +215,7 @@ const struct command diff_command = {
     .name = "diff",
     .summary = "compare two runs, and fail on a regression",
     .help = help,
+    .letters = ":h",
+    .options = known,
     .run = diff_run,
 };

@@ -29,6 +29,8 @@ static const char help[] =
     "only if it has started; for the rest it says what to install. Run it\n"
     "on the node, and in the environment, where the program runs.\n";
 
+static const struct option known[] = {HELP_OPTION, {0}};
+
 static bool check_runtime(struct cct_error *detail)
 {
     char runtime[PATH_MAX];
@@ -103,8 +105,7 @@ static void restart_without_runtime(void)
 
 static int examine(struct arguments *arguments)
 {
-    static const struct option known[] = {HELP_OPTION, {0}};
-    if (next_option(arguments, ":h", known) == OPTIONS_STOP)
+    if (!read_options(arguments, NULL, NULL))
         return arguments->status;
     if (optind < arguments->count)
         return complain("doctor takes no arguments; leave out %s", arguments->words[optind]);
@@ -131,5 +132,7 @@ const struct command doctor_command = {
     .name = "doctor",
     .summary = "check what works on this machine",
     .help = help,
+    .letters = ":h",
+    .options = known,
     .run = examine,
 };

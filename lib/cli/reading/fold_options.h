@@ -24,7 +24,7 @@ struct fold_options {
     "      --depth N        only N levels of each path\n"                                          \
     "      --all            fold nothing away and shorten no name\n"
 
-/* For any option that next_option has just given. False, after saying why, if it is malformed. */
+/* For any option that has just been read. False, after saying why, if it is malformed. */
 bool take_fold_option(struct fold_options *fold, int option);
 
 /* After tree_fold, names the patterns that met nothing. False if the whole focus is among them. */

@@ -48,33 +48,24 @@ static bool add_to_list(const char **list, struct string_pool *texts)
     return !texts->failed || !complain("out of memory");
 }
 
-static bool take_option(struct reading_options *options, int option, struct string_pool *texts)
+bool take_reading_option(struct arguments *arguments, int letter, void *data)
 {
-    switch (option) {
+    struct reading_options *options = data;
+    switch (letter) {
     case 'm':
         if (options->metric && strcmp(options->metric, optarg) != 0)
             options->respelled_metric = options->metric;
         options->metric = optarg;
         return true;
     case 'R':
-        return add_to_list(&options->ranks, texts);
+        return add_to_list(&options->ranks, &arguments->texts);
     case 'T':
-        return add_to_list(&options->threads, texts);
+        return add_to_list(&options->threads, &arguments->texts);
     case 'P':
         return add_to_search_path(optarg);
     default:
-        return take_fold_option(&options->fold, option);
+        return take_fold_option(&options->fold, letter);
     }
-}
-
-int next_reading_option(struct arguments *arguments, const char *letters,
-                        const struct option *known, struct reading_options *options)
-{
-    int option = next_option(arguments, letters, known);
-    if (take_option(options, option, &arguments->texts))
-        return option;
-    arguments->status = EXIT_BAD_USAGE;
-    return OPTIONS_STOP;
 }
 
 bool make_run_options(struct run_options *run_options, const struct reading_options *options)

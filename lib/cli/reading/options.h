@@ -33,9 +33,8 @@ struct reading_options {
     "      --rank LIST      only these ranks, as in 0,3,8-15\n"                                    \
     "      --thread LIST    only these threads, which count from 0\n" SEARCH_PATH_HELP
 
-/* As next_option, but it also puts those above, and FOLD_OPTIONS, into `options`. */
-int next_reading_option(struct arguments *arguments, const char *letters,
-                        const struct option *known, struct reading_options *options);
+/* Puts those above, and FOLD_OPTIONS, into the struct reading_options at `data`. */
+option_handler take_reading_option;
 
 /* False, after saying why, if a list is malformed. */
 bool make_run_options(struct run_options *run_options, const struct reading_options *options);

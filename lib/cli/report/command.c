@@ -19,6 +19,13 @@ static const char help_after_views[] =
     "\n"
     "metrics:\n";
 
+static const struct option known[] = {VALUE_OPTION("view", 'v', VALUE_WORD),
+                                      READING_OPTIONS,
+                                      FOLD_OPTIONS,
+                                      FLAG_OPTION("json", 'j'),
+                                      HELP_OPTION,
+                                      {0}};
+
 static void print_more_help(void)
 {
     for (const struct view *const *view = views; *view; view++) {
@@ -86,23 +93,12 @@ static int print_report(struct reading *reading, const struct view *view, struct
 
 static int report_run(struct arguments *arguments)
 {
-    static const struct option known[] = {VALUE_OPTION("view", 'v', VALUE_WORD),
-                                          READING_OPTIONS,
-                                          FOLD_OPTIONS,
-                                          FLAG_OPTION("json", 'j'),
-                                          HELP_OPTION,
-                                          {0}};
-    const char *view_name = views[0]->name;
     struct reading_options options = {0};
-    bool json = false;
-    for (int option;
-         (option = next_reading_option(arguments, ":h", known, &options)) != OPTIONS_END;) {
-        if (option == OPTIONS_STOP)
-            return arguments->status;
-        view_name = option == 'v' ? optarg : view_name;
-        json |= option == 'j';
-    }
-    const struct view *view = find_view(view_name, &arguments->texts);
+    if (!read_options(arguments, take_reading_option, &options))
+        return arguments->status;
+    const char *view_name = option_value(arguments, "view");
+    bool json = option_value(arguments, "json");
+    const struct view *view = view_name ? find_view(view_name, &arguments->texts) : views[0];
     if (!view)
         return EXIT_BAD_USAGE;
     if (view->has_own_order && options.metric)
@@ -123,5 +119,7 @@ const struct command report_command = {
     .summary = "print a run's calling-context tree",
     .help = help,
     .more_help = print_more_help,
+    .letters = ":h",
+    .options = known,
     .run = report_run,
 };

@@ -53,6 +53,20 @@ static const char help[] =
     "\n"
     "example: gpucct run -o prof -- ./solver --steps 100\n";
 
+static const struct option known[] = {VALUE_OPTION("output", 'o', VALUE_TEXT),
+                                      FLAG_OPTION("force", 'f'),
+                                      VALUE_OPTION("cuda", 'c', VALUE_WORD),
+                                      VALUE_OPTION("unwinder", 'u', VALUE_WORD),
+                                      FLAG_OPTION("unified-memory", 'm'),
+                                      VALUE_OPTION("papi", 'p', VALUE_WORD),
+                                      FLAG_OPTION("trace", 't'),
+                                      VALUE_OPTION("trace-limit", 'l', VALUE_SIZE),
+                                      VALUE_OPTION("max-contexts", 'n', VALUE_COUNT),
+                                      VALUE_OPTION("stage", 's', VALUE_TEXT),
+                                      VALUE_OPTION("stage-period", 'e', VALUE_TIME),
+                                      HELP_OPTION,
+                                      {0}};
+
 struct options {
     const char *output;
     const char *cuda;
@@ -70,58 +84,31 @@ struct options {
     enum cuda_source source;
 };
 
-/* Where an option's argument goes, or NULL if it has none. */
-static const char **value_of(struct options *options, int option)
+static const char *setting(const struct arguments *arguments, const char *option,
+                           const char *variable)
 {
-    switch (option) {
-    case 'o':
-        return &options->output;
-    case 'c':
-        return &options->cuda;
-    case 'u':
-        return &options->unwinder;
-    case 'p':
-        return &options->papi;
-    case 'l':
-        return &options->timeline_limit;
-    case 'n':
-        return &options->max_contexts;
-    case 's':
-        return &options->stage;
-    case 'e':
-        return &options->stage_period;
-    default:
-        return NULL;
-    }
+    const char *value = option_value(arguments, option);
+    return value ? value : environment_value(variable);
 }
 
-static bool parse(struct arguments *arguments, struct options *options)
+static struct options options_of(const struct arguments *arguments)
 {
-    static const struct option known[] = {VALUE_OPTION("output", 'o', VALUE_TEXT),
-                                          FLAG_OPTION("force", 'f'),
-                                          VALUE_OPTION("cuda", 'c', VALUE_WORD),
-                                          VALUE_OPTION("unwinder", 'u', VALUE_WORD),
-                                          FLAG_OPTION("unified-memory", 'm'),
-                                          VALUE_OPTION("papi", 'p', VALUE_WORD),
-                                          FLAG_OPTION("trace", 't'),
-                                          VALUE_OPTION("trace-limit", 'l', VALUE_SIZE),
-                                          VALUE_OPTION("max-contexts", 'n', VALUE_COUNT),
-                                          VALUE_OPTION("stage", 's', VALUE_TEXT),
-                                          VALUE_OPTION("stage-period", 'e', VALUE_TIME),
-                                          HELP_OPTION,
-                                          {0}};
-    for (int option; (option = next_option(arguments, "+:ho:", known)) != OPTIONS_END;) {
-        if (option == OPTIONS_STOP)
-            return false;
-        const char **value = value_of(options, option);
-        if (value)
-            *value = optarg;
-        options->timeline |= option == 't' || option == 'l';
-        options->force |= option == 'f';
-        options->has_force_option |= option == 'f';
-        options->unified_memory |= option == 'm';
-    }
-    return true;
+    return (struct options){
+        .output = setting(arguments, "output", ENV_OUTPUT),
+        .cuda = setting(arguments, "cuda", ENV_CUDA),
+        .unwinder = setting(arguments, "unwinder", ENV_UNWINDER),
+        .papi = setting(arguments, "papi", ENV_PAPI),
+        .timeline_limit = setting(arguments, "trace-limit", ENV_TRACE_LIMIT),
+        .max_contexts = setting(arguments, "max-contexts", ENV_MAX_CONTEXTS),
+        .stage = setting(arguments, "stage", ENV_STAGE),
+        .stage_period = setting(arguments, "stage-period", ENV_STAGE_PERIOD),
+        .timeline = option_value(arguments, "trace") || option_value(arguments, "trace-limit") ||
+                    environment_flag(ENV_TRACE),
+        .force = option_value(arguments, "force") || environment_flag(ENV_FORCE),
+        .has_force_option = option_value(arguments, "force"),
+        .unified_memory =
+            option_value(arguments, "unified-memory") || environment_flag(ENV_UNIFIED_MEMORY),
+    };
 }
 
 static bool check_flags(void)
@@ -238,19 +225,9 @@ static bool prepare_environment(const struct options *options,
 
 static int run_program(struct arguments *arguments)
 {
-    struct options options = {.output = environment_value(ENV_OUTPUT),
-                              .cuda = environment_value(ENV_CUDA),
-                              .unwinder = environment_value(ENV_UNWINDER),
-                              .papi = environment_value(ENV_PAPI),
-                              .timeline_limit = environment_value(ENV_TRACE_LIMIT),
-                              .max_contexts = environment_value(ENV_MAX_CONTEXTS),
-                              .stage = environment_value(ENV_STAGE),
-                              .stage_period = environment_value(ENV_STAGE_PERIOD),
-                              .timeline = environment_flag(ENV_TRACE),
-                              .force = environment_flag(ENV_FORCE),
-                              .unified_memory = environment_flag(ENV_UNIFIED_MEMORY)};
-    if (!parse(arguments, &options))
+    if (!read_options(arguments, NULL, NULL))
         return arguments->status;
+    struct options options = options_of(arguments);
     if (!check_flags() || !check_options(&options))
         return EXIT_BAD_USAGE;
     char **words = arguments->words + optind;
@@ -289,5 +266,7 @@ const struct command run_command = {
     .name = "run",
     .summary = "run a program and record its GPU work",
     .help = help,
+    .letters = "+:ho:",
+    .options = known,
     .run = run_program,
 };

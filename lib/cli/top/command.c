@@ -22,7 +22,17 @@ static const char help[] =
     "\n"
     "example: gpucct top prof --flat --metric h2d_bytes\n";
 
-struct sampling {
+static const struct option known[] = {VALUE_OPTION("interval", 'i', VALUE_TIME),
+                                      VALUE_OPTION("iterations", 'n', VALUE_COUNT),
+                                      FLAG_OPTION("flat", 'f'),
+                                      FLAG_OPTION("json", 'j'),
+                                      READING_OPTIONS,
+                                      FOLD_OPTIONS,
+                                      HELP_OPTION,
+                                      {0}};
+
+struct options {
+    struct reading_options reading;
     uint64_t interval_ns;
     /* 0 for no limit. */
     uint64_t iterations;
@@ -30,29 +40,30 @@ struct sampling {
     bool json;
 };
 
-static bool take_sampling_option(struct sampling *sampling, int option)
+static bool take_option(struct arguments *arguments, int letter, void *data)
 {
+    struct options *options = data;
     uint32_t ms;
-    if (option == 'i') {
+    if (letter == 'i') {
         if (!period_named(optarg, &ms)) {
             remark("--interval needs " PERIOD_CHOICES ", not '%s'", optarg);
             return false;
         }
-        sampling->interval_ns = ms * (uint64_t)(CCT_NS_PER_SECOND / 1000);
-    } else if (option == 'n' && !parse_count(optarg, &sampling->iterations)) {
+        options->interval_ns = ms * (uint64_t)(CCT_NS_PER_SECOND / 1000);
+    } else if (letter == 'n' && !parse_count(optarg, &options->iterations)) {
         remark("--iterations needs a number from 0, not '%s'", optarg);
         return false;
     }
-    sampling->json |= option == 'j';
-    sampling->is_plain |= option == 'j' || option == 'n';
-    return true;
+    options->json |= letter == 'j';
+    options->is_plain |= letter == 'j' || letter == 'n';
+    return take_reading_option(arguments, letter, &options->reading);
 }
 
 static bool print_next(struct hotspots *hotspots, struct sampler *sampler,
-                       const struct sampling *sampling)
+                       const struct options *options)
 {
     if (!job_has_ended(sampler)) {
-        cct_sleep_ns((int64_t)sampling->interval_ns);
+        cct_sleep_ns((int64_t)options->interval_ns);
         if (!sampler_take(sampler))
             return false;
     }
@@ -61,22 +72,22 @@ static bool print_next(struct hotspots *hotspots, struct sampler *sampler,
         return true;
     if (!hotspots_update(hotspots))
         return false;
-    if (sampling->json)
+    if (options->json)
         return json_snapshot(hotspots) || ferror(stdout);
     print_snapshot(hotspots);
     return true;
 }
 
 static bool print_snapshots(struct hotspots *hotspots, struct sampler *sampler,
-                            const struct sampling *sampling)
+                            const struct options *options)
 {
     uint64_t printed = 0;
     do {
-        if (!print_next(hotspots, sampler, sampling)) {
+        if (!print_next(hotspots, sampler, options)) {
             remark("out of memory");
             return false;
         }
-    } while (fflush(stdout) == 0 && ++printed != sampling->iterations && !job_has_ended(sampler) &&
+    } while (fflush(stdout) == 0 && ++printed != options->iterations && !job_has_ended(sampler) &&
              sampler_has_metric(sampler));
     const struct run *run = &sampler->live.run;
     if (sampler->problem.text[0])
@@ -89,8 +100,7 @@ static bool print_snapshots(struct hotspots *hotspots, struct sampler *sampler,
            fold_has_matched(&hotspots->fold, &sampler->live.paths.tree);
 }
 
-static bool watch(struct hotspots *hotspots, struct sampler *sampler,
-                  const struct sampling *sampling, const struct reading_options *options)
+static bool watch(struct hotspots *hotspots, struct sampler *sampler, const struct options *options)
 {
     if (!sampler_take(sampler)) {
         remark("out of memory");
@@ -98,45 +108,32 @@ static bool watch(struct hotspots *hotspots, struct sampler *sampler,
     }
     hotspots->shows_totals = job_has_ended(sampler);
     bool watched = !sampler_has_metric(sampler) ||
-                   (sampling->is_plain ? print_snapshots(hotspots, sampler, sampling)
-                                       : screen_run(hotspots, sampler, sampling->interval_ns));
+                   (options->is_plain ? print_snapshots(hotspots, sampler, options)
+                                      : screen_run(hotspots, sampler, options->interval_ns));
     uint32_t metric;
-    return watched && (sampler_has_metric(sampler) ||
-                       choose_metric(&sampler->live.run, options, options->metric, &metric));
+    return watched &&
+           (sampler_has_metric(sampler) ||
+            choose_metric(&sampler->live.run, &options->reading, options->reading.metric, &metric));
 }
 
 static int top_run(struct arguments *arguments)
 {
-    static const struct option known[] = {VALUE_OPTION("interval", 'i', VALUE_TIME),
-                                          VALUE_OPTION("iterations", 'n', VALUE_COUNT),
-                                          FLAG_OPTION("flat", 'f'),
-                                          FLAG_OPTION("json", 'j'),
-                                          READING_OPTIONS,
-                                          FOLD_OPTIONS,
-                                          HELP_OPTION,
-                                          {0}};
-    struct sampling sampling = {.interval_ns = CCT_NS_PER_SECOND, .iterations = 1};
-    struct reading_options options = {0};
+    struct options options = {.interval_ns = CCT_NS_PER_SECOND, .iterations = 1};
     struct sampler sampler = {0};
     struct hotspots hotspots = {.sampler = &sampler};
-    for (int option;
-         (option = next_reading_option(arguments, ":hn:", known, &options)) != OPTIONS_END;) {
-        if (option == OPTIONS_STOP)
-            return arguments->status;
-        if (!take_sampling_option(&sampling, option))
-            return EXIT_BAD_USAGE;
-        hotspots.is_flat |= option == 'f';
-    }
+    if (!read_options(arguments, take_option, &options))
+        return arguments->status;
+    hotspots.is_flat = option_value(arguments, "flat");
     sampler.path = directory_operand(arguments);
-    if (!sampler.path || !make_run_options(&sampler.options, &options))
+    if (!sampler.path || !make_run_options(&sampler.options, &options.reading))
         return EXIT_BAD_USAGE;
-    sampling.is_plain = sampling.is_plain || !terminal_is_usable();
+    options.is_plain = options.is_plain || !terminal_is_usable();
     /* A progress bar would write over the screen. */
     sampler.options.progress = NULL;
-    sampler.metric_name = options.metric;
-    hotspots.fold = options.fold;
-    hotspots.order = options.metric ? COLUMN_CHOSEN : COLUMN_DEVICE;
-    bool watched = watch(&hotspots, &sampler, &sampling, &options);
+    sampler.metric_name = options.reading.metric;
+    hotspots.fold = options.reading.fold;
+    hotspots.order = options.reading.metric ? COLUMN_CHOSEN : COLUMN_DEVICE;
+    bool watched = watch(&hotspots, &sampler, &options);
     hotspots_free(&hotspots);
     sampler_close(&sampler);
     return watched ? 0 : EXIT_BAD_USAGE;
@@ -146,5 +143,7 @@ const struct command top_command = {
     .name = "top",
     .summary = "watch a running job's rates by call path",
     .help = help,
+    .letters = ":hn:",
+    .options = known,
     .run = top_run,
 };
