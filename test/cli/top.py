@@ -156,13 +156,15 @@ class InTerminal(WithJob):
         self.shows(r"^finished[\s\S]*fork_left")
         self.assertNotIn("recurse", self.screen())
 
-    def test_a_terminal_without_a_known_screen_gets_a_snapshot(self):
+    def test_an_unknown_terminal_gets_the_screen_and_a_dumb_one_a_snapshot(self):
         self.directory = record(stacks(), "deep", "3").directory
-        for setting, is_explained in ("-u TERM", True), ("TERM=nonesuch", True), ("TERM=dumb", False):
-            self.press(f"env {setting} {shlex.join([str(GPUCCT), 'top', str(self.directory)])}; echo $? {setting}", "Enter")
-            self.shows(rf"recurse[\s\S]*\n0 {setting}\n")
-            self.assertEqual("try TERM=xterm" in self.screen("-J", "-S", "-"), is_explained)
-            self.press(r"printf '\033[H\033[2J\033[3J'", "Enter")
+        for setting in "-u TERM", "TERM=nonesuch":
+            self.start_top(f"env {setting} ")
+            self.shows(r"^finished[\s\S]*recurse[\s\S]*q quit")
+            self.press("q")
+            until(lambda: "q quit" not in self.screen(), self.screen)
+        self.press(f"TERM=dumb {shlex.join([str(GPUCCT), 'top', str(self.directory)])}; echo status $?", "Enter")
+        self.shows(r"recurse[\s\S]*\nstatus 0\n")
 
     def test_the_screen_follows_the_window_and_not_the_environment(self):
         self.directory = fresh("größe")

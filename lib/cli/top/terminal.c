@@ -20,19 +20,24 @@ enum {
 
 static volatile sig_atomic_t was_continued;
 
+/* Given a place for its error, setupterm does not exit. */
+static bool can_draw(void)
+{
+    bool is_known = setupterm(NULL, STDOUT_FILENO, &(int){0}) == OK && cursor_address;
+    del_curterm(cur_term);
+    return is_known;
+}
+
 bool terminal_is_usable(void)
 {
     const char *type = getenv("TERM");
     if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO) || (type && strcmp(type, "dumb") == 0))
         return false;
-    /* Given a place for its error, setupterm does not exit. */
-    bool can_draw = setupterm(type, STDOUT_FILENO, &(int){0}) == OK && cursor_address;
-    del_curterm(cur_term);
-    if (!can_draw)
-        remark("this machine cannot draw a screen for TERM='%s', so here is a snapshot; for the "
-               "screen, try TERM=xterm",
-               type ? type : "");
-    return can_draw;
+    /* Over ssh, TERM often names a newer terminal than the machine knows, which speaks as xterm. */
+    if (can_draw() || (setenv("TERM", "xterm", 1) == 0 && can_draw()))
+        return true;
+    remark("this machine has no terminfo database, so here is a snapshot; install ncurses-base");
+    return false;
 }
 
 static void leave(void)
