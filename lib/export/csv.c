@@ -31,28 +31,28 @@ struct csv {
     struct tree paths;
 };
 
-static struct short_name shorten(struct csv *csv, struct string_pool *names, const char *whole)
+static struct short_name shorten(struct csv *csv, struct string_pool *strings, const char *whole)
 {
     struct short_name name = {.whole = whole};
     uint32_t known = table_find(&csv->short_names.table, &name);
     if (known)
         return csv->short_names.at[known];
-    name.in_cell = clip_name(names, whole, MAX_CELL);
-    name.in_path = clip_name(names, whole, MAX_NAME_IN_PATH);
+    name.in_cell = clip_name(strings, whole, MAX_CELL);
+    name.in_path = clip_name(strings, whole, MAX_NAME_IN_PATH);
     table_add(&csv->short_names.table, &name);
     return name;
 }
 
-static bool shorten_paths(struct csv *csv, struct string_pool *names)
+static bool shorten_paths(struct csv *csv, struct string_pool *strings)
 {
     if (!TABLE_INIT(csv->short_names, whole) || !LIST_INIT(csv->paths.nodes))
         return false;
     for (uint32_t i = 1; i < csv->tree->nodes.count; i++) {
         struct node node = csv->tree->nodes.at[i];
-        node.name = shorten(csv, names, node.name).in_path;
+        node.name = shorten(csv, strings, node.name).in_path;
         table_add(&csv->paths.nodes.table, &node);
     }
-    return !csv->paths.nodes.table.failed && !names->failed;
+    return !csv->paths.nodes.table.failed && !strings->failed;
 }
 
 /* An apostrophe keeps a formula from running. One that is there already gets another. */
@@ -94,14 +94,14 @@ static void write_value(FILE *out, const struct column *column, uint32_t node)
         fputc(',', out);
 }
 
-static bool write_row(struct csv *csv, struct string_pool *names, uint32_t id)
+static bool write_row(struct csv *csv, struct string_pool *strings, uint32_t id)
 {
     const struct node *node = &csv->tree->nodes.at[id];
     FILE *out = csv->out;
     fprintf(out, "%u,%" PRId64 ",%s", id, id ? (int64_t)node->parent : -1,
             node_kind_name(node->kind));
-    write_text(out, id ? shorten(csv, names, node->name).in_cell : ROOT_NAME);
-    write_text(out, node->file ? shorten(csv, names, node->file).in_cell : "");
+    write_text(out, id ? shorten(csv, strings, node->name).in_cell : ROOT_NAME);
+    write_text(out, node->file ? shorten(csv, strings, node->file).in_cell : "");
     fprintf(out, ",%u", node->file ? node->line : 0);
     bool written = write_path(csv, id);
     for (uint32_t i = 0; i < csv->own.count; i++) {
@@ -109,7 +109,7 @@ static bool write_row(struct csv *csv, struct string_pool *names, uint32_t id)
         write_value(out, &csv->own.at[i], id);
     }
     fputs("\r\n", out);
-    return written && !names->failed;
+    return written && !strings->failed;
 }
 
 /* No metric's name has a dot, so a program's own `line` or `x_own` repeats no column's name. */

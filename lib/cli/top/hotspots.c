@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* One node for each line of the program and what it does there, whichever path leads to it. */
-static bool flatten(struct tree *flat, const struct tree *tree, struct string_pool *names)
+static bool flatten(struct tree *flat, const struct tree *tree, struct string_pool *strings)
 {
     if (!tree_init(flat, tree->run))
         return false;
@@ -23,10 +23,10 @@ static bool flatten(struct tree *flat, const struct tree *tree, struct string_po
     for (struct node *node = flat->nodes.at + 1; node < flat->nodes.at + flat->nodes.count;
          node++) {
         if (node->module)
-            node->name = pool_format(names, "%s in %s", node->name, node->module);
+            node->name = pool_format(strings, "%s in %s", node->name, node->module);
         node->module = NULL;
     }
-    return !flat->nodes.table.failed && !names->failed;
+    return !flat->nodes.table.failed && !strings->failed;
 }
 
 static bool make_tree(struct hotspots *hotspots)

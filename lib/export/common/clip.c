@@ -15,17 +15,17 @@ void clip_in_place(char *text, size_t limit)
         utf8_drop_middle(text, half, half);
 }
 
-const char *clip_name(struct string_pool *names, const char *name, size_t limit)
+const char *clip_name(struct string_pool *strings, const char *name, size_t limit)
 {
     if (strnlen(name, limit + 1) <= limit)
         return name;
     char *copy = strdup(name);
     if (!copy) {
-        names->failed = true;
+        strings->failed = true;
         return "";
     }
     clip_in_place(copy, limit - strlen(" #01234567"));
-    name = pool_format(names, "%s #%08" PRIx32, copy, (uint32_t)cct_hash_string(0, name));
+    name = pool_format(strings, "%s #%08" PRIx32, copy, (uint32_t)cct_hash_string(0, name));
     free(copy);
     return name;
 }

@@ -8,6 +8,6 @@
 void clip_in_place(char *text, size_t limit);
 
 /* The same into the pool, with a hash at the end that keeps different names different. */
-const char *clip_name(struct string_pool *names, const char *name, size_t limit);
+const char *clip_name(struct string_pool *strings, const char *name, size_t limit);
 
 #endif

@@ -67,14 +67,14 @@ static const char *column_name(struct chooser *chooser, uint32_t metric)
         if (native[i].metric == metric)
             return native[i].name;
     }
-    struct string_pool *names = &chooser->run->strings;
+    struct string_pool *strings = &chooser->run->strings;
     char plain[MAX_NAME];
     snprintf(plain, sizeof plain, "%s", chooser->run->metrics.at[metric].name);
     for (char *letter = plain; *letter; letter++)
         *letter = (char)(isascii(*letter) && isalnum(*letter) ? *letter : '_');
-    const char *name = pool_raw(names, plain);
-    for (int number = 2; !claim(chooser, name) && !names->failed && !chooser->stems.table.failed;)
-        name = pool_format(names, "%s#%d", plain, number++);
+    const char *name = pool_raw(strings, plain);
+    for (int number = 2; !claim(chooser, name) && !strings->failed && !chooser->stems.table.failed;)
+        name = pool_format(strings, "%s#%d", plain, number++);
     return name;
 }
 

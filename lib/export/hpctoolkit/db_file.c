@@ -109,11 +109,11 @@ void db_begin_array(struct db_file *file, int section, uint32_t count, uint8_t s
     db_put(file, stride, 4);
 }
 
-const char *db_ascii(struct string_pool *names, const char *text)
+const char *db_ascii(struct string_pool *strings, const char *text)
 {
     char *escaped = malloc(strlen(text) * strlen("\\xNN") + 1);
     if (!escaped) {
-        names->failed = true;
+        strings->failed = true;
         return "";
     }
     char *end = escaped;
@@ -124,7 +124,7 @@ const char *db_ascii(struct string_pool *names, const char *text)
             end += sprintf(end, "\\x%02x", *byte);
     }
     *end = '\0';
-    const char *ascii = pool_raw(names, escaped);
+    const char *ascii = pool_raw(strings, escaped);
     free(escaped);
     return ascii;
 }

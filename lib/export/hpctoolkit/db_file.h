@@ -56,6 +56,6 @@ void db_end_section(struct db_file *file, int section);
 void db_begin_array(struct db_file *file, int section, uint32_t count, uint8_t stride);
 
 /* `text` with every byte outside ASCII as \xNN, interned. Hatchet reads nothing else. */
-const char *db_ascii(struct string_pool *names, const char *text);
+const char *db_ascii(struct string_pool *strings, const char *text);
 
 #endif

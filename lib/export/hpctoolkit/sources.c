@@ -30,14 +30,14 @@ static void write_plainly(char *result, const char *path)
     *end = '\0';
 }
 
-struct source_file source_locate(struct string_pool *names, const char *file)
+struct source_file source_locate(struct string_pool *strings, const char *file)
 {
     char real[PATH_MAX];
     if (!realpath(file, real))
         snprintf(real, sizeof real, "%s", file);
     char path[sizeof SOURCES + PATH_MAX] = SOURCES;
     write_plainly(path + strlen(SOURCES), real);
-    return (struct source_file){db_ascii(names, path), file, false};
+    return (struct source_file){db_ascii(strings, path), file, false};
 }
 
 static FILE *create_with_parents(const char *directory, const char *name)

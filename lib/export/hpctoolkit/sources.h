@@ -13,7 +13,7 @@ struct source_file {
 };
 
 /* Where a file that debug information names belongs. */
-struct source_file source_locate(struct string_pool *names, const char *file);
+struct source_file source_locate(struct string_pool *strings, const char *file);
 
 /* What cannot be read, or is no regular file, is passed over. Only a failure to write fails. */
 bool source_copy(struct source_file *source, const char *directory, struct cct_error *error);
