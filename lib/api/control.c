@@ -6,7 +6,6 @@
 #include "lib/runtime/rows/papi.h"
 #include "lib/runtime/rows/subscribers.h"
 
-#include "lib/api/arguments.h"
 #include "lib/runtime/thread/thread.h"
 
 /* Never inlined, even at link time: the origin is this function's caller. */

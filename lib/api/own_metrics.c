@@ -3,7 +3,6 @@
 
 #include <gpucct/gpucct.h>
 
-#include "cct/format/row.h"
 #include "lib/api/arguments.h"
 #include "lib/common/elf/export.h"
 #include "lib/runtime/process/process_local.h"

@@ -5,8 +5,6 @@
 #include "lib/common/plugin/event_name.h"
 #include "lib/runtime/rows/papi.h"
 
-#include <stdlib.h>
-
 static void add_rows(const struct gpucct_profile *profile, cct_handle handle, uint32_t metric,
                      int64_t *total)
 {

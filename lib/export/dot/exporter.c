@@ -6,7 +6,6 @@
 #include "lib/export/dot/call_graph.h"
 
 #include <inttypes.h>
-#include <string.h>
 #include <sys/param.h>
 
 #define SIGNATURE "digraph gpucct {"

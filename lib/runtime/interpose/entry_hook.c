@@ -6,7 +6,6 @@
 #include "lib/runtime/os/loader.h"
 
 #include <errno.h>
-#include <stdatomic.h>
 
 enum {
     /* A copy of CUPTI takes 15. */

@@ -4,8 +4,6 @@
 #include "lib/common/text/warn.h"
 #include "lib/runtime/process/settings.h"
 
-#include <string.h>
-
 cct_handle overflow_enter(struct thread *thread)
 {
     struct cct_tree *tree = &thread->capture.tree;

@@ -3,7 +3,6 @@
 
 #include "lib/runtime/os/fork_gate.h"
 
-#include <stdatomic.h>
 #include <stddef.h>
 
 enum {

@@ -10,7 +10,6 @@
 #include "lib/runtime/os/loader.h"
 
 #include <pthread.h>
-#include <string.h>
 
 static union dispatch_table hooks;
 static _Atomic bool is_attached;
