@@ -11,14 +11,17 @@ enum {
     MAX_OPEN_CALLS = 4
 };
 
-/* A ring, so that a call that never returns costs nothing. */
 struct open_calls {
-    struct open_call calls[MAX_OPEN_CALLS];
+    /*
+     * A ring, so that a call that never returns costs nothing. It is not in the slot itself, which
+     * a fork in one of the program's callbacks would empty.
+     */
+    struct open_call *ring;
     unsigned newest;
+    struct open_call *innermost;
 };
 
-/* Not in the slot itself, which a fork in one of the program's callbacks would empty. */
-SLOT_LOCAL(struct open_calls *, calls_of)
+SLOT_LOCAL(struct open_calls, calls_of)
 
 static _Atomic bool exiting;
 
@@ -33,43 +36,51 @@ static void watch_exit(void)
     atexit(note_exit);
 }
 
-static struct operation operation_of(const struct open_call *open, const char *kernel)
-{
-    return (struct operation){open->details.kind, open->call->name, kernel,
-                              open->details.attributes};
-}
-
 static struct open_call *push(const struct driver_call *call)
 {
     struct thread *thread = call->role == CALL_OPERATES ? thread_enter_or_drop() : thread_enter();
     if (!thread)
         return NULL;
-    struct open_calls *ring = *calls_of(thread);
-    if (!ring)
-        ring = *calls_of(thread) = cct_arena_alloc(&thread->arena, sizeof *ring);
-    struct open_call *open = ring ? &ring->calls[++ring->newest % MAX_OPEN_CALLS] : NULL;
+    struct open_calls *calls = calls_of(thread);
+    if (!calls->ring)
+        calls->ring = cct_arena_alloc(&thread->arena, MAX_OPEN_CALLS * sizeof *calls->ring);
+    struct open_call *open = calls->ring ? &calls->ring[++calls->newest % MAX_OPEN_CALLS] : NULL;
+    calls->innermost = open;
     if (open)
-        *open = (struct open_call){.call = call,
-                                   .details = {.kind = call->kind, .expands = call->expands}};
+        open->call = call;
     else
         process_lose(CCT_LOSS_DROPPED, 1);
     thread_leave(thread);
     return open;
 }
 
+static void pop(struct open_calls *calls)
+{
+    calls->innermost->call = NULL;
+    struct open_call *outer = &calls->ring[--calls->newest % MAX_OPEN_CALLS];
+    calls->innermost = outer->call ? outer : NULL;
+}
+
 static void begin(struct open_call *open, const struct origin *origin,
                   const struct call_entry *entry)
 {
     struct call_details *details = &open->details;
-    details->attributes.device = context_device(entry->cuda_context);
-    details->attributes.traits |= entry->traits;
+    struct operation *operation = &open->record.operation;
     bool named = details->kind == CCT_KERNEL && !details->expands && entry->cuda_context;
-    open->record.operation = operation_of(open, named ? entry->symbol : NULL);
+    operation->kind = details->kind;
+    operation->api = open->call->name;
+    operation->name = named ? entry->symbol : NULL;
+    /* A launch has no decoder, and is spared the copy. */
+    if (open->call->decode)
+        operation->attributes = details->attributes;
+    operation->attributes.device = details->attributes.device = context_device(entry->cuda_context);
+    operation->attributes.traits |= entry->traits;
     /* Only the device's report can name such a kernel. */
-    details->expands |= details->kind == CCT_KERNEL && !open->record.operation.name;
+    details->expands |= details->kind == CCT_KERNEL && !operation->name;
     open->record.needs_row = details->expands;
     call_begin(&open->record, origin);
-    details->attributes = open->record.operation.attributes;
+    details->attributes.ranges = operation->attributes.ranges;
+    details->attributes.traits = operation->attributes.traits;
 }
 
 struct open_call *driver_call_enter(const struct origin *origin, const struct call_entry *entry)
@@ -78,12 +89,17 @@ struct open_call *driver_call_enter(const struct origin *origin, const struct ca
     struct open_call *open = push(call);
     if (!open)
         return NULL;
+    /* Part by part: zeroing the whole at once takes a call of memset. */
+    open->record = (struct call){0};
+    open->details = (struct call_details){.kind = call->kind, .expands = call->expands};
     open->source_traits = entry->traits;
+    open->captured = false;
+    open->reported = 0;
+    open->allocation_serial = kind_releases(call->kind) ? allocation_newest_serial() : 0;
     if (call->decode && !kind_allocates(call->kind))
         call->decode(entry->parameters, &open->details);
     if (call->role == CALL_OPERATES)
         begin(open, origin, entry);
-    open->allocation_serial = kind_releases(call->kind) ? allocation_newest_serial() : 0;
     open->record.start_ns = cct_now_ns();
     return open;
 }
@@ -91,14 +107,13 @@ struct open_call *driver_call_enter(const struct origin *origin, const struct ca
 struct open_call *driver_call_innermost(void)
 {
     struct thread *thread = this_thread;
-    struct open_calls *ring = thread && thread->state == THREAD_IDLE ? *calls_of(thread) : NULL;
-    struct open_call *open = ring ? &ring->calls[ring->newest % MAX_OPEN_CALLS] : NULL;
-    return open && open->call ? open : NULL;
+    return thread && thread->state == THREAD_IDLE ? calls_of(thread)->innermost : NULL;
 }
 
 void driver_call_refine(struct open_call *open, const char *kernel)
 {
-    open->record.operation = operation_of(open, kernel);
+    open->record.operation =
+        (struct operation){open->details.kind, open->call->name, kernel, open->details.attributes};
     call_find_row(&open->record);
 }
 
@@ -229,8 +244,7 @@ void driver_call_leave(const struct driver_call *call, const void *parameters,
         return;
     if (call->map && result == CUDA_SUCCESS)
         call->map(parameters, cuda_context);
-    open->call = NULL;
-    (*calls_of(this_thread))->newest--;
+    pop(calls_of(this_thread));
 }
 
 /* What the runtime's teardown at exit takes with it stays live: it is what the program leaked. */

@@ -62,19 +62,21 @@ static enum call_role classify(struct driver_call *call, uint32_t id, const char
     return call->map ? CALL_MAPS : CALL_IGNORED;
 }
 
+/* Apart, so that a known call saves no registers for it. */
+__attribute__((noinline)) static const struct driver_call *classify_once(uint32_t id,
+                                                                         const char *full_name)
+{
+    gated_lock(&lock);
+    if (calls[id].role == CALL_UNCLASSIFIED)
+        calls[id].role = classify(&calls[id], id, full_name);
+    gated_unlock(&lock);
+    return &calls[id];
+}
+
 const struct driver_call *driver_call(uint32_t id, const char *full_name)
 {
     static const struct driver_call unknown = {.role = CALL_IGNORED};
-    if (id >= MAX_CALLBACK_ID)
-        return &unknown;
-    struct driver_call *call = &calls[id];
-    if (call->role != CALL_UNCLASSIFIED)
-        return call;
-    if (!full_name)
-        return &unknown;
-    gated_lock(&lock);
-    if (call->role == CALL_UNCLASSIFIED)
-        call->role = classify(call, id, full_name);
-    gated_unlock(&lock);
-    return call;
+    if (id < MAX_CALLBACK_ID && calls[id].role != CALL_UNCLASSIFIED)
+        return &calls[id];
+    return id < MAX_CALLBACK_ID && full_name ? classify_once(id, full_name) : &unknown;
 }
