@@ -15,7 +15,7 @@ enum thread_state {
 };
 
 enum {
-    RECENT_BITS = 8
+    RECENT_BITS = 10
 };
 
 /* Where a hint belongs among a thread's recent records. They are compared in full before use. */

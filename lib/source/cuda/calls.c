@@ -36,7 +36,7 @@ static void watch_exit(void)
     atexit(note_exit);
 }
 
-static struct open_call *push(const struct driver_call *call)
+__attribute__((noinline)) static struct open_calls *make_ring(const struct driver_call *call)
 {
     struct thread *thread = call->role == CALL_OPERATES ? thread_enter_or_drop() : thread_enter();
     if (!thread)
@@ -44,14 +44,25 @@ static struct open_call *push(const struct driver_call *call)
     struct open_calls *calls = calls_of(thread);
     if (!calls->ring)
         calls->ring = cct_arena_alloc(&thread->arena, MAX_OPEN_CALLS * sizeof *calls->ring);
-    struct open_call *open = calls->ring ? &calls->ring[++calls->newest % MAX_OPEN_CALLS] : NULL;
-    calls->innermost = open;
-    if (open)
-        open->call = call;
-    else
+    if (!calls->ring)
         process_lose(CCT_LOSS_DROPPED, 1);
     thread_leave(thread);
-    return open;
+    return calls->ring ? calls : NULL;
+}
+
+/* It need not claim the slot: a signal handler's own calls leave the ring as they found it. */
+static struct open_call *push(const struct driver_call *call)
+{
+    struct thread *thread = this_thread;
+    bool has_ring = thread && thread->state == THREAD_IDLE && calls_of(thread)->ring;
+    struct open_calls *calls = has_ring ? calls_of(thread) : make_ring(call);
+    if (!calls)
+        return NULL;
+    struct open_call *open = &calls->ring[++calls->newest % MAX_OPEN_CALLS];
+    atomic_signal_fence(memory_order_seq_cst);
+    open->call = call;
+    atomic_signal_fence(memory_order_seq_cst);
+    return calls->innermost = open;
 }
 
 static void pop(struct open_calls *calls)
@@ -73,7 +84,7 @@ static void begin(struct open_call *open, const struct origin *origin,
     /* A launch has no decoder, and is spared the copy. */
     if (open->call->decode)
         operation->attributes = details->attributes;
-    operation->attributes.device = details->attributes.device = context_device(entry->cuda_context);
+    operation->attributes.device = details->attributes.device = entry->device;
     operation->attributes.traits |= entry->traits;
     /* Only the device's report can name such a kernel. */
     details->expands |= details->kind == CCT_KERNEL && !operation->name;

@@ -12,6 +12,7 @@ struct call_entry {
     /* Read only for a kernel launch in a context: elsewhere it has been seen to hold rubbish. */
     const char *symbol;
     CUcontext cuda_context;
+    uint32_t device;
     uint32_t traits;
 };
 

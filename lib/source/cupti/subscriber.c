@@ -77,11 +77,14 @@ static void on_first_call(void)
     flush_start();
 }
 
-static void learn_device(CUcontext context)
+static uint32_t device_of(CUcontext context)
 {
-    uint32_t device;
-    if (context && !context_device(context) && cupti.GetDeviceId(context, &device) == CUPTI_SUCCESS)
-        context_learn(context, device + 1);
+    uint32_t known = context_device(context);
+    uint32_t index;
+    if (known || !context || cupti.GetDeviceId(context, &index) != CUPTI_SUCCESS)
+        return known;
+    context_learn(context, index + 1);
+    return context_device(context);
 }
 
 static enum correlation_mode mode_of(const struct call_details *details)
@@ -121,10 +124,10 @@ static void enter(const struct origin *origin, const struct driver_call *call,
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, on_first_call);
-    learn_device(data->context);
+    struct call_entry entry = {call,          data->functionParams,     data->symbolName,
+                               data->context, device_of(data->context), 0};
     if (call->role == CALL_TEARS_DOWN)
         flush_in_callback();
-    struct call_entry entry = {call, data->functionParams, data->symbolName, data->context, 0};
     struct open_call *open = driver_call_enter(origin, &entry);
     if (open && open->record.row && has_records(call))
         limit_buffers(open);

@@ -9,6 +9,7 @@
 #include "lib/runtime/os/loader.h"
 #include "lib/runtime/process/settings.h"
 #include "lib/runtime/thread/start.h"
+#include "lib/source/cuda/contexts.h"
 #include "lib/source/cuda/devices.h"
 #include "lib/source/sanitizer/events.h"
 #include "lib/source/sanitizer/fills.h"
@@ -53,8 +54,8 @@ static void follow(struct api_nesting *nesting, const Sanitizer_CallbackData *da
 static void enter(const struct callback *callback, const struct driver_call *call)
 {
     const Sanitizer_CallbackData *data = callback->data;
-    struct call_entry entry = {call, data->functionParams, data->symbolName, data->context,
-                               CCT_TIMELESS};
+    struct call_entry entry = {call,          data->functionParams,          data->symbolName,
+                               data->context, context_device(data->context), CCT_TIMELESS};
     struct open_call *open = driver_call_enter(&callback->origin, &entry);
     if (!open)
         return;
