@@ -14,6 +14,11 @@
 static const char *const prefixes[] = {
     [CCT_CUDA] = "cuda_device.", [CCT_OPENCL] = "opencl_device."};
 
+enum cct_device_api cct_device_api_of(const char *call)
+{
+    return strncmp(call, "cl", strlen("cl")) == 0 ? CCT_OPENCL : CCT_CUDA;
+}
+
 static bool starts_group(int byte)
 {
     return byte == 4 || byte == 6 || byte == 8 || byte == 10;

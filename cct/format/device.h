@@ -27,6 +27,9 @@ struct cct_device {
     char name[CCT_DEVICE_NAME_SIZE];
 };
 
+/* Whose call this is, by its name. Rows do not say. */
+enum cct_device_api cct_device_api_of(const char *call);
+
 struct cct_device_property {
     char key[sizeof "opencl_device.4294967295"];
     char value[CCT_UUID_LENGTH + 1 + CCT_DEVICE_NAME_SIZE];

@@ -13,11 +13,11 @@ enum {
     CCT_NO_MODULE = 0,
     /* The numbers from here on are no modules. They are for cct_make_frame, to make other kinds. */
     CCT_MODULE_LIMIT = 0xFFF0,
-    CCT_MARK_GRAPH_NODE = 0xFFFB,
-    CCT_MARK_OVERFLOW = 0xFFFC,
-    CCT_MARK_UNATTRIBUTED = 0xFFFD,
-    CCT_MARK_PARTIAL = 0xFFFE,
-    CCT_MARK_THREAD = 0xFFFF,
+    CCT_MARKER_GRAPH_NODE = 0xFFFB,
+    CCT_MARKER_OVERFLOW = 0xFFFC,
+    CCT_MARKER_UNATTRIBUTED = 0xFFFD,
+    CCT_MARKER_PARTIAL = 0xFFFE,
+    CCT_MARKER_THREAD = 0xFFFF,
 };
 
 enum cct_frame_kind {
@@ -57,15 +57,15 @@ static inline enum cct_frame_kind cct_frame_kind(cct_frame frame)
     switch (cct_frame_module(frame)) {
     case CCT_NO_MODULE:
         return CCT_FRAME_ABSOLUTE;
-    case CCT_MARK_THREAD:
+    case CCT_MARKER_THREAD:
         return CCT_FRAME_THREAD;
-    case CCT_MARK_PARTIAL:
+    case CCT_MARKER_PARTIAL:
         return CCT_FRAME_PARTIAL;
-    case CCT_MARK_UNATTRIBUTED:
+    case CCT_MARKER_UNATTRIBUTED:
         return CCT_FRAME_UNATTRIBUTED;
-    case CCT_MARK_OVERFLOW:
+    case CCT_MARKER_OVERFLOW:
         return CCT_FRAME_OVERFLOW;
-    case CCT_MARK_GRAPH_NODE:
+    case CCT_MARKER_GRAPH_NODE:
         return CCT_FRAME_GRAPH_NODE;
     default:
         return cct_frame_module(frame) < CCT_MODULE_LIMIT ? CCT_FRAME_NATIVE : CCT_FRAME_UNKNOWN;

@@ -73,4 +73,5 @@ METRIC(CCT_M_DEVICE_NS, "device_ns", "device time of every kind", DEVICE_TIME(CC
 METRIC(CCT_M_PAGEABLE_COPIES, "pageable_copies", "CUDA copies from or to pageable memory", COUNT)
 METRIC(CCT_M_PAGEABLE_BYTES, "pageable_bytes", "bytes in those copies", BYTES)
 METRIC(CCT_M_CHAINED_LAUNCHES, "chained_launches", "launches right after another launch", COUNT)
+/* Those that have been added since the first release follow here. */
 /* clang-format on */

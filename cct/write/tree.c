@@ -74,7 +74,7 @@ cct_handle cct_tree_insert(struct cct_tree *tree, cct_handle caller, const cct_f
 
 cct_handle cct_tree_overflow(struct cct_tree *tree, cct_frame root)
 {
-    cct_frame path[] = {root, cct_make_frame(CCT_MARK_OVERFLOW, 0)};
+    cct_frame path[] = {root, cct_make_frame(CCT_MARKER_OVERFLOW, 0)};
     uint32_t skipped = cct_frame_kind(root) != CCT_FRAME_THREAD;
     if (!tree->overflow)
         tree->overflow = cct_tree_insert(tree, 0, path + skipped, 2 - skipped);

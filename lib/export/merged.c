@@ -78,10 +78,10 @@ bool merged_write(int fd, struct run *run, const struct listing *listing, struct
 {
     struct merging merging = {run, fd, CCT_FIRST_MEMBER,
                               .written = calloc(listing->count, sizeof *merging.written)};
-    struct loader loader = {write_member, take_member, &merging, false};
+    struct load_steps steps = {write_member, take_member, &merging, false};
     cct_fail(error, "out of memory");
     bool written = symbol_writer_init(&merging.writer) && merging.written &&
-                   run_load_listed(run, listing, &loader, error) &&
+                   run_load_listed(run, listing, &steps, error) &&
                    write_symbols(&merging, listing->count, error);
     symbol_writer_free(&merging.writer);
     free(merging.written);

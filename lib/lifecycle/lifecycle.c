@@ -101,7 +101,8 @@ static void after_destructors(int status, void *unused)
 /*
  * This runs after the exit handlers, in which the sources collect their last device times. Other
  * libraries' destructors follow, and may end the process or make its first GPU call. A handler from
- * atexit would run with our own destructors, but one from on_exit runs after them all.
+ * atexit would run with our own destructors, but one from on_exit runs after them all. A staged
+ * profile is copied both here and there, since a driver's destructor may crash in between.
  */
 __attribute__((destructor)) static void on_unload(void)
 {

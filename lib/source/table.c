@@ -1,23 +1,22 @@
-/* NVTX has no row: its own entry points bring all that it has, and it holds nothing back. */
+/*
+ * The table of sources, with whether each is built. Each is defined in its own file. NVTX has no
+ * row: its own entry points bring all that it has, and it holds nothing back.
+ */
 #include "lib/source/table.h"
 
-#include "lib/source/cupti/session.h"
-#include "lib/source/missed/cuda_driver.h"
-#include "lib/source/missed/unsupported.h"
-#include "lib/source/opencl/libraries.h"
-#include "lib/source/sanitizer/subscriber.h"
+#define SOURCES(ROW)                                                                               \
+    ROW(missed_cuda_source, 1)                                                                     \
+    ROW(unsupported_source, 1)                                                                     \
+    ROW(opencl_source, HAVE_OPENCL)                                                                \
+    ROW(cupti_source, HAVE_CUPTI)                                                                  \
+    ROW(sanitizer_source, HAVE_SANITIZER)
 
-const struct source *const source_table[] = {
-    &missed_cuda_source,
-    &unsupported_source,
-#if HAVE_OPENCL
-    &opencl_source,
-#endif
-#if HAVE_CUPTI
-    &cupti_source,
-#endif
-#if HAVE_SANITIZER
-    &sanitizer_source,
-#endif
-    NULL,
-};
+#define DECLARE(name, is_built) extern const struct source name;
+#define ADDRESS(name, is_built) ADDRESS_IF(is_built)(name)
+#define ADDRESS_IF(is_built) ADDRESS_IF_##is_built
+#define ADDRESS_IF_0(name)
+#define ADDRESS_IF_1(name) &(name),
+
+SOURCES(DECLARE)
+
+const struct source *const source_table[] = {SOURCES(ADDRESS) NULL};

@@ -43,7 +43,7 @@ static cct_frame write_frame(struct cct_writer *writer, char *word)
 
 static cct_handle write_path(struct cct_tree *tree, const char *path)
 {
-    cct_frame frame = cct_make_frame(CCT_MARK_THREAD, 0);
+    cct_frame frame = cct_make_frame(CCT_MARKER_THREAD, 0);
     cct_handle context = cct_tree_insert(tree, 0, &frame, 1);
     char *copy = strdup(path);
     for (char *rest = copy; rest;) {

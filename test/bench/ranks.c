@@ -58,7 +58,7 @@ static void write_rank(const char *directory, int rank)
     struct cct_tree tree = {.writer = &writer};
     uint64_t seed = (uint64_t)rank + 1;
     for (uint32_t i = 0, next = random_below(&seed, PATHS); i < PATHS; i++, next += STRIDE) {
-        cct_frame frames[DEPTH + 1] = {cct_make_frame(CCT_MARK_THREAD, 0)};
+        cct_frame frames[DEPTH + 1] = {cct_make_frame(CCT_MARKER_THREAD, 0)};
         for (uint32_t level = 1, digits = next % PATHS; level <= DEPTH; level++, digits /= WIDTH)
             frames[level] = cct_make_frame(module, code - self.dlpi_addr + (uint64_t)level * WIDTH +
                                                        digits % WIDTH);

@@ -19,7 +19,7 @@ static struct cct_writer *small_profile(void)
                                       cct_writer_string(writer, "_Z4axpyPf").id, 0};
     uint32_t index = cct_writer_intern(writer, CCT_MODULES, &module);
     for (uint64_t i = 0; i < 5; i++) {
-        cct_frame frames[] = {cct_make_frame(CCT_MARK_THREAD, 0), cct_make_frame(index, i)};
+        cct_frame frames[] = {cct_make_frame(CCT_MARKER_THREAD, 0), cct_make_frame(index, i)};
         enum cct_kind kind = i ? CCT_KERNEL : CCT_ALLOC;
         cct_row_count(cct_writer_row(writer, kind, cct_tree_insert(&tree, 0, frames, 2),
                                      cct_writer_intern(writer, CCT_OPERATIONS, &operation), 0),

@@ -54,7 +54,8 @@ class Snapshots(WithJob):
             job.stdin = None
             last = json.loads(top.stdout.readlines()[-1])
         totals = json.loads(gpucct("report", self.directory, "--json").stdout)["totals"]
-        self.assertEqual((last["state"], last["totals"]), ("finished", {x: totals[x] for x in last["totals"]}))
+        self.assertEqual((last["state"], last["totals"]), ("finished", {
+x: totals[x] for x in last["totals"]}))
 
     def test_no_profile_and_bad_usage(self):
         self.assertEqual([x["state"] for x in snapshots(self.directory, "--iterations", "2", status=2)],
@@ -165,6 +166,16 @@ class InTerminal(WithJob):
             until(lambda: "q quit" not in self.screen(), self.screen)
         self.press(f"TERM=dumb {shlex.join([str(GPUCCT), 'top', str(self.directory)])}; echo status $?", "Enter")
         self.shows(r"recurse[\s\S]*\nstatus 0\n")
+
+    def test_keys_of_other_terminals_move_and_unknown_ones_do_nothing(self):
+        self.directory = record(stacks(), "deep", "3").directory
+        self.start_top("TERM=screen ")
+        self.shows(r"\n>.* main\n")
+        for unknown, end, home in ("\033[1;2Q", "\033OF", "\033[H"), ("\033Oq", "\033[4~", "\033OH"):
+            self.press("-l", unknown + end)
+            self.shows(r"\n>.*clFinish")
+            self.press("-l", home)
+            self.shows(r"\n>.* main\n")
 
     def test_the_screen_follows_the_window_and_not_the_environment(self):
         self.directory = fresh("größe")

@@ -21,7 +21,7 @@ enum {
 struct loading {
     struct run *run;
     const struct listing *listing;
-    const struct loader *loader;
+    const struct load_steps *steps;
     /* Indexes into the listing. */
     TABLE_OF(size_t) selected;
 };
@@ -56,13 +56,12 @@ static bool select_files(struct loading *loading, const struct run_member *membe
 static void open_file(void *data, size_t turn, void *item)
 {
     const struct loading *loading = data;
-    const struct loader *loader = loading->loader;
+    const struct load_steps *steps = loading->steps;
     struct opened_file *file = item;
     size_t index = loading->selected.at[turn + 1];
     file->listed = (struct listed_profile){index, loading->listing->places[index], &file->profile};
-    file->is_ready =
-        cct_profile_open(&file->profile, file->listed.place, &file->cause) &&
-        (!loader->prepare || loader->prepare(loader->data, &file->listed, &file->cause));
+    file->is_ready = cct_profile_open(&file->profile, file->listed.place, &file->cause) &&
+                     (!steps->prepare || steps->prepare(steps->data, &file->listed, &file->cause));
 }
 
 static void skip_file(struct run *run, struct cct_place place, const struct cct_error *cause)
@@ -76,11 +75,11 @@ static void skip_file(struct run *run, struct cct_place place, const struct cct_
 static bool merge_file(void *data, size_t turn, void *item)
 {
     const struct loading *loading = data;
-    const struct loader *loader = loading->loader;
+    const struct load_steps *steps = loading->steps;
     struct opened_file *file = item;
-    if (!file->is_ready || !loader->take(loader->data, &file->listed, &file->cause))
+    if (!file->is_ready || !steps->take(steps->data, &file->listed, &file->cause))
         skip_file(loading->run, file->listed.place, &file->cause);
-    if (loading->run->options.progress && !loader->is_serial)
+    if (loading->run->options.progress && !steps->is_serial)
         loading->run->options.progress(turn + 1, loading->selected.count - 1);
     return true;
 }
@@ -102,7 +101,7 @@ static bool load_selected(struct loading *loading, struct cct_error *error)
                                 merge_file,
                                 close_file,
                                 loading,
-                                .is_serial = loading->loader->is_serial || files <= FEW_FILES};
+                                .is_serial = loading->steps->is_serial || files <= FEW_FILES};
     return pipeline_run(&pipeline) || cct_fail(error, "out of memory");
 }
 
@@ -115,10 +114,10 @@ static void note_absent_times(struct run *run)
                                                "recorded with --cuda sanitizer, which has none"));
 }
 
-bool run_load_listed(struct run *run, const struct listing *listing, const struct loader *loader,
+bool run_load_listed(struct run *run, const struct listing *listing, const struct load_steps *steps,
                      struct cct_error *error)
 {
-    struct loading loading = {run, listing, .loader = loader};
+    struct loading loading = {run, listing, .steps = steps};
     struct run_member *members = list_run_members(listing);
     if (!members)
         return cct_fail(error, "out of memory");
@@ -158,9 +157,9 @@ bool run_load(struct run *run, const char *path, const struct run_options *optio
     if (!run_init(run, options))
         return cct_fail(error, "out of memory");
     struct listing listing = {0};
-    bool loaded =
-        list_profiles(&listing, path, error) &&
-        run_load_listed(run, &listing, &(struct loader){.take = take_values, .data = run}, error);
+    bool loaded = list_profiles(&listing, path, error) &&
+                  run_load_listed(run, &listing,
+                                  &(struct load_steps){.take = take_values, .data = run}, error);
     listing_free(&listing);
     return loaded;
 }

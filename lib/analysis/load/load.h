@@ -18,7 +18,7 @@ struct listed_profile {
 /* False, with the cause, skips the file. */
 typedef bool loading_step(void *data, const struct listed_profile *listed, struct cct_error *error);
 
-struct loader {
+struct load_steps {
     /* Unless NULL, does what needs no run, for several profiles at once. */
     loading_step *prepare;
     /* Merges one profile at a time, in their order. To keep it, copy it and leave it zeroed. */
@@ -29,7 +29,7 @@ struct loader {
 };
 
 /* The same for a run that run_init has made, and files from any number of paths. */
-bool run_load_listed(struct run *run, const struct listing *listing, const struct loader *loader,
+bool run_load_listed(struct run *run, const struct listing *listing, const struct load_steps *steps,
                      struct cct_error *error);
 
 #endif

@@ -233,7 +233,7 @@ uint32_t merge_leaf(struct merge *merge, const struct cct_row *row)
     leaf.target = site_leaf(merge, decoded->target);
     if (decoded->graph_node) {
         uint32_t origin = merge_context(merge, (cct_handle)decoded->graph_node);
-        struct run_context marker = {cct_make_frame(CCT_MARK_GRAPH_NODE, 0), leaf.context};
+        struct run_context marker = {cct_make_frame(CCT_MARKER_GRAPH_NODE, 0), leaf.context};
         leaf.context = graft(merge, place_context(merge, marker), origin);
         leaf.api = text_at(merge, (cct_string)(decoded->graph_node >> 32U));
     }

@@ -225,8 +225,8 @@ static void visit_range(struct visit *visit, const struct entry *entry)
 static void find_device(const struct visit *visit, struct timeline_work *work, uint32_t own)
 {
     struct merge *merge = visit->view->merge;
-    bool is_opencl = strncmp(merge->run->leaves.at[work->leaf].api, "cl", strlen("cl")) == 0;
-    work->device = merge_device(merge, is_opencl ? CCT_OPENCL : CCT_CUDA, own);
+    work->device =
+        merge_device(merge, cct_device_api_of(merge->run->leaves.at[work->leaf].api), own);
     if (work->device)
         work->device_number = merge->run->devices.at[work->device].number + 1;
     else if (own)

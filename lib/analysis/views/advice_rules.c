@@ -97,7 +97,7 @@ static bool is_opencl(const struct tree *tree, uint32_t node)
     const struct node *nodes = tree->nodes.at;
     while (nodes[node].kind > NODE_API)
         node = nodes[node].parent;
-    return nodes[node].kind == NODE_API && strncmp(nodes[node].name, "cl", 2) == 0;
+    return nodes[node].kind == NODE_API && cct_device_api_of(nodes[node].name) == CCT_OPENCL;
 }
 
 struct finding rule_finding(struct string_pool *strings, const struct tree *tree,

@@ -31,7 +31,7 @@ static const char help[] =
     "      --trace        also record a timeline, for `export --format perfetto`\n"
     "      --trace-limit SIZE\n"
     "                     the same, with at most SIZE for each process, at 32 bytes\n"
-    "                     an operation (default: " TRACE_LIMIT_DEFAULT ")\n"
+    "                     an operation (default: " TIMELINE_LIMIT_DEFAULT ")\n"
     "      --max-contexts N\n"
     "                     past N in a process, new work goes to <overflow>\n"
     "                     (default: " MAX_CONTEXTS_DEFAULT ")\n"
@@ -136,8 +136,8 @@ static bool check_options(struct options *options)
         remark("unknown unwinder '%s'; choose " UNWINDERS, options->unwinder);
     else if (!papi_setting_named(options->papi, &(struct papi_setting){0}))
         remark("unknown PAPI setting '%s'; choose " PAPI_CHOICES, options->papi);
-    else if (options->timeline && !trace_limit_named(options->timeline_limit, &(uint64_t){0}))
-        remark("the trace's limit cannot be '%s'; give " TRACE_LIMIT_CHOICES,
+    else if (options->timeline && !timeline_limit_named(options->timeline_limit, &(uint64_t){0}))
+        remark("the trace's limit cannot be '%s'; give " TIMELINE_LIMIT_CHOICES,
                options->timeline_limit);
     else if (!max_contexts_named(options->max_contexts, &(uint32_t){0}))
         remark("the limit on contexts cannot be '%s'; give " MAX_CONTEXTS_CHOICES,

@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 enum {
+    ESCAPE = 27,
     ESCAPE_WAIT_MS = 50,
     NO_ROW = -1,
 };
@@ -95,6 +96,28 @@ static void make_colour_pairs(void)
         init_pair((short)colour, (short)colour, -1);
 }
 
+/* Through ssh and multiplexers, TERM often names another terminal than the one that sends keys. */
+static void define_usual_keys(void)
+{
+    static const struct {
+        int key;
+        const char *sequences[3];
+    } usual[] = {
+        {KEY_UP, {"\033[A", "\033OA"}},
+        {KEY_DOWN, {"\033[B", "\033OB"}},
+        {KEY_RIGHT, {"\033[C", "\033OC"}},
+        {KEY_LEFT, {"\033[D", "\033OD"}},
+        {KEY_HOME, {"\033[H", "\033OH", "\033[1~"}},
+        {KEY_END, {"\033[F", "\033OF", "\033[4~"}},
+        {KEY_PPAGE, {"\033[5~"}},
+        {KEY_NPAGE, {"\033[6~"}},
+    };
+    for (size_t i = 0; i < sizeof usual / sizeof *usual; i++) {
+        for (size_t form = 0; form < 3 && usual[i].sequences[form]; form++)
+            define_key(usual[i].sequences[form], usual[i].key);
+    }
+}
+
 /* What wraps is cleared with the next row. */
 static ssize_t write_to_row(void *cookie, const char *text, size_t size)
 {
@@ -129,6 +152,7 @@ bool terminal_open(struct terminal *terminal)
     cbreak();
     noecho();
     keypad(stdscr, true);
+    define_usual_keys();
     set_escdelay(ESCAPE_WAIT_MS);
     curs_set(0);
     if (colour_is_wanted())
@@ -162,10 +186,21 @@ void terminal_show(struct terminal *terminal)
     /* After SIGSTOP, which curses cannot see, a shell has had the terminal. */
     if (was_continued) {
         was_continued = false;
-        reset_prog_mode();
-        clearok(curscr, true);
+        endwin();
     }
     refresh();
+}
+
+/* Curses gives a sequence that it does not know byte by byte, and the last may be a q. */
+static int after_escape(void)
+{
+    timeout(ESCAPE_WAIT_MS);
+    int byte = getch();
+    if (byte != '[' && byte != 'O')
+        return byte;
+    while ((byte = getch()) != ERR && byte < '@')
+        continue;
+    return KEY_NONE;
 }
 
 int terminal_next_key(uint64_t deadline_ns)
@@ -174,5 +209,7 @@ int terminal_next_key(uint64_t deadline_ns)
     timeout(now < deadline_ns ? (int)((deadline_ns - now) / CCT_NS_PER_MS) + 1 : 0);
     errno = 0;
     int key = getch();
+    if (key == ESCAPE)
+        return after_escape();
     return key == ERR && (errno == EIO || !isatty(STDIN_FILENO)) ? KEY_HANG_UP : key;
 }

@@ -20,10 +20,10 @@ static bool amount_named(const struct amount *amount, const char *text, uint64_t
     return !text;
 }
 
-bool trace_limit_named(const char *text, uint64_t *bytes)
+bool timeline_limit_named(const char *text, uint64_t *bytes)
 {
     /* The table's indexes have 32 bits. */
-    static const struct amount limit = {parse_size, TRACE_LIMIT_DEFAULT, 4096,
+    static const struct amount limit = {parse_size, TIMELINE_LIMIT_DEFAULT, 4096,
                                         UINT64_C(100) << 30U};
     return amount_named(&limit, text, bytes);
 }

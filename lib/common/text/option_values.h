@@ -5,8 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define TRACE_LIMIT_DEFAULT "256M"
-#define TRACE_LIMIT_CHOICES "a size from 4K to 100G, such as 500M or 1.5G"
+#define TIMELINE_LIMIT_DEFAULT "256M"
+#define TIMELINE_LIMIT_CHOICES "a size from 4K to 100G, such as 500M or 1.5G"
 
 #define MAX_CONTEXTS_DEFAULT "10000000"
 #define MAX_CONTEXTS_CHOICES "a whole number from 1 to 1G, such as 500000 or 20M"
@@ -15,7 +15,7 @@
 #define PERIOD_CHOICES "a time from 0.01 to 86400 seconds, such as 0.5, 250ms or 2min"
 
 /* For each, NULL names the default, which is also the result of a bad text. */
-bool trace_limit_named(const char *text, uint64_t *bytes);
+bool timeline_limit_named(const char *text, uint64_t *bytes);
 bool max_contexts_named(const char *text, uint32_t *count);
 bool period_named(const char *text, uint32_t *ms);
 

@@ -36,9 +36,9 @@ static cct_handle store_path(struct capture *capture, bool complete)
     cct_frame *path = capture->scratch->path;
     uint32_t length = 0;
     uint32_t depth = stack->depth;
-    path[length++] = cct_make_frame(CCT_MARK_THREAD, capture->slot);
+    path[length++] = cct_make_frame(CCT_MARKER_THREAD, capture->slot);
     if (!complete) {
-        path[length++] = cct_make_frame(CCT_MARK_PARTIAL, 0);
+        path[length++] = cct_make_frame(CCT_MARKER_PARTIAL, 0);
         cct_writer_lose(capture->tree.writer, CCT_LOSS_PARTIAL_UNWINDS, 1);
     }
     while (complete && depth > 0 && is_outside_program(stack->sites[depth - 1].role))
@@ -78,6 +78,6 @@ cct_handle capture_by_walking(struct capture *capture, const struct origin *orig
 
 cct_handle capture_unattributed(struct capture *capture)
 {
-    cct_frame marker = cct_make_frame(CCT_MARK_UNATTRIBUTED, 0);
+    cct_frame marker = cct_make_frame(CCT_MARKER_UNATTRIBUTED, 0);
     return cct_tree_insert(&capture->tree, 0, &marker, 1);
 }

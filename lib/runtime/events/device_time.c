@@ -5,6 +5,8 @@
 
 void device_time_add(const struct row_ref *row, const struct device_time *time)
 {
+    if (!row)
+        return;
     cct_row_time(row->stored, row->kind, time->work.ns, time->operations);
     if (papi_extras && row->kind == CCT_KERNEL && !row_is_paused(row))
         papi_time_kernel(time->work.ns);

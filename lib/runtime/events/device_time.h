@@ -19,7 +19,7 @@ struct device_time {
     struct timeline_record call;
 };
 
-/* From any thread, outside its slot. */
+/* From any thread, outside its slot. `row` is NULL for a call that could not be recorded. */
 void device_time_add(const struct row_ref *row, const struct device_time *time);
 
 #endif

@@ -61,7 +61,7 @@ static void describe_process(struct cct_writer *writer)
 static bool add_root(struct cct_writer *writer)
 {
     struct cct_tree tree = {.writer = writer};
-    cct_frame root = cct_make_frame(CCT_MARK_THREAD, 0);
+    cct_frame root = cct_make_frame(CCT_MARKER_THREAD, 0);
     bool added = cct_tree_insert(&tree, 0, &root, 1) == CCT_ROOT;
     cct_map_free(&tree.traces);
     return added;

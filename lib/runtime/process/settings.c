@@ -64,8 +64,8 @@ static void read_settings(void)
     current.unified_memory = read_flag(ENV_UNIFIED_MEMORY) && current.cuda == CUDA_BY_CUPTI;
     timeline_is_on = read_flag(ENV_TRACE);
     if (timeline_is_on &&
-        !trace_limit_named(environment_value(ENV_TRACE_LIMIT), &current.timeline_limit))
-        warn_of_value(ENV_TRACE_LIMIT, TRACE_LIMIT_CHOICES, TRACE_LIMIT_DEFAULT);
+        !timeline_limit_named(environment_value(ENV_TRACE_LIMIT), &current.timeline_limit))
+        warn_of_value(ENV_TRACE_LIMIT, TIMELINE_LIMIT_CHOICES, TIMELINE_LIMIT_DEFAULT);
     if (!unwinder_named(environment_value(ENV_UNWINDER), &current.fast_unwinder))
         warn_of_value(ENV_UNWINDER, UNWINDERS, "fast");
     current.fast_unwinder &= HAVE_FAST_UNWINDER;

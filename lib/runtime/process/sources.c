@@ -1,4 +1,4 @@
-/* Goes through the table, which lies above the sources and so is handed down. */
+/* Goes through the table, which depends on every source, and so is handed to us. */
 #include "lib/runtime/process/sources.h"
 
 static const struct source *const no_sources[] = {NULL};

@@ -12,7 +12,7 @@ cct_handle overflow_enter(struct thread *thread)
     else
         process_warn_of_shortage();
     cct_store_use_reserve(true);
-    return cct_tree_overflow(tree, cct_make_frame(CCT_MARK_THREAD, thread->capture.slot));
+    return cct_tree_overflow(tree, cct_make_frame(CCT_MARKER_THREAD, thread->capture.slot));
 }
 
 void overflow_leave(void)

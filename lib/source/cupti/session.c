@@ -15,6 +15,7 @@
 #include "lib/runtime/os/loader.h"
 #include "lib/runtime/os/own_threads.h"
 #include "lib/runtime/process/settings.h"
+#include "lib/runtime/process/sources.h"
 #include "lib/source/cuda/devices.h"
 #include "lib/source/cupti/activity.h"
 #include "lib/source/cupti/clients.h"

@@ -2,10 +2,6 @@
 #ifndef SOURCE_CUPTI_SESSION_H
 #define SOURCE_CUPTI_SESSION_H
 
-#include "lib/runtime/process/sources.h"
-
-extern const struct source cupti_source;
-
 /* Call once, and only when a driver is starting: without one, CUPTI may crash. Warns on failure. */
 void session_start(void);
 

@@ -8,6 +8,7 @@
 #include "lib/runtime/inherit/driver_variables.h"
 #include "lib/runtime/os/library.h"
 #include "lib/runtime/process/settings.h"
+#include "lib/runtime/process/sources.h"
 
 #include <dlfcn.h>
 #include <string.h>

@@ -2,10 +2,6 @@
 #ifndef SOURCE_MISSED_CUDA_DRIVER_H
 #define SOURCE_MISSED_CUDA_DRIVER_H
 
-#include "lib/runtime/process/sources.h"
-
-extern const struct source missed_cuda_source;
-
 void cuda_driver_has_called(void);
 
 #endif

@@ -1,13 +1,14 @@
 /*
+ * Notices the use of GPU interfaces that gpucct has no source for.
+ *
  * MPI libraries and frameworks load these interfaces, and ask them for devices, without using them.
  * So the hooks are only on functions that give a device memory or work.
  */
-#include "lib/source/missed/unsupported.h"
-
 #include "lib/common/text/warn.h"
 #include "lib/runtime/events/missed.h"
 #include "lib/runtime/interpose/entry_hook.h"
 #include "lib/runtime/os/library.h"
+#include "lib/runtime/process/sources.h"
 
 #include <stdatomic.h>
 

@@ -1,12 +1,14 @@
-/* Tells apart the libraries that export OpenCL's names: loaders, layers, vendors and wrappers. */
-#include "lib/source/opencl/libraries.h"
-
+/*
+ * The OpenCL source. It tells apart the libraries that export OpenCL's names, attaches to each
+ * loader, and watches the layers, vendors and wrappers that could get past it.
+ */
 #include "lib/common/job/environment.h"
 #include "lib/runtime/events/missed.h"
 #include "lib/runtime/inherit/driver_variables.h"
 #include "lib/runtime/interpose/binding.h"
 #include "lib/runtime/interpose/entry_hook.h"
 #include "lib/runtime/os/library.h"
+#include "lib/runtime/process/sources.h"
 #include "lib/source/opencl/command.h"
 #include "lib/source/opencl/dispatch.h"
 #include "lib/source/opencl/layerless.h"

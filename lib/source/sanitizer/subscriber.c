@@ -8,6 +8,7 @@
 #include "lib/runtime/os/fork_gate.h"
 #include "lib/runtime/os/loader.h"
 #include "lib/runtime/process/settings.h"
+#include "lib/runtime/process/sources.h"
 #include "lib/runtime/thread/start.h"
 #include "lib/source/cuda/contexts.h"
 #include "lib/source/cuda/devices.h"

@@ -2,10 +2,6 @@
 #ifndef SOURCE_SANITIZER_SUBSCRIBER_H
 #define SOURCE_SANITIZER_SUBSCRIBER_H
 
-#include "lib/runtime/process/sources.h"
-
-extern const struct source sanitizer_source;
-
 /* For a process that has chosen it. */
 void sanitizer_driver_starts(void);
 
