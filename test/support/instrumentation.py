@@ -37,7 +37,10 @@ def report_into(folder):
     named = f"{common}:external_symbolizer_path={shutil.which('addr2line') or ''}"
     os.environ["ASAN_OPTIONS"] = f"{named}:detect_leaks=0:malloc_context_size=6"
     os.environ["UBSAN_OPTIONS"] = f"{named}:print_stacktrace=1"
-    os.environ["TSAN_OPTIONS"] = f"{common}:atexit_sleep_ms=0:die_after_fork=0:report_thread_leaks=0"
+    # The handler of ncurses for Ctrl-Z changes errno.
+    (folder / "suppressions").write_text("signal:libncursesw.so\n")
+    os.environ["TSAN_OPTIONS"] = (f"{common}:atexit_sleep_ms=0:die_after_fork=0:report_thread_leaks=0"
+                                  f":suppressions={folder}/suppressions")
 
 
 def preloading(libraries):

@@ -45,7 +45,7 @@ static bool take(const char *path, uint32_t *number)
 
 struct run_id shared_run_id(const struct run_id *run, const char *directory)
 {
-    /* The caller holds the process's lock, and may have a small stack. */
+    /* Only one thread opens the profile, and may have a small stack. */
     static char path[PATH_MAX];
     struct run_id shared = *run;
     if (!run->joins_at_ns)

@@ -20,6 +20,13 @@ static struct entry_hook {
     _Atomic bool is_spent;
 } hooks[MAX_HOOKS];
 static _Atomic unsigned taken;
+static struct dl_phdr_info runtime;
+
+/* Once, since in a forked child the loader may find nothing. */
+__attribute__((constructor(101))) static void find_runtime(void)
+{
+    loader_find((uintptr_t)&runtime, &runtime);
+}
 
 #define PARAMETERS void *a, void *b, void *c, void *d, void *e, void *f, void *g, void *h
 typedef uintptr_t any_function(PARAMETERS);
@@ -40,7 +47,7 @@ static void announce(struct entry_hook *hook, uintptr_t caller, void *const *arg
 __attribute__((noinline)) static uintptr_t pass_on(struct entry_hook *hook, void *caller,
                                                    PARAMETERS)
 {
-    if (!hook->is_spent)
+    if (!hook->is_spent && !elf_segment_at(&runtime, (uintptr_t)caller))
         announce(hook, (uintptr_t)caller, (void *const[]){a, b, c, d, e, f, g, h});
     return ((any_function *)hook->original)(a, b, c, d, e, f, g, h);
 }

@@ -14,7 +14,7 @@ struct hooked_call {
     struct dl_phdr_info caller;
 };
 
-/* Runs before the call. Returns true if it need not hear of this function again. */
+/* Runs before each call but our own. Returns true if it need not hear of this function again. */
 typedef bool entry_handler(const struct hooked_call *call);
 
 /*

@@ -8,8 +8,6 @@
 #include <string.h>
 #include <sys/mman.h>
 
-extern char process_local_end[] __asm__("__stop_process_local");
-
 char *_Atomic process_locals;
 
 void *process_private_pages(size_t size)
@@ -21,19 +19,14 @@ void *process_private_pages(size_t size)
     return pages;
 }
 
-static size_t size_of_locals(void)
-{
-    return (uintptr_t)process_local_end - (uintptr_t)process_local_start;
-}
-
 static void forget_parent(void)
 {
-    memset(process_locals, 0, size_of_locals());
+    memset(process_locals, 0, SECTION_SIZE(process_local));
 }
 
 static void allocate(void)
 {
-    process_locals = process_private_pages(size_of_locals());
+    process_locals = process_private_pages(SECTION_SIZE(process_local));
     if (process_locals)
         pthread_atfork(NULL, NULL, forget_parent);
     else

@@ -6,8 +6,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Where the linker has put the section, and where this process's copy of it is. */
-extern char process_local_start[] __asm__("__start_process_local");
+/* Declares __start_NAME and __stop_NAME, which the linker defines and lld would export. */
+#define SECTION_BOUNDS(name)                                                                       \
+    __attribute__((visibility("hidden"))) extern char __start_##name[], __stop_##name[]
+#define SECTION_SIZE(name) ((uintptr_t)__stop_##name - (uintptr_t)__start_##name)
+#define OFFSET_IN_SECTION(name, variable) ((uintptr_t) & (variable) - (uintptr_t)__start_##name)
+
+SECTION_BOUNDS(process_local);
+
+/* This process's copy of that section. */
 extern char *_Atomic process_locals;
 
 /*
@@ -19,7 +26,7 @@ extern char *_Atomic process_locals;
     static __typeof__(type) *name(void)                                                            \
     {                                                                                              \
         static __typeof__(type) place __attribute__((section("process_local"), used));             \
-        return (void *)(process_locals + ((uintptr_t)&place - (uintptr_t)process_local_start));    \
+        return (void *)(process_locals + OFFSET_IN_SECTION(process_local, place));                 \
     }
 
 /* Safe to repeat. False, after one warning, when memory is short. */

@@ -221,7 +221,7 @@ struct row_ref *row_at(struct thread *thread, cct_handle context, const struct o
 
 void row_announce(const struct row_ref *row, const struct counted *counted)
 {
-    if (row_is_paused(row))
+    if (row_is_paused(row) || (counted->count == 0 && counted->bytes == 0))
         return;
     papi_count(row->kind, counted->count, counted->bytes);
     subscribers_notify(row, counted);

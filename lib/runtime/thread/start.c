@@ -22,12 +22,13 @@ void process_on_start(void (*function)(void))
 
 static void open_profile(void)
 {
-    bool opened = output_open(process_unopened_writer());
-    if (opened)
+    if (output_open(process_unopened_writer())) {
         process_begin_recording();
+        if (on_start)
+            on_start();
+    }
+    /* Last, so that no other thread records before an ending would be seen. */
     start()->was_tried = true;
-    if (opened && on_start)
-        on_start();
 }
 
 struct cct_writer *process_start(void)
@@ -46,5 +47,5 @@ struct cct_writer *process_start(void)
 
 bool process_has_tried_to_start(void)
 {
-    return process_locals && start()->was_tried;
+    return process_writer() || (process_locals && start()->was_tried);
 }

@@ -1,13 +1,10 @@
 /* Gives each thread a slot on its first operation, and takes it back when the thread exits. */
 #include "lib/runtime/thread/thread.h"
 
-#include "lib/runtime/process/process_local.h"
 #include "lib/runtime/process/settings.h"
 #include "lib/runtime/thread/start.h"
 
 #include <errno.h>
-
-extern char slot_local_end[] __asm__("__stop_slot_local");
 
 struct slots {
     struct cct_lock lock;
@@ -59,8 +56,7 @@ static struct thread *take_slot(struct cct_writer *writer)
     if (thread) {
         slots()->free = *next_free(thread);
     } else {
-        thread = process_private_pages(sizeof *thread +
-                                       ((uintptr_t)slot_local_end - (uintptr_t)slot_local_start));
+        thread = process_private_pages(sizeof *thread + SECTION_SIZE(slot_local));
         if (thread)
             capture_init(&thread->capture, writer, slots()->count++, settings()->fast_unwinder);
     }

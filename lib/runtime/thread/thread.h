@@ -4,6 +4,7 @@
 
 #include "lib/runtime/capture/capture.h"
 #include "lib/runtime/process/process.h"
+#include "lib/runtime/process/process_local.h"
 
 #include <stdalign.h>
 
@@ -36,14 +37,15 @@ struct thread {
     alignas(max_align_t) char locals[];
 };
 
-extern char slot_local_start[] __asm__("__start_slot_local");
+SECTION_BOUNDS(slot_local);
 
 /* As PROCESS_LOCAL, but `name(thread)` gives a slot's, which its next thread finds as it was. */
 #define SLOT_LOCAL(type, name)                                                                     \
     static __typeof__(type) *name(struct thread *thread)                                           \
     {                                                                                              \
         static __typeof__(type) place __attribute__((section("slot_local"), used));                \
-        return (void *)(thread->locals + ((uintptr_t)&place - (uintptr_t)slot_local_start));       \
+        _Static_assert(alignof(type) <= alignof(max_align_t), "a slot aligns no further");         \
+        return (void *)(thread->locals + OFFSET_IN_SECTION(slot_local, place));                    \
     }
 
 static inline struct cct_writer *thread_writer(const struct thread *thread)

@@ -232,7 +232,7 @@ static void end_success(struct open_call *open, const void *parameters, CUcontex
             end_as(open, details->kind);
         else
             call_end(&open->record, NULL);
-    } else if (details->is_batch && !details->expands) {
+    } else if (call->decode && details->is_batch && !details->expands) {
         end_batch(open, parameters);
     } else {
         end_work(open);

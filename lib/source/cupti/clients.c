@@ -28,7 +28,7 @@ static const struct claiming_function {
     {"cuptiActivityEnableContext", CLAIM_RECORDS},
     {"cuptiActivityEnableAndDump", CLAIM_RECORDS},
     {"cuptiActivityDisable", CLAIM_RECORDS},
-    /* Counters and samples may not be had while kernels are timeline_record. */
+    /* Counters and samples may not be had while kernels are traced. */
     {"cuptiProfilerInitialize", CLAIM_COPY},
     {"cuptiProfilerBeginSession", CLAIM_RECORDS},
     {"cuptiRangeProfilerEnable", CLAIM_RECORDS},
@@ -46,8 +46,6 @@ static bool asks_to_share(const struct subscriber_parameters *parameters)
 
 static bool announce(const struct hooked_call *call)
 {
-    if (elf_segment_at(&call->caller, (uintptr_t)announce))
-        return false;
     const struct claiming_function *function = functions;
     while (function->name != call->function)
         function++;

@@ -304,4 +304,20 @@ class HotPath(unittest.TestCase):
                          (1000, 5000, 8000, 1000, 1000))
 
 
+@plain_only("they stand in front of functions that the sanitizers wrap")
+class RoughStarts(unittest.TestCase):
+    def expect_whole(self, *words):
+        program = driver_build("rough_starts.c", "-D_GNU_SOURCE", "-pthread", "-rdynamic", *pkg_config(),
+                               "-Wl,--no-as-needed", STANDIN / "libcupti.so")
+        profile = record(program, *words, env=on_standin())
+        self.assertEqual(profile.totals("memsets", "timed_operations"), (5, 5))
+        self.assertNotIn("incomplete", profile.text())
+
+    def test_a_thread_that_ends_the_process_while_another_opens_the_profile(self):
+        self.expect_whole()
+
+    def test_a_child_that_was_forked_while_the_loader_was_locked(self):
+        self.expect_whole("fork")
+
+
 main()
