@@ -54,8 +54,7 @@ class Snapshots(WithJob):
             job.stdin = None
             last = json.loads(top.stdout.readlines()[-1])
         totals = json.loads(gpucct("report", self.directory, "--json").stdout)["totals"]
-        self.assertEqual((last["state"], last["totals"]), ("finished", {
-x: totals[x] for x in last["totals"]}))
+        self.assertEqual((last["state"], last["totals"]), ("finished", {x: totals[x] for x in last["totals"]}))
 
     def test_no_profile_and_bad_usage(self):
         self.assertEqual([x["state"] for x in snapshots(self.directory, "--iterations", "2", status=2)],

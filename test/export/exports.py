@@ -1,20 +1,28 @@
-""
-    "The folded, pprof, dot and csv exports as their readers see them, and how results are "
-    "replaced."
-    ""
+"""The folded, pprof, dot and csv exports as their readers see them, and how results are replaced."""
 
-    import collections import csv import functools import gzip import io import json import os
-        import re import resource import shutil import signal import subprocess import time import
-            unittest from xml.etree import ElementTree
+import collections
+import csv
+import functools
+import gzip
+import io
+import json
+import os
+import re
+import resource
+import shutil
+import signal
+import subprocess
+import time
+import unittest
+from xml.etree import ElementTree
 
-                from harness
-                import(GPUCCT, SOURCE, Profile, build, execute, fresh, gpucct, linked, main,
-                       missing, need, not_empty, pkg_config, source_file, with_functions)
+from harness import (GPUCCT, SOURCE, Profile, build, execute, fresh, gpucct, linked, main, missing, need, not_empty,
+                     pkg_config, source_file, with_functions)
 from standin import cuda_build, on_standin, record_cuda
 
 FORMATS = "folded", "pprof", "dot", "csv"
 HUGE = "huge<" + "é<int>, " * 60000
-#Each name as a binary has it, and as it is shown.
+# Each name as a binary has it, and as it is shown.
 ODD = {name.encode(): name for name in [
     'say "hi", twice', "a;b", "back\\Nslash\\", "=1+1", "+a", "-b", "@c", "'d", "x &lt; {y|z}", "Größe",
     HUGE + "a, " + HUGE + ">", HUGE + "b, " + HUGE + ">"]}
@@ -52,37 +60,30 @@ def top(profile, report, *options):
     """Each name's flat and cumulative values."""
     rows = re.findall(r"^ *(-?\d+)[a-zA-Z]* +\S+% +\S+% +(-?\d+)[a-zA-Z]* +\S+%  (.*)$",
                       pprof(profile, "-top " + report, *options), re.M)
-    return
-{
-name: (int(flat), int(cumulative)) for flat, cumulative, name in rows
-}
+    return {name: (int(flat), int(cumulative)) for flat, cumulative, name in rows}
+
 
 def sample_types(profile, *options):
     """Each one's unit and total."""
     text = pprof(profile, "-raw", *options)
     types = [x.split("/") for x in re.search(r"^Samples:\n(.*)", text, re.M)[1].split()]
     samples = [map(int, x.split()) for x in re.findall(r"^([- \d]+):[ \d]+$", text, re.M)]
-    return
-{
-name:
-    (unit, sum(column)) for (name, unit), column in zip(types, zip(*samples))
-}
+    return {name: (unit, sum(column)) for (name, unit), column in zip(types, zip(*samples))}
 
-def csv_rows(profile, *options)
-    : text = export(profile, "csv", *options)[0].read_bytes().decode() assert text.count(
-                 "\n") == text.count("\r\n") return list(csv.DictReader(io.StringIO(text,
-                                                                                    newline = ""),
-                                                                        strict = True))
 
-                              class Graph
-    : ""
-      "What Graphviz draws: each node's name and value, and the edges between them."
-      ""
+def csv_rows(profile, *options):
+    text = export(profile, "csv", *options)[0].read_bytes().decode()
+    assert text.count("\n") == text.count("\r\n")
+    return list(csv.DictReader(io.StringIO(text, newline=""), strict=True))
 
-      def __init__(self, profile, *options)
-    : need("dot") file,
-      self.warnings = export(profile, "dot", *options) self.texts =
-{}
+
+class Graph:
+    """What Graphviz draws: each node's name and value, and the edges between them."""
+
+    def __init__(self, profile, *options):
+        need("dot")
+        file, self.warnings = export(profile, "dot", *options)
+        self.texts = {}
         drawn = execute("dot", "-Tsvg", "-Tdot_json", "-O", file)
         assert drawn.stderr == "", drawn.stderr
         for group in ElementTree.parse(f"{file}.svg").findall(".//{*}g[@class='node']"):
@@ -110,10 +111,9 @@ class Pprof(unittest.TestCase):
         for metric, unit in ("copy_bytes", "-unit=B"), ("api_ns", "-unit=ns"):
             found = top(mixed(), unit, "--metric", metric)
             expected = {x["name"]: x["metrics"][metric] for x in functions if metric in x["metrics"]}
-#pprof takes a kernel and its host function for one.
+            # pprof takes a kernel and its host function for one.
             expected.pop("axpy", None)
-            self.assertEqual({
-name: found[name][1] for name in expected}, expected)
+            self.assertEqual({name: found[name][1] for name in expected}, expected)
         self.assertEqual(top(mixed(), "-sample_index=launches")["axpy"], (121, 121))
 
     def test_a_function_has_the_lines_of_its_calls(self):
@@ -124,8 +124,7 @@ name: found[name][1] for name in expected}, expected)
                 expected[f"{nodes[node['parent']]['name']} {node['file']}:{node['line']}"] += node["metrics"]["copies"]
         found = top(mixed(), "-lines", "--metric", "copies")
         self.assertGreater(len(expected), 3)
-        self.assertEqual({
-name: found[name][1] for name in expected}, expected)
+        self.assertEqual({name: found[name][1] for name in expected}, expected)
 
     def test_own_metrics_and_a_minimum_only_on_request(self):
         types = sample_types(odd())
@@ -135,8 +134,7 @@ name: found[name][1] for name in expected}, expected)
         self.assertIn("pprof will add up least", export(odd(), "pprof", "--metric", "least")[1])
 
     def test_odd_names(self):
-        self.assertEqual({
-name: flat for name, (flat, _) in top(odd(), "").items() if flat}, CELLS)
+        self.assertEqual({name: flat for name, (flat, _) in top(odd(), "").items() if flat}, CELLS)
 
     def test_is_named_after_the_run_by_default(self):
         place = fresh().parent
@@ -166,14 +164,13 @@ class Dot(unittest.TestCase):
         self.assertIn("the hottest 100 of 302 nodes", graph.warnings)
         values = {x["name"]: x["metrics"].get("cells", 0) for x in plain("tangle").json("--view", "flat")["functions"]}
         drawn = {name: int(text.split()[0]) for name, text in graph.nodes.items()}
-        self.assertEqual(drawn, {
-name: values[name] for name in drawn})
+        self.assertEqual(drawn, {name: values[name] for name in drawn})
         self.assertEqual(sorted(drawn.values()), sorted(values.values())[-100:])
         self.assertEqual({callee for _, callee in graph.edges}, set(drawn) - {"main"})
         self.assertEqual(graph.edges["descend", "descend"]["style"], "dashed")
 
     def test_a_dense_graph_keeps_its_hottest_edges(self):
-#Optimized, `descend` leaves no frame between the others.
+        # Optimized, `descend` leaves no frame between the others.
         graph = Graph(linked(with_functions(*(b"f%d" % i for i in range(110)), flag="-O2"), "tangle"))
         kept, found = map(int, re.search(r"(\d+) of (\d+) edges", graph.warnings).groups())
         self.assertEqual(len(graph.edges), kept)
@@ -205,8 +202,7 @@ class Csv(unittest.TestCase):
                              [str(node["parent"]), node["kind"], node["name"], node.get("file", ""),
                               str(node.get("line", 0)), paths[node["id"]]])
             values = {name: int(row[name + ".inclusive"] or 0) for name in report["totals"]}
-            self.assertEqual({
-name: value for name, value in values.items() if value}, node["metrics"])
+            self.assertEqual({name: value for name, value in values.items() if value}, node["metrics"])
         self.assertEqual((root["id"], root["parent"], root["kind"]), ("0", "-1", "root"))
 
     def test_columns_give_the_totals(self):
@@ -343,7 +339,8 @@ class Files(unittest.TestCase):
     def test_any_change_in_place_needs_force(self):
         for form in "folded", "dot", "csv", "html":
             output = export(mixed(), form)[0]
-try : os.setxattr(output, "user.test", b"")
+            try:
+                os.setxattr(output, "user.test", b"")
             except OSError as error:
                 missing(f"extended attributes ({error})")
             output.write_bytes(text := output.read_bytes().replace(b"main", b"mine"))
@@ -397,7 +394,7 @@ try : os.setxattr(output, "user.test", b"")
 
     def test_an_interruption_keeps_the_earlier_result(self):
         self.output.write_text("main;<gpu sync> 1\n")
-#Its one line would have a gigabyte.
+        # Its one line would have a gigabyte.
         words = GPUCCT, "export", odd("deep", 1000).directory, "--format=folded", "--metric=cells", "-o", self.output
         with start(*words) as process:
             while len(entries(self.output)) == 1 and process.poll() is None:
