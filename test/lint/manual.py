@@ -39,6 +39,15 @@ class Manual(unittest.TestCase):
         self.assertIn("cct/base", folders)
         self.assertEqual(re.findall(r"^\| `(\S+)/` \|", (SOURCE / "doc/architecture.md").read_text(), re.M), folders)
 
+    def test_each_page_opens_with_its_title_and_closes_its_code_blocks(self):
+        for page in PAGES:
+            with self.subTest(page=page.name):
+                text = page.read_text()
+                self.assertRegex(text, r"\A# \S")
+                fences = re.findall(r"^ *```(.*)", text, re.M)
+                self.assertEqual(fences[1::2], [""] * len(fences[::2]))
+                self.assertEqual([x for x in fences if " " in x], [])
+
     def test_each_link_leads_somewhere_and_the_readme_to_every_page(self):
         links = [(page, *x) for page in PAGES for x in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text())]
         self.assertGreater(len(links), len(PAGES))
