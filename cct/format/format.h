@@ -22,7 +22,6 @@ enum {
     CCT_NO_RANK = -1,
 };
 
-/* A record refers only to tables listed before its own, or to earlier records of its own. */
 enum cct_table {
     CCT_STRINGS,
     CCT_PROPERTIES,
@@ -42,10 +41,22 @@ enum cct_table {
     CCT_SYMBOLS,
     CCT_CALLS,
     CCT_MEMBERS,
+    CCT_LOCATIONS,
     CCT_TABLE_COUNT,
     /* No table: the chunk of a merged profile in which its members lie. */
     CCT_MEMBERS_CHUNK = 32,
 };
+
+/*
+ * The tables in an order in which a record refers only to earlier tables, or to earlier records of
+ * its own. It is that of their numbers, except that the locations follow the strings.
+ */
+static inline enum cct_table cct_table_at(int place)
+{
+    if (place == 0 || place > CCT_LOCATIONS)
+        return (enum cct_table)place;
+    return place == 1 ? CCT_LOCATIONS : (enum cct_table)(place - 1);
+}
 
 enum cct_loss {
     CCT_LOSS_DROPPED,
@@ -144,6 +155,18 @@ struct cct_module {
     uint64_t file_size;
     int64_t modified_ns;
 };
+
+/* A line of a Python function, as the interpreter names it. The line is 0 if it has none. */
+struct cct_location {
+    cct_string function;
+    cct_string file;
+    uint32_t line;
+    uint32_t reserved;
+};
+
+/* Properties: a Python package that is installed in an unusual place, and a notebook's cell. */
+#define CCT_PYTHON_PACKAGE "python_package"
+#define CCT_PYTHON_SOURCE "python_source."
 
 /* A run of frames inserted together. Slot 0's parent is `caller`; a later slot's, the one before.
  */
@@ -345,6 +368,7 @@ static inline uint32_t cct_record_size(enum cct_table table)
         [CCT_SYMBOLS] = sizeof(struct cct_symbol),
         [CCT_CALLS] = sizeof(struct cct_call),
         [CCT_MEMBERS] = sizeof(struct cct_member),
+        [CCT_LOCATIONS] = sizeof(struct cct_location),
     };
     return sizes[table];
 }

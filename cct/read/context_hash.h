@@ -10,11 +10,15 @@ static inline const char *cct_module_identity(const char *build_id, const char *
     return build_id[0] ? build_id : path;
 }
 
+/* What stands for a Python frame. `file` is its whole path. */
+uint64_t cct_location_identity(const char *function, const char *file, uint32_t line);
+
 /*
  * The hash is built from the root, 0, down: a frame at a time, then the operation. `identity` is
- * that of the frame's module, or NULL if it has none.
+ * that of the frame's module, or NULL if it has none. A Python frame has its location's instead.
  */
 uint64_t cct_hash_frame(uint64_t parent, const char *identity, cct_frame frame);
+uint64_t cct_hash_location(uint64_t parent, uint64_t identity);
 uint64_t cct_hash_operation(uint64_t context, const char *placeholder, const char *api,
                             const char *kernel);
 

@@ -10,7 +10,7 @@
 struct cct_link {
     cct_handle parent;
     uint32_t depth;
-    /* The slot at the root of its path. */
+    /* The slot whose tree has it, though a handover gives it callers in another. */
     uint32_t thread;
 };
 
@@ -40,6 +40,7 @@ struct cct_profile {
             const struct cct_symbol *symbols;
             const struct cct_call *calls;
             const struct cct_member *members;
+            const struct cct_location *locations;
         };
     };
     /* What follows from the tables: for each handle, each set of attributes, each built-in metric.

@@ -12,6 +12,8 @@ enum {
     /* Address 0 is a frame like any other. */
     BLANK_FRAMES = 256,
     MAX_PATH_LENGTH = 16384,
+    /* A chain of handovers has no bound. Past this, a writer's longest path might not fit below. */
+    MAX_CREATOR_DEPTH = 8000,
 };
 
 /*
@@ -30,8 +32,8 @@ static void copy_header(struct cct_header *copy, const struct cct_header *live)
     atomic_init(&copy->end_monotonic_ns, live->end_monotonic_ns);
     for (int loss = 0; loss < CCT_MAX_LOSSES; loss++)
         atomic_init(&copy->losses[loss], live->losses[loss]);
-    for (int table = CCT_TABLE_COUNT - 1; table >= 0; table--)
-        atomic_init(&copy->counts[table], live->counts[table]);
+    for (int place = CCT_TABLE_COUNT; place-- > 0;)
+        atomic_init(&copy->counts[cct_table_at(place)], live->counts[cct_table_at(place)]);
     atomic_init(&copy->size, live->size);
 }
 
@@ -148,6 +150,15 @@ static void mask_command(struct cct_profile *profile, uint32_t first)
     }
 }
 
+/* It takes its creator's callers, and keeps its own thread. */
+static void link_handover(struct cct_link *links, cct_handle handle, cct_handle creator)
+{
+    if (creator && links[creator].depth <= MAX_CREATOR_DEPTH) {
+        links[handle].parent = creator;
+        links[handle].depth = links[creator].depth + 1;
+    }
+}
+
 static bool link_trace(struct cct_profile *profile, const struct cct_trace *trace)
 {
     struct cct_link *links = profile->links;
@@ -156,6 +167,8 @@ static bool link_trace(struct cct_profile *profile, const struct cct_trace *trac
         links[handle] = (struct cct_link){parent, links[parent].depth + 1, links[parent].thread};
         if (cct_frame_kind(profile->frames[handle]) == CCT_FRAME_THREAD)
             links[handle].thread = (uint32_t)profile->frames[handle];
+        if (cct_frame_kind(profile->frames[handle]) == CCT_FRAME_HANDOVER)
+            link_handover(links, handle, cct_handover_creator(profile->frames[handle]));
         if (links[handle].depth > MAX_PATH_LENGTH)
             return false;
     }

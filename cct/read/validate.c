@@ -35,12 +35,22 @@ static bool valid_module(const struct cct_profile *profile, uint32_t index)
 
 static bool has_frame(const struct cct_profile *profile, cct_frame frame)
 {
+    if (cct_frame_kind(frame) == CCT_FRAME_PYTHON)
+        return cct_frame_offset(frame) && cct_frame_offset(frame) < profile->counts[CCT_LOCATIONS];
     return !cct_frame_has_module(frame) || has(profile, CCT_MODULES, cct_frame_module(frame));
 }
 
 static bool valid_frame(const struct cct_profile *profile, uint32_t index)
 {
-    return has_frame(profile, profile->frames[index]);
+    cct_frame frame = profile->frames[index];
+    return has_frame(profile, frame) &&
+           (cct_frame_kind(frame) != CCT_FRAME_HANDOVER || cct_handover_creator(frame) < index);
+}
+
+static bool valid_location(const struct cct_profile *profile, uint32_t index)
+{
+    const struct cct_location *location = &profile->locations[index];
+    return has_string(profile, location->function) && has_string(profile, location->file);
 }
 
 static uint64_t end_of_trace(const struct cct_profile *profile, uint32_t index)
@@ -156,6 +166,7 @@ static const struct {
     [CCT_SYMBOLS] = {"symbol", valid_symbol},
     [CCT_CALLS] = {"call", valid_call},
     [CCT_MEMBERS] = {"member", valid_member},
+    [CCT_LOCATIONS] = {"location", valid_location},
 };
 
 bool cct_validate(struct cct_profile *profile, const uint32_t known[CCT_TABLE_COUNT],

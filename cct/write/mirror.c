@@ -75,8 +75,8 @@ static void read_header(struct cct_header *copy, const struct cct_header *live)
     copy->end_monotonic_ns = live->end_monotonic_ns;
     for (int loss = 0; loss < CCT_MAX_LOSSES; loss++)
         copy->losses[loss] = live->losses[loss];
-    for (int table = CCT_MAX_TABLES; table-- > 0;)
-        copy->counts[table] = live->counts[table];
+    for (int place = CCT_MAX_TABLES; place-- > 0;)
+        copy->counts[cct_table_at(place)] = live->counts[cct_table_at(place)];
     copy->size = live->size;
 }
 
@@ -89,7 +89,8 @@ static int write_field(int fd, const struct cct_header *header, size_t offset, s
 static int write_header(int fd, const struct cct_header *header, const struct cct_header *old)
 {
     int error = write_field(fd, header, offsetof(struct cct_header, size), sizeof(uint64_t));
-    for (size_t table = 0; !error && table < CCT_TABLE_COUNT; table++) {
+    for (int place = 0; !error && place < CCT_TABLE_COUNT; place++) {
+        size_t table = cct_table_at(place);
         if (header->counts[table] != old->counts[table])
             error = write_field(fd, header,
                                 offsetof(struct cct_header, counts) + table * sizeof(uint64_t),

@@ -65,6 +65,8 @@ EXPORTED int gpucct_same_callers(gpucct_profile_t *profile, gpucct_handle_t a, g
     do {
         a = profile_parent(profile, a);
         b = profile_parent(profile, b);
-    } while (a != b && a && b && profile->file.frames[a] == profile->file.frames[b]);
+    } while (a != b && a && b &&
+             cct_without_creator(profile->file.frames[a]) ==
+                 cct_without_creator(profile->file.frames[b]));
     return profile_leave(profile, a == b);
 }

@@ -4,6 +4,7 @@
 #include "lib/common/elf/export.h"
 #include "lib/runtime/os/library.h"
 #include "lib/runtime/os/loader.h"
+#include "lib/runtime/python/exit_guard.h"
 #include "lib/runtime/rows/papi.h"
 #include "lib/source/table.h"
 
@@ -25,6 +26,8 @@ static void show(const struct dl_phdr_info *library)
 {
     CALL_SOURCES(source_table, notice_library, library);
     papi_notice(library);
+    python_notice(library);
+    exit_guard_prepare();
 }
 
 static void show_caller(uintptr_t caller)

@@ -114,7 +114,10 @@ static void add_new_contexts(struct index *index)
         cct_frame frame = run->contexts.at[i].frame;
         struct subject *parent = index->contexts.at[run->contexts.at[i].parent];
         const struct run_module *module = run_module_of(run, frame);
-        uint64_t hash = cct_hash_frame(parent->hash, module ? module->identity : NULL, frame);
+        const struct run_location *location = run_location_of(run, frame);
+        uint64_t hash = location
+                            ? cct_hash_location(parent->hash, location->identity)
+                            : cct_hash_frame(parent->hash, module ? module->identity : NULL, frame);
         struct subject *context = context_below(index, parent, hash, paths->places[i]);
         if (context)
             context->hidden = paths->tree.nodes.at[context->place.node].kind == NODE_API;

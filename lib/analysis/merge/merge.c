@@ -37,7 +37,7 @@ void merge_begin(struct merge *merge, struct run *run, const struct cct_profile 
     *merge = (struct merge){.run = run, .profile = profile, .rows = 1};
     if (LIST_INIT(merge->metrics) && LIST_INIT(merge->modules) && LIST_INIT(merge->contexts) &&
         LIST_INIT(merge->attributes) && TABLE_INIT(merge->devices, ordinal) &&
-        LIST_INIT(merge->operations)) {
+        LIST_INIT(merge->operations) && LIST_INIT(merge->locations)) {
         const char *none = pool_text(&run->strings, "");
         merge->operations.at[0] =
             (struct run_leaf){.placeholder = none, .api = none, .kernel = none};
@@ -48,6 +48,7 @@ void merge_end(struct merge *merge)
 {
     table_free(&merge->metrics.table);
     table_free(&merge->modules.table);
+    table_free(&merge->locations.table);
     table_free(&merge->contexts.table);
     table_free(&merge->attributes.table);
     table_free(&merge->operations.table);
@@ -167,8 +168,10 @@ bool merge_catch_up(struct merge *merge, struct cct_error *error)
 {
     if (merge->properties < merge->profile->counts[CCT_PROPERTIES])
         merge_cuda_functions(merge->run, cct_profile_property(merge->profile, "cuda_api"));
-    merge->properties = merge->profile->counts[CCT_PROPERTIES];
+    for (; merge->properties < merge->profile->counts[CCT_PROPERTIES]; merge->properties++)
+        merge_python_property(merge, merge->properties);
     if (extend(merge, &merge->modules.table, CCT_MODULES, add_module) &&
+        extend(merge, &merge->locations.table, CCT_LOCATIONS, merge_location) &&
         extend(merge, &merge->metrics.table, CCT_METRICS, add_metric) &&
         extend(merge, &merge->contexts.table, CCT_FRAMES, add_handle) &&
         extend(merge, &merge->attributes.table, CCT_ATTRIBUTES, add_attributes) &&
@@ -182,7 +185,10 @@ bool merge_catch_up(struct merge *merge, struct cct_error *error)
 cct_frame merge_frame(const struct merge *merge, cct_frame frame)
 {
     uint32_t module = cct_frame_module(frame);
-    return cct_frame_has_module(frame) ? cct_make_frame(merge->modules.at[module], frame) : frame;
+    if (cct_frame_kind(frame) == CCT_FRAME_PYTHON)
+        return cct_make_frame(module, merge->locations.at[cct_frame_offset(frame)]);
+    return cct_frame_has_module(frame) ? cct_make_frame(merge->modules.at[module], frame)
+                                       : cct_without_creator(frame);
 }
 
 bool merge_selects(const struct merge *merge, const struct cct_row *row)

@@ -33,6 +33,7 @@ struct merge {
     const struct cct_profile *profile;
     TABLE_OF(uint32_t) metrics;
     TABLE_OF(uint32_t) modules;
+    TABLE_OF(uint32_t) locations;
     TABLE_OF(uint32_t) contexts;
     TABLE_OF(struct decoded_attributes) attributes;
     TABLE_OF(struct run_leaf) operations;
@@ -55,7 +56,11 @@ void merge_end(struct merge *merge);
 /* Takes in the profile's new metrics, modules, operations and ranges. The others need this. */
 bool merge_catch_up(struct merge *merge, struct cct_error *error);
 
-/* A frame with its module numbered as in the run. */
+/* Its parts for Python: one location, and one property that may be a package or a cell. */
+bool merge_location(struct merge *merge, uint32_t index);
+void merge_python_property(struct merge *merge, uint32_t index);
+
+/* A frame with its module or location numbered as in the run. */
 cct_frame merge_frame(const struct merge *merge, cct_frame frame);
 
 /* Whether the row is of one of the run's chosen threads. */

@@ -35,6 +35,23 @@ struct run_module {
     const char *build_id;
 };
 
+/* A line of a Python function. */
+struct run_location {
+    const char *function;
+    const char *file;
+    /* As in context_hash.h. */
+    uint64_t identity;
+    uint32_t line;
+    /* What stands where a native frame has its module, such as train.py or torch/nn/init.py. */
+    const char *module;
+};
+
+/* The text of a notebook's cell, which no file has. */
+struct run_source {
+    const char *file;
+    const char *text;
+};
+
 /* Context 0 is the root, and parents come before their children. */
 struct run_context {
     cct_frame frame;
@@ -188,6 +205,10 @@ struct run {
     TABLE_OF(struct run_process) process_list;
     TABLE_OF(struct run_metric) metrics;
     TABLE_OF(struct run_module) modules;
+    TABLE_OF(struct run_location) locations;
+    TABLE_OF(struct run_source) sources;
+    /* The directories of Python packages that are installed outside site-packages. */
+    TABLE_OF(struct run_text) packages;
     TABLE_OF(struct run_context) contexts;
     TABLE_OF(struct run_leaf) leaves;
     TABLE_OF(struct run_sample) samples;
@@ -237,6 +258,19 @@ bool run_out_of_memory(const struct run *run);
 static inline const struct run_module *run_module_of(const struct run *run, cct_frame frame)
 {
     return cct_frame_has_module(frame) ? &run->modules.at[cct_frame_module(frame)] : NULL;
+}
+
+/* NULL for a frame that is not Python's. */
+static inline const struct run_location *run_location_of(const struct run *run, cct_frame frame)
+{
+    bool is_python = cct_frame_kind(frame) == CCT_FRAME_PYTHON;
+    return is_python ? &run->locations.at[cct_frame_offset(frame)] : NULL;
+}
+
+/* NULL unless the run has kept the text of this file, whose name is from its string pool. */
+static inline const char *run_source_of(const struct run *run, const char *file)
+{
+    return run->sources.at[table_find(&run->sources.table, &file)].text;
 }
 
 /* `text` comes from the run's string pool. */

@@ -57,12 +57,13 @@ static bool is_stub(const char *name)
     return strstr(name, "__device_stub_") || strcmp(name, "__cudaLaunchKernel_helper") == 0;
 }
 
-/* NULL for the kinds that symbols_resolve names. */
+/* NULL for the kinds that stand for code. */
 static const char *marker_name(cct_frame frame)
 {
     switch (cct_frame_kind(frame)) {
     case CCT_FRAME_NATIVE:
     case CCT_FRAME_ABSOLUTE:
+    case CCT_FRAME_PYTHON:
         return NULL;
     case CCT_FRAME_PARTIAL:
         return "<partial call path>";
@@ -72,6 +73,8 @@ static const char *marker_name(cct_frame frame)
         return "<graph node>";
     case CCT_FRAME_OVERFLOW:
         return "<overflow>";
+    case CCT_FRAME_HANDOVER:
+        return cct_handover_kind(frame) == CCT_BACKWARD ? "<backward>" : "<unknown>";
     case CCT_FRAME_THREAD:
     case CCT_FRAME_UNKNOWN:
         break;
@@ -113,6 +116,16 @@ static struct context_place place_function(struct tree *tree, struct context_pla
     return descend(tree, place, name, module, is_stub(name) ? NODE_STUB : NODE_FUNCTION);
 }
 
+static struct context_place place_location(struct tree *tree, struct context_place place,
+                                           cct_frame frame)
+{
+    const struct run_location *location = run_location_of(tree->run, frame);
+    place = descend(tree, place, location->function, location->module, NODE_FUNCTION);
+    if (!tree->nodes.at[place.node].frame)
+        tree->nodes.at[place.node].frame = frame;
+    return (struct context_place){location->file, location->line, place.node};
+}
+
 static struct context_place place_frame(struct tree *tree, struct symbols *symbols,
                                         struct context_place place, cct_frame frame)
 {
@@ -122,6 +135,8 @@ static struct context_place place_frame(struct tree *tree, struct symbols *symbo
         return place;
     if (marker_name(frame))
         return descend(tree, place, marker_name(frame), NULL, NODE_MARKER);
+    if (cct_frame_kind(frame) == CCT_FRAME_PYTHON)
+        return place_location(tree, place, frame);
 
     struct resolved_frame resolved = symbols_resolve(symbols, frame);
     for (uint32_t i = 0; i < resolved.count; i++) {
@@ -164,10 +179,13 @@ static struct context_place place_above(struct path_builder *builder, uint32_t c
 {
     struct tree *tree = &builder->paths->tree;
     struct context_place place = builder->paths->places[context];
-    if (is_inside_call(tree, place) || (callee.api && !callee.api[0]))
+    cct_frame caller = tree->run->contexts.at[context].frame;
+    /* A Python frame makes no tail call, and is not what the native frame above it called. */
+    if (is_inside_call(tree, place) || (callee.api && !callee.api[0]) ||
+        run_location_of(tree->run, caller) || run_location_of(tree->run, callee.frame) ||
+        cct_frame_kind(callee.frame) == CCT_FRAME_HANDOVER)
         return place;
-    struct resolved_call call =
-        resolve_call(&builder->calls, tree->run->contexts.at[context].frame, callee);
+    struct resolved_call call = resolve_call(&builder->calls, caller, callee);
     for (uint32_t i = 0; i < call.count && !is_inside_call(tree, place); i++) {
         struct tail_caller between = tree->run->known.tail_callers.at[call.first + i];
         place = between.jump ? place_frame(tree, &builder->symbols, place, between.jump)

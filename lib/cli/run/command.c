@@ -42,14 +42,16 @@ static const char help[] =
     "      --unified-memory\n"
     "                     also record page migrations and faults (cupti only)\n"
     "      --unwinder U   fast (default) or libunwind\n"
+    "      --python P     on (default), or off for the interpreter's own frames in\n"
+    "                     place of Python's functions and lines\n"
     "      --papi WORDS   the program's own PAPI events: auto (default) if it links\n"
     "                     PAPI, on, or off; or with the extras of a list such as\n"
     "                     counters,durations,allocations\n"
     "\n"
     "A linked program takes these from " ENV_OUTPUT ", " ENV_FORCE ", " ENV_CUDA ",\n" ENV_TRACE
     ", " ENV_TRACE_LIMIT ", " ENV_MAX_CONTEXTS ", " ENV_STAGE ",\n" ENV_STAGE_PERIOD
-    ", " ENV_UNIFIED_MEMORY ", " ENV_UNWINDER " and " ENV_PAPI
-    ",\nand so does this command where no option is given.\n"
+    ", " ENV_UNIFIED_MEMORY ", " ENV_UNWINDER ", " ENV_PYTHON " and\n" ENV_PAPI
+    ", and so does this command where no option is given.\n"
     "\n"
     "example: gpucct run -o prof -- ./solver --steps 100\n";
 
@@ -58,6 +60,7 @@ static const struct option known[] = {VALUE_OPTION("output", 'o', VALUE_TEXT),
                                       VALUE_OPTION("cuda", 'c', VALUE_WORD),
                                       VALUE_OPTION("unwinder", 'u', VALUE_WORD),
                                       FLAG_OPTION("unified-memory", 'm'),
+                                      VALUE_OPTION("python", 'y', VALUE_WORD),
                                       VALUE_OPTION("papi", 'p', VALUE_WORD),
                                       FLAG_OPTION("trace", 't'),
                                       VALUE_OPTION("trace-limit", 'l', VALUE_SIZE),
@@ -71,6 +74,7 @@ struct options {
     const char *output;
     const char *cuda;
     const char *unwinder;
+    const char *python;
     const char *papi;
     const char *timeline_limit;
     const char *max_contexts;
@@ -97,6 +101,7 @@ static struct options options_of(const struct arguments *arguments)
         .output = setting(arguments, "output", ENV_OUTPUT),
         .cuda = setting(arguments, "cuda", ENV_CUDA),
         .unwinder = setting(arguments, "unwinder", ENV_UNWINDER),
+        .python = setting(arguments, "python", ENV_PYTHON),
         .papi = setting(arguments, "papi", ENV_PAPI),
         .timeline_limit = setting(arguments, "trace-limit", ENV_TRACE_LIMIT),
         .max_contexts = setting(arguments, "max-contexts", ENV_MAX_CONTEXTS),
@@ -134,6 +139,8 @@ static bool check_options(struct options *options)
             "only CUPTI reports unified memory; leave out --unified-memory, or use --cuda cupti");
     else if (!unwinder_named(options->unwinder, &(bool){0}))
         remark("unknown unwinder '%s'; choose " UNWINDERS, options->unwinder);
+    else if (options->python && !parse_flag(options->python, &(bool){0}))
+        remark("unknown Python setting '%s'; choose on or off", options->python);
     else if (!papi_setting_named(options->papi, &(struct papi_setting){0}))
         remark("unknown PAPI setting '%s'; choose " PAPI_CHOICES, options->papi);
     else if (options->timeline && !timeline_limit_named(options->timeline_limit, &(uint64_t){0}))
@@ -214,6 +221,7 @@ static bool prepare_environment(const struct options *options,
 {
     return run_directory_export(directory) && set_if_given(ENV_CUDA, options->cuda) &&
            set_if_given(ENV_UNWINDER, options->unwinder) && set_if_given(ENV_PAPI, options->papi) &&
+           set_if_given(ENV_PYTHON, options->python) &&
            set_if_given(ENV_UNIFIED_MEMORY, options->unified_memory ? "1" : NULL) &&
            set_if_given(ENV_TRACE, options->timeline ? "1" : NULL) &&
            set_if_given(ENV_TRACE_LIMIT, options->timeline_limit) &&

@@ -121,6 +121,34 @@ const ElfW(Sym) * elf_export(const struct dl_phdr_info *module, const char *name
     return NULL;
 }
 
+/* The last symbol ends the last bucket that has any. */
+static size_t symbol_count(const struct dl_phdr_info *module)
+{
+    const Elf_Symndx *older = table_of(module, DT_HASH);
+    const struct gnu_hash_table *table = table_of(module, DT_GNU_HASH);
+    if (older || !table)
+        return older ? older[1] : 0;
+    const uint32_t *buckets = (const uint32_t *)&table->filter[table->filter_words];
+    const uint32_t *hashes = buckets + table->bucket_count;
+    uint32_t last = 0;
+    for (uint32_t i = 0; i < table->bucket_count; i++)
+        last = buckets[i] > last ? buckets[i] : last;
+    while (last && !(hashes[last - table->first_symbol] & 1U))
+        last++;
+    return (size_t)last + 1;
+}
+
+void elf_visit_exports(const struct dl_phdr_info *module, elf_export_visitor *visit, void *data)
+{
+    const ElfW(Sym) *symbols = table_of(module, DT_SYMTAB);
+    const char *strings = table_of(module, DT_STRTAB);
+    for (size_t i = symbol_count(module); i-- > 0;) {
+        if (symbols[i].st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbols[i].st_info) == STT_FUNC)
+            visit(strings + symbols[i].st_name, module->dlpi_addr + symbols[i].st_value,
+                  symbols[i].st_size, data);
+    }
+}
+
 void elf_visit_imports(const struct dl_phdr_info *module, const char *prefix,
                        elf_import_visitor *visit, const void *data)
 {

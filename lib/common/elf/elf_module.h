@@ -26,6 +26,10 @@ const void *elf_dynamic_table(const ElfW(Dyn) * section, uintptr_t base, ElfW(Sx
 /* The function that the module exports under this name, or NULL. */
 const ElfW(Sym) * elf_export(const struct dl_phdr_info *module, const char *name);
 
+/* Visits every function that the module exports. */
+typedef void elf_export_visitor(const char *name, uintptr_t start, size_t size, void *data);
+void elf_visit_exports(const struct dl_phdr_info *module, elf_export_visitor *visit, void *data);
+
 /* Visits each word that the loader fills with the address of a symbol whose name has `prefix`. */
 typedef void elf_import_visitor(const struct dl_phdr_info *module, const char *name,
                                 const uintptr_t *word, const void *data);

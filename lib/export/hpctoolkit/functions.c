@@ -34,9 +34,9 @@ static uint32_t find_module(struct finder *finder, const struct node *node)
     struct run *run = finder->run;
     if (!node->module)
         return 0;
-    /* A function that only made a tail call has no frame. */
-    const char *path =
-        node->frame ? run->modules.at[cct_frame_module(node->frame)].path : node->module;
+    /* A function that only made a tail call has no frame, and one of Python's has no binary. */
+    const struct run_module *module = run_module_of(run, node->frame);
+    const char *path = module ? module->path : node->module;
     return table_add(&finder->functions->modules.table,
                      &(struct run_text){db_ascii(&run->strings, path)});
 }

@@ -3,15 +3,28 @@
 #define RUNTIME_CAPTURE_CAPTURE_H
 
 #include "cct/write/tree.h"
+#include "lib/runtime/capture/mixed_cache.h"
 #include "lib/runtime/capture/path_cache.h"
+#include "lib/runtime/capture/weave.h"
 #include "lib/runtime/os/loader.h"
+#include "lib/runtime/python/exit_guard.h"
+
+/*
+ * A native path that was first seen with Python frames or a handover has no context of its own.
+ * The path cache has a number for it instead, from this one up, which is above every handle.
+ */
+#define NUMBERED_PATH (UINT32_C(1) << 31U)
 
 struct capture {
     struct path_cache paths;
+    struct handover handover;
+    struct mixed_cache mixed;
+    struct frame_reader reader;
     struct sites sites;
     struct cct_tree tree;
     struct capture_scratch *scratch;
     uint32_t slot;
+    uint32_t numbered_paths;
     bool fast;
     /* How many captures had to walk the stack, and how many of those needed libunwind. */
     uint64_t walks;
@@ -24,10 +37,13 @@ void capture_init(struct capture *capture, struct cct_writer *writer, uint32_t s
 static inline void capture_change_thread(struct capture *capture)
 {
     capture->paths.stack_top = 0;
+    capture->handover = (struct handover){0};
 }
 
 void capture_forget_code(struct capture *capture);
-cct_handle capture_by_walking(struct capture *capture, const struct origin *origin);
+
+/* `native` is what the path cache has, or 0. */
+cct_handle capture_further(struct capture *capture, const struct origin *origin, uint32_t native);
 
 /* Returns 0 when the path is new and cannot be stored. */
 static inline cct_handle capture_context(struct capture *capture, const struct origin *origin)
@@ -35,8 +51,9 @@ static inline cct_handle capture_context(struct capture *capture, const struct o
     /* Another library may now lie where an unloaded one did, with the same return addresses. */
     if (capture->sites.may_go_stale && capture->sites.unloads != loader_unload_count())
         capture_forget_code(capture);
-    cct_handle context = path_cache_find(&capture->paths, origin);
-    return context ? context : capture_by_walking(capture, origin);
+    uint32_t native = path_cache_find(&capture->paths, origin);
+    bool is_all = native && native < NUMBERED_PATH && !python.layout && !capture->handover.frame;
+    return is_all ? native : capture_further(capture, origin, native);
 }
 
 /* The context for device work whose call was not seen. */

@@ -123,8 +123,8 @@ bool eh_frame_find(const struct unwind_table *table, uintptr_t address,
     if (!read_common_entry(entry_at(table, common), program, &encoding))
         return false;
     program->function_start = read_pointer(&entry, encoding);
-    uint64_t function_size = read_pointer(&entry, encoding & ENCODED_FORMAT);
+    program->function_size = read_pointer(&entry, encoding & ENCODED_FORMAT);
     read_block(&entry, READ_ULEB(&entry));
     program->instructions = entry;
-    return !entry.failed && address - program->function_start < function_size;
+    return !entry.failed && address - program->function_start < program->function_size;
 }

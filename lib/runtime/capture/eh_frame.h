@@ -14,6 +14,7 @@ struct unwind_table {
 /* One function's entry (FDE), with what it takes from its common entry (CIE). */
 struct frame_program {
     uintptr_t function_start;
+    uint64_t function_size;
     uint64_t code_alignment;
     uint64_t data_alignment;
     uint64_t return_register;

@@ -106,11 +106,16 @@ static void forget_unloaded_modules(void)
     }
 }
 
+static uintptr_t register_of(unw_cursor_t *cursor, unw_regnum_t number)
+{
+    unw_word_t value = 0;
+    unwind.get_reg(cursor, number, &value);
+    return value;
+}
+
 static uintptr_t pc_of(unw_cursor_t *cursor)
 {
-    unw_word_t pc = 0;
-    unwind.get_reg(cursor, UNW_REG_IP, &pc);
-    return pc;
+    return register_of(cursor, UNW_REG_IP);
 }
 
 /* Where there is no table, x86-64 makes up a function one byte long, and then guesses the caller.
@@ -132,6 +137,7 @@ static enum walk_result walk_from(unw_cursor_t *cursor, struct stack *stack, str
         struct site *site = &stack->sites[stack->depth++];
         if (!sites_describe(sites, pc_of(cursor), interrupted || trampoline, site))
             return WALK_FAILED;
+        site->sp = register_of(cursor, UNW_REG_SP);
         if (site->rule.base == FRAME_OUTERMOST)
             return guessed ? WALK_PARTIAL : WALK_COMPLETE;
         guessed |= !has_table;

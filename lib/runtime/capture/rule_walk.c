@@ -27,7 +27,7 @@ enum walk_result rule_walk(struct stack *stack, struct sites *sites, const struc
         struct site *site = &stack->sites[stack->depth++];
         if (!sites_describe(sites, frame.pc, false, site))
             return WALK_FAILED;
-        stack->top = frame.sp;
+        stack->top = site->sp = frame.sp;
         if (site->rule.base == FRAME_OUTERMOST)
             return WALK_COMPLETE;
         if (site->rule.base == FRAME_UNUSUAL || !step_to_caller(&frame, site->rule, &probe))

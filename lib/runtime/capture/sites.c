@@ -2,7 +2,9 @@
 #include "lib/runtime/capture/sites.h"
 
 #include "lib/runtime/capture/module_record.h"
+#include "lib/runtime/capture/python_sites.h"
 #include "lib/runtime/os/loader.h"
+#include "lib/runtime/python/interpreter.h"
 
 #include <string.h>
 #include <sys/auxv.h>
@@ -100,12 +102,26 @@ static struct known_module *find_module(struct sites *sites, const struct dl_phd
     return add_module(sites, loaded, address);
 }
 
+static enum site_role role_at(const struct known_module *module, const struct dl_phdr_info *loaded,
+                              uintptr_t address)
+{
+    if (address - getauxval(AT_ENTRY) < ENTRY_CODE_SIZE || python_starts_stacks(loaded))
+        return SITE_STARTUP;
+    if (python_owns(loaded, address))
+        return python_is_eval(&module->unwind_table, address) ? SITE_EVAL : SITE_INTERPRETER;
+    return module->role;
+}
+
 static bool describe_new(struct sites *sites, uintptr_t pc, uintptr_t address, struct site *site)
 {
     struct dl_phdr_info loaded;
     if (!loader_find(address, &loaded)) {
         /* Generated code, or rubbish. Not cached, since a module may be loaded there later. */
-        *site = (struct site){.pc = pc, .frame = cct_make_frame(CCT_NO_MODULE, address)};
+        struct frame_rule rule = python_trampoline_rule(pc);
+        *site = (struct site){.pc = pc,
+                              .frame = cct_make_frame(CCT_NO_MODULE, address),
+                              .rule = rule,
+                              .role = rule.base == FRAME_UNUSUAL ? SITE_PROGRAM : SITE_INTERPRETER};
         return true;
     }
     const struct known_module *module = find_module(sites, &loaded, address);
@@ -115,9 +131,10 @@ static bool describe_new(struct sites *sites, uintptr_t pc, uintptr_t address, s
     *kept = (struct site){
         .pc = pc,
         .frame = cct_make_frame(module->index, address - loaded.dlpi_addr),
-        .rule = ends_context_stack(pc) ? (struct frame_rule){.base = FRAME_OUTERMOST}
-                                       : frame_rule_at(&module->unwind_table, address),
-        .role = address - getauxval(AT_ENTRY) < ENTRY_CODE_SIZE ? SITE_STARTUP : module->role,
+        .rule = ends_context_stack(pc) || python_starts_stacks(&loaded)
+                    ? (struct frame_rule){.base = FRAME_OUTERMOST}
+                    : frame_rule_at(&module->unwind_table, address),
+        .role = role_at(module, &loaded, address),
     };
     *site = *kept;
     return cct_map_put(&sites->by_address, pc, address,

@@ -9,14 +9,20 @@ enum site_role {
     SITE_PROGRAM,
     /* In the C library or the loader, or at the entry point. Paths begin below the outer ones. */
     SITE_STARTUP,
+    /* No path has those that follow. */
     SITE_DRIVER,
-    /* Ours, as around the program's signal handler. No path has these. */
+    /* Ours, as around the program's signal handler. */
     SITE_OWN,
+    /* Python's, whose frames take their place. The second runs a frame of 3.9. */
+    SITE_INTERPRETER,
+    SITE_EVAL,
 };
 
 struct site {
     /* As the stack has it: a return address, unless the frame was interrupted. */
     uintptr_t pc;
+    /* The walk adds it. */
+    uintptr_t sp;
     cct_frame frame;
     struct frame_rule rule;
     enum site_role role;

@@ -69,6 +69,10 @@ static void read_settings(void)
     if (!unwinder_named(environment_value(ENV_UNWINDER), &current.fast_unwinder))
         warn_of_value(ENV_UNWINDER, UNWINDERS, "fast");
     current.fast_unwinder &= HAVE_FAST_UNWINDER;
+    current.python = true;
+    if (environment_value(ENV_PYTHON) &&
+        !parse_flag(environment_value(ENV_PYTHON), &current.python))
+        warn_of_value(ENV_PYTHON, "on or off", "on");
 }
 
 const struct settings *settings(void)

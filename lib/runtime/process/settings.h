@@ -24,6 +24,7 @@ struct settings {
     enum cuda_source cuda;
     bool unified_memory;
     bool fast_unwinder;
+    bool python;
     uint64_t timeline_limit;
     struct papi_setting papi;
 };

@@ -1,0 +1,97 @@
+/* A code object and its strings never change, and a running frame keeps them alive. */
+#include "lib/runtime/python/locations.h"
+
+#include "lib/runtime/python/cells.h"
+#include "lib/runtime/python/interpreter.h"
+#include "lib/runtime/python/line_table.h"
+#include "lib/runtime/python/packages.h"
+
+#include <unistd.h>
+
+enum {
+    KIND_MASK = 7,
+    COMPACT_BIT = 1 << 3,
+    ASCII_BIT = 1 << 4,
+    LONGEST_CHARACTER = 4,
+};
+
+/* By hand, since Python's own conversion allocates, and the C library's follows the locale. */
+static char *put_utf8(char *out, uint32_t character)
+{
+    static const uint8_t first_bytes[] = {0x00, 0xC0, 0xE0, 0xF0};
+    /* Python keeps the bytes of a file's name that are not UTF-8 as these surrogates. */
+    bool is_byte = character < 0x80 || (character >= 0xDC80 && character <= 0xDCFF);
+    unsigned more = is_byte ? 0 : 1U + (character >= 0x800) + (character >= 0x10000);
+    *out++ = (char)(first_bytes[more] | character >> 6 * more);
+    while (more-- > 0)
+        *out++ = (char)(0x80U | (character >> 6 * more & 0x3FU));
+    return out;
+}
+
+static const char *copy_string(char out[MAX_PYTHON_NAME], python_object string)
+{
+    const struct python_layout *layout = python.layout;
+    unsigned state =
+        (unsigned)python_int(string, layout->string.state) >> layout->string.kind_shift;
+    size_t width = state & KIND_MASK;
+    size_t length = python_word(string, layout->string.length);
+    const void *data = string + layout->string.compact_size;
+    if (!(state & COMPACT_BIT))
+        data = python_pointer(data, 0);
+    else if (state & ASCII_BIT)
+        data = string + layout->string.ascii_size;
+    char *end = out;
+    for (size_t i = 0; i < length && end - out < MAX_PYTHON_NAME - LONGEST_CHARACTER; i++) {
+        if (width == sizeof(uint32_t))
+            end = put_utf8(end, ((const uint32_t *)data)[i]);
+        else
+            end = put_utf8(end,
+                           width == 1 ? ((const uint8_t *)data)[i] : ((const uint16_t *)data)[i]);
+    }
+    *end = '\0';
+    return out;
+}
+
+/* runpy and cProfile keep a script's name as it was typed, and readers run in other directories. */
+static const char *absolute_name(char path[MAX_PYTHON_NAME], const char *file)
+{
+    if (file[0] == '/' || file[0] == '<' || strlen(file) >= PATH_MAX || access(file, F_OK) != 0 ||
+        !getcwd(path, PATH_MAX))
+        return file;
+    stpcpy(stpcpy(path + strlen(path), "/"), file);
+    return path;
+}
+
+static uint32_t store(struct locations *locations, struct cct_writer *writer,
+                      const struct python_frame *frame)
+{
+    const struct python_layout *layout = python.layout;
+    struct cct_text function = cct_writer_string(
+        writer, copy_string(locations->text, python_pointer(frame->code, layout->code.name)));
+    copy_string(locations->text, python_pointer(frame->code, layout->code.filename));
+    struct cct_text file =
+        cct_writer_string(writer, absolute_name(locations->path, locations->text));
+    if (!function.text || !file.text)
+        return 0;
+    struct cct_location location = {function.id, file.id,
+                                    python_line_at(layout, frame->code, frame->offset), 0};
+    uint32_t index = cct_writer_known(writer, CCT_LOCATIONS, &location);
+    if (index)
+        return index;
+    if (!cells_keep(file))
+        packages_note(writer, file.text);
+    return cct_writer_intern(writer, CCT_LOCATIONS, &location);
+}
+
+cct_frame locations_frame(struct locations *locations, struct cct_writer *writer,
+                          const struct python_frame *frame, code_counter counter)
+{
+    uint64_t hash = cct_map_hash((uintptr_t)frame->code, (uint32_t)frame->offset);
+    struct known_location *known = &locations->known[hash >> (64U - KNOWN_LOCATION_BITS)];
+    uint64_t deaths = code_deaths(counter);
+    if (known->code != frame->code || known->offset != frame->offset || known->deaths != deaths ||
+        !known->index)
+        *known = (struct known_location){frame->code, frame->offset,
+                                         store(locations, writer, frame), deaths};
+    return known->index ? cct_make_frame(CCT_MARKER_PYTHON, known->index) : 0;
+}

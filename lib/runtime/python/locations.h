@@ -1,0 +1,31 @@
+/* Stores a Python frame's function, file and line in the profile, while its code is still there. */
+#ifndef RUNTIME_PYTHON_LOCATIONS_H
+#define RUNTIME_PYTHON_LOCATIONS_H
+
+#include "cct/write/writer.h"
+#include "lib/runtime/python/code_lives.h"
+#include "lib/runtime/python/frames.h"
+
+enum {
+    KNOWN_LOCATION_BITS = 10,
+    /* In bytes. A longer name is cut. */
+    MAX_PYTHON_NAME = 2 * PATH_MAX,
+};
+
+/* A thread slot's. It starts zeroed, and never grows. */
+struct locations {
+    struct known_location {
+        python_object code;
+        int32_t offset;
+        uint32_t index;
+        uint64_t deaths;
+    } known[1U << KNOWN_LOCATION_BITS];
+    char text[MAX_PYTHON_NAME];
+    char path[MAX_PYTHON_NAME];
+};
+
+/* `counter` is that of the frame's code. 0 when out of memory or disk. */
+cct_frame locations_frame(struct locations *locations, struct cct_writer *writer,
+                          const struct python_frame *frame, code_counter counter);
+
+#endif
