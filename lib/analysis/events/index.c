@@ -67,11 +67,42 @@ static void add_part(struct index *index, enum event_scope scope, const char *na
     part->part_of = &links[1];
 }
 
-static bool is_on_path(const struct node *nodes, uint32_t node, const char *function)
+/* What no view shows is not listed either, though it can be read. */
+static void add_to_name(struct index *index, enum event_scope scope, const char *name,
+                        struct subject *part, bool is_shown)
 {
-    while (node && !(nodes[node].name == function && groups_take(BY_FUNCTION, nodes[node].kind)))
+    bool is_new = !index_subject(index, scope, (uintptr_t)name);
+    add_part(index, scope, name, part);
+    struct subject *whole = index_subject(index, scope, (uintptr_t)name);
+    if (whole)
+        whole->hidden = !is_shown && (is_new || whole->hidden);
+}
+
+/* Solver.relax also answers to relax, which is all the name that it has before Python 3.11. */
+static const char *own_name(const struct tree *tree, uint32_t node)
+{
+    const struct run_location *location = run_location_of(tree->run, tree->nodes.at[node].frame);
+    return location ? location->own_name : tree->nodes.at[node].name;
+}
+
+static bool is_on_path(const struct tree *tree, uint32_t node, const char *function)
+{
+    const struct node *nodes = tree->nodes.at;
+    while (node && !((nodes[node].name == function || own_name(tree, node) == function) &&
+                     groups_take(BY_FUNCTION, nodes[node].kind)))
         node = nodes[node].parent;
     return node != 0;
+}
+
+static void add_to_function(struct index *index, struct subject *context, uint32_t node)
+{
+    const struct tree *tree = &index->live->paths.tree;
+    const struct node *called = &tree->nodes.at[node];
+    if (!is_on_path(tree, called->parent, called->name))
+        add_to_name(index, EVENT_FUNCTION, called->name, context, true);
+    if (own_name(tree, node) != called->name &&
+        !is_on_path(tree, called->parent, own_name(tree, node)))
+        add_to_name(index, EVENT_FUNCTION, own_name(tree, node), context, false);
 }
 
 /* Only the outermost call of a function is a part of it, so that recursion counts once. */
@@ -85,9 +116,8 @@ static void add_to_names(struct index *index, struct subject *context)
             break;
         if (groups_take(BY_KERNEL, nodes[at].kind))
             add_part(index, EVENT_KERNEL, nodes[at].name, context);
-        else if (groups_take(BY_FUNCTION, nodes[at].kind) &&
-                 !is_on_path(nodes, nodes[at].parent, nodes[at].name))
-            add_part(index, EVENT_FUNCTION, nodes[at].name, context);
+        else if (groups_take(BY_FUNCTION, nodes[at].kind))
+            add_to_function(index, context, at);
     }
 }
 
@@ -125,17 +155,6 @@ static void add_new_contexts(struct index *index)
     }
 }
 
-/* What no view shows is not listed either, though it can be read. */
-static void add_to_range_name(struct index *index, const char *name, struct subject *part,
-                              bool is_shown)
-{
-    bool is_new = !index_subject(index, EVENT_RANGE, (uintptr_t)name);
-    add_part(index, EVENT_RANGE, name, part);
-    struct subject *whole = index_subject(index, EVENT_RANGE, (uintptr_t)name);
-    if (whole)
-        whole->hidden = !is_shown && (is_new || whole->hidden);
-}
-
 /* A range is a part of its name and of its family's, unless one around it is already. */
 static void add_to_range_names(struct index *index, uint32_t range, struct subject *nested)
 {
@@ -151,9 +170,9 @@ static void add_to_range_names(struct index *index, uint32_t range, struct subje
         has_kin |= index->ranges.at[at]->name == nested->name;
     }
     if (!has_kin)
-        add_to_range_name(index, nested->name, nested, shown == nested->name);
+        add_to_name(index, EVENT_RANGE, nested->name, nested, shown == nested->name);
     if (!has_namesake && name != nested->name)
-        add_to_range_name(index, name, nested, shown == name);
+        add_to_name(index, EVENT_RANGE, name, nested, shown == name);
 }
 
 static void add_new_ranges(struct index *index)

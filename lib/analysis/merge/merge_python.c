@@ -6,16 +6,39 @@
 
 #include <string.h>
 
-/* An installed file is named from its package down, and any other as its context's hash has it. */
-static const char *module_of(const struct run *run, const char *file)
+static bool starts_with(const char *text, const char *prefix)
 {
-    const char *part = cct_python_library_part(file);
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* The path from the package down, if the file is an installed package's. */
+static const char *installed_part(const struct run *run, const char *file)
+{
+    const char *part = cct_python_package_part(file);
     for (uint32_t i = 1; !part && i < run->packages.count; i++) {
         const char *package = run->packages.at[i].text;
-        size_t length = strlen(package);
-        if (strncmp(file, package, length) == 0 && file[length] == '/')
+        if (starts_with(file, package) && file[strlen(package)] == '/')
             part = file + (basename(package) - package);
     }
+    return part;
+}
+
+static enum code_origin origin_of(const struct run *run, const char *file)
+{
+    if (installed_part(run, file))
+        return CODE_INSTALLED;
+    if (cct_python_library_part(file) || starts_with(file, "<frozen "))
+        return CODE_STANDARD;
+    if (cct_is_python_cell(file) || starts_with(file, "<stdin") ||
+        starts_with(file, "<python-input-"))
+        return CODE_OWN;
+    return file[0] == '<' || strstr(file, "/torchinductor_") ? CODE_GENERATED : CODE_OWN;
+}
+
+static const char *module_of(const struct run *run, const char *file)
+{
+    const char *part = installed_part(run, file);
+    part = part ? part : cct_python_library_part(file);
     return part ? part : cct_python_file_identity(file);
 }
 
@@ -25,11 +48,21 @@ bool merge_location(struct merge *merge, uint32_t index)
     const struct cct_location *stored = &merge->profile->locations[index];
     const char *function = merge->profile->strings + stored->function;
     const char *file = merge->profile->strings + stored->file;
-    struct run_location location = {pool_text(&run->strings, function[0] ? function : "<unnamed>"),
-                                    pool_text(&run->strings, file),
-                                    cct_location_identity(function, file, stored->line),
-                                    stored->line, pool_text(&run->strings, module_of(run, file))};
-    uint32_t id = table_add(&run->locations.table, &location);
+    struct run_location location = {
+        .function = pool_text(&run->strings, function[0] ? function : "<unnamed>"),
+        .file = pool_text(&run->strings, file),
+        .identity = cct_location_identity(function, file, stored->line),
+        .line = stored->line};
+    uint32_t id = table_find(&run->locations.table, &location);
+    if (!id) {
+        const char *dot = strrchr(location.function, '.');
+        location.origin = origin_of(run, file);
+        location.own_name = dot && dot[1] ? pool_raw(&run->strings, dot + 1) : location.function;
+        location.module = pool_text(&run->strings, module_of(run, file));
+        location.package =
+            pool_format(&run->strings, "%.*s", (int)strcspn(location.module, "/"), location.module);
+        id = table_add(&run->locations.table, &location);
+    }
     return table_add(&merge->locations.table, &id);
 }
 
@@ -38,10 +71,10 @@ void merge_python_property(struct merge *merge, uint32_t index)
     struct run *run = merge->run;
     const char *key = merge->profile->strings + merge->profile->properties[index].key;
     const char *value = merge->profile->strings + merge->profile->properties[index].value;
-    size_t prefix = strlen(CCT_PYTHON_SOURCE);
     if (strcmp(key, CCT_PYTHON_PACKAGE) == 0)
         table_add(&run->packages.table, &(struct run_text){pool_raw(&run->strings, value)});
-    else if (strncmp(key, CCT_PYTHON_SOURCE, prefix) == 0)
-        table_add(&run->sources.table, &(struct run_source){pool_text(&run->strings, key + prefix),
-                                                            pool_raw(&run->strings, value)});
+    if (starts_with(key, CCT_PYTHON_SOURCE))
+        table_add(&run->sources.table,
+                  &(struct run_source){pool_text(&run->strings, key + strlen(CCT_PYTHON_SOURCE)),
+                                       pool_raw(&run->strings, value)});
 }

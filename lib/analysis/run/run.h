@@ -35,6 +35,15 @@ struct run_module {
     const char *build_id;
 };
 
+/* Whose a Python file is, by its path. */
+enum code_origin {
+    CODE_OWN,
+    CODE_STANDARD,
+    CODE_INSTALLED,
+    /* Compiled from a string. */
+    CODE_GENERATED,
+};
+
 /* A line of a Python function. */
 struct run_location {
     const char *function;
@@ -42,8 +51,13 @@ struct run_location {
     /* As in context_hash.h. */
     uint64_t identity;
     uint32_t line;
+    enum code_origin origin;
+    /* The last part of its qualified name. */
+    const char *own_name;
     /* What stands where a native frame has its module, such as train.py or torch/nn/init.py. */
     const char *module;
+    /* The first part of that. */
+    const char *package;
 };
 
 /* The text of a notebook's cell, which no file has. */

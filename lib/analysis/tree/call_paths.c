@@ -66,7 +66,7 @@ static const char *marker_name(cct_frame frame)
     case CCT_FRAME_PYTHON:
         return NULL;
     case CCT_FRAME_PARTIAL:
-        return "<partial call path>";
+        return partial_marker;
     case CCT_FRAME_UNATTRIBUTED:
         return "<unattributed>";
     case CCT_FRAME_GRAPH_NODE:
@@ -74,7 +74,7 @@ static const char *marker_name(cct_frame frame)
     case CCT_FRAME_OVERFLOW:
         return "<overflow>";
     case CCT_FRAME_HANDOVER:
-        return cct_handover_kind(frame) == CCT_BACKWARD ? "<backward>" : "<unknown>";
+        return cct_handover_kind(frame) == CCT_BACKWARD ? backward_marker : "<unknown>";
     case CCT_FRAME_THREAD:
     case CCT_FRAME_UNKNOWN:
         break;

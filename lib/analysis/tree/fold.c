@@ -2,6 +2,7 @@
 #include "lib/analysis/tree/fold.h"
 
 #include "lib/analysis/tree/frameworks.h"
+#include "lib/analysis/tree/libraries.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +10,7 @@
 enum {
     MAX_MANGLED_WORD = 256,
     /* Enough for every line of any program, and it keeps a fate to eight bytes. */
-    LINE_BITS = 29,
+    LINE_BITS = 28,
 };
 
 struct fate {
@@ -21,11 +22,16 @@ struct fate {
     bool reached : 1;
     /* The host function that nvcc makes for a kernel, under the kernel's name. */
     bool is_launcher : 1;
+    bool is_library : 1;
 };
 
 struct call_line {
     const char *file;
+    /* The first of the folded frames that has a public name, if any has: the call that was made. */
+    const char *entry;
+    const char *entry_module;
     uint32_t line;
+    cct_frame entry_frame;
 };
 
 struct folder {
@@ -35,6 +41,7 @@ struct folder {
     const struct folding *folding;
     struct picked focus;
     struct picked hide;
+    struct libraries libraries;
     struct fate *fates;
     TABLE_OF(struct call_line) lines;
 };
@@ -96,6 +103,9 @@ static void find_reached(const struct folder *folder, uint32_t *leaf_nodes)
 static bool is_folded(const struct folder *folder, uint32_t index)
 {
     const struct node *node = &folder->tree->nodes.at[index];
+    /* A gap among native frames does not part a Python line from its call. It is still counted. */
+    if (node->name == partial_marker && node->file)
+        return !folder->folding->all && !folder->focus.nodes[index];
     if (!node_kind_is_frame(node->kind) || folder->focus.nodes[index])
         return false;
     if (folder->hide.nodes[index])
@@ -104,11 +114,57 @@ static bool is_folded(const struct folder *folder, uint32_t index)
         return false;
     const struct node *caller = &folder->folded->nodes.at[folder->fates[node->parent].copy];
     return node->kind == NODE_STUB || folder->fates[index].is_launcher ||
-           is_framework(node->name, node->module) ||
-           (is_routine_library(node->module) && is_routine_library(caller->module));
+           (is_routine_library(node->module)
+                ? is_routine_library(caller->module) || is_framework(node->name, NULL)
+                : folder->fates[index].is_library);
 }
 
-/* A node moves only towards the front, so it is read before another takes its place. */
+static bool is_library(const struct folder *folder, const struct node *node)
+{
+    bool is_python = run_location_of(folder->tree->run, node->frame) != NULL;
+    return !folder->folding->all && node_kind_is_frame(node->kind) &&
+           ((!is_python && is_framework(node->name, node->module)) ||
+            is_library_frame(&folder->libraries, node, folder->fates[node->parent].is_library));
+}
+
+static void pass_line_on(struct folder *folder, struct fate *fate, const struct call_line *call)
+{
+    fate->folded_from = table_add(&folder->lines.table, call) % (1U << LINE_BITS);
+}
+
+static void consider_entry(const struct folder *folder, struct call_line *call, uint32_t index)
+{
+    const struct node *node = &folder->tree->nodes.at[index];
+    bool is_entry =
+        is_autograd_node(node->name) || (!call->entry && is_public_frame(folder->tree->run, node));
+    if (is_entry && !folder->hide.nodes[index])
+        *call = (struct call_line){call->file, node->name, node->module, call->line, node->frame};
+}
+
+/* The entry appears only above a GPU call. Where the library calls the program back, it does not.
+ */
+static uint32_t add_copy(struct folder *folder, struct node node, uint32_t parent,
+                         struct call_line call)
+{
+    struct table *nodes = &folder->folded->nodes.table;
+    if (!folder->folding->all && is_routine_library(node.module))
+        node.kind = NODE_API;
+    if (call.entry && node.kind == NODE_API) {
+        parent =
+            table_add(nodes, &(struct node){call.entry, call.entry_module, call.file, call.line,
+                                            parent, NODE_API, false, call.entry_frame});
+        call = (struct call_line){0};
+    }
+    node.parent = parent;
+    node.file = call.file;
+    node.line = call.line;
+    return table_add(nodes, &node);
+}
+
+/*
+ * A node moves only towards the front, so it is read before another takes its place. An entry takes
+ * the room that it left when it was folded.
+ */
 static void move_nodes(struct folder *folder)
 {
     uint32_t count = folder->tree->nodes.count;
@@ -117,21 +173,22 @@ static void move_nodes(struct folder *folder)
         struct node node = folder->tree->nodes.at[i];
         struct fate *fate = &folder->fates[i];
         const struct fate *above = &folder->fates[node.parent];
-        struct call_line call = above->folded_from ? folder->lines.at[above->folded_from]
-                                                   : (struct call_line){node.file, node.line};
+        struct call_line call = above->folded_from
+                                    ? folder->lines.at[above->folded_from]
+                                    : (struct call_line){.file = node.file, .line = node.line};
         if (!fate->reached)
             continue;
+        fate->is_library = is_library(folder, &node);
         if (is_folded(folder, i)) {
+            consider_entry(folder, &call, i);
             fate->copy = above->copy;
-            fate->folded_from = table_add(&folder->lines.table, &call) % (1U << LINE_BITS);
+            pass_line_on(folder, fate, &call);
             continue;
         }
-        node.parent = above->copy;
-        node.file = call.file;
-        node.line = call.line;
-        if (!folder->folding->all && is_routine_library(node.module))
-            node.kind = NODE_API;
-        fate->copy = table_add(&folder->folded->nodes.table, &node);
+        fate->copy = add_copy(folder, node, above->copy, call);
+        /* What the backward pass calls is charged to the forward line. */
+        if (node.name == backward_marker && !folder->folding->all)
+            pass_line_on(folder, fate, &(struct call_line){.file = call.file, .line = call.line});
     }
 }
 
@@ -157,8 +214,8 @@ bool tree_fold(struct tree *folded, const struct tree *tree, struct folding *fol
     struct folder folder = {tree, folded, folding,
                             .fates = calloc(tree->nodes.count, sizeof *folder.fates)};
     uint32_t *leaf_nodes = calloc(tree->run->leaves.count, sizeof *leaf_nodes);
-    bool ready =
-        leaf_nodes && folder.fates && TABLE_INIT(folder.lines, line) && pick(&folder, folding);
+    bool ready = leaf_nodes && folder.fates && TABLE_INIT(folder.lines, line) &&
+                 pick(&folder, folding) && libraries_find(&folder.libraries, tree->run);
     if (ready) {
         find_launchers(&folder);
         find_reached(&folder, leaf_nodes);
@@ -170,6 +227,7 @@ bool tree_fold(struct tree *folded, const struct tree *tree, struct folding *fol
     table_free(&folder.lines.table);
     picked_free(&folder.focus);
     picked_free(&folder.hide);
+    libraries_free(&folder.libraries);
     free(folder.fates);
     free(leaf_nodes);
     return ready;

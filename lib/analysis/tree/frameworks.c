@@ -3,41 +3,31 @@
 
 #include <string.h>
 
-static const char *const framework_functions[] = {"Kokkos::",
-                                                  "KokkosBlas::",
-                                                  "KokkosSparse::",
-                                                  "KokkosKernels::",
-                                                  "desul::",
-                                                  "RAJA::",
-                                                  "camp::",
-                                                  "umpire::",
-                                                  "chai::",
-                                                  "thrust::",
-                                                  "cub::",
-                                                  "cuda::",
-                                                  "__nv_hdl_",
-                                                  "__nv_dl_",
-                                                  "cl::",
-                                                  "sycl::",
-                                                  "std::",
-                                                  "__gnu_cxx::",
-                                                  "__cxxabiv1::",
-                                                  "__gthread_",
-                                                  "execute_native_thread_routine",
-                                                  "GOMP_",
-                                                  "GOACC_",
-                                                  "gomp_",
-                                                  "__kmp",
-                                                  "__tgt_",
-                                                  "__nvomp_",
-                                                  "__pgi_uacc_",
-                                                  NULL};
+static const char *const framework_functions[] = {
+    "Kokkos::",        "KokkosBlas::", "KokkosSparse::",
+    "KokkosKernels::", "desul::",      "RAJA::",
+    "camp::",          "umpire::",     "chai::",
+    "thrust::",        "cub::",        "cuda::",
+    "__nv_hdl_",       "__nv_dl_",     "cl::",
+    "sycl::",          "std::",        "__gnu_cxx::",
+    "__cxxabiv1::",    "__gthread_",   "execute_native_thread_routine",
+    "GOMP_",           "GOACC_",       "gomp_",
+    "__kmp",           "__tgt_",       "__nvomp_",
+    "__pgi_uacc_",     "at::",         "c10::",
+    "c10d::",          "torch::",      "xla::",
+    "jax::",           "tsl::",        "stream_executor::",
+    "pybind11::",      "nanobind::",   "boost::python::",
+    "pyo3::",          "__Pyx_",       "__pyx_pw_",
+    "_wrap_",          "f2py_rout_",   "fortran_call",
+    "_cffi_f_",        "ffi_call",     NULL};
 
 static const char *const framework_modules[] = {
-    "libkokkos",   "libRAJA.",      "libumpire.",    "libcudart.", "libcuda.",
-    "libOpenCL.",  "libstdc++.",    "libc++.",       "libc.so",    "libpthread.",
-    "libgomp",     "libomp.",       "libomptarget.", "libiomp5.",  "libnvomp.",
-    "libacchost.", "libaccdevice.", "libacccuda.",   NULL};
+    "libkokkos",     "libRAJA.",    "libumpire.", "libcudart.",
+    "libcuda.",      "libOpenCL.",  "libstdc++.", "libc++.",
+    "libc.so",       "libpthread.", "libgomp",    "libomp.",
+    "libomptarget.", "libiomp5.",   "libnvomp.",  "libacchost.",
+    "libaccdevice.", "libacccuda.", "libtorch",   "libc10",
+    "libffi.",       "libffi-",     NULL};
 
 static const char *const routine_modules[] = {
     "libcublas", "libcufft",    "libcusparse", "libcusolver", "libcurand",
@@ -55,6 +45,17 @@ static bool is_listed(const char *name, const char *const *list)
 bool is_framework(const char *function, const char *module)
 {
     return is_listed(function, framework_functions) || is_listed(module, framework_modules);
+}
+
+/* As torch::autograd::generated::AddmmBackward0::apply is. Python's nodes have frames of their own.
+ */
+bool is_autograd_node(const char *function)
+{
+    static const char *const nodes[] = {
+        "torch::autograd::generated::", "torch::autograd::CppNode<",
+        "torch::autograd::AccumulateGrad::", "torch::autograd::Copy", NULL};
+    const char *last = is_listed(function, nodes) ? strrchr(function, ':') : NULL;
+    return last && strcmp(last, ":apply") == 0;
 }
 
 bool is_routine_library(const char *module)

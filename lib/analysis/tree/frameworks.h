@@ -7,6 +7,9 @@
 /* `module` is a file's name without its directory, or NULL. */
 bool is_framework(const char *function, const char *module);
 
+/* Whether it evaluates a node of PyTorch's backward pass, and so has that node's name. */
+bool is_autograd_node(const char *function);
+
 /* A library of GPU routines, such as cuBLAS: its entry says what was done, and the rest nothing. */
 bool is_routine_library(const char *module);
 

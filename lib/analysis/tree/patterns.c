@@ -121,6 +121,16 @@ static bool picks_module(struct search *search, const char *module)
            matches(search, module, is_library) && strstr(module, ".so");
 }
 
+/* A function also answers to the last part of its name, which is all that it has before 3.11. */
+static bool picks_python(const struct search *search, const struct run_location *location)
+{
+    if (!location || search->is_regex)
+        return false;
+    bool is_package = location->origin == CODE_INSTALLED || location->origin == CODE_STANDARD;
+    return is_same(location->own_name, search->text) || is_same(location->module, search->text) ||
+           (is_package && is_same(location->package, search->text));
+}
+
 static bool pick(struct picked *picked, struct search *search, const struct tree *tree)
 {
     bool found = false;
@@ -128,8 +138,10 @@ static bool pick(struct picked *picked, struct search *search, const struct tree
         const struct node *node = &tree->nodes.at[i];
         if (search->pickable == PICK_FRAMES && !node_kind_is_frame(node->kind))
             continue;
-        if (matches(search, node->name, node->kind == NODE_RANGE ? is_same : is_function) ||
-            picks_module(search, node->module))
+        const struct run_location *location = run_location_of(tree->run, node->frame);
+        if (matches(search, node->name,
+                    node->kind == NODE_RANGE || location ? is_same : is_function) ||
+            picks_python(search, location) || (!location && picks_module(search, node->module)))
             found = picked->nodes[i] = true;
     }
     for (uint32_t i = 1; search->pickable == PICK_ANY && i < tree->run->ranges.count; i++) {

@@ -4,6 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+const char partial_marker[] = "<partial call path>";
+const char backward_marker[] = "<backward>";
+
 const char *node_kind_name(enum node_kind kind)
 {
     static const char *const names[] = {

@@ -28,6 +28,10 @@ static inline bool node_kind_is_frame(enum node_kind kind)
     return kind >= NODE_FUNCTION && kind <= NODE_API;
 }
 
+/* A marker's name is one of the few constants, so its address tells it. */
+extern const char partial_marker[];
+extern const char backward_marker[];
+
 /* As JSON and the exports name it. */
 const char *node_kind_name(enum node_kind kind);
 

@@ -118,7 +118,8 @@ static void examine_leaves(struct inquiry *inquiry)
     }
 }
 
-/* What a process holds before its end is no leak, and nor are blocks that go with their pool. */
+/* What a process holds before its end is no leak. Nor is a cache, or a block that goes with its
+ * pool. */
 static bool examine_memory(struct inquiry *inquiry)
 {
     struct memory memory;
@@ -135,9 +136,9 @@ static bool examine_memory(struct inquiry *inquiry)
             suspect_path(inquiry, part);
         part.rule = RULE_LEAK;
         part.count = held->allocs;
-        part.bytes = held->live_bytes;
+        part.bytes = UNCACHED_BYTES(held);
         part.processes = 1;
-        if (held->live_bytes > 0 && inquiry->run->unfinished == 0 &&
+        if (part.bytes > 0 && inquiry->run->unfinished == 0 &&
             memory.pools.at[held->pool].kind != POOL_BLOCKS)
             suspect_path(inquiry, part);
     }

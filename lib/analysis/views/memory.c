@@ -3,6 +3,7 @@
 
 #include "lib/analysis/run/device_memory.h"
 #include "lib/analysis/run/devices.h"
+#include "lib/analysis/views/caching_allocators.h"
 
 #include <stdlib.h>
 #include <sys/param.h>
@@ -33,6 +34,8 @@ struct gathering {
     const struct tree *tree;
     /* For each node, one of its allocation paths, or 0. */
     uint32_t *allocation_at;
+    /* For each context. */
+    bool *is_cached;
 };
 
 /* A leaf's values, or those of them that are of one device. */
@@ -58,6 +61,10 @@ static void add_allocation(const struct gathering *gathering, const struct share
     combine_into(&memory->pools.at[key.pool].live_bytes, CCT_SUM, values[kinds[kind].live]);
     combine_into(&allocation->peak_bytes, CCT_SUM, peak);
     combine_into(&allocation->live_bytes, CCT_SUM, values[kinds[kind].live]);
+    if (gathering->is_cached[gathering->run->leaves.at[share->leaf].context]) {
+        combine_into(&memory->pools.at[key.pool].cached_bytes, CCT_SUM, values[kinds[kind].live]);
+        combine_into(&allocation->cached_bytes, CCT_SUM, values[kinds[kind].live]);
+    }
     combine_into(&allocation->allocs, CCT_SUM, values[kinds[kind].allocs]);
     combine_into(&allocation->bytes, CCT_SUM, values[kinds[kind].bytes]);
     combine_into(&allocation->reallocs, CCT_SUM, values[CCT_M_REALLOCS]);
@@ -181,9 +188,11 @@ static int compare_failures(const void *left, const void *right, void *run)
 bool memory_build(struct memory *memory, struct run *run, const struct tree *tree)
 {
     *memory = (struct memory){0};
-    struct gathering gathering = {memory, run, tree, calloc(tree->nodes.count, sizeof(uint32_t))};
-    bool ready = gathering.allocation_at && TABLE_INIT(memory->pools, device) &&
-                 TABLE_INIT(memory->allocations, node) && TABLE_INIT(memory->failures, device);
+    struct gathering gathering = {memory, run, tree, calloc(tree->nodes.count, sizeof(uint32_t)),
+                                  contexts_in_caching_allocators(run)};
+    bool ready = gathering.allocation_at && gathering.is_cached &&
+                 TABLE_INIT(memory->pools, device) && TABLE_INIT(memory->allocations, node) &&
+                 TABLE_INIT(memory->failures, device);
     if (ready) {
         gather(&gathering, false);
         gather(&gathering, true);
@@ -194,6 +203,7 @@ bool memory_build(struct memory *memory, struct run *run, const struct tree *tre
         ready = describe_pools(memory, run);
     }
     free(gathering.allocation_at);
+    free(gathering.is_cached);
     return ready && !memory->pools.table.failed && !memory->allocations.table.failed &&
            !memory->failures.table.failed;
 }

@@ -17,6 +17,8 @@ struct pool {
     uint32_t device;
     int64_t peak_bytes;
     int64_t live_bytes;
+    /* The part of those that a caching allocator holds, which is no leak. */
+    int64_t cached_bytes;
     const char *name;
     /* Its device is among many, and not among the few with the highest peaks. */
     bool is_minor;
@@ -28,6 +30,7 @@ struct allocation_path {
     uint32_t node;
     int64_t peak_bytes;
     int64_t live_bytes;
+    int64_t cached_bytes;
     int64_t allocs;
     int64_t bytes;
     int64_t reallocs;
@@ -52,6 +55,11 @@ struct memory {
     TABLE_OF(struct allocation_path) allocations;
     TABLE_OF(struct failure) failures;
 };
+
+/* Of a pool or a path: what is held, but by no caching allocator. It may wrap, as damaged sums do.
+ */
+#define UNCACHED_BYTES(holder)                                                                     \
+    ((int64_t)((uint64_t)(holder)->live_bytes - (uint64_t)(holder)->cached_bytes))
 
 /* `run` was loaded `with_sites`. Free the result whether or not this succeeds. */
 bool memory_build(struct memory *memory, struct run *run, const struct tree *tree);

@@ -42,7 +42,8 @@ void warn_of_changed_sources(struct run *run, const struct tree *tree)
     const char *list = "";
     uint32_t changed = 0;
     for (uint32_t i = 1; i < files.count; i++) {
-        if (was_written_after(files.at[i].text, start) && changed++ < MAX_NAMED_FILES)
+        if (!run_source_of(run, files.at[i].text) && was_written_after(files.at[i].text, start) &&
+            changed++ < MAX_NAMED_FILES)
             list =
                 pool_format(&run->strings, "%s%s%s", list, list[0] ? ", " : "", files.at[i].text);
     }

@@ -46,8 +46,9 @@ static json_t *place_of(const struct findings_request *request, uint32_t node)
 static json_t *allocation_object(const struct findings_request *request,
                                  const struct allocation_path *allocation)
 {
-    return json_pack("{sI sI sI sI sI sI so}", "peak_bytes", (json_int_t)allocation->peak_bytes,
-                     "live_bytes", (json_int_t)allocation->live_bytes, "allocs",
+    return json_pack("{sI sI so* sI sI sI sI so}", "peak_bytes", (json_int_t)allocation->peak_bytes,
+                     "live_bytes", (json_int_t)allocation->live_bytes, "cached_bytes",
+                     json_integer_if(allocation->cached_bytes, allocation->cached_bytes), "allocs",
                      (json_int_t)allocation->allocs, "alloc_bytes", (json_int_t)allocation->bytes,
                      "reallocs", (json_int_t)allocation->reallocs, "ns", (json_int_t)allocation->ns,
                      "place", place_of(request, allocation->node));
@@ -80,10 +81,11 @@ static json_t *pool_list(const struct findings_request *request, const struct me
             next++;
             continue;
         }
-        json_t *item = json_pack("{ss ss sI sI so}", "name", pool->name, "kind", kinds[pool->kind],
-                                 "peak_bytes", (json_int_t)pool->peak_bytes, "live_bytes",
-                                 (json_int_t)pool->live_bytes, "allocations",
-                                 allocation_list(request, memory, &next));
+        json_t *item = json_pack("{ss ss sI sI so* so}", "name", pool->name, "kind",
+                                 kinds[pool->kind], "peak_bytes", (json_int_t)pool->peak_bytes,
+                                 "live_bytes", (json_int_t)pool->live_bytes, "cached_bytes",
+                                 json_integer_if(pool->cached_bytes, pool->cached_bytes),
+                                 "allocations", allocation_list(request, memory, &next));
         list = json_with_item(list, json_with_device(item, request->run, pool->device));
     }
     return list;

@@ -21,7 +21,8 @@ static bool lay_out(struct database *database, const struct export_request *requ
 static bool copy_sources(struct database *database)
 {
     for (uint32_t i = 1; i < database->functions.files.count; i++) {
-        if (!source_copy(&database->functions.files.at[i], database->directory, database->error))
+        if (!source_copy(database->run, &database->functions.files.at[i], database->directory,
+                         database->error))
             return false;
     }
     return true;

@@ -64,10 +64,11 @@ static bool copy_bytes(FILE *out, int in, off_t size)
     return size <= 0;
 }
 
-bool source_copy(struct source_file *source, const char *directory, struct cct_error *error)
+bool source_copy(const struct run *run, struct source_file *source, const char *directory,
+                 struct cct_error *error)
 {
     off_t size = 0;
-    int in = open_source(source->original, &size);
+    int in = open_source(run, source->original, &size);
     if (in < 0)
         return true;
     FILE *out = create_with_parents(directory, source->path);

@@ -3,7 +3,7 @@
 #define EXPORT_HPCTOOLKIT_SOURCES_H
 
 #include "cct/base/error.h"
-#include "lib/analysis/util/string_pool.h"
+#include "lib/analysis/run/run.h"
 
 struct source_file {
     /* In ASCII, from the database's directory, and always below src/. */
@@ -16,6 +16,7 @@ struct source_file {
 struct source_file source_locate(struct string_pool *strings, const char *file);
 
 /* What cannot be read, or is no regular file, is passed over. Only a failure to write fails. */
-bool source_copy(struct source_file *source, const char *directory, struct cct_error *error);
+bool source_copy(const struct run *run, struct source_file *source, const char *directory,
+                 struct cct_error *error);
 
 #endif

@@ -181,7 +181,7 @@ static bool write_findings(struct page *page, const struct export_request *reque
 
 bool write_page_data(FILE *out, const struct export_request *request, struct cct_error *error)
 {
-    struct page page = {.out = out};
+    struct page page = {.out = out, .run = request->run};
     fputc('{', out);
     if (!write_findings(&page, request, error))
         return false;

@@ -71,7 +71,7 @@ static void write_lines(struct page *page, FILE *in, const struct call *call,
 /* A file that cannot be read has no lines. */
 static void write_file(struct page *page, const struct call *first, const struct call *end)
 {
-    int fd = open_source(page->texts.at[first->file].text, &(off_t){0});
+    int fd = open_source(page->run, page->texts.at[first->file].text, &(off_t){0});
     FILE *in = fd < 0 ? NULL : fdopen(fd, "r");
     fprintf(page->out, "\"%u\":{", first->file);
     if (in) {

@@ -85,16 +85,19 @@ const numberCell = (value, unit) => make("td.number", {}, valueElement(value, un
 /** @type {(view: ListView, pool: any) => void} */
 function addPool(view, pool) {
   const live = data.run.complete ? "Not released" : "Live";
-  const note = `${formatValue(pool.peak_bytes, "bytes")} at the peak · ${formatValue(pool.live_bytes, "bytes")} ${live.toLowerCase()}`;
+  const uncached = (holder) => holder.live_bytes - (holder.cached_bytes ?? 0);
+  const note = `${formatValue(pool.peak_bytes, "bytes")} at the peak · ${formatValue(uncached(pool), "bytes")} ${live.toLowerCase()}` +
+    (pool.cached_bytes ? ` · ${formatValue(pool.cached_bytes, "bytes")} in a caching allocator's pool` : "");
   const rows = pool.allocations.map((held) => {
     const peak = numberCell(held.peak_bytes, "bytes");
     peak.classList.add("share");
     peak.style.setProperty("--part", `${(100 * held.peak_bytes) / pool.peak_bytes || 0}%`);
-    return { place: held.place, cells: [placeCell(held.place), peak, numberCell(held.live_bytes, "bytes"),
+    return { place: held.place, cells: [placeCell(held.place), peak, numberCell(uncached(held), "bytes"),
+      ...(pool.cached_bytes ? [numberCell(held.cached_bytes ?? 0, "bytes")] : []),
       numberCell(held.allocs, "count"), numberCell(held.reallocs, "count"), numberCell(held.alloc_bytes, "bytes")] };
   });
   view.addTable(pool.name[0].toUpperCase() + pool.name.slice(1), [note, identityOf(pool)].filter(Boolean).join(" · "),
-                ["Allocated in", "At the peak", live, "Allocations", "Churn", "In all"], rows);
+                ["Allocated in", "At the peak", live, ...(pool.cached_bytes ? ["Cached"] : []), "Allocations", "Churn", "In all"], rows);
 }
 
 /** @returns {View} */

@@ -2,7 +2,7 @@
 #ifndef EXPORT_HTML_PAGE_H
 #define EXPORT_HTML_PAGE_H
 
-#include "lib/analysis/util/table.h"
+#include "lib/analysis/run/run.h"
 
 #include <jansson.h>
 #include <stdio.h>
@@ -18,6 +18,7 @@ struct page_frame {
 
 struct page {
     FILE *out;
+    const struct run *run;
     /* Each is interned, and is known in the page by its index here. */
     TABLE_OF(struct { const char *text; }) texts;
     TABLE_OF(struct page_frame) frames;

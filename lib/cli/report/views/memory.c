@@ -19,6 +19,7 @@ enum {
 enum ranking {
     BY_PEAK,
     BY_LIVE,
+    BY_CACHED,
     BY_CHURN,
 };
 
@@ -64,7 +65,9 @@ static int64_t ranked_value(const struct allocation_path *allocation, enum ranki
 {
     if (ranking == BY_CHURN)
         return allocation->reallocs;
-    return ranking == BY_PEAK ? allocation->peak_bytes : allocation->live_bytes;
+    if (ranking == BY_CACHED)
+        return allocation->cached_bytes;
+    return ranking == BY_PEAK ? allocation->peak_bytes : UNCACHED_BYTES(allocation);
 }
 
 /* `allocations` counts from 1, as a table does. */
@@ -74,6 +77,7 @@ static bool print_ranking(const struct report *report, const struct allocation_p
     static const char *const headings[][3] = {
         [BY_PEAK] = {"at the peak", "allocs", "held by"},
         [BY_LIVE] = {"live", "allocs", "held by"},
+        [BY_CACHED] = {"cached", "allocs", "in a caching allocator's pool, which grew at"},
         [BY_CHURN] = {"churned", "again", "released and allocated again by"}};
     int64_t *values = calloc(count + 1, sizeof *values);
     uint32_t listed = 0;
@@ -99,18 +103,23 @@ static bool print_ranking(const struct report *report, const struct allocation_p
     return printed;
 }
 
-static const char *still_held(const struct report *report, int64_t live_bytes)
+static const char *still_held(const struct report *report, const struct pool *pool)
 {
-    if (live_bytes == 0)
-        return "all released";
-    return pool_format(&report->run->strings, "%s %s", size_text(live_bytes).text,
-                       report->run->unfinished ? "live" : "leaked at exit");
+    struct string_pool *strings = &report->run->strings;
+    const char *cached = pool->cached_bytes
+                             ? pool_format(strings, "%s cached", size_text(pool->cached_bytes).text)
+                             : "";
+    if (UNCACHED_BYTES(pool) == 0)
+        return cached[0] ? cached : "all released";
+    return pool_format(strings, "%s %s%s%s", size_text(UNCACHED_BYTES(pool)).text,
+                       report->run->unfinished ? "live" : "leaked at exit", cached[0] ? ", " : "",
+                       cached);
 }
 
 static void print_pool_heading(const struct report *report, const struct pool *pool)
 {
     print_heading("%s: %s at the peak, %s", pool->name, size_text(pool->peak_bytes).text,
-                  still_held(report, pool->live_bytes));
+                  still_held(report, pool));
     const char *identity =
         pool->device ? device_identity(report->run, &report->run->devices.at[pool->device]) : "";
     if (identity[0])
@@ -120,20 +129,20 @@ static void print_pool_heading(const struct report *report, const struct pool *p
 static void print_minor_pools(const struct report *report, const struct memory *memory)
 {
     int64_t count = 0;
-    int64_t peak_bytes = 0;
-    int64_t live_bytes = 0;
+    struct pool all = {0};
     for (uint32_t i = 1; i < memory->pools.count; i++) {
         const struct pool *pool = &memory->pools.at[i];
         if (!pool->is_minor)
             continue;
         count++;
-        combine_into(&peak_bytes, CCT_MAX, pool->peak_bytes);
-        combine_into(&live_bytes, CCT_SUM, pool->live_bytes);
+        combine_into(&all.peak_bytes, CCT_MAX, pool->peak_bytes);
+        combine_into(&all.live_bytes, CCT_SUM, pool->live_bytes);
+        combine_into(&all.cached_bytes, CCT_SUM, pool->cached_bytes);
     }
     if (count == 0)
         return;
     print_heading("%s more GPUs: each at most %s at the peak, %s", human_count(count).text,
-                  size_text(peak_bytes).text, still_held(report, live_bytes));
+                  size_text(all.peak_bytes).text, still_held(report, &all));
     puts("  --all shows them, and --rank chooses some\n");
 }
 

@@ -1,0 +1,129 @@
+/* Judges by paths alone, so that a profile folds alike on every machine. */
+#include "lib/analysis/tree/libraries.h"
+
+#include "cct/format/python_files.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* The lib directory of each Python installation, in which conda and Spack put native libraries. */
+static bool is_beside_python(const struct run *run, const char *path)
+{
+    const char *last = NULL;
+    for (uint32_t i = 1; i < run->locations.count; i++) {
+        const struct run_location *location = &run->locations.at[i];
+        if (location->file == last || location->origin == CODE_OWN)
+            continue;
+        last = location->file;
+        const char *python = strstr(last, "/lib/python3");
+        if (python && strncmp(path, last, (size_t)(python - last) + strlen("/lib/")) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool is_installed(const struct run *run, const char *path)
+{
+    static const char *const system[] = {"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/"};
+    bool found = cct_python_library_part(path) || strstr(path, "/torchinductor_") ||
+                 strstr(path, "/__triton_launcher");
+    for (size_t i = 0; i < sizeof system / sizeof *system; i++)
+        found |= starts_with(path, system[i]);
+    /* A wheel keeps the libraries that it brings in PACKAGE.libs. */
+    for (uint32_t i = 1; i < run->packages.count; i++) {
+        const char *package = run->packages.at[i].text;
+        found |= starts_with(path, package) && strchr("/.", path[strlen(package)]);
+    }
+    return found || is_beside_python(run, path);
+}
+
+/* An installer's script in bin only calls the package. */
+static bool is_own_code(const struct run_location *location)
+{
+    return location->origin == CODE_OWN &&
+           (strchr(location->module, '.') || location->module[0] == '<' ||
+            strcmp(location->function, "<module>") != 0);
+}
+
+struct candidate {
+    const char *package;
+    uint32_t leaves;
+};
+
+/* The package with which most paths begin. */
+static bool find_application(struct libraries *libraries)
+{
+    const struct run *run = libraries->run;
+    TABLE_OF(struct candidate) candidates;
+    uint32_t *first = calloc(run->contexts.count, sizeof *first);
+    bool whole = TABLE_INIT(candidates, package) && first;
+    for (uint32_t i = 1; whole && i < run->contexts.count; i++) {
+        const struct run_location *location = run_location_of(run, run->contexts.at[i].frame);
+        first[i] = first[run->contexts.at[i].parent];
+        if (!first[i] && location && location->origin >= CODE_INSTALLED)
+            first[i] = table_add(&candidates.table, &(struct candidate){location->package, 0});
+    }
+    for (uint32_t i = 1; whole && i < run->leaves.count; i++)
+        candidates.at[first[run->leaves.at[i].context]].leaves++;
+    for (uint32_t i = 1, most = 0; whole && i < candidates.count; i++) {
+        if (candidates.at[i].leaves > most) {
+            most = candidates.at[i].leaves;
+            libraries->application = candidates.at[i].package;
+        }
+    }
+    whole &= !candidates.table.failed;
+    table_free(&candidates.table);
+    free(first);
+    return whole;
+}
+
+bool libraries_find(struct libraries *libraries, const struct run *run)
+{
+    *libraries = (struct libraries){run, calloc(run->modules.count, sizeof(bool)), NULL};
+    if (!libraries->modules || run->locations.count == 1)
+        return libraries->modules != NULL;
+    for (uint32_t i = 1; i < run->modules.count; i++)
+        libraries->modules[i] = is_installed(run, run->modules.at[i].path);
+    for (uint32_t i = 1; i < run->locations.count; i++) {
+        if (is_own_code(&run->locations.at[i]))
+            return true;
+    }
+    return find_application(libraries);
+}
+
+void libraries_free(struct libraries *libraries)
+{
+    free(libraries->modules);
+}
+
+bool is_library_frame(const struct libraries *libraries, const struct node *node,
+                      bool is_called_by_library)
+{
+    const struct run_location *location = run_location_of(libraries->run, node->frame);
+    if (location)
+        return location->origin != CODE_OWN && location->package != libraries->application &&
+               (location->origin != CODE_GENERATED || is_called_by_library);
+    if (cct_frame_has_module(node->frame))
+        return libraries->modules[cct_frame_module(node->frame)];
+    /* An address in a JIT's code, or a function that ended in a jump and left no frame. */
+    return libraries->run->locations.count > 1 &&
+           (node->kind == NODE_ADDRESS || is_called_by_library);
+}
+
+/* A decorator's wrapper is a local function, or before 3.11 only has one of the usual names. */
+bool is_public_frame(const struct run *run, const struct node *node)
+{
+    const struct run_location *location = run_location_of(run, node->frame);
+    if (!location)
+        return starts_with(node->name, "at::_ops::");
+    const char *name = location->own_name;
+    bool is_special = starts_with(name, "__") && strcmp(name + strlen(name) - 2, "__") == 0;
+    return location->origin == CODE_INSTALLED && (name[0] != '_' || is_special) &&
+           !strchr(location->function, '<') && !strstr(name, "wrap") &&
+           !starts_with(name, "decorate") && strcmp(name, "inner") != 0;
+}
