@@ -8,13 +8,16 @@
 #include "lib/runtime/inherit/inheritance.h"
 #include "lib/runtime/interpose/redirect.h"
 #include "lib/runtime/output/rank_mark.h"
+#include "lib/runtime/process/sources.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static struct {
     void (*exit)(int status);
+    void (*normal_exit)(int status);
     __typeof__(execve) *execve, *execvpe;
     __typeof__(execv) *execv, *execvp;
     __typeof__(fexecve) *fexecve;
@@ -37,6 +40,22 @@ static void hook_exit(int status)
     rank_mark_end(status);
     original.exit(status);
 }
+
+static void hook_normal_exit(int status)
+{
+    sources_begin_exit();
+    original.normal_exit(status);
+}
+
+static void on_main_thread_exit(void *unused)
+{
+    (void)unused;
+    sources_begin_exit();
+}
+
+/* glibc's, for C++. A return from main passes no hook, but runs these before the exit handlers. */
+int add_thread_destructor(void (*destructor)(void *), void *object,
+                          void *in_library) __asm__("__cxa_thread_atexit_impl");
 
 struct exec {
     enum {
@@ -180,6 +199,9 @@ void exits_redirect(void)
     void (*unused)(void);
     REDIRECT("_exit", hook_exit, original.exit);
     REDIRECT("_Exit", hook_exit, unused);
+    REDIRECT("exit", hook_normal_exit, original.normal_exit);
+    if (syscall(SYS_gettid) == getpid())
+        add_thread_destructor(on_main_thread_exit, NULL, &original);
     REDIRECT("daemon", hook_daemon, original.daemon);
     REDIRECT("execve", hook_execve, original.execve);
     REDIRECT("execvpe", hook_execvpe, original.execvpe);

@@ -14,6 +14,11 @@ void sources_identify_devices(void)
     CALL_SOURCES(sources, identify_devices);
 }
 
+void sources_begin_exit(void)
+{
+    CALL_SOURCES(sources, begin_exit);
+}
+
 void sources_flush(void)
 {
     CALL_SOURCES(sources, flush);

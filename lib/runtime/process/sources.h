@@ -24,7 +24,8 @@ struct source {
     void (*force)(void);
     /* Whether the caller may hold a lock that those two need. Safe in a signal handler. */
     bool (*may_need_this_thread)(void);
-    /* At exit: before other libraries' destructors, and after them. */
+    /* At exit: before any handler has run; before other libraries' destructors; and after them. */
+    void (*begin_exit)(void);
     void (*unload)(void);
     void (*end)(void);
     /* Nothing was recorded: may warn, and gives words to add to the runtime's warning, or NULL. */
@@ -43,6 +44,7 @@ void sources_install(const struct source *const *table);
 /* Each calls that function of every source. */
 void sources_identify_devices(void);
 void sources_flush(void);
+void sources_begin_exit(void);
 void sources_force(void);
 bool sources_may_need_this_thread(void);
 

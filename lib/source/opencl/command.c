@@ -13,6 +13,7 @@
 #define LONGEST_WAIT_NS CCT_NS_PER_SECOND
 
 static _Atomic int64_t awaited_commands;
+static _Atomic bool has_new_commands;
 static pid_t driver_pid;
 static _Atomic pthread_t flushed_by;
 
@@ -82,9 +83,20 @@ void commands_await_times(void)
     }
 }
 
+/*
+ * A driver's threads may still be compiling a queued kernel, with objects that exit handlers
+ * destroy. So the wait comes before all of those, and is repeated only for the commands that they
+ * add.
+ */
+void commands_await_new_times(void)
+{
+    if (getpid() == driver_pid && atomic_exchange(&has_new_commands, false))
+        commands_await_times();
+}
+
 static void await_at_exit(void)
 {
-    commands_await_times();
+    commands_await_new_times();
     flushed_by = pthread_self();
 }
 
@@ -110,6 +122,7 @@ static void await_time(cl_event event, const struct call *call)
         process_lose(CCT_LOSS_TIMELINE_DROPPED, 1);
     }
     awaited_commands++;
+    atomic_store_explicit(&has_new_commands, true, memory_order_relaxed);
     if (opencl.clSetEventCallback(event, CL_COMPLETE,
                                   command ? on_complete_in_timeline : on_complete,
                                   command ? (void *)command : call->row) != CL_SUCCESS) {

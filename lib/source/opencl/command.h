@@ -41,6 +41,9 @@ void command_record(struct command *call, cl_int status, enum cct_kind kind, con
 /* As `flush` of struct source. */
 void commands_await_times(void);
 
+/* For an exit: the same, unless there has been no command since the last such wait. */
+void commands_await_new_times(void);
+
 /* Says what the call reads and writes: addresses, or objects with offsets. */
 static inline void command_moves(struct command *call, const void *source, size_t source_offset,
                                  const void *target, size_t target_offset)

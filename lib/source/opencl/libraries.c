@@ -84,4 +84,6 @@ static void notice(const struct dl_phdr_info *library)
     }
 }
 
-const struct source opencl_source = {.notice_library = notice, .flush = commands_await_times};
+const struct source opencl_source = {.notice_library = notice,
+                                     .flush = commands_await_times,
+                                     .begin_exit = commands_await_new_times};

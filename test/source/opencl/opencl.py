@@ -109,5 +109,11 @@ class Calls(unittest.TestCase):
     def test_a_command_that_never_runs_does_not_hold_up_exit(self):
         self.assertEqual(calls("blocked").losses(), {"untimed": 1})
 
+    def test_the_wait_at_exit_is_over_before_a_handler_can_destroy_what_the_driver_uses(self):
+        for way in "return", "thread":
+            profile = record(opencl_build("queued_at_exit.c"), way)
+            self.assertGreaterEqual(int(profile.result.stdout), 100, way)
+            self.assertEqual(profile.losses(), {"untimed": 1})
+
 
 main()
