@@ -165,6 +165,7 @@ struct cct_location {
 };
 
 /* Properties: a Python package that is installed in an unusual place, and a notebook's cell. */
+#define CCT_PYTHON_CELL "python_cell."
 #define CCT_PYTHON_PACKAGE "python_package"
 #define CCT_PYTHON_SOURCE "python_source."
 

@@ -74,6 +74,21 @@ START_TEST(what_a_killed_process_holds_is_no_leak)
 }
 END_TEST
 
+/* As the symbols of PyTorch's, JAX's and CuPy's wheels have them. */
+static const char *const caching_paths[] = {
+    "main@1 c10::cuda::CUDACachingAllocator::Native::DeviceCachingAllocator::malloc",
+    "main@1 libc10_cuda.so!?64", "main@1 tsl::BFCAllocator::Extend tsl::DeviceMemAllocator::Alloc",
+    "main@1 __pyx_f_4cupy_4cuda_6memory_22SingleDeviceMemoryPool_malloc"};
+
+START_TEST(a_caching_allocators_pool_is_no_leak_and_hides_none)
+{
+    struct tree tree =
+        MADE_TREE({caching_paths[_i], .kind = CCT_ALLOC, .count = 1, .bytes = 64, .live_bytes = 64},
+                  {"main@2", .kind = CCT_ALLOC, .count = 1, .bytes = 8, .live_bytes = 8});
+    ck_assert_int_eq(advise(&tree, 1).at[1].bytes, 8);
+}
+END_TEST
+
 START_TEST(a_line_adds_up_its_suspect_paths_and_shows_the_costliest)
 {
     struct tree tree = MADE_TREE(COPIES("main@1 put@9", 40, 8), COPIES("main@2 put@9", 60, 8),
@@ -102,6 +117,8 @@ void add_advice_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_rule_begins_at_its_thresholds, 0, sizeof cases / sizeof *cases);
     tcase_add_test(tests, what_a_killed_process_holds_is_no_leak);
+    tcase_add_loop_test(tests, a_caching_allocators_pool_is_no_leak_and_hides_none, 0,
+                        sizeof caching_paths / sizeof *caching_paths);
     tcase_add_test(tests, a_line_adds_up_its_suspect_paths_and_shows_the_costliest);
     tcase_add_test(tests, findings_come_by_falling_time_at_stake);
 }

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from harness import CACHE, SOURCE, build, execute, gpucct, main, missing, need, need_part, record
 from instrumentation import plain_only, skip_by_design
+from python_lines import by_line, line_of
 from standin import on_standin
 
 CLIENTS = SOURCE / "test/clients"
@@ -143,6 +144,9 @@ class NumbaCuda(Client):
                     pageable_bytes=800, alloc_bytes=8400, pinned_alloc_bytes=4000)
         (kernel,) = by_kernel(profile)
         self.assertIn("axpy", kernel)
+        script = CLIENTS / "with_numba.py"
+        self.assertEqual({line: count for (_, line), count in by_line(profile, "launches", script).items()},
+                         {line_of(script, "axpy[4,"): 7, line_of(script, "axpy[1,"): 1})
 
 
 def offload_build(client, source, *flags):

@@ -62,4 +62,6 @@ install_client cupti-13
 install_driver driver-12
 install_driver driver-13
 install_client pyopencl
+install_client openmm
+install_client ipykernel
 install_client nvidia-opencl

@@ -23,14 +23,20 @@ static const char *installed_part(const struct run *run, const char *file)
     return part;
 }
 
+/* Python's prompts, and IPython's %time and %timeit. */
+static bool is_typed(const char *file)
+{
+    return starts_with(file, "<stdin") || starts_with(file, "<python-input-") ||
+           starts_with(file, "<timed ") || starts_with(file, "<magic-timeit");
+}
+
 static enum code_origin origin_of(const struct run *run, const char *file)
 {
     if (installed_part(run, file))
         return CODE_INSTALLED;
     if (cct_python_library_part(file) || starts_with(file, "<frozen "))
         return CODE_STANDARD;
-    if (cct_is_python_cell(file) || starts_with(file, "<stdin") ||
-        starts_with(file, "<python-input-"))
+    if (cct_is_python_cell(file) || is_typed(file))
         return CODE_OWN;
     return file[0] == '<' || strstr(file, "/torchinductor_") ? CODE_GENERATED : CODE_OWN;
 }
@@ -42,6 +48,23 @@ static const char *module_of(const struct run *run, const char *file)
     return part ? part : cct_python_file_identity(file);
 }
 
+/* Jupyter names a cell's file by a hash, and its user knows it by its number. */
+static const char *shown_file(struct run *run, const char *file)
+{
+    file = pool_text(&run->strings, file);
+    uint32_t cell = table_find(&run->cell_names.table, &file);
+    return cell ? run->cell_names.at[cell].text : file;
+}
+
+static void name_cell(struct run *run, const char *file, const char *number)
+{
+    int length = (int)(basename(file) - file);
+    struct run_source cell = {pool_text(&run->strings, file),
+                              pool_format(&run->strings, "%.*sIn[%s]", length, file, number)};
+    if (length > 0)
+        table_add(&run->cell_names.table, &cell);
+}
+
 bool merge_location(struct merge *merge, uint32_t index)
 {
     struct run *run = merge->run;
@@ -50,7 +73,7 @@ bool merge_location(struct merge *merge, uint32_t index)
     const char *file = merge->profile->strings + stored->file;
     struct run_location location = {
         .function = pool_text(&run->strings, function[0] ? function : "<unnamed>"),
-        .file = pool_text(&run->strings, file),
+        .file = shown_file(run, file),
         .identity = cct_location_identity(function, file, stored->line),
         .line = stored->line};
     uint32_t id = table_find(&run->locations.table, &location);
@@ -58,7 +81,8 @@ bool merge_location(struct merge *merge, uint32_t index)
         const char *dot = strrchr(location.function, '.');
         location.origin = origin_of(run, file);
         location.own_name = dot && dot[1] ? pool_raw(&run->strings, dot + 1) : location.function;
-        location.module = pool_text(&run->strings, module_of(run, file));
+        location.module = pool_text(
+            &run->strings, module_of(run, cct_is_python_cell(file) ? location.file : file));
         location.package =
             pool_format(&run->strings, "%.*s", (int)strcspn(location.module, "/"), location.module);
         id = table_add(&run->locations.table, &location);
@@ -73,8 +97,10 @@ void merge_python_property(struct merge *merge, uint32_t index)
     const char *value = merge->profile->strings + merge->profile->properties[index].value;
     if (strcmp(key, CCT_PYTHON_PACKAGE) == 0)
         table_add(&run->packages.table, &(struct run_text){pool_raw(&run->strings, value)});
+    if (starts_with(key, CCT_PYTHON_CELL))
+        name_cell(run, key + strlen(CCT_PYTHON_CELL), value);
     if (starts_with(key, CCT_PYTHON_SOURCE))
         table_add(&run->sources.table,
-                  &(struct run_source){pool_text(&run->strings, key + strlen(CCT_PYTHON_SOURCE)),
+                  &(struct run_source){shown_file(run, key + strlen(CCT_PYTHON_SOURCE)),
                                        pool_raw(&run->strings, value)});
 }

@@ -27,6 +27,7 @@ static const struct run_table tables[] = {
     {KEYED(modules, modified_ns)},
     {KEYED(locations, line)},
     {KEYED(sources, file)},
+    {KEYED(cell_names, file)},
     {KEYED(packages, text)},
     {TREE(contexts, parent, parent)},
     {TREE(leaves, is_site, context)},

@@ -221,6 +221,9 @@ struct run {
     TABLE_OF(struct run_module) modules;
     TABLE_OF(struct run_location) locations;
     TABLE_OF(struct run_source) sources;
+    /* The texts of these are the names under which cells are shown, such as /tmp/ipykernel_7/In[3].
+     */
+    TABLE_OF(struct run_source) cell_names;
     /* The directories of Python packages that are installed outside site-packages. */
     TABLE_OF(struct run_text) packages;
     TABLE_OF(struct run_context) contexts;

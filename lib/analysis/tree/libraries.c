@@ -46,7 +46,7 @@ static bool is_installed(const struct run *run, const char *path)
 static bool is_own_code(const struct run_location *location)
 {
     return location->origin == CODE_OWN &&
-           (strchr(location->module, '.') || location->module[0] == '<' ||
+           (strchr(location->module, '.') || !strstr(location->file, "/bin/") ||
             strcmp(location->function, "<module>") != 0);
 }
 

@@ -37,17 +37,43 @@ static void *source_of(const char *file)
     return source;
 }
 
-static int store_source(void *file)
+/* IPython's count of the cells that it had run, as a new string; or NULL. */
+static void *number_of(const char *file)
 {
-    /* A forked child inherits the call, but not the profile. */
-    void *source = process_writer() && python.Py_IsInitialized() ? source_of(file) : NULL;
-    const char *text = source ? python.PyUnicode_AsUTF8(source) : NULL;
+    static const char *const route[] = {"get_ipython", "__self__", "compile", "_filename_map"};
+    void *builtins = python.PyDict_GetItemString(python.PyImport_GetModuleDict(), "builtins");
+    void *object = builtins ? python.Py_BuildValue("O", builtins) : NULL;
+    for (size_t i = 0; object && i < sizeof route / sizeof *route; i++) {
+        void *owner = object;
+        object = python.PyObject_GetAttrString(owner, route[i]);
+        python.Py_DecRef(owner);
+    }
+    void *number = object ? python.PyObject_CallMethod(object, "__getitem__", "(s)", file) : NULL;
+    void *text = number ? python.PyObject_CallMethod(number, "__repr__", NULL) : NULL;
+    python.Py_DecRef(number);
+    python.Py_DecRef(object);
+    return text;
+}
+
+/* Consumes `string`, which may be NULL. */
+static void store_text(const char *prefix, const char *file, void *string)
+{
+    const char *text = string ? python.PyUnicode_AsUTF8(string) : NULL;
     char key[PATH_MAX];
     if (text && strlen(text) <= LARGEST_CELL &&
-        snprintf(key, sizeof key, CCT_PYTHON_SOURCE "%s", (const char *)file) < PATH_MAX)
+        snprintf(key, sizeof key, "%s%s", prefix, file) < PATH_MAX)
         cct_writer_property(process_writer(), key, text);
-    python.Py_DecRef(source);
+    python.Py_DecRef(string);
     python.PyErr_Clear();
+}
+
+/* A forked child inherits the call, but not the profile. */
+static int store_cell(void *file)
+{
+    if (process_writer() && python.Py_IsInitialized()) {
+        store_text(CCT_PYTHON_CELL, file, number_of(file));
+        store_text(CCT_PYTHON_SOURCE, file, source_of(file));
+    }
     return 0;
 }
 
@@ -60,7 +86,7 @@ bool cells_keep(struct cct_text file)
     cct_unlock(&cells()->lock);
     /* Outside the lock, since the interpreter may let go of the GIL to take a lock of its own. */
     if (is_new && python.Py_IsInitialized() &&
-        python.Py_AddPendingCall(store_source, (void *)file.text) == 0) {
+        python.Py_AddPendingCall(store_cell, (void *)file.text) == 0) {
         cct_lock(&cells()->lock);
         cct_map_put(&cells()->requested, file.id, 0, (struct cct_map_value){.id = 1});
         cct_unlock(&cells()->lock);

@@ -1,4 +1,4 @@
-/* Keeps the source of a notebook's cells in the profile, since no file has it. */
+/* Keeps the numbers and the source of a notebook's cells in the profile, since no file has them. */
 #ifndef RUNTIME_PYTHON_CELLS_H
 #define RUNTIME_PYTHON_CELLS_H
 

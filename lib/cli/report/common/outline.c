@@ -52,6 +52,7 @@ static void add_chain(struct outline *outline, struct outline_line line)
         if (outline->chosen && nodes[next].kind == NODE_KERNEL)
             continue;
         if (outline->chosen && !line.opens && nodes[previous->node].name == nodes[line.node].name &&
+            nodes[previous->node].module == nodes[line.node].module &&
             nodes[previous->node].kind == nodes[line.node].kind) {
             previous->repeats++;
             continue;
@@ -128,9 +129,23 @@ static void drop_idle(struct outline *outline)
     }
 }
 
+/* One call of a library may allocate and wait too. Beside what has a value, that only takes room.
+ */
+static void drop_side_calls(struct outline *outline)
+{
+    const struct node *nodes = outline->tree->nodes.at;
+    for (uint32_t node = 1; node < outline->tree->nodes.count; node++) {
+        uint32_t *next = &outline->links[node].next_sibling;
+        if (nodes[node].kind == NODE_API && nodes[nodes[node].parent].kind == NODE_API &&
+            shown_value(outline->values[node]) > 0 && shown_value(outline->values[*next]) == 0)
+            *next = 0;
+    }
+}
+
 static void fold(struct outline *outline, uint32_t max_lines)
 {
     drop_idle(outline);
+    drop_side_calls(outline);
     lay_out(outline);
     for (uint32_t node, shown = 0; (node = hottest_folded(outline)); shown++) {
         choose_path(outline, node, true);
