@@ -104,7 +104,8 @@ int gpucct_same_callers(gpucct_profile_t *profile, gpucct_handle_t a, gpucct_han
 typedef struct gpucct_frame {
     size_t size;
     const char *function;
-    /* These two are "", and the line 0, where they are not known. */
+    /* These two are "", and the line 0, where they are not known. In Python the module is a file.
+     */
     const char *module;
     const char *file;
     uint32_t line;
