@@ -7,6 +7,7 @@
 #define SOURCES(ROW)                                                                               \
     ROW(missed_cuda_source, 1)                                                                     \
     ROW(unsupported_source, 1)                                                                     \
+    ROW(pytorch_source, 1)                                                                         \
     ROW(opencl_source, HAVE_OPENCL)                                                                \
     ROW(cupti_source, HAVE_CUPTI)                                                                  \
     ROW(sanitizer_source, HAVE_SANITIZER)
