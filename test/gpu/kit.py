@@ -130,8 +130,9 @@ class Whole(unittest.TestCase):
         self.assertEqual(list(run.remarks), ["doctor", *execute("make", "-s", "-C", unpacked(), "list").stdout.split()])
         self.assertLessEqual({f"{source}/{x}" for source in ("cupti", "sanitizer") for x in SCENARIOS}, set(run.verdicts))
         skipped = {name: run.remarks[name] for name in run.verdicts if run.verdicts[name] == "skipped"}
-        # No mock can take PyTorch's place in this check.
-        self.assertIn("has no torch", skipped.pop("torch/late-import", "has no torch"))
+        # No mock can take PyTorch's place in these checks.
+        for name in "torch/late-import", "torch/lines":
+            self.assertIn("has no torch", skipped.pop(name, "has no torch"))
         self.assertRegex(run.result.stdout, r"\d+ passed, 0 failed, \d+ skipped, on the stand-in\n$")
         self.assertRegex(run.summary, r"(?s)nvcc: .*release 1.*GPU: .*STAND-IN.*\nok +CUPTI.*Overheads ON THE STAND-IN")
         self.assertRegex(run.summary, r"\n +launches( +[\d.]+){4} .* 2  (met|missed|unclear)\n")

@@ -29,6 +29,7 @@ report/times               30 cupti/start     report.sh times
 build/busy                120 -               build.sh busy
 live/steady                30 build/busy      live.sh 0
 torch/eager                90 -               torch.sh eager
+torch/lines                60 -               torch_lines.sh
 torch/graphs               90 -               torch.sh graphs
 torch/beside-profiler      90 -               torch_beside.sh
 build/nccl                120 -               build.sh nccl
