@@ -4,7 +4,7 @@
 BUILD_DIR := build
 CONFIGURE_FLAGS ?=
 BENCHMARKS := capture real launch opencl start scale papi html names ranks
-FORWARDED := all check check-bounds check-clients check-papi check-gpu gpu-kit standin \
+FORWARDED := all check check-bounds check-clients check-papi check-pytorch check-gpu gpu-kit standin \
     demo lint format stage fuzz \
     bench $(addprefix bench-,$(BENCHMARKS)) install install-strip uninstall dist distcheck
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
