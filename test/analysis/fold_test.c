@@ -82,11 +82,30 @@ START_TEST(nvccs_launcher_goes_with_its_stub_and_another_caller_of_a_stub_stays)
 }
 END_TEST
 
+#define FORWARD "main@4 at::_ops::mm::call@50 at::native::mm@60"
+#define NODE "torch::autograd::generated::MmBackward0::apply"
+
+START_TEST(a_backward_node_has_its_name_and_the_forward_line)
+{
+    struct tree tree = MADE_TREE(
+        {FORWARD, "k", .count = 1},
+        {FORWARD " <backward> torch::Engine@70 " NODE "@80 at::_ops::mm::call@50", "k", .count = 2},
+        {FORWARD " <backward> " NODE "@81 own@9", "k", .count = 3});
+    const char *expected = "main (a.c:4);at::_ops::mm::call;" LAUNCH "k 1\n"
+                           "main (a.c:4);<backward> (a.c:4);" NODE ";" LAUNCH "k 2\n"
+                           "main (a.c:4);<backward> (a.c:4);" NODE ";own (a.c:9);" LAUNCH "k 3\n";
+    ck_assert_str_eq(FOLDED(tree, .all = false), expected);
+    ck_assert(tree_fold(&tree, &tree, &(struct folding){0}));
+    ck_assert_str_eq(FOLDED(tree, .all = true), expected);
+}
+END_TEST
+
 void add_fold_tests(TCase *tests)
 {
     tcase_add_test(tests, a_framework_leaves_the_line_that_called_it_and_equal_paths_join);
     tcase_add_test(tests, all_keeps_every_frame_but_a_hidden_one);
     tcase_add_test(tests, a_frame_in_focus_stays_and_the_other_paths_values_go_to_the_root);
     tcase_add_test(tests, a_routine_library_keeps_only_its_entry_point_which_is_the_programs_call);
+    tcase_add_test(tests, a_backward_node_has_its_name_and_the_forward_line);
     tcase_add_test(tests, nvccs_launcher_goes_with_its_stub_and_another_caller_of_a_stub_stays);
 }

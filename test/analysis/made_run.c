@@ -44,11 +44,15 @@ static cct_frame write_frame(struct cct_writer *writer, char *word)
 static cct_handle write_path(struct cct_tree *tree, const char *path)
 {
     cct_frame frame = cct_make_frame(CCT_MARKER_THREAD, 0);
-    cct_handle context = cct_tree_insert(tree, 0, &frame, 1);
+    cct_handle root = cct_tree_insert(tree, 0, &frame, 1);
+    cct_handle context = root;
     char *copy = strdup(path);
     for (char *rest = copy; rest;) {
-        frame = write_frame(tree->writer, strsep(&rest, " "));
-        context = cct_tree_insert(tree, context, &frame, 1);
+        char *word = strsep(&rest, " ");
+        bool is_handover = strcmp(word, backward_marker) == 0;
+        frame = is_handover ? cct_make_handover(CCT_BACKWARD, context)
+                            : write_frame(tree->writer, word);
+        context = cct_tree_insert(tree, is_handover ? root : context, &frame, 1);
     }
     free(copy);
     return context;

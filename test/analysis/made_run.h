@@ -8,7 +8,8 @@
 struct work {
     /*
      * Frames from the outermost, with spaces between, each as [LIBRARY!]FUNCTION[@LINE]. The
-     * function ?N has no name, and the offset N.
+     * function ?N has no name, and the offset N. <backward> is a handover from the frames before
+     * it.
      */
     const char *path;
     /* NULL unless the kind is CCT_KERNEL, which is the default. */

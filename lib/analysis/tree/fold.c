@@ -141,7 +141,9 @@ static void consider_entry(const struct folder *folder, struct call_line *call, 
         *call = (struct call_line){call->file, node->name, node->module, call->line, node->frame};
 }
 
-/* The entry appears only above a GPU call. Where the library calls the program back, it does not.
+/*
+ * The entry appears only above a GPU call, and not where the library calls the program back. A
+ * backward node always does, since nothing else may mark its work.
  */
 static uint32_t add_copy(struct folder *folder, struct node node, uint32_t parent,
                          struct call_line call)
@@ -149,7 +151,7 @@ static uint32_t add_copy(struct folder *folder, struct node node, uint32_t paren
     struct table *nodes = &folder->folded->nodes.table;
     if (!folder->folding->all && is_routine_library(node.module))
         node.kind = NODE_API;
-    if (call.entry && node.kind == NODE_API) {
+    if (call.entry && (node.kind == NODE_API || is_autograd_node(call.entry))) {
         parent =
             table_add(nodes, &(struct node){call.entry, call.entry_module, call.file, call.line,
                                             parent, NODE_API, false, call.entry_frame});
