@@ -104,9 +104,23 @@ struct python_key python_key_of(python_object thread_state, uint64_t *words)
 }
 
 /*
- * A throw() through `yield from` links the outer generator into the chain without running it. 3.9
- * leaves it no caller.
+ * A throw() through `yield from` links the outer generator into the chain without running it. A
+ * frame that has called a tracer looks much the same, but does have a native call of its own.
  */
+static bool is_only_linked(const struct python_layout *layout, python_object frame)
+{
+    if (!python_pointer(frame, layout->frame.f_gen))
+        return false;
+    /* 3.9 leaves it no caller. */
+    if (layout->minor == 9)
+        return !frame[layout->frame.state] && !python_pointer(frame, layout->frame.previous);
+    python_object instructions = python_pointer(code_of(layout, frame), layout->code.co_code);
+    size_t next = (size_t)(python_int(frame, layout->frame.position) + 1) * PYTHON_CODE_UNIT;
+    return frame[layout->frame.state] == PYTHON_FRAME_EXECUTING &&
+           python_int(frame, layout->frame.f_stackdepth) >= 0 &&
+           instructions[layout->object.ob_sval + next] == PYTHON_YIELD_FROM;
+}
+
 static python_object read_frame_objects(struct python_stack *stack,
                                         const struct python_layout *layout, python_object state)
 {
@@ -119,10 +133,9 @@ static python_object read_frame_objects(struct python_stack *stack,
         stack->frames[stack->depth++] = (struct python_frame){
             code_of(layout, frame), has_cframes ? offset * PYTHON_CODE_UNIT : offset, anchor};
         if (!has_cframes) {
-            stack->is_cut = !frame[layout->frame.f_executing];
+            stack->is_cut = is_only_linked(layout, frame);
             anchor += !stack->is_cut;
-        } else if (anchor && (!python_pointer(frame, layout->frame.f_gen) ||
-                              python_int(frame, layout->frame.f_stackdepth) < 0)) {
+        } else if (anchor && !is_only_linked(layout, frame)) {
             anchor = python_word((python_object)anchor, layout->cframe.previous);
         }
     }

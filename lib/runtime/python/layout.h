@@ -12,6 +12,9 @@ enum {
     /* Values of a frame's owner. From the second up it is an entry frame, on the C stack. */
     PYTHON_OWNED_BY_GENERATOR = 1,
     PYTHON_OWNED_BY_INTERPRETER = 3,
+    /* A value of f_state, and an opcode, in 3.10. */
+    PYTHON_FRAME_EXECUTING = 0,
+    PYTHON_YIELD_FROM = 72,
     /* In bytes. */
     PYTHON_CODE_UNIT = 2,
 };
@@ -39,7 +42,8 @@ struct python_layout {
         uint8_t position;
         uint8_t owner;
         uint8_t tlbc_index;
-        uint8_t f_executing;
+        /* f_executing or f_state. */
+        uint8_t state;
         uint8_t f_gen;
         uint8_t f_stackdepth;
     } frame;
@@ -50,6 +54,7 @@ struct python_layout {
         uint8_t name;
         /* Or co_lnotab. */
         uint8_t linetable;
+        uint8_t co_code;
         uint8_t firsttraceable;
         uint8_t code_adaptive;
         uint8_t tlbc;
