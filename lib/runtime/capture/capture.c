@@ -37,6 +37,15 @@ void capture_forget_code(struct capture *capture)
     sites_clear(&capture->sites);
 }
 
+/* A daemon thread that outlives the interpreter has no state, but its native frames tell. */
+static bool has_outlived_python(const struct stack *stack)
+{
+    bool was_in_python = false;
+    for (uint32_t i = 0; i < stack->depth; i++)
+        was_in_python |= stack->sites[i].role >= SITE_INTERPRETER;
+    return was_in_python && exit_guard_has_shut_out_thread();
+}
+
 /* False when out of memory or disk. */
 static bool read_python(struct capture *capture, struct python_thread thread,
                         struct code_state *code)
@@ -44,7 +53,7 @@ static bool read_python(struct capture *capture, struct python_thread thread,
     struct capture_scratch *scratch = capture->scratch;
     struct python_stack *stack = &scratch->python;
     stack->depth = 0;
-    stack->is_cut = thread.is_shut_out;
+    stack->is_cut = thread.is_shut_out || (!thread.state && has_outlived_python(&scratch->stack));
     if (thread.state)
         python_stack_read(stack, thread.state);
     *code = (struct code_state){code_epoch, 0, stack->depth, scratch->counters};
@@ -157,10 +166,9 @@ cct_handle capture_further(struct capture *capture, const struct origin *origin,
         capture->scratch = cct_pages_alloc(sizeof *capture->scratch);
     if (!capture->scratch)
         return 0;
-    struct python_thread thread = {python.layout ? python.PyGILState_GetThisThreadState() : NULL,
-                                   false};
-    if (thread.state && !exit_guard_enter(&capture->reader))
-        thread = (struct python_thread){NULL, true};
+    struct python_thread thread = {0};
+    if (python.layout)
+        thread.is_shut_out = !exit_guard_enter(&capture->reader, &thread.state);
     cct_handle context = find_or_walk(capture, origin, thread, native);
     exit_guard_leave(&capture->reader);
     return context;

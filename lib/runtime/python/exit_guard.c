@@ -30,10 +30,23 @@ static void request(enum guard_state from, enum guard_state to)
         atomic_compare_exchange_strong(&guard_state, &to, from);
 }
 
+/* For a thread that has seen the interpreter running. */
+static void request_if_absent(void)
+{
+    request(guard_state == GUARD_ENDED ? GUARD_ENDED : GUARD_ABSENT, GUARD_REQUESTED);
+}
+
 void exit_guard_prepare(void)
 {
     if (python.layout && python.Py_IsInitialized() && python.PyGILState_GetThisThreadState())
-        request(GUARD_ABSENT, GUARD_REQUESTED);
+        request_if_absent();
+}
+
+bool exit_guard_has_shut_out_thread(void)
+{
+    enum guard_state state = guard_state;
+    return (state == GUARD_CLOSED || (state == GUARD_ENDED && !python.Py_IsInitialized())) &&
+           !pthread_equal(exiting_thread, pthread_self());
 }
 
 bool exit_guard_admits(struct frame_reader *reader)
@@ -44,12 +57,14 @@ bool exit_guard_admits(struct frame_reader *reader)
             continue;
         reader->is_listed = true;
     }
+    if (exit_guard_has_shut_out_thread())
+        return false;
     if (guard_state == GUARD_CLOSED)
         return pthread_equal(exiting_thread, pthread_self());
     /* An exit has overtaken the request. Only the thread that exits can have the GIL now. */
     if (!python.Py_IsInitialized())
         return python.PyGILState_Check();
-    request(GUARD_ABSENT, GUARD_REQUESTED);
+    request_if_absent();
     return true;
 }
 
@@ -88,7 +103,8 @@ static void on_end(void)
 {
     awaits_end = false;
     code_lives_end();
-    guard_state = GUARD_ABSENT;
+    exiting_thread = pthread_self();
+    guard_state = GUARD_ENDED;
 }
 
 /* A pending call may interrupt importlib, which is not reentrant. This runs no Python code. */

@@ -21,6 +21,8 @@ enum guard_state {
     GUARD_REQUESTED,
     GUARD_SET,
     GUARD_CLOSED,
+    /* The interpreter is gone, and the program may start another. */
+    GUARD_ENDED,
 };
 
 extern _Atomic enum guard_state guard_state;
@@ -30,12 +32,22 @@ void exit_guard_prepare(void);
 
 bool exit_guard_admits(struct frame_reader *reader);
 
-/* Whether this thread, which has a thread state, may read its frames. Leave either way. */
-static inline bool exit_guard_enter(struct frame_reader *reader)
+/* Whether another thread has begun or finished the interpreter's exit. */
+bool exit_guard_has_shut_out_thread(void);
+
+/* Gives the thread's state, or NULL. False if it has one that it may not read. Leave either way. */
+static inline bool exit_guard_enter(struct frame_reader *reader, python_object *state)
 {
     /* The guard stores its state and then loads this, so one of us sees the other's store. */
     reader->is_reading = true;
-    return (guard_state == GUARD_SET && reader->is_listed) || exit_guard_admits(reader);
+    bool is_guarded = guard_state == GUARD_SET && reader->is_listed;
+    *state = python.PyGILState_GetThisThreadState();
+    if (is_guarded || !*state)
+        return true;
+    /* The exit may have finished meanwhile, and freed the state. */
+    bool is_admitted = exit_guard_admits(reader);
+    *state = is_admitted ? python.PyGILState_GetThisThreadState() : NULL;
+    return is_admitted;
 }
 
 static inline void exit_guard_leave(struct frame_reader *reader)
