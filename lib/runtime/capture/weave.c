@@ -45,6 +45,13 @@ static bool holds(const struct site *site, uintptr_t address)
     return site->sp <= address && address < site[1].sp;
 }
 
+/* Python's JIT has no unwind tables. Its addresses, and guesses from them, differ in every run. */
+static bool is_part_of_gap(const struct strands *strands, const struct site *site)
+{
+    return !strands->is_native_complete && strands->python->depth > 0 &&
+           cct_frame_module(site->frame) == CCT_NO_MODULE;
+}
+
 /* Of a walk that has broken off, the last frame's extent is not known. */
 static void put_site(struct weaver *weaver, const struct site *site, bool has_caller)
 {
@@ -52,7 +59,8 @@ static void put_site(struct weaver *weaver, const struct site *site, bool has_ca
     bool has_run = weaver->placed < stack->depth && has_anchors() && has_caller &&
                    holds(site, stack->frames[weaver->placed].anchor);
     /* A walk that has guessed may have taken several frames for one. */
-    if (site->role <= SITE_STARTUP && !(has_run && weaver->strands->is_native_complete))
+    if (site->role <= SITE_STARTUP && !(has_run && weaver->strands->is_native_complete) &&
+        !is_part_of_gap(weaver->strands, site))
         put(weaver->path, site->frame);
     if (has_run)
         put_python(weaver, site->sp, site[1].sp - 1);
