@@ -3,9 +3,9 @@
 
 BUILD_DIR := build
 CONFIGURE_FLAGS ?=
-BENCHMARKS := capture real launch opencl start scale papi html names ranks
-FORWARDED := all check check-bounds check-clients check-papi check-pytorch check-gpu gpu-kit standin \
-    demo lint format stage fuzz \
+BENCHMARKS := capture real launch opencl start scale papi html names ranks python
+FORWARDED := all check check-bounds check-clients check-papi check-python check-pytorch check-gpu \
+    gpu-kit standin demo lint format stage fuzz \
     bench $(addprefix bench-,$(BENCHMARKS)) install install-strip uninstall dist distcheck
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 

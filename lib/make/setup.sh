@@ -14,7 +14,7 @@ debian_packages="gcc g++ gfortran clang libclang-rt-dev make autoconf automake l
     libunwind-dev libdw-dev libiberty-dev libunistring-dev libjansson-dev zlib1g-dev
     libncurses-dev libpapi-dev papi-tools check ocl-icd-opencl-dev pocl-opencl-icd clpeak
     clblast-tests patchelf time cmake openmpi-bin libopenmpi-dev golang-go graphviz chromium tmux
-    libjemalloc2 libtcmalloc-minimal4"
+    libjemalloc2 libtcmalloc-minimal4 libpython3-dev"
 
 # The parts of CUDA 13.0 that have the compiler, the headers and CUPTI.
 nvidia_packages="nvidia-cuda-nvcc==13.0.88 nvidia-cuda-crt==13.0.88 nvidia-nvvm==13.0.88
@@ -65,8 +65,8 @@ setup: this is not Debian or Ubuntu, so no system packages were installed. gpucc
                 libunistring, Jansson, zlib and ncurses
   for PAPI      PAPI 7 with its sde component, and its tools
   for OpenCL    the Khronos headers, an ICD loader such as ocl-icd, and a platform such as PoCL
-  to test       Check, Python 3, g++, gfortran, clang, clpeak, CLBlast's tests, patchelf,
-                GNU time, CMake, Open MPI, Go, Graphviz, Chromium, tmux, jemalloc
+  to test       Check, Python 3 with its headers, g++, gfortran, clang, clpeak, CLBlast's tests,
+                patchelf, GNU time, CMake, Open MPI, Go, Graphviz, Chromium, tmux, jemalloc
                 and tcmalloc
   to lint       clang-format and clang-tidy 14, ShellCheck and Pyflakes
 
@@ -76,7 +76,7 @@ On Fedora or RHEL with EPEL, most of that is:
       pkgconf libunwind-devel elfutils-devel binutils-devel libunistring-devel jansson-devel \
       papi-devel check-devel opencl-headers ocl-icd-devel pocl python3 python3-pip cmake \
       openmpi-devel zlib-devel ncurses-devel golang graphviz chromium tmux jemalloc \
-      gperftools-libs
+      gperftools-libs python3-devel
 
 EOF
 }
@@ -188,3 +188,5 @@ elif ! fetch_extras; then
 fi
 if [ -n "$hatchet" ]; then wait "$hatchet"; else try_hatchet; fi
 install_clients || echo "setup: could not install every real client; some tests will be skipped" >&2
+sh "$here/../../test/python/setup.sh" ||
+    echo "setup: could not install every Python interpreter; some tests will be skipped" >&2
