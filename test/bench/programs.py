@@ -89,4 +89,5 @@ def scale(program):
                   "no metrics" if mode == "bare" else "a GPU call on each path", flush=True)
 
 
-{"real": real, "opencl": opencl, "start": start, "scale": scale}[sys.argv[1]](sys.argv[-1])
+if __name__ == "__main__":
+    {"real": real, "opencl": opencl, "start": start, "scale": scale}[sys.argv[1]](sys.argv[-1])
