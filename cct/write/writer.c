@@ -23,7 +23,7 @@ static cct_string append_text(struct cct_store *store, const char *text, size_t 
     return id;
 }
 
-static struct cct_text intern_text(struct cct_writer *writer, const char *text)
+static struct cct_text intern_text(struct cct_writer *writer, const char *text, bool may_add)
 {
     uint64_t hash = cct_hash_string(0, text);
     uint64_t collisions = 0;
@@ -33,7 +33,8 @@ static struct cct_text intern_text(struct cct_writer *writer, const char *text)
             return (struct cct_text){known->id, known->pointer};
     }
     size_t size = strlen(text) + 1;
-    if (!cct_map_make_room(&writer->strings) || !cct_arena_make_room(&writer->arena, size))
+    if (!may_add || !cct_map_make_room(&writer->strings) ||
+        !cct_arena_make_room(&writer->arena, size))
         return (struct cct_text){0};
     cct_string id = append_text(&writer->store, text, size);
     if (!id)
@@ -44,14 +45,24 @@ static struct cct_text intern_text(struct cct_writer *writer, const char *text)
     return (struct cct_text){id, copy};
 }
 
-struct cct_text cct_writer_string(struct cct_writer *writer, const char *text)
+static struct cct_text find_text(struct cct_writer *writer, const char *text, bool may_add)
 {
     if (!text[0])
         return (struct cct_text){0, ""};
     cct_lock(&writer->lock);
-    struct cct_text interned = intern_text(writer, text);
+    struct cct_text interned = intern_text(writer, text, may_add);
     cct_unlock(&writer->lock);
     return interned;
+}
+
+struct cct_text cct_writer_string(struct cct_writer *writer, const char *text)
+{
+    return find_text(writer, text, true);
+}
+
+struct cct_text cct_writer_known_string(struct cct_writer *writer, const char *text)
+{
+    return find_text(writer, text, false);
 }
 
 struct cct_span cct_writer_append(struct cct_writer *writer, enum cct_table table,

@@ -49,6 +49,9 @@ void cct_writer_finish(struct cct_writer *writer);
 /* Equal strings give the same result. `text` is NULL on failure. */
 struct cct_text cct_writer_string(struct cct_writer *writer, const char *text);
 
+/* The same, but it fails for one that is new. */
+struct cct_text cct_writer_known_string(struct cct_writer *writer, const char *text);
+
 bool cct_writer_property(struct cct_writer *writer, const char *key, const char *value);
 uint32_t cct_writer_metric(struct cct_writer *writer, const struct cct_metric_info *metric);
 

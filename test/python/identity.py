@@ -40,6 +40,13 @@ class Identity:
         self.assertEqual(figures["handles"], 50)
         self.assertLess(figures["grown_kb"], 300)
 
+    def test_the_limit_on_contexts_bounds_the_names_too(self):
+        profile = self.python.record("freed_code.py", "new_names", 3000, options=["--max-contexts", 100])
+        file, = profile.directory.glob("*.gpucct")
+        self.assertLess(file.stat().st_size, 3000 * 200 / 2)
+        paths = profile.folded("syncs")
+        self.assertEqual((sum(paths.values()), sum(x for path, x in paths.items() if ";known;" in path)), (6000, 3000))
+
     def test_a_hash_is_the_same_in_every_run_wherever_the_script_lies(self):
         names = []
         for seed, arguments in enumerate([[], ["elsewhere"]]):

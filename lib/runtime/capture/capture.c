@@ -68,6 +68,11 @@ static bool read_python(struct capture *capture, struct python_thread thread,
     return true;
 }
 
+static cct_frame root_of(const struct capture *capture)
+{
+    return cct_make_frame(CCT_MARKER_THREAD, capture->slot);
+}
+
 static cct_handle store_path(struct capture *capture, bool is_complete)
 {
     struct capture_scratch *scratch = capture->scratch;
@@ -75,7 +80,7 @@ static cct_handle store_path(struct capture *capture, bool is_complete)
     weave(path,
           &(struct strands){&scratch->stack, is_complete, &scratch->python, scratch->python_frames,
                             capture->handover},
-          cct_make_frame(CCT_MARKER_THREAD, capture->slot));
+          root_of(capture));
     if (path->is_partial)
         cct_writer_lose(capture->tree.writer, CCT_LOSS_PARTIAL_UNWINDS, 1);
     return cct_tree_insert(&capture->tree, 0, path->frames + path->first,
@@ -136,8 +141,12 @@ __attribute__((noinline)) static cct_handle walk(struct capture *capture,
         result = libunwind_walk(stack, &capture->sites, origin);
     }
     struct code_state code;
-    if (result == WALK_FAILED || !read_python(capture, thread, &code))
+    if (result == WALK_FAILED)
         return 0;
+    if (!read_python(capture, thread, &code))
+        return locations_are_full(capture->tree.writer)
+                   ? cct_tree_overflow(&capture->tree, root_of(capture))
+                   : 0;
     cct_handle context = store_path(capture, result == WALK_COMPLETE);
     /* Each partial path is counted, and so must be walked. */
     if (context && rememberable && !capture->scratch->path.is_partial)

@@ -68,13 +68,28 @@ bool exit_guard_admits(struct frame_reader *reader)
     return true;
 }
 
+static bool has_reader(void)
+{
+    const struct frame_reader *reader = process_writer() ? *readers() : NULL;
+    while (reader && !reader->is_reading)
+        reader = reader->next;
+    return reader != NULL;
+}
+
+/*
+ * The wait lets go of the GIL. A daemon thread would otherwise ask for it meanwhile, and before
+ * 3.13 an exit that begins with such a request open may hang or crash.
+ */
 static void close_guard(void)
 {
     exiting_thread = pthread_self();
     guard_state = GUARD_CLOSED;
-    for (const struct frame_reader *reader = process_writer() ? *readers() : NULL; reader;
-         reader = reader->next)
+    if (!has_reader())
+        return;
+    void *state = python.PyEval_SaveThread();
+    for (const struct frame_reader *reader = *readers(); reader; reader = reader->next)
         WAIT_WHILE(reader->is_reading, THREAD_WAIT_NS);
+    python.PyEval_RestoreThread(state);
 }
 
 static void *note_run(void *capsule, void *unused)

@@ -33,6 +33,8 @@ struct python_method {
     ROW(int, PyDict_SetItemString, void *, const char *, void *)                                   \
     ROW(void, PyErr_Clear, void)                                                                   \
     ROW(void *, PyEval_GetGlobals, void)                                                           \
+    ROW(void, PyEval_RestoreThread, void *)                                                        \
+    ROW(void *, PyEval_SaveThread, void)                                                           \
     ROW(void *, PyImport_GetModuleDict, void)                                                      \
     ROW(int, PyModule_AddStringConstant, void *, const char *, const char *)                       \
     ROW(void *, PyModule_New, const char *)                                                        \

@@ -66,17 +66,18 @@ static uint32_t store(struct locations *locations, struct cct_writer *writer,
                       const struct python_frame *frame)
 {
     const struct python_layout *layout = python.layout;
-    struct cct_text function = cct_writer_string(
+    bool is_full = locations_are_full(writer);
+    __typeof__(cct_writer_string) *string = is_full ? cct_writer_known_string : cct_writer_string;
+    struct cct_text function = string(
         writer, copy_string(locations->text, python_pointer(frame->code, layout->code.name)));
     copy_string(locations->text, python_pointer(frame->code, layout->code.filename));
-    struct cct_text file =
-        cct_writer_string(writer, absolute_name(locations->path, locations->text));
+    struct cct_text file = string(writer, absolute_name(locations->path, locations->text));
     if (!function.text || !file.text)
         return 0;
     struct cct_location location = {function.id, file.id,
                                     python_line_at(layout, frame->code, frame->offset), 0};
     uint32_t index = cct_writer_known(writer, CCT_LOCATIONS, &location);
-    if (index)
+    if (index || is_full)
         return index;
     if (!cells_keep(file))
         packages_note(writer, file.text);

@@ -24,7 +24,13 @@ struct locations {
     char path[MAX_PYTHON_NAME];
 };
 
-/* `counter` is that of the frame's code. 0 when out of memory or disk. */
+/* Generated code may have ever new names, so the limit on contexts holds for locations too. */
+static inline bool locations_are_full(const struct cct_writer *writer)
+{
+    return cct_writer_exceeds(writer, CCT_LOCATIONS, 1);
+}
+
+/* `counter` is that of the frame's code. 0 if it is new and they are full, or if room is short. */
 cct_frame locations_frame(struct locations *locations, struct cct_writer *writer,
                           const struct python_frame *frame, code_counter counter);
 

@@ -42,11 +42,7 @@ def await_launchers(count):
 
 
 def start_daemons(only_capture=True):
-    daemons = [(descend, [40, only_capture]), (descend, [300, only_capture])]
-    # Earlier releases may themselves hang or crash, if a daemon thread waits for the GIL as they exit.
-    if sys.version_info >= (3, 13):
-        daemons.append((looping, []))
-    for target, arguments in daemons:
+    for target, arguments in (descend, [40, only_capture]), (descend, [300, only_capture]), (looping, []):
         threading.Thread(target=target, args=arguments, daemon=True).start()
     await_launchers(2)
 

@@ -80,5 +80,13 @@ def repeating_names(count):
     return {"grown_kb": sizes[1] - sizes[0], "handles": len(handles)}
 
 
+def new_names(count):
+    known = make("known", "<made>", 1, "launch")
+    for i in range(count):
+        known()
+        make(f"f{i}".ljust(200, "x"), "<made>", 1, "launch")()
+    return {}
+
+
 gc.freeze()
 print(json.dumps(globals()[sys.argv[1]](int(sys.argv[2]))))
