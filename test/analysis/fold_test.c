@@ -82,6 +82,14 @@ START_TEST(nvccs_launcher_goes_with_its_stub_and_another_caller_of_a_stub_stays)
 }
 END_TEST
 
+START_TEST(without_python_the_names_of_its_binding_layers_are_the_users)
+{
+    struct tree tree = MADE_TREE({"main@1 _wrap_around@2 fortran_call@3", "k", .count = 1});
+    ck_assert_str_eq(FOLDED(tree, .all = false),
+                     "main (a.c:1);_wrap_around (a.c:2);fortran_call (a.c:3);" LAUNCH "k 1\n");
+}
+END_TEST
+
 #define FORWARD "main@4 at::_ops::mm::call@50 at::native::mm@60"
 #define NODE "torch::autograd::generated::MmBackward0::apply"
 
@@ -107,5 +115,6 @@ void add_fold_tests(TCase *tests)
     tcase_add_test(tests, a_frame_in_focus_stays_and_the_other_paths_values_go_to_the_root);
     tcase_add_test(tests, a_routine_library_keeps_only_its_entry_point_which_is_the_programs_call);
     tcase_add_test(tests, a_backward_node_has_its_name_and_the_forward_line);
+    tcase_add_test(tests, without_python_the_names_of_its_binding_layers_are_the_users);
     tcase_add_test(tests, nvccs_launcher_goes_with_its_stub_and_another_caller_of_a_stub_stays);
 }

@@ -41,6 +41,11 @@ PACKAGE = {
             Grid().smooth()
         def main():
             work()
+        def spawn():
+            import multiprocessing
+            worker = multiprocessing.get_context("spawn").Process(target=work)
+            worker.start()
+            worker.join()
         """}
 SCRIPT = """
     import sys, threading, gridlib
@@ -66,13 +71,14 @@ def write(path, text):
 
 
 @functools.lru_cache(maxsize=None)
-def installed(folder="lib/site-packages", record_name=None):
+def installed(folder="lib/site-packages", recorded=None):
     root = fresh() / folder
     for name, text in PACKAGE.items():
         write(root / "gridlib" / name, text)
     shutil.copy(opencl_build("operation.c", "-shared", "-fPIC", name="liboperation.so"), root / "gridlib")
-    if record_name:
-        (root / record_name).mkdir()
+    if recorded:
+        others = "".join(f"other/{i}/gridlib/x.py,,\n" for i in range(2000))
+        write(root / "any_name-1.0.dist-info/RECORD", f"{others}{recorded}/__init__.py,,\n")
     return root
 
 
@@ -110,9 +116,32 @@ class Folding(unittest.TestCase):
         self.assertEqual(shown(solved()), self.OWN)
 
     def test_a_package_that_pip_put_in_a_target_folds_and_one_of_the_users_does_not(self):
-        self.assertEqual(shown(solved(packages=installed("target", "GridLib-1.0.dist-info"))), self.OWN)
-        beside_another = solved(packages=installed("source", "gridlib2-1.0.dist-info"))
+        self.assertEqual(shown(solved(packages=installed("target", "gridlib"))), self.OWN)
+        beside_another = solved(packages=installed("source", "gridlib2"))
         self.assertLessEqual({"Grid._send", "invoke", "operation"}, names(beside_another))
+
+    def test_a_target_whose_native_code_is_called_directly_folds(self):
+        script = write(fresh("direct.py"), "import gridlib\ngridlib.native.operation()\n")
+        self.assertEqual(shown(run(script, packages=installed("target", "gridlib"))), {f"<module>@direct.py:2;{CALL}": 1})
+
+    def test_a_projects_library_stays_beside_its_virtual_environment(self):
+        packages = installed("lib/python3.11/site-packages")
+        project = packages.parents[2]
+        shutil.copy(packages / "gridlib/liboperation.so", project / "lib/libown.so")
+        code = f"import ctypes, gridlib\ngridlib.repeat(1, ctypes.CDLL('{project}/lib/libown.so').operation)\n"
+        self.assertIn("operation", names(run(write(project / "main.py", code), packages=packages)))
+        self.assertNotIn("operation", names(run(write(fresh("main.py"), code), packages=packages)))
+
+    def test_a_caller_gets_none_of_the_work_that_has_no_caller(self):
+        script = write(fresh("pool.py"), """
+            import concurrent.futures, gridlib
+            def once():
+                gridlib.Grid().smooth()
+            once()
+            with concurrent.futures.ThreadPoolExecutor(1) as pool:
+                list(pool.map(gridlib.Grid.smooth, [gridlib.Grid()] * 9))
+            """)
+        self.assertRegex(run(script).text("--view", "callers"), r"\n 10.0% +1 +. once  pool.py:3\n")
 
     def test_all_shows_the_libraries_but_never_the_interpreter(self):
         everything = names(solved(), "--all")
@@ -124,6 +153,7 @@ class Folding(unittest.TestCase):
             return sum(shown(solved(), *options).values())
 
         self.assertEqual([syncs("--focus", x) for x in ("main", "Solver.relax", "smooth", "threading.py")], [4, 5, 5, 1])
+        self.assertEqual(syncs("--focus", "gridlib/__init__.py"), 5)
         self.assertLessEqual({"repeat", "Grid._send"}, names(solved(), "--focus", "gridlib"))
         self.assertEqual(shown(solved(), "--hide", "relax", "--hide", "Grid.smooth", "--focus", "main"),
                          {f"<module>@solve.py:13;main@solve.py:8;repeat;{CALL}": 3,
@@ -134,6 +164,10 @@ class Folding(unittest.TestCase):
     def test_a_program_that_is_installed_itself_keeps_its_frames(self):
         script = write(fresh() / "bin/tool", "from gridlib.tool import main\nmain()\n")
         self.assertIn("<module>@tool:2;main@tool.py:5;work@tool.py:3;", *shown(run(script)))
+
+    def test_and_so_do_its_spawned_workers(self):
+        script = write(fresh() / "bin/tool", "from gridlib.tool import spawn\nif __name__ == '__main__': spawn()\n")
+        self.assertRegex(*shown(run(script)), "^work@tool.py:3;")
 
     def test_code_from_a_string_is_its_callers(self):
         code = "import gridlib\ndef step():\n    gridlib.Grid().smooth()\nstep()"

@@ -59,9 +59,6 @@ def captures():
     import leaf
     for depth in 10, 50:
         length = depth - OWN_FRAMES
-        one = chain(leaf.event, length, "single")
-        print(json.dumps(["new frames, one path", depth, *compare(leaf, depth, one)]))
-
         # The paths share their outer and their inner part, as under a training loop and above a library.
         library = chain(leaf.event, length // 3, "library", objects=True)
         branches = [chain(library, length // 3, f"layer{i}", objects=True) for i in range(16)]

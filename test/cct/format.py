@@ -63,6 +63,16 @@ class Format(unittest.TestCase):
         self.assertIn("buffer allocated at operations.cu:21: 2 downloads from transfers.cuh:9",
                       profile.text("--view", "memory", "--all"))
 
+    def test_version_1_with_python_frames_a_cell_and_handovers_opens_with_its_event_names(self):
+        profile = Profile(FIXTURES / "version1-python.gpucct")
+        events = profile.events("--lines")
+        for line in not_empty((FIXTURES / "version1-python.events").read_text().splitlines()):
+            name, value, path = line.split("\t")
+            self.assertEqual(events[name], (int(value), path), name)
+        self.assertRegex(profile.text(), r"Solver.relax  solve.py:\d+\n.* smooth  4242.py:3\n")
+        page = gpucct("export", profile.directory, "--format", "html", "-o", "-").stdout
+        self.assertIn("gridlib.smooth()", page)
+
     def test_an_independent_reader_agrees(self):
         profile = record_cuda("launches", "copies", "memory", "graph", "failures")
         expected = {name: value for name, value in profile.json()["totals"].items()

@@ -58,6 +58,7 @@ class RealPrograms(unittest.TestCase):
         gpucct("export", profile.directory, "--format", "hpctoolkit", "-o", database)
         cells = {x.name: x.read_text(encoding="utf-8") for x in Path(database).rglob("In[[]*")}
         self.assertEqual(cells["In[3]"], "for _ in range(3):\n    wait()\n")
+        self.assertLessEqual({"wait()  # captured\n", "wait()  # last\n"}, set(cells.values()))
 
 
 main()

@@ -7,7 +7,9 @@ from ipykernel.compiler import XCachingCompiler
 
 CELLS = [f"import ctypes\nnative = ctypes.CDLL({sys.argv[1]!r})",
          "def wait():\n    # Größe </script>\n    native.operation()\n",
-         "for _ in range(3):\n    wait()"]
+         "for _ in range(3):\n    wait()",
+         "%%capture\nwait()  # captured",
+         "wait()  # last"]
 
 shell = InteractiveShell.instance(compiler_class=XCachingCompiler)
 for cell in CELLS:

@@ -27,6 +27,7 @@ def profiles():
         yield from members(merged(profile))
     yield merged(traced[0], programs[0])
     yield (SOURCE / "test/fixtures/version1.gpucct").read_bytes()
+    yield from members((SOURCE / "test/fixtures/version1-python.gpucct").read_bytes())
 
 
 def without_paths(data):

@@ -4,23 +4,12 @@
 #include "cct/format/python_files.h"
 #include "cct/read/context_hash.h"
 
+#include <limits.h>
 #include <string.h>
 
 static bool starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
-/* The path from the package down, if the file is an installed package's. */
-static const char *installed_part(const struct run *run, const char *file)
-{
-    const char *part = cct_python_package_part(file);
-    for (uint32_t i = 1; !part && i < run->packages.count; i++) {
-        const char *package = run->packages.at[i].text;
-        if (starts_with(file, package) && file[strlen(package)] == '/')
-            part = file + (basename(package) - package);
-    }
-    return part;
 }
 
 /* Python's prompts, and IPython's %time and %timeit. */
@@ -32,7 +21,7 @@ static bool is_typed(const char *file)
 
 static enum code_origin origin_of(const struct run *run, const char *file)
 {
-    if (installed_part(run, file))
+    if (run_package_part(run, file))
         return CODE_INSTALLED;
     if (cct_python_library_part(file) || starts_with(file, "<frozen "))
         return CODE_STANDARD;
@@ -43,7 +32,7 @@ static enum code_origin origin_of(const struct run *run, const char *file)
 
 static const char *module_of(const struct run *run, const char *file)
 {
-    const char *part = installed_part(run, file);
+    const char *part = run_package_part(run, file);
     part = part ? part : cct_python_library_part(file);
     return part ? part : cct_python_file_identity(file);
 }
@@ -56,13 +45,18 @@ static const char *shown_file(struct run *run, const char *file)
     return cell ? run->cell_names.at[cell].text : file;
 }
 
+/* A cell that a cell runs, as %%capture does, has the number of the next. */
 static void name_cell(struct run *run, const char *file, const char *number)
 {
+    struct string_pool *strings = &run->strings;
     int length = (int)(basename(file) - file);
-    struct run_source cell = {pool_text(&run->strings, file),
-                              pool_format(&run->strings, "%.*sIn[%s]", length, file, number)};
-    if (length > 0)
-        table_add(&run->cell_names.table, &cell);
+    char shown[PATH_MAX];
+    snprintf(shown, sizeof shown, "%.*sIn[%s]", length, file, number);
+    bool is_taken = pool_find(strings, shown) != NULL;
+    table_add(&run->cell_names.table,
+              &(struct run_source){pool_text(strings, file),
+                                   pool_format(strings, "%s%s%s", shown, is_taken ? "-" : "",
+                                               is_taken ? file + length : "")});
 }
 
 bool merge_location(struct merge *merge, uint32_t index)

@@ -1,6 +1,8 @@
 /* The tables of a run, and their values by leaf. */
 #include "lib/analysis/run/run.h"
 
+#include "cct/format/python_files.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -162,4 +164,16 @@ int64_t *run_leaf_values(const struct run *run, uint32_t metric)
             values[run->samples.at[i].leaf] = run->samples.at[i].value;
     }
     return values;
+}
+
+const char *run_package_part(const struct run *run, const char *file)
+{
+    const char *part = cct_python_package_part(file);
+    for (uint32_t i = 1; !part && i < run->packages.count; i++) {
+        const char *package = run->packages.at[i].text;
+        size_t length = strlen(package);
+        if (strncmp(file, package, length) == 0 && (!file[length] || file[length] == '/'))
+            part = file + (basename(package) - package);
+    }
+    return part;
 }

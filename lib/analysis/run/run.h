@@ -224,7 +224,7 @@ struct run {
     /* The texts of these are the names under which cells are shown, such as /tmp/ipykernel_7/In[3].
      */
     TABLE_OF(struct run_source) cell_names;
-    /* The directories of Python packages that are installed outside site-packages. */
+    /* The paths of Python packages that are installed outside site-packages. */
     TABLE_OF(struct run_text) packages;
     TABLE_OF(struct run_context) contexts;
     TABLE_OF(struct run_leaf) leaves;
@@ -289,6 +289,9 @@ static inline const char *run_source_of(const struct run *run, const char *file)
 {
     return run->sources.at[table_find(&run->sources.table, &file)].text;
 }
+
+/* The path from the package down, if the file is in an installed Python package; or NULL. */
+const char *run_package_part(const struct run *run, const char *file);
 
 /* `text` comes from the run's string pool. */
 static inline void run_warn(struct run *run, const char *text)

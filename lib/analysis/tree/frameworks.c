@@ -14,20 +14,22 @@ static const char *const framework_functions[] = {
     "GOMP_",           "GOACC_",       "gomp_",
     "__kmp",           "__tgt_",       "__nvomp_",
     "__pgi_uacc_",     "at::",         "c10::",
-    "c10d::",          "torch::",      "xla::",
-    "jax::",           "tsl::",        "stream_executor::",
-    "pybind11::",      "nanobind::",   "boost::python::",
-    "pyo3::",          "__Pyx_",       "__pyx_pw_",
-    "_wrap_",          "f2py_rout_",   "fortran_call",
-    "_cffi_f_",        "ffi_call",     NULL};
+    "c10d::",          "torch::",      NULL};
 
 static const char *const framework_modules[] = {
-    "libkokkos",     "libRAJA.",    "libumpire.", "libcudart.",
-    "libcuda.",      "libOpenCL.",  "libstdc++.", "libc++.",
-    "libc.so",       "libpthread.", "libgomp",    "libomp.",
-    "libomptarget.", "libiomp5.",   "libnvomp.",  "libacchost.",
-    "libaccdevice.", "libacccuda.", "libtorch",   "libc10",
-    "libffi.",       "libffi-",     NULL};
+    "libkokkos",     "libRAJA.",  "libumpire.", "libcudart.",  "libcuda.",      "libOpenCL.",
+    "libstdc++.",    "libc++.",   "libc.so",    "libpthread.", "libgomp",       "libomp.",
+    "libomptarget.", "libiomp5.", "libnvomp.",  "libacchost.", "libaccdevice.", "libacccuda.",
+    "libtorch",      "libc10",    NULL};
+
+/* These are folded only in a Python program: elsewhere the names may be the user's. */
+static const char *const python_layers[] = {
+    "xla::",  "jax::",  "tsl::", "stream_executor::", "pybind11::", "nanobind::", "boost::python::",
+    "pyo3::", "__Pyx_", NULL};
+
+/* Cython, SWIG, f2py and cffi make one for each function, and may inline that into it. */
+static const char *const python_wrappers[] = {"__pyx_pw_", "_wrap_", "f2py_rout_", "_cffi_f_",
+                                              NULL};
 
 static const char *const routine_modules[] = {
     "libcublas", "libcufft",    "libcusparse", "libcusolver", "libcurand",
@@ -47,12 +49,23 @@ bool is_framework(const char *function, const char *module)
     return is_listed(function, framework_functions) || is_listed(module, framework_modules);
 }
 
+bool is_python_wrapper(const char *function)
+{
+    return is_listed(function, python_wrappers);
+}
+
+bool is_python_layer(const char *function)
+{
+    return is_listed(function, python_layers) || is_python_wrapper(function) ||
+           strcmp(function, "fortran_call") == 0;
+}
+
 /* As torch::autograd::generated::AddmmBackward0::apply is. Python's nodes have frames of their own.
  */
 bool is_autograd_node(const char *function)
 {
     static const char *const nodes[] = {
-        "torch::autograd::generated::", "torch::autograd::CppNode<",
+        AUTOGRAD_NAMESPACE, "torch::autograd::CppNode<",
         "torch::autograd::AccumulateGrad::", "torch::autograd::Copy", NULL};
     const char *last = is_listed(function, nodes) ? strrchr(function, ':') : NULL;
     return last && strcmp(last, ":apply") == 0;

@@ -4,8 +4,15 @@
 
 #include <stdbool.h>
 
+/* The views leave it out: what follows names a backward node, as in MmBackward0::apply. */
+#define AUTOGRAD_NAMESPACE "torch::autograd::generated::"
+
 /* `module` is a file's name without its directory, or NULL. */
 bool is_framework(const char *function, const char *module);
+
+/* For a Python program: a binding layer or XLA; and the layer's wrapper of one function. */
+bool is_python_layer(const char *function);
+bool is_python_wrapper(const char *function);
 
 /* Whether it evaluates a node of PyTorch's backward pass, and so has that node's name. */
 bool is_autograd_node(const char *function);

@@ -2,6 +2,7 @@
 #include "lib/analysis/tree/libraries.h"
 
 #include "cct/format/python_files.h"
+#include "lib/analysis/tree/frameworks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,18 +12,34 @@ static bool starts_with(const char *text, const char *prefix)
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-/* The lib directory of each Python installation, in which conda and Spack put native libraries. */
-static bool is_beside_python(const struct run *run, const char *path)
+/* An installer's script in bin only calls the package. */
+static bool is_own_code(const struct run_location *location)
 {
-    const char *last = NULL;
+    return location->origin == CODE_OWN &&
+           (strchr(location->module, '.') || !strstr(location->file, "/bin/") ||
+            strcmp(location->function, "<module>") != 0);
+}
+
+/* After `python -m venv .`, the environment's lib is also the project's. */
+static bool has_own_code_under(const struct run *run, const char *directory, size_t length)
+{
     for (uint32_t i = 1; i < run->locations.count; i++) {
         const struct run_location *location = &run->locations.at[i];
-        if (location->file == last || location->origin == CODE_OWN)
-            continue;
-        last = location->file;
-        const char *python = strstr(last, "/lib/python3");
-        if (python && strncmp(path, last, (size_t)(python - last) + strlen("/lib/")) == 0)
+        if (is_own_code(location) && strncmp(location->file, directory, length) == 0)
             return true;
+    }
+    return false;
+}
+
+/* The lib directory of a Python installation, in which conda and Spack put native libraries. */
+static bool is_beside_python(const struct run *run, const char *path)
+{
+    for (uint32_t i = 1; i < run->locations.count; i++) {
+        const char *file = run->locations.at[i].file;
+        const char *python = strstr(file, "/lib/python3");
+        size_t prefix = python ? (size_t)(python - file) + strlen("/") : 0;
+        if (python && strncmp(path, file, prefix + strlen("lib/")) == 0)
+            return !has_own_code_under(run, file, prefix);
     }
     return false;
 }
@@ -30,24 +47,27 @@ static bool is_beside_python(const struct run *run, const char *path)
 static bool is_installed(const struct run *run, const char *path)
 {
     static const char *const system[] = {"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/"};
-    bool found = cct_python_library_part(path) || strstr(path, "/torchinductor_") ||
-                 strstr(path, "/__triton_launcher");
+    bool found = cct_python_library_part(path) || run_package_part(run, path) ||
+                 strstr(path, "/torchinductor_") || strstr(path, "/__triton_launcher") ||
+                 starts_with(basename(path), "libffi");
     for (size_t i = 0; i < sizeof system / sizeof *system; i++)
         found |= starts_with(path, system[i]);
-    /* A wheel keeps the libraries that it brings in PACKAGE.libs. */
-    for (uint32_t i = 1; i < run->packages.count; i++) {
-        const char *package = run->packages.at[i].text;
-        found |= starts_with(path, package) && strchr("/.", path[strlen(package)]);
-    }
     return found || is_beside_python(run, path);
 }
 
-/* An installer's script in bin only calls the package. */
-static bool is_own_code(const struct run_location *location)
+/* multiprocessing starts its workers with `python -c`. */
+static cct_frame find_worker_start(const struct run *run)
 {
-    return location->origin == CODE_OWN &&
-           (strchr(location->module, '.') || !strstr(location->file, "/bin/") ||
-            strcmp(location->function, "<module>") != 0);
+    for (uint32_t i = 1; i < run->contexts.count; i++) {
+        const struct run_context *caller = &run->contexts.at[run->contexts.at[i].parent];
+        const struct run_location *called = run_location_of(run, run->contexts.at[i].frame);
+        const struct run_location *calling = run_location_of(run, caller->frame);
+        if (called && calling && calling->origin == CODE_GENERATED &&
+            (strcmp(called->module, "multiprocessing/spawn.py") == 0 ||
+             strcmp(called->module, "multiprocessing/forkserver.py") == 0))
+            return caller->frame;
+    }
+    return 0;
 }
 
 struct candidate {
@@ -65,7 +85,8 @@ static bool find_application(struct libraries *libraries)
     for (uint32_t i = 1; whole && i < run->contexts.count; i++) {
         const struct run_location *location = run_location_of(run, run->contexts.at[i].frame);
         first[i] = first[run->contexts.at[i].parent];
-        if (!first[i] && location && location->origin >= CODE_INSTALLED)
+        if (!first[i] && location && location->origin >= CODE_INSTALLED &&
+            run->contexts.at[i].frame != libraries->worker_start)
             first[i] = table_add(&candidates.table, &(struct candidate){location->package, 0});
     }
     for (uint32_t i = 1; whole && i < run->leaves.count; i++)
@@ -84,9 +105,10 @@ static bool find_application(struct libraries *libraries)
 
 bool libraries_find(struct libraries *libraries, const struct run *run)
 {
-    *libraries = (struct libraries){run, calloc(run->modules.count, sizeof(bool)), NULL};
+    *libraries = (struct libraries){run, calloc(run->modules.count, sizeof(bool)), NULL, 0};
     if (!libraries->modules || run->locations.count == 1)
         return libraries->modules != NULL;
+    libraries->worker_start = find_worker_start(run);
     for (uint32_t i = 1; i < run->modules.count; i++)
         libraries->modules[i] = is_installed(run, run->modules.at[i].path);
     for (uint32_t i = 1; i < run->locations.count; i++) {
@@ -105,14 +127,19 @@ bool is_library_frame(const struct libraries *libraries, const struct node *node
                       bool is_called_by_library)
 {
     const struct run_location *location = run_location_of(libraries->run, node->frame);
+    if (libraries->run->locations.count == 1)
+        return false;
+    if (location && node->frame == libraries->worker_start)
+        return true;
     if (location)
         return location->origin != CODE_OWN && location->package != libraries->application &&
                (location->origin != CODE_GENERATED || is_called_by_library);
+    if (is_python_layer(node->name))
+        return true;
     if (cct_frame_has_module(node->frame))
         return libraries->modules[cct_frame_module(node->frame)];
     /* An address in a JIT's code, or a function that ended in a jump and left no frame. */
-    return libraries->run->locations.count > 1 &&
-           (node->kind == NODE_ADDRESS || is_called_by_library);
+    return node->kind == NODE_ADDRESS || is_called_by_library;
 }
 
 /* A decorator's wrapper is a local function, or before 3.11 only has one of the usual names. */
@@ -120,7 +147,7 @@ bool is_public_frame(const struct run *run, const struct node *node)
 {
     const struct run_location *location = run_location_of(run, node->frame);
     if (!location)
-        return starts_with(node->name, "at::_ops::");
+        return starts_with(node->name, "at::_ops::") || is_python_wrapper(node->name);
     const char *name = location->own_name;
     bool is_special = starts_with(name, "__") && strcmp(name + strlen(name) - 2, "__") == 0;
     return location->origin == CODE_INSTALLED && (name[0] != '_' || is_special) &&

@@ -10,6 +10,8 @@ struct libraries {
     bool *modules;
     /* If the program itself is installed, so that no frame would be left: its package. */
     const char *application;
+    /* The line of multiprocessing's with which its workers begin, or 0. */
+    cct_frame worker_start;
 };
 
 /* False when memory is short. Free them either way. */

@@ -2,6 +2,7 @@
 #include "lib/analysis/tree/patterns.h"
 
 #include "cct/base/words.h"
+#include "lib/analysis/tree/frameworks.h"
 
 #include <regex.h>
 #include <stdlib.h>
@@ -52,6 +53,8 @@ static size_t optional_length(const char *at)
 /* The views leave those parts out, and people type what they see. */
 static bool is_function(const char *name, const char *typed)
 {
+    if (starts_with(name, AUTOGRAD_NAMESPACE) && !starts_with(typed, AUTOGRAD_NAMESPACE))
+        name += strlen(AUTOGRAD_NAMESPACE);
     while (*name) {
         bool is_cut = *name == '<' && starts_with(typed, CUT_ARGUMENTS);
         size_t optional = is_cut || *name != *typed ? optional_length(name) : 0;
@@ -121,13 +124,23 @@ static bool picks_module(struct search *search, const char *module)
            matches(search, module, is_library) && strstr(module, ".so");
 }
 
+/* model.py, enc/model.py or the whole path. */
+static bool is_end_of_path(const char *path, const char *typed)
+{
+    size_t length = strlen(path);
+    size_t typed_length = strlen(typed);
+    const char *end = length >= typed_length ? path + length - typed_length : NULL;
+    return end && is_same(end, typed) && (end == path || end[-1] == '/');
+}
+
 /* A function also answers to the last part of its name, which is all that it has before 3.11. */
 static bool picks_python(const struct search *search, const struct run_location *location)
 {
     if (!location || search->is_regex)
         return false;
     bool is_package = location->origin == CODE_INSTALLED || location->origin == CODE_STANDARD;
-    return is_same(location->own_name, search->text) || is_same(location->module, search->text) ||
+    return is_same(location->own_name, search->text) ||
+           is_end_of_path(location->file, search->text) ||
            (is_package && is_same(location->package, search->text));
 }
 
@@ -139,8 +152,7 @@ static bool pick(struct picked *picked, struct search *search, const struct tree
         if (search->pickable == PICK_FRAMES && !node_kind_is_frame(node->kind))
             continue;
         const struct run_location *location = run_location_of(tree->run, node->frame);
-        if (matches(search, node->name,
-                    node->kind == NODE_RANGE || location ? is_same : is_function) ||
+        if (matches(search, node->name, node->kind == NODE_RANGE ? is_same : is_function) ||
             picks_python(search, location) || (!location && picks_module(search, node->module)))
             found = picked->nodes[i] = true;
     }

@@ -5,6 +5,7 @@
 #include "lib/runtime/capture/python_sites.h"
 #include "lib/runtime/os/loader.h"
 #include "lib/runtime/python/interpreter.h"
+#include "lib/runtime/python/packages.h"
 
 #include <string.h>
 #include <sys/auxv.h>
@@ -85,6 +86,8 @@ static struct known_module *add_module(struct sites *sites, const struct dl_phdr
     *module = (struct known_module){sites->modules, loaded->dlpi_phdr, unwind_table_of(loaded),
                                     index, role_of(loaded)};
     sites->modules = module;
+    if (python.layout)
+        packages_note(sites->writer, loaded->dlpi_name);
     if (!sites->may_go_stale && !loader_is_permanent(loaded)) {
         sites->may_go_stale = true;
         sites->unloads = loaded->dlpi_subs;

@@ -1,5 +1,4 @@
-/* An installer leaves NAME-VERSION.dist-info beside a package. Python's import has read the same.
- */
+/* An installer lists its files in NAME-VERSION.dist-info/RECORD, beside the top-level packages. */
 #include "lib/runtime/python/packages.h"
 
 #include "cct/base/hash.h"
@@ -14,50 +13,88 @@
 #include <unistd.h>
 
 #define PACKAGE_FILE "/__init__.py"
+#define RECORD_FILE "/RECORD"
+
+enum finding {
+    WAS_ASKED,
+    HAS_NO_RECORDS,
+};
 
 struct packages {
     struct cct_lock lock;
-    struct cct_map seen;
+    /* By a path's hash and a finding. */
+    struct cct_map known;
     char path[PATH_MAX + sizeof PACKAGE_FILE];
     alignas(struct dirent64) char entries[8192];
+    char text[16384];
 };
 
 PROCESS_LOCAL(struct packages, packages)
 
-/* CuPy's package comes as cupy_cuda12x. */
-static bool is_record_of(const char *entry, const char *package)
+static bool is_known(const char *path, enum finding finding)
 {
-    size_t length = strlen(package);
-    const char *suffix = strrchr(entry, '.');
-    return strncasecmp(entry, package, length) == 0 && suffix &&
-           strcmp(suffix, ".dist-info") == 0 && (entry[length] == '-' || entry[length] == '_');
+    return cct_map_find(&packages()->known, cct_hash_string(0, path), finding) != NULL;
 }
 
-/* Without opendir, which calls malloc. */
-static bool has_record(const char *directory, const char *package)
+static void remember(const char *path, enum finding finding)
 {
-    char *entries = packages()->entries;
-    bool found = false;
-    int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    for (long size;
-         !found && (size = syscall(SYS_getdents64, fd, entries, sizeof packages()->entries)) > 0;) {
-        for (long at = 0; !found && at < size;) {
-            const struct dirent64 *entry = (const void *)(entries + at);
-            found = is_record_of(entry->d_name, package);
-            at += entry->d_reclen;
+    cct_map_put(&packages()->known, cct_hash_string(0, path), finding,
+                (struct cct_map_value){.id = 1});
+}
+
+/* A line starts with a file's path, and a comma follows. The pieces that are read overlap. */
+static bool has_line_for(int fd, const char *name)
+{
+    char *text = packages()->text;
+    size_t length = strlen(name);
+    ssize_t size;
+    for (off_t offset = 0; (size = pread(fd, text, sizeof packages()->text, offset)) > 0;
+         offset += (off_t)(sizeof packages()->text - length - 1)) {
+        const char *last = text + size - 1;
+        for (const char *at = text; (at = memmem(at, (size_t)(last - at), name, length)); at++) {
+            bool starts_line = at == text ? offset == 0 : at[-1] == '\n';
+            if (starts_line && (at[length] == '/' || at[length] == ','))
+                return true;
         }
     }
-    close(fd);
+    return false;
+}
+
+static bool record_lists(int directory, const char *entry, const char *name)
+{
+    char record[NAME_MAX + sizeof RECORD_FILE];
+    stpcpy(stpcpy(record, entry), RECORD_FILE);
+    int fd = openat(directory, record, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    bool found = fd >= 0 && has_line_for(fd, name);
+    if (fd >= 0)
+        close(fd);
     return found;
 }
 
-static bool is_first_visit(const char *directory)
+/* Without opendir, which calls malloc. */
+static bool is_installed_in(const char *directory, const char *name)
 {
-    uint64_t hash = cct_hash_string(0, directory);
-    return !cct_map_find(&packages()->seen, hash, 0) &&
-           cct_map_put(&packages()->seen, hash, 0, (struct cct_map_value){.id = 1});
+    char *entries = packages()->entries;
+    bool has_records = false;
+    bool found = false;
+    int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    for (long size;
+         fd >= 0 && !found &&
+         (size = syscall(SYS_getdents64, fd, entries, sizeof packages()->entries)) > 0;) {
+        for (long at = 0; !found && at < size;) {
+            const struct dirent64 *entry = (const void *)(entries + at);
+            const char *suffix = strrchr(entry->d_name, '.');
+            bool is_record = suffix && strcmp(suffix, ".dist-info") == 0;
+            has_records |= is_record;
+            found = is_record && record_lists(fd, entry->d_name, name);
+            at += entry->d_reclen;
+        }
+    }
+    if (fd >= 0)
+        close(fd);
+    if (!has_records)
+        remember(directory, HAS_NO_RECORDS);
+    return found;
 }
 
 static bool is_package(char *directory)
@@ -69,15 +106,20 @@ static bool is_package(char *directory)
     return has_file;
 }
 
-/* Climbs from the file's directory, through at most one that is no package, as a namespace is. */
+/* Climbs through the packages, and one directory that is none, as a namespace or NAME.libs is. */
 static void note_ancestors(struct cct_writer *writer, char *path)
 {
-    *strrchr(path, '/') = '\0';
-    for (int gaps = 0; path[0] && is_first_visit(path) && (is_package(path) || gaps++ == 0);) {
+    for (int others = 0; others < 2 && strrchr(path, '/') > path && !is_known(path, WAS_ASKED);) {
+        char name[NAME_MAX + 1] = "";
         char *slash = strrchr(path, '/');
+        remember(path, WAS_ASKED);
+        strncat(name, slash + 1, NAME_MAX);
         *slash = '\0';
-        if (has_record(path, slash + 1)) {
-            *slash = '/';
+        if (is_package(path))
+            continue;
+        others++;
+        if (name[0] && !is_known(path, HAS_NO_RECORDS) && is_installed_in(path, name)) {
+            stpcpy(stpcpy(slash, "/"), name);
             cct_writer_property(writer, CCT_PYTHON_PACKAGE, path);
             return;
         }
@@ -89,9 +131,7 @@ void packages_note(struct cct_writer *writer, const char *file)
     size_t length = strlen(file);
     if (file[0] != '/' || length >= PATH_MAX || cct_python_library_part(file))
         return;
-    fork_gate_enter();
-    cct_lock(&packages()->lock);
+    gated_lock(&packages()->lock);
     note_ancestors(writer, memcpy(packages()->path, file, length + 1));
-    cct_unlock(&packages()->lock);
-    fork_gate_leave();
+    gated_unlock(&packages()->lock);
 }

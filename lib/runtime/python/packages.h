@@ -4,7 +4,8 @@
 
 #include "cct/write/writer.h"
 
-/* Adds a CCT_PYTHON_PACKAGE property if `file` is in one. It looks at each directory once. */
+/* Adds a CCT_PYTHON_PACKAGE property if `file`, Python's or native, is in one. It asks only once.
+ */
 void packages_note(struct cct_writer *writer, const char *file);
 
 #endif

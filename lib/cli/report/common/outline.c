@@ -9,10 +9,14 @@ enum {
     CHAIN_TAIL = 7,
 };
 
+/* A chain shows one set of values, so it ends where some paths do, as those without a caller. */
 static uint32_t only_child(const struct outline *outline, uint32_t node)
 {
     uint32_t child = outline->links[node].first_child;
-    return child && !outline->links[child].next_sibling ? child : 0;
+    bool has_side_calls = outline->tree->nodes.at[child].kind == NODE_API;
+    bool has_all = outline->values[child] == outline->values[node] &&
+                   (outline->operations[child] == outline->operations[node] || has_side_calls);
+    return child && !outline->links[child].next_sibling && has_all ? child : 0;
 }
 
 static uint32_t end_of_chain(const struct outline *outline, uint32_t node)

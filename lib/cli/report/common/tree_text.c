@@ -123,6 +123,9 @@ static void print_label(const struct drawing *drawing, const struct outline_line
         snprintf(repeats, sizeof repeats, " x%u", line->repeats);
     if (node->file)
         snprintf(place, sizeof place, "%.*s:%u", NAME_MAX, basename(node->file), node->line);
+    /* Every script and cell has this name, and nothing calls it. */
+    else if (!node->parent && node->module && strcmp(node->name, "<module>") == 0)
+        snprintf(place, sizeof place, "%.*s", NAME_MAX, basename(node->module));
     if (drawing->report->all) {
         fputs(node->name, stdout);
         print_place(place, SIZE_MAX);
