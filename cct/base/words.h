@@ -4,9 +4,16 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 #define CCT_BLANKS " \t\r\n\v\f"
 #define CCT_DIGITS "0123456789"
+
+/* Unlike the others, it takes every byte as it is. */
+static inline bool cct_starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
 
 bool cct_is_word(const char *text, const char *word);
 

@@ -10,7 +10,7 @@ import sys
 import textwrap
 import unittest
 
-from harness import (PREFIX, Profile, execute, fresh, gpucct, main, need, need_part, not_empty, opencl_build, record)
+from harness import (PREFIX, Profile, execute, fresh, gpucct, main, need, need_part, not_empty, operation_library, record)
 from hpctoolkit_reader import Database
 from instrumentation import plain_only
 
@@ -75,7 +75,7 @@ def installed(folder="lib/site-packages", recorded=None):
     root = fresh() / folder
     for name, text in PACKAGE.items():
         write(root / "gridlib" / name, text)
-    shutil.copy(opencl_build("operation.c", "-shared", "-fPIC", name="liboperation.so"), root / "gridlib")
+    shutil.copy(operation_library(), root / "gridlib")
     if recorded:
         others = "".join(f"other/{i}/gridlib/x.py,,\n" for i in range(2000))
         write(root / "any_name-1.0.dist-info/RECORD", f"{others}{recorded}/__init__.py,,\n")

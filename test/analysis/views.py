@@ -9,7 +9,7 @@ import signal
 import subprocess
 import unittest
 
-from harness import (BUILD, GPUCCT, SOURCE, Profile, environment, execute, fresh, gpucct, main, mpirun, need_part,
+from harness import (BUILD, GPUCCT, SOURCE, Profile, environment, execute, fresh, gpucct, line_of, main, mpirun, need_part,
                      not_empty, opencl_build, record, source_file, with_operation)
 from instrumentation import plain_only
 from standin import cuda_build, on_standin
@@ -17,11 +17,6 @@ from standin import cuda_build, on_standin
 FAULTS = {"tiny_copies": "cudaMemcpy(&halo[i]", "pageable_copies": "cudaMemcpy(field, input",
           "churn": "cudaMalloc(&scratch", "wait_after_launch": "            check(cudaDeviceSynchronize",
           "tiny_kernels": "smooth<<<1,", "leak": "cudaMalloc(&snapshot"}
-
-
-def line_of(path, text):
-    (number,) = [number for number, line in enumerate(path.read_text().splitlines(), 1) if text in line]
-    return number
 
 
 def label(place, source="memory_use.cu"):

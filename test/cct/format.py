@@ -42,6 +42,15 @@ def totals_by_the_specification(path):
 
 
 class Format(unittest.TestCase):
+    def with_its_events(self, fixture):
+        """Opens a merged fixture, and holds its events and their paths to the list beside it."""
+        profile = Profile(FIXTURES / f"{fixture}.gpucct")
+        events = profile.events("--lines")
+        for line in not_empty((FIXTURES / f"{fixture}.events").read_text().splitlines()):
+            name, value, path = line.split("\t")
+            self.assertEqual(events[name], (int(value), path), name)
+        return profile
+
     def test_version_1_opens_with_its_values_and_event_names(self):
         profile = Profile(FIXTURES / "version1.gpucct")
         events = {name: value for name, (value, _) in profile.events().items()}
@@ -52,11 +61,7 @@ class Format(unittest.TestCase):
         self.assertTrue(profile.json()["complete"])
 
     def test_version_1_merged_opens_with_its_names_timeline_and_allocations(self):
-        profile = Profile(FIXTURES / "version1-merged.gpucct")
-        events = profile.events("--lines")
-        for line in not_empty((FIXTURES / "version1-merged.events").read_text().splitlines()):
-            name, value, path = line.split("\t")
-            self.assertEqual(events[name], (int(value), path), name)
+        profile = self.with_its_events("version1-merged")
         self.assertEqual(profile.losses(), {"overflowed": 56})
         trace = json.loads(gpucct("export", profile.directory, "--format", "perfetto").stdout)["traceEvents"]
         self.assertEqual(sum(event["ph"] == "X" and event["name"] == "axpy" for event in trace), 274)
@@ -64,11 +69,7 @@ class Format(unittest.TestCase):
                       profile.text("--view", "memory", "--all"))
 
     def test_version_1_with_python_frames_a_cell_and_handovers_opens_with_its_event_names(self):
-        profile = Profile(FIXTURES / "version1-python.gpucct")
-        events = profile.events("--lines")
-        for line in not_empty((FIXTURES / "version1-python.events").read_text().splitlines()):
-            name, value, path = line.split("\t")
-            self.assertEqual(events[name], (int(value), path), name)
+        profile = self.with_its_events("version1-python")
         self.assertRegex(profile.text(), r"Solver.relax  solve.py:\d+\n.* smooth  4242.py:3\n")
         page = gpucct("export", profile.directory, "--format", "html", "-o", "-").stdout
         self.assertIn("gridlib.smooth()", page)

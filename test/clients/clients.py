@@ -7,9 +7,9 @@ import sys
 import unittest
 from pathlib import Path
 
-from harness import CACHE, SOURCE, build, execute, gpucct, main, missing, need, need_part, record
+from harness import CACHE, SOURCE, build, execute, gpucct, line_of, main, missing, need, need_part, record
 from instrumentation import plain_only, skip_by_design
-from python_lines import by_line, line_of
+from python_lines import by_line
 from standin import on_standin
 
 CLIENTS = SOURCE / "test/clients"

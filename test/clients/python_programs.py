@@ -4,10 +4,10 @@ import collections
 import unittest
 from pathlib import Path
 
-from harness import SOURCE, fresh, gpucct, main, opencl_build, record
+from harness import SOURCE, fresh, gpucct, line_of, main, operation_library, record
 from instrumentation import plain_only
 from opencl_common import fetched
-from python_lines import by_line, line_of
+from python_lines import by_line
 
 CLIENTS = SOURCE / "test/clients"
 
@@ -49,7 +49,7 @@ class RealPrograms(unittest.TestCase):
         self.assertNotIn("leak", profile.text("--view", "memory") + profile.text("--view", "advice"))
 
     def test_a_notebook_has_its_cells_numbers_and_their_source(self):
-        library = opencl_build("operation.c", "-shared", "-fPIC", name="liboperation.so")
+        library = operation_library()
         profile = run("ipykernel", CLIENTS / "with_notebook.py", library, IPYTHONDIR=fresh())
         self.assertRegex(profile.text(), r" wait  In\[3\]:2\n.* operation  In\[2\]:3\n")
         page, database = fresh("page.html"), fresh()

@@ -5,7 +5,7 @@ import os
 import re
 import unittest
 
-from harness import (BINDIR, LIBDIR, SOURCE, build, execute, fresh, linked, main, mpirun, need, need_part, opencl_build,
+from harness import (BINDIR, LIBDIR, SOURCE, build, execute, fresh, linked, main, mpirun, need, need_part, operation_library,
                      pkg_config, source_file)
 
 EXAMPLES = SOURCE / "examples/linked"
@@ -52,7 +52,7 @@ class Examples(unittest.TestCase):
             self.assertEqual((profile.json()["processes"], profile.totals("launches", "halo_bytes")), (4, (200, 1200)))
 
     def test_linking_alone_profiles_through_cmake(self):
-        library = opencl_build("operation.c", "-shared", "-fPIC", name="liboperation.so")
+        library = operation_library()
         source = fresh().parent
         (source / "CMakeLists.txt").write_text(f"""
             cmake_minimum_required(VERSION 3.18)

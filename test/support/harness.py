@@ -78,6 +78,11 @@ def source_file(name):
     return next(filter(Path.exists, paths), paths[0])
 
 
+def line_of(path, text):
+    (number,) = [number for number, line in enumerate(path.read_text().splitlines(), 1) if text in line]
+    return number
+
+
 def fresh(name="profile"):
     return Path(tempfile.mkdtemp(dir=SCRATCH)) / name
 
@@ -201,10 +206,13 @@ def opencl_build(source, *flags, name="program"):
     return build("gcc", "-g", "-pthread", source_file(source), *flags, "-lOpenCL", name=name)
 
 
+def operation_library():
+    return opencl_build("operation.c", "-shared", "-fPIC", name="liboperation.so")
+
+
 def with_operation(source, *flags, compiler="gcc", name="program"):
     """Builds a program that can call operation()."""
-    library = opencl_build("operation.c", "-shared", "-fPIC", name="liboperation.so")
-    return build(compiler, source_file(source), *flags, "-pthread", "-Wl,--no-as-needed", library,
+    return build(compiler, source_file(source), *flags, "-pthread", "-Wl,--no-as-needed", operation_library(),
                  "-ldl", name=name)
 
 

@@ -7,7 +7,7 @@ import sys
 import unittest
 from pathlib import Path
 
-from harness import CACHE, SHARED_BUILD, SOURCE, build, execute, missing, opencl_build, pkg_config, record
+from harness import CACHE, SHARED_BUILD, SOURCE, build, execute, missing, operation_library, pkg_config, record
 
 FOLDER = SOURCE / "test/python"
 ROWS = [line.split() for line in (FOLDER / "interpreters.txt").read_text().splitlines() if not line.startswith("#")]
@@ -47,7 +47,7 @@ class Interpreter:
     @functools.cached_property
     def env(self):
         """Lets a program import test/python/probe.c. Without tail calls, each function of that keeps its frame."""
-        operation = opencl_build("operation.c", "-shared", "-fPIC", name="liboperation.so")
+        operation = operation_library()
         probe = build("gcc", "-O1", "-g", "-shared", "-fPIC", "-pthread", *self.includes, FOLDER / "probe.c", operation,
                       *pkg_config(), name="probe.so")
         return {"PYTHONPATH": f"{probe.parent}:{FOLDER / 'programs'}",

@@ -3,11 +3,6 @@
 import collections
 
 
-def line_of(script, text):
-    line, = [number for number, line in enumerate(script.read_text().splitlines(), 1) if text in line]
-    return line
-
-
 def by_line(profile, metric, script):
     """A metric for each call that the script made, by its name and line. No other function may be in the view."""
     nodes = {node["id"]: node for node in profile.json()["nodes"]}

@@ -1,29 +1,25 @@
 /* Adds what a profile has stored of Python: its lines, its packages and its notebook's cells. */
 #include "lib/analysis/merge/merge.h"
 
+#include "cct/base/words.h"
 #include "cct/format/python_files.h"
 #include "cct/read/context_hash.h"
 
 #include <limits.h>
 #include <string.h>
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 /* Python's prompts, and IPython's %time and %timeit. */
 static bool is_typed(const char *file)
 {
-    return starts_with(file, "<stdin") || starts_with(file, "<python-input-") ||
-           starts_with(file, "<timed ") || starts_with(file, "<magic-timeit");
+    return cct_starts_with(file, "<stdin") || cct_starts_with(file, "<python-input-") ||
+           cct_starts_with(file, "<timed ") || cct_starts_with(file, "<magic-timeit");
 }
 
 static enum code_origin origin_of(const struct run *run, const char *file)
 {
     if (run_package_part(run, file))
         return CODE_INSTALLED;
-    if (cct_python_library_part(file) || starts_with(file, "<frozen "))
+    if (cct_python_library_part(file) || cct_starts_with(file, "<frozen "))
         return CODE_STANDARD;
     if (cct_is_python_cell(file) || is_typed(file))
         return CODE_OWN;
@@ -91,9 +87,9 @@ void merge_python_property(struct merge *merge, uint32_t index)
     const char *value = merge->profile->strings + merge->profile->properties[index].value;
     if (strcmp(key, CCT_PYTHON_PACKAGE) == 0)
         table_add(&run->packages.table, &(struct run_text){pool_raw(&run->strings, value)});
-    if (starts_with(key, CCT_PYTHON_CELL))
+    if (cct_starts_with(key, CCT_PYTHON_CELL))
         name_cell(run, key + strlen(CCT_PYTHON_CELL), value);
-    if (starts_with(key, CCT_PYTHON_SOURCE))
+    if (cct_starts_with(key, CCT_PYTHON_SOURCE))
         table_add(&run->sources.table,
                   &(struct run_source){shown_file(run, key + strlen(CCT_PYTHON_SOURCE)),
                                        pool_raw(&run->strings, value)});

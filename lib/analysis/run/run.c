@@ -1,6 +1,7 @@
 /* The tables of a run, and their values by leaf. */
 #include "lib/analysis/run/run.h"
 
+#include "cct/base/words.h"
 #include "cct/format/python_files.h"
 
 #include <stdlib.h>
@@ -172,7 +173,7 @@ const char *run_package_part(const struct run *run, const char *file)
     for (uint32_t i = 1; !part && i < run->packages.count; i++) {
         const char *package = run->packages.at[i].text;
         size_t length = strlen(package);
-        if (strncmp(file, package, length) == 0 && (!file[length] || file[length] == '/'))
+        if (cct_starts_with(file, package) && (!file[length] || file[length] == '/'))
             part = file + (basename(package) - package);
     }
     return part;

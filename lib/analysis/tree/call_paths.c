@@ -1,6 +1,7 @@
 /* Expands each frame to its inlined calls, and ends each path at the call that the user made. */
 #include "lib/analysis/tree/call_paths.h"
 
+#include "cct/base/words.h"
 #include "lib/analysis/symbols/tail_calls.h"
 
 #include <ctype.h>
@@ -24,11 +25,6 @@ struct path_builder {
     uint32_t leaf_room;
 };
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 /*
  * The CUDA function that `name` is, or NULL. It may have a version, a per-thread suffix, or the
  * arguments of a C++ wrapper template, and nothing else: cudaMallocLogged is the user's own.
@@ -37,13 +33,13 @@ static const char *cuda_function(const struct run *run, const char *name)
 {
     char base[MAX_API_NAME];
     size_t length = strspn(name, "_");
-    if (!starts_with(name + length, "cuda"))
+    if (!cct_starts_with(name + length, "cuda"))
         return NULL;
     length += strcspn(name + length, "_<");
     const char *rest = name + length;
-    if (starts_with(rest, "_v") && isdigit((unsigned char)rest[2]))
+    if (cct_starts_with(rest, "_v") && isdigit((unsigned char)rest[2]))
         rest += 2 + strspn(rest + 2, "0123456789");
-    if (starts_with(rest, "_ptsz") || starts_with(rest, "_ptds"))
+    if (cct_starts_with(rest, "_ptsz") || cct_starts_with(rest, "_ptds"))
         rest += strlen("_ptsz");
     if (length >= sizeof base || (*rest && (*rest != '<' || rest[strlen(rest) - 1] != '>')))
         return NULL;

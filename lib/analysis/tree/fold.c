@@ -41,6 +41,7 @@ struct folder {
     const struct folding *folding;
     struct picked focus;
     struct picked hide;
+    /* Empty if all frames are kept. */
     struct libraries libraries;
     struct fate *fates;
     TABLE_OF(struct call_line) lines;
@@ -217,7 +218,8 @@ bool tree_fold(struct tree *folded, const struct tree *tree, struct folding *fol
                             .fates = calloc(tree->nodes.count, sizeof *folder.fates)};
     uint32_t *leaf_nodes = calloc(tree->run->leaves.count, sizeof *leaf_nodes);
     bool ready = leaf_nodes && folder.fates && TABLE_INIT(folder.lines, line) &&
-                 pick(&folder, folding) && libraries_find(&folder.libraries, tree->run);
+                 pick(&folder, folding) &&
+                 (folding->all || libraries_find(&folder.libraries, tree->run));
     if (ready) {
         find_launchers(&folder);
         find_reached(&folder, leaf_nodes);

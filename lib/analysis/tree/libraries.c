@@ -1,16 +1,12 @@
 /* Judges by paths alone, so that a profile folds alike on every machine. */
 #include "lib/analysis/tree/libraries.h"
 
+#include "cct/base/words.h"
 #include "cct/format/python_files.h"
 #include "lib/analysis/tree/frameworks.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
 
 /* An installer's script in bin only calls the package. */
 static bool is_own_code(const struct run_location *location)
@@ -49,9 +45,9 @@ static bool is_installed(const struct run *run, const char *path)
     static const char *const system[] = {"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/"};
     bool found = cct_python_library_part(path) || run_package_part(run, path) ||
                  strstr(path, "/torchinductor_") || strstr(path, "/__triton_launcher") ||
-                 starts_with(basename(path), "libffi");
+                 cct_starts_with(basename(path), "libffi");
     for (size_t i = 0; i < sizeof system / sizeof *system; i++)
-        found |= starts_with(path, system[i]);
+        found |= cct_starts_with(path, system[i]);
     return found || is_beside_python(run, path);
 }
 
@@ -147,10 +143,10 @@ bool is_public_frame(const struct run *run, const struct node *node)
 {
     const struct run_location *location = run_location_of(run, node->frame);
     if (!location)
-        return starts_with(node->name, "at::_ops::") || is_python_wrapper(node->name);
+        return cct_starts_with(node->name, "at::_ops::") || is_python_wrapper(node->name);
     const char *name = location->own_name;
-    bool is_special = starts_with(name, "__") && strcmp(name + strlen(name) - 2, "__") == 0;
+    bool is_special = cct_starts_with(name, "__") && strcmp(name + strlen(name) - 2, "__") == 0;
     return location->origin == CODE_INSTALLED && (name[0] != '_' || is_special) &&
            !strchr(location->function, '<') && !strstr(name, "wrap") &&
-           !starts_with(name, "decorate") && strcmp(name, "inner") != 0;
+           !cct_starts_with(name, "decorate") && strcmp(name, "inner") != 0;
 }

@@ -29,17 +29,12 @@ struct search {
 
 typedef bool name_test(const char *name, const char *typed);
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 /* The length of the template arguments, ABI tag or anonymous namespace that `at` begins; or 0. */
 static size_t optional_length(const char *at)
 {
-    if (starts_with(at, ANONYMOUS))
+    if (cct_starts_with(at, ANONYMOUS))
         return strlen(ANONYMOUS);
-    if (starts_with(at, "[abi:") && strchr(at, ']'))
+    if (cct_starts_with(at, "[abi:") && strchr(at, ']'))
         return strcspn(at, "]") + 1;
     size_t depth = 0;
     for (const char *end = at; *at == '<' && *end; end++) {
@@ -53,10 +48,10 @@ static size_t optional_length(const char *at)
 /* The views leave those parts out, and people type what they see. */
 static bool is_function(const char *name, const char *typed)
 {
-    if (starts_with(name, AUTOGRAD_NAMESPACE) && !starts_with(typed, AUTOGRAD_NAMESPACE))
+    if (cct_starts_with(name, AUTOGRAD_NAMESPACE) && !cct_starts_with(typed, AUTOGRAD_NAMESPACE))
         name += strlen(AUTOGRAD_NAMESPACE);
     while (*name) {
-        bool is_cut = *name == '<' && starts_with(typed, CUT_ARGUMENTS);
+        bool is_cut = *name == '<' && cct_starts_with(typed, CUT_ARGUMENTS);
         size_t optional = is_cut || *name != *typed ? optional_length(name) : 0;
         if (!optional && *name != *typed)
             return false;
@@ -72,14 +67,14 @@ static bool is_version(const char *rest)
     while (*rest == '.' || *rest == '-') {
         const char *part = rest + 1;
         size_t length = strcspn(part, ".-");
-        if (*rest == '.' && length == strlen("so") && starts_with(part, "so"))
+        if (*rest == '.' && length == strlen("so") && cct_starts_with(part, "so"))
             return true;
         size_t letter = *part == 'r' || *part == 'v';
         bool is_number = length > letter && letter + strspn(part + letter, CCT_DIGITS) == length;
         bool is_hash = length >= MIN_HASH_LENGTH && strspn(part, CCT_DIGITS "abcdef") == length;
         /* As in 1.0.2k and 3.23.dev. */
         bool goes_on = *rest == '.' && strchr(CCT_DIGITS, rest[-1]) &&
-                       (strchr(CCT_DIGITS, *part) || starts_with(part, "dev."));
+                       (strchr(CCT_DIGITS, *part) || cct_starts_with(part, "dev."));
         if (!is_number && !is_hash && !goes_on)
             return false;
         rest = part + length;
@@ -90,10 +85,10 @@ static bool is_version(const char *rest)
 /* libfoo.so.1 is also libfoo.so and libfoo, but libfoo-io.so is another library. */
 static bool is_library(const char *file, const char *typed)
 {
-    if (!starts_with(file, typed))
+    if (!cct_starts_with(file, typed))
         return false;
     const char *rest = file + strlen(typed);
-    return !*rest || (starts_with(typed, "lib") && is_version(rest));
+    return !*rest || (cct_starts_with(typed, "lib") && is_version(rest));
 }
 
 static bool is_same(const char *name, const char *typed)
@@ -120,7 +115,7 @@ static bool matches(struct search *search, const char *name, name_test *test)
 static bool picks_module(struct search *search, const char *module)
 {
     return module &&
-           (!search->is_regex || starts_with(search->text + (search->text[0] == '^'), "lib")) &&
+           (!search->is_regex || cct_starts_with(search->text + (search->text[0] == '^'), "lib")) &&
            matches(search, module, is_library) && strstr(module, ".so");
 }
 

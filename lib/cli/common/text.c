@@ -1,6 +1,7 @@
 /* Widths, and short names. */
 #include "lib/cli/common/text.h"
 
+#include "cct/base/words.h"
 #include "lib/analysis/tree/frameworks.h"
 #include "lib/analysis/util/utf8.h"
 #include "lib/common/text/parse.h"
@@ -79,7 +80,7 @@ static char *shorten(const char *name, size_t width)
     char *shorter = calloc(strlen(name) * sizeof ELLIPSIS + 1, 1);
     if (!shorter)
         return NULL;
-    if (strncmp(name, AUTOGRAD_NAMESPACE, strlen(AUTOGRAD_NAMESPACE)) == 0)
+    if (cct_starts_with(name, AUTOGRAD_NAMESPACE))
         name += strlen(AUTOGRAD_NAMESPACE);
     drop_arguments(shorter, name, SIZE_MAX);
     for (size_t depth = 2; depth-- > 0;) {

@@ -104,24 +104,27 @@ static bool is_native_alone(const struct mixed_key *key)
     return key->python.length == 0 && !key->handover;
 }
 
-static void remember(struct capture *capture, struct mixed_key key, const struct code_state *code,
-                     cct_handle context)
+/* 0 if steps cannot express the path. */
+static uint32_t number_native(struct capture *capture)
 {
-    if (!key.native && is_native_alone(&key)) {
-        remember_native(capture, context);
-        return;
-    }
     /* A number must never stand for two native paths. */
-    if (!key.native && capture->numbered_paths == NUMBERED_PATH - 1) {
+    if (capture->numbered_paths == NUMBERED_PATH - 1) {
         capture_forget_code(capture);
         capture->numbered_paths = 0;
     }
-    if (!key.native) {
-        key.native = NUMBERED_PATH + ++capture->numbered_paths;
-        if (!remember_native(capture, key.native))
-            return;
-    }
-    mixed_cache_add(&capture->mixed, &key, code, context);
+    uint32_t number = NUMBERED_PATH + ++capture->numbered_paths;
+    return remember_native(capture, number) ? number : 0;
+}
+
+static void remember(struct capture *capture, struct mixed_key key, const struct code_state *code,
+                     cct_handle context)
+{
+    if (!key.native && is_native_alone(&key))
+        remember_native(capture, context);
+    else if (!key.native)
+        key.native = number_native(capture);
+    if (key.native)
+        mixed_cache_add(&capture->mixed, &key, code, context);
 }
 
 __attribute__((noinline)) static cct_handle walk(struct capture *capture,

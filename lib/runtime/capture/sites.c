@@ -22,6 +22,7 @@ struct known_module {
     struct unwind_table unwind_table;
     uint32_t index;
     enum site_role role;
+    bool starts_stacks;
 };
 
 #if HAVE_FAST_UNWINDER
@@ -83,8 +84,9 @@ static struct known_module *add_module(struct sites *sites, const struct dl_phdr
     struct known_module *module = index ? cct_arena_alloc(&sites->arena, sizeof *module) : NULL;
     if (!module)
         return NULL;
-    *module = (struct known_module){sites->modules, loaded->dlpi_phdr, unwind_table_of(loaded),
-                                    index, role_of(loaded)};
+    *module =
+        (struct known_module){sites->modules, loaded->dlpi_phdr, unwind_table_of(loaded),
+                              index,          role_of(loaded),   python_starts_stacks(loaded)};
     sites->modules = module;
     if (python.layout)
         packages_note(sites->writer, loaded->dlpi_name);
@@ -108,7 +110,7 @@ static struct known_module *find_module(struct sites *sites, const struct dl_phd
 static enum site_role role_at(const struct known_module *module, const struct dl_phdr_info *loaded,
                               uintptr_t address)
 {
-    if (address - getauxval(AT_ENTRY) < ENTRY_CODE_SIZE || python_starts_stacks(loaded))
+    if (address - getauxval(AT_ENTRY) < ENTRY_CODE_SIZE || module->starts_stacks)
         return SITE_STARTUP;
     if (python_owns(loaded, address))
         return python_is_eval(&module->unwind_table, address) ? SITE_EVAL : SITE_INTERPRETER;
@@ -134,7 +136,7 @@ static bool describe_new(struct sites *sites, uintptr_t pc, uintptr_t address, s
     *kept = (struct site){
         .pc = pc,
         .frame = cct_make_frame(module->index, address - loaded.dlpi_addr),
-        .rule = ends_context_stack(pc) || python_starts_stacks(&loaded)
+        .rule = ends_context_stack(pc) || module->starts_stacks
                     ? (struct frame_rule){.base = FRAME_OUTERMOST}
                     : frame_rule_at(&module->unwind_table, address),
         .role = role_at(module, &loaded, address),

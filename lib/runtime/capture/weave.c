@@ -49,7 +49,7 @@ static bool holds(const struct site *site, uintptr_t address)
 static bool is_part_of_gap(const struct strands *strands, const struct site *site)
 {
     return !strands->is_native_complete && strands->python->depth > 0 &&
-           cct_frame_module(site->frame) == CCT_NO_MODULE;
+           cct_frame_kind(site->frame) == CCT_FRAME_ABSOLUTE;
 }
 
 /* Of a walk that has broken off, the last frame's extent is not known. */

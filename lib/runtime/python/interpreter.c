@@ -14,17 +14,12 @@ struct interpreter python;
 
 static struct {
     const ElfW(Phdr) * segments;
-    /* It is libpython, or a program that is nothing but Python. */
+    /* The module is libpython; the program is nothing but Python. */
     bool is_whole_module;
     bool is_program_python;
     /* Such as 3.12.4, or 3.15.0a1. */
     char release[32];
 } found;
-
-static bool has_prefix(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
 
 static bool find_function(const struct dl_phdr_info *library, const char *name, void *function)
 {
@@ -51,8 +46,8 @@ static bool find_functions(const struct dl_phdr_info *library)
  */
 static const struct python_layout *layout_of(const struct dl_phdr_info *library)
 {
-    if (!has_prefix(found.release, "3.") || strpbrk(found.release, "ab") || sizeof(void *) != 8 ||
-        elf_export(library, "PyModule_Create2TraceRefs"))
+    if (!cct_starts_with(found.release, "3.") || strpbrk(found.release, "ab") ||
+        sizeof(void *) != 8 || elf_export(library, "PyModule_Create2TraceRefs"))
         return NULL;
     return python_layout_of((unsigned)strtoul(found.release + strlen("3."), NULL, 10),
                             elf_export(library, "_Py_DecRefShared") != NULL);
@@ -63,8 +58,8 @@ static bool is_program_python(void)
 {
     static char path[PATH_MAX];
     const char *name = readlink("/proc/self/exe", path, sizeof path - 1) > 0 ? basename(path) : "";
-    name += has_prefix(name, "platform-") ? strlen("platform-") : 0;
-    return has_prefix(name, "python") &&
+    name += cct_starts_with(name, "platform-") ? strlen("platform-") : 0;
+    return cct_starts_with(name, "python") &&
            !name[strlen("python") + strspn(name + strlen("python"), CCT_DIGITS ".td")];
 }
 
@@ -108,8 +103,8 @@ struct neighbours {
 static void consider_export(const char *name, uintptr_t start, size_t size, void *data)
 {
     struct neighbours *near = data;
-    struct neighbour export = {start, size, has_prefix(name + (name[0] == '_'), "Py")};
-    if (has_prefix(name, "PyInit_"))
+    struct neighbour export = {start, size, cct_starts_with(name + (name[0] == '_'), "Py")};
+    if (cct_starts_with(name, "PyInit_"))
         return;
     if (start <= near->address && start > near->below.start)
         near->below = export;

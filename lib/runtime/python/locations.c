@@ -1,6 +1,7 @@
 /* A code object and its strings never change, and a running frame keeps them alive. */
 #include "lib/runtime/python/locations.h"
 
+#include "lib/common/text/utf8.h"
 #include "lib/runtime/python/cells.h"
 #include "lib/runtime/python/interpreter.h"
 #include "lib/runtime/python/line_table.h"
@@ -15,19 +16,16 @@ enum {
     LONGEST_CHARACTER = 4,
 };
 
-/* By hand, since Python's own conversion allocates, and the C library's follows the locale. */
+/* Python keeps the bytes of a file's name that are not UTF-8 as these surrogates. */
 static char *put_utf8(char *out, uint32_t character)
 {
-    static const uint8_t first_bytes[] = {0x00, 0xC0, 0xE0, 0xF0};
-    /* Python keeps the bytes of a file's name that are not UTF-8 as these surrogates. */
-    bool is_byte = character < 0x80 || (character >= 0xDC80 && character <= 0xDCFF);
-    unsigned more = is_byte ? 0 : 1U + (character >= 0x800) + (character >= 0x10000);
-    *out++ = (char)(first_bytes[more] | character >> 6 * more);
-    while (more-- > 0)
-        *out++ = (char)(0x80U | (character >> 6 * more & 0x3FU));
-    return out;
+    if (character < 0xDC80 || character > 0xDCFF)
+        return put_character(out, character);
+    *out = (char)character;
+    return out + 1;
 }
 
+/* Python's own conversion allocates. */
 static const char *copy_string(char out[MAX_PYTHON_NAME], python_object string)
 {
     const struct python_layout *layout = python.layout;

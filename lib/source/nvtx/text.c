@@ -1,6 +1,7 @@
-/* Encodes by itself, because iconv allocates and locks. */
+/* Decodes by itself, because iconv allocates and locks. */
 #include "lib/source/nvtx/text.h"
 
+#include "lib/common/text/utf8.h"
 #include "lib/source/nvtx/readable.h"
 
 #include <string.h>
@@ -46,19 +47,14 @@ static uint32_t next_character(struct text text, size_t *index)
 
 static void copy_wide(char utf8[RANGE_NAME_SIZE], struct text text)
 {
-    static const unsigned char lead_bits[] = {0, 0, 0xC0, 0xE0, 0xF0};
-    size_t used = 0;
+    char *end = utf8;
     size_t index = 0;
     for (uint32_t character; (character = next_character(text, &index));) {
-        size_t size = 1U + (character >= 0x80) + (character >= 0x800) + (character >= FIRST_PAIRED);
-        if (used + size >= RANGE_NAME_SIZE)
+        if ((size_t)(end - utf8) + character_size(character) >= RANGE_NAME_SIZE)
             break;
-        for (size_t i = size - 1; i > 0; i--, character >>= 6U)
-            utf8[used + i] = (char)(0x80U | (character & 0x3FU));
-        utf8[used] = (char)(lead_bits[size] | character);
-        used += size;
+        end = put_character(end, character);
     }
-    utf8[used] = '\0';
+    *end = '\0';
 }
 
 const char *text_copy(char utf8[RANGE_NAME_SIZE], struct text text)
