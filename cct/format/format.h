@@ -42,6 +42,8 @@ enum cct_table {
     CCT_CALLS,
     CCT_MEMBERS,
     CCT_LOCATIONS,
+    CCT_WALL_TIMES,
+    CCT_UTILISATION,
     CCT_TABLE_COUNT,
     /* No table: the chunk of a merged profile in which its members lie. */
     CCT_MEMBERS_CHUNK = 32,
@@ -67,6 +69,7 @@ enum cct_loss {
     CCT_LOSS_RANGE_ERRORS,
     CCT_LOSS_UNKNOWN_CALLBACKS,
     CCT_LOSS_TIMELINE_DROPPED,
+    CCT_LOSS_LATE_RECORDS,
     CCT_LOSS_COUNT,
 };
 
@@ -193,7 +196,8 @@ struct cct_operation {
     cct_string placeholder;
     cct_string api;
     cct_string kernel;
-    uint32_t reserved;
+    /* The name of what a failed call returned. */
+    cct_string error;
 };
 
 enum cct_attribute_kind {
@@ -211,6 +215,9 @@ enum cct_attribute_kind {
     CCT_SOURCE,
     /* The allocation that a copy writes, or that a release ends. */
     CCT_TARGET,
+    /* Also a site: the operation that had finished last when a device's gaps began. */
+    CCT_PRECEDING,
+    CCT_OPENCL_DEVICE,
 };
 
 static inline uint64_t cct_halves(uint32_t upper, uint32_t lower)
@@ -224,6 +231,8 @@ enum cct_trait {
     CCT_TIMELESS = 1U << 1U,
     /* A launch whose thread's previous GPU call was a launch too. */
     CCT_CHAINED = 1U << 2U,
+    /* A call other than a wait that returns only once the device has finished. */
+    CCT_BLOCKING = 1U << 3U,
 };
 
 /* A CCT_MEMORY value: the Sanitizer API's flags, and above them its permissions and visibility. */
@@ -317,6 +326,32 @@ struct cct_interval {
     _Atomic uint64_t ending;
 };
 
+/* The time for which a process has been recorded. Record 1 is the only one. Times are monotonic. */
+struct cct_wall_time {
+    /* The process's start, or the first moment at which it was not paused; 0 until then. */
+    _Atomic uint64_t start_ns;
+    /* The sum of the pauses that have begun and ended since. */
+    _Atomic uint64_t paused_ns;
+    /* When the present pause began, or 0. */
+    _Atomic uint64_t paused_since_ns;
+};
+
+enum {
+    CCT_BUCKETS = 128
+};
+
+/* A device's busy time in equal slices. A record with wider ones replaces its earlier records. */
+struct cct_utilisation {
+    /* An enum cct_device_api, and the process's index of the device. */
+    uint32_t api;
+    uint32_t ordinal;
+    uint64_t bucket_ns;
+    /* The first operation's start, where the first bucket begins, and the latest end; monotonic. */
+    uint64_t first_ns;
+    _Atomic int64_t last_ns;
+    _Atomic int64_t busy_ns[CCT_BUCKETS];
+};
+
 /* Only a merged profile has the next three, and a file of names the last two. */
 struct cct_member {
     uint64_t offset;
@@ -349,6 +384,8 @@ struct cct_call {
     uint32_t reserved;
 };
 
+#define CCT_LARGEST_RECORD sizeof(struct cct_utilisation)
+
 static inline uint32_t cct_record_size(enum cct_table table)
 {
     static const uint32_t sizes[CCT_TABLE_COUNT] = {
@@ -370,6 +407,8 @@ static inline uint32_t cct_record_size(enum cct_table table)
         [CCT_CALLS] = sizeof(struct cct_call),
         [CCT_MEMBERS] = sizeof(struct cct_member),
         [CCT_LOCATIONS] = sizeof(struct cct_location),
+        [CCT_WALL_TIMES] = sizeof(struct cct_wall_time),
+        [CCT_UTILISATION] = sizeof(struct cct_utilisation),
     };
     return sizes[table];
 }

@@ -74,4 +74,16 @@ METRIC(CCT_M_PAGEABLE_COPIES, "pageable_copies", "CUDA copies from or to pageabl
 METRIC(CCT_M_PAGEABLE_BYTES, "pageable_bytes", "bytes in those copies", BYTES)
 METRIC(CCT_M_CHAINED_LAUNCHES, "chained_launches", "launches right after another launch", COUNT)
 /* Those that have been added since the first release follow here. */
+METRIC(CCT_M_BUSY_NS, "gpu_busy_ns",
+       "time in which a device had work; overlap counts once", DEVICE_TIME(CCT_SUM))
+METRIC(CCT_M_IDLE_NS, "gpu_idle_ns",
+       "time in the gaps between a device's operations", DEVICE_TIME(CCT_SUM))
+METRIC(CCT_M_HOST_LATE_NS, "gpu_host_late_ns",
+       "idle time before the host had made the next call", DEVICE_TIME(CCT_SUM))
+METRIC(CCT_M_IDLE_COMPILE_NS, "gpu_idle_compile_ns",
+       "the part of that in which the host was compiling", DEVICE_TIME(CCT_SUM))
+METRIC(CCT_M_GAPS, "gpu_gaps", "gaps between a device's operations", TIMED_COUNT)
+METRIC(CCT_M_BLOCKED_NS, "gpu_blocked_ns", "host time in waits and blocking calls", HOST_TIME)
+METRIC(CCT_M_COMPILES, "gpu_compiles", "programs built, and modules loaded or linked", COUNT)
+METRIC(CCT_M_COMPILE_NS, "gpu_compile_ns", "host time in those calls", HOST_TIME)
 /* clang-format on */

@@ -77,6 +77,8 @@ const struct cct_kind_info cct_kinds[CCT_KIND_COUNT] = {
     [CCT_GPU_FAULT] = KIND("<gpu page fault>", CCT_M_GPU_FAULTS, 0),
     [CCT_CPU_FAULT] = KIND("<cpu page fault>", CCT_M_CPU_FAULTS, 0),
     [CCT_SYNC] = KIND("<gpu sync>", CCT_M_SYNCS, CCT_M_SYNC_NS),
+    /* Its time lies where that of the other calls does, but is no part of `api_ns`. */
+    [CCT_COMPILE] = {"<gpu compile>", {.metrics = {CCT_M_COMPILES, CCT_M_COMPILE_NS}}},
     [CCT_FAILED] = KIND("<gpu failed call>", CCT_M_FAILED_CALLS, 0),
     [CCT_FAILED_ALLOC] = KIND("<gpu failed call>", CCT_M_FAILED_CALLS, CCT_M_FAILED_ALLOC_MAX_BYTES,
                               CCT_M_FAILED_ALLOCS),

@@ -52,6 +52,7 @@ enum cct_kind {
     CCT_GPU_FAULT,
     CCT_CPU_FAULT,
     CCT_SYNC,
+    CCT_COMPILE,
     CCT_FAILED,
     CCT_FAILED_ALLOC,
     /* Has no placeholder of its own: each event brings one. */
@@ -80,6 +81,15 @@ enum cct_slot {
     CCT_SLOT_LEVEL = 3,
     CCT_SLOT_PEAK_SHARE = 4,
     CCT_SLOT_EPOCH = 5,
+};
+
+/* An operation's busy time, and the gaps that it ended, have rows of their own. */
+enum cct_busy_slot {
+    CCT_SLOT_BUSY_NS,
+    CCT_SLOT_GAPS,
+    CCT_SLOT_IDLE_NS,
+    CCT_SLOT_HOST_LATE_NS,
+    CCT_SLOT_IDLE_COMPILE_NS,
 };
 
 enum cct_gauge_id {

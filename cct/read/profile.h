@@ -41,6 +41,8 @@ struct cct_profile {
             const struct cct_call *calls;
             const struct cct_member *members;
             const struct cct_location *locations;
+            const struct cct_wall_time *wall_times;
+            const struct cct_utilisation *utilisation;
         };
     };
     /* What follows from the tables: for each handle, each set of attributes, each built-in metric.

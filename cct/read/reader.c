@@ -72,11 +72,10 @@ static void copy_record(unsigned char *to, const void *from, size_t size)
 
 static bool is_blank(const struct cct_mapping *mapping, enum cct_table table, uint32_t index)
 {
-    static const struct cct_configuration blank;
-    struct cct_configuration largest_record;
-    copy_record((unsigned char *)&largest_record, cct_mapping_record(mapping, table, index),
-                cct_record_size(table));
-    return memcmp(&largest_record, &blank, cct_record_size(table)) == 0;
+    static const unsigned char blank[CCT_LARGEST_RECORD];
+    unsigned char record[CCT_LARGEST_RECORD];
+    copy_record(record, cct_mapping_record(mapping, table, index), cct_record_size(table));
+    return memcmp(record, blank, cct_record_size(table)) == 0;
 }
 
 /*

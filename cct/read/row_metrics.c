@@ -26,6 +26,8 @@ static void add_derived(struct cct_row_metrics *metrics, const struct cct_profil
         add_slot(metrics, builtins[CCT_M_PAGEABLE_BYTES], slot);
     if ((traits & CCT_CHAINED) && slot.metric == builtins[CCT_M_LAUNCHES])
         add_slot(metrics, builtins[CCT_M_CHAINED_LAUNCHES], slot);
+    if (slot.metric == builtins[traits & CCT_BLOCKING ? CCT_M_API_NS : CCT_M_SYNC_NS])
+        add_slot(metrics, builtins[CCT_M_BLOCKED_NS], slot);
 }
 
 static const struct cct_gauge *gauge_of(const struct cct_profile *profile, uint32_t index,

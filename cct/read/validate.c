@@ -1,6 +1,8 @@
 /* One check for each table of the format. */
 #include "cct/read/validate.h"
 
+#include "cct/format/device.h"
+
 #include <string.h>
 
 static bool has(const struct cct_profile *profile, enum cct_table table, uint32_t index)
@@ -70,7 +72,7 @@ static bool valid_operation(const struct cct_profile *profile, uint32_t index)
 {
     const struct cct_operation *operation = &profile->operations[index];
     return has_string(profile, operation->placeholder) && has_string(profile, operation->api) &&
-           has_string(profile, operation->kernel);
+           has_string(profile, operation->kernel) && has_string(profile, operation->error);
 }
 
 static bool valid_attribute(const struct cct_profile *profile, uint32_t index)
@@ -82,7 +84,8 @@ static bool valid_attribute(const struct cct_profile *profile, uint32_t index)
         return false;
     if (attribute->kind == CCT_GRAPH_NODE_ORIGIN)
         return has_string(profile, upper) && has(profile, CCT_FRAMES, lower);
-    if (attribute->kind == CCT_SOURCE || attribute->kind == CCT_TARGET)
+    if (attribute->kind == CCT_SOURCE || attribute->kind == CCT_TARGET ||
+        attribute->kind == CCT_PRECEDING)
         return has(profile, CCT_OPERATIONS, upper) && has(profile, CCT_FRAMES, lower);
     bool is_range = attribute->kind >= CCT_PUSHED_RANGE && attribute->kind <= CCT_RANGE_MARK;
     return !is_range || (has_string(profile, upper) && has_string(profile, lower));
@@ -146,6 +149,13 @@ static bool valid_member(const struct cct_profile *profile, uint32_t index)
     return offset > 0 && offset % CCT_CHUNK_ALIGNMENT == 0 && offset < profile->header.size;
 }
 
+static bool valid_utilisation(const struct cct_profile *profile, uint32_t index)
+{
+    const struct cct_utilisation *record = &profile->utilisation[index];
+    return record->api <= CCT_OPENCL && record->ordinal < CCT_MAX_DEVICES &&
+           record->bucket_ns > 0 && record->bucket_ns <= INT64_MAX / CCT_BUCKETS;
+}
+
 static const struct {
     const char *name;
     bool (*valid)(const struct cct_profile *profile, uint32_t index);
@@ -167,18 +177,20 @@ static const struct {
     [CCT_CALLS] = {"call", valid_call},
     [CCT_MEMBERS] = {"member", valid_member},
     [CCT_LOCATIONS] = {"location", valid_location},
+    [CCT_WALL_TIMES] = {"wall time", NULL},
+    [CCT_UTILISATION] = {"utilisation record", valid_utilisation},
 };
 
 bool cct_validate(struct cct_profile *profile, const uint32_t known[CCT_TABLE_COUNT],
                   struct cct_error *error)
 {
-    static const struct cct_configuration largest_zero_record;
+    static const unsigned char zero_record[CCT_LARGEST_RECORD];
     if (profile->mapping.has_members != (profile->counts[CCT_MEMBERS] > 1))
         return cct_fail(error, "damaged: it is a merged profile, and its members cannot be found");
     for (enum cct_table table = 0; table < CCT_TABLE_COUNT; table++) {
         if (table == CCT_INTERVALS)
             continue;
-        if (memcmp(profile->tables[table], &largest_zero_record, cct_record_size(table)) != 0)
+        if (memcmp(profile->tables[table], zero_record, cct_record_size(table)) != 0)
             return cct_fail(error, "damaged: %s 0 is not empty", checks[table].name);
         for (uint32_t index = known[table] ? known[table] : 1;
              checks[table].valid && index < profile->counts[table]; index++) {

@@ -21,6 +21,8 @@ struct cct_writer {
     struct cct_gauge *gauges[CCT_GAUGE_COUNT];
     /* The most contexts, and the most rows, beside those of the overflow. Set it before use. */
     uint32_t limit;
+    /* Rows that complete others, and are bounded by their number instead. */
+    _Atomic uint32_t exempt_rows;
 };
 
 /* A string in the profile, and a copy of it that lives as long as the writer. */
@@ -39,8 +41,9 @@ int cct_writer_create_private(struct cct_writer *writer, const char *path, int32
 static inline bool cct_writer_exceeds(const struct cct_writer *writer, enum cct_table table,
                                       uint32_t more)
 {
+    uint64_t exempt = table == CCT_ROWS ? writer->exempt_rows : 0;
     /* Record 0 is none. */
-    return writer->store.header->counts[table] + more > (uint64_t)writer->limit + 1;
+    return writer->store.header->counts[table] + more > writer->limit + exempt + 1;
 }
 
 /* Says that the process reached its end. Writing may go on afterwards. */

@@ -3,6 +3,7 @@
 #include "lib/common/directory/claim.h"
 #include "lib/common/job/run_variables.h"
 #include "lib/common/text/warn.h"
+#include "lib/runtime/busy/busy.h"
 #include "lib/runtime/events/missed.h"
 #include "lib/runtime/exit/exit_thread.h"
 #include "lib/runtime/exit/exits.h"
@@ -92,6 +93,7 @@ static void after_destructors(int status, void *unused)
     const struct settings *options = settings();
     rank_mark_end(status);
     CALL_SOURCES(source_table, end);
+    busy_settle_for_good();
     closing_close();
     if (!process_has_tried_to_start() && getpid() == options->starter_pid && options->rank <= 0 &&
         !has_profile(options->directory, &options->run, CCT_NO_RANK))
@@ -107,6 +109,7 @@ static void after_destructors(int status, void *unused)
 __attribute__((destructor)) static void on_unload(void)
 {
     CALL_SOURCES(source_table, unload);
+    busy_settle_for_good();
     missed_report_suspects();
     fatal_signals_yield();
     if (process_writer() && settings()->rank <= 0)

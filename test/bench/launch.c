@@ -39,6 +39,8 @@ struct launcher {
     int depth;
     uint32_t launches;
     uint32_t ids[LAUNCHES_IN_ROUND];
+    /* A moment after each call, at which its kernel starts. So each ends a gap. */
+    uint64_t wall_ns[LAUNCHES_IN_ROUND];
     /* By how many threads launch. */
     double times[THREADS][METHODS][ROUNDS];
 };
@@ -75,12 +77,13 @@ static int launch(const struct hop *rest, int size)
                                .symbolName = kernel_name,
                                .context = cuda_context,
                                .correlationId = ++last_id};
-    self->ids[self->launches++] = data.correlationId;
+    self->ids[self->launches] = data.correlationId;
     self->callback(NULL, CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, &data);
     if (self->method >= BACKTRACE)
         self->depth = depth_by_backtrace();
     data.callbackSite = CUPTI_API_EXIT;
     self->callback(NULL, CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, &data);
+    self->wall_ns[self->launches++] = cct_clock_ns(CLOCK_REALTIME);
     return size;
 }
 
@@ -102,8 +105,8 @@ __attribute__((noinline)) static double time_round(const struct routes *routes, 
                         .shape = {{128, 1, 1}, {256, 1, 1}, 0}};
     for (uint32_t i = 0; i < LAUNCHES_IN_ROUND; i++) {
         work.id = self->ids[i];
-        work.ns = 2000 + work.id % 1000;
-        used += activity_encode(buffer + used, &work, start);
+        work.ns = 1 + work.id % 16;
+        used += activity_encode(buffer + used, &work, self->wall_ns[i]);
     }
     /* One buffer at a time, as from CUPTI's one worker. */
     static pthread_mutex_t delivery = PTHREAD_MUTEX_INITIALIZER;

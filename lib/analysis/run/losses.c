@@ -18,6 +18,8 @@ void list_losses(const struct run *run, struct loss losses[LOSS_KINDS])
                                         "callbacks unknown: the Sanitizer API is newer", 0},
         [CCT_LOSS_TIMELINE_DROPPED] = {"trace_dropped",
                                        "records dropped from the trace; the totals have them", 0},
+        [CCT_LOSS_LATE_RECORDS] = {"late_records",
+                                   "device records came too late for busy and idle time", 0},
         [LOSS_UNTIMED] = {"untimed", "operations untimed: no device time has arrived", 0},
         [LOSS_OVERFLOWED] = {"overflowed", "operations under <overflow>; the totals have them", 0},
     };

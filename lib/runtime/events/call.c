@@ -32,7 +32,7 @@ static void extend_history(const struct call *call)
     struct launch_history *history = history_of(call->thread);
     enum cct_kind kind = call->operation.kind;
     if (kind == CCT_MARK || kind == CCT_DRIVER_EVENT || kind == CCT_SUBALLOC ||
-        kind == CCT_SUBALLOC_FREE)
+        kind == CCT_SUBALLOC_FREE || kind == CCT_COMPILE)
         return;
     history->last_launch = kind == CCT_KERNEL ? call->row : NULL;
     if (kind == CCT_SYNC)

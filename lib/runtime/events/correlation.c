@@ -1,8 +1,8 @@
-/* A direct-mapped table whose entries are single words, so that nobody sees half of one. */
+/* A direct-mapped table in which one word tells a call, so that nobody sees half of that. */
 #include "lib/runtime/events/correlation.h"
 
 /*
- * An entry is the id's upper bits over the row's address. Mappings lie below 2^48 unless asked
+ * The word is the id's upper bits over the row's address. Mappings lie below 2^48 unless asked
  * otherwise, and rows are aligned to 16, which leaves the low bits for flags.
  */
 #define LAP_SHIFT 48U
@@ -14,13 +14,13 @@
 #define MODE_MASK 3U
 
 enum {
-    ENTRIES_IN_LINE = 8,
+    ENTRIES_IN_LINE = 4,
     LINES_IN_PAGE = 64,
     ENTRIES_IN_PAGE = ENTRIES_IN_LINE * LINES_IN_PAGE,
 };
 
 /* Threads that launch at once get neighbouring ids, so those go to different cache lines. */
-static _Atomic uint64_t *entry_of(struct correlation *table, uint32_t id)
+static struct correlation_entry *entry_of(struct correlation *table, uint32_t id)
 {
     uint32_t page = id % (1U << CORRELATION_BITS) / ENTRIES_IN_PAGE;
     return &table->entries[page * ENTRIES_IN_PAGE + id % LINES_IN_PAGE * ENTRIES_IN_LINE +
@@ -28,19 +28,21 @@ static _Atomic uint64_t *entry_of(struct correlation *table, uint32_t id)
 }
 
 void correlation_publish(struct correlation *table, uint32_t id, struct row_ref *row,
-                         enum correlation_mode mode)
+                         enum correlation_mode mode, uint64_t call_ns)
 {
     uint64_t lap = id >> CORRELATION_BITS;
     uint64_t entry = lap << LAP_SHIFT | (uintptr_t)row | USED | (uint64_t)mode << MODE_SHIFT;
-    atomic_store_explicit(entry_of(table, id), entry, memory_order_release);
+    struct correlation_entry *slot = entry_of(table, id);
+    atomic_store_explicit(&slot->call_ns, call_ns, memory_order_relaxed);
+    atomic_store_explicit(&slot->word, entry, memory_order_release);
 }
 
 enum correlation_outcome correlation_claim(struct correlation *table, uint32_t id, bool has_time,
-                                           struct row_ref **row)
+                                           struct correlated_call *call)
 {
-    _Atomic uint64_t *slot = entry_of(table, id);
-    uint64_t entry = atomic_load_explicit(slot, memory_order_acquire);
-    *row = NULL;
+    struct correlation_entry *slot = entry_of(table, id);
+    uint64_t entry = atomic_load_explicit(&slot->word, memory_order_acquire);
+    *call = (struct correlated_call){0};
     if (!(entry & USED))
         return CORRELATION_UNKNOWN;
     /* Ids wrap, so "later" means less than half of their range ahead. */
@@ -48,11 +50,12 @@ enum correlation_outcome correlation_claim(struct correlation *table, uint32_t i
     if (laps_ahead != 0)
         return laps_ahead <= LAP_MASK / 2 ? CORRELATION_FORGOTTEN : CORRELATION_UNKNOWN;
 
-    *row = (struct row_ref *)(uintptr_t)(entry & ADDRESS_MASK);
+    call->row = (struct row_ref *)(uintptr_t)(entry & ADDRESS_MASK);
+    call->start_ns = atomic_load_explicit(&slot->call_ns, memory_order_relaxed);
     enum correlation_mode mode = entry >> MODE_SHIFT & MODE_MASK;
     if (mode != RECORDS_TIME_THE_CALL)
         return mode == RECORDS_TIME_ITS_PARTS ? CORRELATION_PART : CORRELATION_EXPANDS;
-    bool first =
-        has_time && !(entry & TIMED) && atomic_compare_exchange_strong(slot, &entry, entry | TIMED);
+    bool first = has_time && !(entry & TIMED) &&
+                 atomic_compare_exchange_strong(&slot->word, &entry, entry | TIMED);
     return first ? CORRELATION_FIRST : CORRELATION_AGAIN;
 }

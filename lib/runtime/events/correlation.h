@@ -8,7 +8,16 @@
 #define CORRELATION_BITS 20U
 
 struct correlation {
-    _Atomic uint64_t entries[1U << CORRELATION_BITS];
+    struct correlation_entry {
+        _Atomic uint64_t word;
+        _Atomic uint64_t call_ns;
+    } entries[1U << CORRELATION_BITS];
+};
+
+/* The row is NULL, and the time 0, for a call that is not known. */
+struct correlated_call {
+    struct row_ref *row;
+    uint64_t start_ns;
 };
 
 /* What a call's records add to it. */
@@ -34,10 +43,10 @@ enum correlation_outcome {
 
 /* Call at entry, since a record may arrive before the call returns. `row` may be NULL. */
 void correlation_publish(struct correlation *table, uint32_t id, struct row_ref *row,
-                         enum correlation_mode mode);
+                         enum correlation_mode mode, uint64_t call_ns);
 
 /* From any thread. An id is never retired: one call may yield any number of records. */
 enum correlation_outcome correlation_claim(struct correlation *table, uint32_t id, bool has_time,
-                                           struct row_ref **row);
+                                           struct correlated_call *call);
 
 #endif

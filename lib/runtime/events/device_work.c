@@ -21,7 +21,7 @@ void device_work_await(struct awaited_calls *calls, uint32_t id, struct call *ca
         atomic_store_explicit(&entry->key, cct_halves(id, call->in_timeline.index),
                               memory_order_release);
     }
-    correlation_publish(&calls->rows, id, call->row, mode);
+    correlation_publish(&calls->rows, id, call->row, mode, call->start_ns);
 }
 
 static struct timeline_record find_in_timeline(struct awaited_calls *calls, uint32_t id)
@@ -56,11 +56,13 @@ static bool is_uncounted(enum correlation_outcome outcome, const struct device_w
            (outcome == CORRELATION_FORGOTTEN && work->from_graph);
 }
 
-void device_work_charge(struct awaited_calls *calls, const struct device_work *work)
+bool device_work_charge(struct awaited_calls *calls, const struct device_work *work,
+                        struct busy_work *busy)
 {
     bool has_time = device_work_has_time(work);
-    struct row_ref *row;
-    enum correlation_outcome outcome = correlation_claim(&calls->rows, work->id, has_time, &row);
+    struct correlated_call call;
+    enum correlation_outcome outcome = correlation_claim(&calls->rows, work->id, has_time, &call);
+    struct row_ref *row = call.row;
     uint64_t count = outcome == CORRELATION_FIRST ? 1 : 1 + work->merged;
     count = work->is_continuation ? 0 : count;
 
@@ -71,7 +73,7 @@ void device_work_charge(struct awaited_calls *calls, const struct device_work *w
             row_add(row, &(struct counted){.count = count, .bytes = work->bytes});
     }
     if (!row)
-        return;
+        return false;
     struct device_time time = {{work->attributes.device, work->stream,
                                 work->start_ns - work->clock_lead_ns,
                                 work->end_ns - work->start_ns},
@@ -84,4 +86,11 @@ void device_work_charge(struct awaited_calls *calls, const struct device_work *w
         device_time_add(row, &time);
     if (work->kind == CCT_KERNEL)
         kernels_note_launch(row, &work->configuration, has_time ? &time.work.ns : NULL);
+    *busy = (struct busy_work){row,
+                               call.start_ns,
+                               time.work.start_ns,
+                               time.work.start_ns + time.work.ns,
+                               work->id,
+                               work->attributes.device - 1};
+    return has_time;
 }

@@ -2,6 +2,7 @@
 #ifndef RUNTIME_EVENTS_DEVICE_WORK_H
 #define RUNTIME_EVENTS_DEVICE_WORK_H
 
+#include "lib/runtime/busy/work.h"
 #include "lib/runtime/events/call.h"
 #include "lib/runtime/events/correlation.h"
 
@@ -47,8 +48,9 @@ struct awaited_calls {
 void device_work_await(struct awaited_calls *calls, uint32_t id, struct call *call,
                        enum correlation_mode mode);
 
-/* From any thread. Never looks at the stack. */
-void device_work_charge(struct awaited_calls *calls, const struct device_work *work);
+/* From any thread. Never looks at the stack. True if it has filled `busy`, for busy_add. */
+bool device_work_charge(struct awaited_calls *calls, const struct device_work *work,
+                        struct busy_work *busy);
 
 /*
  * The delivering thread's row for work that `cause` led to, in the context, call and ranges of

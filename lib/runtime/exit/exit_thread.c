@@ -2,6 +2,7 @@
 #include "lib/runtime/exit/exit_thread.h"
 
 #include "lib/common/text/warn.h"
+#include "lib/runtime/busy/busy.h"
 #include "lib/runtime/os/bounded_wait.h"
 #include "lib/runtime/os/own_threads.h"
 #include "lib/runtime/output/closing.h"
@@ -28,6 +29,8 @@ static void serve(void)
         sources_flush_for_good();
     else if (tasks & TASK_FORCE)
         sources_force();
+    if (tasks & (TASK_FLUSH | TASK_CLOSE))
+        busy_settle_for_good();
     if (tasks & TASK_COPY) {
         staging_copy_now();
         symbolizer_finish();

@@ -3,10 +3,12 @@
 
 #include "cct/base/clock.h"
 #include "lib/common/cuda/cupti_subscription.h"
+#include "lib/runtime/busy/busy.h"
 #include "lib/runtime/process/process.h"
 #include "lib/runtime/rows/kernels.h"
 #include "lib/source/cupti/buffer_limit.h"
 #include "lib/source/cupti/graph_nodes.h"
+#include "lib/source/cupti/lent_buffers.h"
 #include "lib/source/cupti/unified_memory.h"
 
 #include <stdlib.h>
@@ -15,6 +17,7 @@ enum {
     /* Twice the longest of our records. */
     RECORD_ROOM = 512,
     SPARE_ROOM = 4096,
+    BATCH_SIZE = 64,
 };
 
 /* Not KERNEL, which would run the program's kernels one at a time. */
@@ -93,7 +96,16 @@ static void note_function(const CUpti_ActivityFunction *function)
 struct buffer_summary {
     struct buffer_work work;
     uint64_t longest_of_graph_ns;
+    /* In batches, so that a record does not pay for a lock. */
+    size_t batched;
+    struct busy_work *batch;
 };
+
+static void pass_batch(struct buffer_summary *summary)
+{
+    busy_add(CCT_CUDA, summary->batch, summary->batched, 0);
+    summary->batched = 0;
+}
 
 static void summarise(struct buffer_summary *summary, const struct device_work *work)
 {
@@ -114,7 +126,10 @@ static void charge(struct buffer_summary *summary, struct device_work *work, uin
     work->from_graph = graph_node != 0;
     if (graph_node)
         graph_node_explain(graph_node, work);
-    device_work_charge(&activity_calls, work);
+    summary->batched +=
+        device_work_charge(&activity_calls, work, summary->batch + summary->batched);
+    if (summary->batched == BATCH_SIZE)
+        pass_batch(summary);
     summarise(summary, work);
 }
 
@@ -170,11 +185,20 @@ static void supply_buffer(uint8_t **buffer, size_t *size, size_t *max_records)
     *max_records = buffer_limit_next();
     size_t room = *max_records * RECORD_ROOM + SPARE_ROOM;
     *buffer = malloc(room);
+    if (*buffer && !lent_buffers_add(*buffer)) {
+        free(*buffer);
+        *buffer = NULL;
+    }
     *size = *buffer ? room : 0;
     if (*buffer)
         buffer_limit_lend(*buffer);
     else
         activity_received_ns = cct_now_ns();
+}
+
+void activity_settle(void)
+{
+    busy_add(CCT_CUDA, NULL, 0, lent_buffers_settled_ns());
 }
 
 /* Runs on CUPTI's worker or on a flushing thread, perhaps on several at once. */
@@ -188,11 +212,14 @@ static void receive_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, 
         return;
     }
     CUpti_Activity *record = NULL;
-    struct buffer_summary summary = {0};
+    struct busy_work batch[BATCH_SIZE];
+    struct buffer_summary summary = {.batch = batch};
     while (used > 0 && subscription_next_record(buffer, used, &record))
         receive_record(&summary, record);
-    buffer_limit_learn(buffer, &summary.work);
+    pass_batch(&summary);
+    buffer_limit_learn(buffer, lent_buffers_remove(buffer), &summary.work);
     free(buffer);
+    activity_settle();
     if (summary.longest_of_graph_ns)
         activity_graph_work_ns = summary.longest_of_graph_ns;
     activity_received_ns = cct_now_ns();
@@ -215,6 +242,7 @@ bool activity_start(struct cct_error *error)
     library_version = cupti_version();
     clock_lead_ns = cct_clock_ns(CLOCK_REALTIME) - cct_now_ns();
     has_stopped = false;
+    lent_buffers_forget();
     /* Subscribers that share CUPTI share its clock. All works if this is refused. */
     if (!subscription.shared)
         cupti.ActivityRegisterTimestampCallback(read_clock);

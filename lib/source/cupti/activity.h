@@ -23,4 +23,7 @@ bool activity_start(struct cct_error *error);
 /* Takes what records there are, finished or not, and leaves CUPTI with none of our buffers. */
 void activity_stop(void);
 
+/* Charges the busy and idle time that no later record can change. */
+void activity_settle(void);
+
 #endif

@@ -5,15 +5,14 @@
  */
 #include "lib/source/cupti/buffer_limit.h"
 
-#include "cct/base/hash.h"
+#include <stddef.h>
 
 #define QUICK_FILL_NS CCT_NS_PER_MS
 /* Work that hides the cost of a buffer. */
 #define COVERING_WORK_NS 20000
 
 enum {
-    MOST_RECORDS = 256,
-    SAMPLES = 256,
+    MOST_RECORDS = 256
 };
 
 /* The driver's own early work stays in its buffer, so that thread 0 is one of the program's. */
@@ -23,33 +22,16 @@ static _Atomic uint64_t last_request_ns;
 static _Atomic uint64_t ahead_until_ns;
 static const void *_Atomic newest;
 
-/* When some of the buffers that are out were asked for. */
-static struct sample {
-    const void *_Atomic buffer;
-    _Atomic uint64_t lent_ns;
-} samples[SAMPLES];
-
-static struct sample *sample_of(const void *buffer)
-{
-    return &samples[cct_hash_word(0, (uintptr_t)buffer) % SAMPLES];
-}
-
 void buffer_limit_lend(const void *buffer)
 {
-    struct sample *sample = sample_of(buffer);
     newest = buffer;
-    if (atomic_compare_exchange_strong(&sample->buffer, &(const void *){NULL}, buffer))
-        sample->lent_ns = cct_now_ns();
 }
 
 /* A buffer is asked for when its first work is submitted, so its start shows the queue's length. */
-void buffer_limit_learn(const void *buffer, const struct buffer_work *work)
+void buffer_limit_learn(const void *buffer, uint64_t lent_ns, const struct buffer_work *work)
 {
-    struct sample *sample = sample_of(buffer);
-    uint64_t lent_ns = sample->lent_ns;
     atomic_compare_exchange_strong(&newest, &(const void *){buffer}, NULL);
-    if (!atomic_compare_exchange_strong(&sample->buffer, &buffer, NULL) || !work->total_ns ||
-        work->first_start_ns < lent_ns + SHORT_QUEUE_NS)
+    if (!lent_ns || !work->total_ns || work->first_start_ns < lent_ns + SHORT_QUEUE_NS)
         return;
     uint64_t covering = 1 + (uint64_t)(COVERING_WORK_NS - 1) * work->count / work->total_ns;
     if (covering < limit)

@@ -30,7 +30,7 @@ struct buffer_work {
 
 /* Call when a buffer goes to CUPTI, and when it has come back. */
 void buffer_limit_lend(const void *buffer);
-void buffer_limit_learn(const void *buffer, const struct buffer_work *work);
+void buffer_limit_learn(const void *buffer, uint64_t lent_ns, const struct buffer_work *work);
 
 bool buffer_limit_newest_is_out(void);
 

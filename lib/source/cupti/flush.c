@@ -54,6 +54,7 @@ void flush_finished_work(void)
     if (activity_is_on && !exiting)
         cupti.ActivityFlushAll(0);
     cct_unlock(&timer_lock);
+    activity_settle();
 }
 
 static void flush_everything(void)

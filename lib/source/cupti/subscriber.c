@@ -132,7 +132,8 @@ static void enter(const struct origin *origin, const struct driver_call *call,
     if (open && open->record.row && has_records(call))
         limit_buffers(open);
     if (!open)
-        correlation_publish(&activity_calls.rows, data->correlationId, NULL, RECORDS_TIME_THE_CALL);
+        correlation_publish(&activity_calls.rows, data->correlationId, NULL, RECORDS_TIME_THE_CALL,
+                            0);
     else if (has_records(call))
         device_work_await(&activity_calls, data->correlationId, &open->record,
                           mode_of(&open->details));

@@ -1,0 +1,76 @@
+/* Keeps the pairs of operations within bounds, since any may follow any other. */
+#include "lib/runtime/busy/busy_rows.h"
+
+#include "lib/runtime/rows/rows.h"
+
+enum {
+    /* Beyond each operation's first. Further gaps are counted without what preceded them. */
+    MAX_PAIRS = 1 << 16
+};
+
+struct busy_rows {
+    struct cct_map pairs;
+    _Atomic bool has_news;
+};
+
+PROCESS_LOCAL(struct busy_rows, known)
+
+static struct cct_row *add_row(const struct cct_row *owner, uint64_t preceding)
+{
+    static const struct cct_layout layout = {
+        .metrics = {[CCT_SLOT_BUSY_NS] = CCT_M_BUSY_NS,
+                    [CCT_SLOT_GAPS] = CCT_M_GAPS,
+                    [CCT_SLOT_IDLE_NS] = CCT_M_IDLE_NS,
+                    [CCT_SLOT_HOST_LATE_NS] = CCT_M_HOST_LATE_NS,
+                    [CCT_SLOT_IDLE_COMPILE_NS] = CCT_M_IDLE_COMPILE_NS}};
+    struct cct_writer *writer = process_writer();
+    struct cct_row row = {owner->context, owner->operation, owner->attributes,
+                          cct_writer_intern(writer, CCT_LAYOUTS, &layout), .slots = {0}};
+    if (preceding)
+        row.attributes = cct_writer_attribute(writer, row.attributes, CCT_PRECEDING, preceding);
+    if (!row.layout || (preceding && !row.attributes))
+        return NULL;
+    /* Before the row, so that no other thread finds the limit reached in between. */
+    writer->exempt_rows++;
+    struct cct_row *added = cct_writer_append(writer, CCT_ROWS, &row).records;
+    writer->exempt_rows -= !added;
+    known()->has_news = true;
+    return added;
+}
+
+static struct cct_row *find_pair(const struct row_ref *row, uint64_t preceding)
+{
+    struct cct_map *pairs = &known()->pairs;
+    const struct cct_map_value *pair = cct_map_find(pairs, (uintptr_t)row, preceding);
+    if (pair)
+        return pair->pointer;
+    if (preceding && pairs->count >= MAX_PAIRS)
+        return row->busy_preceding ? find_pair(row, 0) : row->busy_row;
+    struct cct_row *added = cct_map_make_room(pairs) ? add_row(row->stored, preceding) : NULL;
+    if (added)
+        cct_map_put(pairs, (uintptr_t)row, preceding,
+                    (struct cct_map_value){.id = 1, .pointer = added});
+    return added;
+}
+
+struct cct_row *busy_row_find(struct row_ref *row, uint64_t preceding)
+{
+    struct cct_row *found;
+    if (row->busy_row) {
+        found = find_pair(row, preceding);
+    } else {
+        found = row->busy_row = add_row(row->stored, preceding);
+        row->busy_preceding = preceding;
+    }
+    if (!found) {
+        process_lose(CCT_LOSS_DROPPED_RECORDS, 1);
+        process_warn_of_shortage();
+    }
+    return found;
+}
+
+void busy_rows_announce(void)
+{
+    if (known()->has_news && atomic_exchange(&known()->has_news, false))
+        row_was_added(0);
+}
