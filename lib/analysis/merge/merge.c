@@ -40,7 +40,7 @@ void merge_begin(struct merge *merge, struct run *run, const struct cct_profile 
         LIST_INIT(merge->operations) && LIST_INIT(merge->locations)) {
         const char *none = pool_text(&run->strings, "");
         merge->operations.at[0] =
-            (struct run_leaf){.placeholder = none, .api = none, .kernel = none};
+            (struct run_leaf){.placeholder = none, .api = none, .kernel = none, .error = none};
     }
 }
 
@@ -112,6 +112,8 @@ static bool add_attributes(struct merge *merge, uint32_t index)
         decoded.graph_node = attribute->value;
         break;
     case CCT_DEVICE:
+    case CCT_OPENCL_DEVICE:
+        decoded.api = attribute->kind == CCT_DEVICE ? CCT_CUDA : CCT_OPENCL;
         decoded.device = (uint32_t)attribute->value + 1;
         break;
     case CCT_MEMORY:
@@ -122,6 +124,9 @@ static bool add_attributes(struct merge *merge, uint32_t index)
         break;
     case CCT_TARGET:
         decoded.target = attribute->value;
+        break;
+    case CCT_PRECEDING:
+        decoded.preceding = attribute->value;
         break;
     default:
         break;
@@ -136,6 +141,7 @@ static bool add_operation(struct merge *merge, uint32_t index)
         .placeholder = text_at(merge, stored->placeholder),
         .api = text_at(merge, stored->api),
         .kernel = demangle(&merge->run->strings, merge->profile->strings + stored->kernel),
+        .error = text_at(merge, stored->error),
     };
     return table_add(&merge->operations.table, &leaf);
 }
@@ -237,6 +243,7 @@ uint32_t merge_leaf(struct merge *merge, const struct cct_row *row)
     leaf.memory = decoded->memory;
     leaf.source = site_leaf(merge, decoded->source);
     leaf.target = site_leaf(merge, decoded->target);
+    leaf.preceding = site_leaf(merge, decoded->preceding);
     if (decoded->graph_node) {
         uint32_t origin = merge_context(merge, (cct_handle)decoded->graph_node);
         struct run_context marker = {cct_make_frame(CCT_MARKER_GRAPH_NODE, 0), leaf.context};

@@ -9,6 +9,8 @@ struct decoded_attributes {
     uint64_t graph_node;
     uint64_t source;
     uint64_t target;
+    uint64_t preceding;
+    enum cct_device_api api;
     uint32_t ranges;
     /* One more than the process's own number for it, or 0. */
     uint32_t device;

@@ -27,9 +27,9 @@ struct destination {
 static struct destination destination_of(struct merge *merge, const struct cct_row *row)
 {
     const struct cct_profile *profile = merge->profile;
-    struct destination to = {
-        .cursor.leaf = reach_leaf(merge, row),
-        .device = merge_device(merge, CCT_CUDA, merge->attributes.at[row->attributes].device)};
+    const struct decoded_attributes *decoded = &merge->attributes.at[row->attributes];
+    struct destination to = {.cursor.leaf = reach_leaf(merge, row),
+                             .device = merge_device(merge, decoded->api, decoded->device)};
     if (merge->run->options.with_sites &&
         device_memory_is_in(profile, &profile->layouts[row->layout]))
         to.device_memory = device_memory_place(merge->run, to.cursor.leaf, to.device);

@@ -89,13 +89,17 @@ struct run_leaf {
     const char *placeholder;
     const char *api;
     const char *kernel;
+    /* What a failed call returned, or "". */
+    const char *error;
     uint32_t context;
     uint32_t ranges;
     /* The value of a CCT_MEMORY, or 0. */
     uint32_t memory;
-    /* With `with_sites`, the leaves that stand for its CCT_SOURCE and CCT_TARGET; or 0. */
+    /* With `with_sites`, the leaves that stand for its CCT_SOURCE, CCT_TARGET and CCT_PRECEDING; or
+     * 0. */
     uint32_t source;
     uint32_t target;
+    uint32_t preceding;
     /* It is such a leaf, and has no values. */
     uint32_t is_site;
     uint32_t first_sample;
