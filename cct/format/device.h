@@ -2,6 +2,8 @@
 #ifndef CCT_FORMAT_DEVICE_H
 #define CCT_FORMAT_DEVICE_H
 
+#include "cct/format/format.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -27,7 +29,12 @@ struct cct_device {
     char name[CCT_DEVICE_NAME_SIZE];
 };
 
-/* Whose call this is, by its name. Rows do not say. */
+static inline enum cct_attribute_kind cct_device_attribute(enum cct_device_api api)
+{
+    return api == CCT_OPENCL ? CCT_OPENCL_DEVICE : CCT_DEVICE;
+}
+
+/* Whose call this is, by its name. */
 enum cct_device_api cct_device_api_of(const char *call);
 
 struct cct_device_property {

@@ -84,8 +84,8 @@ void merge_other_devices(struct merge *merge)
     }
     for (uint32_t i = 1; i < merge->profile->counts[CCT_GAUGES]; i++) {
         const struct cct_gauge *gauge = &merge->profile->gauges[i];
-        struct own_device key = {CCT_CUDA, merge->attributes.at[gauge->attributes].device - 1,
-                                 .device = 0};
+        const struct decoded_attributes *decoded = &merge->attributes.at[gauge->attributes];
+        struct own_device key = {decoded->api, decoded->device - 1, .device = 0};
         uint32_t index = merge->devices.at[table_find(&merge->devices.table, &key)].device;
         if (index)
             combine_into(&merge->run->devices.at[index].peak_bytes, CCT_SUM, gauge->peak);

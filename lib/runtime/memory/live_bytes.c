@@ -6,22 +6,24 @@
 #include "lib/runtime/process/process_local.h"
 
 struct gauges {
-    struct cct_span of_device[CCT_MAX_DEVICES];
+    struct cct_span of_device[CCT_OPENCL + 1][CCT_MAX_DEVICES];
 };
 
 PROCESS_LOCAL(struct gauges, gauges)
 
-static struct cct_span device_gauge(uint32_t device)
+static struct cct_span device_gauge(const struct row_ref *owner)
 {
     struct cct_writer *writer = process_writer();
-    if (!gauges()->of_device[device].records) {
+    uint32_t device = owner->attributes.device - 1;
+    struct cct_span *known = &gauges()->of_device[owner->device_api][device];
+    if (!known->records) {
         struct cct_gauge gauge = {.name = writer->gauges[CCT_DEVICE_MEMORY]->name,
-                                  .attributes =
-                                      cct_writer_attribute(writer, 0, CCT_DEVICE, device)};
+                                  .attributes = cct_writer_attribute(
+                                      writer, 0, cct_device_attribute(owner->device_api), device)};
         if (gauge.attributes)
-            gauges()->of_device[device] = cct_writer_append(writer, CCT_GAUGES, &gauge);
+            *known = cct_writer_append(writer, CCT_GAUGES, &gauge);
     }
-    return gauges()->of_device[device];
+    return *known;
 }
 
 static struct cct_row *add_second_row(struct cct_writer *writer, const struct cct_row *first,
@@ -40,7 +42,7 @@ static struct cct_row *add_second_row(struct cct_writer *writer, const struct cc
 static void give_second_row(struct row_ref *owner, bool has_device)
 {
     cct_store_use_reserve(true);
-    uint32_t gauge = has_device ? device_gauge(owner->attributes.device - 1).first : 0;
+    uint32_t gauge = has_device ? device_gauge(owner).first : 0;
     if (gauge || !has_device)
         owner->second_row = add_second_row(process_writer(), owner->stored, gauge);
     cct_store_use_reserve(false);
@@ -70,7 +72,7 @@ void live_bytes_change(struct row_ref *owner, int64_t change)
         device_change = owner->stored->slots[CCT_SLOT_LEVEL];
     }
     if (owner->second_row && has_device)
-        cct_row_hold(owner->second_row, gauges()->of_device[device].records, device_change);
+        cct_row_hold(owner->second_row, device_gauge(owner).records, device_change);
     if (owner->second_row && replaces)
         cct_add_unshared(&owner->second_row->slots[CCT_SLOT_COUNT], 1);
     owner->released += change < 0;

@@ -2,6 +2,7 @@
 #ifndef RUNTIME_ROWS_OPERATION_H
 #define RUNTIME_ROWS_OPERATION_H
 
+#include "cct/format/device.h"
 #include "cct/format/row.h"
 
 #include <stddef.h>
@@ -15,7 +16,7 @@ struct row_attributes {
     uint64_t target;
     /* A set of attributes. */
     uint32_t ranges;
-    /* One more than the device's index. */
+    /* One more than the device's index, among those of the call's interface. */
     uint32_t device;
     uint32_t traits;
     uint32_t memory;
@@ -38,6 +39,7 @@ struct row_ref {
     const char *kernel;
     cct_handle context;
     enum cct_kind kind;
+    enum cct_device_api device_api;
     uint32_t operation;
     cct_string name;
     struct row_attributes attributes;

@@ -59,15 +59,15 @@ static struct cct_map_value find_operation(struct thread *thread, const struct o
     return add_operation(thread, operation, name, key);
 }
 
-static bool store_attributes(struct cct_writer *writer, const struct row_attributes *attributes,
-                             uint32_t *set)
+static bool store_attributes(struct cct_writer *writer, const struct row_ref *row, uint32_t *set)
 {
+    const struct row_attributes *attributes = &row->attributes;
     const struct {
         bool present;
         enum cct_attribute_kind kind;
         uint64_t value;
     } wanted[] = {
-        {attributes->device != 0, CCT_DEVICE, attributes->device - 1},
+        {attributes->device != 0, cct_device_attribute(row->device_api), attributes->device - 1},
         {attributes->traits != 0, CCT_TRAITS, attributes->traits},
         {attributes->memory != 0, CCT_MEMORY, attributes->memory},
         {attributes->graph_node != 0, CCT_GRAPH_NODE_ORIGIN, attributes->graph_node},
@@ -101,10 +101,10 @@ static struct cct_span add_row(struct thread *thread, const struct row_ref *row,
             cct_writer_property(writer, "paused", "yes");
         return (struct cct_span){.records = cct_arena_alloc(&thread->arena, sizeof *row->stored)};
     }
-    if (row->attributes.device)
+    if (row->attributes.device && row->device_api == CCT_CUDA)
         sources_identify_devices();
     struct cct_span added =
-        store_attributes(writer, &row->attributes, &set)
+        store_attributes(writer, row, &set)
             ? cct_writer_add_row(writer, row->kind, row->context, row->operation, set)
             : (struct cct_span){0};
     if (!added.records)
@@ -164,6 +164,7 @@ static struct row_ref *find_row(struct thread *thread, cct_handle context,
                              .kernel = stored.pointer,
                              .context = context,
                              .kind = operation->kind,
+                             .device_api = cct_device_api_of(operation->api),
                              .operation = stored.id,
                              .attributes = operation->attributes};
     struct row_ref *row = add_row_ref(thread, wanted, is_limited);

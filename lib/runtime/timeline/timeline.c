@@ -89,15 +89,3 @@ void timeline_add_work(uint32_t call, uint32_t row, const struct timeline_work *
     else
         count_dropped();
 }
-
-void timeline_expect_work(struct cct_interval *call, uint32_t device, uint32_t stream)
-{
-    set_work(call, &(struct timeline_work){.device = device, .stream = stream}, 0, 0);
-}
-
-struct timeline_work timeline_expected_work(const struct cct_interval *call)
-{
-    return (struct timeline_work){cct_stamp_tag(call->place), cct_ending_stream(call->ending),
-                                  origin_ns() + (uint64_t)cct_stamp_time(call->head),
-                                  cct_call_ns(call->detail)};
-}

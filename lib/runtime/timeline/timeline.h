@@ -34,12 +34,6 @@ void timeline_complete(struct cct_interval *call, const struct timeline_work *wo
 /* Gives device work a record of its own, which refers to the call with that index, or to none. */
 void timeline_add_work(uint32_t call, uint32_t row, const struct timeline_work *work);
 
-/* Keeps a device and a stream in a call's record, for a source whose report will lack them. */
-void timeline_expect_work(struct cct_interval *call, uint32_t device, uint32_t stream);
-
-/* Gives them back, with the start and length of the call itself. */
-struct timeline_work timeline_expected_work(const struct cct_interval *call);
-
 /* A time as the records have it. */
 int64_t timeline_since_start(uint64_t ns);
 

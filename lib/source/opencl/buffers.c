@@ -13,7 +13,7 @@ static cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blockin
                           size_t size, void *host, cl_uint waits, const cl_event *wait_list,
                           cl_event *event)
 {
-    BEGIN_COMMAND(clEnqueueReadBuffer, event);
+    BEGIN_TRANSFER(clEnqueueReadBuffer, queue, blocking, waits, wait_list, event);
     cl_int status = opencl.clEnqueueReadBuffer(queue, buffer, blocking, offset, size, host, waits,
                                                wait_list, call.event);
     command_moves(&call, buffer, offset, host, 0);
@@ -24,7 +24,7 @@ static cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocki
                            size_t size, const void *host, cl_uint waits, const cl_event *wait_list,
                            cl_event *event)
 {
-    BEGIN_COMMAND(clEnqueueWriteBuffer, event);
+    BEGIN_TRANSFER(clEnqueueWriteBuffer, queue, blocking, waits, wait_list, event);
     cl_int status = opencl.clEnqueueWriteBuffer(queue, buffer, blocking, offset, size, host, waits,
                                                 wait_list, call.event);
     command_moves(&call, host, 0, buffer, offset);
@@ -35,7 +35,7 @@ static cl_int copy_buffer(cl_command_queue queue, cl_mem from, cl_mem to, size_t
                           size_t to_offset, size_t size, cl_uint waits, const cl_event *wait_list,
                           cl_event *event)
 {
-    BEGIN_COMMAND(clEnqueueCopyBuffer, event);
+    BEGIN_COMMAND(clEnqueueCopyBuffer, queue, event);
     cl_int status = opencl.clEnqueueCopyBuffer(queue, from, to, from_offset, to_offset, size, waits,
                                                wait_list, call.event);
     command_moves(&call, from, from_offset, to, to_offset);
@@ -48,7 +48,7 @@ static cl_int read_rectangle(cl_command_queue queue, cl_mem buffer, cl_bool bloc
                              size_t host_row, size_t host_slice, void *host, cl_uint waits,
                              const cl_event *wait_list, cl_event *event)
 {
-    BEGIN_COMMAND(clEnqueueReadBufferRect, event);
+    BEGIN_TRANSFER(clEnqueueReadBufferRect, queue, blocking, waits, wait_list, event);
     cl_int status = opencl.clEnqueueReadBufferRect(
         queue, buffer, blocking, buffer_origin, host_origin, region, buffer_row, buffer_slice,
         host_row, host_slice, host, waits, wait_list, call.event);
@@ -62,7 +62,7 @@ static cl_int write_rectangle(cl_command_queue queue, cl_mem buffer, cl_bool blo
                               size_t host_row, size_t host_slice, const void *host, cl_uint waits,
                               const cl_event *wait_list, cl_event *event)
 {
-    BEGIN_COMMAND(clEnqueueWriteBufferRect, event);
+    BEGIN_TRANSFER(clEnqueueWriteBufferRect, queue, blocking, waits, wait_list, event);
     cl_int status = opencl.clEnqueueWriteBufferRect(
         queue, buffer, blocking, buffer_origin, host_origin, region, buffer_row, buffer_slice,
         host_row, host_slice, host, waits, wait_list, call.event);
@@ -76,7 +76,7 @@ static cl_int copy_rectangle(cl_command_queue queue, cl_mem from, cl_mem to,
                              size_t to_row, size_t to_slice, cl_uint waits,
                              const cl_event *wait_list, cl_event *event)
 {
-    BEGIN_COMMAND(clEnqueueCopyBufferRect, event);
+    BEGIN_COMMAND(clEnqueueCopyBufferRect, queue, event);
     cl_int status =
         opencl.clEnqueueCopyBufferRect(queue, from, to, from_origin, to_origin, region, from_row,
                                        from_slice, to_row, to_slice, waits, wait_list, call.event);
@@ -87,7 +87,7 @@ static cl_int fill_buffer(cl_command_queue queue, cl_mem buffer, const void *pat
                           size_t pattern_size, size_t offset, size_t size, cl_uint waits,
                           const cl_event *wait_list, cl_event *event)
 {
-    BEGIN_COMMAND(clEnqueueFillBuffer, event);
+    BEGIN_COMMAND(clEnqueueFillBuffer, queue, event);
     cl_int status = opencl.clEnqueueFillBuffer(queue, buffer, pattern, pattern_size, offset, size,
                                                waits, wait_list, call.event);
     command_moves(&call, NULL, 0, buffer, offset);
@@ -98,7 +98,7 @@ static void *map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
                         size_t offset, size_t size, cl_uint waits, const cl_event *wait_list,
                         cl_event *event, cl_int *program_status)
 {
-    BEGIN_COMMAND(clEnqueueMapBuffer, event);
+    BEGIN_TRANSFER(clEnqueueMapBuffer, queue, blocking, waits, wait_list, event);
     cl_int status;
     void *mapped = opencl.clEnqueueMapBuffer(queue, buffer, blocking, flags, offset, size, waits,
                                              wait_list, call.event, &status);
@@ -109,7 +109,7 @@ static void *map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
 static cl_int unmap(cl_command_queue queue, cl_mem object, void *mapped, cl_uint waits,
                     const cl_event *wait_list, cl_event *event)
 {
-    BEGIN_COMMAND(clEnqueueUnmapMemObject, event);
+    BEGIN_COMMAND(clEnqueueUnmapMemObject, queue, event);
     cl_int status =
         opencl.clEnqueueUnmapMemObject(queue, object, mapped, waits, wait_list, call.event);
     return command_end(&call, status, CCT_UNMAP, 0);
@@ -119,9 +119,9 @@ static cl_int migrate(cl_command_queue queue, cl_uint count, const cl_mem *objec
                       cl_mem_migration_flags flags, cl_uint waits, const cl_event *wait_list,
                       cl_event *event)
 {
-    BEGIN_COMMAND(clEnqueueMigrateMemObjects, event);
-    cl_int status = opencl.clEnqueueMigrateMemObjects(queue, count, objects, flags, waits,
-                                                      wait_list, call.event);
+    BEGIN_CALL(clEnqueueMigrateMemObjects, opencl_device_of_queue(queue));
+    cl_int status =
+        opencl.clEnqueueMigrateMemObjects(queue, count, objects, flags, waits, wait_list, event);
     return command_end(&call, status, CCT_PREFETCH, total_size(status, count, objects));
 }
 

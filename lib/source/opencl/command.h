@@ -7,12 +7,16 @@
 
 #include "cct/base/clock.h"
 #include "lib/runtime/events/call.h"
-#include "lib/source/opencl/hooks.h"
+#include "lib/source/opencl/devices.h"
 
 struct command {
     struct origin origin;
     const char *api;
     uint64_t start_ns;
+    /* 0 unless the time that counts has ended before the call returns. */
+    uint64_t end_ns;
+    cl_command_queue queue;
+    struct outstanding *outstanding;
     /* What to pass to the driver: the program's pointer, or else that of `own_event`. */
     cl_event *event;
     cl_event own_event;
@@ -22,27 +26,32 @@ struct command {
     /* As in struct row_attributes. */
     uint64_t source_site;
     uint64_t target_site;
+    uint32_t device;
+    uint32_t traits;
 };
 
-/* Declares `call`, in the function that the loader calls. */
-#define BEGIN_COMMAND(name, program_event)                                                         \
-    struct command call = {ORIGIN_OF_CALLER(), #name, cct_now_ns(),                                \
-                           .event = (program_event) ? (program_event) : &call.own_event}
-#define BEGIN_CALL(name)                                                                           \
-    struct command call = {ORIGIN_OF_CALLER(), #name, cct_now_ns(), .event = NULL}
+/* Each declares `call`, in the function that the loader calls. The first is for no timed command.
+ */
+#define BEGIN_CALL(name, its_device)                                                               \
+    struct command call = {ORIGIN_OF_CALLER(), #name, .device = (its_device)};                     \
+    call.start_ns = cct_now_ns()
+#define BEGIN_COMMAND(name, queue, program_event)                                                  \
+    struct command call = {ORIGIN_OF_CALLER(), .api = #name};                                      \
+    command_begin(&call, queue, program_event)
+#define BEGIN_TRANSFER(name, queue, blocking, waits, wait_list, program_event)                     \
+    BEGIN_COMMAND(name, queue, program_event);                                                     \
+    if (blocking)                                                                                  \
+    command_blocks(&call, waits, wait_list)
+
+void command_begin(struct command *call, cl_command_queue queue, cl_event *program_event);
+void command_blocks(struct command *call, cl_uint waits, const cl_event *wait_list);
 
 /*
- * Counts the call, as a failure unless `status` is CL_SUCCESS, and arranges for the device time of
- * a timed kind. An allocation's target becomes live.
+ * Counts the call, as a failure unless it compiled or `status` is CL_SUCCESS, and arranges for the
+ * device time of a timed kind. An allocation's target becomes live.
  */
 void command_record(struct command *call, cl_int status, enum cct_kind kind, const char *kernel,
                     uint64_t bytes);
-
-/* As `flush` of struct source. */
-void commands_await_times(void);
-
-/* For an exit: the same, unless there has been no command since the last such wait. */
-void commands_await_new_times(void);
 
 /* Says what the call reads and writes: addresses, or objects with offsets. */
 static inline void command_moves(struct command *call, const void *source, size_t source_offset,
@@ -55,6 +64,15 @@ static inline void command_moves(struct command *call, const void *source, size_
 static inline void command_targets(struct command *call, const void *target)
 {
     command_moves(call, NULL, 0, target, 0);
+}
+
+/* Says that the call releases what `owner` allocated. That may be NULL. */
+static inline void command_releases(struct command *call, const void *target,
+                                    const struct row_ref *owner)
+{
+    command_targets(call, target);
+    call->target_site = row_site(owner);
+    call->device = owner ? owner->attributes.device : call->device;
 }
 
 /* Records a copy or a map, and charges it to the objects that it reads and writes. */

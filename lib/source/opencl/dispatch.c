@@ -17,6 +17,7 @@ static _Atomic bool is_attached;
 static void fill_hooks(void)
 {
     opencl_hook_queues(&hooks.named);
+    opencl_hook_programs(&hooks.named);
     opencl_hook_kernels(&hooks.named);
     opencl_hook_buffers(&hooks.named);
     opencl_hook_images(&hooks.named);

@@ -32,6 +32,7 @@ static uintptr_t replacement(uintptr_t function, const char *name)
         return entry_hook_around(function, replay, report_call);
     struct extension *extension = find_in(usm_extensions, name);
     extension = extension ? extension : find_in(buffer_extensions, name);
+    extension = extension ? extension : find_in(program_extensions, name);
     if (!extension)
         return function;
     uintptr_t first = 0;

@@ -18,6 +18,7 @@ struct extension {
 
 /* Each ends in an entry without a name. */
 extern struct extension buffer_extensions[];
+extern struct extension program_extensions[];
 extern struct extension usm_extensions[];
 
 #endif

@@ -12,6 +12,7 @@ extern cl_icd_dispatch opencl;
 
 /* Each fills in the calls that it records. */
 void opencl_hook_queues(cl_icd_dispatch *layer);
+void opencl_hook_programs(cl_icd_dispatch *layer);
 void opencl_hook_kernels(cl_icd_dispatch *layer);
 void opencl_hook_buffers(cl_icd_dispatch *layer);
 void opencl_hook_images(cl_icd_dispatch *layer);

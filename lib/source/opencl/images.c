@@ -14,7 +14,7 @@ static cl_int read_image(cl_command_queue queue, cl_mem image, cl_bool blocking,
                          size_t slice_pitch, void *host, cl_uint waits, const cl_event *wait_list,
                          cl_event *event)
 {
-    BEGIN_COMMAND(clEnqueueReadImage, event);
+    BEGIN_TRANSFER(clEnqueueReadImage, queue, blocking, waits, wait_list, event);
     cl_int status = opencl.clEnqueueReadImage(queue, image, blocking, origin, region, row_pitch,
                                               slice_pitch, host, waits, wait_list, call.event);
     return command_end_transfer(&call, status, CCT_COPY_D2H, region_bytes(status, image, region),
@@ -26,7 +26,7 @@ static cl_int write_image(cl_command_queue queue, cl_mem image, cl_bool blocking
                           size_t slice_pitch, const void *host, cl_uint waits,
                           const cl_event *wait_list, cl_event *event)
 {
-    BEGIN_COMMAND(clEnqueueWriteImage, event);
+    BEGIN_TRANSFER(clEnqueueWriteImage, queue, blocking, waits, wait_list, event);
     cl_int status = opencl.clEnqueueWriteImage(queue, image, blocking, origin, region, row_pitch,
                                                slice_pitch, host, waits, wait_list, call.event);
     return command_end_transfer(&call, status, CCT_COPY_H2D, region_bytes(status, image, region),
@@ -37,7 +37,7 @@ static cl_int copy_image(cl_command_queue queue, cl_mem from, cl_mem to, const s
                          const size_t *to_origin, const size_t *region, cl_uint waits,
                          const cl_event *wait_list, cl_event *event)
 {
-    BEGIN_COMMAND(clEnqueueCopyImage, event);
+    BEGIN_COMMAND(clEnqueueCopyImage, queue, event);
     cl_int status = opencl.clEnqueueCopyImage(queue, from, to, from_origin, to_origin, region,
                                               waits, wait_list, call.event);
     return command_end_transfer(&call, status, CCT_COPY_D2D, region_bytes(status, from, region),
@@ -48,7 +48,7 @@ static cl_int copy_to_buffer(cl_command_queue queue, cl_mem image, cl_mem buffer
                              const size_t *origin, const size_t *region, size_t offset,
                              cl_uint waits, const cl_event *wait_list, cl_event *event)
 {
-    BEGIN_COMMAND(clEnqueueCopyImageToBuffer, event);
+    BEGIN_COMMAND(clEnqueueCopyImageToBuffer, queue, event);
     cl_int status = opencl.clEnqueueCopyImageToBuffer(queue, image, buffer, origin, region, offset,
                                                       waits, wait_list, call.event);
     return command_end_transfer(&call, status, CCT_COPY_D2D, region_bytes(status, image, region),
@@ -59,7 +59,7 @@ static cl_int copy_from_buffer(cl_command_queue queue, cl_mem buffer, cl_mem ima
                                const size_t *origin, const size_t *region, cl_uint waits,
                                const cl_event *wait_list, cl_event *event)
 {
-    BEGIN_COMMAND(clEnqueueCopyBufferToImage, event);
+    BEGIN_COMMAND(clEnqueueCopyBufferToImage, queue, event);
     cl_int status = opencl.clEnqueueCopyBufferToImage(queue, buffer, image, offset, origin, region,
                                                       waits, wait_list, call.event);
     return command_end_transfer(&call, status, CCT_COPY_D2D, region_bytes(status, image, region),
@@ -70,7 +70,7 @@ static cl_int fill_image(cl_command_queue queue, cl_mem image, const void *colou
                          const size_t *origin, const size_t *region, cl_uint waits,
                          const cl_event *wait_list, cl_event *event)
 {
-    BEGIN_COMMAND(clEnqueueFillImage, event);
+    BEGIN_COMMAND(clEnqueueFillImage, queue, event);
     cl_int status = opencl.clEnqueueFillImage(queue, image, colour, origin, region, waits,
                                               wait_list, call.event);
     return command_end(&call, status, CCT_MEMSET, region_bytes(status, image, region));
@@ -81,7 +81,7 @@ static void *map_image(cl_command_queue queue, cl_mem image, cl_bool blocking, c
                        size_t *slice_pitch, cl_uint waits, const cl_event *wait_list,
                        cl_event *event, cl_int *program_status)
 {
-    BEGIN_COMMAND(clEnqueueMapImage, event);
+    BEGIN_TRANSFER(clEnqueueMapImage, queue, blocking, waits, wait_list, event);
     cl_int status;
     void *mapped =
         opencl.clEnqueueMapImage(queue, image, blocking, flags, origin, region, row_pitch,

@@ -38,7 +38,7 @@ static cl_int launch_range(cl_command_queue queue, cl_kernel kernel, cl_uint dim
                            const size_t *local_size, cl_uint waits, const cl_event *wait_list,
                            cl_event *event)
 {
-    BEGIN_COMMAND(clEnqueueNDRangeKernel, event);
+    BEGIN_COMMAND(clEnqueueNDRangeKernel, queue, event);
     cl_int status = opencl.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global_size,
                                                   local_size, waits, wait_list, call.event);
     return end_launch(&call, status, kernel);
@@ -47,7 +47,7 @@ static cl_int launch_range(cl_command_queue queue, cl_kernel kernel, cl_uint dim
 static cl_int launch_task(cl_command_queue queue, cl_kernel kernel, cl_uint waits,
                           const cl_event *wait_list, cl_event *event)
 {
-    BEGIN_COMMAND(clEnqueueTask, event);
+    BEGIN_COMMAND(clEnqueueTask, queue, event);
     cl_int status = opencl.clEnqueueTask(queue, kernel, waits, wait_list, call.event);
     return end_launch(&call, status, kernel);
 }
@@ -57,7 +57,7 @@ static cl_int launch_native(cl_command_queue queue, void (*function)(void *), vo
                             const void **locations, cl_uint waits, const cl_event *wait_list,
                             cl_event *event)
 {
-    BEGIN_COMMAND(clEnqueueNativeKernel, event);
+    BEGIN_COMMAND(clEnqueueNativeKernel, queue, event);
     cl_int status = opencl.clEnqueueNativeKernel(queue, function, arguments, size, object_count,
                                                  objects, locations, waits, wait_list, call.event);
     command_record(&call, status, CCT_KERNEL, "<native kernel>", 0);
@@ -66,14 +66,17 @@ static cl_int launch_native(cl_command_queue queue, void (*function)(void *), vo
 
 static cl_int finish(cl_command_queue queue)
 {
-    BEGIN_CALL(clFinish);
+    BEGIN_CALL(clFinish, opencl_device_of_queue(queue));
     return command_end(&call, opencl.clFinish(queue), CCT_SYNC, 0);
 }
 
 static cl_int wait_for_events(cl_uint count, const cl_event *events)
 {
-    BEGIN_CALL(clWaitForEvents);
-    return command_end(&call, opencl.clWaitForEvents(count, events), CCT_SYNC, 0);
+    BEGIN_CALL(clWaitForEvents, 0);
+    cl_int status = opencl.clWaitForEvents(count, events);
+    if (status == CL_SUCCESS)
+        call.device = opencl_device_of_events(count, events);
+    return command_end(&call, status, CCT_SYNC, 0);
 }
 
 void opencl_hook_kernels(cl_icd_dispatch *layer)

@@ -9,7 +9,7 @@
 #include "lib/runtime/interpose/entry_hook.h"
 #include "lib/runtime/os/library.h"
 #include "lib/runtime/process/sources.h"
-#include "lib/source/opencl/command.h"
+#include "lib/source/opencl/completion.h"
 #include "lib/source/opencl/dispatch.h"
 #include "lib/source/opencl/layerless.h"
 
@@ -84,6 +84,5 @@ static void notice(const struct dl_phdr_info *library)
     }
 }
 
-const struct source opencl_source = {.notice_library = notice,
-                                     .flush = commands_await_times,
-                                     .begin_exit = commands_await_new_times};
+const struct source opencl_source = {
+    .notice_library = notice, .flush = completion_flush, .begin_exit = completion_flush_at_exit};

@@ -66,7 +66,7 @@ static cl_mem end_image(struct command *call, cl_mem image, cl_mem_flags flags,
 static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
                             cl_int *status)
 {
-    BEGIN_CALL(clCreateBuffer);
+    BEGIN_CALL(clCreateBuffer, opencl_device_of_context(context));
     return end_creation(&call, opencl.clCreateBuffer(context, flags, size, host, status), flags,
                         size);
 }
@@ -75,7 +75,7 @@ static cl_mem create_buffer_with_properties(cl_context context, const cl_mem_pro
                                             cl_mem_flags flags, size_t size, void *host,
                                             cl_int *status)
 {
-    BEGIN_CALL(clCreateBufferWithProperties);
+    BEGIN_CALL(clCreateBufferWithProperties, opencl_device_of_context(context));
     cl_mem buffer =
         opencl.clCreateBufferWithProperties(context, properties, flags, size, host, status);
     return end_creation(&call, buffer, flags, size);
@@ -84,7 +84,7 @@ static cl_mem create_buffer_with_properties(cl_context context, const cl_mem_pro
 static cl_mem create_buffer_intel(cl_context context, const cl_mem_properties *properties,
                                   cl_mem_flags flags, size_t size, void *host, cl_int *status)
 {
-    BEGIN_CALL(clCreateBufferWithPropertiesINTEL);
+    BEGIN_CALL(clCreateBufferWithPropertiesINTEL, opencl_device_of_context(context));
     cl_mem buffer = VENDOR(buffer_extensions[INTEL_BUFFER],
                            create_buffer_intel)(context, properties, flags, size, host, status);
     return end_creation(&call, buffer, flags, size);
@@ -93,7 +93,7 @@ static cl_mem create_buffer_intel(cl_context context, const cl_mem_properties *p
 static cl_mem create_buffer_nvidia(cl_context context, cl_mem_flags flags, cl_bitfield placement,
                                    size_t size, void *host, cl_int *status)
 {
-    BEGIN_CALL(clCreateBufferNV);
+    BEGIN_CALL(clCreateBufferNV, opencl_device_of_context(context));
     cl_mem buffer = VENDOR(buffer_extensions[NVIDIA_BUFFER],
                            create_buffer_nvidia)(context, flags, placement, size, host, status);
     return end_creation(&call, buffer, flags, size);
@@ -108,7 +108,7 @@ struct extension buffer_extensions[] = {
 static cl_mem create_image(cl_context context, cl_mem_flags flags, const cl_image_format *format,
                            const cl_image_desc *description, void *host, cl_int *status)
 {
-    BEGIN_CALL(clCreateImage);
+    BEGIN_CALL(clCreateImage, opencl_device_of_context(context));
     cl_mem image = opencl.clCreateImage(context, flags, format, description, host, status);
     return end_image(&call, image, flags, description);
 }
@@ -118,7 +118,7 @@ static cl_mem create_image_with_properties(cl_context context, const cl_mem_prop
                                            const cl_image_desc *description, void *host,
                                            cl_int *status)
 {
-    BEGIN_CALL(clCreateImageWithProperties);
+    BEGIN_CALL(clCreateImageWithProperties, opencl_device_of_context(context));
     cl_mem image = opencl.clCreateImageWithProperties(context, properties, flags, format,
                                                       description, host, status);
     return end_image(&call, image, flags, description);
@@ -128,7 +128,7 @@ static cl_mem create_image_2d(cl_context context, cl_mem_flags flags, const cl_i
                               size_t width, size_t height, size_t row_pitch, void *host,
                               cl_int *status)
 {
-    BEGIN_CALL(clCreateImage2D);
+    BEGIN_CALL(clCreateImage2D, opencl_device_of_context(context));
     cl_mem image =
         opencl.clCreateImage2D(context, flags, format, width, height, row_pitch, host, status);
     return end_creation(&call, image, flags, 0);
@@ -138,7 +138,7 @@ static cl_mem create_image_3d(cl_context context, cl_mem_flags flags, const cl_i
                               size_t width, size_t height, size_t depth, size_t row_pitch,
                               size_t slice_pitch, void *host, cl_int *status)
 {
-    BEGIN_CALL(clCreateImage3D);
+    BEGIN_CALL(clCreateImage3D, opencl_device_of_context(context));
     cl_mem image = opencl.clCreateImage3D(context, flags, format, width, height, depth, row_pitch,
                                           slice_pitch, host, status);
     return end_creation(&call, image, flags, 0);
@@ -147,7 +147,7 @@ static cl_mem create_image_3d(cl_context context, cl_mem_flags flags, const cl_i
 static cl_mem create_pipe(cl_context context, cl_mem_flags flags, cl_uint packet_size,
                           cl_uint packets, const cl_pipe_properties *properties, cl_int *status)
 {
-    BEGIN_CALL(clCreatePipe);
+    BEGIN_CALL(clCreatePipe, opencl_device_of_context(context));
     cl_mem pipe = opencl.clCreatePipe(context, flags, packet_size, packets, properties, status);
     return end_creation(&call, pipe, flags, (size_t)packet_size * packets);
 }
@@ -163,12 +163,11 @@ static cl_int retain(cl_mem object)
 
 static cl_int release(cl_mem object)
 {
-    uint64_t site = row_site(allocation_owner_of(key_of(object)));
+    const struct row_ref *owner = allocation_owner_of(key_of(object));
     bool last = allocation_release(key_of(object));
-    BEGIN_CALL(clReleaseMemObject);
+    BEGIN_CALL(clReleaseMemObject, 0);
     cl_int status = opencl.clReleaseMemObject(object);
-    command_targets(&call, object);
-    call.target_site = site;
+    command_releases(&call, object, owner);
     return last || status != CL_SUCCESS ? command_end(&call, status, CCT_FREE, 0) : status;
 }
 

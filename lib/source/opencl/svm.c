@@ -3,11 +3,6 @@
 
 typedef void free_function(cl_command_queue queue, cl_uint count, void *pointers[], void *data);
 
-static uint64_t site_of(const void *pointer)
-{
-    return row_site(allocation_owner((uintptr_t)pointer));
-}
-
 static uint64_t allocated_size(const void *pointer)
 {
     struct allocation whole;
@@ -43,18 +38,17 @@ cl_int svm_end_copy(struct command *call, cl_int status, void *to, const void *f
 
 static void *svm_alloc(cl_context context, cl_svm_mem_flags flags, size_t size, unsigned alignment)
 {
-    BEGIN_CALL(clSVMAlloc);
+    BEGIN_CALL(clSVMAlloc, opencl_device_of_context(context));
     return svm_end_alloc(&call, opencl.clSVMAlloc(context, flags, size, alignment), size);
 }
 
 static void svm_free(cl_context context, void *pointer)
 {
-    uint64_t site = site_of(pointer);
+    const struct row_ref *owner = allocation_owner((uintptr_t)pointer);
     bool known = allocation_release(svm_key(pointer));
-    BEGIN_CALL(clSVMFree);
+    BEGIN_CALL(clSVMFree, 0);
     opencl.clSVMFree(context, pointer);
-    command_targets(&call, pointer);
-    call.target_site = site;
+    command_releases(&call, pointer, owner);
     if (known)
         command_end(&call, CL_SUCCESS, CCT_FREE, 0);
 }
@@ -65,15 +59,14 @@ static cl_int svm_free_later(cl_command_queue queue, cl_uint count, void **point
                              const cl_event *wait_list, cl_event *event)
 {
     uint64_t newest = allocation_newest_serial();
-    BEGIN_CALL(clEnqueueSVMFree);
+    BEGIN_CALL(clEnqueueSVMFree, opencl_device_of_queue(queue));
     cl_int status =
         opencl.clEnqueueSVMFree(queue, count, pointers, function, data, waits, wait_list, event);
     if (status != CL_SUCCESS)
         return command_end(&call, status, CCT_FREE, 0);
     for (cl_uint i = 0; !function && pointers && i < count; i++) {
-        call.target_site = site_of(pointers[i]);
+        command_releases(&call, pointers[i], allocation_owner((uintptr_t)pointers[i]));
         allocation_release_older(svm_key(pointers[i]), newest);
-        command_targets(&call, pointers[i]);
         if (pointers[i])
             command_end(&call, status, CCT_FREE, 0);
         call.start_ns = cct_now_ns();
@@ -84,7 +77,7 @@ static cl_int svm_free_later(cl_command_queue queue, cl_uint count, void **point
 static cl_int svm_copy(cl_command_queue queue, cl_bool blocking, void *to, const void *from,
                        size_t size, cl_uint waits, const cl_event *wait_list, cl_event *event)
 {
-    BEGIN_COMMAND(clEnqueueSVMMemcpy, event);
+    BEGIN_TRANSFER(clEnqueueSVMMemcpy, queue, blocking, waits, wait_list, event);
     cl_int status =
         opencl.clEnqueueSVMMemcpy(queue, blocking, to, from, size, waits, wait_list, call.event);
     return svm_end_copy(&call, status, to, from, size);
@@ -94,7 +87,7 @@ static cl_int svm_fill(cl_command_queue queue, void *pointer, const void *patter
                        size_t pattern_size, size_t size, cl_uint waits, const cl_event *wait_list,
                        cl_event *event)
 {
-    BEGIN_COMMAND(clEnqueueSVMMemFill, event);
+    BEGIN_COMMAND(clEnqueueSVMMemFill, queue, event);
     cl_int status = opencl.clEnqueueSVMMemFill(queue, pointer, pattern, pattern_size, size, waits,
                                                wait_list, call.event);
     command_targets(&call, pointer);
@@ -104,17 +97,17 @@ static cl_int svm_fill(cl_command_queue queue, void *pointer, const void *patter
 static cl_int svm_map(cl_command_queue queue, cl_bool blocking, cl_map_flags flags, void *pointer,
                       size_t size, cl_uint waits, const cl_event *wait_list, cl_event *event)
 {
-    BEGIN_COMMAND(clEnqueueSVMMap, event);
+    BEGIN_TRANSFER(clEnqueueSVMMap, queue, blocking, waits, wait_list, event);
     cl_int status =
         opencl.clEnqueueSVMMap(queue, blocking, flags, pointer, size, waits, wait_list, call.event);
-    call.source_site = site_of(pointer);
+    call.source_site = row_site(allocation_owner((uintptr_t)pointer));
     return command_end(&call, status, CCT_MAP, size);
 }
 
 static cl_int svm_unmap(cl_command_queue queue, void *pointer, cl_uint waits,
                         const cl_event *wait_list, cl_event *event)
 {
-    BEGIN_COMMAND(clEnqueueSVMUnmap, event);
+    BEGIN_COMMAND(clEnqueueSVMUnmap, queue, event);
     cl_int status = opencl.clEnqueueSVMUnmap(queue, pointer, waits, wait_list, call.event);
     return command_end(&call, status, CCT_UNMAP, 0);
 }
@@ -123,9 +116,9 @@ static cl_int svm_migrate(cl_command_queue queue, cl_uint count, const void **po
                           const size_t *sizes, cl_mem_migration_flags flags, cl_uint waits,
                           const cl_event *wait_list, cl_event *event)
 {
-    BEGIN_COMMAND(clEnqueueSVMMigrateMem, event);
+    BEGIN_CALL(clEnqueueSVMMigrateMem, opencl_device_of_queue(queue));
     cl_int status = opencl.clEnqueueSVMMigrateMem(queue, count, pointers, sizes, flags, waits,
-                                                  wait_list, call.event);
+                                                  wait_list, event);
     return command_end(&call, status, CCT_PREFETCH, total_size(status, count, pointers, sizes));
 }
 

@@ -15,22 +15,30 @@ enum {
 
 #define NEXT(index, hook) VENDOR(usm_extensions[index], hook)
 
+/* Shared memory need not name a device. That of a failed call may be no device at all. */
+static void *end_alloc(struct command *call, cl_device_id device, void *pointer, size_t size)
+{
+    if (device && pointer)
+        call->device = opencl_device(device);
+    return svm_end_alloc(call, pointer, size);
+}
+
 static void *device_alloc(cl_context context, cl_device_id device, const cl_properties *properties,
                           size_t size, cl_uint alignment, cl_int *status)
 {
-    BEGIN_CALL(clDeviceMemAllocINTEL);
+    BEGIN_CALL(clDeviceMemAllocINTEL, opencl_device_of_context(context));
     void *pointer =
         NEXT(DEVICE_ALLOC, device_alloc)(context, device, properties, size, alignment, status);
-    return svm_end_alloc(&call, pointer, size);
+    return end_alloc(&call, device, pointer, size);
 }
 
 static void *shared_alloc(cl_context context, cl_device_id device, const cl_properties *properties,
                           size_t size, cl_uint alignment, cl_int *status)
 {
-    BEGIN_CALL(clSharedMemAllocINTEL);
+    BEGIN_CALL(clSharedMemAllocINTEL, opencl_device_of_context(context));
     void *pointer =
         NEXT(SHARED_ALLOC, shared_alloc)(context, device, properties, size, alignment, status);
-    return svm_end_alloc(&call, pointer, size);
+    return end_alloc(&call, device, pointer, size);
 }
 
 static cl_int free_with(cl_int (*next)(cl_context, void *), struct command *call,
@@ -43,27 +51,26 @@ static cl_int free_with(cl_int (*next)(cl_context, void *), struct command *call
         return status;
     if (status == CL_SUCCESS)
         allocation_release_older(svm_key(pointer), newest);
-    command_targets(call, pointer);
-    call->target_site = row_site(owner);
+    command_releases(call, pointer, owner);
     return command_end(call, status, CCT_FREE, 0);
 }
 
 static cl_int free_now(cl_context context, void *pointer)
 {
-    BEGIN_CALL(clMemFreeINTEL);
+    BEGIN_CALL(clMemFreeINTEL, 0);
     return free_with(NEXT(FREE, free_now), &call, context, pointer);
 }
 
 static cl_int free_when_idle(cl_context context, void *pointer)
 {
-    BEGIN_CALL(clMemBlockingFreeINTEL);
+    BEGIN_CALL(clMemBlockingFreeINTEL, 0);
     return free_with(NEXT(BLOCKING_FREE, free_when_idle), &call, context, pointer);
 }
 
 static cl_int copy(cl_command_queue queue, cl_bool blocking, void *to, const void *from,
                    size_t size, cl_uint waits, const cl_event *wait_list, cl_event *event)
 {
-    BEGIN_COMMAND(clEnqueueMemcpyINTEL, event);
+    BEGIN_TRANSFER(clEnqueueMemcpyINTEL, queue, blocking, waits, wait_list, event);
     cl_int status = NEXT(COPY, copy)(queue, blocking, to, from, size, waits, wait_list, call.event);
     return svm_end_copy(&call, status, to, from, size);
 }
@@ -71,7 +78,7 @@ static cl_int copy(cl_command_queue queue, cl_bool blocking, void *to, const voi
 static cl_int fill(cl_command_queue queue, void *pointer, const void *pattern, size_t pattern_size,
                    size_t size, cl_uint waits, const cl_event *wait_list, cl_event *event)
 {
-    BEGIN_COMMAND(clEnqueueMemFillINTEL, event);
+    BEGIN_COMMAND(clEnqueueMemFillINTEL, queue, event);
     cl_int status =
         NEXT(FILL, fill)(queue, pointer, pattern, pattern_size, size, waits, wait_list, call.event);
     command_targets(&call, pointer);
@@ -81,7 +88,7 @@ static cl_int fill(cl_command_queue queue, void *pointer, const void *pattern, s
 static cl_int set(cl_command_queue queue, void *pointer, cl_int value, size_t size, cl_uint waits,
                   const cl_event *wait_list, cl_event *event)
 {
-    BEGIN_COMMAND(clEnqueueMemsetINTEL, event);
+    BEGIN_COMMAND(clEnqueueMemsetINTEL, queue, event);
     cl_int status = NEXT(SET, set)(queue, pointer, value, size, waits, wait_list, call.event);
     command_targets(&call, pointer);
     return command_end(&call, status, CCT_MEMSET, size);
@@ -91,9 +98,8 @@ static cl_int migrate(cl_command_queue queue, const void *pointer, size_t size,
                       cl_mem_migration_flags flags, cl_uint waits, const cl_event *wait_list,
                       cl_event *event)
 {
-    BEGIN_COMMAND(clEnqueueMigrateMemINTEL, event);
-    cl_int status =
-        NEXT(MIGRATE, migrate)(queue, pointer, size, flags, waits, wait_list, call.event);
+    BEGIN_CALL(clEnqueueMigrateMemINTEL, opencl_device_of_queue(queue));
+    cl_int status = NEXT(MIGRATE, migrate)(queue, pointer, size, flags, waits, wait_list, event);
     return command_end(&call, status, CCT_PREFETCH, size);
 }
 
