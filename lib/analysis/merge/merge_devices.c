@@ -31,27 +31,13 @@ static void read_identities(struct merge *merge)
     }
 }
 
-/* An OpenCL device's UUID may be only its place on the bus, which other hosts have too. */
-static const char *key_of(const struct merge *merge, const struct run_device *device)
-{
-    struct string_pool *strings = &merge->run->strings;
-    if (device->api == CCT_CUDA && device->uuid[0])
-        return device->uuid;
-    if (device->api == CCT_CUDA)
-        return pool_format(strings, "CUDA %u %s", device->first.ordinal, device->name);
-    if (device->uuid[0])
-        return pool_format(strings, "OpenCL %s %s %s", device->uuid, merge->host, device->name);
-    return pool_format(strings, "OpenCL %u %u %s %s", merge->profile->header.pid,
-                       device->first.ordinal, merge->host, device->name);
-}
-
 static uint32_t place_device(const struct merge *merge, const struct own_device *own)
 {
     struct run_device device = {.uuid = own->uuid ? own->uuid : "",
                                 .name = own->name ? own->name : "",
                                 .api = own->api,
                                 .first = {merge->host, merge->profile->header.rank, own->ordinal}};
-    device.key = key_of(merge, &device);
+    device.key = device_key(merge->run, &device, merge->profile->header.pid);
     if (merge->only_finds)
         return table_find(&merge->run->devices.table, &device);
     for (int metric = 1; metric < CCT_METRIC_COUNT; metric++)
@@ -78,7 +64,9 @@ uint32_t merge_device(struct merge *merge, enum cct_device_api api, uint32_t dev
 void merge_other_devices(struct merge *merge)
 {
     read_identities(merge);
-    for (uint32_t i = 1; i < merge->devices.count; i++) {
+    /* In a profile from before busy time, only the timeline names OpenCL's devices. */
+    bool is_old = !merge->profile->builtins[CCT_M_BUSY_NS];
+    for (uint32_t i = 1; is_old && i < merge->devices.count; i++) {
         if (merge->devices.at[i].api == CCT_OPENCL)
             merge_device(merge, CCT_OPENCL, merge->devices.at[i].ordinal + 1);
     }

@@ -60,26 +60,43 @@ static void number_listed(struct run *run, uint32_t *list, uint32_t count)
     }
 }
 
+/* An older profile names OpenCL's devices only for its timeline, and has no values for them. */
+static bool is_listed(const struct run_device *device)
+{
+    return device->api == CCT_CUDA || device->values[CCT_M_OPERATIONS] ||
+           device->values[CCT_M_COMPILES];
+}
+
+static void number_all_of(struct run *run, enum cct_device_api api)
+{
+    uint32_t *list = calloc(run->devices.count, sizeof *list);
+    uint32_t count = 0;
+    run->devices.table.failed |= !list;
+    if (!list)
+        return;
+    for (uint32_t i = 1; i < run->devices.count; i++) {
+        if (run->devices.at[i].api == api)
+            list[count++] = i;
+    }
+    number_listed(run, list, count);
+    for (uint32_t i = 0; i < count; i++) {
+        if (is_listed(&run->devices.at[list[i]]))
+            table_add(&run->cuda_devices.table, &list[i]);
+    }
+    free(list);
+}
+
 void devices_number(struct run *run)
 {
-    TABLE_OF(uint32_t) opencl;
-    run->devices.table.failed |= !LIST_INIT(opencl);
-    for (uint32_t i = 1; opencl.at && i < run->devices.count; i++)
-        table_add(run->devices.at[i].api == CCT_CUDA ? &run->cuda_devices.table : &opencl.table,
-                  &i);
-    if (opencl.at) {
-        number_listed(run, run->cuda_devices.at + 1, run->cuda_devices.count - 1);
-        number_listed(run, opencl.at + 1, opencl.count - 1);
-    }
-    run->devices.table.failed |= opencl.table.failed;
-    table_free(&opencl.table);
+    number_all_of(run, CCT_CUDA);
+    number_all_of(run, CCT_OPENCL);
 }
 
 int64_t *devices_values(const struct run *run, uint32_t metric)
 {
     int64_t *values = run_empty_values(run, metric, run->cuda_devices.count);
-    for (uint32_t i = 1; values && metric < CCT_METRIC_COUNT && i < run->cuda_devices.count; i++)
-        values[i] = cuda_device_at(run, i)->values[metric];
+    for (uint32_t i = 1; values && metric < CCT_METRIC_COUNT && i <= device_count(run); i++)
+        values[i] = device_at(run, i)->values[metric];
     return values;
 }
 
@@ -94,6 +111,54 @@ uint32_t *devices_by_work(const struct run *run)
     return order;
 }
 
+/* Each belongs to one process, whose id is in its key. */
+static bool is_anonymous(const struct run_device *device)
+{
+    return device->api == CCT_OPENCL && !device->uuid[0];
+}
+
+static bool are_of_one_process(const struct run_device *a, const struct run_device *b)
+{
+    return strncmp(a->key, b->key, strcspn(a->key, ":") + 1) == 0;
+}
+
+/* An OpenCL device's UUID may be only its place on the bus, which other hosts have too. */
+const char *device_key(struct run *run, const struct run_device *device, uint32_t pid)
+{
+    struct string_pool *strings = &run->strings;
+    const struct device_user *user = &device->first;
+    if (device->api == CCT_CUDA && device->uuid[0])
+        return device->uuid;
+    if (device->api == CCT_CUDA)
+        return pool_format(strings, "CUDA %u %s", user->ordinal, device->name);
+    if (device->uuid[0])
+        return pool_format(strings, "OpenCL %s %s %s", device->uuid, user->host, device->name);
+    return pool_format(strings, "OpenCL %u: %u %s %s", pid, user->ordinal, user->host,
+                       device->name);
+}
+
+struct namesake {
+    const char *host;
+    const char *name;
+    uint32_t place;
+};
+
+bool devices_may_be_shared(struct run *run)
+{
+    TABLE_OF(struct namesake) seen;
+    bool found = false;
+    bool ready = TABLE_INIT(seen, name);
+    for (uint32_t place = 1; ready && !found && place <= device_count(run); place++) {
+        const struct run_device *device = device_at(run, place);
+        struct namesake own = {device->first.host, device->name, place};
+        uint32_t index = is_anonymous(device) ? table_add(&seen.table, &own) : 0;
+        found = index && !are_of_one_process(device, device_at(run, seen.at[index].place));
+    }
+    run->devices.table.failed |= !ready || seen.table.failed;
+    table_free(&seen.table);
+    return found;
+}
+
 const char *device_description(struct run *run, const struct run_device *device)
 {
     /* Without a UUID, it stands for whatever each process had under that number. */
@@ -103,6 +168,9 @@ const char *device_description(struct run *run, const struct run_device *device)
                            device->processes == 1 ? "" : "es");
     if (run->processes == 1 || !device->first.host[0])
         return device->name;
+    if (is_anonymous(device) && device->first.rank >= 0)
+        return pool_format(&run->strings, "%s on %s, rank %d", device->name, device->first.host,
+                           device->first.rank);
     return pool_format(&run->strings, "%s on %s", device->name, device->first.host);
 }
 

@@ -11,6 +11,9 @@ enum {
     LISTED_DEVICES = 8,
 };
 
+/* What two processes' devices have in common only if they are one. */
+const char *device_key(struct run *run, const struct run_device *device, uint32_t pid);
+
 /* Adds the device if it is new, and `device->first` as a user of it. Its texts are the run's. */
 uint32_t devices_add(struct run *run, const struct run_device *device);
 
@@ -22,6 +25,25 @@ int64_t *devices_values(const struct run *run, uint32_t metric);
 
 /* The places in `cuda_devices` by falling device time, for the caller to free; or NULL. */
 uint32_t *devices_by_work(const struct run *run);
+
+/* The devices that the views list are at the places from 1 to this: CUDA's, and then OpenCL's. */
+static inline uint32_t device_count(const struct run *run)
+{
+    return run->cuda_devices.count - 1;
+}
+
+static inline const struct run_device *device_at(const struct run *run, uint32_t place)
+{
+    return &run->devices.at[run->cuda_devices.at[place]];
+}
+
+static inline bool devices_have_cuda(const struct run *run)
+{
+    return device_count(run) > 0 && device_at(run, 1)->api == CCT_CUDA;
+}
+
+/* Whether processes on one host had OpenCL devices of one name, and no UUID to tell them apart. */
+bool devices_may_be_shared(struct run *run);
 
 static inline const struct run_device *cuda_device_at(const struct run *run, uint32_t place)
 {
