@@ -198,6 +198,8 @@ static uint32_t place_leaf(struct tree *tree, struct context_place place,
         place = descend(tree, place, leaf->placeholder, NULL, NODE_PLACEHOLDER);
     if (leaf->kernel[0])
         place = descend(tree, place, leaf->kernel, NULL, NODE_KERNEL);
+    if (leaf->error[0])
+        place = descend(tree, place, leaf->error, NULL, NODE_PLACEHOLDER);
     return place.node;
 }
 

@@ -29,6 +29,8 @@ struct operation {
     /* A kernel's name as the driver gives it, a driver event's placeholder, or NULL. Copied. */
     const char *name;
     struct row_attributes attributes;
+    /* The name of what a failed call returned, or NULL. It is a constant, as `api` is. */
+    const char *error;
 };
 
 /* The row of one operation in one context. It never moves or goes away. */
@@ -37,6 +39,7 @@ struct row_ref {
     const char *api;
     /* As the driver names it, or "". */
     const char *kernel;
+    const char *error;
     cct_handle context;
     enum cct_kind kind;
     enum cct_device_api device_api;

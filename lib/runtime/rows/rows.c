@@ -21,6 +21,13 @@ struct known_rows {
 SLOT_LOCAL(struct known_rows, known_of)
 PROCESS_LOCAL(atomic_bool, has_paused)
 
+static uint64_t call_key(const struct operation *operation)
+{
+    uintptr_t api = (uintptr_t)operation->api;
+    return operation->error ? cct_hash_word(cct_hash_word(0, api), (uintptr_t)operation->error)
+                            : api;
+}
+
 static struct cct_map_value add_operation(struct thread *thread, const struct operation *operation,
                                           const char *name, uint64_t key)
 {
@@ -31,14 +38,16 @@ static struct cct_map_value add_operation(struct thread *thread, const struct op
         .placeholder = placeholder ? cct_writer_string(writer, placeholder).id : stored.id,
         .api = cct_writer_string(writer, operation->api).id,
         .kernel = placeholder ? stored.id : 0,
+        .error = operation->error ? cct_writer_string(writer, operation->error).id : 0,
     };
-    if (!stored.text || !record.placeholder || (!record.api && operation->api[0]))
+    if (!stored.text || !record.placeholder || (!record.api && operation->api[0]) ||
+        (!record.error && operation->error && operation->error[0]))
         return (struct cct_map_value){0};
     struct cct_map_value value = {cct_writer_intern(writer, CCT_OPERATIONS, &record),
                                   operation->kind,
                                   {.pointer = (void *)stored.text}};
     if (value.id)
-        cct_map_put(&known_of(thread)->operations, (uintptr_t)operation->api, key, value);
+        cct_map_put(&known_of(thread)->operations, call_key(operation), key, value);
     return value;
 }
 
@@ -49,8 +58,7 @@ static struct cct_map_value find_operation(struct thread *thread, const struct o
     const char *name = operation->name ? operation->name : "";
     uint64_t key = name[0] ? cct_hash_string(operation->kind, name) : operation->kind;
     for (const struct cct_map_value *known;
-         (known = cct_map_find(&known_of(thread)->operations, (uintptr_t)operation->api, key));
-         key++) {
+         (known = cct_map_find(&known_of(thread)->operations, call_key(operation), key)); key++) {
         if (known->extra == operation->kind && strcmp(known->pointer, name) == 0)
             return *known;
     }
@@ -162,6 +170,7 @@ static struct row_ref *find_row(struct thread *thread, cct_handle context,
         return find_row(thread, context, &allowed, is_limited);
     struct row_ref wanted = {.api = operation->api,
                              .kernel = stored.pointer,
+                             .error = operation->error,
                              .context = context,
                              .kind = operation->kind,
                              .device_api = cct_device_api_of(operation->api),
@@ -183,7 +192,8 @@ find_overflow(struct thread *thread, cct_handle context, const struct operation 
         operation->kind,
         operation->api,
         operation->name && cct_kinds[operation->kind].placeholder ? OTHER_KERNEL : operation->name,
-        {.device = all->device, .traits = all->traits, .memory = all->memory}};
+        {.device = all->device, .traits = all->traits, .memory = all->memory},
+        operation->error};
     cct_handle overflow = overflow_enter(thread);
     context = context == PAUSED_CONTEXT ? context : overflow;
     struct row_ref *row = context ? find_row(thread, context, &plain, false) : NULL;
@@ -195,6 +205,7 @@ static bool is_row_of(const struct row_ref *row, cct_handle context,
                       const struct operation *operation)
 {
     return row->context == context && row->api == operation->api && row->kind == operation->kind &&
+           row->error == operation->error &&
            memcmp(&row->attributes, &operation->attributes, sizeof row->attributes) == 0 &&
            (operation->name ? strcmp(row->kernel, operation->name) == 0 : !row->kernel[0]);
 }

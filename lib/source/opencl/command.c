@@ -3,6 +3,7 @@
 
 #include "lib/runtime/process/process.h"
 #include "lib/source/opencl/completion.h"
+#include "lib/source/opencl/errors.h"
 
 void command_begin(struct command *call, cl_command_queue queue, cl_event *program_event)
 {
@@ -59,6 +60,18 @@ static void hand_over(struct command *call, const struct call *record)
     outstanding_release(call->outstanding);
 }
 
+__attribute__((cold)) static void note_failure(struct operation *operation, cl_int status)
+{
+    if (status != FAILED_WITHOUT_CODE)
+        operation->error = opencl_error_name(status);
+    operation->attributes = (struct row_attributes){.device = operation->attributes.device};
+    /* Some drivers allocate only when an object is first used. */
+    if (operation->kind == CCT_ALLOC || status == CL_MEM_OBJECT_ALLOCATION_FAILURE)
+        operation->kind = CCT_FAILED_ALLOC;
+    else if (operation->kind != CCT_COMPILE)
+        operation->kind = CCT_FAILED;
+}
+
 void command_record(struct command *call, cl_int status, enum cct_kind kind, const char *kernel,
                     uint64_t bytes)
 {
@@ -69,11 +82,8 @@ void command_record(struct command *call, cl_int status, enum cct_kind kind, con
                                                  .target = call->target_site,
                                                  .device = call->device,
                                                  .traits = call->traits}};
-    if (!succeeded && kind != CCT_COMPILE) {
-        /* Some drivers allocate only when an object is first used. */
-        bool lacks_memory = kind == CCT_ALLOC || status == CL_MEM_OBJECT_ALLOCATION_FAILURE;
-        operation = (struct operation){lacks_memory ? CCT_FAILED_ALLOC : CCT_FAILED, call->api,
-                                       kernel, .attributes.device = call->device};
+    if (!succeeded) {
+        note_failure(&operation, status);
         bytes = kind == CCT_ALLOC ? bytes : 0;
     }
     struct call record = {operation, .start_ns = call->start_ns, .ns = api_ns,

@@ -9,6 +9,9 @@
 #include "lib/runtime/events/call.h"
 #include "lib/source/opencl/devices.h"
 
+/* The status of a failed call that returns none. OpenCL's own are negative. */
+#define FAILED_WITHOUT_CODE 1
+
 struct command {
     struct origin origin;
     const char *api;
@@ -21,6 +24,8 @@ struct command {
     cl_event *event;
     cl_event own_event;
     struct operands operands;
+    /* For the driver to fill in, in a call that returns a pointer. */
+    cl_int status;
     /* Where an allocation's target lies. */
     enum address_space space;
     /* As in struct row_attributes. */
@@ -100,6 +105,13 @@ static inline void pass_status(cl_int status, cl_int *program_status)
 {
     if (program_status)
         *program_status = status;
+}
+
+static inline cl_int allocation_status(const struct command *call, const void *result)
+{
+    if (result)
+        return CL_SUCCESS;
+    return call->status != CL_SUCCESS ? call->status : FAILED_WITHOUT_CODE;
 }
 
 static inline uint64_t region_size(cl_int status, const size_t *region)

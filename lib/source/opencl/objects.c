@@ -40,15 +40,17 @@ uint64_t opencl_object_site(cl_mem object)
 }
 
 /* `asked` is the size that the call gave, if any. A buffer over shared virtual memory is a view. */
-static cl_mem end_creation(struct command *call, cl_mem object, cl_mem_flags flags, size_t asked)
+static cl_mem end_creation(struct command *call, cl_mem object, cl_mem_flags flags, size_t asked,
+                           cl_int *status)
 {
+    pass_status(call->status, status);
     if (object && (flags & CL_MEM_USE_HOST_PTR) &&
         is_device_memory(allocation_owner(host_pointer(object))))
         return object;
     uint64_t size = object ? opencl_object_size(object) : asked;
     call->space = SPACE_HANDLES;
     command_targets(call, object);
-    command_end(call, object ? CL_SUCCESS : CL_INVALID_MEM_OBJECT, CCT_ALLOC, size);
+    command_end(call, allocation_status(call, object), CCT_ALLOC, size);
     if (object && (flags & CL_MEM_COPY_HOST_PTR)) {
         call->start_ns = cct_now_ns();
         command_end(call, CL_SUCCESS, CCT_HOST_PTR_COPY, size);
@@ -58,17 +60,18 @@ static cl_mem end_creation(struct command *call, cl_mem object, cl_mem_flags fla
 
 /* An image over another object is a view of it, like a sub-buffer. */
 static cl_mem end_image(struct command *call, cl_mem image, cl_mem_flags flags,
-                        const cl_image_desc *description)
+                        const cl_image_desc *description, cl_int *status)
 {
-    return image && description->buffer ? image : end_creation(call, image, flags, 0);
+    pass_status(call->status, status);
+    return image && description->buffer ? image : end_creation(call, image, flags, 0, status);
 }
 
 static cl_mem create_buffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
                             cl_int *status)
 {
     BEGIN_CALL(clCreateBuffer, opencl_device_of_context(context));
-    return end_creation(&call, opencl.clCreateBuffer(context, flags, size, host, status), flags,
-                        size);
+    return end_creation(&call, opencl.clCreateBuffer(context, flags, size, host, &call.status),
+                        flags, size, status);
 }
 
 static cl_mem create_buffer_with_properties(cl_context context, const cl_mem_properties *properties,
@@ -77,26 +80,26 @@ static cl_mem create_buffer_with_properties(cl_context context, const cl_mem_pro
 {
     BEGIN_CALL(clCreateBufferWithProperties, opencl_device_of_context(context));
     cl_mem buffer =
-        opencl.clCreateBufferWithProperties(context, properties, flags, size, host, status);
-    return end_creation(&call, buffer, flags, size);
+        opencl.clCreateBufferWithProperties(context, properties, flags, size, host, &call.status);
+    return end_creation(&call, buffer, flags, size, status);
 }
 
 static cl_mem create_buffer_intel(cl_context context, const cl_mem_properties *properties,
                                   cl_mem_flags flags, size_t size, void *host, cl_int *status)
 {
     BEGIN_CALL(clCreateBufferWithPropertiesINTEL, opencl_device_of_context(context));
-    cl_mem buffer = VENDOR(buffer_extensions[INTEL_BUFFER],
-                           create_buffer_intel)(context, properties, flags, size, host, status);
-    return end_creation(&call, buffer, flags, size);
+    cl_mem buffer = VENDOR(buffer_extensions[INTEL_BUFFER], create_buffer_intel)(
+        context, properties, flags, size, host, &call.status);
+    return end_creation(&call, buffer, flags, size, status);
 }
 
 static cl_mem create_buffer_nvidia(cl_context context, cl_mem_flags flags, cl_bitfield placement,
                                    size_t size, void *host, cl_int *status)
 {
     BEGIN_CALL(clCreateBufferNV, opencl_device_of_context(context));
-    cl_mem buffer = VENDOR(buffer_extensions[NVIDIA_BUFFER],
-                           create_buffer_nvidia)(context, flags, placement, size, host, status);
-    return end_creation(&call, buffer, flags, size);
+    cl_mem buffer = VENDOR(buffer_extensions[NVIDIA_BUFFER], create_buffer_nvidia)(
+        context, flags, placement, size, host, &call.status);
+    return end_creation(&call, buffer, flags, size, status);
 }
 
 struct extension buffer_extensions[] = {
@@ -109,8 +112,8 @@ static cl_mem create_image(cl_context context, cl_mem_flags flags, const cl_imag
                            const cl_image_desc *description, void *host, cl_int *status)
 {
     BEGIN_CALL(clCreateImage, opencl_device_of_context(context));
-    cl_mem image = opencl.clCreateImage(context, flags, format, description, host, status);
-    return end_image(&call, image, flags, description);
+    cl_mem image = opencl.clCreateImage(context, flags, format, description, host, &call.status);
+    return end_image(&call, image, flags, description, status);
 }
 
 static cl_mem create_image_with_properties(cl_context context, const cl_mem_properties *properties,
@@ -120,8 +123,8 @@ static cl_mem create_image_with_properties(cl_context context, const cl_mem_prop
 {
     BEGIN_CALL(clCreateImageWithProperties, opencl_device_of_context(context));
     cl_mem image = opencl.clCreateImageWithProperties(context, properties, flags, format,
-                                                      description, host, status);
-    return end_image(&call, image, flags, description);
+                                                      description, host, &call.status);
+    return end_image(&call, image, flags, description, status);
 }
 
 static cl_mem create_image_2d(cl_context context, cl_mem_flags flags, const cl_image_format *format,
@@ -129,9 +132,9 @@ static cl_mem create_image_2d(cl_context context, cl_mem_flags flags, const cl_i
                               cl_int *status)
 {
     BEGIN_CALL(clCreateImage2D, opencl_device_of_context(context));
-    cl_mem image =
-        opencl.clCreateImage2D(context, flags, format, width, height, row_pitch, host, status);
-    return end_creation(&call, image, flags, 0);
+    cl_mem image = opencl.clCreateImage2D(context, flags, format, width, height, row_pitch, host,
+                                          &call.status);
+    return end_creation(&call, image, flags, 0, status);
 }
 
 static cl_mem create_image_3d(cl_context context, cl_mem_flags flags, const cl_image_format *format,
@@ -140,16 +143,17 @@ static cl_mem create_image_3d(cl_context context, cl_mem_flags flags, const cl_i
 {
     BEGIN_CALL(clCreateImage3D, opencl_device_of_context(context));
     cl_mem image = opencl.clCreateImage3D(context, flags, format, width, height, depth, row_pitch,
-                                          slice_pitch, host, status);
-    return end_creation(&call, image, flags, 0);
+                                          slice_pitch, host, &call.status);
+    return end_creation(&call, image, flags, 0, status);
 }
 
 static cl_mem create_pipe(cl_context context, cl_mem_flags flags, cl_uint packet_size,
                           cl_uint packets, const cl_pipe_properties *properties, cl_int *status)
 {
     BEGIN_CALL(clCreatePipe, opencl_device_of_context(context));
-    cl_mem pipe = opencl.clCreatePipe(context, flags, packet_size, packets, properties, status);
-    return end_creation(&call, pipe, flags, (size_t)packet_size * packets);
+    cl_mem pipe =
+        opencl.clCreatePipe(context, flags, packet_size, packets, properties, &call.status);
+    return end_creation(&call, pipe, flags, (size_t)packet_size * packets, status);
 }
 
 /* The driver's own reference count includes its queued commands, so we keep the program's. */

@@ -163,7 +163,10 @@ static void leave_ring(struct device_commands *commands, struct outstanding *com
                        uint64_t started_ns)
 {
     struct outstanding *next = command->next;
+    if (!next)
+        return;
     remque(command);
+    command->next = NULL;
     if (!command->is_first)
         return;
     LIST_REMOVE(command, firsts);
@@ -185,16 +188,23 @@ static void settle_and_unlock(struct device_commands *commands, uint64_t proven_
     uint64_t settled_ns = MAX(commands->settled_ns, MAX(floor_ns, proven_ns));
     commands->settled_ns = settled_ns;
     commands->has_unsettled_work = settled_ns < commands->reported_ns;
+    uint64_t lag_ns = commands->lag_ns;
     cct_unlock(&commands->lock);
-    busy_add(CCT_OPENCL, NULL, 0, settled_ns);
+    busy_settle_device(CCT_OPENCL, (uint32_t)(commands - all()->of) - 1, settled_ns, lag_ns);
+}
+
+static cl_int status_of(cl_event event)
+{
+    cl_int status = CL_COMPLETE;
+    opencl.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
+    return status;
 }
 
 /* A driver may call a running command submitted, which is also the state of an unset user event. */
 bool event_is_held(cl_event event)
 {
-    cl_int status = CL_COMPLETE;
+    cl_int status = status_of(event);
     cl_command_type type = 0;
-    opencl.clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL);
     if (status == CL_SUBMITTED)
         opencl.clGetEventInfo(event, CL_EVENT_COMMAND_TYPE, sizeof type, &type, NULL);
     return status == CL_QUEUED || type == CL_COMMAND_USER;
@@ -218,7 +228,17 @@ static struct outstanding *list_candidates(struct device_commands *commands)
     return list;
 }
 
-static void poll_device(struct device_commands *commands)
+/* PoCL calls no callback for a command that has failed. Others do, so the record must stay. */
+static void drop_failed(struct device_commands *commands, struct outstanding *command)
+{
+    opencl.clReleaseEvent(atomic_exchange(&command->witness, NULL));
+    cct_lock(&commands->lock);
+    leave_ring(commands, command, 0);
+    cct_unlock(&commands->lock);
+}
+
+/* True if it dropped a command, behind which there may be more. */
+static bool poll_device(struct device_commands *commands)
 {
     cct_lock(&commands->lock);
     admit_arrivals(commands);
@@ -227,16 +247,23 @@ static void poll_device(struct device_commands *commands)
     cct_unlock(&commands->lock);
 
     uint64_t proven_ns = reported_ns;
+    bool has_dropped = false;
     while (list) {
         struct outstanding *command = list;
         list = command->next_polled;
-        if (command->witness && event_is_held(command->witness))
+        cl_event witness = command->witness;
+        if (witness && event_is_held(witness)) {
             command->held_ns = reported_ns;
+        } else if (witness && status_of(witness) < 0) {
+            drop_failed(commands, command);
+            has_dropped = true;
+        }
         proven_ns = MIN(proven_ns, command->held_ns);
         outstanding_release(command);
     }
     cct_lock(&commands->lock);
     settle_and_unlock(commands, proven_ns);
+    return has_dropped;
 }
 
 static void *keep_polling(void *unused)
@@ -245,9 +272,10 @@ static void *keep_polling(void *unused)
     while (!all()->has_stopped) {
         await_post(&all()->wake, POLL_PERIOD_NS);
         all()->poll_steps++;
-        for (int device = 0; device <= CCT_LAST_DEVICE && !all()->has_stopped; device++) {
-            if (all()->of[device].has_unsettled_work)
-                poll_device(&all()->of[device]);
+        for (int device = 0; device <= CCT_LAST_DEVICE; device++) {
+            struct device_commands *commands = &all()->of[device];
+            while (commands->has_unsettled_work && !all()->has_stopped && poll_device(commands))
+                continue;
         }
         all()->poll_steps++;
     }

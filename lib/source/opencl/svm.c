@@ -21,7 +21,7 @@ static uint64_t total_size(cl_int status, cl_uint count, const void **pointers, 
 void *svm_end_alloc(struct command *call, void *pointer, size_t size)
 {
     command_targets(call, pointer);
-    command_end(call, pointer ? CL_SUCCESS : CL_OUT_OF_RESOURCES, CCT_ALLOC, size);
+    command_end(call, allocation_status(call, pointer), CCT_ALLOC, size);
     return pointer;
 }
 

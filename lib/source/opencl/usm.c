@@ -16,8 +16,10 @@ enum {
 #define NEXT(index, hook) VENDOR(usm_extensions[index], hook)
 
 /* Shared memory need not name a device. That of a failed call may be no device at all. */
-static void *end_alloc(struct command *call, cl_device_id device, void *pointer, size_t size)
+static void *end_alloc(struct command *call, cl_device_id device, void *pointer, size_t size,
+                       cl_int *status)
 {
+    pass_status(call->status, status);
     if (device && pointer)
         call->device = opencl_device(device);
     return svm_end_alloc(call, pointer, size);
@@ -27,18 +29,18 @@ static void *device_alloc(cl_context context, cl_device_id device, const cl_prop
                           size_t size, cl_uint alignment, cl_int *status)
 {
     BEGIN_CALL(clDeviceMemAllocINTEL, opencl_device_of_context(context));
-    void *pointer =
-        NEXT(DEVICE_ALLOC, device_alloc)(context, device, properties, size, alignment, status);
-    return end_alloc(&call, device, pointer, size);
+    void *pointer = NEXT(DEVICE_ALLOC, device_alloc)(context, device, properties, size, alignment,
+                                                     &call.status);
+    return end_alloc(&call, device, pointer, size, status);
 }
 
 static void *shared_alloc(cl_context context, cl_device_id device, const cl_properties *properties,
                           size_t size, cl_uint alignment, cl_int *status)
 {
     BEGIN_CALL(clSharedMemAllocINTEL, opencl_device_of_context(context));
-    void *pointer =
-        NEXT(SHARED_ALLOC, shared_alloc)(context, device, properties, size, alignment, status);
-    return end_alloc(&call, device, pointer, size);
+    void *pointer = NEXT(SHARED_ALLOC, shared_alloc)(context, device, properties, size, alignment,
+                                                     &call.status);
+    return end_alloc(&call, device, pointer, size, status);
 }
 
 static cl_int free_with(cl_int (*next)(cl_context, void *), struct command *call,
