@@ -16,9 +16,10 @@ debian_packages="gcc g++ gfortran clang libclang-rt-dev make autoconf automake l
     clblast-tests patchelf time cmake openmpi-bin libopenmpi-dev golang-go graphviz chromium tmux
     libjemalloc2 libtcmalloc-minimal4 libpython3-dev"
 
-# The parts of CUDA 13.0 that have the compiler, the headers and CUPTI.
+# The parts of CUDA 13.0 that have the compilers, the headers and CUPTI.
 nvidia_packages="nvidia-cuda-nvcc==13.0.88 nvidia-cuda-crt==13.0.88 nvidia-nvvm==13.0.88
-    nvidia-cuda-runtime==13.0.96 nvidia-cuda-cccl==13.0.85 nvidia-cuda-cupti==13.0.85"
+    nvidia-cuda-runtime==13.0.96 nvidia-cuda-cccl==13.0.85 nvidia-cuda-cupti==13.0.85
+    nvidia-cuda-nvrtc==13.0.88"
 extras_13="nvidia-cuda-sanitizer-api==13.0.85 nvidia-nvtx==13.0.85"
 extras_12="nvidia-cuda-sanitizer-api-cu12==12.4.127 nvidia-nvtx-cu12==12.4.127"
 headers_12="nvidia-cuda-nvcc-cu12==12.4.131 nvidia-cuda-runtime-cu12==12.4.127

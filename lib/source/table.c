@@ -9,6 +9,7 @@
     ROW(unsupported_source, 1)                                                                     \
     ROW(pytorch_source, 1)                                                                         \
     ROW(opencl_source, HAVE_OPENCL)                                                                \
+    ROW(cuda_compilers_source, HAVE_CUPTI)                                                         \
     ROW(cupti_source, HAVE_CUPTI)                                                                  \
     ROW(sanitizer_source, HAVE_SANITIZER)
 

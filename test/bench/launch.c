@@ -93,6 +93,10 @@ __attribute__((noinline)) static double time_round(const struct routes *routes, 
     self->method = method;
     self->callback = method == GPUCCT ? standin_subscriber() : ignore_call;
     self->receive = method == GPUCCT ? standin_buffer_receiver() : ignore_records;
+    /* While CUPTI holds one of its buffers, gpucct waits for this round's records. */
+    uint8_t *held = NULL;
+    if (method == GPUCCT)
+        standin_buffer_supplier()(&held, &(size_t){0}, &(size_t){0});
     uint64_t start = cct_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     for (self->launches = 0; self->launches < LAUNCHES_IN_ROUND;)
         (void)NEXT_HOP(route_at(routes, self->launches & (routes->count - 1)), 8);
@@ -113,6 +117,8 @@ __attribute__((noinline)) static double time_round(const struct routes *routes, 
     pthread_mutex_lock(&delivery);
     start = cct_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     self->receive(NULL, 0, buffer, BUFFER_SIZE, used);
+    if (held)
+        self->receive(NULL, 0, held, 0, 0);
     uint64_t records_ns = cct_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start;
     pthread_mutex_unlock(&delivery);
     return (double)(calls_ns + records_ns) / LAUNCHES_IN_ROUND;

@@ -81,6 +81,7 @@ void activity_reset(void);
 
 /* What the tool has registered, for a benchmark that plays CUPTI's part itself. */
 CUpti_CallbackFunc standin_subscriber(void);
+CUpti_BuffersCallbackRequestFunc standin_buffer_supplier(void);
 CUpti_BuffersCallbackCompleteFunc standin_buffer_receiver(void);
 
 /* Writes the record as the real library lays it out, and returns its size. `start` 0 means untimed.

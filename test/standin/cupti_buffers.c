@@ -176,6 +176,11 @@ void buffers_register(unsigned subscriber, struct buffer_functions functions)
     buffers_use_clock(read_clock);
 }
 
+CUpti_BuffersCallbackRequestFunc standin_buffer_supplier(void)
+{
+    return subscribers[0].functions.request;
+}
+
 CUpti_BuffersCallbackCompleteFunc standin_buffer_receiver(void)
 {
     return subscribers[0].functions.complete;

@@ -2,13 +2,16 @@
 #include "lib/source/cuda/calls.h"
 
 #include "cct/base/clock.h"
+#include "lib/runtime/busy/host_spans.h"
 #include "lib/runtime/rows/rows.h"
 #include "lib/source/cuda/contexts.h"
 
 #include <stdlib.h>
 
 enum {
-    MAX_OPEN_CALLS = 4
+    MAX_OPEN_CALLS = 4,
+    /* The driver takes so much from pageable memory at once, without waiting for the stream. */
+    STAGED_BYTES = 64 * 1024,
 };
 
 struct open_calls {
@@ -72,6 +75,17 @@ static void pop(struct open_calls *calls)
     calls->innermost = outer->call ? outer : NULL;
 }
 
+/* As NVIDIA describes the synchronization of copies. One between devices never waits. */
+static bool copy_blocks(const struct driver_call *call, const struct call_details *details)
+{
+    if (details->kind == CCT_COPY_D2D || details->kind == CCT_COPY_P2P)
+        return false;
+    if (!call->is_async || details->kind == CCT_COPY_H2H)
+        return true;
+    return (details->attributes.traits & CCT_PAGEABLE) &&
+           (details->kind == CCT_COPY_D2H || details->bytes > STAGED_BYTES);
+}
+
 static void begin(struct open_call *open, const struct origin *origin,
                   const struct call_entry *entry)
 {
@@ -81,6 +95,8 @@ static void begin(struct open_call *open, const struct origin *origin,
     operation->kind = details->kind;
     operation->api = open->call->name;
     operation->name = named ? entry->symbol : NULL;
+    if (cct_kind_is_copy(details->kind) && copy_blocks(open->call, details))
+        details->attributes.traits |= CCT_BLOCKING;
     /* A launch has no decoder, and is spared the copy. */
     if (open->call->decode)
         operation->attributes = details->attributes;
@@ -111,6 +127,8 @@ struct open_call *driver_call_enter(const struct origin *origin, const struct ca
         call->decode(entry->parameters, &open->details);
     if (call->role == CALL_OPERATES)
         begin(open, origin, entry);
+    if (call->kind == CCT_COMPILE)
+        host_span_begin(SPAN_COMPILE);
     open->record.start_ns = cct_now_ns();
     return open;
 }
@@ -246,7 +264,10 @@ void driver_call_leave(const struct driver_call *call, const void *parameters,
     if (!open || open->call != call)
         return;
     open->record.ns = cct_now_ns() - open->record.start_ns;
-    if (call->role == CALL_OPERATES && result == CUDA_SUCCESS)
+    if (call->kind == CCT_COMPILE)
+        host_span_end(SPAN_COMPILE);
+    /* A load that fails has taken its time too, and libraries try images until one fits. */
+    if (call->role == CALL_OPERATES && (result == CUDA_SUCCESS || call->kind == CCT_COMPILE))
         end_success(open, parameters, cuda_context);
     else if (call->role == CALL_OPERATES)
         end_failure(open, parameters, result);

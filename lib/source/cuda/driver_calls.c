@@ -27,6 +27,8 @@ static const struct {
     {"cuMem@(Free|FreeAsync|Release)", CCT_FREE},
     {"cu?(Mipmapped)ArrayDestroy", CCT_FREE},
     {"cu@(Ctx|Stream|Event)Synchronize", CCT_SYNC},
+    {"cu@(Module|Library|Func)Load*", CCT_COMPILE},
+    {"cuLink@(AddData|AddFile|Complete)", CCT_COMPILE},
 };
 
 /* Every suffix starts with an underscore, and no name has one inside. */
@@ -46,6 +48,7 @@ static enum call_role classify(struct driver_call *call, uint32_t id, const char
 {
     api_name(call->name, full_name);
     call->per_thread = strstr(full_name, "_ptsz") != NULL;
+    call->is_async = matches(call, "*Async");
     call->decode = transfer_decoder(id) ? transfer_decoder(id) : memory_decoder(id);
     call->map = mapping_decoder(id);
     for (size_t i = 0; i < sizeof meanings / sizeof *meanings; i++) {

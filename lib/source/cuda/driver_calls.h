@@ -61,6 +61,7 @@ struct driver_call {
     bool expands;
     /* Stream 0 is the thread's own. */
     bool per_thread;
+    bool is_async;
     decode_function *decode;
     mapping_function *map;
 };

@@ -104,4 +104,6 @@ expect_whole_profile() {
     fi
     expect launches "$(total launches)" -ge 1
     expect "kernels with a time" "$(total timed_operations '<gpu kernel>')" -eq "$(total launches)"
+    expect "busy time" "$(total gpu_busy_ns)" -ge 1
+    expect "busy time" "$(total gpu_busy_ns)" -le "$(total device_ns)"
 }

@@ -299,7 +299,10 @@ class HotPath(unittest.TestCase):
         if profile.result.returncode == SKIPPED:
             missing("filters on system calls")
         self.assertEqual(profile.result.returncode, 0)
-        self.assertRegex(profile.result.stdout, r"^[1-9]\d* 0\n$")
+        at_first, later, for_records = map(int, profile.result.stdout.split())
+        self.assertEqual((at_first > 0, later), (True, 0))
+        # Records go to the sweep of busy time in batches.
+        self.assertLess(for_records, 1000 // 32)
         self.assertEqual(profile.totals("launches", "kernel_ns", "h2d_bytes", "memsets", "syncs"),
                          (1000, 5000, 8000, 1000, 1000))
 

@@ -1,6 +1,7 @@
 /*
  * Plays CUPTI's part, and repeats some operations on a thread that may make no system call. Prints
- * how many locks and allocations the first round took, and how many the later ones.
+ * how many locks and allocations the first round took, how many the later ones, and how many a
+ * buffer with all of their records.
  */
 #include <gpucct/gpucct.h>
 
@@ -27,7 +28,6 @@ enum {
 static _Thread_local int slow_calls;
 static CUcontext cuda_context;
 static CUdeviceptr device_memory;
-static uint8_t *buffers[ROUNDS];
 
 int pthread_mutex_lock(pthread_mutex_t *mutex)
 {
@@ -87,7 +87,8 @@ static uint32_t play(CUpti_CallbackId id, const void *parameters)
 
 #define PLAY(call, ...) play(CUPTI_DRIVER_TRACE_CBID_##call, &(call##_params){__VA_ARGS__})
 
-static void play_round(uint8_t *buffer)
+/* Writes the launch's record, and gives its size. */
+static size_t play_round(uint8_t *buffer)
 {
     struct work work = {.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
                         .function.name = "tick",
@@ -99,7 +100,14 @@ static void play_round(uint8_t *buffer)
     PLAY(cuStreamSynchronize, 0);
     if (gpucct_context() == GPUCCT_NO_CONTEXT)
         _exit(EXIT_FAILURE);
-    standin_buffer_receiver()(NULL, 0, buffer, LARGEST_RECORD, activity_encode(buffer, &work, 1));
+    return activity_encode(buffer, &work, 1);
+}
+
+static int slow_calls_of_delivery(uint8_t *buffer, size_t used)
+{
+    int before = slow_calls;
+    standin_buffer_receiver()(NULL, 0, buffer, used, used);
+    return slow_calls - before;
 }
 
 int main(void)
@@ -107,21 +115,27 @@ int main(void)
     if (cuInit(0) || cuDevicePrimaryCtxRetain(&cuda_context, 0) || cuCtxSetCurrent(cuda_context) ||
         cuMemAlloc(&device_memory, 8))
         return EXIT_FAILURE;
-    for (int round = 0; round < ROUNDS; round++)
-        buffers[round] = malloc(LARGEST_RECORD);
-    /* Or freeing the buffers would shrink the heap. */
+    /* Or freeing the buffers would shrink the heap, or unmap them. */
     mallopt(M_TRIM_THRESHOLD, INT32_MAX);
+    mallopt(M_MMAP_MAX, 0);
+    uint8_t *first = malloc(LARGEST_RECORD);
+    uint8_t *rest = calloc(ROUNDS, LARGEST_RECORD);
     slow_calls = 0;
     int at_first = 0;
+    size_t used = 0;
     for (int round = 0; round < ROUNDS; round++) {
-        if (round == 1) {
+        used += play_round(round == 0 ? first : rest + used);
+        if (round == 0) {
+            slow_calls_of_delivery(first, used);
+            used = 0;
             at_first = slow_calls;
             forbid_system_calls();
         }
-        play_round(buffers[round]);
     }
+    int later = slow_calls - at_first;
     char line[64];
-    int length = snprintf(line, sizeof line, "%d %d\n", at_first, slow_calls - at_first);
+    int length = snprintf(line, sizeof line, "%d %d %d\n", at_first, later,
+                          slow_calls_of_delivery(rest, used));
     bool written = write(STDOUT_FILENO, line, (size_t)length) == length;
     syscall(SYS_exit_group, written ? EXIT_SUCCESS : EXIT_FAILURE);
 }

@@ -34,6 +34,18 @@ class Recordings(unittest.TestCase):
         for options in "", "early":
             self.expect(replay("h100_bert_small", options), (60, 307_197), (1, 1), (0, 22), {"untimed": 22})
 
+    def test_busy_and_idle_time_are_those_of_a_sweep_over_the_trace(self):
+        # Holistic Trace Analysis 0.5.0 gives the same idle time, to within 1 ns.
+        for name, values in (("a100_alexnet", (66_141_000, 12_854_103_000, 95, 9_796_030_000)),
+                             ("a100_graphs_rank0", (438_424_000, 793_037_000, 7075, 10_554_000)),
+                             ("h100_bert_small", (309_437, 3_598_388, 60, 3_179_854))):
+            for options in "", "early":
+                with self.subTest(name=name, options=options):
+                    profile = replay(name, options)
+                    self.assertEqual(profile.totals("gpu_busy_ns", "gpu_idle_ns", "gpu_gaps", "gpu_host_late_ns"), values)
+                    self.assertEqual(sum(value for path, value in profile.folded("gpu_idle_ns").items()
+                                         if "<unattributed>" in path), 91_792_000 * ("graphs" in name))
+
     def test_fills_without_records_do_not_stop_a_rule_on_device_time(self):
         run = replay("h100_bert_small").directory
         for metric, status, verdict in ("device_ns", 0, "passed"), ("memset_ns", 2, "UNDECIDED"):
