@@ -336,6 +336,11 @@ struct cct_wall_time {
     _Atomic uint64_t paused_since_ns;
 };
 
+/* Properties: the options that limit it. The two times are in nanoseconds. */
+#define CCT_WINDOW_DELAY "delay_ns"
+#define CCT_WINDOW_DURATION "duration_ns"
+#define CCT_WINDOW_PROFILER "from_profiler_start"
+
 enum {
     CCT_BUCKETS = 128
 };

@@ -3,6 +3,7 @@
 
 #include "lib/common/elf/export.h"
 #include "lib/runtime/process/sources.h"
+#include "lib/runtime/process/window.h"
 #include "lib/runtime/rows/papi.h"
 #include "lib/runtime/rows/subscribers.h"
 
@@ -22,13 +23,13 @@ EXPORTED __attribute__((noinline)) gpucct_handle_t gpucct_context(void)
 
 EXPORTED int gpucct_pause(void)
 {
-    recording_paused = true;
+    window_pause();
     return 0;
 }
 
 EXPORTED int gpucct_resume(void)
 {
-    recording_paused = false;
+    window_resume();
     return 0;
 }
 

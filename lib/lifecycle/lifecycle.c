@@ -4,6 +4,7 @@
 #include "lib/common/job/run_variables.h"
 #include "lib/common/text/warn.h"
 #include "lib/runtime/busy/busy.h"
+#include "lib/runtime/busy/host_spans.h"
 #include "lib/runtime/events/missed.h"
 #include "lib/runtime/exit/exit_thread.h"
 #include "lib/runtime/exit/exits.h"
@@ -18,6 +19,7 @@
 #include "lib/runtime/output/rank_mark.h"
 #include "lib/runtime/output/unloading.h"
 #include "lib/runtime/process/settings.h"
+#include "lib/runtime/process/window.h"
 #include "lib/runtime/rows/papi.h"
 #include "lib/runtime/thread/start.h"
 #include "lib/source/table.h"
@@ -30,7 +32,8 @@ static void attach_linked_program(void)
 {
     const char *library = runtime_path();
     if (!library[0] || !environment_attach(library, settings()->cuda) ||
-        !run_variables_set(&settings()->run, settings()->directory))
+        !run_variables_set(&settings()->run, settings()->directory) ||
+        !run_start_set(settings()->run_start_unix_ns))
         warn_line("GPU calls may go unrecorded: cannot set up the environment; use `gpucct run`");
 }
 
@@ -55,6 +58,11 @@ static void watch_program(char *const *arguments)
         prepare_for_endings();
 }
 
+static void tell_of_pause(bool is_paused)
+{
+    (is_paused ? host_span_begin : host_span_end)(SPAN_PAUSE);
+}
+
 __attribute__((constructor(101))) static void install_sources(void)
 {
     sources_install(source_table);
@@ -66,6 +74,7 @@ __attribute__((constructor)) static void on_load(int count, char **arguments)
     (void)count;
     KEEP_ERRNO;
     settings();
+    window_load(tell_of_pause);
     /* When a driver loads us, other threads may be running, and setenv would race with them. */
     if (!environment_is_attached())
         attach_linked_program();

@@ -1,5 +1,6 @@
 /* gpucct run: prepares the directory and the environment, then becomes the program. */
 #include "lib/cli/common/command.h"
+#include "cct/base/clock.h"
 #include "cct/format/format.h"
 #include "lib/cli/common/launch.h"
 #include "lib/cli/run/interpreter.h"
@@ -28,6 +29,12 @@ static const char help[] =
     "      --force        first remove another run's profiles from DIR\n"
     "      --cuda SOURCE  cupti (default); sanitizer, which sees more of the driver's\n"
     "                     events but has no device times; or off\n"
+    "      --delay TIME   begin to record TIME after the launch starts\n"
+    "      --duration TIME\n"
+    "                     record for TIME; the program then runs on unrecorded\n"
+    "      --from-profiler-start\n"
+    "                     record only from each cudaProfilerStart to the next\n"
+    "                     cudaProfilerStop; --duration counts from the first\n"
     "      --trace        also record a timeline, for `export --format perfetto`\n"
     "      --trace-limit SIZE\n"
     "                     the same, with at most SIZE for each process, at 32 bytes\n"
@@ -48,9 +55,10 @@ static const char help[] =
     "                     PAPI, on, or off; or with the extras of a list such as\n"
     "                     counters,durations,allocations\n"
     "\n"
-    "A linked program takes these from " ENV_OUTPUT ", " ENV_FORCE ", " ENV_CUDA ",\n" ENV_TRACE
-    ", " ENV_TRACE_LIMIT ", " ENV_MAX_CONTEXTS ", " ENV_STAGE ",\n" ENV_STAGE_PERIOD
-    ", " ENV_UNIFIED_MEMORY ", " ENV_UNWINDER ", " ENV_PYTHON " and\n" ENV_PAPI
+    "A linked program takes these from " ENV_OUTPUT ", " ENV_FORCE ", " ENV_CUDA ",\n" ENV_DELAY
+    ", " ENV_DURATION ", " ENV_FROM_PROFILER_START ",\n" ENV_TRACE ", " ENV_TRACE_LIMIT
+    ", " ENV_MAX_CONTEXTS ", " ENV_STAGE ",\n" ENV_STAGE_PERIOD ", " ENV_UNIFIED_MEMORY
+    ", " ENV_UNWINDER ", " ENV_PYTHON " and\n" ENV_PAPI
     ", and so does this command where no option is given.\n"
     "\n"
     "example: gpucct run -o prof -- ./solver --steps 100\n";
@@ -62,6 +70,9 @@ static const struct option known[] = {VALUE_OPTION("output", 'o', VALUE_TEXT),
                                       FLAG_OPTION("unified-memory", 'm'),
                                       VALUE_OPTION("python", 'y', VALUE_WORD),
                                       VALUE_OPTION("papi", 'p', VALUE_WORD),
+                                      VALUE_OPTION("delay", 'd', VALUE_TIME),
+                                      VALUE_OPTION("duration", 'r', VALUE_TIME),
+                                      FLAG_OPTION("from-profiler-start", 'a'),
                                       FLAG_OPTION("trace", 't'),
                                       VALUE_OPTION("trace-limit", 'l', VALUE_SIZE),
                                       VALUE_OPTION("max-contexts", 'n', VALUE_COUNT),
@@ -80,6 +91,11 @@ struct options {
     const char *max_contexts;
     const char *stage;
     const char *stage_period;
+    const char *delay;
+    const char *duration;
+    bool from_profiler_start;
+    /* Inside another run, such a time counts from this command. */
+    bool has_time_option;
     bool timeline;
     bool force;
     /* The variable may be the outer run's. */
@@ -107,6 +123,11 @@ static struct options options_of(const struct arguments *arguments)
         .max_contexts = setting(arguments, "max-contexts", ENV_MAX_CONTEXTS),
         .stage = setting(arguments, "stage", ENV_STAGE),
         .stage_period = setting(arguments, "stage-period", ENV_STAGE_PERIOD),
+        .delay = setting(arguments, "delay", ENV_DELAY),
+        .duration = setting(arguments, "duration", ENV_DURATION),
+        .from_profiler_start = option_value(arguments, "from-profiler-start") ||
+                               environment_flag(ENV_FROM_PROFILER_START),
+        .has_time_option = option_value(arguments, "delay") || option_value(arguments, "duration"),
         .timeline = option_value(arguments, "trace") || option_value(arguments, "trace-limit") ||
                     environment_flag(ENV_TRACE),
         .force = option_value(arguments, "force") || environment_flag(ENV_FORCE),
@@ -118,7 +139,8 @@ static struct options options_of(const struct arguments *arguments)
 
 static bool check_flags(void)
 {
-    static const char *const flags[] = {ENV_TRACE, ENV_FORCE, ENV_UNIFIED_MEMORY, NULL};
+    static const char *const flags[] = {ENV_TRACE, ENV_FORCE, ENV_UNIFIED_MEMORY,
+                                        ENV_FROM_PROFILER_START, NULL};
     const char *const *flag = flags;
     while (*flag && !environment_flag_is_unclear(*flag))
         flag++;
@@ -151,6 +173,13 @@ static bool check_options(struct options *options)
                options->max_contexts);
     else if (!period_named(options->stage_period, &(uint32_t){0}))
         remark("the staging period cannot be '%s'; give " PERIOD_CHOICES, options->stage_period);
+    else if (!delay_named(options->delay, &(uint64_t){0}))
+        remark("the delay cannot be '%s'; give " DELAY_CHOICES, options->delay);
+    else if (!duration_named(options->duration, &(uint64_t){0}))
+        remark("the duration cannot be '%s'; give " DURATION_CHOICES, options->duration);
+    else if (options->from_profiler_start && options->source == CUDA_OFF)
+        remark("cudaProfilerStart is not seen with CUDA off; leave out --from-profiler-start, or "
+               "use --cuda cupti");
     else
         return true;
     return false;
@@ -216,6 +245,15 @@ static bool preload(const char *library)
            environment_append("ASAN_OPTIONS", ASAN_OPTION);
 }
 
+static bool export_window(const struct options *options, const struct run_id *run)
+{
+    return run_start_set(options->has_time_option ? cct_clock_ns(CLOCK_REALTIME)
+                                                  : run_start_of(run)) &&
+           set_if_given(ENV_DELAY, options->delay) &&
+           set_if_given(ENV_DURATION, options->duration) &&
+           set_if_given(ENV_FROM_PROFILER_START, options->from_profiler_start ? "1" : NULL);
+}
+
 static bool prepare_environment(const struct options *options,
                                 const struct run_directory *directory, const char *library)
 {
@@ -228,6 +266,7 @@ static bool prepare_environment(const struct options *options,
            set_if_given(ENV_MAX_CONTEXTS, options->max_contexts) &&
            set_if_given(ENV_STAGE, options->stage) &&
            set_if_given(ENV_STAGE_PERIOD, options->stage_period) &&
+           export_window(options, &directory->run) &&
            environment_attach(library, options->source) && preload(library);
 }
 

@@ -11,6 +11,9 @@
 #define ENV_UNIFIED_MEMORY "GPUCCT_UNIFIED_MEMORY"
 #define ENV_TRACE "GPUCCT_TRACE"
 #define ENV_TRACE_LIMIT "GPUCCT_TRACE_LIMIT"
+#define ENV_DELAY "GPUCCT_DELAY"
+#define ENV_DURATION "GPUCCT_DURATION"
+#define ENV_FROM_PROFILER_START "GPUCCT_FROM_PROFILER_START"
 #define ENV_MAX_CONTEXTS "GPUCCT_MAX_CONTEXTS"
 #define ENV_STAGE "GPUCCT_STAGE"
 #define ENV_STAGE_PERIOD "GPUCCT_STAGE_PERIOD"
@@ -26,6 +29,8 @@
 #define ENV_RUN_ID "GPUCCT_RUN_ID"
 /* The process that `gpucct run` became, which alone speaks for the run as a whole. */
 #define ENV_RUN_PID "GPUCCT_RUN_PID"
+/* When the launch started, in Unix nanoseconds, since its processes may be on several nodes. */
+#define ENV_RUN_START "GPUCCT_RUN_START"
 
 /* The drivers' own. */
 #define ENV_INJECTION "CUDA_INJECTION64_PATH"

@@ -4,6 +4,7 @@
 #include "lib/common/text/parse.h"
 
 #define NS_PER_MS UINT64_C(1000000)
+#define NS_PER_DAY (86400000 * NS_PER_MS)
 
 struct amount {
     bool (*parse)(const char *text, uint64_t *value);
@@ -40,9 +41,21 @@ bool max_contexts_named(const char *text, uint32_t *count)
 bool period_named(const char *text, uint32_t *ms)
 {
     static const struct amount period = {parse_time, STAGE_PERIOD_DEFAULT, 10 * NS_PER_MS,
-                                         86400000 * NS_PER_MS};
+                                         NS_PER_DAY};
     uint64_t ns = 0;
     bool valid = amount_named(&period, text, &ns);
     *ms = (uint32_t)(ns / NS_PER_MS);
     return valid;
+}
+
+bool delay_named(const char *text, uint64_t *ns)
+{
+    static const struct amount delay = {parse_time, "0", 0, 365 * NS_PER_DAY};
+    return amount_named(&delay, text, ns);
+}
+
+bool duration_named(const char *text, uint64_t *ns)
+{
+    static const struct amount duration = {parse_time, "0", NS_PER_MS, 365 * NS_PER_DAY};
+    return amount_named(&duration, text, ns);
 }

@@ -12,6 +12,7 @@ struct cct_writer *process_writer(void);
 struct cct_writer *process_unopened_writer(void);
 void process_begin_recording(void);
 
+/* Only window.c changes it. */
 extern _Atomic bool recording_paused;
 
 /* Counts a loss in the profile, if there is one. A dropped operation also warns once. */

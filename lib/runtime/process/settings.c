@@ -45,6 +45,16 @@ static void read_storage(void)
         warn_of_value(ENV_MAX_CONTEXTS, MAX_CONTEXTS_CHOICES, MAX_CONTEXTS_DEFAULT);
 }
 
+static void read_window(void)
+{
+    current.run_start_unix_ns = run_start_of(&current.run);
+    if (!delay_named(environment_value(ENV_DELAY), &current.window.delay_ns))
+        warn_of_value(ENV_DELAY, DELAY_CHOICES, "none");
+    if (!duration_named(environment_value(ENV_DURATION), &current.window.duration_ns))
+        warn_of_value(ENV_DURATION, DURATION_CHOICES, "none");
+    current.window.from_profiler_start = read_flag(ENV_FROM_PROFILER_START);
+}
+
 static void read_settings(void)
 {
     run_id_init(&current.run, environment_value(ENV_RUN_ID));
@@ -52,6 +62,7 @@ static void read_settings(void)
                         current.run.name))
         current.directory[0] = '\0';
     read_storage();
+    read_window();
     current.starter_pid = environment_pid(ENV_RUN_PID);
     current.rank = launcher_rank();
     current.job_size = launcher_job_size();

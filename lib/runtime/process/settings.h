@@ -6,8 +6,17 @@
 #include "lib/common/job/environment.h"
 #include "lib/common/job/launcher.h"
 
+/* A time of 0 is none. */
+struct window_setting {
+    uint64_t delay_ns;
+    uint64_t duration_ns;
+    bool from_profiler_start;
+};
+
 struct settings {
     struct run_id run;
+    uint64_t run_start_unix_ns;
+    struct window_setting window;
     /* Absolute, because the program may change directory; empty if the name was too long. */
     char directory[PATH_MAX];
     /* Likewise, where the user asks to stage the profile, or empty; and where else it may go. */

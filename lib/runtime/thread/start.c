@@ -5,6 +5,7 @@
 #include "lib/runtime/os/loader.h"
 #include "lib/runtime/output/output.h"
 #include "lib/runtime/process/process_local.h"
+#include "lib/runtime/process/window.h"
 
 struct start {
     struct cct_lock lock;
@@ -23,6 +24,7 @@ void process_on_start(void (*function)(void))
 static void open_profile(void)
 {
     if (output_open(process_unopened_writer())) {
+        window_attach(process_unopened_writer());
         process_begin_recording();
         if (on_start)
             on_start();

@@ -1,0 +1,24 @@
+/*
+ * When the process is recorded: while the options' window is open and the program has not paused.
+ * This keeps `recording_paused`, and the profile's account of wall time. Safe on any thread.
+ */
+#ifndef RUNTIME_PROCESS_WINDOW_H
+#define RUNTIME_PROCESS_WINDOW_H
+
+#include "cct/write/writer.h"
+
+/* When the runtime is loaded. `on_change` is told in turn of each pause's beginning and end. */
+void window_load(void (*on_change)(bool is_paused));
+
+/* For the thread that opens the profile, before any other can record. */
+void window_attach(struct cct_writer *writer);
+
+/* gpucct_pause and gpucct_resume. */
+void window_pause(void);
+void window_resume(void);
+
+/* A vendor's calls, such as cuProfilerStart. Without --from-profiler-start they do nothing. */
+void window_profiler_start(void);
+void window_profiler_stop(void);
+
+#endif
