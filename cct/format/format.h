@@ -44,6 +44,7 @@ enum cct_table {
     CCT_LOCATIONS,
     CCT_WALL_TIMES,
     CCT_UTILISATION,
+    CCT_DURATIONS,
     CCT_TABLE_COUNT,
     /* No table: the chunk of a merged profile in which its members lie. */
     CCT_MEMBERS_CHUNK = 32,
@@ -311,6 +312,41 @@ struct cct_configuration {
     _Atomic int64_t max_ns;
 };
 
+enum {
+    CCT_STEP_BITS = 5,
+    CCT_STEPS = 1 << CCT_STEP_BITS,
+    /* Enough for any time that is not negative. */
+    CCT_OCTAVES = 64 - CCT_STEP_BITS,
+};
+
+/*
+ * One octave of a histogram of a kernel's device times, in equal steps. Octave 0 has the times
+ * from 0 to 31 ns, octave 1 those to 63, octave 2 those to 127, and so on. Records with the same
+ * kernel and octave add up.
+ */
+struct cct_durations {
+    cct_string kernel;
+    uint32_t octave;
+    /* Of these launches, the one that started first; a monotonic start, or 0. */
+    _Atomic uint64_t first_start_ns;
+    _Atomic int64_t first_ns;
+    _Atomic int64_t counts[CCT_STEPS];
+};
+
+/* A time's bin, which is its octave times CCT_STEPS plus its step. */
+static inline uint32_t cct_duration_bin(uint64_t ns)
+{
+    uint32_t shift = (uint32_t)(63 - CCT_STEP_BITS - __builtin_clzll(ns | CCT_STEPS));
+    return shift * CCT_STEPS + (uint32_t)(ns >> shift);
+}
+
+/* The middle of a bin. No time in it differs from that by more than 1/64 of itself. */
+static inline int64_t cct_bin_duration(uint32_t bin)
+{
+    uint32_t shift = bin < CCT_STEPS ? 0 : bin / CCT_STEPS - 1;
+    return (int64_t)((uint64_t)(2 * (bin - shift * CCT_STEPS) + 1) << shift >> 1U);
+}
+
 /* A call with its device work, further device work, or a range. cct/format/interval.h packs its
  * words. */
 struct cct_interval {
@@ -414,6 +450,7 @@ static inline uint32_t cct_record_size(enum cct_table table)
         [CCT_LOCATIONS] = sizeof(struct cct_location),
         [CCT_WALL_TIMES] = sizeof(struct cct_wall_time),
         [CCT_UTILISATION] = sizeof(struct cct_utilisation),
+        [CCT_DURATIONS] = sizeof(struct cct_durations),
     };
     return sizes[table];
 }

@@ -43,6 +43,7 @@ struct cct_profile {
             const struct cct_location *locations;
             const struct cct_wall_time *wall_times;
             const struct cct_utilisation *utilisation;
+            const struct cct_durations *durations;
         };
     };
     /* What follows from the tables: for each handle, each set of attributes, each built-in metric.

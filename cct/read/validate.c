@@ -156,6 +156,12 @@ static bool valid_utilisation(const struct cct_profile *profile, uint32_t index)
            record->bucket_ns > 0 && record->bucket_ns <= INT64_MAX / CCT_BUCKETS;
 }
 
+static bool valid_durations(const struct cct_profile *profile, uint32_t index)
+{
+    const struct cct_durations *record = &profile->durations[index];
+    return has_string(profile, record->kernel) && record->octave < CCT_OCTAVES;
+}
+
 static const struct {
     const char *name;
     bool (*valid)(const struct cct_profile *profile, uint32_t index);
@@ -179,6 +185,7 @@ static const struct {
     [CCT_LOCATIONS] = {"location", valid_location},
     [CCT_WALL_TIMES] = {"wall time", NULL},
     [CCT_UTILISATION] = {"utilisation record", valid_utilisation},
+    [CCT_DURATIONS] = {"histogram", valid_durations},
 };
 
 bool cct_validate(struct cct_profile *profile, const uint32_t known[CCT_TABLE_COUNT],

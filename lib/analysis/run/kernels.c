@@ -89,6 +89,66 @@ static void merge_configuration(struct run *run, const struct cct_profile *profi
         table_add(&run->configurations.table, &part);
 }
 
+/* The histogram's record that has a kernel's first launch in one profile. */
+struct first_launch {
+    cct_string kernel;
+    uint32_t record;
+};
+
+struct first_launches {
+    TABLE_OF(struct first_launch);
+};
+
+static void find_first_launches(struct first_launches *firsts, const struct cct_profile *profile)
+{
+    for (uint32_t i = 1; i < profile->counts[CCT_DURATIONS]; i++) {
+        const struct cct_durations *stored = &profile->durations[i];
+        if (!stored->first_start_ns)
+            continue;
+        uint32_t index = table_add(&firsts->table, &(struct first_launch){stored->kernel, i});
+        if (stored->first_start_ns < profile->durations[firsts->at[index].record].first_start_ns)
+            firsts->at[index].record = i;
+    }
+}
+
+static void add_duration(struct run *run, struct run_duration part)
+{
+    if (part.launches <= 0)
+        return;
+    uint32_t index = table_add(&run->durations.table,
+                               &(struct run_duration){part.kernel, part.bin, part.is_first, 0, 0});
+    combine_into(&run->durations.at[index].launches, CCT_SUM, part.launches);
+    combine_into(&run->durations.at[index].ns, CCT_SUM, part.ns);
+}
+
+static void merge_octave(struct run *run, const struct cct_profile *profile,
+                         const struct cct_durations *stored, bool has_first)
+{
+    const char *kernel = demangle(&run->strings, profile->strings + stored->kernel);
+    uint32_t first_bin = cct_duration_bin((uint64_t)stored->first_ns);
+    for (uint32_t step = 0; step < CCT_STEPS; step++) {
+        uint32_t bin = stored->octave * CCT_STEPS + step;
+        int64_t launches = stored->counts[step];
+        int64_t firsts = has_first && bin == first_bin && launches > 0;
+        add_duration(run, (struct run_duration){kernel, bin, true, firsts, stored->first_ns});
+        add_duration(run, (struct run_duration){kernel, bin, false, launches - firsts, 0});
+    }
+}
+
+static void merge_durations(struct run *run, const struct cct_profile *profile)
+{
+    struct first_launches firsts;
+    bool ready = TABLE_INIT(firsts, kernel);
+    if (ready)
+        find_first_launches(&firsts, profile);
+    for (uint32_t i = 1; ready && i < profile->counts[CCT_DURATIONS]; i++) {
+        uint32_t first = table_find(&firsts.table, &profile->durations[i].kernel);
+        merge_octave(run, profile, &profile->durations[i], firsts.at[first].record == i);
+    }
+    run->durations.table.failed |= !ready || firsts.table.failed;
+    table_free(&firsts.table);
+}
+
 void kernels_merge(struct run *run, const struct cct_profile *profile)
 {
     struct function_modules modules;
@@ -106,9 +166,10 @@ void kernels_merge(struct run *run, const struct cct_profile *profile)
         merge_configuration(run, profile, &modules, &profile->configurations[i]);
     run->functions.table.failed |= !ready || modules.table.failed;
     table_free(&modules.table);
+    merge_durations(run, profile);
 }
 
-/* Both kinds of record begin with their name, and only equal names need to be together. */
+/* Each kind of record begins with its name, and only equal names need to be together. */
 static uintptr_t name_of(const void *record)
 {
     return (uintptr_t)((const char *const *)record)[0];
@@ -135,8 +196,17 @@ static int compare_configurations(const void *left, const void *right)
     return a->launches != b->launches ? COMPARE(b->launches, a->launches) : COMPARE(b->ns, a->ns);
 }
 
+static int compare_durations(const void *left, const void *right)
+{
+    const struct run_duration *a = left;
+    const struct run_duration *b = right;
+    return a->kernel != b->kernel ? COMPARE(name_of(a), name_of(b)) : COMPARE(a->bin, b->bin);
+}
+
 void kernels_sort(struct run *run)
 {
+    qsort(run->durations.at + 1, run->durations.count - 1, sizeof *run->durations.at,
+          compare_durations);
     qsort(run->functions.at + 1, run->functions.count - 1, sizeof *run->functions.at,
           compare_functions);
     qsort(run->configurations.at + 1, run->configurations.count - 1, sizeof *run->configurations.at,
@@ -162,10 +232,13 @@ struct kernel_details kernels_find(const struct run *run, const char *kernel)
     uintptr_t address = (uintptr_t)kernel;
     uint32_t configuration = lower_bound(&run->configurations.table, address);
     uint32_t function = lower_bound(&run->functions.table, address);
+    uint32_t duration = lower_bound(&run->durations.table, address);
     return (struct kernel_details){
         run->configurations.at + configuration,
         lower_bound(&run->configurations.table, address + 1) - configuration,
         run->functions.at + function,
         lower_bound(&run->functions.table, address + 1) - function,
+        run->durations.at + duration,
+        lower_bound(&run->durations.table, address + 1) - duration,
     };
 }

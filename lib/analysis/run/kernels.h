@@ -1,4 +1,4 @@
-/* The function table, and the configurations in which each kernel was launched. */
+/* The function table, and each kernel's configurations and histogram of times. */
 #ifndef ANALYSIS_RUN_KERNELS_H
 #define ANALYSIS_RUN_KERNELS_H
 
@@ -15,6 +15,9 @@ struct kernel_details {
     /* By module. */
     const struct run_function *functions;
     uint32_t function_count;
+    /* Shortest first. */
+    const struct run_duration *durations;
+    uint32_t duration_count;
 };
 
 /* `kernel` comes from the run's string pool. */

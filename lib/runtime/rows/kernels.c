@@ -1,8 +1,10 @@
-/* Keeps the tables of functions and configurations, within bounds: a grid may follow the data. */
+/* Keeps functions, configurations and histograms, within bounds: a grid may follow the data. */
 #include "lib/runtime/rows/kernels.h"
 
 #include "cct/base/hash.h"
 #include "lib/runtime/thread/thread.h"
+
+#include <sys/param.h>
 
 enum {
     MAX_FUNCTIONS = 1 << 20,
@@ -19,7 +21,13 @@ struct known_configurations {
     struct cct_configuration *recent[1U << RECENT_BITS];
 };
 
+struct known_octaves {
+    struct cct_map all;
+    struct cct_durations *recent[1U << RECENT_BITS];
+};
+
 SLOT_LOCAL(struct known_configurations, known_of)
+SLOT_LOCAL(struct known_octaves, octaves_of)
 
 /* Only the kernels view lacks it. */
 static void lose_record(void)
@@ -109,8 +117,46 @@ static void add_time(struct cct_configuration *configuration, int64_t ns)
     cct_add_unshared(&configuration->timed, 1);
 }
 
+__attribute__((noinline)) static struct cct_durations *
+find_octave(struct thread *thread, cct_string kernel, uint32_t octave)
+{
+    struct cct_map *cache = &octaves_of(thread)->all;
+    const struct cct_map_value *known = cct_map_find(cache, kernel, octave);
+    if (known)
+        return known->pointer;
+    if (!cct_map_make_room(cache))
+        return NULL;
+    struct cct_span span =
+        cct_writer_append(thread_writer(thread), CCT_DURATIONS,
+                          &(struct cct_durations){.kernel = kernel, .octave = octave});
+    if (span.records)
+        cct_map_put(cache, kernel, octave,
+                    (struct cct_map_value){.id = span.first, .pointer = span.records});
+    return span.records;
+}
+
+static bool add_duration(struct thread *thread, cct_string kernel, const struct timeline_work *work)
+{
+    uint64_t ns = MIN(work->ns, INT64_MAX);
+    uint32_t bin = cct_duration_bin(ns);
+    uint32_t octave = bin / CCT_STEPS;
+    struct cct_durations **recent = &octaves_of(thread)->recent[recent_index(kernel, octave)];
+    if (!*recent || (*recent)->kernel != kernel || (*recent)->octave != octave)
+        *recent = find_octave(thread, kernel, octave);
+    struct cct_durations *record = *recent;
+    if (!record)
+        return false;
+    /* Records come in any order. */
+    if (!record->first_start_ns || work->start_ns < record->first_start_ns) {
+        record->first_ns = (int64_t)ns;
+        record->first_start_ns = work->start_ns;
+    }
+    cct_add_unshared(&record->counts[bin % CCT_STEPS], 1);
+    return true;
+}
+
 bool kernels_note_launch(const struct row_ref *row, const struct cct_configuration_key *key,
-                         const uint64_t *ns)
+                         const struct timeline_work *work)
 {
     struct thread *thread = row_is_paused(row) ? NULL : thread_enter();
     if (!thread)
@@ -121,13 +167,12 @@ bool kernels_note_launch(const struct row_ref *row, const struct cct_configurati
         *recent = find(thread, (struct cct_configuration_key){row->name, key->context_id,
                                                               key->function_key, key->shape});
     struct cct_configuration *configuration = *recent;
-    if (configuration) {
+    if (configuration)
         cct_add_unshared(&configuration->launches, 1);
-        if (ns)
-            add_time(configuration, (int64_t)*ns);
-    } else {
+    if (configuration && work)
+        add_time(configuration, (int64_t)work->ns);
+    if (!configuration || (work && !add_duration(thread, row->name, work)))
         lose_record();
-    }
     thread_leave(thread);
     return configuration && configuration->launches == 1;
 }

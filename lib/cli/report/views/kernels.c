@@ -1,5 +1,6 @@
 /* The kernels view: a row for each, and under it its modules and how it was launched. */
 #include "lib/analysis/run/kernels.h"
+#include "lib/analysis/run/kernel_times.h"
 #include "lib/cli/common/text.h"
 #include "lib/cli/report/common/group_json.h"
 #include "lib/cli/report/common/group_text.h"
@@ -10,7 +11,17 @@
 #define INDENT "         "
 
 enum {
-    MAX_LISTED_MODULES = 6
+    MAX_LISTED_MODULES = 6,
+    MAX_FIRST_LAUNCHES = 4,
+    WIDTH_FOR_ALL_COLUMNS = 100,
+};
+
+/* No metric has these two, so their columns are known by their headings. */
+static const char median_heading[] = "median";
+static const char p99_heading[] = "p99";
+
+struct kernel_set {
+    TABLE_OF(struct run_text);
 };
 
 static void print_extent(const char *label, const uint32_t extent[3])
@@ -101,22 +112,124 @@ static unsigned print_configurations(const struct report *report, const char *ke
     return lines;
 }
 
+/* Histograms are not kept by path, so they say nothing of a kernel that is partly out of focus. */
+static bool find_partial_kernels(struct kernel_set *partial, const struct tree *tree)
+{
+    if (!TABLE_INIT(*partial, text))
+        return false;
+    for (uint32_t i = 1; i < tree->run->leaves.count; i++) {
+        const struct run_leaf *leaf = &tree->run->leaves.at[i];
+        if (!tree->leaf_nodes[i] && !leaf->is_site)
+            table_add(&partial->table, &leaf->kernel);
+    }
+    return !partial->table.failed;
+}
+
+static bool sets_first_launches_apart(const struct report *report)
+{
+    return report->metric == CCT_M_KERNEL_NS;
+}
+
+static void revise_row(struct column *columns, uint32_t row, const struct kernel_times *times,
+                       bool sets_apart)
+{
+    const struct launch_times *shown = sets_apart ? &times->steady : &times->all;
+    for (struct column *column = columns; column->heading; column++) {
+        int64_t *value = &column->values[row];
+        if (column->heading == median_heading)
+            *value = shown->median_ns;
+        else if (column->heading == p99_heading)
+            *value = shown->p99_ns;
+        else if (!sets_apart || times->slow_first_launches == 0)
+            continue;
+        else if (column->kind == MEAN)
+            *value = shown->launches ? shown->ns / shown->launches : 0;
+        else if (column->metric == CCT_M_KERNEL_NS)
+            *value = shown->ns;
+        else if (column->metric == CCT_M_LAUNCHES)
+            *value = (int64_t)((uint64_t)*value - (uint64_t)times->slow_first_launches);
+        else if (column->metric == CCT_M_KERNEL_MAX_NS)
+            *value = shown->max_ns;
+    }
+}
+
+static void revise_rows(const struct report *report, const struct groups *groups,
+                        struct group_table *table)
+{
+    const struct kernel_set *partial = table->data;
+    for (uint32_t row = 1; row < groups->count; row++) {
+        const char *kernel = groups->at[row].name;
+        struct kernel_times times = table_find(&partial->table, &kernel)
+                                        ? (struct kernel_times){0}
+                                        : kernel_times_of(report->run, kernel);
+        revise_row(table->columns, row, &times, sets_first_launches_apart(report));
+    }
+}
+
+static bool print_first_launches(const struct report *report, const struct kernel_set *partial)
+{
+    struct slow_starters slow;
+    bool found = slow_starters_find(&slow, report->run);
+    uint32_t count = 0;
+    for (uint32_t i = 1; found && i < slow.count; i++) {
+        const struct kernel_times *times = &slow.at[i];
+        if (table_find(&partial->table, &times->kernel) ||
+            (count++ >= MAX_FIRST_LAUNCHES && !report->all))
+            continue;
+        if (count == 1)
+            puts("\nFirst launches that stand out, which the rows above leave out:");
+        int used =
+            printf("%6s %9s  ",
+                   human_share(times->slow_first_ns, run_total(report->run, CCT_M_KERNEL_NS)).text,
+                   time_text(times->slow_first_ns).text);
+        if (report->all)
+            fputs(times->kernel, stdout);
+        else
+            print_short_name(times->kernel, text_width() - (size_t)used);
+        printf("\n" INDENT "%s\n", first_launch_words(report->run, times).text);
+    }
+    if (count > MAX_FIRST_LAUNCHES && !report->all)
+        printf("--all shows %s more.\n", human_count(count - MAX_FIRST_LAUNCHES).text);
+    table_free(&slow.table);
+    return found;
+}
+
+static void add_time_columns(const struct report *report, struct column *next)
+{
+    bool has_histograms = report->run->durations.count > 1;
+    bool has_room = !has_histograms || report->all || text_width() >= WIDTH_FOR_ALL_COLUMNS;
+    if (has_room)
+        *next++ = (struct column){"min", CCT_M_KERNEL_MIN_NS, INCLUSIVE, NULL};
+    if (has_histograms)
+        *next++ = (struct column){median_heading, CCT_M_KERNEL_NS, INCLUSIVE, NULL};
+    if (has_room)
+        *next++ = (struct column){"mean", CCT_M_KERNEL_NS, MEAN, NULL};
+    if (has_histograms)
+        *next++ = (struct column){p99_heading, CCT_M_KERNEL_NS, INCLUSIVE, NULL};
+    *next = (struct column){"max", CCT_M_KERNEL_MAX_NS, INCLUSIVE, NULL};
+}
+
 static bool print_kernels(const struct report *report)
 {
     bool by_launches = report->metric == CCT_M_LAUNCHES;
+    struct kernel_set partial;
     struct group_table table = {
         .grouping = BY_KERNEL,
         .heading = "kernel",
         .columns = {metric_column(report, report->metric),
-                    metric_column(report, by_launches ? CCT_M_KERNEL_NS : CCT_M_LAUNCHES),
-                    {"min", CCT_M_KERNEL_MIN_NS, INCLUSIVE, NULL},
-                    {"mean", CCT_M_KERNEL_NS, MEAN, NULL},
-                    {"max", CCT_M_KERNEL_MAX_NS, INCLUSIVE, NULL}},
+                    metric_column(report, by_launches ? CCT_M_KERNEL_NS : CCT_M_LAUNCHES)},
+        .revise = revise_rows,
+        .data = &partial,
         .print_below = print_configurations,
     };
-    if (report->run->metrics.at[CCT_M_KERNEL_NS].absent)
-        table.columns[by_launches ? 1 : 2].heading = NULL;
-    return print_groups(report, &table);
+    if (!report->run->metrics.at[CCT_M_KERNEL_NS].absent)
+        add_time_columns(report, &table.columns[2]);
+    else if (by_launches)
+        table.columns[1].heading = NULL;
+    bool printed = find_partial_kernels(&partial, report->tree) && print_groups(report, &table) &&
+                   (!sets_first_launches_apart(report) || print_first_launches(report, &partial));
+    table_free(&partial.table);
+    return printed;
 }
 
 static json_t *extent_of(const uint32_t extent[3])
@@ -141,6 +254,27 @@ static json_t *configuration_of(const struct run_configuration *launch)
                      json_integer_if(timed, launch->max_ns));
 }
 
+static json_t *json_of_times(const struct run *run, const char *kernel)
+{
+    struct kernel_times times = kernel_times_of(run, kernel);
+    const struct launch_times *steady = &times.steady;
+    if (times.all.launches == 0)
+        return json_object();
+    json_t *object =
+        json_pack("{sI sI sI sI}", "median_ns", (json_int_t)times.all.median_ns, "p99_ns",
+                  (json_int_t)times.all.p99_ns, "first_launches", (json_int_t)times.first_launches,
+                  "first_launch_ns", (json_int_t)times.first_ns);
+    if (times.slow_first_launches == 0)
+        return object;
+    return json_with_members(
+        object, json_pack("{s{sI sI} s{sI sI sI sI sI}}", "slow_first", "launches",
+                          (json_int_t)times.slow_first_launches, "kernel_ns",
+                          (json_int_t)times.slow_first_ns, "steady", "launches",
+                          (json_int_t)steady->launches, "kernel_ns", (json_int_t)steady->ns,
+                          "median_ns", (json_int_t)steady->median_ns, "p99_ns",
+                          (json_int_t)steady->p99_ns, "max_ns", (json_int_t)steady->max_ns));
+}
+
 static json_t *json_of_kernel(const struct run *run, const char *kernel)
 {
     struct kernel_details details = kernels_find(run, kernel);
@@ -155,7 +289,9 @@ static json_t *json_of_kernel(const struct run *run, const char *kernel)
                                                    "module", (json_int_t)function->module_id,
                                                    "index", (json_int_t)function->index));
     }
-    return json_pack("{so so}", "configurations", configurations, "functions", functions);
+    return json_with_members(
+        json_of_times(run, kernel),
+        json_pack("{so so}", "configurations", configurations, "functions", functions));
 }
 
 static bool json_kernels(const struct report *report)
