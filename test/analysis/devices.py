@@ -276,7 +276,9 @@ class OpenCL(unittest.TestCase):
         for layers, shown in (({}, r"(no UUID|UUID \S+)"), ({"OPENCL_LAYERS": layer}, f"UUID {uuid(0)}")):
             profile = record(program, env={**on_standin(), **layers}, options=["--trace"])
             name = re.escape(profile.result.stdout.strip())
-            self.assertEqual(identities(profile), [(0, uuid(0), NAME)])
+            cuda, opencl = identities(profile)
+            self.assertEqual((cuda, opencl[::2]), ((0, uuid(0), NAME), (1, profile.result.stdout.strip())))
+            self.assertEqual([x["own_peak_bytes"] for x in profile.json()["devices"]], [16, 256])
             self.assertRegex("\n".join(sorted(tracks(profile)[0])),
                              rf"\Adevice 0 stream 7 \({NAME}, .*\ndevice 1 stream 1 \({name}, {shown}\)\Z")
 

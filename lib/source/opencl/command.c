@@ -32,6 +32,8 @@ static void await_time(struct command *call, const struct call *record)
 {
     struct outstanding *command = call->outstanding;
     command->row = record->row;
+    if (call->shape)
+        command->shape = *call->shape;
     command->in_timeline = record->in_timeline.record;
     atomic_store_explicit(&command->returned_ns, record->start_ns + record->ns,
                           memory_order_release);

@@ -33,6 +33,8 @@ struct command {
     uint64_t target_site;
     uint32_t device;
     uint32_t traits;
+    /* A launch's. */
+    const struct cct_shape *shape;
 };
 
 /* Each declares `call`, in the function that the loader calls. The first is for no timed command.

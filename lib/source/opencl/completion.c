@@ -4,6 +4,7 @@
 #include "lib/runtime/events/device_time.h"
 #include "lib/runtime/os/bounded_wait.h"
 #include "lib/runtime/process/sources.h"
+#include "lib/runtime/rows/kernels.h"
 #include "lib/source/opencl/clocks.h"
 
 #include <stdlib.h>
@@ -41,6 +42,13 @@ static uint64_t time_of(cl_event event, cl_profiling_info which)
     return status == CL_SUCCESS ? time : 0;
 }
 
+static void note_launch(const struct outstanding *command, const struct timeline_work *work)
+{
+    if (command->row->kind == CCT_KERNEL)
+        kernels_note_launch_without_slot(
+            command->row, &(struct cct_configuration_key){.shape = command->shape}, work);
+}
+
 static void add_times(struct outstanding *command, uint64_t queued, uint64_t start, uint64_t end)
 {
     bool knows_call = queued != 0 && queued <= start;
@@ -53,6 +61,7 @@ static void add_times(struct outstanding *command, uint64_t queued, uint64_t sta
         TIME_IN_CALL,
         .call.record = command->in_timeline};
     device_time_add(command->row, &time);
+    note_launch(command, &time.work);
     struct busy_work work = {command->row,          knows_call ? queued + offsets.fixed : 0,
                              start + offsets.fixed, end + offsets.fixed,
                              command->id,           command->device - 1};
@@ -66,10 +75,12 @@ static void on_complete(cl_event event, cl_int status, void *data)
         return;
     uint64_t start = status == CL_COMPLETE ? time_of(event, CL_PROFILING_COMMAND_START) : 0;
     uint64_t end = start ? time_of(event, CL_PROFILING_COMMAND_END) : 0;
-    if (start && end >= start)
+    if (start && end >= start) {
         add_times(command, time_of(event, CL_PROFILING_COMMAND_QUEUED), start, end);
-    else
+    } else {
+        note_launch(command, NULL);
         outstanding_end(command, NULL, 0);
+    }
     awaited_commands--;
 }
 

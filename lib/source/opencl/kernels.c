@@ -2,10 +2,28 @@
 #include "lib/source/opencl/command.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum {
     USUAL_NAME_SIZE = 256
 };
+
+/* That of a task or a native kernel. */
+static const struct cct_shape one_item = {{1, 1, 1}, {1, 1, 1}, .shared_bytes = CCT_WORK_SIZES};
+
+/* Launches without work-items all have one shape. */
+static struct cct_shape shape_of(cl_uint dimensions, const size_t *global, const size_t *local)
+{
+    struct cct_shape shape = {.shared_bytes = CCT_WORK_SIZES};
+    for (cl_uint i = 0; i < 3; i++) {
+        if (!global || (i < dimensions && global[i] == 0))
+            return (struct cct_shape){{0, 1, 1}, .shared_bytes = CCT_WORK_SIZES};
+        shape.grid[i] = i < dimensions ? (uint32_t)MIN(global[i], UINT32_MAX) : 1;
+        if (local)
+            shape.block[i] = i < dimensions ? (uint32_t)MIN(local[i], UINT32_MAX) : 1;
+    }
+    return shape;
+}
 
 static char *long_kernel_name(cl_kernel kernel)
 {
@@ -41,6 +59,9 @@ static cl_int launch_range(cl_command_queue queue, cl_kernel kernel, cl_uint dim
     BEGIN_COMMAND(clEnqueueNDRangeKernel, queue, event);
     cl_int status = opencl.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global_size,
                                                   local_size, waits, wait_list, call.event);
+    struct cct_shape shape =
+        shape_of(dimensions, status == CL_SUCCESS ? global_size : NULL, local_size);
+    call.shape = &shape;
     return end_launch(&call, status, kernel);
 }
 
@@ -49,6 +70,7 @@ static cl_int launch_task(cl_command_queue queue, cl_kernel kernel, cl_uint wait
 {
     BEGIN_COMMAND(clEnqueueTask, queue, event);
     cl_int status = opencl.clEnqueueTask(queue, kernel, waits, wait_list, call.event);
+    call.shape = &one_item;
     return end_launch(&call, status, kernel);
 }
 
@@ -60,6 +82,7 @@ static cl_int launch_native(cl_command_queue queue, void (*function)(void *), vo
     BEGIN_COMMAND(clEnqueueNativeKernel, queue, event);
     cl_int status = opencl.clEnqueueNativeKernel(queue, function, arguments, size, object_count,
                                                  objects, locations, waits, wait_list, call.event);
+    call.shape = &one_item;
     command_record(&call, status, CCT_KERNEL, "<native kernel>", 0);
     return status;
 }

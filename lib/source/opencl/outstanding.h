@@ -31,6 +31,7 @@ struct outstanding {
     struct row_ref *row;
     struct cct_interval *in_timeline;
     uint32_t stream;
+    struct cct_shape shape;
 
     /* The rest is private. */
     _Atomic int users;

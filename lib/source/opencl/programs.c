@@ -18,6 +18,7 @@ static _Thread_local struct command *compiling;
 static void begin_compiling(struct command *call)
 {
     host_span_begin(SPAN_COMPILE);
+    call->start_ns = cct_now_ns();
     compiling = call;
 }
 

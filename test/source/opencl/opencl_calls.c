@@ -1,4 +1,5 @@
 /* An OpenCL program with one scenario for each argument, whose counts the tests know. */
+#include "cct/base/clock.h"
 #include "test/support/programs/opencl_setup.h"
 
 #include <string.h>
@@ -30,6 +31,94 @@ static void kernels(void)
     OK(clEnqueueNativeKernel(queue, do_nothing, NULL, 0, 0, NULL, NULL, NO_EVENTS));
     EXPECT(clEnqueueNDRangeKernel(queue, kernel, 9, NULL, &(size_t){1}, NULL, NO_EVENTS) !=
            CL_SUCCESS);
+}
+
+static void sizes(void)
+{
+    const char *source = "kernel void flat(void) {} kernel void cube(void) {}";
+    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+    OK(clBuildProgram(program, 1, &device, "", NULL, NULL));
+    cl_kernel flat = clCreateKernel(program, "flat", NULL);
+    for (int i = 0; i < 4; i++)
+        OK(clEnqueueNDRangeKernel(queue, flat, 1, NULL, &(size_t){4}, i ? &(size_t){4} : NULL,
+                                  NO_EVENTS));
+    cl_kernel cube = clCreateKernel(program, "cube", NULL);
+    OK(clEnqueueNDRangeKernel(queue, cube, 3, NULL, (size_t[]){8, 3, 2}, (size_t[]){4, 1, 1},
+                              NO_EVENTS));
+    /* Only the tests' layer takes these. */
+    clEnqueueNDRangeKernel(queue, cube, 2, (size_t[]){1, 1}, (size_t[]){(size_t)1 << 33U, 2},
+                           (size_t[]){3, 1}, NO_EVENTS);
+}
+
+/* What the program does here is no compiling. */
+static void notified(cl_program program, void *took_ns)
+{
+    (void)program;
+    *(uint64_t *)took_ns = cct_now_ns() - *(uint64_t *)took_ns;
+    cct_sleep_ns(100 * CCT_NS_PER_MS);
+}
+
+/* Prints how long the first build took to notify. */
+static void programs(void)
+{
+    const char *sources[] = {"kernel void nothing(void) {}", "no program"};
+    cl_program made[3];
+    for (int i = 0; i < 3; i++)
+        made[i] = clCreateProgramWithSource(context, 1, &sources[i / 2], NULL, NULL);
+    uint64_t took_ns = cct_now_ns();
+    OK(clBuildProgram(made[0], 0, NULL, "", notified, &took_ns));
+    printf("%lu\n", (unsigned long)took_ns);
+    OK(clCompileProgram(made[1], 1, &device, "", 0, NULL, NULL, NULL, NULL));
+    cl_int status = 1;
+    EXPECT(clLinkProgram(context, 0, NULL, "", 1, &made[1], NULL, NULL, &status) && !status);
+    EXPECT(clBuildProgram(made[2], 0, NULL, "", NULL, NULL) == CL_BUILD_PROGRAM_FAILURE);
+    const unsigned char *binary = (const unsigned char *)sources[1];
+    clCreateProgramWithBinary(context, 1, &device, &(size_t){0}, &binary, NULL, &status);
+    EXPECT(status == CL_INVALID_VALUE);
+}
+
+/* One line fails in two ways. The tests' layer has a code of its own for the last. */
+static void errors(void)
+{
+    cl_mem buffer = new_buffer(8);
+    for (int i = 0; i < 3; i++)
+        clEnqueueReadBuffer(queue, i ? buffer : NULL, CL_TRUE, 0, 9, host, NO_EVENTS);
+    cl_int status;
+    EXPECT(!clCreateBuffer(context, 0, 0, NULL, &status) && status == CL_INVALID_BUFFER_SIZE);
+    EXPECT(!clSVMAlloc(context, 0, 0, 0));
+    clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 9999, 1, host, NO_EVENTS);
+}
+
+/* Each sort of call that can block. */
+static void blocking(void)
+{
+    cl_mem buffer = new_buffer(64);
+    void *shared = clSVMAlloc(context, CL_MEM_READ_WRITE, 64, 0);
+    cl_bool blocks = getenv("BLOCKS") != NULL;
+    OK(clEnqueueWriteBuffer(queue, buffer, blocks, 0, 64, host, NO_EVENTS));
+    OK(clEnqueueReadBuffer(queue, buffer, blocks, 0, 64, host, NO_EVENTS));
+    EXPECT(clEnqueueMapBuffer(queue, buffer, blocks, CL_MAP_READ, 0, 64, NO_EVENTS, NULL));
+    OK(clEnqueueSVMMemcpy(queue, blocks, shared, host, 64, NO_EVENTS));
+    OK(clEnqueueSVMMap(queue, blocks, CL_MAP_READ, shared, 64, NO_EVENTS));
+}
+
+/* A buffer on the second device, one on a part of it, and one for both devices. */
+static void contexts(void)
+{
+    cl_platform_id platform;
+    cl_device_id devices[2];
+    cl_device_id part;
+    OK(clGetPlatformIDs(1, &platform, NULL));
+    OK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 2, devices, NULL));
+    const cl_device_partition_property one[] = {CL_DEVICE_PARTITION_BY_COUNTS, 1, 0, 0};
+    OK(clCreateSubDevices(devices[1], one, 1, &part, NULL));
+    OK(clReleaseMemObject(new_buffer(1000)));
+    context = clCreateContext(NULL, 1, &devices[1], NULL, NULL, NULL);
+    new_buffer(200);
+    context = clCreateContext(NULL, 1, &part, NULL, NULL, NULL);
+    new_buffer(30);
+    context = clCreateContext(NULL, 2, devices, NULL, NULL, NULL);
+    new_buffer(4);
 }
 
 /* Four launches, of which the second and the fourth follow one that ran. */
@@ -159,10 +248,13 @@ static void blocked(void)
 
 int main(int argc, char **argv)
 {
-    static const struct scenario scenarios[] = {
-        {"kernels", kernels}, {"buffers", buffers},       {"images", images},
-        {"svm", svm},         {"references", references}, {"queues", queues},
-        {"blocked", blocked}, {"chains", chains},         {0}};
+    static const struct scenario scenarios[] = {{"kernels", kernels},       {"buffers", buffers},
+                                                {"images", images},         {"svm", svm},
+                                                {"references", references}, {"queues", queues},
+                                                {"blocked", blocked},       {"chains", chains},
+                                                {"sizes", sizes},           {"programs", programs},
+                                                {"errors", errors},         {"blocking", blocking},
+                                                {"contexts", contexts},     {0}};
     open_device();
     if (argc == 2)
         find_scenario(scenarios, argv[1])->run();

@@ -32,17 +32,21 @@ class Linking(unittest.TestCase):
         values = collections.Counter()
         for node in profile.json()["nodes"]:
             path = paths[node["id"]] = f"{paths[node['parent']]};{node['name']}"
-            values.update({(path, name): x for name, x in node["metrics"].items() if not name.endswith("_ns")})
+            values.update({(path, name): x for name, x in node["metrics"].items() if not name.endswith(("_ns", "_gaps"))})
         return profile.result.stdout, profile.result.stderr, profile.losses(), values
 
     @not_under_tsan("`queues` crashes even without gpucct")
     def test_every_kind_of_call_has_the_same_counts_and_paths(self):
         program = opencl_build("opencl_calls.c")
-        for scenario in "kernels", "buffers", "images", "svm", "references", "queues":
+        for scenario in "kernels", "buffers", "images", "svm", "references", "queues", "errors":
             expected = not_empty(self.tree(record(program, scenario)))
             for name in "wheel", "nvidia":
                 with self.subTest(scenario=scenario, loader=name):
                     self.assertEqual(self.tree(record(program, scenario, env=first_on_path(loader(name)))), expected)
+
+    def test_a_loader_without_layers_counts_compiles(self):
+        profile = record(opencl_build("opencl_calls.c"), "programs", env=first_on_path(loader("nvidia")))
+        self.assertEqual(profile.totals("gpu_compiles"), (5,))
 
     def test_addresses_that_were_bound_before_we_started(self):
         for flags in ("-Wl,-z,now", "-fno-plt"), ("-no-pie", *pkg_config()):
