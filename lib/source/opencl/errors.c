@@ -80,9 +80,9 @@ static const char *const names[] = {
 static const char *number_text(cl_int status)
 {
     static struct {
-        _Atomic bool is_taken;
         /* Stored last. */
         _Atomic cl_int status;
+        _Atomic bool is_taken;
         char text[sizeof "OpenCL error -2147483648"];
     } known[MAX_UNNAMED];
     for (int i = 0; i < MAX_UNNAMED; i++) {
