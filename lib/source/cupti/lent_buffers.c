@@ -1,11 +1,16 @@
-/* CUPTI takes room for a record when the work is submitted, so no work is older than its buffer. */
+/*
+ * Work cannot start before its call, and CUPTI takes room for the record during that call. So what
+ * has not been delivered is from a call that is open now, or was when a buffer went out, or later.
+ */
 #include "lib/source/cupti/lent_buffers.h"
 
 #include "cct/base/clock.h"
 #include "cct/base/lock.h"
+#include "lib/source/cupti/submissions.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* A device's times are only interpolated onto the host's clock. */
 #define CLOCK_ERROR_NS CCT_NS_PER_MS
@@ -13,6 +18,7 @@
 struct loan {
     const void *buffer;
     uint64_t ns;
+    uint64_t oldest_call_ns;
 };
 
 static struct cct_lock lock;
@@ -31,7 +37,7 @@ bool lent_buffers_add(const void *buffer)
     }
     bool fits = count < capacity;
     if (fits)
-        loans[count++] = (struct loan){buffer, cct_now_ns()};
+        loans[count++] = (struct loan){buffer, cct_now_ns(), submissions_oldest_ns()};
     cct_unlock(&lock);
     return fits;
 }
@@ -58,8 +64,10 @@ void lent_buffers_forget(void)
 
 uint64_t lent_buffers_settled_ns(void)
 {
+    uint64_t ns = submissions_oldest_ns();
     cct_lock(&lock);
-    uint64_t ns = count ? loans[0].ns - CLOCK_ERROR_NS : cct_now_ns();
+    if (count)
+        ns = MIN(ns, loans[0].oldest_call_ns - CLOCK_ERROR_NS);
     cct_unlock(&lock);
     return ns;
 }

@@ -12,6 +12,7 @@
 #include "lib/source/cupti/buffer_limit.h"
 #include "lib/source/cupti/flush.h"
 #include "lib/source/cupti/graph_calls.h"
+#include "lib/source/cupti/submissions.h"
 #include "lib/source/cupti/unified_memory.h"
 
 #include <stdlib.h>
@@ -134,9 +135,10 @@ static void enter(const struct origin *origin, const struct driver_call *call,
     if (!open)
         correlation_publish(&activity_calls.rows, data->correlationId, NULL, RECORDS_TIME_THE_CALL,
                             0);
-    else if (has_records(call))
-        device_work_await(&activity_calls, data->correlationId, &open->record,
-                          mode_of(&open->details));
+    if (!open || !has_records(call))
+        return;
+    submissions_note(this_thread, open->record.start_ns);
+    device_work_await(&activity_calls, data->correlationId, &open->record, mode_of(&open->details));
 }
 
 static void leave(const struct driver_call *call, const CUpti_CallbackData *data)
@@ -145,6 +147,8 @@ static void leave(const struct driver_call *call, const CUpti_CallbackData *data
     const struct open_call *open = driver_call_innermost();
     bool has_work = call->kind == CCT_KERNEL || (call->kind == CCT_GRAPH && activity_graph_work_ns);
     uint64_t launched_ns = open && has_work && !open->captured ? open->record.start_ns : 0;
+    if (open && has_records(call))
+        submissions_note(this_thread, 0);
     driver_call_leave(call, data->functionParams, data->context, result);
     if (result == CUDA_SUCCESS && has_records(call))
         flush_expect_records(launched_ns);

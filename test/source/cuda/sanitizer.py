@@ -14,7 +14,7 @@ SANITIZER = ["--cuda", "sanitizer"]
 
 def counts_and_bytes(profile):
     return {name: value for name, value in profile.json()["totals"].items()
-            if not re.search("_ns$|^timed_|^driver_event", name)}
+            if not re.search("_ns$|^timed_|^gpu_gaps|^driver_event", name)}
 
 
 def events(profile, metric="driver_events"):
@@ -106,7 +106,8 @@ class DriverEvents(unittest.TestCase):
 class NoTimes(unittest.TestCase):
     def test_times_are_absent_and_not_zero(self):
         profile = record_cuda("launches", "copies", source="sanitizer")
-        self.assertEqual([x for x in profile.json()["totals"] if x.endswith("_ns")], ["sync_ns", "api_ns"])
+        self.assertEqual([x for x in profile.json()["totals"] if x.endswith("_ns")],
+                         ["sync_ns", "api_ns", "gpu_blocked_ns", "gpu_compile_ns"])
         self.assertEqual([f"sde:::gpucct::{x}" in profile.events() for x in ("launches", "kernel_ns")], [True, False])
         for view in "tree", "flat", "kernels":
             text = profile.text("--view", view)
