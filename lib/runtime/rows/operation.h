@@ -2,6 +2,7 @@
 #ifndef RUNTIME_ROWS_OPERATION_H
 #define RUNTIME_ROWS_OPERATION_H
 
+#include "cct/format/device.h"
 #include "cct/format/row.h"
 
 #include <stddef.h>
@@ -15,7 +16,7 @@ struct row_attributes {
     uint64_t target;
     /* A set of attributes. */
     uint32_t ranges;
-    /* One more than the device's index. */
+    /* One more than the device's index, among those of the call's interface. */
     uint32_t device;
     uint32_t traits;
     uint32_t memory;
@@ -28,6 +29,8 @@ struct operation {
     /* A kernel's name as the driver gives it, a driver event's placeholder, or NULL. Copied. */
     const char *name;
     struct row_attributes attributes;
+    /* The name of what a failed call returned, or NULL. It is a constant, as `api` is. */
+    const char *error;
 };
 
 /* The row of one operation in one context. It never moves or goes away. */
@@ -36,8 +39,10 @@ struct row_ref {
     const char *api;
     /* As the driver names it, or "". */
     const char *kernel;
+    const char *error;
     cct_handle context;
     enum cct_kind kind;
+    enum cct_device_api device_api;
     uint32_t operation;
     cct_string name;
     struct row_attributes attributes;

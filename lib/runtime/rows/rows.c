@@ -21,6 +21,13 @@ struct known_rows {
 SLOT_LOCAL(struct known_rows, known_of)
 PROCESS_LOCAL(atomic_bool, has_paused)
 
+static uint64_t call_key(const struct operation *operation)
+{
+    uintptr_t api = (uintptr_t)operation->api;
+    return operation->error ? cct_hash_word(cct_hash_word(0, api), (uintptr_t)operation->error)
+                            : api;
+}
+
 static struct cct_map_value add_operation(struct thread *thread, const struct operation *operation,
                                           const char *name, uint64_t key)
 {
@@ -31,14 +38,16 @@ static struct cct_map_value add_operation(struct thread *thread, const struct op
         .placeholder = placeholder ? cct_writer_string(writer, placeholder).id : stored.id,
         .api = cct_writer_string(writer, operation->api).id,
         .kernel = placeholder ? stored.id : 0,
+        .error = operation->error ? cct_writer_string(writer, operation->error).id : 0,
     };
-    if (!stored.text || !record.placeholder || (!record.api && operation->api[0]))
+    if (!stored.text || !record.placeholder || (!record.api && operation->api[0]) ||
+        (!record.error && operation->error && operation->error[0]))
         return (struct cct_map_value){0};
     struct cct_map_value value = {cct_writer_intern(writer, CCT_OPERATIONS, &record),
                                   operation->kind,
                                   {.pointer = (void *)stored.text}};
     if (value.id)
-        cct_map_put(&known_of(thread)->operations, (uintptr_t)operation->api, key, value);
+        cct_map_put(&known_of(thread)->operations, call_key(operation), key, value);
     return value;
 }
 
@@ -49,8 +58,7 @@ static struct cct_map_value find_operation(struct thread *thread, const struct o
     const char *name = operation->name ? operation->name : "";
     uint64_t key = name[0] ? cct_hash_string(operation->kind, name) : operation->kind;
     for (const struct cct_map_value *known;
-         (known = cct_map_find(&known_of(thread)->operations, (uintptr_t)operation->api, key));
-         key++) {
+         (known = cct_map_find(&known_of(thread)->operations, call_key(operation), key)); key++) {
         if (known->extra == operation->kind && strcmp(known->pointer, name) == 0)
             return *known;
     }
@@ -59,15 +67,15 @@ static struct cct_map_value find_operation(struct thread *thread, const struct o
     return add_operation(thread, operation, name, key);
 }
 
-static bool store_attributes(struct cct_writer *writer, const struct row_attributes *attributes,
-                             uint32_t *set)
+static bool store_attributes(struct cct_writer *writer, const struct row_ref *row, uint32_t *set)
 {
+    const struct row_attributes *attributes = &row->attributes;
     const struct {
         bool present;
         enum cct_attribute_kind kind;
         uint64_t value;
     } wanted[] = {
-        {attributes->device != 0, CCT_DEVICE, attributes->device - 1},
+        {attributes->device != 0, cct_device_attribute(row->device_api), attributes->device - 1},
         {attributes->traits != 0, CCT_TRAITS, attributes->traits},
         {attributes->memory != 0, CCT_MEMORY, attributes->memory},
         {attributes->graph_node != 0, CCT_GRAPH_NODE_ORIGIN, attributes->graph_node},
@@ -101,10 +109,10 @@ static struct cct_span add_row(struct thread *thread, const struct row_ref *row,
             cct_writer_property(writer, "paused", "yes");
         return (struct cct_span){.records = cct_arena_alloc(&thread->arena, sizeof *row->stored)};
     }
-    if (row->attributes.device)
+    if (row->attributes.device && row->device_api == CCT_CUDA)
         sources_identify_devices();
     struct cct_span added =
-        store_attributes(writer, &row->attributes, &set)
+        store_attributes(writer, row, &set)
             ? cct_writer_add_row(writer, row->kind, row->context, row->operation, set)
             : (struct cct_span){0};
     if (!added.records)
@@ -162,8 +170,10 @@ static struct row_ref *find_row(struct thread *thread, cct_handle context,
         return find_row(thread, context, &allowed, is_limited);
     struct row_ref wanted = {.api = operation->api,
                              .kernel = stored.pointer,
+                             .error = operation->error,
                              .context = context,
                              .kind = operation->kind,
+                             .device_api = cct_device_api_of(operation->api),
                              .operation = stored.id,
                              .attributes = operation->attributes};
     struct row_ref *row = add_row_ref(thread, wanted, is_limited);
@@ -182,7 +192,8 @@ find_overflow(struct thread *thread, cct_handle context, const struct operation 
         operation->kind,
         operation->api,
         operation->name && cct_kinds[operation->kind].placeholder ? OTHER_KERNEL : operation->name,
-        {.device = all->device, .traits = all->traits, .memory = all->memory}};
+        {.device = all->device, .traits = all->traits, .memory = all->memory},
+        operation->error};
     cct_handle overflow = overflow_enter(thread);
     context = context == PAUSED_CONTEXT ? context : overflow;
     struct row_ref *row = context ? find_row(thread, context, &plain, false) : NULL;
@@ -194,6 +205,7 @@ static bool is_row_of(const struct row_ref *row, cct_handle context,
                       const struct operation *operation)
 {
     return row->context == context && row->api == operation->api && row->kind == operation->kind &&
+           row->error == operation->error &&
            memcmp(&row->attributes, &operation->attributes, sizeof row->attributes) == 0 &&
            (operation->name ? strcmp(row->kernel, operation->name) == 0 : !row->kernel[0]);
 }
