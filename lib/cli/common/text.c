@@ -19,6 +19,7 @@
 
 enum {
     DEFAULT_WIDTH = 80,
+    DEFAULT_HEIGHT = 50,
     LEAST_WIDTH = 60,
     /* A name longer than this loses its template arguments even where it would fit. */
     READABLE_NAME = 48,
@@ -26,18 +27,33 @@ enum {
     LEAST_STEM = 10,
 };
 
+/* All 0 unless standard output is a terminal. */
+static struct winsize window_size(void)
+{
+    struct winsize window;
+    return ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 ? window : (struct winsize){0};
+}
+
+/* The variable's value if it is a count, else `measured`. */
+static size_t stated_size(const char *variable, size_t measured)
+{
+    const char *text = getenv(variable);
+    uint64_t size = 0;
+    if (text)
+        parse_count(text, &size);
+    return size ? (size_t)MIN(size, UINT16_MAX) : measured;
+}
+
 size_t text_width(void)
 {
-    const char *variable = getenv("COLUMNS");
-    uint64_t width = 0;
-    struct winsize window;
-    if (variable)
-        parse_count(variable, &width);
-    if (width == 0 && ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0)
-        width = window.ws_col;
-    if (width == 0)
-        return DEFAULT_WIDTH;
-    return width < LEAST_WIDTH ? LEAST_WIDTH : (size_t)width;
+    size_t width = stated_size("COLUMNS", window_size().ws_col);
+    return width ? MAX(width, LEAST_WIDTH) : DEFAULT_WIDTH;
+}
+
+size_t text_height(void)
+{
+    size_t height = stated_size("LINES", window_size().ws_row);
+    return height ? height : DEFAULT_HEIGHT;
 }
 
 size_t text_columns(const char *text)

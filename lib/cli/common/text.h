@@ -8,6 +8,8 @@
 
 /* COLUMNS, else the terminal's width, else 80. */
 size_t text_width(void);
+/* LINES, else the terminal's height, else 50. */
+size_t text_height(void);
 size_t text_columns(const char *text);
 
 /* Prints `name` in at most `width` columns: without template arguments, then without its middle. */

@@ -13,6 +13,8 @@ struct report {
     /* For a view that reads the files again, and may say why it could not. */
     struct run *run;
     struct cct_error *error;
+    /* How many lines stand above the view. It has the rest of the screen. */
+    uint32_t summary_lines;
 };
 
 struct view {
