@@ -6,6 +6,8 @@
 #include "lib/analysis/run/failures.h"
 #include "lib/analysis/run/kernels.h"
 #include "lib/analysis/run/range_folding.h"
+#include "lib/analysis/run/utilisation.h"
+#include "lib/analysis/run/wall_time.h"
 #include "lib/analysis/symbols/stored_names.h"
 #include "lib/analysis/util/pipeline.h"
 #include "lib/analysis/util/selection.h"
@@ -108,7 +110,13 @@ static bool load_selected(struct loading *loading, struct cct_error *error)
 static void note_absent_times(struct run *run)
 {
     for (uint32_t id = 1; id < CCT_METRIC_COUNT; id++)
-        run->metrics.at[id].absent = cct_timing_lacks(run->timing, id);
+        run->metrics.at[id].absent =
+            cct_timing_lacks(run->timing, id) || run->metrics.at[id].is_too_new;
+    if (run->old_processes > 0 && run->old_processes < run->processes)
+        run_warn(run, pool_format(&run->strings,
+                                  "an older gpucct recorded %u of the %u processes, so the metrics "
+                                  "that it lacks are absent for all",
+                                  run->old_processes, run->processes));
     if (run->timing.has_timeless && run->timing.has_timed)
         run_warn(run, pool_text(&run->strings, "device times leave out the CUDA work that was "
                                                "recorded with --cuda sanitizer, which has none"));
@@ -132,6 +140,8 @@ bool run_load_listed(struct run *run, const struct listing *listing, const struc
     kernels_sort(run);
     fold_ranges(run);
     devices_number(run);
+    wall_time_settle(run);
+    utilisation_settle(run);
     if (loaded && run_out_of_memory(run))
         return cct_fail(error, "out of memory");
     if (loaded && run->processes == 0)

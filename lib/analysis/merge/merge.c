@@ -244,6 +244,9 @@ uint32_t merge_leaf(struct merge *merge, const struct cct_row *row)
     leaf.source = site_leaf(merge, decoded->source);
     leaf.target = site_leaf(merge, decoded->target);
     leaf.preceding = site_leaf(merge, decoded->preceding);
+    const struct cct_link *links = merge->profile->links;
+    leaf.follows_other_thread = leaf.preceding && links[(cct_handle)decoded->preceding].thread !=
+                                                      links[row->context].thread;
     if (decoded->graph_node) {
         uint32_t origin = merge_context(merge, (cct_handle)decoded->graph_node);
         struct run_context marker = {cct_make_frame(CCT_MARKER_GRAPH_NODE, 0), leaf.context};

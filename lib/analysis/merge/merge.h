@@ -81,6 +81,9 @@ uint32_t merge_device(struct merge *merge, enum cct_device_api api, uint32_t dev
 /* Adds what no row gives: OpenCL's devices, and the peaks of the devices that rows have named. */
 void merge_other_devices(struct merge *merge);
 
+/* Adds its devices' utilisation, and gives its own times. */
+struct process_time merge_times(struct merge *merge);
+
 /* Adds the process and its totals as they were copied, and perhaps each leaf's values. Call once.
  */
 void merge_values(struct merge *merge, struct cct_place place, bool with_samples);

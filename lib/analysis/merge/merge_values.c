@@ -4,6 +4,7 @@
 #include "lib/analysis/run/device_memory.h"
 #include "lib/analysis/run/failures.h"
 #include "lib/analysis/run/kernels.h"
+#include "lib/analysis/run/wall_time.h"
 
 #include <stdlib.h>
 
@@ -62,6 +63,8 @@ struct row_pass {
     struct cct_row_metrics last;
     /* The operations that await a device time, less those that have one. It may wrap. */
     uint64_t untimed;
+    uint64_t untimed_fills;
+    int64_t blocked_ns;
 };
 
 static void merge_row(struct merge *merge, const struct cct_row *row, struct row_pass *pass)
@@ -80,6 +83,7 @@ static void merge_row(struct merge *merge, const struct cct_row *row, struct row
     struct destination to =
         pass->with_samples ? destination_of(merge, row) : (struct destination){0};
     bool is_overflow = cct_frame_kind(profile->frames[row->context]) == CCT_FRAME_OVERFLOW;
+    uint64_t untimed_before = pass->untimed;
     for (const struct cct_value *at = values; at < values + count; at++) {
         uint32_t id = merge->metrics.at[at->metric];
         add_value(run, &to, id, at->value);
@@ -89,7 +93,23 @@ static void merge_row(struct merge *merge, const struct cct_row *row, struct row
             pass->untimed -= (uint64_t)at->value;
         if (is_overflow && id == CCT_M_OPERATIONS)
             run->overflowed += (uint64_t)at->value;
+        if (id == CCT_M_BLOCKED_NS)
+            combine_into(&pass->blocked_ns, CCT_SUM, at->value);
     }
+    if (profile->layouts[row->layout].metrics[CCT_SLOT_COUNT] == profile->builtins[CCT_M_MEMSETS])
+        pass->untimed_fills += pass->untimed - untimed_before;
+}
+
+/* A profile without rows lacks nothing, and may have been killed before it declared its metrics. */
+static void note_missing_metrics(struct run *run, const struct cct_profile *profile)
+{
+    bool is_old = false;
+    for (uint32_t id = CCT_M_BUSY_NS; profile->counts[CCT_ROWS] > 1 && id < CCT_METRIC_COUNT;
+         id++) {
+        run->metrics.at[id].is_too_new |= !profile->builtins[id];
+        is_old |= !profile->builtins[id];
+    }
+    run->old_processes += is_old;
 }
 
 void merge_process(struct run *run, struct cct_place place, const struct cct_profile *profile)
@@ -102,7 +122,8 @@ void merge_process(struct run *run, struct cct_place place, const struct cct_pro
         profile->header.rank,
         profile->header.finished,
         (uint32_t)strtoul(cct_profile_property(profile, "copy_period_ms"), NULL, 10),
-        pool_text(&run->strings, cct_profile_property(profile, "staging_file"))};
+        pool_text(&run->strings, cct_profile_property(profile, "staging_file")),
+        .time = wall_time_of(profile)};
     if (!table_add(&run->process_list.table, &process))
         return;
     if (run->processes++ == 0)
@@ -110,6 +131,7 @@ void merge_process(struct run *run, struct cct_place place, const struct cct_pro
     run->unfinished += !profile->header.finished;
     for (int loss = 0; loss < CCT_LOSS_COUNT; loss++)
         run->losses[loss] += profile->header.losses[loss];
+    note_missing_metrics(run, profile);
     failures_merge(run, profile);
     run->has_unified_memory |= cct_profile_property(profile, "unified_memory")[0] != '\0';
     bool was_paused = cct_profile_property(profile, "paused")[0] != '\0';
@@ -128,9 +150,16 @@ void merge_values(struct merge *merge, struct cct_place place, bool with_samples
     }
     if ((int64_t)pass.untimed > 0)
         merge->run->untimed += pass.untimed;
+    if ((int64_t)pass.untimed_fills > 0)
+        merge->run->untimed_fills += pass.untimed_fills;
     merge_other_devices(merge);
     /* Configurations are not kept by thread. */
     if (!merge->run->options.threads)
         kernels_merge(merge->run, merge->profile);
+    uint32_t index = merge->run->process_list.count;
     merge_process(merge->run, place, merge->profile);
+    if (index < merge->run->process_list.count) {
+        merge->run->process_list.at[index].time = merge_times(merge);
+        merge->run->process_list.at[index].blocked_ns = pass.blocked_ns;
+    }
 }

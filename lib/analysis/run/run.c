@@ -38,6 +38,9 @@ static const struct run_table tables[] = {
     {KEYED(ranges, kind)},
     {KEYED(devices, key)},
     {KEYED(device_memory, device)},
+    {LIST(device_uses)},
+    {KEYED(busy_grids, device)},
+    {LIST(stretches)},
     {LIST(cuda_devices)},
     {KEYED(functions, id)},
     {KEYED(configurations, shape)},
@@ -77,12 +80,9 @@ bool run_init(struct run *run, const struct run_options *options)
     }
     for (int id = 1; id < CCT_METRIC_COUNT; id++) {
         const struct cct_metric_info *info = &cct_builtin_metrics[id];
-        struct run_metric metric = {pool_raw(&run->strings, info->name),
-                                    info->description,
-                                    info->unit,
-                                    info->combine,
-                                    cct_empty_value(info->combine),
-                                    false};
+        struct run_metric metric = {pool_raw(&run->strings, info->name), info->description,
+                                    info->unit, info->combine,
+                                    .total = cct_empty_value(info->combine)};
         table_add(&run->metrics.table, &metric);
     }
     return !run_out_of_memory(run);
@@ -141,6 +141,10 @@ uint32_t run_metric(const struct run *run, const char *name)
 
 bool run_has_metric(const struct run *run, uint32_t metric, struct cct_error *error)
 {
+    if (run->metrics.at[metric].is_too_new)
+        return cct_fail(error, "this run has no %s: an older gpucct recorded %s; run it again",
+                        run->metrics.at[metric].name,
+                        run->old_processes < run->processes ? "some of its processes" : "it");
     return !run->metrics.at[metric].absent ||
            cct_fail(error,
                     "this run has no %s: --cuda sanitizer records no device times; choose a count "

@@ -17,8 +17,9 @@ struct run_metric {
     enum cct_unit unit;
     enum cct_combine combine;
     int64_t total;
-    /* A device time, in a run whose sources have none. */
+    /* A device time in a run whose sources have none, or a metric that a process predates. */
     bool absent;
+    bool is_too_new;
 };
 
 static inline bool metric_adds_up(const struct run_metric *metric)
@@ -100,6 +101,8 @@ struct run_leaf {
     uint32_t source;
     uint32_t target;
     uint32_t preceding;
+    /* Another thread made the preceding operation. */
+    uint32_t follows_other_thread;
     /* It is such a leaf, and has no values. */
     uint32_t is_site;
     uint32_t first_sample;
@@ -113,6 +116,14 @@ struct device_user {
     const char *host;
     int32_t rank;
     uint32_t ordinal;
+};
+
+/* The two times differ only if processes used the device at once. */
+struct device_busy {
+    int64_t least_ns;
+    int64_t most_ns;
+    /* The most processes whose use overlaps; 0 if none has busy time on it. */
+    uint32_t sharers;
 };
 
 struct run_device {
@@ -130,8 +141,32 @@ struct run_device {
     bool has_other_ordinals;
     /* Each process's own peak on it, added up. */
     int64_t peak_bytes;
+    struct device_busy busy;
     /* Of the built-in metrics. OpenCL's rows have no device, and add to none. */
     int64_t values[CCT_METRIC_COUNT];
+};
+
+/* From the start of one process's first operation on a device to its last one's end, in Unix time.
+ */
+struct device_use {
+    uint32_t device;
+    int64_t first_ns;
+    int64_t last_ns;
+    int64_t busy_ns;
+};
+
+enum {
+    GRID_BUCKETS = 2 * CCT_BUCKETS
+};
+
+/* A device's busy time over one run, of which a merged file may hold several. */
+struct busy_grid {
+    const char *run_id;
+    uint32_t device;
+    int64_t first_ns;
+    int64_t last_ns;
+    int64_t bucket_ns;
+    double busy_ns[GRID_BUCKETS];
 };
 
 enum {
@@ -188,6 +223,39 @@ struct run_gap {
     uint64_t since_ms;
 };
 
+struct process_time {
+    /* In Unix time. */
+    int64_t start_ns;
+    int64_t end_ns;
+    /* The time between them, less pauses. */
+    int64_t recorded_ns;
+    /* Its start or its end is not known. */
+    bool is_lower_bound;
+    /* Each of these is added up over its devices that have busy time. */
+    int64_t device_wall_ns;
+    int64_t busy_ns;
+    int64_t startup_ns;
+    int64_t tail_ns;
+};
+
+/* A time throughout which some process was there. */
+struct run_stretch {
+    int64_t start_ns;
+    int64_t end_ns;
+    /* The most that one of those was paused, and was recorded. */
+    int64_t paused_ns;
+    int64_t longest_ns;
+    /* The length of the stretches before it. */
+    int64_t elapsed_ns;
+};
+
+struct run_wall {
+    /* Without pauses, and with them. */
+    int64_t ns;
+    int64_t elapsed_ns;
+    bool is_lower_bound;
+};
+
 struct run_process {
     struct cct_place place;
     const char *run_id;
@@ -198,6 +266,8 @@ struct run_process {
     /* Unless it is 0, the file is a copy that was made this often: of `staging_file`, or memory. */
     uint32_t copy_period_ms;
     const char *staging_file;
+    struct process_time time;
+    int64_t blocked_ns;
 };
 
 struct run_options {
@@ -236,6 +306,11 @@ struct run {
     TABLE_OF(struct run_range) ranges;
     TABLE_OF(struct run_device) devices;
     TABLE_OF(struct device_memory) device_memory;
+    TABLE_OF(struct device_use) device_uses;
+    TABLE_OF(struct busy_grid) busy_grids;
+    /* Once the run is loaded: apart from one another, and in order. */
+    TABLE_OF(struct run_stretch) stretches;
+    struct run_wall wall;
     /* Once the run is loaded: indexes into `devices` by rising number, and the next number. */
     TABLE_OF(uint32_t) cuda_devices;
     uint32_t spare_device_number;
@@ -261,6 +336,9 @@ struct run {
     const char *idle_ranks;
     uint64_t losses[CCT_LOSS_COUNT];
     uint64_t untimed;
+    uint64_t untimed_fills;
+    /* Those with rows that predate some built-in metric. */
+    uint32_t old_processes;
     uint64_t overflowed;
     bool has_values;
     /* Whether any process left work out while paused, and any was to record unified memory. */
@@ -337,7 +415,7 @@ void run_leaf_metrics(const struct run *run, uint32_t leaf, int64_t values[CCT_M
 /* The id of the metric with this name, or 0. */
 uint32_t run_metric(const struct run *run, const char *name);
 
-/* False, with the reason, for a metric that the run's sources do not have. */
+/* False, with the reason, for a metric that is absent. */
 bool run_has_metric(const struct run *run, uint32_t metric, struct cct_error *error);
 
 static inline int64_t run_total(const struct run *run, uint32_t metric)

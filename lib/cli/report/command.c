@@ -79,7 +79,7 @@ static int print_report(struct reading *reading, const struct view *view, struct
     struct run *run = &reading->run;
     struct tree tree = call_paths_take_tree(&reading->paths);
     struct cct_error error = {"out of memory"};
-    struct report report = {&tree, reading->metric, fold->folding.all, fold->depth, run, &error};
+    struct report report = {&tree, reading->metric, fold->folding.all, fold->depth, run, &error, 0};
     if (!report.metric)
         report.metric = run_total(run, view->time_metric) ? view->time_metric : view->count_metric;
     int status = fold_or_explain(&tree, &tree, fold) ? 0 : EXIT_BAD_USAGE;

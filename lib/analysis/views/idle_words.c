@@ -1,0 +1,85 @@
+/* One form of words for each way in which two paths can be related. */
+#include "lib/analysis/views/idle_words.h"
+
+#include "lib/analysis/tree/fold.h"
+#include "lib/analysis/util/human.h"
+
+#include <string.h>
+
+enum {
+    /* A cause with less of one kind of time than this is called by the other alone. */
+    MINOR_PERCENT = 10
+};
+
+static const char *side_place(struct string_pool *strings, const struct gap_side *side)
+{
+    const char *pass = side->is_backward ? " (backward)" : "";
+    return side->file ? pool_format(strings, "%s:%u%s", basename(side->file), side->line, pass)
+                      : pool_format(strings, "%s%s", side->callee, pass);
+}
+
+static const char *side_in_function(struct string_pool *strings, const struct gap_side *side)
+{
+    const char *place = side_place(strings, side);
+    return side->function ? pool_format(strings, "%s in %s", place, side->function) : place;
+}
+
+const char *idle_place(struct string_pool *strings, const struct idle_cause *cause)
+{
+    const char *function = cause->after.function;
+    switch (cause->relation) {
+    case GAP_IN_FUNCTION:
+    case GAP_NEXT_PASS:
+        return pool_format(strings, "in %s, between %s and %s%s", function,
+                           side_place(strings, &cause->before),
+                           cause->relation == GAP_NEXT_PASS ? "the next pass of " : "",
+                           side_place(strings, &cause->after));
+    case GAP_SAME_LINE:
+        return pool_format(strings, "in %s, between one operation of %s and the next", function,
+                           side_place(strings, &cause->after));
+    case GAP_NOTHING_SHARED:
+    case GAP_OTHER_THREAD:
+        return pool_format(strings, "between %s and %s%s",
+                           side_in_function(strings, &cause->before),
+                           side_in_function(strings, &cause->after),
+                           cause->relation == GAP_OTHER_THREAD ? ", on another thread" : "");
+    default:
+        return pool_format(strings, "before %s, after an operation that was not kept",
+                           side_in_function(strings, &cause->after));
+    }
+}
+
+const char *idle_verdict(struct string_pool *strings, const struct idle_cause *cause)
+{
+    double percent = 100 * (double)cause->host_late_ns / (double)cause->ns;
+    if (!cause->after.function && cause->after.callee &&
+        strcmp(cause->after.callee, "<unattributed>") == 0)
+        return "no call known";
+    if (percent < MINOR_PERCENT)
+        return "queued";
+    return percent > 100 - MINOR_PERCENT ? "host late"
+                                         : pool_format(strings, "%.0f%% host late", percent);
+}
+
+const char *idle_sentence(struct string_pool *strings, const struct idle_cause *cause)
+{
+    return pool_format(strings, "%s; %s gap%s, %s", idle_place(strings, cause),
+                       human_count(cause->gaps).text, cause->gaps == 1 ? "" : "s",
+                       idle_verdict(strings, cause));
+}
+
+const char *gap_relation_name(enum gap_relation relation)
+{
+    static const char *const names[] = {
+        [GAP_IN_FUNCTION] = "in_function",   [GAP_NEXT_PASS] = "next_pass",
+        [GAP_SAME_LINE] = "same_line",       [GAP_NOTHING_SHARED] = "nothing_shared",
+        [GAP_OTHER_THREAD] = "other_thread", [GAP_NO_PREDECESSOR] = "no_predecessor"};
+    return names[relation];
+}
+
+const char *operation_words(struct string_pool *strings, const struct tree *tree, uint32_t node)
+{
+    const struct node *end = &tree->nodes.at[node];
+    const char *call = tree->nodes.at[tree_call_of(tree, node)].name;
+    return end->kind == NODE_KERNEL ? pool_format(strings, "%s of %s", call, end->name) : call;
+}
