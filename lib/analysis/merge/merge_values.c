@@ -37,11 +37,13 @@ static struct destination destination_of(struct merge *merge, const struct cct_r
     return to;
 }
 
-static bool is_wanted(const uint32_t *wanted, uint32_t metric)
+static bool is_wanted(const struct run_options *options, uint32_t metric)
 {
+    const uint32_t *wanted = options->leaf_metrics;
     while (wanted && *wanted && *wanted != metric)
         wanted++;
-    return !wanted || *wanted;
+    bool is_of_idle_time = (metric >= CCT_M_IDLE_NS && metric <= CCT_M_GAPS) || metric == CCT_M_COMPILE_NS;
+    return !wanted || *wanted || (options->with_sites && is_of_idle_time);
 }
 
 static void add_value(struct run *run, struct destination *to, uint32_t id, int64_t value)
@@ -49,12 +51,19 @@ static void add_value(struct run *run, struct destination *to, uint32_t id, int6
     struct run_metric *metric = &run->metrics.at[id];
     enum cct_combine combine = metric->combine;
     combine_into(&metric->total, combine, value);
-    if (to->cursor.leaf && is_wanted(run->options.leaf_metrics, id))
+    if (to->cursor.leaf && is_wanted(&run->options, id))
         run_add_sample(run, &to->cursor, id, value);
     if (to->device && id < CCT_METRIC_COUNT)
         combine_into(&run->devices.at[to->device].values[id], combine, value);
     if (to->device_memory)
         device_memory_add(&run->device_memory.at[to->device_memory], id, value);
+}
+
+static void add_error(struct run *run, const char *name, int64_t calls)
+{
+    uint32_t index = name[0] ? table_add(&run->errors.table, &(struct run_error){name, 0}) : 0;
+    if (index)
+        combine_into(&run->errors.at[index].calls, CCT_SUM, calls);
 }
 
 /* What lasts from one of a profile's rows to the next. */
@@ -93,6 +102,8 @@ static void merge_row(struct merge *merge, const struct cct_row *row, struct row
             pass->untimed -= (uint64_t)at->value;
         if (is_overflow && id == CCT_M_OPERATIONS)
             run->overflowed += (uint64_t)at->value;
+        if (id == CCT_M_FAILED_CALLS)
+            add_error(run, merge->operations.at[row->operation].error, at->value);
         if (id == CCT_M_BLOCKED_NS)
             combine_into(&pass->blocked_ns, CCT_SUM, at->value);
     }

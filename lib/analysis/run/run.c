@@ -47,6 +47,7 @@ static const struct run_table tables[] = {
     {KEYED(cuda_functions, text)},
     {KEYED(warnings, text)},
     {KEYED(gaps, cause)},
+    {KEYED(errors, name)},
     {KEYED(skipped, text)},
     {KEYED(stored_skips, text)},
     {KEYED(known.frames, frame)},

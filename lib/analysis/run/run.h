@@ -217,6 +217,12 @@ struct run_text {
     const char *text;
 };
 
+/* How many calls failed with one error. */
+struct run_error {
+    const char *name;
+    int64_t calls;
+};
+
 /* A source stopped recording something, at the earliest this long after a process's start. */
 struct run_gap {
     const char *cause;
@@ -280,7 +286,7 @@ struct run_options {
     bool is_own;
     /* Tells leaves apart by the sites that they refer to, and their memory by device. */
     bool with_sites;
-    /* Unless NULL, the only metrics that leaves get, ending with 0. Totals have every metric. */
+    /* Unless NULL, the only metrics that leaves get, ending with 0; with sites, also those of idle time. Totals have every metric. */
     const uint32_t *leaf_metrics;
     /* Unless NULL, may give a descriptor of the file that ran, or -1. */
     int (*open_module)(const struct run_module *module);
@@ -321,6 +327,7 @@ struct run {
     /* Things that the reader of a report should know, each said once. */
     TABLE_OF(struct run_text) warnings;
     TABLE_OF(struct run_gap) gaps;
+    TABLE_OF(struct run_error) errors;
     /* The files that could not be read, each with the cause. */
     TABLE_OF(struct run_text) skipped;
     /* Those that merged files name, until it is known which have been read since. */

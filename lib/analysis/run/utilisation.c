@@ -148,7 +148,7 @@ const char *idle_overstated_because(const struct run *run)
         return "not all was recorded";
     for (uint32_t i = 1; i < run->devices.count; i++) {
         if (run->devices.at[i].busy.sharers > 1)
-            return "processes share a device";
+            return "it includes the work of other processes";
     }
     return NULL;
 }

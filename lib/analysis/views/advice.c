@@ -4,7 +4,10 @@
  */
 #include "lib/analysis/views/advice.h"
 
+#include "lib/analysis/run/wall_time.h"
 #include "lib/analysis/tree/fold.h"
+#include "lib/analysis/views/idle.h"
+#include "lib/analysis/views/idle_advice.h"
 #include "lib/analysis/views/memory.h"
 #include "lib/analysis/views/ranks.h"
 #include "lib/analysis/views/transfers.h"
@@ -218,6 +221,61 @@ static void gather_lines(struct inquiry *inquiry)
     }
 }
 
+/* A leak is a matter of bytes, and so is never minor. */
+static void judge_lines(struct advice *advice, const struct inquiry *inquiry)
+{
+    struct run *run = inquiry->run;
+    int64_t wall_ns = 0;
+    for (uint32_t i = 1; i < run->process_list.count; i++)
+        add_ns(&wall_ns, run->process_list.at[i].time.recorded_ns);
+    for (uint32_t i = 1; i < inquiry->lines.count; i++) {
+        const struct suspect *suspect = &inquiry->lines.at[i].suspect;
+        if (!rule_is_broken(suspect))
+            continue;
+        struct finding finding = rule_finding(&run->strings, inquiry->tree, suspect);
+        /* An imbalance's stake is one rank's, and holds up the whole run. */
+        finding.is_minor = suspect->rule != RULE_LEAK &&
+            !is_percent_of(finding.ns, MINOR_PERCENT_OF_WALL, suspect->rule == RULE_IMBALANCE ? run->wall.ns : wall_ns);
+        table_add(&advice->table, &finding);
+    }
+}
+
+/* The ranges of the leaf with the most operations at or below a node. */
+struct node_ranges {
+    int64_t operations;
+    uint32_t ranges;
+    bool has_others;
+};
+
+static void add_ranges(struct node_ranges *known, struct node_ranges more)
+{
+    if (more.operations <= 0)
+        return;
+    bool has_others = known->has_others || more.has_others || (known->operations && known->ranges != more.ranges);
+    *known = more.operations > known->operations ? more : *known;
+    known->has_others = has_others;
+}
+
+static bool find_ranges(struct advice *advice, const struct tree *tree)
+{
+    const struct run *run = tree->run;
+    struct node_ranges *nodes = calloc(tree->nodes.count, sizeof *nodes);
+    int64_t *operations = nodes ? run_leaf_values(run, CCT_M_OPERATIONS) : NULL;
+    for (uint32_t i = 1; operations && i < run->leaves.count; i++)
+        add_ranges(&nodes[tree->leaf_nodes[i]],
+                   (struct node_ranges){operations[i], run->ranges.at[run->leaves.at[i].ranges].shown, false});
+    for (uint32_t i = tree->nodes.count - 1; operations && i > 0; i--)
+        add_ranges(&nodes[tree->nodes.at[i].parent], nodes[i]);
+    for (uint32_t i = 1; operations && i < advice->count; i++) {
+        advice->at[i].ranges = nodes[advice->at[i].node].ranges;
+        advice->at[i].has_other_ranges = nodes[advice->at[i].node].has_others;
+    }
+    bool found = operations != NULL;
+    free(nodes);
+    free(operations);
+    return found;
+}
+
 static int compare_findings(const void *left, const void *right)
 {
     const struct finding *a = left;
@@ -239,15 +297,10 @@ bool advice_build(struct advice *advice, struct run *run, const struct tree *tre
     if (built) {
         examine_leaves(&inquiry);
         gather_lines(&inquiry);
-        for (uint32_t i = 1; i < inquiry.lines.count; i++) {
-            const struct suspect *suspect = &inquiry.lines.at[i].suspect;
-            if (!rule_is_broken(suspect))
-                continue;
-            struct finding finding = rule_finding(&run->strings, tree, suspect);
-            table_add(&advice->table, &finding);
-        }
+        judge_lines(advice, &inquiry);
+        built = find_ranges(advice, tree) && idle_advise(&advice->table, run, tree) &&
+                !inquiry.paths.table.failed && !inquiry.lines.table.failed && !advice->table.failed;
         qsort(advice->at + 1, advice->count - 1, sizeof *advice->at, compare_findings);
-        built = !inquiry.paths.table.failed && !inquiry.lines.table.failed && !advice->table.failed;
     }
     free(inquiry.kernel_ns);
     free(inquiry.timed);

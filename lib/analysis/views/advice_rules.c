@@ -92,7 +92,7 @@ static const char *evidence_of(struct string_pool *strings, const struct tree *t
     }
 }
 
-static bool is_opencl(const struct tree *tree, uint32_t node)
+bool is_opencl_call(const struct tree *tree, uint32_t node)
 {
     const struct node *nodes = tree->nodes.at;
     while (nodes[node].kind > NODE_API)
@@ -104,7 +104,7 @@ struct finding rule_finding(struct string_pool *strings, const struct tree *tree
                             const struct suspect *suspect)
 {
     const char *opencl_remedy =
-        is_opencl(tree, suspect->node) ? rules[suspect->rule].opencl_remedy : NULL;
+        is_opencl_call(tree, suspect->node) ? rules[suspect->rule].opencl_remedy : NULL;
     return (struct finding){.rule = rules[suspect->rule].name,
                             .title = rules[suspect->rule].title,
                             .evidence = evidence_of(strings, tree, suspect),

@@ -28,6 +28,11 @@ enum threshold {
     IMBALANCE_PERCENT = 20,
     IMBALANCE_SHARE_PERCENT = 5,
     IMBALANCE_NS = 100000000,
+    /* Of the devices' time. */
+    IDLE_PERCENT = 5,
+    SHORT_GAP_NS = 50000,
+    /* Of the wall time. */
+    MINOR_PERCENT_OF_WALL = 1,
 };
 
 /* What one path, or all the paths of one line, give as evidence for a rule. */
@@ -52,13 +57,21 @@ struct finding {
     const char *title;
     const char *evidence;
     const char *remedy;
-    /* The path with most at stake, and how many there are. */
+    /* The path with most at stake, and how many there are. Start-up and the tail have none. */
     uint32_t node;
     uint32_t paths;
     int64_t ns;
     int64_t count;
     int64_t bytes;
+    /* The ranges, as views show them, in which that path mostly ran; and whether it ran in others. */
+    uint32_t ranges;
+    bool has_other_ranges;
+    bool is_idle_time;
+    /* Too little is at stake to matter beside the wall time. */
+    bool is_minor;
 };
+
+bool is_opencl_call(const struct tree *tree, uint32_t node);
 
 /* Whether a line's paths add up to enough. */
 bool rule_is_broken(const struct suspect *suspect);

@@ -129,7 +129,20 @@ static void add_leaf(struct idle *idle, const struct tree *tree, uint32_t index)
         cause->before_node = pair.before_node;
         cause->after_node = pair.after_node;
         cause->parting_node = pair.parting_node;
+        cause->ranges = tree->run->ranges.at[leaf->ranges].shown;
     }
+}
+
+static bool find_compile_node(struct idle *idle, const struct tree *tree)
+{
+    int64_t *ns = tree_exclusive(tree, CCT_M_COMPILE_NS);
+    if (!ns)
+        return false;
+    ns[0] = 0;
+    for (uint32_t node = 1; node < tree->nodes.count; node++)
+        idle->compile_node = ns[node] > ns[idle->compile_node] ? node : idle->compile_node;
+    free(ns);
+    return true;
 }
 
 static int compare_causes(const void *left, const void *right)
@@ -149,7 +162,7 @@ bool idle_build(struct idle *idle, const struct tree *tree)
     for (uint32_t leaf = 1; idle->budget.whole_ns && leaf < tree->run->leaves.count; leaf++)
         add_leaf(idle, tree, leaf);
     qsort(idle->causes.at + 1, idle->causes.count - 1, sizeof *idle->causes.at, compare_causes);
-    return !idle->causes.table.failed;
+    return !idle->causes.table.failed && find_compile_node(idle, tree);
 }
 
 void idle_free(struct idle *idle)

@@ -42,6 +42,8 @@ struct idle_cause {
     uint32_t before_node;
     uint32_t after_node;
     uint32_t parting_node;
+    /* The ranges, as views show them, in which the second was called. */
+    uint32_t ranges;
     int64_t hottest_ns;
     /* How many pairs of operations it has. */
     uint32_t pairs;
@@ -61,6 +63,11 @@ struct time_budget {
     int64_t startup_compile_ns;
 };
 
+static inline bool is_percent_of(int64_t part, int percent, int64_t whole)
+{
+    return 100 * (double)part >= percent * (double)whole;
+}
+
 /* All 0 for a run without busy time. It needs no sites. */
 struct time_budget time_budget_of(const struct run *run);
 
@@ -68,6 +75,8 @@ struct idle {
     struct time_budget budget;
     /* By falling time. */
     TABLE_OF(struct idle_cause) causes;
+    /* The path that compiled for longest, or 0. */
+    uint32_t compile_node;
 };
 
 /* `tree` is folded, and its run was loaded `with_sites`. Free it whether or not this succeeds. */

@@ -68,6 +68,22 @@ const char *idle_sentence(struct string_pool *strings, const struct idle_cause *
                        idle_verdict(strings, cause));
 }
 
+const char *compiling_words(struct string_pool *strings, const struct tree *tree, const struct idle *idle)
+{
+    if (!idle->compile_node)
+        return "compiling, between operations";
+    return pool_format(strings, "compiling, between operations; longest at %s",
+                       tree_place_of(strings, tree, idle->compile_node));
+}
+
+const char *startup_words(struct string_pool *strings, const struct time_budget *budget)
+{
+    if (!is_percent_of(budget->startup_compile_ns, MINOR_PERCENT, budget->startup_ns))
+        return "start-up, before the first operation";
+    return pool_format(strings, "start-up, with up to %s of compiling",
+                       human_value(budget->startup_compile_ns, CCT_UNIT_NANOSECONDS).text);
+}
+
 const char *gap_relation_name(enum gap_relation relation)
 {
     static const char *const names[] = {

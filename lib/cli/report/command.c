@@ -65,27 +65,39 @@ static bool arrange(struct tree *tree, const struct view *view, uint32_t depth)
     return depth == 0 || view->keeps_leaves || tree_cut(tree, depth);
 }
 
-static bool print_view(const struct report *report, const struct view *view, bool json)
+/* Only the default view has the lead, which speaks of the whole run and of the user's own lines. */
+static bool has_lead(const struct view *view, const struct reading_options *options, bool json)
 {
-    if (json)
-        return json_report(report, view);
-    return print_summary(report->run, report->all) &&
-           (report->run->leaves.count == 1 || view->print(report));
+    const struct folding *folding = &options->fold.folding;
+    return view == views[0] && !json && !options->metric && !options->threads && !folding->all &&
+           folding->focus.count == 0;
 }
 
-static int print_report(struct reading *reading, const struct view *view, struct fold_options *fold,
-                        bool json)
+static bool print_view(struct report *report, struct tree *tree, const struct view *view,
+                       const struct reading_options *options, bool json)
+{
+    if (!json && !print_summary(report, has_lead(view, options, json)))
+        return false;
+    if (!arrange(tree, view, report->depth))
+        return false;
+    return json ? json_report(report, view) : report->run->leaves.count == 1 || view->print(report);
+}
+
+static int print_report(struct reading *reading, const struct view *view,
+                        struct reading_options *options, bool json)
 {
     struct run *run = &reading->run;
-    struct tree tree = call_paths_take_tree(&reading->paths);
+    struct fold_options *fold = &options->fold;
     struct cct_error error = {"out of memory"};
+    if (!run_has_metric(run, view->count_metric, &error))
+        return complain("%s", error.text);
+    struct tree tree = call_paths_take_tree(&reading->paths);
     struct report report = {&tree, reading->metric, fold->folding.all, fold->depth, run, &error, 0};
     if (!report.metric)
         report.metric = run_total(run, view->time_metric) ? view->time_metric : view->count_metric;
     int status = fold_or_explain(&tree, &tree, fold) ? 0 : EXIT_BAD_USAGE;
     table_drop_index(&tree.nodes.table);
-    if (status == 0 && !(arrange(&tree, view, fold->depth) && print_view(&report, view, json)) &&
-        !ferror(stdout))
+    if (status == 0 && !print_view(&report, &tree, view, options, json) && !ferror(stdout))
         status = complain("%s", error.text);
     tree_free(&tree);
     return status;
@@ -103,12 +115,12 @@ static int report_run(struct arguments *arguments)
         return EXIT_BAD_USAGE;
     if (view->has_own_order && options.metric)
         remark("the %s view has an order of its own, which --metric does not change", view->name);
-    options.with_sites = view->with_sites;
+    options.with_sites = view->with_sites || has_lead(view, &options, json);
     options.leaf_metrics = json || options.metric ? NULL : view->leaf_metrics;
     options.is_read_once = options.leaf_metrics != NULL;
     struct reading reading;
     int status = reading_open(&reading, directory_operand(arguments), &options)
-                     ? print_report(&reading, view, &options.fold, json)
+                     ? print_report(&reading, view, &options, json)
                      : EXIT_BAD_USAGE;
     reading_close(&reading);
     return status;

@@ -1,9 +1,11 @@
 /* What ran, its totals, and what is missing from them. */
 #include "lib/cli/report/summary.h"
 
-#include "lib/analysis/run/devices.h"
 #include "lib/analysis/run/losses.h"
 #include "lib/cli/common/text.h"
+#include "lib/cli/report/summary_devices.h"
+#include "lib/cli/report/summary_lead.h"
+#include "lib/cli/report/summary_lines.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,11 +13,7 @@
 
 enum {
     MAX_DETAILS = 7,
-    LABEL_WIDTH = 8,
-    COUNT_WIDTH = 10,
-    /* Of more than LISTED_DEVICES, so many of the busiest are listed, and then the idlest. */
-    BUSIEST_DEVICES = 3,
-    LEAST_NAME_WIDTH = 12,
+    NAMED_ERRORS = 3,
 };
 
 struct detail {
@@ -34,16 +32,16 @@ static const struct {
     {"copies",
      CCT_M_COPIES,
      {{CCT_M_COPY_NS, "on the device"},
-      {CCT_M_H2D_BYTES, "in"},
-      {CCT_M_D2H_BYTES, "out"},
-      {CCT_M_D2D_BYTES, "within"},
-      {CCT_M_H2H_BYTES, "on the host"},
-      {CCT_M_P2P_BYTES, "between peers"},
-      {CCT_M_PAGEABLE_BYTES, "pageable"}}},
+      {CCT_M_H2D_BYTES, "uploaded in all"},
+      {CCT_M_D2H_BYTES, "downloaded in all"},
+      {CCT_M_D2D_BYTES, "copied within devices"},
+      {CCT_M_H2H_BYTES, "copied on the host"},
+      {CCT_M_P2P_BYTES, "copied between peers"},
+      {CCT_M_PAGEABLE_BYTES, "of these pageable"}}},
     {"memsets",
      CCT_M_MEMSETS,
-     {{CCT_M_MEMSET_NS, "on the device"}, {CCT_M_MEMSET_BYTES, "filled"}}},
-    {"maps", CCT_M_MAPS, {{CCT_M_MAP_NS, "on the device"}, {CCT_M_MAP_BYTES, "mapped"}}},
+     {{CCT_M_MEMSET_NS, "on the device"}, {CCT_M_MEMSET_BYTES, "filled in all"}}},
+    {"maps", CCT_M_MAPS, {{CCT_M_MAP_NS, "on the device"}, {CCT_M_MAP_BYTES, "mapped in all"}}},
     {"allocs",
      CCT_M_ALLOCS,
      {{CCT_M_PEAK_BYTES, "at the peak"},
@@ -61,152 +59,130 @@ static const struct {
       {CCT_M_MIGRATION_BYTES, "moved"},
       {CCT_M_GPU_FAULTS, "GPU faults"},
       {CCT_M_CPU_FAULTS, "CPU faults"}}},
-    {"syncs", CCT_M_SYNCS, {{CCT_M_SYNC_NS, "waiting"}}},
+    {"compiles", CCT_M_COMPILES, {{CCT_M_COMPILE_NS, "on the host"}}},
+    {"syncs", CCT_M_SYNCS, {{CCT_M_SYNC_NS, "in them"}}},
+    {"waiting", CCT_M_BLOCKED_NS, {{0}}},
     {"failed", CCT_M_FAILED_CALLS, {{CCT_M_FAILED_ALLOCS, "for want of memory"}}},
     {"events", CCT_M_DRIVER_EVENTS, {{0}}},
     {"marks", CCT_M_MARKS, {{0}}},
 };
 
-static void print_details(const struct run *run, const struct detail *details)
+/* Lines are broken only between details. */
+static void print_detail(struct report *report, size_t *column, const char *value, const char *words)
 {
-    const size_t indent = LABEL_WIDTH + 1 + COUNT_WIDTH;
-    size_t column = indent;
-    for (const struct detail *detail = details; detail < details + MAX_DETAILS; detail++) {
-        int64_t value = detail->metric ? run_total(run, detail->metric) : 0;
-        if (value == 0)
-            continue;
-        struct short_text text = human_value(value, run->metrics.at[detail->metric].unit);
-        if (column + strlen(text.text) + strlen(detail->words) + sizeof ",  " > text_width()) {
-            printf(",\n%*s", (int)indent, "");
-            column = indent;
-        }
-        column +=
-            (size_t)printf("%s%s %s", column == indent ? "  " : ", ", text.text, detail->words);
+    bool is_first = *column < WORDS_COLUMN;
+    if (!is_first && *column + strlen(value) + strlen(words) + sizeof ",  " > text_width()) {
+        putchar(',');
+        summary_end(report);
+        *column = summary_begin("", "");
+        is_first = true;
     }
-    putchar('\n');
+    *column += (size_t)printf("%s%s %s", is_first ? "  " : ", ", value, words);
 }
 
-#define DEVICE_ROW "%-8s %10s  %8s  %9s  %-8.*s  "
-
-static struct short_text label_of(const struct run_device *device)
+static int compare_errors(const void *left, const void *right)
 {
-    struct short_text label;
-    snprintf(label.text, sizeof label.text, "GPU %u", device->number);
-    return label;
+    const struct run_error *a = left;
+    const struct run_error *b = right;
+    return a->calls != b->calls ? COMPARE(b->calls, a->calls) : strcmp(a->name, b->name);
 }
 
-static void print_rest(const char *text, int used)
+static void print_errors(struct report *report, size_t *column)
 {
-    print_short_name(text, (size_t)MAX((int)text_width() - used, LEAST_NAME_WIDTH));
+    struct run_error *errors = report->run->errors.at + 1;
+    uint32_t count = report->run->errors.count - 1;
+    uint32_t named = report->all || count == NAMED_ERRORS + 1 ? count : MIN(count, NAMED_ERRORS);
+    qsort(errors, count, sizeof *errors, compare_errors);
+    for (uint32_t i = 0; i < named; i++)
+        print_detail(report, column, human_count(errors[i].calls).text, errors[i].name);
+    if (named < count)
+        print_detail(report, column, human_count(count - named).text, "more kinds of error");
 }
 
-/* The totals say the rest. The UUID is not shortened, so that it can be pasted. */
-static void print_only_device(struct run *run, const struct run_device *device)
+static struct short_text total_of(const struct run *run, uint32_t metric)
 {
-    const char *description = device_description(run, device);
-    if (!description[0] && !device->uuid[0])
-        return;
-    print_rest(description, printf("%-8s %s  ", label_of(device).text,
-                                   device->uuid[0] ? device->uuid : "no UUID"));
-    putchar('\n');
+    return human_value(run_total(run, metric), run->metrics.at[metric].unit);
 }
 
-static void print_device(struct run *run, const struct run_device *device)
+static bool is_shown(const struct run *run, uint32_t metric)
 {
-    int64_t ns = device->values[CCT_M_DEVICE_NS];
-    int used = printf(DEVICE_ROW, label_of(device).text,
-                      human_count(device->values[CCT_M_OPERATIONS]).text,
-                      ns ? human_value(ns, CCT_UNIT_NANOSECONDS).text : "-",
-                      human_value(device->peak_bytes, CCT_UNIT_BYTES).text, SHORT_UUID_LENGTH,
-                      device->uuid[0] ? device->uuid : "none");
-    const char *description = device_description(run, device);
-    print_rest(description[0] ? description : "unknown", used);
-    putchar('\n');
+    return metric && !run->metrics.at[metric].absent && run_total(run, metric) != 0;
 }
 
-static bool print_extremes(struct run *run, uint32_t count)
+static void print_totals(struct report *report)
 {
-    uint32_t *order = devices_by_work(run);
-    if (!order)
-        return false;
-    for (uint32_t i = 0; i < BUSIEST_DEVICES; i++)
-        print_device(run, cuda_device_at(run, order[i]));
-    printf("%-8s %10s  more, between these and the idlest; --all shows them\n", "...",
-           human_count(count - BUSIEST_DEVICES - 1).text);
-    print_device(run, cuda_device_at(run, order[count - 1]));
-    free(order);
-    return true;
+    const struct run *run = report->run;
+    for (size_t i = 0; i < sizeof lines / sizeof *lines; i++) {
+        if (!is_shown(run, lines[i].count))
+            continue;
+        size_t column = summary_begin(lines[i].label, total_of(run, lines[i].count).text);
+        for (const struct detail *at = lines[i].details; at < lines[i].details + MAX_DETAILS; at++) {
+            if (is_shown(run, at->metric))
+                print_detail(report, &column, total_of(run, at->metric).text, at->words);
+        }
+        if (lines[i].count == CCT_M_BLOCKED_NS)
+            fputs("  for the device, in syncs and in calls that block", stdout);
+        if (lines[i].count == CCT_M_FAILED_CALLS)
+            print_errors(report, &column);
+        summary_end(report);
+    }
 }
 
-static bool print_devices(struct run *run, bool all)
+static void print_own_metrics(struct report *report)
 {
-    uint32_t count = run->cuda_devices.count - 1;
-    if (count == 1)
-        print_only_device(run, cuda_device_at(run, 1));
-    if (count <= 1)
-        return true;
-    printf(DEVICE_ROW "name\n", "", "operations", "time", "own peak", SHORT_UUID_LENGTH, "UUID");
-    if (!all && count > LISTED_DEVICES)
-        return print_extremes(run, count);
-    for (uint32_t place = 1; place <= count; place++)
-        print_device(run, cuda_device_at(run, place));
-    return true;
-}
-
-static void print_own_metrics(const struct run *run)
-{
+    const struct run *run = report->run;
     for (uint32_t id = CCT_METRIC_COUNT; id < run->metrics.count; id++) {
         const struct run_metric *metric = &run->metrics.at[id];
-        struct short_text total = human_value(run_total(run, id), metric->unit);
-        int used =
-            printf("%-*s %*s  %s: ", LABEL_WIDTH, "own", COUNT_WIDTH, total.text, metric->name);
+        int used = (int)summary_begin("own", total_of(run, id).text);
+        used += printf("  %s: ", metric->name);
         print_short_name(metric->description, (size_t)MAX((int)text_width() - used, LABEL_WIDTH));
-        putchar('\n');
+        summary_end(report);
     }
 }
 
 /* The path is not shortened, so that it can be pasted. */
-static void print_staging(const struct run *run)
+static void print_staging(struct report *report)
 {
+    const struct run *run = report->run;
     const struct run_process *first = NULL;
     int64_t count = 0;
     for (uint32_t i = 1; i < run->process_list.count; i++) {
         if (run->process_list.at[i].staging_file[0] && count++ == 0)
             first = &run->process_list.at[i];
     }
-    if (first)
-        printf("%-*s %*s  copied every %g s from %s:%s%s\n", LABEL_WIDTH, "staged", COUNT_WIDTH,
-               human_count(count).text, first->copy_period_ms / 1000.0, first->host,
-               first->staging_file, count > 1 ? " and others" : "");
+    if (!first)
+        return;
+    summary_begin("staged", human_count(count).text);
+    printf("  copied every %g s from %s:%s%s", first->copy_period_ms / 1000.0, first->host,
+           first->staging_file, count > 1 ? " and others" : "");
+    summary_end(report);
 }
 
-bool print_summary(struct run *run, bool all)
+static void print_losses(struct report *report)
 {
+    struct loss losses[LOSS_KINDS];
+    list_losses(report->run, losses);
+    for (int i = 0; i < LOSS_KINDS; i++) {
+        if (losses[i].count)
+            summary_line(report, "warning", human_count((int64_t)losses[i].count).text, losses[i].text);
+    }
+}
+
+bool print_summary(struct report *report, bool with_lead)
+{
+    const struct run *run = report->run;
     char state[sizeof "  (4294967295 processes, incomplete)"];
     snprintf(state, sizeof state, "  (%u process%s%s)", run->processes,
              run->processes == 1 ? "" : "es", run_is_complete(run) ? "" : ", incomplete");
     print_short_name(run->command, text_width() - strlen(state));
-    puts(state);
-    for (size_t i = 0; i < sizeof lines / sizeof *lines; i++) {
-        int64_t count = run_total(run, lines[i].count);
-        if (count == 0)
-            continue;
-        printf("%-*s %*s", LABEL_WIDTH, lines[i].label, COUNT_WIDTH, human_count(count).text);
-        print_details(run, lines[i].details);
-    }
-    print_own_metrics(run);
-    if (!print_devices(run, all))
+    fputs(state, stdout);
+    summary_end(report);
+    if (!print_wall_and_devices(report) || (with_lead && !print_lead(report)))
         return false;
-    if (run->metrics.at[CCT_M_DEVICE_NS].absent)
-        puts("device times are absent: the Sanitizer API has none");
-    print_staging(run);
-    struct loss losses[LOSS_KINDS];
-    list_losses(run, losses);
-    for (int i = 0; i < LOSS_KINDS; i++) {
-        if (losses[i].count)
-            printf("%-*s %*s  %s\n", LABEL_WIDTH, "warning", COUNT_WIDTH,
-                   human_count((int64_t)losses[i].count).text, losses[i].text);
-    }
-    putchar('\n');
+    print_totals(report);
+    print_own_metrics(report);
+    print_staging(report);
+    print_losses(report);
+    summary_end(report);
     return true;
 }

@@ -2,8 +2,9 @@
 #ifndef CLI_REPORT_SUMMARY_H
 #define CLI_REPORT_SUMMARY_H
 
-#include "lib/analysis/run/run.h"
+#include "lib/cli/report/common/view.h"
 
-bool print_summary(struct run *run, bool all);
+/* Sets the report's `summary_lines`. For the lead, see summary_lead.h. */
+bool print_summary(struct report *report, bool with_lead);
 
 #endif

@@ -1,6 +1,7 @@
 /* The advice view: each finding with its path, its evidence and its remedy. */
 #include "lib/analysis/views/advice.h"
-#include "lib/analysis/tree/fold.h"
+#include "lib/analysis/views/idle_words.h"
+#include "lib/cli/report/views/items.h"
 #include "lib/cli/common/colour.h"
 #include "lib/cli/common/text.h"
 #include "lib/cli/report/common/path_text.h"
@@ -11,47 +12,59 @@ enum {
     SHOWN_FINDINGS = 10
 };
 
-static size_t print_label(const char *label)
-{
-    return (size_t)printf("   %-9s ", label);
-}
-
 static void print_finding(const struct report *report, const struct finding *finding, uint32_t rank)
 {
-    const struct node *nodes = report->tree->nodes.at;
-    const struct node *end = &nodes[finding->node];
-    const char *call = nodes[tree_call_of(report->tree, finding->node)].name;
-    print_heading("%u. %s at stake: %s", rank, human_value(finding->ns, CCT_UNIT_NANOSECONDS).text,
-                  finding->title);
-    size_t indent = print_label("call");
-    print_short_name(end->kind == NODE_KERNEL
-                         ? pool_format(&report->run->strings, "%s of %s", call, end->name)
-                         : call,
-                     text_width() - indent);
-    putchar('\n');
-    print_path(report, finding->node, print_label("path"));
-    if (finding->paths > 1)
-        printf("%*sand %s more from the same line\n", (int)indent, "",
-               human_count(finding->paths - 1).text);
-    print_wrapped(finding->evidence, print_label("evidence"));
-    print_wrapped(finding->remedy, print_label("remedy"));
+    print_heading("%s%u. %s at stake: %s", rank > 1 ? "\n" : "", rank,
+                  human_value(finding->ns, CCT_UNIT_NANOSECONDS).text, finding->title);
+    if (finding->node) {
+        print_item(report, "call", operation_words(&report->run->strings, report->tree, finding->node));
+        print_path(report, finding->node, print_item_label("path"));
+    }
+    if (finding->paths > 1) {
+        print_item_label("");
+        printf("and %s more from the same line\n", human_count(finding->paths - 1).text);
+    }
+    print_ranges_item(report, finding->ranges, finding->has_other_ranges);
+    print_wrapped(finding->evidence, print_item_label("evidence"));
+    print_wrapped(finding->remedy, print_item_label("remedy"));
+}
+
+static void print_findings(const struct report *report, const struct advice *advice)
+{
+    uint32_t shown = 0;
+    uint32_t idle = 0;
+    uint32_t minor = 0;
+    for (const struct finding *at = advice->at + 1; at < advice->at + advice->count; at++) {
+        if (at->is_minor && !report->all) {
+            minor++;
+        } else if (shown < SHOWN_FINDINGS || report->all) {
+            print_finding(report, at, ++shown);
+            idle += at->is_idle_time;
+        }
+    }
+    uint32_t rest = advice->count - 1 - shown;
+    bool may_overlap = idle > 0 && idle < shown;
+    if (shown == 0)
+        puts(minor ? "No findings that matter." : "No findings.");
+    else if (rest || may_overlap)
+        putchar('\n');
+    if (may_overlap)
+        puts("A call's own time can be idle time too, so do not add the two kinds of stake.");
+    if (rest > minor)
+        printf("--all shows %s more.\n", human_count(rest - minor).text);
+    if (minor)
+        printf("--all shows %s with less than %d%% of the wall time at stake.\n",
+               human_count(minor).text, MINOR_PERCENT_OF_WALL);
+    if (report->run->metrics.at[CCT_M_IDLE_NS].absent)
+        puts("Idle time was not recorded, and so not judged.");
 }
 
 static bool print_advice(const struct report *report)
 {
     struct advice advice;
     bool built = advice_build(&advice, report->run, report->tree, report->error);
-    if (built && advice.count == 1)
-        puts("No findings.");
-    for (uint32_t i = 1; built && i < advice.count; i++) {
-        if (i > 1)
-            putchar('\n');
-        if (i > SHOWN_FINDINGS && !report->all) {
-            printf("--all shows %s more.\n", human_count(advice.count - i).text);
-            break;
-        }
-        print_finding(report, &advice.at[i], i);
-    }
+    if (built)
+        print_findings(report, &advice);
     table_free(&advice.table);
     return built;
 }

@@ -1,0 +1,174 @@
+/* One device gets a line, and several a table. One strip stands for them all. */
+#include "lib/cli/report/summary_devices.h"
+
+#include "lib/analysis/run/devices.h"
+#include "lib/analysis/run/utilisation.h"
+#include "lib/cli/common/text.h"
+#include "lib/cli/report/summary_lines.h"
+
+#include <langinfo.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum {
+    /* Of more than LISTED_DEVICES, so many of the busiest are listed, and then the idlest. */
+    BUSIEST_DEVICES = 3,
+    LEAST_NAME_WIDTH = 12,
+    SHORTEST_STRIP = 8,
+    LONGEST_STRIP = 64,
+};
+
+#define DEVICE_ROW "%-8s %10s  %10s  %8s  %9s  %-8.*s  "
+
+static void print_wall(struct report *report)
+{
+    const struct run_wall *wall = &report->run->wall;
+    struct string_pool *strings = &report->run->strings;
+    const char *words = wall->is_lower_bound ? "at least" : "";
+    if (wall->elapsed_ns > wall->ns)
+        words = pool_format(strings, "%s%swithout %s of pauses", words, words[0] ? ", " : "",
+                            human_value(wall->elapsed_ns - wall->ns, CCT_UNIT_NANOSECONDS).text);
+    if (wall->ns > 0)
+        summary_line(report, "wall", human_value(wall->ns, CCT_UNIT_NANOSECONDS).text, words);
+}
+
+static struct short_text label_of(const struct run_device *device)
+{
+    struct short_text label;
+    snprintf(label.text, sizeof label.text, "GPU %u", device->number);
+    return label;
+}
+
+static void end_with_name(struct report *report, const char *name, int used)
+{
+    print_short_name(name, (size_t)MAX((int)text_width() - used, LEAST_NAME_WIDTH));
+    summary_end(report);
+}
+
+/* The totals say the rest. The UUID is not shortened, so that it can be pasted. */
+static void print_only_device(struct report *report, const struct run_device *device)
+{
+    const char *description = device_description(report->run, device);
+    if (description[0] || device->uuid[0])
+        end_with_name(report, description,
+                      printf("%-8s %s  ", label_of(device).text,
+                             device->uuid[0] ? device->uuid : "no UUID"));
+}
+
+static struct short_text busy_text(const struct run *run, struct device_busy busy)
+{
+    struct short_text text = human_share(MIN(busy.least_ns, run->wall.ns), run->wall.ns);
+    struct short_text most = human_share(MIN(busy.most_ns, run->wall.ns), run->wall.ns);
+    size_t length = strlen(text.text) - 1;
+    if (strcmp(text.text, most.text) != 0)
+        snprintf(text.text + length, sizeof text.text - length, "-%.8s", most.text);
+    return text;
+}
+
+static void print_device(struct report *report, const struct run_device *device)
+{
+    struct run *run = report->run;
+    int64_t ns = device->values[CCT_M_DEVICE_NS];
+    int used = printf(DEVICE_ROW, label_of(device).text,
+                      device_has_busy_time(run, device) ? busy_text(run, device->busy).text : "-",
+                      human_count(device->values[CCT_M_OPERATIONS]).text,
+                      ns ? human_value(ns, CCT_UNIT_NANOSECONDS).text : "-",
+                      human_value(device->peak_bytes, CCT_UNIT_BYTES).text, SHORT_UUID_LENGTH,
+                      device->uuid[0] ? device->uuid : "none");
+    const char *description = device_description(run, device);
+    end_with_name(report, description[0] ? description : "unknown", used);
+}
+
+static bool print_extremes(struct report *report, uint32_t count)
+{
+    uint32_t *order = devices_by_work(report->run);
+    if (!order)
+        return false;
+    for (uint32_t i = 0; i < BUSIEST_DEVICES; i++)
+        print_device(report, cuda_device_at(report->run, order[i]));
+    summary_line(report, "...", human_count(count - BUSIEST_DEVICES - 1).text,
+                 "more, between these and the idlest; --all shows them");
+    print_device(report, cuda_device_at(report->run, order[count - 1]));
+    free(order);
+    return true;
+}
+
+static bool print_devices(struct report *report)
+{
+    uint32_t count = report->run->cuda_devices.count - 1;
+    if (count == 1)
+        print_only_device(report, cuda_device_at(report->run, 1));
+    if (count <= 1)
+        return true;
+    printf(DEVICE_ROW "name", "", "busy", "operations", "time", "own peak", SHORT_UUID_LENGTH,
+           "UUID");
+    summary_end(report);
+    if (!report->all && count > LISTED_DEVICES)
+        return print_extremes(report, count);
+    for (uint32_t place = 1; place <= count; place++)
+        print_device(report, cuda_device_at(report->run, place));
+    return true;
+}
+
+/* Only a bucket without any work is blank. Where there are no blocks, digits give the tenths. */
+static void print_strip(const struct run *run, uint32_t width)
+{
+    static const char *const blocks[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+    static const char tenths[] = ".123456789#";
+    bool has_blocks = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
+    double shares[LONGEST_STRIP];
+    utilisation_shares(run, 0, shares, width);
+    putchar('|');
+    for (const double *share = shares; share < shares + width; share++) {
+        if (*share <= 0)
+            putchar(' ');
+        else if (has_blocks)
+            fputs(blocks[MAX((int)(*share * 8 + 0.5), 1) - 1], stdout);
+        else
+            putchar(tenths[(int)(*share * 10 + 0.5)]);
+    }
+    putchar('|');
+}
+
+static void print_busy(struct report *report)
+{
+    struct run *run = report->run;
+    struct device_busy mean = {0};
+    uint32_t count = 0;
+    for (uint32_t i = 1; i < run->devices.count; i++)
+        count += device_has_busy_time(run, &run->devices.at[i]);
+    for (uint32_t i = 1; i < run->devices.count; i++) {
+        mean.least_ns += run->devices.at[i].busy.least_ns / count;
+        mean.most_ns += run->devices.at[i].busy.most_ns / count;
+        mean.sharers = MAX(mean.sharers, run->devices.at[i].busy.sharers);
+    }
+    int used = (int)summary_begin("busy", busy_text(run, mean).text);
+    used += count > 1 ? printf("  mean of %u ", count) : printf("  ");
+    print_strip(run, (uint32_t)MIN(MAX((int)text_width() - used - 2, SHORTEST_STRIP), LONGEST_STRIP));
+    summary_end(report);
+    if (mean.sharers > 1)
+        summary_line(report, "shared", human_count(mean.sharers).text,
+                     "processes use one device at once: it was at least as busy as the busiest "
+                     "kept it, and at most their sum");
+    const char *reason = idle_overstated_because(run);
+    if (reason)
+        summary_line(report, "", "",
+                     pool_format(&run->strings, "idle time is an upper bound: %s", reason));
+}
+
+bool print_wall_and_devices(struct report *report)
+{
+    print_wall(report);
+    if (!print_devices(report))
+        return false;
+    if (run_has_busy_time(report->run)) {
+        print_busy(report);
+    } else if (report->run->metrics.at[CCT_M_DEVICE_NS].absent) {
+        fputs("device times are absent: the Sanitizer API has none", stdout);
+        summary_end(report);
+    } else if (report->run->metrics.at[CCT_M_BUSY_NS].absent) {
+        summary_line(report, "busy", "absent", "an older gpucct did not record it");
+    }
+    return true;
+}
