@@ -89,7 +89,7 @@ static void find_reached(const struct folder *folder, uint32_t *leaf_nodes)
         ranges[i] |= ranges[run->ranges.at[i].parent] || ranges[run->ranges.at[i].shown];
     for (uint32_t i = 1; i < run->leaves.count; i++) {
         const struct run_leaf *leaf = &run->leaves.at[i];
-        const uint32_t kept[] = {i, leaf->source, leaf->target};
+        const uint32_t kept[] = {i, leaf->source, leaf->target, leaf->preceding};
         if (leaf->is_site || !(fates[tree->leaf_nodes[i]].in_focus || ranges[leaf->ranges]))
             continue;
         for (size_t k = 0; k < sizeof kept / sizeof *kept; k++) {

@@ -31,7 +31,7 @@ static json_t *path_to(const struct tree *tree, const struct node *callee, uint3
     return path;
 }
 
-static json_t *place_of(const struct findings_request *request, uint32_t node)
+json_t *json_of_place(const struct findings_request *request, uint32_t node)
 {
     const struct tree *tree = request->folded;
     const struct node *nodes = tree->nodes.at;
@@ -51,7 +51,7 @@ static json_t *allocation_object(const struct findings_request *request,
                      json_integer_if(allocation->cached_bytes, allocation->cached_bytes), "allocs",
                      (json_int_t)allocation->allocs, "alloc_bytes", (json_int_t)allocation->bytes,
                      "reallocs", (json_int_t)allocation->reallocs, "ns", (json_int_t)allocation->ns,
-                     "place", place_of(request, allocation->node));
+                     "place", json_of_place(request, allocation->node));
 }
 
 /* Past the limit, as many again may be kept for what they leak or churn. */
@@ -98,7 +98,7 @@ static json_t *failure_list(const struct findings_request *request, const struct
         const struct failure *failure = &memory->failures.at[i];
         json_t *item = json_pack("{sI sI so}", "count", (json_int_t)failure->count, "bytes",
                                  (json_int_t)failure->largest_bytes, "place",
-                                 place_of(request, failure->node));
+                                 json_of_place(request, failure->node));
         list = json_with_item(list, json_with_device(item, request->run, failure->device));
     }
     return list;
@@ -116,8 +116,8 @@ static json_t *transfer_list(const struct findings_request *request,
                       transfer_sentence(&request->run->strings, request->folded, transfer), "kind",
                       transfer_kind_name(transfer->kind), "count", (json_int_t)transfer->count,
                       "bytes", (json_int_t)transfer->bytes, "ns", (json_int_t)transfer->ns,
-                      "allocation", place_of(request, transfer->allocation), "place",
-                      place_of(request, transfer->node)));
+                      "allocation", json_of_place(request, transfer->allocation), "place",
+                      json_of_place(request, transfer->node)));
     }
     return list;
 }
@@ -161,7 +161,7 @@ json_t *json_of_advice(const struct findings_request *request, struct cct_error 
                       finding->title, "ns", (json_int_t)finding->ns, "evidence", finding->evidence,
                       "remedy", finding->remedy, "count", (json_int_t)finding->count, "bytes",
                       (json_int_t)finding->bytes, "paths", (json_int_t)finding->paths, "place",
-                      place_of(request, finding->node)));
+                      json_of_place(request, finding->node)));
     }
     table_free(&advice.table);
     return json_pack("{so}", "findings", list);

@@ -16,6 +16,9 @@ struct findings_request {
     uint32_t depth;
 };
 
+/* The line of the program that made the operation at `node`, and the path to it. */
+json_t *json_of_place(const struct findings_request *request, uint32_t node);
+
 /* Each gives an object, or NULL with the reason. */
 json_t *json_of_memory_view(const struct findings_request *request, struct cct_error *error);
 json_t *json_of_advice(const struct findings_request *request, struct cct_error *error);
