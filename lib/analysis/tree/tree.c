@@ -50,6 +50,7 @@ bool tree_of_callers(struct tree *callers, const struct tree *tree)
 {
     if (!tree_init(callers, tree->run))
         return false;
+    callers->is_bottom_up = true;
     for (uint32_t leaf = 1; leaf < tree->run->leaves.count; leaf++) {
         const struct node *callee = &tree->nodes.at[0];
         uint32_t end = 0;
@@ -126,6 +127,7 @@ bool tree_cut(struct tree *tree, uint32_t depth)
     for (uint32_t leaf = 1; moved && leaf < tree->run->leaves.count; leaf++)
         cut.leaf_nodes[leaf] = moved[tree->leaf_nodes[leaf]].node;
     bool whole = moved && !cut.nodes.table.failed;
+    cut.is_bottom_up = tree->is_bottom_up;
     free(moved);
     tree_free(tree);
     *tree = cut;

@@ -54,6 +54,8 @@ struct tree {
     TABLE_OF(struct node) nodes;
     /* The node at which each of the run's leaves ends; 0 for one outside a folded tree's focus. */
     uint32_t *leaf_nodes;
+    /* It is a tree of callers. */
+    bool is_bottom_up;
 };
 
 /* Free the tree whether or not this succeeds; likewise after the functions that make one. */

@@ -50,6 +50,11 @@ size_t text_width(void)
     return width ? MAX(width, LEAST_WIDTH) : DEFAULT_WIDTH;
 }
 
+bool text_has_width(void)
+{
+    return stated_size("COLUMNS", 0) > 0 || isatty(STDOUT_FILENO);
+}
+
 size_t text_height(void)
 {
     size_t height = stated_size("LINES", window_size().ws_row);
@@ -116,6 +121,14 @@ void write_short_name(FILE *out, const char *name, size_t width)
     char *shorter = shorten(name, width);
     fputs(shorter ? shorter : name, out);
     free(shorter);
+}
+
+const char *short_name(struct string_pool *strings, const char *name, size_t width)
+{
+    char *shorter = shorten(name, width);
+    const char *kept = shorter ? pool_raw(strings, shorter) : name;
+    free(shorter);
+    return kept;
 }
 
 void print_short_name(const char *name, size_t width)

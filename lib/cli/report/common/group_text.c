@@ -11,6 +11,8 @@
 enum {
     COLUMN_WIDTH = 8,
     LEAST_NAME_WIDTH = 12,
+    /* The heading, and the note on the rows that are left out. */
+    OTHER_LINES = 3,
 };
 
 static int64_t *column_values(const struct groups *groups, const struct column *column)
@@ -33,14 +35,23 @@ static int width_of(const struct column *column)
 }
 
 /* The kernels of one framework differ only in their template arguments. */
-static void print_name(const struct groups *groups, const uint32_t *order, uint32_t row,
-                       size_t width)
+static void print_name(const struct groups *groups, const uint32_t *order, uint32_t count,
+                       uint32_t row, size_t width)
 {
-    const char *names[VIEW_LINES];
-    uint32_t count = MIN(groups->count - 1, VIEW_LINES);
-    for (uint32_t i = 0; i < count; i++)
+    const char **names = calloc(count, sizeof *names);
+    for (uint32_t i = 0; names && i < count; i++)
         names[i] = groups->at[order[i]].name;
-    print_distinct_name(names[row], width, names, count);
+    print_distinct_name(groups->at[order[row]].name, width, names, names ? count : 0);
+    free(names);
+}
+
+/* Functions that have no value get no row, unless none has one. A kernel always has its launches. */
+static bool is_listed(const struct report *report, const struct group_table *table,
+                      const uint32_t *order, uint32_t row)
+{
+    const int64_t *values = table->columns[0].values;
+    return report->all || table->grouping != BY_FUNCTION || shown_value(values[order[row]]) != 0 ||
+           shown_value(values[order[0]]) == 0;
 }
 
 /* Returns the room that is left for the name. */
@@ -72,15 +83,19 @@ static void print_rows(const struct report *report, const struct groups *groups,
     set_colour(COLOUR_PLAIN);
     putchar('\n');
     uint32_t count = groups->count - 1;
+    uint32_t most_lines = report->all ? UINT32_MAX : view_room(report, OTHER_LINES);
     uint32_t shown = 0;
-    for (unsigned lines = 0; shown < count && (report->all || lines < VIEW_LINES); shown++) {
-        const char *name = groups->at[order[shown]].name;
-        size_t room = print_values(report, columns, order[shown]);
-        if (report->all)
+    for (uint32_t row = 0, lines = 0; row < count && lines < most_lines; row++) {
+        if (!is_listed(report, table, order, row))
+            continue;
+        const char *name = groups->at[order[row]].name;
+        size_t room = print_values(report, columns, order[row]);
+        if (view_has_whole_names(report))
             fputs(name, stdout);
         else
-            print_name(groups, order, shown, room);
+            print_name(groups, order, MIN(count, most_lines), row, room);
         putchar('\n');
+        shown++;
         lines += 1 + (table->print_below ? table->print_below(report, name) : 0);
     }
     if (shown < count)

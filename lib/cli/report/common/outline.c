@@ -1,193 +1,251 @@
-/* Grows the outline from the root, always by the hottest branch left, until the screen is full. */
+/* Gives out a screen's lines one at a time: to branches by their weight, and only then to chains. */
 #include "lib/cli/report/common/outline.h"
 
 #include <stdlib.h>
 
+#define MAJOR_SHARE 0.10
+#define NOTABLE_SHARE 0.01
+
 enum {
-    /* A longer chain keeps its two ends. */
-    CHAIN_HEAD = 4,
-    CHAIN_TAIL = 7,
+    /* The further frames of a chain come after everything else. */
+    LONG_CHAIN = 12,
 };
 
-/* A chain shows one set of values, so it ends where some paths do, as those without a caller. */
-static uint32_t only_child(const struct outline *outline, uint32_t node)
+/* What a line could be spent on, the most pressing first. */
+enum need {
+    NEED_NO_LINE,
+    NEED_MAJOR_BRANCH,
+    NEED_HOT_PATH,
+    NEED_LARGE_BRANCH,
+    NEED_LARGE_KEY_LINE,
+    NEED_NOTABLE_BRANCH,
+    NEED_NOTABLE_KEY_LINE,
+    NEED_NOTABLE_FRAME,
+    NEED_MINOR,
+    NEED_ANY_FRAME,
+    NEED_NOTHING,
+};
+
+/* A chain that is shown. Chain 0 is the root, which has no lines. */
+struct shown_chain {
+    uint32_t first;
+    uint32_t end;
+    uint32_t length;
+    uint32_t key_lines;
+    /* The lines that it has been given. */
+    uint32_t room;
+    /* The first of the branches below it that are not shown, or 0; and the share of them all. */
+    uint32_t folded;
+    double folded_share;
+    bool is_on_hot_path;
+};
+
+struct planner {
+    struct outline *outline;
+    const struct branches *branches;
+    /* As for chain_add. */
+    double slack;
+    TABLE_OF(struct shown_chain) chains;
+};
+
+struct step {
+    enum need need;
+    double share;
+    uint32_t chain;
+    uint32_t lines;
+    bool opens_branch;
+};
+
+static struct outline_line first_line(const struct branches *branches, uint32_t node,
+                                      uint32_t depth)
 {
-    uint32_t child = outline->links[node].first_child;
-    bool has_side_calls = outline->tree->nodes.at[child].kind == NODE_API;
-    bool has_all = outline->values[child] == outline->values[node] &&
-                   (outline->operations[child] == outline->operations[node] || has_side_calls);
-    return child && !outline->links[child].next_sibling && has_all ? child : 0;
+    return (struct outline_line){.node = node,
+                                 .repeats = 1,
+                                 .depth = depth,
+                                 .opens = true,
+                                 .is_last_branch = !branches->links[node].next_sibling};
 }
 
-static uint32_t end_of_chain(const struct outline *outline, uint32_t node)
+static bool shows_no_branch(const struct branches *branches, const struct shown_chain *chain)
 {
-    while (only_child(outline, node))
-        node = only_child(outline, node);
-    return node;
+    return chain->folded == branches->links[chain->end].first_child;
 }
 
-static void add_line(struct outline *outline, struct outline_line line)
+static void fold_from(const struct branches *branches, struct shown_chain *chain, uint32_t node)
 {
-    table_add(&outline->lines.table, &line);
+    chain->folded = node;
+    chain->folded_share = siblings_share(branches, node);
 }
 
-static void skip_middle(struct outline *outline, uint32_t first)
+static void open_branch(struct planner *planner, struct shown_chain *parent)
 {
-    struct outline_line *lines = outline->lines.at + first;
-    uint32_t count = outline->lines.count - first;
-    if (count <= CHAIN_HEAD + 1 + CHAIN_TAIL)
-        return;
-    for (uint32_t i = CHAIN_HEAD + 1; i < count - CHAIN_TAIL; i++)
-        lines[CHAIN_HEAD].repeats += lines[i].repeats;
-    lines[CHAIN_HEAD].kind = LINE_SKIPPED;
-    for (uint32_t i = 0; i < CHAIN_TAIL; i++)
-        lines[CHAIN_HEAD + 1 + i] = lines[count - CHAIN_TAIL + i];
-    outline->lines.count = first + CHAIN_HEAD + 1 + CHAIN_TAIL;
-}
-
-/* Folding merges direct recursion, and passes over an only kernel's placeholder. */
-static void add_chain(struct outline *outline, struct outline_line line)
-{
-    const struct node *nodes = outline->tree->nodes.at;
-    uint32_t first = outline->lines.count;
-    for (uint32_t next; line.node; line.node = next) {
-        next = only_child(outline, line.node);
-        struct outline_line *previous = &outline->lines.at[outline->lines.count - 1];
-        if (outline->chosen && nodes[next].kind == NODE_KERNEL)
-            continue;
-        if (outline->chosen && !line.opens && nodes[previous->node].name == nodes[line.node].name &&
-            nodes[previous->node].module == nodes[line.node].module &&
-            nodes[previous->node].kind == nodes[line.node].kind) {
-            previous->repeats++;
-            continue;
-        }
-        add_line(outline, line);
-        line.opens = false;
-    }
-    if (outline->chosen)
-        skip_middle(outline, first);
-}
-
-static void add_branches(struct outline *outline, uint32_t parent, uint32_t depth)
-{
-    for (uint32_t child = outline->links[parent].first_child; child;
-         child = outline->links[child].next_sibling) {
-        struct outline_line line = {LINE_NODE, child, 1,
-                                    depth,     true,  !outline->links[child].next_sibling};
-        if (outline->chosen && !outline->chosen[child]) {
-            while ((child = outline->links[child].next_sibling))
-                line.repeats++;
-            line.kind = LINE_FOLDED;
-            line.is_last_branch = true;
-            add_line(outline, line);
-            return;
-        }
-        add_chain(outline, line);
-        add_branches(outline, end_of_chain(outline, child), depth + 1);
-    }
-}
-
-static void lay_out(struct outline *outline)
-{
-    outline->lines.count = 1;
-    add_branches(outline, 0, 0);
-}
-
-static bool is_hotter(const struct outline *outline, uint32_t a, uint32_t b)
-{
-    if (outline->values[a] != outline->values[b])
-        return shown_value(outline->values[a]) > shown_value(outline->values[b]);
-    return outline->operations[a] > outline->operations[b];
-}
-
-static uint32_t hottest_folded(const struct outline *outline)
-{
-    uint32_t hottest = 0;
-    for (uint32_t i = 1; i < outline->lines.count; i++) {
-        const struct outline_line *line = &outline->lines.at[i];
-        if (line->kind == LINE_FOLDED && (!hottest || is_hotter(outline, line->node, hottest)))
-            hottest = line->node;
-    }
-    return hottest;
-}
-
-/* Shows the hottest folded branch and the hottest path under it, so that none ends unexplained. */
-static void choose_path(struct outline *outline, uint32_t node, bool chosen)
-{
-    for (; node; node = outline->links[node].first_child)
-        outline->chosen[node] = chosen;
-}
-
-static bool is_idle(const struct outline *outline, uint32_t node)
-{
-    return shown_value(outline->values[node]) == 0 && outline->operations[node] == 0;
-}
-
-/* Marks, captures and driver events are no operations, and show only under their own metrics. */
-static void drop_idle(struct outline *outline)
-{
-    for (uint32_t node = 0; !is_idle(outline, 0) && node < outline->tree->nodes.count; node++) {
-        struct tree_links *links = &outline->links[node];
-        links->first_child = is_idle(outline, links->first_child) ? 0 : links->first_child;
-        links->next_sibling = is_idle(outline, links->next_sibling) ? 0 : links->next_sibling;
-    }
-}
-
-/* One call of a library may allocate and wait too. Beside what has a value, that only takes room.
- */
-static void drop_side_calls(struct outline *outline)
-{
-    const struct node *nodes = outline->tree->nodes.at;
-    for (uint32_t node = 1; node < outline->tree->nodes.count; node++) {
-        uint32_t *next = &outline->links[node].next_sibling;
-        if (nodes[node].kind == NODE_API && nodes[nodes[node].parent].kind == NODE_API &&
-            shown_value(outline->values[node]) > 0 && shown_value(outline->values[*next]) == 0)
-            *next = 0;
-    }
-}
-
-static void fold(struct outline *outline, uint32_t max_lines)
-{
-    drop_idle(outline);
-    drop_side_calls(outline);
-    lay_out(outline);
-    for (uint32_t node, shown = 0; (node = hottest_folded(outline)); shown++) {
-        choose_path(outline, node, true);
-        lay_out(outline);
-        if (outline->lines.count - 1 > max_lines && shown > 0) {
-            choose_path(outline, node, false);
-            lay_out(outline);
-            return;
-        }
-    }
-}
-
-bool outline_build(struct outline *outline, const struct tree *tree, uint32_t metric,
-                   uint32_t max_lines)
-{
-    *outline = (struct outline){
-        .tree = tree,
-        .values = tree_inclusive(tree, metric),
-        .operations = tree_inclusive(tree, CCT_M_OPERATIONS),
-        .chosen = max_lines ? calloc(tree->nodes.count, sizeof(bool)) : NULL,
+    const struct branches *branches = planner->branches;
+    outline_lines *lines = &planner->outline->lines;
+    struct shown_chain chain = {
+        .first = parent->folded,
+        .room = 1,
+        .is_on_hot_path = parent->is_on_hot_path && shows_no_branch(branches, parent),
     };
-    if (!outline->values || !outline->operations || (max_lines && !outline->chosen))
-        return false;
-    outline->links = tree_order(tree, outline->values, outline->operations);
-    if (!outline->links || !LIST_INIT(outline->lines))
-        return false;
-    if (max_lines)
-        fold(outline, max_lines);
-    else
-        lay_out(outline);
-    return !outline->lines.table.failed;
+    chain.end = chain_add(lines, branches, first_line(branches, chain.first, 0), planner->slack);
+    chain.length = lines->count - 1;
+    chain.key_lines = chain_key_lines(branches->request.tree, lines->at + 1, chain.length);
+    lines->count = 1;
+    fold_from(branches, &chain, branches->links[chain.end].first_child);
+    fold_from(branches, parent, branches->links[chain.first].next_sibling);
+    table_add(&planner->chains.table, &chain);
+}
+
+/* A first branch brings the line of its colder siblings, and a last one takes that line's place. */
+static struct step branch_step(const struct planner *planner, uint32_t index)
+{
+    const struct branches *branches = planner->branches;
+    const struct shown_chain *chain = &planner->chains.at[index];
+    bool is_first = shows_no_branch(branches, chain);
+    bool has_more = branches->links[chain->folded].next_sibling != 0;
+    struct step step = {NEED_MINOR, branch_share(branches, chain->folded), index,
+                        (uint32_t)is_first + has_more, true};
+    if (!chain->folded)
+        step.need = NEED_NOTHING;
+    else if (step.lines == 0)
+        step.need = NEED_NO_LINE;
+    else if (step.share >= MAJOR_SHARE)
+        step.need = NEED_MAJOR_BRANCH;
+    else if (is_first && chain->is_on_hot_path)
+        step.need = NEED_HOT_PATH;
+    else if (step.share >= LARGE_SHARE)
+        step.need = NEED_LARGE_BRANCH;
+    else if (step.share >= NOTABLE_SHARE || chain->folded_share >= LARGE_SHARE)
+        step.need = NEED_NOTABLE_BRANCH;
+    return step;
+}
+
+/* Chains of like weight grow by turns. */
+static struct step frame_step(const struct planner *planner, uint32_t index)
+{
+    const struct shown_chain *chain = &planner->chains.at[index];
+    double share = branch_share(planner->branches, chain->first);
+    bool is_key = chain->room < chain->key_lines;
+    struct step step = {NEED_ANY_FRAME, is_key ? share : share / chain->room, index, 1, false};
+    if (chain->room >= chain->length)
+        step.need = NEED_NOTHING;
+    else if (is_key && (share >= LARGE_SHARE || chain->is_on_hot_path))
+        step.need = NEED_LARGE_KEY_LINE;
+    else if (is_key)
+        step.need = share >= NOTABLE_SHARE ? NEED_NOTABLE_KEY_LINE : NEED_MINOR;
+    else if (share >= NOTABLE_SHARE && chain->room < LONG_CHAIN)
+        step.need = NEED_NOTABLE_FRAME;
+    return step;
+}
+
+static struct step more_pressing(struct step a, struct step b)
+{
+    return b.need < a.need || (b.need == a.need && b.share > a.share) ? b : a;
+}
+
+/* Returns the need for which the lines did not suffice. */
+static enum need spend_lines(struct planner *planner, uint32_t lines)
+{
+    const struct branches *branches = planner->branches;
+    table_restart(&planner->chains.table);
+    planner->chains.at[0] = (struct shown_chain){.is_on_hot_path = true};
+    fold_from(branches, &planner->chains.at[0], branches->links[0].first_child);
+    for (;;) {
+        struct step step = branch_step(planner, 0);
+        for (uint32_t i = 1; i < planner->chains.count; i++)
+            step = more_pressing(more_pressing(step, frame_step(planner, i)),
+                                 branch_step(planner, i));
+        if (step.need == NEED_NOTHING || step.lines > lines || planner->chains.table.failed)
+            return step.need;
+        lines -= step.lines;
+        if (step.opens_branch)
+            open_branch(planner, &planner->chains.at[step.chain]);
+        else
+            planner->chains.at[step.chain].room++;
+    }
+}
+
+/*
+ * A deep path with a small side branch at every level takes two lines a level. So while something
+ * that matters more than they do has no line, chains go on past ever larger side branches.
+ */
+static void plan(struct planner *planner, uint32_t lines)
+{
+    static const struct {
+        double slack;
+        enum need must_meet;
+    } attempts[] = {{0, NEED_NOTABLE_FRAME},
+                    {NOTABLE_SHARE / 10, NEED_NOTABLE_KEY_LINE},
+                    {NOTABLE_SHARE, NEED_LARGE_KEY_LINE},
+                    {LARGE_SHARE, NEED_NO_LINE}};
+    for (size_t i = 0; i < sizeof attempts / sizeof *attempts; i++) {
+        planner->slack = attempts[i].slack;
+        enum need unmet = spend_lines(planner, lines);
+        planner->outline->is_partial = unmet != NEED_NOTHING || planner->slack > 0;
+        if (unmet > attempts[i].must_meet)
+            return;
+    }
+}
+
+/* The lines for the chain that begins with `node`; 0 if it is folded. */
+static uint32_t room_of(const struct planner *planner, uint32_t node)
+{
+    if (planner->branches->request.all)
+        return UINT32_MAX;
+    uint32_t index = table_find(&planner->chains.table, &node);
+    return index ? planner->chains.at[index].room : 0;
+}
+
+static void add_folded(struct planner *planner, struct outline_line line)
+{
+    for (uint32_t node = line.node; (node = planner->branches->links[node].next_sibling);)
+        line.repeats++;
+    line.is_folded = line.is_last_branch = true;
+    table_add(&planner->outline->lines.table, &line);
+}
+
+static void add_branches(struct planner *planner, uint32_t parent, uint32_t depth)
+{
+    const struct branches *branches = planner->branches;
+    const struct tree_links *links = branches->links;
+    struct outline *outline = planner->outline;
+    outline_lines *lines = &outline->lines;
+    for (uint32_t node = links[parent].first_child; node; node = links[node].next_sibling) {
+        uint32_t room = room_of(planner, node);
+        uint32_t start = lines->count;
+        if (room == 0) {
+            add_folded(planner, first_line(branches, node, depth));
+            return;
+        }
+        uint32_t end =
+            chain_add(lines, branches, first_line(branches, node, depth), planner->slack);
+        if (lines->count - start > room) {
+            chain_shorten(branches->request.tree, lines->at + start, lines->count - start, room);
+            lines->count = start + room;
+        }
+        if (!links[end].first_child)
+            combine_into(&outline->shown_failures, CCT_SUM, branches->failures[end]);
+        else if (room_of(planner, links[end].first_child))
+            add_branches(planner, end, depth + 1);
+        else
+            lines->at[lines->count - 1].hides_branches = true;
+    }
+}
+
+bool outline_build(struct outline *outline, const struct branches *branches, uint32_t max_lines)
+{
+    *outline = (struct outline){0};
+    struct planner planner = {.outline = outline, .branches = branches};
+    bool built = LIST_INIT(outline->lines) && TABLE_INIT(planner.chains, first);
+    if (built && !branches->request.all)
+        plan(&planner, max_lines);
+    if (built)
+        add_branches(&planner, 0, 0);
+    built = built && !outline->lines.table.failed && !planner.chains.table.failed;
+    table_free(&planner.chains.table);
+    return built;
 }
 
 void outline_free(struct outline *outline)
 {
-    free(outline->values);
-    free(outline->operations);
-    free(outline->links);
-    free(outline->chosen);
     table_free(&outline->lines.table);
 }

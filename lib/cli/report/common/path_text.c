@@ -57,15 +57,31 @@ void print_path(const struct report *report, uint32_t node, size_t indent)
     puts(callee->parent ? CALLED_BY "..." : "");
 }
 
-void print_wrapped(const char *text, size_t indent)
+/* Returns the number of lines, and only counts them unless `prints`. */
+static unsigned wrap(const char *text, size_t indent, bool prints)
 {
-    size_t column = indent;
-    while (*text) {
+    unsigned lines = 1;
+    for (size_t column = indent; *text;) {
         size_t length = strcspn(text, " ");
-        if (column > indent && column + 1 + length > text_width())
-            column = (size_t)printf("\n%*s", (int)indent, "") - 1;
-        column += (size_t)printf("%s%.*s", column > indent ? " " : "", (int)length, text);
+        bool follows = column > indent;
+        bool breaks = follows && column + 1 + length > text_width();
+        if (prints)
+            printf("%s%*s%.*s", breaks ? "\n" : "", breaks ? (int)indent : follows, "", (int)length,
+                   text);
+        column = (breaks ? indent : column + follows) + length;
+        lines += breaks;
         text += length + strspn(text + length, " ");
     }
+    return lines;
+}
+
+void print_wrapped(const char *text, size_t indent)
+{
+    wrap(text, indent, true);
     putchar('\n');
+}
+
+unsigned wrapped_lines(const char *text, size_t indent)
+{
+    return wrap(text, indent, false);
 }

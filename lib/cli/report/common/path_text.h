@@ -11,4 +11,7 @@
 void print_path(const struct report *report, uint32_t node, size_t indent);
 void print_wrapped(const char *text, size_t indent);
 
+/* How many lines print_wrapped takes. */
+unsigned wrapped_lines(const char *text, size_t indent);
+
 #endif

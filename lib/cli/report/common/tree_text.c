@@ -4,14 +4,17 @@
 #include "lib/cli/common/colour.h"
 #include "lib/cli/common/text.h"
 #include "lib/cli/report/common/outline.h"
+#include "lib/cli/report/common/tree_notes.h"
 
 #include <langinfo.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
+#define GOES_ON " ..."
+
 enum {
+    HEADING_LINES = 1,
     SHARE_WIDTH = 6,
     VALUE_WIDTH = 9,
     COUNT_WIDTH = 10,
@@ -28,45 +31,65 @@ struct glyphs {
 
 struct drawing {
     const struct report *report;
+    const struct branches *branches;
     const struct outline *outline;
     const struct tree_columns *columns;
     const struct run_metric *metric;
+    /* What stands beside the values, if that is another metric. */
+    const struct run_metric *count_metric;
+    const int64_t *counts;
     struct glyphs glyphs;
-    int value_width;
     size_t width;
     /* Whether the branch at each depth has a sibling still to come. */
     bool continues[MAX_DRAWN_DEPTH + 1];
 };
 
+struct cells {
+    struct short_text share;
+    struct short_text value;
+    struct short_text count;
+};
+
 static int print_columns(const struct drawing *drawing, const char *share, const char *value,
                          const char *count)
 {
-    int width = printf("%*s  %*s  ", SHARE_WIDTH, share, drawing->value_width, value);
-    if (drawing->report->metric != CCT_M_OPERATIONS)
-        width += printf("%*s  ", COUNT_WIDTH, count);
+    int value_width = (int)MAX(strlen(drawing->metric->name), VALUE_WIDTH);
+    int width = printf("%*s  %*s  ", SHARE_WIDTH, share, value_width, value);
+    if (drawing->count_metric != drawing->metric)
+        width += printf("%*s  ", (int)MAX(strlen(drawing->count_metric->name), COUNT_WIDTH), count);
     return width;
 }
 
-static int print_values(const struct drawing *drawing, const struct outline_line *line)
+static struct cells cells_of(const struct drawing *drawing, const struct outline_line *line)
 {
-    const struct outline *outline = drawing->outline;
-    if (drawing->columns)
-        return drawing->columns->print(drawing->columns->data,
-                                       line->opens && line->kind == LINE_NODE ? line->node : 0);
-    if (!line->opens)
-        return print_columns(drawing, "", "", "");
-    int64_t value = outline->values[line->node];
-    int64_t operations = outline->operations[line->node];
+    const struct branches *branches = drawing->branches;
+    int64_t value = branches->values[line->node];
+    int64_t count = drawing->counts[line->node];
     for (uint32_t node = line->node;
-         line->kind == LINE_FOLDED && (node = outline->links[node].next_sibling);) {
-        combine_into(&value, drawing->metric->combine, outline->values[node]);
-        combine_into(&operations, CCT_SUM, outline->operations[node]);
+         line->is_folded && (node = branches->links[node].next_sibling);) {
+        combine_into(&value, drawing->metric->combine, branches->values[node]);
+        combine_into(&count, CCT_SUM, drawing->counts[node]);
     }
     value = shown_value(value);
-    int64_t whole = metric_adds_up(drawing->metric) ? outline->values[0] : 0;
-    return print_columns(drawing, human_share(value, whole).text,
-                         value ? human_value(value, drawing->metric->unit).text : "-",
-                         human_count(operations).text);
+    int64_t whole = metric_adds_up(drawing->metric) ? branches->values[0] : 0;
+    return (struct cells){human_share(value, whole),
+                          value ? human_value(value, drawing->metric->unit)
+                                : (struct short_text){"-"},
+                          human_count(count)};
+}
+
+/* Along a chain a figure is printed only where it changes, as it does past what is left out. */
+static int print_values(const struct drawing *drawing, const struct outline_line *line)
+{
+    if (drawing->columns)
+        return drawing->columns->print(drawing->columns->data,
+                                       line->opens && !line->is_folded ? line->node : 0);
+    struct cells cells = cells_of(drawing, line);
+    struct cells above = line->opens ? (struct cells){0} : cells_of(drawing, line - 1);
+    bool has_value = strcmp(cells.value.text, above.value.text) != 0;
+    bool has_count = has_value || strcmp(cells.count.text, above.count.text) != 0;
+    return print_columns(drawing, has_value ? cells.share.text : "",
+                         has_value ? cells.value.text : "", has_count ? cells.count.text : "");
 }
 
 /* The outermost branches need no glyphs: their values already set them apart. */
@@ -90,113 +113,163 @@ static size_t room_after(size_t width, size_t used)
     return width > used + LEAST_NAME_WIDTH ? width - used : LEAST_NAME_WIDTH;
 }
 
-/* Lines of different branches can look like siblings, so all the lines are compared. */
-static void print_name(const struct outline *outline, const char *name, size_t width)
+static const struct node *node_of(const struct drawing *drawing, uint32_t node)
 {
-    const char **names = calloc(outline->lines.count, sizeof *names);
+    return &drawing->report->tree->nodes.at[node];
+}
+
+/* Lines of different branches can look like siblings, so all the lines are compared. */
+static void print_name(const struct drawing *drawing, const char *name, size_t width)
+{
+    if (drawing->width == SIZE_MAX) {
+        fputs(name, stdout);
+        return;
+    }
+    const outline_lines *lines = &drawing->outline->lines;
+    const char **names = calloc(lines->count, 2 * sizeof *names);
     size_t count = 0;
-    for (uint32_t i = 1; names && i < outline->lines.count; i++) {
-        if (outline->lines.at[i].kind == LINE_NODE)
-            names[count++] = outline->tree->nodes.at[outline->lines.at[i].node].name;
+    for (uint32_t i = 1; names && i < lines->count; i++) {
+        if (!lines->at[i].is_folded)
+            names[count++] = node_of(drawing, lines->at[i].node)->name;
+        if (lines->at[i].end)
+            names[count++] = node_of(drawing, lines->at[i].end)->name;
     }
     print_distinct_name(name, width, names, count);
     free(names);
 }
 
-static void print_place(const char *place, size_t width)
+static void print_place(const struct drawing *drawing, const char *place, size_t width)
 {
     if (!place[0])
         return;
     fputs("  ", stdout);
     set_colour(COLOUR_PLACE);
-    print_short_name(place, width);
+    if (drawing->width == SIZE_MAX)
+        fputs(place, stdout);
+    else
+        print_short_name(place, width);
     set_colour(COLOUR_PLAIN);
 }
 
-static void print_label(const struct drawing *drawing, const struct outline_line *line, size_t room)
+static const char *place_of(struct string_pool *strings, const struct node *node)
 {
-    const struct node *nodes = drawing->outline->tree->nodes.at;
-    const struct node *node = &nodes[line->node];
-    char repeats[sizeof " x4294967295"] = "";
-    char place[NAME_MAX + sizeof ":4294967295"] = "";
-    if (line->repeats > 1)
-        snprintf(repeats, sizeof repeats, " x%u", line->repeats);
     if (node->file)
-        snprintf(place, sizeof place, "%.*s:%u", NAME_MAX, basename(node->file), node->line);
+        return pool_format(strings, "%s:%u", basename(node->file), node->line);
     /* Every script and cell has this name, and nothing calls it. */
-    else if (!node->parent && node->module && strcmp(node->name, "<module>") == 0)
-        snprintf(place, sizeof place, "%.*s", NAME_MAX, basename(node->module));
-    if (drawing->report->all) {
-        fputs(node->name, stdout);
-        print_place(place, SIZE_MAX);
-        return;
+    if (!node->parent && node->module && strcmp(node->name, "<module>") == 0)
+        return basename(node->module);
+    return "";
+}
+
+static struct short_text repeats_of(const struct node *node, uint32_t repeats)
+{
+    struct short_text words = {""};
+    if (repeats > 1 && node->kind == NODE_ADDRESS)
+        snprintf(words.text, sizeof words.text, " +%u unnamed", repeats - 1);
+    else if (repeats > 1)
+        snprintf(words.text, sizeof words.text, " x%u", repeats);
+    return words;
+}
+
+/* The placeholder above a kernel has a line of its own only where kernels branch from it. */
+static bool stands_for_placeholder(const struct drawing *drawing, const struct outline_line *line)
+{
+    const struct tree_links *links = drawing->branches->links;
+    const struct node *node = node_of(drawing, line->node);
+    bool is_only = links[node->parent].first_child == line->node && !links[line->node].next_sibling;
+    return !drawing->report->all && node->kind == NODE_KERNEL && node->parent &&
+           (is_only || !line->opens);
+}
+
+/* Returns the room that is left at the least. */
+static size_t print_label(const struct drawing *drawing, const struct outline_line *line,
+                          size_t room)
+{
+    const struct node *node = node_of(drawing, line->node);
+    const char *place = place_of(&drawing->report->run->strings, node);
+    struct short_text repeats = repeats_of(node, line->repeats);
+    int before = printf("%s%s", line->follows_gap ? "... " : "",
+                        stands_for_placeholder(drawing, line) ? "<gpu kernel> " : "");
+    room = room_after(room, (size_t)before + strlen(repeats.text));
+    size_t name_width = text_columns(node->name);
+    size_t place_room = place[0] ? MIN(text_columns(place) + 2, room - MIN(name_width, room / 2)) : 0;
+    print_name(drawing, node->name, room - place_room);
+    fputs(repeats.text, stdout);
+    print_place(drawing, place, place_room - 2);
+    return room - place_room - MIN(name_width, room - place_room);
+}
+
+/* A chain that has no line for its end names that on its last line, if there is room. */
+static void print_frame(const struct drawing *drawing, const struct outline_line *line, size_t room)
+{
+    const struct node *end = node_of(drawing, line->end);
+    bool names_end = line->end && !line->hides_branches;
+    bool goes_on = line->end || line->hides_branches;
+    room = print_label(drawing, line, room - (goes_on ? strlen(GOES_ON " ") : 0));
+    fputs(goes_on ? GOES_ON : "", stdout);
+    if (names_end && room >= MIN(text_columns(end->name), LEAST_NAME_WIDTH)) {
+        putchar(' ');
+        print_name(drawing, end->name, room);
     }
-    /* The placeholder of an only kernel has no line of its own. */
-    bool is_only = drawing->outline->links[node->parent].first_child == line->node &&
-                   !drawing->outline->links[line->node].next_sibling;
-    const char *before =
-        node->kind == NODE_KERNEL && node->parent && is_only ? "<gpu kernel> " : "";
-    room = room_after(room, strlen(before) + strlen(repeats));
-    size_t place_room =
-        place[0] ? MIN(text_columns(place) + 2, room - MIN(text_columns(node->name), room / 2)) : 0;
-    fputs(before, stdout);
-    print_name(drawing->outline, node->name, room - place_room);
-    fputs(repeats, stdout);
-    print_place(place, place_room - 2);
 }
 
 static void print_line(struct drawing *drawing, const struct outline_line *line)
 {
     size_t room = room_after(drawing->width, (size_t)print_values(drawing, line));
     room = room_after(room, print_branches(drawing, line, room / 2));
-    if (line->kind == LINE_FOLDED)
+    if (line->is_folded)
         printf("... %s colder", human_count(line->repeats).text);
-    else if (line->kind == LINE_SKIPPED)
-        printf("... %s frames", human_count(line->repeats).text);
     else
-        print_label(drawing, line, room);
+        print_frame(drawing, line, room);
     putchar('\n');
 }
 
-static void draw(const struct report *report, const struct outline *outline,
+static void draw(const struct report *report, const struct branches *branches,
+                 const struct outline *outline, const int64_t *counts,
                  const struct tree_columns *columns, const char *heading)
 {
     bool unicode = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
-    const struct run_metric *metric = &report->tree->run->metrics.at[report->metric];
+    const struct run_metric *metrics = report->tree->run->metrics.at;
     struct drawing drawing = {
         .report = report,
+        .branches = branches,
         .outline = outline,
         .columns = columns,
-        .metric = metric,
+        .metric = &metrics[report->metric],
+        .count_metric = &metrics[view_count_metric(report)],
+        .counts = counts,
         .glyphs = unicode ? (struct glyphs){"├ ", "└ ", "│ "} : (struct glyphs){"+ ", "` ", "| "},
-        .value_width = (int)MAX(strlen(metric->name), VALUE_WIDTH),
-        .width = report->all ? SIZE_MAX : text_width(),
+        .width = view_has_whole_names(report) ? SIZE_MAX : text_width(),
     };
     set_colour(COLOUR_HEADING);
     if (columns)
         fputs(columns->headings, stdout);
     else
-        print_columns(&drawing, "share", metric->name, "operations");
+        print_columns(&drawing, "share", drawing.metric->name, drawing.count_metric->name);
     fputs(heading, stdout);
     set_colour(COLOUR_PLAIN);
     putchar('\n');
-    bool folded = false;
-    for (uint32_t i = 1; i < outline->lines.count; i++) {
+    for (uint32_t i = 1; i < outline->lines.count; i++)
         print_line(&drawing, &outline->lines.at[i]);
-        folded |= outline->lines.at[i].kind != LINE_NODE;
-    }
-    if (folded)
-        puts("\n--all shows what is folded.");
 }
 
 bool print_outline(const struct report *report, const struct tree_columns *columns,
                    const char *heading)
 {
-    struct outline outline;
-    bool built =
-        outline_build(&outline, report->tree, report->metric, report->all ? 0 : VIEW_LINES);
-    if (built)
-        draw(report, &outline, columns, heading);
+    struct branches branches;
+    struct outline outline = {0};
+    struct branches_request request = {report->tree, report->metric, report->all, columns != NULL};
+    bool built = branches_build(&branches, request) &&
+                 outline_build(&outline, &branches,
+                               view_room(report, HEADING_LINES + tree_note_lines(report, &branches)));
+    int64_t *counts = built ? tree_inclusive(report->tree, view_count_metric(report)) : NULL;
+    if (counts) {
+        draw(report, &branches, &outline, counts, columns, heading);
+        print_tree_notes(report, &branches, &outline);
+    }
+    built = counts != NULL;
+    free(counts);
     outline_free(&outline);
+    branches_free(&branches);
     return built;
 }

@@ -41,9 +41,18 @@ struct view {
     bool (*json)(const struct report *report);
 };
 
-/* With the summary above it, a folded view fits a window of about 50 lines. */
+/* With the summary above it, a list that does not ask for its room fits about 50 lines. */
 enum {
     VIEW_LINES = 36
 };
+
+/* How many lines the screen has left for the view's rows, beside `other_lines` of its own. */
+uint32_t view_room(const struct report *report, uint32_t other_lines);
+
+/* Whether names are printed whole: with --all, and to a file or a pipe. */
+bool view_has_whole_names(const struct report *report);
+
+/* The metric that counts what the report's metric measures, such as the gaps of idle time. */
+uint32_t view_count_metric(const struct report *report);
 
 #endif

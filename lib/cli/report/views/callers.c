@@ -4,7 +4,8 @@
 
 static bool print_callers(const struct report *report)
 {
-    return print_outline(report, NULL, "operation, then its callers");
+    bool is_idle = view_count_metric(report) == CCT_M_GAPS;
+    return print_outline(report, NULL, is_idle ? "what ended the gap, its callers" : "operation, then its callers");
 }
 
 const struct view callers_view = {

@@ -9,8 +9,8 @@ static bool print_flat(const struct report *report)
         .heading = "function",
         .columns = {metric_column(report, report->metric), {"self", report->metric, SELF, NULL}},
     };
-    if (report->metric != CCT_M_OPERATIONS)
-        table.columns[2] = metric_column(report, CCT_M_OPERATIONS);
+    if (report->metric != view_count_metric(report))
+        table.columns[2] = metric_column(report, view_count_metric(report));
     return print_groups(report, &table);
 }
 

@@ -4,7 +4,8 @@
 
 static bool print_tree(const struct report *report)
 {
-    return print_outline(report, NULL, CALL_PATH_HEADING);
+    bool is_idle = view_count_metric(report) == CCT_M_GAPS;
+    return print_outline(report, NULL, is_idle ? "path of the call after the gap" : CALL_PATH_HEADING);
 }
 
 const struct view tree_view = {
@@ -12,7 +13,7 @@ const struct view tree_view = {
     .help = "call paths from main down (the default)",
     .time_metric = CCT_M_DEVICE_NS,
     .count_metric = CCT_M_OPERATIONS,
-    .leaf_metrics = (const uint32_t[]){CCT_M_DEVICE_NS, CCT_M_OPERATIONS, 0},
+    .leaf_metrics = (const uint32_t[]){CCT_M_DEVICE_NS, CCT_M_OPERATIONS, CCT_M_FAILED_CALLS, 0},
     .print = print_tree,
     .json = json_tree,
 };

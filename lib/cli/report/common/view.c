@@ -1,0 +1,41 @@
+/* What the views agree on: their room on the screen, and the count beside a value. */
+#include "lib/cli/report/common/view.h"
+
+#include "lib/cli/common/text.h"
+
+#include <sys/param.h>
+
+enum {
+    PROMPT_LINES = 1,
+    /* Fewer would say nothing, so a very low window scrolls. */
+    LEAST_ROOM = 6,
+    /* Choosing lines, and telling their names apart, takes time by the square of their number. */
+    MOST_ROOM = 1000,
+};
+
+uint32_t view_room(const struct report *report, uint32_t other_lines)
+{
+    int64_t room = (int64_t)text_height() - report->summary_lines - other_lines - PROMPT_LINES;
+    return (uint32_t)MIN(MAX(room, LEAST_ROOM), MOST_ROOM);
+}
+
+bool view_has_whole_names(const struct report *report)
+{
+    return report->all || !text_has_width();
+}
+
+uint32_t view_count_metric(const struct report *report)
+{
+    switch (report->metric) {
+    case CCT_M_IDLE_NS:
+    case CCT_M_HOST_LATE_NS:
+    case CCT_M_IDLE_COMPILE_NS:
+    case CCT_M_GAPS:
+        return CCT_M_GAPS;
+    case CCT_M_COMPILE_NS:
+    case CCT_M_COMPILES:
+        return CCT_M_COMPILES;
+    default:
+        return CCT_M_OPERATIONS;
+    }
+}
