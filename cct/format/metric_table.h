@@ -86,4 +86,7 @@ METRIC(CCT_M_GAPS, "gpu_gaps", "gaps between a device's operations", TIMED_COUNT
 METRIC(CCT_M_BLOCKED_NS, "gpu_blocked_ns", "host time in waits and blocking calls", HOST_TIME)
 METRIC(CCT_M_COMPILES, "gpu_compiles", "programs built, and modules loaded or linked", COUNT)
 METRIC(CCT_M_COMPILE_NS, "gpu_compile_ns", "host time in those calls", HOST_TIME)
+METRIC(CCT_M_RANGES, "gpu_ranges", "NVTX ranges opened", COUNT)
+METRIC(CCT_M_RANGE_NS, "gpu_range_ns",
+       "host time in NVTX ranges; nesting counts once", HOST_TIME)
 /* clang-format on */

@@ -92,6 +92,18 @@ enum cct_busy_slot {
     CCT_SLOT_IDLE_COMPILE_NS,
 };
 
+/* So has each set of ranges, in its thread's root. The last two are no metrics: they do not add up. */
+#define CCT_RANGE_PLACEHOLDER "<nvtx range>"
+enum cct_range_slot {
+    CCT_SLOT_RANGES,
+    /* The time in which no further range was open. */
+    CCT_SLOT_INNERMOST_NS,
+    /* From the opening to the closing of those that were counted here. */
+    CCT_SLOT_DURATION_NS,
+    CCT_SLOT_OPEN_RANGES,
+    CCT_RANGE_SLOTS,
+};
+
 enum cct_gauge_id {
     CCT_NO_GAUGE,
     CCT_DEVICE_MEMORY,

@@ -3,6 +3,7 @@
 
 #include "cct/read/context_hash.h"
 #include "lib/analysis/run/range_folding.h"
+#include "lib/analysis/run/range_times.h"
 #include "lib/analysis/tree/groups.h"
 #include "lib/common/text/numbered.h"
 
@@ -236,6 +237,44 @@ static void hang_row(const struct update *update, struct subject *subject,
     }
 }
 
+/* Whether the time of a range is in that of another around it, which the name stands for too. */
+static bool is_within_name(const struct index *index, uint32_t range, const char *name)
+{
+    const struct run_range *ranges = index->live->run.ranges.at;
+    for (uint32_t at = ranges[range].parent; at; at = ranges[at].parent) {
+        if ((ranges[at].name == name || index->ranges.at[at]->name == name) &&
+            range_lies_within(&ranges[range], &ranges[at]))
+            return true;
+    }
+    return false;
+}
+
+/* A name's events have its own ranges' count and durations, and nothing of the ranges inside. */
+static void hang_under_name(const struct update *update, uint32_t range, const char *name,
+                            struct live_row row)
+{
+    static const struct cct_row_metrics count = {.count = 1,
+                                                 .at = {{CCT_M_RANGES, CCT_SLOT_RANGES, CCT_SUM}}};
+    static const struct cct_row_metrics count_and_time = {
+        .count = 2,
+        .at = {{CCT_M_RANGES, CCT_SLOT_RANGES, CCT_SUM},
+               {CCT_M_RANGE_NS, CCT_SLOT_DURATION_NS, CCT_SUM}}};
+    row.metrics = is_within_name(update->index, range, name) ? &count : &count_and_time;
+    hang_row(update, index_subject(update->index, EVENT_RANGE, (uintptr_t)name), &row);
+}
+
+static void add_range_row(const struct update *update, uint32_t range, const struct live_row *row)
+{
+    const struct index *index = update->index;
+    const char *name = index->live->run.ranges.at[range].name;
+    hang_row(update, index->contexts.at[0], row);
+    if (!range)
+        return;
+    hang_under_name(update, range, name, *row);
+    if (index->ranges.at[range]->name != name)
+        hang_under_name(update, range, index->ranges.at[range]->name, *row);
+}
+
 static void add_row(const struct live_row *row, void *data)
 {
     const struct update *update = data;
@@ -245,13 +284,22 @@ static void add_row(const struct live_row *row, void *data)
     if (index->failed)
         return;
     const struct run_leaf *leaf = &index->live->run.leaves.at[row->leaf];
+    if (leaf_is_range(leaf)) {
+        add_range_row(update, leaf->ranges, row);
+        return;
+    }
     struct subject *subject = index->contexts.at[leaf->context];
+    const struct tree *tree = &index->live->paths.tree;
+    uint32_t node = tree->leaf_nodes[row->leaf];
+    /* One event counts a call's failures, whatever their errors. */
+    if (leaf->error[0])
+        node = tree->nodes.at[node].parent;
     /* A row of the program's own metrics has no operation, and is the context's. */
     if (leaf->placeholder[0])
         subject = context_below(
             index, subject,
             cct_hash_operation(subject->hash, leaf->placeholder, leaf->api, leaf->kernel),
-            (struct context_place){.node = index->live->paths.tree.leaf_nodes[row->leaf]});
+            (struct context_place){.node = node});
     hang_row(update, index->contexts.at[0], row);
     if (subject != index->contexts.at[0])
         hang_row(update, subject, row);

@@ -64,6 +64,14 @@ const char *range_name_without(struct run *run, const char *name, uint32_t place
                   : name;
 }
 
+const char *range_path(struct run *run, uint32_t range)
+{
+    const struct run_range *last = &run->ranges.at[range];
+    if (!last->parent)
+        return range ? last->label : "";
+    return pool_format(&run->strings, "%s %s", range_path(run, last->parent), last->label);
+}
+
 static bool survey(struct folder *folder)
 {
     struct nesting *nestings = folder->nestings;
@@ -188,6 +196,7 @@ static void fold_range(struct folder *folder, uint32_t index, unsigned most)
                      ? range_name_without(folder->run, range.name, ALL_PLACES)
                      : fold_name(folder, range.name, most);
     range.parent = outer->inner;
+    range.time = (struct range_time){0};
     /* One step does not lie in another, so there a single pop is missing. */
     bool is_step_in_step =
         range.name == folder->folded.at[range.parent].name && strstr(range.name, ANY_NUMBER);

@@ -10,4 +10,7 @@ void fold_ranges(struct run *run);
 /* A name from the run's pool, with the numbers in `places` replaced. */
 const char *range_name_without(struct run *run, const char *name, uint32_t places);
 
+/* As in "[train] [step]", outermost first; "" for range 0. */
+const char *range_path(struct run *run, uint32_t range);
+
 #endif

@@ -45,32 +45,61 @@ struct share {
     int64_t values[CCT_METRIC_COUNT];
 };
 
+static uint32_t range_of(const struct gathering *gathering, const struct share *share)
+{
+    const struct run *run = gathering->run;
+    return run->ranges.at[run->leaves.at[share->leaf].ranges].shown;
+}
+
+static void add_sizes(struct allocation_path *total, const struct allocation_path *part)
+{
+    combine_into(&total->peak_bytes, CCT_SUM, part->peak_bytes);
+    combine_into(&total->live_bytes, CCT_SUM, part->live_bytes);
+    combine_into(&total->cached_bytes, CCT_SUM, part->cached_bytes);
+    combine_into(&total->allocs, CCT_SUM, part->allocs);
+    combine_into(&total->bytes, CCT_SUM, part->bytes);
+    combine_into(&total->reallocs, CCT_SUM, part->reallocs);
+}
+
+static void add_by_range(struct memory *memory, struct allocation_path *allocation, uint32_t range,
+                         const struct allocation_path *sizes)
+{
+    struct allocation_path key = {allocation->pool, allocation->node, range,
+                                  .next_part = allocation->next_part};
+    uint32_t count = memory->by_range.count;
+    uint32_t index = table_add(&memory->by_range.table, &key);
+    if (index == count)
+        allocation->next_part = index;
+    add_sizes(&memory->by_range.at[index], sizes);
+}
+
 static void add_allocation(const struct gathering *gathering, const struct share *share,
                            enum pool_kind kind)
 {
     struct memory *memory = gathering->memory;
     const int64_t *values = share->values;
+    const struct run_leaf *leaf = &gathering->run->leaves.at[share->leaf];
     struct pool pool = {.kind = kind, .device = share->device, .name = kinds[kind].name};
     struct allocation_path key = {.pool = table_add(&memory->pools.table, &pool),
                                   .node = gathering->tree->leaf_nodes[share->leaf]};
     gathering->allocation_at[key.node] = table_add(&memory->allocations.table, &key);
     struct allocation_path *allocation =
         &memory->allocations.at[gathering->allocation_at[key.node]];
-    int64_t peak = values[pool.device ? CCT_M_DEVICE_PEAK_BYTES : kinds[kind].peak];
-    combine_into(&memory->pools.at[key.pool].peak_bytes, CCT_SUM, peak);
-    combine_into(&memory->pools.at[key.pool].live_bytes, CCT_SUM, values[kinds[kind].live]);
-    combine_into(&allocation->peak_bytes, CCT_SUM, peak);
-    combine_into(&allocation->live_bytes, CCT_SUM, values[kinds[kind].live]);
-    if (gathering->is_cached[gathering->run->leaves.at[share->leaf].context]) {
-        combine_into(&memory->pools.at[key.pool].cached_bytes, CCT_SUM, values[kinds[kind].live]);
-        combine_into(&allocation->cached_bytes, CCT_SUM, values[kinds[kind].live]);
-    }
-    combine_into(&allocation->allocs, CCT_SUM, values[kinds[kind].allocs]);
-    combine_into(&allocation->bytes, CCT_SUM, values[kinds[kind].bytes]);
-    combine_into(&allocation->reallocs, CCT_SUM, values[CCT_M_REALLOCS]);
+    struct allocation_path sizes = {
+        .peak_bytes = values[pool.device ? CCT_M_DEVICE_PEAK_BYTES : kinds[kind].peak],
+        .live_bytes = values[kinds[kind].live],
+        .cached_bytes = gathering->is_cached[leaf->context] ? values[kinds[kind].live] : 0,
+        .allocs = values[kinds[kind].allocs],
+        .bytes = values[kinds[kind].bytes],
+        .reallocs = values[CCT_M_REALLOCS]};
+    combine_into(&memory->pools.at[key.pool].peak_bytes, CCT_SUM, sizes.peak_bytes);
+    combine_into(&memory->pools.at[key.pool].live_bytes, CCT_SUM, sizes.live_bytes);
+    combine_into(&memory->pools.at[key.pool].cached_bytes, CCT_SUM, sizes.cached_bytes);
+    add_sizes(allocation, &sizes);
     combine_into(&allocation->ns, CCT_SUM, values[CCT_M_API_NS]);
-    allocation->processes =
-        MAX(allocation->processes, gathering->run->leaves.at[share->leaf].processes);
+    allocation->processes = MAX(allocation->processes, leaf->processes);
+    if (gathering->run->ranges.count > 1)
+        add_by_range(memory, allocation, range_of(gathering, share), &sizes);
 }
 
 /* A site has no device, and a release may be made from another device than the memory's. */
@@ -94,6 +123,8 @@ static void add_failure(const struct gathering *gathering, const struct share *s
     uint32_t index = table_add(&gathering->memory->failures.table, &key);
     struct failure *failure = &gathering->memory->failures.at[index];
     combine_into(&failure->count, CCT_SUM, share->values[CCT_M_FAILED_ALLOCS]);
+    if (share->values[CCT_M_FAILED_ALLOC_MAX_BYTES] >= failure->largest_bytes)
+        failure->range = range_of(gathering, share);
     combine_into(&failure->largest_bytes, CCT_MAX, share->values[CCT_M_FAILED_ALLOC_MAX_BYTES]);
 }
 
@@ -192,7 +223,7 @@ bool memory_build(struct memory *memory, struct run *run, const struct tree *tre
                                   contexts_in_caching_allocators(run)};
     bool ready = gathering.allocation_at && gathering.is_cached &&
                  TABLE_INIT(memory->pools, device) && TABLE_INIT(memory->allocations, node) &&
-                 TABLE_INIT(memory->failures, device);
+                 TABLE_INIT(memory->by_range, range) && TABLE_INIT(memory->failures, device);
     if (ready) {
         gather(&gathering, false);
         gather(&gathering, true);
@@ -205,12 +236,13 @@ bool memory_build(struct memory *memory, struct run *run, const struct tree *tre
     free(gathering.allocation_at);
     free(gathering.is_cached);
     return ready && !memory->pools.table.failed && !memory->allocations.table.failed &&
-           !memory->failures.table.failed;
+           !memory->by_range.table.failed && !memory->failures.table.failed;
 }
 
 void memory_free(struct memory *memory)
 {
     table_free(&memory->pools.table);
     table_free(&memory->allocations.table);
+    table_free(&memory->by_range.table);
     table_free(&memory->failures.table);
 }

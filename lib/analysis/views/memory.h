@@ -28,6 +28,10 @@ struct pool {
 struct allocation_path {
     uint32_t pool;
     uint32_t node;
+    /* Only in `by_range`: the open NVTX ranges as views show them, or 0. */
+    uint32_t range;
+    /* Its first part in `by_range`, and there the next part of the same path; or 0. */
+    uint32_t next_part;
     int64_t peak_bytes;
     int64_t live_bytes;
     int64_t cached_bytes;
@@ -45,6 +49,8 @@ struct failure {
     int64_t count;
     /* 0 if the calls give no size. */
     int64_t largest_bytes;
+    /* The ranges in which that was asked for. */
+    uint32_t range;
 };
 
 /* Allocations are in the order of their pools, and then of falling peaks; failures of falling
@@ -53,6 +59,8 @@ struct failure {
 struct memory {
     TABLE_OF(struct pool) pools;
     TABLE_OF(struct allocation_path) allocations;
+    /* The same apart for each set of ranges, if the run has any, and without `ns`. */
+    TABLE_OF(struct allocation_path) by_range;
     TABLE_OF(struct failure) failures;
 };
 

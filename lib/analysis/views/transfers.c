@@ -99,3 +99,15 @@ const char *transfer_sentence(struct string_pool *strings, const struct tree *tr
         transfer->count == 1 ? words[transfer->kind].one : words[transfer->kind].many,
         tree_place_of(strings, tree, transfer->node));
 }
+
+const char *transfer_amounts(struct string_pool *strings, const struct transfer *transfer)
+{
+    const char *each =
+        transfer->count > 1
+            ? pool_format(strings, " in all, %s at a time,",
+                          human_value(transfer->bytes / transfer->count, CCT_UNIT_BYTES).text)
+            : "";
+    return pool_format(strings, "%s %s%s in %s", human_value(transfer->bytes, CCT_UNIT_BYTES).text,
+                       transfer->kind == TRANSFER_MAP ? "mapped" : "copied", each,
+                       human_value(transfer->ns, CCT_UNIT_NANOSECONDS).text);
+}

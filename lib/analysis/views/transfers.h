@@ -38,6 +38,9 @@ const char *transfer_kind_name(enum transfer_kind kind);
 const char *transfer_sentence(struct string_pool *strings, const struct tree *tree,
                               const struct transfer *transfer);
 
+/* As in "1.17 GiB copied in all, 4.00 MiB at a time, in 96.0 ms". */
+const char *transfer_amounts(struct string_pool *strings, const struct transfer *transfer);
+
 /*
  * The longer of the device's time and the host's. A blocking call also waits for earlier work, so
  * the host's counts only up to the device's and 100 microseconds a call.

@@ -15,9 +15,12 @@ enum {
 static const char help[] =
     "usage: gpucct diff OLD NEW [OPTION...]\n"
     "\n"
-    "Shows which totals and call paths changed between two runs, each a directory or\n"
-    "a merged file. A run keeps its names when you rebuild.\n"
+    "Shows which times, totals and call paths changed most between two runs, each a\n"
+    "directory or a merged file. A run keeps its names when you rebuild.\n"
     "\n"
+    "      --view paths     the totals and the call paths (the default)\n"
+    "      --view kernels   each kernel's time, launches, mean and median\n"
+    "      --view ranges    each NVTX range's count, and time on the host and device\n"
     "      --fail-on METRIC:+N%\n"
     "                       exit 1 if the metric's total grew by more than N percent,\n"
     "                       and name the paths responsible; exit 2 if a run lacks the\n"
@@ -29,6 +32,7 @@ static const char help[] =
 
 static const struct option known[] = {VALUE_OPTION("fail-on", 'f', VALUE_LIST),
                                       FLAG_OPTION("json", 'j'),
+ VALUE_OPTION("view", 'v', VALUE_WORD),
                                       READING_OPTIONS,
                                       FOLD_OPTIONS,
                                       HELP_OPTION,
@@ -40,6 +44,8 @@ struct request {
     struct rules rules;
     const char *missing_threads[SIDES];
     bool json;
+    bool by_subject;
+    enum subject_kind subject_kind;
 };
 
 static void remark_on_side(const struct run *run, const char *path)
@@ -59,9 +65,16 @@ static void remark_on_side(const struct run *run, const char *path)
 
 /* A metric of the program's own may be in one run only. */
 static bool find_metric(const struct comparison *comparison, const struct reading_options *options,
-                        const char *name, uint32_t *metric)
+                        const char *name, bool for_rule, uint32_t *metric)
 {
     *metric = name ? comparison_metric(comparison, name) : 0;
+    if (name && !*metric && cct_is_word(name, WALL_METRIC))
+        *metric = comparison->wall_metric;
+    if (*metric && *metric == comparison->wall_metric) {
+        if (!for_rule)
+            remark("paths have no " WALL_METRIC "; --fail-on takes it, and every diff shows it");
+        return for_rule;
+    }
     for (enum side side = SIDES; name && !*metric && side-- > OLD;) {
         const struct run *run = comparison->trees[side].run;
         uint32_t own = metric_named(run, name);
@@ -70,8 +83,11 @@ static bool find_metric(const struct comparison *comparison, const struct readin
     name = *metric ? comparison->metrics.at[*metric].name : name;
     for (enum side side = SIDES; name && side-- > OLD;) {
         const struct run *run = comparison->trees[side].run;
-        uint32_t own;
-        if ((!*metric || run_metric(run, name)) && !choose_metric(run, options, name, &own))
+        uint32_t own = run_metric(run, name);
+        /* A rule is then undecided. */
+        if (for_rule && run->metrics.at[own].is_too_new)
+            continue;
+        if ((!*metric || own) && !choose_metric(run, options, name, &own))
             return false;
     }
     return true;
@@ -104,20 +120,23 @@ static bool has_whole_focus(const struct patterns *focus)
 static int judge(const struct comparison *comparison, struct request *request)
 {
     const struct folding *folding = &request->options.fold.folding;
-    struct diff diff = {comparison, &request->rules, 0, folding->all, folding->focus.count > 0};
-    if (!find_metric(comparison, &request->options, request->options.metric, &diff.metric))
+    struct diff diff = {comparison, &request->rules, 0, folding->all, folding->focus.count > 0, NULL};
+    if (!find_metric(comparison, &request->options, request->options.metric, false, &diff.metric))
         return EXIT_BAD_USAGE;
     if (request->rules.count > 1 && !has_whole_focus(&folding->focus))
         return complain("no rule is judged while a name in focus is in neither run");
     for (uint32_t i = 1; i < request->rules.count; i++) {
         struct rule *rule = &request->rules.at[i];
-        if (!find_metric(comparison, &request->options, rule->name, &rule->metric))
+        if (!find_metric(comparison, &request->options, rule->name, true, &rule->metric))
             return EXIT_BAD_USAGE;
         rule_judge(rule, comparison, request->missing_threads);
     }
-    if (!(request->json ? json_diff : print_diff)(&diff) && !ferror(stdout))
-        return complain("out of memory");
-    return status_of(request);
+    struct subjects subjects = {0};
+    diff.subjects = request->by_subject ? &subjects : NULL;
+    bool shown = (!diff.subjects || subjects_build(&subjects, comparison, request->subject_kind, diff.metric)) &&
+                 (request->json ? json_diff : print_diff)(&diff);
+    subjects_free(&subjects);
+    return shown || ferror(stdout) ? status_of(request) : complain("out of memory");
 }
 
 /* The name of a kind of GPU that `run` used and `other` did not, or NULL if none is known. */
@@ -188,11 +207,26 @@ static bool take_option(struct arguments *arguments, int letter, void *data)
                          : take_reading_option(arguments, letter, &request->options);
 }
 
+static bool choose_view(struct request *request, const char *name)
+{
+    request->by_subject = name && !cct_is_word(name, "paths");
+    if (!request->by_subject || cct_is_word(name, "kernels"))
+        request->subject_kind = SUBJECT_KERNEL;
+    else if (cct_is_word(name, "ranges"))
+        request->subject_kind = SUBJECT_RANGE;
+    else
+        return false;
+    return true;
+}
+
 static int parse_and_compare(struct request *request, struct arguments *arguments)
 {
     if (!read_options(arguments, take_option, request))
         return arguments->status;
     request->json = option_value(arguments, "json");
+    const char *view = option_value(arguments, "view");
+    if (!choose_view(request, view))
+        return complain("unknown view '%s'; choose paths, kernels or ranges", view);
     if (arguments->count - optind != SIDES)
         return complain("diff takes two runs, the old and then the new, but was given %d; see "
                         "`gpucct diff --help`",

@@ -3,7 +3,6 @@
 
 #include "lib/cli/common/message.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -65,6 +64,19 @@ static bool add_metrics(struct comparison *comparison, enum side side)
     return true;
 }
 
+static bool add_wall_time(struct comparison *comparison)
+{
+    const struct run_wall *old = &comparison->trees[OLD].run->wall;
+    const struct run_wall *new = &comparison->trees[NEW].run->wall;
+    if (comparison_metric(comparison, WALL_METRIC))
+        return true;
+    struct compared_metric wall = {WALL_METRIC, CCT_UNIT_NANOSECONDS,
+                                   .is_absent = old->is_lower_bound || new->is_lower_bound,
+                                   .totals = {old->ns, new->ns}};
+    comparison->wall_metric = table_add(&comparison->metrics.table, &wall);
+    return comparison->wall_metric;
+}
+
 /* A run without names cannot be focused, so then all paths are matched, and chosen afterwards. */
 static bool fold_side(struct tree *tree, const struct tree *paths, const struct fold_options *fold,
                       bool focus_later)
@@ -107,6 +119,7 @@ bool comparison_build(struct comparison *comparison, const struct tree *const pa
     whole = comparison->in_focus != NULL;
     for (enum side side = OLD; whole && side < SIDES; side++)
         whole = add_metrics(comparison, side) && mark_focus(comparison, side, paths[side], fold);
+    whole = whole && add_wall_time(comparison);
     if (!whole)
         remark("out of memory");
     return whole && fold_has_matched(fold, paths[NEW]);
@@ -133,14 +146,25 @@ const char *match_status(const struct match *match)
     return match->paths[NEW] ? "changed" : "gone";
 }
 
-/* Counts and bytes are comparable as shares of their totals. */
+int64_t share_of_total(const struct compared_metric *metric, int64_t change)
+{
+    int64_t total = MAX(magnitude(metric->totals[OLD]), magnitude(metric->totals[NEW]));
+    return 1 + (int64_t)(WHOLE * (double)magnitude(change) / (double)MAX(total, magnitude(change)));
+}
+
 static int64_t weight_of(const struct compared_metric *metric, uint32_t match, bool only_growth)
 {
-    double change = (double)compared_change(metric, match);
-    if (change == 0 || (only_growth && change < 0))
-        return 0;
-    double total = MAX(fabs((double)metric->totals[OLD]), fabs((double)metric->totals[NEW]));
-    return 1 + (int64_t)(WHOLE * fabs(change) / MAX(total, fabs(change)));
+    int64_t change = compared_change(metric, match);
+    return change == 0 || (only_growth && change < 0) ? 0 : share_of_total(metric, change);
+}
+
+uint32_t *order_of_weighted(uint32_t count, int64_t *weights)
+{
+    uint32_t *order = weights ? order_by_values(count, weights, NULL) : NULL;
+    for (uint32_t i = 0; order && i < count; i++)
+        order[i] = weights[order[i]] ? order[i] : 0;
+    free(weights);
+    return order;
 }
 
 uint32_t *comparison_changes(const struct comparison *comparison, uint32_t metric, bool only_growth)
@@ -149,7 +173,7 @@ uint32_t *comparison_changes(const struct comparison *comparison, uint32_t metri
     int64_t *weights = calloc(count, sizeof *weights);
     for (uint32_t id = 1; weights && id < comparison->metrics.count; id++) {
         const struct compared_metric *compared = &comparison->metrics.at[id];
-        bool counts = metric ? id == metric : compared->is_exact;
+        bool counts = metric ? id == metric : metric_ranks_paths(compared);
         for (uint32_t i = 1; counts && i < count; i++) {
             int64_t weight = comparison->in_focus[i] ? weight_of(compared, i, only_growth) : 0;
             weights[i] = MAX(weights[i], weight);
@@ -158,9 +182,5 @@ uint32_t *comparison_changes(const struct comparison *comparison, uint32_t metri
     /* What has only moved comes last. */
     for (uint32_t i = 1; weights && !metric && i < count; i++)
         weights[i] += comparison->matching.matches.at[i].has_moved && comparison->in_focus[i];
-    uint32_t *order = weights ? order_by_values(count, weights, NULL) : NULL;
-    for (uint32_t i = 0; order && i < count; i++)
-        order[i] = weights[order[i]] ? order[i] : 0;
-    free(weights);
-    return order;
+    return order_of_weighted(count, weights);
 }

@@ -5,6 +5,8 @@
 #include "lib/analysis/views/matching.h"
 #include "lib/cli/reading/fold_options.h"
 
+#define WALL_METRIC "wall_ns"
+
 struct compared_metric {
     /* The built-in metrics are at their own ids. */
     const char *name;
@@ -22,6 +24,8 @@ struct comparison {
     TABLE_OF(struct compared_metric) metrics;
     /* One for each match. */
     bool *in_focus;
+    /* The wall time has only totals. It is 0 if the program has a metric of that name. */
+    uint32_t wall_metric;
 };
 
 /* Explains a failure. It must not be moved; free it either way. */
@@ -46,6 +50,24 @@ static inline int64_t difference(int64_t old, int64_t new)
 {
     return (int64_t)((uint64_t) new - (uint64_t)old);
 }
+
+static inline int64_t magnitude(int64_t value)
+{
+    if (value == INT64_MIN)
+        return INT64_MAX;
+    return value < 0 ? -value : value;
+}
+
+static inline bool metric_ranks_paths(const struct compared_metric *metric)
+{
+    return metric->is_exact && !metric->is_absent;
+}
+
+/* A weight by which changes of counts and bytes can be compared: their share of their total. */
+int64_t share_of_total(const struct compared_metric *metric, int64_t change);
+
+/* The indexes whose weight is not 0, heaviest first, and then a 0. It frees `weights`, or takes NULL. */
+uint32_t *order_of_weighted(uint32_t count, int64_t *weights);
 
 static inline int64_t compared_change(const struct compared_metric *metric, uint32_t match)
 {

@@ -40,7 +40,7 @@ static json_t *json_of_change(const struct comparison *comparison, uint32_t id, 
     json_t *metrics = json_object();
     for (uint32_t i = 1; i < comparison->metrics.count; i++) {
         const struct compared_metric *metric = &comparison->metrics.at[i];
-        if ((only ? i == only : metric->is_exact) && compared_change(metric, id))
+        if ((only ? i == only : metric_ranks_paths(metric)) && compared_change(metric, id))
             metrics = with_values(metrics, metric->name, compared_value(metric, OLD, id),
                                   compared_value(metric, NEW, id));
     }
@@ -72,6 +72,38 @@ static json_t *json_of_rule(const struct comparison *comparison, const struct ru
                                              : json_array());
 }
 
+/* A side that lacks a column has no key, and then there is no change. */
+static json_t *with_column(json_t *object, const struct column_info *column,
+                           const int64_t values[SIDES])
+{
+    if (column_is_compared(column))
+        return with_values(object, column->key, values[OLD], values[NEW]);
+    if (!column->key || (column->is_absent[OLD] && column->is_absent[NEW]))
+        return object;
+    enum side side = column->is_absent[OLD] ? NEW : OLD;
+    return json_with_member(object, column->key,
+                            json_pack("{sI}", side == OLD ? "old" : "new", (json_int_t)values[side]));
+}
+
+static json_t *json_of_subjects(const struct subjects *subjects)
+{
+    json_t *list = json_array();
+    for (const uint32_t *at = subjects->order; list && *at; at++) {
+        const struct subject_row *row = &subjects->rows.at[*at];
+        json_t *item = json_pack("{ss ss}", "name", row->name, "status", subject_status(row));
+        for (enum column column = 0; column < COLUMNS; column++) {
+            struct column_info info = subjects->columns[column];
+            bool is_typical = column == COLUMN_MEAN ||
+                              (column == COLUMN_EXTRA && subjects->kind == SUBJECT_KERNEL);
+            for (enum side side = OLD; side < SIDES; side++)
+                info.is_absent[side] |= is_typical && row->values[column][side] == 0;
+            item = with_column(item, &info, row->values[column]);
+        }
+        list = json_with_item(list, item);
+    }
+    return list;
+}
+
 bool json_diff(const struct diff *diff)
 {
     const struct comparison *comparison = diff->comparison;
@@ -88,6 +120,9 @@ bool json_diff(const struct diff *diff)
         json_pack("{so so so so so}", "old", json_of_run(comparison->trees[OLD].run), "new",
                   json_of_run(comparison->trees[NEW].run), "totals", totals, "changes",
                   json_of_changes(comparison, diff->metric, false), "rules", rules);
+    if (diff->subjects)
+        whole = json_with_member(whole, diff->subjects->kind == SUBJECT_RANGE ? "ranges" : "kernels",
+                                 json_of_subjects(diff->subjects));
     bool written = whole && json_dumpf(whole, stdout, JSON_REAL_PRECISION(15)) == 0;
     putchar('\n');
     json_decref(whole);

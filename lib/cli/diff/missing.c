@@ -2,7 +2,10 @@
 #include "lib/cli/diff/missing.h"
 
 #include "lib/analysis/process/processes.h"
+#include "lib/analysis/run/devices.h"
 #include "lib/analysis/util/selection.h"
+
+#define OLDER_GPUCCT "was recorded by an older gpucct, without this metric"
 
 static bool has_rank_between(const struct run *run, int64_t first, int64_t last)
 {
@@ -105,7 +108,7 @@ static int64_t expected_times(const int64_t values[CCT_METRIC_COUNT], uint32_t m
 /* CUDA's driver carries out many fills with no record, so they are in no run's device time. */
 static int64_t expected_device_times(const struct run *run, const int64_t values[CCT_METRIC_COUNT])
 {
-    bool fills_have_records = run->cuda_devices.count == 1;
+    bool fills_have_records = !devices_have_cuda(run);
     return values[CCT_M_LAUNCHES] + values[CCT_M_COPIES] + expected_times(values, CCT_M_MAP_NS) +
            (fills_have_records ? values[CCT_M_MEMSETS] : 0);
 }
@@ -134,12 +137,24 @@ static bool has_unified_memory(const struct run *run)
            run_total(run, CCT_M_GPU_FAULTS) || run_total(run, CCT_M_CPU_FAULTS);
 }
 
+/* Every operation has a part in busy and idle time. */
+static const char *missing_from_sweep(const struct run *run)
+{
+    if (run->losses[CCT_LOSS_LATE_RECORDS])
+        return "has device records that came too late for busy and idle time";
+    return lacks_times(run, CCT_M_DEVICE_NS) ? "has operations without a device time" : NULL;
+}
+
 static const char *missing_from_builtin(const struct run *run, uint32_t metric)
 {
-    if (metric == CCT_M_MARKS)
+    if (run->metrics.at[metric].is_too_new)
+        return OLDER_GPUCCT;
+    if (metric == CCT_M_MARKS || metric == CCT_M_RANGES || metric == CCT_M_RANGE_NS)
         return run->losses[CCT_LOSS_RANGE_ERRORS] ? "has NVTX calls that were not recorded" : NULL;
     if (run_total(run, CCT_M_OPERATIONS) == 0)
         return "recorded no GPU call";
+    if (metric == CCT_M_BUSY_NS || metric_is_of_gaps(metric))
+        return missing_from_sweep(run);
     switch (metric) {
     case CCT_M_MIGRATIONS:
     case CCT_M_MIGRATION_NS:
@@ -153,7 +168,7 @@ static const char *missing_from_builtin(const struct run *run, uint32_t metric)
     case CCT_M_DEVICE_PEAK_BYTES:
         return run_total(run, metric) || !run_total(run, CCT_M_PEAK_BYTES)
                    ? NULL
-                   : "has its memory on no known CUDA device";
+                   : "has its memory on no known device";
     default:
         return lacks_times(run, metric) ? "has operations without a device time" : NULL;
     }
@@ -174,12 +189,18 @@ const char *missing_data(const struct run *run, const struct run *other, const c
                                                                      : NULL;
 }
 
+const char *missing_wall_time(const struct run *run, const struct run *other)
+{
+    const char *missing = missing_from_all(run, other);
+    return missing || !run->wall.is_lower_bound ? missing : OLDER_GPUCCT;
+}
+
 /* A process that dies before its first GPU call leaves no file, and no other sign. */
 const char *missing_since(const struct run *new, const struct run *old)
 {
     if (new->processes < old->processes)
         return "has fewer processes";
-    if (new->cuda_devices.count == 1 && old->cuda_devices.count > 1)
+    if (!devices_have_cuda(new) && devices_have_cuda(old))
         return "used no CUDA device, and the old one did";
     return NULL;
 }

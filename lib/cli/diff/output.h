@@ -3,6 +3,7 @@
 #define CLI_DIFF_OUTPUT_H
 
 #include "lib/cli/diff/rules.h"
+#include "lib/cli/diff/subjects.h"
 
 struct diff {
     const struct comparison *comparison;
@@ -11,6 +12,8 @@ struct diff {
     uint32_t metric;
     bool all;
     bool is_focused;
+    /* NULL for the view of paths. */
+    const struct subjects *subjects;
 };
 
 bool print_diff(const struct diff *diff);

@@ -82,7 +82,7 @@ static bool is_over_limit(const struct rule *rule, const int64_t totals[SIDES])
 static bool only_grows(const struct run *run, uint32_t metric)
 {
     return metric < CCT_METRIC_COUNT && run->metrics.at[metric].combine != CCT_MIN &&
-           !strstr(run->metrics.at[metric].name, "live_bytes");
+           !metric_is_of_gaps(metric) && !strstr(run->metrics.at[metric].name, "live_bytes");
 }
 
 void rule_judge(struct rule *rule, const struct comparison *comparison,
@@ -91,10 +91,12 @@ void rule_judge(struct rule *rule, const struct comparison *comparison,
     const struct compared_metric *metric = &comparison->metrics.at[rule->metric];
     const struct run *old = comparison->trees[OLD].run;
     const struct run *new = comparison->trees[NEW].run;
-    rule->lack = missing_data(old, new, metric->name);
+    bool is_wall = rule->metric == comparison->wall_metric;
+    rule->lack = is_wall ? missing_wall_time(old, new) : missing_data(old, new, metric->name);
     rule->lack = rule->lack ? rule->lack : lacks[OLD];
     rule->lacking_side = rule->lack ? OLD : NEW;
-    rule->lack = rule->lack ? rule->lack : missing_data(new, old, metric->name);
+    if (!rule->lack)
+        rule->lack = is_wall ? missing_wall_time(new, old) : missing_data(new, old, metric->name);
     rule->lack = rule->lack ? rule->lack : lacks[NEW];
     rule->lack = rule->lack ? rule->lack : missing_since(new, old);
     bool is_sure = !rule->lack || (rule->lacking_side == NEW && only_grows(new, rule->metric));

@@ -1,8 +1,9 @@
-/* Opening and closing only copy bytes, so a range around no GPU work costs the profile nothing. */
+/* Opening and closing only copy bytes. A range's set is looked up when it is first asked for. */
 #include "lib/runtime/ranges/range_list.h"
 
 #include "cct/base/hash.h"
 #include "lib/common/text/families.h"
+#include "lib/runtime/ranges/early_sets.h"
 #include "lib/runtime/ranges/range_sets.h"
 
 #include <string.h>
@@ -105,6 +106,7 @@ static void thin_out(struct range_list *list, uint32_t others)
                 first->repeats += 1 + range.repeats;
             others -= !first;
             timeline_range_withdraw(range.in_timeline);
+            range_tally_close(range.tally, list->changed_ns);
             continue;
         }
         size_t size = strlen(name_at(list, &range)) + 1;
@@ -146,6 +148,15 @@ void range_list_push(struct range_list *list, const char *domain, const char *na
     add(list, domain, name, in_timeline)->id = level;
 }
 
+static void end_range(const struct range_list *list, struct open_range *range)
+{
+    timeline_range_ends(range->in_timeline);
+    range_tally_close(range->tally, list->changed_ns);
+    range->id = 0;
+    range->in_timeline = (struct timeline_range){0};
+    range->tally = NULL;
+}
+
 /* The repeats of a pushed range were popped before it. */
 void range_list_pop(struct range_list *list, const char *domain, uint64_t level)
 {
@@ -154,7 +165,7 @@ void range_list_pop(struct range_list *list, const char *domain, uint64_t level)
         place--;
     if (place == 0 || list->ranges[place - 1].id != level)
         return;
-    timeline_range_ends(list->ranges[place - 1].in_timeline);
+    end_range(list, &list->ranges[place - 1]);
     remove_at(list, place - 1);
 }
 
@@ -173,9 +184,7 @@ static struct open_range *take_one(struct range_list *list, uint64_t id)
         struct open_range *range = &list->ranges[place];
         if (range->id != id)
             continue;
-        timeline_range_ends(range->in_timeline);
-        range->id = 0;
-        range->in_timeline = (struct timeline_range){0};
+        end_range(list, range);
         return range;
     }
     for (uint32_t place = 0; place < list->count; place++) {
@@ -196,6 +205,21 @@ bool range_list_end(struct range_list *list, uint64_t id)
     return range != NULL;
 }
 
+void range_list_clear(struct range_list *list)
+{
+    for (uint32_t place = 0; place < list->count; place++)
+        range_tally_close(list->ranges[place].tally, list->changed_ns);
+    list->count = list->names_used = list->resolved = 0;
+}
+
+static uint32_t set_with(struct range_list *list, struct thread *thread, uint32_t rest,
+                         enum cct_attribute_kind kind, const struct open_range *range)
+{
+    const char *name = name_at(list, range);
+    return thread ? range_set_with(thread, rest, kind, range->domain, name)
+                  : early_set_with(&list->early_sets, rest, kind, range->domain, name);
+}
+
 static void resolve_next(struct range_list *list, struct thread *thread,
                          enum cct_attribute_kind kind)
 {
@@ -204,23 +228,28 @@ static void resolve_next(struct range_list *list, struct thread *thread,
     uint32_t rest = place ? range[-1].set : (uint32_t)list->base;
     bool repeats = place >= EXACT_DEPTH && find_namesake(list, place, range->key);
     range->last_in_set = repeats ? range[-1].last_in_set : place;
-    range->set =
-        repeats ? rest : range_set_with(thread, rest, kind, range->domain, name_at(list, range));
+    range->set = repeats ? rest : set_with(list, thread, rest, kind, range);
 }
 
 uint32_t range_list_resolve(struct range_list *list, struct thread *thread, uint64_t base,
-                            enum cct_attribute_kind kind)
+                            enum cct_attribute_kind kind, uint32_t count)
 {
     if (list->base != base)
         list->resolved = 0;
     list->base = base;
-    if (list->count == 0)
+    if (count == 0)
         return (uint32_t)base;
-    while (list->resolved < list->count)
+    while (list->resolved < count)
         resolve_next(list, thread, kind);
     /* The innermost range is the last of the set, even if it is a repeat. */
-    const struct open_range *last = &list->ranges[list->count - 1];
+    const struct open_range *last = &list->ranges[count - 1];
     if (last->key == list->ranges[last->last_in_set].key)
         return last->set;
-    return range_set_with(thread, last->set, kind, last->domain, name_at(list, last));
+    return set_with(list, thread, last->set, kind, last);
+}
+
+uint32_t range_list_resolve_alone(struct range_list *list, struct thread *thread,
+                                  enum cct_attribute_kind kind, uint32_t place)
+{
+    return set_with(list, thread, 0, kind, &list->ranges[place]);
 }

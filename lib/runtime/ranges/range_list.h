@@ -7,8 +7,8 @@
 #define RUNTIME_RANGES_RANGE_LIST_H
 
 #include "lib/runtime/ranges/range_names.h"
+#include "lib/runtime/ranges/range_tally.h"
 #include "lib/runtime/ranges/range_timeline.h"
-#include "lib/runtime/thread/thread.h"
 
 enum {
     MAX_OPEN_RANGES = 1024,
@@ -31,6 +31,9 @@ struct open_range {
     uint32_t set;
     uint32_t last_in_set;
     struct timeline_range in_timeline;
+    /* Those that have not been given a tally are the last of the list. Leaving closes it. */
+    bool is_tallied;
+    struct range_tally *tally;
 };
 
 /* A zeroed list is empty. Only the pages that it fills are touched. */
@@ -40,6 +43,9 @@ struct range_list {
     uint32_t resolved;
     /* The set that the resolved ones extend, under the id of the process whose profile has them. */
     uint64_t base;
+    /* When the present change is made, or the last one was. */
+    int64_t changed_ns;
+    struct cct_map early_sets;
     struct open_range ranges[MAX_OPEN_RANGES];
     char names[MAX_OPEN_RANGES * RANGE_NAME_SIZE];
 };
@@ -58,8 +64,18 @@ uint64_t range_list_start(struct range_list *list, const char *domain, const cha
                           uint64_t serial, struct timeline_range in_timeline);
 bool range_list_end(struct range_list *list, uint64_t id);
 
-/* The lower half of `base` with these ranges. A name reaches the profile only by this. */
+/* Closes all the ranges, but leaves them open in the timeline. */
+void range_list_clear(struct range_list *list);
+
+/*
+ * The lower half of `base` with the first `count` ranges. Without a thread these are early sets, and
+ * the upper half is 0.
+ */
 uint32_t range_list_resolve(struct range_list *list, struct thread *thread, uint64_t base,
-                            enum cct_attribute_kind kind);
+                            enum cct_attribute_kind kind, uint32_t count);
+
+/* The set of one range alone. */
+uint32_t range_list_resolve_alone(struct range_list *list, struct thread *thread,
+                                  enum cct_attribute_kind kind, uint32_t place);
 
 #endif

@@ -38,7 +38,7 @@ static uint32_t eighths_for(enum name_use use)
     return use == NAME_IN_TIMELINE ? 0 : eighths_used();
 }
 
-static void count_loss(void)
+void range_set_count_loss(void)
 {
     process_lose(CCT_LOSS_RANGE_ERRORS, 1);
     WARN_ONCE("NVTX ranges or marks have too many different names or different nestings; further "
@@ -85,7 +85,7 @@ __attribute__((noinline)) static cct_string admit(struct thread *thread, const c
     struct cct_writer *writer = thread_writer(thread);
     struct admitted_name admitted = range_name_admit(use, eighths_for(use), name, room);
     if (admitted.is_loss)
-        count_loss();
+        range_set_count_loss();
     struct cct_text own = admitted.is_kept ? cct_writer_string(writer, name) : (struct cct_text){0};
     cct_string id = admitted.text == name ? own.id : store_text(thread, admitted.text).id;
     if (id && own.text)
@@ -142,7 +142,7 @@ static uint32_t find_set(struct thread *thread, struct cct_attribute attribute)
     uint32_t eighths = is_new ? eighths_used() : 0;
     uint32_t other = eighths >= FLATTENED_EIGHTHS ? other_set(thread) : 0;
     if (other && (eighths >= FULL_EIGHTHS || (attribute.rest && attribute.rest != other))) {
-        count_loss();
+        range_set_count_loss();
         attribute.rest = other;
         return eighths >= FULL_EIGHTHS ? other : find_set(thread, attribute);
     }
@@ -171,7 +171,7 @@ uint32_t range_set_for_new_row(struct thread *thread, uint32_t set)
 {
     if (set == 0 || eighths_used() < FULL_EIGHTHS || set == other_set(thread))
         return set;
-    count_loss();
+    range_set_count_loss();
     return other_set(thread);
 }
 

@@ -17,4 +17,7 @@ uint64_t range_names_for_timeline(struct thread *thread, const char *domain, con
 uint32_t range_set_for_new_row(struct thread *thread, uint32_t set);
 void range_set_count_row(uint32_t set);
 
+/* Counts, and warns once, that a name or a nesting was past a limit. */
+void range_set_count_loss(void);
+
 #endif

@@ -1,15 +1,25 @@
-/* Keeps the lists of open ranges. */
+/* Keeps the lists of open ranges, and tells their timers of each change. */
 #include "lib/runtime/ranges/ranges.h"
 
 #include "lib/common/text/warn.h"
-#include "lib/runtime/ranges/range_list.h"
+#include "lib/runtime/ranges/range_timer.h"
 
 #include <errno.h>
 #include <limits.h>
+#include <sys/param.h>
 
+#define NO_SET UINT64_MAX
+
+enum {
+    /* More started ranges than this overlap in ever new ways, and are tallied each by itself. */
+    NESTED_STARTS = 8
+};
+
+/* It passes to a new thread when its own exits, with the tallies that it has. */
 struct thread_ranges {
+    struct thread_ranges *next_free;
     uint64_t depths[MAX_RANGE_DOMAINS];
-    struct range_list pushed;
+    struct range_timer pushed;
 };
 
 _Atomic bool ranges_in_use;
@@ -19,12 +29,18 @@ static _Thread_local uint64_t unstored __attribute__((tls_model("initial-exec"))
 static pthread_key_t exit_key;
 static bool have_exit_key;
 static _Atomic uint64_t early_errors;
+static void (*_Atomic on_new_rows)(void);
 
 static struct cct_lock started_lock;
-static struct range_list started;
+static struct thread_ranges *first_free;
+static struct range_timer started;
 static uint64_t last_serial;
-/* The started ranges' set, under the id of the process that has it; 0 after a change. */
-static _Atomic uint64_t started_set;
+/* The thread that last started or ended a range, and its time in pushed ranges until then. */
+static const struct thread_ranges *starter;
+static int64_t starter_inside_ns;
+/* The started ranges' set, as a base of range_list_resolve; NO_SET after a change. */
+static _Atomic uint64_t started_set = NO_SET;
+static _Atomic bool has_many_started;
 
 static void lock_started(void)
 {
@@ -36,23 +52,137 @@ static void unlock_started(void)
     cct_unlock(&started_lock);
 }
 
-static void free_own(void *ranges)
+/* A forked child keeps the ranges, but has another profile. */
+static uint64_t empty_set(const struct thread *thread)
 {
+    return thread ? cct_halves(thread_writer(thread)->store.header->pid, 0) : 0;
+}
+
+static uint64_t resolve_started(struct thread *thread)
+{
+    uint64_t empty = empty_set(thread);
+    uint64_t set = empty | range_list_resolve(&started.list, thread, empty, CCT_STARTED_RANGE,
+                                              started.list.count);
+    atomic_store_explicit(&started_set, set, memory_order_release);
+    return set;
+}
+
+static uint64_t started_base(struct thread *thread)
+{
+    uint64_t base = started_set;
+    if (base >> 32U != empty_set(thread) >> 32U) {
+        lock_started();
+        base = resolve_started(thread);
+        unlock_started();
+    }
+    return base;
+}
+
+static struct thread *enter(void)
+{
+    return process_writer() ? thread_enter() : NULL;
+}
+
+static void store_and_announce(struct thread *thread)
+{
+    if (range_tallies_are_early())
+        range_tallies_store(thread);
+    if (range_tallies_have_news() && on_new_rows)
+        on_new_rows();
+}
+
+static void leave(struct thread *thread)
+{
+    if (!thread)
+        return;
+    store_and_announce(thread);
+    thread_leave(thread);
+}
+
+/* Begins a change to the thread's pushed ranges, which range_timer_resume ends. */
+static struct range_change stop_pushed(struct thread *thread)
+{
+    struct range_change change = {thread, window_now(), .kind = CCT_PUSHED_RANGE};
+    bool is_unseen = change.now.is_paused && change.now.ns == own->pushed.list.changed_ns;
+    change.base = is_unseen || has_many_started ? empty_set(thread) : started_base(thread);
+    range_timer_stop(&own->pushed, &change);
+    return change;
+}
+
+/* Lets its timer know that the started ranges have changed, or that a pause is over. */
+static void follow_pushed(struct thread *thread)
+{
+    if (!own || own->pushed.list.count == 0)
+        return;
+    struct range_change change = stop_pushed(thread);
+    range_timer_resume(&own->pushed, &change);
+}
+
+/* These two need the lock. Time that their thread spends in pushed ranges is not counted twice. */
+static struct range_change stop_started(struct thread *thread)
+{
+    struct range_change change = {thread, window_now(), CCT_STARTED_RANGE, empty_set(thread),
+                                  .stands_alone = has_many_started};
+    if (starter)
+        change.covered_ns =
+            MAX(range_timer_inside_ns(&starter->pushed, change.now.ns) - starter_inside_ns, 0);
+    range_timer_stop(&started, &change);
+    return change;
+}
+
+static void resume_started(struct range_change *change)
+{
+    change->stands_alone = started.list.count > NESTED_STARTS;
+    atomic_store_explicit(&has_many_started, change->stands_alone, memory_order_relaxed);
+    range_timer_resume(&started, change);
+    starter_inside_ns = starter ? range_timer_inside_ns(&starter->pushed, change->now.ns) : 0;
+    /* Here, so that a push finds the set without the lock. */
+    if (change->stands_alone || change->now.is_paused)
+        atomic_store_explicit(&started_set, NO_SET, memory_order_release);
+    else
+        resolve_started(change->thread);
+}
+
+static void follow_started_and_unlock(struct thread *thread)
+{
+    struct range_change change = stop_started(thread);
+    resume_started(&change);
+    unlock_started();
+}
+
+/* Its ranges end with the thread. */
+static void free_own(void *unused)
+{
+    (void)unused;
+    struct thread *thread = own->pushed.list.count ? enter() : NULL;
+    if (own->pushed.list.count) {
+        struct range_change change = stop_pushed(thread);
+        range_list_clear(&own->pushed.list);
+        range_timer_resume(&own->pushed, &change);
+        memset(own->depths, 0, sizeof own->depths);
+    }
+    leave(thread);
+    lock_started();
+    own->next_free = first_free;
+    first_free = own;
+    unlock_started();
     own = NULL;
-    cct_pages_free(ranges, sizeof *own);
 }
 
 static void set_up(void)
 {
+    KEEP_ERRNO;
     have_exit_key = pthread_key_create(&exit_key, free_own) == 0;
     pthread_atfork(lock_started, unlock_started, unlock_started);
-    ranges_in_use = true;
+    ranges_in_use = process_locals_create();
 }
 
-static void begin_use(void)
+/* False, after a warning, if there is no memory for the process's state. */
+static bool begin_use(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, set_up);
+    return ranges_in_use;
 }
 
 static void count_errors(uint64_t count)
@@ -87,14 +217,16 @@ static void count_unmatched(void)
 
 static struct thread_ranges *own_ranges(void)
 {
-    if (!own && unstored == 0) {
-        int saved_errno = errno;
-        begin_use();
-        own = cct_pages_alloc(sizeof *own);
-        if (own && have_exit_key)
-            pthread_setspecific(exit_key, own);
-        errno = saved_errno;
-    }
+    if (own || unstored > 0 || !begin_use())
+        return own;
+    KEEP_ERRNO;
+    lock_started();
+    struct thread_ranges *ranges = first_free;
+    first_free = ranges ? ranges->next_free : NULL;
+    unlock_started();
+    own = ranges ? ranges : cct_pages_alloc(sizeof *own);
+    if (own && have_exit_key)
+        pthread_setspecific(exit_key, own);
     return own;
 }
 
@@ -113,9 +245,14 @@ int ranges_push(const struct range_domain *domain, const char *name)
         return -1;
     }
     uint64_t level = ranges->depths[domain->index]++;
-    count_too_many(range_list_make_room(&ranges->pushed));
-    range_list_push(&ranges->pushed, domain->name, name, level,
-                    timeline_range_begins(CCT_INTERVAL_PUSHED, domain->name, name));
+    struct timeline_range in_timeline =
+        timeline_range_begins(CCT_INTERVAL_PUSHED, domain->name, name);
+    struct range_change change = stop_pushed(enter());
+    uint32_t too_many = range_list_make_room(&ranges->pushed.list);
+    range_list_push(&ranges->pushed.list, domain->name, name, level, in_timeline);
+    range_timer_resume(&ranges->pushed, &change);
+    leave(change.thread);
+    count_too_many(too_many);
     return as_level(level);
 }
 
@@ -129,49 +266,96 @@ int ranges_pop(const struct range_domain *domain)
         return -1;
     }
     uint64_t level = --own->depths[domain->index];
-    range_list_pop(&own->pushed, domain->name, level);
+    struct range_change change = stop_pushed(enter());
+    range_list_pop(&own->pushed.list, domain->name, level);
+    range_timer_resume(&own->pushed, &change);
+    leave(change.thread);
     return as_level(level);
+}
+
+static struct range_change begin_start_or_end(void)
+{
+    own_ranges();
+    struct thread *thread = enter();
+    lock_started();
+    return stop_started(thread);
+}
+
+static void finish_start_or_end(struct range_change *change)
+{
+    starter = own;
+    resume_started(change);
+    unlock_started();
+    follow_pushed(change->thread);
+    leave(change->thread);
 }
 
 uint64_t ranges_start(const struct range_domain *domain, const char *name)
 {
-    begin_use();
+    if (!begin_use())
+        return UINT64_MAX;
     struct timeline_range in_timeline =
         timeline_range_begins(CCT_INTERVAL_STARTED, domain->name, name);
-    lock_started();
-    uint32_t too_many = range_list_make_room(&started);
-    uint64_t id = range_list_start(&started, domain->name, name, ++last_serial, in_timeline);
-    started_set = 0;
-    unlock_started();
+    struct range_change change = begin_start_or_end();
+    uint32_t too_many = range_list_make_room(&started.list);
+    uint64_t id = range_list_start(&started.list, domain->name, name, ++last_serial, in_timeline);
+    finish_start_or_end(&change);
     count_too_many(too_many);
     return id;
 }
 
 void ranges_end(uint64_t id)
 {
-    begin_use();
-    lock_started();
-    bool listed = range_list_end(&started, id);
-    if (listed)
-        started_set = 0;
-    unlock_started();
+    if (!begin_use())
+        return;
+    struct range_change change = begin_start_or_end();
+    bool listed = range_list_end(&started.list, id);
+    finish_start_or_end(&change);
     if (!listed)
         count_unmatched();
 }
 
+void ranges_on_new_rows(void (*function)(void))
+{
+    on_new_rows = function;
+}
+
+/* The thread that is ending the process may hold the lock, or be in its slot. */
+void ranges_settle(void)
+{
+    if (!ranges_in_use || !process_writer())
+        return;
+    bool needs_rows = range_tallies_are_early() || started.is_behind || own;
+    struct thread *thread = needs_rows ? thread_enter() : NULL;
+    if (cct_try_lock(&started_lock)) {
+        if (thread) {
+            follow_started_and_unlock(thread);
+            follow_pushed(thread);
+        } else {
+            /* The timer makes up for this as for a pause, if the process goes on. */
+            struct range_change change = stop_started(NULL);
+            change.now.is_paused = true;
+            resume_started(&change);
+            unlock_started();
+        }
+    }
+    leave(thread);
+    range_tallies_settle(window_now().ns);
+}
+
 uint32_t ranges_resolve(struct thread *thread)
 {
-    /* A forked child keeps the ranges, but has another profile. */
-    uint32_t pid = thread_writer(thread)->store.header->pid;
-    uint64_t base = started_set;
-    if (base >> 32U != pid) {
+    if (atomic_load_explicit(&started.is_behind, memory_order_relaxed)) {
         lock_started();
-        base = cct_halves(
-            pid, range_list_resolve(&started, thread, cct_halves(pid, 0), CCT_STARTED_RANGE));
-        started_set = base;
-        unlock_started();
+        follow_started_and_unlock(thread);
     }
+    if (own && own->pushed.is_behind)
+        follow_pushed(thread);
+    store_and_announce(thread);
     if (early_errors)
         process_lose(CCT_LOSS_RANGE_ERRORS, atomic_exchange(&early_errors, 0));
-    return own ? range_list_resolve(&own->pushed, thread, base, CCT_PUSHED_RANGE) : (uint32_t)base;
+    uint64_t base = started_base(thread);
+    return own ? range_list_resolve(&own->pushed.list, thread, base, CCT_PUSHED_RANGE,
+                                    own->pushed.list.count)
+               : (uint32_t)base;
 }

@@ -1,6 +1,7 @@
 /*
  * The open NVTX ranges: a stack for each thread and domain, and the process's started ranges.
- * They live apart from the profile, which ranges alone open only for a timeline.
+ * They live apart from the profile, which ranges alone open only for a timeline. Their counts and
+ * times reach it once it is there.
  */
 #ifndef RUNTIME_RANGES_RANGES_H
 #define RUNTIME_RANGES_RANGES_H
@@ -27,6 +28,12 @@ void ranges_end(uint64_t id);
 
 /* Counts a range that could not be recorded as it was meant, even before there is a profile. */
 void ranges_count_error(void);
+
+/* Has `function` called after ranges have added rows, with no lock of theirs held. */
+void ranges_on_new_rows(void (*function)(void));
+
+/* For an ending: gives the ranges that are open their time so far. Safe to repeat. */
+void ranges_settle(void);
 
 extern _Atomic bool ranges_in_use;
 uint32_t ranges_resolve(struct thread *thread);

@@ -1,6 +1,8 @@
 /* NVTX's core calls, which each shared object that uses it routes here through tables of its own.
  */
 #include "lib/common/elf/export.h"
+#include "lib/runtime/process/sources.h"
+#include "lib/runtime/rows/rows.h"
 #include "lib/source/nvtx/handles.h"
 #include "lib/source/nvtx/marks.h"
 #include "lib/source/nvtx/payload_names.h"
@@ -151,6 +153,14 @@ static void fill(const NvtxExportTableCallbacks *callbacks, NvtxCallbackModule m
     }
 }
 
+static void announce_rows(void)
+{
+    row_was_added(0);
+}
+
+const struct source nvtx_source = {
+    .force = ranges_settle, .unload = ranges_settle, .end = ranges_settle};
+
 /* Returns 1 whatever happens: after 0, NVTX would unload us. */
 EXPORTED int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t get_table)
 {
@@ -178,6 +188,7 @@ EXPORTED int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t get_table)
         SLOT(CORE2, DomainCreateA, create_narrow),
         SLOT(CORE2, DomainCreateW, create_wide),
     };
+    ranges_on_new_rows(announce_rows);
     const NvtxExportTableCallbacks *callbacks = get_table(NVTX_ETID_CALLBACKS);
     if (callbacks) {
         fill(callbacks, NVTX_CB_MODULE_CORE, core, sizeof core / sizeof *core);

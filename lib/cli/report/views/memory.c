@@ -1,6 +1,7 @@
 /* The memory view: failures, each pool's holders, and the copies of each allocation. */
 #include "lib/analysis/views/memory.h"
 #include "lib/analysis/run/devices.h"
+#include "lib/analysis/run/range_folding.h"
 #include "lib/analysis/views/transfers.h"
 #include "lib/cli/common/colour.h"
 #include "lib/cli/common/text.h"
@@ -11,7 +12,8 @@
 #include <stdlib.h>
 
 enum {
-    SHOWN_ITEMS = 5
+    SHOWN_ITEMS = 5,
+    SHOWN_RANGES = 3,
 };
 
 #define ROW "%11s %7s  "
@@ -43,6 +45,15 @@ static void print_row(const struct report *report, const char *first, const char
     print_path(report, node, (size_t)printf(ROW, first, second));
 }
 
+/* `amount` is empty if all was in these ranges. */
+static void print_ranges(const struct report *report, const char *amount, uint32_t range)
+{
+    size_t indent = (size_t)printf(ROW, "", "");
+    print_wrapped(pool_format(&report->run->strings, "%s%sin %s", amount, amount[0] ? " " : "",
+                              range ? range_path(report->run, range) : "no range"),
+                  indent);
+}
+
 static void print_failures(const struct report *report, const struct memory *memory)
 {
     if (memory->failures.count == 1)
@@ -57,6 +68,8 @@ static void print_failures(const struct report *report, const struct memory *mem
         if (failure->device)
             indent += printf("GPU %u: ", report->run->devices.at[failure->device].number);
         print_path(report, failure->node, (size_t)indent);
+        if (failure->range)
+            print_ranges(report, "", failure->range);
     }
     putchar('\n');
 }
@@ -70,8 +83,41 @@ static int64_t ranked_value(const struct allocation_path *allocation, enum ranki
     return ranking == BY_PEAK ? allocation->peak_bytes : UNCACHED_BYTES(allocation);
 }
 
+static int64_t listed_bytes(const struct allocation_path *allocation, enum ranking ranking)
+{
+    return ranking == BY_CHURN ? allocation->bytes : ranked_value(allocation, ranking);
+}
+
+/* Says in which ranges a path allocated what it is listed for. */
+static bool print_parts(const struct report *report, const struct memory *memory,
+                        const struct allocation_path *allocation, enum ranking ranking)
+{
+    TABLE_OF(uint32_t) ranges = {0};
+    TABLE_OF(int64_t) sizes = {0};
+    bool whole = LIST_INIT(ranges) && LIST_INIT(sizes);
+    for (uint32_t at = allocation->next_part; whole && at; at = memory->by_range.at[at].next_part) {
+        const struct allocation_path *part = &memory->by_range.at[at];
+        int64_t bytes = listed_bytes(part, ranking);
+        whole = bytes <= 0 ||
+                (table_add(&ranges.table, &part->range) && table_add(&sizes.table, &bytes));
+    }
+    uint32_t *order = whole ? order_by_values(sizes.count, sizes.at, NULL) : NULL;
+    uint32_t count = sizes.count - 1;
+    if (order && count == 1 && ranges.at[1])
+        print_ranges(report, "", ranges.at[1]);
+    uint32_t shown = report->all || count <= SHOWN_RANGES + 1 ? count : SHOWN_RANGES;
+    for (uint32_t i = 0; order && count > 1 && i < shown; i++)
+        print_ranges(report, size_text(sizes.at[order[i]]).text, ranges.at[order[i]]);
+    if (order && shown < count)
+        printf(ROW "the rest in %s more ranges\n", "", "", human_count(count - shown).text);
+    free(order);
+    table_free(&ranges.table);
+    table_free(&sizes.table);
+    return order != NULL;
+}
+
 /* `allocations` counts from 1, as a table does. */
-static bool print_ranking(const struct report *report, const struct allocation_path *allocations,
+static bool print_ranking(const struct report *report, const struct memory *memory, const struct allocation_path *allocations,
                           uint32_t count, enum ranking ranking)
 {
     static const char *const headings[][3] = {
@@ -90,14 +136,15 @@ static bool print_ranking(const struct report *report, const struct allocation_p
     if (listed > 0)
         printf(ROW "%s\n", leaked ? "leaked" : headings[ranking][0], headings[ranking][1],
                headings[ranking][2]);
-    for (uint32_t i = 0; order && is_shown(report, i, listed); i++) {
+    bool printed = order != NULL;
+    for (uint32_t i = 0; printed && is_shown(report, i, listed); i++) {
         const struct allocation_path *allocation = &allocations[order[i]];
         print_row(report,
-                  size_text(ranking == BY_CHURN ? allocation->bytes : values[order[i]]).text,
+                  size_text(listed_bytes(allocation, ranking)).text,
                   human_count(ranking == BY_CHURN ? allocation->reallocs : allocation->allocs).text,
                   allocation->node);
+        printed = !allocation->next_part || print_parts(report, memory, allocation, ranking);
     }
-    bool printed = order != NULL;
     free(values);
     free(order);
     return printed;
@@ -159,7 +206,7 @@ static bool print_pools(const struct report *report, const struct memory *memory
             continue;
         print_pool_heading(report, pool);
         for (enum ranking ranking = BY_PEAK; printed && ranking <= BY_CHURN; ranking++)
-            printed = print_ranking(report, allocations + first - 1, end - first, ranking);
+            printed = print_ranking(report, memory, allocations + first - 1, end - first, ranking);
         putchar('\n');
     }
     if (!report->all)
@@ -175,9 +222,9 @@ static void print_transfers(const struct report *report, const struct transfers 
     for (uint32_t i = 0; is_shown(report, i, transfers->count - 1); i++) {
         const struct transfer *transfer = &transfers->at[i + 1];
         printf("  %s\n", transfer_sentence(&report->run->strings, report->tree, transfer));
-        print_row(report, size_text(transfer->bytes).text, "buffer:", transfer->allocation);
-        print_row(report, human_value(transfer->ns, CCT_UNIT_NANOSECONDS).text,
-                  "copy:", transfer->node);
+        printf("    %s\n", transfer_amounts(&report->run->strings, transfer));
+        print_row(report, "", "buffer:", transfer->allocation);
+        print_row(report, "", transfer->kind == TRANSFER_MAP ? "map:" : "copy:", transfer->node);
     }
 }
 

@@ -1,0 +1,89 @@
+/* Each moment goes to the set that is open then, as an operation at that moment would. */
+#include "lib/runtime/ranges/range_timer.h"
+
+PROCESS_LOCAL(_Atomic uint32_t, process_number)
+
+/* A number that none of this process's ancestors had. */
+static uint32_t this_process(void)
+{
+    static _Atomic uint32_t last;
+    if (__builtin_expect(*process_number() == 0, 0))
+        atomic_compare_exchange_strong(process_number(), &(uint32_t){0}, ++last);
+    return *process_number();
+}
+
+/* The ranges that a child inherits are counted and timed by its parent alone. */
+__attribute__((cold)) static void forget_parent(struct range_timer *timer)
+{
+    for (uint32_t place = 0; place < timer->list.count; place++) {
+        timer->list.ranges[place].is_tallied = true;
+        timer->list.ranges[place].tally = NULL;
+    }
+    timer->tallies = (struct range_tallies){0};
+    timer->innermost = NULL;
+    timer->is_behind = false;
+    timer->process = this_process();
+}
+
+/*
+ * One word, so that other threads read it whole: the sum, and while a range is open, the sum less
+ * the clock's reading at the opening. That is negative, since the clock began long before.
+ */
+int64_t range_timer_inside_ns(const struct range_timer *timer, int64_t now_ns)
+{
+    int64_t inside = atomic_load_explicit(&timer->inside, memory_order_relaxed);
+    return inside < 0 ? inside + now_ns : inside;
+}
+
+static struct range_tally *tally_at(struct range_timer *timer, const struct range_change *change,
+                                    uint32_t place)
+{
+    struct range_list *list = &timer->list;
+    uint32_t set =
+        change->stands_alone
+            ? range_list_resolve_alone(list, change->thread, change->kind, place)
+            : range_list_resolve(list, change->thread, change->base, change->kind, place + 1);
+    return range_tally_of(&timer->tallies, change->thread, set, change->kind);
+}
+
+/* Brings the tallies up to the list, as of its last change. */
+static void follow(struct range_timer *timer, const struct range_change *change)
+{
+    struct range_list *list = &timer->list;
+    uint32_t place = list->count;
+    while (place > 0 && !list->ranges[place - 1].is_tallied)
+        place--;
+    struct range_tally *innermost = NULL;
+    for (; place < list->count; place++) {
+        innermost = list->ranges[place].tally = tally_at(timer, change, place);
+        list->ranges[place].is_tallied = true;
+        range_tally_open(innermost, list->changed_ns);
+    }
+    if (!innermost && list->count > 0)
+        innermost = tally_at(timer, change, list->count - 1);
+    timer->innermost = innermost;
+    range_tally_enter(innermost, list->changed_ns);
+    atomic_store_explicit(&timer->is_behind, false, memory_order_relaxed);
+}
+
+void range_timer_stop(struct range_timer *timer, const struct range_change *change)
+{
+    if (timer->process != this_process())
+        forget_parent(timer);
+    if (timer->is_behind && change->now.ns != timer->list.changed_ns)
+        follow(timer, change);
+    range_tally_leave(timer->innermost, change->now.ns, change->covered_ns);
+    timer->innermost = NULL;
+    timer->list.changed_ns = change->now.ns;
+}
+
+void range_timer_resume(struct range_timer *timer, const struct range_change *change)
+{
+    int64_t inside_ns = range_timer_inside_ns(timer, change->now.ns);
+    atomic_store_explicit(&timer->inside, inside_ns - (timer->list.count ? change->now.ns : 0),
+                          memory_order_relaxed);
+    if (change->now.is_paused)
+        atomic_store_explicit(&timer->is_behind, true, memory_order_relaxed);
+    else
+        follow(timer, change);
+}
