@@ -34,6 +34,10 @@ static struct {
     bool is_told_of_pause;
     void (*on_change)(bool is_paused);
     struct cct_wall_time early;
+    /* For window_now: how far its clock is behind, or during a pause the negative of its reading. */
+    _Atomic int64_t clock;
+    /* When that next needs a catch_up. */
+    _Atomic uint64_t clock_due_ns;
 } window;
 
 struct attachment {
@@ -78,6 +82,17 @@ static void account(bool is_paused, uint64_t now_ns)
     }
 }
 
+static struct recorded_time read_clock(int64_t clock, uint64_t now_ns)
+{
+    return (struct recorded_time){clock < 0 ? -clock : (int64_t)now_ns - clock, clock < 0};
+}
+
+static void set_clock(bool is_paused, uint64_t now_ns)
+{
+    int64_t reading = MAX(read_clock(window.clock, now_ns).ns, 1);
+    window.clock = is_paused ? -reading : MAX((int64_t)now_ns - reading, 0);
+}
+
 static void update(uint64_t now_ns)
 {
     const struct window_setting *setting = &settings()->window;
@@ -87,6 +102,9 @@ static void update(uint64_t now_ns)
         window.closes_ns = now_ns + setting->duration_ns;
     bool is_paused = is_held || !has_opened || now_ns >= window.closes_ns;
     account(is_paused, now_ns);
+    set_clock(is_paused, now_ns);
+    if (!is_attached())
+        window.clock_due_ns = 0;
     window.known_ns = now_ns;
     /* Without a profile no thread would lower the flag, and work must go on to open one. */
     recording_paused = is_attached() ? is_paused : is_held;
@@ -160,6 +178,20 @@ void window_load(void (*on_change)(bool is_paused))
     window.on_change = on_change;
     update(catch_up());
     unlock_window(&mask);
+}
+
+struct recorded_time window_now(void)
+{
+    uint64_t now_ns = cct_now_ns();
+    if (__builtin_expect(now_ns >= window.clock_due_ns, 0)) {
+        KEEP_ERRNO;
+        sigset_t mask = lock_window();
+        begin_once();
+        now_ns = catch_up();
+        window.clock_due_ns = is_attached() ? NEVER : next_edge();
+        unlock_window(&mask);
+    }
+    return read_clock(window.clock, now_ns);
 }
 
 static void *keep_time(void *unused)

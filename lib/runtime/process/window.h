@@ -13,6 +13,15 @@ void window_load(void (*on_change)(bool is_paused));
 /* For the thread that opens the profile, before any other can record. */
 void window_attach(struct cct_writer *writer);
 
+struct recorded_time {
+    /* A monotonic clock that stands still during a pause. */
+    int64_t ns;
+    bool is_paused;
+};
+
+/* It is right before there is a profile too, and takes a lock only at an edge that is met then. */
+struct recorded_time window_now(void);
+
 /* gpucct_pause and gpucct_resume. */
 void window_pause(void);
 void window_resume(void);
