@@ -370,6 +370,8 @@ struct cct_wall_time {
     _Atomic uint64_t paused_ns;
     /* When the present pause began, or 0. */
     _Atomic uint64_t paused_since_ns;
+    /* 1 once the program itself has paused, and not only the options. */
+    _Atomic uint64_t paused_by_program;
 };
 
 /* Properties: the options that limit it. The two times are in nanoseconds. */

@@ -28,11 +28,11 @@ EXPORTED int gpucct_object_find(const void *address, gpucct_object_t *object)
                              &entry))
             continue;
         const struct row_ref *owner = entry.owner;
-        gpucct_object_t found = {
-            .base = (const void *)entry.base,
-            .bytes = entry.backing ? entry.size : entry.bytes,
-            .handle = row_is_paused(owner) ? GPUCCT_NO_CONTEXT : owner->context,
-            .kind = owner->kind == CCT_SUBALLOC ? GPUCCT_SUBALLOC : public_kind(owner->kind)};
+        gpucct_object_t found = {.base = (const void *)entry.base,
+                                 .bytes = entry.backing ? entry.size : entry.bytes,
+                                 .handle = entry.is_from_pause ? GPUCCT_NO_CONTEXT : owner->context,
+                                 .kind = owner->kind == CCT_SUBALLOC ? GPUCCT_SUBALLOC
+                                                                     : public_kind(owner->kind)};
         return struct_give(object, SIZE_THROUGH(gpucct_object_t, kind), &found, sizeof found);
     }
     return result != 0 ? result : -ENOENT;
@@ -47,7 +47,7 @@ EXPORTED __attribute__((noinline)) int gpucct_object_declare(const void *base, s
     struct call call = {.operation = {.kind = CCT_SUBALLOC, .api = __func__}};
     call_begin(&call, &origin);
     call_find_row(&call);
-    result = call.row ? allocation_add_block((uintptr_t)base, bytes, call.row) : -EIO;
+    result = allocation_add_block((uintptr_t)base, bytes, call_holder(&call));
     call_end(&call, result == 0 ? &(struct counted){.count = 1, .bytes = bytes} : NULL);
     return result;
 }

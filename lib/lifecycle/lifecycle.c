@@ -14,6 +14,7 @@
 #include "lib/runtime/inherit/inheritance.h"
 #include "lib/runtime/inherit/spawning.h"
 #include "lib/runtime/interpose/redirect.h"
+#include "lib/runtime/memory/allocations.h"
 #include "lib/runtime/os/plugin_loader.h"
 #include "lib/runtime/output/closing.h"
 #include "lib/runtime/output/rank_mark.h"
@@ -61,6 +62,8 @@ static void watch_program(char *const *arguments)
 static void tell_of_pause(bool is_paused)
 {
     (is_paused ? host_span_begin : host_span_end)(SPAN_PAUSE);
+    if (!is_paused)
+        allocation_end_pause();
 }
 
 __attribute__((constructor(101))) static void install_sources(void)
@@ -104,6 +107,8 @@ static void after_destructors(int status, void *unused)
     CALL_SOURCES(source_table, end);
     busy_settle_for_good();
     closing_close();
+    if (options->rank <= 0)
+        window_warn_if_unopened();
     if (!process_has_tried_to_start() && getpid() == options->starter_pid && options->rank <= 0 &&
         !has_profile(options->directory, &options->run, CCT_NO_RANK))
         warn_of_silence();

@@ -92,7 +92,7 @@ class Operations(unittest.TestCase):
 
     def test_a_pause_leaves_work_out_and_memory_right(self):
         profile = linked(client(), "pauses")
-        self.assertEqual(profile.totals("launches", "allocs", "frees", "live_bytes", "peak_bytes"), (3, 1, 1, 0, 100))
+        self.assertEqual(profile.totals("launches", "allocs", "frees", "live_bytes", "peak_bytes"), (3, 1, 1, 0, 5000))
         self.assertEqual(profile.losses(), {})
         self.assertIn("the program paused the recording", gpucct("report", profile.directory).stderr)
 

@@ -28,13 +28,15 @@ static struct {
     uint64_t opens_ns;
     uint64_t closes_ns;
     bool awaits_profiler;
+    _Atomic bool has_seen_profiler;
     bool is_paused_by_program;
     /* The state as of `known_ns`, and whether `on_change` has last been told of a pause. */
     uint64_t known_ns;
     bool is_told_of_pause;
     void (*on_change)(bool is_paused);
     struct cct_wall_time early;
-    /* For window_now: how far its clock is behind, or during a pause the negative of its reading. */
+    /* For window_now: how far its clock is behind, or during a pause the negative of its reading.
+     */
     _Atomic int64_t clock;
     /* When that next needs a catch_up. */
     _Atomic uint64_t clock_due_ns;
@@ -66,10 +68,16 @@ static void unlock_window(const sigset_t *mask)
     pthread_sigmask(SIG_SETMASK, mask, NULL);
 }
 
+static struct cct_wall_time *wall_time(void)
+{
+    return is_attached() && attachment()->time ? attachment()->time : &window.early;
+}
+
 static void account(bool is_paused, uint64_t now_ns)
 {
-    struct cct_wall_time *time =
-        is_attached() && attachment()->time ? attachment()->time : &window.early;
+    struct cct_wall_time *time = wall_time();
+    if (window.is_paused_by_program)
+        time->paused_by_program = true;
     uint64_t since_ns = time->paused_since_ns;
     if (is_paused && !since_ns) {
         time->paused_since_ns = now_ns;
@@ -270,6 +278,7 @@ void window_resume(void)
 
 void window_profiler_start(void)
 {
+    window.has_seen_profiler = true;
     if (settings()->window.from_profiler_start)
         set(&window.awaits_profiler, false);
 }
@@ -278,4 +287,22 @@ void window_profiler_stop(void)
 {
     if (settings()->window.from_profiler_start)
         set(&window.awaits_profiler, true);
+}
+
+/* Of a launch's processes, only the first can tell that the delay outlasts them all. */
+void window_warn_if_unopened(void)
+{
+    const struct settings *options = settings();
+    bool is_starter =
+        options->starter_pid ? getpid() == options->starter_pid : !options->run.is_inherited;
+    uint64_t age_ns = start_time_launch_age();
+    if (is_starter && age_ns < options->window.delay_ns)
+        warn_line("nothing was recorded: the program ended after %.3g s, before the delay of %g s "
+                  "was over; shorten --delay or " ENV_DELAY,
+                  (double)age_ns / CCT_NS_PER_SECOND,
+                  (double)options->window.delay_ns / CCT_NS_PER_SECOND);
+    else if (options->window.from_profiler_start && is_attached() && !window.has_seen_profiler)
+        warn_line("nothing was recorded of %s: it never called cudaProfilerStart; leave out "
+                  "--from-profiler-start or " ENV_FROM_PROFILER_START,
+                  program_invocation_short_name);
 }

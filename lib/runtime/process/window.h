@@ -30,4 +30,7 @@ void window_resume(void);
 void window_profiler_start(void);
 void window_profiler_stop(void);
 
+/* For the process's end. */
+void window_warn_if_unopened(void);
+
 #endif
