@@ -2,12 +2,14 @@
 #include "lib/analysis/live/live_run.h"
 
 #include "lib/analysis/load/load.h"
+#include "lib/analysis/run/wall_time.h"
 #include "lib/analysis/util/selection.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -24,6 +26,7 @@ struct live_file {
     struct cct_map metrics;
     uint32_t visited_rows;
     bool followed;
+    struct live_span span;
 };
 
 /* Only the mapping stays, which the rows point into. */
@@ -216,12 +219,37 @@ static const struct cct_row_metrics *metrics_of(struct live_run *live, struct li
     return metrics;
 }
 
+/* A refresh copies only new records, and these two kinds change in place. */
+static struct live_span read_span(struct cct_profile *profile)
+{
+    struct cct_utilisation *records = profile->tables[CCT_UTILISATION];
+    struct cct_wall_time *wall = profile->tables[CCT_WALL_TIMES];
+    struct live_span span = {0};
+    bool is_seen[CCT_OPENCL + 1][CCT_MAX_DEVICES] = {0};
+    for (uint32_t i = 1; i < profile->counts[CCT_UTILISATION]; i++) {
+        const struct cct_utilisation *now =
+            cct_mapping_record(&profile->mapping, CCT_UTILISATION, i);
+        records[i].last_ns = now->last_ns;
+        span.until_ns = MAX(span.until_ns, unix_time_of(profile, (uint64_t)records[i].last_ns));
+        span.devices += !is_seen[records[i].api][records[i].ordinal];
+        is_seen[records[i].api][records[i].ordinal] = true;
+    }
+    if (profile->counts[CCT_WALL_TIMES] > 1) {
+        const struct cct_wall_time *now = cct_mapping_record(&profile->mapping, CCT_WALL_TIMES, 1);
+        wall[1] = (struct cct_wall_time){now->start_ns, now->paused_ns, now->paused_since_ns};
+    }
+    span.device_wall_ns = nearest_value((double)wall_time_of(profile).recorded_ns * span.devices);
+    return span;
+}
+
 static bool visit_new_rows(struct live_run *live, struct live_file *file, live_row_visitor *visit,
                            void *data, struct cct_error *error)
 {
     struct cct_profile *profile = &file->profile;
     if (!cct_profile_refresh(profile, error) || !merge_catch_up(&file->merge, error))
         return false;
+    if (!live->run.options.is_own)
+        file->span = read_span(profile);
     for (; file->visited_rows < profile->counts[CCT_ROWS]; file->visited_rows++) {
         const struct cct_row *copy = &profile->rows[file->visited_rows];
         if (!merge_selects(&file->merge, copy))
@@ -280,6 +308,9 @@ struct live_census live_run_census(const struct live_run *live)
             census.running++;
         else
             census.gone++;
+        add_ns(&census.span.device_wall_ns, file->span.device_wall_ns);
+        census.span.until_ns = MAX(census.span.until_ns, file->span.until_ns);
+        census.span.devices += !header->finished && may_run ? file->span.devices : 0;
         census.dropped +=
             header->losses[CCT_LOSS_DROPPED] + header->losses[CCT_LOSS_DROPPED_RECORDS];
     }

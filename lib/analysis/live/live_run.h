@@ -52,6 +52,16 @@ typedef void live_row_visitor(const struct live_row *row, void *data);
 bool live_run_catch_up(struct live_run *live, live_row_visitor *visit, void *data,
                        struct cct_error *error);
 
+/* What busy time is a share of, as of the last catching up. */
+struct live_span {
+    /* As in struct process_time. */
+    int64_t device_wall_ns;
+    /* The latest end of an operation, in Unix time. */
+    int64_t until_ns;
+    /* With busy time, and added up over the processes that are running. */
+    uint32_t devices;
+};
+
 struct live_census {
     /* One on another host counts as running until it finishes. */
     uint32_t running;
@@ -60,6 +70,7 @@ struct live_census {
     uint32_t gone;
     /* Operations and device records. */
     uint64_t dropped;
+    struct live_span span;
 };
 
 struct live_census live_run_census(const struct live_run *live);

@@ -42,7 +42,8 @@ static bool is_wanted(const struct run_options *options, uint32_t metric)
     const uint32_t *wanted = options->leaf_metrics;
     while (wanted && *wanted && *wanted != metric)
         wanted++;
-    bool is_of_idle_time = (metric >= CCT_M_IDLE_NS && metric <= CCT_M_GAPS) || metric == CCT_M_COMPILE_NS;
+    bool is_of_idle_time =
+        (metric >= CCT_M_IDLE_NS && metric <= CCT_M_GAPS) || metric == CCT_M_COMPILE_NS;
     return !wanted || *wanted || (options->with_sites && is_of_idle_time);
 }
 
@@ -102,7 +103,7 @@ static void merge_row(struct merge *merge, const struct cct_row *row, struct row
             pass->untimed -= (uint64_t)at->value;
         if (is_overflow && id == CCT_M_OPERATIONS)
             run->overflowed += (uint64_t)at->value;
-        if (id == CCT_M_FAILED_CALLS)
+        if (id == CCT_M_FAILED_CALLS || id == CCT_M_COMPILES)
             add_error(run, merge->operations.at[row->operation].error, at->value);
         if (id == CCT_M_BLOCKED_NS)
             combine_into(&pass->blocked_ns, CCT_SUM, at->value);

@@ -286,7 +286,8 @@ struct run_options {
     bool is_own;
     /* Tells leaves apart by the sites that they refer to, and their memory by device. */
     bool with_sites;
-    /* Unless NULL, the only metrics that leaves get, ending with 0; with sites, also those of idle time. Totals have every metric. */
+    /* Unless NULL, the only metrics that leaves get, ending with 0; with sites, also those of idle
+     * time. Totals have every metric. */
     const uint32_t *leaf_metrics;
     /* Unless NULL, may give a descriptor of the file that ran, or -1. */
     int (*open_module)(const struct run_module *module);

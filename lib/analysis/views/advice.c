@@ -235,7 +235,8 @@ static void judge_lines(struct advice *advice, const struct inquiry *inquiry)
         struct finding finding = rule_finding(&run->strings, inquiry->tree, suspect);
         /* An imbalance's stake is one rank's, and holds up the whole run. */
         finding.is_minor = suspect->rule != RULE_LEAK &&
-            !is_percent_of(finding.ns, MINOR_PERCENT_OF_WALL, suspect->rule == RULE_IMBALANCE ? run->wall.ns : wall_ns);
+                           !is_percent_of(finding.ns, MINOR_PERCENT_OF_WALL,
+                                          suspect->rule == RULE_IMBALANCE ? run->wall.ns : wall_ns);
         table_add(&advice->table, &finding);
     }
 }
@@ -251,7 +252,8 @@ static void add_ranges(struct node_ranges *known, struct node_ranges more)
 {
     if (more.operations <= 0)
         return;
-    bool has_others = known->has_others || more.has_others || (known->operations && known->ranges != more.ranges);
+    bool has_others =
+        known->has_others || more.has_others || (known->operations && known->ranges != more.ranges);
     *known = more.operations > known->operations ? more : *known;
     known->has_others = has_others;
 }
@@ -263,7 +265,8 @@ static bool find_ranges(struct advice *advice, const struct tree *tree)
     int64_t *operations = nodes ? run_leaf_values(run, CCT_M_OPERATIONS) : NULL;
     for (uint32_t i = 1; operations && i < run->leaves.count; i++)
         add_ranges(&nodes[tree->leaf_nodes[i]],
-                   (struct node_ranges){operations[i], run->ranges.at[run->leaves.at[i].ranges].shown, false});
+                   (struct node_ranges){operations[i],
+                                        run->ranges.at[run->leaves.at[i].ranges].shown, false});
     for (uint32_t i = tree->nodes.count - 1; operations && i > 0; i--)
         add_ranges(&nodes[tree->nodes.at[i].parent], nodes[i]);
     for (uint32_t i = 1; operations && i < advice->count; i++) {

@@ -63,7 +63,8 @@ struct finding {
     int64_t ns;
     int64_t count;
     int64_t bytes;
-    /* The ranges, as views show them, in which that path mostly ran; and whether it ran in others. */
+    /* The ranges, as views show them, in which that path mostly ran; and whether it ran in others.
+     */
     uint32_t ranges;
     bool has_other_ranges;
     bool is_idle_time;

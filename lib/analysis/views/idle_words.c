@@ -68,7 +68,8 @@ const char *idle_sentence(struct string_pool *strings, const struct idle_cause *
                        idle_verdict(strings, cause));
 }
 
-const char *compiling_words(struct string_pool *strings, const struct tree *tree, const struct idle *idle)
+const char *compiling_words(struct string_pool *strings, const struct tree *tree,
+                            const struct idle *idle)
 {
     if (!idle->compile_node)
         return "compiling, between operations";

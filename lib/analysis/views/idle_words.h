@@ -14,7 +14,8 @@ const char *idle_verdict(struct string_pool *strings, const struct idle_cause *c
 const char *idle_sentence(struct string_pool *strings, const struct idle_cause *cause);
 
 /* The parts of the budget that stand apart from the causes. */
-const char *compiling_words(struct string_pool *strings, const struct tree *tree, const struct idle *idle);
+const char *compiling_words(struct string_pool *strings, const struct tree *tree,
+                            const struct idle *idle);
 const char *startup_words(struct string_pool *strings, const struct time_budget *budget);
 #define TAIL_WORDS "the tail, after the last operation"
 

@@ -2,6 +2,7 @@
 #include "lib/analysis/views/ranks.h"
 
 #include "lib/analysis/process/processes.h"
+#include "lib/analysis/run/wall_time.h"
 
 #include <stdlib.h>
 
@@ -16,6 +17,7 @@ struct counting {
     int64_t *values;
     TABLE_OF(struct { uint32_t slot; }) threads;
     uint32_t last_thread;
+    struct rank_times times;
     TABLE_OF(struct rank_device) devices;
 };
 
@@ -61,10 +63,11 @@ static void add_devices(struct counting *counting, const struct process_view *vi
     struct merge *merge = view->merge;
     for (uint32_t i = 1; i < view->profile->counts[CCT_ROWS]; i++) {
         const struct cct_row *row = &view->profile->rows[i];
-        uint32_t own = merge->attributes.at[row->attributes].device;
-        uint32_t device = merge_selects(merge, row) ? merge_device(merge, CCT_CUDA, own) : 0;
+        const struct decoded_attributes *own = &merge->attributes.at[row->attributes];
+        uint32_t device =
+            merge_selects(merge, row) ? merge_device(merge, own->api, own->device) : 0;
         if (device)
-            table_add(&counting->devices.table, &(struct rank_device){device, own - 1});
+            table_add(&counting->devices.table, &(struct rank_device){device, own->device - 1});
     }
 }
 
@@ -106,6 +109,7 @@ static bool begin_rank(struct counting *counting)
     table_free(&counting->threads.table);
     table_free(&counting->devices.table);
     counting->last_thread = CCT_NO_THREAD;
+    counting->times = (struct rank_times){0};
     return TABLE_INIT(counting->threads, slot) && TABLE_INIT(counting->devices, device);
 }
 
@@ -120,8 +124,8 @@ static bool end_rank(struct counting *counting)
         if (values[node] == shown_value(values[node]))
             add_to_spread(&ranks->spreads[node], values[node], ranks->count);
     }
-    struct rank rank = {counting->first, shown_value(values[0]), list_threads(counting),
-                        ranks->devices.count, counting->devices.count - 1};
+    struct rank rank = {counting->first,      shown_value(values[0]),      list_threads(counting),
+                        ranks->devices.count, counting->devices.count - 1, counting->times};
     return list_devices(counting) && table_add(&ranks->table, &rank);
 }
 
@@ -137,6 +141,9 @@ static bool add_process(const struct process_view *view, void *data, struct cct_
     }
     process_visit_samples(view, add_sample, counting);
     add_devices(counting, view);
+    add_ns(&counting->times.busy_ns, process->time.busy_ns);
+    add_ns(&counting->times.device_wall_ns, process->time.device_wall_ns);
+    add_ns(&counting->times.blocked_ns, process->blocked_ns);
     return true;
 }
 

@@ -4,6 +4,13 @@
 
 #include "lib/analysis/tree/tree.h"
 
+/* As in struct run_process. */
+struct rank_times {
+    int64_t busy_ns;
+    int64_t device_wall_ns;
+    int64_t blocked_ns;
+};
+
 /* All the processes with one rank, or one process without any. */
 struct rank {
     const struct run_process *first;
@@ -13,6 +20,7 @@ struct rank {
     /* Its part of the list of devices. */
     uint32_t first_device;
     uint32_t device_count;
+    struct rank_times times;
 };
 
 /* An index into the run's devices, and the number that a rank itself has for that one. */

@@ -3,35 +3,17 @@
 
 #include "lib/analysis/run/devices.h"
 #include "lib/analysis/run/losses.h"
-#include "lib/analysis/run/utilisation.h"
 #include "lib/cli/report/common/value_matrix.h"
+#include "lib/export/common/idle_json.h"
 #include "lib/export/common/json.h"
 
-#include <sys/param.h>
-
 enum {
- SHARE_DIGITS = 6
+    SHARE_DIGITS = 6
 };
 
 static int64_t *device_values(const void *run, uint32_t metric)
 {
     return devices_values(run, metric);
-}
-
-static json_t *busy_members(const struct run *run, uint32_t index)
-{
-    const struct device_busy *busy = &run->devices.at[index].busy;
-    if (!device_has_busy_time(run, &run->devices.at[index]))
-        return json_object();
-    double shares[CCT_BUCKETS];
-    utilisation_shares(run, index, shares, CCT_BUCKETS);
-    json_t *buckets = json_array();
-    for (int i = 0; i < CCT_BUCKETS; i++)
-        buckets = json_with_item(buckets, json_real(shares[i]));
-    double wall_ns = (double)MAX(run->wall.ns, 1);
-    return json_pack("{sf sf sI so}", "busy_share", MIN((double)busy->least_ns / wall_ns, 1),
-                     "busy_share_at_most", MIN((double)busy->most_ns / wall_ns, 1), "sharers",
-                     (json_int_t)busy->sharers, "utilisation", buckets);
 }
 
 static json_t *device_list(const struct run *run)
@@ -46,7 +28,8 @@ static json_t *device_list(const struct run *run)
                                                "processes", (json_int_t)device->processes,
                                                "own_peak_bytes", (json_int_t)device->peak_bytes,
                                                "metrics", matrix_json(&matrix, place)));
-        list = json_with_item(list, json_with_members(item, busy_members(run, run->cuda_devices.at[place])));
+        list = json_with_item(
+            list, json_with_members(item, json_of_busy_time(run, run->cuda_devices.at[place])));
     }
     matrix_free(&matrix);
     return list;
@@ -67,19 +50,12 @@ static json_t *staging_list(const struct run *run)
     return list;
 }
 
-static json_t *time_members(const struct run *run)
-{
-    const char *reason = run_has_busy_time(run) ? idle_overstated_because(run) : NULL;
-    return json_pack("{sI sb sI ss*}", "wall_ns", (json_int_t)run->wall.ns, "wall_is_lower_bound",
-                     run->wall.is_lower_bound, "paused_ns",
-                     (json_int_t)(run->wall.elapsed_ns - run->wall.ns), "idle_is_upper_bound", reason);
-}
-
 static json_t *error_counts(const struct run *run)
 {
     json_t *counts = json_object();
     for (uint32_t i = 1; i < run->errors.count; i++)
-        counts = json_with_member(counts, run->errors.at[i].name, json_integer(run->errors.at[i].calls));
+        counts =
+            json_with_member(counts, run->errors.at[i].name, json_integer(run->errors.at[i].calls));
     return counts;
 }
 
@@ -98,11 +74,13 @@ static json_t *heading(const struct report *report, const struct view *view)
     for (int i = 0; i < LOSS_KINDS; i++)
         lost = json_with_member(lost, losses[i].key, json_integer((int64_t)losses[i].count));
     json_t *members = json_pack("{ss sI sb}", "command", run->command, "processes",
-                     (json_int_t)run->processes, "complete", run_is_complete(run));
-    return json_with_members(json_with_members(members, time_members(run)), json_pack("{so so so so so so ss ss}", "totals", totals,
-                     "devices", device_list(run), "errors", error_counts(run), "losses", lost, "warnings", json_of_warnings(run),
-                     "staging", staging_list(run), "view", view->name, "metric",
-                     run->metrics.at[report->metric].name));
+                                (json_int_t)run->processes, "complete", run_is_complete(run));
+    return json_with_members(json_with_members(members, json_of_wall_time(run)),
+                             json_pack("{so so so so so so ss ss}", "totals", totals, "devices",
+                                       device_list(run), "errors", error_counts(run), "losses",
+                                       lost, "warnings", json_of_warnings(run), "staging",
+                                       staging_list(run), "view", view->name, "metric",
+                                       run->metrics.at[report->metric].name));
 }
 
 bool json_report(const struct report *report, const struct view *view)

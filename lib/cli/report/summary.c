@@ -62,13 +62,13 @@ static const struct {
     {"compiles", CCT_M_COMPILES, {{CCT_M_COMPILE_NS, "on the host"}}},
     {"syncs", CCT_M_SYNCS, {{CCT_M_SYNC_NS, "in them"}}},
     {"waiting", CCT_M_BLOCKED_NS, {{0}}},
-    {"failed", CCT_M_FAILED_CALLS, {{CCT_M_FAILED_ALLOCS, "for want of memory"}}},
     {"events", CCT_M_DRIVER_EVENTS, {{0}}},
     {"marks", CCT_M_MARKS, {{0}}},
 };
 
 /* Lines are broken only between details. */
-static void print_detail(struct report *report, size_t *column, const char *value, const char *words)
+static void print_detail(struct report *report, size_t *column, const char *value,
+                         const char *words)
 {
     bool is_first = *column < WORDS_COLUMN;
     if (!is_first && *column + strlen(value) + strlen(words) + sizeof ",  " > text_width()) {
@@ -87,16 +87,29 @@ static int compare_errors(const void *left, const void *right)
     return a->calls != b->calls ? COMPARE(b->calls, a->calls) : strcmp(a->name, b->name);
 }
 
-static void print_errors(struct report *report, size_t *column)
+/* A build that fails has an error, but is counted as a compile. Old profiles name no errors. */
+static void print_failures(struct report *report)
 {
-    struct run_error *errors = report->run->errors.at + 1;
-    uint32_t count = report->run->errors.count - 1;
+    const struct run *run = report->run;
+    struct run_error *errors = run->errors.at + 1;
+    uint32_t count = run->errors.count - 1;
+    int64_t calls = 0;
+    for (uint32_t i = 0; i < count; i++)
+        combine_into(&calls, CCT_SUM, errors[i].calls);
+    calls = MAX(calls, run_total(run, CCT_M_FAILED_CALLS));
+    if (calls == 0)
+        return;
+    size_t column = summary_begin("failed", human_count(calls).text);
+    if (run_total(run, CCT_M_FAILED_ALLOCS))
+        print_detail(report, &column, human_count(run_total(run, CCT_M_FAILED_ALLOCS)).text,
+                     "for want of memory");
     uint32_t named = report->all || count == NAMED_ERRORS + 1 ? count : MIN(count, NAMED_ERRORS);
     qsort(errors, count, sizeof *errors, compare_errors);
     for (uint32_t i = 0; i < named; i++)
-        print_detail(report, column, human_count(errors[i].calls).text, errors[i].name);
+        print_detail(report, &column, human_count(errors[i].calls).text, errors[i].name);
     if (named < count)
-        print_detail(report, column, human_count(count - named).text, "more kinds of error");
+        print_detail(report, &column, human_count(count - named).text, "more kinds of error");
+    summary_end(report);
 }
 
 static struct short_text total_of(const struct run *run, uint32_t metric)
@@ -116,14 +129,13 @@ static void print_totals(struct report *report)
         if (!is_shown(run, lines[i].count))
             continue;
         size_t column = summary_begin(lines[i].label, total_of(run, lines[i].count).text);
-        for (const struct detail *at = lines[i].details; at < lines[i].details + MAX_DETAILS; at++) {
+        for (const struct detail *at = lines[i].details; at < lines[i].details + MAX_DETAILS;
+             at++) {
             if (is_shown(run, at->metric))
                 print_detail(report, &column, total_of(run, at->metric).text, at->words);
         }
         if (lines[i].count == CCT_M_BLOCKED_NS)
             fputs("  for the device, in syncs and in calls that block", stdout);
-        if (lines[i].count == CCT_M_FAILED_CALLS)
-            print_errors(report, &column);
         summary_end(report);
     }
 }
@@ -164,7 +176,8 @@ static void print_losses(struct report *report)
     list_losses(report->run, losses);
     for (int i = 0; i < LOSS_KINDS; i++) {
         if (losses[i].count)
-            summary_line(report, "warning", human_count((int64_t)losses[i].count).text, losses[i].text);
+            summary_line(report, "warning", human_count((int64_t)losses[i].count).text,
+                         losses[i].text);
     }
 }
 
@@ -180,6 +193,7 @@ bool print_summary(struct report *report, bool with_lead)
     if (!print_wall_and_devices(report) || (with_lead && !print_lead(report)))
         return false;
     print_totals(report);
+    print_failures(report);
     print_own_metrics(report);
     print_staging(report);
     print_losses(report);

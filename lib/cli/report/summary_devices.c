@@ -51,9 +51,9 @@ static void print_only_device(struct report *report, const struct run_device *de
 {
     const char *description = device_description(report->run, device);
     if (description[0] || device->uuid[0])
-        end_with_name(report, description,
-                      printf("%-8s %s  ", label_of(device).text,
-                             device->uuid[0] ? device->uuid : "no UUID"));
+        end_with_name(
+            report, description,
+            printf("%-8s %s  ", label_of(device).text, device->uuid[0] ? device->uuid : "no UUID"));
 }
 
 static struct short_text busy_text(const struct run *run, struct device_busy busy)
@@ -86,19 +86,19 @@ static bool print_extremes(struct report *report, uint32_t count)
     if (!order)
         return false;
     for (uint32_t i = 0; i < BUSIEST_DEVICES; i++)
-        print_device(report, cuda_device_at(report->run, order[i]));
+        print_device(report, device_at(report->run, order[i]));
     summary_line(report, "...", human_count(count - BUSIEST_DEVICES - 1).text,
                  "more, between these and the idlest; --all shows them");
-    print_device(report, cuda_device_at(report->run, order[count - 1]));
+    print_device(report, device_at(report->run, order[count - 1]));
     free(order);
     return true;
 }
 
 static bool print_devices(struct report *report)
 {
-    uint32_t count = report->run->cuda_devices.count - 1;
+    uint32_t count = device_count(report->run);
     if (count == 1)
-        print_only_device(report, cuda_device_at(report->run, 1));
+        print_only_device(report, device_at(report->run, 1));
     if (count <= 1)
         return true;
     printf(DEVICE_ROW "name", "", "busy", "operations", "time", "own peak", SHORT_UUID_LENGTH,
@@ -107,7 +107,7 @@ static bool print_devices(struct report *report)
     if (!report->all && count > LISTED_DEVICES)
         return print_extremes(report, count);
     for (uint32_t place = 1; place <= count; place++)
-        print_device(report, cuda_device_at(report->run, place));
+        print_device(report, device_at(report->run, place));
     return true;
 }
 
@@ -145,12 +145,17 @@ static void print_busy(struct report *report)
     }
     int used = (int)summary_begin("busy", busy_text(run, mean).text);
     used += count > 1 ? printf("  mean of %u ", count) : printf("  ");
-    print_strip(run, (uint32_t)MIN(MAX((int)text_width() - used - 2, SHORTEST_STRIP), LONGEST_STRIP));
+    print_strip(run,
+                (uint32_t)MIN(MAX((int)text_width() - used - 2, SHORTEST_STRIP), LONGEST_STRIP));
     summary_end(report);
     if (mean.sharers > 1)
         summary_line(report, "shared", human_count(mean.sharers).text,
                      "processes use one device at once: it was at least as busy as the busiest "
                      "kept it, and at most their sum");
+    if (devices_may_be_shared(run))
+        summary_line(report, "shared", "perhaps",
+                     "the devices have no UUID, so processes on one host may share one, and count "
+                     "each other's work as idle");
     const char *reason = idle_overstated_because(run);
     if (reason)
         summary_line(report, "", "",

@@ -39,7 +39,8 @@ static void print_stakes(struct report *report, const struct idle *idle)
     sort_by_values(order, STAKES, ns, NULL);
     bool is_mostly_idle = budget->busy_ns < budget->whole_ns / 2;
     for (int i = 0; i < NAMED_CAUSES && ns[order[i]] > 0; i++) {
-        if (is_percent_of(ns[order[i]], NAMED_PERCENT, budget->whole_ns) || (i == 0 && is_mostly_idle))
+        if (is_percent_of(ns[order[i]], NAMED_PERCENT, budget->whole_ns) ||
+            (i == 0 && is_mostly_idle))
             summary_line(report, i ? "" : "idle", human_share(ns[order[i]], budget->whole_ns).text,
                          words_for(report, idle, order[i]));
     }

@@ -27,7 +27,7 @@ void summary_line(struct report *report, const char *label, const char *value, c
             is_first = true;
         }
         column += (size_t)printf("%s%.*s", is_first ? "  " : " ", length, words);
-        words += length + strspn(words + length, " ");
+        words += (size_t)length + strspn(words + length, " ");
     }
     summary_end(report);
 }

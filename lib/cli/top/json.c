@@ -37,11 +37,13 @@ bool json_snapshot(const struct hotspots *hotspots)
     const struct sampler *sampler = hotspots->sampler;
     const struct live_census *census = &sampler->census;
     bool is_open = sampler->state != JOB_WAITING;
+    double share = busy_meter_share(&sampler->busy, hotspots->shows_totals);
     bool whole = json_print(
         "{",
-        json_pack("{ss sf s{sI sI sI} so so}", "state", job_state_name(sampler->state), "seconds",
-                  sampler->seconds, "processes", "running", (json_int_t)census->running, "finished",
-                  (json_int_t)census->finished, "gone", (json_int_t)census->gone, "totals",
+        json_pack("{ss sf s{sI sI sI} so* so so}", "state", job_state_name(sampler->state),
+                  "seconds", sampler->seconds, "processes", "running", (json_int_t)census->running,
+                  "finished", (json_int_t)census->finished, "gone", (json_int_t)census->gone,
+                  "busy_share", share >= 0 ? json_real(share) : NULL, "totals",
                   is_open ? json_of_values(hotspots, 0, false) : json_object(), "rates",
                   is_open ? json_of_values(hotspots, 0, true) : json_object()),
         JSON_EMBED | PRECISION);

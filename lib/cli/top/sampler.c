@@ -53,6 +53,16 @@ static bool read_rows(struct sampler *sampler)
     return false;
 }
 
+static void read_busy_time(struct sampler *sampler)
+{
+    int64_t busy_ns = 0;
+    for (uint32_t i = 1; i < sampler->rows.count; i++)
+        cct_row_combine(sampler->rows.at[i].metrics, sampler->rows.at[i].row, CCT_M_BUSY_NS,
+                        CCT_SUM, &busy_ns);
+    if (!sampler->live.run.metrics.at[CCT_M_BUSY_NS].absent)
+        busy_meter_read(&sampler->busy, busy_ns, sampler->census.span, sampler->seconds);
+}
+
 static void choose_metrics(struct sampler *sampler)
 {
     const char *name = sampler->metric_name;
@@ -77,6 +87,7 @@ static bool sample_open_run(struct sampler *sampler)
         sampler->sampled_ns ? (double)(now - sampler->sampled_ns) / CCT_NS_PER_SECOND : 0;
     sampler->sampled_ns = now;
     choose_metrics(sampler);
+    read_busy_time(sampler);
     bool has_moved = read_rows(sampler) && sampler->seconds > 0;
     /* A process in another container cannot be seen, but its counters can. */
     if (at_first.running || sampler->census.running || (sampler->census.gone && has_moved))

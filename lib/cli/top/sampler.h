@@ -2,7 +2,7 @@
 #ifndef CLI_TOP_SAMPLER_H
 #define CLI_TOP_SAMPLER_H
 
-#include "lib/analysis/live/live_run.h"
+#include "lib/cli/top/busy_meter.h"
 
 enum column {
     COLUMN_DEVICE,
@@ -39,6 +39,7 @@ struct sampler {
     struct cct_error problem;
     struct live_run live;
     struct live_census census;
+    struct busy_meter busy;
     uint32_t metrics[COLUMNS];
     TABLE_OF(struct live_row) rows;
     /* One for each of the run's leaves. */

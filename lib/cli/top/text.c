@@ -81,6 +81,9 @@ void print_job_totals(const struct pen *pen, const struct hotspots *hotspots)
         fprintf(pen->out, "rates over %.1f s", sampler->seconds);
     else
         fputs("measuring rates", pen->out);
+    double share = busy_meter_share(&sampler->busy, hotspots->shows_totals);
+    if (share >= 0)
+        fprintf(pen->out, "; busy %.1f%%", 100 * share);
     if (column_metric(sampler, COLUMN_DEVICE)->absent)
         fputs("; no device times under --cuda sanitizer", pen->out);
     else if (hotspots->shows_totals || sampler->seconds > 0)

@@ -1,10 +1,10 @@
 /* The advice view: each finding with its path, its evidence and its remedy. */
 #include "lib/analysis/views/advice.h"
 #include "lib/analysis/views/idle_words.h"
-#include "lib/cli/report/views/items.h"
 #include "lib/cli/common/colour.h"
 #include "lib/cli/common/text.h"
 #include "lib/cli/report/common/path_text.h"
+#include "lib/cli/report/views/items.h"
 #include "lib/export/common/findings_json.h"
 #include "lib/export/common/json.h"
 
@@ -17,7 +17,8 @@ static void print_finding(const struct report *report, const struct finding *fin
     print_heading("%s%u. %s at stake: %s", rank > 1 ? "\n" : "", rank,
                   human_value(finding->ns, CCT_UNIT_NANOSECONDS).text, finding->title);
     if (finding->node) {
-        print_item(report, "call", operation_words(&report->run->strings, report->tree, finding->node));
+        print_item(report, "call",
+                   operation_words(&report->run->strings, report->tree, finding->node));
         print_path(report, finding->node, print_item_label("path"));
     }
     if (finding->paths > 1) {

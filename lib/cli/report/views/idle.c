@@ -5,7 +5,7 @@
 #include "lib/cli/common/text.h"
 #include "lib/cli/report/common/path_text.h"
 #include "lib/cli/report/views/items.h"
-#include "lib/export/common/findings_json.h"
+#include "lib/export/common/idle_json.h"
 #include "lib/export/common/json.h"
 
 enum {
@@ -75,7 +75,8 @@ static void print_causes(const struct report *report, const struct idle *idle)
     uint32_t rank = 1;
     for (; rank < idle->causes.count; rank++) {
         if (!report->all && rank > 1 &&
-            (rank > SHOWN_CAUSES || !is_percent_of(idle->causes.at[rank].ns, 1, idle->budget.whole_ns)))
+            (rank > SHOWN_CAUSES ||
+             !is_percent_of(idle->causes.at[rank].ns, 1, idle->budget.whole_ns)))
             break;
         print_cause(report, idle, rank);
     }
@@ -102,47 +103,10 @@ static bool print_idle(const struct report *report)
     return built;
 }
 
-/* The line in the shared function, and the place of the operation itself. */
-static json_t *json_of_side(const struct report *report, const struct gap_side *side, uint32_t node)
-{
-    struct findings_request request = {report->run, report->tree, .depth = report->depth};
-    if (!node)
-        return NULL;
-    return json_pack("{ss* ss* so* ss* sb so}", "function", side->function, "file", side->file,
-                     "line", json_integer_if(side->file, side->line), "callee", side->callee,
-                     "backward", (int)side->is_backward, "place", json_of_place(&request, node));
-}
-
-static json_t *json_of_cause(const struct report *report, const struct idle_cause *cause)
-{
-    return json_pack("{ss ss sI sI sI so* so so}", "text",
-                     idle_sentence(&report->run->strings, cause), "relation",
-                     gap_relation_name(cause->relation), "ns", (json_int_t)cause->ns,
-                     "host_late_ns", (json_int_t)cause->host_late_ns, "gaps",
-                     (json_int_t)cause->gaps, "before",
-                     json_of_side(report, &cause->before, cause->before_node), "after",
-                     json_of_side(report, &cause->after, cause->after_node), "ranges",
-                     json_of_ranges(report->run, cause->ranges));
-}
-
-static json_t *json_of_budget(const struct time_budget *budget)
-{
-    return json_pack("{sI sI sI sI sI sI sI}", "whole_ns", (json_int_t)budget->whole_ns, "busy_ns",
-                     (json_int_t)budget->busy_ns, "host_late_ns", (json_int_t)budget->host_late_ns,
-                     "queued_ns", (json_int_t)budget->queued_ns, "compile_ns",
-                     (json_int_t)budget->compile_ns, "startup_ns", (json_int_t)budget->startup_ns,
-                     "tail_ns", (json_int_t)budget->tail_ns);
-}
-
 static bool json_idle(const struct report *report)
 {
-    struct idle idle;
-    json_t *causes = idle_build(&idle, report->tree) ? json_array() : NULL;
-    for (uint32_t i = 1; causes && i < idle.causes.count; i++)
-        causes = json_with_item(causes, json_of_cause(report, &idle.causes.at[i]));
-    json_t *view = json_pack("{so so}", "time", json_of_budget(&idle.budget), "causes", causes);
-    idle_free(&idle);
-    return json_print("", view, JSON_EMBED);
+    struct findings_request request = {report->run, report->tree, 0, report->depth};
+    return json_print("", json_of_idle_view(&request), JSON_EMBED);
 }
 
 const struct view idle_view = {

@@ -1,12 +1,14 @@
 /* The ranks view: the ranks with their totals, and the tree with each node's spread. */
 #include "lib/analysis/views/ranks.h"
 #include "lib/analysis/run/devices.h"
+#include "lib/analysis/run/utilisation.h"
 #include "lib/cli/common/text.h"
 #include "lib/cli/report/common/tree_json.h"
 #include "lib/cli/report/common/tree_text.h"
 #include "lib/export/common/json.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum {
     /* Of more ranks than this, the highest few and the lowest are listed. */
@@ -70,29 +72,55 @@ static void print_rank_devices(const struct run *run, const struct rank_device *
     }
 }
 
-static bool print_list(const struct report *report, const struct ranks *ranks)
+static void print_times(const struct run *run, const char *busy, const char *waiting)
 {
-    const struct run_metric *metric = &report->run->metrics.at[report->metric];
+    if (run_has_busy_time(run))
+        printf("  %6s  %8s", busy, waiting);
+}
+
+static int host_width(const struct ranks *ranks)
+{
+    size_t width = sizeof "host" - 1;
+    for (uint32_t i = 1; i < ranks->count; i++)
+        width = MAX(width, text_columns(ranks->at[i].first->host));
+    return (int)MIN(width, HOST_WIDTH);
+}
+
+static void print_rank(const struct report *report, const struct ranks *ranks,
+                       const struct rank *rank, int host_columns)
+{
+    printf("%18s", human_value(rank->value, report->run->metrics.at[report->metric].unit).text);
+    print_times(report->run, human_share(rank->times.busy_ns, rank->times.device_wall_ns).text,
+                human_value(rank->times.blocked_ns, CCT_UNIT_NANOSECONDS).text);
+    printf("  %-11s  %-*s  %-*s", rank_name(rank).text, host_columns, rank->first->host,
+           rank->device_count ? THREADS_WIDTH : 0, rank->threads);
+    print_rank_devices(report->run, &ranks->devices.at[rank->first_device], rank->device_count);
+}
+
+/* Its lines are added to the report's `summary_lines`. */
+static bool print_list(struct report *report, const struct ranks *ranks)
+{
     int64_t *values = calloc(ranks->count, sizeof *values);
     for (uint32_t i = 1; values && i < ranks->count; i++)
         values[i] = ranks->at[i].value;
     uint32_t *order = values ? order_by_values(ranks->count, values, NULL) : NULL;
     uint32_t count = order ? ranks->count - 1 : 0;
-    printf("%18s  %-11s  %-*s  threads%s\n", metric->name, "process", HOST_WIDTH, "host",
+    int width = host_width(ranks);
+    printf("%18s", report->run->metrics.at[report->metric].name);
+    print_times(report->run, "busy", "waiting");
+    printf("  %-11s  %-*s  threads%s\n", "process", width, "host",
            ranks->devices.count > 1 ? "  GPUs" : "");
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < count; i++, report->summary_lines++) {
         if (!report->all && count > LISTED_RANKS && i == LISTED_RANKS - 2) {
             printf("%18s  %s more\n", "...", human_count(count - 1 - i).text);
+            report->summary_lines++;
             i = count - 1;
         }
-        const struct rank *rank = &ranks->at[order[i]];
-        printf("%18s  %-11s  %-*s  %-*s", human_value(rank->value, metric->unit).text,
-               rank_name(rank).text, HOST_WIDTH, rank->first->host,
-               rank->device_count ? THREADS_WIDTH : 0, rank->threads);
-        print_rank_devices(report->run, &ranks->devices.at[rank->first_device], rank->device_count);
+        print_rank(report, ranks, &ranks->at[order[i]], width);
         putchar('\n');
     }
     putchar('\n');
+    report->summary_lines += 2;
     free(values);
     free(order);
     return count > 0;
@@ -101,13 +129,14 @@ static bool print_list(const struct report *report, const struct ranks *ranks)
 static bool print_ranks(const struct report *report)
 {
     struct ranks ranks;
+    struct report below = *report;
     char headings[sizeof SPREAD_FORMAT + 64];
     snprintf(headings, sizeof headings, SPREAD_FORMAT, "min", "mean", "max", "imbalance",
              "outlier");
     struct spread_columns data = {&ranks, report->run->metrics.at[report->metric].unit};
     bool printed = ranks_build(&ranks, report->run, report->tree, report->metric, report->error) &&
-                   print_list(report, &ranks) &&
-                   print_outline(report, &(struct tree_columns){headings, print_spread, &data},
+                   print_list(&below, &ranks) &&
+                   print_outline(&below, &(struct tree_columns){headings, print_spread, &data},
                                  CALL_PATH_HEADING);
     ranks_free(&ranks);
     return printed;
@@ -141,6 +170,12 @@ static json_t *json_of_ranks(const struct run *run, const struct ranks *ranks)
         json_object_set_new(item, "threads", json_string(ranks->at[i].threads));
         json_object_set_new(item, "devices", devices_of(run, ranks, &ranks->at[i]));
         json_object_set_new(item, "value", json_integer(ranks->at[i].value));
+        const struct rank_times *times = &ranks->at[i].times;
+        if (run_has_busy_time(run) && times->device_wall_ns > 0)
+            json_object_set_new(item, "busy_share",
+                                json_real((double)times->busy_ns / (double)times->device_wall_ns));
+        if (!run->metrics.at[CCT_M_BLOCKED_NS].absent)
+            json_object_set_new(item, "blocked_ns", json_integer(times->blocked_ns));
         json_array_append_new(list, item);
     }
     return list;

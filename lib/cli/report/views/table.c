@@ -6,7 +6,7 @@
     ROW(callers_view)                                                                              \
     ROW(flat_view)                                                                                 \
     ROW(kernels_view)                                                                              \
-    ROW(idle_view) \
+    ROW(idle_view)                                                                                 \
     ROW(ranges_view)                                                                               \
     ROW(ranks_view)                                                                                \
     ROW(memory_view)                                                                               \
