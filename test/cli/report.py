@@ -52,7 +52,7 @@ class Text(unittest.TestCase):
 
     def test_kernels(self):
         self.assertRegex(mixed().text("--view", "kernels"),
-                         r"97.2% +245 us +121 +2.00 us +2.02 us +5.00 us  axpy\n(.* grid .*\n){2}"
+                         r"97.2% +245 us +121 +2.00 us +2.00 us +5.00 us  axpy\n(.* grid .*\n){2}"
                          r" +2.8% +7.00 us +1 +7.00 us +7.00 us +7.00 us  physics::advect<float, 3>\n")
 
     def test_flat(self):

@@ -1,6 +1,8 @@
 /* Follows a chain down, and ranks its lines by what they tell the program's author. */
 #include "lib/cli/report/common/chain.h"
 
+#include <sys/param.h>
+
 enum worth {
     /* A GPU call inside a library, or a frame that has no name. */
     WORTH_LITTLE,
@@ -85,7 +87,7 @@ static uint32_t own_line(const struct tree *tree, const struct outline_line *lin
 uint32_t chain_key_lines(const struct tree *tree, const struct outline_line *lines, uint32_t count)
 {
     uint32_t own = own_line(tree, lines, count);
-    return 1 + (count > 1) + (own > 0 && own + 1 < count);
+    return MIN(count, own > 0 && own + 1 < count ? 3U : 2U);
 }
 
 static void keep(struct outline_line *line, uint32_t *room)

@@ -111,6 +111,8 @@ bool print_groups(const struct report *report, struct group_table *table)
         columns[i].values = column_values(&groups, &columns[i]);
         ready = columns[i].values != NULL;
     }
+    if (ready && table->revise)
+        table->revise(report, &groups, table);
     uint32_t *order =
         ready ? order_by_values(groups.count, columns[0].values, columns[1].values) : NULL;
     if (order)

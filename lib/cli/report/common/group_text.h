@@ -6,7 +6,7 @@
 #include "lib/cli/report/common/view.h"
 
 enum {
-    MAX_COLUMNS = 6
+    MAX_COLUMNS = 8
 };
 
 enum column_kind {
@@ -29,6 +29,10 @@ struct group_table {
     const char *heading;
     /* Up to one without a heading. The first has the report's metric, and gives the shares. */
     struct column columns[MAX_COLUMNS];
+    /* Unless NULL, may change the columns' values before the rows are ordered. */
+    void (*revise)(const struct report *report, const struct groups *groups,
+                   struct group_table *table);
+    const void *data;
     /* Unless NULL, prints more lines under a row, and returns their number. */
     unsigned (*print_below)(const struct report *report, const char *name);
 };
