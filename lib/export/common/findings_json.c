@@ -5,6 +5,7 @@
 #include "lib/analysis/views/advice.h"
 #include "lib/analysis/views/memory.h"
 #include "lib/analysis/views/transfers.h"
+#include "lib/export/common/idle_json.h"
 #include "lib/export/common/json.h"
 
 static bool has_room(const json_t *list, uint32_t limit)
@@ -155,13 +156,16 @@ json_t *json_of_advice(const struct findings_request *request, struct cct_error 
         advice_build(&advice, request->run, request->folded, error) ? json_array() : NULL;
     for (uint32_t i = 1; i < advice.count && has_room(list, request->items); i++) {
         const struct finding *finding = &advice.at[i];
+        if (finding->is_minor && request->items)
+            continue;
         list = json_with_item(
             list,
-            json_pack("{ss ss sI ss ss sI sI sI so}", "rule", finding->rule, "title",
+            json_pack("{ss ss sI ss ss sI sI sI sb so so*}", "rule", finding->rule, "title",
                       finding->title, "ns", (json_int_t)finding->ns, "evidence", finding->evidence,
                       "remedy", finding->remedy, "count", (json_int_t)finding->count, "bytes",
-                      (json_int_t)finding->bytes, "paths", (json_int_t)finding->paths, "place",
-                      json_of_place(request, finding->node)));
+                      (json_int_t)finding->bytes, "paths", (json_int_t)finding->paths, "minor",
+                      finding->is_minor, "ranges", json_of_ranges(request->run, finding->ranges),
+                      "place", finding->node ? json_of_place(request, finding->node) : NULL));
     }
     table_free(&advice.table);
     return json_pack("{so}", "findings", list);
