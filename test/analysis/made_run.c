@@ -1,6 +1,7 @@
 /* Stores each frame's name in the profile, as a merged file does, so that no binary is needed. */
 #include "test/analysis/made_run.h"
 
+#include "cct/base/words.h"
 #include "cct/format/row.h"
 #include "cct/write/tree.h"
 #include "lib/analysis/load/load.h"
@@ -11,6 +12,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#define SECOND_THREAD "<thread> "
 
 static const char *const calls[CCT_KIND_COUNT] = {[CCT_KERNEL] = "cudaLaunchKernel",
                                                   [CCT_COPY_H2D] = "cudaMemcpy",
@@ -43,8 +46,13 @@ static cct_frame write_frame(struct cct_writer *writer, char *word)
 
 static cct_handle write_path(struct cct_tree *tree, const char *path)
 {
-    cct_frame frame = cct_make_frame(CCT_MARKER_THREAD, 0);
+    bool is_second = cct_starts_with(path, SECOND_THREAD);
+    path += is_second ? strlen(SECOND_THREAD) : 0;
+    cct_frame frame = cct_make_frame(CCT_MARKER_THREAD, is_second);
     cct_handle root = cct_tree_insert(tree, 0, &frame, 1);
+    frame = cct_make_frame(CCT_MARKER_UNATTRIBUTED, 0);
+    if (strcmp(path, "<unattributed>") == 0)
+        return cct_tree_insert(tree, root, &frame, 1);
     cct_handle context = root;
     char *copy = strdup(path);
     for (char *rest = copy; rest;) {
@@ -83,14 +91,47 @@ static struct cct_row *write_work(struct cct_tree *tree, const struct work *work
     return row;
 }
 
+static void write_gaps(struct cct_writer *writer, struct made_gaps gaps, const struct cct_row *owner,
+                       const struct cct_row *before)
+{
+    static const struct cct_layout layout = {.metrics = {CCT_M_BUSY_NS, CCT_M_GAPS, CCT_M_IDLE_NS, CCT_M_HOST_LATE_NS, CCT_M_IDLE_COMPILE_NS}};
+    struct cct_row row = {owner->context, owner->operation, owner->attributes,
+                          cct_writer_intern(writer, CCT_LAYOUTS, &layout),
+                          {0, gaps.count, gaps.ns, gaps.host_late_ns, gaps.compile_ns}};
+    if (before)
+        row.attributes = cct_writer_attribute(writer, row.attributes, CCT_PRECEDING,
+                                              cct_halves(before->operation, before->context));
+    ck_assert(cct_writer_append(writer, CCT_ROWS, &row).records);
+}
+
+static void write_utilisation(struct cct_writer *writer, int64_t busy_ns, int64_t idle_ns)
+{
+    struct cct_header *header = writer->store.header;
+    header->end_monotonic_ns = header->start_monotonic_ns + (uint64_t)(busy_ns + idle_ns);
+    struct cct_utilisation record = {CCT_CUDA, 0, (uint64_t)(busy_ns + idle_ns), header->start_monotonic_ns,
+                                     (int64_t)header->end_monotonic_ns, {busy_ns}};
+    ck_assert(cct_writer_append(writer, CCT_UTILISATION, &record).records);
+}
+
 struct tree made_tree(const struct work *list, enum ending ending)
 {
     unlink(scratch_path);
     struct cct_tree tree = {.writer = scratch_writer()};
-    for (const struct cct_row *row = NULL; list->path; list++)
-        row = write_work(&tree, list, row);
+    const struct cct_row *rows[MAX_MADE_ROWS + 1] = {NULL};
+    int64_t busy_ns = 0;
+    int64_t idle_ns = 0;
+    for (int i = 1; list->path; list++, i++) {
+        ck_assert_int_le(i, MAX_MADE_ROWS);
+        rows[i] = write_work(&tree, list, rows[i - 1]);
+        if (list->gaps.count)
+            write_gaps(tree.writer, list->gaps, rows[i], rows[list->gaps.after]);
+        busy_ns += (int64_t)(list->count * list->device_ns);
+        idle_ns += list->gaps.ns;
+    }
     if (ending == FINISHED)
         cct_writer_finish(tree.writer);
+    if (idle_ns)
+        write_utilisation(tree.writer, busy_ns, idle_ns);
 
     struct run *run = malloc(sizeof *run);
     struct call_paths paths;

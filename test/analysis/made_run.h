@@ -9,7 +9,7 @@ struct work {
     /*
      * Frames from the outermost, with spaces between, each as [LIBRARY!]FUNCTION[@LINE]. The
      * function ?N has no name, and the offset N. <backward> is a handover from the frames before
-     * it.
+     * it. <thread> begins a path on a second thread, and <unattributed> is a whole path.
      */
     const char *path;
     /* NULL unless the kind is CCT_KERNEL, which is the default. */
@@ -24,10 +24,20 @@ struct work {
     bool follows_launch;
     /* For an allocation: the bytes that are never released. */
     int64_t live_bytes;
+    /* The gaps that these operations ended. */
+    struct made_gaps {
+        /* The number, from 1, of the row that preceded them: this one, an earlier one, or 0. */
+        uint32_t after;
+        int64_t count;
+        int64_t ns;
+        int64_t host_late_ns;
+        int64_t compile_ns;
+    } gaps;
 };
 
 enum {
-    HOST_NS_PER_CALL = 1000
+    HOST_NS_PER_CALL = 1000,
+    MAX_MADE_ROWS = 32,
 };
 
 enum ending {
@@ -35,7 +45,10 @@ enum ending {
     KILLED
 };
 
-/* The list ends with a row that has no path. The tree and its run last as long as the test. */
+/*
+ * The list ends with a row that has no path. The tree and its run last as long as the test. A run
+ * with gaps takes as long as those and its device times together.
+ */
 struct tree made_tree(const struct work *list, enum ending ending);
 
 #define MADE_TREE(...) made_tree((const struct work[]){__VA_ARGS__, {0}}, FINISHED)

@@ -59,6 +59,8 @@ int main(void)
     srunner_add_suite(runner, make_suite("fold", add_fold_tests));
     srunner_add_suite(runner, make_suite("matching", add_matching_tests));
     srunner_add_suite(runner, make_suite("advice", add_advice_tests));
+    srunner_add_suite(runner, make_suite("idle", add_idle_tests));
+    srunner_add_suite(runner, make_suite("wall time", add_wall_time_tests));
 #if HAVE_CUPTI
     srunner_add_suite(runner, make_suite("driver calls", add_driver_call_tests));
 #endif

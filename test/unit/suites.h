@@ -19,6 +19,8 @@ void add_name_tests(TCase *tests);
 void add_fold_tests(TCase *tests);
 void add_matching_tests(TCase *tests);
 void add_advice_tests(TCase *tests);
+void add_idle_tests(TCase *tests);
+void add_wall_time_tests(TCase *tests);
 void add_driver_call_tests(TCase *tests);
 
 /* Each test runs in a process of its own, and starts with no file at this path. */

@@ -44,6 +44,7 @@ static const struct run_table tables[] = {
     {LIST(cuda_devices)},
     {KEYED(functions, id)},
     {KEYED(configurations, shape)},
+    {KEYED(durations, is_first)},
     {KEYED(cuda_functions, text)},
     {KEYED(warnings, text)},
     {KEYED(gaps, cause)},

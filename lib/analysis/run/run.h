@@ -205,6 +205,16 @@ struct run_configuration {
     int64_t max_ns;
 };
 
+/* The launches of a kernel whose times lie in one bin of its histogram. */
+struct run_duration {
+    const char *kernel;
+    uint32_t bin;
+    /* Each was its process's first. Only those have `ns`, their exact sum. */
+    uint32_t is_first;
+    int64_t launches;
+    int64_t ns;
+};
+
 struct run_sample {
     uint32_t leaf;
     uint32_t metric;
@@ -321,9 +331,10 @@ struct run {
     /* Once the run is loaded: indexes into `devices` by rising number, and the next number. */
     TABLE_OF(uint32_t) cuda_devices;
     uint32_t spare_device_number;
-    /* Once the run is loaded, these two are sorted for lib/analysis/run/kernels.h. */
+    /* Once the run is loaded, these three are sorted for lib/analysis/run/kernels.h. */
     TABLE_OF(struct run_function) functions;
     TABLE_OF(struct run_configuration) configurations;
+    TABLE_OF(struct run_duration) durations;
     TABLE_OF(struct run_text) cuda_functions;
     /* Things that the reader of a report should know, each said once. */
     TABLE_OF(struct run_text) warnings;

@@ -55,7 +55,7 @@ static void advise_on_gaps(const struct adviser *adviser, const struct idle_caus
             .title = is_late ? "the device waits for the host" : "queued work is slow to start",
             .evidence = idle_sentence(adviser->strings, cause),
             .remedy = gap_remedy(cause, is_late, is_opencl_call(adviser->tree, cause->after_node)),
-            .node = cause->after_node,
+            .node = cause->parting_node,
             .paths = 1,
             .ns = cause->ns,
             .count = cause->gaps,

@@ -3,34 +3,51 @@
 
 #include "lib/analysis/tree/fold.h"
 #include "lib/analysis/util/human.h"
+#include "lib/analysis/util/utf8.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
     /* A cause with less of one kind of time than this is called by the other alone. */
-    MINOR_PERCENT = 10
+    MINOR_PERCENT = 10,
+    /* The bytes that a sentence keeps of a long name's two ends. */
+    NAME_HEAD = 20,
+    NAME_TAIL = 32,
 };
+
+static const char *brief(struct string_pool *strings, const char *name)
+{
+    char *copy = strlen(name) > NAME_HEAD + sizeof ELLIPSIS + NAME_TAIL ? strdup(name) : NULL;
+    if (!copy)
+        return name;
+    utf8_drop_middle(copy, NAME_HEAD, NAME_TAIL);
+    name = pool_raw(strings, copy);
+    free(copy);
+    return name;
+}
 
 static const char *side_place(struct string_pool *strings, const struct gap_side *side)
 {
     const char *pass = side->is_backward ? " (backward)" : "";
     return side->file ? pool_format(strings, "%s:%u%s", basename(side->file), side->line, pass)
-                      : pool_format(strings, "%s%s", side->callee, pass);
+                      : pool_format(strings, "%s%s", brief(strings, side->callee), pass);
 }
 
 static const char *side_in_function(struct string_pool *strings, const struct gap_side *side)
 {
     const char *place = side_place(strings, side);
-    return side->function ? pool_format(strings, "%s in %s", place, side->function) : place;
+    return side->function ? pool_format(strings, "%s in %s", place, brief(strings, side->function)) : place;
 }
 
 const char *idle_place(struct string_pool *strings, const struct idle_cause *cause)
 {
-    const char *function = cause->after.function;
+    const char *function = cause->after.function ? brief(strings, cause->after.function) : "";
     switch (cause->relation) {
     case GAP_IN_FUNCTION:
     case GAP_NEXT_PASS:
-        return pool_format(strings, "in %s, between %s and %s%s", function,
+        return pool_format(strings, "in %s, between %s%s and %s%s", function,
+cause->before.file || cause->after.file ? "" : "its calls of ",
                            side_place(strings, &cause->before),
                            cause->relation == GAP_NEXT_PASS ? "the next pass of " : "",
                            side_place(strings, &cause->after));
@@ -73,8 +90,8 @@ const char *compiling_words(struct string_pool *strings, const struct tree *tree
 {
     if (!idle->compile_node)
         return "compiling, between operations";
-    return pool_format(strings, "compiling, between operations; longest at %s",
-                       tree_place_of(strings, tree, idle->compile_node));
+    return pool_format(strings, "compiling, between operations; longest compile: %s",
+                       brief(strings, tree_place_of(strings, tree, idle->compile_node)));
 }
 
 const char *startup_words(struct string_pool *strings, const struct time_budget *budget)

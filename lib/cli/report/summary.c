@@ -60,8 +60,6 @@ static const struct {
       {CCT_M_GPU_FAULTS, "GPU faults"},
       {CCT_M_CPU_FAULTS, "CPU faults"}}},
     {"compiles", CCT_M_COMPILES, {{CCT_M_COMPILE_NS, "on the host"}}},
-    {"syncs", CCT_M_SYNCS, {{CCT_M_SYNC_NS, "in them"}}},
-    {"waiting", CCT_M_BLOCKED_NS, {{0}}},
     {"events", CCT_M_DRIVER_EVENTS, {{0}}},
     {"marks", CCT_M_MARKS, {{0}}},
 };
@@ -134,10 +132,26 @@ static void print_totals(struct report *report)
             if (is_shown(run, at->metric))
                 print_detail(report, &column, total_of(run, at->metric).text, at->words);
         }
-        if (lines[i].count == CCT_M_BLOCKED_NS)
-            fputs("  for the device, in syncs and in calls that block", stdout);
         summary_end(report);
     }
+}
+
+/* An old profile has only the time in syncs, which is not all of the waiting. */
+static void print_waiting(struct report *report)
+{
+    const struct run *run = report->run;
+    struct string_pool *strings = &report->run->strings;
+    struct short_text syncs = total_of(run, CCT_M_SYNCS);
+    if (!is_shown(run, CCT_M_BLOCKED_NS)) {
+        if (is_shown(run, CCT_M_SYNCS))
+            summary_line(report, "syncs", syncs.text, pool_format(strings, "%s in them", total_of(run, CCT_M_SYNC_NS).text));
+        return;
+    }
+    int64_t count = run_total(run, CCT_M_SYNCS);
+    const char *where = count ? pool_format(strings, "%s sync%s", syncs.text, count == 1 ? "" : "s") : "calls that block";
+    if (count && run_total(run, CCT_M_BLOCKED_NS) > run_total(run, CCT_M_SYNC_NS))
+        where = pool_format(strings, "calls that block and %s (%s)", where, total_of(run, CCT_M_SYNC_NS).text);
+    summary_line(report, "waiting", total_of(run, CCT_M_BLOCKED_NS).text, pool_format(strings, "for the device, in %s", where));
 }
 
 static void print_own_metrics(struct report *report)
@@ -193,6 +207,7 @@ bool print_summary(struct report *report, bool with_lead)
     if (!print_wall_and_devices(report) || (with_lead && !print_lead(report)))
         return false;
     print_totals(report);
+    print_waiting(report);
     print_failures(report);
     print_own_metrics(report);
     print_staging(report);

@@ -17,8 +17,9 @@ static void print_finding(const struct report *report, const struct finding *fin
     print_heading("%s%u. %s at stake: %s", rank > 1 ? "\n" : "", rank,
                   human_value(finding->ns, CCT_UNIT_NANOSECONDS).text, finding->title);
     if (finding->node) {
-        print_item(report, "call",
-                   operation_words(&report->run->strings, report->tree, finding->node));
+        const char *call = operation_words(&report->run->strings, report->tree, finding->node);
+        print_short_name(call, text_width() - print_item_label("call"));
+        putchar('\n');
         print_path(report, finding->node, print_item_label("path"));
     }
     if (finding->paths > 1) {

@@ -39,9 +39,14 @@ static void print_operation(const struct report *report, const char *label, uint
 {
     struct string_pool *strings = &report->run->strings;
     const char *words = operation_words(strings, report->tree, node);
-    if (report->tree->nodes.at[tree_call_of(report->tree, node)].parent)
-        words = pool_format(strings, "%s at %s", words, tree_place_of(strings, report->tree, node));
-    print_item(report, label, words);
+    const struct node *call = &report->tree->nodes.at[tree_call_of(report->tree, node)];
+    const char *place = tree_place_of(strings, report->tree, node);
+    size_t indent = print_item_label(label);
+    if (!report->all) {
+        words = short_name(strings, words, text_width() - indent);
+        place = short_name(strings, place, text_width() - indent);
+    }
+    print_wrapped(call->parent ? pool_format(strings, "%s %s %s", words, call->file ? "at" : "in", place) : words, indent);
 }
 
 static void print_cause(const struct report *report, const struct idle *idle, uint32_t rank)

@@ -1,22 +1,11 @@
 /* Labels are indented under their item's number. */
 #include "lib/cli/report/views/items.h"
 
-#include "lib/cli/common/text.h"
 #include "lib/cli/report/common/path_text.h"
 
 size_t print_item_label(const char *label)
 {
     return (size_t)printf("   %-9s ", label);
-}
-
-void print_item(const struct report *report, const char *label, const char *text)
-{
-    size_t indent = print_item_label(label);
-    if (report->all)
-        fputs(text, stdout);
-    else
-        print_short_name(text, text_width() - indent);
-    putchar('\n');
 }
 
 void print_ranges_item(const struct report *report, uint32_t ranges, bool has_others)

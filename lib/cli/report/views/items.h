@@ -7,9 +7,6 @@
 /* Returns the columns used. */
 size_t print_item_label(const char *label);
 
-/* A whole line, whose text is shortened as a name is. */
-void print_item(const struct report *report, const char *label, const char *text);
-
 /* The open ranges, the outermost first; nothing for none. */
 void print_ranges_item(const struct report *report, uint32_t ranges, bool has_others);
 
