@@ -92,7 +92,8 @@ enum cct_busy_slot {
     CCT_SLOT_IDLE_COMPILE_NS,
 };
 
-/* So has each set of ranges, in its thread's root. The last two are no metrics: they do not add up. */
+/* So has each set of ranges, in its thread's root. The last two are no metrics: they do not add up.
+ */
 #define CCT_RANGE_PLACEHOLDER "<nvtx range>"
 enum cct_range_slot {
     CCT_SLOT_RANGES,

@@ -1,4 +1,5 @@
-/* Ranges' own counts and durations on the host, which unlike a metric leave out the inner ranges'. */
+/* Ranges' own counts and durations on the host, which unlike a metric leave out the inner ranges'.
+ */
 #ifndef ANALYSIS_RUN_RANGE_TIMES_H
 #define ANALYSIS_RUN_RANGE_TIMES_H
 
@@ -17,8 +18,8 @@ void range_times_merge(struct run *run, uint32_t leaf, const struct cct_profile 
                        const struct cct_row *row);
 
 /*
- * For each range that views show, the time of the leaves that have a node in `leaf_nodes`. The caller
- * frees them; NULL when memory is short.
+ * For each range that views show, the time of the leaves that have a node in `leaf_nodes`. The
+ * caller frees them; NULL when memory is short.
  */
 struct range_time *range_times_shown(const struct run *run, const uint32_t *leaf_nodes);
 

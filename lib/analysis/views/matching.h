@@ -40,7 +40,8 @@ struct matching {
 static inline bool metric_is_exact(const struct run *run, uint32_t metric)
 {
     return run->metrics.at[metric].unit != CCT_UNIT_NANOSECONDS &&
-           metric != CCT_M_TIMED_OPERATIONS && metric != CCT_M_GAPS && metric != CCT_M_CHAINED_LAUNCHES;
+           metric != CCT_M_TIMED_OPERATIONS && metric != CCT_M_GAPS &&
+           metric != CCT_M_CHAINED_LAUNCHES;
 }
 
 /* Free the matching whether or not this succeeds. */

@@ -23,7 +23,7 @@ struct short_text growth(int64_t old, int64_t new)
     double percent = old ? 100 * (double)difference(old, new) / fabs((double)old) : 0;
     if (percent >= LARGEST_PERCENT && old > 0)
         snprintf(text.text, sizeof text.text, "x%.30s",
- human_count(nearest_value((double)new / (double)old + 0.5)).text);
+                 human_count(nearest_value((double)new / (double)old + 0.5)).text);
     else if (old)
         snprintf(text.text, sizeof text.text, fabs(percent) < 0.1 ? "%+.1g%%" : "%+.1f%%", percent);
     return text;
@@ -31,8 +31,8 @@ struct short_text growth(int64_t old, int64_t new)
 
 void print_values(const char *label, const struct compared_metric *metric, int64_t old, int64_t new)
 {
-    printf("%-*s%-19s %11s -> %-11s", (int)sizeof INDENT - 1, label, metric->name, human_value(old, metric->unit).text,
-           human_value(new, metric->unit).text);
+    printf("%-*s%-19s %11s -> %-11s", (int)sizeof INDENT - 1, label, metric->name,
+           human_value(old, metric->unit).text, human_value(new, metric->unit).text);
     if (metric->is_exact)
         set_colour(new > old ? COLOUR_BAD : COLOUR_GOOD);
     if (old != new)

@@ -13,9 +13,11 @@ struct short_text signed_value(int64_t value, enum cct_unit unit);
 struct short_text growth(int64_t old, int64_t new);
 
 /* A whole line: `label` in the indent, the metric's name, both values and their difference. */
-void print_values(const char *label, const struct compared_metric *metric, int64_t old, int64_t new);
+void print_values(const char *label, const struct compared_metric *metric, int64_t old,
+                  int64_t new);
 
-/* Such a value is a sum over copies, and is labelled so that it is not taken for a buffer's size. */
+/* Such a value is a sum over copies, and is labelled so that it is not taken for a buffer's size.
+ */
 static inline bool metric_is_copied_bytes(uint32_t metric)
 {
     return (metric >= CCT_M_COPY_BYTES && metric <= CCT_M_P2P_BYTES) ||

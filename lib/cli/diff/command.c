@@ -32,7 +32,7 @@ static const char help[] =
 
 static const struct option known[] = {VALUE_OPTION("fail-on", 'f', VALUE_LIST),
                                       FLAG_OPTION("json", 'j'),
- VALUE_OPTION("view", 'v', VALUE_WORD),
+                                      VALUE_OPTION("view", 'v', VALUE_WORD),
                                       READING_OPTIONS,
                                       FOLD_OPTIONS,
                                       HELP_OPTION,
@@ -120,7 +120,8 @@ static bool has_whole_focus(const struct patterns *focus)
 static int judge(const struct comparison *comparison, struct request *request)
 {
     const struct folding *folding = &request->options.fold.folding;
-    struct diff diff = {comparison, &request->rules, 0, folding->all, folding->focus.count > 0, NULL};
+    struct diff diff = {comparison,   &request->rules,          0,
+                        folding->all, folding->focus.count > 0, NULL};
     if (!find_metric(comparison, &request->options, request->options.metric, false, &diff.metric))
         return EXIT_BAD_USAGE;
     if (request->rules.count > 1 && !has_whole_focus(&folding->focus))
@@ -133,7 +134,8 @@ static int judge(const struct comparison *comparison, struct request *request)
     }
     struct subjects subjects = {0};
     diff.subjects = request->by_subject ? &subjects : NULL;
-    bool shown = (!diff.subjects || subjects_build(&subjects, comparison, request->subject_kind, diff.metric)) &&
+    bool shown = (!diff.subjects ||
+                  subjects_build(&subjects, comparison, request->subject_kind, diff.metric)) &&
                  (request->json ? json_diff : print_diff)(&diff);
     subjects_free(&subjects);
     return shown || ferror(stdout) ? status_of(request) : complain("out of memory");

@@ -66,7 +66,8 @@ static inline bool metric_ranks_paths(const struct compared_metric *metric)
 /* A weight by which changes of counts and bytes can be compared: their share of their total. */
 int64_t share_of_total(const struct compared_metric *metric, int64_t change);
 
-/* The indexes whose weight is not 0, heaviest first, and then a 0. It frees `weights`, or takes NULL. */
+/* The indexes whose weight is not 0, heaviest first, and then a 0. It frees `weights`, or takes
+ * NULL. */
 uint32_t *order_of_weighted(uint32_t count, int64_t *weights);
 
 static inline int64_t compared_change(const struct compared_metric *metric, uint32_t match)

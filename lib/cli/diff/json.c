@@ -81,8 +81,9 @@ static json_t *with_column(json_t *object, const struct column_info *column,
     if (!column->key || (column->is_absent[OLD] && column->is_absent[NEW]))
         return object;
     enum side side = column->is_absent[OLD] ? NEW : OLD;
-    return json_with_member(object, column->key,
-                            json_pack("{sI}", side == OLD ? "old" : "new", (json_int_t)values[side]));
+    return json_with_member(
+        object, column->key,
+        json_pack("{sI}", side == OLD ? "old" : "new", (json_int_t)values[side]));
 }
 
 static json_t *json_of_subjects(const struct subjects *subjects)
@@ -121,8 +122,9 @@ bool json_diff(const struct diff *diff)
                   json_of_run(comparison->trees[NEW].run), "totals", totals, "changes",
                   json_of_changes(comparison, diff->metric, false), "rules", rules);
     if (diff->subjects)
-        whole = json_with_member(whole, diff->subjects->kind == SUBJECT_RANGE ? "ranges" : "kernels",
-                                 json_of_subjects(diff->subjects));
+        whole =
+            json_with_member(whole, diff->subjects->kind == SUBJECT_RANGE ? "ranges" : "kernels",
+                             json_of_subjects(diff->subjects));
     bool written = whole && json_dumpf(whole, stdout, JSON_REAL_PRECISION(15)) == 0;
     putchar('\n');
     json_decref(whole);

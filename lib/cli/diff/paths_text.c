@@ -85,7 +85,8 @@ static uint32_t put_paths(const struct layout *layout, const struct match *match
     enum side side = shown_side(match);
     uint32_t limit = layout->frames > LEAST_FRAMES ? SHOWN_LOOKALIKES : 1;
     uint32_t lines = 0;
-    for (uint32_t node = match->first[side], shown = 0; node && (layout->diff->all || shown < limit);
+    for (uint32_t node = match->first[side], shown = 0;
+         node && (layout->diff->all || shown < limit);
          node = matching->ends[side][node].next, shown++) {
         if (layout->prints) {
             set_colour(COLOUR_HEADING);
@@ -113,11 +114,13 @@ static uint32_t put_copy_size(const struct layout *layout, uint32_t match)
     int64_t most = 0;
     for (enum side side = OLD; side < SIDES; side++) {
         int64_t copies = compared_value(&metrics[CCT_M_COPIES], side, match);
-        sizes[side] = copies > 0 ? compared_value(&metrics[CCT_M_COPY_BYTES], side, match) / copies : 0;
+        sizes[side] =
+            copies > 0 ? compared_value(&metrics[CCT_M_COPY_BYTES], side, match) / copies : 0;
         most = MAX(most, copies);
     }
     if (most > 1 && layout->prints)
-        print_values("", &(struct compared_metric){"  in each copy", .unit = CCT_UNIT_BYTES}, sizes[OLD], sizes[NEW]);
+        print_values("", &(struct compared_metric){"  in each copy", .unit = CCT_UNIT_BYTES},
+                     sizes[OLD], sizes[NEW]);
     return most > 1;
 }
 
@@ -131,8 +134,8 @@ static uint32_t put_change(const struct layout *layout, uint32_t match)
         if (!is_shown(comparison, id, layout->metric) || !compared_change(metric, match))
             continue;
         if (layout->prints)
-            print_values(metric_is_copied_bytes(id) ? "  copied" : "", metric, compared_value(metric, OLD, match),
-                         compared_value(metric, NEW, match));
+            print_values(metric_is_copied_bytes(id) ? "  copied" : "", metric,
+                         compared_value(metric, OLD, match), compared_value(metric, NEW, match));
         lines++;
         if (metric_is_copied_bytes(id) && !has_copied)
             lines += put_copy_size(layout, match);

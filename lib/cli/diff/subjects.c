@@ -113,7 +113,8 @@ static void add_work_in_ranges(const struct source_run *source, uint32_t leaf)
     const struct run_range *ranges = source->run->ranges.at;
     int64_t values[CCT_METRIC_COUNT];
     run_leaf_metrics(source->run, leaf, values);
-    for (uint32_t at = ranges[source->run->leaves.at[leaf].ranges].shown; at; at = ranges[at].parent) {
+    for (uint32_t at = ranges[source->run->leaves.at[leaf].ranges].shown; at;
+         at = ranges[at].parent) {
         if (ranges[at].kind == CCT_RANGE_MARK || has_namesake_around(ranges, at, false))
             continue;
         struct subject_row *row = row_of_range(source, &ranges[at]);
@@ -131,8 +132,10 @@ static bool add_ranges(const struct source_run *source)
             continue;
         struct subject_row *row = row_of_range(source, &run->ranges.at[i]);
         add(row, source, COLUMN_COUNT, times[i].count);
-        add(row, source, COLUMN_TIME, has_namesake_around(run->ranges.at, i, true) ? 0 : times[i].ns);
-        combine_into(&row->timed[source->side], CCT_SUM, difference(times[i].untimed, times[i].count));
+        add(row, source, COLUMN_TIME,
+            has_namesake_around(run->ranges.at, i, true) ? 0 : times[i].ns);
+        combine_into(&row->timed[source->side], CCT_SUM,
+                     difference(times[i].untimed, times[i].count));
     }
     for (uint32_t leaf = 1; times && leaf < run->leaves.count; leaf++) {
         if (source->leaf_nodes[leaf] && run->leaves.at[leaf].ranges)
@@ -159,8 +162,12 @@ static bool add_side(struct subjects *subjects, const struct comparison *compari
 {
     const struct tree *tree = &comparison->trees[side];
     const char *asked = subjects->columns[COLUMN_METRIC].key;
-    struct source_run source = {subjects, tree->run, side, asked ? run_metric(tree->run, asked) : 0,
-                                calloc(tree->run->leaves.count, sizeof(uint32_t)), NULL};
+    struct source_run source = {subjects,
+                                tree->run,
+                                side,
+                                asked ? run_metric(tree->run, asked) : 0,
+                                calloc(tree->run->leaves.count, sizeof(uint32_t)),
+                                NULL};
     source.leaf_values = run_leaf_values(tree->run, source.metric);
     bool whole = source.leaf_nodes && source.leaf_values;
     for (uint32_t leaf = 1; whole && leaf < tree->run->leaves.count; leaf++) {
@@ -205,7 +212,8 @@ static bool put_in_order(struct subjects *subjects)
                          column_is_compared(&subjects->columns[COLUMN_EXTRA]);
     for (uint32_t i = 1; weights && ties && i < subjects->rows.count; i++) {
         const struct subject_row *row = &subjects->rows.at[i];
-        weights[i] = MAX(change_in(row, subjects->leading), weighs_device ? change_in(row, COLUMN_EXTRA) : 0);
+        weights[i] = MAX(change_in(row, subjects->leading),
+                         weighs_device ? change_in(row, COLUMN_EXTRA) : 0);
         ties[i] = row->values[subjects->leading][NEW];
     }
     subjects->order = weights && ties ? order_by_values(subjects->rows.count, weights, ties) : NULL;
@@ -229,7 +237,8 @@ bool subjects_build(struct subjects *subjects, const struct comparison *comparis
     const struct compared_metric *asked = &comparison->metrics.at[metric];
     *subjects = (struct subjects){.kind = kind};
     memcpy(subjects->columns, columns[kind], sizeof subjects->columns);
-    subjects->columns[COLUMN_METRIC] = (struct column_info){asked->name, asked->name, .unit = asked->unit};
+    subjects->columns[COLUMN_METRIC] =
+        (struct column_info){asked->name, asked->name, .unit = asked->unit};
     if (!TABLE_INIT(subjects->rows, key) || !add_side(subjects, comparison, OLD) ||
         !add_side(subjects, comparison, NEW))
         return false;

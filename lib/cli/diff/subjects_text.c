@@ -22,8 +22,8 @@ static int print_cell(const struct column_info *column, const char *text)
     return printf(" %*s", (int)MAX(strlen(column->heading), VALUE_WIDTH), text);
 }
 
-static int print_side(const struct subjects *subjects, const struct subject_row *row, enum side side,
-                      const char *change)
+static int print_side(const struct subjects *subjects, const struct subject_row *row,
+                      enum side side, const char *change)
 {
     int width = printf("%10s  %s", change, side == OLD ? "old" : "new");
     for (enum column column = 0; column < COLUMNS; column++) {
@@ -51,8 +51,8 @@ static void print_row(const struct diff *diff, const struct subject_row *row)
     putchar('\n');
     change = has_changed ? growth(values[OLD], values[NEW]) : (struct short_text){""};
     /* A run that has no counts lacks the ranges that held no GPU work. */
-    bool is_in_one = row->is_in[OLD] != row->is_in[NEW] &&
-                     column_is_compared(&subjects->columns[COLUMN_COUNT]);
+    bool is_in_one =
+        row->is_in[OLD] != row->is_in[NEW] && column_is_compared(&subjects->columns[COLUMN_COUNT]);
     print_side(subjects, row, NEW, is_in_one ? subject_status(row) : change.text);
     putchar('\n');
 }
@@ -63,7 +63,8 @@ uint32_t print_subjects(const struct diff *diff, uint32_t lines)
     bool is_range = subjects->kind == SUBJECT_RANGE;
     uint32_t count = subjects->rows.count - 1;
     if (count == 0) {
-        printf("Neither run has %s%s.\n", is_range ? "an NVTX range" : "a kernel", diff->is_focused ? " in focus" : "");
+        printf("Neither run has %s%s.\n", is_range ? "an NVTX range" : "a kernel",
+               diff->is_focused ? " in focus" : "");
         return 1;
     }
     set_colour(COLOUR_HEADING);

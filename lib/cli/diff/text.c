@@ -67,12 +67,14 @@ static bool print_paths(const struct diff *diff, struct screen *screen)
     uint32_t *changes = comparison_changes(diff->comparison, diff->metric, false);
     if (!changes)
         return false;
-    use_lines(screen, HEADING_LINES + print_totals(diff, changes[0] || diff->metric || diff->is_focused));
+    use_lines(screen,
+              HEADING_LINES + print_totals(diff, changes[0] || diff->metric || diff->is_focused));
     if (changes[0])
         print_heading("\nPaths that changed most");
     else if (diff->metric || diff->is_focused)
         print_heading("\nNo path changed, of those asked for.");
-    use_lines(screen, print_changes(diff, changes, diff->metric, SHOWN_CHANGES, take_share(screen)));
+    use_lines(screen,
+              print_changes(diff, changes, diff->metric, SHOWN_CHANGES, take_share(screen)));
     free(changes);
     return true;
 }

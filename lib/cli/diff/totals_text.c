@@ -76,7 +76,8 @@ static uint32_t print_cause(const struct diff *diff, uint32_t id)
     size_t width = diff->all ? SIZE_MAX : MAX((text_width() - PLACE_WIDTH) / 2, LEAST_NAME_WIDTH);
     printf(INDENT "  %s %s ", signed_value(compared_change(metric, cause), metric->unit).text,
            id == CCT_M_IDLE_NS ? "before" : "in");
-    print_short_name(end->kind == NODE_KERNEL ? end->name : call->name, MAX(width, width + width / 2));
+    print_short_name(end->kind == NODE_KERNEL ? end->name : call->name,
+                     MAX(width, width + width / 2));
     if (call->parent) {
         fputs(" < ", stdout);
         print_short_name(tree->nodes.at[call->parent].name, width);
@@ -97,8 +98,9 @@ static int64_t weight_of_time(const struct diff *diff, uint32_t id)
     if (metric->unit != CCT_UNIT_NANOSECONDS || metric->is_absent ||
         (!is_usual && id != diff->metric))
         return 0;
-    return id == diff->comparison->wall_metric ? INT64_MAX
-                                               : MIN(magnitude(total_change(metric)), INT64_MAX - 2) + 1;
+    return id == diff->comparison->wall_metric
+               ? INT64_MAX
+               : MIN(magnitude(total_change(metric)), INT64_MAX - 2) + 1;
 }
 
 static int64_t weight_of_total(const struct diff *diff, uint32_t id)
@@ -133,7 +135,8 @@ uint32_t print_times(const struct diff *diff)
     for (const uint32_t *id = order; id && *id; id++, lines++) {
         const struct compared_metric *metric = &metrics[*id];
         int64_t change = magnitude(total_change(metric));
-        print_values(label_of(diff->comparison, *id), metric, metric->totals[OLD], metric->totals[NEW]);
+        print_values(label_of(diff->comparison, *id), metric, metric->totals[OLD],
+                     metric->totals[NEW]);
         /* The time in calls repeats the waiting. */
         if (change >= larger_total(metric) / NOTABLE_PART && change >= longest / VISIBLE_PART &&
             *id != CCT_M_API_NS)
@@ -163,7 +166,8 @@ uint32_t print_totals(const struct diff *diff, bool paths_differ)
                                          : "All counts and sizes are identical.");
     for (uint32_t i = 0; i < shown; i++) {
         const struct compared_metric *metric = &diff->comparison->metrics.at[order[i]];
-        print_values(metric_is_copied_bytes(order[i]) ? "copied" : "", metric, metric->totals[OLD], metric->totals[NEW]);
+        print_values(metric_is_copied_bytes(order[i]) ? "copied" : "", metric, metric->totals[OLD],
+                     metric->totals[NEW]);
     }
     if (shown < count)
         printf(INDENT "and %u more; --all lists them\n", count - shown);

@@ -68,8 +68,8 @@ bool range_list_end(struct range_list *list, uint64_t id);
 void range_list_clear(struct range_list *list);
 
 /*
- * The lower half of `base` with the first `count` ranges. Without a thread these are early sets, and
- * the upper half is 0.
+ * The lower half of `base` with the first `count` ranges. Without a thread these are early sets,
+ * and the upper half is 0.
  */
 uint32_t range_list_resolve(struct range_list *list, struct thread *thread, uint64_t base,
                             enum cct_attribute_kind kind, uint32_t count);

@@ -59,9 +59,9 @@ static uint64_t owner_of(const struct thread *thread)
     return thread ? thread->capture.slot + UINT64_C(1) : 0;
 }
 
-__attribute__((noinline)) static struct range_tally *
-add_tally(struct range_tallies *tallies, struct thread *thread, uint32_t set,
-          enum cct_attribute_kind kind)
+__attribute__((noinline)) static struct range_tally *add_tally(struct range_tallies *tallies,
+                                                               struct thread *thread, uint32_t set,
+                                                               enum cct_attribute_kind kind)
 {
     KEEP_ERRNO;
     uint32_t allowed = set;

@@ -1,6 +1,6 @@
 /*
- * The count and the host's time of one set of ranges. A tally is kept in memory, and copied to a row
- * once there is a profile. Times are those of window_now, which stands still during a pause.
+ * The count and the host's time of one set of ranges. A tally is kept in memory, and copied to a
+ * row once there is a profile. Times are those of window_now, which stands still during a pause.
  */
 #ifndef RUNTIME_RANGES_RANGE_TALLY_H
 #define RUNTIME_RANGES_RANGE_TALLY_H

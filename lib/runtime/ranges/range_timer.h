@@ -1,6 +1,6 @@
 /*
- * Keeps the tallies of one list of ranges as the list changes. A range that is opened during a pause
- * gets its tally later, and only if it is still open once recorded time has passed.
+ * Keeps the tallies of one list of ranges as the list changes. A range that is opened during a
+ * pause gets its tally later, and only if it is still open once recorded time has passed.
  */
 #ifndef RUNTIME_RANGES_RANGE_TIMER_H
 #define RUNTIME_RANGES_RANGE_TIMER_H

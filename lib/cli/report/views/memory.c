@@ -117,8 +117,9 @@ static bool print_parts(const struct report *report, const struct memory *memory
 }
 
 /* `allocations` counts from 1, as a table does. */
-static bool print_ranking(const struct report *report, const struct memory *memory, const struct allocation_path *allocations,
-                          uint32_t count, enum ranking ranking)
+static bool print_ranking(const struct report *report, const struct memory *memory,
+                          const struct allocation_path *allocations, uint32_t count,
+                          enum ranking ranking)
 {
     static const char *const headings[][3] = {
         [BY_PEAK] = {"at the peak", "allocs", "held by"},
@@ -139,8 +140,7 @@ static bool print_ranking(const struct report *report, const struct memory *memo
     bool printed = order != NULL;
     for (uint32_t i = 0; printed && is_shown(report, i, listed); i++) {
         const struct allocation_path *allocation = &allocations[order[i]];
-        print_row(report,
-                  size_text(listed_bytes(allocation, ranking)).text,
+        print_row(report, size_text(listed_bytes(allocation, ranking)).text,
                   human_count(ranking == BY_CHURN ? allocation->reallocs : allocation->allocs).text,
                   allocation->node);
         printed = !allocation->next_part || print_parts(report, memory, allocation, ranking);

@@ -1,4 +1,5 @@
-/* The ranges view: NVTX ranges as they nest, with their own time on the host and their operations. */
+/* The ranges view: NVTX ranges as they nest, with their own time on the host and their operations.
+ */
 #include "lib/analysis/run/range_times.h"
 #include "lib/cli/common/colour.h"
 #include "lib/cli/common/text.h"
@@ -127,8 +128,7 @@ static int print_columns(const struct listing *listing, const char *const host[3
 {
     const struct run *run = listing->report->run;
     const struct run_metric *metric = &run->metrics.at[listing->report->metric];
-    int width =
-        run_total(run, CCT_M_RANGES) ? printf(HOST_COLUMNS, host[0], host[1], host[2]) : 0;
+    int width = run_total(run, CCT_M_RANGES) ? printf(HOST_COLUMNS, host[0], host[1], host[2]) : 0;
     if (listing->report->metric == CCT_M_OPERATIONS)
         return width + printf("%10s  ", operations);
     return width +
@@ -258,11 +258,10 @@ static json_t *with_host_time(json_t *object, uint32_t node, const void *data)
     const struct range_time *time = time_at(timed->times, &timed->tree->nodes.at[node]);
     if (!time->count)
         return object;
-    return json_with_member(object, "host",
-                            json_pack("{sI sI sI sI}", "count", (json_int_t)time->count, "ns",
-                                      (json_int_t)time->ns, "mean_ns",
-                                      (json_int_t)range_time_mean(time), "open",
-                                      (json_int_t)time->open));
+    return json_with_member(
+        object, "host",
+        json_pack("{sI sI sI sI}", "count", (json_int_t)time->count, "ns", (json_int_t)time->ns,
+                  "mean_ns", (json_int_t)range_time_mean(time), "open", (json_int_t)time->open));
 }
 
 static bool json_ranges(const struct report *report)
