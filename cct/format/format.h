@@ -370,14 +370,14 @@ struct cct_wall_time {
     _Atomic uint64_t paused_ns;
     /* When the present pause began, or 0. */
     _Atomic uint64_t paused_since_ns;
-    /* 1 once the program itself has paused, and not only the options. */
-    _Atomic uint64_t paused_by_program;
 };
 
 /* Properties: the options that limit it. The two times are in nanoseconds. */
 #define CCT_WINDOW_DELAY "delay_ns"
 #define CCT_WINDOW_DURATION "duration_ns"
 #define CCT_WINDOW_PROFILER "from_profiler_start"
+/* With any of those, this says that the program paused as well. */
+#define CCT_PAUSED_BY_PROGRAM "paused_by_program"
 
 enum {
     CCT_BUCKETS = 128

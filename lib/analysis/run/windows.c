@@ -10,6 +10,7 @@ struct window {
     int64_t delay_ns;
     int64_t duration_ns;
     bool from_profiler_start;
+    bool has_own_pause;
 };
 
 static int64_t time_property(const struct cct_profile *profile, const char *key)
@@ -36,9 +37,9 @@ static const char *describe(struct string_pool *strings, const struct window *wi
                        window->delay_ns ? ", " : "", window->delay_ns ? begins : "", lasts);
 }
 
-static const char *why_unrecorded(const struct window *window, const struct cct_profile *profile)
+static const char *why_unrecorded(const struct window *window)
 {
-    if (profile->wall_times[1].paused_by_program)
+    if (window->has_own_pause)
         return "was paused or outside that window throughout";
     if (window->from_profiler_start)
         return window->delay_ns ? "did not have the profiler started once the delay was over"
@@ -53,7 +54,8 @@ void windows_merge(struct run *run, const struct cct_profile *profile)
     struct string_pool *strings = &run->strings;
     struct window window = {time_property(profile, CCT_WINDOW_DELAY),
                             time_property(profile, CCT_WINDOW_DURATION),
-                            cct_profile_property(profile, CCT_WINDOW_PROFILER)[0] != '\0'};
+                            cct_profile_property(profile, CCT_WINDOW_PROFILER)[0] != '\0',
+                            cct_profile_property(profile, CCT_PAUSED_BY_PROGRAM)[0] != '\0'};
     bool has_window = window.delay_ns || window.duration_ns || window.from_profiler_start;
     bool has_time = profile->counts[CCT_WALL_TIMES] > 1;
     bool was_paused = cct_profile_property(profile, "paused")[0] != '\0';
@@ -63,8 +65,8 @@ void windows_merge(struct run *run, const struct cct_profile *profile)
                                   describe(strings, &window)));
     if (has_window && has_time && !profile->wall_times[1].start_ns)
         run_warn(run, pool_format(strings, "nothing was recorded of a process that %s",
-                                  why_unrecorded(&window, profile)));
-    if (was_paused && (!has_window || profile->wall_times[has_time].paused_by_program))
+                                  why_unrecorded(&window)));
+    if (was_paused && (!has_window || window.has_own_pause))
         run_warn(
             run,
             pool_text(strings,

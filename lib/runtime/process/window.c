@@ -30,6 +30,7 @@ static struct {
     bool awaits_profiler;
     _Atomic bool has_seen_profiler;
     bool is_paused_by_program;
+    bool was_paused_by_program;
     /* The state as of `known_ns`, and whether `on_change` has last been told of a pause. */
     uint64_t known_ns;
     bool is_told_of_pause;
@@ -45,6 +46,7 @@ static struct {
 struct attachment {
     struct cct_writer *writer;
     struct cct_wall_time *time;
+    bool has_own_pause;
 };
 
 PROCESS_LOCAL(struct attachment, attachment)
@@ -68,16 +70,20 @@ static void unlock_window(const sigset_t *mask)
     pthread_sigmask(SIG_SETMASK, mask, NULL);
 }
 
-static struct cct_wall_time *wall_time(void)
+static void describe_own_pause(void)
 {
-    return is_attached() && attachment()->time ? attachment()->time : &window.early;
+    const struct window_setting *setting = &settings()->window;
+    bool has_window = setting->delay_ns || setting->duration_ns || setting->from_profiler_start;
+    window.was_paused_by_program |= window.is_paused_by_program;
+    if (has_window && window.was_paused_by_program && is_attached() && !attachment()->has_own_pause)
+        attachment()->has_own_pause =
+            cct_writer_property(attachment()->writer, CCT_PAUSED_BY_PROGRAM, "yes");
 }
 
 static void account(bool is_paused, uint64_t now_ns)
 {
-    struct cct_wall_time *time = wall_time();
-    if (window.is_paused_by_program)
-        time->paused_by_program = true;
+    struct cct_wall_time *time =
+        is_attached() && attachment()->time ? attachment()->time : &window.early;
     uint64_t since_ns = time->paused_since_ns;
     if (is_paused && !since_ns) {
         time->paused_since_ns = now_ns;
@@ -110,6 +116,7 @@ static void update(uint64_t now_ns)
         window.closes_ns = now_ns + setting->duration_ns;
     bool is_paused = is_held || !has_opened || now_ns >= window.closes_ns;
     account(is_paused, now_ns);
+    describe_own_pause();
     set_clock(is_paused, now_ns);
     if (!is_attached())
         window.clock_due_ns = 0;
@@ -141,6 +148,7 @@ static uint64_t catch_up(void)
 static void begin_process(uint64_t start_ns)
 {
     window.pid = getpid();
+    window.was_paused_by_program = false;
     window.early = (struct cct_wall_time){0};
     update(start_ns);
 }
@@ -243,7 +251,7 @@ void window_attach(struct cct_writer *writer)
         begin_process(start_time_by_kernel());
     uint64_t now_ns = catch_up();
     *attachment() = (struct attachment){
-        writer, cct_writer_append(writer, CCT_WALL_TIMES, &window.early).records};
+        writer, cct_writer_append(writer, CCT_WALL_TIMES, &window.early).records, false};
     update(now_ns);
     bool needs_timer = next_edge() != NEVER;
     unlock_window(&mask);
