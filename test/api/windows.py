@@ -46,7 +46,7 @@ class WallTime(unittest.TestCase):
     def test_a_runtime_that_the_driver_loads_counts_from_the_start_too(self):
         late = driver_build("workload.c", "-DON_CUDA", "-pthread")
         script = f"sleep 0.2; unset LD_PRELOAD; exec {late} kernels 1"
-        profile, most = timed(record, "sh", "-c", script, env=on_standin())
+        profile, most = timed(record, "sh", "-c", script, env=on_standin(), status=3)
         self.assertTrue(190 * MS <= profile.json()["wall_ns"] <= most, (profile.json()["wall_ns"], most))
 
 
@@ -148,7 +148,7 @@ class Memory(unittest.TestCase):
     def test_is_there_as_soon_as_the_delay_is_over(self):
         profile = run("--delay 200ms", "early=1000 pinned=300 block=20 until_recorded")
         self.assertEqual(profile.totals("peak_bytes", "pinned_peak_bytes", "suballoc_peak_bytes"), (1000, 300, 20))
-        self.assertRegex(profile.text(), r"allocs +[01]  1000 B at the peak")
+        self.assertRegex(profile.text(), r"pinned +[01]  300 B at the peak")
 
 
 main()
