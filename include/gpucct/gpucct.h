@@ -40,7 +40,10 @@ typedef uint32_t gpucct_handle_t;
  */
 gpucct_handle_t gpucct_context(void);
 
-/* Until it resumes, no thread's operations are recorded. Pauses do not nest. */
+/*
+ * Until it resumes, no thread's operations are recorded. Pauses do not nest. Resuming records
+ * nothing outside the window of GPUCCT_DELAY, GPUCCT_DURATION and GPUCCT_FROM_PROFILER_START.
+ */
 int gpucct_pause(void);
 int gpucct_resume(void);
 

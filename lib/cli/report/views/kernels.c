@@ -240,7 +240,8 @@ static bool json_kernels(const struct report *report)
 
 const struct view kernels_view = {
     .name = "kernels",
-    .help = "kernels, with their times, grids, registers and modules",
+    .help = "kernels, with their medians, slow first launches, grids,\n"
+            "registers and modules",
     .time_metric = CCT_M_KERNEL_NS,
     .count_metric = CCT_M_LAUNCHES,
     .keeps_leaves = true,
