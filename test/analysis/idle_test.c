@@ -6,6 +6,10 @@
 #include "lib/analysis/views/idle_words.h"
 #include "test/analysis/made_run.h"
 
+enum {
+    MANY_LINES = 32
+};
+
 #define MS 1000000L
 #define LAUNCH(path, ...)                                                                          \
     {                                                                                              \
@@ -33,8 +37,7 @@ static const struct {
     {PAIR("main step fetch", "main step send"),
      "in step, between its calls of fetch and send; 5 gaps, host late"},
     {PAIR("main ?16", "main ?32"), "in main, between its calls of ?16 and ?32; 5 gaps, host late"},
-    {PAIR("load@1", "main@2 step@3"),
-     "between a.c:1 in load and a.c:3 in step; 5 gaps, host late"},
+    {PAIR("load@1", "main@2 step@3"), "between a.c:1 in load and a.c:3 in step; 5 gaps, host late"},
     {PAIR("work@1", "<thread> work@2"),
      "between a.c:1 in work and a.c:2 in work, on another thread; 5 gaps, host late"},
     {PAIR("main@1 net@5", "main@1 net@5 <backward>"),
@@ -96,12 +99,13 @@ END_TEST
 
 START_TEST(findings_share_no_idle_time_and_small_ones_are_minor)
 {
-    struct tree tree = folded(MADE_TREE(
-        LAUNCH("main@1", 0), LAUNCH("main@2", 1, 1, 70 * MS, 70 * MS, 20 * MS),
-        LAUNCH("main@3", 2, 1, 25 * MS, 0, 0), LAUNCH("main@4", 3, 1, MS, 0, 0),
-        {"main@5", .kind = CCT_COPY_H2D, .count = 100, .bytes = 8}));
+    struct tree tree =
+        folded(MADE_TREE(LAUNCH("main@1", 0), LAUNCH("main@2", 1, 1, 70 * MS, 70 * MS, 20 * MS),
+                         LAUNCH("main@3", 2, 1, 25 * MS, 0, 0), LAUNCH("main@4", 3, 1, MS, 0, 0),
+                         {"main@5", .kind = CCT_COPY_H2D, .count = 100, .bytes = 8}));
     struct advice advice = advice_on(&tree, 4);
-    static const char *const rules[] = {"idle_host_late", "idle_queued", "compiling", "tiny_copies"};
+    static const char *const rules[] = {"idle_host_late", "idle_queued", "compiling",
+                                        "tiny_copies"};
     static const int64_t stakes[] = {50 * MS, 25 * MS, 20 * MS, MS / 10};
     for (int i = 0; i < 4; i++) {
         ck_assert_str_eq(advice.at[i + 1].rule, rules[i]);
@@ -113,9 +117,9 @@ END_TEST
 
 START_TEST(idle_time_that_is_spread_thin_still_has_a_finding)
 {
-    struct work work[MAX_MADE_ROWS + 1] = {0};
-    char paths[MAX_MADE_ROWS][sizeof "main@-2147483648"];
-    for (uint32_t i = 0; i < MAX_MADE_ROWS; i++) {
+    struct work work[MANY_LINES + 1] = {0};
+    char paths[MANY_LINES][sizeof "main@-2147483648"];
+    for (uint32_t i = 0; i < MANY_LINES; i++) {
         snprintf(paths[i], sizeof paths[i], "main@%u", i + 1);
         work[i] = (struct work)LAUNCH(paths[i], i, 1, 70 * MS + i, 70 * MS, 0);
     }

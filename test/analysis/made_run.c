@@ -91,11 +91,15 @@ static struct cct_row *write_work(struct cct_tree *tree, const struct work *work
     return row;
 }
 
-static void write_gaps(struct cct_writer *writer, struct made_gaps gaps, const struct cct_row *owner,
-                       const struct cct_row *before)
+static void write_gaps(struct cct_writer *writer, struct made_gaps gaps,
+                       const struct cct_row *owner, const struct cct_row *before)
 {
-    static const struct cct_layout layout = {.metrics = {CCT_M_BUSY_NS, CCT_M_GAPS, CCT_M_IDLE_NS, CCT_M_HOST_LATE_NS, CCT_M_IDLE_COMPILE_NS}};
-    struct cct_row row = {owner->context, owner->operation, owner->attributes,
+    static const struct cct_layout layout = {.metrics = {CCT_M_BUSY_NS, CCT_M_GAPS, CCT_M_IDLE_NS,
+                                                         CCT_M_HOST_LATE_NS,
+                                                         CCT_M_IDLE_COMPILE_NS}};
+    struct cct_row row = {owner->context,
+                          owner->operation,
+                          owner->attributes,
                           cct_writer_intern(writer, CCT_LAYOUTS, &layout),
                           {0, gaps.count, gaps.ns, gaps.host_late_ns, gaps.compile_ns}};
     if (before)
@@ -108,8 +112,12 @@ static void write_utilisation(struct cct_writer *writer, int64_t busy_ns, int64_
 {
     struct cct_header *header = writer->store.header;
     header->end_monotonic_ns = header->start_monotonic_ns + (uint64_t)(busy_ns + idle_ns);
-    struct cct_utilisation record = {CCT_CUDA, 0, (uint64_t)(busy_ns + idle_ns), header->start_monotonic_ns,
-                                     (int64_t)header->end_monotonic_ns, {busy_ns}};
+    struct cct_utilisation record = {CCT_CUDA,
+                                     0,
+                                     (uint64_t)(busy_ns + idle_ns),
+                                     header->start_monotonic_ns,
+                                     (int64_t)header->end_monotonic_ns,
+                                     {busy_ns}};
     ck_assert(cct_writer_append(writer, CCT_UTILISATION, &record).records);
 }
 
@@ -117,14 +125,15 @@ struct tree made_tree(const struct work *list, enum ending ending)
 {
     unlink(scratch_path);
     struct cct_tree tree = {.writer = scratch_writer()};
-    const struct cct_row *rows[MAX_MADE_ROWS + 1] = {NULL};
+    TABLE_OF(const struct cct_row *) rows;
+    ck_assert(LIST_INIT(rows));
     int64_t busy_ns = 0;
     int64_t idle_ns = 0;
-    for (int i = 1; list->path; list++, i++) {
-        ck_assert_int_le(i, MAX_MADE_ROWS);
-        rows[i] = write_work(&tree, list, rows[i - 1]);
+    for (; list->path; list++) {
+        const struct cct_row *row = write_work(&tree, list, rows.at[rows.count - 1]);
+        ck_assert(table_add(&rows.table, &row));
         if (list->gaps.count)
-            write_gaps(tree.writer, list->gaps, rows[i], rows[list->gaps.after]);
+            write_gaps(tree.writer, list->gaps, row, rows.at[list->gaps.after]);
         busy_ns += (int64_t)(list->count * list->device_ns);
         idle_ns += list->gaps.ns;
     }

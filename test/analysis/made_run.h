@@ -36,8 +36,7 @@ struct work {
 };
 
 enum {
-    HOST_NS_PER_CALL = 1000,
-    MAX_MADE_ROWS = 32,
+    HOST_NS_PER_CALL = 1000
 };
 
 enum ending {

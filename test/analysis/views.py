@@ -48,7 +48,8 @@ def frameworks():
 
 
 def findings(profile, *options):
-    return profile.json("--view", "advice", *options)["findings"]
+    """Those about operations. These programs are so short that most of their time is idle."""
+    return [x for x in profile.json("--view", "advice", *options)["findings"] if x["rule"] in (*FAULTS, "imbalance")]
 
 
 def paths(profile, *options):
@@ -83,7 +84,7 @@ class Memory(unittest.TestCase):
         self.assertEqual([x["function"] for x in failed[1]["place"]["path"]], ["main", "peaks"])
         self.assertRegex(memory_use("peaks", "kill").text("--view", "memory"), r"3.00 PiB +2  GPU 1: peaks memory_use.cu")
         line = line_of(SOURCE / "examples/faults_opencl.c", "cl_mem refined")
-        self.assertRegex(opencl_faults().text("--view", "memory"), rf"1.00 PiB +1  out_of_memory faults_opencl.c:{line}\b")
+        self.assertRegex(opencl_faults().text("--view", "memory"), rf"1.00 PiB +1  GPU 0: out_of_memory faults_opencl.c:{line}\b")
 
     def test_churn_is_not_many_allocations_held_at_once(self):
         (pool,) = opencl_faults().json("--view", "memory")["memory"]
@@ -141,15 +142,15 @@ class Advice(unittest.TestCase):
                           "tiny_kernels": 999, "leak": 8})
 
     def test_the_text_says_what_the_json_does(self):
-        text = " ".join(faults().text("--view", "advice").split())
-        for finding in not_empty(findings(faults())):
-            for part in finding["title"], finding["evidence"], finding["remedy"], f"faults_cuda.cu:{finding['place']['line']} ":
+        text = " ".join(faults().text("--view", "advice", "--all").split())
+        for finding in not_empty(findings(faults(), "--all")):
+            for part in finding["title"], finding["evidence"], finding["remedy"], f"{finding['place']['function']} ":
                 self.assertIn(part, text)
 
     def test_the_clean_twins_have_no_findings(self):
         for profile in faults("--clean"), faults("--clean", source="sanitizer"), opencl_faults("--clean"):
             self.assertEqual(findings(profile), [])
-            self.assertIn("No findings.", profile.text("--view", "advice"))
+        self.assertIn("No findings.", faults("--clean", source="sanitizer").text("--view", "advice"))
 
     def test_without_device_times_the_other_rules_hold(self):
         self.assertEqual({x["rule"] for x in findings(faults(source="sanitizer"))}, set(FAULTS) - {"tiny_kernels"})

@@ -79,7 +79,13 @@ static const struct {
     {{{0, 1, 3, .end = 8}, {2, 6, 9, .end = 10}}, 10, 5, 5, 5, 6, "0##000###0"},
     {{{0, 1, 5, .end = 10}, {0, 4, 7, .end = 10}}, 10, 4, 6, 5, 8, "0######000"},
     /* Two runs of different days, the later one first. */
-    {{{DAY, DAY + 2, DAY + 4, DAY + 5, .run = "two"}, {0, 1, 2, .end = 5}}, 10, 3, 3, 3, 4, "0#00000##0"},
+    {{{DAY, DAY + 2, DAY + 4, DAY + 5, .run = "two"}, {0, 1, 2, .end = 5}},
+     10,
+     3,
+     3,
+     3,
+     4,
+     "0#00000##0"},
 };
 
 START_TEST(processes_are_placed_by_unix_time)
@@ -96,7 +102,8 @@ START_TEST(processes_are_placed_by_unix_time)
     ck_assert_int_eq(run.wall.is_lower_bound, cases[_i].processes[0].end == 0);
     ck_assert_int_eq(run.devices.at[1].busy.least_ns, cases[_i].least_busy * SECOND);
     ck_assert_int_eq(run.devices.at[1].busy.most_ns, cases[_i].most_busy * SECOND);
-    ck_assert_int_eq(idle_overstated_because(&run) != NULL, cases[_i].least_busy != cases[_i].most_busy);
+    ck_assert_int_eq(idle_overstated_because(&run) != NULL,
+                     cases[_i].least_busy != cases[_i].most_busy);
     ck_assert_int_eq(time_budget_of(&run).startup_ns, cases[_i].startup * SECOND);
     ck_assert_int_eq(time_budget_of(&run).tail_ns, cases[_i].tail * SECOND);
     double shares[10];
@@ -110,7 +117,8 @@ END_TEST
 
 START_TEST(damaged_times_give_shares_between_none_and_all)
 {
-    static const uint64_t odd[] = {0, 1, 1000, EPOCH, INT64_MAX / 2, INT64_MAX, 1UL << 63U, UINT64_MAX};
+    static const uint64_t odd[] = {0,         1,          1000,      EPOCH, INT64_MAX / 2,
+                                   INT64_MAX, 1UL << 63U, UINT64_MAX};
     unsigned seed = (unsigned)_i;
 #define ODD odd[(size_t)rand_r(&seed) % (sizeof odd / sizeof *odd)]
     struct run run;
@@ -120,8 +128,12 @@ START_TEST(damaged_times_give_shares_between_none_and_all)
         struct cct_writer *writer = scratch_writer();
         cct_writer_append(writer, CCT_WALL_TIMES, &(struct cct_wall_time){ODD, ODD, ODD});
         cct_writer_append(writer, CCT_UTILISATION,
-                          &(struct cct_utilisation){CCT_CUDA, 0, ODD % (INT64_MAX / CCT_BUCKETS) + 1, ODD,
-                                                    (int64_t)ODD, {(int64_t)ODD, (int64_t)ODD}});
+                          &(struct cct_utilisation){CCT_CUDA,
+                                                    0,
+                                                    ODD % (INT64_MAX / CCT_BUCKETS) + 1,
+                                                    ODD,
+                                                    (int64_t)ODD,
+                                                    {(int64_t)ODD, (int64_t)ODD}});
         writer->store.header->start_unix_ns = ODD;
         writer->store.header->start_monotonic_ns = ODD;
         add_scratch(&run);

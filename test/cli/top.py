@@ -44,6 +44,7 @@ class Snapshots(WithJob):
         self.assertTrue(0 < slow <= 100 * second["seconds"] + 2, slow)
         self.assertAlmostEqual(fast, 3 * slow, delta=6)
         self.assertEqual(second["totals"]["live_bytes"], 1024)
+        until(lambda: 0 < snapshots(self.directory, interval="300ms")[0].get("busy_share", 0) < 1)
 
         text = gpucct("top", self.directory, "--interval", "0.05").stdout
         self.assertEqual((text.count("rates over"), text.count("\033")), (1, 0))

@@ -56,6 +56,7 @@ int main(void)
     srunner_add_suite(runner, make_suite("frame rule", add_frame_rule_tests));
     srunner_add_suite(runner, make_suite("path cache", add_path_cache_tests));
     srunner_add_suite(runner, make_suite("names", add_name_tests));
+    srunner_add_suite(runner, make_suite("outline", add_outline_tests));
     srunner_add_suite(runner, make_suite("fold", add_fold_tests));
     srunner_add_suite(runner, make_suite("matching", add_matching_tests));
     srunner_add_suite(runner, make_suite("advice", add_advice_tests));

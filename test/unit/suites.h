@@ -16,6 +16,7 @@ void add_source_tests(TCase *tests);
 void add_frame_rule_tests(TCase *tests);
 void add_path_cache_tests(TCase *tests);
 void add_name_tests(TCase *tests);
+void add_outline_tests(TCase *tests);
 void add_fold_tests(TCase *tests);
 void add_matching_tests(TCase *tests);
 void add_advice_tests(TCase *tests);

@@ -89,11 +89,8 @@ static uint32_t add_range(struct merge *merge, uint32_t parent,
                           const struct cct_attribute *attribute)
 {
     struct run_range range = {text_at(merge, (cct_string)(attribute->value >> 32U)),
-                              text_at(merge, (cct_string)attribute->value),
-                              parent,
-                              attribute->kind,
-                              NULL,
-                              0};
+                              text_at(merge, (cct_string)attribute->value), parent,
+                              .kind = attribute->kind};
     return run_add_range(merge->run, range);
 }
 

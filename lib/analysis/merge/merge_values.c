@@ -4,6 +4,7 @@
 #include "lib/analysis/run/device_memory.h"
 #include "lib/analysis/run/failures.h"
 #include "lib/analysis/run/kernels.h"
+#include "lib/analysis/run/range_times.h"
 #include "lib/analysis/run/wall_time.h"
 
 #include <stdlib.h>
@@ -92,6 +93,7 @@ static void merge_row(struct merge *merge, const struct cct_row *row, struct row
     run->has_values = true;
     struct destination to =
         pass->with_samples ? destination_of(merge, row) : (struct destination){0};
+    range_times_merge(run, to.cursor.leaf, profile, row);
     bool is_overflow = cct_frame_kind(profile->frames[row->context]) == CCT_FRAME_OVERFLOW;
     uint64_t untimed_before = pass->untimed;
     for (const struct cct_value *at = values; at < values + count; at++) {

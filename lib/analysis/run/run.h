@@ -73,6 +73,16 @@ struct run_context {
     uint32_t parent;
 };
 
+/* See range_times.h. */
+struct range_time {
+    int64_t count;
+    int64_t ns;
+    /* Those that were never closed, and those of them whose time is missing: the process had not
+     * ended. */
+    int64_t open;
+    int64_t untimed;
+};
+
 /* An NVTX range or mark inside the open ranges `parent`. Range 0 is none. */
 struct run_range {
     const char *domain;
@@ -83,6 +93,7 @@ struct run_range {
     const char *label;
     /* Once the run is loaded: the range that views show it as. See range_folding.h. */
     uint32_t shown;
+    struct range_time time;
 };
 
 /* One operation in one context. Several leaves may differ only in what follows the context. */

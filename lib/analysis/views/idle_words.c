@@ -37,7 +37,8 @@ static const char *side_place(struct string_pool *strings, const struct gap_side
 static const char *side_in_function(struct string_pool *strings, const struct gap_side *side)
 {
     const char *place = side_place(strings, side);
-    return side->function ? pool_format(strings, "%s in %s", place, brief(strings, side->function)) : place;
+    return side->function ? pool_format(strings, "%s in %s", place, brief(strings, side->function))
+                          : place;
 }
 
 const char *idle_place(struct string_pool *strings, const struct idle_cause *cause)
@@ -47,7 +48,7 @@ const char *idle_place(struct string_pool *strings, const struct idle_cause *cau
     case GAP_IN_FUNCTION:
     case GAP_NEXT_PASS:
         return pool_format(strings, "in %s, between %s%s and %s%s", function,
-cause->before.file || cause->after.file ? "" : "its calls of ",
+                           cause->before.file || cause->after.file ? "" : "its calls of ",
                            side_place(strings, &cause->before),
                            cause->relation == GAP_NEXT_PASS ? "the next pass of " : "",
                            side_place(strings, &cause->after));

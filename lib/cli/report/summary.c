@@ -98,15 +98,15 @@ static void print_failures(struct report *report)
     if (calls == 0)
         return;
     size_t column = summary_begin("failed", human_count(calls).text);
-    if (run_total(run, CCT_M_FAILED_ALLOCS))
-        print_detail(report, &column, human_count(run_total(run, CCT_M_FAILED_ALLOCS)).text,
-                     "for want of memory");
     uint32_t named = report->all || count == NAMED_ERRORS + 1 ? count : MIN(count, NAMED_ERRORS);
     qsort(errors, count, sizeof *errors, compare_errors);
     for (uint32_t i = 0; i < named; i++)
         print_detail(report, &column, human_count(errors[i].calls).text, errors[i].name);
     if (named < count)
         print_detail(report, &column, human_count(count - named).text, "more kinds of error");
+    if (run_total(run, CCT_M_FAILED_ALLOCS))
+        print_detail(report, &column, human_count(run_total(run, CCT_M_FAILED_ALLOCS)).text,
+                     "of them for want of memory");
     summary_end(report);
 }
 
@@ -144,14 +144,18 @@ static void print_waiting(struct report *report)
     struct short_text syncs = total_of(run, CCT_M_SYNCS);
     if (!is_shown(run, CCT_M_BLOCKED_NS)) {
         if (is_shown(run, CCT_M_SYNCS))
-            summary_line(report, "syncs", syncs.text, pool_format(strings, "%s in them", total_of(run, CCT_M_SYNC_NS).text));
+            summary_line(report, "syncs", syncs.text,
+                         pool_format(strings, "%s in them", total_of(run, CCT_M_SYNC_NS).text));
         return;
     }
     int64_t count = run_total(run, CCT_M_SYNCS);
-    const char *where = count ? pool_format(strings, "%s sync%s", syncs.text, count == 1 ? "" : "s") : "calls that block";
+    const char *where = count ? pool_format(strings, "%s sync%s", syncs.text, count == 1 ? "" : "s")
+                              : "calls that block";
     if (count && run_total(run, CCT_M_BLOCKED_NS) > run_total(run, CCT_M_SYNC_NS))
-        where = pool_format(strings, "calls that block and %s (%s)", where, total_of(run, CCT_M_SYNC_NS).text);
-    summary_line(report, "waiting", total_of(run, CCT_M_BLOCKED_NS).text, pool_format(strings, "for the device, in %s", where));
+        where = pool_format(strings, "calls that block and %s (%s)", where,
+                            total_of(run, CCT_M_SYNC_NS).text);
+    summary_line(report, "waiting", total_of(run, CCT_M_BLOCKED_NS).text,
+                 pool_format(strings, "for the device, in %s", where));
 }
 
 static void print_own_metrics(struct report *report)

@@ -19,7 +19,7 @@ enum {
     LONGEST_STRIP = 64,
 };
 
-#define DEVICE_ROW "%-8s %10s  %10s  %8s  %9s  %-8.*s  "
+#define DEVICE_ROW "%-8s %10s  %10s  %9s  %-8.*s  "
 
 static void print_wall(struct report *report)
 {
@@ -66,14 +66,20 @@ static struct short_text busy_text(const struct run *run, struct device_busy bus
     return text;
 }
 
+/* A run without busy time has the sum of its operations' times in that column. */
+static struct short_text work_text(const struct run *run, const struct run_device *device)
+{
+    int64_t ns = device->values[CCT_M_DEVICE_NS];
+    if (run_has_busy_time(run))
+        return busy_text(run, device->busy);
+    return ns ? human_value(ns, CCT_UNIT_NANOSECONDS) : (struct short_text){"-"};
+}
+
 static void print_device(struct report *report, const struct run_device *device)
 {
     struct run *run = report->run;
-    int64_t ns = device->values[CCT_M_DEVICE_NS];
-    int used = printf(DEVICE_ROW, label_of(device).text,
-                      device_has_busy_time(run, device) ? busy_text(run, device->busy).text : "-",
+    int used = printf(DEVICE_ROW, label_of(device).text, work_text(run, device).text,
                       human_count(device->values[CCT_M_OPERATIONS]).text,
-                      ns ? human_value(ns, CCT_UNIT_NANOSECONDS).text : "-",
                       human_value(device->peak_bytes, CCT_UNIT_BYTES).text, SHORT_UUID_LENGTH,
                       device->uuid[0] ? device->uuid : "none");
     const char *description = device_description(run, device);
@@ -101,8 +107,8 @@ static bool print_devices(struct report *report)
         print_only_device(report, device_at(report->run, 1));
     if (count <= 1)
         return true;
-    printf(DEVICE_ROW "name", "", "busy", "operations", "time", "own peak", SHORT_UUID_LENGTH,
-           "UUID");
+    printf(DEVICE_ROW "name", "", run_has_busy_time(report->run) ? "busy" : "time", "operations",
+           "own peak", SHORT_UUID_LENGTH, "UUID");
     summary_end(report);
     if (!report->all && count > LISTED_DEVICES)
         return print_extremes(report, count);

@@ -1,15 +1,17 @@
 /* Ranks the top cause of gaps with start-up, compiling and the tail. */
 #include "lib/cli/report/summary_lead.h"
 
-#include "lib/analysis/tree/fold.h"
+#include "lib/analysis/run/kernel_times.h"
 #include "lib/analysis/util/human.h"
 #include "lib/analysis/views/idle_words.h"
+#include "lib/cli/common/text.h"
 #include "lib/cli/report/summary_lines.h"
 
 enum {
     /* Of the devices' time. The largest cause is named anyway if they are mostly idle. */
     NAMED_PERCENT = 10,
     NAMED_CAUSES = 3,
+    KERNEL_WIDTH = 40,
 };
 
 enum stake {
@@ -30,6 +32,11 @@ static const char *words_for(const struct report *report, const struct idle *idl
     return stake == STAKE_STARTUP ? startup_words(strings, &idle->budget) : TAIL_WORDS;
 }
 
+static bool is_mostly_idle(const struct time_budget *budget)
+{
+    return budget->busy_ns < budget->whole_ns / 2;
+}
+
 static void print_stakes(struct report *report, const struct idle *idle)
 {
     const struct time_budget *budget = &idle->budget;
@@ -37,24 +44,44 @@ static void print_stakes(struct report *report, const struct idle *idle)
                                 budget->startup_ns, budget->tail_ns};
     uint32_t order[STAKES] = {STAKE_GAPS, STAKE_COMPILING, STAKE_STARTUP, STAKE_TAIL};
     sort_by_values(order, STAKES, ns, NULL);
-    bool is_mostly_idle = budget->busy_ns < budget->whole_ns / 2;
     for (int i = 0; i < NAMED_CAUSES && ns[order[i]] > 0; i++) {
         if (is_percent_of(ns[order[i]], NAMED_PERCENT, budget->whole_ns) ||
-            (i == 0 && is_mostly_idle))
+            (i == 0 && is_mostly_idle(budget)))
             summary_line(report, i ? "" : "idle", human_share(ns[order[i]], budget->whole_ns).text,
                          words_for(report, idle, order[i]));
     }
-    summary_line(report, "next", "",
-                 is_mostly_idle ? "--view idle for the causes, --view advice for remedies"
-                                : "--view kernels for the device's time, then --view advice");
+}
+
+/* The tree below counts such a launch, which can put its kernel first. */
+static bool print_slow_start(struct report *report)
+{
+    struct run *run = report->run;
+    struct slow_starters slow;
+    bool found = slow_starters_find(&slow, run);
+    const struct kernel_times *times = found && slow.count > 1 ? &slow.at[1] : NULL;
+    if (times &&
+        is_percent_of(times->slow_first_ns, NAMED_PERCENT, run_total(run, CCT_M_DEVICE_NS)))
+        summary_line(report, "warm-up",
+                     human_value(times->slow_first_ns, CCT_UNIT_NANOSECONDS).text,
+                     pool_format(&run->strings, "%s: %s",
+                                 short_name(&run->strings, times->kernel, KERNEL_WIDTH),
+                                 first_launch_words(run, times).text));
+    table_free(&slow.table);
+    return found;
 }
 
 bool print_lead(struct report *report)
 {
     struct idle idle;
     bool built = idle_build(&idle, report->tree);
-    if (built && idle.budget.whole_ns > 0)
+    if (built && idle.budget.whole_ns > 0) {
         print_stakes(report, &idle);
+        built = print_slow_start(report);
+        summary_line(report, "next", "",
+                     is_mostly_idle(&idle.budget)
+                         ? "--view idle for the causes, --view advice for remedies"
+                         : "--view kernels for the device's time, then --view advice");
+    }
     idle_free(&idle);
     return built;
 }

@@ -6,7 +6,8 @@
 
 struct outline_line {
     uint32_t node;
-    /* How many frames it stands for: those of a recursion, or unnamed ones. Or how many siblings. */
+    /* How many frames it stands for: those of a recursion, or unnamed ones. Or how many siblings.
+     */
     uint32_t repeats;
     uint32_t depth;
     /* The node with which the chain ends, if this is its last line and that has none; or 0. */
@@ -25,8 +26,8 @@ struct outline_line {
 typedef TABLE_OF(struct outline_line) outline_lines;
 
 /*
- * Adds the lines of the chain that begins with `first`, and returns its last node. The chain goes on
- * past side branches for as long as they hold, together, a share of less than `slack`.
+ * Adds the lines of the chain that begins with `first`, and returns its last node. The chain goes
+ * on past side branches for as long as they hold, together, a share of less than `slack`.
  */
 uint32_t chain_add(outline_lines *lines, const struct branches *branches, struct outline_line first,
                    double slack);

@@ -1,4 +1,5 @@
-/* Gives out a screen's lines one at a time: to branches by their weight, and only then to chains. */
+/* Gives out a screen's lines one at a time: to branches by their weight, and only then to chains.
+ */
 #include "lib/cli/report/common/outline.h"
 
 #include <stdlib.h>
@@ -152,8 +153,8 @@ static enum need spend_lines(struct planner *planner, uint32_t lines)
     for (;;) {
         struct step step = branch_step(planner, 0);
         for (uint32_t i = 1; i < planner->chains.count; i++)
-            step = more_pressing(more_pressing(step, frame_step(planner, i)),
-                                 branch_step(planner, i));
+            step =
+                more_pressing(more_pressing(step, frame_step(planner, i)), branch_step(planner, i));
         if (step.need == NEED_NOTHING || step.lines > lines || planner->chains.table.failed)
             return step.need;
         lines -= step.lines;

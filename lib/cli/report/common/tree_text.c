@@ -192,7 +192,8 @@ static size_t print_label(const struct drawing *drawing, const struct outline_li
                         stands_for_placeholder(drawing, line) ? "<gpu kernel> " : "");
     room = room_after(room, (size_t)before + strlen(repeats.text));
     size_t name_width = text_columns(node->name);
-    size_t place_room = place[0] ? MIN(text_columns(place) + 2, room - MIN(name_width, room / 2)) : 0;
+    size_t place_room =
+        place[0] ? MIN(text_columns(place) + 2, room - MIN(name_width, room / 2)) : 0;
     print_name(drawing, node->name, room - place_room);
     fputs(repeats.text, stdout);
     print_place(drawing, place, place_room - 2);
@@ -259,9 +260,10 @@ bool print_outline(const struct report *report, const struct tree_columns *colum
     struct branches branches;
     struct outline outline = {0};
     struct branches_request request = {report->tree, report->metric, report->all, columns != NULL};
-    bool built = branches_build(&branches, request) &&
-                 outline_build(&outline, &branches,
-                               view_room(report, HEADING_LINES + tree_note_lines(report, &branches)));
+    bool built =
+        branches_build(&branches, request) &&
+        outline_build(&outline, &branches,
+                      view_room(report, HEADING_LINES + tree_note_lines(report, &branches)));
     int64_t *counts = built ? tree_inclusive(report->tree, view_count_metric(report)) : NULL;
     if (counts) {
         draw(report, &branches, &outline, counts, columns, heading);

@@ -46,7 +46,10 @@ static void print_operation(const struct report *report, const char *label, uint
         words = short_name(strings, words, text_width() - indent);
         place = short_name(strings, place, text_width() - indent);
     }
-    print_wrapped(call->parent ? pool_format(strings, "%s %s %s", words, call->file ? "at" : "in", place) : words, indent);
+    print_wrapped(call->parent
+                      ? pool_format(strings, "%s %s %s", words, call->file ? "at" : "in", place)
+                      : words,
+                  indent);
 }
 
 static void print_cause(const struct report *report, const struct idle *idle, uint32_t rank)

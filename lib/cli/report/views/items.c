@@ -1,6 +1,7 @@
 /* Labels are indented under their item's number. */
 #include "lib/cli/report/views/items.h"
 
+#include "lib/analysis/run/range_folding.h"
 #include "lib/cli/report/common/path_text.h"
 
 size_t print_item_label(const char *label)
@@ -10,11 +11,8 @@ size_t print_item_label(const char *label)
 
 void print_ranges_item(const struct report *report, uint32_t ranges, bool has_others)
 {
-    struct run *run = report->run;
-    const char *text = has_others ? "and others" : "";
-    if (!ranges)
-        return;
-    for (; ranges; ranges = run->ranges.at[ranges].parent)
-        text = pool_format(&run->strings, "%s %s", run->ranges.at[ranges].label, text);
-    print_wrapped(text, print_item_label("ranges"));
+    if (ranges)
+        print_wrapped(pool_format(&report->run->strings, "%s%s", range_path(report->run, ranges),
+                                  has_others ? ", and others" : ""),
+                      print_item_label("ranges"));
 }
