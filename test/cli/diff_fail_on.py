@@ -3,15 +3,19 @@
 import functools
 import json
 import shutil
+import struct
 import unittest
 
 from steps import run_steps
-from harness import fresh, gpucct, main, record
+from harness import SOURCE, fresh, gpucct, main, record
+from profile_file import without_checksums
 from standin import on_standin
 from workloads import program
 
 LAUNCHES = ("launch", "k") * 4
 STATUS = {"passed": 0, "failed": 1, "undecided": 2}
+OF_GAPS = "gpu_idle_ns", "gpu_host_late_ns", "gpu_gaps"
+LATE_RECORDS = 64 + 8 * 8
 
 
 @functools.lru_cache(maxsize=None)
@@ -21,6 +25,14 @@ def whole():
 
 def workload(*steps, standin="", options=(), on_cuda=True):
     return record(program(on_cuda, False), *steps, env=on_standin(standin), options=options, status=3).directory
+
+
+def with_late_record(run):
+    path, = shutil.copytree(run, fresh()).glob("*.gpucct")
+    data = without_checksums(path.read_bytes())
+    struct.pack_into("=Q", data, LATE_RECORDS, 1)
+    path.write_bytes(data)
+    return path.parent
 
 
 def job(*ranks):
@@ -61,6 +73,28 @@ class Verdicts(unittest.TestCase):
             run_steps(*LAUNCHES, env={"GPUCCT_OUTPUT": mixed, "GPUCCT_RUN_ID": "job", "PMI_RANK": rank, "GPUCCT_CUDA": source})
         self.lacks(mixed, "kernel_ns", "without a device time", beside=timed)
         self.expect("passed", timed, mixed, "launches")
+
+    def test_busy_and_idle_time_need_every_record(self):
+        late, untimed = with_late_record(whole()), run_steps(*LAUNCHES, standin="untimed=2").directory
+        for metric in "gpu_busy_ns", "gpu_idle_ns":
+            self.expect("passed", whole(), whole(), metric)
+            self.lacks(late, metric, "came too late")
+            self.lacks(untimed, metric, "without a device time")
+        self.expect("passed", late, late, "gpu_blocked_ns")
+
+    def test_idle_time_that_may_be_overstated_never_fails(self):
+        one = run_steps("launch", "k").directory
+        for metric in OF_GAPS:
+            self.expect("failed", one, whole(), metric)
+            self.expect("undecided", one, with_late_record(whole()), metric)
+        self.expect("failed", one, with_late_record(whole()), "gpu_busy_ns")
+
+    def test_an_older_profile_has_none_of_the_newer_metrics(self):
+        old = SOURCE / "test/fixtures/version1.gpucct"
+        for metric in "gpu_idle_ns", "gpu_blocked_ns", "gpu_compile_ns", "gpu_range_ns", "wall_ns":
+            self.expect("undecided", old, whole(), metric, cause="older gpucct")
+            self.assertNotIn(metric, json.loads(gpucct("diff", whole(), old, "--json").stdout)["totals"])
+        self.assertNotRegex(gpucct("diff", old, whole()).stdout, "gpu_|wall_ns")
 
     def test_a_killed_run(self):
         self.lacks(run_steps(*LAUNCHES, "die", status=-9).directory, "launches", "is incomplete")

@@ -22,8 +22,8 @@ struct short_text growth(int64_t old, int64_t new)
     struct short_text text = {"from 0"};
     double percent = old ? 100 * (double)difference(old, new) / fabs((double)old) : 0;
     if (percent >= LARGEST_PERCENT && old > 0)
-        snprintf(text.text, sizeof text.text, "x%.30s",
-                 human_count(nearest_value((double)new / (double)old + 0.5)).text);
+        snprintf(text.text, sizeof text.text, percent < 100 * 99 ? "x%.1f" : "x%.0f",
+                 percent / 100 + 1);
     else if (old)
         snprintf(text.text, sizeof text.text, fabs(percent) < 0.1 ? "%+.1g%%" : "%+.1f%%", percent);
     return text;

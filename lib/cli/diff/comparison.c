@@ -173,7 +173,7 @@ uint32_t *comparison_changes(const struct comparison *comparison, uint32_t metri
     int64_t *weights = calloc(count, sizeof *weights);
     for (uint32_t id = 1; weights && id < comparison->metrics.count; id++) {
         const struct compared_metric *compared = &comparison->metrics.at[id];
-        bool counts = metric ? id == metric : metric_ranks_paths(compared);
+        bool counts = metric ? id == metric : metric_ranks_paths(compared) && id != CCT_M_RANGES;
         for (uint32_t i = 1; counts && i < count; i++) {
             int64_t weight = comparison->in_focus[i] ? weight_of(compared, i, only_growth) : 0;
             weights[i] = MAX(weights[i], weight);

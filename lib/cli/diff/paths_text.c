@@ -30,7 +30,7 @@ static void print_place(const struct node *node)
 
 static void print_name(const struct diff *diff, const char *name)
 {
-    if (diff->all)
+    if (diff->all || !text_has_width())
         fputs(name, stdout);
     else
         print_short_name(name, MAX(NAME_WIDTH, text_width() - NAME_WIDTH));

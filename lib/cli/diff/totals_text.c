@@ -7,6 +7,9 @@
 #include <string.h>
 #include <sys/param.h>
 
+/* The greatest weight: one more would be taken for an empty minimum. */
+#define FIRST (INT64_MAX - 1)
+
 enum {
     LEAST_TOTALS = 4,
     /* The totals get this part of the screen. */
@@ -73,11 +76,12 @@ static uint32_t print_cause(const struct diff *diff, uint32_t id)
     const struct tree *tree = &comparison->trees[shown_side(match)];
     const struct node *end = &tree->nodes.at[match->first[shown_side(match)]];
     const struct node *call = &tree->nodes.at[tree_call_of(tree, match->first[shown_side(match)])];
-    size_t width = diff->all ? SIZE_MAX : MAX((text_width() - PLACE_WIDTH) / 2, LEAST_NAME_WIDTH);
+    size_t width = diff->all || !text_has_width()
+                       ? SIZE_MAX / 2
+                       : MAX((text_width() - PLACE_WIDTH) / 2, LEAST_NAME_WIDTH);
     printf(INDENT "  %s %s ", signed_value(compared_change(metric, cause), metric->unit).text,
            id == CCT_M_IDLE_NS ? "before" : "in");
-    print_short_name(end->kind == NODE_KERNEL ? end->name : call->name,
-                     MAX(width, width + width / 2));
+    print_short_name(end->kind == NODE_KERNEL ? end->name : call->name, width + width / 2);
     if (call->parent) {
         fputs(" < ", stdout);
         print_short_name(tree->nodes.at[call->parent].name, width);
@@ -99,8 +103,8 @@ static int64_t weight_of_time(const struct diff *diff, uint32_t id)
         (!is_usual && id != diff->metric))
         return 0;
     return id == diff->comparison->wall_metric
-               ? INT64_MAX
-               : MIN(magnitude(total_change(metric)), INT64_MAX - 2) + 1;
+               ? FIRST
+               : MIN(magnitude(total_change(metric)), FIRST - 2) + 1;
 }
 
 static int64_t weight_of_total(const struct diff *diff, uint32_t id)
@@ -109,7 +113,7 @@ static int64_t weight_of_total(const struct diff *diff, uint32_t id)
     bool is_asked = id == diff->metric && metric->unit != CCT_UNIT_NANOSECONDS;
     if (metric->is_absent || !(metric->is_exact || is_asked) || total_change(metric) == 0)
         return 0;
-    return is_asked ? INT64_MAX : share_of_total(metric, total_change(metric));
+    return is_asked ? FIRST : share_of_total(metric, total_change(metric));
 }
 
 /* The metrics that have a weight, heaviest first, and then a 0. NULL when memory is short. */

@@ -100,9 +100,9 @@ static void leave(struct thread *thread)
 }
 
 /* Begins a change to the thread's pushed ranges, which range_timer_resume ends. */
-static struct range_change stop_pushed(struct thread *thread)
+static struct range_change stop_pushed(struct thread *thread, struct recorded_time now)
 {
-    struct range_change change = {thread, window_now(), .kind = CCT_PUSHED_RANGE};
+    struct range_change change = {thread, now, .kind = CCT_PUSHED_RANGE};
     bool is_unseen = change.now.is_paused && change.now.ns == own->pushed.list.changed_ns;
     change.base = is_unseen || has_many_started ? empty_set(thread) : started_base(thread);
     range_timer_stop(&own->pushed, &change);
@@ -110,11 +110,11 @@ static struct range_change stop_pushed(struct thread *thread)
 }
 
 /* Lets its timer know that the started ranges have changed, or that a pause is over. */
-static void follow_pushed(struct thread *thread)
+static void follow_pushed(struct thread *thread, struct recorded_time now)
 {
     if (!own || own->pushed.list.count == 0)
         return;
-    struct range_change change = stop_pushed(thread);
+    struct range_change change = stop_pushed(thread, now);
     range_timer_resume(&own->pushed, &change);
 }
 
@@ -156,7 +156,7 @@ static void free_own(void *unused)
     (void)unused;
     struct thread *thread = own->pushed.list.count ? enter() : NULL;
     if (own->pushed.list.count) {
-        struct range_change change = stop_pushed(thread);
+        struct range_change change = stop_pushed(thread, window_now());
         range_list_clear(&own->pushed.list);
         range_timer_resume(&own->pushed, &change);
         memset(own->depths, 0, sizeof own->depths);
@@ -247,7 +247,8 @@ int ranges_push(const struct range_domain *domain, const char *name)
     uint64_t level = ranges->depths[domain->index]++;
     struct timeline_range in_timeline =
         timeline_range_begins(CCT_INTERVAL_PUSHED, domain->name, name);
-    struct range_change change = stop_pushed(enter());
+    struct thread *thread = enter();
+    struct range_change change = stop_pushed(thread, window_now());
     uint32_t too_many = range_list_make_room(&ranges->pushed.list);
     range_list_push(&ranges->pushed.list, domain->name, name, level, in_timeline);
     range_timer_resume(&ranges->pushed, &change);
@@ -266,7 +267,8 @@ int ranges_pop(const struct range_domain *domain)
         return -1;
     }
     uint64_t level = --own->depths[domain->index];
-    struct range_change change = stop_pushed(enter());
+    struct thread *thread = enter();
+    struct range_change change = stop_pushed(thread, window_now());
     range_list_pop(&own->pushed.list, domain->name, level);
     range_timer_resume(&own->pushed, &change);
     leave(change.thread);
@@ -286,7 +288,7 @@ static void finish_start_or_end(struct range_change *change)
     starter = own;
     resume_started(change);
     unlock_started();
-    follow_pushed(change->thread);
+    follow_pushed(change->thread, change->now);
     leave(change->thread);
 }
 
@@ -330,7 +332,7 @@ void ranges_settle(void)
     if (cct_try_lock(&started_lock)) {
         if (thread) {
             follow_started_and_unlock(thread);
-            follow_pushed(thread);
+            follow_pushed(thread, window_now());
         } else {
             /* The timer makes up for this as for a pause, if the process goes on. */
             struct range_change change = stop_started(NULL);
@@ -350,7 +352,7 @@ uint32_t ranges_resolve(struct thread *thread)
         follow_started_and_unlock(thread);
     }
     if (own && own->pushed.is_behind)
-        follow_pushed(thread);
+        follow_pushed(thread, window_now());
     store_and_announce(thread);
     if (early_errors)
         process_lose(CCT_LOSS_RANGE_ERRORS, atomic_exchange(&early_errors, 0));

@@ -221,7 +221,7 @@ class Reading(unittest.TestCase):
     def test_the_ranges_view(self):
         profile = record_cuda("ranges")
         self.assertRegex(profile.text("--view", "ranges"),
-                         r"88.9% +16.0 us +9  \[step\]\n +88.9% +16.0 us +5  \+ <gpu kernel> axpy\n(.*\n)*.*<no range>")
+                         r" 16.0 us +9  \[step\]\n(.*\n)* +16.0 us +5    <gpu kernel> axpy\n(.*\n)*.*<no range>")
         self.assertIn({"domain": "", "name": "step", "type": "push_pop"},
                       [x.get("range") for x in profile.json("--view", "ranges")["nodes"]])
         text = profile.text("--view", "ranges", "--all")

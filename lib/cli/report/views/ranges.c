@@ -148,7 +148,8 @@ static size_t print_values(const struct listing *listing, const struct range_tim
                                         value_or_dash(shown_value(value), unit).text,
                                         value_or_dash(operations, CCT_UNIT_COUNT).text);
     size_t room = MAX(text_width(), used + LEAST_NAME_WIDTH) - used;
-    size_t indent = listing->report->all ? 2 * depth : MIN(2 * depth, room / 2);
+    size_t indent =
+        listing->report->all || !text_has_width() ? 2 * depth : MIN(2 * depth, room / 2);
     return room - (size_t)printf("%*s", (int)indent, "");
 }
 
@@ -161,7 +162,7 @@ static void print_node(const struct listing *listing, uint32_t index, uint32_t d
     const char *open = time->open ? pool_format(&listing->report->run->strings, "  (%s open)",
                                                 human_count(time->open).text)
                                   : "";
-    if (listing->report->all)
+    if (listing->report->all || !text_has_width())
         fputs(node->name, stdout);
     else
         print_short_name(node->name, MAX(room, strlen(open) + LEAST_NAME_WIDTH / 2) - strlen(open));
