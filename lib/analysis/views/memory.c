@@ -73,6 +73,11 @@ static void add_by_range(struct memory *memory, struct allocation_path *allocati
     add_sizes(&memory->by_range.at[index], sizes);
 }
 
+static uint32_t peak_metric(const struct share *share, enum pool_kind kind)
+{
+    return share->device ? CCT_M_DEVICE_PEAK_BYTES : kinds[kind].peak;
+}
+
 static void add_allocation(const struct gathering *gathering, const struct share *share,
                            enum pool_kind kind)
 {
@@ -86,7 +91,7 @@ static void add_allocation(const struct gathering *gathering, const struct share
     struct allocation_path *allocation =
         &memory->allocations.at[gathering->allocation_at[key.node]];
     struct allocation_path sizes = {
-        .peak_bytes = values[pool.device ? CCT_M_DEVICE_PEAK_BYTES : kinds[kind].peak],
+        .peak_bytes = values[peak_metric(share, kind)],
         .live_bytes = values[kinds[kind].live],
         .cached_bytes = gathering->is_cached[leaf->context] ? values[kinds[kind].live] : 0,
         .allocs = values[kinds[kind].allocs],
@@ -131,8 +136,9 @@ static void add_failure(const struct gathering *gathering, const struct share *s
 static void add_share(const struct gathering *gathering, const struct share *share,
                       enum pool_kind kind, bool releases)
 {
-    /* A process may be killed after it holds the memory, and before it counts the call. */
-    if (!releases && (share->values[kinds[kind].allocs] || share->values[kinds[kind].live]))
+    /* The call may lie in a pause, or a process may be killed before it counts the call. */
+    bool has_held = share->values[kinds[kind].live] || share->values[peak_metric(share, kind)];
+    if (!releases && (share->values[kinds[kind].allocs] || has_held))
         add_allocation(gathering, share, kind);
     if (releases && share->values[kinds[kind].frees])
         add_release(gathering, share, kind);

@@ -25,7 +25,9 @@ struct timeline_range timeline_range_begins(enum cct_interval_kind kind, const c
     struct thread *thread = thread_enter();
     if (thread) {
         int64_t start = timeline_since_start(cct_now_ns());
-        range.record = cct_time_fits(start) ? timeline_log_take(thread).record : NULL;
+        /* The delay shows only once there is a profile. */
+        range.record =
+            cct_time_fits(start) && !recording_paused ? timeline_log_take(thread).record : NULL;
         range.file = thread_writer(thread)->store.header;
         if (range.record) {
             fill_range(range.record, thread, domain, name);
