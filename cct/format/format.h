@@ -376,6 +376,8 @@ struct cct_wall_time {
 #define CCT_WINDOW_DELAY "delay_ns"
 #define CCT_WINDOW_DURATION "duration_ns"
 #define CCT_WINDOW_PROFILER "from_profiler_start"
+/* With any of those, this says that the program paused as well. */
+#define CCT_PAUSED_BY_PROGRAM "paused_by_program"
 
 enum {
     CCT_BUCKETS = 128
