@@ -32,6 +32,9 @@ static const struct {
     {CCT_M_API_NS, "REALTIME (sec)"},
 };
 
+/* HPCToolkit has no name for these, but they are shown too. */
+static const uint32_t also_shown[] = {CCT_M_BUSY_NS, CCT_M_IDLE_NS, CCT_M_HOST_LATE_NS, CCT_M_BLOCKED_NS, CCT_M_COMPILE_NS};
+
 /* Hatchet takes these for the host's time. */
 static const char *const reserved[] = {"time", "realtime", "cputime", "cycles"};
 
@@ -122,6 +125,8 @@ static void choose(struct chooser *chooser, uint32_t first)
         add_column(chooser, native[i].metric, true);
     if (has_memory)
         columns->memory_operations = table_add(&columns->list.table, &memory_operations);
+    for (size_t i = 0; i < sizeof also_shown / sizeof *also_shown; i++)
+        add_column(chooser, also_shown[i], true);
     for (uint32_t metric = 1; metric < run->metrics.count; metric++)
         add_column(chooser, metric, metric >= CCT_METRIC_COUNT);
     columns->host_time = columns->of_metric[CCT_M_API_NS];

@@ -25,15 +25,19 @@ class App {
   }
 
   start() {
+    this.summary = summaryView();
+    const idle = idleView();
     /** @type {View[]} */
     this.views = [new FlameView(), new TableView("Top-down", topDown), new TableView("Bottom-up", bottomUp),
-                  new TableView("Flat", flat), memoryView(), adviceView(), summaryView()];
+                  new TableView("Flat", flat), memoryView(), adviceView(), this.summary, kernelView(), idle];
     showHeader();
+    showBusyDevices(() => this.enter(idle));
     this.addTabs();
     this.addControls();
     this.addTheme();
     this.search();
     this.show(this.views[0]);
+    this.view.hotPath();
     this.view.element.focus({ focusVisible: false });
     new ResizeObserver(() => this.view.draw?.()).observe(byId("view"));
   }
@@ -53,7 +57,7 @@ class App {
     };
     byId("tabs").append(...this.tabs);
     onKeys(byId("tabs"), { ArrowLeft: () => step(-1), ArrowRight: () => step(1) });
-    byId("caveat").onclick = () => this.enter(this.views.at(-1));
+    byId("caveat").onclick = () => this.enter(this.summary);
   }
 
   addControls() {
@@ -150,9 +154,10 @@ class App {
     else showSource(nearestCall(node));
   }
 
-  /** Opens the top-down table at the selection, under a metric that it has. */
-  showInTree() {
-    if (!this.calls.values(this.metric).total[this.node]) this.useMetric(metricNamed("operations") ?? this.metric);
+  /** Opens the top-down table at the selection, under the first of these metrics that it has. @param {Metric} [wanted] */
+  showInTree(wanted) {
+    const metric = [wanted, this.metric, metricNamed("operations")].find((one) => one && this.calls.values(one).total[this.node]);
+    if (metric && metric !== this.metric) this.useMetric(metric);
     this.enter(this.views[1]);
   }
 

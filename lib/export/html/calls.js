@@ -13,12 +13,15 @@
  * @property {Metric[]} metrics
  * @property {Columns} tree
  * @property {Columns} [unfolded] with all frames, if that is another tree
- * @property {Columns} [answered] the tree whose nodes `memory` and `advice` name, if that is another
+ * @property {Columns} [answered] the tree whose nodes `memory`, `advice`, `idle` and `kernels` name, if that is another
  * @property {number[][]} frames name, kind, module, and the file and line of the call; texts are indexes
  * @property {string[]} texts
  * @property {Object<number, Object<number, string>>} source by file and line
  * @property {any} memory as in doc/memory.md
  * @property {any} advice as in doc/advice.md
+ * @property {any} idle as in doc/idle.md
+ * @property {any[]} kernels as kernels.c writes them
+ * @property {any} devices
  * @property {number} maxListed the length from which their lists may have been cut
  */
 

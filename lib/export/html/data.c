@@ -6,11 +6,14 @@
 
 #include "lib/analysis/run/devices.h"
 #include "lib/analysis/run/losses.h"
+#include "lib/analysis/run/utilisation.h"
 #include "lib/export/common/changed_sources.h"
 #include "lib/export/common/columns.h"
 #include "lib/export/common/findings_json.h"
+#include "lib/export/common/idle_json.h"
 #include "lib/export/common/json.h"
 #include "lib/export/html/excerpts.h"
+#include "lib/export/html/kernels.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -100,7 +103,7 @@ static void write_metrics(struct page *page, const struct run *run, uint32_t lea
     free(wanted);
 }
 
-static json_t *json_of_run(const struct run *run, uint32_t leading)
+static json_t *json_of_run(struct run *run, uint32_t leading)
 {
     struct loss losses[LOSS_KINDS];
     list_losses(run, losses);
@@ -110,12 +113,13 @@ static json_t *json_of_run(const struct run *run, uint32_t leading)
             json_array_append_new(
                 lost, json_pack("{sI ss}", "count", (json_int_t)loss->count, "text", loss->text));
     }
-    return json_pack(
-        "{ss sI sI sb sb ss? ss? so so ss ss}", "command", run->command, "processes",
+    json_t *facts = json_pack(
+        "{ss sI sI sb sb ss? ss? so so ss ss sb}", "command", run->command, "processes",
         (json_int_t)run->processes, "unfinished", (json_int_t)run->unfinished, "complete",
         run_is_complete(run), "timeless", run->metrics.at[CCT_M_DEVICE_NS].absent, "ranks",
         run->options.ranks, "threads", run->options.threads, "losses", lost, "warnings",
-        json_of_warnings(run), "metric", run->metrics.at[leading].name, "version", PACKAGE_VERSION);
+        json_of_warnings(run), "metric", run->metrics.at[leading].name, "version", PACKAGE_VERSION, "may_share_devices", run_has_busy_time(run) && devices_may_be_shared(run));
+    return json_with_members(facts, json_of_wall_time(run));
 }
 
 /* Of more than the page lists, the busiest. */
@@ -131,7 +135,9 @@ static json_t *json_of_devices(struct run *run)
                                  "operations", (json_int_t)device->values[CCT_M_OPERATIONS], "ns",
                                  (json_int_t)device->values[CCT_M_DEVICE_NS], "peak_bytes",
                                  (json_int_t)device->peak_bytes);
-        json_array_append_new(list, json_with_device(item, run, run->cuda_devices.at[place]));
+        uint32_t index = run->cuda_devices.at[place];
+        item = json_with_members(item, json_of_busy_time(run, index));
+        json_array_append_new(list, json_with_device(item, run, index));
     }
     free(order);
     return json_pack("{sI so}", "count", (json_int_t)count, "listed", list);
@@ -175,8 +181,12 @@ static bool write_findings(struct page *page, const struct export_request *reque
     page_json(page, "\"memory\":", json_of_memory_view(&asked, error));
     if (!page->failed)
         page_json(page, ",\n\"advice\":", json_of_advice(&asked, error));
+    if (page->failed)
+        return false;
+    page_json(page, ",\n\"idle\":", json_of_idle_view(&asked));
+    page_json(page, ",\n\"kernels\":", json_of_kernel_table(&asked));
     fprintf(page->out, ",\n\"maxListed\":%d,\n", MAX_LISTED);
-    return !page->failed;
+    return !page->failed || cct_fail(error, "out of memory");
 }
 
 bool write_page_data(FILE *out, const struct export_request *request, struct cct_error *error)

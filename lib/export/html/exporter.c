@@ -14,7 +14,7 @@ EMBED(page_style, FILE_TEXT("page.css"));
 EMBED(page_script,
       FILE_TEXT("dom.js") FILE_TEXT("format.js") FILE_TEXT("calls.js") FILE_TEXT("rows.js")
       FILE_TEXT("table.js") FILE_TEXT("flame.js") FILE_TEXT("inspector.js") FILE_TEXT("summary.js")
-      FILE_TEXT("findings.js") FILE_TEXT("app.js"));
+      FILE_TEXT("findings.js") FILE_TEXT("busy.js") FILE_TEXT("kernels.js") FILE_TEXT("app.js"));
 /* clang-format on */
 
 /* Writes the markup up to the next `end_tag`, and returns the rest. */
@@ -40,7 +40,7 @@ static bool write_page(FILE *out, const struct export_request *request, struct c
 
 const struct exporter html_exporter = {
     .name = "html",
-    .summary = "a page for a browser: flame graph, tables, source, memory, advice",
+    .summary = "a page for a browser: flame graph, tables, source, idle time, advice",
     .kind.signature = "<!DOCTYPE html>\n<!-- A gpucct profile.",
     .ending = "</script>\n</body>\n</html>\n",
     .suffix = ".html",

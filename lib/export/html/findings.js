@@ -1,14 +1,15 @@
-// The memory and advice views: lists whose every item leads to a line of the program.
+// Lists whose items lead to lines of the program, and two of them: the memory and advice views.
 
-/** @typedef {{function?: string, file?: string, line?: number, call: string, node: number}} Place */
+/** @typedef {{function?: string, file?: string, line?: number, call: string, node: number, parting?: any}} Place */
 
 /** @implements {View} */
 class ListView {
-  /** @param {string} title */
-  constructor(title) {
+  /** @param {string} title @param {string} [metric] under which an item is shown in the tree */
+  constructor(title, metric) {
     this.title = title;
+    this.showInTree = () => this.items[this.chosen].place && app.showInTree(metricNamed(metric));
     this.hint = ["↑ ↓ move · Enter shows it in the top-down table"];
-    /** @type {{element: HTMLElement, place: Place}[]} */
+    /** @type {{element: HTMLElement, place?: Place}[]} */
     this.items = [];
     this.chosen = 0;
     this.badge = 0;
@@ -17,7 +18,7 @@ class ListView {
     const go = (index) => this.items[index]?.element.focus();
     onKeys(this.element, {
       ArrowDown: () => go(this.chosen + 1), ArrowUp: () => go(this.chosen - 1),
-      Home: () => go(0), End: () => go(this.items.length - 1), Enter: () => app.showInTree(),
+      Home: () => go(0), End: () => go(this.items.length - 1), Enter: this.showInTree,
     }, () => this.items.length > 0);
   }
 
@@ -29,7 +30,7 @@ class ListView {
       this.chosen = index;
       this.reveal();
     };
-    element.ondblclick = () => app.showInTree();
+    element.ondblclick = this.showInTree;
     return element;
   }
 
@@ -39,8 +40,13 @@ class ListView {
       element.ariaCurrent = String(index === this.chosen);
       element.tabIndex = index === this.chosen ? 0 : -1;
     });
-    byId("inspector").hidden = !this.items.length;
-    if (this.items.length) app.select(app.calls.counterpart(app.findingsTree, this.items[this.chosen].place.node));
+    const place = this.items[this.chosen]?.place;
+    byId("inspector").hidden = !place;
+    if (!place) return;
+    const { calls } = app;
+    const { file, line } = place.parting ?? {};
+    const node = calls.counterpart(app.findingsTree, place.node);
+    app.select(node, calls.path(node).findLast((step) => calls.line[step] === line && data.texts[calls.file[step]] === file));
   }
 
   /**
@@ -82,6 +88,16 @@ function placeCell(place, on = {}) {
 /** @type {(value: number, unit: string) => HTMLElement} */
 const numberCell = (value, unit) => make("td.number", {}, valueElement(value, unit));
 
+/** With a bar behind it. @type {(cell: HTMLElement, part: number, whole: number) => HTMLElement} */
+function withBar(cell, part, whole) {
+  cell.classList.add("share");
+  cell.style.setProperty("--part", `${(100 * part) / whole || 0}%`);
+  return cell;
+}
+
+/** @type {(part: number, whole: number) => HTMLElement} */
+const shareCell = (part, whole) => withBar(make("td.number", {}, formatPart(part, whole)), part, whole);
+
 /** @type {(view: ListView, pool: any) => void} */
 function addPool(view, pool) {
   const live = data.run.complete ? "Not released" : "Live";
@@ -89,9 +105,7 @@ function addPool(view, pool) {
   const note = `${formatValue(pool.peak_bytes, "bytes")} at the peak · ${formatValue(uncached(pool), "bytes")} ${live.toLowerCase()}` +
     (pool.cached_bytes ? ` · ${formatValue(pool.cached_bytes, "bytes")} in a caching allocator's pool` : "");
   const rows = pool.allocations.map((held) => {
-    const peak = numberCell(held.peak_bytes, "bytes");
-    peak.classList.add("share");
-    peak.style.setProperty("--part", `${(100 * held.peak_bytes) / pool.peak_bytes || 0}%`);
+    const peak = withBar(numberCell(held.peak_bytes, "bytes"), held.peak_bytes, pool.peak_bytes);
     return { place: held.place, cells: [placeCell(held.place), peak, numberCell(uncached(held), "bytes"),
       ...(pool.cached_bytes ? [numberCell(held.cached_bytes ?? 0, "bytes")] : []),
       numberCell(held.allocs, "count"), numberCell(held.reallocs, "count"), numberCell(held.alloc_bytes, "bytes")] };
@@ -126,7 +140,7 @@ function adviceView() {
   view.badge = findings.length;
   view.element.append(...findings.map(({ title, ns, bytes, evidence, remedy, place }) => {
     const stake = ns || !bytes ? valueElement(ns, "ns") : valueElement(bytes, "bytes");
-    const where = [label(place.function ?? place.call), lineOf(place)].filter(Boolean).join(" · ");
+    const where = place ? [label(place.function ?? place.call), lineOf(place)].filter(Boolean).join(" · ") : "";
     return view.item(make("article.finding", { "aria-label": title },
       make("div.number", {}, stake, make("small", {}, ns || bytes ? "at stake" : "not timed")),
       make("h3", {}, title[0].toUpperCase() + title.slice(1), make("span.faint", {}, where)),

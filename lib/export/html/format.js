@@ -19,11 +19,14 @@ function formatValue(value, unit) {
   return `${value < 0 ? "-" : ""}${size.toFixed(decimals)} ${names[index]}`;
 }
 
-/** Empty where a share means nothing. @type {(value: number, metric: About) => string} */
-function formatShare(value, metric) {
-  const percent = metric.combine === "sum" && metric.total > 0 ? (100 * value) / metric.total : 0;
+/** Empty for no part. @type {(part: number, whole: number) => string} */
+function formatPart(part, whole) {
+  const percent = whole > 0 ? (100 * part) / whole : 0;
   return !(percent > 0) ? "" : percent < 0.05 ? "<0.1%" : `${percent.toFixed(1)}%`;
 }
+
+/** Empty where a share means nothing. @type {(value: number, metric: About) => string} */
+const formatShare = (value, metric) => (metric.combine === "sum" ? formatPart(value, metric.total) : "");
 
 /** A rounded value, with the exact one at hand. @type {(value: number, unit: string) => HTMLElement} */
 function valueElement(value, unit) {

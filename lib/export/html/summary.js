@@ -1,7 +1,8 @@
 // What ran, its totals, and what is missing from them: in the header, and as a view.
 
 const HEADLINES = {
-  device_ns: "On the device", launches: "Launches", copy_bytes: "Copied", peak_bytes: "Peak memory", sync_ns: "Waiting",
+  device_ns: "On the device", launches: "Launches", copy_bytes: "Copied in all", peak_bytes: "Peak memory",
+  gpu_compile_ns: "Compiling", gpu_blocked_ns: "Waiting",
 };
 
 /** Every reason not to take the totals as the whole truth. @returns {string[]} */
@@ -14,7 +15,8 @@ function caveats() {
   return [run.unfinished && unfinished,
           outside && `${counted(outside, "operation is", "operations are")} in the totals only: outside the focus, or on no path.`,
           ...run.losses.map(({ count, text }) => `${formatCount(count)} ${text}`),
-          run.timeless && "Device times are absent: the Sanitizer API has none.", ...run.warnings].filter(Boolean);
+          run.timeless && "Device times are absent: the Sanitizer API has none.", ...busyCaveats(),
+          ...run.warnings].filter(Boolean);
 }
 
 function showHeader() {
@@ -24,6 +26,8 @@ function showHeader() {
   document.title = `${command} · gpucct`;
   byId("command").textContent = command;
   const figure = (name, value) => make("div", {}, make("dt", {}, name), make("dd", {}, value));
+  const wall = run.wall_is_lower_bound ? "Wall time, at least" : "Wall time";
+  if (run.wall_ns) byId("totals").append(figure(wall, valueElement(run.wall_ns, "ns")));
   for (const [name, heading] of Object.entries(HEADLINES)) {
     const about = metricNamed(name)?.about;
     if (about?.total) byId("totals").append(figure(heading, valueElement(about.total, about.unit)));
@@ -38,11 +42,12 @@ function deviceTable() {
   const { count, listed } = data.devices;
   if (!count) return [];
   const heading = (text, index) => make(index > 2 ? "th.number" : "th", { scope: "col" }, text);
-  const rows = listed.map(({ device, description, uuid, operations, ns, peak_bytes }) => make("tr", {},
+  const rows = listed.map(({ device, description, uuid, operations, ns, peak_bytes, ...busy }) => make("tr", {},
     make("th", { scope: "row" }, `GPU ${device}`), make("td", {}, label(description)), make("td.faint", {}, uuid ?? "not recorded"),
-    numberCell(operations, "count"), numberCell(ns, "ns"), numberCell(peak_bytes, "bytes")));
+    numberCell(operations, "count"), numberCell(ns, "ns"), numberCell(peak_bytes, "bytes"),
+    make("td.number", {}, busy.utilisation ? busyText(busy) : "")));
   return [make("h2", {}, "Devices"), make("table", { "aria-label": "Devices" },
-            make("tr", {}, ...["Device", "Name", "UUID", "Operations", "On the device", "Own peak"].map(heading)), ...rows),
+            make("tr", {}, ...["Device", "Name", "UUID", "Operations", "On the device", "Own peak", "Busy"].map(heading)), ...rows),
           count > listed.length ? make("p.empty", {}, `The page holds only the busiest ${listed.length} of ${formatCount(count)}; ` +
             "gpucct report --json lists all.") : ""];
 }
@@ -52,6 +57,7 @@ function summaryView() {
   const { run } = data;
   const facts = [counted(run.processes, "process", "processes"), run.ranks && `only ranks ${run.ranks}`,
                  run.threads && `only threads ${run.threads}`, run.complete ? "complete" : "incomplete",
+                 run.paused_ns && `paused for ${formatValue(run.paused_ns, "ns")}, which is not in the wall time`,
                  !caveats().length && "nothing lost", `exported by gpucct ${run.version}`];
   const totals = data.metrics.map(({ about }) => make("tr", {}, make("th", { scope: "row" }, about.name),
     make("td.number", {}, valueElement(about.total, about.unit)), make("td.faint", {}, about.description)));
@@ -59,6 +65,6 @@ function summaryView() {
     make("h2", {}, "Run"), make("p", {}, run.command), make("p.faint", {}, facts.filter(Boolean).join(" · ")),
     caveats().length ? make("h2", {}, "Warnings") : "", ...caveats().map((text) => make("p.notice", {}, text)),
     make("h2", {}, "Totals"), make("table", {}, ...totals), ...deviceTable());
-  return { title: "Summary", element, hint: ["1 to 7 choose a view · / search · m metric · h hot path"] };
+  return { title: "Summary", element, hint: ["1 to 9 choose a view · / search · m metric · h hot path"] };
 }
 

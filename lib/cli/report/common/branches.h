@@ -9,8 +9,6 @@ struct branches_request {
     uint32_t metric;
     /* Leaves none out. */
     bool all;
-    /* Ranges have columns of their own, so each stays, and starts a branch. */
-    bool keeps_ranges;
 };
 
 struct branches {

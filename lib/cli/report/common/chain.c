@@ -1,8 +1,6 @@
 /* Follows a chain down, and ranks its lines by what they tell the program's author. */
 #include "lib/cli/report/common/chain.h"
 
-#include <sys/param.h>
-
 enum worth {
     /* A GPU call inside a library, or a frame that has no name. */
     WORTH_LITTLE,
@@ -15,13 +13,8 @@ enum worth {
 static uint32_t next_in_chain(const struct branches *branches, uint32_t first, uint32_t node,
                               double slack)
 {
-    const struct branches_request *request = &branches->request;
-    const struct node *nodes = request->tree->nodes.at;
     uint32_t child = branches->links[node].first_child;
     uint32_t others = child ? branches->links[child].next_sibling : 0;
-    if (request->keeps_ranges &&
-        (nodes[child].kind == NODE_RANGE || (others && nodes[node].kind == NODE_RANGE)))
-        return 0;
     if (!others && branches->values[child] == branches->values[node])
         return child;
     double lost = branch_share(branches, first) - branch_share(branches, child);
@@ -87,7 +80,9 @@ static uint32_t own_line(const struct tree *tree, const struct outline_line *lin
 uint32_t chain_key_lines(const struct tree *tree, const struct outline_line *lines, uint32_t count)
 {
     uint32_t own = own_line(tree, lines, count);
-    return MIN(count, own > 0 && own + 1 < count ? 3U : 2U);
+    const struct node *end = &tree->nodes.at[lines[count - 1].node];
+    bool needs_end = own + 1 < count && end->kind != NODE_PLACEHOLDER;
+    return (own > 0 ? 2U : 1U) + needs_end;
 }
 
 static void keep(struct outline_line *line, uint32_t *room)

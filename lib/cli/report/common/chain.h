@@ -31,7 +31,10 @@ typedef TABLE_OF(struct outline_line) outline_lines;
 uint32_t chain_add(outline_lines *lines, const struct branches *branches, struct outline_line first,
                    double slack);
 
-/* How many of these lines say the most: the two ends, and the program's line nearest the GPU. */
+/*
+ * How many of these lines say the most: the first, the program's line nearest the GPU, and the last,
+ * unless that is a mere placeholder.
+ */
 uint32_t chain_key_lines(const struct tree *tree, const struct outline_line *lines, uint32_t count);
 
 /* Moves the `room` lines that say most to the front, and marks the gaps. `room` is at least 1. */

@@ -88,7 +88,7 @@ static void open_branch(struct planner *planner, struct shown_chain *parent)
     };
     chain.end = chain_add(lines, branches, first_line(branches, chain.first, 0), planner->slack);
     chain.length = lines->count - 1;
-    chain.key_lines = chain_key_lines(branches->request.tree, lines->at + 1, chain.length);
+    chain.key_lines = chain.length ? chain_key_lines(branches->request.tree, lines->at + 1, chain.length) : 0;
     lines->count = 1;
     fold_from(branches, &chain, branches->links[chain.end].first_child);
     fold_from(branches, parent, branches->links[chain.first].next_sibling);

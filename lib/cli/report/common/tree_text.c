@@ -258,7 +258,7 @@ bool print_outline(const struct report *report, const struct tree_columns *colum
 {
     struct branches branches;
     struct outline outline = {0};
-    struct branches_request request = {report->tree, report->metric, report->all, columns != NULL};
+    struct branches_request request = {report->tree, report->metric, report->all};
     bool built = branches_build(&branches, request) &&
                  outline_build(&outline, &branches,
                                view_room(report, HEADING_LINES + tree_note_lines(report, &branches)));
