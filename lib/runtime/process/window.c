@@ -28,13 +28,16 @@ static struct {
     uint64_t opens_ns;
     uint64_t closes_ns;
     bool awaits_profiler;
+    _Atomic bool has_seen_profiler;
     bool is_paused_by_program;
+    bool was_paused_by_program;
     /* The state as of `known_ns`, and whether `on_change` has last been told of a pause. */
     uint64_t known_ns;
     bool is_told_of_pause;
     void (*on_change)(bool is_paused);
     struct cct_wall_time early;
-    /* For window_now: how far its clock is behind, or during a pause the negative of its reading. */
+    /* For window_now: how far its clock is behind, or during a pause the negative of its reading.
+     */
     _Atomic int64_t clock;
     /* When that next needs a catch_up. */
     _Atomic uint64_t clock_due_ns;
@@ -43,6 +46,7 @@ static struct {
 struct attachment {
     struct cct_writer *writer;
     struct cct_wall_time *time;
+    bool has_own_pause;
 };
 
 PROCESS_LOCAL(struct attachment, attachment)
@@ -64,6 +68,16 @@ static void unlock_window(const sigset_t *mask)
 {
     gated_unlock(&window.lock);
     pthread_sigmask(SIG_SETMASK, mask, NULL);
+}
+
+static void describe_own_pause(void)
+{
+    const struct window_setting *setting = &settings()->window;
+    bool has_window = setting->delay_ns || setting->duration_ns || setting->from_profiler_start;
+    window.was_paused_by_program |= window.is_paused_by_program;
+    if (has_window && window.was_paused_by_program && is_attached() && !attachment()->has_own_pause)
+        attachment()->has_own_pause =
+            cct_writer_property(attachment()->writer, CCT_PAUSED_BY_PROGRAM, "yes");
 }
 
 static void account(bool is_paused, uint64_t now_ns)
@@ -102,6 +116,7 @@ static void update(uint64_t now_ns)
         window.closes_ns = now_ns + setting->duration_ns;
     bool is_paused = is_held || !has_opened || now_ns >= window.closes_ns;
     account(is_paused, now_ns);
+    describe_own_pause();
     set_clock(is_paused, now_ns);
     if (!is_attached())
         window.clock_due_ns = 0;
@@ -133,6 +148,7 @@ static uint64_t catch_up(void)
 static void begin_process(uint64_t start_ns)
 {
     window.pid = getpid();
+    window.was_paused_by_program = false;
     window.early = (struct cct_wall_time){0};
     update(start_ns);
 }
@@ -235,7 +251,7 @@ void window_attach(struct cct_writer *writer)
         begin_process(start_time_by_kernel());
     uint64_t now_ns = catch_up();
     *attachment() = (struct attachment){
-        writer, cct_writer_append(writer, CCT_WALL_TIMES, &window.early).records};
+        writer, cct_writer_append(writer, CCT_WALL_TIMES, &window.early).records, false};
     update(now_ns);
     bool needs_timer = next_edge() != NEVER;
     unlock_window(&mask);
@@ -270,6 +286,7 @@ void window_resume(void)
 
 void window_profiler_start(void)
 {
+    window.has_seen_profiler = true;
     if (settings()->window.from_profiler_start)
         set(&window.awaits_profiler, false);
 }
@@ -278,4 +295,22 @@ void window_profiler_stop(void)
 {
     if (settings()->window.from_profiler_start)
         set(&window.awaits_profiler, true);
+}
+
+/* Of a launch's processes, only the first can tell that the delay outlasts them all. */
+void window_warn_if_unopened(void)
+{
+    const struct settings *options = settings();
+    bool is_starter =
+        options->starter_pid ? getpid() == options->starter_pid : !options->run.is_inherited;
+    uint64_t age_ns = start_time_launch_age();
+    if (is_starter && age_ns < options->window.delay_ns)
+        warn_line("nothing was recorded: the program ended after %.3g s, before the delay of %g s "
+                  "was over; shorten --delay or " ENV_DELAY,
+                  (double)age_ns / CCT_NS_PER_SECOND,
+                  (double)options->window.delay_ns / CCT_NS_PER_SECOND);
+    else if (options->window.from_profiler_start && is_attached() && !window.has_seen_profiler)
+        warn_line("nothing was recorded of %s: it never called cudaProfilerStart; leave out "
+                  "--from-profiler-start or " ENV_FROM_PROFILER_START,
+                  program_invocation_short_name);
 }
