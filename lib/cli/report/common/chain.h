@@ -6,8 +6,7 @@
 
 struct outline_line {
     uint32_t node;
-    /* How many frames it stands for: those of a recursion, or unnamed ones. Or how many siblings.
-     */
+    /* How many frames it stands for: those of a recursion, or unnamed ones. Or how many siblings. */
     uint32_t repeats;
     uint32_t depth;
     /* The node with which the chain ends, if this is its last line and that has none; or 0. */
@@ -26,13 +25,16 @@ struct outline_line {
 typedef TABLE_OF(struct outline_line) outline_lines;
 
 /*
- * Adds the lines of the chain that begins with `first`, and returns its last node. The chain goes
- * on past side branches for as long as they hold, together, a share of less than `slack`.
+ * Adds the lines of the chain that begins with `first`, and returns its last node. The chain goes on
+ * past side branches for as long as they hold, together, a share of less than `slack`.
  */
 uint32_t chain_add(outline_lines *lines, const struct branches *branches, struct outline_line first,
                    double slack);
 
-/* How many of these lines say the most: the two ends, and the program's line nearest the GPU. */
+/*
+ * How many of these lines say the most: the first, the program's line nearest the GPU, and the last,
+ * unless that is a mere placeholder.
+ */
 uint32_t chain_key_lines(const struct tree *tree, const struct outline_line *lines, uint32_t count);
 
 /* Moves the `room` lines that say most to the front, and marks the gaps. `room` is at least 1. */

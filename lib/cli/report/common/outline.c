@@ -1,5 +1,4 @@
-/* Gives out a screen's lines one at a time: to branches by their weight, and only then to chains.
- */
+/* Gives out a screen's lines one at a time: to branches by their weight, and only then to chains. */
 #include "lib/cli/report/common/outline.h"
 
 #include <stdlib.h>
@@ -89,7 +88,7 @@ static void open_branch(struct planner *planner, struct shown_chain *parent)
     };
     chain.end = chain_add(lines, branches, first_line(branches, chain.first, 0), planner->slack);
     chain.length = lines->count - 1;
-    chain.key_lines = chain_key_lines(branches->request.tree, lines->at + 1, chain.length);
+    chain.key_lines = chain.length ? chain_key_lines(branches->request.tree, lines->at + 1, chain.length) : 0;
     lines->count = 1;
     fold_from(branches, &chain, branches->links[chain.end].first_child);
     fold_from(branches, parent, branches->links[chain.first].next_sibling);
@@ -153,8 +152,8 @@ static enum need spend_lines(struct planner *planner, uint32_t lines)
     for (;;) {
         struct step step = branch_step(planner, 0);
         for (uint32_t i = 1; i < planner->chains.count; i++)
-            step =
-                more_pressing(more_pressing(step, frame_step(planner, i)), branch_step(planner, i));
+            step = more_pressing(more_pressing(step, frame_step(planner, i)),
+                                 branch_step(planner, i));
         if (step.need == NEED_NOTHING || step.lines > lines || planner->chains.table.failed)
             return step.need;
         lines -= step.lines;
