@@ -6,6 +6,7 @@
 #include "lib/analysis/run/kernels.h"
 #include "lib/analysis/run/range_times.h"
 #include "lib/analysis/run/wall_time.h"
+#include "lib/analysis/run/windows.h"
 
 #include <stdlib.h>
 
@@ -148,11 +149,7 @@ void merge_process(struct run *run, struct cct_place place, const struct cct_pro
     note_missing_metrics(run, profile);
     failures_merge(run, profile);
     run->has_unified_memory |= cct_profile_property(profile, "unified_memory")[0] != '\0';
-    bool was_paused = cct_profile_property(profile, "paused")[0] != '\0';
-    run->was_paused |= was_paused;
-    if (was_paused)
-        run_warn(run, pool_text(&run->strings, "the program paused the recording; what it did "
-                                               "meanwhile is in no total"));
+    windows_merge(run, profile);
 }
 
 void merge_values(struct merge *merge, struct cct_place place, bool with_samples)

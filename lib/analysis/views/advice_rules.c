@@ -82,6 +82,9 @@ static const char *evidence_of(struct string_pool *strings, const struct tree *t
             strings, "%s launches follow straight on another, and run for %s on average",
             count.text, mean_of(suspect->device_ns, suspect->count, CCT_UNIT_NANOSECONDS).text);
     case RULE_LEAK:
+        if (suspect->count == 0)
+            return pool_format(strings, "%s still held at exit, allocated while not recording",
+                               bytes.text);
         return pool_format(strings, "%s still held at exit, after %s allocation%s", bytes.text,
                            count.text, suspect->count == 1 ? "" : "s");
     default:

@@ -124,7 +124,11 @@ static void print_totals(struct report *report)
 {
     const struct run *run = report->run;
     for (size_t i = 0; i < sizeof lines / sizeof *lines; i++) {
-        if (!is_shown(run, lines[i].count))
+        /* Memory may be held that was allocated before the recording began. */
+        uint32_t first = lines[i].details[0].metric;
+        bool has_peak =
+            cct_builtin_metrics[first].combine == CCT_PEAK_SHARE && is_shown(run, first);
+        if (!is_shown(run, lines[i].count) && !has_peak)
             continue;
         size_t column = summary_begin(lines[i].label, total_of(run, lines[i].count).text);
         for (const struct detail *at = lines[i].details; at < lines[i].details + MAX_DETAILS;
