@@ -4,7 +4,9 @@
 #include "lib/analysis/run/device_memory.h"
 #include "lib/analysis/run/failures.h"
 #include "lib/analysis/run/kernels.h"
+#include "lib/analysis/run/range_times.h"
 #include "lib/analysis/run/wall_time.h"
+#include "lib/analysis/run/windows.h"
 
 #include <stdlib.h>
 
@@ -92,6 +94,7 @@ static void merge_row(struct merge *merge, const struct cct_row *row, struct row
     run->has_values = true;
     struct destination to =
         pass->with_samples ? destination_of(merge, row) : (struct destination){0};
+    range_times_merge(run, to.cursor.leaf, profile, row);
     bool is_overflow = cct_frame_kind(profile->frames[row->context]) == CCT_FRAME_OVERFLOW;
     uint64_t untimed_before = pass->untimed;
     for (const struct cct_value *at = values; at < values + count; at++) {
@@ -146,11 +149,7 @@ void merge_process(struct run *run, struct cct_place place, const struct cct_pro
     note_missing_metrics(run, profile);
     failures_merge(run, profile);
     run->has_unified_memory |= cct_profile_property(profile, "unified_memory")[0] != '\0';
-    bool was_paused = cct_profile_property(profile, "paused")[0] != '\0';
-    run->was_paused |= was_paused;
-    if (was_paused)
-        run_warn(run, pool_text(&run->strings, "the program paused the recording; what it did "
-                                               "meanwhile is in no total"));
+    windows_merge(run, profile);
 }
 
 void merge_values(struct merge *merge, struct cct_place place, bool with_samples)
