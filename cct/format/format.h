@@ -296,6 +296,18 @@ struct cct_shape {
     uint32_t shared_bytes;
 };
 
+/*
+ * As `shared_bytes`, it says that `grid` and `block` are OpenCL's global and local sizes, both in
+ * work-items. The local size is 0 if the driver chose it. UINT32_MAX stands for any greater size
+ * too.
+ */
+#define CCT_WORK_SIZES UINT32_MAX
+
+static inline bool cct_shape_is_opencl(const struct cct_shape *shape)
+{
+    return shape->registers == 0 && shape->shared_bytes == CCT_WORK_SIZES;
+}
+
 struct cct_configuration_key {
     cct_string kernel;
     uint32_t context_id;

@@ -5,20 +5,22 @@
 #include "lib/analysis/run/kernels.h"
 #include "lib/export/common/json.h"
 
-static json_t *extent_of(const uint32_t extent[3])
+static json_t *extent_of(const uint32_t extent[3], bool may_be_empty)
 {
-    return extent[0] ? json_pack("[III]", (json_int_t)extent[0], (json_int_t)extent[1],
-                                 (json_int_t)extent[2])
-                     : NULL;
+    return extent[0] || may_be_empty ? json_pack("[III]", (json_int_t)extent[0],
+                                                 (json_int_t)extent[1], (json_int_t)extent[2])
+                                     : NULL;
 }
 
 static json_t *configuration_of(const struct run_configuration *launch)
 {
     const struct cct_shape *shape = &launch->shape;
     bool timed = launch->timed > 0;
+    bool is_opencl = cct_shape_is_opencl(shape);
     return json_pack("{so* so* so* so* so* sI so* so* so* so*}", "module",
-                     json_integer_if(launch->module_id != NO_MODULE_ID, launch->module_id), "grid",
-                     extent_of(shape->grid), "block", extent_of(shape->block), "registers",
+                     json_integer_if(launch->module_id != NO_MODULE_ID, launch->module_id),
+                     is_opencl ? "global" : "grid", extent_of(shape->grid, is_opencl),
+                     is_opencl ? "local" : "block", extent_of(shape->block, false), "registers",
                      json_integer_if(shape->registers, shape->registers), "shared_bytes",
                      json_integer_if(shape->registers, shape->shared_bytes), "launches",
                      (json_int_t)launch->launches, "kernel_ns", json_integer_if(timed, launch->ns),

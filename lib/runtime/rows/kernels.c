@@ -26,6 +26,12 @@ struct known_octaves {
     struct cct_durations *recent[1U << RECENT_BITS];
 };
 
+struct shared_slot {
+    struct cct_lock lock;
+    struct thread *slot;
+};
+
+PROCESS_LOCAL(struct shared_slot, shared)
 SLOT_LOCAL(struct known_configurations, known_of)
 SLOT_LOCAL(struct known_octaves, octaves_of)
 
@@ -155,12 +161,10 @@ static bool add_duration(struct thread *thread, cct_string kernel, const struct 
     return true;
 }
 
-bool kernels_note_launch(const struct row_ref *row, const struct cct_configuration_key *key,
-                         const struct timeline_work *work)
+static inline bool count_launch(struct thread *thread, const struct row_ref *row,
+                                const struct cct_configuration_key *key,
+                                const struct timeline_work *work)
 {
-    struct thread *thread = row_is_paused(row) ? NULL : thread_enter();
-    if (!thread)
-        return false;
     struct cct_configuration **recent =
         &known_of(thread)->recent[recent_index(row->name, key->shape.grid[0])];
     if (!*recent || !has_key(*recent, row->name, key))
@@ -173,6 +177,31 @@ bool kernels_note_launch(const struct row_ref *row, const struct cct_configurati
         add_time(configuration, (int64_t)work->ns);
     if (!configuration || (work && !add_duration(thread, row->name, work)))
         lose_record();
-    thread_leave(thread);
     return configuration && configuration->launches == 1;
+}
+
+bool kernels_note_launch(const struct row_ref *row, const struct cct_configuration_key *key,
+                         const struct timeline_work *work)
+{
+    struct thread *thread = row_is_paused(row) ? NULL : thread_enter();
+    if (!thread)
+        return false;
+    bool is_first = count_launch(thread, row, key, work);
+    thread_leave(thread);
+    return is_first;
+}
+
+void kernels_note_launch_without_slot(const struct row_ref *row,
+                                      const struct cct_configuration_key *key,
+                                      const struct timeline_work *work)
+{
+    KEEP_ERRNO;
+    cct_lock(&shared()->lock);
+    if (!shared()->slot)
+        shared()->slot = thread_make_slot(process_writer(), 0);
+    if (shared()->slot)
+        count_launch(shared()->slot, row, key, work);
+    else
+        lose_record();
+    cct_unlock(&shared()->lock);
 }

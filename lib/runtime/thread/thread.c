@@ -49,6 +49,14 @@ static void watch_threads(void)
     pthread_atfork(NULL, NULL, forget_parent);
 }
 
+struct thread *thread_make_slot(struct cct_writer *writer, uint32_t number)
+{
+    struct thread *thread = process_private_pages(sizeof *thread + SECTION_SIZE(slot_local));
+    if (thread)
+        capture_init(&thread->capture, writer, number, settings()->fast_unwinder);
+    return thread;
+}
+
 static struct thread *take_slot(struct cct_writer *writer)
 {
     cct_lock(&slots()->lock);
@@ -56,9 +64,8 @@ static struct thread *take_slot(struct cct_writer *writer)
     if (thread) {
         slots()->free = *next_free(thread);
     } else {
-        thread = process_private_pages(sizeof *thread + SECTION_SIZE(slot_local));
-        if (thread)
-            capture_init(&thread->capture, writer, slots()->count++, settings()->fast_unwinder);
+        thread = thread_make_slot(writer, slots()->count);
+        slots()->count += thread != NULL;
     }
     cct_unlock(&slots()->lock);
     return thread;

@@ -58,6 +58,9 @@ extern _Thread_local struct thread *this_thread __attribute__((tls_model("initia
 
 struct thread *thread_attach(void);
 
+/* A slot that no thread has yet, or NULL. Its number matters only if it is to capture paths. */
+struct thread *thread_make_slot(struct cct_writer *writer, uint32_t number);
+
 /*
  * Claims the calling thread's slot until thread_leave, which also restores errno. NULL if nothing
  * can be recorded, or if the slot is claimed: we were re-entered from a signal handler or malloc.

@@ -24,23 +24,44 @@ struct kernel_set {
     TABLE_OF(struct run_text);
 };
 
-static void print_extent(const char *label, const uint32_t extent[3])
+static void print_size(const char *before, uint32_t size)
 {
-    printf("%s %u", label, extent[0]);
-    if (extent[1] != 1 || extent[2] != 1)
-        printf("x%u", extent[1]);
-    if (extent[2] != 1)
-        printf("x%u", extent[2]);
+    printf("%s%u%s", before, size, size == UINT32_MAX ? "+" : "");
 }
 
-static void print_shape(const struct run_configuration *configuration, bool with_count)
+static void print_extent(const char *label, const uint32_t extent[3])
+{
+    fputs(label, stdout);
+    print_size(" ", extent[0]);
+    if (extent[1] != 1 || extent[2] != 1)
+        print_size("x", extent[1]);
+    if (extent[2] != 1)
+        print_size("x", extent[2]);
+}
+
+static void print_work_sizes(const struct cct_shape *shape)
+{
+    print_extent("global", shape->grid);
+    if (shape->block[0])
+        print_extent(", local", shape->block);
+    else if (shape->grid[0])
+        fputs(", local left to the driver", stdout);
+    putchar('\n');
+}
+
+static void print_shape(const struct run_configuration *configuration, bool with_count,
+                        bool is_opencl)
 {
     const struct cct_shape *shape = &configuration->shape;
     fputs(INDENT, stdout);
     if (with_count)
         printf("%s with ", human_count(configuration->launches).text);
+    if (cct_shape_is_opencl(shape)) {
+        print_work_sizes(shape);
+        return;
+    }
     if (shape->grid[0] == 0) {
-        puts("further grids and blocks");
+        puts(is_opencl ? "further work sizes" : "further grids and blocks");
         return;
     }
     print_extent("grid", shape->grid);
@@ -101,9 +122,11 @@ static unsigned print_configurations(const struct report *report, const char *ke
         if (first->module_id != NO_MODULE_ID)
             print_module(first, count);
         lines += first->module_id != NO_MODULE_ID ? 1 : print_namesakes(&details);
+        bool is_opencl =
+            cct_shape_is_opencl(&first->shape) || cct_shape_is_opencl(&first[count - 1].shape);
         uint32_t shown = report->all || count <= 2 ? count : 1;
         for (uint32_t i = 0; i < shown; i++)
-            print_shape(&first[i], count > 1);
+            print_shape(&first[i], count > 1, is_opencl);
         if (shown < count)
             printf(INDENT "... %s rarer configurations\n", human_count(count - shown).text);
         lines += shown + (shown < count);
