@@ -296,6 +296,18 @@ struct cct_shape {
     uint32_t shared_bytes;
 };
 
+/*
+ * As `shared_bytes`, it says that `grid` and `block` are OpenCL's global and local sizes, both in
+ * work-items. The local size is 0 if the driver chose it. UINT32_MAX stands for any greater size
+ * too.
+ */
+#define CCT_WORK_SIZES UINT32_MAX
+
+static inline bool cct_shape_is_opencl(const struct cct_shape *shape)
+{
+    return shape->registers == 0 && shape->shared_bytes == CCT_WORK_SIZES;
+}
+
 struct cct_configuration_key {
     cct_string kernel;
     uint32_t context_id;
@@ -376,6 +388,8 @@ struct cct_wall_time {
 #define CCT_WINDOW_DELAY "delay_ns"
 #define CCT_WINDOW_DURATION "duration_ns"
 #define CCT_WINDOW_PROFILER "from_profiler_start"
+/* With any of those, this says that the program paused as well. */
+#define CCT_PAUSED_BY_PROGRAM "paused_by_program"
 
 enum {
     CCT_BUCKETS = 128

@@ -56,9 +56,12 @@ int main(void)
     srunner_add_suite(runner, make_suite("frame rule", add_frame_rule_tests));
     srunner_add_suite(runner, make_suite("path cache", add_path_cache_tests));
     srunner_add_suite(runner, make_suite("names", add_name_tests));
+    srunner_add_suite(runner, make_suite("outline", add_outline_tests));
     srunner_add_suite(runner, make_suite("fold", add_fold_tests));
     srunner_add_suite(runner, make_suite("matching", add_matching_tests));
     srunner_add_suite(runner, make_suite("advice", add_advice_tests));
+    srunner_add_suite(runner, make_suite("idle", add_idle_tests));
+    srunner_add_suite(runner, make_suite("wall time", add_wall_time_tests));
 #if HAVE_CUPTI
     srunner_add_suite(runner, make_suite("driver calls", add_driver_call_tests));
 #endif

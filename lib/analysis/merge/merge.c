@@ -89,11 +89,8 @@ static uint32_t add_range(struct merge *merge, uint32_t parent,
                           const struct cct_attribute *attribute)
 {
     struct run_range range = {text_at(merge, (cct_string)(attribute->value >> 32U)),
-                              text_at(merge, (cct_string)attribute->value),
-                              parent,
-                              attribute->kind,
-                              NULL,
-                              0};
+                              text_at(merge, (cct_string)attribute->value), parent,
+                              .kind = attribute->kind};
     return run_add_range(merge->run, range);
 }
 
@@ -244,6 +241,9 @@ uint32_t merge_leaf(struct merge *merge, const struct cct_row *row)
     leaf.source = site_leaf(merge, decoded->source);
     leaf.target = site_leaf(merge, decoded->target);
     leaf.preceding = site_leaf(merge, decoded->preceding);
+    const struct cct_link *links = merge->profile->links;
+    leaf.follows_other_thread = leaf.preceding && links[(cct_handle)decoded->preceding].thread !=
+                                                      links[row->context].thread;
     if (decoded->graph_node) {
         uint32_t origin = merge_context(merge, (cct_handle)decoded->graph_node);
         struct run_context marker = {cct_make_frame(CCT_MARKER_GRAPH_NODE, 0), leaf.context};

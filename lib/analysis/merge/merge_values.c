@@ -4,6 +4,9 @@
 #include "lib/analysis/run/device_memory.h"
 #include "lib/analysis/run/failures.h"
 #include "lib/analysis/run/kernels.h"
+#include "lib/analysis/run/range_times.h"
+#include "lib/analysis/run/wall_time.h"
+#include "lib/analysis/run/windows.h"
 
 #include <stdlib.h>
 
@@ -36,11 +39,14 @@ static struct destination destination_of(struct merge *merge, const struct cct_r
     return to;
 }
 
-static bool is_wanted(const uint32_t *wanted, uint32_t metric)
+static bool is_wanted(const struct run_options *options, uint32_t metric)
 {
+    const uint32_t *wanted = options->leaf_metrics;
     while (wanted && *wanted && *wanted != metric)
         wanted++;
-    return !wanted || *wanted;
+    bool is_of_idle_time =
+        (metric >= CCT_M_IDLE_NS && metric <= CCT_M_GAPS) || metric == CCT_M_COMPILE_NS;
+    return !wanted || *wanted || (options->with_sites && is_of_idle_time);
 }
 
 static void add_value(struct run *run, struct destination *to, uint32_t id, int64_t value)
@@ -48,12 +54,19 @@ static void add_value(struct run *run, struct destination *to, uint32_t id, int6
     struct run_metric *metric = &run->metrics.at[id];
     enum cct_combine combine = metric->combine;
     combine_into(&metric->total, combine, value);
-    if (to->cursor.leaf && is_wanted(run->options.leaf_metrics, id))
+    if (to->cursor.leaf && is_wanted(&run->options, id))
         run_add_sample(run, &to->cursor, id, value);
     if (to->device && id < CCT_METRIC_COUNT)
         combine_into(&run->devices.at[to->device].values[id], combine, value);
     if (to->device_memory)
         device_memory_add(&run->device_memory.at[to->device_memory], id, value);
+}
+
+static void add_error(struct run *run, const char *name, int64_t calls)
+{
+    uint32_t index = name[0] ? table_add(&run->errors.table, &(struct run_error){name, 0}) : 0;
+    if (index)
+        combine_into(&run->errors.at[index].calls, CCT_SUM, calls);
 }
 
 /* What lasts from one of a profile's rows to the next. */
@@ -62,6 +75,8 @@ struct row_pass {
     struct cct_row_metrics last;
     /* The operations that await a device time, less those that have one. It may wrap. */
     uint64_t untimed;
+    uint64_t untimed_fills;
+    int64_t blocked_ns;
 };
 
 static void merge_row(struct merge *merge, const struct cct_row *row, struct row_pass *pass)
@@ -79,7 +94,9 @@ static void merge_row(struct merge *merge, const struct cct_row *row, struct row
     run->has_values = true;
     struct destination to =
         pass->with_samples ? destination_of(merge, row) : (struct destination){0};
+    range_times_merge(run, to.cursor.leaf, profile, row);
     bool is_overflow = cct_frame_kind(profile->frames[row->context]) == CCT_FRAME_OVERFLOW;
+    uint64_t untimed_before = pass->untimed;
     for (const struct cct_value *at = values; at < values + count; at++) {
         uint32_t id = merge->metrics.at[at->metric];
         add_value(run, &to, id, at->value);
@@ -89,7 +106,25 @@ static void merge_row(struct merge *merge, const struct cct_row *row, struct row
             pass->untimed -= (uint64_t)at->value;
         if (is_overflow && id == CCT_M_OPERATIONS)
             run->overflowed += (uint64_t)at->value;
+        if (id == CCT_M_FAILED_CALLS || id == CCT_M_COMPILES)
+            add_error(run, merge->operations.at[row->operation].error, at->value);
+        if (id == CCT_M_BLOCKED_NS)
+            combine_into(&pass->blocked_ns, CCT_SUM, at->value);
     }
+    if (profile->layouts[row->layout].metrics[CCT_SLOT_COUNT] == profile->builtins[CCT_M_MEMSETS])
+        pass->untimed_fills += pass->untimed - untimed_before;
+}
+
+/* A profile without rows lacks nothing, and may have been killed before it declared its metrics. */
+static void note_missing_metrics(struct run *run, const struct cct_profile *profile)
+{
+    bool is_old = false;
+    for (uint32_t id = CCT_M_BUSY_NS; profile->counts[CCT_ROWS] > 1 && id < CCT_METRIC_COUNT;
+         id++) {
+        run->metrics.at[id].is_too_new |= !profile->builtins[id];
+        is_old |= !profile->builtins[id];
+    }
+    run->old_processes += is_old;
 }
 
 void merge_process(struct run *run, struct cct_place place, const struct cct_profile *profile)
@@ -102,7 +137,8 @@ void merge_process(struct run *run, struct cct_place place, const struct cct_pro
         profile->header.rank,
         profile->header.finished,
         (uint32_t)strtoul(cct_profile_property(profile, "copy_period_ms"), NULL, 10),
-        pool_text(&run->strings, cct_profile_property(profile, "staging_file"))};
+        pool_text(&run->strings, cct_profile_property(profile, "staging_file")),
+        .time = wall_time_of(profile)};
     if (!table_add(&run->process_list.table, &process))
         return;
     if (run->processes++ == 0)
@@ -110,13 +146,10 @@ void merge_process(struct run *run, struct cct_place place, const struct cct_pro
     run->unfinished += !profile->header.finished;
     for (int loss = 0; loss < CCT_LOSS_COUNT; loss++)
         run->losses[loss] += profile->header.losses[loss];
+    note_missing_metrics(run, profile);
     failures_merge(run, profile);
     run->has_unified_memory |= cct_profile_property(profile, "unified_memory")[0] != '\0';
-    bool was_paused = cct_profile_property(profile, "paused")[0] != '\0';
-    run->was_paused |= was_paused;
-    if (was_paused)
-        run_warn(run, pool_text(&run->strings, "the program paused the recording; what it did "
-                                               "meanwhile is in no total"));
+    windows_merge(run, profile);
 }
 
 void merge_values(struct merge *merge, struct cct_place place, bool with_samples)
@@ -128,9 +161,16 @@ void merge_values(struct merge *merge, struct cct_place place, bool with_samples
     }
     if ((int64_t)pass.untimed > 0)
         merge->run->untimed += pass.untimed;
+    if ((int64_t)pass.untimed_fills > 0)
+        merge->run->untimed_fills += pass.untimed_fills;
     merge_other_devices(merge);
     /* Configurations are not kept by thread. */
     if (!merge->run->options.threads)
         kernels_merge(merge->run, merge->profile);
+    uint32_t index = merge->run->process_list.count;
     merge_process(merge->run, place, merge->profile);
+    if (index < merge->run->process_list.count) {
+        merge->run->process_list.at[index].time = merge_times(merge);
+        merge->run->process_list.at[index].blocked_ns = pass.blocked_ns;
+    }
 }

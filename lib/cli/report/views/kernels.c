@@ -4,7 +4,7 @@
 #include "lib/cli/common/text.h"
 #include "lib/cli/report/common/group_json.h"
 #include "lib/cli/report/common/group_text.h"
-#include "lib/export/common/json.h"
+#include "lib/export/common/kernel_json.h"
 
 #include <inttypes.h>
 
@@ -24,23 +24,44 @@ struct kernel_set {
     TABLE_OF(struct run_text);
 };
 
-static void print_extent(const char *label, const uint32_t extent[3])
+static void print_size(const char *before, uint32_t size)
 {
-    printf("%s %u", label, extent[0]);
-    if (extent[1] != 1 || extent[2] != 1)
-        printf("x%u", extent[1]);
-    if (extent[2] != 1)
-        printf("x%u", extent[2]);
+    printf("%s%u%s", before, size, size == UINT32_MAX ? "+" : "");
 }
 
-static void print_shape(const struct run_configuration *configuration, bool with_count)
+static void print_extent(const char *label, const uint32_t extent[3])
+{
+    fputs(label, stdout);
+    print_size(" ", extent[0]);
+    if (extent[1] != 1 || extent[2] != 1)
+        print_size("x", extent[1]);
+    if (extent[2] != 1)
+        print_size("x", extent[2]);
+}
+
+static void print_work_sizes(const struct cct_shape *shape)
+{
+    print_extent("global", shape->grid);
+    if (shape->block[0])
+        print_extent(", local", shape->block);
+    else if (shape->grid[0])
+        fputs(", local left to the driver", stdout);
+    putchar('\n');
+}
+
+static void print_shape(const struct run_configuration *configuration, bool with_count,
+                        bool is_opencl)
 {
     const struct cct_shape *shape = &configuration->shape;
     fputs(INDENT, stdout);
     if (with_count)
         printf("%s with ", human_count(configuration->launches).text);
+    if (cct_shape_is_opencl(shape)) {
+        print_work_sizes(shape);
+        return;
+    }
     if (shape->grid[0] == 0) {
-        puts("further grids and blocks");
+        puts(is_opencl ? "further work sizes" : "further grids and blocks");
         return;
     }
     print_extent("grid", shape->grid);
@@ -101,9 +122,11 @@ static unsigned print_configurations(const struct report *report, const char *ke
         if (first->module_id != NO_MODULE_ID)
             print_module(first, count);
         lines += first->module_id != NO_MODULE_ID ? 1 : print_namesakes(&details);
+        bool is_opencl =
+            cct_shape_is_opencl(&first->shape) || cct_shape_is_opencl(&first[count - 1].shape);
         uint32_t shown = report->all || count <= 2 ? count : 1;
         for (uint32_t i = 0; i < shown; i++)
-            print_shape(&first[i], count > 1);
+            print_shape(&first[i], count > 1, is_opencl);
         if (shown < count)
             printf(INDENT "... %s rarer configurations\n", human_count(count - shown).text);
         lines += shown + (shown < count);
@@ -232,68 +255,6 @@ static bool print_kernels(const struct report *report)
     return printed;
 }
 
-static json_t *extent_of(const uint32_t extent[3])
-{
-    return extent[0] ? json_pack("[III]", (json_int_t)extent[0], (json_int_t)extent[1],
-                                 (json_int_t)extent[2])
-                     : NULL;
-}
-
-static json_t *configuration_of(const struct run_configuration *launch)
-{
-    const struct cct_shape *shape = &launch->shape;
-    bool timed = launch->timed > 0;
-    return json_pack("{so* so* so* so* so* sI so* so* so* so*}", "module",
-                     json_integer_if(launch->module_id != NO_MODULE_ID, launch->module_id), "grid",
-                     extent_of(shape->grid), "block", extent_of(shape->block), "registers",
-                     json_integer_if(shape->registers, shape->registers), "shared_bytes",
-                     json_integer_if(shape->registers, shape->shared_bytes), "launches",
-                     (json_int_t)launch->launches, "kernel_ns", json_integer_if(timed, launch->ns),
-                     "min_ns", json_integer_if(timed, launch->min_ns), "mean_ns",
-                     json_integer_if(timed, timed ? launch->ns / launch->timed : 0), "max_ns",
-                     json_integer_if(timed, launch->max_ns));
-}
-
-static json_t *json_of_times(const struct run *run, const char *kernel)
-{
-    struct kernel_times times = kernel_times_of(run, kernel);
-    const struct launch_times *steady = &times.steady;
-    if (times.all.launches == 0)
-        return json_object();
-    json_t *object =
-        json_pack("{sI sI sI sI}", "median_ns", (json_int_t)times.all.median_ns, "p99_ns",
-                  (json_int_t)times.all.p99_ns, "first_launches", (json_int_t)times.first_launches,
-                  "first_launch_ns", (json_int_t)times.first_ns);
-    if (times.slow_first_launches == 0)
-        return object;
-    return json_with_members(
-        object, json_pack("{s{sI sI} s{sI sI sI sI sI}}", "slow_first", "launches",
-                          (json_int_t)times.slow_first_launches, "kernel_ns",
-                          (json_int_t)times.slow_first_ns, "steady", "launches",
-                          (json_int_t)steady->launches, "kernel_ns", (json_int_t)steady->ns,
-                          "median_ns", (json_int_t)steady->median_ns, "p99_ns",
-                          (json_int_t)steady->p99_ns, "max_ns", (json_int_t)steady->max_ns));
-}
-
-static json_t *json_of_kernel(const struct run *run, const char *kernel)
-{
-    struct kernel_details details = kernels_find(run, kernel);
-    json_t *configurations = json_array();
-    json_t *functions = json_array();
-    for (uint32_t i = 0; i < details.configuration_count; i++)
-        json_array_append_new(configurations, configuration_of(&details.configurations[i]));
-    for (uint32_t i = 0; i < details.function_count; i++) {
-        const struct run_function *function = &details.functions[i];
-        json_array_append_new(functions, json_pack("{sI sI sI sI}", "id", (json_int_t)function->id,
-                                                   "context", (json_int_t)function->context_id,
-                                                   "module", (json_int_t)function->module_id,
-                                                   "index", (json_int_t)function->index));
-    }
-    return json_with_members(
-        json_of_times(run, kernel),
-        json_pack("{so so}", "configurations", configurations, "functions", functions));
-}
-
 static bool json_kernels(const struct report *report)
 {
     return json_groups(report,
@@ -302,7 +263,8 @@ static bool json_kernels(const struct report *report)
 
 const struct view kernels_view = {
     .name = "kernels",
-    .help = "kernels, with their times, grids, registers and modules",
+    .help = "kernels, with their medians, slow first launches, grids,\n"
+            "registers and modules",
     .time_metric = CCT_M_KERNEL_NS,
     .count_metric = CCT_M_LAUNCHES,
     .keeps_leaves = true,
