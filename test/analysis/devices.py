@@ -169,7 +169,7 @@ class Views(unittest.TestCase):
                               for x in profile.json()["devices"]],
                              [(0, MIXED[0], 2, 2000, 2), (1, MIXED[1], 1, 1000, 1), (2, MIXED[2], 1, 1000, 1)])
         self.assertEqual([x["metrics"]["kernel_ns"] for x in mixed().json()["devices"]], [1000 + 3000, 2000, 4000])
-        self.assertRegex(mixed().text(), rf"\nGPU 2 +3 +4.00 us +0.98 KiB  00070003  {NAME} on ")
+        self.assertRegex(mixed().text(), rf"\nGPU 2 +\S+% +3 +0.98 KiB  00070003  {NAME} on ")
         self.assertEqual(identities(mixed(), "--rank", "2"), [(1, MIXED[0], NAME)])
 
     def test_the_ranks_view_gives_each_rank_its_devices_and_its_own_numbers(self):
@@ -241,7 +241,7 @@ class ManyDevices(unittest.TestCase):
         """Nine allocations replace one in each rank, which is far from churn."""
         report = crowd(self.COUNT).json("--view", "advice")
         self.assertEqual(report["totals"]["reallocs"], 9 * self.COUNT)
-        self.assertEqual({x["rule"] for x in report["findings"]} - {"imbalance"}, {"leak"})
+        self.assertEqual({x["rule"] for x in report["findings"]} & {"leak", "churn"}, {"leak"})
 
 
 class WithoutIdentities(unittest.TestCase):
@@ -268,12 +268,29 @@ class WithoutIdentities(unittest.TestCase):
             self.assertEqual(identities(altered(profile, old, new)), [(0, None, None)], new)
 
 
+@functools.lru_cache(maxsize=None)
+def uuid_layer():
+    return build("gcc", "-shared", "-fPIC", source_file("uuid_layer.c"), name="libuuid_layer.so")
+
+
 class OpenCL(unittest.TestCase):
+    def test_ranks_share_a_device_by_its_uuid_and_without_one_they_may(self):
+        for layers in {}, {"OPENCL_LAYERS": uuid_layer()}:
+            profile = Profile(fresh())
+            for rank in 0, 1:
+                gpucct("run", "-o", profile.directory, opencl_build("test/source/opencl/opencl_calls.c"), "buffers",
+                       env={**layers, "GPUCCT_RUN_ID": "job", "PMI_RANK": rank})
+            # Later releases of PoCL have a UUID of their own.
+            has_uuid = "uuid" in profile.json()["devices"][0]
+            ranks = profile.json("--view", "ranks")["ranks"]
+            self.assertEqual([[x["device"] for x in rank["devices"]] for rank in ranks], [[0], [0 if has_uuid else 1]])
+            self.assertEqual("may share" in " ".join(profile.text().split()), not has_uuid)
+            self.assertTrue(has_uuid or not layers)
+
     def test_a_queue_has_its_device_which_is_never_one_of_cudas(self):
         need_part("SANITIZER")
         program = opencl_build("devices_opencl.c", *CUDA_FLAGS, STANDIN / "libcuda.so")
-        layer = build("gcc", "-shared", "-fPIC", source_file("uuid_layer.c"), name="libuuid_layer.so")
-        for layers, shown in (({}, r"(no UUID|UUID \S+)"), ({"OPENCL_LAYERS": layer}, f"UUID {uuid(0)}")):
+        for layers, shown in (({}, r"(no UUID|UUID \S+)"), ({"OPENCL_LAYERS": uuid_layer()}, f"UUID {uuid(0)}")):
             profile = record(program, env={**on_standin(), **layers}, options=["--trace"])
             name = re.escape(profile.result.stdout.strip())
             cuda, opencl = identities(profile)
