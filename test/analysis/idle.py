@@ -8,7 +8,7 @@ import time
 import unittest
 
 from harness import SOURCE, Profile, fresh, gpucct, line_of, main, need, need_part, opencl_build, record, source_file
-from standin import CUDA_FLAGS, record_cuda
+from standin import CUDA_FLAGS, record_cuda, waiting_cuda
 
 SLEPT_NS = 10 * 30_000_000
 BEFORE, AFTER = (line_of(source_file("late_host.c"), f"// {side}") for side in ("before", "after"))
@@ -74,6 +74,17 @@ class Summary(unittest.TestCase):
         time.sleep(0.05)
         self.assertEqual(merged(late(), late(repeat=1)).json()["wall_ns"], first + late(repeat=1).json()["wall_ns"])
 
+    def test_processes_that_share_a_device_give_bounds(self):
+        with waiting_cuda("launches", "wait", "launches") as (outer, _):
+            inner = record_cuda("launches")
+        both = merged(outer, inner)
+        report = both.json()
+        (device,) = report["devices"]
+        largest, = outer.totals("gpu_busy_ns")
+        self.assertAlmostEqual(device["busy_share"], largest / report["wall_ns"], places=5)
+        self.assertAlmostEqual(device["busy_share_at_most"], report["totals"]["gpu_busy_ns"] / report["wall_ns"], places=5)
+        self.assertRegex(flowing(both.text()), "shared 2 processes use one device at once: .* idle time is an upper bound")
+
     def test_top_and_the_ranks_view_agree_with_it(self):
         report = late().json("--view", "ranks")
         top = json.loads(gpucct("top", late().directory, "--json").stdout)
@@ -94,6 +105,11 @@ class Causes(unittest.TestCase):
             self.assertEqual([(cause[x]["line"], cause[x]["place"]["function"]) for x in ("before", "after")],
                              [(BEFORE, "fetch"), (AFTER, "step")])
         self.assertRegex(flowing(late().text("--view", "idle")), rf"% idle: {CAUSE}.* from clEnqueueReadBuffer .* ranges \[step\]")
+
+    def test_a_graphs_gaps_lie_at_its_launch(self):
+        causes = record_cuda("graph").json("--view", "idle")["causes"]
+        launch = line_of(SOURCE / "test/gpu/programs/graphs.cuh", "cudaGraphLaunch")
+        self.assertIn(("replay", launch), [(x["after"]["function"], x["after"]["line"]) for x in causes if x["relation"] == "same_line"])
 
     def test_the_parts_add_up_to_the_wall_time(self):
         view = late().json("--view", "idle")

@@ -1,6 +1,8 @@
 /* Wall time and utilisation over processes whose clocks, pauses and endings a table gives. */
 #include "test/unit/suites.h"
 
+#include "cct/format/row.h"
+#include "cct/write/tree.h"
 #include "lib/analysis/merge/merge.h"
 #include "lib/analysis/run/utilisation.h"
 #include "lib/analysis/run/wall_time.h"
@@ -115,6 +117,21 @@ START_TEST(processes_are_placed_by_unix_time)
 }
 END_TEST
 
+START_TEST(an_untimed_kernel_makes_idle_time_a_bound_and_a_fill_does_not)
+{
+    enum cct_kind kind = _i ? CCT_KERNEL : CCT_MEMSET;
+    struct cct_tree tree = {.writer = write_process(cases[0].processes, SECOND)};
+    cct_frame root = cct_make_frame(CCT_MARKER_THREAD, 0);
+    cct_row_count(cct_writer_row(tree.writer, kind, cct_tree_insert(&tree, 0, &root, 1), 0, 0),
+                  kind, 1, 0, 0);
+    struct run run;
+    ck_assert(run_init(&run, NULL));
+    add_scratch(&run);
+    ck_assert_uint_eq(run.untimed, 1);
+    ck_assert_int_eq(idle_overstated_because(&run) != NULL, kind == CCT_KERNEL);
+}
+END_TEST
+
 START_TEST(damaged_times_give_shares_between_none_and_all)
 {
     static const uint64_t odd[] = {0,         1,          1000,      EPOCH, INT64_MAX / 2,
@@ -151,5 +168,6 @@ END_TEST
 void add_wall_time_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, processes_are_placed_by_unix_time, 0, sizeof cases / sizeof *cases);
+    tcase_add_loop_test(tests, an_untimed_kernel_makes_idle_time_a_bound_and_a_fill_does_not, 0, 2);
     tcase_add_loop_test(tests, damaged_times_give_shares_between_none_and_all, 0, 20);
 }

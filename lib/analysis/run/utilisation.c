@@ -38,7 +38,7 @@ static void cover(struct busy_grid *grid, int64_t first_ns, int64_t last_ns)
         width *= 2;
     grid->bucket_ns = width;
     memset(grid->busy_ns, 0, sizeof grid->busy_ns);
-    for (int64_t i = 0; i < GRID_BUCKETS; i++) {
+    for (int64_t i = 0; old.bucket_ns && i < GRID_BUCKETS; i++) {
         if (old.busy_ns[i] <= 0)
             continue;
         int64_t start_ns = (old.first_ns / old.bucket_ns + i) * old.bucket_ns;

@@ -144,7 +144,7 @@ static void print_busy(struct report *report)
     uint32_t count = 0;
     for (uint32_t i = 1; i < run->devices.count; i++)
         count += device_has_busy_time(run, &run->devices.at[i]);
-    for (uint32_t i = 1; i < run->devices.count; i++) {
+    for (uint32_t i = 1; count && i < run->devices.count; i++) {
         mean.least_ns += run->devices.at[i].busy.least_ns / count;
         mean.most_ns += run->devices.at[i].busy.most_ns / count;
         mean.sharers = MAX(mean.sharers, run->devices.at[i].busy.sharers);
@@ -156,14 +156,14 @@ static void print_busy(struct report *report)
     summary_end(report);
     if (mean.sharers > 1)
         summary_line(report, "shared", human_count(mean.sharers).text,
-                     "processes use one device at once: it was at least as busy as the busiest "
-                     "kept it, and at most their sum");
+                     "processes use one device at once: busy time is from the largest to their "
+                     "sum, and idle time is an upper bound");
     if (devices_may_be_shared(run))
         summary_line(report, "shared", "perhaps",
                      "the devices have no UUID, so processes on one host may share one, and count "
                      "each other's work as idle");
     const char *reason = idle_overstated_because(run);
-    if (reason)
+    if (reason && mean.sharers <= 1)
         summary_line(report, "", "",
                      pool_format(&run->strings, "idle time is an upper bound: %s", reason));
 }
