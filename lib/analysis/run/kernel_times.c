@@ -67,11 +67,12 @@ static struct launch_times times_of(const struct sample *sample)
     }
     if (launches <= 0)
         return (struct launch_times){0};
-    return (struct launch_times){launches, MAX((int64_t)((uint64_t)total.ns - left_out_ns), 0),
-                                 within(&total, time_below(sample, launches / 2)),
-                                 within(&total, time_below(sample, launches / 100)),
-                                 left_out_ns ? within(&total, time_below(sample, 0))
-                                             : shown_value(total.max_ns)};
+    int64_t max_ns =
+        left_out_ns ? within(&total, time_below(sample, 0)) : shown_value(total.max_ns);
+    return (struct launch_times){
+        launches, MAX((int64_t)((uint64_t)total.ns - left_out_ns), 0),
+        within(&total, time_below(sample, launches / 2)),
+        launches < 100 ? max_ns : within(&total, time_below(sample, launches / 100)), max_ns};
 }
 
 static void sum_first_launches(const struct sample *sample, int64_t *launches, int64_t *ns)
