@@ -3,10 +3,12 @@
  * usage: windowed [early=BYTES | late=BYTES | pinned=BYTES | block=BYTES | free | copy | start |
  *                  stop | pause | resume | until_recorded | until_unrecorded | sleep=MS | fork]...
  */
+#define ON_CUDA
 #include "test/support/programs/workload_device.h"
 
 #include <gpucct/gpucct.h>
 
+#include <stdbool.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>

@@ -10,7 +10,7 @@ MS = 1000_000
 
 
 def program():
-    return driver_build("windowed.c", "-DON_CUDA", *pkg_config())
+    return driver_build("windowed.c", *pkg_config())
 
 
 def run(options, words, env=None):
