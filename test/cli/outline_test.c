@@ -9,7 +9,6 @@
 
 enum {
     SEEDS = 150,
-    MAX_PATHS = 90,
     LONGEST_CHAIN = 20,
     /* Twenty large branches, where they part, and a line of colder ones under each of those. */
     ROOM_FOR_ALL_LARGE = 80,
@@ -51,8 +50,8 @@ static char *random_path(uint64_t *seed, const struct work *earlier, uint32_t co
 /* The times lie between equal ones and ones that differ a millionfold, and some paths only wait. */
 static struct tree random_tree(uint64_t *seed)
 {
-    struct work list[MAX_PATHS + 1] = {0};
-    uint32_t count = 1 + random_below(seed, MAX_PATHS);
+    struct work list[MAX_MADE_ROWS + 1] = {0};
+    uint32_t count = 1 + random_below(seed, MAX_MADE_ROWS);
     uint32_t spread = 1 + random_below(seed, 20);
     for (uint32_t i = 0; i < count; i++) {
         bool waits = i > 0 && random_below(seed, 5) == 0;
@@ -140,7 +139,7 @@ static const char *names_on(struct tree tree, uint32_t room)
         const struct outline_line *line = &screen.outline.lines.at[i];
         fprintf(out, "%s%s%s ", line->follows_gap ? "*" : "",
                 line->is_folded ? "colder" : tree.nodes.at[line->node].name,
-                line->end || line->hides_branches ? "*" : "");
+                line->end || line->hidden_branches ? "*" : "");
     }
     fclose(out);
     return text;
@@ -162,11 +161,11 @@ END_TEST
 
 START_TEST(small_side_branches_give_way_to_a_fork_below_them)
 {
-    struct tree tree = MADE_TREE({"a b c d e left", "k", 1, .device_ns = 50000},
-                                 {"a b c d e right", "k", 1, .device_ns = 40000},
-                                 {"a x", "k", 1, .device_ns = 1}, {"a b x", "k", 1, .device_ns = 1},
-                                 {"a b c x", "k", 1, .device_ns = 1},
-                                 {"a b c d x", "k", 1, .device_ns = 1});
+    struct tree tree =
+        MADE_TREE({"a b c d e left", "k", 1, .device_ns = 50000},
+                  {"a b c d e right", "k", 1, .device_ns = 40000}, {"a x", "k", 1, .device_ns = 1},
+                  {"a b x", "k", 1, .device_ns = 1}, {"a b c x", "k", 1, .device_ns = 1},
+                  {"a b c d x", "k", 1, .device_ns = 1});
     ck_assert_str_eq(names_on(tree, 6), "a *e left *k right *k ");
 }
 END_TEST

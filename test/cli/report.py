@@ -2,10 +2,11 @@
 
 import functools
 import re
+import time
 import unittest
 
-from harness import fresh, gpucct, main, not_empty, record, stacks
-from standin import record_cuda
+from harness import BUILD, fresh, gpucct, main, need_part, not_empty, pkg_config, record, stacks, with_operation
+from standin import driver_build, on_standin, record_cuda
 
 
 @functools.lru_cache(maxsize=None)
@@ -18,6 +19,23 @@ def wide():
     return record(stacks(), "wide", 10)
 
 
+@functools.lru_cache(maxsize=None)
+def heat():
+    need_part("OPENCL_LOADER")
+    return record(BUILD / "examples/heat-opencl")
+
+
+def compiled(text, *flags):
+    source = fresh("made.cpp")
+    source.write_text('extern "C" void operation();\n' + text)
+    return record(with_operation(source, *flags, compiler="g++"))
+
+
+def rows(text):
+    """The lines of a view, from its heading to its notes."""
+    return re.search(r"^ share .*?(?=\n\n|\n\Z)", text, re.M | re.S)[0].splitlines()
+
+
 class Text(unittest.TestCase):
     def test_the_tree_leads_with_the_hottest_path(self):
         text = mixed().text()
@@ -27,7 +45,7 @@ class Text(unittest.TestCase):
                                r" 94.2% +240 us +120  \| \+ relax  launches.cuh:\d+\n")
 
     def test_another_metric_changes_the_order(self):
-        self.assertRegex(mixed().text("--metric", "h2d_bytes"), r"main\n100.0% +500 B +7  \+ copies ")
+        self.assertRegex(mixed().text("--metric", "h2d_bytes"), r"100.0% +500 B +\d+  main\n +7  copies ")
 
     def test_every_view_fits_a_terminal(self):
         for profile in mixed(), wide():
@@ -58,6 +76,72 @@ class Text(unittest.TestCase):
     def test_flat(self):
         self.assertRegex(mixed().text("--view", "flat", "--metric", "copies"),
                          r"100.0% +5 +5 +7  copies\n")
+
+
+class Screen(unittest.TestCase):
+    def test_summary_and_view_fill_the_terminals_height(self):
+        for view in "tree", "callers":
+            for height in 24, 60:
+                lines = wide().text("--view", view, env={"LINES": height}).splitlines()
+                self.assertIn(len(lines), (height - 2, height - 1), lines)
+
+    def test_deep_phases_all_show_with_the_lines_that_reach_the_gpu(self):
+        phases = "setup", "solve", "output"
+        text = "".join(f"void {x}14() {{ operation(); }}\n" + "".join(f"void {x}{i}() {{ {x}{i + 1}(); }}\n" for i in range(13, 0, -1))
+                       for x in phases)
+        shown = compiled(text + "int main() { setup1(); solve1(); output1(); }", "-g").text(env={"LINES": 24})
+        for phase in phases:
+            self.assertRegex(shown, rf"33.3% +1  . {phase}1  made.cpp:44\n( {{20}}.*\n)* {{20}}.* clFinish  operation.c")
+        self.assertNotIn("colder", shown)
+
+    def test_branches_without_a_value_are_counted_and_left_out(self):
+        text = mixed().text("--metric", "kernel_ns")
+        operations, launches = mixed().totals("operations", "launches")
+        self.assertEqual([x for x in not_empty(rows(text)) if " - " in x], [])
+        self.assertIn(f"--all shows {operations - launches} operations with no kernel_ns.", text)
+        self.assertIn("<gpu alloc>", mixed().text("--metric", "kernel_ns", "--all"))
+        self.assertNotIn("cudaMalloc", mixed().text("--metric", "kernel_ns", "--view", "flat"))
+
+    def test_without_any_value_the_order_is_by_operations(self):
+        text = mixed().text("--metric", "p2p_bytes")
+        self.assertRegex(text, r"- +- +120  \| \+ relax")
+        self.assertIn("No path here has any p2p_bytes, so the order is by operations.", text)
+
+    def test_a_failed_call_is_shown_or_pointed_to(self):
+        profile = record_cuda("launches", "copies", "failures")
+        roomy, low = (profile.text(env={"LINES": height}) for height in (100, 10))
+        self.assertEqual([("<gpu failed call>" in x, "--metric failed_calls" in x) for x in (roomy, low)],
+                         [(True, False), (False, True)])
+
+    def test_a_pipe_gets_whole_names(self):
+        name = "run<" + ", ".join(["unsigned long"] * 12) + ">"
+        profile = compiled(f"template <class...> void run() {{ operation(); }}\nint main() {{ {name}(); }}")
+        for view in "tree", "callers", "flat":
+            self.assertIn(name, profile.text("--view", view))
+            self.assertIn("run<...>", profile.text("--view", view, env={"COLUMNS": 80}))
+
+    def test_a_run_of_unnamed_frames_is_one_line(self):
+        profile = compiled("void c() { operation(); } void b() { c(); } void a() { b(); } int main() { a(); }", "-s")
+        unnamed = [x for x in rows(profile.text("--all")) if "+0x" in x]
+        self.assertGreater(len(unnamed), 3)
+        self.assertEqual([x for x in rows(profile.text()) if "+0x" in x], [f"{unnamed[0]} +{len(unnamed) - 1} unnamed"])
+
+    def test_idle_time_has_its_gaps_beside_it_and_compile_time_its_compiles(self):
+        for metric, count in (("gpu_idle_ns", "gpu_gaps"), ("gpu_compile_ns", "gpu_compiles"),
+                              ("gpu_busy_ns", "operations"), ("gpu_blocked_ns", "operations")):
+            for view in "tree", "callers", "flat":
+                heading, *lines = rows(heat().text("--view", view, "--metric", metric))
+                self.assertRegex(heading, f"share +{metric} +(self +)?{count} ")
+                self.assertEqual([x for x in not_empty(lines) if x.startswith("     -")], [])
+            self.assertRegex(heat().text("--metric", metric), rf"\n100.0% +\S+ \w*s +{heat().totals(count)[0]:,}  main\n")
+
+    def test_a_slow_first_launch_is_named_under_the_tree(self):
+        launches = fresh("launches")
+        launches.write_text("".join(f"tiny {time.monotonic_ns()} {ns} \n" for ns in [2100_000_000] + [20_000] * 9))
+        with launches.open() as stdin:
+            profile = record(driver_build("test/analysis/timed_launches.c", *pkg_config()), env=on_standin(), stdin=stdin)
+        self.assertRegex(profile.text(), r"<gpu kernel> tiny\n\ntiny: its first launch took 2.10 s")
+        self.assertRegex(profile.text("--metric", "launches"), r"<gpu kernel> tiny\n(?!\ntiny)")
 
 
 class Json(unittest.TestCase):

@@ -16,8 +16,8 @@ import time
 import unittest
 from xml.etree import ElementTree
 
-from harness import (GPUCCT, SOURCE, Profile, build, execute, fresh, gpucct, linked, main, missing, need, not_empty,
-                     pkg_config, source_file, with_functions)
+from harness import (BUILD, GPUCCT, SOURCE, Profile, build, execute, fresh, gpucct, linked, main, missing, need, need_part,
+                     not_empty, pkg_config, record, source_file, with_functions)
 from standin import cuda_build, on_standin, record_cuda
 
 FORMATS = "folded", "pprof", "dot", "csv"
@@ -235,6 +235,31 @@ class Folded(unittest.TestCase):
 
     def test_values_at_the_root(self):
         self.assertEqual(odd().folded("spilled"), {"<program root>": 1000, "main": -7})
+
+
+class BusyAndIdle(unittest.TestCase):
+    METRICS = "gpu_busy_ns", "gpu_idle_ns", "gpu_host_late_ns", "gpu_blocked_ns", "gpu_compile_ns"
+
+    def test_every_format_has_the_reports_values_on_the_operations_own_paths(self):
+        need_part("OPENCL_LOADER")
+        profile = record(BUILD / "examples/heat-opencl")
+        rows, types = csv_rows(profile), sample_types(profile)
+        self.assertEqual(len(rows), 1 + len(profile.json("--all")["nodes"]))
+        for metric, total in zip(self.METRICS, profile.totals(*self.METRICS)):
+            self.assertGreater(total, 0, metric)
+            paths = profile.folded(metric)
+            self.assertEqual((sum(paths.values()), int(rows[0][f"{metric}.inclusive"]), types[metric]),
+                             (total, total, ("nanoseconds", total)))
+            self.assertEqual({x["path"] for x in rows if x[f"{metric}.own"] != "0"}, set(paths))
+            self.assertLessEqual(set(paths), set(profile.folded("gpu_compiles" if "compile" in metric else "operations")))
+        self.assertIn(("clBuildProgram", "<gpu compile>"), Graph(profile, "--metric", "gpu_compile_ns").edges)
+        self.assertIn("(100.0%)", Graph(profile, "--metric", "gpu_idle_ns").nodes["main"])
+        self.assertNotIn("<gpu compile>", Graph(profile).nodes)
+
+    def test_an_older_profile_has_no_such_columns(self):
+        old = Profile(SOURCE / "test/fixtures/version1.gpucct")
+        for names in {x.split(".")[0] for x in csv_rows(old)[0]}, set(sample_types(old)):
+            self.assertEqual(names & {"kernel_ns", "gpu_busy_ns", "gpu_idle_ns", "gpu_compile_ns"}, {"kernel_ns"})
 
 
 class Sources(unittest.TestCase):

@@ -88,7 +88,7 @@ def cuda():
 @functools.lru_cache(maxsize=None)
 def odd_names():
     names = [b"a\"b'\\\x01\xff", "größe".encode(), b"x<" + b"int, " * (2**19 // 5) + b">", b"Aa", b"BB"]
-    return export(replay(b"".join(b"launch %d 1\nk 5 0 0 0 %s\n" % x for x in enumerate(names, 5))))
+    return export(replay(b"".join(b"launch %d 1 1000\nk 2000 5 0 0 0 0 %s\n" % x for x in enumerate(names, 5))))
 
 
 @functools.lru_cache(maxsize=None)
@@ -542,7 +542,8 @@ class Trace(unittest.TestCase):
 
     def test_of_overlapping_operations_the_latest_shows_and_the_earlier_comes_back(self):
         hour = 3600 * 10**9
-        database = export(replay(b"launch 5 1\nk %d 0 0 0 long\nlaunch 6 1\nk 9 0 0 0 short\n" % hour, "--trace"))
+        database = export(replay(b"launch 5 1 1000\nk 2000 %d 0 0 0 0 long\nlaunch 6 1 3000\nk 4000 9 0 0 0 0 short\n" % hour,
+                                 "--trace"))
         (times, ids), = (zip(*x.samples) for x in database.lines if x.samples)
         self.assertEqual([x and database.contexts[x].name for x in ids], ["long", "short", "long", 0])
         self.assertEqual((times[2] - times[1], times[3] - times[0]), (9, hour))
@@ -561,6 +562,18 @@ class Trace(unittest.TestCase):
                 if id and database.value("GKER:COUNT", id):
                     shown[";".join(x.name for x in calls(database.contexts[id]))] += end - start
         self.assertEqual(shown, profile.folded("kernel_ns"))
+
+    def test_each_opencl_device_has_lines_of_its_own(self):
+        need_part("NVTX")
+        program = opencl_build("timeline.c", *CUDA_FLAGS, "-rdynamic", "-ldl")
+        profile = record("sh", "-ec", 'for device in basic pthread; do POCL_DEVICES=$device "$0" queues; done', program,
+                         options=["--trace"])
+        database = export(profile)
+        devices = [x["device"] for x in profile.json()["devices"]]
+        self.assertEqual((sorted(numbers(database.profiles[x.profile])["GPUCONTEXT"] for x in database.lines if x.samples),
+                          len(devices)), (sorted(devices * 2), 2))
+        for metric in "gpu_busy_ns", "gpu_idle_ns", "gpu_blocked_ns":
+            self.assertEqual(folded(database, metric), not_empty(profile.folded(metric)))
 
     def test_without_a_trace_there_is_no_such_file(self):
         self.assertIsNone(odd_names().lines)

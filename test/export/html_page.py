@@ -5,14 +5,15 @@ import functools
 import json
 import os
 import re
+import time
 import unittest
 
 from browser import PAINTED, Browser
-from harness import (BUILD, SOURCE, build, fresh, gpucct, linked, main, need_part, not_empty, pkg_config, record,
-                     with_functions)
-from standin import record_cuda
+from harness import (BUILD, SOURCE, Profile, build, fresh, gpucct, linked, main, need_part, not_empty, pkg_config,
+                     record, with_functions)
+from standin import driver_build, on_standin, record_cuda
 
-FLAME, TOP_DOWN, BOTTOM_UP, FLAT, MEMORY, ADVICE, SUMMARY = "1234567"
+FLAME, TOP_DOWN, BOTTOM_UP, FLAT, MEMORY, ADVICE, SUMMARY, KERNELS, IDLE = "123456789"
 MARKUP = ["</script><script>alert(1)</script>", "<!--<script>", "<img src=x onerror=alert(1)>",
           "\"'`${alert(1)}\\", "&lt;Größe", "huge<" + "é<int>, " * 60000]
 # Each name as a binary has it, and as it is shown.
@@ -45,6 +46,10 @@ def exported(profile, *options):
     file = fresh("page.html")
     gpucct("export", profile.directory, "--format", "html", "-o", file, *options)
     return file
+
+
+def major_findings():
+    return [x for x in faults().json("--view", "advice")["findings"] if not x["minor"]]
 
 
 def place(item):
@@ -93,6 +98,9 @@ class PageTest(unittest.TestCase):
 
     def line(self):
         return self.page.text("#source [aria-current] td:last-child")
+
+    def numbers(self, selector=".item"):
+        return self.page.each(selector, "[...x.querySelectorAll('data')].map(y => +y.value)")
 
     def pixels(self):
         return self.page.value(f"{PAINTED}.then(() => document.querySelector('canvas').toDataURL())")
@@ -164,12 +172,19 @@ class Tables(PageTest):
 
 
 class Flame(PageTest):
+    def test_the_page_opens_on_the_hot_path_and_its_line(self):
+        self.open(cuda())
+        nodes = cuda().json()["nodes"]
+        hottest = nodes[:[x["kind"] for x in nodes].index("kernel") + 1]
+        self.assertEqual(self.path(), [x["name"] for x in hottest])
+        self.assertIn([place(x) for x in hottest if "file" in x][-1], self.page.text("#place"))
+
     def test_keys_and_clicks_move_and_zoom(self):
         self.open(cuda())
         nodes = cuda().json()["nodes"]
         fork = next(x for x in nodes if sum(y["parent"] == x["id"] and "device_ns" in y["metrics"] for y in nodes) > 1)
         first, second = [x for x in nodes if x["parent"] == fork["id"]][:2]
-        self.page.press(*["ArrowDown"] * (nodes.index(first) + 1), "ArrowRight")
+        self.page.press("Home", *["ArrowDown"] * (nodes.index(first) + 1), "ArrowRight")
         self.assertRegex(self.page.text(".spoken"), f"^{re.escape(second['name'])}, .*, {place(second)}$")
         whole = self.pixels()
         self.page.press("Enter")
@@ -195,12 +210,12 @@ class Answers(PageTest):
         expected += [[x[key] for key in ("peak_bytes", "live_bytes", "allocs", "reallocs", "alloc_bytes")]
                      for pool in view["memory"] for x in pool["allocations"]]
         expected += [[x["bytes"], x["ns"]] for x in view["transfers"]]
-        self.assertEqual(self.page.each(".item", "[...x.querySelectorAll('data')].map(y => +y.value)"), expected)
+        self.assertEqual(self.numbers(), expected)
         self.page.press("End")
         self.assertIn(place(view["transfers"][-1]["place"]), self.page.text("#place"))
 
     def test_each_finding_leads_to_its_line_and_its_row(self):
-        findings = faults().json("--view", "advice")["findings"]
+        findings = major_findings()
         lines = (SOURCE / "examples/faults_opencl.c").read_text().splitlines()
         self.assertGreater(len(findings), 2)
         for options in (), ("--all",):
@@ -209,18 +224,83 @@ class Answers(PageTest):
             self.page.press(ADVICE)
             for finding in findings:
                 self.assertIn(finding["evidence"] + "Remedy: " + finding["remedy"], self.page.text(".item:focus"))
-                self.assertEqual(self.line(), lines[finding["place"]["line"] - 1])
-                self.page.press("Enter")
-                self.assertEqual(self.selected()["name"], self.path()[-1])
-                self.assertIn(finding["place"]["call"], self.path())
+                self.assertEqual(self.page.each("#inspector", "x.hidden"), ["place" not in finding])
+                if "place" in finding:
+                    self.assertEqual(self.line(), lines[finding["place"]["line"] - 1])
+                    self.page.press("Enter")
+                    self.assertEqual(self.selected()["name"], self.path()[-1])
+                    self.assertIn(finding["place"]["call"], self.path())
                 self.page.press(ADVICE, "ArrowDown")
 
     def test_a_cut_tree_keeps_the_findings(self):
-        findings = faults().json("--view", "advice")["findings"]
+        findings = major_findings()
         self.open(faults(), "--depth", "1")
-        self.page.press(ADVICE)
+        self.page.press(ADVICE, *["ArrowDown"] * ["place" in x for x in findings].index(True))
         self.assertEqual(self.page.each(".finding > p:first-of-type"), [x["evidence"] for x in findings])
         self.assertEqual(self.path(), ["main"])
+
+
+class Time(PageTest):
+    def test_the_header_has_the_wall_time_the_waiting_and_each_devices_busy_time(self):
+        for profile, count in (faults(), 1), (record_cuda("two_devices"), 2):
+            self.open(profile)
+            report = profile.json()
+            figures = dict(zip(self.page.each("#totals dt"), self.numbers("#totals dd")))
+            self.assertEqual((figures["Wall time"], figures.get("Waiting", [0])),
+                             ([report["wall_ns"]], [report["totals"]["gpu_blocked_ns"]]))
+            shares = self.page.each("#busy b", "parseFloat(x.textContent.replace('<', ''))")
+            plots = self.page.each("#busy .plot", "[...x.children].map(y => parseFloat(y.title.replace('<', '')))")
+            self.assertEqual((len(shares), len(report["devices"])), (count, count))
+            for share, plot, device in zip(shares, plots, report["devices"]):
+                for shown, exact in zip([share, *plot], [device["busy_share"], *device["utilisation"]], strict=True):
+                    self.assertAlmostEqual(shown, 100 * exact, delta=0.11)
+        self.page.click("#busy")
+        self.assertEqual((self.page.text("[role=tab][aria-selected=true]"), len(self.page.each(".pane .plot"))), ("Idle", 2))
+
+    def test_the_idle_table_is_the_reports_and_each_cause_leads_to_its_line(self):
+        view = faults().json("--view", "idle")
+        self.open(faults())
+        self.page.press(IDLE)
+        self.assertEqual(sum(sum(self.numbers(".pane dd"), [])), view["time"]["whole_ns"])
+        self.assertEqual(self.numbers(), [[x["ns"], x["gaps"], x["host_late_ns"]] for x in not_empty(view["causes"])])
+        for cause in view["causes"]:
+            self.assertEqual(self.page.text(".item:focus td:first-child"), cause["text"])
+            self.assertIn(place(cause["after"]) + " ", self.page.text("#place"))
+            self.page.press("ArrowDown")
+        self.page.press("Home", "Enter")
+        self.assertEqual(self.page.each("#metric", "x.value"), ["gpu_idle_ns"])
+        self.assertIn(view["causes"][0]["after"]["place"]["call"], self.path())
+
+    def test_the_kernel_table_is_the_reports(self):
+        for profile, sizes in (cuda(), "120 with grid 2, block 32"), (faults(), "global "):
+            self.open(profile)
+            self.page.press(KERNELS)
+            expected = {}
+            for x in profile.json("--view", "kernels")["kernels"]:
+                usual = x.get("steady", {**x, **x["metrics"], "max_ns": x["metrics"]["kernel_max_ns"]})
+                expected[x["name"]] = [*(usual[key] for key in ("kernel_ns", "launches", "median_ns", "p99_ns", "max_ns")),
+                                       x["first_launch_ns"]]
+            self.assertEqual(dict(zip(self.page.each(".item .clip"), self.numbers())), not_empty(expected))
+            self.assertIn(sizes, self.page.text(".item:focus"))
+            self.assertEqual(self.path()[-1], self.page.text(".item:focus .clip"))
+
+    def test_a_slow_first_launch_is_set_apart_and_a_kernels_name_stays_text(self):
+        name, launches = "<img/src=x>", fresh("launches")
+        times = [(name, 2100_000_000)] + [(name, 20)] * 9 + [("gemm", 5000)] * 2
+        launches.write_text("".join(f"{kernel} {time.monotonic_ns()} {ns} \n" for kernel, ns in times))
+        with launches.open() as stdin:
+            self.open(record(driver_build("test/analysis/timed_launches.c", *pkg_config()), env=on_standin(), stdin=stdin))
+        self.page.press(KERNELS)
+        self.assertEqual((self.page.each(".item .clip"), self.numbers()[1], self.page.each(".apart small")),
+                         (["gemm", name], [180, 9, 20, 20, 20, 2100_000_000], ["set apart"]))
+
+    def test_an_older_profile_has_no_plot_and_no_percentiles(self):
+        self.open(Profile(SOURCE / "test/fixtures/version1.gpucct"))
+        self.page.press(IDLE)
+        self.assertIn("has no busy time", self.page.text(".pane"))
+        self.assertEqual(self.page.each(".plot"), [])
+        self.page.press(KERNELS)
+        self.assertRegex(" ".join(self.page.each(".item:focus td.number")), r"^\S+ \S+ \S+% \d+   \S+ \S+ $")
 
 
 class Texts(PageTest):
@@ -232,7 +312,7 @@ class Texts(PageTest):
             shown.add(self.page.text("#values h3"))
             self.page.press("ArrowDown")
         self.assertEqual(shown, {*NAMES.values(), "main", "descend"})
-        for key in FLAME, TOP_DOWN, BOTTOM_UP, MEMORY, ADVICE, SUMMARY:
+        for key in FLAME, TOP_DOWN, BOTTOM_UP, MEMORY, ADVICE, SUMMARY, KERNELS, IDLE:
             self.page.press(key, "h")
             self.assertEqual(self.page.each("script, img", "x.tagName"), ["SCRIPT"] * 2)
         self.assertIn("Größe", self.file.read_text(encoding="utf-8"))

@@ -11,7 +11,7 @@ import struct
 import time
 import unittest
 
-from harness import GPUCCT, Profile, execute, fresh, gpucct, main, need, need_part, opencl_build, record
+from harness import BUILD, GPUCCT, Profile, execute, fresh, gpucct, main, need, need_part, opencl_build, record
 from instrumentation import plain_only
 from profile_file import without_checksums
 from standin import CUDA_FLAGS, cuda_build, driver_build, on_standin, record_cuda, waiting_cuda
@@ -200,14 +200,14 @@ class Cuda(unittest.TestCase):
 
     def test_a_kernel_of_days_is_exact_and_a_longer_one_is_counted(self):
         days = 3 * 86400 * 10**9 + 1
-        profile = replay(f"launch 5 1\nk {days} 0 0 0 long\nlaunch 6 1\nk {2**48} 0 0 0 longer\n".encode())
+        profile = replay(f"launch 5 1 1000\nk 2000 {days} 0 0 0 0 long\nlaunch 6 1 3000\nk 4000 {2**48} 0 0 0 0 longer\n".encode())
         self.assertEqual([(x.name, x.end - x.start) for x in Timeline(profile).work], [("long", days)])
         self.assertEqual((profile.totals("kernel_ns"), profile.losses()), ((days + 2**48,), {"trace_dropped": 1}))
 
     def test_any_name_stays_valid_and_a_long_one_is_written_once(self):
         long = "é" * 2**18
         names = [b'a"b\\\x01\xff'] + [f"x{long}{end}".encode() for end in "12" * 20]
-        timeline = Timeline(replay(b"".join(b"launch %d 1\nk 5 0 0 0 %s\n" % x for x in enumerate(names, 5))))
+        timeline = Timeline(replay(b"".join(b"launch %d 1 1000\nk 2000 5 0 0 0 0 %s\n" % x for x in enumerate(names, 5))))
         self.assertEqual(timeline.work[0].name, r'a"b\\x01\xff')
         self.assertEqual(sorted(count(timeline.work).values()), [1, 20, 20])
         self.assertEqual(timeline.frames(timeline.work[1].event["sf"])[-2:], ["<gpu kernel>", f"x{long}1"])
@@ -225,6 +225,15 @@ class OpenCL(unittest.TestCase):
         for call, work in timeline.arrows:
             self.assertTrue(call.start <= work.start and work.end <= timeline.calls[-1].end)
         self.assertGreater(timeline.work[-1].start - timeline.work[1].start, 40_000_000)
+
+    def test_compiling_is_a_call_and_the_work_adds_up_to_the_devices_busy_time(self):
+        need_part("OPENCL_LOADER")
+        profile = record(BUILD / "examples/heat-opencl", options=["--trace"])
+        timeline = Timeline(profile)
+        self.assertEqual(count(timeline.calls)["clBuildProgram"], 1)
+        self.assertEqual((len(timeline.work), timeline.ns("kernel") + timeline.ns("transfer")),
+                         profile.totals("timed_operations", "gpu_busy_ns"))
+        self.assertIn(f'"device 0 stream 1 ({profile.json()["devices"][0]["device_name"]}', timeline.text)
 
     def test_an_out_of_order_queue_gets_lanes(self):
         profile = opencl("out_of_order")

@@ -33,7 +33,8 @@ static const struct {
 };
 
 /* HPCToolkit has no name for these, but they are shown too. */
-static const uint32_t also_shown[] = {CCT_M_BUSY_NS, CCT_M_IDLE_NS, CCT_M_HOST_LATE_NS, CCT_M_BLOCKED_NS, CCT_M_COMPILE_NS};
+static const uint32_t also_shown[] = {CCT_M_BUSY_NS, CCT_M_IDLE_NS, CCT_M_HOST_LATE_NS,
+                                      CCT_M_BLOCKED_NS, CCT_M_COMPILE_NS};
 
 /* Hatchet takes these for the host's time. */
 static const char *const reserved[] = {"time", "realtime", "cputime", "cycles"};

@@ -156,7 +156,8 @@ class App {
 
   /** Opens the top-down table at the selection, under the first of these metrics that it has. @param {Metric} [wanted] */
   showInTree(wanted) {
-    const metric = [wanted, this.metric, metricNamed("operations")].find((one) => one && this.calls.values(one).total[this.node]);
+    const metric = [wanted, this.metric, metricNamed("operations"), metricNamed("gpu_compile_ns"), ...data.metrics]
+      .find((one) => one && this.calls.values(one).total[this.node]);
     if (metric && metric !== this.metric) this.useMetric(metric);
     this.enter(this.views[1]);
   }

@@ -66,9 +66,10 @@ function idleView() {
     view.element.append(make("p.empty", {}, "This profile has no busy time: it has no device times, or an older gpucct recorded it."));
     return view;
   }
+  const scope = time.whole_ns > wall_ns ? ", the wall time of each process for each of its devices" : "";
   view.element.append(...busyCaveats().map((text) => make("p.notice", {}, text)),
     make("h2", {}, "Where the time went",
-         make("span.faint", {}, `of ${formatValue(time.whole_ns, "ns")}, each process's wall time for each of its devices`)),
+         make("span.faint", {}, `of ${formatValue(time.whole_ns, "ns")}${scope}`)),
     budgetFigures(time));
   view.addTable("Gaps between operations", "without compiling", ["Where the host was", "Idle", "Share", "Gaps", "Host late"],
     causes.map(({ text, ns, gaps, host_late_ns, after }) => ({

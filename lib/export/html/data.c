@@ -118,7 +118,8 @@ static json_t *json_of_run(struct run *run, uint32_t leading)
         (json_int_t)run->processes, "unfinished", (json_int_t)run->unfinished, "complete",
         run_is_complete(run), "timeless", run->metrics.at[CCT_M_DEVICE_NS].absent, "ranks",
         run->options.ranks, "threads", run->options.threads, "losses", lost, "warnings",
-        json_of_warnings(run), "metric", run->metrics.at[leading].name, "version", PACKAGE_VERSION, "may_share_devices", run_has_busy_time(run) && devices_may_be_shared(run));
+        json_of_warnings(run), "metric", run->metrics.at[leading].name, "version", PACKAGE_VERSION,
+        "may_share_devices", run_has_busy_time(run) && devices_may_be_shared(run));
     return json_with_members(facts, json_of_wall_time(run));
 }
 

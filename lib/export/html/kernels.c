@@ -2,9 +2,9 @@
 #include "lib/export/html/kernels.h"
 
 #include "lib/analysis/run/kernel_times.h"
-#include "lib/analysis/run/kernels.h"
 #include "lib/analysis/tree/groups.h"
 #include "lib/export/common/json.h"
+#include "lib/export/common/kernel_json.h"
 
 #include <stdlib.h>
 
@@ -23,30 +23,23 @@ struct kernel_table {
     uint32_t *nodes;
 };
 
-static json_t *json_of_extent(const uint32_t extent[3])
-{
-    return json_pack("[III]", (json_int_t)extent[0], (json_int_t)extent[1], (json_int_t)extent[2]);
-}
-
 static json_t *json_of_shapes(const struct run *run, const char *kernel)
 {
-    struct kernel_details details = kernels_find(run, kernel);
-    json_t *list = json_array();
-    for (uint32_t i = 0; i < details.configuration_count && i < LISTED_SHAPES; i++) {
-        const struct run_configuration *launch = &details.configurations[i];
-        list = json_with_item(list, json_pack("{sb so so sI}", "opencl",
-                                              cct_shape_is_opencl(&launch->shape), "grid",
-                                              json_of_extent(launch->shape.grid), "block",
-                                              json_of_extent(launch->shape.block), "launches",
-                                              (json_int_t)launch->launches));
-    }
-    return json_pack("{sI so}", "count", (json_int_t)details.configuration_count, "listed", list);
+    json_t *details = json_of_kernel(run, kernel);
+    json_t *all = json_object_get(details, "configurations");
+    json_t *list = all ? json_array() : NULL;
+    size_t count = json_array_size(all);
+    for (size_t i = 0; i < count && i < LISTED_SHAPES; i++)
+        list = json_with_item(list, json_incref(json_array_get(all, i)));
+    json_decref(details);
+    return json_pack("{sI so}", "count", (json_int_t)count, "listed", list);
 }
 
 /* Histograms are of the whole run, so they say nothing of a kernel that is partly out of focus. */
 static struct kernel_times times_of(const struct kernel_table *table, uint32_t row)
 {
-    struct kernel_times times = kernel_times_of(table->groups.tree->run, table->groups.at[row].name);
+    struct kernel_times times =
+        kernel_times_of(table->groups.tree->run, table->groups.at[row].name);
     return times.all.launches <= table->timed[row] ? times : (struct kernel_times){0};
 }
 
@@ -84,14 +77,13 @@ static json_t *json_of_row(const struct findings_request *request, const struct 
     bool is_slow = times.slow_first_launches > 0;
     int64_t firsts = is_slow ? times.slow_first_launches : times.first_launches;
     int64_t first_ns = is_slow ? times.slow_first_ns : times.first_ns;
-    return json_pack("{ss sI sI sI sI sI sI sb so so}", "name", name, "ns",
-                     (json_int_t)table->ns[row], "launches", (json_int_t)table->launches[row],
-                     "median_ns", (json_int_t)times.steady.median_ns, "p99_ns",
-                     (json_int_t)times.steady.p99_ns, "max_ns",
-                     (json_int_t)shown_value(table->max_ns[row]), "first_ns",
-                     (json_int_t)(firsts > 0 ? first_ns / firsts : 0), "slow_first", is_slow,
-                     "shapes", json_of_shapes(request->run, name), "place",
-                     json_of_place(request, table->nodes[row]));
+    return json_pack(
+        "{ss sI sI sI sI sI sI sb so so}", "name", name, "ns", (json_int_t)table->ns[row],
+        "launches", (json_int_t)table->launches[row], "median_ns",
+        (json_int_t)times.steady.median_ns, "p99_ns", (json_int_t)times.steady.p99_ns, "max_ns",
+        (json_int_t)shown_value(table->max_ns[row]), "first_ns",
+        (json_int_t)(firsts > 0 ? first_ns / firsts : 0), "slow_first", is_slow, "shapes",
+        json_of_shapes(request->run, name), "place", json_of_place(request, table->nodes[row]));
 }
 
 static json_t *json_of_rows(const struct findings_request *request, struct kernel_table *table)

@@ -5,9 +5,9 @@ const extentText = (extent) => extent.slice(0, 1 + Math.max(0, extent.findLastIn
   .map((size) => (size === 2 ** 32 - 1 ? `${size}+` : size)).join("×");
 
 /** @type {(shape: any) => string} */
-function shapeText({ opencl, grid, block }) {
-  if (opencl) return `global ${extentText(grid)}, local ${block[0] ? extentText(block) : "left to the driver"}`;
-  return grid[0] ? `grid ${extentText(grid)}, block ${extentText(block)}` : "further sizes";
+function shapeText({ global, local, grid, block }) {
+  if (global) return `global ${extentText(global)}, local ${local ? extentText(local) : "left to the driver"}`;
+  return grid ? `grid ${extentText(grid)}, block ${extentText(block ?? [0])}` : "further sizes";
 }
 
 /** @type {(shapes: {count: number, listed: any[]}) => string} */
@@ -29,7 +29,6 @@ function kernelView() {
     return { place, cells: [names, numberCell(ns, "ns"), shareCell(ns, whole), numberCell(launches, "count"),
                             ...[median_ns, p99_ns, max_ns].map((time) => numberCell(time, "ns")), first] };
   });
-  view.element.classList.add("dense");
   view.addTable("Kernels", view.badge ? "a first launch that is set apart is in no other column" : "",
                 ["Kernel and work sizes", "Time", "Share", "Launches", "Median", "99th pct.", "Longest", "First launch"], rows);
   view.element.append(rows.length ? "" : make("p.empty", {}, "The run launched no kernel."));

@@ -39,7 +39,8 @@ static bool is_any_set(const struct tree *tree, const int64_t *values)
 
 static bool is_worth_a_line(const struct branches *branches, uint32_t node)
 {
-    return weight_of(branches, node) > 0 || branches->failures[node] > 0 || branches->links[node].first_child;
+    return weight_of(branches, node) > 0 || branches->failures[node] > 0 ||
+           branches->links[node].first_child;
 }
 
 /* From the last node to the first, so that a node's children have been judged before it is. */

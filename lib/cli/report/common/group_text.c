@@ -45,7 +45,8 @@ static void print_name(const struct groups *groups, const uint32_t *order, uint3
     free(names);
 }
 
-/* Functions that have no value get no row, unless none has one. A kernel always has its launches. */
+/* Functions that have no value get no row, unless none has one. A kernel always has its launches.
+ */
 static bool is_listed(const struct report *report, const struct group_table *table,
                       const uint32_t *order, uint32_t row)
 {

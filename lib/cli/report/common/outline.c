@@ -1,4 +1,5 @@
-/* Gives out a screen's lines one at a time: to branches by their weight, and only then to chains. */
+/* Gives out a screen's lines one at a time: to branches by their weight, and only then to chains.
+ */
 #include "lib/cli/report/common/outline.h"
 
 #include <stdlib.h>
@@ -88,7 +89,8 @@ static void open_branch(struct planner *planner, struct shown_chain *parent)
     };
     chain.end = chain_add(lines, branches, first_line(branches, chain.first, 0), planner->slack);
     chain.length = lines->count - 1;
-    chain.key_lines = chain.length ? chain_key_lines(branches->request.tree, lines->at + 1, chain.length) : 0;
+    chain.key_lines =
+        chain.length ? chain_key_lines(branches->request.tree, lines->at + 1, chain.length) : 0;
     lines->count = 1;
     fold_from(branches, &chain, branches->links[chain.end].first_child);
     fold_from(branches, parent, branches->links[chain.first].next_sibling);
@@ -152,8 +154,8 @@ static enum need spend_lines(struct planner *planner, uint32_t lines)
     for (;;) {
         struct step step = branch_step(planner, 0);
         for (uint32_t i = 1; i < planner->chains.count; i++)
-            step = more_pressing(more_pressing(step, frame_step(planner, i)),
-                                 branch_step(planner, i));
+            step =
+                more_pressing(more_pressing(step, frame_step(planner, i)), branch_step(planner, i));
         if (step.need == NEED_NOTHING || step.lines > lines || planner->chains.table.failed)
             return step.need;
         lines -= step.lines;
@@ -195,10 +197,17 @@ static uint32_t room_of(const struct planner *planner, uint32_t node)
     return index ? planner->chains.at[index].room : 0;
 }
 
+static uint32_t count_siblings(const struct tree_links *links, uint32_t first)
+{
+    uint32_t count = 0;
+    for (uint32_t node = first; node; node = links[node].next_sibling)
+        count++;
+    return count;
+}
+
 static void add_folded(struct planner *planner, struct outline_line line)
 {
-    for (uint32_t node = line.node; (node = planner->branches->links[node].next_sibling);)
-        line.repeats++;
+    line.repeats = count_siblings(planner->branches->links, line.node);
     line.is_folded = line.is_last_branch = true;
     table_add(&planner->outline->lines.table, &line);
 }
@@ -227,7 +236,8 @@ static void add_branches(struct planner *planner, uint32_t parent, uint32_t dept
         else if (room_of(planner, links[end].first_child))
             add_branches(planner, end, depth + 1);
         else
-            lines->at[lines->count - 1].hides_branches = true;
+            lines->at[lines->count - 1].hidden_branches =
+                count_siblings(links, links[end].first_child);
     }
 }
 

@@ -84,6 +84,10 @@ static int print_values(const struct drawing *drawing, const struct outline_line
     if (drawing->columns)
         return drawing->columns->print(drawing->columns->data,
                                        line->opens && !line->is_folded ? line->node : 0);
+    const int64_t *values = drawing->branches->values;
+    if (!line->opens && values[line->node] == values[line[-1].node] &&
+        drawing->counts[line->node] == drawing->counts[line[-1].node])
+        return print_columns(drawing, "", "", "");
     struct cells cells = cells_of(drawing, line);
     struct cells above = line->opens ? (struct cells){0} : cells_of(drawing, line - 1);
     bool has_value = strcmp(cells.value.text, above.value.text) != 0;
@@ -192,24 +196,38 @@ static size_t print_label(const struct drawing *drawing, const struct outline_li
                         stands_for_placeholder(drawing, line) ? "<gpu kernel> " : "");
     room = room_after(room, (size_t)before + strlen(repeats.text));
     size_t name_width = text_columns(node->name);
-    size_t place_room = place[0] ? MIN(text_columns(place) + 2, room - MIN(name_width, room / 2)) : 0;
+    size_t place_room =
+        place[0] ? MIN(text_columns(place) + 2, room - MIN(name_width, room / 2)) : 0;
     print_name(drawing, node->name, room - place_room);
     fputs(repeats.text, stdout);
     print_place(drawing, place, place_room - 2);
     return room - place_room - MIN(name_width, room - place_room);
 }
 
-/* A chain that has no line for its end names that on its last line, if there is room. */
+static struct short_text colder(uint32_t count)
+{
+    struct short_text words;
+    snprintf(words.text, sizeof words.text, "... %.13s colder", human_count(count).text);
+    return words;
+}
+
+/* The last line of a chain says what follows it unseen: branches, or its end if there is room. */
 static void print_frame(const struct drawing *drawing, const struct outline_line *line, size_t room)
 {
-    const struct node *end = node_of(drawing, line->end);
-    bool names_end = line->end && !line->hides_branches;
-    bool goes_on = line->end || line->hides_branches;
-    room = print_label(drawing, line, room - (goes_on ? strlen(GOES_ON " ") : 0));
-    fputs(goes_on ? GOES_ON : "", stdout);
-    if (names_end && room >= MIN(text_columns(end->name), LEAST_NAME_WIDTH)) {
+    if (line->hidden_branches) {
+        struct short_text words = colder(line->hidden_branches);
+        print_label(drawing, line, room - MIN(room, 1 + strlen(words.text)));
+        printf(" %s", words.text);
+        return;
+    }
+    room = print_label(drawing, line, room - (line->end ? strlen(GOES_ON " ") : 0));
+    if (!line->end)
+        return;
+    const char *end = node_of(drawing, line->end)->name;
+    fputs(GOES_ON, stdout);
+    if (room >= MIN(text_columns(end), LEAST_NAME_WIDTH)) {
         putchar(' ');
-        print_name(drawing, end->name, room);
+        print_name(drawing, end, room);
     }
 }
 
@@ -218,7 +236,7 @@ static void print_line(struct drawing *drawing, const struct outline_line *line)
     size_t room = room_after(drawing->width, (size_t)print_values(drawing, line));
     room = room_after(room, print_branches(drawing, line, room / 2));
     if (line->is_folded)
-        printf("... %s colder", human_count(line->repeats).text);
+        fputs(colder(line->repeats).text, stdout);
     else
         print_frame(drawing, line, room);
     putchar('\n');
@@ -259,9 +277,10 @@ bool print_outline(const struct report *report, const struct tree_columns *colum
     struct branches branches;
     struct outline outline = {0};
     struct branches_request request = {report->tree, report->metric, report->all};
-    bool built = branches_build(&branches, request) &&
-                 outline_build(&outline, &branches,
-                               view_room(report, HEADING_LINES + tree_note_lines(report, &branches)));
+    bool built =
+        branches_build(&branches, request) &&
+        outline_build(&outline, &branches,
+                      view_room(report, HEADING_LINES + tree_note_lines(report, &branches)));
     int64_t *counts = built ? tree_inclusive(report->tree, view_count_metric(report)) : NULL;
     if (counts) {
         draw(report, &branches, &outline, counts, columns, heading);

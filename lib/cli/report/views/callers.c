@@ -5,7 +5,8 @@
 static bool print_callers(const struct report *report)
 {
     bool is_idle = view_count_metric(report) == CCT_M_GAPS;
-    return print_outline(report, NULL, is_idle ? "what ended the gap, its callers" : "operation, then its callers");
+    return print_outline(
+        report, NULL, is_idle ? "what ended the gap, its callers" : "operation, then its callers");
 }
 
 const struct view callers_view = {

@@ -5,7 +5,8 @@
 static bool print_tree(const struct report *report)
 {
     bool is_idle = view_count_metric(report) == CCT_M_GAPS;
-    return print_outline(report, NULL, is_idle ? "path of the call after the gap" : CALL_PATH_HEADING);
+    return print_outline(report, NULL,
+                         is_idle ? "path of the call after the gap" : CALL_PATH_HEADING);
 }
 
 const struct view tree_view = {
