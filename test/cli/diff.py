@@ -134,7 +134,10 @@ class Matching(unittest.TestCase):
                 self.assertEqual(compare(before, same, *options)["changes"], [], state)
                 self.assertEqual([launches(x) for x in compare(before, more, *options)["changes"]], [(20, 21)], state)
             program.unlink(missing_ok=True)
-        self.assertRegex(gpucct("report", more, "--view", "kernels").stdout, r"each<...> \[3\]\n.*\n.*each<...> \[2\]\n")
+        self.assertRegex(gpucct("report", more, "--view", "kernels", env={"COLUMNS": 80}).stdout,
+                         r"each<...> \[3\]\n.*\n.*each<...> \[2\]\n")
+        together, = compare(before, more, "--view", "kernels")["kernels"]
+        self.assertEqual((together["lookalikes"], together["launches"]["change"]), (2, 1))
 
     def test_folding_options(self):
         old, new = built().run, built(SLOWER).run

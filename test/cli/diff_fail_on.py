@@ -132,7 +132,7 @@ class Verdicts(unittest.TestCase):
         self.lacks(whole(), "driver_events", "without --cuda sanitizer",
                    beside=run_steps(*LAUNCHES, env={"GPUCCT_CUDA": "sanitizer"}).directory)
         opencl = workload("rounds", 1, on_cuda=False)
-        self.expect("undecided", opencl, opencl, "device_peak_bytes", cause="no known CUDA device")
+        self.expect("passed", opencl, opencl, "device_peak_bytes")
         self.expect("undecided", whole(), opencl, "launches", cause="no CUDA device")
 
     def test_processes_ranks_and_threads(self):

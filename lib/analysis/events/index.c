@@ -267,9 +267,6 @@ static void add_range_row(const struct update *update, uint32_t range, const str
 {
     const struct index *index = update->index;
     const char *name = index->live->run.ranges.at[range].name;
-    hang_row(update, index->contexts.at[0], row);
-    if (!range)
-        return;
     hang_under_name(update, range, name, *row);
     if (index->ranges.at[range]->name != name)
         hang_under_name(update, range, index->ranges.at[range]->name, *row);
@@ -284,10 +281,6 @@ static void add_row(const struct live_row *row, void *data)
     if (index->failed)
         return;
     const struct run_leaf *leaf = &index->live->run.leaves.at[row->leaf];
-    if (leaf_is_range(leaf)) {
-        add_range_row(update, leaf->ranges, row);
-        return;
-    }
     struct subject *subject = index->contexts.at[leaf->context];
     const struct tree *tree = &index->live->paths.tree;
     uint32_t node = tree->leaf_nodes[row->leaf];
@@ -303,7 +296,10 @@ static void add_row(const struct live_row *row, void *data)
     hang_row(update, index->contexts.at[0], row);
     if (subject != index->contexts.at[0])
         hang_row(update, subject, row);
-    hang_row(update, index->ranges.at[leaf->ranges], row);
+    if (leaf->ranges && leaf_is_range(leaf))
+        add_range_row(update, leaf->ranges, row);
+    else
+        hang_row(update, index->ranges.at[leaf->ranges], row);
 }
 
 bool index_catch_up(struct index *index, event_visitor *appeared, void *data,

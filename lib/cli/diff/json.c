@@ -91,7 +91,9 @@ static json_t *json_of_subjects(const struct subjects *subjects)
     json_t *list = json_array();
     for (const uint32_t *at = subjects->order; list && *at; at++) {
         const struct subject_row *row = &subjects->rows.at[*at];
-        json_t *item = json_pack("{ss ss}", "name", row->name, "status", subject_status(row));
+        json_t *item =
+            json_pack("{ss ss so*}", "name", row->name, "status", subject_status(row), "lookalikes",
+                      json_integer_if(subject_lookalikes(row) > 1, subject_lookalikes(row)));
         for (enum column column = 0; column < COLUMNS; column++) {
             struct column_info info = subjects->columns[column];
             bool is_typical = column == COLUMN_MEAN ||

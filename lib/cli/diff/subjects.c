@@ -57,10 +57,11 @@ static bool add_medians(const struct source_run *source)
     for (uint32_t leaf = 1; leaf < source->run->leaves.count; leaf++) {
         const char *kernel = source->run->leaves.at[leaf].kernel;
         uint32_t count = seen.count;
-        if (!kernel[0] || table_add(&seen.table, &kernel) != count)
+        if (!kernel[0] || !source->leaf_nodes[leaf] || table_add(&seen.table, &kernel) != count)
             continue;
         uint64_t key = hash_lasting_name(kernel, true);
         struct subject_row *row = &subjects->rows.at[table_find(&subjects->rows.table, &key)];
+        row->kernels[source->side]++;
         struct launch_times times = kernel_times_of(source->run, kernel).all;
         if (times.launches > 0 && times.launches == row->timed[source->side])
             row->values[COLUMN_EXTRA][source->side] = times.median_ns;

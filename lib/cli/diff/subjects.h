@@ -29,6 +29,8 @@ struct subject_row {
     int64_t values[COLUMNS][SIDES];
     /* How many of the count have a time. */
     int64_t timed[SIDES];
+    /* How many kernels it stands for, whose names differ only in what compilers number. */
+    uint32_t kernels[SIDES];
 };
 
 struct column_info {
@@ -53,6 +55,11 @@ struct subjects {
 bool subjects_build(struct subjects *subjects, const struct comparison *comparison,
                     enum subject_kind kind, uint32_t metric);
 void subjects_free(struct subjects *subjects);
+
+static inline uint32_t subject_lookalikes(const struct subject_row *row)
+{
+    return row->kernels[row->kernels[NEW] > row->kernels[OLD] ? NEW : OLD];
+}
 
 /* "new", "gone", or "both". */
 const char *subject_status(const struct subject_row *row);

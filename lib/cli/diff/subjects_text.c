@@ -54,6 +54,8 @@ static void print_row(const struct diff *diff, const struct subject_row *row)
     bool is_in_one =
         row->is_in[OLD] != row->is_in[NEW] && column_is_compared(&subjects->columns[COLUMN_COUNT]);
     print_side(subjects, row, NEW, is_in_one ? subject_status(row) : change.text);
+    if (subject_lookalikes(row) > 1)
+        printf("  (%u kernels together)", subject_lookalikes(row));
     putchar('\n');
 }
 

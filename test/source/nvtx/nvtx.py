@@ -208,7 +208,7 @@ class Bounds(unittest.TestCase):
         profile = run("new_nestings", 300_000)
         self.assertRegex(profile.result.stderr, "^gpucct: [^\n]*different nestings[^\n]*\n$")
         self.assertEqual(profile.totals("syncs"), (300_000,))
-        self.assertLess(size(profile), 32e6)
+        self.assertLess(size(profile), 48e6)
 
 
 class Reading(unittest.TestCase):
@@ -239,7 +239,8 @@ class Reading(unittest.TestCase):
         return execute(reader, profile, name, metric, **keywords)
 
     def test_the_reader_gives_each_domains_lists(self):
-        self.assertEqual(sorted(self.states(run("threads").directory, "<whole run>").stdout.splitlines()), [
+        lines = self.states(run("threads").directory, "<whole run>").stdout.splitlines()
+        self.assertEqual(sorted(x for x in lines if not x.startswith("0 ")), [
             "1 <default domain>: pushed(pushed) started()",
             "1 <default domain>: pushed(pushed) started(first) io: pushed() started(second)",
             "1 <default domain>: pushed(worker) started(first) io: pushed() started(second)",

@@ -55,7 +55,7 @@ class Times(unittest.TestCase):
 
     def test_the_view_has_them_and_the_tree_does_not(self):
         profile = run("nested")
-        self.assertRegex(profile.text("--view", "ranges"), r"count host time +mean .*\n +1 .*  \[main\]\n(.*\n)* +3 .*s +- +      \[prepare\]\n")
+        self.assertRegex(profile.text("--view", "ranges"), r"count host time +mean .*\n +1 .*  \[main\]\n(.*\n)* +3 .*s +-      \[prepare\]\n")
         self.assertNotIn("<nvtx range>", profile.text())
         self.assertEqual(counts(profile, "--focus", "load"), {"[main][load]": 1})
         self.assertEqual(hosts(profile, "--depth", "1"), {"[main]": hosts(profile)["[main]"]})
