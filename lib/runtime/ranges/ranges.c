@@ -154,14 +154,14 @@ static void follow_started_and_unlock(struct thread *thread)
 static void free_own(void *unused)
 {
     (void)unused;
-    struct thread *thread = own->pushed.list.count ? enter() : NULL;
     if (own->pushed.list.count) {
+        struct thread *thread = enter();
         struct range_change change = stop_pushed(thread, window_now());
         range_list_clear(&own->pushed.list);
         range_timer_resume(&own->pushed, &change);
-        memset(own->depths, 0, sizeof own->depths);
+        leave(thread);
     }
-    leave(thread);
+    memset(own->depths, 0, sizeof own->depths);
     lock_started();
     own->next_free = first_free;
     first_free = own;
