@@ -9,6 +9,7 @@
 
 enum {
     SEEDS = 150,
+    MAX_PATHS = 90,
     LONGEST_CHAIN = 20,
     /* Twenty large branches, where they part, and a line of colder ones under each of those. */
     ROOM_FOR_ALL_LARGE = 80,
@@ -50,8 +51,8 @@ static char *random_path(uint64_t *seed, const struct work *earlier, uint32_t co
 /* The times lie between equal ones and ones that differ a millionfold, and some paths only wait. */
 static struct tree random_tree(uint64_t *seed)
 {
-    struct work list[MAX_MADE_ROWS + 1] = {0};
-    uint32_t count = 1 + random_below(seed, MAX_MADE_ROWS);
+    struct work list[MAX_PATHS + 1] = {0};
+    uint32_t count = 1 + random_below(seed, MAX_PATHS);
     uint32_t spread = 1 + random_below(seed, 20);
     for (uint32_t i = 0; i < count; i++) {
         bool waits = i > 0 && random_below(seed, 5) == 0;

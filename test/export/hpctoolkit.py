@@ -66,6 +66,11 @@ def job(*processes):
                                         for rank, *words in processes), program)
 
 
+def traced_opencl(script):
+    need_part("NVTX")
+    return record("sh", "-ec", script, opencl_build("timeline.c", *CUDA_FLAGS, "-rdynamic", "-ldl"), options=["--trace"])
+
+
 def replay(text, *options):
     source = fresh("recording")
     source.write_bytes(text)
@@ -549,10 +554,7 @@ class Trace(unittest.TestCase):
         self.assertEqual((times[2] - times[1], times[3] - times[0]), (9, hour))
 
     def test_each_rank_has_lines_for_its_opencl_queues(self):
-        need_part("NVTX")
-        program = opencl_build("timeline.c", *CUDA_FLAGS, "-rdynamic", "-ldl")
-        profile = record("sh", "-ec", 'for rank in 0 1 1; do PMI_RANK=$rank "$0" queues; done', program,
-                         options=["--trace"])
+        profile = traced_opencl('for rank in 0 1 1; do PMI_RANK=$rank "$0" queues; done')
         database = export(profile)
         lines = [x for x in database.lines if x.samples]
         self.assertEqual([numbers(database.profiles[x.profile])["RANK"] for x in lines], [0, 0, 1, 1, 1, 1])
@@ -564,10 +566,7 @@ class Trace(unittest.TestCase):
         self.assertEqual(shown, profile.folded("kernel_ns"))
 
     def test_each_opencl_device_has_lines_of_its_own(self):
-        need_part("NVTX")
-        program = opencl_build("timeline.c", *CUDA_FLAGS, "-rdynamic", "-ldl")
-        profile = record("sh", "-ec", 'for device in basic pthread; do POCL_DEVICES=$device "$0" queues; done', program,
-                         options=["--trace"])
+        profile = traced_opencl('for device in basic pthread; do POCL_DEVICES=$device "$0" queues; done')
         database = export(profile)
         devices = [x["device"] for x in profile.json()["devices"]]
         self.assertEqual((sorted(numbers(database.profiles[x.profile])["GPUCONTEXT"] for x in database.lines if x.samples),

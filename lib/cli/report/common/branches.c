@@ -72,8 +72,9 @@ bool branches_build(struct branches *branches, struct branches_request request)
         .operations = tree_inclusive(tree, CCT_M_OPERATIONS),
         .failures = tree_inclusive(tree, CCT_M_FAILED_CALLS),
     };
-    if (branches->values && branches->operations && branches->failures)
-        branches->links = tree_order(tree, branches->values, branches->operations);
+    if (!branches->values || !branches->operations || !branches->failures)
+        return false;
+    branches->links = tree_order(tree, branches->values, branches->operations);
     if (!branches->links)
         return false;
     branches->weights =
