@@ -83,6 +83,8 @@ static void offer(struct event event, void *data)
 {
     struct publisher *publisher = data;
     char name[EVENT_NAME_SIZE];
+    if (event_metric(publisher->index, event)->is_too_new)
+        return;
     struct counter *counter = bind_named(publisher, event, name);
     if ((counter && counter->is_registered) ||
         (!is_under_cap(publisher, event) && !publish_is_wanted(publisher, name)))
@@ -104,8 +106,8 @@ static void offer_other_metrics(struct publisher *publisher, struct subject *sub
     const struct run *run = &publisher->index->live->run;
     for (struct event event = {subject, 1}; event.metric < run->metrics.count; event.metric++) {
         char name[EVENT_NAME_SIZE];
-        if (!index_has(publisher->index, event) && !bind_named(publisher, event, name) &&
-            publish_is_wanted(publisher, name))
+        if (!run->metrics.at[event.metric].is_too_new && !index_has(publisher->index, event) &&
+            !bind_named(publisher, event, name) && publish_is_wanted(publisher, name))
             publish_request(publisher, name);
     }
 }

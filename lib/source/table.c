@@ -1,13 +1,11 @@
-/*
- * The table of sources, with whether each is built. Each is defined in its own file. NVTX has no
- * row: its own entry points bring all that it has, and it holds nothing back.
- */
+/* The table of sources, with whether each is built. Each is defined in its own file. */
 #include "lib/source/table.h"
 
 #define SOURCES(ROW)                                                                               \
     ROW(missed_cuda_source, 1)                                                                     \
     ROW(unsupported_source, 1)                                                                     \
     ROW(pytorch_source, 1)                                                                         \
+    ROW(nvtx_source, HAVE_NVTX)                                                                    \
     ROW(opencl_source, HAVE_OPENCL)                                                                \
     ROW(cuda_compilers_source, HAVE_CUPTI)                                                         \
     ROW(cupti_source, HAVE_CUPTI)                                                                  \

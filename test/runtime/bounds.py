@@ -8,6 +8,7 @@ from pathlib import Path
 
 from harness import build, fresh, gpucct, main, pkg_config, source_file
 from instrumentation import skip_by_design
+from profile_file import size_without_times
 from workloads import CUDA, OPENCL, TWO_WAYS, WAYS, Way, Workload, run_workload
 
 LONG = bool(os.environ.get("TEST_LONG"))
@@ -26,7 +27,7 @@ def footprints(way, first, second, options=None):
         for _ in range(2):
             with run.waiting():
                 status = Path(f"/proc/{run.process.pid}/status").read_text()
-                sizes.append((int(re.search(r"VmRSS:\s*(\d+)", status)[1]) * 1024, run.file().stat().st_size))
+                sizes.append((int(re.search(r"VmRSS:\s*(\d+)", status)[1]) * 1024, size_without_times(run.file())))
     print(f"# {way.source}, {sum(run.expected)} operations: (resident, file) {sizes[0]} and then {sizes[1]}")
     return run, *sizes
 

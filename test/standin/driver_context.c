@@ -220,6 +220,22 @@ CUresult cuCtxSynchronize(void)
     return SUCCEED();
 }
 
+CUresult cuProfilerStart(void)
+{
+    struct traced_call call = {.id = CUPTI_DRIVER_TRACE_CBID_cuProfilerStart,
+                               .data.functionName = "cuProfilerStart"};
+    trace_enter(&call, NULL);
+    return SUCCEED();
+}
+
+CUresult cuProfilerStop(void)
+{
+    struct traced_call call = {.id = CUPTI_DRIVER_TRACE_CBID_cuProfilerStop,
+                               .data.functionName = "cuProfilerStop"};
+    trace_enter(&call, NULL);
+    return SUCCEED();
+}
+
 CUresult cuStreamCreate(CUstream *phStream, unsigned Flags)
 {
     TRACE(cuStreamCreate, phStream, Flags);

@@ -6,6 +6,10 @@
 
 #include <cuda_runtime_api.h>
 
+/* NVIDIA ships the header of these two in a package of its own. */
+cudaError_t cudaProfilerStart(void);
+cudaError_t cudaProfilerStop(void);
+
 /* Makes the thread's device current, starting its context if need be. */
 void runtime_enter(_Atomic uint32_t *id, const char *name);
 

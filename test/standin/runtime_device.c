@@ -75,6 +75,16 @@ cudaError_t cudaDeviceSynchronize(void)
     THROUGH_DRIVER(cuCtxSynchronize());
 }
 
+cudaError_t cudaProfilerStart(void)
+{
+    THROUGH_DRIVER(cuProfilerStart());
+}
+
+cudaError_t cudaProfilerStop(void)
+{
+    THROUGH_DRIVER(cuProfilerStop());
+}
+
 cudaError_t cudaDeviceReset(void)
 {
     THROUGH_DRIVER(cuDevicePrimaryCtxReset(chosen_device));

@@ -85,6 +85,10 @@ struct work {
     uint64_t rows;
 };
 
+/* NVIDIA ships the header of these two in a package of its own. */
+CUresult cuProfilerStart(void);
+CUresult cuProfilerStop(void);
+
 /* How the driver reaches CUPTI, and the Sanitizer API. */
 struct tool {
     void (*callback)(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data);

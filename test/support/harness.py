@@ -41,7 +41,8 @@ PAPI_FLAGS = shlex.split(os.environ.get("TEST_PAPI_FLAGS", ""))
 
 for variable in list(os.environ):
     if variable.startswith(("GPUCCT_", "SLURM_", "PMI", "OMPI_", "FLUX_", "MV2_", "MPIRUN_", "ALPS_", "JSM_",
-                            "TORCHELASTIC_", "DEBUGINFOD_", "COLUMNS", "PYTHONPATH", "CUDA_VISIBLE_DEVICES")):
+                            "TORCHELASTIC_", "DEBUGINFOD_", "COLUMNS", "LINES", "PYTHONPATH",
+                            "CUDA_VISIBLE_DEVICES")):
         del os.environ[variable]
 # PoCL may fail to build a kernel while another process builds it in the same cache.
 os.environ["POCL_CACHE_DIR"] = str(SHARED_BUILD / "compiled/pocl" / HERE.name / Path(sys.argv[0]).stem)

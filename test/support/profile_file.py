@@ -19,6 +19,14 @@ def chunks(data, *tables):
         at += chunk.size
 
 
+def size_without_times(path):
+    """Less the utilisation and the histograms, which gain a record when a time doubles. Those must be small."""
+    data = path.read_bytes()
+    of_times = sum(chunk.size for chunk in chunks(data, 19, 20))
+    assert of_times < 128 * 1024, of_times
+    return struct.unpack_from("=Q", data, 24)[0] - of_times
+
+
 def place_of_count(table):
     return 192 + 8 * table
 

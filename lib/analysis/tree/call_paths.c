@@ -2,6 +2,7 @@
 #include "lib/analysis/tree/call_paths.h"
 
 #include "cct/base/words.h"
+#include "lib/analysis/run/range_times.h"
 #include "lib/analysis/symbols/tail_calls.h"
 
 #include <ctype.h>
@@ -195,7 +196,8 @@ static uint32_t place_leaf(struct tree *tree, struct context_place place,
 {
     place = place_call(tree, place, leaf->api);
     if (leaf->placeholder[0])
-        place = descend(tree, place, leaf->placeholder, NULL, NODE_PLACEHOLDER);
+        place = descend(tree, place, leaf->placeholder, NULL,
+                        leaf_is_range(leaf) ? NODE_MARKER : NODE_PLACEHOLDER);
     if (leaf->kernel[0])
         place = descend(tree, place, leaf->kernel, NULL, NODE_KERNEL);
     if (leaf->error[0])

@@ -68,6 +68,8 @@ void remark_on_run(const struct run *run, const char *path)
     if (!run->has_values && run->options.threads)
         remark("thread %s has no GPU activity; `gpucct report --view ranks` lists the threads",
                run->options.threads);
+    else if (!run->has_values && run->was_paused)
+        remark("all the GPU activity of %s lay outside the time that was recorded", path);
     else if (!run->has_values && lagging == 0)
         remark("no GPU activity was recorded in %s; if the program uses CUDA or OpenCL, run "
                "`gpucct doctor`",

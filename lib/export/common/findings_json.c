@@ -5,7 +5,6 @@
 #include "lib/analysis/views/advice.h"
 #include "lib/analysis/views/memory.h"
 #include "lib/analysis/views/transfers.h"
-#include "lib/export/common/idle_json.h"
 #include "lib/export/common/json.h"
 
 static bool has_room(const json_t *list, uint32_t limit)
@@ -44,15 +43,35 @@ json_t *json_of_place(const struct findings_request *request, uint32_t node)
                                        path_to(tree, call, request->depth)));
 }
 
+/* NULL if the run has no ranges. */
+static json_t *parts_by_range(const struct findings_request *request, const struct memory *memory,
+                              const struct allocation_path *allocation)
+{
+    json_t *list = allocation->next_part ? json_array() : NULL;
+    for (uint32_t at = allocation->next_part; at && has_room(list, request->items);
+         at = memory->by_range.at[at].next_part) {
+        const struct allocation_path *part = &memory->by_range.at[at];
+        list = json_with_item(
+            list, json_pack("{so sI sI sI sI}", "ranges", json_of_ranges(request->run, part->range),
+                            "peak_bytes", (json_int_t)part->peak_bytes, "live_bytes",
+                            (json_int_t)part->live_bytes, "allocs", (json_int_t)part->allocs,
+                            "alloc_bytes", (json_int_t)part->bytes));
+    }
+    return list;
+}
+
 static json_t *allocation_object(const struct findings_request *request,
+                                 const struct memory *memory,
                                  const struct allocation_path *allocation)
 {
-    return json_pack("{sI sI so* sI sI sI sI so}", "peak_bytes", (json_int_t)allocation->peak_bytes,
-                     "live_bytes", (json_int_t)allocation->live_bytes, "cached_bytes",
+    return json_pack("{sI sI so* sI sI sI sI so* so}", "peak_bytes",
+                     (json_int_t)allocation->peak_bytes, "live_bytes",
+                     (json_int_t)allocation->live_bytes, "cached_bytes",
                      json_integer_if(allocation->cached_bytes, allocation->cached_bytes), "allocs",
                      (json_int_t)allocation->allocs, "alloc_bytes", (json_int_t)allocation->bytes,
                      "reallocs", (json_int_t)allocation->reallocs, "ns", (json_int_t)allocation->ns,
-                     "place", json_of_place(request, allocation->node));
+                     "by_range", parts_by_range(request, memory, allocation), "place",
+                     json_of_place(request, allocation->node));
 }
 
 /* Past the limit, as many again may be kept for what they leak or churn. */
@@ -66,7 +85,7 @@ static json_t *allocation_list(const struct findings_request *request, const str
         const struct allocation_path *allocation = &memory->allocations.at[*next];
         if (has_room(list,
                      request->items * (allocation->live_bytes || allocation->reallocs ? 2 : 1)))
-            list = json_with_item(list, allocation_object(request, allocation));
+            list = json_with_item(list, allocation_object(request, memory, allocation));
     }
     return list;
 }
@@ -97,9 +116,11 @@ static json_t *failure_list(const struct findings_request *request, const struct
     json_t *list = json_array();
     for (uint32_t i = 1; i < memory->failures.count && has_room(list, request->items); i++) {
         const struct failure *failure = &memory->failures.at[i];
-        json_t *item = json_pack("{sI sI so}", "count", (json_int_t)failure->count, "bytes",
-                                 (json_int_t)failure->largest_bytes, "place",
-                                 json_of_place(request, failure->node));
+        json_t *item =
+            json_pack("{sI sI so* so}", "count", (json_int_t)failure->count, "bytes",
+                      (json_int_t)failure->largest_bytes, "ranges",
+                      failure->range ? json_of_ranges(request->run, failure->range) : NULL, "place",
+                      json_of_place(request, failure->node));
         list = json_with_item(list, json_with_device(item, request->run, failure->device));
     }
     return list;

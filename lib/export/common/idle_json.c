@@ -32,13 +32,6 @@ json_t *json_of_busy_time(const struct run *run, uint32_t device)
                      (json_int_t)busy->sharers, "utilisation", buckets);
 }
 
-json_t *json_of_ranges(const struct run *run, uint32_t ranges)
-{
-    const struct run_range *range = &run->ranges.at[ranges];
-    return ranges ? json_with_item(json_of_ranges(run, range->parent), json_string(range->label))
-                  : json_array();
-}
-
 /* The line in the shared function, and the place of the operation itself. */
 static json_t *json_of_side(const struct findings_request *request, const struct gap_side *side,
                             uint32_t node)

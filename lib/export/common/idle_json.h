@@ -11,7 +11,4 @@ json_t *json_of_idle_view(const struct findings_request *request);
 /* For an index into the run's devices. It has no members if that has no busy time. */
 json_t *json_of_busy_time(const struct run *run, uint32_t device);
 
-/* The labels of the open ranges, the outermost first. */
-json_t *json_of_ranges(const struct run *run, uint32_t ranges);
-
 #endif

@@ -42,6 +42,13 @@ json_t *json_of_warnings(const struct run *run)
     return list;
 }
 
+json_t *json_of_ranges(const struct run *run, uint32_t ranges)
+{
+    const struct run_range *range = &run->ranges.at[ranges];
+    return ranges ? json_with_item(json_of_ranges(run, range->parent), json_string(range->label))
+                  : json_array();
+}
+
 bool json_print(const char *before, json_t *value, size_t flags)
 {
     fputs(before, stdout);

@@ -20,6 +20,9 @@ json_t *json_with_device(json_t *object, const struct run *run, uint32_t device)
 
 json_t *json_of_warnings(const struct run *run);
 
+/* The labels of the open ranges, the outermost first. */
+json_t *json_of_ranges(const struct run *run, uint32_t ranges);
+
 /* For json_pack's "so*", which leaves the member out for NULL. */
 static inline json_t *json_integer_if(bool present, int64_t value)
 {

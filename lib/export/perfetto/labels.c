@@ -109,7 +109,7 @@ static const char *short_path(struct labels *labels, uint32_t node)
 static const char *call_name(const struct tree *tree, uint32_t node)
 {
     const struct node *nodes = tree->nodes.at;
-    if (nodes[node].kind == NODE_KERNEL)
+    while (nodes[nodes[node].parent].kind >= NODE_PLACEHOLDER)
         node = nodes[node].parent;
     return nodes[nodes[node].parent].kind == NODE_API ? nodes[nodes[node].parent].name
                                                       : nodes[node].name;

@@ -17,6 +17,8 @@ struct sweep {
     struct busy_work last;
     /* The device has had no gap from then until that end. */
     uint64_t busy_since_ns;
+    /* What leads from its times to those of the host's spans. */
+    uint64_t lag_ns;
     struct pending pending;
 };
 
@@ -30,17 +32,20 @@ struct sweeps {
 PROCESS_LOCAL(struct sweeps, sweeps)
 
 /* What the device did during a pause is not known, so a gap around one is left out. */
-static bool ends_gap(const struct busy_work *last, const struct busy_work *work)
+static bool ends_gap(const struct sweep *sweep, const struct busy_work *work)
 {
+    const struct busy_work *last = &sweep->last;
     if (!last->row || work->start_ns <= last->end_ns)
         return false;
     uint64_t one = last->call_ns ? last->call_ns : last->start_ns;
     uint64_t other = work->call_ns ? work->call_ns : work->start_ns;
-    return host_span_overlap(SPAN_PAUSE, MIN(one, other), MAX(one, other)) == 0;
+    return host_span_overlap(SPAN_PAUSE, MIN(one, other) + sweep->lag_ns,
+                             MAX(one, other) + sweep->lag_ns) == 0;
 }
 
-static void charge_gap(struct cct_row *row, uint64_t since_ns, const struct busy_work *work)
+static void charge_gap(const struct sweep *sweep, struct cct_row *row, const struct busy_work *work)
 {
+    uint64_t since_ns = sweep->last.end_ns;
     cct_add_unshared(&row->slots[CCT_SLOT_GAPS], 1);
     cct_add_unshared(&row->slots[CCT_SLOT_IDLE_NS], (int64_t)(work->start_ns - since_ns));
     uint64_t called_ns = MIN(work->call_ns, work->start_ns);
@@ -48,7 +53,8 @@ static void charge_gap(struct cct_row *row, uint64_t since_ns, const struct busy
         return;
     cct_add_unshared(&row->slots[CCT_SLOT_HOST_LATE_NS], (int64_t)(called_ns - since_ns));
     cct_add_unshared(&row->slots[CCT_SLOT_IDLE_COMPILE_NS],
-                     (int64_t)host_span_overlap(SPAN_COMPILE, since_ns, called_ns));
+                     (int64_t)host_span_overlap(SPAN_COMPILE, since_ns + sweep->lag_ns,
+                                                called_ns + sweep->lag_ns));
 }
 
 /* Time in which operations overlap goes to the one that started first. */
@@ -59,11 +65,11 @@ static void charge(struct sweep *sweep, const struct busy_work *work)
         process_lose(CCT_LOSS_LATE_RECORDS, 1);
     if (work->end_ns <= last->end_ns)
         return;
-    bool has_gap = ends_gap(last, work);
+    bool has_gap = ends_gap(sweep, work);
     uint64_t from_ns = MAX(work->start_ns, last->end_ns);
     struct cct_row *row = busy_row(work->row, has_gap ? last->row : NULL);
     if (row && has_gap)
-        charge_gap(row, last->end_ns, work);
+        charge_gap(sweep, row, work);
     if (row)
         cct_add_unshared(&row->slots[CCT_SLOT_BUSY_NS], (int64_t)(work->end_ns - from_ns));
     utilisation_add(&sweep->utilisation, from_ns, work->end_ns);
@@ -72,14 +78,18 @@ static void charge(struct sweep *sweep, const struct busy_work *work)
     sweep->last = *work;
 }
 
+static void settle_sweep(struct sweep *sweep, uint64_t settled_ns)
+{
+    for (const struct busy_work *work; (work = pending_take(&sweep->pending, settled_ns));)
+        charge(sweep, work);
+}
+
 static void settle(enum cct_device_api api, uint64_t settled_ns)
 {
     struct sweeps *all = sweeps();
     for (uint32_t ordinal = 0; ordinal < all->count[api]; ordinal++) {
-        struct sweep *sweep = all->of[api][ordinal];
-        for (const struct busy_work *work;
-             sweep && (work = pending_take(&sweep->pending, settled_ns));)
-            charge(sweep, work);
+        if (all->of[api][ordinal])
+            settle_sweep(all->of[api][ordinal], settled_ns);
     }
 }
 
@@ -124,6 +134,22 @@ void busy_add(enum cct_device_api api, const struct busy_work *work, size_t coun
     }
     settle(api, settled_ns);
     cct_unlock(&all->lock);
+    busy_rows_announce();
+}
+
+void busy_settle_device(enum cct_device_api api, uint32_t ordinal, uint64_t settled_ns,
+                        uint64_t lag_ns)
+{
+    if (!process_writer() || ordinal >= CCT_MAX_DEVICES)
+        return;
+    KEEP_ERRNO;
+    cct_lock(&sweeps()->lock);
+    struct sweep *sweep = sweeps()->of[api][ordinal];
+    if (sweep) {
+        sweep->lag_ns = lag_ns;
+        settle_sweep(sweep, settled_ns);
+    }
+    cct_unlock(&sweeps()->lock);
     busy_rows_announce();
 }
 

@@ -15,6 +15,13 @@
 void busy_add(enum cct_device_api api, const struct busy_work *work, size_t count,
               uint64_t settled_ns);
 
+/*
+ * The same promise for one device, whose clock is its own. `lag_ns`, modulo 2^64, is how far that
+ * has fallen behind the monotonic one.
+ */
+void busy_settle_device(enum cct_device_api api, uint32_t ordinal, uint64_t settled_ns,
+                        uint64_t lag_ns);
+
 /* For an ending, once the sources have been flushed: charges the rest. The wait has a bound. */
 void busy_settle_for_good(void);
 

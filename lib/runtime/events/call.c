@@ -46,6 +46,9 @@ static void locate(struct call *call, const struct origin *origin)
     bool paused = recording_paused;
     call->operation.attributes.ranges = paused ? 0 : ranges_current(call->thread);
     call->context = paused ? PAUSED_CONTEXT : capture_context(&call->thread->capture, origin);
+    enum cct_kind kind = call->operation.kind;
+    if (paused && (kind_allocates(kind) || kind == CCT_SUBALLOC))
+        call->holder_context = capture_context(&call->thread->capture, origin);
     apply_history(call->thread, &call->operation);
 }
 
@@ -75,6 +78,21 @@ void call_find_row(struct call *call)
         thread_leave(thread);
 }
 
+/* A pause leaves out the call, but its memory may still be held when the pause ends. */
+struct holder call_holder(const struct call *call)
+{
+    if (!call->row || !row_is_paused(call->row))
+        return (struct holder){call->row, false};
+    struct thread *thread = thread_enter_or_drop();
+    if (!thread)
+        return (struct holder){0};
+    struct operation operation = call->operation;
+    operation.attributes.ranges = ranges_current(thread);
+    struct row_ref *row = row_at(thread, call->holder_context, &operation);
+    thread_leave(thread);
+    return (struct holder){row, true};
+}
+
 /* The count is last, since it runs the program's callbacks, which may call the GPU or fork. */
 void call_end(struct call *call, const struct counted *counted)
 {
@@ -91,6 +109,6 @@ void call_end(struct call *call, const struct counted *counted)
         return;
     if (kind_allocates(row->kind))
         allocation_add((struct allocation_key){call->space, counted->operands.target},
-                       counted->bytes, row, call->scope);
+                       counted->bytes, call_holder(call), call->scope);
     row_add(row, counted);
 }

@@ -25,6 +25,8 @@ struct call {
     /* The results. `thread` is NULL if nothing can be recorded, and the loss is counted. */
     struct thread *thread;
     cct_handle context;
+    /* For an allocation during a pause, whose `context` is PAUSED_CONTEXT: where it was made. */
+    cct_handle holder_context;
     bool has_sought_row;
     struct row_ref *row;
     struct timeline_record in_timeline;
@@ -38,6 +40,9 @@ void call_begin(struct call *call, const struct origin *origin);
 
 /* Finds the row now. Call it after changing the operation, as for a call that has failed. */
 void call_find_row(struct call *call);
+
+/* Who is charged with what the call allocates, once it has sought its row. */
+struct holder call_holder(const struct call *call);
 
 /* Counts the call as what it turned out to be. `counted` is NULL if there is nothing to count. */
 void call_end(struct call *call, const struct counted *counted);

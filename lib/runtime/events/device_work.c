@@ -67,8 +67,8 @@ bool device_work_charge(struct awaited_calls *calls, const struct device_work *w
     count = work->is_continuation ? 0 : count;
 
     if (outcome != CORRELATION_FIRST && outcome != CORRELATION_AGAIN) {
-        row = device_work_row(row,
-                              (struct operation){work->kind, NULL, work->kernel, work->attributes});
+        row = device_work_row(
+            row, (struct operation){work->kind, NULL, work->kernel, work->attributes, NULL});
         if (row && count && is_uncounted(outcome, work))
             row_add(row, &(struct counted){.count = count, .bytes = work->bytes});
     }
@@ -85,7 +85,7 @@ bool device_work_charge(struct awaited_calls *calls, const struct device_work *w
     if (has_time)
         device_time_add(row, &time);
     if (work->kind == CCT_KERNEL)
-        kernels_note_launch(row, &work->configuration, has_time ? &time.work.ns : NULL);
+        kernels_note_launch(row, &work->configuration, has_time ? &time.work : NULL);
     *busy = (struct busy_work){row,
                                call.start_ns,
                                time.work.start_ns,

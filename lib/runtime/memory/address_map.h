@@ -31,6 +31,9 @@ struct allocation {
     uintptr_t scope;
     uintptr_t backing;
     bool in_papi_set;
+    /* It was made during a pause; and that has not ended, so its bytes are in no row yet. */
+    bool is_from_pause;
+    bool is_deferred;
 };
 
 /* `entry` must not be empty, nor overlap one in the map. False when memory is short. */

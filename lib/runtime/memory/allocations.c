@@ -28,12 +28,42 @@ struct memory {
     struct cct_lock lock;
     struct address_map maps[SPACE_COUNT];
     _Atomic uint64_t serial;
+    uint64_t deferred_count;
     /* A ring of MAX_RETIRED_ALLOCATIONS, or NULL. */
     struct retired_allocation *retired;
     uint64_t retired_count;
 };
 
 PROCESS_LOCAL(struct memory, own_memory)
+
+/* So a peak is one of the recorded time, and has all that was held then. */
+static void adopt_deferred(struct memory *memory)
+{
+    if (memory->deferred_count == 0 || recording_paused)
+        return;
+    for (enum address_space space = 0; space < SPACE_COUNT; space++) {
+        uintptr_t next = 0;
+        for (struct allocation *entry; memory->deferred_count > 0 &&
+                                       (entry = address_map_from(&memory->maps[space], next));) {
+            next = entry->base + 1;
+            if (!entry->is_deferred)
+                continue;
+            entry->is_deferred = false;
+            memory->deferred_count--;
+            live_bytes_adopt(entry->owner, (int64_t)entry->bytes);
+        }
+    }
+}
+
+/* A thread that a signal has stopped in gpucct may hold the lock. The next to take it adopts. */
+void allocation_end_pause(void)
+{
+    if (!process_writer() || (this_thread && this_thread->state == THREAD_BUSY) || papi_is_busy())
+        return;
+    cct_lock(&own_memory()->lock);
+    adopt_deferred(own_memory());
+    cct_unlock(&own_memory()->lock);
+}
 
 /* Claiming the thread keeps a signal handler from asking for the lock that we hold. */
 static struct memory *lock_memory(void)
@@ -42,6 +72,7 @@ static struct memory *lock_memory(void)
         return NULL;
     struct memory *memory = own_memory();
     cct_lock(&memory->lock);
+    adopt_deferred(memory);
     return memory;
 }
 
@@ -75,7 +106,10 @@ static void drop(struct memory *memory, enum address_space space, const struct a
     struct allocation *backing =
         entry->backing ? find(memory, (struct allocation_key){SPACE_HANDLES, entry->backing})
                        : NULL;
-    live_bytes_change(owner, -(int64_t)entry->bytes);
+    if (entry->is_deferred)
+        memory->deferred_count--;
+    else
+        live_bytes_change(owner, -(int64_t)entry->bytes);
     if (entry->in_papi_set)
         papi_hold(owner->context, false);
     if (space == SPACE_POINTERS)
@@ -101,35 +135,41 @@ static void insert(struct memory *memory, enum address_space space, struct alloc
     added.serial = ++memory->serial;
     added.references = 1;
     added.in_papi_set = (papi_extras & GPUCCT_PAPI_ALLOCATIONS) && added.bytes > 0 &&
-                        owner->kind == CCT_ALLOC && !row_is_paused(owner);
+                        owner->kind == CCT_ALLOC && !added.is_from_pause;
+    added.is_deferred = added.is_from_pause;
     drop_overlaps(memory, space, added.base, added.size);
     if (!address_map_insert(&memory->maps[space], &added)) {
         process_lose(CCT_LOSS_DROPPED, 1);
         return;
     }
-    live_bytes_change(owner, (int64_t)added.bytes);
+    memory->deferred_count += added.is_deferred;
+    if (added.is_deferred)
+        adopt_deferred(memory);
+    else
+        live_bytes_change(owner, (int64_t)added.bytes);
     if (added.in_papi_set)
         papi_hold(owner->context, true);
 }
 
-void allocation_add(struct allocation_key key, uint64_t bytes, struct row_ref *owner,
+void allocation_add(struct allocation_key key, uint64_t bytes, struct holder holder,
                     uintptr_t scope)
 {
-    struct memory *memory = key.address ? lock_memory() : NULL;
+    struct memory *memory = key.address && holder.row ? lock_memory() : NULL;
     if (!memory)
         return;
     insert(memory, key.space,
            (struct allocation){.base = key.address,
                                .size = key.space == SPACE_POINTERS && bytes > 0 ? bytes : 1,
-                               .owner = owner,
+                               .owner = holder.row,
                                .bytes = bytes,
-                               .scope = scope});
+                               .scope = scope,
+                               .is_from_pause = holder.is_paused});
     unlock_memory(memory);
 }
 
-int allocation_add_block(uintptr_t base, uint64_t bytes, struct row_ref *owner)
+int allocation_add_block(uintptr_t base, uint64_t bytes, struct holder holder)
 {
-    struct memory *memory = lock_memory();
+    struct memory *memory = holder.row ? lock_memory() : NULL;
     if (!memory)
         return -EIO;
     const struct allocation *whole = address_map_overlap(&memory->maps[SPACE_POINTERS], base, 1);
@@ -140,7 +180,11 @@ int allocation_add_block(uintptr_t base, uint64_t bytes, struct row_ref *owner)
         result = -EEXIST;
     else
         insert(memory, SPACE_BLOCKS,
-               (struct allocation){.base = base, .size = bytes, .owner = owner, .bytes = bytes});
+               (struct allocation){.base = base,
+                                   .size = bytes,
+                                   .owner = holder.row,
+                                   .bytes = bytes,
+                                   .is_from_pause = holder.is_paused});
     unlock_memory(memory);
     return result;
 }
@@ -189,7 +233,8 @@ void allocation_map(uintptr_t address, uint64_t size, uintptr_t backing, uintptr
                                .size = size,
                                .owner = backer ? backer->owner : &some_device,
                                .scope = scope,
-                               .backing = backer ? backing : 0});
+                               .backing = backer ? backing : 0,
+                               .is_from_pause = backer && backer->is_from_pause});
     unlock_memory(memory);
 }
 

@@ -19,16 +19,26 @@ struct allocation_key {
     uintptr_t address;
 };
 
+/* The row that is charged with an allocation. */
+struct holder {
+    struct row_ref *row;
+    /* The call was made during a pause. Its memory counts once that ends, if it is still held. */
+    bool is_paused;
+};
+
 /*
- * Charges `bytes` to `owner`, an allocating row. What it overlaps must have been released.
+ * Charges `bytes` to an allocating row. What it overlaps must have been released.
  * Unless `scope` is 0, it names something whose end releases the allocation.
  */
-void allocation_add(struct allocation_key key, uint64_t bytes, struct row_ref *owner,
+void allocation_add(struct allocation_key key, uint64_t bytes, struct holder holder,
                     uintptr_t scope);
 void allocation_end_scope(uintptr_t scope);
 
 /* As gpucct_object_declare. A block ends with the allocation around it, at the latest. */
-int allocation_add_block(uintptr_t base, uint64_t bytes, struct row_ref *owner);
+int allocation_add_block(uintptr_t base, uint64_t bytes, struct holder holder);
+
+/* Call when a pause has ended, with signals blocked. */
+void allocation_end_pause(void);
 
 /* Copies the entry around an address, unless nobody is known to have allocated it. */
 bool allocation_find(struct allocation_key key, struct allocation *copy);

@@ -52,10 +52,10 @@ static void give_second_row(struct row_ref *owner, bool has_device)
     }
 }
 
-void live_bytes_change(struct row_ref *owner, int64_t change)
+static void hold(struct row_ref *owner, int64_t change, bool replaces)
 {
     struct cct_writer *writer = process_writer();
-    if (change == 0 || row_is_paused(owner))
+    if (change == 0)
         return;
     cct_row_hold(owner->stored, writer->gauges[cct_kinds[owner->kind].layout.gauge], change);
     if (owner->kind == CCT_SUBALLOC)
@@ -64,7 +64,6 @@ void live_bytes_change(struct row_ref *owner, int64_t change)
     /* A device runs out of memory at its own peak, which need not be the process's. */
     uint32_t device = owner->attributes.device - 1;
     bool has_device = owner->kind == CCT_ALLOC && device < CCT_MAX_DEVICES;
-    bool replaces = change > 0 && owner->released > 0;
     int64_t device_change = change;
     if (!owner->second_row && change > 0 && (replaces || has_device)) {
         give_second_row(owner, has_device);
@@ -77,4 +76,14 @@ void live_bytes_change(struct row_ref *owner, int64_t change)
         cct_add_unshared(&owner->second_row->slots[CCT_SLOT_COUNT], 1);
     owner->released += change < 0;
     owner->released -= replaces;
+}
+
+void live_bytes_change(struct row_ref *owner, int64_t change)
+{
+    hold(owner, change, change > 0 && owner->released > 0);
+}
+
+void live_bytes_adopt(struct row_ref *owner, int64_t bytes)
+{
+    hold(owner, bytes, false);
 }

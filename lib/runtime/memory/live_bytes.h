@@ -7,4 +7,7 @@
 /* For each allocation and each release, with the memory lock held. */
 void live_bytes_change(struct row_ref *owner, int64_t change);
 
+/* Likewise for memory that was allocated during a pause, and so counts as no reallocation. */
+void live_bytes_adopt(struct row_ref *owner, int64_t bytes);
+
 #endif

@@ -3,6 +3,7 @@
 
 #include "cct/base/clock.h"
 #include "lib/runtime/busy/host_spans.h"
+#include "lib/runtime/process/window.h"
 #include "lib/runtime/rows/rows.h"
 #include "lib/source/cuda/contexts.h"
 
@@ -141,8 +142,8 @@ struct open_call *driver_call_innermost(void)
 
 void driver_call_refine(struct open_call *open, const char *kernel)
 {
-    open->record.operation =
-        (struct operation){open->details.kind, open->call->name, kernel, open->details.attributes};
+    open->record.operation = (struct operation){open->details.kind, open->call->name, kernel,
+                                                open->details.attributes, NULL};
     call_find_row(&open->record);
 }
 
@@ -260,6 +261,11 @@ static void end_success(struct open_call *open, const void *parameters, CUcontex
 void driver_call_leave(const struct driver_call *call, const void *parameters,
                        CUcontext cuda_context, CUresult result)
 {
+    /* Whatever the driver makes of the call, the program has said what it wants. */
+    if (call->role == CALL_STARTS_PROFILER)
+        window_profiler_start();
+    else if (call->role == CALL_STOPS_PROFILER)
+        window_profiler_stop();
     struct open_call *open = driver_call_innermost();
     if (!open || open->call != call)
         return;

@@ -2,6 +2,7 @@
 #include "lib/source/cuda/driver_calls.h"
 
 #include "lib/runtime/os/fork_gate.h"
+#include "lib/runtime/process/settings.h"
 
 #include <fnmatch.h>
 #include <stdio.h>
@@ -62,6 +63,8 @@ static enum call_role classify(struct driver_call *call, uint32_t id, const char
     }
     if (matches(call, "cu@(CtxDestroy|DevicePrimaryCtxReset|DevicePrimaryCtxRelease)"))
         return CALL_TEARS_DOWN;
+    if (matches(call, "cuProfiler@(Start|Stop)") && settings()->window.from_profiler_start)
+        return matches(call, "*Start") ? CALL_STARTS_PROFILER : CALL_STOPS_PROFILER;
     return call->map ? CALL_MAPS : CALL_IGNORED;
 }
 

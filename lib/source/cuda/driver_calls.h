@@ -51,6 +51,9 @@ enum call_role {
     CALL_MAPS,
     /* May destroy a context. */
     CALL_TEARS_DOWN,
+    /* Only under --from-profiler-start. */
+    CALL_STARTS_PROFILER,
+    CALL_STOPS_PROFILER,
 };
 
 struct driver_call {

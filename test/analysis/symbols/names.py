@@ -69,7 +69,7 @@ class Names(unittest.TestCase):
                                  r"^main;mesh::exchange<std::map<.*> >;mesh::Grid<double>::sweep;"
                                  r"\(anonymous namespace\)::local_helper;" + END + "$")
                 self.assertIn("mesh::exchange<std::map<...> >", profile.text(env={"COLUMNS": 120}))
-                self.assertLessEqual(max(map(len, profile.text().splitlines())), 80)
+                self.assertLessEqual(max(map(len, profile.text(env={"COLUMNS": 80}).splitlines())), 80)
 
     def test_shortened_siblings_can_be_told_apart(self):
         profile = record(with_operation("names_templates.cpp", "-O1", compiler="g++"))
@@ -80,7 +80,7 @@ class Names(unittest.TestCase):
                 self.assertEqual(len({re.split(r"  [+`] ", line)[1] for line in siblings}), 6, lines)
                 self.assertLessEqual(max(map(len, siblings)), columns)
         for mark in "[Gemm float]", "[Gemm float*]", "[Gemm double]", "[Axpy]", "#5", "#6":
-            self.assertIn(f"numerics::run_tests<...> {mark}\n", profile.text())
+            self.assertIn(f"numerics::run_tests<...> {mark}\n", profile.text(env={"COLUMNS": 80}))
 
     def test_fortran(self):
         for flags, path in ((["-g"], "main;climate;timestep;physics::advance"),

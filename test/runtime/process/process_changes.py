@@ -6,6 +6,7 @@ import sys
 
 from harness import execute, fresh, main, missing, need_part
 from matrix import ALL_DRIVERS, WAYS, Matrix, Program, Run, plugin, shared
+from profile_file import size_without_times
 
 CHANGES = Program("process_changes.c")
 ENVIRONMENTS = Program("environments.c")
@@ -188,7 +189,7 @@ class Threads(Matrix):
                 self.check_counts(more)
                 self.assertEqual(more.paths(), {"launch_once": 200 + many})
                 before, after = map(int, re.findall(r"RssAnon:\s+(\d+) kB", more.stdout))
-                sizes = [run.files()[0].stat().st_size for run in (few, more)]
+                sizes = [size_without_times(run.files()[0]) for run in (few, more)]
                 print(f"# {driver}, 200 threads and {many} more: {before} and {after} KiB of memory, files of {sizes} bytes")
                 self.assertLess(after - before, 4096)
                 self.assertLessEqual(sizes[1], sizes[0] + 4096)
