@@ -81,7 +81,7 @@ static void number_all_of(struct run *run, enum cct_device_api api)
     number_listed(run, list, count);
     for (uint32_t i = 0; i < count; i++) {
         if (is_listed(&run->devices.at[list[i]]))
-            table_add(&run->cuda_devices.table, &list[i]);
+            table_add(&run->listed_devices.table, &list[i]);
     }
     free(list);
 }
@@ -94,7 +94,7 @@ void devices_number(struct run *run)
 
 int64_t *devices_values(const struct run *run, uint32_t metric)
 {
-    int64_t *values = run_empty_values(run, metric, run->cuda_devices.count);
+    int64_t *values = run_empty_values(run, metric, run->listed_devices.count);
     for (uint32_t i = 1; values && metric < CCT_METRIC_COUNT && i <= device_count(run); i++)
         values[i] = device_at(run, i)->values[metric];
     return values;
@@ -105,7 +105,7 @@ uint32_t *devices_by_work(const struct run *run)
     int64_t *ns = devices_values(run, CCT_M_DEVICE_NS);
     int64_t *operations = devices_values(run, CCT_M_OPERATIONS);
     uint32_t *order =
-        ns && operations ? order_by_values(run->cuda_devices.count, ns, operations) : NULL;
+        ns && operations ? order_by_values(run->listed_devices.count, ns, operations) : NULL;
     free(ns);
     free(operations);
     return order;

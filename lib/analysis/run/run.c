@@ -41,7 +41,7 @@ static const struct run_table tables[] = {
     {LIST(device_uses)},
     {KEYED(busy_grids, device)},
     {LIST(stretches)},
-    {LIST(cuda_devices)},
+    {LIST(listed_devices)},
     {KEYED(functions, id)},
     {KEYED(configurations, shape)},
     {KEYED(durations, is_first)},

@@ -153,7 +153,7 @@ struct run_device {
     /* Each process's own peak on it, added up. */
     int64_t peak_bytes;
     struct device_busy busy;
-    /* Of the built-in metrics. OpenCL's rows have no device, and add to none. */
+    /* Of the built-in metrics. */
     int64_t values[CCT_METRIC_COUNT];
 };
 
@@ -340,7 +340,7 @@ struct run {
     TABLE_OF(struct run_stretch) stretches;
     struct run_wall wall;
     /* Once the run is loaded: indexes into `devices` by rising number, and the next number. */
-    TABLE_OF(uint32_t) cuda_devices;
+    TABLE_OF(uint32_t) listed_devices;
     uint32_t spare_device_number;
     /* Once the run is loaded, these three are sorted for lib/analysis/run/kernels.h. */
     TABLE_OF(struct run_function) functions;

@@ -20,16 +20,16 @@ static json_t *device_list(const struct run *run)
 {
     struct value_matrix matrix;
     json_t *list = matrix_fill(&matrix, run, device_values, run) ? json_array() : NULL;
-    for (uint32_t place = 1; list && place < run->cuda_devices.count; place++) {
-        const struct run_device *device = cuda_device_at(run, place);
-        json_t *item = json_with_device(json_object(), run, run->cuda_devices.at[place]);
+    for (uint32_t place = 1; list && place < run->listed_devices.count; place++) {
+        const struct run_device *device = device_at(run, place);
+        json_t *item = json_with_device(json_object(), run, run->listed_devices.at[place]);
         json_object_update_new(item, json_pack("{ss* sI sI so}", "host",
                                                device->uuid[0] ? device->first.host : NULL,
                                                "processes", (json_int_t)device->processes,
                                                "own_peak_bytes", (json_int_t)device->peak_bytes,
                                                "metrics", matrix_json(&matrix, place)));
         list = json_with_item(
-            list, json_with_members(item, json_of_busy_time(run, run->cuda_devices.at[place])));
+            list, json_with_members(item, json_of_busy_time(run, run->listed_devices.at[place])));
     }
     matrix_free(&matrix);
     return list;

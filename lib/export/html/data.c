@@ -126,17 +126,17 @@ static json_t *json_of_run(struct run *run, uint32_t leading)
 /* Of more than the page lists, the busiest. */
 static json_t *json_of_devices(struct run *run)
 {
-    uint32_t count = run->cuda_devices.count - 1;
+    uint32_t count = run->listed_devices.count - 1;
     uint32_t *order = devices_by_work(run);
     json_t *list = order ? json_array() : NULL;
     for (uint32_t i = 0; list && i < count && i < MAX_LISTED; i++) {
         uint32_t place = count > LISTED_DEVICES ? order[i] : i + 1;
-        const struct run_device *device = cuda_device_at(run, place);
+        const struct run_device *device = device_at(run, place);
         json_t *item = json_pack("{ss sI sI sI}", "description", device_description(run, device),
                                  "operations", (json_int_t)device->values[CCT_M_OPERATIONS], "ns",
                                  (json_int_t)device->values[CCT_M_DEVICE_NS], "peak_bytes",
                                  (json_int_t)device->peak_bytes);
-        uint32_t index = run->cuda_devices.at[place];
+        uint32_t index = run->listed_devices.at[place];
         item = json_with_members(item, json_of_busy_time(run, index));
         json_array_append_new(list, json_with_device(item, run, index));
     }

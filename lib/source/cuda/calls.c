@@ -6,6 +6,8 @@
 #include "lib/runtime/process/window.h"
 #include "lib/runtime/rows/rows.h"
 #include "lib/source/cuda/contexts.h"
+#include "lib/source/cuda/devices.h"
+#include "lib/source/cuda/errors.h"
 
 #include <stdlib.h>
 
@@ -142,8 +144,9 @@ struct open_call *driver_call_innermost(void)
 
 void driver_call_refine(struct open_call *open, const char *kernel)
 {
-    open->record.operation = (struct operation){open->details.kind, open->call->name, kernel,
-                                                open->details.attributes, NULL};
+    open->record.operation =
+        (struct operation){open->details.kind, open->call->name, kernel, open->details.attributes,
+                           open->record.operation.error};
     call_find_row(&open->record);
 }
 
@@ -272,6 +275,10 @@ void driver_call_leave(const struct driver_call *call, const void *parameters,
     open->record.ns = cct_now_ns() - open->record.start_ns;
     if (call->kind == CCT_COMPILE)
         host_span_end(SPAN_COMPILE);
+    if (call->role == CALL_OPERATES && result != CUDA_SUCCESS && open->record.thread) {
+        cuda_devices_identify();
+        open->record.operation.error = cuda_error_name(result);
+    }
     /* A load that fails has taken its time too, and libraries try images until one fits. */
     if (call->role == CALL_OPERATES && (result == CUDA_SUCCESS || call->kind == CCT_COMPILE))
         end_success(open, parameters, cuda_context);

@@ -11,6 +11,7 @@
 #include "lib/runtime/os/bounded_wait.h"
 #include "lib/runtime/os/own_threads.h"
 #include "lib/runtime/process/process_local.h"
+#include "lib/source/cuda/errors.h"
 
 #include <cuda.h>
 #include <stdio.h>
@@ -25,6 +26,7 @@ static struct {
     CUresult (*get)(CUdevice *device, int ordinal);
     CUresult (*get_name)(char *name, int size, CUdevice device);
     CUresult (*get_uuid)(CUuuid *uuid, CUdevice device);
+    CUresult (*get_error_name)(CUresult error, const char **name);
 } driver;
 static _Atomic bool has_started;
 
@@ -64,6 +66,7 @@ static void record_all(void)
 
 static void *ask_driver(void *unused)
 {
+    cuda_errors_learn(driver.get_error_name);
     int count = 0;
     CUresult failure = driver.get_count(&count);
     count = count < CCT_MAX_DEVICES ? count : CCT_MAX_DEVICES;
@@ -134,5 +137,6 @@ void cuda_devices_start(void)
     driver.get_name = (__typeof__(driver.get_name))driver_function("cuDeviceGetName");
     /* The first version gives every MIG instance the UUID of its GPU. */
     driver.get_uuid = (__typeof__(driver.get_uuid))driver_function("cuDeviceGetUuid_v2");
+    driver.get_error_name = (__typeof__(driver.get_error_name))driver_function("cuGetErrorName");
     has_started = true;
 }

@@ -6,7 +6,8 @@
  */
 void cuda_devices_start(void);
 
-/* As `identify_devices` of struct source. Only the first call for a profile does anything. */
+/* As `identify_devices` of struct source. It also learns the names of errors. Only the first call
+ * for a profile does anything. */
 void cuda_devices_identify(void);
 
 #endif

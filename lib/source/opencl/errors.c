@@ -1,13 +1,7 @@
 /* The core's codes count down from -1. */
 #include "lib/source/opencl/errors.h"
 
-#include <stdatomic.h>
-#include <stdbool.h>
-#include <stdio.h>
-
-enum {
-    MAX_UNNAMED = 64
-};
+#include "lib/runtime/events/error_number.h"
 
 #define NAMED(code) [-(code)] = #code
 
@@ -76,29 +70,9 @@ static const char *const names[] = {
     NAMED(CL_MAX_SIZE_RESTRICTION_EXCEEDED),
 };
 
-/* Two threads may each spell one code, and the profile then has the text once. */
-static const char *number_text(cl_int status)
-{
-    static struct {
-        /* Stored last. */
-        _Atomic cl_int status;
-        _Atomic bool is_taken;
-        char text[sizeof "OpenCL error -2147483648"];
-    } known[MAX_UNNAMED];
-    for (int i = 0; i < MAX_UNNAMED; i++) {
-        if (!known[i].is_taken && !atomic_exchange(&known[i].is_taken, true)) {
-            snprintf(known[i].text, sizeof known[i].text, "OpenCL error %d", status);
-            known[i].status = status;
-        }
-        if (known[i].status == status)
-            return known[i].text;
-    }
-    return "another OpenCL error";
-}
-
 const char *opencl_error_name(cl_int status)
 {
     uint32_t index = -(uint32_t)status;
     return index < sizeof names / sizeof *names && names[index] ? names[index]
-                                                                : number_text(status);
+                                                                : error_number(status);
 }

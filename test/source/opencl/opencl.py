@@ -166,7 +166,7 @@ class Calls(unittest.TestCase):
             "clEnqueueReadBuffer;<gpu failed call>;CL_INVALID_MEM_OBJECT": 1,
             "clEnqueueReadBuffer;<gpu failed call>;CL_INVALID_VALUE": 2,
             "clCreateBuffer;<gpu failed call>;CL_INVALID_BUFFER_SIZE": 1, "clSVMAlloc;<gpu failed call>": 1,
-            "clEnqueueWriteBuffer;<gpu failed call>;OpenCL error -9999": 1})
+            "clEnqueueWriteBuffer;<gpu failed call>;error -9999": 1})
         self.assertEqual(profile.json("--view", "kernels")["kernels"], [])
         events = profile.events("--metric", "failed_calls")
         self.assertIn((3, "main;errors;clEnqueueReadBuffer;<gpu failed call>"), events.values())
