@@ -29,7 +29,7 @@ METRIC(CCT_M_FREES, "frees", "device allocations released", CALLS)
 METRIC(CCT_M_LIVE_BYTES, "live_bytes", "device bytes still held", BYTES)
 METRIC(CCT_M_PEAK_BYTES, "peak_bytes", "device bytes held at the peak", PEAK_BYTES)
 METRIC(CCT_M_DEVICE_PEAK_BYTES, "device_peak_bytes",
-       "bytes held at each CUDA device's own peak", PEAK_BYTES)
+       "bytes held at each device's own peak", PEAK_BYTES)
 METRIC(CCT_M_PINNED_ALLOCS, "pinned_allocs", "pinned host allocations", CALLS)
 METRIC(CCT_M_PINNED_ALLOC_BYTES, "pinned_alloc_bytes", "pinned bytes allocated", BYTES)
 METRIC(CCT_M_PINNED_FREES, "pinned_frees", "pinned allocations released", CALLS)
