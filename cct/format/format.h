@@ -382,6 +382,8 @@ struct cct_wall_time {
     _Atomic uint64_t paused_ns;
     /* When the present pause began, or 0. */
     _Atomic uint64_t paused_since_ns;
+    /* A recent moment at which the process was running, or 0. */
+    _Atomic uint64_t alive_ns;
 };
 
 /* Properties: the options that limit it. The two times are in nanoseconds. */
@@ -401,7 +403,9 @@ struct cct_utilisation {
     uint32_t api;
     uint32_t ordinal;
     uint64_t bucket_ns;
-    /* The first operation's start, where the first bucket begins, and the latest end; monotonic. */
+    /* The recorded time before `first_ns` in which the host was compiling. */
+    uint64_t startup_compile_ns;
+    /* Where busy time and gaps begin, as the first bucket does, and where they end; monotonic. */
     uint64_t first_ns;
     _Atomic int64_t last_ns;
     _Atomic int64_t busy_ns[CCT_BUCKETS];

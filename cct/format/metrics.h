@@ -83,6 +83,9 @@ enum cct_slot {
     CCT_SLOT_EPOCH = 5,
 };
 
+/* Stands, in the root, for the work of calls that were made during a pause. */
+#define CCT_UNRECORDED_PLACEHOLDER "<unrecorded gpu work>"
+
 /* An operation's busy time, and the gaps that it ended, have rows of their own. */
 enum cct_busy_slot {
     CCT_SLOT_BUSY_NS,

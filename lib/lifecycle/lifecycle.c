@@ -59,9 +59,9 @@ static void watch_program(char *const *arguments)
         prepare_for_endings();
 }
 
-static void tell_of_pause(bool is_paused)
+static void tell_of_pause(bool is_paused, uint64_t now_ns)
 {
-    (is_paused ? host_span_begin : host_span_end)(SPAN_PAUSE);
+    (is_paused ? host_span_begin : host_span_end)(SPAN_PAUSE, now_ns);
     if (!is_paused)
         allocation_end_pause();
 }

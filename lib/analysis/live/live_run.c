@@ -236,7 +236,8 @@ static struct live_span read_span(struct cct_profile *profile)
     }
     if (profile->counts[CCT_WALL_TIMES] > 1) {
         const struct cct_wall_time *now = cct_mapping_record(&profile->mapping, CCT_WALL_TIMES, 1);
-        wall[1] = (struct cct_wall_time){now->start_ns, now->paused_ns, now->paused_since_ns};
+        wall[1] = (struct cct_wall_time){now->start_ns, now->paused_ns, now->paused_since_ns,
+                                         now->alive_ns};
     }
     span.device_wall_ns = nearest_value((double)wall_time_of(profile).recorded_ns * span.devices);
     return span;

@@ -26,9 +26,9 @@ static void add_record(struct merge *merge, const struct cct_utilisation *record
 {
     struct run *run = merge->run;
     uint32_t device = merge_device(merge, record->api, record->ordinal + 1);
-    int64_t busy_ns = device ? utilisation_add(run, device, merge->profile, record) : 0;
-    if (busy_ns == 0)
+    if (!device || (uint64_t)record->last_ns <= record->first_ns)
         return;
+    int64_t busy_ns = utilisation_add(run, device, merge->profile, record);
     int64_t startup_ns = unix_time_of(merge->profile, record->first_ns) - time->start_ns;
     int64_t tail_ns = time->end_ns - unix_time_of(merge->profile, (uint64_t)record->last_ns);
     /* Pauses that do not fit between the operations are taken from the start-up first. */
@@ -40,6 +40,8 @@ static void add_record(struct merge *merge, const struct cct_utilisation *record
     add_ns(&time->device_wall_ns, time->recorded_ns);
     add_ns(&time->busy_ns, busy_ns);
     add_ns(&time->startup_ns, startup_ns);
+    add_ns(&time->startup_compile_ns,
+           MIN(bounded_ns((int64_t)record->startup_compile_ns), startup_ns));
     add_ns(&time->tail_ns, tail_ns);
 }
 

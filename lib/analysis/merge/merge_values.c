@@ -132,6 +132,8 @@ void merge_process(struct run *run, struct cct_place place, const struct cct_pro
     struct run_process process = {
         {pool_raw(&run->strings, place.path), place.offset},
         pool_text(&run->strings, cct_profile_property(profile, "run")),
+        pool_format(&run->strings, "%s %s", cct_profile_property(profile, "run"),
+                    cct_profile_property(profile, "launch")),
         pool_text(&run->strings, cct_profile_property(profile, "host")),
         profile->header.pid,
         profile->header.rank,

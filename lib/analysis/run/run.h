@@ -262,6 +262,7 @@ struct process_time {
     int64_t device_wall_ns;
     int64_t busy_ns;
     int64_t startup_ns;
+    int64_t startup_compile_ns;
     int64_t tail_ns;
 };
 
@@ -274,6 +275,8 @@ struct run_stretch {
     int64_t longest_ns;
     /* The length of the stretches before it. */
     int64_t elapsed_ns;
+    /* The process with which it begins. */
+    uint32_t process;
 };
 
 struct run_wall {
@@ -286,6 +289,8 @@ struct run_wall {
 struct run_process {
     struct cct_place place;
     const char *run_id;
+    /* The same for the processes that one starter led to. */
+    const char *starter;
     const char *host;
     uint32_t pid;
     int32_t rank;

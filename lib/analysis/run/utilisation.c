@@ -144,6 +144,8 @@ const char *idle_overstated_because(const struct run *run)
         return "records were dropped";
     if (run->untimed > run->untimed_fills)
         return "some operations have no device time";
+    if (run->unfinished)
+        return "the latest work may still be missing";
     if (run->gaps.count > 1)
         return "not all was recorded";
     for (uint32_t i = 1; i < run->devices.count; i++) {

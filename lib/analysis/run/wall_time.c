@@ -18,7 +18,8 @@ struct process_time wall_time_of(const struct cct_profile *profile)
     if (is_stored && !stored->start_ns)
         return (struct process_time){0};
     uint64_t start_ns = is_stored ? stored->start_ns : header->start_monotonic_ns;
-    uint64_t end_ns = header->finished ? header->end_monotonic_ns : header->start_monotonic_ns;
+    uint64_t end_ns = header->finished ? header->end_monotonic_ns
+                                       : MAX(header->start_monotonic_ns, stored->alive_ns);
     if (stored->paused_since_ns && (!header->finished || stored->paused_since_ns < end_ns))
         end_ns = stored->paused_since_ns;
     struct process_time time = {unix_time_of(profile, start_ns), unix_time_of(profile, end_ns),
@@ -49,6 +50,42 @@ static void join(struct run_stretch *stretch, const struct run_stretch *later)
     stretch->longest_ns = MAX(stretch->longest_ns, later->longest_ns);
 }
 
+/* The time since an earlier process of the same starter is a part of the next one's start-up. */
+static void begin_earlier(struct run *run, struct run_stretch *stretch, int64_t start_ns)
+{
+    struct process_time *time = &run->process_list.at[stretch->process].time;
+    int64_t ns = stretch->start_ns - start_ns;
+    stretch->start_ns = start_ns;
+    if (time->device_wall_ns) {
+        add_ns(&time->device_wall_ns, ns);
+        add_ns(&time->startup_ns, ns);
+    }
+}
+
+static void join_stretches(struct run *run)
+{
+    struct run_stretch *stretches = run->stretches.at;
+    qsort(stretches + 1, run->stretches.count - 1, sizeof *stretches, compare_starts);
+    TABLE_OF(struct run_text) starters;
+    bool is_ready = TABLE_INIT(starters, text);
+    uint32_t last = 0;
+    for (uint32_t i = 1; is_ready && i < run->stretches.count; i++) {
+        uint32_t known = starters.count;
+        struct run_text starter = {run->process_list.at[stretches[i].process].starter};
+        bool is_successor = table_add(&starters.table, &starter) < known;
+        if (last && stretches[i].start_ns <= stretches[last].end_ns) {
+            join(&stretches[last], &stretches[i]);
+            continue;
+        }
+        if (last && is_successor && !run->was_paused)
+            begin_earlier(run, &stretches[i], stretches[last].end_ns);
+        stretches[++last] = stretches[i];
+    }
+    run->stretches.count = last + 1;
+    run->stretches.table.failed |= !is_ready || starters.table.failed;
+    table_free(&starters.table);
+}
+
 void wall_time_settle(struct run *run)
 {
     for (uint32_t i = 1; i < run->process_list.count; i++) {
@@ -58,19 +95,11 @@ void wall_time_settle(struct run *run)
             table_add(&run->stretches.table,
                       &(struct run_stretch){time->start_ns, time->end_ns,
                                             time->end_ns - time->start_ns - time->recorded_ns,
-                                            time->recorded_ns, 0});
+                                            time->recorded_ns, .process = i});
     }
-    struct run_stretch *stretches = run->stretches.at;
-    qsort(stretches + 1, run->stretches.count - 1, sizeof *stretches, compare_starts);
-    uint32_t last = 0;
-    for (uint32_t i = 1; i < run->stretches.count; i++) {
-        if (last && stretches[i].start_ns <= stretches[last].end_ns)
-            join(&stretches[last], &stretches[i]);
-        else
-            stretches[++last] = stretches[i];
-    }
-    run->stretches.count = last + 1;
-    for (struct run_stretch *at = stretches + 1; at <= stretches + last; at++) {
+    join_stretches(run);
+    for (struct run_stretch *at = run->stretches.at + 1;
+         at < run->stretches.at + run->stretches.count; at++) {
         at->elapsed_ns = run->wall.elapsed_ns;
         run->wall.elapsed_ns += at->end_ns - at->start_ns;
         run->wall.ns += MAX(at->end_ns - at->start_ns - at->paused_ns, at->longest_ns);

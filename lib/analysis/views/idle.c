@@ -17,6 +17,7 @@ struct time_budget time_budget_of(const struct run *run)
         add_ns(&budget.whole_ns, time->device_wall_ns);
         add_ns(&budget.busy_ns, time->busy_ns);
         add_ns(&budget.startup_ns, time->startup_ns);
+        add_ns(&budget.startup_compile_ns, time->startup_compile_ns);
         add_ns(&budget.tail_ns, time->tail_ns);
     }
     int64_t idle_ns = bounded_ns(run_total(run, CCT_M_IDLE_NS));
@@ -24,8 +25,6 @@ struct time_budget time_budget_of(const struct run *run)
     budget.compile_ns = MIN(bounded_ns(run_total(run, CCT_M_IDLE_COMPILE_NS)), late_ns);
     budget.host_late_ns = late_ns - budget.compile_ns;
     budget.queued_ns = idle_ns - late_ns;
-    int64_t other_compile_ns = bounded_ns(run_total(run, CCT_M_COMPILE_NS)) - budget.compile_ns;
-    budget.startup_compile_ns = MIN(bounded_ns(other_compile_ns), budget.startup_ns);
     return budget;
 }
 

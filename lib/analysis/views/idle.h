@@ -59,7 +59,7 @@ struct time_budget {
     int64_t compile_ns;
     int64_t startup_ns;
     int64_t tail_ns;
-    /* The most of `startup_ns` that can have been compiling. */
+    /* The part of `startup_ns` in which the host was compiling. */
     int64_t startup_compile_ns;
 };
 

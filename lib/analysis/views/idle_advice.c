@@ -73,12 +73,11 @@ static void advise_on_compiling(const struct adviser *adviser)
         (struct finding){
             .rule = "compiling",
             .title = "the device waits for the compiler",
-            .evidence =
-                pool_format(adviser->strings,
-                            "%s compile%s, %s between operations and up to %s before the first",
-                            human_count(count).text, count == 1 ? "" : "s",
-                            human_value(budget->compile_ns, CCT_UNIT_NANOSECONDS).text,
-                            human_value(budget->startup_compile_ns, CCT_UNIT_NANOSECONDS).text),
+            .evidence = pool_format(
+                adviser->strings, "%s compile%s, %s between operations and %s before the first",
+                human_count(count).text, count == 1 ? "" : "s",
+                human_value(budget->compile_ns, CCT_UNIT_NANOSECONDS).text,
+                human_value(budget->startup_compile_ns, CCT_UNIT_NANOSECONDS).text),
             .remedy = is_opencl_call(adviser->tree, adviser->idle.compile_node)
                           ? "Build each program once, and keep its binary for "
                             "clCreateProgramWithBinary or turn the driver's cache on."

@@ -99,7 +99,7 @@ const char *startup_words(struct string_pool *strings, const struct time_budget 
 {
     if (!is_percent_of(budget->startup_compile_ns, MINOR_PERCENT, budget->startup_ns))
         return "start-up, before the first operation";
-    return pool_format(strings, "start-up, with up to %s of compiling",
+    return pool_format(strings, "start-up, with %s of compiling",
                        human_value(budget->startup_compile_ns, CCT_UNIT_NANOSECONDS).text);
 }
 

@@ -62,11 +62,29 @@ struct cct_row *busy_row_find(struct row_ref *row, uint64_t preceding)
         found = row->busy_row = add_row(row->stored, preceding);
         row->busy_preceding = preceding;
     }
-    if (!found) {
-        process_lose(CCT_LOSS_DROPPED_RECORDS, 1);
-        process_warn_of_shortage();
-    }
+    if (!found)
+        process_lose_detail();
     return found;
+}
+
+struct row_ref *busy_row_of_unrecorded(struct unrecorded_work *work, enum cct_device_api api,
+                                       uint32_t ordinal)
+{
+    if (work->ref.stored)
+        return &work->ref;
+    struct cct_writer *writer = process_writer();
+    struct cct_operation operation = {.placeholder =
+                                          cct_writer_string(writer, CCT_UNRECORDED_PLACEHOLDER).id};
+    work->stored.context = work->ref.context = CCT_ROOT;
+    work->stored.operation = work->ref.operation =
+        cct_writer_intern(writer, CCT_OPERATIONS, &operation);
+    work->stored.attributes = cct_writer_attribute(writer, 0, cct_device_attribute(api), ordinal);
+    if (!operation.placeholder || !work->stored.operation || !work->stored.attributes) {
+        process_lose_detail();
+        return NULL;
+    }
+    work->ref.stored = &work->stored;
+    return &work->ref;
 }
 
 void busy_rows_announce(void)

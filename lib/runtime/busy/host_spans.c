@@ -7,66 +7,104 @@
 #include <sys/param.h>
 
 enum {
-    /* Gaps are charged within about a second, and what is older than this many is forgotten. */
-    KEPT_SPANS = 1 << 14
+    /* Gaps are charged within about a second. Readers leave the older half to be overwritten. */
+    KEPT_SPANS = 1 << 15
 };
 
 struct span {
-    uint64_t start_ns;
-    uint64_t end_ns;
-    uint64_t earlier_ns;
+    _Atomic uint64_t start_ns;
+    _Atomic uint64_t end_ns;
+    _Atomic uint64_t earlier_ns;
 };
 
+/* A signal handler may pause, so readers take no lock, and the kinds do not share one. */
 static struct spans {
-    uint64_t count;
+    struct cct_lock lock;
+    _Atomic uint64_t count;
     uint64_t total_ns;
     uint32_t open;
     struct span ring[KEPT_SPANS];
 } all[SPAN_KINDS];
 
-static struct cct_lock lock;
-
 _Atomic uint64_t host_span_latest_ns[SPAN_KINDS];
 
-void host_span_begin(enum host_span kind)
+void host_span_begin(enum host_span kind, uint64_t now_ns)
 {
     struct spans *spans = &all[kind];
-    gated_lock(&lock);
+    gated_lock(&spans->lock);
     if (spans->open++ == 0) {
-        spans->ring[spans->count++ % KEPT_SPANS] =
-            (struct span){cct_now_ns(), UINT64_MAX, spans->total_ns};
+        struct span *span = &spans->ring[spans->count % KEPT_SPANS];
+        span->start_ns = MAX(now_ns, host_span_latest_ns[kind]);
+        span->end_ns = UINT64_MAX;
+        span->earlier_ns = spans->total_ns;
+        spans->count++;
         host_span_latest_ns[kind] = UINT64_MAX;
     }
-    gated_unlock(&lock);
+    gated_unlock(&spans->lock);
 }
 
-void host_span_end(enum host_span kind)
+static void end(enum host_span kind, uint64_t now_ns)
 {
     struct spans *spans = &all[kind];
-    gated_lock(&lock);
     if (spans->open > 0 && --spans->open == 0) {
         struct span *span = &spans->ring[(spans->count - 1) % KEPT_SPANS];
-        host_span_latest_ns[kind] = span->end_ns = cct_now_ns();
+        host_span_latest_ns[kind] = span->end_ns = MAX(now_ns, span->start_ns);
         spans->total_ns += span->end_ns - span->start_ns;
     }
-    gated_unlock(&lock);
+}
+
+void host_span_end(enum host_span kind, uint64_t now_ns)
+{
+    gated_lock(&all[kind].lock);
+    end(kind, now_ns);
+    gated_unlock(&all[kind].lock);
+}
+
+/* The threads that were compiling are not there. */
+static void end_compiles(void)
+{
+    while (all[SPAN_COMPILE].open > 0)
+        end(SPAN_COMPILE, cct_now_ns());
+}
+
+IN_FORKED_CHILD(end_compiles)
+
+/* The number of the last span that began by then, or else of the oldest. */
+static uint64_t last_begun(const struct spans *spans, uint64_t ns)
+{
+    uint64_t high = spans->count;
+    uint64_t low = high - MIN(high, KEPT_SPANS / 2);
+    while (high - low > 1) {
+        uint64_t middle = low + (high - low) / 2;
+        *(spans->ring[middle % KEPT_SPANS].start_ns <= ns ? &low : &high) = middle;
+    }
+    return low;
 }
 
 static uint64_t total_until(const struct spans *spans, uint64_t ns)
 {
-    uint64_t low = spans->count - MIN(spans->count, KEPT_SPANS);
-    for (uint64_t high = spans->count; high - low > 1;) {
-        uint64_t middle = low + (high - low) / 2;
-        *(spans->ring[middle % KEPT_SPANS].start_ns <= ns ? &low : &high) = middle;
-    }
-    const struct span *span = &spans->ring[low % KEPT_SPANS];
+    const struct span *span = &spans->ring[last_begun(spans, ns) % KEPT_SPANS];
     return span->earlier_ns + MIN(MAX(ns, span->start_ns), span->end_ns) - span->start_ns;
 }
 
-uint64_t host_span_search(enum host_span kind, uint64_t from_ns, uint64_t to_ns)
+uint64_t host_span_overlap(enum host_span kind, uint64_t from_ns, uint64_t to_ns)
 {
-    gated_lock(&lock);
-    uint64_t ns = total_until(&all[kind], to_ns) - total_until(&all[kind], from_ns);
-    gated_unlock(&lock);
-    return ns;
+    uint64_t before_ns = total_until(&all[kind], from_ns);
+    uint64_t after_ns = total_until(&all[kind], to_ns);
+    return MIN(after_ns - MIN(before_ns, after_ns), to_ns - from_ns);
+}
+
+struct stretch host_span_next_free(enum host_span kind, uint64_t from_ns)
+{
+    const struct spans *spans = &all[kind];
+    struct stretch free = {from_ns, UINT64_MAX};
+    for (uint64_t i = last_begun(spans, from_ns); i < spans->count; i++) {
+        const struct span *span = &spans->ring[i % KEPT_SPANS];
+        if (span->start_ns > free.from_ns) {
+            free.to_ns = span->start_ns;
+            break;
+        }
+        free.from_ns = MAX(free.from_ns, span->end_ns);
+    }
+    return free;
 }

@@ -3,6 +3,7 @@
 #define RUNTIME_BUSY_HOST_SPANS_H
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 enum host_span {
@@ -12,19 +13,26 @@ enum host_span {
 };
 
 /* They nest, also across threads, and overlap counts once. Neither needs the profile to be open. */
-void host_span_begin(enum host_span kind);
-void host_span_end(enum host_span kind);
+void host_span_begin(enum host_span kind, uint64_t now_ns);
+void host_span_end(enum host_span kind, uint64_t now_ns);
 
 /* The end of each kind's latest span; UINT64_MAX while one is open. */
 extern _Atomic uint64_t host_span_latest_ns[SPAN_KINDS];
 
-uint64_t host_span_search(enum host_span kind, uint64_t from_ns, uint64_t to_ns);
+static inline bool host_span_is_after(enum host_span kind, uint64_t ns)
+{
+    return ns < atomic_load_explicit(&host_span_latest_ns[kind], memory_order_relaxed);
+}
 
 /* How much of that time lay in such spans. */
-static inline uint64_t host_span_overlap(enum host_span kind, uint64_t from_ns, uint64_t to_ns)
-{
-    uint64_t latest_ns = atomic_load_explicit(&host_span_latest_ns[kind], memory_order_relaxed);
-    return from_ns < latest_ns ? host_span_search(kind, from_ns, to_ns) : 0;
-}
+uint64_t host_span_overlap(enum host_span kind, uint64_t from_ns, uint64_t to_ns);
+
+struct stretch {
+    uint64_t from_ns;
+    uint64_t to_ns;
+};
+
+/* The first stretch from then on that lies in no such span. UINT64_MAX stands for never. */
+struct stretch host_span_next_free(enum host_span kind, uint64_t from_ns);
 
 #endif

@@ -12,7 +12,10 @@ enum {
 static bool widen(struct utilisation *device, uint64_t from_ns, uint64_t to_ns)
 {
     const struct cct_utilisation *old = device->record;
-    struct cct_utilisation wider = {device->api, device->ordinal, NARROWEST_BUCKET_NS,
+    struct cct_utilisation wider = {device->api,
+                                    device->ordinal,
+                                    NARROWEST_BUCKET_NS,
+                                    device->startup_compile_ns,
                                     old ? old->first_ns : from_ns,
                                     .last_ns = old ? old->last_ns : (int64_t)from_ns};
     while ((to_ns - wider.first_ns) / wider.bucket_ns >= CCT_BUCKETS)
@@ -31,8 +34,7 @@ void utilisation_spread(struct utilisation *device, uint64_t from_ns, uint64_t t
     struct cct_utilisation *record = device->record;
     bool fits = record && (to_ns - record->first_ns) / record->bucket_ns < CCT_BUCKETS;
     if (!fits && !widen(device, from_ns, to_ns)) {
-        process_lose(CCT_LOSS_DROPPED_RECORDS, 1);
-        process_warn_of_shortage();
+        process_lose_detail();
         return;
     }
     record = device->record;

@@ -8,6 +8,7 @@
 struct utilisation {
     enum cct_device_api api;
     uint32_t ordinal;
+    uint64_t startup_compile_ns;
     struct cct_utilisation *record;
     /* The latest bucket that has any time, and where it ends. */
     _Atomic int64_t *bucket;
@@ -16,7 +17,8 @@ struct utilisation {
 
 void utilisation_spread(struct utilisation *device, uint64_t from_ns, uint64_t to_ns);
 
-/* Each stretch begins at or after the end of the one before. The caller serialises this. */
+/* Each stretch begins at or after the end of the one before, and may be empty. The caller
+ * serialises this. */
 static inline void utilisation_add(struct utilisation *device, uint64_t from_ns, uint64_t to_ns)
 {
     if (to_ns >= device->bucket_end_ns) {

@@ -10,6 +10,7 @@
 #include "lib/runtime/output/symbolizer.h"
 #include "lib/runtime/process/process.h"
 #include "lib/runtime/process/sources.h"
+#include "lib/runtime/process/window.h"
 
 #include <unistd.h>
 
@@ -57,6 +58,7 @@ static void *run(void *unused)
 {
     pthread_t last;
     for (bool is_exiting = false;;) {
+        window_note_alive();
         if (await_post(&wake, WATCH_PERIOD_NS))
             serve();
         else if (!is_exiting && own_threads_are_alone())

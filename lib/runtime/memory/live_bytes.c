@@ -47,8 +47,7 @@ static void give_second_row(struct row_ref *owner, bool has_device)
         owner->second_row = add_second_row(process_writer(), owner->stored, gauge);
     cct_store_use_reserve(false);
     if (!owner->second_row) {
-        process_lose(CCT_LOSS_DROPPED_RECORDS, 1);
-        process_warn_of_shortage();
+        process_lose_detail();
     }
 }
 

@@ -60,3 +60,9 @@ void process_warn_of_shortage(void)
         warn_line("out of memory, or a GPU call in a signal handler; such work goes to <overflow>, "
                   "or is counted as lost");
 }
+
+void process_lose_detail(void)
+{
+    process_lose(CCT_LOSS_DROPPED_RECORDS, 1);
+    process_warn_of_shortage();
+}

@@ -21,6 +21,9 @@ void process_lose(enum cct_loss loss, uint64_t count);
 /* Warns once. It is silent in a process that records nothing, which has said so. */
 void process_warn_of_shortage(void);
 
+/* Counts, and warns of, a detail beside the totals for which there was no room. */
+void process_lose_detail(void);
+
 /* True once: a lack of disk space or memory gets one warning, whatever it touches. */
 bool process_is_first_shortage(void);
 

@@ -34,7 +34,7 @@ static struct {
     /* The state as of `known_ns`, and whether `on_change` has last been told of a pause. */
     uint64_t known_ns;
     bool is_told_of_pause;
-    void (*on_change)(bool is_paused);
+    void (*on_change)(bool is_paused, uint64_t now_ns);
     struct cct_wall_time early;
     /* For window_now: how far its clock is behind, or during a pause the negative of its reading.
      */
@@ -125,7 +125,7 @@ static void update(uint64_t now_ns)
     recording_paused = is_attached() ? is_paused : is_held;
     if (window.on_change && window.is_told_of_pause != is_paused) {
         window.is_told_of_pause = is_paused;
-        window.on_change(is_paused);
+        window.on_change(is_paused, now_ns);
     }
 }
 
@@ -187,7 +187,7 @@ static void begin_child(void)
 
 IN_FORKED_CHILD(begin_child)
 
-void window_load(void (*on_change)(bool is_paused))
+void window_load(void (*on_change)(bool is_paused, uint64_t now_ns))
 {
     sigset_t mask = lock_window();
     begin_once();
@@ -295,6 +295,12 @@ void window_profiler_stop(void)
 {
     if (settings()->window.from_profiler_start)
         set(&window.awaits_profiler, true);
+}
+
+void window_note_alive(void)
+{
+    if (is_attached() && attachment()->time && !attachment()->writer->store.header->finished)
+        attachment()->time->alive_ns = cct_now_ns();
 }
 
 /* Of a launch's processes, only the first can tell that the delay outlasts them all. */

@@ -8,7 +8,7 @@
 #include "cct/write/writer.h"
 
 /* When the runtime is loaded. `on_change` is told in turn of each pause's beginning and end. */
-void window_load(void (*on_change)(bool is_paused));
+void window_load(void (*on_change)(bool is_paused, uint64_t now_ns));
 
 /* For the thread that opens the profile, before any other can record. */
 void window_attach(struct cct_writer *writer);
@@ -29,6 +29,9 @@ void window_resume(void);
 /* A vendor's calls, such as cuProfilerStart. Without --from-profiler-start they do nothing. */
 void window_profiler_start(void);
 void window_profiler_stop(void);
+
+/* Call now and then, so that a profile which is not finished knows how long its process has run. */
+void window_note_alive(void);
 
 /* For the process's end. */
 void window_warn_if_unopened(void);

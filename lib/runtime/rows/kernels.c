@@ -35,13 +35,6 @@ PROCESS_LOCAL(struct shared_slot, shared)
 SLOT_LOCAL(struct known_configurations, known_of)
 SLOT_LOCAL(struct known_octaves, octaves_of)
 
-/* Only the kernels view lacks it. */
-static void lose_record(void)
-{
-    process_lose(CCT_LOSS_DROPPED_RECORDS, 1);
-    process_warn_of_shortage();
-}
-
 void kernels_note_function(const char *name, struct cct_function function)
 {
     struct thread *thread = name ? thread_enter() : NULL;
@@ -53,7 +46,7 @@ void kernels_note_function(const char *name, struct cct_function function)
     if (!fits)
         process_lose(CCT_LOSS_DROPPED_RECORDS, 1);
     else if (!function.name || !cct_writer_intern(writer, CCT_FUNCTIONS, &function))
-        lose_record();
+        process_lose_detail();
     thread_leave(thread);
 }
 
@@ -176,7 +169,7 @@ static inline bool count_launch(struct thread *thread, const struct row_ref *row
     if (configuration && work)
         add_time(configuration, (int64_t)work->ns);
     if (!configuration || (work && !add_duration(thread, row->name, work)))
-        lose_record();
+        process_lose_detail();
     return configuration && configuration->launches == 1;
 }
 
@@ -202,6 +195,6 @@ void kernels_note_launch_without_slot(const struct row_ref *row,
     if (shared()->slot)
         count_launch(shared()->slot, row, key, work);
     else
-        lose_record();
+        process_lose_detail();
     cct_unlock(&shared()->lock);
 }

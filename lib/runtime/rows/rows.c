@@ -104,13 +104,13 @@ static struct cct_span add_row(struct thread *thread, const struct row_ref *row,
 {
     struct cct_writer *writer = thread_writer(thread);
     uint32_t set;
+    if (row->attributes.device && row->device_api == CCT_CUDA)
+        sources_identify_devices();
     if (row_is_paused(row)) {
         if (!atomic_exchange(has_paused(), true))
             cct_writer_property(writer, "paused", "yes");
         return (struct cct_span){.records = cct_arena_alloc(&thread->arena, sizeof *row->stored)};
     }
-    if (row->attributes.device && row->device_api == CCT_CUDA)
-        sources_identify_devices();
     struct cct_span added =
         store_attributes(writer, row, &set)
             ? cct_writer_add_row(writer, row->kind, row->context, row->operation, set)

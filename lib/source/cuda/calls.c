@@ -131,7 +131,7 @@ struct open_call *driver_call_enter(const struct origin *origin, const struct ca
     if (call->role == CALL_OPERATES)
         begin(open, origin, entry);
     if (call->kind == CCT_COMPILE)
-        host_span_begin(SPAN_COMPILE);
+        host_span_begin(SPAN_COMPILE, cct_now_ns());
     open->record.start_ns = cct_now_ns();
     return open;
 }
@@ -274,7 +274,7 @@ void driver_call_leave(const struct driver_call *call, const void *parameters,
         return;
     open->record.ns = cct_now_ns() - open->record.start_ns;
     if (call->kind == CCT_COMPILE)
-        host_span_end(SPAN_COMPILE);
+        host_span_end(SPAN_COMPILE, cct_now_ns());
     if (call->role == CALL_OPERATES && result != CUDA_SUCCESS && open->record.thread) {
         cuda_devices_identify();
         open->record.operation.error = cuda_error_name(result);

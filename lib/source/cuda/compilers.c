@@ -41,9 +41,9 @@ static int compile(const struct copy *copy, const struct origin *origin, void *p
     if (settings()->cuda == CUDA_OFF)
         return copy->original(program, option_count, options);
     struct call call = {{.kind = CCT_COMPILE, .api = copy->function}, .start_ns = cct_now_ns()};
-    host_span_begin(SPAN_COMPILE);
+    host_span_begin(SPAN_COMPILE, cct_now_ns());
     int status = copy->original(program, option_count, options);
-    host_span_end(SPAN_COMPILE);
+    host_span_end(SPAN_COMPILE, cct_now_ns());
     call.ns = cct_now_ns() - call.start_ns;
     call_begin(&call, origin);
     call_end(&call, &(struct counted){.count = 1, .api_ns = call.ns});

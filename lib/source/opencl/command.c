@@ -11,8 +11,7 @@ void command_begin(struct command *call, cl_command_queue queue, cl_event *progr
     call->device = opencl_device_of_queue(queue);
     call->event = program_event ? program_event : &call->own_event;
     call->start_ns = cct_now_ns();
-    if (!recording_paused)
-        call->outstanding = outstanding_begin(queue, call->device, call->start_ns);
+    call->outstanding = outstanding_begin(queue, call->device, call->start_ns);
 }
 
 /* It has no event of its own until it has finished, so one that it waits for stands in. */
@@ -48,14 +47,10 @@ static void await_time(struct command *call, const struct call *record)
 
 static void hand_over(struct command *call, const struct call *record)
 {
-    bool is_timed =
-        record->row && cct_kind_is_timed(record->operation.kind) && !row_is_paused(record->row);
-    /* A pause may have ended during the call. */
-    if (is_timed && !call->outstanding)
-        call->outstanding = outstanding_begin(call->queue, call->device, call->start_ns);
     if (!call->outstanding || !outstanding_is_own(call->outstanding))
         return;
-    if (is_timed)
+    /* Also during a pause, since the device may run the command once that is over. */
+    if (record->row && cct_kind_is_timed(record->operation.kind))
         await_time(call, record);
     else
         outstanding_end(call->outstanding, NULL, 0);

@@ -17,7 +17,7 @@ static _Thread_local struct command *compiling;
 
 static void begin_compiling(struct command *call)
 {
-    host_span_begin(SPAN_COMPILE);
+    host_span_begin(SPAN_COMPILE, cct_now_ns());
     call->start_ns = cct_now_ns();
     compiling = call;
 }
@@ -28,7 +28,7 @@ static void end_compiling(struct command *call)
         return;
     call->end_ns = cct_now_ns();
     compiling = NULL;
-    host_span_end(SPAN_COMPILE);
+    host_span_end(SPAN_COMPILE, cct_now_ns());
 }
 
 static bool end_at_notice(const struct hooked_call *unused)
