@@ -6,8 +6,7 @@
 #include "lib/runtime/ranges/range_sets.h"
 
 enum {
-    SETS_IN_EIGHTH = 1 << 12,
-    MAX_SETS = 12 * SETS_IN_EIGHTH,
+    MAX_SETS = 12 * TALLY_SETS_IN_EIGHTH,
     MAX_CACHED = 1 << 16,
     OTHER_SET = 1,
 };
@@ -51,7 +50,7 @@ static uint32_t find_or_add(struct early_set set)
     char *copy =
         count < MAX_SETS && cct_map_make_room(&known) ? cct_arena_alloc(&names, size) : NULL;
     if (!copy)
-        return OTHER_SET;
+        return OTHER_SET | STAND_IN;
     set.name = memcpy(copy, set.name, size);
     sets[count] = set;
     cct_map_put(&known, place, key, (struct cct_map_value){.id = count});
@@ -65,9 +64,10 @@ __attribute__((noinline)) static uint32_t admit(struct cct_map *cache, struct ea
     char room[RANGE_NAME_SIZE];
     gated_lock(&lock);
     struct admitted_name admitted =
-        range_name_admit(NAME_OF_RANGE, count / SETS_IN_EIGHTH, set.name, room);
+        range_name_admit(NAME_OF_TALLY, count / TALLY_SETS_IN_EIGHTH, set.name, room);
+    uint32_t mark = admitted.text == set.name ? 0 : STAND_IN;
     set.name = admitted.text;
-    uint32_t id = have_table() ? find_or_add(set) : 0;
+    uint32_t id = have_table() ? find_or_add(set) | mark : 0;
     gated_unlock(&lock);
     if (id && admitted.is_kept && cache->count < MAX_CACHED)
         cct_map_put(cache, cct_halves(set.rest, set.kind), key, (struct cct_map_value){.id = id});
@@ -89,9 +89,7 @@ uint32_t early_set_other(void)
 
 uint32_t early_set_store(struct thread *thread, uint32_t set)
 {
-    if (set == OTHER_SET)
-        range_set_count_loss();
-    return set ? range_set_with(thread, early_set_store(thread, sets[set].rest), sets[set].kind,
-                                sets[set].domain, sets[set].name)
+    return set ? range_set_admitted(thread, early_set_store(thread, sets[set].rest), sets[set].kind,
+                                    sets[set].domain, sets[set].name)
                : 0;
 }

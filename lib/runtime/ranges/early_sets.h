@@ -7,7 +7,7 @@
 
 #include "lib/runtime/thread/thread.h"
 
-/* As range_set_with. What the caller's `cache` has costs no lock. */
+/* As range_set_for_tally. What the caller's `cache` has costs no lock. */
 uint32_t early_set_with(struct cct_map *cache, uint32_t rest, enum cct_attribute_kind kind,
                         const char *domain, const char *name);
 

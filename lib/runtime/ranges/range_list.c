@@ -4,9 +4,9 @@
 #include "cct/base/hash.h"
 #include "lib/common/text/families.h"
 #include "lib/runtime/ranges/early_sets.h"
-#include "lib/runtime/ranges/range_sets.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 enum {
     /* The newest stay in a full list, as they are the likeliest to be closed. */
@@ -24,10 +24,8 @@ static const char *name_at(const struct range_list *list, const struct open_rang
 
 static void identify(const struct range_list *list, struct open_range *range)
 {
-    if (range->key)
-        return;
-    range->key = cct_hash_string((uintptr_t)range->domain, name_at(list, range));
-    range->family = cct_hash_word((uintptr_t)range->domain, family_of(name_at(list, range)));
+    if (!range->family)
+        range->family = cct_hash_word((uintptr_t)range->domain, family_of(name_at(list, range)));
 }
 
 /* The last of the first `count` ranges that has this key, or NULL. */
@@ -82,13 +80,22 @@ static struct open_range *add(struct range_list *list, const char *domain, const
                               struct timeline_range in_timeline)
 {
     struct open_range *range = &list->ranges[list->count];
-    *range = (struct open_range){
-        .domain = domain, .name_offset = list->names_used, .in_timeline = in_timeline};
-    list->names_used += (uint32_t)range_name_copy(list->names + list->names_used, name);
+    size_t size = range_name_copy(list->names + list->names_used, name);
+    *range = (struct open_range){.key = cct_hash_bytes((uintptr_t)domain, name, size - 1),
+                                 .domain = domain,
+                                 .name_offset = list->names_used,
+                                 .in_timeline = in_timeline};
+    list->names_used += (uint32_t)size;
     if (list->count >= EXACT_DEPTH)
         identify_deep(list, range);
     list->count++;
     return range;
+}
+
+static void unresolve_from(struct range_list *list, uint32_t place)
+{
+    for (int use = 0; use < SET_USES; use++)
+        list->resolved[use] = MIN(list->resolved[use], place);
 }
 
 /* Drops the deep ranges that an earlier one can stand for, and the oldest `others` of the rest. */
@@ -115,7 +122,7 @@ static void thin_out(struct range_list *list, uint32_t others)
         list->names_used += (uint32_t)size;
         list->ranges[list->count++] = range;
     }
-    list->resolved = 0;
+    unresolve_from(list, 0);
 }
 
 uint32_t range_list_make_room(struct range_list *list)
@@ -130,16 +137,19 @@ uint32_t range_list_make_room(struct range_list *list)
 
 static void remove_at(struct range_list *list, uint32_t place)
 {
-    char *name = list->names + list->ranges[place].name_offset;
-    uint32_t size = (uint32_t)strlen(name) + 1;
+    unresolve_from(list, place);
+    uint32_t offset = list->ranges[place].name_offset;
+    if (--list->count == place) {
+        list->names_used = offset;
+        return;
+    }
+    uint32_t size = list->ranges[place + 1].name_offset - offset;
     list->names_used -= size;
-    memmove(name, name + size, list->names_used - list->ranges[place].name_offset);
-    list->count--;
+    memmove(list->names + offset, list->names + offset + size, list->names_used - offset);
     for (uint32_t i = place; i < list->count; i++) {
         list->ranges[i] = list->ranges[i + 1];
         list->ranges[i].name_offset -= size;
     }
-    list->resolved = list->resolved < place ? list->resolved : place;
 }
 
 void range_list_push(struct range_list *list, const char *domain, const char *name, uint64_t level,
@@ -209,47 +219,87 @@ void range_list_clear(struct range_list *list)
 {
     for (uint32_t place = 0; place < list->count; place++)
         range_tally_close(list->ranges[place].tally, list->changed_ns);
-    list->count = list->names_used = list->resolved = 0;
+    list->count = list->names_used = 0;
+    unresolve_from(list, 0);
 }
 
-static uint32_t set_with(struct range_list *list, struct thread *thread, uint32_t rest,
-                         enum cct_attribute_kind kind, const struct open_range *range)
+/* The set of the ranges before `place`. */
+static uint32_t rest_at(const struct range_list *list, enum set_use use, uint32_t place)
 {
+    return place ? list->ranges[place - 1].sets[use] : (uint32_t)list->bases[use];
+}
+
+/* Another set of the same process. */
+static uint64_t rebased(uint64_t base, uint32_t set)
+{
+    return cct_halves((uint32_t)(base >> 32U), set);
+}
+
+static uint32_t tally_set_with(struct range_list *list, const struct set_request *request,
+                               uint32_t rest, const struct open_range *range)
+{
+    uint64_t owned_rest = rebased(request->base, rest);
+    struct recent_set *recent = &list->recent[recent_index(owned_rest, range->key)];
+    if (recent->rest == owned_rest && recent->key == range->key)
+        return recent->set;
     const char *name = name_at(list, range);
-    return thread ? range_set_with(thread, rest, kind, range->domain, name)
-                  : early_set_with(&list->early_sets, rest, kind, range->domain, name);
+    uint32_t set =
+        request->thread
+            ? range_set_for_tally(request->thread, rest, request->kind, range->domain, name)
+            : early_set_with(&list->early_sets, rest, request->kind, range->domain, name);
+    *recent = (struct recent_set){owned_rest, range->key, set};
+    return set;
 }
 
-static void resolve_next(struct range_list *list, struct thread *thread,
-                         enum cct_attribute_kind kind)
+static uint32_t set_with(struct range_list *list, const struct set_request *request, uint32_t rest,
+                         const struct open_range *range)
 {
-    uint32_t place = list->resolved++;
+    if (request->use == SET_OF_TALLY)
+        return tally_set_with(list, request, rest & ~STAND_IN, range) | (rest & STAND_IN);
+    return range_set_with(request->thread, rest, request->kind, range->domain,
+                          name_at(list, range));
+}
+
+static void resolve_next(struct range_list *list, const struct set_request *request)
+{
+    uint32_t place = list->resolved[request->use]++;
     struct open_range *range = &list->ranges[place];
-    uint32_t rest = place ? range[-1].set : (uint32_t)list->base;
+    uint32_t rest = rest_at(list, request->use, place);
     bool repeats = place >= EXACT_DEPTH && find_namesake(list, place, range->key);
     range->last_in_set = repeats ? range[-1].last_in_set : place;
-    range->set = repeats ? rest : set_with(list, thread, rest, kind, range);
+    range->sets[request->use] = repeats ? rest : set_with(list, request, rest, range);
 }
 
-uint32_t range_list_resolve(struct range_list *list, struct thread *thread, uint64_t base,
-                            enum cct_attribute_kind kind, uint32_t count)
+uint32_t range_list_resolve(struct range_list *list, const struct set_request *request,
+                            uint32_t count)
 {
-    if (list->base != base)
-        list->resolved = 0;
-    list->base = base;
+    enum set_use use = request->use;
+    if (list->bases[use] != request->base)
+        list->resolved[use] = 0;
+    list->bases[use] = request->base;
     if (count == 0)
-        return (uint32_t)base;
-    while (list->resolved < count)
-        resolve_next(list, thread, kind);
+        return (uint32_t)request->base;
+    while (list->resolved[use] < count)
+        resolve_next(list, request);
     /* The innermost range is the last of the set, even if it is a repeat. */
     const struct open_range *last = &list->ranges[count - 1];
     if (last->key == list->ranges[last->last_in_set].key)
-        return last->set;
-    return set_with(list, thread, last->set, kind, last);
+        return last->sets[use];
+    return set_with(list, request, last->sets[use], last);
 }
 
-uint32_t range_list_resolve_alone(struct range_list *list, struct thread *thread,
-                                  enum cct_attribute_kind kind, uint32_t place)
+uint32_t range_list_resolve_alone(struct range_list *list, const struct set_request *request,
+                                  uint32_t place)
 {
-    return set_with(list, thread, 0, kind, &list->ranges[place]);
+    return set_with(list, request, (uint32_t)request->base, &list->ranges[place]);
+}
+
+void range_list_adopt(struct range_list *list, uint32_t place)
+{
+    const struct open_range *range = &list->ranges[place];
+    uint64_t rest = rebased(list->bases[SET_OF_WORK], rest_at(list, SET_OF_WORK, place));
+    if (range->last_in_set == place)
+        list->recent[recent_index(rest, range->key)] =
+            (struct recent_set){rest, range->key, range->sets[SET_OF_WORK]};
+    list->resolved[SET_OF_TALLY] = MIN(list->resolved[SET_OF_TALLY], place);
 }

@@ -6,7 +6,7 @@
 #ifndef RUNTIME_RANGES_RANGE_LIST_H
 #define RUNTIME_RANGES_RANGE_LIST_H
 
-#include "lib/runtime/ranges/range_names.h"
+#include "lib/runtime/ranges/range_sets.h"
 #include "lib/runtime/ranges/range_tally.h"
 #include "lib/runtime/ranges/range_timeline.h"
 
@@ -19,7 +19,7 @@ enum {
 struct open_range {
     /* A pushed range's level in its domain, or a started one's id. */
     uint64_t id;
-    /* Hashes of the domain with the name, and with the name's family; 0 until they are needed. */
+    /* Hashes of the domain with the name, and with the name's family; that is 0 until needed. */
     uint64_t key;
     uint64_t family;
     /* How many later ranges of the same key it stands for, which have left the list. */
@@ -28,24 +28,35 @@ struct open_range {
     const char *domain;
     uint32_t name_offset;
     /* If its place is below `resolved`: the set of those up to it, and where that set's last is. */
-    uint32_t set;
+    uint32_t sets[SET_USES];
     uint32_t last_in_set;
     struct timeline_range in_timeline;
     /* Those that have not been given a tally are the last of the list. Leaving closes it. */
     bool is_tallied;
+    /* Its tally is not that of its own name and nesting, and no operation has come in it yet. */
+    bool has_stand_in;
     struct range_tally *tally;
+    int64_t tallied_ns;
+};
+
+/* The tally's set that a range with this key lately made of `rest`, which is as a base. */
+struct recent_set {
+    uint64_t rest;
+    uint64_t key;
+    uint32_t set;
 };
 
 /* A zeroed list is empty. Only the pages that it fills are touched. */
 struct range_list {
     uint32_t count;
     uint32_t names_used;
-    uint32_t resolved;
+    uint32_t resolved[SET_USES];
     /* The set that the resolved ones extend, under the id of the process whose profile has them. */
-    uint64_t base;
+    uint64_t bases[SET_USES];
     /* When the present change is made, or the last one was. */
     int64_t changed_ns;
     struct cct_map early_sets;
+    struct recent_set recent[1U << RECENT_BITS];
     struct open_range ranges[MAX_OPEN_RANGES];
     char names[MAX_OPEN_RANGES * RANGE_NAME_SIZE];
 };
@@ -67,15 +78,24 @@ bool range_list_end(struct range_list *list, uint64_t id);
 /* Closes all the ranges, but leaves them open in the timeline. */
 void range_list_clear(struct range_list *list);
 
-/*
- * The lower half of `base` with the first `count` ranges. Without a thread these are early sets,
- * and the upper half is 0.
- */
-uint32_t range_list_resolve(struct range_list *list, struct thread *thread, uint64_t base,
-                            enum cct_attribute_kind kind, uint32_t count);
+struct set_request {
+    /* NULL for early sets, which only tallies have. */
+    struct thread *thread;
+    enum set_use use;
+    enum cct_attribute_kind kind;
+    /* The set to extend, under the id of the process whose profile has it, or 0 if it is early. */
+    uint64_t base;
+};
 
-/* The set of one range alone. */
-uint32_t range_list_resolve_alone(struct range_list *list, struct thread *thread,
-                                  enum cct_attribute_kind kind, uint32_t place);
+/* The base with the first `count` ranges. */
+uint32_t range_list_resolve(struct range_list *list, const struct set_request *request,
+                            uint32_t count);
+
+/* The base with one range alone. */
+uint32_t range_list_resolve_alone(struct range_list *list, const struct set_request *request,
+                                  uint32_t place);
+
+/* Has tallies use the set that operations have for this range. They must have resolved it. */
+void range_list_adopt(struct range_list *list, uint32_t place);
 
 #endif

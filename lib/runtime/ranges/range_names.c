@@ -9,7 +9,9 @@
 enum {
     WHOLE_NAMES = 10000,
     MAX_NAMES = 65536,
-    /* Past WHOLE_NAMES, how many more families may begin with the same word. */
+    WHOLE_TALLY_NAMES = 2048,
+    MAX_TALLY_NAMES = 8192,
+    /* Past the whole names, how many more families may begin with the same word. */
     FAMILIES_OF_WORD = 1024,
     LONGEST_WORD = 64,
     /* A family that gets new names through so many eighths of the tables is what fills them. */
@@ -18,7 +20,7 @@ enum {
 
 struct quota {
     struct families kept;
-    /* How many families have come since WHOLE_NAMES, by their first word. */
+    /* How many families have come since the whole names, by their first word. */
     struct cct_map words;
     /* By family: a bit for each eighth in which it got a new name. */
     struct cct_map arrivals;
@@ -27,6 +29,16 @@ struct quota {
 /* They are not the profile's, since handles are made before there is one. */
 static struct quota quotas[NAME_USES];
 static struct cct_lock lock;
+
+static size_t whole_names(const struct quota *quota)
+{
+    return quota == &quotas[NAME_OF_TALLY] ? WHOLE_TALLY_NAMES : WHOLE_NAMES;
+}
+
+static size_t max_names(const struct quota *quota)
+{
+    return quota == &quotas[NAME_OF_TALLY] ? MAX_TALLY_NAMES : MAX_NAMES;
+}
 
 size_t range_name_copy(char copy[RANGE_NAME_SIZE], const char *name)
 {
@@ -53,9 +65,9 @@ static void note_arrival(struct quota *quota, uint32_t eighths, const char *name
 static uint32_t counters_of(const struct quota *quota, uint32_t eighths, const char *name)
 {
     size_t count = quota->kept.names.count;
-    if (eighths < CROWDED_EIGHTHS && count < WHOLE_NAMES)
+    if (eighths < CROWDED_EIGHTHS && count < whole_names(quota))
         return 0;
-    bool is_short = count >= MAX_NAMES / 2 || eighths >= CRAMMED_EIGHTHS ||
+    bool is_short = count >= max_names(quota) / 2 || eighths >= CRAMMED_EIGHTHS ||
                     (eighths >= CROWDED_EIGHTHS &&
                      __builtin_popcount(arrivals_of(quota, name)) >= GROWING_EIGHTHS);
     return families_counters(&quota->kept, name, is_short ? FEW_NUMBERS : MANY_NUMBERS);
@@ -64,7 +76,7 @@ static uint32_t counters_of(const struct quota *quota, uint32_t eighths, const c
 /* For names that differ in more than their numbers, as those with a file's or a user's name do. */
 static bool take_share_of_word(struct quota *quota, const char *name, size_t length)
 {
-    if (quota->kept.names.count < WHOLE_NAMES || families_have_kin(&quota->kept, name))
+    if (quota->kept.names.count < whole_names(quota) || families_have_kin(&quota->kept, name))
         return true;
     uint64_t word = cct_hash_bytes(0, name, length);
     const struct cct_map_value *known = cct_map_find(&quota->words, word, 0);
@@ -86,7 +98,7 @@ static const char *try_to_keep(struct quota *quota, const char *name, char room[
 {
     if (families_have(&quota->kept, name))
         return NULL;
-    if (quota->kept.names.count >= MAX_NAMES)
+    if (quota->kept.names.count >= max_names(quota))
         return OTHER_NAME;
     size_t length = strspn(name, ASCII_LETTERS);
     length = length < LONGEST_WORD ? length : LONGEST_WORD;

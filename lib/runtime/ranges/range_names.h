@@ -16,6 +16,8 @@ enum {
 /* Each has its own quota. */
 enum name_use {
     NAME_OF_RANGE,
+    /* A range that is counted and timed, and has held no operation so far. */
+    NAME_OF_TALLY,
     NAME_OF_MARK,
     NAME_IN_TIMELINE,
     NAME_OF_HANDLE,

@@ -10,15 +10,25 @@
 enum {
     SETS_IN_EIGHTH = 1 << 15,
     ROWS_IN_EIGHTH = 1 << 16,
+    TALLY_ROWS_IN_EIGHTH = 1 << 13,
     /* A new nesting keeps only its innermost range. */
     FLATTENED_EIGHTHS = 10,
     FULL_EIGHTHS = 12,
 };
 
+/* Views fold so many numbers anyway, but have nothing to put in place of a lost word. */
+enum {
+    REPLACEMENTS_FOR_NUMBERS = 1 << 15,
+    MAX_REPLACEMENTS = 1 << 19,
+};
+
 /* What ranges have added to the profile. */
 struct usage {
-    _Atomic uint32_t sets;
-    _Atomic uint32_t rows;
+    _Atomic uint32_t sets[SET_USES];
+    _Atomic uint32_t rows[SET_USES];
+    _Atomic uint32_t replacements;
+    /* A tally has had to give up more than numbers. */
+    _Atomic bool has_other_tallies;
 };
 
 PROCESS_LOCAL(struct usage, usage)
@@ -26,20 +36,30 @@ SLOT_LOCAL(struct cct_map, names_of)
 SLOT_LOCAL(struct cct_map, sets_of)
 
 /* Only what was stored is counted, so that a full disk does not use up the limits. */
-static uint32_t eighths_used(void)
+static uint32_t eighths_used(enum set_use use)
 {
-    uint32_t sets = usage()->sets / SETS_IN_EIGHTH;
-    uint32_t rows = usage()->rows / ROWS_IN_EIGHTH;
+    bool is_work = use == SET_OF_WORK;
+    uint32_t sets = usage()->sets[use] / (is_work ? SETS_IN_EIGHTH : TALLY_SETS_IN_EIGHTH);
+    uint32_t rows = usage()->rows[use] / (is_work ? ROWS_IN_EIGHTH : TALLY_ROWS_IN_EIGHTH);
     return sets > rows ? sets : rows;
+}
+
+static enum set_use set_use_of(enum name_use use)
+{
+    return use == NAME_OF_TALLY ? SET_OF_TALLY : SET_OF_WORK;
 }
 
 static uint32_t eighths_for(enum name_use use)
 {
-    return use == NAME_IN_TIMELINE ? 0 : eighths_used();
+    return use == NAME_IN_TIMELINE ? 0 : eighths_used(set_use_of(use));
 }
 
-void range_set_count_loss(void)
+static void count_loss(enum set_use use)
 {
+    if (use == SET_OF_TALLY) {
+        usage()->has_other_tallies = true;
+        return;
+    }
     process_lose(CCT_LOSS_RANGE_ERRORS, 1);
     WARN_ONCE("NVTX ranges or marks have too many different names or different nestings; further "
               "ones are recorded with " ANY_NUMBER " or " OTHER_NAME " in their place");
@@ -78,36 +98,49 @@ static struct cct_text store_text(struct thread *thread, const char *text)
     return stored;
 }
 
-__attribute__((noinline)) static cct_string admit(struct thread *thread, const char *name,
-                                                  enum name_use use, struct cache_key key)
+struct stored_name {
+    cct_string id;
+    bool is_whole;
+};
+
+__attribute__((noinline)) static struct stored_name admit(struct thread *thread, const char *name,
+                                                          enum name_use use, struct cache_key key)
 {
     char room[RANGE_NAME_SIZE];
     struct cct_writer *writer = thread_writer(thread);
     struct admitted_name admitted = range_name_admit(use, eighths_for(use), name, room);
-    if (admitted.is_loss)
-        range_set_count_loss();
+    /* A tally's name that was kept before has lost only its numbers. */
+    if (admitted.is_loss && !(use == NAME_OF_TALLY && admitted.is_kept))
+        count_loss(set_use_of(use));
     struct cct_text own = admitted.is_kept ? cct_writer_string(writer, name) : (struct cct_text){0};
-    cct_string id = admitted.text == name ? own.id : store_text(thread, admitted.text).id;
+    bool is_whole = admitted.text == name;
+    cct_string id = is_whole ? own.id : store_text(thread, admitted.text).id;
     if (id && own.text)
-        cct_map_put(names_of(thread), key.hash, key.variant,
-                    (struct cct_map_value){.id = id, .pointer = (void *)own.text});
-    return id;
+        cct_map_put(
+            names_of(thread), key.hash, key.variant,
+            (struct cct_map_value){.id = id, .extra = is_whole, .pointer = (void *)own.text});
+    return (struct stored_name){id, is_whole};
 }
 
-static cct_string name_of(struct thread *thread, const char *name, enum name_use use)
+static struct cache_key key_of(const char *name, enum name_use use)
 {
-    if (!name[0])
-        return 0;
     uint32_t eighths = eighths_for(use);
     uint32_t era = eighths >= CRAMMED_EIGHTHS ? 2 : eighths >= OVERCROWDED_EIGHTHS;
-    struct cache_key key = {cct_hash_string(0, name), cct_halves(use, era)};
+    return (struct cache_key){cct_hash_string(0, name), cct_halves(use, era)};
+}
+
+static struct stored_name name_of(struct thread *thread, const char *name, enum name_use use)
+{
+    if (!name[0])
+        return (struct stored_name){0, true};
+    struct cache_key key = key_of(name, use);
     const struct cct_map_value *known = find_cached(thread, name, &key);
-    return known ? known->id : admit(thread, name, use, key);
+    return known ? (struct stored_name){known->id, known->extra} : admit(thread, name, use, key);
 }
 
 uint64_t range_names_for_timeline(struct thread *thread, const char *domain, const char *name)
 {
-    return cct_halves(store_text(thread, domain).id, name_of(thread, name, NAME_IN_TIMELINE));
+    return cct_halves(store_text(thread, domain).id, name_of(thread, name, NAME_IN_TIMELINE).id);
 }
 
 static uint32_t known_set(struct thread *thread, struct cct_attribute attribute)
@@ -133,50 +166,120 @@ static uint32_t other_set(struct thread *thread)
     return set ? set : add_set(thread, other);
 }
 
-static uint32_t find_set(struct thread *thread, struct cct_attribute attribute)
+static uint32_t find_set(struct thread *thread, enum set_use use, struct cct_attribute attribute)
 {
     uint32_t set = known_set(thread, attribute);
     if (set)
         return set;
     bool is_new = !cct_writer_known(thread_writer(thread), CCT_ATTRIBUTES, &attribute);
-    uint32_t eighths = is_new ? eighths_used() : 0;
+    uint32_t eighths = is_new ? eighths_used(use) : 0;
     uint32_t other = eighths >= FLATTENED_EIGHTHS ? other_set(thread) : 0;
     if (other && (eighths >= FULL_EIGHTHS || (attribute.rest && attribute.rest != other))) {
-        range_set_count_loss();
+        count_loss(use);
         attribute.rest = other;
-        return eighths >= FULL_EIGHTHS ? other : find_set(thread, attribute);
+        set = eighths >= FULL_EIGHTHS ? other : find_set(thread, use, attribute);
+        return set && use == SET_OF_TALLY ? set | STAND_IN : set;
     }
     set = add_set(thread, attribute);
-    usage()->sets += is_new && set;
+    usage()->sets[use] += is_new && set;
     return set;
+}
+
+/* Whether both strings could be stored. */
+static bool is_named(struct cct_attribute attribute, const char *domain, const char *name)
+{
+    return (attribute.value >> 32U || !domain[0]) && ((cct_string)attribute.value || !name[0]);
+}
+
+static uint32_t leave_out(uint32_t rest)
+{
+    process_lose(CCT_LOSS_RANGE_ERRORS, 1);
+    process_warn_of_shortage();
+    return rest;
 }
 
 uint32_t range_set_with(struct thread *thread, uint32_t rest, enum cct_attribute_kind kind,
                         const char *domain, const char *name)
 {
     cct_string upper = store_text(thread, domain).id;
-    cct_string lower = name_of(thread, name, kind == CCT_RANGE_MARK ? NAME_OF_MARK : NAME_OF_RANGE);
-    bool is_named = (upper || !domain[0]) && (lower || !name[0]);
-    uint32_t set =
-        is_named ? find_set(thread, (struct cct_attribute){rest, kind, cct_halves(upper, lower)})
-                 : 0;
+    enum name_use use = kind == CCT_RANGE_MARK ? NAME_OF_MARK : NAME_OF_RANGE;
+    struct cct_attribute range = {rest, kind, cct_halves(upper, name_of(thread, name, use).id)};
+    uint32_t set = is_named(range, domain, name) ? find_set(thread, SET_OF_WORK, range) : 0;
+    return set ? set : leave_out(rest);
+}
+
+/* The set that this thread's operations have had in that range, or 0. */
+static uint32_t set_of_work(struct thread *thread, struct cct_attribute range, const char *name)
+{
+    struct cache_key key = key_of(name, NAME_OF_RANGE);
+    const struct cct_map_value *known = find_cached(thread, name, &key);
+    range.value |= known ? known->id : 0;
+    return known ? known_set(thread, range) : 0;
+}
+
+uint32_t range_set_for_tally(struct thread *thread, uint32_t rest, enum cct_attribute_kind kind,
+                             const char *domain, const char *name)
+{
+    struct cct_attribute range = {rest, kind, cct_halves(store_text(thread, domain).id, 0)};
+    uint32_t set = set_of_work(thread, range, name);
     if (set)
         return set;
-    process_lose(CCT_LOSS_RANGE_ERRORS, 1);
-    process_warn_of_shortage();
-    return rest;
+    struct stored_name stored = name_of(thread, name, NAME_OF_TALLY);
+    range.value |= stored.id;
+    set = is_named(range, domain, name) ? find_set(thread, SET_OF_TALLY, range) : 0;
+    if (!set)
+        return leave_out(rest) | STAND_IN;
+    return stored.is_whole ? set : set | STAND_IN;
+}
+
+uint32_t range_set_admitted(struct thread *thread, uint32_t rest, enum cct_attribute_kind kind,
+                            const char *domain, const char *name)
+{
+    cct_string upper = store_text(thread, domain).id;
+    struct cct_attribute range = {rest, kind, cct_halves(upper, store_text(thread, name).id)};
+    if (!is_named(range, domain, name))
+        return leave_out(rest);
+    if (strstr(name, OTHER_NAME))
+        count_loss(SET_OF_TALLY);
+    bool is_new = !cct_writer_known(thread_writer(thread), CCT_ATTRIBUTES, &range);
+    uint32_t set = add_set(thread, range);
+    usage()->sets[SET_OF_TALLY] += is_new && set;
+    return set ? set : leave_out(rest);
+}
+
+static uint32_t set_for_new_row(struct thread *thread, enum set_use use, uint32_t set)
+{
+    if (set == 0 || eighths_used(use) < FULL_EIGHTHS || set == other_set(thread))
+        return set;
+    count_loss(use);
+    return other_set(thread);
 }
 
 uint32_t range_set_for_new_row(struct thread *thread, uint32_t set)
 {
-    if (set == 0 || eighths_used() < FULL_EIGHTHS || set == other_set(thread))
-        return set;
-    range_set_count_loss();
-    return other_set(thread);
+    return set_for_new_row(thread, SET_OF_WORK, set);
 }
 
 void range_set_count_row(uint32_t set)
 {
     if (set)
-        usage()->rows++;
+        usage()->rows[SET_OF_WORK]++;
+}
+
+uint32_t range_set_for_new_tally(struct thread *thread, uint32_t set)
+{
+    return set_for_new_row(thread, SET_OF_TALLY, set);
+}
+
+void range_set_count_tally(void)
+{
+    usage()->rows[SET_OF_TALLY]++;
+}
+
+bool range_set_take_replacement(void)
+{
+    bool has_room = usage()->replacements <
+                    (usage()->has_other_tallies ? MAX_REPLACEMENTS : REPLACEMENTS_FOR_NUMBERS);
+    usage()->replacements += has_room;
+    return has_room;
 }

@@ -5,6 +5,8 @@
 #include "lib/runtime/ranges/early_sets.h"
 #include "lib/runtime/ranges/range_sets.h"
 
+#include <sys/param.h>
+
 enum {
     MAX_EARLY_TALLIES = 1 << 16
 };
@@ -18,6 +20,8 @@ struct all_tallies {
 };
 
 PROCESS_LOCAL(struct all_tallies, all)
+/* They pass to the next thread with the root that their rows lie in. */
+SLOT_LOCAL(struct range_tallies, tallies_of)
 
 static struct cct_row *add_row(struct thread *thread, uint32_t set)
 {
@@ -40,23 +44,16 @@ static struct cct_row *add_row(struct thread *thread, uint32_t set)
         process_warn_of_shortage();
         return NULL;
     }
-    range_set_count_row(set);
     all()->has_news = true;
     return added;
 }
 
-static void list_as_early(struct range_tally *tally, uint32_t set)
+static void list_as_early(struct range_tally *tally)
 {
-    tally->early_set = set;
     all()->early_count++;
     tally->next_early = all()->newest_early;
     while (!atomic_compare_exchange_weak(&all()->newest_early, &tally->next_early, tally))
         continue;
-}
-
-static uint64_t owner_of(const struct thread *thread)
-{
-    return thread ? thread->capture.slot + UINT64_C(1) : 0;
 }
 
 __attribute__((noinline)) static struct range_tally *add_tally(struct range_tallies *tallies,
@@ -64,13 +61,6 @@ __attribute__((noinline)) static struct range_tally *add_tally(struct range_tall
                                                                enum cct_attribute_kind kind)
 {
     KEEP_ERRNO;
-    uint32_t allowed = set;
-    if (thread)
-        allowed = range_set_for_new_row(thread, set);
-    else if (all()->early_count >= MAX_EARLY_TALLIES)
-        allowed = early_set_other();
-    if (allowed != set)
-        return range_tally_of(tallies, thread, allowed, kind);
     struct range_tally *tally = cct_map_make_room(&tallies->by_set)
                                     ? cct_arena_alloc(&tallies->arena, sizeof *tally)
                                     : NULL;
@@ -79,23 +69,36 @@ __attribute__((noinline)) static struct range_tally *add_tally(struct range_tall
         return NULL;
     }
     tally->is_started = kind == CCT_STARTED_RANGE;
+    tally->set = set;
     if (thread)
         tally->row = add_row(thread, set);
     else
-        list_as_early(tally, set);
+        list_as_early(tally);
     tally->next = all()->newest;
     while (!atomic_compare_exchange_weak(&all()->newest, &tally->next, tally))
         continue;
-    cct_map_put(&tallies->by_set, set, owner_of(thread),
-                (struct cct_map_value){.id = 1, .pointer = tally});
+    cct_map_put(&tallies->by_set, set, kind, (struct cct_map_value){.id = 1, .pointer = tally});
     return tally;
 }
 
-struct range_tally *range_tally_of(struct range_tallies *tallies, struct thread *thread,
-                                   uint32_t set, enum cct_attribute_kind kind)
+struct range_tally *range_tally_of(struct range_tallies *early, struct thread *thread, uint32_t set,
+                                   enum cct_attribute_kind kind)
 {
-    const struct cct_map_value *known = cct_map_find(&tallies->by_set, set, owner_of(thread));
-    return known ? known->pointer : add_tally(tallies, thread, set, kind);
+    struct range_tallies *tallies = thread ? tallies_of(thread) : early;
+    const struct cct_map_value *known = cct_map_find(&tallies->by_set, set, kind);
+    if (known)
+        return known->pointer;
+    uint32_t allowed = set;
+    if (thread)
+        allowed = range_set_for_new_tally(thread, set);
+    else if (all()->early_count >= MAX_EARLY_TALLIES)
+        allowed = early_set_other();
+    if (allowed != set)
+        return range_tally_of(early, thread, allowed, kind);
+    struct range_tally *tally = add_tally(tallies, thread, set, kind);
+    if (thread && tally && tally->row)
+        range_set_count_tally();
+    return tally;
 }
 
 static void add(struct range_tally *tally, enum cct_range_slot slot, int64_t amount)
@@ -106,31 +109,36 @@ static void add(struct range_tally *tally, enum cct_range_slot slot, int64_t amo
         atomic_store_explicit(&row->slots[slot], tally->values[slot], memory_order_release);
 }
 
-/* An exchange, so that no stretch is added both by its thread and by one that settles. */
-static void add_open_time(struct range_tally *tally, int64_t now_ns)
+/* How many times a moment counts in its duration. */
+static int64_t weight_of(const struct range_tally *tally)
 {
     int64_t open = tally->values[CCT_SLOT_OPEN_RANGES];
-    int64_t ns = open > 0 ? now_ns - atomic_exchange(&tally->open_since_ns, now_ns) : 0;
-    if (ns > 0)
-        add(tally, CCT_SLOT_DURATION_NS, tally->is_started ? open * ns : ns);
+    return tally->is_started ? open : open > 0;
+}
+
+/* A stretch's beginning moves before the stretch is added, so that settling never has it twice. */
+static void change_open(struct range_tally *tally, int64_t now_ns, int64_t change)
+{
+    int64_t ns = MAX(now_ns - tally->open_since_ns, 0);
+    int64_t weight = weight_of(tally);
+    atomic_store_explicit(&tally->open_since_ns, now_ns, memory_order_release);
+    add(tally, CCT_SLOT_OPEN_RANGES, change);
+    if (weight)
+        add(tally, CCT_SLOT_DURATION_NS, weight * ns);
 }
 
 void range_tally_open(struct range_tally *tally, int64_t now_ns)
 {
     if (!tally)
         return;
-    add_open_time(tally, now_ns);
-    atomic_store_explicit(&tally->open_since_ns, now_ns, memory_order_relaxed);
     add(tally, CCT_SLOT_RANGES, 1);
-    add(tally, CCT_SLOT_OPEN_RANGES, 1);
+    change_open(tally, now_ns, 1);
 }
 
 void range_tally_close(struct range_tally *tally, int64_t now_ns)
 {
-    if (!tally)
-        return;
-    add_open_time(tally, now_ns);
-    add(tally, CCT_SLOT_OPEN_RANGES, -1);
+    if (tally)
+        change_open(tally, now_ns, -1);
 }
 
 void range_tally_enter(struct range_tally *tally, int64_t now_ns)
@@ -141,9 +149,35 @@ void range_tally_enter(struct range_tally *tally, int64_t now_ns)
 
 void range_tally_leave(struct range_tally *tally, int64_t now_ns, int64_t covered_ns)
 {
-    int64_t since_ns = tally ? atomic_exchange(&tally->innermost_since_ns, 0) : 0;
-    if (since_ns && now_ns - since_ns > covered_ns)
-        add(tally, CCT_SLOT_INNERMOST_NS, now_ns - since_ns - covered_ns);
+    if (!tally)
+        return;
+    int64_t ns = MAX(now_ns - tally->innermost_since_ns - covered_ns, 0);
+    atomic_store_explicit(&tally->innermost_since_ns, 0, memory_order_relaxed);
+    add(tally, CCT_SLOT_INNERMOST_NS, ns);
+}
+
+/* Adds a range that has been open for `ns`, or with a `change` of -1 takes one away. */
+static void backdate(struct range_tally *tally, int64_t now_ns, int64_t ns, int64_t change)
+{
+    int64_t weight = weight_of(tally);
+    add(tally, CCT_SLOT_RANGES, change);
+    change_open(tally, now_ns, change);
+    add(tally, CCT_SLOT_DURATION_NS, (weight_of(tally) - weight) * ns);
+}
+
+struct range_tally *range_tally_replace(struct range_tally *stand_in, struct thread *thread,
+                                        uint32_t set, int64_t opened_ns, int64_t now_ns)
+{
+    enum cct_attribute_kind kind = stand_in->is_started ? CCT_STARTED_RANGE : CCT_PUSHED_RANGE;
+    const struct cct_map_value *known = cct_map_find(&tallies_of(thread)->by_set, set, kind);
+    struct range_tally *tally = known ? known->pointer : NULL;
+    if (!tally && range_set_take_replacement())
+        tally = add_tally(tallies_of(thread), thread, set, kind);
+    if (!tally || tally == stand_in)
+        return stand_in;
+    backdate(stand_in, now_ns, now_ns - opened_ns, -1);
+    backdate(tally, now_ns, now_ns - opened_ns, 1);
+    return tally;
 }
 
 bool range_tallies_are_early(void)
@@ -162,7 +196,9 @@ void range_tallies_store(struct thread *thread)
         oldest = tally;
     }
     for (struct range_tally *tally = oldest; tally; tally = tally->next_early) {
-        struct cct_row *row = add_row(thread, early_set_store(thread, tally->early_set));
+        struct cct_row *row = add_row(thread, early_set_store(thread, tally->set));
+        if (row)
+            range_set_count_tally();
         tally->row = row;
         /* Its thread may be storing a newer value. */
         for (int slot = 0; row && slot < CCT_RANGE_SLOTS; slot++)
@@ -170,14 +206,27 @@ void range_tallies_store(struct thread *thread)
     }
 }
 
+/* Only the row changes, and the tally's thread has the last word there. */
+static void settle(const struct range_tally *tally, enum cct_range_slot slot, int64_t now_ns)
+{
+    struct cct_row *row = tally->row;
+    if (!row)
+        return;
+    int64_t shown = row->slots[slot];
+    int64_t value = tally->values[slot];
+    bool is_duration = slot == CCT_SLOT_DURATION_NS;
+    int64_t weight = is_duration ? weight_of(tally) : 1;
+    int64_t since_ns = is_duration ? tally->open_since_ns : tally->innermost_since_ns;
+    if (weight && since_ns && since_ns < now_ns)
+        atomic_compare_exchange_strong(&row->slots[slot], &shown,
+                                       value + weight * (now_ns - since_ns));
+}
+
 void range_tallies_settle(int64_t now_ns)
 {
     for (struct range_tally *tally = all()->newest; tally; tally = tally->next) {
-        add_open_time(tally, now_ns);
-        int64_t since_ns = tally->innermost_since_ns;
-        if (since_ns && since_ns < now_ns &&
-            atomic_compare_exchange_strong(&tally->innermost_since_ns, &since_ns, now_ns))
-            add(tally, CCT_SLOT_INNERMOST_NS, now_ns - since_ns);
+        settle(tally, CCT_SLOT_DURATION_NS, now_ns);
+        settle(tally, CCT_SLOT_INNERMOST_NS, now_ns);
     }
 }
 

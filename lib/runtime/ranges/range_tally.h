@@ -17,20 +17,31 @@ struct range_tally {
     struct cct_row *_Atomic row;
     /* Started ranges each have their own time, while a pushed one that is open twice has one. */
     bool is_started;
-    uint32_t early_set;
+    /* An early set, if it was made without a slot. */
+    uint32_t set;
     struct range_tally *next;
     struct range_tally *next_early;
 };
 
-/* The tallies of one list of ranges. A zeroed one is empty. */
+/* The tallies of a slot, or the early ones of a list of ranges. A zeroed one is empty. */
 struct range_tallies {
     struct cct_map by_set;
     struct cct_arena arena;
 };
 
-/* `set` is an early set if `thread` is NULL. NULL when memory is short. */
-struct range_tally *range_tally_of(struct range_tallies *tallies, struct thread *thread,
-                                   uint32_t set, enum cct_attribute_kind kind);
+/*
+ * The slot's tally, which is that of another set past a limit; or without a slot, the one in
+ * `early` for an early set. NULL when memory is short.
+ */
+struct range_tally *range_tally_of(struct range_tallies *early, struct thread *thread, uint32_t set,
+                                   enum cct_attribute_kind kind);
+
+/*
+ * Counts and times a range, open since `opened_ns`, in the set that its operations have, and no
+ * longer in its stand-in. Gives the tally that has it now.
+ */
+struct range_tally *range_tally_replace(struct range_tally *stand_in, struct thread *thread,
+                                        uint32_t set, int64_t opened_ns, int64_t now_ns);
 
 /* Each of these does nothing for NULL. */
 void range_tally_open(struct range_tally *tally, int64_t now_ns);
@@ -43,7 +54,7 @@ void range_tally_leave(struct range_tally *tally, int64_t now_ns, int64_t covere
 bool range_tallies_are_early(void);
 void range_tallies_store(struct thread *thread);
 
-/* Adds the time so far of all that are open. It takes no lock. */
+/* Shows in the rows the time so far of all that are open. It takes no lock. */
 void range_tallies_settle(int64_t now_ns);
 
 /* True once after rows were added. */

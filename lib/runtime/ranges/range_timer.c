@@ -18,8 +18,9 @@ __attribute__((cold)) static void forget_parent(struct range_timer *timer)
     for (uint32_t place = 0; place < timer->list.count; place++) {
         timer->list.ranges[place].is_tallied = true;
         timer->list.ranges[place].tally = NULL;
+        timer->list.ranges[place].has_stand_in = false;
     }
-    timer->tallies = (struct range_tallies){0};
+    timer->early_tallies = (struct range_tallies){0};
     timer->innermost = NULL;
     timer->is_behind = false;
     timer->process = this_process();
@@ -35,15 +36,17 @@ int64_t range_timer_inside_ns(const struct range_timer *timer, int64_t now_ns)
     return inside < 0 ? inside + now_ns : inside;
 }
 
-static struct range_tally *tally_at(struct range_timer *timer, const struct range_change *change,
-                                    uint32_t place)
+static uint32_t set_at(struct range_list *list, const struct range_change *change, uint32_t place)
 {
-    struct range_list *list = &timer->list;
-    uint32_t set =
-        change->stands_alone
-            ? range_list_resolve_alone(list, change->thread, change->kind, place)
-            : range_list_resolve(list, change->thread, change->base, change->kind, place + 1);
-    return range_tally_of(&timer->tallies, change->thread, set, change->kind);
+    return change->stands_alone ? range_list_resolve_alone(list, &change->sets, place)
+                                : range_list_resolve(list, &change->sets, place + 1);
+}
+
+static struct range_tally *tally_of(struct range_timer *timer, const struct range_change *change,
+                                    uint32_t set)
+{
+    return range_tally_of(&timer->early_tallies, change->sets.thread, set & ~STAND_IN,
+                          change->sets.kind);
 }
 
 /* Brings the tallies up to the list, as of its last change. */
@@ -55,15 +58,45 @@ static void follow(struct range_timer *timer, const struct range_change *change)
         place--;
     struct range_tally *innermost = NULL;
     for (; place < list->count; place++) {
-        innermost = list->ranges[place].tally = tally_at(timer, change, place);
-        list->ranges[place].is_tallied = true;
+        struct open_range *range = &list->ranges[place];
+        uint32_t set = set_at(list, change, place);
+        innermost = range->tally = tally_of(timer, change, set);
+        range->is_tallied = true;
+        range->has_stand_in = innermost && innermost->set != set;
+        range->tallied_ns = list->changed_ns;
         range_tally_open(innermost, list->changed_ns);
     }
     if (!innermost && list->count > 0)
-        innermost = tally_at(timer, change, list->count - 1);
+        innermost = tally_of(timer, change, set_at(list, change, list->count - 1));
     timer->innermost = innermost;
     range_tally_enter(innermost, list->changed_ns);
     atomic_store_explicit(&timer->is_behind, false, memory_order_relaxed);
+}
+
+/* As of the list's last change, so that it needs no clock. */
+void range_timer_replace_stand_ins(struct range_timer *timer, const struct set_request *work)
+{
+    if (timer->process != this_process())
+        forget_parent(timer);
+    struct range_list *list = &timer->list;
+    for (uint32_t count = list->count; count > 0 && list->ranges[count - 1].has_stand_in; count--) {
+        struct open_range *range = &list->ranges[count - 1];
+        struct range_tally *stand_in = range->tally;
+        range->has_stand_in = false;
+        if (!stand_in)
+            continue;
+        uint32_t set = range_list_resolve(list, work, count);
+        range->tally =
+            range_tally_replace(stand_in, work->thread, set, range->tallied_ns, list->changed_ns);
+        if (range->tally == stand_in)
+            continue;
+        range_list_adopt(list, count - 1);
+        if (count == list->count && timer->innermost) {
+            range_tally_leave(timer->innermost, list->changed_ns, 0);
+            timer->innermost = range->tally;
+            range_tally_enter(timer->innermost, list->changed_ns);
+        }
+    }
 }
 
 void range_timer_stop(struct range_timer *timer, const struct range_change *change)

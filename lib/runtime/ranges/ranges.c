@@ -15,7 +15,7 @@ enum {
     NESTED_STARTS = 8
 };
 
-/* It passes to a new thread when its own exits, with the tallies that it has. */
+/* It passes to a new thread when its own exits, with its early tallies. */
 struct thread_ranges {
     struct thread_ranges *next_free;
     uint64_t depths[MAX_RANGE_DOMAINS];
@@ -38,8 +38,8 @@ static uint64_t last_serial;
 /* The thread that last started or ended a range, and its time in pushed ranges until then. */
 static const struct thread_ranges *starter;
 static int64_t starter_inside_ns;
-/* The started ranges' set, as a base of range_list_resolve; NO_SET after a change. */
-static _Atomic uint64_t started_set = NO_SET;
+/* The started ranges' sets, as bases of a set_request; NO_SET after a change. */
+static _Atomic uint64_t started_sets[SET_USES] = {NO_SET, NO_SET};
 static _Atomic bool has_many_started;
 
 static void lock_started(void)
@@ -58,21 +58,24 @@ static uint64_t empty_set(const struct thread *thread)
     return thread ? cct_halves(thread_writer(thread)->store.header->pid, 0) : 0;
 }
 
-static uint64_t resolve_started(struct thread *thread)
+static uint64_t resolve_started(struct thread *thread, enum set_use use)
 {
-    uint64_t empty = empty_set(thread);
-    uint64_t set = empty | range_list_resolve(&started.list, thread, empty, CCT_STARTED_RANGE,
-                                              started.list.count);
-    atomic_store_explicit(&started_set, set, memory_order_release);
+    struct set_request request = {thread, use, CCT_STARTED_RANGE, empty_set(thread)};
+    uint64_t set = request.base | range_list_resolve(&started.list, &request, started.list.count);
+    if (use == SET_OF_WORK && range_timer_has_stand_ins(&started)) {
+        range_timer_replace_stand_ins(&started, &request);
+        atomic_store_explicit(&started_sets[SET_OF_TALLY], NO_SET, memory_order_release);
+    }
+    atomic_store_explicit(&started_sets[use], set, memory_order_release);
     return set;
 }
 
-static uint64_t started_base(struct thread *thread)
+static uint64_t started_base(struct thread *thread, enum set_use use)
 {
-    uint64_t base = started_set;
+    uint64_t base = started_sets[use];
     if (base >> 32U != empty_set(thread) >> 32U) {
         lock_started();
-        base = resolve_started(thread);
+        base = resolve_started(thread, use);
         unlock_started();
     }
     return base;
@@ -100,13 +103,14 @@ static void leave(struct thread *thread)
 }
 
 /* Begins a change to the thread's pushed ranges, which range_timer_resume ends. */
-static struct range_change stop_pushed(struct thread *thread, struct recorded_time now)
+static void stop_pushed(struct range_change *change, struct thread *thread,
+                        struct recorded_time now)
 {
-    struct range_change change = {thread, now, .kind = CCT_PUSHED_RANGE};
-    bool is_unseen = change.now.is_paused && change.now.ns == own->pushed.list.changed_ns;
-    change.base = is_unseen || has_many_started ? empty_set(thread) : started_base(thread);
-    range_timer_stop(&own->pushed, &change);
-    return change;
+    bool is_unseen = now.is_paused && now.ns == own->pushed.list.changed_ns;
+    uint64_t base =
+        is_unseen || has_many_started ? empty_set(thread) : started_base(thread, SET_OF_TALLY);
+    *change = (struct range_change){{thread, SET_OF_TALLY, CCT_PUSHED_RANGE, base}, .now = now};
+    range_timer_stop(&own->pushed, change);
 }
 
 /* Lets its timer know that the started ranges have changed, or that a pause is over. */
@@ -114,20 +118,22 @@ static void follow_pushed(struct thread *thread, struct recorded_time now)
 {
     if (!own || own->pushed.list.count == 0)
         return;
-    struct range_change change = stop_pushed(thread, now);
+    struct range_change change;
+    stop_pushed(&change, thread, now);
     range_timer_resume(&own->pushed, &change);
 }
 
 /* These two need the lock. Time that their thread spends in pushed ranges is not counted twice. */
-static struct range_change stop_started(struct thread *thread)
+static void stop_started(struct range_change *change, struct thread *thread)
 {
-    struct range_change change = {thread, window_now(), CCT_STARTED_RANGE, empty_set(thread),
-                                  .stands_alone = has_many_started};
-    if (starter)
-        change.covered_ns =
-            MAX(range_timer_inside_ns(&starter->pushed, change.now.ns) - starter_inside_ns, 0);
-    range_timer_stop(&started, &change);
-    return change;
+    struct recorded_time now = window_now();
+    int64_t covered_ns =
+        starter ? range_timer_inside_ns(&starter->pushed, now.ns) - starter_inside_ns : 0;
+    *change = (struct range_change){{thread, SET_OF_TALLY, CCT_STARTED_RANGE, empty_set(thread)},
+                                    now,
+                                    has_many_started,
+                                    MAX(covered_ns, 0)};
+    range_timer_stop(&started, change);
 }
 
 static void resume_started(struct range_change *change)
@@ -136,16 +142,18 @@ static void resume_started(struct range_change *change)
     atomic_store_explicit(&has_many_started, change->stands_alone, memory_order_relaxed);
     range_timer_resume(&started, change);
     starter_inside_ns = starter ? range_timer_inside_ns(&starter->pushed, change->now.ns) : 0;
+    atomic_store_explicit(&started_sets[SET_OF_WORK], NO_SET, memory_order_release);
     /* Here, so that a push finds the set without the lock. */
     if (change->stands_alone || change->now.is_paused)
-        atomic_store_explicit(&started_set, NO_SET, memory_order_release);
+        atomic_store_explicit(&started_sets[SET_OF_TALLY], NO_SET, memory_order_release);
     else
-        resolve_started(change->thread);
+        resolve_started(change->sets.thread, SET_OF_TALLY);
 }
 
 static void follow_started_and_unlock(struct thread *thread)
 {
-    struct range_change change = stop_started(thread);
+    struct range_change change;
+    stop_started(&change, thread);
     resume_started(&change);
     unlock_started();
 }
@@ -156,7 +164,8 @@ static void free_own(void *unused)
     (void)unused;
     if (own->pushed.list.count) {
         struct thread *thread = enter();
-        struct range_change change = stop_pushed(thread, window_now());
+        struct range_change change;
+        stop_pushed(&change, thread, window_now());
         range_list_clear(&own->pushed.list);
         range_timer_resume(&own->pushed, &change);
         leave(thread);
@@ -167,6 +176,7 @@ static void free_own(void *unused)
     first_free = own;
     unlock_started();
     own = NULL;
+    thread_holds_slot = false;
 }
 
 static void set_up(void)
@@ -225,8 +235,8 @@ static struct thread_ranges *own_ranges(void)
     first_free = ranges ? ranges->next_free : NULL;
     unlock_started();
     own = ranges ? ranges : cct_pages_alloc(sizeof *own);
-    if (own && have_exit_key)
-        pthread_setspecific(exit_key, own);
+    /* Its open ranges point to the slot's tallies. */
+    thread_holds_slot = own && have_exit_key && pthread_setspecific(exit_key, own) == 0;
     return own;
 }
 
@@ -248,11 +258,12 @@ int ranges_push(const struct range_domain *domain, const char *name)
     struct timeline_range in_timeline =
         timeline_range_begins(CCT_INTERVAL_PUSHED, domain->name, name);
     struct thread *thread = enter();
-    struct range_change change = stop_pushed(thread, window_now());
+    struct range_change change;
+    stop_pushed(&change, thread, window_now());
     uint32_t too_many = range_list_make_room(&ranges->pushed.list);
     range_list_push(&ranges->pushed.list, domain->name, name, level, in_timeline);
     range_timer_resume(&ranges->pushed, &change);
-    leave(change.thread);
+    leave(thread);
     count_too_many(too_many);
     return as_level(level);
 }
@@ -268,19 +279,20 @@ int ranges_pop(const struct range_domain *domain)
     }
     uint64_t level = --own->depths[domain->index];
     struct thread *thread = enter();
-    struct range_change change = stop_pushed(thread, window_now());
+    struct range_change change;
+    stop_pushed(&change, thread, window_now());
     range_list_pop(&own->pushed.list, domain->name, level);
     range_timer_resume(&own->pushed, &change);
-    leave(change.thread);
+    leave(thread);
     return as_level(level);
 }
 
-static struct range_change begin_start_or_end(void)
+static void begin_start_or_end(struct range_change *change)
 {
     own_ranges();
     struct thread *thread = enter();
     lock_started();
-    return stop_started(thread);
+    stop_started(change, thread);
 }
 
 static void finish_start_or_end(struct range_change *change)
@@ -288,8 +300,8 @@ static void finish_start_or_end(struct range_change *change)
     starter = own;
     resume_started(change);
     unlock_started();
-    follow_pushed(change->thread, change->now);
-    leave(change->thread);
+    follow_pushed(change->sets.thread, change->now);
+    leave(change->sets.thread);
 }
 
 uint64_t ranges_start(const struct range_domain *domain, const char *name)
@@ -298,7 +310,8 @@ uint64_t ranges_start(const struct range_domain *domain, const char *name)
         return UINT64_MAX;
     struct timeline_range in_timeline =
         timeline_range_begins(CCT_INTERVAL_STARTED, domain->name, name);
-    struct range_change change = begin_start_or_end();
+    struct range_change change;
+    begin_start_or_end(&change);
     uint32_t too_many = range_list_make_room(&started.list);
     uint64_t id = range_list_start(&started.list, domain->name, name, ++last_serial, in_timeline);
     finish_start_or_end(&change);
@@ -310,7 +323,8 @@ void ranges_end(uint64_t id)
 {
     if (!begin_use())
         return;
-    struct range_change change = begin_start_or_end();
+    struct range_change change;
+    begin_start_or_end(&change);
     bool listed = range_list_end(&started.list, id);
     finish_start_or_end(&change);
     if (!listed)
@@ -335,7 +349,8 @@ void ranges_settle(void)
             follow_pushed(thread, window_now());
         } else {
             /* The timer makes up for this as for a pause, if the process goes on. */
-            struct range_change change = stop_started(NULL);
+            struct range_change change;
+            stop_started(&change, NULL);
             change.now.is_paused = true;
             resume_started(&change);
             unlock_started();
@@ -353,11 +368,14 @@ uint32_t ranges_resolve(struct thread *thread)
     }
     if (own && own->pushed.is_behind)
         follow_pushed(thread, window_now());
-    store_and_announce(thread);
     if (early_errors)
         process_lose(CCT_LOSS_RANGE_ERRORS, atomic_exchange(&early_errors, 0));
-    uint64_t base = started_base(thread);
-    return own ? range_list_resolve(&own->pushed.list, thread, base, CCT_PUSHED_RANGE,
-                                    own->pushed.list.count)
-               : (uint32_t)base;
+    struct set_request work = {thread, SET_OF_WORK, CCT_PUSHED_RANGE,
+                               started_base(thread, SET_OF_WORK)};
+    uint32_t set = own ? range_list_resolve(&own->pushed.list, &work, own->pushed.list.count)
+                       : (uint32_t)work.base;
+    if (own && range_timer_has_stand_ins(&own->pushed))
+        range_timer_replace_stand_ins(&own->pushed, &work);
+    store_and_announce(thread);
+    return set;
 }

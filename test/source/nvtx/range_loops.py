@@ -175,7 +175,7 @@ class Numbered(Loops):
 
     @plain_only("it is slow, and others run the same code")
     def test_when_nestings_run_out_the_innermost_range_keeps_its_name(self):
-        profile = run("nested", 340_000, "a " + WORD, "b " + WORD)
+        profile = run("nested", 360_000, "a " + WORD, "b " + WORD)
         self.assertRegex(profile.result.stderr, f"^gpucct: [^\n]*{LOSS}[^\n]*\n$")
         self.assertEqual(focused(profile, "layer 12"), {"[<other>][layer 12]": 1})
 

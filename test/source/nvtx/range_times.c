@@ -14,6 +14,7 @@
 enum {
     NAP_US = 5000,
     THREADS = 4,
+    MANY_THREADS = 16,
 };
 
 static const char *argument;
@@ -129,7 +130,92 @@ static void numbered(void)
     }
 }
 
+static void without_work(const char *name)
+{
+    nvtxRangePushA(name);
+    nvtxRangePop();
+}
+
+/* The argument is a format, for a word that spells the step and then its number. */
+static void crowd(void)
+{
+    for (int i = 0; i < 40000; i++) {
+        char word[6] = "", name[64];
+        for (int place = 0, rest = i; place < 5; place++, rest /= 10)
+            word[place] = (char)('q' + rest % 10);
+        snprintf(name, sizeof name, argument, word, i);
+        without_work(name);
+    }
+}
+
+/* Each of three nestings is opened twice, and only the first time around an operation. */
+static void amid_a_crowd(void)
+{
+    crowd();
+    for (int i = 0; i < 2; i++) {
+        nvtxRangeId_t id = nvtxRangeStartA("load epoch");
+        nvtxRangePushA("load weights");
+        nvtxRangePushA("step 39999");
+        usleep(NAP_US);
+        if (i == 0)
+            operation();
+        nvtxRangePop();
+        nvtxRangePop();
+        nvtxRangeEnd(id);
+    }
+}
+
+static void amid_a_later_crowd(void)
+{
+    operation();
+    amid_a_crowd();
+}
+
+/* 90,000 nestings of 300 names. */
+static void amid_nestings(void)
+{
+    operation();
+    for (int i = 0; i < 90000; i++) {
+        char outer[] = {(char)('g' + i / 300 % 20), (char)('g' + i / 6000), 0};
+        char inner[] = {(char)('g' + i % 20), (char)('g' + i % 300 / 20), 0};
+        nvtxRangePushA(outer);
+        without_work(inner);
+        nvtxRangePop();
+    }
+    argument = "load";
+    amid_a_crowd();
+}
+
 static pthread_barrier_t barrier;
+
+/* Threads take their slots in one order, and come to their first range in another. */
+static void *come_and_go(void *nap_us)
+{
+    operation();
+    pthread_barrier_wait(&barrier);
+    usleep(*(useconds_t *)nap_us);
+    for (char name[] = "g"; name[0] <= 'z'; name[0]++)
+        without_work(name);
+    nvtxRangePushA("never popped");
+    pthread_barrier_wait(&barrier);
+    return NULL;
+}
+
+static void changing_threads(void)
+{
+    operation();
+    pthread_barrier_init(&barrier, NULL, MANY_THREADS);
+    for (int round = 0; round < atoi(argument); round++) {
+        pthread_t workers[MANY_THREADS];
+        useconds_t naps_us[MANY_THREADS];
+        for (int i = 0; i < MANY_THREADS; i++) {
+            naps_us[i] = (useconds_t)((i + 1) * (round + 1) % 17 * 100);
+            pthread_create(&workers[i], NULL, come_and_go, &naps_us[i]);
+        }
+        for (int i = 0; i < MANY_THREADS; i++)
+            pthread_join(workers[i], NULL);
+    }
+}
 
 static void *stay_in_range(void *unused)
 {
@@ -197,11 +283,20 @@ static void forked(void)
 
 int main(int argc, char **argv)
 {
-    static const struct scenario scenarios[] = {SCENARIO(nested),    SCENARIO(recursive),
-                                                SCENARIO(started),   SCENARIO(overlapping),
-                                                SCENARIO(threads),   SCENARIO(numbered),
-                                                SCENARIO(left_open), SCENARIO(paused),
-                                                SCENARIO(forked),    {0}};
+    static const struct scenario scenarios[] = {SCENARIO(nested),
+                                                SCENARIO(recursive),
+                                                SCENARIO(started),
+                                                SCENARIO(overlapping),
+                                                SCENARIO(threads),
+                                                SCENARIO(numbered),
+                                                SCENARIO(left_open),
+                                                SCENARIO(paused),
+                                                SCENARIO(forked),
+                                                SCENARIO(amid_a_crowd),
+                                                SCENARIO(amid_a_later_crowd),
+                                                SCENARIO(amid_nestings),
+                                                SCENARIO(changing_threads),
+                                                {0}};
     argument = argc > 2 ? argv[2] : NULL;
     find_scenario(scenarios, argv[1])->run();
     return EXIT_SUCCESS;

@@ -3,9 +3,11 @@
 import functools
 import json
 import signal
+import struct
 import unittest
 
 from harness import gpucct, main, need, need_part, pkg_config, record, with_operation
+from profile_file import ROWS, place_of_count
 from standin import CUDA_FLAGS
 
 NAP_NS = 5_000_000
@@ -33,6 +35,11 @@ def hosts(profile, *options):
 
 def counts(profile, *options):
     return {path: host["count"] for path, host in hosts(profile, *options).items()}
+
+
+def rows(profile):
+    path, = profile.directory.glob("*.gpucct")
+    return struct.unpack_from("=Q", path.read_bytes(), place_of_count(ROWS))[0]
 
 
 def event(profile, name):
@@ -97,6 +104,28 @@ class Times(unittest.TestCase):
         self.assertEqual((counts(profile), profile.losses()), ({"[step <n>]": 100_000}, {}))
         self.assertEqual((hosts(profile)["[step <n>]"]["ns"],), profile.totals("gpu_range_ns"))
         self.assertEqual(counts(profile, "--focus", "step 7"), {"[step <n>]": 1})
+
+    def test_ranges_without_work_leave_the_others_their_names_counts_and_times(self):
+        names = "[load epoch]", "[load weights]", "[step 39999]"
+        crowds = [(when, name) for when in ("amid_a_crowd", "amid_a_later_crowd") for name in ("load %s", "%s", "step %.0s%d")]
+        for words in *crowds, ("amid_nestings",):
+            with self.subTest(words):
+                profile = run(*words)
+                found = hosts(profile, "--all")
+                self.assertEqual((profile.result.stderr, profile.losses()), ("", {}))
+                self.assertEqual([n for x, n in profile.folded("syncs", "--ranges").items() if x.startswith(";".join(names))], [1])
+                for depth in 1, 2, 3:
+                    host = found["".join(names[:depth])]
+                    self.assertEqual((host["count"], host["open"], host["ns"] >= 2 * NAP_NS), (2, 0, True))
+                self.assertEqual(profile.totals("gpu_ranges"), (40_006 if words[1:] else 220_006,))
+                self.assertTrue(all(x["count"] >= 0 and x["ns"] >= 0 and x["open"] == 0 for x in found.values()))
+                self.assertLessEqual(profile.totals("gpu_range_ns")[0], profile.json()["wall_ns"])
+                self.assertLess(rows(profile), 30_000)
+
+    def test_threads_that_come_and_go_add_no_rows(self):
+        few, many = run("changing_threads", 1), run("changing_threads", 30)
+        self.assertEqual(counts(many), {f"[{x}]": 16 * 30 for x in (*"ghijklmnopqrstuvwxyz", "never popped")})
+        self.assertEqual(rows(many), rows(few))
 
     def test_open_ranges_last_to_the_end(self):
         for ending, status in ("return", 0), ("_exit", 0), (signal.SIGTERM.value, -signal.SIGTERM):
