@@ -6,7 +6,8 @@
  *
  * A function that returns int gives 0 or more, or a negative errno: -EINVAL for a bad handle or
  * argument, -ENOMEM, -EIO if the profile cannot be written or read, and those that it lists.
- * All are thread-safe and leave errno as it was. Only gpucct_context is for signal handlers.
+ * All are thread-safe and leave errno as it was. Only gpucct_context, gpucct_pause and
+ * gpucct_resume are for signal handlers.
  *
  * A struct that begins with `size` may grow in later releases. Zero it and set that to its sizeof.
  * Setting a field that this release does not know gives -E2BIG.

@@ -62,8 +62,6 @@ static void watch_program(char *const *arguments)
 static void tell_of_pause(bool is_paused, uint64_t now_ns)
 {
     (is_paused ? host_span_begin : host_span_end)(SPAN_PAUSE, now_ns);
-    if (!is_paused)
-        allocation_end_pause();
 }
 
 __attribute__((constructor(101))) static void install_sources(void)
@@ -77,7 +75,7 @@ __attribute__((constructor)) static void on_load(int count, char **arguments)
     (void)count;
     KEEP_ERRNO;
     settings();
-    window_load(tell_of_pause);
+    window_load(tell_of_pause, allocation_end_pause);
     /* When a driver loads us, other threads may be running, and setenv would race with them. */
     if (!environment_is_attached())
         attach_linked_program();

@@ -115,6 +115,7 @@ static void write_utilisation(struct cct_writer *writer, int64_t busy_ns, int64_
     struct cct_utilisation record = {CCT_CUDA,
                                      0,
                                      (uint64_t)(busy_ns + idle_ns),
+                                     0,
                                      header->start_monotonic_ns,
                                      (int64_t)header->end_monotonic_ns,
                                      {busy_ns}};

@@ -35,8 +35,12 @@ static struct cct_writer *write_process(const struct process *process, uint64_t 
     struct cct_writer *writer = scratch_writer();
     cct_writer_property(writer, "run", process->run ? process->run : "one");
     struct cct_wall_time wall = {MONOTONIC(process->start), (uint64_t)(process->paused * SECOND),
-                                 process->paused_since ? MONOTONIC(process->paused_since) : 0};
-    struct cct_utilisation record = {CCT_CUDA, 0, SECOND, MONOTONIC(process->first),
+                                 process->paused_since ? MONOTONIC(process->paused_since) : 0, 0};
+    struct cct_utilisation record = {CCT_CUDA,
+                                     0,
+                                     SECOND,
+                                     0,
+                                     MONOTONIC(process->first),
                                      .last_ns = (int64_t)MONOTONIC(process->last)};
     for (int64_t i = 0; i < process->last - process->first; i++)
         record.busy_ns[i] = SECOND;
@@ -105,7 +109,7 @@ START_TEST(processes_are_placed_by_unix_time)
     ck_assert_int_eq(run.devices.at[1].busy.least_ns, cases[_i].least_busy * SECOND);
     ck_assert_int_eq(run.devices.at[1].busy.most_ns, cases[_i].most_busy * SECOND);
     ck_assert_int_eq(idle_overstated_because(&run) != NULL,
-                     cases[_i].least_busy != cases[_i].most_busy);
+                     cases[_i].least_busy != cases[_i].most_busy || run.wall.is_lower_bound);
     ck_assert_int_eq(time_budget_of(&run).startup_ns, cases[_i].startup * SECOND);
     ck_assert_int_eq(time_budget_of(&run).tail_ns, cases[_i].tail * SECOND);
     double shares[10];
@@ -143,11 +147,12 @@ START_TEST(damaged_times_give_shares_between_none_and_all)
     for (int i = 0; i < 8; i++) {
         unlink(scratch_path);
         struct cct_writer *writer = scratch_writer();
-        cct_writer_append(writer, CCT_WALL_TIMES, &(struct cct_wall_time){ODD, ODD, ODD});
+        cct_writer_append(writer, CCT_WALL_TIMES, &(struct cct_wall_time){ODD, ODD, ODD, ODD});
         cct_writer_append(writer, CCT_UTILISATION,
                           &(struct cct_utilisation){CCT_CUDA,
                                                     0,
                                                     ODD % (INT64_MAX / CCT_BUCKETS) + 1,
+                                                    ODD,
                                                     ODD,
                                                     (int64_t)ODD,
                                                     {(int64_t)ODD, (int64_t)ODD}});

@@ -3,8 +3,8 @@
 import time
 import unittest
 
-from harness import fresh, gpucct, linked, main, pkg_config, record
-from standin import driver_build, on_standin
+from harness import fresh, gpucct, linked, main, pkg_config, record, until
+from standin import driver_build, on_standin, waiting_cuda
 
 MS = 1000_000
 
@@ -48,6 +48,17 @@ class WallTime(unittest.TestCase):
         script = f"sleep 0.2; unset LD_PRELOAD; exec {late} kernels 1"
         profile, most = timed(record, "sh", "-c", script, env=on_standin(), status=3)
         self.assertTrue(190 * MS <= profile.json()["wall_ns"] <= most, (profile.json()["wall_ns"], most))
+
+    def test_the_time_between_a_scripts_programs_counts(self):
+        profile = record("sh", "-c", f"{program()} a; sleep 0.2; {program()} b", env=on_standin())
+        report = profile.json("--view", "idle")
+        self.assertGreater(min(report["wall_ns"], report["time"]["startup_ns"]), 200 * MS)
+        self.assertEqual(report["time"]["whole_ns"], report["wall_ns"])
+
+    def test_a_process_that_hangs_grows_older_and_less_busy(self):
+        with waiting_cuda("launches", "wait") as (profile, _):
+            until(lambda: profile.json("--view", "idle")["time"]["tail_ns"] > 300 * MS)
+            self.assertIn("idle_is_upper_bound", profile.json())
 
 
 class Times(unittest.TestCase):

@@ -77,7 +77,8 @@ class Format(unittest.TestCase):
     def test_an_independent_reader_agrees(self):
         profile = record_cuda("launches", "copies", "memory", "graph", "failures")
         expected = {name: value for name, value in profile.json()["totals"].items()
-                    if value and name not in ("operations", "device_ns", "pageable_copies", "pageable_bytes", "chained_launches")}
+                    if value and name not in ("operations", "device_ns", "pageable_copies", "pageable_bytes", "chained_launches",
+                                              "gpu_blocked_ns")}
         self.assertEqual(totals_by_the_specification(next(profile.directory.glob("*.gpucct"))), not_empty(expected))
 
     def test_the_manual_names_every_metric(self):

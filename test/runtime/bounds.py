@@ -67,7 +67,7 @@ class Flatness(unittest.TestCase):
 
 
 class Overflow(unittest.TestCase):
-    def expect_overflow(self, way, limit, *steps):
+    def expect_overflow(self, way, limit, *steps, ranges=0):
         run = run_workload(way, *steps, options={"max-contexts": limit})
         self.assertRegex("\n".join(run.warnings), f"^gpucct: .*limit of {limit} contexts.*--max-contexts.*\\Z")
         self.assertEqual(run.counts(), run.expected)
@@ -76,7 +76,8 @@ class Overflow(unittest.TestCase):
         self.assertEqual({**run.losses(), "untimed": 0}, {"overflowed": overflowed, "untimed": 0})
         # Each thread slot adds a root and an overflow node, and a row for each call.
         self.assertLess(records(run, FRAMES), limit + 20)
-        self.assertLess(records(run, ROWS), limit + 20)
+        # A timed operation has a second row for its busy time, and a range one for its own time.
+        self.assertLess(records(run, ROWS), 2 * limit + ranges + 20)
         return run
 
     def test_totals_are_those_of_a_run_without_a_limit(self):
@@ -109,13 +110,13 @@ class Overflow(unittest.TestCase):
             self.assertEqual(self.expect_overflow(way, 1000, "pairs", 60).totals("live_bytes"), (61 * 64,))
 
     def test_ever_new_ranges_on_one_path(self):
-        self.expect_overflow(CUDA, 100, "ranges", 500)
+        self.expect_overflow(CUDA, 100, "ranges", 500, ranges=500)
 
     def test_the_programs_own_metrics(self):
         client = build("gcc", "-shared", "-fPIC", source_file("test/api/subscriber.c"), *pkg_config(), name="libclient.so")
         run = run_workload(Way("cupti", True), "paths", 300, options={"max-contexts": 300}, faults={"LD_PRELOAD": client})
         self.assertEqual(run.totals("seen_operations", "seen_copy_bytes"), (1501, 300 * 64))
-        self.assertLess(records(run, ROWS), 320)
+        self.assertLess(records(run, ROWS), 320 + 300 // 4)  # Every fifth row has one for its busy time.
 
     def test_every_view_and_export_takes_it(self):
         run = run_workload(CUDA, "paths", 50, "kernels", 200, options={"max-contexts": 100, "trace-limit": "1M"})

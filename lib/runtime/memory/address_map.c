@@ -62,11 +62,11 @@ static void join(map_link *link, struct map_node *below, struct map_node *above)
     *link = below ? below : above;
 }
 
-bool address_map_insert(struct address_map *map, const struct allocation *entry)
+struct allocation *address_map_insert(struct address_map *map, const struct allocation *entry)
 {
     struct map_node *node = map->spare ? map->spare : cct_arena_alloc(&map->arena, sizeof *node);
     if (!node)
-        return false;
+        return NULL;
     map->spare = node->left;
     map->version++;
     node->entry = *entry;
@@ -79,7 +79,7 @@ bool address_map_insert(struct address_map *map, const struct allocation *entry)
     split(*link, node);
     *link = node;
     map->version++;
-    return true;
+    return &node->entry;
 }
 
 void address_map_remove(struct address_map *map, uintptr_t base)

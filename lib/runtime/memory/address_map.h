@@ -8,6 +8,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/queue.h>
 
 /* A zeroed map is empty. */
 struct address_map {
@@ -34,10 +35,12 @@ struct allocation {
     /* It was made during a pause; and that has not ended, so its bytes are in no row yet. */
     bool is_from_pause;
     bool is_deferred;
+    LIST_ENTRY(allocation) deferred;
 };
 
-/* `entry` must not be empty, nor overlap one in the map. False when memory is short. */
-bool address_map_insert(struct address_map *map, const struct allocation *entry);
+/* `entry` must not be empty, nor overlap one in the map. Gives its copy, which never moves; NULL
+ * when memory is short. */
+struct allocation *address_map_insert(struct address_map *map, const struct allocation *entry);
 void address_map_remove(struct address_map *map, uintptr_t base);
 
 /* An entry that overlaps [base, base + size), or NULL. Needs the lock; base, size and owner are

@@ -28,7 +28,7 @@ struct memory {
     struct cct_lock lock;
     struct address_map maps[SPACE_COUNT];
     _Atomic uint64_t serial;
-    uint64_t deferred_count;
+    LIST_HEAD(, allocation) deferred;
     /* A ring of MAX_RETIRED_ALLOCATIONS, or NULL. */
     struct retired_allocation *retired;
     uint64_t retired_count;
@@ -39,19 +39,10 @@ PROCESS_LOCAL(struct memory, own_memory)
 /* So a peak is one of the recorded time, and has all that was held then. */
 static void adopt_deferred(struct memory *memory)
 {
-    if (memory->deferred_count == 0 || recording_paused)
-        return;
-    for (enum address_space space = 0; space < SPACE_COUNT; space++) {
-        uintptr_t next = 0;
-        for (struct allocation *entry; memory->deferred_count > 0 &&
-                                       (entry = address_map_from(&memory->maps[space], next));) {
-            next = entry->base + 1;
-            if (!entry->is_deferred)
-                continue;
-            entry->is_deferred = false;
-            memory->deferred_count--;
-            live_bytes_adopt(entry->owner, (int64_t)entry->bytes);
-        }
+    for (struct allocation *entry; !recording_paused && (entry = LIST_FIRST(&memory->deferred));) {
+        LIST_REMOVE(entry, deferred);
+        entry->is_deferred = false;
+        live_bytes_adopt(entry->owner, (int64_t)entry->bytes);
     }
 }
 
@@ -78,6 +69,7 @@ static struct memory *lock_memory(void)
 
 static void unlock_memory(struct memory *memory)
 {
+    adopt_deferred(memory);
     cct_unlock(&memory->lock);
     thread_leave(this_thread);
 }
@@ -107,7 +99,7 @@ static void drop(struct memory *memory, enum address_space space, const struct a
         entry->backing ? find(memory, (struct allocation_key){SPACE_HANDLES, entry->backing})
                        : NULL;
     if (entry->is_deferred)
-        memory->deferred_count--;
+        LIST_REMOVE(entry, deferred);
     else
         live_bytes_change(owner, -(int64_t)entry->bytes);
     if (entry->in_papi_set)
@@ -138,13 +130,13 @@ static void insert(struct memory *memory, enum address_space space, struct alloc
                         owner->kind == CCT_ALLOC && !added.is_from_pause;
     added.is_deferred = added.is_from_pause;
     drop_overlaps(memory, space, added.base, added.size);
-    if (!address_map_insert(&memory->maps[space], &added)) {
+    struct allocation *entry = address_map_insert(&memory->maps[space], &added);
+    if (!entry) {
         process_lose(CCT_LOSS_DROPPED, 1);
         return;
     }
-    memory->deferred_count += added.is_deferred;
     if (added.is_deferred)
-        adopt_deferred(memory);
+        LIST_INSERT_HEAD(&memory->deferred, entry, deferred);
     else
         live_bytes_change(owner, (int64_t)added.bytes);
     if (added.in_papi_set)

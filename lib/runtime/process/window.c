@@ -35,6 +35,8 @@ static struct {
     uint64_t known_ns;
     bool is_told_of_pause;
     void (*on_change)(bool is_paused, uint64_t now_ns);
+    void (*after_pause)(void);
+    bool has_ended_pause;
     struct cct_wall_time early;
     /* For window_now: how far its clock is behind, or during a pause the negative of its reading.
      */
@@ -66,7 +68,11 @@ static sigset_t lock_window(void)
 
 static void unlock_window(const sigset_t *mask)
 {
+    bool has_ended_pause = window.has_ended_pause;
+    window.has_ended_pause = false;
     gated_unlock(&window.lock);
+    if (has_ended_pause)
+        window.after_pause();
     pthread_sigmask(SIG_SETMASK, mask, NULL);
 }
 
@@ -126,6 +132,7 @@ static void update(uint64_t now_ns)
     if (window.on_change && window.is_told_of_pause != is_paused) {
         window.is_told_of_pause = is_paused;
         window.on_change(is_paused, now_ns);
+        window.has_ended_pause = !is_paused;
     }
 }
 
@@ -187,11 +194,12 @@ static void begin_child(void)
 
 IN_FORKED_CHILD(begin_child)
 
-void window_load(void (*on_change)(bool is_paused, uint64_t now_ns))
+void window_load(void (*on_change)(bool is_paused, uint64_t now_ns), void (*after_pause)(void))
 {
     sigset_t mask = lock_window();
     begin_once();
     window.on_change = on_change;
+    window.after_pause = after_pause;
     update(catch_up());
     unlock_window(&mask);
 }
@@ -215,10 +223,10 @@ static void *keep_time(void *unused)
     for (uint64_t edge_ns = 0; edge_ns != NEVER;) {
         struct timespec edge = cct_ns_timespec((int64_t)edge_ns);
         clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &edge, NULL);
-        gated_lock(&window.lock);
+        sigset_t mask = lock_window();
         update(cct_now_ns());
         edge_ns = next_edge();
-        gated_unlock(&window.lock);
+        unlock_window(&mask);
     }
     return unused;
 }

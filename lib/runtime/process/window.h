@@ -7,8 +7,9 @@
 
 #include "cct/write/writer.h"
 
-/* When the runtime is loaded. `on_change` is told in turn of each pause's beginning and end. */
-void window_load(void (*on_change)(bool is_paused, uint64_t now_ns));
+/* When the runtime is loaded. `on_change` is told in turn of each pause's beginning and end, under
+ * a lock. `after_pause` follows an end, without it. */
+void window_load(void (*on_change)(bool is_paused, uint64_t now_ns), void (*after_pause)(void));
 
 /* For the thread that opens the profile, before any other can record. */
 void window_attach(struct cct_writer *writer);

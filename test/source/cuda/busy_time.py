@@ -93,7 +93,8 @@ class Sweep(unittest.TestCase):
 
 
 def waits(*words, **keywords):
-    return record(driver_build("waits.c", "-D_GNU_SOURCE", *pkg_config(), "-ldl"), *words, env=on_standin("busy"), **keywords)
+    return record(driver_build("waits.c", "-D_GNU_SOURCE", *pkg_config(), "-ldl", "-pthread"), *words,
+                  env=on_standin("busy"), **keywords)
 
 
 def by_function(profile, metric):
@@ -121,10 +122,25 @@ class Host(unittest.TestCase):
         late, compiling, compiled = profile.totals("gpu_host_late_ns", "gpu_idle_compile_ns", "gpu_compile_ns")
         self.assertLess(abs(compiling - compiled), compiled / 2)
         self.assertGreaterEqual(late - compiling, NAP_NS - 1000)
+        self.assertIn("start-up, before the first operation", profile.text("--view", "idle"))
         self.assertIn("no GPU activity", waits("compile", nvrtc, options=["--cuda", "off"]).result.stderr)
 
-    def test_a_gap_around_a_pause_is_left_out(self):
-        self.assertEqual(waits("pause").totals("launches", "gpu_busy_ns", "gpu_gaps"), (4, 4000, 2))
+    def test_what_lies_in_a_pause_is_left_out(self):
+        profile = waits("pause")
+        self.assertEqual(profile.totals("launches", "gpu_busy_ns"), (4, 4000))
+        parts = profile.json("--view", "idle")["time"]
+        self.assertEqual((parts.pop("whole_ns"), sum(parts.values())), (profile.json()["wall_ns"],) * 2)
+
+    def test_work_that_was_queued_in_a_pause_keeps_the_device_busy_after_it(self):
+        profile = waits("behind")
+        wall_ns, (busy_ns,) = profile.json()["wall_ns"], profile.totals("gpu_busy_ns")
+        self.assertEqual((profile.folded("gpu_busy_ns"), profile.totals("launches", "gpu_idle_ns")),
+                         ({"<unrecorded gpu work>": wall_ns}, (0, 0)))
+        self.assertGreaterEqual(busy_ns, NAP_NS)
+        self.assertRegex(profile.text(), r"\nbusy +100")
+
+    def test_a_handler_may_pause_and_resume_at_any_moment(self):
+        self.assertEqual(waits("signals").result.stdout, "done\n")
 
     def test_the_program_sees_them_after_a_flush_and_without_one(self):
         self.assertEqual(waits("live").result.stdout, "2000 1\n3000 2\n")

@@ -83,7 +83,7 @@ class Operations(unittest.TestCase):
         profile = record_cuda("two_devices")
         self.assertEqual([(x["device"], x["own_peak_bytes"], x["metrics"]["kernel_ns"])
                           for x in profile.json()["devices"]], [(0, 4596, 1000), (1, 10000, 6000)])
-        self.assertRegex(profile.text(), r"GPU 1 +5 +6.30 us +9.77 KiB")
+        self.assertRegex(profile.text(), r"GPU 1 +\S+% +5 +9.77 KiB")
 
     def test_a_reset_releases_memory_and_the_teardown_at_exit_does_not(self):
         self.assertEqual(record_cuda("reset_memory").totals("live_bytes", "frees"), (800, 0))

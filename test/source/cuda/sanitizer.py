@@ -107,7 +107,7 @@ class NoTimes(unittest.TestCase):
     def test_times_are_absent_and_not_zero(self):
         profile = record_cuda("launches", "copies", source="sanitizer")
         self.assertEqual([x for x in profile.json()["totals"] if x.endswith("_ns")],
-                         ["sync_ns", "api_ns", "gpu_blocked_ns", "gpu_compile_ns"])
+                         ["sync_ns", "api_ns", "gpu_blocked_ns", "gpu_compile_ns", "gpu_range_ns"])
         self.assertEqual([f"sde:::gpucct::{x}" in profile.events() for x in ("launches", "kernel_ns")], [True, False])
         for view in "tree", "flat", "kernels":
             text = profile.text("--view", view)

@@ -6,9 +6,12 @@
 #include <cuda.h>
 #include <dlfcn.h>
 #include <inttypes.h>
+#include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     SMALL = 1024,
@@ -16,6 +19,7 @@ enum {
 };
 
 static char pageable[LARGE];
+static const char *tick[4] = {"tick"};
 static void *pinned;
 static CUdeviceptr memory;
 
@@ -45,8 +49,7 @@ CALL(returns_from_fill, cuMemsetD8(memory, 0, SMALL))
 /* The device is idle when it returns. */
 static void launch(void)
 {
-    static const char *function[4] = {"tick"};
-    need(cuLaunchKernel((CUfunction)function, 1, 1, 1, 1, 1, 1, 0, NULL, NULL, NULL));
+    need(cuLaunchKernel((CUfunction)tick, 1, 1, 1, 1, 1, 1, 0, NULL, NULL, NULL));
     cct_sleep_ns(20 * CCT_NS_PER_MS);
 }
 
@@ -83,11 +86,54 @@ static void print_once_there_are(int64_t gaps)
     printf("%" PRId64 " %" PRId64 "\n", total("gpu_busy_ns"), total("gpu_gaps"));
 }
 
+/* A kernel of 2 s runs throughout the one moment that is recorded. */
+static void record_behind_work(void)
+{
+    need(cuLaunchKernel((CUfunction)tick, 2 * 1000 * 1000, 1, 1, 1, 1, 1, 0, NULL, NULL, NULL));
+    gpucct_resume();
+    cct_sleep_ns(20 * CCT_NS_PER_MS);
+    gpucct_pause();
+    need(cuCtxSynchronize());
+}
+
+static void toggle(int number)
+{
+    static _Atomic unsigned turns;
+    (void)number;
+    (void)(turns++ % 2 ? gpucct_resume() : gpucct_pause());
+}
+
+static void *toggle_often(void *unused)
+{
+    for (int i = 0; i < 20000; i++)
+        toggle(0);
+    return unused;
+}
+
+static void work_between_signals(void)
+{
+    pthread_t other;
+    need(sigaction(SIGALRM, &(struct sigaction){.sa_handler = toggle, .sa_flags = SA_RESTART},
+                   NULL));
+    ualarm(200, 200);
+    need(pthread_create(&other, NULL, toggle_often, NULL));
+    strcpy(pageable, ".version 8.0\n.target sm_80\n");
+    for (int i = 0; i < 20000; i++) {
+        need(cuMemAlloc(&memory, SMALL) || cuMemFree(memory));
+        load();
+    }
+    need(pthread_join(other, NULL));
+    ualarm(0, 0);
+    puts("done");
+}
+
 int main(int argc, char **argv)
 {
     CUcontext context;
-    need(argc < 2 || cuInit(0) || cuDevicePrimaryCtxRetain(&context, 0) ||
-         cuCtxSetCurrent(context));
+    need(argc < 2);
+    if (strcmp(argv[1], "behind") == 0)
+        gpucct_pause();
+    need(cuInit(0) || cuDevicePrimaryCtxRetain(&context, 0) || cuCtxSetCurrent(context));
     launch();
     if (strcmp(argv[1], "copies") == 0) {
         need(cuMemAllocHost(&pinned, LARGE) || cuMemAlloc(&memory, LARGE));
@@ -106,6 +152,10 @@ int main(int argc, char **argv)
     } else if (strcmp(argv[1], "compile") == 0) {
         compile(dlopen(argv[2], RTLD_NOW));
         load();
+    } else if (strcmp(argv[1], "behind") == 0) {
+        record_behind_work();
+    } else if (strcmp(argv[1], "signals") == 0) {
+        work_between_signals();
     } else if (strcmp(argv[1], "pause") == 0) {
         launch();
         gpucct_pause();
