@@ -133,11 +133,10 @@ class Host(unittest.TestCase):
 
     def test_work_that_was_queued_in_a_pause_keeps_the_device_busy_after_it(self):
         profile = waits("behind")
-        wall_ns, (busy_ns,) = profile.json()["wall_ns"], profile.totals("gpu_busy_ns")
-        self.assertEqual((profile.folded("gpu_busy_ns"), profile.totals("launches", "gpu_idle_ns")),
-                         ({"<unrecorded gpu work>": wall_ns}, (0, 0)))
-        self.assertGreaterEqual(busy_ns, NAP_NS)
-        self.assertRegex(profile.text(), r"\nbusy +100")
+        parts = profile.json("--view", "idle")["time"]
+        self.assertEqual(profile.folded("gpu_busy_ns"), {"<unrecorded gpu work>": parts["whole_ns"] - parts["startup_ns"]})
+        self.assertEqual(profile.totals("launches", "gpu_idle_ns"), (0, 0))
+        self.assertGreaterEqual(parts["busy_ns"], NAP_NS)
 
     def test_a_handler_may_pause_and_resume_at_any_moment(self):
         self.assertEqual(waits("signals").result.stdout, "done\n")
