@@ -223,22 +223,10 @@ void range_list_clear(struct range_list *list)
     unresolve_from(list, 0);
 }
 
-/* The set of the ranges before `place`. */
-static uint32_t rest_at(const struct range_list *list, enum set_use use, uint32_t place)
-{
-    return place ? list->ranges[place - 1].sets[use] : (uint32_t)list->bases[use];
-}
-
-/* Another set of the same process. */
-static uint64_t rebased(uint64_t base, uint32_t set)
-{
-    return cct_halves((uint32_t)(base >> 32U), set);
-}
-
 static uint32_t tally_set_with(struct range_list *list, const struct set_request *request,
                                uint32_t rest, const struct open_range *range)
 {
-    uint64_t owned_rest = rebased(request->base, rest);
+    uint64_t owned_rest = cct_halves((uint32_t)(request->base >> 32U), rest);
     struct recent_set *recent = &list->recent[recent_index(owned_rest, range->key)];
     if (recent->rest == owned_rest && recent->key == range->key)
         return recent->set;
@@ -264,7 +252,7 @@ static void resolve_next(struct range_list *list, const struct set_request *requ
 {
     uint32_t place = list->resolved[request->use]++;
     struct open_range *range = &list->ranges[place];
-    uint32_t rest = rest_at(list, request->use, place);
+    uint32_t rest = place ? range[-1].sets[request->use] : (uint32_t)request->base;
     bool repeats = place >= EXACT_DEPTH && find_namesake(list, place, range->key);
     range->last_in_set = repeats ? range[-1].last_in_set : place;
     range->sets[request->use] = repeats ? rest : set_with(list, request, rest, range);
@@ -292,14 +280,4 @@ uint32_t range_list_resolve_alone(struct range_list *list, const struct set_requ
                                   uint32_t place)
 {
     return set_with(list, request, (uint32_t)request->base, &list->ranges[place]);
-}
-
-void range_list_adopt(struct range_list *list, uint32_t place)
-{
-    const struct open_range *range = &list->ranges[place];
-    uint64_t rest = rebased(list->bases[SET_OF_WORK], rest_at(list, SET_OF_WORK, place));
-    if (range->last_in_set == place)
-        list->recent[recent_index(rest, range->key)] =
-            (struct recent_set){rest, range->key, range->sets[SET_OF_WORK]};
-    list->resolved[SET_OF_TALLY] = MIN(list->resolved[SET_OF_TALLY], place);
 }

@@ -35,6 +35,8 @@ struct open_range {
     bool is_tallied;
     /* Its tally is not that of its own name and nesting, and no operation has come in it yet. */
     bool has_stand_in;
+    /* One has come, and its tally is now that of the operation's set. */
+    bool is_replaced;
     struct range_tally *tally;
     int64_t tallied_ns;
 };
@@ -94,8 +96,5 @@ uint32_t range_list_resolve(struct range_list *list, const struct set_request *r
 /* The base with one range alone. */
 uint32_t range_list_resolve_alone(struct range_list *list, const struct set_request *request,
                                   uint32_t place);
-
-/* Has tallies use the set that operations have for this range. They must have resolved it. */
-void range_list_adopt(struct range_list *list, uint32_t place);
 
 #endif

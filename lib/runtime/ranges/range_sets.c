@@ -16,19 +16,10 @@ enum {
     FULL_EIGHTHS = 12,
 };
 
-/* Views fold so many numbers anyway, but have nothing to put in place of a lost word. */
-enum {
-    REPLACEMENTS_FOR_NUMBERS = 1 << 15,
-    MAX_REPLACEMENTS = 1 << 19,
-};
-
 /* What ranges have added to the profile. */
 struct usage {
     _Atomic uint32_t sets[SET_USES];
     _Atomic uint32_t rows[SET_USES];
-    _Atomic uint32_t replacements;
-    /* A tally has had to give up more than numbers. */
-    _Atomic bool has_other_tallies;
 };
 
 PROCESS_LOCAL(struct usage, usage)
@@ -56,10 +47,8 @@ static uint32_t eighths_for(enum name_use use)
 
 static void count_loss(enum set_use use)
 {
-    if (use == SET_OF_TALLY) {
-        usage()->has_other_tallies = true;
+    if (use == SET_OF_TALLY)
         return;
-    }
     process_lose(CCT_LOSS_RANGE_ERRORS, 1);
     WARN_ONCE("NVTX ranges or marks have too many different names or different nestings; further "
               "ones are recorded with " ANY_NUMBER " or " OTHER_NAME " in their place");
@@ -109,8 +98,7 @@ __attribute__((noinline)) static struct stored_name admit(struct thread *thread,
     char room[RANGE_NAME_SIZE];
     struct cct_writer *writer = thread_writer(thread);
     struct admitted_name admitted = range_name_admit(use, eighths_for(use), name, room);
-    /* A tally's name that was kept before has lost only its numbers. */
-    if (admitted.is_loss && !(use == NAME_OF_TALLY && admitted.is_kept))
+    if (admitted.is_loss)
         count_loss(set_use_of(use));
     struct cct_text own = admitted.is_kept ? cct_writer_string(writer, name) : (struct cct_text){0};
     bool is_whole = admitted.text == name;
@@ -122,18 +110,13 @@ __attribute__((noinline)) static struct stored_name admit(struct thread *thread,
     return (struct stored_name){id, is_whole};
 }
 
-static struct cache_key key_of(const char *name, enum name_use use)
-{
-    uint32_t eighths = eighths_for(use);
-    uint32_t era = eighths >= CRAMMED_EIGHTHS ? 2 : eighths >= OVERCROWDED_EIGHTHS;
-    return (struct cache_key){cct_hash_string(0, name), cct_halves(use, era)};
-}
-
 static struct stored_name name_of(struct thread *thread, const char *name, enum name_use use)
 {
     if (!name[0])
         return (struct stored_name){0, true};
-    struct cache_key key = key_of(name, use);
+    uint32_t eighths = eighths_for(use);
+    uint32_t era = eighths >= CRAMMED_EIGHTHS ? 2 : eighths >= OVERCROWDED_EIGHTHS;
+    struct cache_key key = {cct_hash_string(0, name), cct_halves(use, era)};
     const struct cct_map_value *known = find_cached(thread, name, &key);
     return known ? (struct stored_name){known->id, known->extra} : admit(thread, name, use, key);
 }
@@ -208,25 +191,13 @@ uint32_t range_set_with(struct thread *thread, uint32_t rest, enum cct_attribute
     return set ? set : leave_out(rest);
 }
 
-/* The set that this thread's operations have had in that range, or 0. */
-static uint32_t set_of_work(struct thread *thread, struct cct_attribute range, const char *name)
-{
-    struct cache_key key = key_of(name, NAME_OF_RANGE);
-    const struct cct_map_value *known = find_cached(thread, name, &key);
-    range.value |= known ? known->id : 0;
-    return known ? known_set(thread, range) : 0;
-}
-
 uint32_t range_set_for_tally(struct thread *thread, uint32_t rest, enum cct_attribute_kind kind,
                              const char *domain, const char *name)
 {
-    struct cct_attribute range = {rest, kind, cct_halves(store_text(thread, domain).id, 0)};
-    uint32_t set = set_of_work(thread, range, name);
-    if (set)
-        return set;
+    cct_string upper = store_text(thread, domain).id;
     struct stored_name stored = name_of(thread, name, NAME_OF_TALLY);
-    range.value |= stored.id;
-    set = is_named(range, domain, name) ? find_set(thread, SET_OF_TALLY, range) : 0;
+    struct cct_attribute range = {rest, kind, cct_halves(upper, stored.id)};
+    uint32_t set = is_named(range, domain, name) ? find_set(thread, SET_OF_TALLY, range) : 0;
     if (!set)
         return leave_out(rest) | STAND_IN;
     return stored.is_whole ? set : set | STAND_IN;
@@ -239,8 +210,6 @@ uint32_t range_set_admitted(struct thread *thread, uint32_t rest, enum cct_attri
     struct cct_attribute range = {rest, kind, cct_halves(upper, store_text(thread, name).id)};
     if (!is_named(range, domain, name))
         return leave_out(rest);
-    if (strstr(name, OTHER_NAME))
-        count_loss(SET_OF_TALLY);
     bool is_new = !cct_writer_known(thread_writer(thread), CCT_ATTRIBUTES, &range);
     uint32_t set = add_set(thread, range);
     usage()->sets[SET_OF_TALLY] += is_new && set;
@@ -274,12 +243,4 @@ uint32_t range_set_for_new_tally(struct thread *thread, uint32_t set)
 void range_set_count_tally(void)
 {
     usage()->rows[SET_OF_TALLY]++;
-}
-
-bool range_set_take_replacement(void)
-{
-    bool has_room = usage()->replacements <
-                    (usage()->has_other_tallies ? MAX_REPLACEMENTS : REPLACEMENTS_FOR_NUMBERS);
-    usage()->replacements += has_room;
-    return has_room;
 }

@@ -46,7 +46,4 @@ void range_set_count_row(uint32_t set);
 uint32_t range_set_for_new_tally(struct thread *thread, uint32_t set);
 void range_set_count_tally(void);
 
-/* Takes the room for a tally that replaces a stand-in. False if there is none. */
-bool range_set_take_replacement(void);
-
 #endif

@@ -8,7 +8,9 @@
 #include <sys/param.h>
 
 enum {
-    MAX_EARLY_TALLIES = 1 << 16
+    MAX_EARLY_TALLIES = 1 << 16,
+    /* More than the rows that operations inside ranges can have. */
+    MAX_REPLACEMENTS = 1 << 20,
 };
 
 /* The lists grow only at their heads. */
@@ -16,6 +18,7 @@ struct all_tallies {
     struct range_tally *_Atomic newest;
     struct range_tally *_Atomic newest_early;
     _Atomic uint32_t early_count;
+    _Atomic uint32_t replacements;
     _Atomic bool has_news;
 };
 
@@ -171,8 +174,10 @@ struct range_tally *range_tally_replace(struct range_tally *stand_in, struct thr
     enum cct_attribute_kind kind = stand_in->is_started ? CCT_STARTED_RANGE : CCT_PUSHED_RANGE;
     const struct cct_map_value *known = cct_map_find(&tallies_of(thread)->by_set, set, kind);
     struct range_tally *tally = known ? known->pointer : NULL;
-    if (!tally && range_set_take_replacement())
+    if (!tally && all()->replacements < MAX_REPLACEMENTS) {
         tally = add_tally(tallies_of(thread), thread, set, kind);
+        all()->replacements += tally != NULL;
+    }
     if (!tally || tally == stand_in)
         return stand_in;
     backdate(stand_in, now_ns, now_ns - opened_ns, -1);

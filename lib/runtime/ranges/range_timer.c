@@ -66,6 +66,8 @@ static void follow(struct range_timer *timer, const struct range_change *change)
         range->tallied_ns = list->changed_ns;
         range_tally_open(innermost, list->changed_ns);
     }
+    if (!innermost && list->count > 0 && list->ranges[list->count - 1].is_replaced)
+        innermost = list->ranges[list->count - 1].tally;
     if (!innermost && list->count > 0)
         innermost = tally_of(timer, change, set_at(list, change, list->count - 1));
     timer->innermost = innermost;
@@ -88,10 +90,8 @@ void range_timer_replace_stand_ins(struct range_timer *timer, const struct set_r
         uint32_t set = range_list_resolve(list, work, count);
         range->tally =
             range_tally_replace(stand_in, work->thread, set, range->tallied_ns, list->changed_ns);
-        if (range->tally == stand_in)
-            continue;
-        range_list_adopt(list, count - 1);
-        if (count == list->count && timer->innermost) {
+        range->is_replaced = range->tally != stand_in;
+        if (range->is_replaced && count == list->count && timer->innermost) {
             range_tally_leave(timer->innermost, list->changed_ns, 0);
             timer->innermost = range->tally;
             range_tally_enter(timer->innermost, list->changed_ns);

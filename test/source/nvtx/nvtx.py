@@ -208,7 +208,7 @@ class Bounds(unittest.TestCase):
         profile = run("new_nestings", 300_000)
         self.assertRegex(profile.result.stderr, "^gpucct: [^\n]*different nestings[^\n]*\n$")
         self.assertEqual(profile.totals("syncs"), (300_000,))
-        self.assertLess(size(profile), 32e6)
+        self.assertLess(size(profile), 48e6)
 
 
 class Reading(unittest.TestCase):

@@ -148,7 +148,6 @@ static void crowd(void)
     }
 }
 
-/* Each of three nestings is opened twice, and only the first time around an operation. */
 static void amid_a_crowd(void)
 {
     crowd();
@@ -157,8 +156,7 @@ static void amid_a_crowd(void)
         nvtxRangePushA("load weights");
         nvtxRangePushA("step 39999");
         usleep(NAP_US);
-        if (i == 0)
-            operation();
+        operation();
         nvtxRangePop();
         nvtxRangePop();
         nvtxRangeEnd(id);
@@ -169,6 +167,28 @@ static void amid_a_later_crowd(void)
 {
     operation();
     amid_a_crowd();
+}
+
+/* Far more nestings than tallies have room for, with work in each layer and none in the log. */
+static void training(void)
+{
+    operation();
+    for (int step = 0; step < 3000; step++) {
+        char name[32];
+        snprintf(name, sizeof name, "epoch %d", step / 100);
+        nvtxRangePushA(name);
+        snprintf(name, sizeof name, "step %d", step % 100);
+        nvtxRangePushA(name);
+        for (int layer = 0; layer < 24; layer++) {
+            snprintf(name, sizeof name, "layer %d", layer);
+            nvtxRangePushA(name);
+            operation();
+            nvtxRangePop();
+        }
+        without_work("log");
+        nvtxRangePop();
+        nvtxRangePop();
+    }
 }
 
 /* 90,000 nestings of 300 names. */
@@ -295,6 +315,7 @@ int main(int argc, char **argv)
                                                 SCENARIO(amid_a_crowd),
                                                 SCENARIO(amid_a_later_crowd),
                                                 SCENARIO(amid_nestings),
+                                                SCENARIO(training),
                                                 SCENARIO(changing_threads),
                                                 {0}};
     argument = argc > 2 ? argv[2] : NULL;

@@ -1,5 +1,6 @@
 """A range's own count and time on the host. Sleeps bound times from below, and the program's clock from above."""
 
+import collections
 import functools
 import json
 import signal
@@ -113,7 +114,7 @@ class Times(unittest.TestCase):
                 profile = run(*words)
                 found = hosts(profile, "--all")
                 self.assertEqual((profile.result.stderr, profile.losses()), ("", {}))
-                self.assertEqual([n for x, n in profile.folded("syncs", "--ranges").items() if x.startswith(";".join(names))], [1])
+                self.assertEqual([n for x, n in profile.folded("syncs", "--ranges").items() if x.startswith(";".join(names))], [2])
                 for depth in 1, 2, 3:
                     host = found["".join(names[:depth])]
                     self.assertEqual((host["count"], host["open"], host["ns"] >= 2 * NAP_NS), (2, 0, True))
@@ -121,6 +122,12 @@ class Times(unittest.TestCase):
                 self.assertTrue(all(x["count"] >= 0 and x["ns"] >= 0 and x["open"] == 0 for x in found.values()))
                 self.assertLessEqual(profile.totals("gpu_range_ns")[0], profile.json()["wall_ns"])
                 self.assertLess(rows(profile), 30_000)
+
+    def test_ranges_with_work_keep_their_counts_when_tallies_run_out_of_room(self):
+        found = collections.Counter()
+        for path, count in counts(run("training")).items():
+            found[path[path.rindex("["):]] += count
+        self.assertEqual([found[x] for x in ("[log]", *(f"[layer {i}]" for i in range(24)))], [3000] * 25)
 
     def test_threads_that_come_and_go_add_no_rows(self):
         few, many = run("changing_threads", 1), run("changing_threads", 30)
