@@ -40,7 +40,7 @@ static bool write_page(FILE *out, const struct export_request *request, struct c
 
 const struct exporter html_exporter = {
     .name = "html",
-    .summary = "a page for a browser: flame graph, tables, source, idle time, advice",
+    .summary = "a web page: flame graph, tables, source, idle time, advice",
     .kind.signature = "<!DOCTYPE html>\n<!-- A gpucct profile.",
     .ending = "</script>\n</body>\n</html>\n",
     .suffix = ".html",
