@@ -171,9 +171,29 @@ START_TEST(small_side_branches_give_way_to_a_fork_below_them)
 }
 END_TEST
 
+START_TEST(only_a_small_tree_spends_lines_on_what_cannot_matter)
+{
+    struct work list[MAX_PATHS + 1] = {{"main hot", "k", 1, .device_ns = 9000},
+                                       {"main warm", "k", 1, .device_ns = 900},
+                                       {"main tiny", "k", 1, .device_ns = 2},
+                                       {"main least", "k", 1, .device_ns = 1}};
+    ck_assert_str_eq(names_on(made_tree(list, FINISHED), ROOM_FOR_ALL_LARGE),
+                     "main hot cudaLaunchKernel k warm cudaLaunchKernel k tiny cudaLaunchKernel k "
+                     "least cudaLaunchKernel k ");
+    char paths[MAX_PATHS][sizeof "main f4294967295"];
+    for (uint32_t i = 4; i < MAX_PATHS; i++) {
+        snprintf(paths[i], sizeof paths[i], "main f%u", i);
+        list[i] = (struct work){paths[i], "k", 1, .device_ns = 1};
+    }
+    ck_assert_str_eq(names_on(made_tree(list, FINISHED), ROOM_FOR_ALL_LARGE),
+                     "main hot cudaLaunchKernel k warm cudaLaunchKernel k colder ");
+}
+END_TEST
+
 void add_outline_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, no_large_branch_is_hidden_while_a_chain_has_frames, 0, SEEDS);
     tcase_add_test(tests, a_shortened_chain_keeps_its_ends_and_the_programs_own_lines);
     tcase_add_test(tests, small_side_branches_give_way_to_a_fork_below_them);
+    tcase_add_test(tests, only_a_small_tree_spends_lines_on_what_cannot_matter);
 }

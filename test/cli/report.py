@@ -120,6 +120,16 @@ class Screen(unittest.TestCase):
             self.assertIn(name, profile.text("--view", view))
             self.assertIn("run<...>", profile.text("--view", view, env={"COLUMNS": 80}))
 
+    def test_a_shortened_name_is_not_taken_for_a_hidden_one(self):
+        kinds = {"pair<double>": 40, "pair<float>": 30, "double": 1, "float": 1}
+        calls = "".join(f"for (int i = 0; i < {n}; i++) run<{x}, {', '.join(['unsigned long'] * 6)}>();" for x, n in kinds.items())
+        profile = compiled("template <class> struct pair {};\ntemplate <class...> void run() { operation(); }\n"
+                           f"int main() {{ {calls} }}")
+        for view in "tree", "flat":
+            text = profile.text("--view", view, env={"COLUMNS": 80, "LINES": 1})
+            self.assertIn("run<...> [pair double]", text)
+            self.assertNotIn("[double]", text)
+
     def test_a_run_of_unnamed_frames_is_one_line(self):
         profile = compiled("void c() { operation(); } void b() { c(); } void a() { b(); } int main() { a(); }", "-s")
         unnamed = [x for x in rows(profile.text("--all")) if "+0x" in x]

@@ -16,6 +16,7 @@
 #include <uniwidth.h>
 
 #define ANONYMOUS "(anonymous namespace)::"
+#define STANDARD "std::"
 
 enum {
     DEFAULT_WIDTH = 80,
@@ -25,6 +26,8 @@ enum {
     READABLE_NAME = 48,
     /* What is left of a name beside the words that tell it from others. */
     LEAST_STEM = 10,
+    /* Telling them apart takes time by the square of their number. */
+    MOST_LOOKALIKES = 200,
 };
 
 /* All 0 unless standard output is a terminal. */
@@ -59,6 +62,32 @@ size_t text_height(void)
 {
     size_t height = stated_size("LINES", window_size().ws_row);
     return height ? height : DEFAULT_HEIGHT;
+}
+
+bool text_has_height(void)
+{
+    return stated_size("LINES", window_size().ws_row) > 0;
+}
+
+size_t text_rows(size_t columns)
+{
+    return text_has_width() && columns ? (columns - 1) / text_width() + 1 : 1;
+}
+
+size_t text_word_length(const char *text)
+{
+    size_t plain = strcspn(text, " ");
+    if (strcspn(text, "<(") > plain || text_has_width())
+        return plain;
+    size_t level = 0;
+    const char *at = text;
+    for (; *at && (level > 0 || *at != ' '); at++) {
+        if (cct_starts_with(at, ANONYMOUS))
+            at += strlen(ANONYMOUS) - 1;
+        level += *at == '<' && at != text;
+        level -= *at == '>' && level > 0;
+    }
+    return level ? plain : (size_t)(at - text);
 }
 
 size_t text_columns(const char *text)
@@ -125,7 +154,7 @@ void write_short_name(FILE *out, const char *name, size_t width)
 
 const char *short_name(struct string_pool *strings, const char *name, size_t width)
 {
-    char *shorter = shorten(name, width);
+    char *shorter = text_has_width() ? shorten(name, width) : NULL;
     const char *kept = shorter ? pool_raw(strings, shorter) : name;
     free(shorter);
     return kept;
@@ -133,7 +162,20 @@ const char *short_name(struct string_pool *strings, const char *name, size_t wid
 
 void print_short_name(const char *name, size_t width)
 {
-    write_short_name(stdout, name, width);
+    if (text_has_width())
+        write_short_name(stdout, name, width);
+    else
+        fputs(name, stdout);
+}
+
+/* Spares most names the shortening: those that begin otherwise, with nothing that it would drop. */
+static bool may_shorten_to(const char *name, const char *shorter)
+{
+    size_t same = 0;
+    while (name[same] && name[same] == shorter[same])
+        same++;
+    return !shorter[same] || shorter[same] == ELLIPSIS[0] || name[same] == ANONYMOUS[0] ||
+           cct_starts_with(name, AUTOGRAD_NAMESPACE);
 }
 
 /* Moves to the front, each once, the names that are shortened as `name` is; returns how many. */
@@ -141,7 +183,9 @@ static size_t keep_lookalikes(const char *name, size_t width, const char **names
 {
     char *own = shorten(name, width);
     size_t kept = 0;
-    for (size_t i = 0; own && i < count; i++) {
+    for (size_t i = 0; own && i < count && kept < MOST_LOOKALIKES; i++) {
+        if (!may_shorten_to(names[i], own))
+            continue;
         size_t earlier = 0;
         while (earlier < kept && strcmp(names[earlier], names[i]) != 0)
             earlier++;
@@ -188,6 +232,8 @@ static struct short_text telling_words(const char *name, const char **names, siz
         const char *space = used && start == end ? "" : " ";
         for (end = at + strspn(name + at, " ,*&-"); is_in_word(name[end]) || name[end] == ':';)
             end++;
+        if (end > start + strlen(STANDARD) && cct_starts_with(name + start, STANDARD))
+            start += strlen(STANDARD);
         if (used + 1 + end - start >= sizeof words.text)
             return (struct short_text){""};
         if (end > start)
@@ -201,7 +247,7 @@ void print_distinct_name(const char *name, size_t width, const char **names, siz
 {
     /* A short name may be given no more room than it takes. */
     count = keep_lookalikes(name, MAX(width, LEAST_STEM), names, count);
-    if (count < 2) {
+    if (count < 2 || !text_has_width()) {
         print_short_name(name, width);
         return;
     }
@@ -213,7 +259,8 @@ void print_distinct_name(const char *name, size_t width, const char **names, siz
     for (size_t i = 0; i < count; i++) {
         int order = strcmp(names[i], name);
         rank += order < 0;
-        tells &= order == 0 || strcmp(telling_words(names[i], names, count).text, words.text) != 0;
+        if (tells && order != 0)
+            tells = strcmp(telling_words(names[i], names, count).text, words.text) != 0;
     }
     if (!tells)
         snprintf(mark, sizeof mark, " #%u", rank);

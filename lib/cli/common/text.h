@@ -14,16 +14,25 @@ size_t text_width(void);
 bool text_has_width(void);
 /* LINES, else the terminal's height, else 50. */
 size_t text_height(void);
+/* False for a file or a pipe, unless LINES is set. */
+bool text_has_height(void);
 size_t text_columns(const char *text);
+/* How many lines of the screen a line of so many columns takes. */
+size_t text_rows(size_t columns);
+/* The bytes up to where a line may be broken. In a file or a pipe that is never inside a name. */
+size_t text_word_length(const char *text);
 
-/* Prints `name` in at most `width` columns: without template arguments, then without its middle. */
-void print_short_name(const char *name, size_t width);
+/* Writes `name` in at most `width` columns: without template arguments, then without its middle. */
 void write_short_name(FILE *out, const char *name, size_t width);
+
+/* The same for standard output, where a name stays whole unless `text_has_width`. */
+void print_short_name(const char *name, size_t width);
 const char *short_name(struct string_pool *strings, const char *name, size_t width);
 
 /*
  * The same, but if another of `names` would look the same, adds the words in which they differ, or
- * else a number. `names` includes `name`, and is overwritten.
+ * else a number. `names` includes `name`, and is overwritten. Those that are shown come first,
+ * and then those that are left out.
  */
 void print_distinct_name(const char *name, size_t width, const char **names, size_t count);
 

@@ -76,9 +76,10 @@ static bool has_lead(const struct view *view, const struct reading_options *opti
 static bool print_view(struct report *report, struct tree *tree, const struct view *view,
                        const struct reading_options *options, bool json)
 {
-    if (!json && !print_summary(report, has_lead(view, options, json)))
+    struct lead lead = {0};
+    if (has_lead(view, options, json) && !lead_find(&lead, report))
         return false;
-    if (!arrange(tree, view, report->depth))
+    if (!arrange(tree, view, report->depth) || (!json && !print_summary(report, view, &lead)))
         return false;
     return json ? json_report(report, view) : report->run->leaves.count == 1 || view->print(report);
 }
@@ -92,7 +93,8 @@ static int print_report(struct reading *reading, const struct view *view,
     if (!run_has_metric(run, view->count_metric, &error))
         return complain("%s", error.text);
     struct tree tree = call_paths_take_tree(&reading->paths);
-    struct report report = {&tree, reading->metric, fold->folding.all, fold->depth, run, &error, 0};
+    struct report report = {&tree, reading->metric, fold->folding.all, fold->depth,
+                            run,   .error = &error};
     if (!report.metric)
         report.metric = run_total(run, view->time_metric) ? view->time_metric : view->count_metric;
     int status = fold_or_explain(&tree, &tree, fold) ? 0 : EXIT_BAD_USAGE;

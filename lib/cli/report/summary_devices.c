@@ -4,7 +4,6 @@
 #include "lib/analysis/run/devices.h"
 #include "lib/analysis/run/utilisation.h"
 #include "lib/cli/common/text.h"
-#include "lib/cli/report/summary_lines.h"
 
 #include <langinfo.h>
 #include <stdlib.h>
@@ -14,23 +13,22 @@
 enum {
     /* Of more than LISTED_DEVICES, so many of the busiest are listed, and then the idlest. */
     BUSIEST_DEVICES = 3,
-    LEAST_NAME_WIDTH = 12,
     SHORTEST_STRIP = 8,
     LONGEST_STRIP = 64,
 };
 
 #define DEVICE_ROW "%-8s %10s  %10s  %9s  %-8.*s  "
 
-static void print_wall(struct report *report)
+static void print_wall(const struct summary *summary)
 {
-    const struct run_wall *wall = &report->run->wall;
-    struct string_pool *strings = &report->run->strings;
+    const struct run_wall *wall = &summary->report->run->wall;
+    struct string_pool *strings = &summary->report->run->strings;
     const char *words = wall->is_lower_bound ? "at least" : "";
     if (wall->elapsed_ns > wall->ns)
         words = pool_format(strings, "%s%swithout %s of pauses", words, words[0] ? ", " : "",
                             human_value(wall->elapsed_ns - wall->ns, CCT_UNIT_NANOSECONDS).text);
     if (wall->ns > 0)
-        summary_line(report, "wall", human_value(wall->ns, CCT_UNIT_NANOSECONDS).text, words);
+        summary_line(summary, "wall", human_value(wall->ns, CCT_UNIT_NANOSECONDS).text, words);
 }
 
 static struct short_text label_of(const struct run_device *device)
@@ -40,20 +38,14 @@ static struct short_text label_of(const struct run_device *device)
     return label;
 }
 
-static void end_with_name(struct report *report, const char *name, int used)
-{
-    print_short_name(name, (size_t)MAX((int)text_width() - used, LEAST_NAME_WIDTH));
-    summary_end(report);
-}
-
 /* The totals say the rest. The UUID is not shortened, so that it can be pasted. */
-static void print_only_device(struct report *report, const struct run_device *device)
+static void print_only_device(const struct summary *summary, const struct run_device *device)
 {
-    const char *description = device_description(report->run, device);
+    const char *description = device_description(summary->report->run, device);
     if (description[0] || device->uuid[0])
-        end_with_name(
-            report, description,
-            printf("%-8s %s  ", label_of(device).text, device->uuid[0] ? device->uuid : "no UUID"));
+        summary_end_with_name(summary, description,
+                              (size_t)fprintf(summary->out, "%-8s %s  ", label_of(device).text,
+                                              device->uuid[0] ? device->uuid : "no UUID"));
 }
 
 static struct short_text busy_text(const struct run *run, struct device_busy busy)
@@ -75,71 +67,74 @@ static struct short_text work_text(const struct run *run, const struct run_devic
     return ns ? human_value(ns, CCT_UNIT_NANOSECONDS) : (struct short_text){"-"};
 }
 
-static void print_device(struct report *report, const struct run_device *device)
+static void print_device(const struct summary *summary, const struct run_device *device)
 {
-    struct run *run = report->run;
-    int used = printf(DEVICE_ROW, label_of(device).text, work_text(run, device).text,
-                      human_count(device->values[CCT_M_OPERATIONS]).text,
-                      human_value(device->peak_bytes, CCT_UNIT_BYTES).text, SHORT_UUID_LENGTH,
-                      device->uuid[0] ? device->uuid : "none");
+    struct run *run = summary->report->run;
+    int used = fprintf(summary->out, DEVICE_ROW, label_of(device).text, work_text(run, device).text,
+                       human_count(device->values[CCT_M_OPERATIONS]).text,
+                       human_value(device->peak_bytes, CCT_UNIT_BYTES).text, SHORT_UUID_LENGTH,
+                       device->uuid[0] ? device->uuid : "none");
     const char *description = device_description(run, device);
-    end_with_name(report, description[0] ? description : "unknown", used);
+    summary_end_with_name(summary, description[0] ? description : "unknown", (size_t)used);
 }
 
-static bool print_extremes(struct report *report, uint32_t count)
+static bool print_extremes(const struct summary *summary, uint32_t count, uint32_t busiest)
 {
-    uint32_t *order = devices_by_work(report->run);
+    uint32_t *order = devices_by_work(summary->report->run);
     if (!order)
         return false;
-    for (uint32_t i = 0; i < BUSIEST_DEVICES; i++)
-        print_device(report, device_at(report->run, order[i]));
-    summary_line(report, "...", human_count(count - BUSIEST_DEVICES - 1).text,
+    for (uint32_t i = 0; i < busiest; i++)
+        print_device(summary, device_at(summary->report->run, order[i]));
+    summary_line(summary, "...", human_count(count - busiest - 1).text,
                  "more, between these and the idlest; --all shows them");
-    print_device(report, device_at(report->run, order[count - 1]));
+    print_device(summary, device_at(summary->report->run, order[count - 1]));
     free(order);
     return true;
 }
 
-static bool print_devices(struct report *report)
+static bool print_devices(const struct summary *summary)
 {
-    uint32_t count = device_count(report->run);
+    uint32_t count = device_count(summary->report->run);
     if (count == 1)
-        print_only_device(report, device_at(report->run, 1));
+        print_only_device(summary, device_at(summary->report->run, 1));
     if (count <= 1)
         return true;
-    printf(DEVICE_ROW "name", "", run_has_busy_time(report->run) ? "busy" : "time", "operations",
-           "own peak", SHORT_UUID_LENGTH, "UUID");
-    summary_end(report);
-    if (!report->all && count > LISTED_DEVICES)
-        return print_extremes(report, count);
+    fprintf(summary->out, DEVICE_ROW "name", "",
+            run_has_busy_time(summary->report->run) ? "busy" : "time", "operations", "own peak",
+            SHORT_UUID_LENGTH, "UUID");
+    summary_end(summary);
+    if (summary->brevity >= BARE_TOTALS && count > BUSIEST_DEVICES)
+        return print_extremes(summary, count, 1);
+    if (!summary->report->all && count > LISTED_DEVICES)
+        return print_extremes(summary, count, BUSIEST_DEVICES);
     for (uint32_t place = 1; place <= count; place++)
-        print_device(report, device_at(report->run, place));
+        print_device(summary, device_at(summary->report->run, place));
     return true;
 }
 
 /* Only a bucket without any work is blank. Where there are no blocks, digits give the tenths. */
-static void print_strip(const struct run *run, uint32_t width)
+static void print_strip(const struct summary *summary, uint32_t width)
 {
     static const char *const blocks[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     static const char tenths[] = ".123456789#";
     bool has_blocks = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
     double shares[LONGEST_STRIP];
-    utilisation_shares(run, 0, shares, width);
-    putchar('|');
+    utilisation_shares(summary->report->run, 0, shares, width);
+    fputc('|', summary->out);
     for (const double *share = shares; share < shares + width; share++) {
         if (*share <= 0)
-            putchar(' ');
+            fputc(' ', summary->out);
         else if (has_blocks)
-            fputs(blocks[MAX((int)(*share * 8 + 0.5), 1) - 1], stdout);
+            fputs(blocks[MAX((int)(*share * 8 + 0.5), 1) - 1], summary->out);
         else
-            putchar(tenths[(int)(*share * 10 + 0.5)]);
+            fputc(tenths[(int)(*share * 10 + 0.5)], summary->out);
     }
-    putchar('|');
+    fputc('|', summary->out);
 }
 
-static void print_busy(struct report *report)
+static void print_busy(const struct summary *summary)
 {
-    struct run *run = report->run;
+    struct run *run = summary->report->run;
     struct device_busy mean = {0};
     uint32_t count = 0;
     for (uint32_t i = 1; i < run->devices.count; i++)
@@ -149,37 +144,37 @@ static void print_busy(struct report *report)
         mean.most_ns += run->devices.at[i].busy.most_ns / count;
         mean.sharers = MAX(mean.sharers, run->devices.at[i].busy.sharers);
     }
-    int used = (int)summary_begin("busy", busy_text(run, mean).text);
-    used += count > 1 ? printf("  mean of %u ", count) : printf("  ");
-    print_strip(run,
+    int used = (int)summary_begin(summary, "busy", busy_text(run, mean).text);
+    used += count > 1 ? fprintf(summary->out, "  mean of %u ", count) : fprintf(summary->out, "  ");
+    print_strip(summary,
                 (uint32_t)MIN(MAX((int)text_width() - used - 2, SHORTEST_STRIP), LONGEST_STRIP));
-    summary_end(report);
+    summary_end(summary);
     if (mean.sharers > 1)
-        summary_line(report, "shared", human_count(mean.sharers).text,
+        summary_line(summary, "shared", human_count(mean.sharers).text,
                      "processes use one device at once: busy time is from the largest to their "
                      "sum, and idle time is an upper bound");
     if (devices_may_be_shared(run))
-        summary_line(report, "shared", "perhaps",
+        summary_line(summary, "shared", "perhaps",
                      "the devices have no UUID, so processes on one host may share one, and count "
                      "each other's work as idle");
     const char *reason = idle_overstated_because(run);
     if (reason && mean.sharers <= 1)
-        summary_line(report, "", "",
+        summary_line(summary, "", "",
                      pool_format(&run->strings, "idle time is an upper bound: %s", reason));
 }
 
-bool print_wall_and_devices(struct report *report)
+bool print_wall_and_devices(const struct summary *summary)
 {
-    print_wall(report);
-    if (!print_devices(report))
+    print_wall(summary);
+    if (!print_devices(summary))
         return false;
-    if (run_has_busy_time(report->run)) {
-        print_busy(report);
-    } else if (report->run->metrics.at[CCT_M_DEVICE_NS].absent) {
-        fputs("device times are absent: the Sanitizer API has none", stdout);
-        summary_end(report);
-    } else if (report->run->metrics.at[CCT_M_BUSY_NS].absent) {
-        summary_line(report, "busy", "absent", "an older gpucct did not record it");
+    if (run_has_busy_time(summary->report->run)) {
+        print_busy(summary);
+    } else if (summary->report->run->metrics.at[CCT_M_DEVICE_NS].absent) {
+        fputs("device times are absent: the Sanitizer API has none", summary->out);
+        summary_end(summary);
+    } else if (summary->report->run->metrics.at[CCT_M_BUSY_NS].absent) {
+        summary_line(summary, "busy", "absent", "an older gpucct did not record it");
     }
     return true;
 }

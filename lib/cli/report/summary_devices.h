@@ -2,8 +2,8 @@
 #ifndef CLI_REPORT_SUMMARY_DEVICES_H
 #define CLI_REPORT_SUMMARY_DEVICES_H
 
-#include "lib/cli/report/common/view.h"
+#include "lib/cli/report/summary_lines.h"
 
-bool print_wall_and_devices(struct report *report);
+bool print_wall_and_devices(const struct summary *summary);
 
 #endif

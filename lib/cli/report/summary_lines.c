@@ -1,33 +1,56 @@
-/* Counts the lines as it prints them, so that the view below can fill the rest of the screen. */
+/* Keeps the summary's lines within the terminal's width. */
 #include "lib/cli/report/summary_lines.h"
 
 #include "lib/cli/common/text.h"
 
 #include <string.h>
+#include <sys/param.h>
 
-size_t summary_begin(const char *label, const char *value)
+enum {
+    LEAST_NAME_WIDTH = 12
+};
+
+size_t summary_begin(const struct summary *summary, const char *label, const char *value)
 {
-    return (size_t)printf("%-*s %*s", LABEL_WIDTH, label, VALUE_WIDTH, value);
+    return (size_t)fprintf(summary->out, "%-*s %*s", LABEL_WIDTH, label, VALUE_WIDTH, value);
 }
 
-void summary_end(struct report *report)
+void summary_end(const struct summary *summary)
 {
-    putchar('\n');
-    report->summary_lines++;
+    fputc('\n', summary->out);
 }
 
-void summary_line(struct report *report, const char *label, const char *value, const char *words)
+void summary_end_with_name(const struct summary *summary, const char *name, size_t used)
 {
-    size_t column = summary_begin(label, value);
+    size_t width = MAX(text_width(), used + LEAST_NAME_WIDTH) - used;
+    fprintf(summary->out, "%s\n", short_name(&summary->report->run->strings, name, width));
+}
+
+void summary_line(const struct summary *summary, const char *label, const char *value,
+                  const char *words)
+{
+    size_t column = summary_begin(summary, label, value);
     for (bool is_first = true; *words; is_first = false) {
-        int length = (int)strcspn(words, " ");
+        int length = (int)text_word_length(words);
         if (!is_first && column + 1 + (size_t)length > text_width()) {
-            summary_end(report);
-            column = summary_begin("", "");
+            summary_end(summary);
+            column = summary_begin(summary, "", "");
             is_first = true;
         }
-        column += (size_t)printf("%s%.*s", is_first ? "  " : " ", length, words);
+        column += (size_t)fprintf(summary->out, "%s%.*s", is_first ? "  " : " ", length, words);
         words += (size_t)length + strspn(words + length, " ");
     }
-    summary_end(report);
+    summary_end(summary);
+}
+
+void summary_item(const struct summary *summary, size_t *column, const char *item)
+{
+    bool is_first = *column < WORDS_COLUMN;
+    if (!is_first && *column + text_columns(item) + strlen(", ,") > text_width()) {
+        fputs(",\n", summary->out);
+        *column = summary_begin(summary, "", "");
+        is_first = true;
+    }
+    fprintf(summary->out, "%s%s", is_first ? "  " : ", ", item);
+    *column += 2 + text_columns(item);
 }

@@ -10,13 +10,39 @@ enum {
     WORDS_COLUMN = LABEL_WIDTH + 1 + VALUE_WIDTH + 2,
 };
 
-/* Begins a line, up to its value's end. Returns the columns used. */
-size_t summary_begin(const char *label, const char *value);
+/* What a low window has taken from the summary. Each includes those before it. */
+enum brevity {
+    IN_FULL,
+    /* The lesser totals share lines, and the view's notes are short. */
+    SHARED_TOTALS,
+    /* Those totals are only counts, and several devices show only their extremes. */
+    BARE_TOTALS,
+    TWO_CAUSES,
+    ONE_CAUSE,
+    /* The lead does not say which view is next. */
+    BRIEFEST,
+};
 
-/* Ends it, and counts it in the report's `summary_lines`. */
-void summary_end(struct report *report);
+/* One try at the summary, which is written to memory until it is known to fit. */
+struct summary {
+    const struct report *report;
+    enum brevity brevity;
+    FILE *out;
+};
+
+/* Begins a line, up to its value's end. Returns the columns used. */
+size_t summary_begin(const struct summary *summary, const char *label, const char *value);
+void summary_end(const struct summary *summary);
+
+/* Ends a line, of which `used` columns are taken, with a name. */
+void summary_end_with_name(const struct summary *summary, const char *name, size_t used);
 
 /* A whole line. The words go on in further lines if they must. */
-void summary_line(struct report *report, const char *label, const char *value, const char *words);
+void summary_line(const struct summary *summary, const char *label, const char *value,
+                  const char *words);
+
+/* Adds to a line's list, which is broken only between items. `column` is where the line has come.
+ */
+void summary_item(const struct summary *summary, size_t *column, const char *item);
 
 #endif

@@ -94,7 +94,7 @@ static void print_rows(const struct report *report, const struct groups *groups,
         if (view_has_whole_names(report))
             fputs(name, stdout);
         else
-            print_name(groups, order, MIN(count, most_lines), row, room);
+            print_name(groups, order, count, row, room);
         putchar('\n');
         shown++;
         lines += 1 + (table->print_below ? table->print_below(report, name) : 0);

@@ -6,10 +6,14 @@
 
 #define MAJOR_SHARE 0.10
 #define NOTABLE_SHARE 0.01
+/* Only a small tree has lines for branches below this. */
+#define LEAST_SHARE 0.005
 
 enum {
     /* The further frames of a chain come after everything else. */
     LONG_CHAIN = 12,
+    /* The most chains of a small tree. */
+    FEW_CHAINS = 24,
 };
 
 /* What a line could be spent on, the most pressing first. */
@@ -46,6 +50,8 @@ struct planner {
     const struct branches *branches;
     /* As for chain_add. */
     double slack;
+    /* No line is spent on a branch below this. */
+    double least_share;
     TABLE_OF(struct shown_chain) chains;
 };
 
@@ -104,7 +110,8 @@ static struct step branch_step(const struct planner *planner, uint32_t index)
     const struct shown_chain *chain = &planner->chains.at[index];
     bool is_first = shows_no_branch(branches, chain);
     bool has_more = branches->links[chain->folded].next_sibling != 0;
-    struct step step = {NEED_MINOR, branch_share(branches, chain->folded), index,
+    double share = branch_share(branches, chain->folded);
+    struct step step = {share < planner->least_share ? NEED_NOTHING : NEED_MINOR, share, index,
                         (uint32_t)is_first + has_more, true};
     if (!chain->folded)
         step.need = NEED_NOTHING;
@@ -128,7 +135,7 @@ static struct step frame_step(const struct planner *planner, uint32_t index)
     double share = branch_share(planner->branches, chain->first);
     bool is_key = chain->room < chain->key_lines;
     struct step step = {NEED_ANY_FRAME, is_key ? share : share / chain->room, index, 1, false};
-    if (chain->room >= chain->length)
+    if (chain->room >= chain->length || (share < planner->least_share && !chain->is_on_hot_path))
         step.need = NEED_NOTHING;
     else if (is_key && (share >= LARGE_SHARE || chain->is_on_hot_path))
         step.need = NEED_LARGE_KEY_LINE;
@@ -166,6 +173,21 @@ static enum need spend_lines(struct planner *planner, uint32_t lines)
     }
 }
 
+/* A tree is small if it has few branches, and the key lines of them all fit. */
+static bool plan_small_tree(struct planner *planner, uint32_t lines)
+{
+    enum need unmet = spend_lines(planner, lines);
+    planner->outline->is_partial = unmet != NEED_NOTHING;
+    if (planner->chains.count - 1 > FEW_CHAINS)
+        return false;
+    for (uint32_t i = 0; i < planner->chains.count; i++) {
+        const struct shown_chain *chain = &planner->chains.at[i];
+        if (chain->folded || chain->room < chain->key_lines)
+            return false;
+    }
+    return true;
+}
+
 /*
  * A deep path with a small side branch at every level takes two lines a level. So while something
  * that matters more than they do has no line, chains go on past ever larger side branches.
@@ -175,15 +197,16 @@ static void plan(struct planner *planner, uint32_t lines)
     static const struct {
         double slack;
         enum need must_meet;
-    } attempts[] = {{0, NEED_NOTABLE_FRAME},
-                    {NOTABLE_SHARE / 10, NEED_NOTABLE_KEY_LINE},
+    } attempts[] = {{NOTABLE_SHARE / 10, NEED_NOTABLE_KEY_LINE},
                     {NOTABLE_SHARE, NEED_LARGE_KEY_LINE},
                     {LARGE_SHARE, NEED_NO_LINE}};
+    if (plan_small_tree(planner, lines))
+        return;
+    planner->outline->is_partial = true;
+    planner->least_share = LEAST_SHARE;
     for (size_t i = 0; i < sizeof attempts / sizeof *attempts; i++) {
         planner->slack = attempts[i].slack;
-        enum need unmet = spend_lines(planner, lines);
-        planner->outline->is_partial = unmet != NEED_NOTHING || planner->slack > 0;
-        if (unmet > attempts[i].must_meet)
+        if (spend_lines(planner, lines) > attempts[i].must_meet)
             return;
     }
 }

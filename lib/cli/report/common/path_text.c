@@ -22,7 +22,8 @@ static size_t print_frame(const struct report *report, const struct node *callee
     const char *place = callee->file ? pool_format(&report->run->strings, "%s:%u",
                                                    basename(callee->file), callee->line)
                                      : "";
-    size_t name_width = report->all ? text_columns(name) : MIN(text_columns(name), NAME_WIDTH);
+    size_t name_width =
+        MIN(text_columns(name), view_has_whole_names(report) ? SIZE_MAX : NAME_WIDTH);
     size_t width = name_width + (place[0] ? 1 + text_columns(place) : 0);
     if (column > indent && column + strlen(CALLED_BY) + width > text_width())
         column = (size_t)printf("\n%*s%s", (int)indent, "", "< ") - 1;
@@ -62,7 +63,7 @@ static unsigned wrap(const char *text, size_t indent, bool prints)
 {
     unsigned lines = 1;
     for (size_t column = indent; *text;) {
-        size_t length = strcspn(text, " ");
+        size_t length = text_word_length(text);
         bool follows = column > indent;
         bool breaks = follows && column + 1 + length > text_width();
         if (prints)

@@ -43,6 +43,9 @@ static const char *describe_slow_starts(const struct report *report,
     int64_t total = run_total(run, report->metric);
     if (!count || (double)ns < LARGE_SHARE * (double)total)
         return NULL;
+    if (report->is_brief)
+        return pool_format(strings, "Slow first launches took %s; --view kernels sets them apart.",
+                           human_value(ns, CCT_UNIT_NANOSECONDS).text);
     const char *name = longest->kernel;
     if (!view_has_whole_names(report))
         name = short_name(strings, name, text_width() / 2);
@@ -117,7 +120,7 @@ static struct notes notes_of(const struct report *report, const struct branches 
 uint32_t tree_note_lines(const struct report *report, const struct branches *branches)
 {
     struct notes notes = notes_of(report, branches, &(struct outline){.is_partial = true});
-    uint32_t lines = 1;
+    uint32_t lines = !report->is_brief;
     for (int i = 0; i < NOTE_COUNT; i++)
         lines += notes.at[i] ? wrapped_lines(notes.at[i], 0) : 0;
     return lines;
@@ -130,7 +133,7 @@ void print_tree_notes(const struct report *report, const struct branches *branch
     for (int i = 0, printed = 0; i < NOTE_COUNT; i++) {
         if (!notes.at[i])
             continue;
-        fputs(printed++ ? "" : "\n", stdout);
+        fputs(printed++ || report->is_brief ? "" : "\n", stdout);
         print_wrapped(notes.at[i], 0);
     }
 }

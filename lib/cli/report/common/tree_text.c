@@ -38,6 +38,8 @@ struct drawing {
     /* What stands beside the values, if that is another metric. */
     const struct run_metric *count_metric;
     const int64_t *counts;
+    /* What a shortened name must not be taken for. */
+    TABLE_OF(struct run_text) names;
     struct glyphs glyphs;
     size_t width;
     /* Whether the branch at each depth has a sibling still to come. */
@@ -122,22 +124,31 @@ static const struct node *node_of(const struct drawing *drawing, uint32_t node)
     return &drawing->report->tree->nodes.at[node];
 }
 
-/* Lines of different branches can look like siblings, so all the lines are compared. */
+/* Hidden names count too: `double` must not stand for complex<double> if one of them has it. */
+static void collect_names(struct drawing *drawing)
+{
+    const outline_lines *lines = &drawing->outline->lines;
+    if (!TABLE_INIT(drawing->names, text))
+        return;
+    for (const struct outline_line *line = lines->at + 1; line < lines->at + lines->count; line++) {
+        table_add(&drawing->names.table, &node_of(drawing, line->node)->name);
+        if (line->end)
+            table_add(&drawing->names.table, &node_of(drawing, line->end)->name);
+    }
+    for (uint32_t node = 1; node < drawing->report->tree->nodes.count; node++)
+        table_add(&drawing->names.table, &node_of(drawing, node)->name);
+}
+
 static void print_name(const struct drawing *drawing, const char *name, size_t width)
 {
     if (drawing->width == SIZE_MAX) {
         fputs(name, stdout);
         return;
     }
-    const outline_lines *lines = &drawing->outline->lines;
-    const char **names = calloc(lines->count, 2 * sizeof *names);
+    const char **names = calloc(drawing->names.count + 1, sizeof *names);
     size_t count = 0;
-    for (uint32_t i = 1; names && i < lines->count; i++) {
-        if (!lines->at[i].is_folded)
-            names[count++] = node_of(drawing, lines->at[i].node)->name;
-        if (lines->at[i].end)
-            names[count++] = node_of(drawing, lines->at[i].end)->name;
-    }
+    for (uint32_t i = 1; names && i < drawing->names.count; i++)
+        names[count++] = drawing->names.at[i].text;
     print_distinct_name(name, width, names, count);
     free(names);
 }
@@ -267,8 +278,11 @@ static void draw(const struct report *report, const struct branches *branches,
     fputs(heading, stdout);
     set_colour(COLOUR_PLAIN);
     putchar('\n');
+    if (drawing.width != SIZE_MAX)
+        collect_names(&drawing);
     for (uint32_t i = 1; i < outline->lines.count; i++)
         print_line(&drawing, &outline->lines.at[i]);
+    table_free(&drawing.names.table);
 }
 
 bool print_outline(const struct report *report, const struct tree_columns *columns,
@@ -291,4 +305,21 @@ bool print_outline(const struct report *report, const struct tree_columns *colum
     outline_free(&outline);
     branches_free(&branches);
     return built;
+}
+
+struct view_size measure_outline(const struct report *report, uint32_t most_rows)
+{
+    struct branches branches;
+    struct outline outline = {0};
+    struct view_size size = {0};
+    struct report brief = *report;
+    brief.is_brief = true;
+    if (branches_build(&branches, (struct branches_request){report->tree, report->metric, false}) &&
+        outline_build(&outline, &branches, most_rows))
+        size = (struct view_size){outline.lines.count - 1,
+                                  HEADING_LINES + tree_note_lines(report, &branches),
+                                  HEADING_LINES + tree_note_lines(&brief, &branches)};
+    outline_free(&outline);
+    branches_free(&branches);
+    return size;
 }

@@ -17,4 +17,7 @@ struct tree_columns {
 bool print_outline(const struct report *report, const struct tree_columns *columns,
                    const char *heading);
 
+/* As in struct view. All 0 when memory is short. */
+struct view_size measure_outline(const struct report *report, uint32_t most_rows);
+
 #endif

@@ -1,21 +1,21 @@
 /* What the views agree on: their room on the screen, and the count beside a value. */
 #include "lib/cli/report/common/view.h"
 
+#include "lib/cli/common/message.h"
 #include "lib/cli/common/text.h"
 
 #include <sys/param.h>
 
 enum {
-    PROMPT_LINES = 1,
     /* Fewer would say nothing, so a very low window scrolls. */
-    LEAST_ROOM = 6,
+    LEAST_ROOM = 4,
     /* Choosing lines, and telling their names apart, takes time by the square of their number. */
     MOST_ROOM = 1000,
 };
 
 uint32_t view_room(const struct report *report, uint32_t other_lines)
 {
-    int64_t room = (int64_t)text_height() - report->summary_lines - other_lines - PROMPT_LINES;
+    int64_t room = (int64_t)screen_lines_left() - report->summary_lines - other_lines;
     return (uint32_t)MIN(MAX(room, LEAST_ROOM), MOST_ROOM);
 }
 

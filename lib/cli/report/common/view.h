@@ -15,6 +15,16 @@ struct report {
     struct cct_error *error;
     /* How many lines stand above the view. It has the rest of the screen. */
     uint32_t summary_lines;
+    /* The window is low, so notes are kept short. */
+    bool is_brief;
+};
+
+/* The lines that a view would use of a screen. */
+struct view_size {
+    uint32_t rows;
+    /* Its heading and notes, in full and if the report `is_brief`. */
+    uint32_t other_lines;
+    uint32_t brief_other_lines;
 };
 
 struct view {
@@ -35,6 +45,8 @@ struct view {
     bool keeps_leaves;
     /* Makes the tree that it shows from the folded one, or is NULL. */
     bool (*arrange)(struct tree *arranged, const struct tree *tree);
+    /* Its size with at most so many rows. Unless this is NULL, the summary makes room for it. */
+    struct view_size (*measure)(const struct report *report, uint32_t most_rows);
 
     /* Each writes to standard output, and is false if it fails. `json` writes only members. */
     bool (*print)(const struct report *report);

@@ -18,8 +18,8 @@ static void print_finding(const struct report *report, const struct finding *fin
                   human_value(finding->ns, CCT_UNIT_NANOSECONDS).text, finding->title);
     if (finding->node) {
         const char *call = operation_words(&report->run->strings, report->tree, finding->node);
-        print_short_name(call, text_width() - print_item_label("call"));
-        putchar('\n');
+        size_t width = text_width() - print_item_label("call");
+        puts(report->all ? call : short_name(&report->run->strings, call, width));
         print_path(report, finding->node, print_item_label("path"));
     }
     if (finding->paths > 1) {

@@ -15,6 +15,7 @@ const struct view callers_view = {
     .time_metric = CCT_M_DEVICE_NS,
     .count_metric = CCT_M_OPERATIONS,
     .arrange = tree_of_callers,
+    .measure = measure_outline,
     .print = print_callers,
     .json = json_tree,
 };

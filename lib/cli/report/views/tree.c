@@ -15,6 +15,7 @@ const struct view tree_view = {
     .time_metric = CCT_M_DEVICE_NS,
     .count_metric = CCT_M_OPERATIONS,
     .leaf_metrics = (const uint32_t[]){CCT_M_DEVICE_NS, CCT_M_OPERATIONS, CCT_M_FAILED_CALLS, 0},
+    .measure = measure_outline,
     .print = print_tree,
     .json = json_tree,
 };
