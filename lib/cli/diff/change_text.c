@@ -4,9 +4,15 @@
 #include "lib/cli/common/colour.h"
 
 #include <math.h>
+#include <string.h>
+#include <sys/param.h>
 
 /* From this growth on, a factor is easier to read. */
 #define LARGEST_PERCENT 900
+
+enum {
+    LEAST_NAME_WIDTH = 10
+};
 
 struct short_text signed_value(int64_t value, enum cct_unit unit)
 {
@@ -40,4 +46,26 @@ void print_values(const char *label, const struct compared_metric *metric, int64
                growth(old, new).text);
     set_colour(COLOUR_PLAIN);
     putchar('\n');
+}
+
+const char *diff_name(const struct diff *diff, const char *name, size_t columns)
+{
+    return diff->all ? name : short_name(diff->strings, name, MAX(columns, LEAST_NAME_WIDTH));
+}
+
+const char *diff_place(const struct diff *diff, const struct node *node)
+{
+    if (!node->file)
+        return "";
+    return pool_format(diff->strings, "  %s:%u",
+                       diff_name(diff, basename(node->file), text_width() / 4), node->line);
+}
+
+void print_two_names(const struct diff *diff, const char *first, const char *between,
+                     const char *second, size_t columns)
+{
+    columns -= MIN(columns, strlen(between));
+    first = diff_name(diff, first, columns - MIN(text_columns(second), columns / 2));
+    printf("%s%s%s", first, between,
+           diff_name(diff, second, columns - MIN(text_columns(first), columns)));
 }

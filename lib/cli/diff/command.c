@@ -39,6 +39,7 @@ static const struct option known[] = {VALUE_OPTION("fail-on", 'f', VALUE_LIST),
                                       {0}};
 
 struct request {
+    struct string_pool *strings;
     const char *paths[SIDES];
     struct reading_options options;
     struct rules rules;
@@ -120,8 +121,8 @@ static bool has_whole_focus(const struct patterns *focus)
 static int judge(const struct comparison *comparison, struct request *request)
 {
     const struct folding *folding = &request->options.fold.folding;
-    struct diff diff = {comparison,   &request->rules,          0,
-                        folding->all, folding->focus.count > 0, NULL};
+    struct diff diff = {comparison, &request->rules, 0, folding->all, folding->focus.count > 0,
+                        NULL,       request->strings};
     if (!find_metric(comparison, &request->options, request->options.metric, false, &diff.metric))
         return EXIT_BAD_USAGE;
     if (request->rules.count > 1 && !has_whole_focus(&folding->focus))
@@ -134,8 +135,8 @@ static int judge(const struct comparison *comparison, struct request *request)
     }
     struct subjects subjects = {0};
     diff.subjects = request->by_subject ? &subjects : NULL;
-    bool shown = (!diff.subjects ||
-                  subjects_build(&subjects, comparison, request->subject_kind, diff.metric)) &&
+    bool shown = (!diff.subjects || subjects_build(&subjects, comparison, request->subject_kind,
+                                                   diff.metric, !request->json)) &&
                  (request->json ? json_diff : print_diff)(&diff);
     subjects_free(&subjects);
     return shown || ferror(stdout) ? status_of(request) : complain("out of memory");
@@ -240,7 +241,7 @@ static int parse_and_compare(struct request *request, struct arguments *argument
 
 static int diff_run(struct arguments *arguments)
 {
-    struct request request = {0};
+    struct request request = {.strings = &arguments->texts};
     int status = LIST_INIT(request.rules) ? parse_and_compare(&request, arguments)
                                           : complain("out of memory");
     rules_free(&request.rules);

@@ -102,6 +102,9 @@ static json_t *json_of_subjects(const struct subjects *subjects)
                 info.is_absent[side] |= is_typical && row->values[column][side] == 0;
             item = with_column(item, &info, row->values[column]);
         }
+        if (subject_has_slow_start(row))
+            item = with_values(item, "slow_first_ns", row->slow_first_ns[OLD],
+                               row->slow_first_ns[NEW]);
         list = json_with_item(list, item);
     }
     return list;

@@ -14,6 +14,8 @@ struct diff {
     bool is_focused;
     /* NULL for the view of paths. */
     const struct subjects *subjects;
+    /* For texts that are made while printing. */
+    struct string_pool *strings;
 };
 
 bool print_diff(const struct diff *diff);

@@ -5,11 +5,13 @@
 #include <string.h>
 #include <sys/param.h>
 
+#define GOES_ON "  ..."
+
 enum {
     SHOWN_LOOKALIKES = 4,
     MOST_FRAMES = 8,
+    /* Fewer are shown only where not even one path would fit. */
     LEAST_FRAMES = 3,
-    NAME_WIDTH = 48,
 };
 
 /* The same functions measure and print, so that the two agree. Each gives its number of lines. */
@@ -20,20 +22,16 @@ struct layout {
     bool prints;
 };
 
-static void print_place(const struct node *node)
+static void print_caller(const struct diff *diff, const struct tree *tree, uint32_t callee)
 {
+    const struct node *node = &tree->nodes.at[callee];
+    const char *place = diff_place(diff, node);
+    size_t used = strlen(INDENT "  in " GOES_ON) + text_columns(place);
+    printf("\n" INDENT "  in %s", diff_name(diff, tree->nodes.at[node->parent].name,
+                                            text_width() - MIN(used, text_width())));
     set_colour(COLOUR_PLACE);
-    if (node->file)
-        printf("  %s:%u", basename(node->file), node->line);
+    fputs(place, stdout);
     set_colour(COLOUR_PLAIN);
-}
-
-static void print_name(const struct diff *diff, const char *name)
-{
-    if (diff->all || !text_has_width())
-        fputs(name, stdout);
-    else
-        print_short_name(name, MAX(NAME_WIDTH, text_width() - NAME_WIDTH));
 }
 
 /* The GPU call first, and then each caller with its line, as a debugger prints a stack. */
@@ -44,21 +42,15 @@ static uint32_t put_path(const struct layout *layout, const struct tree *tree, u
     while (nodes[call].kind > NODE_API && nodes[nodes[call].parent].kind >= NODE_API)
         call = nodes[call].parent;
     if (layout->prints)
-        print_name(layout->diff, nodes[call].name);
-    if (layout->prints && call != end) {
-        putchar(' ');
-        print_name(layout->diff, nodes[end].name);
-    }
+        print_two_names(layout->diff, nodes[call].name, call != end ? " " : "",
+                        call != end ? nodes[end].name : "", text_width() - strlen(INDENT));
     uint32_t lines = 1;
     for (; nodes[call].parent && lines <= layout->frames; call = nodes[call].parent, lines++) {
-        if (!layout->prints)
-            continue;
-        fputs("\n" INDENT "  in ", stdout);
-        print_name(layout->diff, nodes[nodes[call].parent].name);
-        print_place(&nodes[call]);
+        if (layout->prints)
+            print_caller(layout->diff, tree, call);
     }
     if (layout->prints)
-        puts(nodes[call].parent ? "  ..." : "");
+        puts(nodes[call].parent ? GOES_ON : "");
     return lines;
 }
 
@@ -157,6 +149,12 @@ static uint32_t count_fitting(const struct layout *layout, const uint32_t *chang
     return count;
 }
 
+uint32_t lines_for_a_change(const struct diff *diff, const uint32_t *changes, uint32_t metric)
+{
+    struct layout layout = {diff, metric, LEAST_FRAMES - 1, false};
+    return changes[0] ? put_change(&layout, changes[0]) + (changes[1] != 0) : 0;
+}
+
 uint32_t print_changes(const struct diff *diff, const uint32_t *changes, uint32_t metric,
                        uint32_t limit, uint32_t lines)
 {
@@ -167,6 +165,9 @@ uint32_t print_changes(const struct diff *diff, const uint32_t *changes, uint32_
     uint32_t shown = diff->all ? count : MIN(count, limit);
     while (!diff->all && layout.frames > LEAST_FRAMES &&
            count_fitting(&layout, changes, shown, lines) < shown)
+        layout.frames--;
+    while (!diff->all && count > 0 && text_has_height() && layout.frames > 1 &&
+           count_fitting(&layout, changes, 1, lines) == 0)
         layout.frames--;
     if (!diff->all && count > 0)
         shown = MAX(count_fitting(&layout, changes, shown, lines), 1);

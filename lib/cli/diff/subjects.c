@@ -46,35 +46,54 @@ static void add_metric(struct subject_row *row, const struct source_run *source,
                      source->run->metrics.at[source->metric].combine, source->leaf_values[leaf]);
 }
 
-/* A median is the whole run's, so a row that has other launches than those has none. */
-static bool add_medians(const struct source_run *source)
+/* A kernel, and how many of its launches in focus have a time. */
+struct kernel_in_focus {
+    const char *name;
+    int64_t timed;
+};
+
+typedef TABLE_OF(struct kernel_in_focus) kernels_in_focus;
+
+static void set_apart(struct subject_row *row, const struct source_run *source,
+                      const struct kernel_times *times)
 {
-    TABLE_OF(struct run_text) seen;
-    if (!TABLE_INIT(seen, text))
-        return false;
+    enum side side = source->side;
+    combine_into(&row->slow_first_launches[side], CCT_SUM, times->slow_first_launches);
+    combine_into(&row->slow_first_ns[side], CCT_SUM, times->slow_first_ns);
+    if (!source->subjects->sets_apart)
+        return;
+    add(row, source, COLUMN_TIME, difference(times->slow_first_ns, 0));
+    add(row, source, COLUMN_COUNT, difference(times->slow_first_launches, 0));
+    row->timed[side] = difference(times->slow_first_launches, row->timed[side]);
+}
+
+/* A histogram is the whole run's, so it says nothing of a row that has other launches than those.
+ */
+static void add_histograms(const struct source_run *source, const kernels_in_focus *kernels)
+{
     struct subjects *subjects = source->subjects;
     bool has_any = false;
-    for (uint32_t leaf = 1; leaf < source->run->leaves.count; leaf++) {
-        const char *kernel = source->run->leaves.at[leaf].kernel;
-        uint32_t count = seen.count;
-        if (!kernel[0] || !source->leaf_nodes[leaf] || table_add(&seen.table, &kernel) != count)
-            continue;
-        uint64_t key = hash_lasting_name(kernel, true);
+    for (const struct kernel_in_focus *at = kernels->at + 1; at < kernels->at + kernels->count;
+         at++) {
+        uint64_t key = hash_lasting_name(at->name, true);
         struct subject_row *row = &subjects->rows.at[table_find(&subjects->rows.table, &key)];
-        row->kernels[source->side]++;
-        struct launch_times times = kernel_times_of(source->run, kernel).all;
-        if (times.launches > 0 && times.launches == row->timed[source->side])
-            row->values[COLUMN_EXTRA][source->side] = times.median_ns;
-        has_any |= times.launches > 0;
+        struct kernel_times times = kernel_times_of(source->run, at->name);
+        has_any |= times.all.launches > 0;
+        if (times.all.launches <= 0 || times.all.launches != at->timed)
+            continue;
+        if (row->kernels[source->side] == 1)
+            row->values[COLUMN_EXTRA][source->side] =
+                subjects->sets_apart ? times.steady.median_ns : times.all.median_ns;
+        set_apart(row, source, &times);
     }
     subjects->columns[COLUMN_EXTRA].is_absent[source->side] = !has_any;
-    bool whole = !seen.table.failed;
-    table_free(&seen.table);
-    return whole;
 }
 
 static bool add_kernels(const struct source_run *source)
 {
+    kernels_in_focus kernels;
+    if (!TABLE_INIT(kernels, name))
+        return false;
     for (uint32_t leaf = 1; leaf < source->run->leaves.count; leaf++) {
         const char *kernel = source->run->leaves.at[leaf].kernel;
         if (!source->leaf_nodes[leaf] || !kernel[0])
@@ -88,8 +107,15 @@ static bool add_kernels(const struct source_run *source)
         add(row, source, COLUMN_COUNT, values[CCT_M_LAUNCHES]);
         combine_into(&row->timed[source->side], CCT_SUM, values[CCT_M_TIMED_OPERATIONS]);
         add_metric(row, source, leaf);
+        uint32_t count = kernels.count;
+        uint32_t index = table_add(&kernels.table, &(struct kernel_in_focus){.name = kernel});
+        row->kernels[source->side] += index == count;
+        combine_into(&kernels.at[index].timed, CCT_SUM, values[CCT_M_TIMED_OPERATIONS]);
     }
-    return add_medians(source);
+    add_histograms(source, &kernels);
+    bool whole = !kernels.table.failed;
+    table_free(&kernels.table);
+    return whole;
 }
 
 static struct subject_row *row_of_range(const struct source_run *source,
@@ -224,7 +250,7 @@ static bool put_in_order(struct subjects *subjects)
 }
 
 bool subjects_build(struct subjects *subjects, const struct comparison *comparison,
-                    enum subject_kind kind, uint32_t metric)
+                    enum subject_kind kind, uint32_t metric, bool is_steady)
 {
     static const struct column_info columns[][COLUMNS] = {
         [SUBJECT_KERNEL] = {{"kernel_ns", "time", CCT_UNIT_NANOSECONDS, {false}},
@@ -236,7 +262,8 @@ bool subjects_build(struct subjects *subjects, const struct comparison *comparis
                            {"mean_ns", "mean", CCT_UNIT_NANOSECONDS, {false}},
                            {"device_ns", "device_ns", CCT_UNIT_NANOSECONDS, {false}}}};
     const struct compared_metric *asked = &comparison->metrics.at[metric];
-    *subjects = (struct subjects){.kind = kind};
+    *subjects = (struct subjects){
+        .kind = kind, .sets_apart = is_steady && (!metric || metric == CCT_M_KERNEL_NS)};
     memcpy(subjects->columns, columns[kind], sizeof subjects->columns);
     subjects->columns[COLUMN_METRIC] =
         (struct column_info){asked->name, asked->name, .unit = asked->unit};

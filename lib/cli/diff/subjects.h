@@ -31,6 +31,9 @@ struct subject_row {
     int64_t timed[SIDES];
     /* How many kernels it stands for, whose names differ only in what compilers number. */
     uint32_t kernels[SIDES];
+    /* Its first launches that stand out, as in struct kernel_times. */
+    int64_t slow_first_launches[SIDES];
+    int64_t slow_first_ns[SIDES];
 };
 
 struct column_info {
@@ -46,19 +49,29 @@ struct subjects {
     struct column_info columns[COLUMNS];
     /* The column whose change is shown. */
     enum column leading;
+    /* The rows' values are without the first launches that stand out. */
+    bool sets_apart;
     TABLE_OF(struct subject_row) rows;
     /* The rows by falling size of their change, and then a 0. */
     uint32_t *order;
 };
 
-/* `metric` is one of the comparison's, or 0. Free the result whether or not this succeeds. */
+/*
+ * `metric` is one of the comparison's, or 0. With `is_steady`, slow first launches are set apart if
+ * kernels are compared by their time. Free the result whether or not this succeeds.
+ */
 bool subjects_build(struct subjects *subjects, const struct comparison *comparison,
-                    enum subject_kind kind, uint32_t metric);
+                    enum subject_kind kind, uint32_t metric, bool is_steady);
 void subjects_free(struct subjects *subjects);
 
 static inline uint32_t subject_lookalikes(const struct subject_row *row)
 {
     return row->kernels[row->kernels[NEW] > row->kernels[OLD] ? NEW : OLD];
+}
+
+static inline bool subject_has_slow_start(const struct subject_row *row)
+{
+    return row->slow_first_launches[OLD] || row->slow_first_launches[NEW];
 }
 
 /* "new", "gone", or "both". */

@@ -2,6 +2,7 @@
 #include "lib/cli/common/colour.h"
 #include "lib/cli/diff/change_text.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -10,6 +11,9 @@ enum {
     LEAST_NAME_WIDTH = 20,
     /* The heading, and the line for those that are left out. */
     OTHER_LINES = 2,
+    /* The first launches get this part of the lines, and have a heading after a blank line. */
+    FIRST_LAUNCHES_PART = 3,
+    FIRST_LAUNCHES_HEADING = 2,
 };
 
 static bool is_shown(const struct column_info *column)
@@ -35,6 +39,11 @@ static int print_side(const struct subjects *subjects, const struct subject_row 
     return width;
 }
 
+static void end_with_name(const struct diff *diff, const struct subject_row *row, size_t used)
+{
+    puts(diff_name(diff, row->name, MAX(text_width(), used + LEAST_NAME_WIDTH) - used));
+}
+
 static void print_row(const struct diff *diff, const struct subject_row *row)
 {
     const struct subjects *subjects = diff->subjects;
@@ -44,11 +53,7 @@ static void print_row(const struct diff *diff, const struct subject_row *row)
     struct short_text change = signed_value(difference(values[OLD], values[NEW]), leading->unit);
     size_t used = (size_t)print_side(subjects, row, OLD, has_changed ? change.text : "");
     used += (size_t)printf("  ");
-    if (diff->all || !text_has_width())
-        fputs(row->name, stdout);
-    else
-        print_short_name(row->name, MAX(text_width(), used + LEAST_NAME_WIDTH) - used);
-    putchar('\n');
+    end_with_name(diff, row, used);
     change = has_changed ? growth(values[OLD], values[NEW]) : (struct short_text){""};
     /* A run that has no counts lacks the ranges that held no GPU work. */
     bool is_in_one =
@@ -57,6 +62,42 @@ static void print_row(const struct diff *diff, const struct subject_row *row)
     if (subject_lookalikes(row) > 1)
         printf("  (%u kernels together)", subject_lookalikes(row));
     putchar('\n');
+}
+
+static uint32_t count_slow_starts(const struct subjects *subjects)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 1; subjects->sets_apart && i < subjects->rows.count; i++)
+        count += subject_has_slow_start(&subjects->rows.at[i]);
+    return count;
+}
+
+static struct short_text time_or_dash(int64_t ns)
+{
+    return ns ? human_value(ns, CCT_UNIT_NANOSECONDS) : (struct short_text){"-"};
+}
+
+/* The `shown` that changed most, of `count`. */
+static void print_slow_starts(const struct diff *diff, uint32_t shown, uint32_t count)
+{
+    const struct subject_row *rows = diff->subjects->rows.at;
+    int64_t *weights = calloc(diff->subjects->rows.count, sizeof *weights);
+    for (uint32_t i = 1; weights && i < diff->subjects->rows.count; i++) {
+        int64_t change = difference(rows[i].slow_first_ns[OLD], rows[i].slow_first_ns[NEW]);
+        weights[i] = subject_has_slow_start(&rows[i]) ? MAX(magnitude(change), 1) : 0;
+    }
+    uint32_t *order = order_of_weighted(diff->subjects->rows.count, weights);
+    print_heading("\nFirst launches that stand out, which the rows above leave out%s",
+                  shown < count ? pool_format(diff->strings, " (%u of %u)", shown, count) : "");
+    for (uint32_t i = 0; order && i < shown && order[i]; i++) {
+        const int64_t *ns = rows[order[i]].slow_first_ns;
+        int used = printf("%10s  %*s -> %-*s  ",
+                          signed_value(difference(ns[OLD], ns[NEW]), CCT_UNIT_NANOSECONDS).text,
+                          VALUE_WIDTH, time_or_dash(ns[OLD]).text, VALUE_WIDTH,
+                          time_or_dash(ns[NEW]).text);
+        end_with_name(diff, &rows[order[i]], (size_t)used);
+    }
+    free(order);
 }
 
 uint32_t print_subjects(const struct diff *diff, uint32_t lines)
@@ -76,11 +117,19 @@ uint32_t print_subjects(const struct diff *diff, uint32_t lines)
             print_cell(&subjects->columns[column], subjects->columns[column].heading);
     }
     print_heading("  %s", is_range ? "range" : "kernel");
-    uint32_t room = (MAX(lines, OTHER_LINES + SIDES) - OTHER_LINES) / SIDES;
+    uint32_t slow = count_slow_starts(subjects);
+    uint32_t slow_room =
+        MAX(lines / FIRST_LAUNCHES_PART, FIRST_LAUNCHES_HEADING + 1) - FIRST_LAUNCHES_HEADING;
+    uint32_t slow_shown = diff->all ? slow : MIN(slow, slow_room);
+    uint32_t slow_lines = slow ? FIRST_LAUNCHES_HEADING + slow_shown : 0;
+    uint32_t other_lines = OTHER_LINES + slow_lines;
+    uint32_t room = (MAX(lines, other_lines + SIDES) - other_lines) / SIDES;
     uint32_t shown = diff->all ? count : MIN(count, room);
     for (uint32_t i = 0; i < shown; i++)
         print_row(diff, &subjects->rows.at[subjects->order[i]]);
     if (shown < count)
         printf("and %s more; --all lists them\n", human_count(count - shown).text);
-    return 1 + SIDES * shown + (shown < count);
+    if (slow)
+        print_slow_starts(diff, slow_shown, slow);
+    return 1 + SIDES * shown + (shown < count) + slow_lines;
 }

@@ -11,14 +11,14 @@
 #define FIRST (INT64_MAX - 1)
 
 enum {
-    LEAST_TOTALS = 4,
+    /* In lines, with the one for the others. */
+    USUAL_TOTALS = 4,
+    LEAST_TOTALS = 2,
     /* The totals get this part of the screen. */
     TOTALS_PART = 5,
     /* A time gets its path if it changed by this part of itself, and this part of the longest. */
     NOTABLE_PART = 10,
     VISIBLE_PART = 100,
-    PLACE_WIDTH = 46,
-    LEAST_NAME_WIDTH = 16,
 };
 
 static const struct {
@@ -76,19 +76,17 @@ static uint32_t print_cause(const struct diff *diff, uint32_t id)
     const struct tree *tree = &comparison->trees[shown_side(match)];
     const struct node *end = &tree->nodes.at[match->first[shown_side(match)]];
     const struct node *call = &tree->nodes.at[tree_call_of(tree, match->first[shown_side(match)])];
-    size_t width = diff->all || !text_has_width()
-                       ? SIZE_MAX / 2
-                       : MAX((text_width() - PLACE_WIDTH) / 2, LEAST_NAME_WIDTH);
-    printf(INDENT "  %s %s ", signed_value(compared_change(metric, cause), metric->unit).text,
-           id == CCT_M_IDLE_NS ? "before" : "in");
-    print_short_name(end->kind == NODE_KERNEL ? end->name : call->name, width + width / 2);
-    if (call->parent) {
-        fputs(" < ", stdout);
-        print_short_name(tree->nodes.at[call->parent].name, width);
-    }
+    const char *place = diff_place(diff, call);
+    size_t used = text_columns(place);
+    used += (size_t)printf(INDENT "  %s %s ",
+                           signed_value(compared_change(metric, cause), metric->unit).text,
+                           id == CCT_M_IDLE_NS ? "before" : "in");
+    print_two_names(diff, end->kind == NODE_KERNEL ? end->name : call->name,
+                    call->parent ? " < " : "",
+                    call->parent ? tree->nodes.at[call->parent].name : "",
+                    text_width() - MIN(used, text_width()));
     set_colour(COLOUR_PLACE);
-    if (call->file)
-        printf("  %s:%u", basename(call->file), call->line);
+    fputs(place, stdout);
     set_colour(COLOUR_PLAIN);
     putchar('\n');
     return 1;
@@ -127,41 +125,40 @@ static uint32_t *rank_metrics(const struct diff *diff,
     return order_of_weighted(count, weights);
 }
 
-uint32_t print_times(const struct diff *diff)
+uint32_t print_times(const struct diff *diff, uint32_t most_lines)
 {
     const struct compared_metric *metrics = diff->comparison->metrics.at;
     uint32_t *order = rank_metrics(diff, weight_of_time);
     int64_t longest = 0;
-    for (const uint32_t *id = order; id && *id; id++)
+    uint32_t lines = 2U + metrics[CCT_M_BLOCKED_NS].is_absent;
+    for (const uint32_t *id = order; id && *id; id++, lines++)
         longest = MAX(longest, larger_total(&metrics[*id]));
     print_heading("Times, which vary from run to run");
-    uint32_t lines = 2;
-    for (const uint32_t *id = order; id && *id; id++, lines++) {
+    for (const uint32_t *id = order; id && *id; id++) {
         const struct compared_metric *metric = &metrics[*id];
         int64_t change = magnitude(total_change(metric));
         print_values(label_of(diff->comparison, *id), metric, metric->totals[OLD],
                      metric->totals[NEW]);
         /* The time in calls repeats the waiting. */
         if (change >= larger_total(metric) / NOTABLE_PART && change >= longest / VISIBLE_PART &&
-            *id != CCT_M_API_NS)
+            *id != CCT_M_API_NS && (diff->all || lines < most_lines))
             lines += print_cause(diff, *id);
     }
     free(order);
-    if (metrics[CCT_M_BLOCKED_NS].is_absent) {
+    if (metrics[CCT_M_BLOCKED_NS].is_absent)
         puts(INDENT "(an older gpucct recorded no wall, idle, waiting or compile time)");
-        lines++;
-    }
     putchar('\n');
     return lines;
 }
 
-uint32_t print_totals(const struct diff *diff, bool paths_differ)
+uint32_t print_totals(const struct diff *diff, bool paths_differ, uint32_t lines)
 {
     uint32_t *order = rank_metrics(diff, weight_of_total);
     uint32_t count = 0;
     while (order && order[count])
         count++;
-    uint32_t limit = (uint32_t)MAX(text_height() / TOTALS_PART, LEAST_TOTALS);
+    uint32_t limit = (uint32_t)MAX(text_height() / TOTALS_PART, USUAL_TOTALS);
+    limit = MIN(limit, MAX(lines, 1 + LEAST_TOTALS) - 1);
     uint32_t shown = diff->all || count <= limit ? count : limit - 1;
     if (count > 0)
         print_heading("Totals that changed");
