@@ -11,7 +11,7 @@ from pathlib import Path
 
 from harness import GPUCCT, environment, execute, fresh, gpucct, main, need, opencl_build, record, stacks, until
 from instrumentation import plain_only
-
+from standin import driver_build, on_standin
 
 
 def snapshots(directory, *options, interval="0.05", **keywords):
@@ -23,8 +23,8 @@ class WithJob(unittest.TestCase):
     def setUp(self):
         self.directory = fresh()
 
-    def start_job(self):
-        job = subprocess.Popen([GPUCCT, "run", "-o", self.directory, "--", opencl_build("paced.c")],
+    def start_job(self, program="paced.c"):
+        job = subprocess.Popen([GPUCCT, "run", "-o", self.directory, "--", opencl_build(program)],
                                stdin=subprocess.PIPE, bufsize=0, env=environment({"GPUCCT_RUN_ID": "paced"}))
         self.addCleanup(lambda: (job.kill(), job.communicate()))
         return job
@@ -56,6 +56,22 @@ class Snapshots(WithJob):
             last = json.loads(top.stdout.readlines()[-1])
         totals = json.loads(gpucct("report", self.directory, "--json").stdout)["totals"]
         self.assertEqual((last["state"], last["totals"]), ("finished", {x: totals[x] for x in last["totals"]}))
+
+    def test_work_in_flight_leaves_the_busy_share_unknown(self):
+        job = self.start_job("held.c")
+        until(lambda: snapshots(self.directory, status=None)[0]["totals"].get("launches") == 2)
+        self.assertIn("; busy unknown;", gpucct("top", self.directory, "--interval", "2.1").stdout)
+        job.stdin.write(b"\n")
+        until(lambda: snapshots(self.directory, interval="2.1")[0].get("busy_share") == 0)
+
+    def test_a_fill_without_a_time_is_not_in_flight(self):
+        job = subprocess.Popen([GPUCCT, "run", "-o", self.directory, "--", driver_build("test/cli/unrecorded_fill.c")],
+                               stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment(on_standin()))
+        self.addCleanup(job.communicate)
+        job.stdout.readline()
+        self.assertEqual(json.loads(gpucct("report", self.directory, "--json").stdout)["totals"]["memsets"], 1)
+        until(lambda: snapshots(self.directory, interval="2.1")[0].get("busy_share") == 0)
+        self.assertIn("1  operations untimed", gpucct("report", self.directory).stdout)
 
     def test_no_profile_and_bad_usage(self):
         self.assertEqual([x["state"] for x in snapshots(self.directory, "--iterations", "2", status=2)],

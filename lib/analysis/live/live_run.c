@@ -18,6 +18,12 @@ enum {
     CLOCK_GRAIN_SECONDS = 2
 };
 
+/* A row of operations that get a device time, and the metric that counts them. */
+struct timed_row {
+    struct live_row live;
+    uint32_t count_metric;
+};
+
 struct live_file {
     struct live_file *next;
     struct cct_profile profile;
@@ -26,6 +32,7 @@ struct live_file {
     struct cct_map metrics;
     uint32_t visited_rows;
     bool followed;
+    TABLE_OF(struct timed_row) timed_rows;
     struct live_span span;
 };
 
@@ -36,6 +43,7 @@ static void stop_following(struct live_file *file)
     file->profile.mapping = (struct cct_mapping){0};
     merge_end(&file->merge);
     cct_map_free(&file->metrics);
+    table_free(&file->timed_rows.table);
     cct_profile_free(&file->profile);
     file->profile.mapping = mapping;
     file->followed = false;
@@ -243,6 +251,33 @@ static struct live_span read_span(struct cct_profile *profile)
     return span;
 }
 
+/* Fills are left out, since CUDA often has no record of them. False when memory is short. */
+static bool note_if_timed(struct live_file *file, const struct cct_row *copy, struct live_row row)
+{
+    const struct cct_profile *profile = &file->profile;
+    uint32_t counted = profile->layouts[copy->layout].metrics[CCT_SLOT_COUNT];
+    uint32_t id = file->merge.metrics.at[counted];
+    if (!(profile->metrics[counted].flags & CCT_AWAITS_TIME) || id == CCT_M_MEMSETS ||
+        cct_row_is_timeless(profile, copy))
+        return true;
+    return (file->timed_rows.at || LIST_INIT(file->timed_rows)) &&
+           table_add(&file->timed_rows.table, &(struct timed_row){row, id});
+}
+
+/* The time of a dropped record will never come. */
+static bool has_work_in_flight(const struct live_file *file)
+{
+    int64_t made = 0;
+    int64_t settled = (int64_t)file->profile.mapping.header->losses[CCT_LOSS_DROPPED_RECORDS];
+    for (uint32_t i = 1; i < file->timed_rows.count; i++) {
+        const struct timed_row *timed = &file->timed_rows.at[i];
+        const struct live_row *row = &timed->live;
+        cct_row_combine(row->metrics, row->row, timed->count_metric, CCT_SUM, &made);
+        cct_row_combine(row->metrics, row->row, CCT_M_TIMED_OPERATIONS, CCT_SUM, &settled);
+    }
+    return made > settled;
+}
+
 static bool visit_new_rows(struct live_run *live, struct live_file *file, live_row_visitor *visit,
                            void *data, struct cct_error *error)
 {
@@ -257,10 +292,12 @@ static bool visit_new_rows(struct live_run *live, struct live_file *file, live_r
             continue;
         struct live_row row = {cct_mapping_record(&profile->mapping, CCT_ROWS, file->visited_rows),
                                metrics_of(live, file, copy), merge_leaf(&file->merge, copy)};
-        if (!row.metrics || !path_builder_catch_up(live->builder))
+        if (!row.metrics || !path_builder_catch_up(live->builder) ||
+            (!live->run.options.is_own && !note_if_timed(file, copy, row)))
             return cct_fail(error, "out of memory");
         visit(&row, data);
     }
+    file->span.has_work_in_flight = has_work_in_flight(file);
     return true;
 }
 
@@ -312,6 +349,8 @@ struct live_census live_run_census(const struct live_run *live)
         add_ns(&census.span.device_wall_ns, file->span.device_wall_ns);
         census.span.until_ns = MAX(census.span.until_ns, file->span.until_ns);
         census.span.devices += !header->finished && may_run ? file->span.devices : 0;
+        census.span.has_work_in_flight |=
+            !header->finished && may_run && file->span.has_work_in_flight;
         census.dropped +=
             header->losses[CCT_LOSS_DROPPED] + header->losses[CCT_LOSS_DROPPED_RECORDS];
     }

@@ -60,6 +60,8 @@ struct live_span {
     int64_t until_ns;
     /* With busy time, and added up over the processes that are running. */
     uint32_t devices;
+    /* Some of those have work whose device time is still to come. */
+    bool has_work_in_flight;
 };
 
 struct live_census {

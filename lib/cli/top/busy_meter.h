@@ -12,6 +12,8 @@ struct busy_meter {
     double quiet_seconds;
     double share;
     bool has_share;
+    /* Work is in flight, and no recent batch says how busy it keeps the devices. */
+    bool awaits_times;
 };
 
 /* `seconds` have passed since the reading before, or 0 for the first. */

@@ -84,6 +84,8 @@ void print_job_totals(const struct pen *pen, const struct hotspots *hotspots)
     double share = busy_meter_share(&sampler->busy, hotspots->shows_totals);
     if (share >= 0)
         fprintf(pen->out, "; busy %.1f%%", 100 * share);
+    else if (sampler->busy.awaits_times)
+        fputs("; busy unknown", pen->out);
     if (column_metric(sampler, COLUMN_DEVICE)->absent)
         fputs("; no device times under --cuda sanitizer", pen->out);
     else if (hotspots->shows_totals || sampler->seconds > 0)
