@@ -122,7 +122,8 @@ class Screen(unittest.TestCase):
 
     def test_a_shortened_name_is_not_taken_for_a_hidden_one(self):
         kinds = {"pair<double>": 40, "pair<float>": 30, "double": 1, "float": 1}
-        calls = "".join(f"for (int i = 0; i < {n}; i++) run<{x}, {', '.join(['unsigned long'] * 6)}>();" for x, n in kinds.items())
+        # The plain ones are short enough to keep their arguments.
+        calls = "".join(f"for (int i = 0; i < {n}; i++) run<{x}{', unsigned long' * 6 * (n > 1)}>();" for x, n in kinds.items())
         profile = compiled("template <class> struct pair {};\ntemplate <class...> void run() { operation(); }\n"
                            f"int main() {{ {calls} }}")
         for view in "tree", "flat":

@@ -169,33 +169,54 @@ void print_short_name(const char *name, size_t width)
 }
 
 /* Spares most names the shortening: those that begin otherwise, with nothing that it would drop. */
-static bool may_shorten_to(const char *name, const char *shorter)
+static bool may_resemble(const char *name, const char *shorter)
 {
     size_t same = 0;
-    while (name[same] && name[same] == shorter[same])
+    while (name[same] && name[same] == shorter[same] && name[same] != '<')
         same++;
-    return !shorter[same] || shorter[same] == ELLIPSIS[0] || name[same] == ANONYMOUS[0] ||
-           cct_starts_with(name, AUTOGRAD_NAMESPACE);
+    return name[same] == shorter[same] || shorter[same] == ELLIPSIS[0] ||
+           name[same] == ANONYMOUS[0] || cct_starts_with(name, AUTOGRAD_NAMESPACE);
 }
 
-/* Moves to the front, each once, the names that are shortened as `name` is; returns how many. */
+static bool are_of_one_template(const char *name, const char *other)
+{
+    char *stems[] = {calloc(strlen(name) + 1, sizeof ELLIPSIS),
+                     calloc(strlen(other) + 1, sizeof ELLIPSIS)};
+    bool are_equal = stems[0] && stems[1];
+    if (are_equal) {
+        drop_arguments(stems[0], name, 0);
+        drop_arguments(stems[1], other, 0);
+        are_equal = strcmp(stems[0], stems[1]) == 0;
+    }
+    free(stems[0]);
+    free(stems[1]);
+    return are_equal;
+}
+
+/*
+ * Moves to the front, each once, the names that are shortened as `name` is, and the other instances
+ * of its template, which its mark must not suggest. Returns how many; 0 if it needs no mark.
+ */
 static size_t keep_lookalikes(const char *name, size_t width, const char **names, size_t count)
 {
     char *own = shorten(name, width);
     size_t kept = 0;
+    size_t alike = 0;
     for (size_t i = 0; own && i < count && kept < MOST_LOOKALIKES; i++) {
-        if (!may_shorten_to(names[i], own))
+        if (!may_resemble(names[i], own))
             continue;
         size_t earlier = 0;
         while (earlier < kept && strcmp(names[earlier], names[i]) != 0)
             earlier++;
         char *other = earlier == kept ? shorten(names[i], width) : NULL;
-        if (other && strcmp(own, other) == 0)
+        bool is_alike = other && strcmp(own, other) == 0;
+        alike += is_alike;
+        if (is_alike || (other && are_of_one_template(name, names[i])))
             names[kept++] = names[i];
         free(other);
     }
     free(own);
-    return kept;
+    return alike > 1 ? kept : 0;
 }
 
 static bool is_in_word(char byte)
