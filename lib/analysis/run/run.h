@@ -317,6 +317,8 @@ struct run_options {
     const uint32_t *leaf_metrics;
     /* Unless NULL, may give a descriptor of the file that ran, or -1. */
     int (*open_module)(const struct run_module *module);
+    /* The sentences on idle time do not shorten long names. */
+    bool has_whole_names;
 };
 
 /* Each of its tables has a row in run.c, by which it is made, checked and freed. */

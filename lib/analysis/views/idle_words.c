@@ -16,9 +16,10 @@ enum {
     NAME_TAIL = 32,
 };
 
-static const char *brief(struct string_pool *strings, const char *name)
+static const char *brief(struct string_pool *strings, const char *name, bool is_whole)
 {
-    char *copy = strlen(name) > NAME_HEAD + sizeof ELLIPSIS + NAME_TAIL ? strdup(name) : NULL;
+    bool is_long = strlen(name) > NAME_HEAD + sizeof ELLIPSIS + NAME_TAIL;
+    char *copy = is_long && !is_whole ? strdup(name) : NULL;
     if (!copy)
         return name;
     utf8_drop_middle(copy, NAME_HEAD, NAME_TAIL);
@@ -27,43 +28,48 @@ static const char *brief(struct string_pool *strings, const char *name)
     return name;
 }
 
-static const char *side_place(struct string_pool *strings, const struct gap_side *side)
+static const char *side_place(struct string_pool *strings, const struct gap_side *side,
+                              bool is_whole)
 {
     const char *pass = side->is_backward ? " (backward)" : "";
     return side->file ? pool_format(strings, "%s:%u%s", basename(side->file), side->line, pass)
-                      : pool_format(strings, "%s%s", brief(strings, side->callee), pass);
+                      : pool_format(strings, "%s%s", brief(strings, side->callee, is_whole), pass);
 }
 
-static const char *side_in_function(struct string_pool *strings, const struct gap_side *side)
+static const char *side_in_function(struct string_pool *strings, const struct gap_side *side,
+                                    bool is_whole)
 {
-    const char *place = side_place(strings, side);
-    return side->function ? pool_format(strings, "%s in %s", place, brief(strings, side->function))
-                          : place;
+    const char *place = side_place(strings, side, is_whole);
+    return side->function
+               ? pool_format(strings, "%s in %s", place, brief(strings, side->function, is_whole))
+               : place;
 }
 
 const char *idle_place(struct string_pool *strings, const struct idle_cause *cause)
 {
-    const char *function = cause->after.function ? brief(strings, cause->after.function) : "";
+    bool is_whole = cause->has_whole_names;
+    const char *function =
+        cause->after.function ? brief(strings, cause->after.function, is_whole) : "";
     switch (cause->relation) {
     case GAP_IN_FUNCTION:
     case GAP_NEXT_PASS:
         return pool_format(strings, "in %s, between %s%s and %s%s", function,
                            cause->before.file || cause->after.file ? "" : "its calls of ",
-                           side_place(strings, &cause->before),
+                           side_place(strings, &cause->before, is_whole),
                            cause->relation == GAP_NEXT_PASS ? "the next pass of " : "",
-                           side_place(strings, &cause->after));
+                           side_place(strings, &cause->after, is_whole));
     case GAP_SAME_LINE:
         return pool_format(strings, "in %s, between one operation of %s and the next", function,
-                           side_place(strings, &cause->after));
+                           side_place(strings, &cause->after, is_whole));
     case GAP_NOTHING_SHARED:
     case GAP_OTHER_THREAD:
         return pool_format(strings, "between %s and %s%s",
-                           side_in_function(strings, &cause->before),
-                           side_in_function(strings, &cause->after),
+                           side_in_function(strings, &cause->before, is_whole),
+                           side_in_function(strings, &cause->after, is_whole),
                            cause->relation == GAP_OTHER_THREAD ? ", on another thread" : "");
     default:
         return pool_format(strings, "before %s, after an operation that was not kept",
-                           side_in_function(strings, &cause->after));
+                           side_in_function(strings, &cause->after, is_whole));
     }
 }
 
@@ -92,7 +98,8 @@ const char *compiling_words(struct string_pool *strings, const struct tree *tree
     if (!idle->compile_node)
         return "compiling, between operations";
     return pool_format(strings, "compiling, between operations; longest compile: %s",
-                       brief(strings, tree_place_of(strings, tree, idle->compile_node)));
+                       brief(strings, tree_place_of(strings, tree, idle->compile_node),
+                             tree->run->options.has_whole_names));
 }
 
 const char *startup_words(struct string_pool *strings, const struct time_budget *budget)

@@ -4,6 +4,7 @@
 #include "lib/analysis/symbols/search_path.h"
 #include "lib/analysis/util/selection.h"
 #include "lib/cli/common/progress.h"
+#include "lib/cli/common/text.h"
 #include "lib/common/job/environment.h"
 
 #include <dirent.h>
@@ -70,9 +71,14 @@ bool take_reading_option(struct arguments *arguments, int letter, void *data)
 
 bool make_run_options(struct run_options *run_options, const struct reading_options *options)
 {
-    *run_options =
-        (struct run_options){options->ranks,      options->threads,      show_progress, false,
-                             options->with_sites, options->leaf_metrics, NULL};
+    *run_options = (struct run_options){options->ranks,
+                                        options->threads,
+                                        show_progress,
+                                        false,
+                                        options->with_sites,
+                                        options->leaf_metrics,
+                                        NULL,
+                                        options->fold.folding.all || !text_has_width()};
     struct cct_error error;
     if (selection_check(options->ranks, &error) && selection_check(options->threads, &error))
         return true;
