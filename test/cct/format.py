@@ -74,6 +74,15 @@ class Format(unittest.TestCase):
         page = gpucct("export", profile.directory, "--format", "html", "-o", "-").stdout
         self.assertIn("gridlib.smooth()", page)
 
+    def test_version_1_with_busy_time_histograms_and_range_times_opens_with_them(self):
+        profile = self.with_its_events("version1-idle")
+        report = profile.json("--view", "kernels")
+        (kernel,) = report["kernels"]
+        self.assertEqual((report["wall_ns"], kernel["median_ns"], kernel["p99_ns"], report["errors"]),
+                         (765473281, 2144, 21219, {"CL_INVALID_VALUE": 2}))
+        self.assertRegex(profile.text("--view", "idle"), "78.8% idle: in step, between late_host.c:24 and late_host.c:26")
+        self.assertRegex(profile.text("--view", "ranges"), r" 20 +617 ms .*\[step\]")
+
     def test_an_independent_reader_agrees(self):
         profile = record_cuda("launches", "copies", "memory", "graph", "failures")
         expected = {name: value for name, value in profile.json()["totals"].items()

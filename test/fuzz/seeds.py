@@ -27,7 +27,8 @@ def profiles():
         yield from members(merged(profile))
     yield merged(traced[0], programs[0])
     yield (SOURCE / "test/fixtures/version1.gpucct").read_bytes()
-    yield from members((SOURCE / "test/fixtures/version1-python.gpucct").read_bytes())
+    for name in "python", "idle":
+        yield from members((SOURCE / f"test/fixtures/version1-{name}.gpucct").read_bytes())
 
 
 def without_paths(data):
