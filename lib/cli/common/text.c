@@ -16,6 +16,7 @@
 #include <uniwidth.h>
 
 #define ANONYMOUS "(anonymous namespace)::"
+#define STANDARD "std::"
 
 enum {
     DEFAULT_WIDTH = 80,
@@ -25,6 +26,8 @@ enum {
     READABLE_NAME = 48,
     /* What is left of a name beside the words that tell it from others. */
     LEAST_STEM = 10,
+    /* Telling them apart takes time by the square of their number. */
+    MOST_LOOKALIKES = 200,
 };
 
 /* All 0 unless standard output is a terminal. */
@@ -59,6 +62,32 @@ size_t text_height(void)
 {
     size_t height = stated_size("LINES", window_size().ws_row);
     return height ? height : DEFAULT_HEIGHT;
+}
+
+bool text_has_height(void)
+{
+    return stated_size("LINES", window_size().ws_row) > 0;
+}
+
+size_t text_rows(size_t columns)
+{
+    return text_has_width() && columns ? (columns - 1) / text_width() + 1 : 1;
+}
+
+size_t text_word_length(const char *text)
+{
+    size_t plain = strcspn(text, " ");
+    if (strcspn(text, "<(") > plain || text_has_width())
+        return plain;
+    size_t level = 0;
+    const char *at = text;
+    for (; *at && (level > 0 || *at != ' '); at++) {
+        if (cct_starts_with(at, ANONYMOUS))
+            at += strlen(ANONYMOUS) - 1;
+        level += *at == '<' && at != text;
+        level -= *at == '>' && level > 0;
+    }
+    return level ? plain : (size_t)(at - text);
 }
 
 size_t text_columns(const char *text)
@@ -125,7 +154,7 @@ void write_short_name(FILE *out, const char *name, size_t width)
 
 const char *short_name(struct string_pool *strings, const char *name, size_t width)
 {
-    char *shorter = shorten(name, width);
+    char *shorter = text_has_width() ? shorten(name, width) : NULL;
     const char *kept = shorter ? pool_raw(strings, shorter) : name;
     free(shorter);
     return kept;
@@ -133,25 +162,61 @@ const char *short_name(struct string_pool *strings, const char *name, size_t wid
 
 void print_short_name(const char *name, size_t width)
 {
-    write_short_name(stdout, name, width);
+    if (text_has_width())
+        write_short_name(stdout, name, width);
+    else
+        fputs(name, stdout);
 }
 
-/* Moves to the front, each once, the names that are shortened as `name` is; returns how many. */
+/* Spares most names the shortening: those that begin otherwise, with nothing that it would drop. */
+static bool may_resemble(const char *name, const char *shorter)
+{
+    size_t same = 0;
+    while (name[same] && name[same] == shorter[same] && name[same] != '<')
+        same++;
+    return name[same] == shorter[same] || shorter[same] == ELLIPSIS[0] ||
+           name[same] == ANONYMOUS[0] || cct_starts_with(name, AUTOGRAD_NAMESPACE);
+}
+
+static bool are_of_one_template(const char *name, const char *other)
+{
+    char *stems[] = {calloc(strlen(name) + 1, sizeof ELLIPSIS),
+                     calloc(strlen(other) + 1, sizeof ELLIPSIS)};
+    bool are_equal = stems[0] && stems[1];
+    if (are_equal) {
+        drop_arguments(stems[0], name, 0);
+        drop_arguments(stems[1], other, 0);
+        are_equal = strcmp(stems[0], stems[1]) == 0;
+    }
+    free(stems[0]);
+    free(stems[1]);
+    return are_equal;
+}
+
+/*
+ * Moves to the front, each once, the names that are shortened as `name` is, and the other instances
+ * of its template, which its mark must not suggest. Returns how many; 0 if it needs no mark.
+ */
 static size_t keep_lookalikes(const char *name, size_t width, const char **names, size_t count)
 {
     char *own = shorten(name, width);
     size_t kept = 0;
-    for (size_t i = 0; own && i < count; i++) {
+    size_t alike = 0;
+    for (size_t i = 0; own && i < count && kept < MOST_LOOKALIKES; i++) {
+        if (!may_resemble(names[i], own))
+            continue;
         size_t earlier = 0;
         while (earlier < kept && strcmp(names[earlier], names[i]) != 0)
             earlier++;
         char *other = earlier == kept ? shorten(names[i], width) : NULL;
-        if (other && strcmp(own, other) == 0)
+        bool is_alike = other && strcmp(own, other) == 0;
+        alike += is_alike;
+        if (is_alike || (other && are_of_one_template(name, names[i])))
             names[kept++] = names[i];
         free(other);
     }
     free(own);
-    return kept;
+    return alike > 1 ? kept : 0;
 }
 
 static bool is_in_word(char byte)
@@ -188,6 +253,8 @@ static struct short_text telling_words(const char *name, const char **names, siz
         const char *space = used && start == end ? "" : " ";
         for (end = at + strspn(name + at, " ,*&-"); is_in_word(name[end]) || name[end] == ':';)
             end++;
+        if (end > start + strlen(STANDARD) && cct_starts_with(name + start, STANDARD))
+            start += strlen(STANDARD);
         if (used + 1 + end - start >= sizeof words.text)
             return (struct short_text){""};
         if (end > start)
@@ -201,7 +268,7 @@ void print_distinct_name(const char *name, size_t width, const char **names, siz
 {
     /* A short name may be given no more room than it takes. */
     count = keep_lookalikes(name, MAX(width, LEAST_STEM), names, count);
-    if (count < 2) {
+    if (count < 2 || !text_has_width()) {
         print_short_name(name, width);
         return;
     }
@@ -213,7 +280,8 @@ void print_distinct_name(const char *name, size_t width, const char **names, siz
     for (size_t i = 0; i < count; i++) {
         int order = strcmp(names[i], name);
         rank += order < 0;
-        tells &= order == 0 || strcmp(telling_words(names[i], names, count).text, words.text) != 0;
+        if (tells && order != 0)
+            tells = strcmp(telling_words(names[i], names, count).text, words.text) != 0;
     }
     if (!tells)
         snprintf(mark, sizeof mark, " #%u", rank);
