@@ -37,7 +37,8 @@ static double time_of(void (*method)(void))
 
 static void compare(const char *what, void (*method)(void))
 {
-    double times[ROUNDS], ratios[ROUNDS];
+    double times[ROUNDS];
+    double ratios[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
         times[round] = time_of(method);
         ratios[round] = times[round] / time_of(read_clock_twice);
