@@ -1,7 +1,11 @@
-/* Replaces the numbers of counters, and takes the repeats out of nestings that have run away. */
+/*
+ * Replaces the numbers of counters, and takes the repeats out of nestings that have run away. The
+ * ranges that hold operations are folded first and by themselves, so that others cost them no name.
+ */
 #include "lib/analysis/run/range_folding.h"
 
 #include "cct/base/hash.h"
+#include "lib/analysis/run/range_times.h"
 #include "lib/common/text/families.h"
 
 #include <stdlib.h>
@@ -41,6 +45,7 @@ struct nesting {
     uint32_t own;
     uint32_t inner;
     uint32_t inner_depth;
+    bool holds_work;
 };
 
 struct folder {
@@ -54,6 +59,9 @@ struct folder {
     struct cct_map chosen;
     /* By first word: how many families have it; by word and family: that it has been counted. */
     struct cct_map words;
+    /* Which ranges are being folded, and how many folded ones came before them. */
+    bool folds_work;
+    uint32_t settled;
     TABLE_OF(struct run_range) folded;
 };
 
@@ -72,11 +80,30 @@ const char *range_path(struct run *run, uint32_t range)
     return pool_format(&run->strings, "%s %s", range_path(run, last->parent), last->label);
 }
 
+static void find_work(struct folder *folder)
+{
+    const struct run *run = folder->run;
+    for (uint32_t i = 1; i < run->leaves.count; i++) {
+        const struct run_leaf *leaf = &run->leaves.at[i];
+        if (leaf->ranges && !leaf_is_range(leaf))
+            folder->nestings[leaf->ranges].holds_work = true;
+    }
+    for (uint32_t i = folder->count - 1; i > 0; i--)
+        folder->nestings[run->ranges.at[i].parent].holds_work |= folder->nestings[i].holds_work;
+}
+
+static bool is_due(const struct folder *folder, uint32_t range)
+{
+    return folder->nestings[range].holds_work == folder->folds_work;
+}
+
 static bool survey(struct folder *folder)
 {
     struct nesting *nestings = folder->nestings;
     const struct run_range *ranges = folder->run->ranges.at;
     for (uint32_t i = 1; i < folder->count; i++) {
+        if (!is_due(folder, i))
+            continue;
         nestings[i].family =
             cct_hash_word(family_of(ranges[i].domain) + ranges[i].kind, family_of(ranges[i].name));
         nestings[i].reach = nestings[i].depth = nestings[ranges[i].parent].depth + 1;
@@ -85,6 +112,8 @@ static bool survey(struct folder *folder)
             return false;
     }
     for (uint32_t i = folder->count - 1; i > 0; i--) {
+        if (!is_due(folder, i))
+            continue;
         struct nesting *outer = &nestings[ranges[i].parent];
         outer->reach = MAX(outer->reach, nestings[i].reach);
         outer->size += nestings[i].size + 1;
@@ -123,7 +152,8 @@ static uint32_t runaway_shown_by(const struct folder *folder, uint32_t range)
 static bool find_runaways(struct folder *folder)
 {
     for (uint32_t i = 1; i < folder->count; i++) {
-        uint32_t runaway = folder->nestings[i].reach > DEEP ? runaway_shown_by(folder, i) : 0;
+        bool is_deep = is_due(folder, i) && folder->nestings[i].reach > DEEP;
+        uint32_t runaway = is_deep ? runaway_shown_by(folder, i) : 0;
         if (runaway > runaway_of(folder, i) &&
             !cct_map_put(&folder->runaways, folder->nestings[i].family, 0,
                          (struct cct_map_value){.id = runaway}))
@@ -155,7 +185,7 @@ static uint32_t families_of_word(const struct folder *folder, uint64_t word)
 static bool count_words(struct folder *folder)
 {
     for (uint32_t i = 1; i < folder->count; i++) {
-        uint64_t word = first_word_of(folder->run->ranges.at[i].name);
+        uint64_t word = is_due(folder, i) ? first_word_of(folder->run->ranges.at[i].name) : 0;
         uint64_t family = folder->nestings[i].family;
         struct cct_map_value count = {.id = families_of_word(folder, word) + 1};
         if (word && !cct_map_find(&folder->words, word, family) &&
@@ -211,12 +241,24 @@ static void fold_range(struct folder *folder, uint32_t index, unsigned most)
 
 static bool fold_all(struct folder *folder, unsigned most)
 {
-    table_free(&folder->folded.table);
-    if (!TABLE_INIT(folder->folded, kind))
+    struct table former = folder->folded.table;
+    const struct run_range *settled = folder->folded.at;
+    bool has_table = TABLE_INIT(folder->folded, kind);
+    for (uint32_t i = 1; has_table && i <= folder->settled; i++)
+        table_add(&folder->folded.table, &settled[i]);
+    table_free(&former);
+    if (!has_table || folder->folded.table.failed)
         return false;
-    for (uint32_t i = 1; i < folder->count; i++)
-        fold_range(folder, i, most);
+    for (uint32_t i = 1; i < folder->count; i++) {
+        if (is_due(folder, i))
+            fold_range(folder, i, most);
+    }
     return !folder->folded.table.failed;
+}
+
+static bool fits(const struct folder *folder)
+{
+    return folder->folded.count - folder->settled <= MOST_NESTINGS;
 }
 
 /* The range that has most inside it stands for the loop which multiplies the rest. */
@@ -226,7 +268,7 @@ static bool choose_counter(struct folder *folder)
     uint32_t counters = 0;
     uint32_t largest = 0;
     for (uint32_t i = 1; i < folder->count; i++) {
-        if (name && folder->nestings[i].size <= largest)
+        if (!is_due(folder, i) || (name && folder->nestings[i].size <= largest))
             continue;
         const char *other = folder->run->ranges.at[i].name;
         uint32_t known = counters_of(folder, other, MANY_NUMBERS);
@@ -245,16 +287,32 @@ static bool fold_to_fit(struct folder *folder)
 {
     if (!fold_all(folder, MANY_NUMBERS))
         return false;
-    if (folder->folded.count <= MOST_NESTINGS)
+    if (fits(folder))
         return true;
     bool is_counted = count_words(folder);
     for (int choices = 0; is_counted && fold_all(folder, MANY_NUMBERS); choices++) {
-        if (folder->folded.count <= MOST_NESTINGS)
+        if (fits(folder))
             return true;
         if (choices == MOST_CHOICES || !choose_counter(folder))
             return fold_all(folder, FEW_NUMBERS);
     }
     return false;
+}
+
+static bool fold_due(struct folder *folder)
+{
+    return survey(folder) && find_runaways(folder) && fold_to_fit(folder);
+}
+
+static bool fold_both(struct folder *folder)
+{
+    find_work(folder);
+    folder->folds_work = true;
+    if (!fold_due(folder))
+        return false;
+    folder->folds_work = false;
+    folder->settled = folder->folded.count - 1;
+    return fold_due(folder);
 }
 
 /* A folded range's `shown` becomes its index in the run. */
@@ -276,7 +334,7 @@ void fold_ranges(struct run *run)
 {
     struct folder folder = {.run = run, .count = run->ranges.count};
     folder.nestings = calloc(folder.count, sizeof *folder.nestings);
-    if (folder.nestings && survey(&folder) && find_runaways(&folder) && fold_to_fit(&folder))
+    if (folder.nestings && fold_both(&folder))
         add_to_run(&folder);
     else
         run->ranges.table.failed = true;

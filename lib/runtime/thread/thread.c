@@ -16,6 +16,7 @@ PROCESS_LOCAL(struct slots, slots)
 SLOT_LOCAL(struct thread *, next_free)
 
 _Thread_local struct thread *this_thread;
+_Thread_local bool thread_holds_slot;
 
 /* Stands in while a thread attaches, and for good in a process that cannot record. */
 static struct thread no_slot = {.state = THREAD_BUSY};
@@ -30,6 +31,10 @@ static void release_slot(void *unused)
     /* A slot left busy by a jump out of a signal handler may be half updated. */
     if (!process_writer() || !thread || thread->state != THREAD_IDLE)
         return;
+    if (thread_holds_slot) {
+        pthread_setspecific(exit_key, thread);
+        return;
+    }
     this_thread = &no_slot;
     cct_lock(&slots()->lock);
     *next_free(thread) = slots()->free;

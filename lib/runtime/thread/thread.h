@@ -56,6 +56,9 @@ static inline struct cct_writer *thread_writer(const struct thread *thread)
 /* Initial-exec, because in a loaded library the other models call malloc on first use. */
 extern _Thread_local struct thread *this_thread __attribute__((tls_model("initial-exec")));
 
+/* While this is set, an exiting thread keeps its slot for another destructor, which clears it. */
+extern _Thread_local bool thread_holds_slot __attribute__((tls_model("initial-exec")));
+
 struct thread *thread_attach(void);
 
 /* A slot that no thread has yet, or NULL. Its number matters only if it is to capture paths. */
