@@ -189,7 +189,7 @@ class Directories(Case):
         for way, new_paths in zip(WAYS, (0, 300, 300, 0)):
             with self.subTest(way):
                 with Workload(way, "paths", 5, "wait", 0, "rewind", 0, "paths", new_paths, options=NEVER) as run:
-                    with run.waiting():
+                    with run.stopped():
                         shutil.rmtree(run.directory)
                 self.assertNotIn("overflowed", self.expect_whole(run, "was removed, so the profile is written again"))
 
@@ -202,7 +202,7 @@ class Directories(Case):
         self.assertIn("may lag by 0.01 s", gpucct("report", run.directory).stderr)
 
     def test_a_run_that_took_its_place_is_left_alone(self):
-        with Workload(TWO_WAYS[1], "paths", 5, "wait", 0, options={"force": 1, **NEVER}) as run, run.waiting():
+        with Workload(TWO_WAYS[1], "paths", 5, "wait", 0, options={"force": 1, **NEVER}) as run, run.stopped():
             shutil.rmtree(run.directory)
             other = run_workload(CUDA, "rounds", 2, directory=run.directory)
         self.expect_whole(other)

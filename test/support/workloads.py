@@ -2,6 +2,8 @@
 
 import contextlib
 import functools
+import os
+import signal
 import subprocess
 from collections import Counter, namedtuple
 
@@ -92,6 +94,17 @@ class Workload(Totals):
         yield
         self.process.stdin.write("\n")
         self.process.stdin.flush()
+
+    @contextlib.contextmanager
+    def stopped(self):
+        """The same, with gpucct's threads too, which would write a removed profile again when late times arrive."""
+        with self.waiting():
+            self.process.send_signal(signal.SIGSTOP)
+            os.waitid(os.P_PID, self.process.pid, os.WSTOPPED | os.WNOWAIT)
+            try:
+                yield
+            finally:
+                self.process.send_signal(signal.SIGCONT)
 
     def kill(self):
         assert self.process.stdout.readline() == "waiting\n"

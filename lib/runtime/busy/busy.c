@@ -1,7 +1,6 @@
 /* Holds each device's operations until they are settled, and then gives them to its sweep. */
 #include "lib/runtime/busy/busy.h"
 
-#include "lib/runtime/busy/pending.h"
 #include "lib/runtime/busy/sweep.h"
 #include "lib/runtime/os/bounded_wait.h"
 #include "lib/runtime/process/process.h"
@@ -25,18 +24,13 @@ struct devices {
 
 PROCESS_LOCAL(struct devices, devices)
 
-static void settle_device(struct device *device, uint64_t settled_ns)
-{
-    for (const struct busy_work *work; (work = pending_take(&device->pending, settled_ns));)
-        sweep_charge(&device->sweep, work);
-}
-
 static void settle(enum cct_device_api api, uint64_t settled_ns)
 {
     struct devices *all = devices();
     for (uint32_t ordinal = 0; ordinal < all->count[api]; ordinal++) {
-        if (all->of[api][ordinal])
-            settle_device(all->of[api][ordinal], settled_ns);
+        struct device *device = all->of[api][ordinal];
+        if (device)
+            sweep_until(&device->sweep, &device->pending, settled_ns);
     }
 }
 
@@ -61,7 +55,7 @@ static void add(struct device **known, enum cct_device_api api, const struct bus
         return;
     pending_add(&device->pending, work);
     if (pending_is_full(&device->pending))
-        sweep_charge(&device->sweep, pending_take(&device->pending, UINT64_MAX));
+        sweep_earliest(&device->sweep, &device->pending);
 }
 
 void busy_add(enum cct_device_api api, const struct busy_work *work, size_t count,
@@ -91,7 +85,7 @@ void busy_settle_device(enum cct_device_api api, uint32_t ordinal, uint64_t sett
     struct device *device = devices()->of[api][ordinal];
     if (device) {
         device->sweep.lag_ns = lag_ns;
-        settle_device(device, settled_ns);
+        sweep_until(&device->sweep, &device->pending, settled_ns);
     }
     cct_unlock(&devices()->lock);
     busy_rows_announce();

@@ -10,6 +10,7 @@ enum {
 
 struct busy_rows {
     struct cct_map pairs;
+    uint32_t further_pairs;
     _Atomic bool has_news;
 };
 
@@ -38,33 +39,39 @@ static struct cct_row *add_row(const struct cct_row *owner, uint64_t preceding)
     return added;
 }
 
-static struct cct_row *find_pair(const struct row_ref *row, uint64_t preceding)
+/* An operation's only row is in no map. */
+static struct cct_row *find_other(const struct row_ref *row, uint64_t preceding)
 {
-    struct cct_map *pairs = &known()->pairs;
-    const struct cct_map_value *pair = cct_map_find(pairs, (uintptr_t)row, preceding);
+    struct busy_rows *rows = known();
+    const struct cct_map_value *pair = cct_map_find(&rows->pairs, (uintptr_t)row, preceding);
     if (pair)
         return pair->pointer;
-    if (preceding && pairs->count >= MAX_PAIRS)
-        return row->busy_preceding ? find_pair(row, 0) : row->busy_row;
-    struct cct_row *added = cct_map_make_room(pairs) ? add_row(row->stored, preceding) : NULL;
+    if (preceding && rows->further_pairs >= MAX_PAIRS)
+        return NULL;
+    if (!cct_map_put(&rows->pairs, (uintptr_t)row, row->busy_preceding,
+                     (struct cct_map_value){.id = 1, .pointer = row->busy_row}) ||
+        !cct_map_make_room(&rows->pairs))
+        return NULL;
+    struct cct_row *added = add_row(row->stored, preceding);
     if (added)
-        cct_map_put(pairs, (uintptr_t)row, preceding,
+        cct_map_put(&rows->pairs, (uintptr_t)row, preceding,
                     (struct cct_map_value){.id = 1, .pointer = added});
+    rows->further_pairs += added != NULL;
     return added;
 }
 
 struct cct_row *busy_row_find(struct row_ref *row, uint64_t preceding)
 {
-    struct cct_row *found;
-    if (row->busy_row) {
-        found = find_pair(row, preceding);
-    } else {
-        found = row->busy_row = add_row(row->stored, preceding);
-        row->busy_preceding = preceding;
-    }
-    if (!found)
+    struct cct_row *found =
+        row->busy_row ? find_other(row, preceding) : add_row(row->stored, preceding);
+    if (!found && preceding)
+        return row->busy_row && !row->busy_preceding ? row->busy_row : busy_row_find(row, 0);
+    if (!found) {
         process_lose_detail();
-    return found;
+        return NULL;
+    }
+    row->busy_preceding = preceding;
+    return row->busy_row = found;
 }
 
 struct row_ref *busy_row_of_unrecorded(struct unrecorded_work *work, enum cct_device_api api,

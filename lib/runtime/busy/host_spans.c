@@ -4,6 +4,7 @@
 #include "cct/base/clock.h"
 #include "lib/runtime/os/fork_gate.h"
 
+#include <stdatomic.h>
 #include <sys/param.h>
 
 enum {
@@ -21,12 +22,18 @@ struct span {
 static struct spans {
     struct cct_lock lock;
     _Atomic uint64_t count;
+    _Atomic uint64_t latest_ns;
     uint64_t total_ns;
     uint32_t open;
     struct span ring[KEPT_SPANS];
 } all[SPAN_KINDS];
 
-_Atomic uint64_t host_span_latest_ns[SPAN_KINDS];
+uint64_t host_span_latest_ns(void)
+{
+    uint64_t compile_ns = all[SPAN_COMPILE].latest_ns;
+    uint64_t pause_ns = all[SPAN_PAUSE].latest_ns;
+    return MAX(compile_ns, pause_ns);
+}
 
 void host_span_begin(enum host_span kind, uint64_t now_ns)
 {
@@ -34,11 +41,11 @@ void host_span_begin(enum host_span kind, uint64_t now_ns)
     gated_lock(&spans->lock);
     if (spans->open++ == 0) {
         struct span *span = &spans->ring[spans->count % KEPT_SPANS];
-        span->start_ns = MAX(now_ns, host_span_latest_ns[kind]);
+        span->start_ns = MAX(now_ns, spans->latest_ns);
         span->end_ns = UINT64_MAX;
         span->earlier_ns = spans->total_ns;
         spans->count++;
-        host_span_latest_ns[kind] = UINT64_MAX;
+        spans->latest_ns = UINT64_MAX;
     }
     gated_unlock(&spans->lock);
 }
@@ -48,7 +55,7 @@ static void end(enum host_span kind, uint64_t now_ns)
     struct spans *spans = &all[kind];
     if (spans->open > 0 && --spans->open == 0) {
         struct span *span = &spans->ring[(spans->count - 1) % KEPT_SPANS];
-        host_span_latest_ns[kind] = span->end_ns = MAX(now_ns, span->start_ns);
+        spans->latest_ns = span->end_ns = MAX(now_ns, span->start_ns);
         spans->total_ns += span->end_ns - span->start_ns;
     }
 }

@@ -2,8 +2,6 @@
 #ifndef RUNTIME_BUSY_HOST_SPANS_H
 #define RUNTIME_BUSY_HOST_SPANS_H
 
-#include <stdatomic.h>
-#include <stdbool.h>
 #include <stdint.h>
 
 enum host_span {
@@ -16,13 +14,8 @@ enum host_span {
 void host_span_begin(enum host_span kind, uint64_t now_ns);
 void host_span_end(enum host_span kind, uint64_t now_ns);
 
-/* The end of each kind's latest span; UINT64_MAX while one is open. */
-extern _Atomic uint64_t host_span_latest_ns[SPAN_KINDS];
-
-static inline bool host_span_is_after(enum host_span kind, uint64_t ns)
-{
-    return ns < atomic_load_explicit(&host_span_latest_ns[kind], memory_order_relaxed);
-}
+/* The end of the latest span of any kind; UINT64_MAX while one is open. */
+uint64_t host_span_latest_ns(void);
 
 /* How much of that time lay in such spans. */
 uint64_t host_span_overlap(enum host_span kind, uint64_t from_ns, uint64_t to_ns);

@@ -4,8 +4,8 @@
 
 #include "lib/runtime/busy/busy_rows.h"
 #include "lib/runtime/busy/host_spans.h"
+#include "lib/runtime/busy/pending.h"
 #include "lib/runtime/busy/utilisation.h"
-#include "lib/runtime/busy/work.h"
 
 /* It starts zeroed, but for the device in `utilisation`. */
 struct sweep {
@@ -20,7 +20,10 @@ struct sweep {
     struct unrecorded_work unrecorded;
 };
 
-/* Operations come in the order of their starts. Overlap goes to the one that started first. */
-void sweep_charge(struct sweep *sweep, const struct busy_work *work);
+/* Charges the work that starts before then. Overlap goes to what started first. */
+void sweep_until(struct sweep *sweep, struct pending *pending, uint64_t settled_ns);
+
+/* Charges one operation, for a queue that is full. */
+void sweep_earliest(struct sweep *sweep, struct pending *pending);
 
 #endif

@@ -18,12 +18,12 @@ enum {
 
 struct known_configurations {
     struct cct_map all;
-    struct cct_configuration *recent[1U << RECENT_BITS];
-};
-
-struct known_octaves {
-    struct cct_map all;
-    struct cct_durations *recent[1U << RECENT_BITS];
+    struct cct_map octaves;
+    struct recent_launch {
+        struct cct_configuration *configuration;
+        /* The octave that its latest time fell into, or NULL. */
+        struct cct_durations *durations;
+    } recent[1U << RECENT_BITS];
 };
 
 struct shared_slot {
@@ -33,7 +33,6 @@ struct shared_slot {
 
 PROCESS_LOCAL(struct shared_slot, shared)
 SLOT_LOCAL(struct known_configurations, known_of)
-SLOT_LOCAL(struct known_octaves, octaves_of)
 
 void kernels_note_function(const char *name, struct cct_function function)
 {
@@ -119,7 +118,7 @@ static void add_time(struct cct_configuration *configuration, int64_t ns)
 __attribute__((noinline)) static struct cct_durations *
 find_octave(struct thread *thread, cct_string kernel, uint32_t octave)
 {
-    struct cct_map *cache = &octaves_of(thread)->all;
+    struct cct_map *cache = &known_of(thread)->octaves;
     const struct cct_map_value *known = cct_map_find(cache, kernel, octave);
     if (known)
         return known->pointer;
@@ -134,13 +133,13 @@ find_octave(struct thread *thread, cct_string kernel, uint32_t octave)
     return span.records;
 }
 
-static bool add_duration(struct thread *thread, cct_string kernel, const struct timeline_work *work)
+static bool add_duration(struct thread *thread, struct cct_durations **recent, cct_string kernel,
+                         const struct timeline_work *work)
 {
     uint64_t ns = MIN(work->ns, INT64_MAX);
     uint32_t bin = cct_duration_bin(ns);
     uint32_t octave = bin / CCT_STEPS;
-    struct cct_durations **recent = &octaves_of(thread)->recent[recent_index(kernel, octave)];
-    if (!*recent || (*recent)->kernel != kernel || (*recent)->octave != octave)
+    if (!*recent || (*recent)->octave != octave)
         *recent = find_octave(thread, kernel, octave);
     struct cct_durations *record = *recent;
     if (!record)
@@ -158,17 +157,19 @@ static inline bool count_launch(struct thread *thread, const struct row_ref *row
                                 const struct cct_configuration_key *key,
                                 const struct timeline_work *work)
 {
-    struct cct_configuration **recent =
+    struct recent_launch *recent =
         &known_of(thread)->recent[recent_index(row->name, key->shape.grid[0])];
-    if (!*recent || !has_key(*recent, row->name, key))
-        *recent = find(thread, (struct cct_configuration_key){row->name, key->context_id,
-                                                              key->function_key, key->shape});
-    struct cct_configuration *configuration = *recent;
+    if (!recent->configuration || !has_key(recent->configuration, row->name, key))
+        *recent = (struct recent_launch){
+            find(thread, (struct cct_configuration_key){row->name, key->context_id,
+                                                        key->function_key, key->shape}),
+            NULL};
+    struct cct_configuration *configuration = recent->configuration;
     if (configuration)
         cct_add_unshared(&configuration->launches, 1);
     if (configuration && work)
         add_time(configuration, (int64_t)work->ns);
-    if (!configuration || (work && !add_duration(thread, row->name, work)))
+    if (!configuration || (work && !add_duration(thread, &recent->durations, row->name, work)))
         process_lose_detail();
     return configuration && configuration->launches == 1;
 }

@@ -51,7 +51,7 @@ struct row_ref {
     /* Under the memory lock: an allocation's second row, and its releases not yet made up for. */
     struct cct_row *second_row;
     uint64_t released;
-    /* Under the lock of lib/runtime/busy/: its first row of busy time, and whose gaps that has. */
+    /* Under the lock of lib/runtime/busy/: its latest row of busy time, and whose gaps that has. */
     struct cct_row *busy_row;
     uint64_t busy_preceding;
 };

@@ -147,7 +147,8 @@ static void charge(struct buffer_summary *summary, struct device_work *work, uin
  * The loaded library decides how long a record is. Later layouts only add fields at the end, so
  * each is read through the one that CUDA 12.0 has.
  */
-static void receive_record(struct buffer_summary *summary, const CUpti_Activity *record)
+__attribute__((noinline)) static void receive_record(struct buffer_summary *summary,
+                                                     const CUpti_Activity *record)
 {
     const CUpti_ActivityKernel9 *kernel = (const void *)record;
     const CUpti_ActivityMemcpy5 *copy = (const void *)record;
