@@ -1,20 +1,5 @@
-/* Device times, failed allocations, and each row's share of a gauge's peak. */
+/* Failed allocations, and each row's share of a gauge's peak. */
 #include "cct/format/row.h"
-
-void cct_row_time(struct cct_row *row, enum cct_kind kind, uint64_t ns, uint64_t timed)
-{
-    int64_t time = (int64_t)ns;
-    if (kind == CCT_KERNEL) {
-        _Atomic int64_t *min = &row->slots[CCT_SLOT_MIN_NS];
-        _Atomic int64_t *max = &row->slots[CCT_SLOT_MAX_NS];
-        for (int64_t seen = *min; time < seen && !atomic_compare_exchange_weak(min, &seen, time);)
-            continue;
-        for (int64_t seen = *max; time > seen && !atomic_compare_exchange_weak(max, &seen, time);)
-            continue;
-    }
-    atomic_fetch_add_explicit(&row->slots[CCT_SLOT_DEVICE_NS], time, memory_order_relaxed);
-    atomic_fetch_add_explicit(&row->slots[CCT_SLOT_TIMED], (int64_t)timed, memory_order_release);
-}
 
 /* A negative size, which a program may pass by mistake, becomes the largest that can be shown. */
 void cct_row_fail_allocation(struct cct_row *row, uint64_t count, uint64_t bytes)

@@ -36,7 +36,21 @@ static inline bool cct_kind_is_timed(enum cct_kind kind)
 }
 
 /* Adds device time to a timed kind, from any thread. `timed` operations had none before. */
-void cct_row_time(struct cct_row *row, enum cct_kind kind, uint64_t ns, uint64_t timed);
+static inline void cct_row_time(struct cct_row *row, enum cct_kind kind, uint64_t ns,
+                                uint64_t timed)
+{
+    int64_t time = (int64_t)ns;
+    if (kind == CCT_KERNEL) {
+        _Atomic int64_t *min = &row->slots[CCT_SLOT_MIN_NS];
+        _Atomic int64_t *max = &row->slots[CCT_SLOT_MAX_NS];
+        for (int64_t seen = *min; time < seen && !atomic_compare_exchange_weak(min, &seen, time);)
+            continue;
+        for (int64_t seen = *max; time > seen && !atomic_compare_exchange_weak(max, &seen, time);)
+            continue;
+    }
+    atomic_fetch_add_explicit(&row->slots[CCT_SLOT_DEVICE_NS], time, memory_order_relaxed);
+    atomic_fetch_add_explicit(&row->slots[CCT_SLOT_TIMED], (int64_t)timed, memory_order_release);
+}
 
 /* Changes a level, and what an allocation row holds of it. The caller serialises this by gauge. */
 void cct_row_hold(struct cct_row *row, struct cct_gauge *gauge, int64_t change);

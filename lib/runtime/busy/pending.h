@@ -13,6 +13,8 @@ struct pending {
     uint32_t first;
     uint32_t ring_count;
     uint32_t heap_count;
+    /* Of the last that joined the ring. */
+    uint64_t newest_start_ns;
     struct busy_work ring[MAX_PENDING];
     struct busy_work heap[MAX_PENDING];
 };
@@ -38,12 +40,14 @@ static inline void pending_add(struct pending *queue, const struct busy_work *wo
     if (queue->ring_count == 0)
         queue->first = 0;
     uint32_t end = queue->first + queue->ring_count;
-    if (queue->ring_count > 0 && work_precedes(work, &queue->ring[(end - 1) % MAX_PENDING])) {
+    if (work->start_ns <= queue->newest_start_ns && queue->ring_count > 0 &&
+        work_precedes(work, &queue->ring[(end - 1) % MAX_PENDING])) {
         pending_push_heap(queue, work);
         return;
     }
     queue->ring[end % MAX_PENDING] = *work;
     queue->ring_count++;
+    queue->newest_start_ns = work->start_ns;
 }
 
 /* Removes the earliest if it starts before then, or else gives NULL. It lasts until an addition. */

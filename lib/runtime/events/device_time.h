@@ -3,6 +3,7 @@
 #define RUNTIME_EVENTS_DEVICE_TIME_H
 
 #include "lib/runtime/rows/operation.h"
+#include "lib/runtime/rows/papi.h"
 #include "lib/runtime/timeline/timeline.h"
 
 struct device_time {
@@ -20,6 +21,18 @@ struct device_time {
 };
 
 /* From any thread, outside its slot. `row` is NULL for a call that could not be recorded. */
-void device_time_add(const struct row_ref *row, const struct device_time *time);
+static inline void device_time_add(const struct row_ref *row, const struct device_time *time)
+{
+    if (!row)
+        return;
+    cct_row_time(row->stored, row->kind, time->work.ns, time->operations);
+    if (papi_extras && row->kind == CCT_KERNEL && !row_is_paused(row))
+        papi_time_kernel(time->work.ns);
+    /* A call that has no record was counted as dropped, together with this time. */
+    if (time->place == TIME_IN_CALL && time->call.record)
+        timeline_complete(time->call.record, &time->work);
+    else if (time->place == TIME_BESIDE_CALL)
+        timeline_add_work(time->call.index, row->index, &time->work);
+}
 
 #endif

@@ -10,18 +10,14 @@ static struct awaited_record *entry_of(struct awaited_calls *calls, uint32_t id)
     return &calls->in_timeline[id % (1U << CORRELATION_BITS)];
 }
 
-void device_work_await(struct awaited_calls *calls, uint32_t id, struct call *call,
-                       enum correlation_mode mode)
+void device_work_await_in_timeline(struct awaited_calls *calls, uint32_t id, struct call *call)
 {
-    if (timeline_is_on) {
-        struct awaited_record *entry = entry_of(calls, id);
-        call->in_timeline = timeline_call_begins(call->row ? call->row->index : 0, call->start_ns);
-        atomic_store_explicit(&entry->key, 0, memory_order_relaxed);
-        atomic_store_explicit(&entry->record, call->in_timeline.record, memory_order_release);
-        atomic_store_explicit(&entry->key, cct_halves(id, call->in_timeline.index),
-                              memory_order_release);
-    }
-    correlation_publish(&calls->rows, id, call->row, mode, call->start_ns);
+    struct awaited_record *entry = entry_of(calls, id);
+    call->in_timeline = timeline_call_begins(call->row ? call->row->index : 0, call->start_ns);
+    atomic_store_explicit(&entry->key, 0, memory_order_relaxed);
+    atomic_store_explicit(&entry->record, call->in_timeline.record, memory_order_release);
+    atomic_store_explicit(&entry->key, cct_halves(id, call->in_timeline.index),
+                          memory_order_release);
 }
 
 static struct timeline_record find_in_timeline(struct awaited_calls *calls, uint32_t id)

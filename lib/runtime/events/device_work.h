@@ -5,6 +5,7 @@
 #include "lib/runtime/busy/work.h"
 #include "lib/runtime/events/call.h"
 #include "lib/runtime/events/correlation.h"
+#include "lib/runtime/timeline/timeline.h"
 
 struct device_work {
     uint32_t id;
@@ -44,9 +45,16 @@ struct awaited_calls {
     } in_timeline[1U << CORRELATION_BITS];
 };
 
+void device_work_await_in_timeline(struct awaited_calls *calls, uint32_t id, struct call *call);
+
 /* Call once the call has begun and has its start, since a record may come before it returns. */
-void device_work_await(struct awaited_calls *calls, uint32_t id, struct call *call,
-                       enum correlation_mode mode);
+static inline void device_work_await(struct awaited_calls *calls, uint32_t id, struct call *call,
+                                     enum correlation_mode mode)
+{
+    if (timeline_is_on)
+        device_work_await_in_timeline(calls, id, call);
+    correlation_publish(&calls->rows, id, call->row, mode, call->start_ns);
+}
 
 /* From any thread. Never looks at the stack. True if it has filled `busy`, for busy_add. */
 bool device_work_charge(struct awaited_calls *calls, const struct device_work *work,

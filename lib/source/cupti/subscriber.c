@@ -147,10 +147,11 @@ static void leave(const struct driver_call *call, const CUpti_CallbackData *data
     const struct open_call *open = driver_call_innermost();
     bool has_work = call->kind == CCT_KERNEL || (call->kind == CCT_GRAPH && activity_graph_work_ns);
     uint64_t launched_ns = open && has_work && !open->captured ? open->record.start_ns : 0;
-    if (open && has_records(call))
+    bool has_submitted = has_records(call);
+    if (open && has_submitted)
         submissions_note(this_thread, 0);
     driver_call_leave(call, data->functionParams, data->context, result);
-    if (result == CUDA_SUCCESS && has_records(call))
+    if (result == CUDA_SUCCESS && has_submitted)
         flush_expect_records(launched_ns);
     /* The work that a context had under way has finished by now. */
     if (call->role == CALL_TEARS_DOWN)
