@@ -140,7 +140,8 @@ static void without_work(const char *name)
 static void crowd(void)
 {
     for (int i = 0; i < 40000; i++) {
-        char word[6] = "", name[64];
+        char word[6] = "";
+        char name[64];
         for (int place = 0, rest = i; place < 5; place++, rest /= 10)
             word[place] = (char)('q' + rest % 10);
         snprintf(name, sizeof name, argument, word, i);
@@ -292,7 +293,7 @@ static void forked(void)
     pid_t child = fork();
     if (child == 0) {
         nap_in("child");
-        if (argument)
+        if (argument[0])
             operation();
         nvtxRangePop();
         _exit(0);
@@ -318,7 +319,7 @@ int main(int argc, char **argv)
                                                 SCENARIO(training),
                                                 SCENARIO(changing_threads),
                                                 {0}};
-    argument = argc > 2 ? argv[2] : NULL;
+    argument = argc > 2 ? argv[2] : "";
     find_scenario(scenarios, argv[1])->run();
     return EXIT_SUCCESS;
 }
