@@ -261,6 +261,15 @@ class OpenCL(unittest.TestCase):
         self.assertEqual((timeline.work, timeline.phases["i"]), ([], []))
         self.assertLess(timeline.ranges["[before]"].end, timeline.calls[0].start)
 
+    def test_launches_in_a_pause_are_in_no_configuration(self):
+        def launches(*steps):
+            kernels = opencl(*steps, options=()).json("--view", "kernels")["kernels"]
+            return {x["name"]: sum(y["launches"] for y in x["configurations"]) for x in kernels}
+
+        expected = launches("queues")
+        self.assertTrue(expected)
+        self.assertEqual(launches("queues", "paused"), expected)
+
     def test_a_range_stays_open_through_a_childs_pop_and_a_kill(self):
         timeline = Timeline(opencl("forked", "kill", status=-signal.SIGKILL))
         parent = timeline.ranges["[parent]"]

@@ -189,6 +189,8 @@ void kernels_note_launch_without_slot(const struct row_ref *row,
                                       const struct cct_configuration_key *key,
                                       const struct timeline_work *work)
 {
+    if (row_is_paused(row))
+        return;
     KEEP_ERRNO;
     cct_lock(&shared()->lock);
     if (!shared()->slot)

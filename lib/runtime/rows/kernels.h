@@ -16,8 +16,7 @@ void kernels_note_function(const char *name, struct cct_function function);
 bool kernels_note_launch(const struct row_ref *row, const struct cct_configuration_key *key,
                          const struct timeline_work *work);
 
-/* The same for a row that is not paused, on a driver's thread, which must take no thread's number.
- */
+/* The same on a driver's thread, which must take no thread's number. */
 void kernels_note_launch_without_slot(const struct row_ref *row,
                                       const struct cct_configuration_key *key,
                                       const struct timeline_work *work);
