@@ -26,6 +26,13 @@ struct cct_metric_info {
 
 extern const struct cct_metric_info cct_builtin_metrics[CCT_METRIC_COUNT];
 
+/* Such a metric measures the gaps between operations, so missing work makes it too high. */
+static inline bool metric_is_of_gaps(uint32_t metric)
+{
+    return metric == CCT_M_IDLE_NS || metric == CCT_M_HOST_LATE_NS ||
+           metric == CCT_M_IDLE_COMPILE_NS || metric == CCT_M_GAPS;
+}
+
 enum cct_kind {
     CCT_KERNEL,
     CCT_GRAPH,

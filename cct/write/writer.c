@@ -74,6 +74,15 @@ struct cct_span cct_writer_append(struct cct_writer *writer, enum cct_table tabl
     return span;
 }
 
+struct cct_row *cct_writer_exempt_row(struct cct_writer *writer, const struct cct_row *row)
+{
+    /* Before the row, so that no other thread finds the limit reached in between. */
+    writer->exempt_rows++;
+    struct cct_row *added = cct_writer_append(writer, CCT_ROWS, row).records;
+    writer->exempt_rows -= !added;
+    return added;
+}
+
 static uint32_t intern_record(struct cct_writer *writer, enum cct_table table, const void *record,
                               bool may_add)
 {

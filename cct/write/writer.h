@@ -74,6 +74,9 @@ static inline uint32_t cct_writer_attribute(struct cct_writer *writer, uint32_t 
 struct cct_span cct_writer_append(struct cct_writer *writer, enum cct_table table,
                                   const void *record);
 
+/* The same for a row that does not count against the limit. NULL on failure. */
+struct cct_row *cct_writer_exempt_row(struct cct_writer *writer, const struct cct_row *row);
+
 /* A new row of a built-in kind, with no values yet. */
 struct cct_span cct_writer_add_row(struct cct_writer *writer, enum cct_kind kind,
                                    cct_handle context, uint32_t operation, uint32_t attributes);

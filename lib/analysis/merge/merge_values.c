@@ -44,8 +44,7 @@ static bool is_wanted(const struct run_options *options, uint32_t metric)
     const uint32_t *wanted = options->leaf_metrics;
     while (wanted && *wanted && *wanted != metric)
         wanted++;
-    bool is_of_idle_time =
-        (metric >= CCT_M_IDLE_NS && metric <= CCT_M_GAPS) || metric == CCT_M_COMPILE_NS;
+    bool is_of_idle_time = metric_is_of_gaps(metric) || metric == CCT_M_COMPILE_NS;
     return !wanted || *wanted || (options->with_sites && is_of_idle_time);
 }
 

@@ -35,6 +35,11 @@ struct short_text human_value(int64_t value, enum cct_unit unit)
     return result;
 }
 
+struct short_text human_value_or_dash(int64_t value, enum cct_unit unit)
+{
+    return value ? human_value(value, unit) : (struct short_text){"-"};
+}
+
 struct short_text human_share(int64_t part, int64_t whole)
 {
     struct short_text result = {"-"};

@@ -10,6 +10,8 @@ struct short_text {
 };
 
 struct short_text human_value(int64_t value, enum cct_unit unit);
+/* The same, with a dash for 0. */
+struct short_text human_value_or_dash(int64_t value, enum cct_unit unit);
 struct short_text human_count(int64_t value);
 struct short_text human_share(int64_t part, int64_t whole);
 

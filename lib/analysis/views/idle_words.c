@@ -45,7 +45,8 @@ static const char *side_in_function(struct string_pool *strings, const struct ga
                : place;
 }
 
-const char *idle_place(struct string_pool *strings, const struct idle_cause *cause)
+/* As in "in step, between solver.c:143 and solver.c:150". */
+static const char *idle_place(struct string_pool *strings, const struct idle_cause *cause)
 {
     bool is_whole = cause->has_whole_names;
     const char *function =
@@ -73,7 +74,8 @@ const char *idle_place(struct string_pool *strings, const struct idle_cause *cau
     }
 }
 
-const char *idle_verdict(struct string_pool *strings, const struct idle_cause *cause)
+/* "host late", "queued", as in "62% host late", or "no call known". */
+static const char *idle_verdict(struct string_pool *strings, const struct idle_cause *cause)
 {
     double percent = 100 * (double)cause->host_late_ns / (double)cause->ns;
     if (!cause->after.function && cause->after.callee &&

@@ -4,13 +4,7 @@
 
 #include "lib/analysis/views/idle.h"
 
-/* As in "in step, between solver.c:143 and solver.c:150". */
-const char *idle_place(struct string_pool *strings, const struct idle_cause *cause);
-
-/* "host late", "queued", as in "62% host late", or "no call known". */
-const char *idle_verdict(struct string_pool *strings, const struct idle_cause *cause);
-
-/* Both, as in "in step, between solver.c:143 and solver.c:150; 500 gaps, host late". */
+/* As in "in step, between solver.c:143 and solver.c:150; 500 gaps, host late". */
 const char *idle_sentence(struct string_pool *strings, const struct idle_cause *cause);
 
 /* The parts of the budget that stand apart from the causes. */

@@ -7,6 +7,7 @@
 #include "lib/common/text/parse.h"
 
 #include <ctype.h>
+#include <langinfo.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -88,6 +89,11 @@ size_t text_word_length(const char *text)
         level -= *at == '>' && level > 0;
     }
     return level ? plain : (size_t)(at - text);
+}
+
+bool text_has_unicode(void)
+{
+    return strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
 }
 
 size_t text_columns(const char *text)

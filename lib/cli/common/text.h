@@ -16,6 +16,8 @@ bool text_has_width(void);
 size_t text_height(void);
 /* False for a file or a pipe, unless LINES is set. */
 bool text_has_height(void);
+/* Whether the locale can show more than ASCII, such as lines and blocks. */
+bool text_has_unicode(void);
 size_t text_columns(const char *text);
 /* How many lines of the screen a line of so many columns takes. */
 size_t text_rows(size_t columns);

@@ -146,10 +146,10 @@ static int judge(const struct comparison *comparison, struct request *request)
 static const char *gpu_only_in(const struct run *run, const struct run *other)
 {
     const char *checked = "";
-    for (uint32_t place = 1; place < run->listed_devices.count; place++) {
+    for (uint32_t place = 1; place <= device_count(run); place++) {
         const char *name = device_at(run, place)->name;
-        bool may_have = !name[0] || name == checked || other->listed_devices.count == 1;
-        for (uint32_t i = 1; !may_have && i < other->listed_devices.count; i++) {
+        bool may_have = !name[0] || name == checked || device_count(other) == 0;
+        for (uint32_t i = 1; !may_have && i <= device_count(other); i++) {
             const char *other_name = device_at(other, i)->name;
             may_have = !other_name[0] || strcmp(name, other_name) == 0;
         }

@@ -4,13 +4,6 @@
 
 #include "lib/analysis/run/run.h"
 
-/* Work that is missing makes such a metric too high, where it makes others too low. */
-static inline bool metric_is_of_gaps(uint32_t metric)
-{
-    return metric == CCT_M_IDLE_NS || metric == CCT_M_HOST_LATE_NS ||
-           metric == CCT_M_IDLE_COMPILE_NS || metric == CCT_M_GAPS;
-}
-
 /* What `run` lacks for a comparison with `other`, in words that follow its name; or NULL. */
 const char *missing_data(const struct run *run, const struct run *other, const char *metric);
 

@@ -34,7 +34,7 @@ static int print_side(const struct subjects *subjects, const struct subject_row 
         const struct column_info *info = &subjects->columns[column];
         int64_t value = info->is_absent[side] ? 0 : row->values[column][side];
         if (is_shown(info))
-            width += print_cell(info, value ? human_value(value, info->unit).text : "-");
+            width += print_cell(info, human_value_or_dash(value, info->unit).text);
     }
     return width;
 }
@@ -72,11 +72,6 @@ static uint32_t count_slow_starts(const struct subjects *subjects)
     return count;
 }
 
-static struct short_text time_or_dash(int64_t ns)
-{
-    return ns ? human_value(ns, CCT_UNIT_NANOSECONDS) : (struct short_text){"-"};
-}
-
 /* The `shown` that changed most, of `count`. */
 static void print_slow_starts(const struct diff *diff, uint32_t shown, uint32_t count)
 {
@@ -93,8 +88,8 @@ static void print_slow_starts(const struct diff *diff, uint32_t shown, uint32_t 
         const int64_t *ns = rows[order[i]].slow_first_ns;
         int used = printf("%10s  %*s -> %-*s  ",
                           signed_value(difference(ns[OLD], ns[NEW]), CCT_UNIT_NANOSECONDS).text,
-                          VALUE_WIDTH, time_or_dash(ns[OLD]).text, VALUE_WIDTH,
-                          time_or_dash(ns[NEW]).text);
+                          VALUE_WIDTH, human_value_or_dash(ns[OLD], CCT_UNIT_NANOSECONDS).text,
+                          VALUE_WIDTH, human_value_or_dash(ns[NEW], CCT_UNIT_NANOSECONDS).text);
         end_with_name(diff, &rows[order[i]], (size_t)used);
     }
     free(order);

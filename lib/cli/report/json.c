@@ -20,7 +20,7 @@ static json_t *device_list(const struct run *run)
 {
     struct value_matrix matrix;
     json_t *list = matrix_fill(&matrix, run, device_values, run) ? json_array() : NULL;
-    for (uint32_t place = 1; list && place < run->listed_devices.count; place++) {
+    for (uint32_t place = 1; list && place <= device_count(run); place++) {
         const struct run_device *device = device_at(run, place);
         json_t *item = json_with_device(json_object(), run, run->listed_devices.at[place]);
         json_object_update_new(item, json_pack("{ss* sI sI so}", "host",

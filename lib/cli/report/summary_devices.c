@@ -5,7 +5,6 @@
 #include "lib/analysis/run/utilisation.h"
 #include "lib/cli/common/text.h"
 
-#include <langinfo.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -64,7 +63,7 @@ static struct short_text work_text(const struct run *run, const struct run_devic
     int64_t ns = device->values[CCT_M_DEVICE_NS];
     if (run_has_busy_time(run))
         return busy_text(run, device->busy);
-    return ns ? human_value(ns, CCT_UNIT_NANOSECONDS) : (struct short_text){"-"};
+    return human_value_or_dash(ns, CCT_UNIT_NANOSECONDS);
 }
 
 static void print_device(const struct summary *summary, const struct run_device *device)
@@ -117,7 +116,7 @@ static void print_strip(const struct summary *summary, uint32_t width)
 {
     static const char *const blocks[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     static const char tenths[] = ".123456789#";
-    bool has_blocks = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
+    bool has_blocks = text_has_unicode();
     double shares[LONGEST_STRIP];
     utilisation_shares(summary->report->run, 0, shares, width);
     fputc('|', summary->out);

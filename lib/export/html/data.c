@@ -126,7 +126,7 @@ static json_t *json_of_run(struct run *run, uint32_t leading)
 /* Of more than the page lists, the busiest. */
 static json_t *json_of_devices(struct run *run)
 {
-    uint32_t count = run->listed_devices.count - 1;
+    uint32_t count = device_count(run);
     uint32_t *order = devices_by_work(run);
     json_t *list = order ? json_array() : NULL;
     for (uint32_t i = 0; list && i < count && i < MAX_LISTED; i++) {

@@ -31,10 +31,7 @@ static struct cct_row *add_row(const struct cct_row *owner, uint64_t preceding)
         row.attributes = cct_writer_attribute(writer, row.attributes, CCT_PRECEDING, preceding);
     if (!row.layout || (preceding && !row.attributes))
         return NULL;
-    /* Before the row, so that no other thread finds the limit reached in between. */
-    writer->exempt_rows++;
-    struct cct_row *added = cct_writer_append(writer, CCT_ROWS, &row).records;
-    writer->exempt_rows -= !added;
+    struct cct_row *added = cct_writer_exempt_row(writer, &row);
     known()->has_news = true;
     return added;
 }

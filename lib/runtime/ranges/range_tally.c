@@ -37,12 +37,10 @@ static struct cct_row *add_row(struct thread *thread, uint32_t set)
     struct cct_row row = {cct_tree_insert(&thread->capture.tree, 0, &root, 1),
                           cct_writer_intern(writer, CCT_OPERATIONS, &operation), set,
                           cct_writer_intern(writer, CCT_LAYOUTS, &layout), .slots = {0}};
-    /* The limits on ranges bound these rows, so they take none from the call paths. */
-    writer->exempt_rows++;
     bool is_whole = operation.placeholder && row.context && row.operation && set && row.layout;
-    struct cct_row *added = is_whole ? cct_writer_append(writer, CCT_ROWS, &row).records : NULL;
+    /* The limits on ranges bound these rows, so they take none from the call paths. */
+    struct cct_row *added = is_whole ? cct_writer_exempt_row(writer, &row) : NULL;
     if (!added) {
-        writer->exempt_rows--;
         process_lose(CCT_LOSS_RANGE_ERRORS, 1);
         process_warn_of_shortage();
         return NULL;

@@ -145,7 +145,7 @@ static void charge(struct buffer_summary *summary, struct device_work *work, uin
 
 /*
  * The loaded library decides how long a record is. Later layouts only add fields at the end, so
- * each is read through the one that CUDA 12.0 has.
+ * each is read through the one that CUDA 12.0 has. Inlined, it stalls on stores to the stack.
  */
 __attribute__((noinline)) static void receive_record(struct buffer_summary *summary,
                                                      const CUpti_Activity *record)

@@ -6,7 +6,6 @@
 #include "lib/cli/report/common/outline.h"
 #include "lib/cli/report/common/tree_notes.h"
 
-#include <langinfo.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -75,9 +74,7 @@ static struct cells cells_of(const struct drawing *drawing, const struct outline
     value = shown_value(value);
     int64_t whole = metric_adds_up(drawing->metric) ? branches->values[0] : 0;
     return (struct cells){human_share(value, whole),
-                          value ? human_value(value, drawing->metric->unit)
-                                : (struct short_text){"-"},
-                          human_count(count)};
+                          human_value_or_dash(value, drawing->metric->unit), human_count(count)};
 }
 
 /* Along a chain a figure is printed only where it changes, as it does past what is left out. */
@@ -257,7 +254,7 @@ static void draw(const struct report *report, const struct branches *branches,
                  const struct outline *outline, const int64_t *counts,
                  const struct tree_columns *columns, const char *heading)
 {
-    bool unicode = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
+    bool unicode = text_has_unicode();
     const struct run_metric *metrics = report->tree->run->metrics.at;
     struct drawing drawing = {
         .report = report,

@@ -26,16 +26,9 @@ bool view_has_whole_names(const struct report *report)
 
 uint32_t view_count_metric(const struct report *report)
 {
-    switch (report->metric) {
-    case CCT_M_IDLE_NS:
-    case CCT_M_HOST_LATE_NS:
-    case CCT_M_IDLE_COMPILE_NS:
-    case CCT_M_GAPS:
+    if (metric_is_of_gaps(report->metric))
         return CCT_M_GAPS;
-    case CCT_M_COMPILE_NS:
-    case CCT_M_COMPILES:
+    if (report->metric == CCT_M_COMPILE_NS || report->metric == CCT_M_COMPILES)
         return CCT_M_COMPILES;
-    default:
-        return CCT_M_OPERATIONS;
-    }
+    return CCT_M_OPERATIONS;
 }

@@ -118,11 +118,6 @@ static bool choose(struct listing *listing)
     return order != NULL;
 }
 
-static struct short_text value_or_dash(int64_t value, enum cct_unit unit)
-{
-    return value ? human_value(value, unit) : (struct short_text){"-"};
-}
-
 static int print_columns(const struct listing *listing, const char *const host[3],
                          const char *value, const char *operations)
 {
@@ -141,15 +136,14 @@ static size_t print_values(const struct listing *listing, const struct range_tim
 {
     enum cct_unit unit = listing->report->run->metrics.at[listing->report->metric].unit;
     struct short_text count = human_count(time->count);
-    struct short_text total = value_or_dash(time->ns, CCT_UNIT_NANOSECONDS);
-    struct short_text mean = value_or_dash(range_time_mean(time), CCT_UNIT_NANOSECONDS);
+    struct short_text total = human_value_or_dash(time->ns, CCT_UNIT_NANOSECONDS);
+    struct short_text mean = human_value_or_dash(range_time_mean(time), CCT_UNIT_NANOSECONDS);
     const char *const host[][3] = {{"", "", ""}, {count.text, total.text, mean.text}};
     size_t used = (size_t)print_columns(listing, host[time->count != 0],
-                                        value_or_dash(shown_value(value), unit).text,
-                                        value_or_dash(operations, CCT_UNIT_COUNT).text);
+                                        human_value_or_dash(shown_value(value), unit).text,
+                                        human_value_or_dash(operations, CCT_UNIT_COUNT).text);
     size_t room = MAX(text_width(), used + LEAST_NAME_WIDTH) - used;
-    size_t indent =
-        listing->report->all || !text_has_width() ? 2 * depth : MIN(2 * depth, room / 2);
+    size_t indent = view_has_whole_names(listing->report) ? 2 * depth : MIN(2 * depth, room / 2);
     return room - (size_t)printf("%*s", (int)indent, "");
 }
 
@@ -162,7 +156,7 @@ static void print_node(const struct listing *listing, uint32_t index, uint32_t d
     const char *open = time->open ? pool_format(&listing->report->run->strings, "  (%s open)",
                                                 human_count(time->open).text)
                                   : "";
-    if (listing->report->all || !text_has_width())
+    if (view_has_whole_names(listing->report))
         fputs(node->name, stdout);
     else
         print_short_name(node->name, MAX(room, strlen(open) + LEAST_NAME_WIDTH / 2) - strlen(open));
