@@ -77,6 +77,8 @@ END_TEST
 /* As the symbols of PyTorch's, JAX's and CuPy's wheels have them. */
 static const char *const caching_paths[] = {
     "main@1 c10::cuda::CUDACachingAllocator::Native::DeviceCachingAllocator::malloc",
+    "main@1 at::cuda::getCurrentCUDABlasHandle cublasCreate_v2",
+    "main@1 stream_executor::gpu::CudnnSupport::Init cudnnCreate",
     "main@1 libc10_cuda.so!?64", "main@1 tsl::BFCAllocator::Extend tsl::DeviceMemAllocator::Alloc",
     "main@1 __pyx_f_4cupy_4cuda_6memory_22SingleDeviceMemoryPool_malloc"};
 

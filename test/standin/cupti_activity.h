@@ -21,6 +21,7 @@
  *   split_copies=N    such a copy has two records of its full size. The second is from the same
  *                     node (1), a second clone (2), a node that the driver adds to the
  *                     instance (3), or a second node made by the same call (4)
+ *   fresh_sizes       a changed copy's record has its new size, and not its first
  *   looped=N          every graph is the body of a loop node, of N turns
  *   no_unified        unified-memory counters are not supported
  *   late_unified      they cannot be configured before there is a context

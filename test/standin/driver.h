@@ -79,9 +79,15 @@ CUgraph graph_begin_capture(void);
 void graph_end_capture(CUgraph graph);
 CUgraphNode graph_add(CUgraph graph, CUgraphNodeType type, struct work work);
 
-/* Gives new work to what an instance has made of the node with that index. */
+/* Gives new work to what an instance has made of the node at that place. */
 void graph_change(CUgraphExec instance, unsigned original, struct work work);
 void graph_run(CUgraphExec instance, const struct traced_call *call, bool upload);
+
+static inline bool is_within_device(const struct work *work)
+{
+    return work->kind == CUPTI_ACTIVITY_KIND_MEMCPY &&
+           work->direction == CUPTI_ACTIVITY_MEMCPY_KIND_DTOD;
+}
 
 struct work kernel_work(CUfunction function, struct launch_shape shape);
 struct work copy_work(uint64_t target, uint64_t source, uint64_t bytes);

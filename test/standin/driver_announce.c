@@ -72,13 +72,11 @@ static Sanitizer_MemcpyData copy_data(const struct work *work)
 
 static Sanitizer_MemsetData fill_data(const struct work *work)
 {
-    uint64_t width = work->bytes / work->rows;
-    return (Sanitizer_MemsetData){
-        .context = context_on(work->device),
-        .address = work->target,
-        .width = standin_option("element_widths") ? width / work->element_size : width,
-        .height = work->rows,
-        .elementSize = work->element_size};
+    return (Sanitizer_MemsetData){.context = context_on(work->device),
+                                  .address = work->target,
+                                  .width = work->bytes / work->rows / work->element_size,
+                                  .height = work->rows,
+                                  .elementSize = work->element_size};
 }
 
 void announce_work(const struct work *work)
@@ -104,16 +102,17 @@ void announce_node(const struct CUgraphNode_st *node, bool upload)
 {
     const struct work *work = &node->work;
     Sanitizer_GraphNodeLaunchData data = {.nodeType = node->type, .isGraphUpload = upload};
+    bool has_own_callback = node->type == CU_GRAPH_NODE_TYPE_MEMCPY && !is_within_device(work);
     if (node->type == CU_GRAPH_NODE_TYPE_KERNEL)
         data.launchData = launch_data(work);
-    else if (node->type == CU_GRAPH_NODE_TYPE_MEMCPY)
+    else if (node->type == CU_GRAPH_NODE_TYPE_MEMCPY && !has_own_callback)
         data.memcpyData = copy_data(work);
     else if (node->type == CU_GRAPH_NODE_TYPE_MEMSET)
         data.memsetData = fill_data(work);
     else if (node->type == CU_GRAPH_NODE_TYPE_MEM_ALLOC)
         data.memAllocData = memory_data(block_at(work->target), 0);
     announce(SANITIZER_CB_DOMAIN_GRAPHS, SANITIZER_CBID_GRAPHS_NODE_LAUNCH_BEGIN, &data);
-    if (work->kind && standin_option("nodes_twice"))
+    if (has_own_callback ? !upload : work->kind && standin_option("nodes_twice"))
         announce_work(work);
     announce(SANITIZER_CB_DOMAIN_GRAPHS, SANITIZER_CBID_GRAPHS_NODE_LAUNCH_END, &data);
 }

@@ -4,7 +4,9 @@
 #include <stdlib.h>
 
 enum {
-    MAX_GRAPH_NODES = 1024
+    MAX_GRAPH_NODES = 1024,
+    /* The real bound lies between 1,000 and 5,000. */
+    LARGEST_CHANGED_FILL_WITH_NODE = 4096,
 };
 
 /* The headers have it from CUDA 12.3. */
@@ -73,12 +75,6 @@ static void trace_node(CUpti_CallbackId id, CUgraphNode node, CUgraphNode origin
     trace_resource(id, standin_current(), &data);
 }
 
-static bool is_within_device(const struct work *work)
-{
-    return work->kind == CUPTI_ACTIVITY_KIND_MEMCPY &&
-           work->direction == CUPTI_ACTIVITY_MEMCPY_KIND_DTOD;
-}
-
 static bool splits(const struct work *work, enum split how)
 {
     return is_within_device(work) && standin_option("split_copies") == how;
@@ -96,40 +92,70 @@ CUgraphNode graph_add(CUgraph graph, CUgraphNodeType type, struct work work)
     return node;
 }
 
-static CUgraphNode clone_node(CUgraph graph, CUgraphNode source, bool says_so)
+static void announce_clone(CUgraphNode clone, CUgraphNode source)
 {
-    bool clone_first = says_so && standin_option("clone_first");
-    CUgraphNode clone = append(graph, source->type, source->work);
-    clone->is_tail = source->is_tail;
-    clone->original = (uint32_t)source->id - source->is_tail;
+    bool clone_first = standin_option("clone_first");
     if (!clone_first)
         trace_node(CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, clone, NULL);
-    if (says_so)
-        trace_node(CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED, clone, source);
+    trace_node(CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED, clone, source);
     if (clone_first)
         trace_node(CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, clone, NULL);
-    return clone;
 }
 
-static CUgraph clone_into(CUgraph graph, CUgraph original)
+static CUgraphNode append_like(CUgraph graph, const struct CUgraphNode_st *source, bool is_tail)
 {
-    for (unsigned i = 0; i < original->count; i++)
-        clone_node(graph, &original->nodes[i], true);
+    CUgraphNode node = append(graph, source->type, source->work);
+    node->is_tail = is_tail;
+    node->original = source->original;
+    return node;
+}
+
+/* A child is cloned before its node is announced. */
+static CUgraph clone_graph(CUgraph original, bool instantiates)
+{
+    CUgraph graph = new_graph();
+    for (CUgraphNode source = original->nodes; source < original->nodes + original->count;
+         source++) {
+        CUgraphNode clone = append_like(graph, source, source->is_tail);
+        clone->child = source->child ? clone_graph(source->child, instantiates) : NULL;
+        announce_clone(clone, source);
+        if (instantiates && splits(&source->work, SECOND_CLONE))
+            announce_clone(append_like(graph, source, true), source);
+    }
     return graph;
 }
 
+/* A graph's own nodes, and then those of its children. Their places pair the nodes of two graphs.
+ */
+static unsigned list_nodes(CUgraph graph, CUgraphNode list[MAX_GRAPH_NODES])
+{
+    unsigned count = 0;
+    for (unsigned next = 0; graph;) {
+        for (unsigned i = 0; i < graph->count && count < MAX_GRAPH_NODES; i++)
+            list[count++] = &graph->nodes[i];
+        for (graph = NULL; !graph && next < count; next++)
+            graph = list[next]->child;
+    }
+    return count;
+}
+
+/* As the real driver does, this moves the children's nodes into the instance without a word. */
 static CUgraphExec instantiate(CUgraph original)
 {
-    CUgraph graph = new_graph();
+    CUgraphNode list[MAX_GRAPH_NODES];
+    for (unsigned i = list_nodes(original, list); i-- > 0;)
+        list[i]->original = i - list[i]->is_tail;
     if (standin_option("looped"))
         trace_node(CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED,
                    &(struct CUgraphNode_st){.type = CONDITIONAL_NODE}, NULL);
-    for (unsigned i = 0; i < original->count; i++) {
-        CUgraphNode source = &original->nodes[i];
-        bool clones_twice = splits(&source->work, SECOND_CLONE);
-        clone_node(graph, source, true);
-        if (clones_twice || splits(&source->work, ADDED_NODE))
-            clone_node(graph, source, clones_twice)->is_tail = true;
+    CUgraph graph = clone_graph(original, true);
+    unsigned count = list_nodes(graph, list);
+    for (unsigned i = graph->count; i < count; i++)
+        append_like(graph, list[i], list[i]->is_tail);
+    for (unsigned i = 0; i < count; i++) {
+        if (splits(&graph->nodes[i].work, ADDED_NODE))
+            trace_node(CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED,
+                       append_like(graph, &graph->nodes[i], true), NULL);
     }
     return (CUgraphExec)graph;
 }
@@ -137,9 +163,11 @@ static CUgraphExec instantiate(CUgraph original)
 void graph_change(CUgraphExec instance, unsigned original, struct work work)
 {
     CUgraph graph = (CUgraph)instance;
-    for (unsigned i = 0; i < graph->count; i++) {
-        if (graph->nodes[i].original == original)
-            graph->nodes[i].work = work;
+    for (CUgraphNode node = graph->nodes; node < graph->nodes + graph->count; node++) {
+        if (node->original != original)
+            continue;
+        node->first_bytes = node->first_bytes ? node->first_bytes : node->work.bytes;
+        node->work = work;
     }
 }
 
@@ -155,8 +183,9 @@ CUresult cuGraphExecUpdate(CUgraphExec hGraphExec, CUgraph hGraph,
                            CUgraphExecUpdateResultInfo *resultInfo)
 {
     TRACE(cuGraphExecUpdate, hGraphExec, hGraph, resultInfo);
-    for (unsigned i = 0; i < hGraph->count; i++)
-        graph_change(hGraphExec, i, hGraph->nodes[i].work);
+    CUgraphNode list[MAX_GRAPH_NODES];
+    for (unsigned i = list_nodes(hGraph, list); i-- > 0;)
+        graph_change(hGraphExec, i, list[i]->work);
     *resultInfo = (CUgraphExecUpdateResultInfo){.result = CU_GRAPH_EXEC_UPDATE_SUCCESS};
     return SUCCEED();
 }
@@ -171,7 +200,7 @@ CUresult cuGraphCreate(CUgraph *phGraph, unsigned flags)
 CUresult cuGraphClone(CUgraph *phGraphClone, CUgraph originalGraph)
 {
     TRACE(cuGraphClone, phGraphClone, originalGraph);
-    *phGraphClone = clone_into(new_graph(), originalGraph);
+    *phGraphClone = clone_graph(originalGraph, false);
     return SUCCEED();
 }
 
@@ -187,8 +216,11 @@ CUresult cuGraphInstantiate(CUgraphExec *phGraphExec, CUgraph hGraph, unsigned l
 
 static void destroy(CUgraph graph)
 {
-    for (unsigned i = 0; i < graph->count; i++)
+    for (unsigned i = 0; i < graph->count; i++) {
         trace_node(CUPTI_CBID_RESOURCE_GRAPHNODE_DESTROY_STARTING, &graph->nodes[i], NULL);
+        if (graph->nodes[i].child)
+            destroy(graph->nodes[i].child);
+    }
     free(graph);
 }
 
@@ -213,19 +245,24 @@ CUresult cuGraphAddChildGraphNode(CUgraphNode *phGraphNode, CUgraph hGraph,
                                   CUgraph childGraph)
 {
     TRACE(cuGraphAddChildGraphNode, phGraphNode, hGraph, dependencies, numDependencies, childGraph);
+    CUgraph child = clone_graph(childGraph, false);
     *phGraphNode = graph_add(hGraph, CU_GRAPH_NODE_TYPE_GRAPH, (struct work){0});
-    clone_into(hGraph, childGraph);
+    (*phGraphNode)->child = child;
     return SUCCEED();
 }
 
-/* The names are those of the real driver's kernels. */
-static void run(CUstream stream, struct work work, bool is_tail)
+/* The names are those of the real driver's kernels, and so are the faults after a change. */
+static void run(CUstream stream, struct work work, uint64_t first_bytes, bool is_tail)
 {
     bool fills = work.kind == CUPTI_ACTIVITY_KIND_MEMSET;
     const char *copier = is_tail ? "memcpy32_post" : "memcpy128";
     if (standin_option("transfer_kernels") && (fills || is_within_device(&work))) {
         work.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
         work.function.name = fills ? "memset32" : copier;
+    } else if (first_bytes && fills) {
+        work.node = work.bytes > LARGEST_CHANGED_FILL_WITH_NODE ? 0 : work.node;
+    } else if (first_bytes && !standin_option("fresh_sizes")) {
+        work.bytes = first_bytes;
     }
     stream_run(stream, work);
 }
@@ -251,12 +288,13 @@ void graph_run(CUgraphExec instance, const struct traced_call *call, bool upload
         work.node = graph->nodes[i].id + (standin_option("stray_nodes") ? MAX_GRAPH_NODES : 0);
         if (!graph->nodes[i].is_tail)
             announce_node(&graph->nodes[i], upload);
+        uint64_t first_bytes = graph->nodes[i].first_bytes;
         if (work.kind && !upload)
-            run(call->stream, work, graph->nodes[i].is_tail);
+            run(call->stream, work, first_bytes, graph->nodes[i].is_tail);
         for (uint64_t turn = 1; work.kind && !upload && turn < standin_option("looped"); turn++)
-            run(call->stream, work, graph->nodes[i].is_tail);
+            run(call->stream, work, first_bytes, graph->nodes[i].is_tail);
         if (!upload && splits(&work, SAME_NODE))
-            run(call->stream, work, true);
+            run(call->stream, work, first_bytes, true);
     }
     announce(SANITIZER_CB_DOMAIN_GRAPHS, SANITIZER_CBID_GRAPHS_LAUNCH_END, &data);
 }

@@ -78,11 +78,13 @@ void announce(uint32_t domain, uint32_t id, const void *data)
 
 static void announce_call(uint32_t domain, uint32_t id, const CUpti_CallbackData *data)
 {
+    bool has_rubbish =
+        strncmp(data->functionName, "cuLaunchKernelEx", strlen("cuLaunchKernelEx")) == 0;
     Sanitizer_CallbackData call = {(Sanitizer_ApiCallbackSite)data->callbackSite,
                                    data->functionName,
                                    data->functionParams,
                                    data->functionReturnValue,
-                                   data->symbolName,
+                                   has_rubbish ? "h" : data->symbolName,
                                    data->context};
     announce(domain, id, &call);
 }

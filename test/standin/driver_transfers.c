@@ -110,7 +110,8 @@ static void add_to_batch(struct work *merged, const struct traced_call *call, CU
             stream_run(stream_of(stream), *merged);
         *merged = next;
     }
-    if (next.copies)
+    /* The real Sanitizer API says nothing of a batch's copies to and from the host. */
+    if (is_within_device(&next))
         announce_work(&next);
 }
 

@@ -15,7 +15,6 @@
  *   report_captured   launches, copies and fills have callbacks even when they are only captured
  *   nodes_twice       a graph's work also has callbacks in its own domain
  *   in_pieces         one launch or copy has two callbacks
- *   element_widths    a fill's width counts elements, and not bytes
  */
 #ifndef STANDIN_H
 #define STANDIN_H
@@ -154,8 +153,11 @@ struct CUgraphNode_st {
     uint64_t id;
     CUgraphNodeType type;
     struct work work;
-    /* In an instance, the index of the node that it carries out. */
+    /* In an instance, the place of the node that it carries out: see `list_nodes`. */
     unsigned original;
+    CUgraph child;
+    /* In an instance that was changed, the size that it had at first. */
+    uint64_t first_bytes;
     /* It is the second half of a copy. */
     bool is_tail;
 };

@@ -8,8 +8,10 @@
 static const char *const allocators[] = {
     /* PyTorch */
     "CachingAllocator::", "CachingHostAllocator",
+    /* Its pools of cuBLAS, cuDNN and other handles, each of which has memory of its own. */
+    "at::cuda::getCurrentCUDA", "at::native::getCudnnHandle",
     /* JAX and TensorFlow */
-    "BFCAllocator::",
+    "BFCAllocator::", "CudnnSupport::Init",
     /* CuPy */
     "MemoryPool_malloc",
     /* tinygrad */

@@ -99,7 +99,7 @@ static void print_failures(const struct summary *summary)
         print_detail(summary, &column, human_count(count - named).text, "more kinds of error");
     if (run_total(run, CCT_M_FAILED_ALLOCS))
         print_detail(summary, &column, human_count(run_total(run, CCT_M_FAILED_ALLOCS)).text,
-                     "of them for want of memory");
+                     "of them asking for memory");
     summary_end(summary);
 }
 

@@ -63,7 +63,8 @@ void call_begin(struct call *call, const struct origin *origin)
     } else {
         locate(call, origin);
     }
-    call->has_sought_row = call->needs_row || cct_kind_is_timed(call->operation.kind);
+    call->has_sought_row =
+        call->needs_row || (cct_kind_is_timed(call->operation.kind) && !call->is_named_later);
     if (call->has_sought_row)
         call->row = row_at(call->thread, call->context, &call->operation);
     thread_leave(call->thread);

@@ -12,6 +12,8 @@ struct call {
     struct operation operation;
     /* It needs its row at once, for records of device work, although its kind has no time. */
     bool needs_row;
+    /* Its kernel's name is not known yet, so call_find_row will follow. */
+    bool is_named_later;
     /* It is a step of this open call, has its context, and is no call of its own. */
     const struct call *outer;
 

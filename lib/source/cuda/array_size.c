@@ -1,7 +1,9 @@
 /* Works out an array's size from its format and extents. */
 #include "lib/source/cuda/array_size.h"
 
-#include <stdbool.h>
+#include "cct/base/map.h"
+#include "lib/runtime/memory/allocations.h"
+#include "lib/runtime/os/fork_gate.h"
 
 static const struct {
     CUarray_format first;
@@ -28,10 +30,15 @@ static const struct {
     {CU_AD_FORMAT_NV12, CU_AD_FORMAT_NV12, 12, false},
 };
 
-static uint64_t element_bits(const CUDA_ARRAY3D_DESCRIPTOR *array)
+static struct cct_lock lock;
+/* A reused handle replaces its entry. */
+static struct cct_map element_sizes;
+
+static uint64_t element_bits(const CUDA_ARRAY3D_DESCRIPTOR *array, bool or_packed)
 {
     for (size_t i = 0; i < sizeof formats / sizeof *formats; i++) {
-        if (array->Format >= formats[i].first && array->Format <= formats[i].last)
+        if (array->Format >= formats[i].first && array->Format <= formats[i].last &&
+            (or_packed || formats[i].for_each_channel))
             return (uint64_t)formats[i].bits *
                    (formats[i].for_each_channel ? array->NumChannels : 1);
     }
@@ -58,5 +65,25 @@ uint64_t array_size(const CUDA_ARRAY3D_DESCRIPTOR *array, unsigned levels)
         if (face == 1 && (depth == 1 || depth_is_layers))
             break;
     }
-    return elements * element_bits(array) / 8;
+    return elements * element_bits(array, true) / 8;
+}
+
+void array_learn(CUarray handle, const CUDA_ARRAY3D_DESCRIPTOR *array)
+{
+    gated_lock(&lock);
+    cct_map_put(&element_sizes, (uintptr_t)handle, 0,
+                (struct cct_map_value){.id = 1, .word = element_bits(array, false) / 8});
+    gated_unlock(&lock);
+}
+
+uint64_t array_element_size(CUarray handle)
+{
+    /* A mipmap's level may have the handle of an array that is gone. */
+    if (!allocation_owner_of((struct allocation_key){SPACE_HANDLES, (uintptr_t)handle}))
+        return 0;
+    gated_lock(&lock);
+    const struct cct_map_value *known = cct_map_find(&element_sizes, (uintptr_t)handle, 0);
+    uint64_t size = known ? known->word : 0;
+    gated_unlock(&lock);
+    return size;
 }

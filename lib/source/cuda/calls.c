@@ -106,7 +106,8 @@ static void begin(struct open_call *open, const struct origin *origin,
     operation->attributes.device = details->attributes.device = entry->device;
     operation->attributes.traits |= entry->traits;
     /* Only the device's report can name such a kernel. */
-    details->expands |= details->kind == CCT_KERNEL && !operation->name;
+    details->expands |= details->kind == CCT_KERNEL && !operation->name && !entry->names_later;
+    open->record.is_named_later = details->kind == CCT_KERNEL && entry->names_later;
     open->record.needs_row = details->expands;
     call_begin(&open->record, origin);
     details->attributes.ranges = operation->attributes.ranges;

@@ -14,6 +14,8 @@ struct call_entry {
     CUcontext cuda_context;
     uint32_t device;
     uint32_t traits;
+    /* In place of `symbol`, the source will name the kernel with driver_call_refine. */
+    bool names_later;
 };
 
 struct open_call {

@@ -66,6 +66,14 @@ static void physical_alloc(const void *parameters, struct call_details *details)
         place_allocation(details, call->prop->location);
 }
 
+static void set_array(struct call_details *details, const CUarray *handle,
+                      const CUDA_ARRAY3D_DESCRIPTOR *array)
+{
+    set_memory(details, SPACE_HANDLES, RESULT(handle), array_size(array, 1));
+    if (!details->failed)
+        array_learn(*handle, array);
+}
+
 static void array_alloc(const void *parameters, struct call_details *details)
 {
     const cuArrayCreate_v2_params *call = parameters;
@@ -74,15 +82,14 @@ static void array_alloc(const void *parameters, struct call_details *details)
         return;
     CUDA_ARRAY3D_DESCRIPTOR array = {flat->Width,  flat->Height,      0,
                                      flat->Format, flat->NumChannels, 0};
-    set_memory(details, SPACE_HANDLES, RESULT(call->pHandle), array_size(&array, 1));
+    set_array(details, call->pHandle, &array);
 }
 
 static void array_3d_alloc(const void *parameters, struct call_details *details)
 {
     const cuArray3DCreate_v2_params *call = parameters;
     if (call->pAllocateArray)
-        set_memory(details, SPACE_HANDLES, RESULT(call->pHandle),
-                   array_size(call->pAllocateArray, 1));
+        set_array(details, call->pHandle, call->pAllocateArray);
 }
 
 static void mipmap_alloc(const void *parameters, struct call_details *details)

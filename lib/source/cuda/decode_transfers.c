@@ -4,6 +4,8 @@
  */
 #include "lib/source/cuda/driver_calls.h"
 
+#include "lib/source/cuda/array_size.h"
+
 #define HOST(pointer) ((struct copy_side){CU_MEMORYTYPE_HOST, (uintptr_t)(pointer)})
 #define DEVICE(address) ((struct copy_side){CU_MEMORYTYPE_DEVICE, address})
 #define UNIFIED(address) ((struct copy_side){CU_MEMORYTYPE_UNIFIED, address})
@@ -123,20 +125,35 @@ static void batch(const void *parameters, struct call_details *details)
     describe_linear(details, UNIFIED(copies->srcs[part]), UNIFIED(copies->dsts[part]));
 }
 
+static struct copy_side operand_side(const CUmemcpy3DOperand *operand)
+{
+    return operand->type == CU_MEMCPY_OPERAND_TYPE_ARRAY ? ARRAY(operand->op.array.array)
+                                                         : UNIFIED(operand->op.ptr.ptr);
+}
+
+/* With an array, the extent counts its elements. 0 if their size is not known. */
+static uint64_t element_size(const CUDA_MEMCPY3D_BATCH_OP *copy)
+{
+    if (copy->src.type == CU_MEMCPY_OPERAND_TYPE_ARRAY)
+        return array_element_size(copy->src.op.array.array);
+    if (copy->dst.type == CU_MEMCPY_OPERAND_TYPE_ARRAY)
+        return array_element_size(copy->dst.op.array.array);
+    return 1;
+}
+
 static void box_batch(const void *parameters, struct call_details *details)
 {
     const cuMemcpy3DBatchAsync_params *copies = parameters;
     details->is_batch = true;
     details->parts = copies->opList ? copies->numOps : 0;
-    /* With an array, the extent counts elements of a size that the call does not give. */
     for (size_t i = 0; details->part == 0 && i < details->parts; i++)
-        details->expands |= copies->opList[i].src.type != CU_MEMCPY_OPERAND_TYPE_POINTER ||
-                            copies->opList[i].dst.type != CU_MEMCPY_OPERAND_TYPE_POINTER;
+        details->expands |= element_size(&copies->opList[i]) == 0;
     if (details->expands || details->part >= details->parts)
         return;
     const CUDA_MEMCPY3D_BATCH_OP *copy = &copies->opList[details->part];
-    details->bytes = copy->extent.width * copy->extent.height * copy->extent.depth;
-    describe_copy(details, UNIFIED(copy->src.op.ptr.ptr), UNIFIED(copy->dst.op.ptr.ptr));
+    details->bytes =
+        copy->extent.width * copy->extent.height * copy->extent.depth * element_size(copy);
+    describe_copy(details, operand_side(&copy->src), operand_side(&copy->dst));
 }
 #endif
 

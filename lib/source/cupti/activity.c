@@ -7,6 +7,7 @@
 #include "lib/runtime/process/process.h"
 #include "lib/runtime/rows/kernels.h"
 #include "lib/source/cupti/buffer_limit.h"
+#include "lib/source/cupti/changed_fills.h"
 #include "lib/source/cupti/graph_nodes.h"
 #include "lib/source/cupti/lent_buffers.h"
 #include "lib/source/cupti/unified_memory.h"
@@ -71,7 +72,7 @@ static uint32_t copy_traits(const CUpti_ActivityMemcpy5 *copy)
     return pageable ? CCT_PAGEABLE : 0;
 }
 
-/* A kernel's record has no function id, but shares its name's address with the function's. */
+/* A kernel's record has no function id, but each function's name has an address of its own. */
 static struct cct_configuration_key configuration_of(const CUpti_ActivityKernel9 *kernel)
 {
     return (struct cct_configuration_key){
@@ -126,6 +127,8 @@ static void charge(struct buffer_summary *summary, struct device_work *work, uin
     work->from_graph = graph_node != 0;
     if (graph_node)
         graph_node_explain(graph_node, work);
+    else if (work->kind == CCT_MEMSET)
+        changed_fill_explain(work);
     summary->batched +=
         device_work_charge(&activity_calls, work, summary->batch + summary->batched);
     if (summary->batched == BATCH_SIZE)

@@ -4,6 +4,7 @@
 #include "cct/base/hash.h"
 #include "lib/runtime/process/process.h"
 #include "lib/source/cuda/calls.h"
+#include "lib/source/cupti/changed_fills.h"
 #include "lib/source/cupti/graph_nodes.h"
 
 /* The headers have it from CUDA 12.3. */
@@ -91,6 +92,7 @@ enum graph_action {
     INSTANTIATES,
     UPDATES_INSTANCE,
     REPLACES_CHILD,
+    LAUNCHES,
 };
 
 enum node_form {
@@ -131,6 +133,8 @@ static const struct graph_call {
     [DRIVER_ID(cuGraphExecNodeSetParams)] = CHANGES_IN_INSTANCE(ANY_NODE),
 #endif
     [DRIVER_ID(cuGraphExecChildGraphNodeSetParams)] = {.action = REPLACES_CHILD},
+    [DRIVER_ID(cuGraphLaunch)] = {.action = LAUNCHES},
+    [DRIVER_ID(cuGraphLaunch_ptsz)] = {.action = LAUNCHES},
     /* The forms of each of these begin with the same two parameters. */
     [DRIVER_ID(cuGraphInstantiate)] = {.action = INSTANTIATES},
     [DRIVER_ID(cuGraphInstantiate_v2)] = {.action = INSTANTIATES},
@@ -169,12 +173,16 @@ static void note_change(const struct graph_call *call, const CUpti_CallbackData 
                                     data->correlationId);
 }
 
-/* The parameters of a node of any type begin with that type. */
-static bool replaces_child(const struct graph_call *call, const struct instance_change *change)
+/* The graph that a successful call has given to a child's node in an instance, or NULL. */
+static CUgraph new_child(const struct graph_call *call, const struct instance_change *change)
 {
-    return call->action == REPLACES_CHILD ||
-           (call->action == CHANGES_INSTANCE && call->form == ANY_NODE &&
-            *(const CUgraphNodeType *)change->change.parameters == CU_GRAPH_NODE_TYPE_GRAPH);
+#if CUDA_VERSION >= 12030
+    if (call->action == CHANGES_INSTANCE && call->form == ANY_NODE) {
+        const CUgraphNodeParams *node = change->change.parameters;
+        return node->type == CU_GRAPH_NODE_TYPE_GRAPH ? node->graph.graph : NULL;
+    }
+#endif
+    return call->action == REPLACES_CHILD ? (CUgraph)change->change.parameters : NULL;
 }
 
 void graph_call_follow(CUpti_CallbackId id, const CUpti_CallbackData *data)
@@ -182,6 +190,7 @@ void graph_call_follow(CUpti_CallbackId id, const CUpti_CallbackData *data)
     const struct graph_call *call = &calls[id];
     const cuGraphInstantiateWithFlags_params *instantiation = data->functionParams;
     const struct instance_update *update = data->functionParams;
+    const struct instance_change *change = data->functionParams;
     bool enters = data->callbackSite == CUPTI_API_ENTER;
     bool succeeded = !enters && *(const CUresult *)data->functionReturnValue == CUDA_SUCCESS;
     if (call->action == ADDS_NODE) {
@@ -193,9 +202,13 @@ void graph_call_follow(CUpti_CallbackId id, const CUpti_CallbackData *data)
         graph_instance_ends(succeeded ? *instantiation->phGraphExec : NULL, instantiation->hGraph);
     } else if (call->action == UPDATES_INSTANCE && succeeded) {
         graph_instance_updated(update->instance, update->graph, data->correlationId);
-    } else if (succeeded && replaces_child(call, data->functionParams)) {
-        graph_instance_child_replaced(
-            ((const struct instance_change *)data->functionParams)->instance);
+    } else if (call->action == LAUNCHES) {
+        if (enters)
+            changed_fills_note_replay(*(const CUgraphExec *)data->functionParams,
+                                      data->correlationId);
+    } else if (succeeded && new_child(call, change)) {
+        graph_instance_child_replaced(change->instance, change->change.node,
+                                      new_child(call, change), data->correlationId);
     } else if (succeeded) {
         note_change(call, data);
     }

@@ -1,23 +1,15 @@
 /*
  * What each node of a graph does and which call made it, through clones, instances and updates.
  * A record alone does not tell: the driver may carry out a copy or a fill as one or two kernels,
- * or give two records that each have its full size. Safe on any thread.
+ * give two records that each have its full size, or go on giving the size that a copy had before
+ * it was changed. Safe on any thread.
  */
 #ifndef SOURCE_CUPTI_GRAPH_NODES_H
 #define SOURCE_CUPTI_GRAPH_NODES_H
 
 #include "lib/common/cuda/cupti.h"
 #include "lib/runtime/events/device_work.h"
-
-/* A node's copy or fill. The kind is CCT_GRAPH_NODE where only its records can say. */
-struct node_work {
-    enum cct_kind kind;
-    /* These three are as in struct row_attributes. */
-    uint32_t traits;
-    uint64_t source;
-    uint64_t target;
-    uint64_t bytes;
-};
+#include "lib/source/cupti/node_work.h"
 
 /* The call that a node is made in. */
 struct node_maker {
@@ -44,7 +36,8 @@ void graph_node_changed(CUgraphNode node, const struct node_work *work);
 void graph_instance_node_changed(CUgraphExec instance, CUgraphNode node,
                                  const struct node_work *work, uint32_t call);
 void graph_instance_updated(CUgraphExec instance, CUgraph graph, uint32_t call);
-void graph_instance_child_replaced(CUgraphExec instance);
+void graph_instance_child_replaced(CUgraphExec instance, CUgraphNode node, CUgraph child,
+                                   uint32_t call);
 
 /* Call when a conditional node is made. */
 void graph_may_loop(void);

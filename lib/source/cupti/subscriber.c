@@ -126,7 +126,7 @@ static void enter(const struct origin *origin, const struct driver_call *call,
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, on_first_call);
     struct call_entry entry = {call,          data->functionParams,     data->symbolName,
-                               data->context, device_of(data->context), 0};
+                               data->context, device_of(data->context), .traits = 0};
     if (call->role == CALL_TEARS_DOWN)
         flush_in_callback();
     struct open_call *open = driver_call_enter(origin, &entry);
@@ -192,7 +192,8 @@ void subscriber_receive(void *unused, CUpti_CallbackDomain domain, CUpti_Callbac
         return;
     const CUpti_CallbackData *data = payload;
     const struct driver_call *call = driver_call(id, NULL);
-    if ((call->role == CALL_IGNORED || call->kind == CCT_GRAPH_NODE) && graph_call_is_followed(id))
+    if ((call->role == CALL_IGNORED || call->kind == CCT_GRAPH_NODE || call->kind == CCT_GRAPH) &&
+        graph_call_is_followed(id))
         graph_call_follow(id, data);
     if (call->role == CALL_IGNORED)
         return;

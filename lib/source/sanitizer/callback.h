@@ -17,12 +17,20 @@ struct api_nesting {
     unsigned depth;
 };
 
+/* For a graph's copy that its node's callback has not described. */
+enum node_copy {
+    NO_NODE_COPY,
+    NODE_COPY_AWAITED,
+    NODE_COPY_COUNTED,
+};
+
 struct surroundings {
     struct api_nesting runtime;
     struct api_nesting driver;
     bool creating_context;
     bool launching_graph;
     bool uploading_graph;
+    enum node_copy node_copy;
 };
 
 extern _Thread_local struct surroundings surroundings __attribute__((tls_model("initial-exec")));

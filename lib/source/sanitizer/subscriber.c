@@ -13,8 +13,8 @@
 #include "lib/source/cuda/contexts.h"
 #include "lib/source/cuda/devices.h"
 #include "lib/source/sanitizer/events.h"
-#include "lib/source/sanitizer/fills.h"
 #include "lib/source/sanitizer/stream_capture.h"
+#include "lib/source/sanitizer/work.h"
 
 #include <unistd.h>
 
@@ -55,13 +55,13 @@ static void follow(struct api_nesting *nesting, const Sanitizer_CallbackData *da
 static void enter(const struct callback *callback, const struct driver_call *call)
 {
     const Sanitizer_CallbackData *data = callback->data;
-    struct call_entry entry = {call,          data->functionParams,          data->symbolName,
-                               data->context, context_device(data->context), CCT_TIMELESS};
+    /* For cuLaunchKernelEx, `symbolName` holds rubbish. The launch's own callback has the name. */
+    struct call_entry entry = {
+        call,         data->functionParams, NULL, data->context, context_device(data->context),
+        CCT_TIMELESS, .names_later = true};
     struct open_call *open = driver_call_enter(&callback->origin, &entry);
-    if (!open)
-        return;
-    open->captured = stream_capture_takes(callback->id, call, data->functionParams);
-    fills_note_capture(open);
+    if (open)
+        open->captured = stream_capture_takes(callback->id, call, data->functionParams);
 }
 
 static void on_driver_call(const struct callback *callback)
@@ -72,12 +72,13 @@ static void on_driver_call(const struct callback *callback)
         driver_calls_are_reported = true;
     follow(&surroundings.driver, data, call->name);
     if (data->callbackSite == SANITIZER_API_ENTER) {
-        fills_note_call(callback->id, data->functionParams);
         if (call->role != CALL_IGNORED)
             enter(callback, call);
         return;
     }
     CUresult result = *(const CUresult *)data->functionReturnValue;
+    if (result == CUDA_SUCCESS && call->kind == CCT_COPY_D2D)
+        work_copy_returns();
     if (call->role != CALL_IGNORED)
         driver_call_leave(call, data->functionParams, data->context, result);
     else

@@ -1,11 +1,13 @@
 /* One operation shows in a driver call and in its own domain. This decides which of them counts. */
 #include "lib/source/sanitizer/work.h"
 
+#include "lib/runtime/events/failure.h"
 #include "lib/runtime/os/fork_gate.h"
 #include "lib/runtime/rows/kernels.h"
 #include "lib/source/cuda/contexts.h"
-#include "lib/source/sanitizer/fills.h"
 #include "lib/source/sanitizer/memory.h"
+
+#include <sys/param.h>
 
 enum verdict {
     /* The call around it is the operation, and the callback can only add details. */
@@ -76,10 +78,8 @@ bool work_launched(const struct callback *callback)
     if (verdict == COUNTED_HERE)
         count_launch(callback, launch);
     if (verdict == COUNTED_BY_CALL) {
-        if (!open->details.attributes.device && launch->functionName) {
-            open->details.attributes.device = (uint32_t)launch->device + 1;
-            driver_call_refine(open, launch->functionName);
-        }
+        open->details.attributes.device = (uint32_t)launch->device + 1;
+        driver_call_refine(open, launch->functionName);
         note_configuration(open->record.row, launch);
     }
     return verdict != DRIVERS_OWN;
@@ -123,6 +123,10 @@ bool work_copied(const struct callback *callback)
     const Sanitizer_MemcpyData *copy = callback->data;
     struct open_call *open = counted_call();
     enum verdict verdict = judge(open, CCT_COPY_D2D);
+    if (surroundings.node_copy != NO_NODE_COPY) {
+        count_copy(callback, copy, surroundings.node_copy == NODE_COPY_AWAITED);
+        surroundings.node_copy = NODE_COPY_COUNTED;
+    }
     if (verdict == COUNTED_HERE)
         count_copy(callback, copy, !open || !open->details.is_batch || is_new_part(open));
     /* A smaller copy is a stage of the program's, and may go another way. */
@@ -136,11 +140,23 @@ bool work_copied(const struct callback *callback)
     return verdict != DRIVERS_OWN;
 }
 
+void work_copy_returns(void)
+{
+    static atomic_flag reported = ATOMIC_FLAG_INIT;
+    const struct open_call *open = counted_call();
+    if (open && open->details.expands && !open->captured && open->reported < open->details.parts &&
+        !atomic_flag_test_and_set(&reported))
+        failure_report_gap("some copies are missing: the Sanitizer API did not report a batch "
+                           "with an array whose format is not known");
+}
+
+/* The width counts elements. */
 static void count_fill(const struct callback *callback, const Sanitizer_MemsetData *fill)
 {
     struct operation operation = {.kind = CCT_MEMSET,
                                   .attributes.device = context_device(fill->context)};
-    callback_count(callback, operation, fills_size(fill));
+    callback_count(callback, operation,
+                   fill->width * MAX(fill->height, 1) * MAX(fill->elementSize, 1));
 }
 
 bool work_filled(const struct callback *callback)
@@ -162,9 +178,17 @@ bool work_graph_begins(const struct callback *callback)
     return !launch->isGraphUpload;
 }
 
+/* A copy that no callback has described still counts. */
+static void end_node(const struct callback *callback)
+{
+    if (surroundings.node_copy == NODE_COPY_AWAITED)
+        callback_count(callback, (struct operation){.kind = CCT_COPY_D2D}, 0);
+    surroundings.node_copy = NO_NODE_COPY;
+}
+
 bool work_graph_ends(const struct callback *callback)
 {
-    (void)callback;
+    end_node(callback);
     surroundings.launching_graph = false;
     return true;
 }
@@ -175,12 +199,17 @@ bool work_node_launched(const struct callback *callback)
     /* The node's own flag has moved between releases. */
     if (surroundings.uploading_graph)
         return true;
+    end_node(callback);
     switch (node->nodeType) {
     case CU_GRAPH_NODE_TYPE_KERNEL:
         count_launch(callback, &node->launchData);
         return true;
     case CU_GRAPH_NODE_TYPE_MEMCPY:
-        count_copy(callback, &node->memcpyData, true);
+        /* A copy from the host has no data here, and a callback of its own follows. */
+        if (node->memcpyData.size == 0)
+            surroundings.node_copy = NODE_COPY_AWAITED;
+        else
+            count_copy(callback, &node->memcpyData, true);
         return true;
     case CU_GRAPH_NODE_TYPE_MEMSET:
         count_fill(callback, &node->memsetData);

@@ -14,4 +14,7 @@ bool work_graph_begins(const struct callback *callback);
 bool work_graph_ends(const struct callback *callback);
 bool work_node_launched(const struct callback *callback);
 
+/* Call before a copy's driver call is counted as a success. */
+void work_copy_returns(void);
+
 #endif

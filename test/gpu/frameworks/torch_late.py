@@ -15,7 +15,8 @@ def file_of(function):
 ctypes.CDLL("libcuda.so.1").cuInit(0)
 torch = need("torch")
 # Several copies may be loaded. The loader looks in the global scope, and then among the dependencies.
-scopes = [x for x in (ctypes.CDLL(None), ctypes.CDLL(torch._C.__file__)) if hasattr(x, "cuptiActivityEnable")]
+scopes = [x for x in (ctypes.CDLL(None), ctypes.CDLL(torch._C.__file__)) if hasattr(x, "cuptiGetVersion")]
 if not scopes:
     skip("this PyTorch has no shared CUPTI")
-print("cupti", file_of(scopes[0].cuptiActivityEnable))
+# The functions by which a client claims CUPTI lead to gpucct first, and this one does not.
+print("cupti", file_of(scopes[0].cuptiGetVersion))

@@ -183,6 +183,52 @@ STEP void graph_new_child()
     expect(cudaDeviceSynchronize());
 }
 
+STEP CUgraph parent_of(CUgraph child)
+{
+    CUgraph parent;
+    CUgraphNode node;
+    expect(cuGraphCreate(&parent, 0));
+    expect(cuGraphAddChildGraphNode(&node, parent, nullptr, 0, child));
+    return parent;
+}
+
+STEP void graph_updated_child()
+{
+    char *memory = transfer_memory();
+    CUgraphExec instance;
+    CUgraphExecUpdateResultInfo result;
+    expect(cuGraphInstantiate(&instance, parent_of(capture_transfers(memory, 100)), 0));
+    expect(cuGraphLaunch(instance, nullptr));
+    expect(cuGraphExecUpdate(instance, parent_of(capture_transfers(memory, 20000)), &result));
+    expect(cuGraphLaunch(instance, nullptr));
+    expect(cudaDeviceSynchronize());
+}
+
+STEP void graph_grandchild()
+{
+    replay(parent_of(parent_of(capture_transfers(transfer_memory(), 100))), new_stream(), 2);
+}
+
+/* Two paths' fills get one size, which is all that their records may then have. */
+STEP void graph_equal_fills()
+{
+    CUcontext context;
+    CUgraph graph;
+    CUgraphNode first, second;
+    CUgraphExec instance;
+    CUDA_MEMSET_NODE_PARAMS fill = {address(transfer_memory()), 0, 0, 1, 100, 1};
+    expect(cuCtxGetCurrent(&context));
+    expect(cuGraphCreate(&graph, 0));
+    expect(cuGraphAddMemsetNode(&first, graph, nullptr, 0, &fill, context));
+    expect(cuGraphAddMemsetNode(&second, graph, &first, 1, &fill, context));
+    expect(cuGraphInstantiate(&instance, graph, 0));
+    fill.width = 50000;
+    expect(cuGraphExecMemsetNodeSetParams(instance, first, &fill, context));
+    expect(cuGraphExecMemsetNodeSetParams(instance, second, &fill, context));
+    expect(cuGraphLaunch(instance, nullptr));
+    expect(cudaDeviceSynchronize());
+}
+
 /* The program's own, although one of the driver's has this name. */
 extern "C" __global__ void memset32()
 {

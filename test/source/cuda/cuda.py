@@ -124,9 +124,9 @@ class Graphs(unittest.TestCase):
         self.assertEqual(profile.losses(), {})
 
     def test_a_copy_or_fill_counts_once_whatever_records_the_driver_gives(self):
-        ways = ["transfer_kernels"] + [f"split_copies={x} {y}" for x in range(1, 5)
+        ways = ["transfer_kernels", "fresh_sizes"] + [f"split_copies={x} {y}" for x in range(1, 5)
                                        for y in ("early", "transfer_kernels slow clone_first")]
-        for options in ways[2:3] if RUNTIME else ways:
+        for options in ways[3:4] if RUNTIME else ways:
             for scenario in "graph", "graph_transfers", "graph_changes", "graph_update", "graph_any_node":
                 with self.subTest(options=options, scenario=scenario):
                     self.assertEqual(expect_tree(scenario, "cupti", options).losses(), {})
@@ -141,10 +141,20 @@ class Graphs(unittest.TestCase):
             self.assertEqual(record_cuda("graph_update", standin=options).totals("launches", "copies", "copy_bytes"),
                              (9, 9, 333000))
 
-    def test_a_replaced_child_has_its_new_sizes_or_the_profile_says_not(self):
-        profile = record_cuda("graph_new_child")
-        self.assertEqual((profile.totals("copies", "copy_bytes"), profile.losses()), ((2, 2100), {}))
-        self.assertIn("out of date", record_cuda("graph_new_child", standin="transfer_kernels").json()["warnings"][0])
+    def test_a_replaced_or_updated_child_has_its_new_sizes(self):
+        for scenario, copied in ("graph_new_child", 2100), ("graph_updated_child", 20100):
+            for options in "", "fresh_sizes", "transfer_kernels":
+                with self.subTest(scenario=scenario, options=options):
+                    profile = record_cuda(scenario, standin=options)
+                    self.assertEqual(profile.totals("copies", "copy_bytes", "memset_bytes"), (2, copied, copied // 2))
+                    self.assertEqual((["<graph node>" in x for x in profile.folded("memsets")], profile.losses()),
+                                     ([True], {}))
+
+    def test_a_node_that_cannot_be_told_is_not_guessed(self):
+        self.assertEqual(record_cuda("graph_grandchild").folded("copy_bytes"),
+                         {"main;graph_grandchild;replay;cudaGraphLaunch;<gpu copy>": 200})
+        self.assertEqual(record_cuda("graph_equal_fills").folded("memset_bytes"),
+                         {"main;graph_equal_fills;cuGraphLaunch;<gpu memset>": 100000})
 
     def test_the_drivers_kernels_are_known_by_name_where_their_nodes_are_not(self):
         profile = record_cuda("graph_transfers", standin="stray_nodes transfer_kernels split_copies=1")

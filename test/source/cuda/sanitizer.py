@@ -26,7 +26,7 @@ def events(profile, metric="driver_events"):
 
 class SameAsCupti(unittest.TestCase):
     def test_every_scenario_has_its_tree_whichever_way_the_callbacks_come(self):
-        for options in "", "report_captured nodes_twice element_widths", "nameless":
+        for options in "", "report_captured nodes_twice", "nameless":
             for scenario in SCENARIOS:
                 with self.subTest(options=options, scenario=scenario):
                     self.assertEqual(expect_tree(scenario, "sanitizer", options).losses(), {})
