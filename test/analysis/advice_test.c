@@ -79,7 +79,8 @@ static const char *const caching_paths[] = {
     "main@1 c10::cuda::CUDACachingAllocator::Native::DeviceCachingAllocator::malloc",
     "main@1 at::cuda::getCurrentCUDABlasHandle cublasCreate_v2",
     "main@1 stream_executor::gpu::CudnnSupport::Init cudnnCreate",
-    "main@1 libc10_cuda.so!?64", "main@1 tsl::BFCAllocator::Extend tsl::DeviceMemAllocator::Alloc",
+    "main@1 libc10_cuda.so!?64",
+    "main@1 tsl::BFCAllocator::Extend tsl::DeviceMemAllocator::Alloc",
     "main@1 __pyx_f_4cupy_4cuda_6memory_22SingleDeviceMemoryPool_malloc"};
 
 START_TEST(a_caching_allocators_pool_is_no_leak_and_hides_none)

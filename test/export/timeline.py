@@ -109,7 +109,7 @@ class Cuda(unittest.TestCase):
                 timeline = Timeline(profile)
                 self.assertEqual(count(timeline.work), {"axpy": 121, "physics::advect<float, 3>": 1})
                 self.expect_totals(profile, timeline)
-                self.assertEqual(sum(x.end - x.start for x in timeline.calls), profile.totals("api_ns")[0])
+                self.assertEqual(sum(x.end - x.start for x in timeline.calls), sum(profile.totals("api_ns", "gpu_compile_ns")))
                 self.assertEqual(len({call.start for call, _ in timeline.arrows}), 122)
                 slack = 10**8 if options == "wall_clock" else 0
                 for call, work in timeline.arrows:

@@ -139,7 +139,7 @@ class Whole(unittest.TestCase):
         self.assertRegex(run.summary, r"\n +torch/eager +1.00 +2.00 +2.20 +1.10 +1.10-1.10 +2  missed\n")
         logs = {x.name: (x / "log").read_text() for x in (unpacked() / "results/checks/callbacks").iterdir()}
         self.assertRegex(logs["nested-ids"], r"(?s)driver enter \d+ cuLaunchKernelEx id=(\d+)\n.*record kernel id=\1 ")
-        self.assertIn("fill width=20 height=3 element=4", logs["offsets-and-fill-widths"])
+        self.assertIn("fill width=5 height=3 element=4", logs["offsets-and-fill-widths"])
         self.assertRegex(logs["graphs-cupti"], r"resource 20 node=\w+ original=[1-9]")
         for name, remark in skipped.items():
             self.assertRegex(remark, r"nvcc finds no (nccl|cufft)\.h|needs CUDA 13", name)

@@ -2,6 +2,7 @@
 #include "test/standin/driver.h"
 
 #include <string.h>
+#include <unistd.h>
 
 #define COUNTER(name) CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_##name
 
@@ -102,6 +103,9 @@ static void load(CUfunction function)
     static char globals[64];
     struct block statics = {(uintptr_t)globals, sizeof globals, CUPTI_ACTIVITY_MEMORY_KIND_DEVICE,
                             current_device(), 0};
+    if (standin_option("load_ms"))
+        usleep(1000 * (useconds_t)standin_option("load_ms"));
+    trace_resource(CUPTI_CBID_RESOURCE_MODULE_LOADED, standin_current(), NULL);
     announce_resource(SANITIZER_CBID_RESOURCE_MODULE_LOADED,
                       &(Sanitizer_ResourceModuleData){.cubinSize = 5000});
     announce_memory(SANITIZER_CBID_RESOURCE_DEVICE_MEMORY_ALLOC, statics,

@@ -8,6 +8,7 @@
  *   rival             another tool holds the subscription
  *   driver_version=N  what cuDriverGetVersion gives, such as 12040
  *   nameless          a launch's callback does not name its kernel
+ *   load_ms=N         loading a kernel's module, inside its first launch, takes so long
  * For CUPTI: see cupti_activity.h.
  * For the Sanitizer API:
  *   silent            no callback comes

@@ -133,6 +133,9 @@ class Matrix(unittest.TestCase):
         if run.driver != "sanitizer":
             # The time of a call that never returned may be there without the call.
             lacking = lost.pop("untimed", 0) if untimed else 0
+            if untimed and complete:
+                # Work that was under way at the end may finish after its time has been called idle.
+                lost.pop("late_records", 0)
             self.assertLessEqual(abs(totals["timed_operations"] + lacking - totals["launches"]), begun - returned, lost)
         self.assertEqual(lost, losses or {})
 

@@ -80,6 +80,12 @@ static inline void correlation_publish(struct correlation *table, uint32_t id, s
     atomic_store_explicit(&slot->word, entry, memory_order_release);
 }
 
+/* For a call that did something else first, and submitted its work only at that time. */
+static inline void correlation_postpone(struct correlation *table, uint32_t id, uint64_t call_ns)
+{
+    atomic_store_explicit(&correlation_entry_of(table, id)->call_ns, call_ns, memory_order_relaxed);
+}
+
 /* From any thread. An id is never retired: one call may yield any number of records. */
 static inline enum correlation_outcome correlation_claim(struct correlation *table, uint32_t id,
                                                          bool has_time,

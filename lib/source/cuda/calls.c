@@ -125,6 +125,7 @@ struct open_call *driver_call_enter(const struct origin *origin, const struct ca
     open->details = (struct call_details){.kind = call->kind, .expands = call->expands};
     open->source_traits = entry->traits;
     open->captured = false;
+    open->loads_module = false;
     open->reported = 0;
     open->allocation_serial = kind_releases(call->kind) ? allocation_newest_serial() : 0;
     if (call->decode && !kind_allocates(call->kind))
@@ -153,7 +154,8 @@ void driver_call_refine(struct open_call *open, const char *kernel)
 
 static struct counted count_of(const struct open_call *open, uint64_t bytes)
 {
-    struct counted counted = {1, bytes, open->record.ns, open->details.ends};
+    struct counted counted = {1, bytes, open->loads_module ? 0 : open->record.ns,
+                              open->details.ends};
     if (open->details.memory.address)
         counted.operands.target = open->details.memory.address;
     return counted;
@@ -262,6 +264,19 @@ static void end_success(struct open_call *open, const void *parameters, CUcontex
     }
 }
 
+/* The launch itself takes microseconds, and loading its module up to tens of milliseconds. */
+__attribute__((cold)) static void end_lazy_load(struct open_call *open)
+{
+    struct call load = {
+        {.kind = CCT_COMPILE,
+         .api = open->call->name,
+         .attributes = {.device = open->details.attributes.device, .traits = open->source_traits}},
+        .outer = &open->record};
+    host_span_end(SPAN_COMPILE, open->record.start_ns + open->record.ns);
+    call_begin(&load, NULL);
+    call_end(&load, &(struct counted){.count = 1, .api_ns = open->record.ns});
+}
+
 void driver_call_leave(const struct driver_call *call, const void *parameters,
                        CUcontext cuda_context, CUresult result)
 {
@@ -276,6 +291,8 @@ void driver_call_leave(const struct driver_call *call, const void *parameters,
     open->record.ns = cct_now_ns() - open->record.start_ns;
     if (call->kind == CCT_COMPILE)
         host_span_end(SPAN_COMPILE, cct_now_ns());
+    if (open->loads_module)
+        end_lazy_load(open);
     if (call->role == CALL_OPERATES && result != CUDA_SUCCESS && open->record.thread) {
         cuda_devices_identify();
         open->record.operation.error = cuda_error_name(result);
@@ -291,6 +308,15 @@ void driver_call_leave(const struct driver_call *call, const void *parameters,
     if (call->map && result == CUDA_SUCCESS)
         call->map(parameters, cuda_context);
     pop(calls_of(this_thread));
+}
+
+void driver_loads_module(void)
+{
+    struct open_call *open = driver_call_innermost();
+    if (!open || open->call->kind != CCT_KERNEL || !open->record.thread || open->loads_module)
+        return;
+    open->loads_module = true;
+    host_span_begin(SPAN_COMPILE, open->record.start_ns);
 }
 
 /* What the runtime's teardown at exit takes with it stays live: it is what the program leaked. */

@@ -28,6 +28,8 @@ struct open_call {
     uint64_t allocation_serial;
     /* Its stream is being captured, so it makes a graph's node and runs nothing. */
     bool captured;
+    /* It is a launch in which the driver has loaded a module. */
+    bool loads_module;
     /* For the source's use: how many of its operations have been reported. */
     size_t reported;
 };
@@ -42,6 +44,9 @@ struct open_call *driver_call_innermost(void);
 
 /* Call after changing the details. */
 void driver_call_refine(struct open_call *open, const char *kernel);
+
+/* Call when a module has been loaded. Inside a launch, all of that call's time is then loading. */
+void driver_loads_module(void);
 
 /* Call when a context is about to be destroyed. */
 void driver_destroys_context(CUcontext cuda_context);

@@ -148,6 +148,8 @@ static void leave(const struct driver_call *call, const CUpti_CallbackData *data
     bool has_work = call->kind == CCT_KERNEL || (call->kind == CCT_GRAPH && activity_graph_work_ns);
     uint64_t launched_ns = open && has_work && !open->captured ? open->record.start_ns : 0;
     bool has_submitted = has_records(call);
+    if (open && open->loads_module)
+        correlation_postpone(&activity_calls.rows, data->correlationId, cct_now_ns());
     if (open && has_submitted)
         submissions_note(this_thread, 0);
     driver_call_leave(call, data->functionParams, data->context, result);
@@ -165,6 +167,8 @@ static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *resource)
         unified_memory_enable(&(struct cct_error){""});
     else if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING)
         driver_destroys_context(resource->context);
+    else if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED)
+        driver_loads_module();
     else if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED)
         graph_call_created_node(resource->resourceDescriptor);
     else if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED)
@@ -219,7 +223,8 @@ bool subscriber_enable(struct cct_error *error)
 {
     static const CUpti_CallbackId resources[] = {
         CUPTI_CBID_RESOURCE_CU_INIT_FINISHED, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
-        CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED};
+        CUPTI_CBID_RESOURCE_MODULE_LOADED, CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED,
+        CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED};
     cupti.EnableCallback(1, subscription.handle, STATE_DOMAIN, STATE_FATAL_ERROR);
     bool all = true;
     for (size_t i = 0; i < sizeof resources / sizeof *resources; i++)

@@ -32,6 +32,13 @@ static bool left_out(const struct callback *callback)
     return true;
 }
 
+static bool module_loaded(const struct callback *callback)
+{
+    (void)callback;
+    driver_loads_module();
+    return false;
+}
+
 static bool context_creation_starts(const struct callback *callback)
 {
     surroundings.creating_context = true;
@@ -81,7 +88,9 @@ static const struct treatment treatments[DOMAINS][IDS] =
                 [6] = {.placeholder = "<stream created>"},
                 [7] = {.placeholder = "<stream destroyed>"},
                 [8] = {.handle = left_out},
-                [9] = {.placeholder = "<module loaded>", SIZE(ResourceModuleData, cubinSize)},
+                [9] = {.placeholder = "<module loaded>",
+                       .handle = module_loaded,
+                       SIZE(ResourceModuleData, cubinSize)},
                 [10] = {.placeholder = "<module unloaded>"},
                 [11] = {.handle = memory_allocated},
                 [12] = {.handle = memory_released},

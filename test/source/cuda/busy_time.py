@@ -8,7 +8,7 @@ from pathlib import Path
 
 from harness import main, missing, pkg_config, record
 from replay import play, script_of
-from standin import driver_build, on_standin
+from standin import driver_build, on_standin, record_cuda
 
 SEED = int(os.environ.get("TEST_SEED", 1))
 METRICS = "gpu_busy_ns", "gpu_idle_ns", "gpu_host_late_ns", "gpu_gaps"
@@ -117,13 +117,23 @@ class Host(unittest.TestCase):
         toolkit = Path(os.environ["TEST_NVCC"]).parent.parent
         nvrtc = min(toolkit.glob("lib*/libnvrtc.so.*"), default=None) or missing("NVRTC")
         profile = waits("compile", nvrtc)
-        self.assertEqual(by_function(profile, "gpu_compiles"), {"compile": 1, "load": 1})
+        self.assertEqual(by_function(profile, "gpu_compiles"), {"compile": 1, "load": 1, "launch": 1})
         self.assertEqual(profile.totals("operations"), (2,))
         late, compiling, compiled = profile.totals("gpu_host_late_ns", "gpu_idle_compile_ns", "gpu_compile_ns")
         self.assertLess(abs(compiling - compiled), compiled / 2)
         self.assertGreaterEqual(late - compiling, NAP_NS - 1000)
         self.assertIn("start-up, before the first operation", profile.text("--view", "idle"))
         self.assertIn("no GPU activity", waits("compile", nvrtc, options=["--cuda", "off"]).result.stderr)
+
+    def test_a_module_that_a_launch_loads_is_compiling(self):
+        for source in "sanitizer", "cupti":
+            profile = record_cuda("copies", "launches", source=source, standin="load_ms=100")
+            launches, loads, loading, in_calls = profile.totals("launches", "gpu_compiles", "gpu_compile_ns", "api_ns")
+            self.assertEqual((launches, loads), (122, 2))
+            self.assertGreaterEqual(loading, 200_000_000)
+            self.assertLess(in_calls, loading / 2)
+        self.assertGreaterEqual(profile.totals("gpu_idle_compile_ns")[0], 200_000_000)
+        self.assertRegex(profile.text(), r"compiling, between operations; longest compile:\s+launches.cuh")
 
     def test_what_lies_in_a_pause_is_left_out(self):
         profile = waits("pause")
