@@ -17,6 +17,7 @@
  *   pooled_names      kernels of equal names share one string
  *   clone_first       a cloned node is announced as a clone before it is announced as created
  *   stray_nodes       records carry node ids that no callback gave
+ *   reversed_children the nodes of an instance's children get their ids in reverse order
  *   transfer_kernels  a graph's fills, and its copies within a device, have kernel records
  *   split_copies=N    such a copy has two records of its full size. The second is from the same
  *                     node (1), a second clone (2), a node that the driver adds to the

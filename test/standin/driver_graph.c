@@ -150,8 +150,10 @@ static CUgraphExec instantiate(CUgraph original)
                    &(struct CUgraphNode_st){.type = CONDITIONAL_NODE}, NULL);
     CUgraph graph = clone_graph(original, true);
     unsigned count = list_nodes(graph, list);
-    for (unsigned i = graph->count; i < count; i++)
-        append_like(graph, list[i], list[i]->is_tail);
+    for (unsigned own = graph->count, i = own; i < count; i++) {
+        CUgraphNode moved = list[standin_option("reversed_children") ? own + count - 1 - i : i];
+        append_like(graph, moved, moved->is_tail);
+    }
     for (unsigned i = 0; i < count; i++) {
         if (splits(&graph->nodes[i].work, ADDED_NODE))
             trace_node(CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED,

@@ -313,7 +313,9 @@ void driver_call_leave(const struct driver_call *call, const void *parameters,
 void driver_loads_module(void)
 {
     struct open_call *open = driver_call_innermost();
-    if (!open || open->call->kind != CCT_KERNEL || !open->record.thread || open->loads_module)
+    /* A launch that only its record can name has nothing in its row but its time. */
+    if (!open || open->call->kind != CCT_KERNEL || open->details.expands || !open->record.thread ||
+        open->loads_module)
         return;
     open->loads_module = true;
     host_span_begin(SPAN_COMPILE, open->record.start_ns);

@@ -7,7 +7,7 @@
 #include "lib/runtime/process/process.h"
 #include "lib/runtime/rows/kernels.h"
 #include "lib/source/cupti/buffer_limit.h"
-#include "lib/source/cupti/changed_fills.h"
+#include "lib/source/cupti/changed_instances.h"
 #include "lib/source/cupti/graph_nodes.h"
 #include "lib/source/cupti/lent_buffers.h"
 #include "lib/source/cupti/unified_memory.h"
@@ -128,7 +128,7 @@ static void charge(struct buffer_summary *summary, struct device_work *work, uin
     if (graph_node)
         graph_node_explain(graph_node, work);
     else if (work->kind == CCT_MEMSET)
-        changed_fill_explain(work);
+        changed_instance_explain_fill(work);
     summary->batched +=
         device_work_charge(&activity_calls, work, summary->batch + summary->batched);
     if (summary->batched == BATCH_SIZE)

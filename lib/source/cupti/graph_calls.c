@@ -4,7 +4,7 @@
 #include "cct/base/hash.h"
 #include "lib/runtime/process/process.h"
 #include "lib/source/cuda/calls.h"
-#include "lib/source/cupti/changed_fills.h"
+#include "lib/source/cupti/changed_instances.h"
 #include "lib/source/cupti/graph_nodes.h"
 
 /* The headers have it from CUDA 12.3. */
@@ -204,7 +204,7 @@ void graph_call_follow(CUpti_CallbackId id, const CUpti_CallbackData *data)
         graph_instance_updated(update->instance, update->graph, data->correlationId);
     } else if (call->action == LAUNCHES) {
         if (enters)
-            changed_fills_note_replay(*(const CUgraphExec *)data->functionParams,
+            changed_instance_replayed(*(const CUgraphExec *)data->functionParams,
                                       data->correlationId);
     } else if (succeeded && new_child(call, change)) {
         graph_instance_child_replaced(change->instance, change->change.node,

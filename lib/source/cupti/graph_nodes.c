@@ -4,7 +4,7 @@
 #include "cct/base/hash.h"
 #include "lib/runtime/events/failure.h"
 #include "lib/runtime/os/fork_gate.h"
-#include "lib/source/cupti/changed_fills.h"
+#include "lib/source/cupti/changed_instances.h"
 #include "lib/source/cupti/recent.h"
 #include "lib/source/cupti/revisions.h"
 
@@ -21,6 +21,8 @@ struct node {
     uint32_t child;
     /* It appeared in an instance without being a clone, so the driver has added it. */
     bool is_drivers_own;
+    /* No callback gave its id, which follows from its place in a child. */
+    bool is_moved;
 };
 
 struct instance {
@@ -178,6 +180,7 @@ static void follow_children(uint32_t graph)
         for (uint32_t i = 0; node.child && find(node.child, i, &moved); i++) {
             if (find(graph, next, &(struct node){0}))
                 return;
+            moved.is_moved = true;
             remember(cct_halves(graph, next++), &moved);
         }
     }
@@ -216,8 +219,7 @@ static void revise(const struct instance *instance, uint64_t original_id, struct
     struct node original = {.work.kind = CCT_GRAPH_NODE, .operation = original_id};
     recent_get(&nodes, original_id, 0, &original);
     revision_add(cct_hash_word(original.operation, instance->number), &next);
-    if (next.work.kind == CCT_MEMSET)
-        changed_fill_add(instance->handle, instance->number, next.work.bytes, original.origin);
+    changed_instance_add(instance->handle, instance->number, &next.work, original.origin);
 }
 
 void graph_instance_node_changed(CUgraphExec instance, CUgraphNode node,
@@ -297,11 +299,22 @@ static bool is_counted_now(uint64_t id, uint64_t operation, uint32_t replay)
     return true;
 }
 
+static bool fits(const struct node *node, const struct device_work *record)
+{
+    if (node->work.kind == CCT_GRAPH_NODE ||
+        (record->kind == CCT_KERNEL && node->work.kind == CCT_KERNEL))
+        return true;
+    enum cct_kind kind = record->kind == CCT_KERNEL ? kind_by_name(record->kernel) : record->kind;
+    return kind == node->work.kind || (cct_kind_is_copy(kind) && cct_kind_is_copy(node->work.kind));
+}
+
 /* True if the operation's bytes are in doubt. */
 static bool explain(uint64_t id, struct device_work *record)
 {
     struct node node = {.work.kind = CCT_GRAPH_NODE};
     recent_get(&nodes, id, 0, &node);
+    if (node.is_moved && !fits(&node, record))
+        node = (struct node){.work.kind = CCT_GRAPH_NODE};
     record->attributes.graph_node = node.origin;
     if (node.work.kind == CCT_KERNEL)
         return false;
@@ -326,7 +339,8 @@ static bool explain(uint64_t id, struct device_work *record)
     }
     record->is_continuation =
         node.is_drivers_own || !is_counted_now(id, is_known ? node.operation : id, record->id);
-    return !is_known && !has_bytes && !record->is_continuation;
+    return !is_known && !record->is_continuation &&
+           (!has_bytes || (record->kind != CCT_MEMSET && changed_instance_has_replay(record->id)));
 }
 
 void graph_node_explain(uint64_t id, struct device_work *record)
@@ -336,6 +350,6 @@ void graph_node_explain(uint64_t id, struct device_work *record)
     bool is_in_doubt = explain(id, record);
     gated_unlock(&lock);
     if (is_in_doubt && !atomic_flag_test_and_set(&reported))
-        failure_report_gap("some bytes of graphs' copies and fills are missing: the driver ran "
-                           "them as kernels, and their nodes are not known");
+        failure_report_gap("some bytes of graphs' copies and fills are missing or out of date: "
+                           "their nodes are not known, and the driver's records do not say");
 }

@@ -192,21 +192,27 @@ STEP CUgraph parent_of(CUgraph child)
     return parent;
 }
 
-STEP void graph_updated_child()
+STEP CUgraph nested_transfers(char *memory, size_t size, int depth)
+{
+    return depth ? parent_of(nested_transfers(memory, size, depth - 1))
+                 : capture_transfers(memory, size);
+}
+
+STEP void update_nested(int depth)
 {
     char *memory = transfer_memory();
     CUgraphExec instance;
     CUgraphExecUpdateResultInfo result;
-    expect(cuGraphInstantiate(&instance, parent_of(capture_transfers(memory, 100)), 0));
+    expect(cuGraphInstantiate(&instance, nested_transfers(memory, 100, depth), 0));
     expect(cuGraphLaunch(instance, nullptr));
-    expect(cuGraphExecUpdate(instance, parent_of(capture_transfers(memory, 20000)), &result));
+    expect(cuGraphExecUpdate(instance, nested_transfers(memory, 20000, depth), &result));
     expect(cuGraphLaunch(instance, nullptr));
     expect(cudaDeviceSynchronize());
 }
 
 STEP void graph_grandchild()
 {
-    replay(parent_of(parent_of(capture_transfers(transfer_memory(), 100))), new_stream(), 2);
+    replay(nested_transfers(transfer_memory(), 100, 2), new_stream(), 2);
 }
 
 /* Two paths' fills get one size, which is all that their records may then have. */

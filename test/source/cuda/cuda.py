@@ -156,6 +156,14 @@ class Graphs(unittest.TestCase):
         self.assertEqual(record_cuda("graph_equal_fills").folded("memset_bytes"),
                          {"main;graph_equal_fills;cuGraphLaunch;<gpu memset>": 100000})
 
+    def test_a_record_that_does_not_fit_a_childs_node_keeps_its_own_kind(self):
+        profile = record_cuda("graph_transfers", standin="reversed_children")
+        self.assertEqual((profile.totals("launches", "copies", "memsets"), profile.losses()), ((10, 10, 10), {}))
+        self.assertEqual(profile.folded("launches")["main;graph_transfers;replay;cudaGraphLaunch;<gpu kernel>;axpy"], 2)
+
+    def test_a_size_that_may_be_stale_is_reported(self):
+        self.assertIn("out of date", record_cuda("graph_updated_grandchild").json()["warnings"][0])
+
     def test_the_drivers_kernels_are_known_by_name_where_their_nodes_are_not(self):
         profile = record_cuda("graph_transfers", standin="stray_nodes transfer_kernels split_copies=1")
         self.assertEqual(profile.totals("launches", "copies", "memsets", "copy_bytes"), (10, 10, 10, 0))

@@ -1,5 +1,5 @@
 /* Leads from a replay to its instance, and from there by the size to a node's origin. */
-#include "lib/source/cupti/changed_fills.h"
+#include "lib/source/cupti/changed_instances.h"
 
 #include "lib/runtime/os/fork_gate.h"
 #include "lib/source/cupti/recent.h"
@@ -13,18 +13,21 @@ static struct recent origins = {.least_entries = 1 << 17, .value_size = sizeof(u
 /* Spares every other program the lock. */
 static _Atomic bool has_any;
 
-void changed_fill_add(CUgraphExec instance, uint32_t number, uint64_t bytes, uint64_t origin)
+void changed_instance_add(CUgraphExec instance, uint32_t number, const struct node_work *work,
+                          uint64_t origin)
 {
     uint64_t known = origin;
     gated_lock(&lock);
     recent_put(&instances, (uintptr_t)instance, 0, &number);
-    recent_get(&origins, number, bytes, &known);
-    recent_put(&origins, number, bytes, &(uint64_t){known == origin ? origin : 0});
+    if (work->kind == CCT_MEMSET) {
+        recent_get(&origins, number, work->bytes, &known);
+        recent_put(&origins, number, work->bytes, &(uint64_t){known == origin ? origin : 0});
+    }
     has_any = true;
     gated_unlock(&lock);
 }
 
-void changed_fills_note_replay(CUgraphExec instance, uint32_t replay)
+void changed_instance_replayed(CUgraphExec instance, uint32_t replay)
 {
     uint32_t number;
     if (!has_any)
@@ -35,7 +38,15 @@ void changed_fills_note_replay(CUgraphExec instance, uint32_t replay)
     gated_unlock(&lock);
 }
 
-void changed_fill_explain(struct device_work *record)
+bool changed_instance_has_replay(uint32_t replay)
+{
+    gated_lock(&lock);
+    bool has = recent_get(&replays, replay, 0, &(uint32_t){0});
+    gated_unlock(&lock);
+    return has;
+}
+
+void changed_instance_explain_fill(struct device_work *record)
 {
     uint32_t number;
     if (!has_any)
