@@ -175,7 +175,8 @@ static void end_as(struct open_call *open, enum cct_kind kind)
     end_refined(open, 0);
 }
 
-static void end_failure(struct open_call *open, const void *parameters, CUresult result)
+__attribute__((cold)) static void end_failure(struct open_call *open, const void *parameters,
+                                              CUresult result)
 {
     struct call_details *details = &open->details;
     bool allocates = kind_allocates(open->call->kind);
@@ -190,7 +191,7 @@ static void end_failure(struct open_call *open, const void *parameters, CUresult
     end_refined(open, details->bytes);
 }
 
-static void end_allocation(struct open_call *open, CUcontext cuda_context)
+__attribute__((noinline)) static void end_allocation(struct open_call *open, CUcontext cuda_context)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, watch_exit);
@@ -211,7 +212,7 @@ static bool release(const struct open_call *open)
 }
 
 /* Each part has a row of its own, and the first has the call's time. */
-static void end_batch(struct open_call *open, const void *parameters)
+__attribute__((noinline)) static void end_batch(struct open_call *open, const void *parameters)
 {
     struct row_attributes common = open->details.attributes;
     common.traits = open->source_traits;

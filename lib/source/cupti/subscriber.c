@@ -32,6 +32,8 @@ struct state_data {
 };
 
 _Atomic bool subscriber_has_failed;
+/* Spares each launch a call of pthread_once. */
+static _Atomic bool has_had_call;
 
 static const char *callback_name(CUpti_CallbackDomain domain, CUpti_CallbackId id)
 {
@@ -68,7 +70,7 @@ void subscriber_start_unified_memory(void)
         failure_report("unified memory will not be recorded", &error);
 }
 
-static void on_first_call(void)
+__attribute__((cold)) static void on_first_call(void)
 {
     KEEP_ERRNO;
     struct cct_writer *writer = process_start();
@@ -76,6 +78,7 @@ static void on_first_call(void)
         store_runtime_names(writer);
     subscriber_start_unified_memory();
     flush_start();
+    has_had_call = true;
 }
 
 static uint32_t device_of(CUcontext context)
@@ -124,7 +127,8 @@ static void enter(const struct origin *origin, const struct driver_call *call,
                   const CUpti_CallbackData *data)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, on_first_call);
+    if (!atomic_load_explicit(&has_had_call, memory_order_acquire))
+        pthread_once(&once, on_first_call);
     struct call_entry entry = {call,          data->functionParams,     data->symbolName,
                                data->context, device_of(data->context), .traits = 0};
     if (call->role == CALL_TEARS_DOWN)
@@ -160,7 +164,8 @@ static void leave(const struct driver_call *call, const CUpti_CallbackData *data
         flush_in_callback();
 }
 
-static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *resource)
+__attribute__((cold)) static void on_resource(CUpti_CallbackId id,
+                                              const CUpti_ResourceData *resource)
 {
     /* The earliest moment allowed. The first call tries again, and reports a failure. */
     if (id == CUPTI_CBID_RESOURCE_CU_INIT_FINISHED && wants_unified_memory())
@@ -175,7 +180,7 @@ static void on_resource(CUpti_CallbackId id, const CUpti_ResourceData *resource)
         graph_call_cloned_node(resource->resourceDescriptor);
 }
 
-static void on_fatal_error(const struct state_data *state)
+__attribute__((cold)) static void on_fatal_error(const struct state_data *state)
 {
     if (atomic_exchange(&subscriber_has_failed, true))
         return;
