@@ -75,8 +75,7 @@ START_TEST(a_cause_names_where_the_paths_part)
 {
     struct tree tree = folded(made_tree(cases[_i].work, FINISHED));
     struct idle idle = idle_of(&tree, 1);
-    ck_assert_str_eq(idle_sentence(&((struct run *)tree.run)->strings, &idle.causes.at[1]),
-                     cases[_i].sentence);
+    ck_assert_str_eq(idle_sentence((struct run *)tree.run, &idle.causes.at[1]), cases[_i].sentence);
 }
 END_TEST
 

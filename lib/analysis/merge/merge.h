@@ -81,8 +81,8 @@ uint32_t merge_device(struct merge *merge, enum cct_device_api api, uint32_t dev
 /* Adds what no row gives: OpenCL's devices, and the peaks of the devices that rows have named. */
 void merge_other_devices(struct merge *merge);
 
-/* Adds its devices' utilisation, and gives its own times. */
-struct process_time merge_times(struct merge *merge);
+/* Adds its devices' utilisation, and their parts to `time`, which has its wall time. */
+void merge_times(struct merge *merge, struct process_time *time);
 
 /* Adds the process and its totals as they were copied, and perhaps each leaf's values. Call once.
  */

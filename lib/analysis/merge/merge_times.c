@@ -53,16 +53,14 @@ static bool is_selected(const struct merge *merge, const struct cct_utilisation 
            merge->devices.at[table_find(&merge->devices.table, &key)].is_placed;
 }
 
-struct process_time merge_times(struct merge *merge)
+void merge_times(struct merge *merge, struct process_time *time)
 {
     const struct cct_profile *profile = merge->profile;
-    struct process_time time = wall_time_of(profile);
     bool is_seen[CCT_OPENCL + 1][CCT_MAX_DEVICES] = {0};
-    for (uint32_t i = profile->counts[CCT_UTILISATION] - 1; time.recorded_ns && i > 0; i--) {
+    for (uint32_t i = profile->counts[CCT_UTILISATION] - 1; time->recorded_ns && i > 0; i--) {
         const struct cct_utilisation *record = &profile->utilisation[i];
         if (!is_seen[record->api][record->ordinal] && is_selected(merge, record))
-            add_record(merge, record, &time);
+            add_record(merge, record, time);
         is_seen[record->api][record->ordinal] = true;
     }
-    return time;
 }

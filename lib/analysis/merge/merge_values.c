@@ -171,7 +171,7 @@ void merge_values(struct merge *merge, struct cct_place place, bool with_samples
     uint32_t index = merge->run->process_list.count;
     merge_process(merge->run, place, merge->profile);
     if (index < merge->run->process_list.count) {
-        merge->run->process_list.at[index].time = merge_times(merge);
+        merge_times(merge, &merge->run->process_list.at[index].time);
         merge->run->process_list.at[index].blocked_ns = pass.blocked_ns;
     }
 }

@@ -160,8 +160,6 @@ bool idle_build(struct idle *idle, const struct tree *tree)
         return false;
     for (uint32_t leaf = 1; idle->budget.whole_ns && leaf < tree->run->leaves.count; leaf++)
         add_leaf(idle, tree, leaf);
-    for (uint32_t i = 1; i < idle->causes.count; i++)
-        idle->causes.at[i].has_whole_names = tree->run->options.has_whole_names;
     qsort(idle->causes.at + 1, idle->causes.count - 1, sizeof *idle->causes.at, compare_causes);
     return !idle->causes.table.failed && find_compile_node(idle, tree);
 }

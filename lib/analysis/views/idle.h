@@ -47,8 +47,6 @@ struct idle_cause {
     int64_t hottest_ns;
     /* How many pairs of operations it has. */
     uint32_t pairs;
-    /* As in struct run_options. */
-    bool has_whole_names;
 };
 
 /* Each is added up over the devices of each process. Without a pause, the others sum to the first.

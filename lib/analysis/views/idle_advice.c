@@ -6,7 +6,7 @@
 
 struct adviser {
     struct table *findings;
-    struct string_pool *strings;
+    struct run *run;
     const struct tree *tree;
     struct idle idle;
 };
@@ -19,7 +19,7 @@ static bool matters(const struct adviser *adviser, int64_t ns)
 static void add(const struct adviser *adviser, struct finding finding)
 {
     finding.evidence =
-        pool_format(adviser->strings, "%s idle: %s",
+        pool_format(&adviser->run->strings, "%s idle: %s",
                     human_share(finding.ns, adviser->idle.budget.whole_ns).text, finding.evidence);
     finding.is_idle_time = true;
     table_add(adviser->findings, &finding);
@@ -53,7 +53,7 @@ static void advise_on_gaps(const struct adviser *adviser, const struct idle_caus
         (struct finding){
             .rule = is_late ? "idle_host_late" : "idle_queued",
             .title = is_late ? "the device waits for the host" : "queued work is slow to start",
-            .evidence = idle_sentence(adviser->strings, cause),
+            .evidence = idle_sentence(adviser->run, cause),
             .remedy = gap_remedy(cause, is_late, is_opencl_call(adviser->tree, cause->after_node)),
             .node = cause->parting_node,
             .paths = 1,
@@ -65,7 +65,7 @@ static void advise_on_gaps(const struct adviser *adviser, const struct idle_caus
 static void advise_on_compiling(const struct adviser *adviser)
 {
     const struct time_budget *budget = &adviser->idle.budget;
-    int64_t count = run_total(adviser->tree->run, CCT_M_COMPILES);
+    int64_t count = run_total(adviser->run, CCT_M_COMPILES);
     int64_t ns = budget->compile_ns + budget->startup_compile_ns;
     if (!matters(adviser, ns))
         return;
@@ -73,11 +73,12 @@ static void advise_on_compiling(const struct adviser *adviser)
         (struct finding){
             .rule = "compiling",
             .title = "the device waits for the compiler",
-            .evidence = pool_format(
-                adviser->strings, "%s compile%s, %s between operations and %s before the first",
-                human_count(count).text, count == 1 ? "" : "s",
-                human_value(budget->compile_ns, CCT_UNIT_NANOSECONDS).text,
-                human_value(budget->startup_compile_ns, CCT_UNIT_NANOSECONDS).text),
+            .evidence =
+                pool_format(&adviser->run->strings,
+                            "%s compile%s, %s between operations and %s before the first",
+                            human_count(count).text, count == 1 ? "" : "s",
+                            human_value(budget->compile_ns, CCT_UNIT_NANOSECONDS).text,
+                            human_value(budget->startup_compile_ns, CCT_UNIT_NANOSECONDS).text),
             .remedy = is_opencl_call(adviser->tree, adviser->idle.compile_node)
                           ? "Build each program once, and keep its binary for "
                             "clCreateProgramWithBinary or turn the driver's cache on."
@@ -123,7 +124,7 @@ static bool is_focused(const struct tree *tree)
 
 bool idle_advise(struct table *findings, struct run *run, const struct tree *tree)
 {
-    struct adviser adviser = {findings, &run->strings, .tree = tree};
+    struct adviser adviser = {findings, run, .tree = tree};
     bool built = idle_build(&adviser.idle, tree);
     const struct idle *idle = &adviser.idle;
     int64_t gaps_ns = 0;

@@ -46,9 +46,9 @@ static const char *side_in_function(struct string_pool *strings, const struct ga
 }
 
 /* As in "in step, between solver.c:143 and solver.c:150". */
-static const char *idle_place(struct string_pool *strings, const struct idle_cause *cause)
+static const char *idle_place(struct string_pool *strings, const struct idle_cause *cause,
+                              bool is_whole)
 {
-    bool is_whole = cause->has_whole_names;
     const char *function =
         cause->after.function ? brief(strings, cause->after.function, is_whole) : "";
     switch (cause->relation) {
@@ -87,11 +87,12 @@ static const char *idle_verdict(struct string_pool *strings, const struct idle_c
                                          : pool_format(strings, "%.0f%% host late", percent);
 }
 
-const char *idle_sentence(struct string_pool *strings, const struct idle_cause *cause)
+const char *idle_sentence(struct run *run, const struct idle_cause *cause)
 {
-    return pool_format(strings, "%s; %s gap%s, %s", idle_place(strings, cause),
-                       human_count(cause->gaps).text, cause->gaps == 1 ? "" : "s",
-                       idle_verdict(strings, cause));
+    struct string_pool *strings = &run->strings;
+    return pool_format(
+        strings, "%s; %s gap%s, %s", idle_place(strings, cause, run->options.has_whole_names),
+        human_count(cause->gaps).text, cause->gaps == 1 ? "" : "s", idle_verdict(strings, cause));
 }
 
 const char *compiling_words(struct string_pool *strings, const struct tree *tree,

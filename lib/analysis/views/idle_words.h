@@ -5,7 +5,7 @@
 #include "lib/analysis/views/idle.h"
 
 /* As in "in step, between solver.c:143 and solver.c:150; 500 gaps, host late". */
-const char *idle_sentence(struct string_pool *strings, const struct idle_cause *cause);
+const char *idle_sentence(struct run *run, const struct idle_cause *cause);
 
 /* The parts of the budget that stand apart from the causes. */
 const char *compiling_words(struct string_pool *strings, const struct tree *tree,

@@ -75,7 +75,8 @@ size_t text_rows(size_t columns)
     return text_has_width() && columns ? (columns - 1) / text_width() + 1 : 1;
 }
 
-size_t text_word_length(const char *text)
+/* The bytes up to where a line may be broken. In a file or a pipe that is never inside a name. */
+static size_t word_length(const char *text)
 {
     size_t plain = strcspn(text, " ");
     if (strcspn(text, "<(") > plain || text_has_width())
@@ -89,6 +90,23 @@ size_t text_word_length(const char *text)
         level -= *at == '>' && level > 0;
     }
     return level ? plain : (size_t)(at - text);
+}
+
+unsigned write_wrapped(FILE *out, const char *text, size_t column, size_t indent)
+{
+    unsigned lines = 1;
+    for (bool follows = false; *text;) {
+        size_t length = word_length(text);
+        bool breaks = follows && column + 1 + length > text_width();
+        if (out)
+            fprintf(out, "%s%*s%.*s", breaks ? "\n" : "", breaks ? (int)indent : follows, "",
+                    (int)length, text);
+        column = (breaks ? indent : column + follows) + length;
+        lines += breaks;
+        follows |= length > 0;
+        text += length + strspn(text + length, " ");
+    }
+    return lines;
 }
 
 bool text_has_unicode(void)

@@ -21,8 +21,11 @@ bool text_has_unicode(void);
 size_t text_columns(const char *text);
 /* How many lines of the screen a line of so many columns takes. */
 size_t text_rows(size_t columns);
-/* The bytes up to where a line may be broken. In a file or a pipe that is never inside a name. */
-size_t text_word_length(const char *text);
+/*
+ * Goes on from `column`, and in further lines from `indent`, but does not end the last. Returns
+ * the number of lines, which for a NULL `out` is all that it does.
+ */
+unsigned write_wrapped(FILE *out, const char *text, size_t column, size_t indent);
 
 /* Writes `name` in at most `width` columns: without template arguments, then without its middle. */
 void write_short_name(FILE *out, const char *name, size_t width);

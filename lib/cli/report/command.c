@@ -77,6 +77,8 @@ static bool print_view(struct report *report, struct tree *tree, const struct vi
                        const struct reading_options *options, bool json)
 {
     struct lead lead = {0};
+    if (!json && !slow_starters_find(&report->slow, report->run))
+        return false;
     if (has_lead(view, options, json) && !lead_find(&lead, report))
         return false;
     if (!arrange(tree, view, report->depth) || (!json && !print_summary(report, view, &lead)))
@@ -101,6 +103,7 @@ static int print_report(struct reading *reading, const struct view *view,
     table_drop_index(&tree.nodes.table);
     if (status == 0 && !print_view(&report, &tree, view, options, json) && !ferror(stdout))
         status = complain("%s", error.text);
+    table_free(&report.slow.table);
     tree_free(&tree);
     return status;
 }

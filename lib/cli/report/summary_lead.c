@@ -23,7 +23,7 @@ static const char *words_for(const struct report *report, const struct idle *idl
 {
     struct string_pool *strings = &report->run->strings;
     if (stake == STAKE_GAPS)
-        return idle_sentence(strings, &idle->causes.at[1]);
+        return idle_sentence(report->run, &idle->causes.at[1]);
     if (stake == STAKE_COMPILING)
         return compiling_words(strings, report->tree, idle);
     return stake == STAKE_STARTUP ? startup_words(strings, &idle->budget) : TAIL_WORDS;
@@ -50,11 +50,10 @@ static void find_causes(struct lead *lead, const struct report *report, const st
 }
 
 /* The tree below counts such a launch, which can put its kernel first. */
-static bool find_slow_start(struct lead *lead, struct run *run)
+static void find_slow_start(struct lead *lead, const struct report *report)
 {
-    struct slow_starters slow;
-    bool found = slow_starters_find(&slow, run);
-    const struct kernel_times *times = found && slow.count > 1 ? &slow.at[1] : NULL;
+    struct run *run = report->run;
+    const struct kernel_times *times = report->slow.count > 1 ? &report->slow.at[1] : NULL;
     if (times &&
         is_percent_of(times->slow_first_ns, NAMED_PERCENT, run_total(run, CCT_M_DEVICE_NS)))
         lead->warm_up =
@@ -62,8 +61,6 @@ static bool find_slow_start(struct lead *lead, struct run *run)
                                pool_format(&run->strings, "%s: %s",
                                            short_name(&run->strings, times->kernel, KERNEL_WIDTH),
                                            first_launch_words(run, times).text)};
-    table_free(&slow.table);
-    return found;
 }
 
 bool lead_find(struct lead *lead, const struct report *report)
@@ -72,7 +69,7 @@ bool lead_find(struct lead *lead, const struct report *report)
     bool built = idle_build(&idle, report->tree);
     if (built && idle.budget.whole_ns > 0) {
         find_causes(lead, report, &idle);
-        built = find_slow_start(lead, report->run);
+        find_slow_start(lead, report);
         lead->next = is_mostly_idle(&idle.budget)
                          ? "--view idle for the causes, --view advice for remedies"
                          : "--view kernels for the device's time, then --view advice";

@@ -30,16 +30,9 @@ void summary_line(const struct summary *summary, const char *label, const char *
                   const char *words)
 {
     size_t column = summary_begin(summary, label, value);
-    for (bool is_first = true; *words; is_first = false) {
-        int length = (int)text_word_length(words);
-        if (!is_first && column + 1 + (size_t)length > text_width()) {
-            summary_end(summary);
-            column = summary_begin(summary, "", "");
-            is_first = true;
-        }
-        column += (size_t)fprintf(summary->out, "%s%.*s", is_first ? "  " : " ", length, words);
-        words += (size_t)length + strspn(words + length, " ");
-    }
+    if (words[0])
+        write_wrapped(summary->out, words, column + (size_t)fprintf(summary->out, "  "),
+                      WORDS_COLUMN);
     summary_end(summary);
 }
 

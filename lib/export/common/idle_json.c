@@ -45,13 +45,13 @@ static json_t *json_of_side(const struct findings_request *request, const struct
 
 static json_t *json_of_cause(const struct findings_request *request, const struct idle_cause *cause)
 {
-    return json_pack(
-        "{ss ss sI sI sI so* so so}", "text", idle_sentence(&request->run->strings, cause),
-        "relation", gap_relation_name(cause->relation), "ns", (json_int_t)cause->ns, "host_late_ns",
-        (json_int_t)cause->host_late_ns, "gaps", (json_int_t)cause->gaps, "before",
-        json_of_side(request, &cause->before, cause->before_node), "after",
-        json_of_side(request, &cause->after, cause->after_node), "ranges",
-        json_of_ranges(request->run, cause->ranges));
+    return json_pack("{ss ss sI sI sI so* so so}", "text", idle_sentence(request->run, cause),
+                     "relation", gap_relation_name(cause->relation), "ns", (json_int_t)cause->ns,
+                     "host_late_ns", (json_int_t)cause->host_late_ns, "gaps",
+                     (json_int_t)cause->gaps, "before",
+                     json_of_side(request, &cause->before, cause->before_node), "after",
+                     json_of_side(request, &cause->after, cause->after_node), "ranges",
+                     json_of_ranges(request->run, cause->ranges));
 }
 
 static json_t *json_of_budget(const struct time_budget *budget)

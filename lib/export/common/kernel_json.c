@@ -12,7 +12,7 @@ static json_t *extent_of(const uint32_t extent[3], bool may_be_empty)
                                      : NULL;
 }
 
-static json_t *configuration_of(const struct run_configuration *launch)
+json_t *json_of_configuration(const struct run_configuration *launch)
 {
     const struct cct_shape *shape = &launch->shape;
     bool timed = launch->timed > 0;
@@ -56,7 +56,7 @@ json_t *json_of_kernel(const struct run *run, const char *kernel)
     json_t *configurations = json_array();
     json_t *functions = json_array();
     for (uint32_t i = 0; i < details.configuration_count; i++)
-        json_array_append_new(configurations, configuration_of(&details.configurations[i]));
+        json_array_append_new(configurations, json_of_configuration(&details.configurations[i]));
     for (uint32_t i = 0; i < details.function_count; i++) {
         const struct run_function *function = &details.functions[i];
         json_array_append_new(functions, json_pack("{sI sI sI sI}", "id", (json_int_t)function->id,

@@ -9,4 +9,7 @@
 /* An object with the members in doc/kernels.md. `kernel` comes from the run's string pool. */
 json_t *json_of_kernel(const struct run *run, const char *kernel);
 
+/* One of its "configurations". */
+json_t *json_of_configuration(const struct run_configuration *launch);
+
 #endif

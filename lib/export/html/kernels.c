@@ -2,6 +2,7 @@
 #include "lib/export/html/kernels.h"
 
 #include "lib/analysis/run/kernel_times.h"
+#include "lib/analysis/run/kernels.h"
 #include "lib/analysis/tree/groups.h"
 #include "lib/export/common/json.h"
 #include "lib/export/common/kernel_json.h"
@@ -25,14 +26,11 @@ struct kernel_table {
 
 static json_t *json_of_shapes(const struct run *run, const char *kernel)
 {
-    json_t *details = json_of_kernel(run, kernel);
-    json_t *all = json_object_get(details, "configurations");
-    json_t *list = all ? json_array() : NULL;
-    size_t count = json_array_size(all);
-    for (size_t i = 0; i < count && i < LISTED_SHAPES; i++)
-        list = json_with_item(list, json_incref(json_array_get(all, i)));
-    json_decref(details);
-    return json_pack("{sI so}", "count", (json_int_t)count, "listed", list);
+    struct kernel_details details = kernels_find(run, kernel);
+    json_t *list = json_array();
+    for (uint32_t i = 0; i < details.configuration_count && i < LISTED_SHAPES; i++)
+        list = json_with_item(list, json_of_configuration(&details.configurations[i]));
+    return json_pack("{sI so}", "count", (json_int_t)details.configuration_count, "listed", list);
 }
 
 /* Histograms are of the whole run, so they say nothing of a kernel that is partly out of focus. */

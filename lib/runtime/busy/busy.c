@@ -91,15 +91,6 @@ void busy_settle_device(enum cct_device_api api, uint32_t ordinal, uint64_t sett
     busy_rows_announce();
 }
 
-static bool lock_before(struct cct_lock *lock, uint64_t deadline_ns)
-{
-    while (!cct_try_lock(lock)) {
-        if (!nap_before(deadline_ns))
-            return false;
-    }
-    return true;
-}
-
 /* Either lock's holder may be the very thread that a signal has stopped. */
 void busy_settle_for_good(void)
 {

@@ -17,6 +17,15 @@ bool nap_before(uint64_t deadline_ns)
     return true;
 }
 
+bool lock_before(struct cct_lock *lock, uint64_t deadline_ns)
+{
+    while (!cct_try_lock(lock)) {
+        if (!nap_before(deadline_ns))
+            return false;
+    }
+    return true;
+}
+
 bool await_post(sem_t *semaphore, int64_t ns)
 {
     struct timespec deadline = cct_ns_timespec((int64_t)cct_clock_ns(CLOCK_REALTIME) + ns);

@@ -3,6 +3,7 @@
 #define RUNTIME_OS_BOUNDED_WAIT_H
 
 #include "cct/base/clock.h"
+#include "cct/base/lock.h"
 
 #include <semaphore.h>
 #include <stdbool.h>
@@ -12,6 +13,9 @@
 
 /* Sleeps for a moment, or returns false if the deadline has passed. Is no cancellation point. */
 bool nap_before(uint64_t deadline_ns);
+
+/* Takes the lock, or returns false if the deadline passes first. */
+bool lock_before(struct cct_lock *lock, uint64_t deadline_ns);
 
 /* Naps while the condition holds, for at most that long. */
 #define WAIT_WHILE(condition, ns)                                                                  \

@@ -58,10 +58,7 @@ void seal_profile(void)
 /* A signal handler may have interrupted the lock's holder, which then appends nothing meanwhile. */
 static void unseal_store(struct cct_writer *writer)
 {
-    uint64_t deadline = cct_now_ns() + THREAD_WAIT_NS;
-    bool locked;
-    while (!(locked = cct_try_lock(&writer->lock)) && nap_before(deadline))
-        continue;
+    bool locked = lock_before(&writer->lock, cct_now_ns() + THREAD_WAIT_NS);
     int error = cct_store_unseal(&writer->store);
     if (locked)
         cct_unlock(&writer->lock);

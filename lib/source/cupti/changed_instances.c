@@ -40,6 +40,8 @@ void changed_instance_replayed(CUgraphExec instance, uint32_t replay)
 
 bool changed_instance_has_replay(uint32_t replay)
 {
+    if (!has_any)
+        return false;
     gated_lock(&lock);
     bool has = recent_get(&replays, replay, 0, &(uint32_t){0});
     gated_unlock(&lock);

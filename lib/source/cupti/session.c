@@ -172,12 +172,7 @@ void session_start(void)
 /* The client may hold the loader's lock, which CUPTI needs while it starts on another thread. */
 static bool try_to_lock(void)
 {
-    uint64_t deadline = cct_now_ns() + THREAD_WAIT_NS;
-    while (!cct_try_lock(&lock)) {
-        if (!nap_before(deadline))
-            return false;
-    }
-    return true;
+    return lock_before(&lock, cct_now_ns() + THREAD_WAIT_NS);
 }
 
 /* CUPTI does not work in a forked child, and is not touched there. */

@@ -29,10 +29,7 @@ static size_t print_frame(const struct report *report, const struct node *callee
         column = (size_t)printf("\n%*s%s", (int)indent, "", "< ") - 1;
     else if (column > indent)
         column += (size_t)printf(CALLED_BY);
-    if (report->all)
-        fputs(name, stdout);
-    else
-        print_short_name(name, NAME_WIDTH);
+    fputs(view_name(report, name, NAME_WIDTH), stdout);
     if (place[0]) {
         putchar(' ');
         set_colour(COLOUR_PLACE);
@@ -58,31 +55,13 @@ void print_path(const struct report *report, uint32_t node, size_t indent)
     puts(callee->parent ? CALLED_BY "..." : "");
 }
 
-/* Returns the number of lines, and only counts them unless `prints`. */
-static unsigned wrap(const char *text, size_t indent, bool prints)
-{
-    unsigned lines = 1;
-    for (size_t column = indent; *text;) {
-        size_t length = text_word_length(text);
-        bool follows = column > indent;
-        bool breaks = follows && column + 1 + length > text_width();
-        if (prints)
-            printf("%s%*s%.*s", breaks ? "\n" : "", breaks ? (int)indent : follows, "", (int)length,
-                   text);
-        column = (breaks ? indent : column + follows) + length;
-        lines += breaks;
-        text += length + strspn(text + length, " ");
-    }
-    return lines;
-}
-
 void print_wrapped(const char *text, size_t indent)
 {
-    wrap(text, indent, true);
+    write_wrapped(stdout, text, indent, indent);
     putchar('\n');
 }
 
 unsigned wrapped_lines(const char *text, size_t indent)
 {
-    return wrap(text, indent, false);
+    return write_wrapped(NULL, text, indent, indent);
 }

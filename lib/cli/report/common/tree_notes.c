@@ -46,9 +46,7 @@ static const char *describe_slow_starts(const struct report *report,
     if (report->is_brief)
         return pool_format(strings, "Slow first launches took %s; --view kernels sets them apart.",
                            human_value(ns, CCT_UNIT_NANOSECONDS).text);
-    const char *name = longest->kernel;
-    if (!view_has_whole_names(report))
-        name = short_name(strings, name, text_width() / 2);
+    const char *name = view_name(report, longest->kernel, text_width() / 2);
     struct first_launch_words words = first_launch_words(run, longest);
     if (count == 1)
         return pool_format(strings, "%s: %s.", name, words.text);
@@ -61,20 +59,17 @@ static const char *slow_start_note(const struct report *report)
 {
     if (!counts_kernel_time(report->metric))
         return NULL;
-    struct slow_starters slow;
+    const struct slow_starters *slow = &report->slow;
     const struct kernel_times *longest = NULL;
     uint32_t count = 0;
     int64_t ns = 0;
-    bool found = slow_starters_find(&slow, report->run);
-    for (uint32_t i = 1; found && i < slow.count; i++) {
-        if (!has_kernel(report->tree, slow.at[i].kernel))
+    for (uint32_t i = 1; i < slow->count; i++) {
+        if (!has_kernel(report->tree, slow->at[i].kernel))
             continue;
-        longest = count++ ? longest : &slow.at[i];
-        combine_into(&ns, CCT_SUM, slow.at[i].slow_first_ns);
+        longest = count++ ? longest : &slow->at[i];
+        combine_into(&ns, CCT_SUM, slow->at[i].slow_first_ns);
     }
-    const char *note = describe_slow_starts(report, longest, count, ns);
-    table_free(&slow.table);
-    return note;
+    return describe_slow_starts(report, longest, count, ns);
 }
 
 static const char *order_note(const struct report *report, const struct branches *branches)

@@ -24,6 +24,11 @@ bool view_has_whole_names(const struct report *report)
     return report->all || !text_has_width();
 }
 
+const char *view_name(const struct report *report, const char *name, size_t width)
+{
+    return report->all ? name : short_name(&report->run->strings, name, width);
+}
+
 uint32_t view_count_metric(const struct report *report)
 {
     if (metric_is_of_gaps(report->metric))

@@ -2,6 +2,7 @@
 #ifndef CLI_REPORT_COMMON_VIEW_H
 #define CLI_REPORT_COMMON_VIEW_H
 
+#include "lib/analysis/run/kernel_times.h"
 #include "lib/analysis/tree/tree.h"
 
 struct report {
@@ -13,6 +14,8 @@ struct report {
     /* For a view that reads the files again, and may say why it could not. */
     struct run *run;
     struct cct_error *error;
+    /* Of the whole run. JSON has no use for them, and gets none. */
+    struct slow_starters slow;
     /* How many lines stand above the view. It has the rest of the screen. */
     uint32_t summary_lines;
     /* The window is low, so notes are kept short. */
@@ -63,6 +66,9 @@ uint32_t view_room(const struct report *report, uint32_t other_lines);
 
 /* Whether names are printed whole: with --all, and to a file or a pipe. */
 bool view_has_whole_names(const struct report *report);
+
+/* `name` in so many columns, or else whole. */
+const char *view_name(const struct report *report, const char *name, size_t width);
 
 /* The metric that counts what the report's metric measures, such as the gaps of idle time. */
 uint32_t view_count_metric(const struct report *report);

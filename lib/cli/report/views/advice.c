@@ -19,7 +19,7 @@ static void print_finding(const struct report *report, const struct finding *fin
     if (finding->node) {
         const char *call = operation_words(&report->run->strings, report->tree, finding->node);
         size_t width = text_width() - print_item_label("call");
-        puts(report->all ? call : short_name(&report->run->strings, call, width));
+        puts(view_name(report, call, width));
         print_path(report, finding->node, print_item_label("path"));
     }
     if (finding->paths > 1) {

@@ -42,10 +42,8 @@ static void print_operation(const struct report *report, const char *label, uint
     const struct node *call = &report->tree->nodes.at[tree_call_of(report->tree, node)];
     const char *place = tree_place_of(strings, report->tree, node);
     size_t indent = print_item_label(label);
-    if (!report->all) {
-        words = short_name(strings, words, text_width() - indent);
-        place = short_name(strings, place, text_width() - indent);
-    }
+    words = view_name(report, words, text_width() - indent);
+    place = view_name(report, place, text_width() - indent);
     print_wrapped(call->parent
                       ? pool_format(strings, "%s %s %s", words, call->file ? "at" : "in", place)
                       : words,
@@ -60,7 +58,7 @@ static void print_cause(const struct report *report, const struct idle *idle, ui
     set_colour(COLOUR_HEADING);
     print_wrapped(pool_format(strings, "%s idle: %s",
                               human_share(cause->ns, idle->budget.whole_ns).text,
-                              idle_sentence(strings, cause)),
+                              idle_sentence(report->run, cause)),
                   indent);
     set_colour(COLOUR_PLAIN);
     print_item_label("time");

@@ -189,13 +189,11 @@ static void revise_rows(const struct report *report, const struct groups *groups
     }
 }
 
-static bool print_first_launches(const struct report *report, const struct kernel_set *partial)
+static void print_first_launches(const struct report *report, const struct kernel_set *partial)
 {
-    struct slow_starters slow;
-    bool found = slow_starters_find(&slow, report->run);
     uint32_t count = 0;
-    for (uint32_t i = 1; found && i < slow.count; i++) {
-        const struct kernel_times *times = &slow.at[i];
+    for (uint32_t i = 1; i < report->slow.count; i++) {
+        const struct kernel_times *times = &report->slow.at[i];
         if (table_find(&partial->table, &times->kernel) ||
             (count++ >= MAX_FIRST_LAUNCHES && !report->all))
             continue;
@@ -205,16 +203,11 @@ static bool print_first_launches(const struct report *report, const struct kerne
             printf("%6s %9s  ",
                    human_share(times->slow_first_ns, run_total(report->run, CCT_M_KERNEL_NS)).text,
                    time_text(times->slow_first_ns).text);
-        if (report->all)
-            fputs(times->kernel, stdout);
-        else
-            print_short_name(times->kernel, text_width() - (size_t)used);
+        fputs(view_name(report, times->kernel, text_width() - (size_t)used), stdout);
         printf("\n" INDENT "%s\n", first_launch_words(report->run, times).text);
     }
     if (count > MAX_FIRST_LAUNCHES && !report->all)
         printf("--all shows %s more.\n", human_count(count - MAX_FIRST_LAUNCHES).text);
-    table_free(&slow.table);
-    return found;
 }
 
 static void add_time_columns(const struct report *report, struct column *next)
@@ -249,8 +242,9 @@ static bool print_kernels(const struct report *report)
         add_time_columns(report, &table.columns[2]);
     else if (by_launches)
         table.columns[1].heading = NULL;
-    bool printed = find_partial_kernels(&partial, report->tree) && print_groups(report, &table) &&
-                   (!sets_first_launches_apart(report) || print_first_launches(report, &partial));
+    bool printed = find_partial_kernels(&partial, report->tree) && print_groups(report, &table);
+    if (printed && sets_first_launches_apart(report))
+        print_first_launches(report, &partial);
     table_free(&partial.table);
     return printed;
 }

@@ -156,11 +156,8 @@ static void print_node(const struct listing *listing, uint32_t index, uint32_t d
     const char *open = time->open ? pool_format(&listing->report->run->strings, "  (%s open)",
                                                 human_count(time->open).text)
                                   : "";
-    if (view_has_whole_names(listing->report))
-        fputs(node->name, stdout);
-    else
-        print_short_name(node->name, MAX(room, strlen(open) + LEAST_NAME_WIDTH / 2) - strlen(open));
-    puts(open);
+    size_t width = MAX(room, strlen(open) + LEAST_NAME_WIDTH / 2) - strlen(open);
+    printf("%s%s\n", view_name(listing->report, node->name, width), open);
 }
 
 static void print_rest(const struct listing *listing, uint32_t first, uint32_t depth)
