@@ -45,6 +45,7 @@ enum cct_table {
     CCT_WALL_TIMES,
     CCT_UTILISATION,
     CCT_DURATIONS,
+    CCT_CREATIONS,
     CCT_TABLE_COUNT,
     /* No table: the chunk of a merged profile in which its members lie. */
     CCT_MEMBERS_CHUNK = 32,
@@ -443,6 +444,12 @@ struct cct_call {
     uint32_t reserved;
 };
 
+/* A thread that was created in the context `creator` had the context `context`. */
+struct cct_creation {
+    cct_handle context;
+    cct_handle creator;
+};
+
 #define CCT_LARGEST_RECORD sizeof(struct cct_utilisation)
 
 static inline uint32_t cct_record_size(enum cct_table table)
@@ -469,6 +476,7 @@ static inline uint32_t cct_record_size(enum cct_table table)
         [CCT_WALL_TIMES] = sizeof(struct cct_wall_time),
         [CCT_UTILISATION] = sizeof(struct cct_utilisation),
         [CCT_DURATIONS] = sizeof(struct cct_durations),
+        [CCT_CREATIONS] = sizeof(struct cct_creation),
     };
     return sizes[table];
 }

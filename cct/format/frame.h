@@ -46,7 +46,12 @@ enum cct_frame_kind {
 enum cct_handover {
     /* A node of PyTorch's backward pass, which a forward operation made. */
     CCT_BACKWARD = 1,
+    CCT_OMP_PARALLEL = 2,
+    CCT_OMP_TASK = 3,
 };
+
+/* Added to a kind if the next frame is no call, but the start of the function that has the work. */
+#define CCT_BODY_FOLLOWS 0x100U
 
 static inline uint64_t cct_frame_offset(cct_frame frame)
 {
@@ -89,14 +94,19 @@ static inline enum cct_frame_kind cct_frame_kind(cct_frame frame)
 }
 
 /* It is stored under the root of the thread that does the work. `creator` is a context. */
-static inline cct_frame cct_make_handover(enum cct_handover kind, uint32_t creator)
+static inline cct_frame cct_make_handover(unsigned kind, uint32_t creator)
 {
     return cct_make_frame(CCT_MARKER_HANDOVER, (uint64_t)kind << 32U | creator);
 }
 
 static inline enum cct_handover cct_handover_kind(cct_frame frame)
 {
-    return (enum cct_handover)(cct_frame_offset(frame) >> 32U);
+    return (enum cct_handover)(cct_frame_offset(frame) >> 32U & ~CCT_BODY_FOLLOWS);
+}
+
+static inline bool cct_body_follows(cct_frame frame)
+{
+    return cct_frame_kind(frame) == CCT_FRAME_HANDOVER && (frame >> 32U & CCT_BODY_FOLLOWS);
 }
 
 static inline uint32_t cct_handover_creator(cct_frame frame)
@@ -108,7 +118,7 @@ static inline uint32_t cct_handover_creator(cct_frame frame)
 static inline cct_frame cct_without_creator(cct_frame frame)
 {
     bool is_handover = cct_frame_kind(frame) == CCT_FRAME_HANDOVER;
-    return is_handover ? cct_make_handover(cct_handover_kind(frame), 0) : frame;
+    return is_handover ? frame - cct_handover_creator(frame) : frame;
 }
 
 static inline bool cct_frame_has_module(cct_frame frame)

@@ -44,6 +44,7 @@ struct cct_profile {
             const struct cct_wall_time *wall_times;
             const struct cct_utilisation *utilisation;
             const struct cct_durations *durations;
+            const struct cct_creation *creations;
         };
     };
     /* What follows from the tables: for each handle, each set of attributes, each built-in metric.

@@ -162,6 +162,13 @@ static bool valid_durations(const struct cct_profile *profile, uint32_t index)
     return has_string(profile, record->kernel) && record->octave < CCT_OCTAVES;
 }
 
+static bool valid_creation(const struct cct_profile *profile, uint32_t index)
+{
+    const struct cct_creation *creation = &profile->creations[index];
+    return has(profile, CCT_FRAMES, creation->context) &&
+           has(profile, CCT_FRAMES, creation->creator);
+}
+
 static const struct {
     const char *name;
     bool (*valid)(const struct cct_profile *profile, uint32_t index);
@@ -186,6 +193,7 @@ static const struct {
     [CCT_WALL_TIMES] = {"wall time", NULL},
     [CCT_UTILISATION] = {"utilisation record", valid_utilisation},
     [CCT_DURATIONS] = {"histogram", valid_durations},
+    [CCT_CREATIONS] = {"creation", valid_creation},
 };
 
 bool cct_validate(struct cct_profile *profile, const uint32_t known[CCT_TABLE_COUNT],

@@ -22,6 +22,7 @@
 #include "lib/runtime/process/settings.h"
 #include "lib/runtime/process/window.h"
 #include "lib/runtime/rows/papi.h"
+#include "lib/runtime/thread/pthread_hook.h"
 #include "lib/runtime/thread/start.h"
 #include "lib/source/table.h"
 
@@ -49,6 +50,7 @@ static void watch_program(char *const *arguments)
     pool_worker_note_origin(arguments);
     inheritance_remember();
     spawning_redirect();
+    pthread_hook_redirect();
     exits_redirect();
     unloading_redirect();
     fatal_signals_redirect();

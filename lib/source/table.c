@@ -4,6 +4,8 @@
 #define SOURCES(ROW)                                                                               \
     ROW(missed_cuda_source, 1)                                                                     \
     ROW(unsupported_source, 1)                                                                     \
+    ROW(gomp_source, 1)                                                                            \
+    ROW(ompt_source, 1)                                                                            \
     ROW(pytorch_source, 1)                                                                         \
     ROW(nvtx_source, HAVE_NVTX)                                                                    \
     ROW(opencl_source, HAVE_OPENCL)                                                                \

@@ -2,13 +2,25 @@
  */
 #include "lib/runtime/capture/capture.h"
 
+#include "lib/runtime/capture/creator_context.h"
 #include "lib/runtime/capture/libunwind_walk.h"
 #include "lib/runtime/capture/rule_walk.h"
+#include "lib/runtime/capture/work_entry.h"
+#include "lib/runtime/process/process.h"
 #include "lib/runtime/python/locations.h"
+
+/* What the caches have for a creation that gives no creator. */
+#define NO_CREATOR UINT64_C(1)
+
+_Thread_local struct handover this_handover;
+_Thread_local cct_frame this_thread_creator;
+
+#include <stdalign.h>
 
 /* Too large for a small thread stack. Only the pages that a thread's depth reaches are touched. */
 struct capture_scratch {
-    uint64_t key_words[MAX_PYTHON_KEY];
+    /* A creation adds one word. */
+    uint64_t key_words[MAX_PYTHON_KEY + 1];
     struct stack stack;
     struct python_stack python;
     cct_frame python_frames[MAX_PYTHON_FRAMES];
@@ -16,6 +28,8 @@ struct capture_scratch {
     struct locations locations;
     struct woven_path path;
     path_step steps[MAX_FRAMES * MAX_STEPS_OF_FRAME];
+    struct cct_arena creators;
+    alignas(struct creator) char draft[sizeof(struct creator) + sizeof(struct woven_path)];
 };
 
 /* A thread's part in Python. It has neither if it has none. */
@@ -35,6 +49,20 @@ void capture_forget_code(struct capture *capture)
     path_cache_clear(&capture->paths);
     mixed_cache_clear(&capture->mixed);
     sites_clear(&capture->sites);
+}
+
+void capture_change_thread(struct capture *capture)
+{
+    capture->paths.stack_top = 0;
+    /* In a forked child, this would be a context of the parent's profile. */
+    if (capture->tree.writer && !frame_is_creator(this_handover.frame))
+        this_handover = (struct handover){0};
+    /* Only a walk notes where its thread was created. */
+    if (capture->tree.writer && capture->thread_creator != this_thread_creator) {
+        path_cache_clear(&capture->paths);
+        mixed_cache_clear(&capture->mixed);
+    }
+    capture->thread_creator = this_thread_creator;
 }
 
 /* A daemon thread that outlives the interpreter has no state, but its native frames tell. */
@@ -73,18 +101,61 @@ static cct_frame root_of(const struct capture *capture)
     return cct_make_frame(CCT_MARKER_THREAD, capture->slot);
 }
 
-static cct_handle store_path(struct capture *capture, bool is_complete)
+static struct woven_path *weave_path(struct capture *capture, bool is_complete)
 {
     struct capture_scratch *scratch = capture->scratch;
-    struct woven_path *path = &scratch->path;
-    weave(path,
-          &(struct strands){&scratch->stack, is_complete, &scratch->python, scratch->python_frames,
-                            capture->handover},
-          root_of(capture));
-    if (path->is_partial)
+    struct handover handover = this_handover;
+    if (frame_is_creator(handover.frame))
+        handover.stack_limit = 0;
+    weave(&scratch->path, &(struct strands){&scratch->stack, is_complete, &scratch->python,
+                                            scratch->python_frames, handover});
+    return &scratch->path;
+}
+
+static void note_creation(const struct path_store *store, cct_handle context)
+{
+    struct cct_creation creation = {context,
+                                    creator_context(store, creator_of(this_thread_creator))};
+    if (creation.creator)
+        cct_writer_intern(store->tree->writer, CCT_CREATIONS, &creation);
+}
+
+/* Each partial path is counted, and so must be walked: it clears `is_rememberable`. */
+static cct_handle store_path(struct capture *capture, bool is_complete, bool *is_rememberable)
+{
+    struct path_store store = {&capture->tree, &capture->sites, &capture->scratch->path,
+                               root_of(capture)};
+    struct path_head head = creator_path_head(&store, this_handover.frame);
+    const struct creator *creator = creator_of(this_handover.frame);
+    struct woven_path *path = weave_path(capture, is_complete);
+    if (path->is_partial || (creator && creator->is_partial)) {
         cct_writer_lose(capture->tree.writer, CCT_LOSS_PARTIAL_UNWINDS, 1);
-    return cct_tree_insert(&capture->tree, 0, path->frames + path->first,
-                           MAX_WOVEN_FRAMES - path->first);
+        *is_rememberable = false;
+    }
+    weave_head(path, &head);
+    cct_handle context = cct_tree_insert(&capture->tree, 0, path->frames + path->first,
+                                         MAX_WOVEN_FRAMES - path->first);
+    if (context && !head.handover && this_thread_creator)
+        note_creation(&store, context);
+    return context;
+}
+
+static uint64_t keep_creator(struct capture *capture, bool is_complete,
+                             const struct creation *creation)
+{
+    struct capture_scratch *scratch = capture->scratch;
+    if (!work_entry_hide_runtime(&scratch->stack))
+        return NO_CREATOR;
+    const struct woven_path *path = weave_path(capture, is_complete);
+    struct creator *draft = (struct creator *)scratch->draft;
+    *draft = (struct creator){this_handover.frame, creation->body,
+                              .count = MAX_WOVEN_FRAMES - path->first, .kind = creation->kind};
+    memcpy(draft->frames, path->frames + path->first, draft->count * sizeof *draft->frames);
+    /* A runtime divides teams and long task loops with regions and tasks of its own. */
+    const struct creator *parent = creator_of(draft->parent);
+    if (!draft->count && !draft->body && (!parent || parent->kind == draft->kind))
+        return parent ? draft->parent : NO_CREATOR;
+    return creators_add(&scratch->creators, draft);
 }
 
 static bool remember_native(struct capture *capture, uint32_t value)
@@ -117,62 +188,73 @@ static uint32_t number_native(struct capture *capture)
 }
 
 static void remember(struct capture *capture, struct mixed_key key, const struct code_state *code,
-                     cct_handle context)
+                     uint64_t value)
 {
     if (!key.native && is_native_alone(&key))
-        remember_native(capture, context);
+        remember_native(capture, (cct_handle)value);
     else if (!key.native)
         key.native = number_native(capture);
     if (key.native)
-        mixed_cache_add(&capture->mixed, &key, code, context);
+        mixed_cache_add(&capture->mixed, &key, code, value);
 }
 
-__attribute__((noinline)) static cct_handle walk(struct capture *capture,
-                                                 const struct origin *origin,
-                                                 struct python_thread thread,
-                                                 const struct mixed_key *key)
+/*
+ * A process without GPU work does not pay for libunwind. It remembers a stack as far as the rules
+ * go, and capture_creator's caller has that forgotten when the profile is opened.
+ */
+static enum walk_result unwind(struct capture *capture, const struct origin *origin,
+                               const struct creation *creation, bool *is_rememberable)
 {
     struct stack *stack = &capture->scratch->stack;
+    uintptr_t exit_frame = creation ? creation->exit_frame : 0;
     stack->depth = 0;
-    capture->walks++;
-    python_warn_if_unread();
     enum walk_result result =
         capture->fast ? rule_walk(stack, &capture->sites, origin) : WALK_UNUSUAL;
-    bool rememberable = result == WALK_COMPLETE;
-    if (result == WALK_UNUSUAL) {
-        capture->libunwind_walks++;
-        result = libunwind_walk(stack, &capture->sites, origin);
+    if (result != WALK_FAILED && work_entry_cut(stack, exit_frame))
+        result = WALK_COMPLETE;
+    *is_rememberable = result == WALK_COMPLETE;
+    if (result != WALK_UNUSUAL)
+        return result;
+    if (creation && capture->fast && !process_writer()) {
+        stack->sites[stack->depth - 1].rule = (struct frame_rule){.base = FRAME_OUTERMOST};
+        *is_rememberable = true;
+        return WALK_PARTIAL;
     }
+    capture->libunwind_walks++;
+    result = libunwind_walk(stack, &capture->sites, origin);
+    return result != WALK_FAILED && work_entry_cut(stack, exit_frame) ? WALK_COMPLETE : result;
+}
+
+__attribute__((noinline)) static uint64_t walk(struct capture *capture, const struct origin *origin,
+                                               struct python_thread thread,
+                                               const struct mixed_key *key,
+                                               const struct creation *creation)
+{
+    capture->walks++;
+    if (creation)
+        loader_try_lock();
+    else
+        python_warn_if_unread();
+    bool is_rememberable;
+    enum walk_result result = unwind(capture, origin, creation, &is_rememberable);
     struct code_state code;
     if (result == WALK_FAILED)
         return 0;
     if (!read_python(capture, thread, &code))
-        return locations_are_full(capture->tree.writer)
+        return !creation && locations_are_full(capture->tree.writer)
                    ? cct_tree_overflow(&capture->tree, root_of(capture))
                    : 0;
-    cct_handle context = store_path(capture, result == WALK_COMPLETE);
-    /* Each partial path is counted, and so must be walked. */
-    if (context && rememberable && !capture->scratch->path.is_partial)
-        remember(capture, *key, &code, context);
-    return context;
+    uint64_t value = creation ? keep_creator(capture, result == WALK_COMPLETE, creation)
+                              : store_path(capture, result == WALK_COMPLETE, &is_rememberable);
+    if (value && is_rememberable)
+        remember(capture, *key, &code, value);
+    return value;
 }
 
-static cct_handle find_or_walk(struct capture *capture, const struct origin *origin,
-                               struct python_thread thread, uint32_t native)
-{
-    uint64_t *words = capture->scratch->key_words;
-    struct mixed_key key = {native, capture->handover.frame, .words = words};
-    if (thread.state)
-        key.python = python_key_of(thread.state, words);
-    cct_handle context = 0;
-    if (native && !thread.is_shut_out)
-        context = native < NUMBERED_PATH && is_native_alone(&key)
-                      ? native
-                      : mixed_cache_find(&capture->mixed, &key);
-    return context ? context : walk(capture, origin, thread, &key);
-}
-
-cct_handle capture_further(struct capture *capture, const struct origin *origin, uint32_t native)
+/* A context; or for a creation, what keep_creator gave. Two creations may share a return address,
+ * since a function can end in a jump to the runtime. */
+static inline uint64_t find_or_walk(struct capture *capture, const struct origin *origin,
+                                    uint32_t native, const struct creation *creation)
 {
     if (!capture->scratch)
         capture->scratch = cct_pages_alloc(sizeof *capture->scratch);
@@ -181,9 +263,35 @@ cct_handle capture_further(struct capture *capture, const struct origin *origin,
     struct python_thread thread = {0};
     if (python.layout)
         thread.is_shut_out = !exit_guard_enter(&capture->reader, &thread.state);
-    cct_handle context = find_or_walk(capture, origin, thread, native);
+    uint64_t *words = capture->scratch->key_words;
+    struct mixed_key key = {native, this_handover.frame, .words = words};
+    if (thread.state)
+        key.python = python_key_of(thread.state, words);
+    if (creation)
+        key.python.hash += words[key.python.length++] = creation->body << 8U | creation->kind;
+    uint64_t value = 0;
+    if (native && !thread.is_shut_out)
+        value = native < NUMBERED_PATH && is_native_alone(&key)
+                    ? native
+                    : mixed_cache_find(&capture->mixed, &key);
+    if (!value)
+        value = walk(capture, origin, thread, &key, creation);
     exit_guard_leave(&capture->reader);
-    return context;
+    return value;
+}
+
+cct_handle capture_further(struct capture *capture, const struct origin *origin, uint32_t native)
+{
+    return (cct_handle)find_or_walk(capture, origin, native, NULL);
+}
+
+cct_frame capture_creator(struct capture *capture, const struct creation *creation)
+{
+    uint32_t native = path_cache_find(&capture->paths, &creation->origin);
+    uint64_t value = find_or_walk(capture, &creation->origin, native, creation);
+    if (!value)
+        return creators_unknown(creation->kind);
+    return value == NO_CREATOR ? 0 : value;
 }
 
 cct_handle capture_unattributed(struct capture *capture)

@@ -3,6 +3,7 @@
 #define RUNTIME_CAPTURE_CAPTURE_H
 
 #include "cct/write/tree.h"
+#include "lib/runtime/capture/creators.h"
 #include "lib/runtime/capture/mixed_cache.h"
 #include "lib/runtime/capture/path_cache.h"
 #include "lib/runtime/capture/weave.h"
@@ -17,7 +18,6 @@
 
 struct capture {
     struct path_cache paths;
-    struct handover handover;
     struct mixed_cache mixed;
     struct frame_reader reader;
     struct sites sites;
@@ -26,19 +26,18 @@ struct capture {
     uint32_t slot;
     uint32_t numbered_paths;
     bool fast;
+    /* The creator of the thread that has walked the remembered paths. */
+    cct_frame thread_creator;
     /* How many captures had to walk the stack, and how many of those needed libunwind. */
     uint64_t walks;
     uint64_t libunwind_walks;
 };
 
+/* Without a writer it serves only capture_creator. */
 void capture_init(struct capture *capture, struct cct_writer *writer, uint32_t slot, bool fast);
 
 /* The paths stay good for the slot's next thread, but its stack lies elsewhere. */
-static inline void capture_change_thread(struct capture *capture)
-{
-    capture->paths.stack_top = 0;
-    capture->handover = (struct handover){0};
-}
+void capture_change_thread(struct capture *capture);
 
 void capture_forget_code(struct capture *capture);
 
@@ -52,9 +51,26 @@ static inline cct_handle capture_context(struct capture *capture, const struct o
     if (capture->sites.may_go_stale && capture->sites.unloads != loader_unload_count())
         capture_forget_code(capture);
     uint32_t native = path_cache_find(&capture->paths, origin);
-    bool is_all = native && native < NUMBERED_PATH && !python.layout && !capture->handover.frame;
+    bool is_all = native && native < NUMBERED_PATH && !python.layout && !this_handover.frame;
     return is_all ? native : capture_further(capture, origin, native);
 }
+
+/* The making of a region, a task or a thread. */
+struct creation {
+    struct origin origin;
+    /* An enum cct_handover, or THREAD_CREATION. */
+    uint8_t kind;
+    /* As struct creator has it. */
+    uintptr_t body;
+    /* As work_entry_cut takes it. */
+    uintptr_t exit_frame;
+};
+
+/*
+ * The frame to hand over, or 0 if the work is to count as part of what makes it. The caller sees to
+ * capture_forget_code when a library has been unloaded.
+ */
+cct_frame capture_creator(struct capture *capture, const struct creation *creation);
 
 /* The context for device work whose call was not seen. */
 cct_handle capture_unattributed(struct capture *capture);

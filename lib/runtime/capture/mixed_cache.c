@@ -46,7 +46,7 @@ static void review(struct mixed_cache *cache)
 }
 
 void mixed_cache_add(struct mixed_cache *cache, const struct mixed_key *key,
-                     const struct code_state *code, cct_handle context)
+                     const struct code_state *code, uint64_t value)
 {
     if (cache->size >= cache->next_review)
         review(cache);
@@ -60,7 +60,7 @@ void mixed_cache_add(struct mixed_cache *cache, const struct mixed_key *key,
     }
     if (!path)
         return;
-    *path = (struct mixed_path){key->handover, context, length, *code};
+    *path = (struct mixed_path){key->handover, value, length, *code};
     memcpy(path->words, key->words, length * sizeof *path->words);
     path->code.counters =
         memcpy(path->words + length, code->counters, code->count * sizeof *code->counters);

@@ -30,7 +30,8 @@ struct code_state {
 
 struct mixed_path {
     cct_frame handover;
-    cct_handle context;
+    /* A context, or a creator's frame. */
+    uint64_t value;
     uint32_t length;
     struct code_state code;
     /* The counters follow. */
@@ -54,22 +55,22 @@ static inline uint64_t mixed_key_rest(const struct mixed_key *key)
     return key->handover * UINT64_C(0xD6E8FEB86659FD93) + key->native;
 }
 
-/* The context, or 0 if it is not remembered. */
-static inline cct_handle mixed_cache_find(const struct mixed_cache *cache,
-                                          const struct mixed_key *key)
+/* 0 if it is not remembered. */
+static inline uint64_t mixed_cache_find(const struct mixed_cache *cache,
+                                        const struct mixed_key *key)
 {
     const struct cct_map_value *known =
         cct_map_find(&cache->paths, key->python.hash, mixed_key_rest(key));
     struct mixed_path *path = known ? known->pointer : NULL;
     bool is_same = path && path->handover == key->handover && path->length == key->python.length &&
                    memcmp(path->words, key->words, path->length * sizeof *path->words) == 0;
-    return is_same && (path->code.epoch == code_epoch || mixed_path_is_alive(path)) ? path->context
+    return is_same && (path->code.epoch == code_epoch || mixed_path_is_alive(path)) ? path->value
                                                                                     : 0;
 }
 
 /* Failing to is harmless. */
 void mixed_cache_add(struct mixed_cache *cache, const struct mixed_key *key,
-                     const struct code_state *code, cct_handle context);
+                     const struct code_state *code, uint64_t value);
 void mixed_cache_clear(struct mixed_cache *cache);
 
 #endif

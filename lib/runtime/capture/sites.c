@@ -1,6 +1,7 @@
 /* Works out an address's module, offset, role and frame rule, once for each thread. */
 #include "lib/runtime/capture/sites.h"
 
+#include "cct/base/hash.h"
 #include "lib/runtime/capture/module_record.h"
 #include "lib/runtime/capture/python_sites.h"
 #include "lib/runtime/os/loader.h"
@@ -76,10 +77,23 @@ static struct unwind_table unwind_table_of(const struct dl_phdr_info *module)
     return (struct unwind_table){(const uint8_t *)header, start, start + segment->p_memsz};
 }
 
+static uint32_t tag_of(const struct dl_phdr_info *module)
+{
+    return 1 + (uint32_t)(cct_hash_string(module->dlpi_addr, module->dlpi_name) %
+                          (CCT_MODULE_LIMIT - 1));
+}
+
+bool sites_is_still_loaded(cct_frame frame)
+{
+    struct dl_phdr_info loaded;
+    bool is_in_module = loader_find(cct_frame_offset(frame), &loaded);
+    return cct_frame_module(frame) == (is_in_module ? tag_of(&loaded) : CCT_NO_MODULE);
+}
+
 static struct known_module *add_module(struct sites *sites, const struct dl_phdr_info *loaded,
                                        uintptr_t address)
 {
-    uint32_t index = module_record(sites->writer, loaded, address);
+    uint32_t index = sites->writer ? module_record(sites->writer, loaded, address) : tag_of(loaded);
 
     struct known_module *module = index ? cct_arena_alloc(&sites->arena, sizeof *module) : NULL;
     if (!module)
@@ -88,7 +102,7 @@ static struct known_module *add_module(struct sites *sites, const struct dl_phdr
         (struct known_module){sites->modules, loaded->dlpi_phdr, unwind_table_of(loaded),
                               index,          role_of(loaded),   python_starts_stacks(loaded)};
     sites->modules = module;
-    if (python.layout)
+    if (python.layout && sites->writer)
         packages_note(sites->writer, loaded->dlpi_name);
     if (!sites->may_go_stale && !loader_is_permanent(loaded)) {
         sites->may_go_stale = true;
@@ -135,7 +149,7 @@ static bool describe_new(struct sites *sites, uintptr_t pc, uintptr_t address, s
         return false;
     *kept = (struct site){
         .pc = pc,
-        .frame = cct_make_frame(module->index, address - loaded.dlpi_addr),
+        .frame = cct_make_frame(module->index, address - (sites->writer ? loaded.dlpi_addr : 0)),
         .rule = ends_context_stack(pc) || module->starts_stacks
                     ? (struct frame_rule){.base = FRAME_OUTERMOST}
                     : frame_rule_at(&module->unwind_table, address),

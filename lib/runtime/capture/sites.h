@@ -28,6 +28,10 @@ struct site {
     enum site_role role;
 };
 
+/*
+ * Without a writer there are no modules to number. A frame then has its whole address as offset,
+ * and in place of the module a tag, which tells most modules that were ever loaded there apart.
+ */
 struct sites {
     struct cct_writer *writer;
     struct cct_map by_address;
@@ -40,6 +44,9 @@ struct sites {
 
 /* `exact` says that `pc` is where the frame was interrupted. False when out of memory or disk. */
 bool sites_describe(struct sites *sites, uintptr_t pc, bool exact, struct site *site);
+
+/* Whether a frame that was described without a writer still stands for the same code. */
+bool sites_is_still_loaded(cct_frame frame);
 
 void sites_clear(struct sites *sites);
 

@@ -91,7 +91,7 @@ static void put_rest(struct weaver *weaver)
         put_python(weaver, 0, strands->handover.stack_limit);
 }
 
-void weave(struct woven_path *path, const struct strands *strands, cct_frame root)
+void weave(struct woven_path *path, const struct strands *strands)
 {
     struct weaver weaver = {path, strands, 0, 0};
     const struct stack *native = strands->native;
@@ -108,7 +108,13 @@ void weave(struct woven_path *path, const struct strands *strands, cct_frame roo
     }
     if (i == depth)
         put_rest(&weaver);
-    if (strands->handover.frame)
-        put(path, strands->handover.frame);
-    put(path, root);
+}
+
+void weave_head(struct woven_path *path, const struct path_head *head)
+{
+    if (head->body)
+        put(path, head->body);
+    if (head->handover)
+        put(path, head->handover);
+    put(path, head->root);
 }

@@ -2,17 +2,9 @@
 #ifndef RUNTIME_CAPTURE_WEAVE_H
 #define RUNTIME_CAPTURE_WEAVE_H
 
+#include "lib/runtime/capture/handover.h"
 #include "lib/runtime/capture/stack.h"
 #include "lib/runtime/python/frames.h"
-
-/*
- * Work that another context made. While `frame` is not 0, a path is that frame and then what lies
- * wholly below `stack_limit` on the stack.
- */
-struct handover {
-    cct_frame frame;
-    uintptr_t stack_limit;
-};
 
 struct strands {
     const struct stack *native;
@@ -24,8 +16,8 @@ struct strands {
 };
 
 enum {
-    /* With markers for the thread, a handover and a gap. */
-    MAX_WOVEN_FRAMES = MAX_FRAMES + MAX_PYTHON_FRAMES + 3
+    /* With a path's head, a gap, and another for a recursion of tasks. */
+    MAX_WOVEN_FRAMES = MAX_FRAMES + MAX_PYTHON_FRAMES + 5
 };
 
 /* It is filled from its end, so that the outermost frame is at `first`. */
@@ -35,6 +27,14 @@ struct woven_path {
     cct_frame frames[MAX_WOVEN_FRAMES];
 };
 
-void weave(struct woven_path *path, const struct strands *strands, cct_frame root);
+/* What a stored path has before the stack's frames. Only the root is always there. */
+struct path_head {
+    cct_frame root;
+    cct_frame handover;
+    cct_frame body;
+};
+
+void weave(struct woven_path *path, const struct strands *strands);
+void weave_head(struct woven_path *path, const struct path_head *head);
 
 #endif

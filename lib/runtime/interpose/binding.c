@@ -44,6 +44,30 @@ void binding_update_imports(const struct dl_phdr_info *library, const char *pref
     loader_visit(rebind_module, &(struct rebinding){library, prefix});
 }
 
+struct change {
+    uintptr_t original;
+    uintptr_t hook;
+};
+
+/* A word that is not bound yet will get the export, and one that leads to another tool stays. */
+static void change_if_bound(const struct dl_phdr_info *library, const char *name,
+                            const uintptr_t *word, const void *data)
+{
+    (void)name;
+    const struct change *change = data;
+    if (*word == change->original)
+        elf_store(library, word, change->hook);
+}
+
+bool binding_change_own(const struct dl_phdr_info *library, const char *name, uintptr_t hook)
+{
+    struct change change = {exported_address(library, name), hook};
+    if (!elf_change_export(library, name, hook))
+        return false;
+    elf_visit_imports(library, name, change_if_bound, &change);
+    return true;
+}
+
 struct import {
     const char *name;
     uintptr_t replacement;

@@ -11,6 +11,9 @@ uintptr_t binding_original(const struct dl_phdr_info *library, const char *name)
  * `prefix`. */
 void binding_update_imports(const struct dl_phdr_info *library, const char *prefix);
 
+/* As elf_change_export, for a function that the library itself calls through its imports. */
+bool binding_change_own(const struct dl_phdr_info *library, const char *name, uintptr_t hook);
+
 /* Sends one module's calls of a function to `replacement`. */
 void binding_change_import(const struct dl_phdr_info *module, const char *name,
                            uintptr_t replacement);

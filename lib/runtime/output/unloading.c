@@ -15,6 +15,8 @@ enum {
     MAX_WATCHED = 64
 };
 
+_Atomic uint64_t unloading_count;
+
 static __typeof__(dlclose) *original_dlclose;
 /* An address in each module, or 0. */
 static _Atomic uintptr_t watched[MAX_WATCHED];
@@ -42,6 +44,7 @@ static int hook_dlclose(void *handle)
 {
     int result = original_dlclose(handle);
     KEEP_ERRNO;
+    unloading_count++;
     if (process_writer() && forget_unloaded())
         symbolizer_catch_up();
     return result;

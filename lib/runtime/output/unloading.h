@@ -10,4 +10,7 @@ void unloading_watch(const struct dl_phdr_info *module);
 /* For the constructor. */
 void unloading_redirect(void);
 
+/* How often the program has called dlclose. Unlike the loader's count, it takes no lock. */
+extern _Atomic uint64_t unloading_count;
+
 #endif

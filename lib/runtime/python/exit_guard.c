@@ -5,7 +5,6 @@
 #include "lib/runtime/python/exit_guard.h"
 
 #include "lib/runtime/os/bounded_wait.h"
-#include "lib/runtime/process/process.h"
 #include "lib/runtime/process/process_local.h"
 #include "lib/runtime/python/code_lives.h"
 
@@ -70,7 +69,7 @@ bool exit_guard_admits(struct frame_reader *reader)
 
 static bool has_reader(void)
 {
-    const struct frame_reader *reader = process_writer() ? *readers() : NULL;
+    const struct frame_reader *reader = process_locals ? *readers() : NULL;
     while (reader && !reader->is_reading)
         reader = reader->next;
     return reader != NULL;

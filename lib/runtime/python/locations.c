@@ -2,6 +2,7 @@
 #include "lib/runtime/python/locations.h"
 
 #include "lib/common/text/utf8.h"
+#include "lib/runtime/os/interned.h"
 #include "lib/runtime/python/cells.h"
 #include "lib/runtime/python/interpreter.h"
 #include "lib/runtime/python/line_table.h"
@@ -60,26 +61,52 @@ static const char *absolute_name(char path[MAX_PYTHON_NAME], const char *file)
     return path;
 }
 
-static uint32_t store(struct locations *locations, struct cct_writer *writer,
-                      const struct python_frame *frame)
+/* Gives their size. */
+static size_t read_names(struct locations *locations, const struct python_frame *frame)
 {
     const struct python_layout *layout = python.layout;
+    uint32_t line = python_line_at(layout, frame->code, frame->offset);
+    char *function = mempcpy(locations->names, &line, sizeof line);
+    copy_string(function, python_pointer(frame->code, layout->code.name));
+    copy_string(locations->text, python_pointer(frame->code, layout->code.filename));
+    const char *end =
+        stpcpy(function + strlen(function) + 1, absolute_name(locations->path, locations->text));
+    return (size_t)(end + 1 - locations->names);
+}
+
+static cct_frame store(struct cct_writer *writer, const char *names)
+{
     bool is_full = locations_are_full(writer);
     __typeof__(cct_writer_string) *string = is_full ? cct_writer_known_string : cct_writer_string;
-    struct cct_text function = string(
-        writer, copy_string(locations->text, python_pointer(frame->code, layout->code.name)));
-    copy_string(locations->text, python_pointer(frame->code, layout->code.filename));
-    struct cct_text file = string(writer, absolute_name(locations->path, locations->text));
+    const char *name = names + sizeof(uint32_t);
+    struct cct_text function = string(writer, name);
+    struct cct_text file = string(writer, name + strlen(name) + 1);
     if (!function.text || !file.text)
         return 0;
-    struct cct_location location = {function.id, file.id,
-                                    python_line_at(layout, frame->code, frame->offset), 0};
+    struct cct_location location = {.function = function.id, .file = file.id};
+    memcpy(&location.line, names, sizeof location.line);
     uint32_t index = cct_writer_known(writer, CCT_LOCATIONS, &location);
-    if (index || is_full)
-        return index;
-    if (!cells_keep(file))
-        packages_note(writer, file.text);
-    return cct_writer_intern(writer, CCT_LOCATIONS, &location);
+    if (!index && !is_full) {
+        if (!cells_keep(file))
+            packages_note(writer, file.text);
+        index = cct_writer_intern(writer, CCT_LOCATIONS, &location);
+    }
+    return index ? cct_make_frame(CCT_MARKER_PYTHON, index) : 0;
+}
+
+cct_frame locations_store(struct cct_writer *writer, cct_frame interned)
+{
+    return store(writer, (const char *)cct_frame_offset(interned));
+}
+
+static cct_frame new_frame(struct locations *locations, struct cct_writer *writer,
+                           const struct python_frame *frame)
+{
+    size_t size = read_names(locations, frame);
+    if (writer)
+        return store(writer, locations->names);
+    const void *names = interned_add(&locations->interned, locations->names, size);
+    return names ? cct_make_frame(CCT_MARKER_PYTHON, (uintptr_t)names) : 0;
 }
 
 cct_frame locations_frame(struct locations *locations, struct cct_writer *writer,
@@ -89,8 +116,8 @@ cct_frame locations_frame(struct locations *locations, struct cct_writer *writer
     struct known_location *known = &locations->known[hash >> (64U - KNOWN_LOCATION_BITS)];
     uint64_t deaths = code_deaths(counter);
     if (known->code != frame->code || known->offset != frame->offset || known->deaths != deaths ||
-        !known->index)
+        !known->frame)
         *known = (struct known_location){frame->code, frame->offset,
-                                         store(locations, writer, frame), deaths};
-    return known->index ? cct_make_frame(CCT_MARKER_PYTHON, known->index) : 0;
+                                         new_frame(locations, writer, frame), deaths};
+    return known->frame;
 }

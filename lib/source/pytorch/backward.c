@@ -26,9 +26,9 @@ static bool begin(cct_handle forward, uintptr_t stack_limit)
         return false;
     struct replaced *replaced = replaced_in(thread);
     if (replaced->depth < MAX_DEPTH)
-        replaced->handovers[replaced->depth] = thread->capture.handover;
+        replaced->handovers[replaced->depth] = this_handover;
     replaced->depth++;
-    thread->capture.handover =
+    this_handover =
         (struct handover){.frame = forward ? cct_make_handover(CCT_BACKWARD, forward) : 0,
                           .stack_limit = stack_limit};
     thread_leave(thread);
@@ -44,9 +44,8 @@ static void end(void)
     struct replaced *replaced = replaced_in(thread);
     if (replaced->depth > 0) {
         replaced->depth--;
-        thread->capture.handover = replaced->depth < MAX_DEPTH
-                                       ? replaced->handovers[replaced->depth]
-                                       : (struct handover){0};
+        this_handover = replaced->depth < MAX_DEPTH ? replaced->handovers[replaced->depth]
+                                                    : (struct handover){0};
     }
     thread_leave(thread);
 }

@@ -70,29 +70,6 @@ static void evaluate(void *engine, void *task, const void *node, void *inputs, v
         torch.evaluate(engine, task, node, inputs, queue);
 }
 
-struct change {
-    uintptr_t original;
-    uintptr_t hook;
-};
-
-/* A word that is not bound yet will get the export, and one that leads to another tool stays. */
-static void change_if_bound(const struct dl_phdr_info *library, const char *name,
-                            const uintptr_t *word, const void *data)
-{
-    (void)name;
-    const struct change *change = data;
-    if (*word == change->original)
-        elf_store(library, word, change->hook);
-}
-
-static bool hook(const struct dl_phdr_info *library, const char *name, struct change change)
-{
-    if (!elf_change_export(library, name, change.hook))
-        return false;
-    elf_visit_imports(library, name, change_if_bound, &change);
-    return true;
-}
-
 static bool install_hooks(const struct dl_phdr_info *library)
 {
     torch.layout = release_layout(library);
@@ -100,9 +77,8 @@ static bool install_hooks(const struct dl_phdr_info *library)
     torch.thread_id = (number_function *)binding_original(library, THREAD_ID);
     torch.evaluate = (node_evaluator *)binding_original(library, EVALUATE);
     if (!torch.layout || !torch.next_number || !torch.thread_id || !torch.evaluate ||
-        !hook(library, EVALUATE, (struct change){(uintptr_t)torch.evaluate, (uintptr_t)evaluate}) ||
-        !hook(library, NEXT_NUMBER,
-              (struct change){(uintptr_t)torch.next_number, (uintptr_t)next_number}))
+        !binding_change_own(library, EVALUATE, (uintptr_t)evaluate) ||
+        !binding_change_own(library, NEXT_NUMBER, (uintptr_t)next_number))
         return false;
     /* Other libraries make nodes too, but only this one evaluates them. */
     binding_update_imports(library, NEXT_NUMBER);
