@@ -151,10 +151,9 @@ static uint64_t keep_creator(struct capture *capture, bool is_complete,
     *draft = (struct creator){this_handover.frame, creation->body,
                               .count = MAX_WOVEN_FRAMES - path->first, .kind = creation->kind};
     memcpy(draft->frames, path->frames + path->first, draft->count * sizeof *draft->frames);
-    /* A runtime divides teams and long task loops with regions and tasks of its own. */
-    const struct creator *parent = creator_of(draft->parent);
-    if (!draft->count && !draft->body && (!parent || parent->kind == draft->kind))
-        return parent ? draft->parent : NO_CREATOR;
+    /* As when a runtime starts its helper threads. */
+    if (!draft->count && !draft->body && !draft->parent)
+        return NO_CREATOR;
     return creators_add(&scratch->creators, draft);
 }
 

@@ -25,6 +25,7 @@ enum {
     OMPT_SET_ALWAYS = 5,
     OMPT_TASK_INITIAL = 0x1,
     OMPT_TASK_TASKWAIT = 0x10,
+    OMPT_PARALLEL_LEAGUE = 0x40000000,
 };
 
 struct ompt_frame {
@@ -56,36 +57,49 @@ static unsigned runtime_count;
 
 /*
  * The runtime keeps a word for each region and task. It has the handover under which that runs,
- * and this bit if the runtime calls the work. A creator's address leaves it free.
+ * and these flags, for which a creator's address leaves room.
  */
 #define CALLED_BY_RUNTIME UINT64_C(1)
+#define IS_LEAGUE UINT64_C(2)
 
-static bool is_called_by_runtime(uint64_t word)
+/* That of the task which this thread runs. */
+static _Thread_local uint64_t running __attribute__((tls_model("initial-exec")));
+
+static uint64_t flags_in(uint64_t word)
 {
-    return frame_is_creator(word) && (word & CALLED_BY_RUNTIME);
+    return frame_is_creator(word) ? word & (CALLED_BY_RUNTIME | IS_LEAGUE) : 0;
 }
 
 static void switch_to(uint64_t word)
 {
-    this_handover.frame = frame_is_creator(word) ? word & ~CALLED_BY_RUNTIME : word;
+    running = word;
+    this_handover.frame = word - flags_in(word);
 }
 
-/* The maker's word is what we come back to, even if another runtime has handed it over. */
-static uint64_t make_work(uint64_t *maker, const struct ompt_frame *frame,
-                          struct creation *creation)
+/* The maker's word is what we come back to, even if another runtime has handed over since. */
+static uint64_t make_work(uint64_t *maker, const struct ompt_frame *frame, struct creation *creation)
 {
-    if (is_called_by_runtime(*maker) && *maker - CALLED_BY_RUNTIME == this_handover.frame)
+    if (*maker - flags_in(*maker) != this_handover.frame)
+        running = *maker = this_handover.frame;
+    if (flags_in(*maker) & CALLED_BY_RUNTIME)
         creation->exit_frame = frame->exit_frame;
-    else
-        *maker = this_handover.frame;
     cct_frame creator = creation_capture(creation);
     return creator ? creator | CALLED_BY_RUNTIME : this_handover.frame;
 }
 
-static void begin_region(uint64_t *task, const struct ompt_frame *frame, uint64_t *region)
+/* Each team of a league starts with a region that is the runtime's own. */
+static void begin_region(uint64_t *task, const struct ompt_frame *frame, uint64_t *region,
+                         unsigned members, unsigned flags, const void *caller)
 {
+    (void)members;
+    if ((flags_in(*task) & IS_LEAGUE) && !caller) {
+        *region = *task - IS_LEAGUE;
+        return;
+    }
     *region =
         make_work(task, frame, &(struct creation){ORIGIN_OF_CALLER(), .kind = CCT_OMP_PARALLEL});
+    if ((flags & OMPT_PARALLEL_LEAGUE) && flags_in(*region))
+        *region |= IS_LEAGUE;
 }
 
 static void end_region(const uint64_t *region, const uint64_t *task)
@@ -107,12 +121,15 @@ static void change_member(int endpoint, const uint64_t *region, uint64_t *task, 
         switch_to(0);
 }
 
+/* The runtime divides a long task loop with tasks of its own, which act for the loop's maker. */
 static void create_task(uint64_t *maker, const struct ompt_frame *frame, uint64_t *task,
                         unsigned flags)
 {
-    if (!(flags & (OMPT_TASK_INITIAL | OMPT_TASK_TASKWAIT)))
-        *task =
-            make_work(maker, frame, &(struct creation){ORIGIN_OF_CALLER(), .kind = CCT_OMP_TASK});
+    if (flags & (OMPT_TASK_INITIAL | OMPT_TASK_TASKWAIT))
+        return;
+    *task = *maker != running && flags_in(running)
+                ? running
+                : make_work(maker, frame, &(struct creation){ORIGIN_OF_CALLER(), .kind = CCT_OMP_TASK});
 }
 
 /* There is no next task when an event is fulfilled, or a wait for dependences ends. */
