@@ -267,7 +267,7 @@ static inline uint64_t find_or_walk(struct capture *capture, const struct origin
     if (thread.state)
         key.python = python_key_of(thread.state, words);
     if (creation)
-        key.python.hash += words[key.python.length++] = creation->body << 8U | creation->kind;
+        key.python.hash += words[key.python.length++] = creation_key(creation);
     uint64_t value = 0;
     if (native && !thread.is_shut_out)
         value = native < NUMBERED_PATH && is_native_alone(&key)
@@ -284,9 +284,8 @@ cct_handle capture_further(struct capture *capture, const struct origin *origin,
     return (cct_handle)find_or_walk(capture, origin, native, NULL);
 }
 
-cct_frame capture_creator(struct capture *capture, const struct creation *creation)
+cct_frame capture_creator(struct capture *capture, const struct creation *creation, uint32_t native)
 {
-    uint32_t native = path_cache_find(&capture->paths, &creation->origin);
     uint64_t value = find_or_walk(capture, &creation->origin, native, creation);
     if (!value)
         return creators_unknown(creation->kind);

@@ -66,11 +66,17 @@ struct creation {
     uintptr_t exit_frame;
 };
 
+static inline uint64_t creation_key(const struct creation *creation)
+{
+    return (uint64_t)creation->body << 8U | creation->kind;
+}
+
 /*
- * The frame to hand over, or 0 if the work is to count as part of what makes it. The caller sees to
- * capture_forget_code when a library has been unloaded.
+ * The frame to hand over, or 0 if the work is to count as part of what makes it. `native` is what
+ * the path cache has. The caller sees to capture_forget_code when a library has been unloaded.
  */
-cct_frame capture_creator(struct capture *capture, const struct creation *creation);
+cct_frame capture_creator(struct capture *capture, const struct creation *creation,
+                          uint32_t native);
 
 /* The context for device work whose call was not seen. */
 cct_handle capture_unattributed(struct capture *capture);

@@ -13,6 +13,7 @@ struct process {
 
 PROCESS_LOCAL(struct process, process)
 
+_Atomic uint64_t profiles_opened;
 _Atomic bool recording_paused;
 
 struct cct_writer *process_writer(void)
@@ -28,6 +29,7 @@ struct cct_writer *process_unopened_writer(void)
 void process_begin_recording(void)
 {
     process()->is_recording = true;
+    profiles_opened++;
 }
 
 void process_lose(enum cct_loss loss, uint64_t count)

@@ -12,6 +12,9 @@ struct cct_writer *process_writer(void);
 struct cct_writer *process_unopened_writer(void);
 void process_begin_recording(void);
 
+/* How often that has happened here and in the forked process's ancestors. */
+extern _Atomic uint64_t profiles_opened;
+
 /* Only window.c changes it. */
 extern _Atomic bool recording_paused;
 

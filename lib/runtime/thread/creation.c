@@ -7,17 +7,27 @@
 #include "lib/runtime/process/process_local.h"
 #include "lib/runtime/process/settings.h"
 
-#include <errno.h>
+enum {
+    RECENT_CREATOR_BITS = 6
+};
+
+/* Without Python, these three decide the creator. */
+struct recent {
+    uint32_t native;
+    cct_frame handover;
+    uint64_t key;
+    cct_frame creator;
+};
 
 /* A forked child finds it zeroed. */
 struct creating {
-    /* NULL until the capture is ready. */
-    int *errno_location;
+    bool is_ready;
     /* What the remembered paths were walked with. */
     const struct cct_writer *writer;
-    uint64_t unloads;
+    uint64_t changes;
     struct creating *next_free;
     struct capture capture;
+    struct recent recent[1U << RECENT_CREATOR_BITS];
 };
 
 struct spares {
@@ -39,7 +49,7 @@ static bool has_exit_key;
 static void release(void *data)
 {
     struct creating *creating = data;
-    if (own.is_busy || !creating->errno_location)
+    if (own.is_busy || !creating->is_ready)
         return;
     own.creating = NULL;
     cct_lock(&spares()->lock);
@@ -51,6 +61,16 @@ static void release(void *data)
 static void watch_threads(void)
 {
     has_exit_key = pthread_key_create(&exit_key, release) == 0;
+}
+
+static void bring_up_to_date(struct creating *creating)
+{
+    creating->changes = unloading_count + profiles_opened;
+    if (!creating->capture.sites.may_go_stale && creating->writer == process_writer())
+        return;
+    creating->writer = process_writer();
+    capture_forget_code(&creating->capture);
+    memset(creating->recent, 0, sizeof creating->recent);
 }
 
 static struct creating *take(void)
@@ -65,10 +85,9 @@ static struct creating *take(void)
     return creating;
 }
 
-__attribute__((noinline)) static struct creating *attach(void)
+static struct creating *attach(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    KEEP_ERRNO;
     pthread_once(&once, watch_threads);
     struct creating *creating = process_locals_create() ? take() : NULL;
     if (!creating)
@@ -76,7 +95,8 @@ __attribute__((noinline)) static struct creating *attach(void)
     if (!creating->capture.fast)
         libunwind_load();
     capture_change_thread(&creating->capture);
-    creating->errno_location = &errno;
+    creating->is_ready = true;
+    bring_up_to_date(creating);
     if (has_exit_key)
         pthread_setspecific(exit_key, creating);
     own.creating = creating;
@@ -84,24 +104,46 @@ __attribute__((noinline)) static struct creating *attach(void)
 }
 
 /* The loader's own count has a lock, for which every task of every thread would wait. */
-static void forget_outdated(struct creating *creating)
+static bool is_up_to_date(const struct creating *creating)
 {
-    uint64_t unloads = creating->capture.sites.may_go_stale ? unloading_count : creating->unloads;
-    const struct cct_writer *writer = creating->writer ? creating->writer : process_writer();
-    if (unloads != creating->unloads || writer != creating->writer) {
-        capture_forget_code(&creating->capture);
-        creating->unloads = unloads;
-        creating->writer = writer;
-    }
+    return creating && creating->is_ready && creating->changes == unloading_count + profiles_opened;
 }
 
-static cct_frame capture_with(struct creating *creating, const struct creation *creation)
+static struct recent *recent_place(struct creating *creating, const struct recent *wanted)
 {
-    int saved_errno = *creating->errno_location;
-    forget_outdated(creating);
-    cct_frame frame = capture_creator(&creating->capture, creation);
-    *creating->errno_location = saved_errno;
-    return frame;
+    uint64_t hash = cct_map_hash(wanted->handover + wanted->native, wanted->key);
+    return &creating->recent[hash >> (64U - RECENT_CREATOR_BITS)];
+}
+
+__attribute__((noinline)) static cct_frame capture_slowly(const struct creation *creation,
+                                                          struct recent wanted)
+{
+    KEEP_ERRNO;
+    struct creating *creating = own.creating && own.creating->is_ready ? own.creating : attach();
+    if (!creating)
+        return creators_unknown(creation->kind);
+    if (!is_up_to_date(creating)) {
+        bring_up_to_date(creating);
+        wanted.native = path_cache_find(&creating->capture.paths, &creation->origin);
+    }
+    wanted.creator = capture_creator(&creating->capture, creation, wanted.native);
+    if (wanted.native && !python.layout)
+        *recent_place(creating, &wanted) = wanted;
+    return wanted.creator;
+}
+
+/* An empty task takes a few dozen nanoseconds, so this is as hot as a launch. */
+static cct_frame find_creator(const struct creation *creation)
+{
+    struct creating *creating = own.creating;
+    struct recent wanted = {.handover = this_handover.frame, .key = creation_key(creation)};
+    if (is_up_to_date(creating))
+        wanted.native = path_cache_find(&creating->capture.paths, &creation->origin);
+    const struct recent *recent =
+        wanted.native && !python.layout ? recent_place(creating, &wanted) : NULL;
+    bool is_known = recent && recent->native == wanted.native &&
+                    recent->handover == wanted.handover && recent->key == wanted.key;
+    return is_known ? recent->creator : capture_slowly(creation, wanted);
 }
 
 cct_frame creation_capture(const struct creation *creation)
@@ -110,12 +152,8 @@ cct_frame creation_capture(const struct creation *creation)
         return creators_unknown(creation->kind);
     own.is_busy = true;
     atomic_signal_fence(memory_order_seq_cst);
-    struct creating *creating = own.creating;
-    if (!creating || !creating->errno_location)
-        creating = attach();
-    cct_frame frame =
-        creating ? capture_with(creating, creation) : creators_unknown(creation->kind);
+    cct_frame creator = find_creator(creation);
     atomic_signal_fence(memory_order_seq_cst);
     own.is_busy = false;
-    return frame;
+    return creator;
 }

@@ -102,8 +102,8 @@ static void copy_task(void *header, void *source)
  * cancelled, and would put every copy of an undeferred loop on the stack. Its data is small, since
  * GCC gives a copy function to any task with an array or a structure.
  */
-static uintptr_t make_task(gomp_function *original, struct gomp_call *call,
-                           struct source_work *task)
+__attribute__((always_inline)) static inline uintptr_t
+make_task(gomp_function *original, struct gomp_call *call, struct source_work *task)
 {
     uintptr_t *words = call->words;
     size_t size = words[DATA_SIZE];

@@ -77,7 +77,8 @@ static void switch_to(uint64_t word)
 }
 
 /* The maker's word is what we come back to, even if another runtime has handed over since. */
-static uint64_t make_work(uint64_t *maker, const struct ompt_frame *frame, struct creation *creation)
+static uint64_t make_work(uint64_t *maker, const struct ompt_frame *frame,
+                          struct creation *creation)
 {
     if (*maker - flags_in(*maker) != this_handover.frame)
         running = *maker = this_handover.frame;
@@ -127,9 +128,10 @@ static void create_task(uint64_t *maker, const struct ompt_frame *frame, uint64_
 {
     if (flags & (OMPT_TASK_INITIAL | OMPT_TASK_TASKWAIT))
         return;
-    *task = *maker != running && flags_in(running)
-                ? running
-                : make_work(maker, frame, &(struct creation){ORIGIN_OF_CALLER(), .kind = CCT_OMP_TASK});
+    *task =
+        *maker != running && flags_in(running)
+            ? running
+            : make_work(maker, frame, &(struct creation){ORIGIN_OF_CALLER(), .kind = CCT_OMP_TASK});
 }
 
 /* There is no next task when an event is fulfilled, or a wait for dependences ends. */

@@ -4,7 +4,8 @@
 #include <cstdlib>
 #include <string>
 
-namespace md {
+namespace md
+{
 template <typename Real> struct Force {
     FRAME void compute()
     {
