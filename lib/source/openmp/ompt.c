@@ -8,6 +8,7 @@
 #include "lib/runtime/os/library.h"
 #include "lib/runtime/process/sources.h"
 #include "lib/runtime/thread/creation.h"
+#include "lib/source/openmp/kmp_bodies.h"
 
 #define START_TOOL "ompt_start_tool"
 
@@ -97,8 +98,9 @@ static void begin_region(uint64_t *task, const struct ompt_frame *frame, uint64_
         *region = *task - IS_LEAGUE;
         return;
     }
-    *region =
-        make_work(task, frame, &(struct creation){ORIGIN_OF_CALLER(), .kind = CCT_OMP_PARALLEL});
+    *region = make_work(
+        task, frame,
+        &(struct creation){ORIGIN_OF_CALLER(), CCT_OMP_PARALLEL, .body = kmp_take_region_body()});
     if ((flags & OMPT_PARALLEL_LEAGUE) && flags_in(*region))
         *region |= IS_LEAGUE;
 }
@@ -126,18 +128,23 @@ static void change_member(int endpoint, const uint64_t *region, uint64_t *task, 
 static void create_task(uint64_t *maker, const struct ompt_frame *frame, uint64_t *task,
                         unsigned flags)
 {
+    uintptr_t body = kmp_take_task_body();
     if (flags & (OMPT_TASK_INITIAL | OMPT_TASK_TASKWAIT))
         return;
-    *task =
-        *maker != running && flags_in(running)
-            ? running
-            : make_work(maker, frame, &(struct creation){ORIGIN_OF_CALLER(), .kind = CCT_OMP_TASK});
+    *task = *maker != running && flags_in(running)
+                ? running
+                : make_work(maker, frame,
+                            &(struct creation){ORIGIN_OF_CALLER(), CCT_OMP_TASK, .body = body});
 }
 
-/* There is no next task when an event is fulfilled, or a wait for dependences ends. */
+/*
+ * There is no next task when an event is fulfilled, or a wait for dependences ends. An untied task
+ * submits itself again to pause, and that is a switch and no creation.
+ */
 static void switch_task(const uint64_t *prior, int status, const uint64_t *next)
 {
     (void)prior, (void)status;
+    kmp_task = NULL;
     if (next)
         switch_to(*next);
 }
@@ -216,6 +223,7 @@ static void notice(const struct dl_phdr_info *library)
     runtimes[runtime_count++ % MAX_RUNTIMES] =
         (struct runtime){(ompt_start *)original, {initialize, finalize, 0}};
     binding_change_own(library, START_TOOL, (uintptr_t)start_tool);
+    kmp_bodies_watch(library);
 }
 
 const struct source ompt_source = {.notice_library = notice};

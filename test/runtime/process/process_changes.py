@@ -121,7 +121,7 @@ class Stacks(BothUnwinders):
         paths = {"main;exceptions;thrower": 3, "main;exceptions;thrower;guard::~guard": 3, "main;exceptions": 3,
                  "exiting_thread": 1, "exiting_thread;guard::~guard": 1,
                  "thread_with_data": 1, "(.*;)?guard::~guard": 2,
-                 "main;team;.*": 25, "(?!main).*team.*": 75,
+                 "main;team;.*": 100,
                  "main;coroutines;.*two_steps.*": 1, "resumer;.*two_steps.*": 1}
         self.compare_unwinders(LANGUAGES, "exceptions", "exit_thread", "thread_destructors", "team", "coroutines",
                                "gpu_wait", env={"OMP_WAIT_POLICY": "passive"}, paths=paths)
