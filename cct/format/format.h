@@ -194,9 +194,13 @@ static inline uint32_t cct_trace_key(const cct_frame *frames, uint32_t count)
     return (uint32_t)key;
 }
 
+/* Begins a kernel's name that is the mangled type of its functor, and perhaps "/" and its tag's. */
+#define CCT_TYPE_PREFIX "_ZTS"
+
 struct cct_operation {
     cct_string placeholder;
     cct_string api;
+    /* For a copy, a fill or an allocation, this is the label of its data. */
     cct_string kernel;
     /* The name of what a failed call returned. */
     cct_string error;

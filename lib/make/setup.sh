@@ -14,7 +14,7 @@ debian_packages="gcc g++ gfortran clang libclang-rt-dev make autoconf automake l
     libunwind-dev libdw-dev libiberty-dev libunistring-dev libjansson-dev zlib1g-dev
     libncurses-dev libpapi-dev papi-tools check ocl-icd-opencl-dev pocl-opencl-icd clpeak
     clblast-tests patchelf time cmake openmpi-bin libopenmpi-dev golang-go graphviz chromium tmux
-    libjemalloc2 libtcmalloc-minimal4 libpython3-dev"
+    libjemalloc2 libtcmalloc-minimal4 libpython3-dev libtrilinos-kokkos-dev"
 
 # The parts of CUDA 13.0 that have the compilers, the headers and CUPTI.
 nvidia_packages="nvidia-cuda-nvcc==13.0.88 nvidia-cuda-crt==13.0.88 nvidia-nvvm==13.0.88

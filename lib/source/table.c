@@ -7,6 +7,7 @@
     ROW(gomp_source, 1)                                                                            \
     ROW(ompt_source, 1)                                                                            \
     ROW(pytorch_source, 1)                                                                         \
+    ROW(kokkos_source, 1)                                                                          \
     ROW(nvtx_source, HAVE_NVTX)                                                                    \
     ROW(opencl_source, HAVE_OPENCL)                                                                \
     ROW(cuda_compilers_source, HAVE_CUPTI)                                                         \

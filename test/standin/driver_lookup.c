@@ -29,7 +29,7 @@ static const struct {
     {12000, "cuGetProcAddress cuGraphAddKernelNode cuGraphExecKernelNodeSetParams "
             "cuGraphExecUpdate"},
     {12030, "cuGraphAddNode"},
-    {12050, "cuCtxCreate"},
+    {12050, "cuCtxCreate cuStreamGetCtx"},
     {12080, "cuEventElapsedTime"},
     {13000, "cuCtxGetDevice cuCtxSynchronize cuMemcpy3DBatchAsync cuMemcpyBatchAsync"},
 };

@@ -51,6 +51,13 @@ CUresult cuStreamAddCallback(CUstream hStream, CUstreamCallback callback, void *
     return SUCCEED();
 }
 
+CUresult cuStreamGetCtx(CUstream hStream, CUcontext *pctx)
+{
+    CUstream stream = stream_of(hStream);
+    *pctx = stream ? stream->context : NULL;
+    return *pctx ? CUDA_SUCCESS : cuCtxGetCurrent(pctx);
+}
+
 CUresult cuStreamSynchronize(CUstream hStream)
 {
     TRACE(cuStreamSynchronize, hStream);

@@ -59,6 +59,16 @@ const char *cudaGetErrorString(cudaError_t error)
     return error == cudaSuccess ? "no error" : "an error in the stand-in";
 }
 
+const char *cudaGetErrorName(cudaError_t error)
+{
+    return error == cudaSuccess ? "cudaSuccess" : "cudaErrorUnknown";
+}
+
+cudaError_t cudaPeekAtLastError(void)
+{
+    return last_error;
+}
+
 cudaError_t cudaGetDeviceCount(int *count)
 {
     THROUGH_DRIVER(cuDeviceGetCount(count));
@@ -95,9 +105,24 @@ cudaError_t cudaStreamCreate(cudaStream_t *pStream)
     THROUGH_DRIVER(cuStreamCreate(pStream, 0));
 }
 
+cudaError_t cudaStreamDestroy(cudaStream_t stream)
+{
+    THROUGH_DRIVER(cuStreamDestroy(stream));
+}
+
 cudaError_t cudaEventCreate(cudaEvent_t *event)
 {
     THROUGH_DRIVER(cuEventCreate(event, 0));
+}
+
+cudaError_t cudaEventCreateWithFlags(cudaEvent_t *event, unsigned flags)
+{
+    THROUGH_DRIVER(cuEventCreate(event, flags));
+}
+
+cudaError_t cudaEventDestroy(cudaEvent_t event)
+{
+    THROUGH_DRIVER(cuEventDestroy(event));
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event)
@@ -124,6 +149,11 @@ cudaError_t cudaHostAlloc(void **pHost, size_t size, unsigned flags)
 {
     (void)flags;
     THROUGH_DRIVER(cuMemAllocHost(pHost, size));
+}
+
+cudaError_t cudaMallocHost(void **ptr, size_t size)
+{
+    THROUGH_DRIVER(cuMemAllocHost(ptr, size));
 }
 
 cudaError_t cudaFree(void *devPtr)

@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    MAX_KERNELS = 256
+    MAX_KERNELS = 8192
 };
 
 static struct {
@@ -75,6 +75,11 @@ void __cudaRegisterFunction(void **binary, const char *host_function, const char
     kernels[kernel_count].function =
         (struct CUfunc_st){own_name(name), module_count, kernel_count, {0}};
     kernel_count++;
+}
+
+void __cudaRegisterVar(void **binary)
+{
+    (void)binary;
 }
 
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, size_t shared, cudaStream_t stream)

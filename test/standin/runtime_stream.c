@@ -1,10 +1,18 @@
 /* The stand-in runtime's calls on a stream. Compiled in both default forms. */
 #include "test/standin/runtime.h"
 
+#include <string.h>
+
+/* Kokkos does not start until this kernel has stored the architecture that it was compiled for. */
+#define KOKKOS_PROBE "query_cuda_kernel_arch"
+#define ARCHITECTURE 800
+
 /* The real runtime has frames of its own below each call too. */
 static CUresult internal_launch(CUfunction kernel, dim3 grid, dim3 block, void **arguments,
                                 size_t shared, cudaStream_t stream)
 {
+    if (kernel && strstr(kernel->name, KOKKOS_PROBE))
+        **(int **)arguments[0] = ARCHITECTURE;
     return cuLaunchKernel(kernel, XYZ(grid), XYZ(block), (unsigned)shared, stream, arguments, NULL);
 }
 
@@ -128,4 +136,23 @@ cudaError_t cudaMemcpy2D(void *dst, size_t dpitch, const void *src, size_t spitc
 cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t stream)
 {
     THROUGH_DRIVER(cuMemsetD8Async(device(devPtr), (unsigned char)value, count, stream));
+}
+
+cudaError_t cudaMemset(void *devPtr, int value, size_t count)
+{
+    THROUGH_DRIVER(cuMemsetD8(device(devPtr), (unsigned char)value, count));
+}
+
+/* Kernels do not run, so a variable's copy on the host can stand for it. */
+cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *src, size_t count, size_t offset,
+                               enum cudaMemcpyKind kind)
+{
+    THROUGH_DRIVER(internal_copy((char *)symbol + offset, src, count, kind));
+}
+
+cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *src, size_t count,
+                                    size_t offset, enum cudaMemcpyKind kind, cudaStream_t stream)
+{
+    (void)kind;
+    THROUGH_DRIVER(cuMemcpyHtoDAsync(device(symbol) + offset, src, count, stream));
 }

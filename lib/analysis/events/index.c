@@ -284,8 +284,9 @@ static void add_row(const struct live_row *row, void *data)
     struct subject *subject = index->contexts.at[leaf->context];
     const struct tree *tree = &index->live->paths.tree;
     uint32_t node = tree->leaf_nodes[row->leaf];
-    /* One event counts a call's failures, whatever their errors. */
-    if (leaf->error[0])
+    /* One event counts a call's failures, whatever their errors, and its data, whatever its labels.
+     */
+    if (leaf->error[0] || leaf->label[0])
         node = tree->nodes.at[node].parent;
     /* A row of the program's own metrics has no operation, and is the context's. */
     if (leaf->placeholder[0])

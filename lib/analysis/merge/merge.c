@@ -2,7 +2,6 @@
 #include "lib/analysis/merge/merge.h"
 
 #include "cct/read/context_hash.h"
-#include "lib/analysis/util/demangle.h"
 #include "lib/analysis/util/selection.h"
 
 #include <stdlib.h>
@@ -39,8 +38,8 @@ void merge_begin(struct merge *merge, struct run *run, const struct cct_profile 
         LIST_INIT(merge->attributes) && TABLE_INIT(merge->devices, ordinal) &&
         LIST_INIT(merge->operations) && LIST_INIT(merge->locations)) {
         const char *none = pool_text(&run->strings, "");
-        merge->operations.at[0] =
-            (struct run_leaf){.placeholder = none, .api = none, .kernel = none, .error = none};
+        merge->operations.at[0] = (struct run_leaf){
+            .placeholder = none, .api = none, .kernel = none, .label = none, .error = none};
     }
 }
 
@@ -53,6 +52,7 @@ void merge_end(struct merge *merge)
     table_free(&merge->attributes.table);
     table_free(&merge->operations.table);
     table_free(&merge->devices.table);
+    cct_map_free(&merge->counters);
 }
 
 static bool add_metric(struct merge *merge, uint32_t index)
@@ -137,9 +137,9 @@ static bool add_operation(struct merge *merge, uint32_t index)
     struct run_leaf leaf = {
         .placeholder = text_at(merge, stored->placeholder),
         .api = text_at(merge, stored->api),
-        .kernel = demangle(&merge->run->strings, merge->profile->strings + stored->kernel),
         .error = text_at(merge, stored->error),
     };
+    merge_name_leaf(merge, &leaf, stored->kernel);
     return table_add(&merge->operations.table, &leaf);
 }
 
@@ -173,6 +173,7 @@ bool merge_catch_up(struct merge *merge, struct cct_error *error)
         merge_cuda_functions(merge->run, cct_profile_property(merge->profile, "cuda_api"));
     for (; merge->properties < merge->profile->counts[CCT_PROPERTIES]; merge->properties++)
         merge_python_property(merge, merge->properties);
+    merge_find_counters(merge);
     if (extend(merge, &merge->modules.table, CCT_MODULES, add_module) &&
         extend(merge, &merge->locations.table, CCT_LOCATIONS, merge_location) &&
         extend(merge, &merge->metrics.table, CCT_METRICS, add_metric) &&

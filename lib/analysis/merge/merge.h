@@ -39,6 +39,8 @@ struct merge {
     TABLE_OF(uint32_t) contexts;
     TABLE_OF(struct decoded_attributes) attributes;
     TABLE_OF(struct run_leaf) operations;
+    /* By the family of a label: the places of its counters. See numbered.h. */
+    struct cct_map counters;
     /* How many of the profile's have been seen; the last two by merge_paths. */
     uint32_t properties;
     uint32_t handles;
@@ -61,6 +63,11 @@ bool merge_catch_up(struct merge *merge, struct cct_error *error);
 /* Its parts for Python: one location, and one property that may be a package or a cell. */
 bool merge_location(struct merge *merge, uint32_t index);
 void merge_python_property(struct merge *merge, uint32_t index);
+
+/* Its parts for names. The first looks ahead at the new operations, and the second names one. */
+void merge_find_counters(struct merge *merge);
+void merge_name_leaf(const struct merge *merge, struct run_leaf *leaf, cct_string stored);
+const char *merge_kernel_name(const struct merge *merge, cct_string stored);
 
 /* A frame with its module or location numbered as in the run. */
 cct_frame merge_frame(const struct merge *merge, cct_frame frame);

@@ -153,6 +153,11 @@ void merge_process(struct run *run, struct cct_place place, const struct cct_pro
     windows_merge(run, profile);
 }
 
+static const char *name_kernel(const void *merge, cct_string stored)
+{
+    return merge_kernel_name(merge, stored);
+}
+
 void merge_values(struct merge *merge, struct cct_place place, bool with_samples)
 {
     struct row_pass pass = {.with_samples = with_samples};
@@ -167,7 +172,7 @@ void merge_values(struct merge *merge, struct cct_place place, bool with_samples
     merge_other_devices(merge);
     /* Configurations are not kept by thread. */
     if (!merge->run->options.threads)
-        kernels_merge(merge->run, merge->profile);
+        kernels_merge(merge->run, merge->profile, (struct kernel_namer){name_kernel, merge});
     uint32_t index = merge->run->process_list.count;
     merge_process(merge->run, place, merge->profile);
     if (index < merge->run->process_list.count) {

@@ -1,8 +1,6 @@
 /* Joins configurations to functions only when a profile is read, so either may have come first. */
 #include "lib/analysis/run/kernels.h"
 
-#include "lib/analysis/util/demangle.h"
-
 #include <stdlib.h>
 
 #define SEVERAL_MODULES (-2)
@@ -40,11 +38,11 @@ static bool has_namesake(const struct function_modules *modules, cct_string name
            SEVERAL_MODULES;
 }
 
-static void merge_function(struct run *run, const struct cct_profile *profile,
+static void merge_function(struct run *run, struct kernel_namer namer,
                            const struct function_modules *modules,
                            const struct cct_function *stored)
 {
-    struct run_function function = {demangle(&run->strings, profile->strings + stored->name),
+    struct run_function function = {namer.name(namer.data, stored->name),
                                     stored->module_id,
                                     stored->context_id,
                                     stored->index,
@@ -64,7 +62,7 @@ void configuration_combine(struct run_configuration *total, const struct run_con
     combine_into(&total->max_ns, CCT_MAX, part->max_ns);
 }
 
-static void merge_configuration(struct run *run, const struct cct_profile *profile,
+static void merge_configuration(struct run *run, struct kernel_namer namer,
                                 const struct function_modules *modules,
                                 const struct cct_configuration *stored)
 {
@@ -74,7 +72,7 @@ static void merge_configuration(struct run *run, const struct cct_profile *profi
             ? find_module(modules, (struct function_module){key->kernel, key->context_id,
                                                             .key = key->function_key})
             : NO_MODULE_ID;
-    struct run_configuration part = {demangle(&run->strings, profile->strings + key->kernel),
+    struct run_configuration part = {namer.name(namer.data, key->kernel),
                                      module_id == SEVERAL_MODULES ? NO_MODULE_ID : module_id,
                                      key->shape,
                                      stored->launches,
@@ -121,10 +119,10 @@ static void add_duration(struct run *run, struct run_duration part)
     combine_into(&run->durations.at[index].ns, CCT_SUM, part.ns);
 }
 
-static void merge_octave(struct run *run, const struct cct_profile *profile,
+static void merge_octave(struct run *run, struct kernel_namer namer,
                          const struct cct_durations *stored, bool has_first)
 {
-    const char *kernel = demangle(&run->strings, profile->strings + stored->kernel);
+    const char *kernel = namer.name(namer.data, stored->kernel);
     uint32_t first_bin = cct_duration_bin((uint64_t)stored->first_ns);
     for (uint32_t step = 0; step < CCT_STEPS; step++) {
         uint32_t bin = stored->octave * CCT_STEPS + step;
@@ -135,7 +133,8 @@ static void merge_octave(struct run *run, const struct cct_profile *profile,
     }
 }
 
-static void merge_durations(struct run *run, const struct cct_profile *profile)
+static void merge_durations(struct run *run, const struct cct_profile *profile,
+                            struct kernel_namer namer)
 {
     struct first_launches firsts;
     bool ready = TABLE_INIT(firsts, kernel);
@@ -143,13 +142,13 @@ static void merge_durations(struct run *run, const struct cct_profile *profile)
         find_first_launches(&firsts, profile);
     for (uint32_t i = 1; ready && i < profile->counts[CCT_DURATIONS]; i++) {
         uint32_t first = table_find(&firsts.table, &profile->durations[i].kernel);
-        merge_octave(run, profile, &profile->durations[i], firsts.at[first].record == i);
+        merge_octave(run, namer, &profile->durations[i], firsts.at[first].record == i);
     }
     run->durations.table.failed |= !ready || firsts.table.failed;
     table_free(&firsts.table);
 }
 
-void kernels_merge(struct run *run, const struct cct_profile *profile)
+void kernels_merge(struct run *run, const struct cct_profile *profile, struct kernel_namer namer)
 {
     struct function_modules modules;
     bool ready = TABLE_INIT(modules, any_key);
@@ -161,12 +160,12 @@ void kernels_merge(struct run *run, const struct cct_profile *profile)
                                                       0, stored->module_id});
     }
     for (uint32_t i = 1; ready && i < profile->counts[CCT_FUNCTIONS]; i++)
-        merge_function(run, profile, &modules, &profile->functions[i]);
+        merge_function(run, namer, &modules, &profile->functions[i]);
     for (uint32_t i = 1; ready && i < profile->counts[CCT_CONFIGURATIONS]; i++)
-        merge_configuration(run, profile, &modules, &profile->configurations[i]);
+        merge_configuration(run, namer, &modules, &profile->configurations[i]);
     run->functions.table.failed |= !ready || modules.table.failed;
     table_free(&modules.table);
-    merge_durations(run, profile);
+    merge_durations(run, profile, namer);
 }
 
 /* Each kind of record begins with its name, and only equal names need to be together. */

@@ -4,8 +4,14 @@
 
 #include "lib/analysis/run/run.h"
 
+/* Gives the name that the run's leaves have for a kernel of the profile. */
+struct kernel_namer {
+    const char *(*name)(const void *data, cct_string stored);
+    const void *data;
+};
+
 /* The two steps of loading. Nothing can be merged after the second. */
-void kernels_merge(struct run *run, const struct cct_profile *profile);
+void kernels_merge(struct run *run, const struct cct_profile *profile, struct kernel_namer namer);
 void kernels_sort(struct run *run);
 
 struct kernel_details {

@@ -13,7 +13,7 @@ void list_losses(const struct run *run, struct loss losses[LOSS_KINDS])
                                       "partial unwinds: the stack was too deep or broken", 0},
         [CCT_LOSS_SOURCE_FAILURES] = {"source_failures", "failures to record", 0},
         [CCT_LOSS_RANGE_ERRORS] = {"range_errors",
-                                   "NVTX ranges unmatched, unreadable, or past a limit", 0},
+                                   "ranges or labels unmatched, unreadable, or past a limit", 0},
         [CCT_LOSS_UNKNOWN_CALLBACKS] = {"unknown_callbacks",
                                         "callbacks unknown: the Sanitizer API is newer", 0},
         [CCT_LOSS_TIMELINE_DROPPED] = {"trace_dropped",

@@ -101,6 +101,8 @@ struct run_leaf {
     const char *placeholder;
     const char *api;
     const char *kernel;
+    /* The name of the data that it allocates, copies or fills, or "". */
+    const char *label;
     /* What a failed call returned, or "". */
     const char *error;
     uint32_t context;

@@ -200,6 +200,8 @@ static uint32_t place_leaf(struct tree *tree, struct context_place place,
                         leaf_is_range(leaf) ? NODE_MARKER : NODE_PLACEHOLDER);
     if (leaf->kernel[0])
         place = descend(tree, place, leaf->kernel, NULL, NODE_KERNEL);
+    if (leaf->label[0])
+        place = descend(tree, place, leaf->label, NULL, NODE_PLACEHOLDER);
     if (leaf->error[0])
         place = descend(tree, place, leaf->error, NULL, NODE_PLACEHOLDER);
     return place.node;

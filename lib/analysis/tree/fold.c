@@ -125,6 +125,7 @@ static bool is_library(const struct folder *folder, const struct node *node)
     bool is_python = run_location_of(folder->tree->run, node->frame) != NULL;
     return !folder->folding->all && node_kind_is_frame(node->kind) &&
            ((!is_python && is_framework(node->name, node->module)) ||
+            (folder->fates[node->parent].is_library && is_framework_helper(node->name)) ||
             is_library_frame(&folder->libraries, node, folder->fates[node->parent].is_library));
 }
 

@@ -16,11 +16,19 @@ static const char *const framework_functions[] = {
     "__pgi_uacc_",     "at::",         "c10::",
     "c10d::",          "torch::",      NULL};
 
+/* A static Kokkos has no module by which to know these. */
+#define UNNAMED "(anonymous namespace)::"
+static const char *const framework_helpers[] = {
+    UNNAMED "initialize_",      UNNAMED "pre_initialize_",
+    UNNAMED "post_initialize_", UNNAMED "call_registered_finalize_",
+    UNNAMED "pre_finalize_",    UNNAMED "post_finalize_",
+    UNNAMED "fence_internal",   NULL};
+
 static const char *const framework_modules[] = {
-    "libkokkos",     "libRAJA.",  "libumpire.", "libcudart.",  "libcuda.",      "libOpenCL.",
-    "libstdc++.",    "libc++.",   "libc.so",    "libpthread.", "libgomp",       "libomp.",
-    "libomptarget.", "libiomp5.", "libnvomp.",  "libacchost.", "libaccdevice.", "libacccuda.",
-    "libtorch",      "libc10",    NULL};
+    "libkokkos",   "libtrilinos_kokkos", "libRAJA.",  "libumpire.", "libcudart.",  "libcuda.",
+    "libOpenCL.",  "libstdc++.",         "libc++.",   "libc.so",    "libpthread.", "libgomp",
+    "libomp.",     "libomptarget.",      "libiomp5.", "libnvomp.",  "libacchost.", "libaccdevice.",
+    "libacccuda.", "libtorch",           "libc10",    NULL};
 
 /* These are folded only in a Python program: elsewhere the names may be the user's. */
 static const char *const python_layers[] = {
@@ -47,6 +55,11 @@ static bool is_listed(const char *name, const char *const *list)
 bool is_framework(const char *function, const char *module)
 {
     return is_listed(function, framework_functions) || is_listed(module, framework_modules);
+}
+
+bool is_framework_helper(const char *function)
+{
+    return is_listed(function, framework_helpers);
 }
 
 bool is_python_wrapper(const char *function)

@@ -10,6 +10,9 @@
 /* `module` is a file's name without its directory, or NULL. */
 bool is_framework(const char *function, const char *module);
 
+/* Whether it is a framework's if that has called it, although it is outside its namespace. */
+bool is_framework_helper(const char *function);
+
 /* For a Python program: a binding layer or XLA; and the layer's wrapper of one function. */
 bool is_python_layer(const char *function);
 bool is_python_wrapper(const char *function);

@@ -3,6 +3,7 @@
 
 #include "lib/analysis/tree/fold.h"
 #include "lib/analysis/util/human.h"
+#include "lib/analysis/views/transfers.h"
 
 #include <string.h>
 
@@ -54,6 +55,15 @@ static struct short_text mean_of(int64_t total, int64_t count, enum cct_unit uni
     return human_value(count > 0 ? total / count : 0, unit);
 }
 
+static const char *whose(struct string_pool *strings, const struct tree *tree,
+                         const struct suspect *suspect)
+{
+    const char *label = quoted_label(strings, tree, suspect->node);
+    return label[0] ? pool_format(strings, ", for%s%s", label,
+                                  suspect->paths > 1 ? " and perhaps others" : "")
+                    : "";
+}
+
 static const char *evidence_of(struct string_pool *strings, const struct tree *tree,
                                const struct suspect *suspect)
 {
@@ -61,7 +71,10 @@ static const char *evidence_of(struct string_pool *strings, const struct tree *t
     struct short_text bytes = human_value(suspect->bytes, CCT_UNIT_BYTES);
     struct short_text size = mean_of(suspect->bytes, suspect->count, CCT_UNIT_BYTES);
     const char *related = suspect->related ? tree_place_of(strings, tree, suspect->related) : "";
-    const char *buffer = suspect->related ? ", for the buffer allocated at " : "";
+    const char *buffer = suspect->related
+                             ? pool_format(strings, ", for the buffer%s allocated at ",
+                                           quoted_label(strings, tree, suspect->related))
+                             : "";
     switch (suspect->rule) {
     case RULE_TINY_COPIES:
         return pool_format(strings, "%s copies of %s on average%s%s", count.text, size.text, buffer,
@@ -72,8 +85,8 @@ static const char *evidence_of(struct string_pool *strings, const struct tree *t
                            count.text, bytes.text, buffer, related);
     case RULE_CHURN:
         return pool_format(strings,
-                           "%s allocations replace one that was released; %s allocated in all",
-                           count.text, bytes.text);
+                           "%s allocations replace one that was released; %s allocated in all%s",
+                           count.text, bytes.text, whose(strings, tree, suspect));
     case RULE_WAITS:
         return pool_format(strings, "%s waits each follow a single launch, such as that at %s",
                            count.text, related);
@@ -85,8 +98,9 @@ static const char *evidence_of(struct string_pool *strings, const struct tree *t
         if (suspect->count == 0)
             return pool_format(strings, "%s still held at exit, allocated while not recording",
                                bytes.text);
-        return pool_format(strings, "%s still held at exit, after %s allocation%s", bytes.text,
-                           count.text, suspect->count == 1 ? "" : "s");
+        return pool_format(strings, "%s still held at exit, after %s allocation%s%s", bytes.text,
+                           count.text, suspect->count == 1 ? "" : "s",
+                           whose(strings, tree, suspect));
     default:
         return pool_format(
             strings, "rank %d takes %s here, and the mean is %s", suspect->rank,

@@ -44,7 +44,7 @@ static void describe_leaf(struct path_end *end, const struct run *run, const str
     if (!end->is_reached && !is_cut) {
         end->operation =
             cct_hash_word(cct_hash_string(cct_hash_string(0, leaf->api), leaf->placeholder),
-                          hash_lasting_name(leaf->kernel, true));
+                          hash_kernel_name(leaf->kernel));
         for (uint32_t at = leaf->context; at; at = run->contexts.at[at].parent)
             end->frames++;
     }

@@ -86,7 +86,8 @@ static void add_allocation(const struct gathering *gathering, const struct share
     const struct run_leaf *leaf = &gathering->run->leaves.at[share->leaf];
     struct pool pool = {.kind = kind, .device = share->device, .name = kinds[kind].name};
     struct allocation_path key = {.pool = table_add(&memory->pools.table, &pool),
-                                  .node = gathering->tree->leaf_nodes[share->leaf]};
+                                  .node = gathering->tree->leaf_nodes[share->leaf],
+                                  .label = leaf->label};
     gathering->allocation_at[key.node] = table_add(&memory->allocations.table, &key);
     struct allocation_path *allocation =
         &memory->allocations.at[gathering->allocation_at[key.node]];

@@ -41,6 +41,8 @@ struct allocation_path {
     /* The host's time in its allocations, and in their releases. */
     int64_t ns;
     uint32_t processes;
+    /* What the program calls that memory, or "". */
+    const char *label;
 };
 
 struct failure {

@@ -64,6 +64,16 @@ uint64_t hash_lasting_name(const char *name, bool with_arguments)
     return hash;
 }
 
+/* A label such as "level.2" has no compiler's number. */
+uint64_t hash_kernel_name(const char *name)
+{
+    for (const char *const *word = numbered_words; *word; word++) {
+        if (strstr(name, *word))
+            return hash_lasting_name(name, true);
+    }
+    return strstr(name, "__nv_dl_") ? hash_lasting_name(name, true) : cct_hash_string(0, name);
+}
+
 static bool is_outlined(const char *name)
 {
     return strstr(name, "._omp_fn") || strstr(name, ".omp_outlined") || strstr(name, "operator()");
@@ -85,12 +95,14 @@ static void hash_names(struct path_key *keys, const struct tree *tree)
         struct path_key key = keys[node->parent];
         /* A stub only repeats its kernel's name, mangled and with the numbers in it. */
         const char *name = node->kind == NODE_STUB ? "" : node->name;
-        key.names = cct_hash_word(key.names, is_address ? hash_address(tree->run, node->frame)
-                                                        : hash_lasting_name(name, true));
+        bool is_kernel = node->kind == NODE_KERNEL;
+        uint64_t whole = is_kernel ? hash_kernel_name(name) : hash_lasting_name(name, true);
+        key.names =
+            cct_hash_word(key.names, is_address ? hash_address(tree->run, node->frame) : whole);
         if (!is_address && name[0] && name != caller->name &&
             (node->kind == NODE_KERNEL || !is_outlined(name)))
             key.outline =
-                cct_hash_word(key.outline, hash_lasting_name(name, node->kind == NODE_KERNEL));
+                cct_hash_word(key.outline, is_kernel ? whole : hash_lasting_name(name, false));
         /* Or a path with no names at all would have the outline of a parallel region's thread. */
         else if (is_address && !node->parent)
             key.outline = key.names;

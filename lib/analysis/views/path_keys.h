@@ -23,6 +23,7 @@ struct path_key {
 
 /* Leaves out the numbers and places that compilers put into a name, which edits change. */
 uint64_t hash_lasting_name(const char *name, bool with_arguments);
+uint64_t hash_kernel_name(const char *name);
 
 /* Gives a key for each node of each tree. The caller frees both, whether or not this succeeds. */
 bool path_keys_build(struct path_key *keys[SIDES], const struct tree trees[SIDES]);

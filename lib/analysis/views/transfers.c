@@ -54,6 +54,14 @@ static void add(struct transfers *transfers, struct transfer key, const int64_t 
                  own_time(count, values[CCT_M_API_NS], values[CCT_M_DEVICE_NS]));
 }
 
+static struct transfer transfer_of(const struct tree *tree, uint32_t leaf, enum transfer_kind kind)
+{
+    const struct run_leaf *leaves = tree->run->leaves.at;
+    uint32_t site = kind == TRANSFER_READ ? leaves[leaf].source : leaves[leaf].target;
+    return (struct transfer){tree->leaf_nodes[site], tree->leaf_nodes[leaf], kind,
+                             .allocation_label = leaves[site].label, .label = leaves[leaf].label};
+}
+
 static int compare_transfers(const void *left, const void *right)
 {
     const struct transfer *a = left;
@@ -75,11 +83,8 @@ bool transfers_build(struct transfers *transfers, const struct tree *tree)
         if (!node || (!leaf->source && !leaf->target))
             continue;
         run_leaf_metrics(run, i, values);
-        add(transfers,
-            (struct transfer){tree->leaf_nodes[leaf->source], node, .kind = TRANSFER_READ}, values);
-        add(transfers,
-            (struct transfer){tree->leaf_nodes[leaf->target], node, .kind = TRANSFER_WRITE},
-            values);
+        add(transfers, transfer_of(tree, i, TRANSFER_READ), values);
+        add(transfers, transfer_of(tree, i, TRANSFER_WRITE), values);
     }
     qsort(transfers->at + 1, transfers->count - 1, sizeof *transfers->at, compare_transfers);
     return !transfers->table.failed;
@@ -90,14 +95,24 @@ const char *transfer_kind_name(enum transfer_kind kind)
     return words[kind].name;
 }
 
+const char *quoted_label(struct string_pool *strings, const struct tree *tree, uint32_t allocation)
+{
+    const struct node *node = &tree->nodes.at[allocation];
+    bool is_label = tree->nodes.at[node->parent].kind == NODE_PLACEHOLDER;
+    return is_label ? pool_format(strings, " \"%s\"", node->name) : "";
+}
+
 const char *transfer_sentence(struct string_pool *strings, const struct tree *tree,
                               const struct transfer *transfer)
 {
+    const char *data = transfer->label == transfer->allocation_label ? "" : transfer->label;
     return pool_format(
-        strings, "%sbuffer allocated at %s: %s %s from %s", transfer->is_on_host ? "host " : "",
+        strings, "%sbuffer%s allocated at %s: %s %s from %s%s", transfer->is_on_host ? "host " : "",
+        quoted_label(strings, tree, transfer->allocation),
         tree_place_of(strings, tree, transfer->allocation), human_count(transfer->count).text,
         transfer->count == 1 ? words[transfer->kind].one : words[transfer->kind].many,
-        tree_place_of(strings, tree, transfer->node));
+        tree_place_of(strings, tree, transfer->node),
+        data[0] ? pool_format(strings, " (%s)", data) : "");
 }
 
 const char *transfer_amounts(struct string_pool *strings, const struct transfer *transfer)

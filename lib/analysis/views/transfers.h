@@ -22,6 +22,9 @@ struct transfer {
     int64_t ns;
     /* The allocation is an upload's source, or a download's target. */
     bool is_on_host;
+    /* What the program calls the allocation, and the data of the copy; or "". */
+    const char *allocation_label;
+    const char *label;
 };
 
 /* By falling time. A copy between two allocations is there twice. */
@@ -33,6 +36,9 @@ struct transfers {
 bool transfers_build(struct transfers *transfers, const struct tree *tree);
 
 const char *transfer_kind_name(enum transfer_kind kind);
+
+/* A space and the quoted label of an allocation's node, or "". */
+const char *quoted_label(struct string_pool *strings, const struct tree *tree, uint32_t allocation);
 
 /* As in "buffer allocated at grid.f90:40: 48,000 downloads from halo.f90:212". */
 const char *transfer_sentence(struct string_pool *strings, const struct tree *tree,

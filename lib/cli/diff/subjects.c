@@ -75,7 +75,7 @@ static void add_histograms(const struct source_run *source, const kernels_in_foc
     bool has_any = false;
     for (const struct kernel_in_focus *at = kernels->at + 1; at < kernels->at + kernels->count;
          at++) {
-        uint64_t key = hash_lasting_name(at->name, true);
+        uint64_t key = hash_kernel_name(at->name);
         struct subject_row *row = &subjects->rows.at[table_find(&subjects->rows.table, &key)];
         struct kernel_times times = kernel_times_of(source->run, at->name);
         has_any |= times.all.launches > 0;
@@ -102,7 +102,7 @@ static bool add_kernels(const struct source_run *source)
         run_leaf_metrics(source->run, leaf, values);
         if (!values[CCT_M_LAUNCHES] && !values[CCT_M_KERNEL_NS])
             continue;
-        struct subject_row *row = row_of(source, hash_lasting_name(kernel, true), kernel);
+        struct subject_row *row = row_of(source, hash_kernel_name(kernel), kernel);
         add(row, source, COLUMN_TIME, values[CCT_M_KERNEL_NS]);
         add(row, source, COLUMN_COUNT, values[CCT_M_LAUNCHES]);
         combine_into(&row->timed[source->side], CCT_SUM, values[CCT_M_TIMED_OPERATIONS]);

@@ -51,6 +51,8 @@ static const char help[] =
     "      --unwinder U   fast (default) or libunwind\n"
     "      --python P     on (default), or off for the interpreter's own frames in\n"
     "                     place of Python's functions and lines\n"
+    "      --kokkos K     on (default), or off to stay out of Kokkos, and so to do\n"
+    "                     without its labels and regions\n"
     "      --papi WORDS   the program's own PAPI events: auto (default) if it links\n"
     "                     PAPI, on, or off; or with the extras of a list such as\n"
     "                     counters,durations,allocations\n"
@@ -58,8 +60,8 @@ static const char help[] =
     "A linked program takes these from " ENV_OUTPUT ", " ENV_FORCE ", " ENV_CUDA ",\n" ENV_DELAY
     ", " ENV_DURATION ", " ENV_FROM_PROFILER_START ",\n" ENV_TRACE ", " ENV_TRACE_LIMIT
     ", " ENV_MAX_CONTEXTS ", " ENV_STAGE ",\n" ENV_STAGE_PERIOD ", " ENV_UNIFIED_MEMORY
-    ", " ENV_UNWINDER ", " ENV_PYTHON " and\n" ENV_PAPI
-    ", and so does this command where no option is given.\n"
+    ", " ENV_UNWINDER ", " ENV_PYTHON ",\n" ENV_KOKKOS " and " ENV_PAPI
+    ", and so does this command where no option\nis given.\n"
     "\n"
     "example: gpucct run -o prof -- ./solver --steps 100\n";
 
@@ -69,6 +71,7 @@ static const struct option known[] = {VALUE_OPTION("output", 'o', VALUE_TEXT),
                                       VALUE_OPTION("unwinder", 'u', VALUE_WORD),
                                       FLAG_OPTION("unified-memory", 'm'),
                                       VALUE_OPTION("python", 'y', VALUE_WORD),
+                                      VALUE_OPTION("kokkos", 'k', VALUE_WORD),
                                       VALUE_OPTION("papi", 'p', VALUE_WORD),
                                       VALUE_OPTION("delay", 'd', VALUE_TIME),
                                       VALUE_OPTION("duration", 'r', VALUE_TIME),
@@ -86,6 +89,7 @@ struct options {
     const char *cuda;
     const char *unwinder;
     const char *python;
+    const char *kokkos;
     const char *papi;
     const char *timeline_limit;
     const char *max_contexts;
@@ -118,6 +122,7 @@ static struct options options_of(const struct arguments *arguments)
         .cuda = setting(arguments, "cuda", ENV_CUDA),
         .unwinder = setting(arguments, "unwinder", ENV_UNWINDER),
         .python = setting(arguments, "python", ENV_PYTHON),
+        .kokkos = setting(arguments, "kokkos", ENV_KOKKOS),
         .papi = setting(arguments, "papi", ENV_PAPI),
         .timeline_limit = setting(arguments, "trace-limit", ENV_TRACE_LIMIT),
         .max_contexts = setting(arguments, "max-contexts", ENV_MAX_CONTEXTS),
@@ -163,6 +168,8 @@ static bool check_options(struct options *options)
         remark("unknown unwinder '%s'; choose " UNWINDERS, options->unwinder);
     else if (options->python && !parse_flag(options->python, &(bool){0}))
         remark("unknown Python setting '%s'; choose on or off", options->python);
+    else if (options->kokkos && !parse_flag(options->kokkos, &(bool){0}))
+        remark("unknown Kokkos setting '%s'; choose on or off", options->kokkos);
     else if (!papi_setting_named(options->papi, &(struct papi_setting){0}))
         remark("unknown PAPI setting '%s'; choose " PAPI_CHOICES, options->papi);
     else if (options->timeline && !timeline_limit_named(options->timeline_limit, &(uint64_t){0}))
@@ -259,7 +266,7 @@ static bool prepare_environment(const struct options *options,
 {
     return run_directory_export(directory) && set_if_given(ENV_CUDA, options->cuda) &&
            set_if_given(ENV_UNWINDER, options->unwinder) && set_if_given(ENV_PAPI, options->papi) &&
-           set_if_given(ENV_PYTHON, options->python) &&
+           set_if_given(ENV_PYTHON, options->python) && set_if_given(ENV_KOKKOS, options->kokkos) &&
            set_if_given(ENV_UNIFIED_MEMORY, options->unified_memory ? "1" : NULL) &&
            set_if_given(ENV_TRACE, options->timeline ? "1" : NULL) &&
            set_if_given(ENV_TRACE_LIMIT, options->timeline_limit) &&

@@ -19,6 +19,7 @@
 #define ENV_STAGE_PERIOD "GPUCCT_STAGE_PERIOD"
 #define ENV_UNWINDER "GPUCCT_UNWINDER"
 #define ENV_PYTHON "GPUCCT_PYTHON"
+#define ENV_KOKKOS "GPUCCT_KOKKOS"
 #define ENV_PAPI "GPUCCT_PAPI"
 /* Names the run whose events a preloaded libgpucct-papi.so serves. */
 #define ENV_PROFILE "GPUCCT_PROFILE"

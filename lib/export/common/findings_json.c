@@ -60,12 +60,17 @@ static json_t *parts_by_range(const struct findings_request *request, const stru
     return list;
 }
 
+static const char *label_if_any(const char *label)
+{
+    return label[0] ? label : NULL;
+}
+
 static json_t *allocation_object(const struct findings_request *request,
                                  const struct memory *memory,
                                  const struct allocation_path *allocation)
 {
-    return json_pack("{sI sI so* sI sI sI sI so* so}", "peak_bytes",
-                     (json_int_t)allocation->peak_bytes, "live_bytes",
+    return json_pack("{ss* sI sI so* sI sI sI sI so* so}", "label", label_if_any(allocation->label),
+                     "peak_bytes", (json_int_t)allocation->peak_bytes, "live_bytes",
                      (json_int_t)allocation->live_bytes, "cached_bytes",
                      json_integer_if(allocation->cached_bytes, allocation->cached_bytes), "allocs",
                      (json_int_t)allocation->allocs, "alloc_bytes", (json_int_t)allocation->bytes,
@@ -134,7 +139,8 @@ static json_t *transfer_list(const struct findings_request *request,
         const struct transfer *transfer = &transfers->at[i];
         list = json_with_item(
             list,
-            json_pack("{ss ss sI sI sI so so}", "text",
+            json_pack("{ss* ss* ss ss sI sI sI so so}", "label", label_if_any(transfer->label),
+                      "allocation_label", label_if_any(transfer->allocation_label), "text",
                       transfer_sentence(&request->run->strings, request->folded, transfer), "kind",
                       transfer_kind_name(transfer->kind), "count", (json_int_t)transfer->count,
                       "bytes", (json_int_t)transfer->bytes, "ns", (json_int_t)transfer->ns,

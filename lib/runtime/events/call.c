@@ -1,6 +1,8 @@
 /* Takes a call from its stack to its row, and tells each part of the runtime that follows calls. */
 #include "lib/runtime/events/call.h"
 
+#include "lib/runtime/events/allocation_label.h"
+#include "lib/runtime/events/labels.h"
 #include "lib/runtime/ranges/ranges.h"
 #include "lib/runtime/rows/rows.h"
 #include "lib/runtime/timeline/timeline.h"
@@ -52,8 +54,19 @@ static void locate(struct call *call, const struct origin *origin)
     apply_history(call->thread, &call->operation);
 }
 
+static struct row_ref *row_of(struct thread *thread, const struct call *call)
+{
+    if (!open_labels)
+        return row_at(thread, call->context, &call->operation);
+    struct operation labelled = call->operation;
+    labelled.name = labels_name_of(thread, &labelled);
+    return row_at(thread, call->context, &labelled);
+}
+
 void call_begin(struct call *call, const struct origin *origin)
 {
+    if (open_labels)
+        labels_open_ranges();
     call->thread = thread_enter_or_drop();
     if (!call->thread)
         return;
@@ -66,7 +79,7 @@ void call_begin(struct call *call, const struct origin *origin)
     call->has_sought_row =
         call->needs_row || (cct_kind_is_timed(call->operation.kind) && !call->is_named_later);
     if (call->has_sought_row)
-        call->row = row_at(call->thread, call->context, &call->operation);
+        call->row = row_of(call->thread, call);
     thread_leave(call->thread);
 }
 
@@ -74,9 +87,19 @@ void call_find_row(struct call *call)
 {
     struct thread *thread = call->thread ? thread_enter_or_drop() : NULL;
     call->has_sought_row = true;
-    call->row = thread ? row_at(thread, call->context, &call->operation) : NULL;
+    call->row = thread ? row_of(thread, call) : NULL;
     if (thread)
         thread_leave(thread);
+}
+
+const char *call_label(const struct call *call)
+{
+    struct thread *thread = open_labels && call->thread ? thread_enter() : NULL;
+    if (!thread)
+        return NULL;
+    const char *name = labels_name_of(thread, &call->operation);
+    thread_leave(thread);
+    return name != call->operation.name ? name : NULL;
 }
 
 /* A pause leaves out the call, but its memory may still be held when the pause ends. */
@@ -94,6 +117,15 @@ struct holder call_holder(const struct call *call)
     return (struct holder){row, true};
 }
 
+__attribute__((noinline)) static void add_allocation(const struct call *call,
+                                                     const struct counted *counted)
+{
+    struct made_allocation made = {
+        {call->space, counted->operands.target}, call_holder(call), *counted, call->in_timeline};
+    allocation_add(made.key, counted->bytes, made.holder, call->scope);
+    allocation_label_expect(call->thread, &made);
+}
+
 /* The count is last, since it runs the program's callbacks, which may call the GPU or fork. */
 void call_end(struct call *call, const struct counted *counted)
 {
@@ -109,7 +141,6 @@ void call_end(struct call *call, const struct counted *counted)
     if (!row || !counted)
         return;
     if (kind_allocates(row->kind))
-        allocation_add((struct allocation_key){call->space, counted->operands.target},
-                       counted->bytes, call_holder(call), call->scope);
+        add_allocation(call, counted);
     row_add(row, counted);
 }

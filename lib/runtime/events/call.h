@@ -43,6 +43,9 @@ void call_begin(struct call *call, const struct origin *origin);
 /* Finds the row now. Call it after changing the operation, as for a call that has failed. */
 void call_find_row(struct call *call);
 
+/* The label that takes the place of the operation's own name, or NULL. It never moves. */
+const char *call_label(const struct call *call);
+
 /* Who is charged with what the call allocates, once it has sought its row. */
 struct holder call_holder(const struct call *call);
 

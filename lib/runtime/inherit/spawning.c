@@ -1,6 +1,7 @@
 /* None of these changes the process's own environment, which other threads may be reading. */
 #include "lib/runtime/inherit/spawning.h"
 
+#include "cct/base/words.h"
 #include "lib/runtime/inherit/inheritance.h"
 #include "lib/runtime/interpose/redirect.h"
 
@@ -17,9 +18,20 @@ static struct {
     __typeof__(popen) *popen;
 } original;
 
+static const char *watched_prefix;
+static variable_answer *_Atomic watcher;
+
+void spawning_watch_variables(const char *prefix, variable_answer *answer)
+{
+    watched_prefix = prefix;
+    watcher = answer;
+}
+
 static char *hook_getenv(const char *name)
 {
     char *value = original.getenv(name);
+    if (watcher && cct_starts_with(name, watched_prefix))
+        return watcher(name, value, (uintptr_t)__builtin_return_address(0));
     return value ? value : inheritance_value(name);
 }
 

@@ -97,6 +97,12 @@ void address_map_remove(struct address_map *map, uintptr_t base)
     map->version++;
 }
 
+void address_map_set_owner(struct allocation *entry, void *owner)
+{
+    struct map_node *node = (void *)((char *)entry - offsetof(struct map_node, entry));
+    node->owner = entry->owner = owner;
+}
+
 struct allocation *address_map_overlap(struct address_map *map, uintptr_t base, uint64_t size)
 {
     for (struct map_node *node = map->root; node; node = *toward(node, base)) {

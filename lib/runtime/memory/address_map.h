@@ -42,9 +42,10 @@ struct allocation {
  * when memory is short. */
 struct allocation *address_map_insert(struct address_map *map, const struct allocation *entry);
 void address_map_remove(struct address_map *map, uintptr_t base);
+void address_map_set_owner(struct allocation *entry, void *owner);
 
-/* An entry that overlaps [base, base + size), or NULL. Needs the lock; base, size and owner are
- * fixed. */
+/* An entry that overlaps [base, base + size), or NULL. Needs the lock; change neither its base,
+ * its size nor its owner. */
 struct allocation *address_map_overlap(struct address_map *map, uintptr_t base, uint64_t size);
 
 /* The lowest entry that starts at `address` or above, or NULL. Needs the lock. */

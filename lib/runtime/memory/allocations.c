@@ -159,6 +159,21 @@ void allocation_add(struct allocation_key key, uint64_t bytes, struct holder hol
     unlock_memory(memory);
 }
 
+bool allocation_pass_on(struct allocation_key key, const struct row_ref *from, struct row_ref *to)
+{
+    struct memory *memory = lock_memory();
+    if (!memory)
+        return false;
+    struct allocation *entry = find(memory, key);
+    bool is_held = entry && entry->owner == from;
+    if (is_held && !entry->is_deferred)
+        live_bytes_move(entry->owner, to, (int64_t)entry->bytes);
+    if (is_held)
+        address_map_set_owner(entry, to);
+    unlock_memory(memory);
+    return is_held;
+}
+
 int allocation_add_block(uintptr_t base, uint64_t bytes, struct holder holder)
 {
     struct memory *memory = holder.row ? lock_memory() : NULL;

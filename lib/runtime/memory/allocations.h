@@ -34,6 +34,9 @@ void allocation_add(struct allocation_key key, uint64_t bytes, struct holder hol
                     uintptr_t scope);
 void allocation_end_scope(uintptr_t scope);
 
+/* Charges an allocation to another row of the same context and attributes, if `from` has it. */
+bool allocation_pass_on(struct allocation_key key, const struct row_ref *from, struct row_ref *to);
+
 /* As gpucct_object_declare. A block ends with the allocation around it, at the latest. */
 int allocation_add_block(uintptr_t base, uint64_t bytes, struct holder holder);
 

@@ -11,6 +11,12 @@ struct gauges {
 
 PROCESS_LOCAL(struct gauges, gauges)
 
+/* A device runs out of memory at its own peak, which need not be the process's. */
+static bool has_device_gauge(const struct row_ref *owner)
+{
+    return owner->kind == CCT_ALLOC && owner->attributes.device - 1 < CCT_MAX_DEVICES;
+}
+
 static struct cct_span device_gauge(const struct row_ref *owner)
 {
     struct cct_writer *writer = process_writer();
@@ -60,9 +66,7 @@ static void hold(struct row_ref *owner, int64_t change, bool replaces)
     if (owner->kind == CCT_SUBALLOC)
         return;
 
-    /* A device runs out of memory at its own peak, which need not be the process's. */
-    uint32_t device = owner->attributes.device - 1;
-    bool has_device = owner->kind == CCT_ALLOC && device < CCT_MAX_DEVICES;
+    bool has_device = has_device_gauge(owner);
     int64_t device_change = change;
     if (!owner->second_row && change > 0 && (replaces || has_device)) {
         give_second_row(owner, has_device);
@@ -85,4 +89,22 @@ void live_bytes_change(struct row_ref *owner, int64_t change)
 void live_bytes_adopt(struct row_ref *owner, int64_t bytes)
 {
     hold(owner, bytes, false);
+}
+
+/* At its peak, a gauge's shares may as well be those of this moment. */
+static void renew_peak(struct cct_gauge *gauge)
+{
+    if (gauge && gauge->level == gauge->peak)
+        cct_add_unshared(&gauge->epoch, 1);
+}
+
+void live_bytes_move(struct row_ref *from, struct row_ref *to, int64_t bytes)
+{
+    uint64_t released = from->released;
+    hold(from, -bytes, false);
+    from->released = released;
+    live_bytes_change(to, bytes);
+    renew_peak(process_writer()->gauges[cct_kinds[to->kind].layout.gauge]);
+    if (has_device_gauge(to))
+        renew_peak(device_gauge(to).records);
 }

@@ -10,4 +10,7 @@ void live_bytes_change(struct row_ref *owner, int64_t change);
 /* Likewise for memory that was allocated during a pause, and so counts as no reallocation. */
 void live_bytes_adopt(struct row_ref *owner, int64_t bytes);
 
+/* Likewise for an allocation that has just been made, and belongs in another row. */
+void live_bytes_move(struct row_ref *from, struct row_ref *to, int64_t bytes);
+
 #endif

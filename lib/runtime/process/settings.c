@@ -26,6 +26,14 @@ static bool read_flag(const char *variable)
     return environment_flag(variable);
 }
 
+static bool is_left_on(const char *variable)
+{
+    bool is_on = true;
+    if (environment_value(variable) && !parse_flag(environment_value(variable), &is_on))
+        warn_of_value(variable, "on or off", "on");
+    return is_on;
+}
+
 static bool read_directory(char path[PATH_MAX], const char *given)
 {
     bool fits = !given || directory_path(path, given, NULL, NULL);
@@ -80,10 +88,8 @@ static void read_settings(void)
     if (!unwinder_named(environment_value(ENV_UNWINDER), &current.fast_unwinder))
         warn_of_value(ENV_UNWINDER, UNWINDERS, "fast");
     current.fast_unwinder &= HAVE_FAST_UNWINDER;
-    current.python = true;
-    if (environment_value(ENV_PYTHON) &&
-        !parse_flag(environment_value(ENV_PYTHON), &current.python))
-        warn_of_value(ENV_PYTHON, "on or off", "on");
+    current.python = is_left_on(ENV_PYTHON);
+    current.kokkos = is_left_on(ENV_KOKKOS);
 }
 
 const struct settings *settings(void)

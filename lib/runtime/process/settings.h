@@ -34,6 +34,7 @@ struct settings {
     bool unified_memory;
     bool fast_unwinder;
     bool python;
+    bool kokkos;
     uint64_t timeline_limit;
     struct papi_setting papi;
 };

@@ -65,7 +65,7 @@ static void note_arrival(struct quota *quota, uint32_t eighths, const char *name
 static uint32_t counters_of(const struct quota *quota, uint32_t eighths, const char *name)
 {
     size_t count = quota->kept.names.count;
-    if (eighths < CROWDED_EIGHTHS && count < whole_names(quota))
+    if (eighths < CROWDED_EIGHTHS && count < whole_names(quota) && quota != &quotas[NAME_OF_LABEL])
         return 0;
     bool is_short = count >= max_names(quota) / 2 || eighths >= CRAMMED_EIGHTHS ||
                     (eighths >= CROWDED_EIGHTHS &&

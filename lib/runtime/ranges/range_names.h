@@ -1,4 +1,4 @@
-/* Bounds the names that NVTX brings, so that a loop which makes ever new ones leaves room. */
+/* Bounds the names that a program brings, so that a loop which makes ever new ones leaves room. */
 #ifndef RUNTIME_RANGES_RANGE_NAMES_H
 #define RUNTIME_RANGES_RANGE_NAMES_H
 
@@ -21,6 +21,8 @@ enum name_use {
     NAME_OF_MARK,
     NAME_IN_TIMELINE,
     NAME_OF_HANDLE,
+    /* That of a kernel or of data. Its counters are replaced from the start. */
+    NAME_OF_LABEL,
     NAME_USES,
 };
 

@@ -18,7 +18,7 @@ enum {
 /* It passes to a new thread when its own exits, with its early tallies. */
 struct thread_ranges {
     struct thread_ranges *next_free;
-    uint64_t depths[MAX_RANGE_DOMAINS];
+    uint64_t depths[ALL_RANGE_DOMAINS];
     struct range_timer pushed;
 };
 
@@ -214,7 +214,7 @@ static void count_too_many(uint32_t count)
     if (count == 0)
         return;
     count_errors(count);
-    WARN_ONCE("more than %d NVTX ranges are open, and one that is open many times is shown once; "
+    WARN_ONCE("more than %d ranges are open, and one that is open many times is shown once; "
               "is a pop or an end missing?",
               MAX_OPEN_RANGES);
 }
@@ -222,7 +222,7 @@ static void count_too_many(uint32_t count)
 static void count_unmatched(void)
 {
     ranges_count_error();
-    WARN_ONCE("an NVTX pop or end matches no open range, and is ignored");
+    WARN_ONCE("a pop or an end matches no open range, and is ignored");
 }
 
 static struct thread_ranges *own_ranges(void)

@@ -9,7 +9,11 @@
 #include "lib/runtime/thread/thread.h"
 
 enum {
-    MAX_RANGE_DOMAINS = 1024
+    MAX_RANGE_DOMAINS = 1024,
+    /* After NVTX's come a programming model's regions and loops, which have stacks of their own. */
+    REGION_DOMAIN = MAX_RANGE_DOMAINS,
+    LOOP_DOMAIN,
+    ALL_RANGE_DOMAINS,
 };
 
 /* Never freed. The default domain has the index 0 and an empty name. */

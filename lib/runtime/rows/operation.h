@@ -26,7 +26,8 @@ struct operation {
     enum cct_kind kind;
     /* The call that the source saw. Known by its address, so it must never change or move. */
     const char *api;
-    /* A kernel's name as the driver gives it, a driver event's placeholder, or NULL. Copied. */
+    /* A kernel's name as the driver gives it, a label, a driver event's placeholder, or NULL.
+     * Copied. */
     const char *name;
     struct row_attributes attributes;
     /* The name of what a failed call returned, or NULL. It is a constant, as `api` is. */
@@ -37,7 +38,7 @@ struct operation {
 struct row_ref {
     struct cct_row *stored;
     const char *api;
-    /* As the driver names it, or "". */
+    /* The operation's name, or "". */
     const char *kernel;
     const char *error;
     cct_handle context;

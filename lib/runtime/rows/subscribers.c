@@ -94,7 +94,7 @@ void subscribers_notify(const struct row_ref *row, const struct counted *counted
                                           .handle = row->context,
                                           .kind = public_kind(row->kind),
                                           .api = row->api,
-                                          .kernel = row->kernel,
+                                          .kernel = row->kind == CCT_KERNEL ? row->kernel : "",
                                           .count = counted->count,
                                           .bytes = counted->bytes,
                                           .source = (const void *)operands->source,

@@ -19,8 +19,9 @@ static _Thread_local bool is_adding __attribute__((tls_model("initial-exec")));
 static struct node_work work_of(const struct call_details *details)
 {
     const struct row_attributes *attributes = &details->attributes;
-    return (struct node_work){details->kind, attributes->traits & CCT_PAGEABLE, attributes->source,
-                              attributes->target, details->bytes};
+    return (struct node_work){details->kind,      attributes->traits & CCT_PAGEABLE,
+                              attributes->source, attributes->target,
+                              details->bytes,     NULL};
 }
 
 static struct node_work copy_work(const CUDA_MEMCPY3D *copy)
@@ -225,6 +226,7 @@ static struct open_call *find_maker(struct node_maker *maker)
     bool is_whole = details->kind == CCT_KERNEL || !(details->expands || details->is_batch);
     *maker = (struct node_maker){.work = is_whole ? work_of(details) : unknown_work,
                                  .serial = cct_hash_word((uintptr_t)open, open->record.start_ns)};
+    maker->work.label = call_label(&open->record);
     if (is_adding)
         maker->work = added;
     if (open->record.context && open->record.context != PAUSED_CONTEXT)

@@ -316,8 +316,10 @@ static bool explain(uint64_t id, struct device_work *record)
     if (node.is_moved && !fits(&node, record))
         node = (struct node){.work.kind = CCT_GRAPH_NODE};
     record->attributes.graph_node = node.origin;
-    if (node.work.kind == CCT_KERNEL)
+    if (node.work.kind == CCT_KERNEL) {
+        record->kernel = node.work.label ? node.work.label : record->kernel;
         return false;
+    }
     uint64_t first_bytes = node.work.bytes;
     struct revision revision = {.work = node.work};
     revision_find(node.operation, record->id, &revision);
@@ -328,7 +330,7 @@ static bool explain(uint64_t id, struct device_work *record)
         record->kind = kind_by_name(record->kernel);
     if (!is_known && record->kind == CCT_KERNEL)
         return false;
-    record->kernel = NULL;
+    record->kernel = node.work.label;
     record->attributes.source = node.work.source;
     record->attributes.target = node.work.target;
     /* A new size from the driver is surer than our pairing of the nodes. The first may be stale. */

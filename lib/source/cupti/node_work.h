@@ -12,6 +12,8 @@ struct node_work {
     uint64_t source;
     uint64_t target;
     uint64_t bytes;
+    /* What it was labelled when it was captured, or NULL. */
+    const char *label;
 };
 
 #endif

@@ -185,7 +185,7 @@ class Bounds(unittest.TestCase):
 
     def test_extra_pops_and_ends(self):
         profile = run("extra")
-        self.assertRegex(profile.result.stderr, "^gpucct: an NVTX pop or end matches no open range[^\n]*\n$")
+        self.assertRegex(profile.result.stderr, "^gpucct: a pop or an end matches no open range[^\n]*\n$")
         self.assertEqual((by_ranges(profile), profile.losses()), ({"[after]": 1}, {"range_errors": 4}))
 
     @plain_only("it is slow, and others run the same code")

@@ -8,7 +8,7 @@ from harness import fresh, gpucct, main, need_part, record, with_operation
 from instrumentation import plain_only
 from standin import CUDA_FLAGS
 
-LEAK = "more than 1024 NVTX ranges are open"
+LEAK = "more than 1024 ranges are open"
 LOSS = "too many different names or different nestings"
 LATER = {"[validate][io:save]": 1, **{f"[validate][layer {i}]": 1 for i in range(1, 13)}}
 # The arguments of a name's format.

@@ -40,9 +40,12 @@ static bool is_shown(const struct report *report, uint32_t shown, uint32_t count
 }
 
 static void print_row(const struct report *report, const char *first, const char *second,
-                      uint32_t node)
+                      const char *label, uint32_t node)
 {
-    print_path(report, node, (size_t)printf(ROW, first, second));
+    size_t indent = (size_t)printf(ROW, first, second);
+    if (label[0])
+        printf("\"%s\"\n" ROW, label, "", "");
+    print_path(report, node, indent);
 }
 
 /* `amount` is empty if all was in these ranges. */
@@ -142,7 +145,7 @@ static bool print_ranking(const struct report *report, const struct memory *memo
         const struct allocation_path *allocation = &allocations[order[i]];
         print_row(report, size_text(listed_bytes(allocation, ranking)).text,
                   human_count(ranking == BY_CHURN ? allocation->reallocs : allocation->allocs).text,
-                  allocation->node);
+                  allocation->label, allocation->node);
         printed = !allocation->next_part || print_parts(report, memory, allocation, ranking);
     }
     free(values);
@@ -223,8 +226,9 @@ static void print_transfers(const struct report *report, const struct transfers 
         const struct transfer *transfer = &transfers->at[i + 1];
         printf("  %s\n", transfer_sentence(&report->run->strings, report->tree, transfer));
         printf("    %s\n", transfer_amounts(&report->run->strings, transfer));
-        print_row(report, "", "buffer:", transfer->allocation);
-        print_row(report, "", transfer->kind == TRANSFER_MAP ? "map:" : "copy:", transfer->node);
+        print_row(report, "", "buffer:", "", transfer->allocation);
+        print_row(report, "", transfer->kind == TRANSFER_MAP ? "map:" : "copy:", "",
+                  transfer->node);
     }
 }
 
