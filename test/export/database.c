@@ -2,6 +2,7 @@
 #include <gpucct/gpucct.h>
 
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +13,9 @@
 enum {
     THREADS = 3,
     MOST_METRICS = 256,
+    /* As many as a launch has. */
+    TWIG_METRICS = 12,
+    TWIG_FRAMES = 37,
 };
 
 static const char *argument;
@@ -74,21 +78,39 @@ FRAME static void threads(void)
         pthread_join(all[i], NULL);
 }
 
-/* Makes 2^levels paths. */
-FRAME static void branch(long levels)
+FRAME static void twig(int frames)
 {
-    if (levels == 0) {
+    static int serial;
+    if (frames > 1)
+        twig(frames - 1);
+    for (char name[] = "a"; frames == 1 && name[0] < 'a' + TWIG_METRICS; name[0]++)
+        add(name, GPUCCT_SUM, ++serial);
+    KEEP_FRAME();
+}
+
+/* Makes 2^levels paths. */
+FRAME static void branch(long levels, bool has_twigs)
+{
+    if (levels > 0) {
+        branch(levels - 1, has_twigs);
+        branch(levels - 1, has_twigs);
+    } else if (has_twigs) {
+        twig(TWIG_FRAMES);
+    } else {
         add("work", GPUCCT_SUM, 1);
-        return;
     }
-    branch(levels - 1);
-    branch(levels - 1);
     KEEP_FRAME();
 }
 
 FRAME static void wide(void)
 {
-    branch(strtol(argument, NULL, 10));
+    branch(strtol(argument, NULL, 10), false);
+    KEEP_FRAME();
+}
+
+FRAME static void wide_and_long(void)
+{
+    branch(strtol(argument, NULL, 10), true);
     KEEP_FRAME();
 }
 
@@ -100,9 +122,13 @@ FRAME static void nothing(void)
 
 int main(int argc, char **argv)
 {
-    static const struct scenario scenarios[] = {{"metrics", metrics}, {"many", many},
-                                                {"threads", threads}, {"wide", wide},
-                                                {"nothing", nothing}, {0}};
+    static const struct scenario scenarios[] = {{"metrics", metrics},
+                                                {"many", many},
+                                                {"threads", threads},
+                                                {"wide", wide},
+                                                {"nothing", nothing},
+                                                {"long", wide_and_long},
+                                                {0}};
     argument = argv[argc - 1];
     if (argc > 1)
         find_scenario(scenarios, argv[1])->run();

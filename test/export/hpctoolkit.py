@@ -18,15 +18,15 @@ import warnings
 from pathlib import Path
 
 from counting import with_pid
-from harness import (CACHE, Profile, fresh, gpucct, linked, main, missing, need_part, not_empty, opencl_build,
-                     outside_data, pkg_config, record, source_file, stacks, with_operation)
-from hpctoolkit_reader import CALLED, ENTRY, FUNCTION, INLINED, INSTRUCTION, KINDS, LINE, NESTED, Database
+from harness import (CACHE, GPUCCT, Profile, execute, fresh, gpucct, linked, main, missing, need, need_part, not_empty,
+                     opencl_build, outside_data, pkg_config, record, source_file, stacks, with_operation)
+from hpctoolkit_reader import CALLED, ENTRY, FUNCTION, INLINED, KINDS, LINE, NESTED, Database
 from instrumentation import plain_only
 from standin import CUDA_FLAGS, driver_build, on_standin, record_cuda
 
 HOST_TIME = "REALTIME (sec)"
 NO_TIME = sys.float_info.min
-COPIES = 80
+COPIES = 40
 SCOPES = ["point", "function", "lex_aware", "execution"]
 NATIVE = {"device_ns": "GPUOP (sec)", "kernel_ns": "GKER (sec)", "launches": "GKER:COUNT",
           "copy_ns": "GXCOPY (sec)", "copies": "GXCOPY:COUNT", "migration_ns": "GICOPY (sec)",
@@ -142,6 +142,10 @@ def calls(context):
         path += [] if context.type == LINE else [context]
         context = context.parent
     return path[::-1]
+
+
+def callees(context):
+    return [line.children[0] for line in context.children]
 
 
 def named(database, name):
@@ -281,7 +285,15 @@ class Rules(unittest.TestCase):
     @for_each_sample
     def test_each_kind_of_context_has_only_its_own_flag(self, database):
         self.assertLessEqual({(x.type, x.flags, x.relation == NESTED) for x in database.contexts.values()},
-                             {(ENTRY, 0, False), (FUNCTION, 1, False), (LINE, 2, True), (INSTRUCTION, 4, False)})
+                             {(ENTRY, 0, False), (FUNCTION, 1, False), (LINE, 2, True)})
+
+    @for_each_sample
+    def test_each_call_below_the_top_has_a_line_to_itself(self, database):
+        """hpcviewer merges callers by their lines, and leaves a row for a line that calls share."""
+        for context in database.contexts.values():
+            if context.type != ENTRY:
+                kinds = [x.type for x in context.children]
+                self.assertEqual(kinds, [FUNCTION] if context.type == LINE else [LINE] * len(kinds))
 
     @for_each_sample
     def test_lines_fit_16_bits(self, database):
@@ -382,7 +394,7 @@ class Contents(unittest.TestCase):
         for placeholder in not_empty(named(database, "<gpu kernel>")):
             self.assertEqual((placeholder.relation, placeholder.function[1:4]), (CALLED, (0, 0, 0)))
             self.assertEqual(database.value("GKER:COUNT", placeholder.id),
-                             sum(database.value("GKER:COUNT", x.id, "point") for x in placeholder.children))
+                             sum(database.value("GKER:COUNT", x.id, "point") for x in callees(placeholder)))
 
     def test_work_without_host_time_gets_the_least_and_totals_do_not_feel_it(self):
         database = cuda()
@@ -403,13 +415,24 @@ class Contents(unittest.TestCase):
             self.assertEqual((caller.function.source, caller.function.line), (place.source, place.line))
             self.assertEqual(Path(caller.function.module).name, "names")
 
-    def test_a_frame_without_a_symbol_is_an_instruction(self):
+    def test_a_frame_without_a_symbol_is_a_function_named_by_module_and_offset(self):
         database = stripped()
         path = calls(named(database, "<gpu sync>")[0])
-        self.assertIn(INSTRUCTION, [x.type for x in path])
-        self.assertTrue(all(Path(x.module).is_file() for x in path if x.type == INSTRUCTION))
-        self.assertEqual([";".join(x.name or f"{Path(x.module).name}+{x.offset:#x}" for x in path)],
-                         list(database.profile.folded("syncs")))
+        for frame in not_empty([x for x in path if x.function.offset]):
+            self.assertTrue(Path(frame.function.module).is_file())
+            self.assertEqual(frame.name, f"stripped+{frame.function.offset:#x}")
+        self.assertEqual([";".join(x.name for x in path)], list(database.profile.folded("syncs")))
+
+    def test_calls_of_unknown_place_have_one_line_of_no_file(self):
+        places = {(x.parent.source, x.parent.line) for x in not_empty(named(cuda(), "<gpu kernel>"))}
+        self.assertEqual(places, {(("<unknown file>", False), 0)})
+
+    def test_two_calls_on_one_line_have_a_record_of_it_each(self):
+        database = export(compiled("void a(void) { operation(); } void b(void) { operation(); }\n"
+                                   "int main(void) { a(); b(); b(); }", "-g"))
+        lines = named(database, "main")[0].children
+        self.assertEqual([(x.line, x.children[0].name, database.value("GSYNC:COUNT", x.id)) for x in lines],
+                         [(3, "a", 1), (3, "b", 2)])
 
     def test_a_deep_path_loses_its_middle_and_keeps_its_values(self):
         database = deep()
@@ -426,7 +449,7 @@ class Contents(unittest.TestCase):
         self.assertIn("generated.c has calls past line 65535", database.warnings)
 
     def test_any_name_survives_in_ascii(self):
-        kernels = [x.name for x in named(odd_names(), "<gpu kernel>")[0].children]
+        kernels = [x.name for x in callees(named(odd_names(), "<gpu kernel>")[0])]
         self.assertEqual([x[:20] for x in kernels], ["a\"b'\\\\x01\\xff", r"gr\xc3\xb6\xc3\x9fe",
                                                      "x<int, int, int, int", "Aa", "BB"])
         self.assertGreater(len(kernels[2]), 2**19 - 5)
@@ -464,6 +487,17 @@ class Contents(unittest.TestCase):
         self.assertEqual((database.value("GKER:COUNT"), database.lines), (122, None))
         self.assertNotIn("GKER (sec)", database.metrics)
 
+    @plain_only("it measures memory")
+    def test_162000_nodes_take_under_100_mb_of_memory_and_of_disk(self):
+        need("time")
+        output = fresh()
+        result = execute("time", "-f", "%M", GPUCCT, "export", own("long", 12).directory, "--format", "hpctoolkit",
+                         "-o", output)
+        data = (output / "cct.db").read_bytes()
+        self.assertGreater(struct.unpack_from("<QI", data, struct.unpack_from("<Q", data, 24)[0])[1], 2 * 162000)
+        self.assertLess(int(result.stderr) * 1024, 10**8)
+        self.assertLess(sum(x.stat().st_size for x in output.glob("*.db")), 10**8)
+
     @plain_only("it takes too long")
     def test_cct_db_is_whole_when_it_takes_several_windows(self):
         [first] = own("wide", 11).directory.glob("*.gpucct")
@@ -474,7 +508,7 @@ class Contents(unittest.TestCase):
         data = (output / "cct.db").read_bytes()
         at, count = struct.unpack_from("<QI", data, struct.unpack_from("<Q", data, 24)[0])
         blocks = list(struct.iter_unpack("<QQH6xQ", data[at:at + 32 * count]))
-        self.assertGreater(sum(x[0] for x in blocks), 2**21)
+        self.assertGreater(sum(x[0] for x in blocks), 2**20)
         alone = export(Profile(first))
         for context, (size, start, _, _) in enumerate(blocks):
             self.assertEqual(data[start:start + 12 * size], b"".join(

@@ -8,8 +8,8 @@
 enum {
     CONTEXTS_SECTION,
     CONTEXT_SIZE = 32,
-    /* 32 MB of them. A window grows to hold its first context. */
-    WINDOW_VALUES = 1 << 21,
+    /* 16 MB of them. A window grows to hold its first context. */
+    WINDOW_VALUES = 1 << 20,
 };
 
 struct value {
@@ -103,6 +103,15 @@ static int compare_values(const void *left, const void *right)
     return a->id != b->id ? COMPARE(a->id, b->id) : COMPARE(a->profile, b->profile);
 }
 
+static bool are_same(const struct value *a, const struct value *b, uint64_t count)
+{
+    for (uint64_t i = 0; i < count; i++) {
+        if (a[i].bits != b[i].bits || compare_values(&a[i], &b[i]) != 0)
+            return false;
+    }
+    return true;
+}
+
 static struct block put_block(struct db_file *file, struct value *values, uint64_t count)
 {
     qsort(values, count, sizeof *values, compare_values);
@@ -123,6 +132,24 @@ static struct block put_block(struct db_file *file, struct value *values, uint64
     return block;
 }
 
+/* Most contexts have one child, which comes just before them, and share its block. */
+static void put_blocks(struct transposer *transposer, uint32_t first, uint32_t end)
+{
+    const uint64_t *counts = transposer->database->value_counts;
+    struct value *values = transposer->window;
+    for (uint32_t context = first; context < end;) {
+        uint64_t count = counts[context];
+        uint32_t sharers = 1;
+        while (context + sharers < end && counts[context + sharers] == count &&
+               are_same(values, values + sharers * count, count))
+            sharers++;
+        struct block block = put_block(&transposer->file, values, count);
+        values += sharers * count;
+        while (sharers-- > 0)
+            transposer->blocks[context++] = block;
+    }
+}
+
 /* Writes the contexts from `*first` that fit, and moves it past them. */
 static bool put_window(struct transposer *transposer, uint32_t *first)
 {
@@ -139,10 +166,9 @@ static bool put_window(struct transposer *transposer, uint32_t *first)
     bool read = transposer->window != NULL;
     for (uint32_t profile = 1; read && profile < database->profiles.count; profile++)
         read = read_profile(transposer, profile, end);
-    for (struct value *values = transposer->window; read && *first < end; ++*first) {
-        transposer->blocks[*first] = put_block(&transposer->file, values, counts[*first]);
-        values += counts[*first];
-    }
+    if (read)
+        put_blocks(transposer, *first, end);
+    *first = end;
     free(transposer->window);
     return read;
 }

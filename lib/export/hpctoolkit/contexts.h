@@ -10,13 +10,18 @@ enum {
     ENTRY_CONTEXT = 1,
 };
 
-/* A context's index is its id, and parents come before their children. */
+/* The file of the line of a call whose place is not known. */
+extern const char unknown_file[];
+
+/*
+ * A context's index is its id. Below the entry, each comes right after its last child, so that its
+ * values are complete when those before it have been written.
+ */
 struct context {
     /* A call, or else a line of its parent. Its `parent` is a context. */
     struct node node;
-    /* For a call: its index among the functions, or the modules if it has only an address. */
+    /* For a call: its index among the functions. */
     uint32_t function;
-    uint32_t module;
     /* For a line: its index among the files. */
     uint32_t file;
 };

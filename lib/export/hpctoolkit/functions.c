@@ -3,6 +3,9 @@
 
 #include "lib/export/hpctoolkit/db_file.h"
 
+#include <inttypes.h>
+#include <string.h>
+
 /* What was found for a node's texts, so that each is escaped and looked up once. */
 struct lookup {
     const char *name;
@@ -23,7 +26,9 @@ static uint32_t find_file(struct finder *finder, const char *file)
     uint32_t known = table_add(&finder->files.table, &(struct lookup){.name = file});
     struct lookup *lookup = &finder->files.at[known];
     if (!lookup->index) {
-        struct source_file source = source_locate(&finder->run->strings, file);
+        struct source_file source = file == unknown_file
+                                        ? (struct source_file){.path = unknown_file}
+                                        : source_locate(&finder->run->strings, file);
         lookup->index = table_add(&finder->functions->files.table, &source);
     }
     return lookup->index;
@@ -41,6 +46,24 @@ static uint32_t find_module(struct finder *finder, const struct node *node)
                      &(struct run_text){db_ascii(&run->strings, path)});
 }
 
+/*
+ * hpcviewer never merges callers that are instructions, so a frame without a name is a function
+ * too. Its module loses its suffix, at whose dot Hatchet would cut the offset off.
+ */
+static struct function make_function(struct finder *finder, const struct node *node, uint32_t file)
+{
+    struct string_pool *strings = &finder->run->strings;
+    struct function function = {.module = find_module(finder, node), .file = file};
+    const char *name = node->name;
+    if (node->kind == NODE_ADDRESS && node->module) {
+        function.offset = cct_frame_offset(node->frame);
+        name = pool_format(strings, "%.*s+0x%" PRIx64, (int)strcspn(node->module, "."),
+                           node->module, function.offset);
+    }
+    function.name = db_ascii(strings, name);
+    return function;
+}
+
 /* With no file, it is a namesake that has one, if that has been seen. */
 static uint32_t find_function(struct finder *finder, const struct node *node, uint32_t file)
 {
@@ -48,8 +71,7 @@ static uint32_t find_function(struct finder *finder, const struct node *node, ui
     uint32_t known = table_find(&finder->names.table, &lookup);
     if (known)
         return finder->names.at[known].index;
-    struct function function = {db_ascii(&finder->run->strings, node->name),
-                                find_module(finder, node), file, 0};
+    struct function function = make_function(finder, node, file);
     lookup.index = table_add(&finder->functions->list.table, &function);
     table_add(&finder->names.table, &lookup);
     lookup.file = 0;
@@ -60,21 +82,13 @@ static uint32_t find_function(struct finder *finder, const struct node *node, ui
 static void place_line(struct finder *finder, struct context *line, struct context *caller)
 {
     line->file = find_file(finder, line->node.file);
-    if (!caller->node.name || caller->node.kind == NODE_ADDRESS)
+    if (!caller->node.name || line->node.file == unknown_file)
         return;
     if (!caller->function)
         caller->function = find_function(finder, &caller->node, line->file);
     struct function *function = &finder->functions->list.at[caller->function];
     if (function->file == line->file && (!function->line || line->node.line < function->line))
         function->line = context_line(line);
-}
-
-static void place_call(struct finder *finder, struct context *call)
-{
-    if (call->node.kind == NODE_ADDRESS)
-        call->module = find_module(finder, &call->node);
-    if (!call->module && !call->function)
-        call->function = find_function(finder, &call->node, 0);
 }
 
 static uint32_t java_hash(const char *text)
@@ -119,8 +133,8 @@ bool functions_build(struct functions *functions, struct contexts *contexts, str
             place_line(&finder, &all[i], &all[all[i].node.parent]);
     }
     for (uint32_t i = ENTRY_CONTEXT + 1; built && i < contexts->list.count; i++) {
-        if (!context_is_line(&all[i]))
-            place_call(&finder, &all[i]);
+        if (!context_is_line(&all[i]) && !all[i].function)
+            all[i].function = find_function(&finder, &all[i].node, 0);
     }
     built = built && keep_apart(functions) && !functions->list.table.failed &&
             !functions->modules.table.failed && !functions->files.table.failed &&

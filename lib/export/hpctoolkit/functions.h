@@ -12,6 +12,8 @@ struct function {
     uint32_t file;
     /* The first that makes a call, since where the function starts is not known. */
     uint32_t line;
+    /* In the module, if the function stands for a frame that has no name. */
+    uint64_t offset;
 };
 
 struct functions {

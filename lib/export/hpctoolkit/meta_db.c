@@ -44,7 +44,6 @@ enum {
 enum context_flag {
     HAS_FUNCTION = 1,
     HAS_LINE = 2,
-    HAS_ADDRESS = 4,
 };
 
 enum relation {
@@ -56,7 +55,6 @@ enum relation {
 enum lexical_type {
     TYPE_FUNCTION = 0,
     TYPE_LINE = 2,
-    TYPE_INSTRUCTION = 3,
 };
 
 /* A context's children are records back to back. */
@@ -237,7 +235,7 @@ static void put_functions(struct db_file *file, const struct functions *function
         const struct function *function = &functions->list.at[i];
         point_at_text(file, &next_text, function->name);
         point_at_record(file, MODULES, function->module);
-        db_put(file, 0, 8);
+        db_put(file, function->offset, 8);
         point_at_record(file, FILES, function->file);
         db_put(file, function->line, 8);
     }
@@ -273,14 +271,10 @@ static void put_context(struct db_file *file, const struct context *context)
     if (context->function) {
         put_kind(file, context, HAS_FUNCTION, TYPE_FUNCTION);
         point_at_record(file, FUNCTIONS, context->function);
-    } else if (context_is_line(context)) {
+    } else {
         put_kind(file, context, HAS_LINE, TYPE_LINE);
         point_at_record(file, FILES, context->file);
         db_put(file, context_line(context), 8);
-    } else {
-        put_kind(file, context, HAS_ADDRESS, TYPE_INSTRUCTION);
-        point_at_record(file, MODULES, context->module);
-        db_put(file, cct_frame_offset(context->node.frame), 8);
     }
 }
 

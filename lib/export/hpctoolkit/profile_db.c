@@ -67,7 +67,6 @@ static bool write_thread(struct profile_writer *writer, struct profile profile, 
     struct profile_values values;
     bool written = profile_values_init(&values, &database->contexts, &database->columns);
     if (written) {
-        profile_values_touch(&values, ENTRY_CONTEXT);
         for (; *next < writer->samples.count && samples[*next].thread == thread; ++*next) {
             add_sample(&values, &samples[*next]);
             add_sample(&writer->summary, &samples[*next]);
@@ -103,12 +102,29 @@ static bool write_process(const struct process_view *view, void *data, struct cc
                    : cct_fail(error, "out of memory");
 }
 
+/* The profile that has all values, and every context; or NULL. */
+static const struct profile *only_thread(const struct database *database)
+{
+    const struct profile *first = &database->profiles.at[database->profiles.count > 1];
+    for (uint32_t i = 2; i < database->profiles.count; i++) {
+        if (database->profiles.at[i].kind == ID_THREAD)
+            return NULL;
+    }
+    return first->place.contexts == database->contexts.list.count ? first : NULL;
+}
+
 static bool write_summary(struct profile_writer *writer)
 {
     struct database *database = writer->database;
+    /* Values and statistics have the same ids, so one thread's bytes are the summary's too. */
+    const struct profile *thread = only_thread(database);
+    if (thread) {
+        database->profiles.at[0].place = thread->place;
+        return true;
+    }
     /* A process that is still running may have lost a value since the tree was made. */
-    for (uint32_t i = ENTRY_CONTEXT; i < database->contexts.list.count; i++)
-        profile_values_touch(&writer->summary, i);
+    for (uint32_t leaf = 1; leaf < database->run->leaves.count; leaf++)
+        profile_values_touch(&writer->summary, database->contexts.of_leaf[leaf]);
     return profile_values_write(&writer->summary, &writer->file, &database->profiles.at[0].place,
                                 NULL) ||
            cct_fail(database->error, "out of memory");

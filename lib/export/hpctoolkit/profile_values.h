@@ -1,4 +1,5 @@
-/* One profile's values: added up where they were measured, then spread to the callers. */
+/* One profile's values: kept where they were measured, and spread to the callers as they are
+ * written. */
 #ifndef EXPORT_HPCTOOLKIT_PROFILE_VALUES_H
 #define EXPORT_HPCTOOLKIT_PROFILE_VALUES_H
 
@@ -12,13 +13,11 @@ enum {
     PROFILE_INDEX_SIZE = 12,
 };
 
+/* What was measured at a context itself. */
 struct cell {
     uint32_t context;
     uint32_t column;
-    /* The cell of the same column in the parent context, which comes earlier. */
-    uint32_t above;
-    int64_t own;
-    int64_t inclusive;
+    int64_t value;
 };
 
 struct profile_values {
@@ -40,7 +39,7 @@ bool profile_values_init(struct profile_values *values, const struct contexts *c
                          const struct db_columns *columns);
 void profile_values_free(struct profile_values *values);
 
-/* Gives a context and its callers a host time, however small. */
+/* Gives a context and its callers a host time, however small. The entry always has one. */
 void profile_values_touch(struct profile_values *values, uint32_t context);
 void profile_values_add(struct profile_values *values, uint32_t context, uint32_t column,
                         int64_t value);

@@ -68,7 +68,7 @@ bool source_copy(const struct run *run, struct source_file *source, const char *
                  struct cct_error *error)
 {
     off_t size = 0;
-    int in = open_source(run, source->original, &size);
+    int in = source->original ? open_source(run, source->original, &size) : -1;
     if (in < 0)
         return true;
     FILE *out = create_with_parents(directory, source->path);

@@ -6,8 +6,9 @@
 #include "lib/analysis/run/run.h"
 
 struct source_file {
-    /* In ASCII, from the database's directory, and always below src/. */
+    /* In ASCII, from the database's directory, and below src/ if there is an original. */
     const char *path;
+    /* NULL for what stands for no file. */
     const char *original;
     bool copied;
 };
