@@ -2,6 +2,7 @@
 #include "lib/symbolizer/clients.h"
 
 #include "lib/analysis/merge/merge.h"
+#include "lib/symbolizer/generated_names.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -36,13 +37,17 @@ static bool is_same_file(int a, int b)
            first.st_ino == second.st_ino;
 }
 
+static bool is_same_process(const struct symbolizer_request *a, const struct symbolizer_request *b)
+{
+    return a->pid == b->pid && a->start_ns == b->start_ns;
+}
+
 /* A process whose file was removed ends with another, which is then read from its start. */
 void clients_add(struct symbolizer_message *message)
 {
     bool is_read = false;
     for (struct client *known = clients; known; known = known->next) {
-        if (known->process.pid != message->request.pid ||
-            known->process.start_ns != message->request.start_ns)
+        if (!is_same_process(&known->process, &message->request))
             continue;
         known->has_ended = true;
         is_read |= is_same_file(known->fd, message->fds[REQUEST_PROFILE_FD]);
@@ -86,6 +91,23 @@ void clients_read(struct run *run)
     }
 }
 
+bool clients_name_generated_code(void)
+{
+    bool has_changed = false;
+    for (struct client *client = clients; client; client = client->next)
+        has_changed |=
+            client->merge.run && generated_names_update(&client->merge, client->has_ended);
+    return has_changed;
+}
+
+static bool is_followed(const struct symbolizer_request *process)
+{
+    const struct client *client = clients;
+    while (client && !is_same_process(&client->process, process))
+        client = client->next;
+    return client != NULL;
+}
+
 void clients_drop_ended(void)
 {
     struct client **list = &clients;
@@ -95,6 +117,8 @@ void clients_drop_ended(void)
             continue;
         }
         *list = client->next;
+        if (!is_followed(&client->process))
+            generated_names_drop(&client->process);
         merge_end(&client->merge);
         cct_profile_free(&client->profile);
         close(client->fd);

@@ -11,6 +11,9 @@ void clients_add(struct symbolizer_message *message);
 /* Adds the new contexts and leaves to the run. One that has ended is read for the last time. */
 void clients_read(struct run *run);
 
+/* Gives their generated code the names that their perf maps have now. True if any has changed. */
+bool clients_name_generated_code(void);
+
 void clients_drop_ended(void);
 bool clients_remain(void);
 

@@ -7,6 +7,7 @@
 #include "lib/analysis/symbols/stored_names.h"
 #include "lib/analysis/tree/call_paths.h"
 #include "lib/symbolizer/clients.h"
+#include "lib/symbolizer/generated_names.h"
 #include "lib/symbolizer/held_files.h"
 #include "lib/symbolizer/names_file.h"
 #include "lib/symbolizer/request_queue.h"
@@ -70,7 +71,8 @@ static bool handle_requests(struct queued_request *requests)
     for (struct queued_request *queued = requests; queued; queued = queued->next) {
         uint32_t kind = queued->message.request.kind;
         if (kind == REQUEST_HOLD) {
-            held_files_add(&queued->message);
+            if (!generated_names_hold(&queued->message))
+                held_files_add(&queued->message);
         } else if (kind != REQUEST_CATCH_UP) {
             names_file_place(&file, &queued->message);
             clients_add(&queued->message);
@@ -139,8 +141,9 @@ static void work_one_round(void)
     struct queued_request *modules = request_queue_take(true);
     handle_requests(modules);
     requests_close(modules, 0);
-    bool has_news =
-        may_have_moved || named_contexts < run.contexts.count || named_leaves < run.leaves.count;
+    file.is_outdated |= clients_name_generated_code();
+    bool has_news = may_have_moved || file.is_outdated || named_contexts < run.contexts.count ||
+                    named_leaves < run.leaves.count;
     int error = clients_remain() && (has_news || is_awaited) ? keep_names(is_awaited) : 0;
     /* Before the answer: NFS cannot remove a directory while one of its files is open. */
     clients_drop_ended();

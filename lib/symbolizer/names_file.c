@@ -74,10 +74,11 @@ int names_file_update(struct names_file *file)
     filled = filled && symbol_writer_fill(&writer, file->run, &profile);
     int error = filled ? 0 : ENOMEM;
     uint64_t records = filled ? (uint64_t)writer.symbols.count - 1 + writer.calls.count - 1 : 0;
-    if (records > file->records)
+    if (filled && (records > file->records || file->is_outdated)) {
         error = replace(file, &profile);
-    if (records > file->records && !error)
-        file->records = records;
+        file->records = error ? 0 : records;
+        file->is_outdated = false;
+    }
     symbol_writer_free(&writer);
     return error;
 }

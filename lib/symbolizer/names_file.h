@@ -16,6 +16,8 @@ struct names_file {
     char name[NAME_MAX + 1];
     /* How many symbols and calls of its own it had when it was last written. */
     uint64_t records;
+    /* A name has changed since, which does not show in that number. */
+    bool is_outdated;
     /* The others' files were removed, so it has their names too. */
     bool has_all;
 };

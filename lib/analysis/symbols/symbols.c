@@ -2,6 +2,7 @@
 #include "lib/analysis/symbols/symbols.h"
 
 #include "cct/base/hash.h"
+#include "lib/analysis/symbols/generated_frames.h"
 #include "lib/analysis/symbols/stored_names.h"
 
 #include <inttypes.h>
@@ -135,6 +136,8 @@ struct resolved_frame symbols_resolve(struct symbols *symbols, cct_frame frame)
 {
     struct run *run = symbols->run;
     uint32_t known = table_find(&run->known.frames.table, &frame);
+    if (!known && is_generated_frame(run, frame))
+        return generated_frame_resolve(run, frame);
     const struct module_file *file = known ? NULL : symbols_file(symbols, frame);
     if (file && file->problem)
         known = find_without_file(run, frame, file->problem);

@@ -3,6 +3,7 @@
 
 #include "cct/base/words.h"
 #include "cct/format/python_files.h"
+#include "lib/analysis/symbols/generated_frames.h"
 #include "lib/analysis/tree/frameworks.h"
 
 #include <stdlib.h>
@@ -132,7 +133,7 @@ bool is_library_frame(const struct libraries *libraries, const struct node *node
                (location->origin != CODE_GENERATED || is_called_by_library);
     if (is_python_layer(node->name))
         return true;
-    if (cct_frame_has_module(node->frame))
+    if (cct_frame_has_module(node->frame) && !is_generated_frame(libraries->run, node->frame))
         return libraries->modules[cct_frame_module(node->frame)];
     /* An address in a JIT's code, or a function that ended in a jump and left no frame. */
     return node->kind == NODE_ADDRESS || is_called_by_library;

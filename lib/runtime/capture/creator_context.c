@@ -25,12 +25,6 @@ static cct_handle agree_on_context(const struct creator *creator, cct_handle off
     return context;
 }
 
-static cct_frame frame_at(struct sites *sites, uintptr_t address)
-{
-    struct site site;
-    return sites_describe(sites, address, true, &site) ? site.frame : 0;
-}
-
 /* A frame whose library has gone, or for which there is no room, becomes a gap. */
 static cct_frame stored_frame(struct sites *sites, cct_frame frame)
 {
@@ -39,8 +33,8 @@ static cct_frame stored_frame(struct sites *sites, cct_frame frame)
         stored = frame;
     else if (cct_frame_kind(frame) == CCT_FRAME_PYTHON)
         stored = locations_store(sites->writer, frame);
-    else if (sites_is_still_loaded(frame))
-        stored = frame_at(sites, cct_frame_offset(frame));
+    else
+        stored = sites_store(sites, frame);
     return stored ? stored : cct_make_frame(CCT_MARKER_PARTIAL, 0);
 }
 
@@ -72,7 +66,7 @@ struct path_head creator_path_head(const struct path_store *store, cct_frame han
     if (!creator)
         return (struct path_head){store->root,
                                   is_in_profile(store->tree->writer, handover) ? handover : 0, 0};
-    cct_frame body = creator->body ? frame_at(store->sites, creator->body) : 0;
+    cct_frame body = creator->body ? sites_frame_at(store->sites, creator->body) : 0;
     unsigned kind = creator->kind | (body ? CCT_BODY_FOLLOWS : 0U);
     return (struct path_head){store->root, cct_make_handover(kind, creator_context(store, creator)),
                               body};

@@ -2,7 +2,9 @@
 #include "lib/runtime/capture/libunwind_walk.h"
 
 #include "lib/common/text/warn.h"
-#include "lib/runtime/capture/probe.h"
+#include "lib/runtime/capture/fiber_start.h"
+#include "lib/runtime/capture/frame_pointer.h"
+#include "lib/runtime/capture/frame_step.h"
 #include "lib/runtime/os/fork_gate.h"
 #include "lib/runtime/os/loader.h"
 
@@ -126,7 +128,59 @@ static bool has_unwind_table(unw_cursor_t *cursor)
     return unwind.get_proc_info(cursor, &function) == 0 && function.end_ip - function.start_ip > 1;
 }
 
-static enum walk_result walk_from(unw_cursor_t *cursor, struct stack *stack, struct sites *sites)
+#if HAVE_FAST_UNWINDER
+static struct origin frame_of(unw_cursor_t *cursor)
+{
+    return (struct origin){pc_of(cursor), register_of(cursor, UNW_REG_SP),
+                           register_of(cursor, UNW_X86_64_RBP)};
+}
+
+/* libunwind's own step along a frame pointer loses the stack pointer, so it starts anew above. */
+static int step_by_frame_pointer(unw_cursor_t *cursor, unw_context_t *registers, struct walk *walk)
+{
+    struct origin frame = frame_of(cursor);
+    if (!frame_step_to_caller(&frame, FRAME_POINTER_RULE, &walk->probe))
+        return -UNW_EBADFRAME;
+    registers->uc_mcontext.gregs[REG_RIP] = (greg_t)frame.pc;
+    registers->uc_mcontext.gregs[REG_RSP] = (greg_t)frame.sp;
+    registers->uc_mcontext.gregs[REG_RBP] = (greg_t)frame.fp;
+    return unwind.init_local(cursor, registers) == 0 ? 1 : -UNW_EBADFRAME;
+}
+#else
+static struct origin frame_of(unw_cursor_t *cursor)
+{
+    return (struct origin){.pc = pc_of(cursor), .sp = register_of(cursor, UNW_REG_SP)};
+}
+
+static int step_by_frame_pointer(unw_cursor_t *cursor, unw_context_t *registers, struct walk *walk)
+{
+    (void)cursor, (void)registers, (void)walk;
+    return -UNW_EBADFRAME;
+}
+#endif
+
+/* The last step was no guess, and has led to no further frame. */
+static enum walk_result judge_end(unw_cursor_t *cursor, const struct site *last, struct walk *walk)
+{
+    struct origin frame = frame_of(cursor);
+    bool is_whole = last->role == SITE_STARTUP ||
+                    (frame.pc == 0 && frame.sp > last->sp && is_first_frame_of_fiber(walk, &frame));
+    return is_whole ? WALK_COMPLETE : WALK_PARTIAL;
+}
+
+/* After a guess even the stack pointer may be wrong, so nothing is concluded from the stack. */
+static bool describe(struct walk *walk, unw_cursor_t *cursor, bool guessed, bool exact,
+                     struct site *site)
+{
+    struct origin frame = frame_of(cursor);
+    bool described = guessed ? sites_describe(walk->sites, frame.pc, exact, site)
+                             : frame_describe(walk, &frame, exact, site);
+    site->sp = frame.sp;
+    return described;
+}
+
+static enum walk_result walk_from(unw_cursor_t *cursor, unw_context_t *registers,
+                                  struct stack *stack, struct walk *walk)
 {
     bool guessed = false;
     bool interrupted = false;
@@ -135,17 +189,20 @@ static enum walk_result walk_from(unw_cursor_t *cursor, struct stack *stack, str
         /* Asked after the question above, this is true of the trampoline on every architecture. */
         bool trampoline = has_table && unwind.is_signal_frame(cursor) > 0;
         struct site *site = &stack->sites[stack->depth++];
-        if (!sites_describe(sites, pc_of(cursor), interrupted || trampoline, site))
+        if (!describe(walk, cursor, guessed, interrupted || trampoline, site))
             return WALK_FAILED;
-        site->sp = register_of(cursor, UNW_REG_SP);
         if (site->rule.base == FRAME_OUTERMOST)
             return guessed ? WALK_PARTIAL : WALK_COMPLETE;
-        guessed |= !has_table;
+        bool has_pointer =
+            !has_table && site->code > CODE_PLANTED && site->rule.base == FRAME_FROM_FP;
+        if (site->code == CODE_GENERATED && !has_table && !has_pointer)
+            return WALK_PARTIAL;
+        guessed |= !has_table && !has_pointer;
         interrupted = trampoline;
-        int stepped = unwind.step(cursor);
+        int stepped =
+            has_pointer ? step_by_frame_pointer(cursor, registers, walk) : unwind.step(cursor);
         if (stepped <= 0 || pc_of(cursor) == 0)
-            return stepped >= 0 && !guessed && site->role == SITE_STARTUP ? WALK_COMPLETE
-                                                                          : WALK_PARTIAL;
+            return stepped >= 0 && !guessed ? judge_end(cursor, site, walk) : WALK_PARTIAL;
     }
     return WALK_PARTIAL;
 }
@@ -173,11 +230,11 @@ enum walk_result libunwind_walk(struct stack *stack, struct sites *sites,
     pthread_once(&once, replace_memory_access);
     forget_unloaded_modules();
 
-    struct probe probe = {0};
+    struct walk walk = {.sites = sites};
     unw_context_t registers;
     unw_cursor_t cursor;
     enum walk_result result = WALK_PARTIAL;
-    walk_probe = &probe;
+    walk_probe = &walk.probe;
     /* Only on Arm is libunwind's own getcontext a macro, which needs no linking. */
 #if defined(__aarch64__) || defined(__arm__)
     unw_getcontext(&registers);
@@ -186,7 +243,7 @@ enum walk_result libunwind_walk(struct stack *stack, struct sites *sites,
 #endif
     if (unwind.init_local(&cursor, &registers) == 0 && step_to_origin(&cursor, origin)) {
         stack->depth = 0;
-        result = walk_from(&cursor, stack, sites);
+        result = walk_from(&cursor, &registers, stack, &walk);
     }
     walk_probe = NULL;
     fork_gate_leave();

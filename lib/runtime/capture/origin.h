@@ -11,6 +11,12 @@ struct origin {
     uintptr_t fp;
 };
 
+/* No code has such an address, so a fiber's library may use one as the first return address. */
+static inline bool is_poison(uintptr_t pc)
+{
+    return (uint64_t)pc >> 48U == 0xDEAD;
+}
+
 /* Use in the entry function itself. Asking for its frame address makes it save the caller's there.
  */
 #if HAVE_FAST_UNWINDER

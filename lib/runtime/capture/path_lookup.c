@@ -1,6 +1,6 @@
 /* Runs the remembered steps against the stack. This is the hot path of every operation. */
 #include "lib/runtime/capture/path_cache.h"
-#include "lib/runtime/capture/probe.h"
+#include "lib/runtime/os/probe.h"
 
 enum {
     UNROLLED = 4,
@@ -40,7 +40,7 @@ static inline const path_step *match_addresses(const path_step *step, uintptr_t 
     }
 }
 
-/* Gives a cursor of 0 if the order leads off the stack. */
+/* Gives a cursor of 0 if the order leads off the stack, or finds no match. */
 __attribute__((noinline, cold)) static struct position
 obey_rare_order(const struct path_cache *cache, path_step step, struct position at)
 {
@@ -48,6 +48,8 @@ obey_rare_order(const struct path_cache *cache, path_step step, struct position 
         return (struct position){at.cursor + step_operand(step), at.fp};
     if (step_order(step) == ORDER_LOAD)
         return (struct position){at.cursor, stack_word(at.cursor)};
+    if (step_order(step) == ORDER_POISON)
+        return is_poison(stack_word(at.cursor)) ? at : (struct position){0};
     if (!is_on_stack(cache, at.cursor, at.fp))
         return (struct position){0};
     uintptr_t cursor = stack_word(at.fp + step_operand(step)) - sizeof cursor;

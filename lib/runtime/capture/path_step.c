@@ -44,7 +44,10 @@ static void compile_frame(struct compiler *compiler, const struct site *site)
 {
     struct frame_rule rule = site->rule;
     if (rule.base == FRAME_OUTERMOST) {
-        expect_and_move(compiler, site->pc, 0);
+        if (is_poison(site->pc))
+            order(compiler, ORDER_POISON, 0, 0);
+        else
+            expect_and_move(compiler, site->pc, 0);
         order(compiler, ORDER_END, 0, 0);
     } else if (rule.base == FRAME_FROM_SP) {
         expect_and_move(compiler, site->pc, rule.cfa_offset);

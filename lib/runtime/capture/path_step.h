@@ -36,6 +36,8 @@ enum path_order {
     ORDER_LOAD,
     /* As FRAME_REALIGNED, with the CFA at `operand` and the caller's frame pointer at `slot`. */
     ORDER_REALIGN,
+    /* A poison is under the cursor, which no step can expect. */
+    ORDER_POISON,
     /* Sets a word that lies among the steps apart from them all. */
     ORDER_NEVER,
 };

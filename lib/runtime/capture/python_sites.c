@@ -1,8 +1,8 @@
 /* Symbols cannot tell these: most interpreters are stripped, and trampolines are generated. */
 #include "lib/runtime/capture/python_sites.h"
 
-#include "lib/runtime/capture/probe.h"
 #include "lib/runtime/os/library.h"
+#include "lib/runtime/os/probe.h"
 #include "lib/runtime/python/interpreter.h"
 
 enum {

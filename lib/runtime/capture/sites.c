@@ -2,19 +2,22 @@
 #include "lib/runtime/capture/sites.h"
 
 #include "cct/base/hash.h"
+#include "lib/runtime/capture/machine_code.h"
 #include "lib/runtime/capture/module_record.h"
 #include "lib/runtime/capture/python_sites.h"
 #include "lib/runtime/os/loader.h"
+#include "lib/runtime/output/perf_map.h"
 #include "lib/runtime/python/interpreter.h"
 #include "lib/runtime/python/packages.h"
 
 #include <string.h>
 #include <sys/auxv.h>
-#include <ucontext.h>
 
 enum {
     /* _start makes its one call within this many bytes of the entry point. */
-    ENTRY_CODE_SIZE = 64
+    ENTRY_CODE_SIZE = 64,
+    GENERATED_TAG = 1,
+    FIRST_MODULE_TAG,
 };
 
 struct known_module {
@@ -25,31 +28,6 @@ struct known_module {
     enum site_role role;
     bool starts_stacks;
 };
-
-#if HAVE_FAST_UNWINDER
-static void never_run(void)
-{
-}
-
-/* glibc gives a makecontext stack a false return address, which no unwind table covers. */
-static bool ends_context_stack(uintptr_t pc)
-{
-    static _Atomic uintptr_t false_return;
-    if (!false_return) {
-        uintptr_t stack[32] = {0};
-        ucontext_t context = {.uc_stack = {.ss_sp = stack, .ss_size = sizeof stack}};
-        makecontext(&context, never_run, 0);
-        false_return = *(const uintptr_t *)context.uc_mcontext.gregs[REG_RSP];
-    }
-    return pc == false_return;
-}
-#else
-static bool ends_context_stack(uintptr_t pc)
-{
-    (void)pc;
-    return false;
-}
-#endif
 
 static enum site_role role_of(const struct dl_phdr_info *module)
 {
@@ -79,15 +57,8 @@ static struct unwind_table unwind_table_of(const struct dl_phdr_info *module)
 
 static uint32_t tag_of(const struct dl_phdr_info *module)
 {
-    return 1 + (uint32_t)(cct_hash_string(module->dlpi_addr, module->dlpi_name) %
-                          (CCT_MODULE_LIMIT - 1));
-}
-
-bool sites_is_still_loaded(cct_frame frame)
-{
-    struct dl_phdr_info loaded;
-    bool is_in_module = loader_find(cct_frame_offset(frame), &loaded);
-    return cct_frame_module(frame) == (is_in_module ? tag_of(&loaded) : CCT_NO_MODULE);
+    uint64_t hash = cct_hash_string(module->dlpi_addr, module->dlpi_name);
+    return FIRST_MODULE_TAG + (uint32_t)(hash % (CCT_MODULE_LIMIT - FIRST_MODULE_TAG));
 }
 
 static struct known_module *add_module(struct sites *sites, const struct dl_phdr_info *loaded,
@@ -124,11 +95,42 @@ static struct known_module *find_module(struct sites *sites, const struct dl_phd
 static enum site_role role_at(const struct known_module *module, const struct dl_phdr_info *loaded,
                               uintptr_t address)
 {
-    if (address - getauxval(AT_ENTRY) < ENTRY_CODE_SIZE || module->starts_stacks)
+    if (address - getauxval(AT_ENTRY) < ENTRY_CODE_SIZE)
         return SITE_STARTUP;
     if (python_owns(loaded, address))
         return python_is_eval(&module->unwind_table, address) ? SITE_EVAL : SITE_INTERPRETER;
     return module->role;
+}
+
+static enum site_code code_at(const struct known_module *module, const struct dl_phdr_info *loaded,
+                              const struct site *site, struct probe *probe)
+{
+    const ElfW(Phdr) *segment = elf_segment_at(loaded, site->pc);
+    if (!HAVE_FAST_UNWINDER || site->rule.base == FRAME_OUTERMOST || site->role > SITE_DRIVER ||
+        !segment || !(segment->p_flags & PF_X) || code_returns_from_signal(probe, site->pc))
+        return CODE_ORDINARY;
+    if (!code_follows_call(probe, site->pc))
+        return CODE_PLANTED;
+    return eh_frame_find(&module->unwind_table, site->pc - 1, &(struct frame_program){0})
+               ? CODE_ORDINARY
+               : CODE_WITHOUT_TABLE;
+}
+
+static struct site describe_in_module(const struct known_module *module,
+                                      const struct dl_phdr_info *loaded, uintptr_t pc,
+                                      uintptr_t address)
+{
+    struct probe probe = {0};
+    struct site site = {.pc = pc,
+                        .frame = cct_make_frame(module->index, address - loaded->dlpi_addr),
+                        .rule = {.base = FRAME_OUTERMOST},
+                        .role = SITE_STARTUP};
+    if (module->starts_stacks || code_ends_fiber(&probe, pc))
+        return site;
+    site.rule = frame_rule_at(&module->unwind_table, address);
+    site.role = role_at(module, loaded, address);
+    site.code = code_at(module, loaded, &site, &probe);
+    return site;
 }
 
 static bool describe_new(struct sites *sites, uintptr_t pc, uintptr_t address, struct site *site)
@@ -137,24 +139,21 @@ static bool describe_new(struct sites *sites, uintptr_t pc, uintptr_t address, s
     if (!loader_find(address, &loaded)) {
         /* Generated code, or rubbish. Not cached, since a module may be loaded there later. */
         struct frame_rule rule = python_trampoline_rule(pc);
+        bool is_pythons = rule.base != FRAME_UNUSUAL;
         *site = (struct site){.pc = pc,
                               .frame = cct_make_frame(CCT_NO_MODULE, address),
                               .rule = rule,
-                              .role = rule.base == FRAME_UNUSUAL ? SITE_PROGRAM : SITE_INTERPRETER};
+                              .role = is_pythons ? SITE_INTERPRETER : SITE_PROGRAM,
+                              .code = is_pythons ? CODE_ORDINARY : CODE_UNKNOWN};
         return true;
     }
     const struct known_module *module = find_module(sites, &loaded, address);
     struct site *kept = module ? cct_arena_alloc(&sites->arena, sizeof *kept) : NULL;
     if (!kept)
         return false;
-    *kept = (struct site){
-        .pc = pc,
-        .frame = cct_make_frame(module->index, address - (sites->writer ? loaded.dlpi_addr : 0)),
-        .rule = ends_context_stack(pc) || module->starts_stacks
-                    ? (struct frame_rule){.base = FRAME_OUTERMOST}
-                    : frame_rule_at(&module->unwind_table, address),
-        .role = role_at(module, &loaded, address),
-    };
+    *kept = describe_in_module(module, &loaded, pc, address);
+    if (!sites->writer)
+        kept->frame = cct_make_frame(module->index, address);
     *site = *kept;
     return cct_map_put(&sites->by_address, pc, address,
                        (struct cct_map_value){.id = 1, .pointer = kept});
@@ -172,9 +171,37 @@ bool sites_describe(struct sites *sites, uintptr_t pc, bool exact, struct site *
     return true;
 }
 
+cct_frame sites_generated_frame(struct sites *sites, uintptr_t address)
+{
+    if (!sites->writer)
+        return cct_make_frame(GENERATED_TAG, address);
+    if (!sites->generated_module)
+        sites->generated_module = perf_map_module(sites->writer);
+    perf_map_watch(address);
+    return sites->generated_module ? cct_make_frame(sites->generated_module, address) : 0;
+}
+
+cct_frame sites_frame_at(struct sites *sites, uintptr_t address)
+{
+    struct site site;
+    return sites_describe(sites, address, true, &site) ? site.frame : 0;
+}
+
+cct_frame sites_store(struct sites *sites, cct_frame tagged)
+{
+    uintptr_t address = cct_frame_offset(tagged);
+    if (cct_frame_module(tagged) == GENERATED_TAG)
+        return sites_generated_frame(sites, address);
+    struct dl_phdr_info loaded;
+    uint32_t tag = loader_find(address, &loaded) ? tag_of(&loaded) : CCT_NO_MODULE;
+    return cct_frame_module(tagged) == tag ? sites_frame_at(sites, address) : 0;
+}
+
 void sites_clear(struct sites *sites)
 {
     cct_map_free(&sites->by_address);
     cct_arena_free(&sites->arena);
+    code_map_free(&sites->code);
+    cct_map_free(&sites->with_frame_pointer);
     *sites = (struct sites){.writer = sites->writer};
 }

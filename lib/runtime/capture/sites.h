@@ -3,6 +3,7 @@
 #define RUNTIME_CAPTURE_SITES_H
 
 #include "cct/write/writer.h"
+#include "lib/runtime/capture/code_map.h"
 #include "lib/runtime/capture/frame_rule.h"
 
 enum site_role {
@@ -18,6 +19,18 @@ enum site_role {
     SITE_EVAL,
 };
 
+/* What lies at an address. From CODE_PLANTED on, the stack may tell more: see frame_step.h. */
+enum site_code {
+    /* It has a rule, or is left to libunwind. */
+    CODE_ORDINARY,
+    /* Outside every module. */
+    CODE_UNKNOWN,
+    /* A null, a poison, or code that no call precedes. */
+    CODE_PLANTED,
+    CODE_WITHOUT_TABLE,
+    CODE_GENERATED,
+};
+
 struct site {
     /* As the stack has it: a return address, unless the frame was interrupted. */
     uintptr_t pc;
@@ -26,6 +39,13 @@ struct site {
     cct_frame frame;
     struct frame_rule rule;
     enum site_role role;
+    enum site_code code;
+};
+
+/* As much of a thread's own stack as has been found. */
+struct thread_stack {
+    uintptr_t top;
+    uintptr_t bottom;
 };
 
 /*
@@ -40,13 +60,24 @@ struct sites {
     /* Set while a module that can be unloaded is cached, and then `unloads` is worth checking. */
     bool may_go_stale;
     uint64_t unloads;
+    /* The rest is for frames without unwind tables. */
+    struct code_map code;
+    /* The return addresses at which a function was found to have a frame pointer. */
+    struct cct_map with_frame_pointer;
+    struct thread_stack thread_stack;
+    uint32_t generated_module;
 };
 
 /* `exact` says that `pc` is where the frame was interrupted. False when out of memory or disk. */
 bool sites_describe(struct sites *sites, uintptr_t pc, bool exact, struct site *site);
 
-/* Whether a frame that was described without a writer still stands for the same code. */
-bool sites_is_still_loaded(cct_frame frame);
+/* The frame of an exact address, and that of one in generated code. 0 when out of memory or disk.
+ */
+cct_frame sites_frame_at(struct sites *sites, uintptr_t address);
+cct_frame sites_generated_frame(struct sites *sites, uintptr_t address);
+
+/* The profile's frame for one that was described without a writer. Also 0 if its code has gone. */
+cct_frame sites_store(struct sites *sites, cct_frame tagged);
 
 void sites_clear(struct sites *sites);
 

@@ -18,9 +18,16 @@ enum {
     FIELDS_BEFORE_INODE = 4,
 };
 
-static bool read_line(struct mapped_file *file, char *line, uintptr_t address)
+struct search {
+    struct mapped_file *file;
+    uintptr_t address;
+};
+
+static bool read_line(char *line, void *data)
 {
     static const char deleted[] = " (deleted)";
+    struct mapped_file *file = ((struct search *)data)->file;
+    uintptr_t address = ((struct search *)data)->address;
     char *rest;
     uintptr_t start = strtoul(line, &rest, 16);
     if (address < start || address >= strtoul(rest + 1, &rest, 16))
@@ -38,36 +45,47 @@ static bool read_line(struct mapped_file *file, char *line, uintptr_t address)
     return true;
 }
 
-static bool read_list(struct mapped_file *file, int fd, uintptr_t address)
+/* Moves the start of a line that is left over to the front, and gives its length in `kept`. */
+static bool visit_lines(char *buffer, size_t size, size_t *kept,
+                        bool (*visit)(char *line, void *data), void *data)
 {
-    size_t kept = 0;
-    for (ssize_t got; (got = read(fd, file->buffer + kept, sizeof file->buffer - kept)) > 0;) {
-        char *line = file->buffer;
-        char *limit = line + kept + got;
-        for (char *end; (end = memchr(line, '\n', (size_t)(limit - line))); line = end + 1) {
-            *end = '\0';
-            if (read_line(file, line, address))
-                return true;
-        }
-        kept = (size_t)(limit - line);
-        memmove(file->buffer, line, kept);
+    char *line = buffer;
+    char *limit = buffer + size;
+    for (char *end; (end = memchr(line, '\n', (size_t)(limit - line))); line = end + 1) {
+        *end = '\0';
+        if (visit(line, data))
+            return true;
     }
+    *kept = (size_t)(limit - line);
+    memmove(buffer, line, *kept);
     return false;
 }
 
-void mapped_file_find(struct mapped_file *file, uintptr_t address)
+bool mappings_visit(char *buffer, bool (*visit)(char *line, void *data), void *data)
 {
     /* The first is empty once the main thread has ended, and the second needs Linux 3.17. */
     static const char *const lists[] = {"/proc/self/maps", "/proc/thread-self/maps"};
     bool found = false;
-    file->path = NULL;
-    for (size_t i = 0; !found && i < sizeof lists / sizeof *lists; i++) {
+    bool has_lines = false;
+    for (size_t i = 0; !has_lines && i < sizeof lists / sizeof *lists; i++) {
         int fd = open(lists[i], O_RDONLY | O_CLOEXEC);
         if (fd < 0)
             continue;
-        found = read_list(file, fd, address);
+        size_t kept = 0;
+        for (ssize_t got;
+             !found && (got = read(fd, buffer + kept, MAPPINGS_BUFFER_SIZE - kept)) > 0;) {
+            has_lines = true;
+            found = visit_lines(buffer, kept + (size_t)got, &kept, visit, data);
+        }
         close(fd);
     }
+    return found;
+}
+
+void mapped_file_find(struct mapped_file *file, uintptr_t address)
+{
+    file->path = NULL;
+    mappings_visit(file->buffer, read_line, &(struct search){file, address});
 }
 
 /* Under overlayfs the list may give another inode than stat does, so a live path is trusted. */

@@ -7,13 +7,20 @@
 #include <stdbool.h>
 #include <sys/stat.h>
 
+enum {
+    MAPPINGS_BUFFER_SIZE = 4 * PATH_MAX
+};
+
+/* Gives `visit` each line of the kernel's list of mappings, until it returns true. So does this. */
+bool mappings_visit(char *buffer, bool (*visit)(char *line, void *data), void *data);
+
 /* Too large for a small stack. */
 struct mapped_file {
     /* Where the kernel says that it is or last was; NULL if it has none, as the vDSO. */
     const char *path;
     uint64_t inode;
     bool is_deleted;
-    char buffer[4 * PATH_MAX];
+    char buffer[MAPPINGS_BUFFER_SIZE];
 };
 
 /* `address` lies in the module. */

@@ -2,6 +2,7 @@
 #include "lib/runtime/output/closing.h"
 
 #include "cct/base/keep.h"
+#include "lib/runtime/output/perf_map.h"
 #include "lib/runtime/output/seal.h"
 #include "lib/runtime/output/staging.h"
 #include "lib/runtime/process/process.h"
@@ -13,6 +14,7 @@ static void finish(void (*copy)(void))
         return;
     /* A pending cancellation would otherwise end the thread in the middle of exit. */
     DEFER_CANCELLATION;
+    perf_map_note_replaced_code(writer);
     cct_writer_finish(writer);
     copy();
 }

@@ -6,6 +6,7 @@
 #include "lib/common/text/warn.h"
 #include "lib/runtime/os/bounded_wait.h"
 #include "lib/runtime/os/fork_gate.h"
+#include "lib/runtime/output/perf_map.h"
 #include "lib/runtime/output/staging.h"
 #include "lib/runtime/output/symbolizer.h"
 #include "lib/runtime/process/process.h"
@@ -77,6 +78,7 @@ static bool break_if_sealed(void)
     if (profile_is_sealed)
         unseal_store(writer);
     symbolizer_resume();
+    perf_map_resume(writer);
     is_sealer = false;
     profile_is_sealed = false;
     state = UNSEALED;

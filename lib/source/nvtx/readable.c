@@ -1,7 +1,7 @@
 /* Remembers the pages that were found readable. It guards against wrong schemas, not frees. */
 #include "lib/source/nvtx/readable.h"
 
-#include "lib/runtime/capture/probe.h"
+#include "lib/runtime/os/probe.h"
 
 #include <stdatomic.h>
 

@@ -2,12 +2,15 @@
 
 import functools
 import platform
+import re
 import unittest
 
-from harness import BUILD, build, execute, fresh, main, record, source_file, stacks, with_operation
+from harness import BUILD, build, execute, fresh, main, missing, need, record, source_file, stacks, with_operation
 from instrumentation import BY_DESIGN, plain_only
 
 END = "operation;clFinish;<gpu sync>"
+POISON = "0xdeaddeaddeaddead"
+x86_only = unittest.skipUnless(platform.machine() == "x86_64", BY_DESIGN + "the program switches stacks as x86-64 does")
 
 
 @functools.lru_cache(maxsize=None)
@@ -18,6 +21,19 @@ def hop_libraries():
               ("gfortran", "hops.f90", "-O2", "-fstack-arrays"), ("gfortran", "hops.f90", "-O0")]
     return [build(compiler, source_file(source), *flags, "-shared", "-fPIC",
                   "-Wl,-Bsymbolic", name="libhops.so") for compiler, source, *flags in builds]
+
+
+@functools.lru_cache(maxsize=None)
+def fiber_starts():
+    return with_operation("fiber_starts.c", "-O2", "-g", "-D_GNU_SOURCE", "-rdynamic")
+
+
+@functools.lru_cache(maxsize=None)
+def boost_fiber():
+    need("g++")
+    if execute("g++", "-print-file-name=libboost_context.so").stdout.strip() == "libboost_context.so":
+        missing("Boost.Context")
+    return with_operation("boost_fiber.cpp", "-O1", "-g", "-lboost_context", compiler="g++")
 
 
 class Differential(unittest.TestCase):
@@ -74,9 +90,36 @@ class Fast(unittest.TestCase):
         self.assertRegex(path, f"^main;signalled;.*;on_signal;{END}$")
         self.assertEqual(profile.losses(), {})
 
+    @x86_only
+    @plain_only("a sanitizer must be told of each switch of stacks")
+    def test_a_fiber_is_whole_however_it_starts_and_is_walked_once(self):
+        for start, thread in ("0", "main"), ("0", "thread"), ("function", "thread"), (POISON, "main"), ("call", "main"):
+            with self.subTest(start=start, thread=thread):
+                profile = self.record(start, thread, program=fiber_starts())
+                top = "call_on_stack;" * (start == "call")
+                self.expect(profile, {f"main;{END}": 1, f"{top}fiber_main;scheduler;task;{END}": 3})
+                self.assertEqual(profile.result.stdout, f"walks={1 if self.unwinder == 'fast' else 3}\n")
+
+    @x86_only
+    @plain_only("a sanitizer must be told of each switch of stacks")
+    def test_damage_that_looks_like_the_start_of_a_fiber_is_partial(self):
+        for words in ("0", "main", "0"), ("0", "thread", "function"), (POISON, "main", POISON), \
+                ("none", "main", "0"), ("none", "thread", "0"):
+            with self.subTest(words):
+                profile = self.record(*words, program=fiber_starts())
+                [path] = profile.folded("syncs").keys() - {f"main;{END}"}
+                self.assertRegex(path, f"^<partial call path>;(.*;)?task;{END}$")
+
+    @x86_only
+    @plain_only("a sanitizer must be told of each switch of stacks")
+    def test_a_fiber_of_boost_is_whole_unless_it_is_damaged(self):
+        paths = self.record(program=boost_fiber()).folded("syncs")
+        self.assertEqual({re.sub("<boost.*;task", ";task", path): count for path, count in paths.items()},
+                         {f"main;{END}": 1, f"boost::context::detail::fiber_entry;task;{END}": 3,
+                          f"<partial call path>;task;{END}": 1})
+
+    @x86_only
     def test_a_fiber_whose_first_stack_is_gone_is_partial_and_harmless(self):
-        if platform.machine() != "x86_64":
-            self.skipTest(BY_DESIGN + "the program switches stacks as x86-64 does")
         profile = self.record(program=with_operation("fiber.c", "-g"))
         paths = profile.folded("syncs")
         self.assertEqual((paths[f"starter;call_on_stack;fiber;{END}"], sum(paths.values())), (2, 4))

@@ -1,7 +1,7 @@
 /* Reads words that a broken stack may point anywhere with, without a fault and without a
  * descriptor. */
-#ifndef RUNTIME_CAPTURE_PROBE_H
-#define RUNTIME_CAPTURE_PROBE_H
+#ifndef RUNTIME_OS_PROBE_H
+#define RUNTIME_OS_PROBE_H
 
 #include <errno.h>
 #include <stdbool.h>
@@ -55,6 +55,19 @@ static inline bool probe_read(struct probe *probe, uintptr_t address, uintptr_t 
         return false;
     probe->readable_page = page;
     *word = stack_word(address);
+    return true;
+}
+
+/* The same for bytes at any address. */
+static inline bool probe_copy(struct probe *probe, uintptr_t address, uint8_t *bytes, size_t size)
+{
+    uintptr_t word = 0;
+    for (size_t i = 0; i < size; i++) {
+        size_t place = (address + i) % sizeof word;
+        if ((i == 0 || place == 0) && !probe_read(probe, address + i - place, &word))
+            return false;
+        bytes[i] = ((const uint8_t *)&word)[place];
+    }
     return true;
 }
 
