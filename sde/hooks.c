@@ -4,6 +4,7 @@
  */
 #include "sde/hooks.h"
 
+#include "cct/base/words.h"
 #include "lib/common/elf/elf_module.h"
 #include "lib/common/plugin/event_name.h"
 #include "sde/static_papi.h"
@@ -14,6 +15,7 @@
 #include <string.h>
 
 #define LIBPAPI "libpapi."
+#define OUR_PREFIX SDE_LIBRARY "::"
 
 enum function {
     LOOK_UP,
@@ -39,13 +41,16 @@ static void *_Atomic real[FUNCTIONS];
 static bool tell(bool (*hook)(const char *name, bool is_in_our_library), const char *name)
 {
     const char *separator = name ? strstr(name, "::") : NULL;
-    return !separator || hook(separator + strlen("::"),
-                              strncmp(name, SDE_LIBRARY "::", strlen(SDE_LIBRARY "::")) == 0);
+    return !separator || hook(separator + strlen("::"), cct_starts_with(name, OUR_PREFIX));
 }
 
 /* Binding the placeholder before this returns leaves no moment at which a reader has it. */
 static int look_up(const char *name, uint32_t *code)
 {
+    char respelt[sizeof OUR_PREFIX - 1 + EVENT_NAME_SIZE] = OUR_PREFIX;
+    if (installed->respells && name && cct_starts_with(name, OUR_PREFIX) &&
+        event_name_respell(respelt + strlen(OUR_PREFIX), name + strlen(OUR_PREFIX)))
+        name = respelt;
     int result = ((__typeof__(&look_up))real[LOOK_UP])(name, code);
     int saved_errno = errno;
     if (result == SDE_OK && !tell(installed->looked_up, name))

@@ -17,6 +17,8 @@ struct hooks {
     void (*reading)(void);
     /* Unless NULL, is given the names that libsde has when the hooks are installed. */
     bool (*found)(const char *name, bool is_in_our_library);
+    /* A subject may be written as in the source. See event_name_respell. */
+    bool respells;
 };
 
 /* Hooks the copy of libsde that the process's PAPI reads, if it can be found. */

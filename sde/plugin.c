@@ -245,7 +245,7 @@ static bool attach(struct papi_attachment *attachment, struct cct_error *error)
     drop_lock();
     if (!publisher)
         return cct_fail(error, "out of memory");
-    static const struct hooks hooks = {looked_up, listing, reading, serve};
+    static const struct hooks hooks = {looked_up, listing, reading, serve, .respells = false};
     hooks_install(&hooks);
     attachment->library = publisher->counters.sde.library;
     return extras_enable(&publisher->counters.sde, attachment->extras, error);

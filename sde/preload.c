@@ -76,9 +76,10 @@ static struct counter *counter_for(const char *name)
 
 static void request(const char *name, void *all_exist)
 {
+    char respelt[EVENT_NAME_SIZE];
     if (sde_group_named(name))
         return;
-    struct counter *counter = counter_for(name);
+    struct counter *counter = counter_for(event_name_respell(respelt, name) ? respelt : name);
     if (counter)
         counter_register(counter);
     else
@@ -174,7 +175,7 @@ static bool publish_run(void)
 /* False if anything that the tool was asked for cannot be served. */
 static bool serve(const char *path)
 {
-    static const struct hooks hooks = {.looked_up = looked_up};
+    static const struct hooks hooks = {.looked_up = looked_up, .respells = true};
     struct cct_error error;
     bool found = find_libsde(&error);
     hooks_install(&hooks);

@@ -45,6 +45,7 @@ enum cct_table {
     CCT_WALL_TIMES,
     CCT_UTILISATION,
     CCT_DURATIONS,
+    CCT_ANNOTATIONS,
     CCT_CREATIONS,
     CCT_TABLE_COUNT,
     /* No table: the chunk of a merged profile in which its members lie. */
@@ -416,7 +417,7 @@ struct cct_utilisation {
     _Atomic int64_t busy_ns[CCT_BUCKETS];
 };
 
-/* Only a merged profile has the next three, and a file of names the last two. */
+/* Only a merged profile has the next four, and a file of names the last three. */
 struct cct_member {
     uint64_t offset;
 };
@@ -445,6 +446,37 @@ struct cct_call {
     cct_string api;
     cct_string function;
     cct_string module;
+    uint32_t reserved;
+};
+
+enum cct_linkage {
+    CCT_UNKNOWN_LINKAGE,
+    CCT_EXTERNAL,
+    CCT_LOCAL,
+    /* A kernel. It is never stored. */
+    CCT_DEVICE_CODE,
+};
+
+enum cct_annotation_kind {
+    /* These are about a symbol: its function's definition; and for its frame, in `text`, the name
+     * of all the functions that have that code, or why its debug information was not read. */
+    CCT_SYMBOL_DEFINITION = 1,
+    CCT_SYMBOL_TWINS,
+    CCT_SYMBOL_UNREAD,
+    /* These are about a call: its function's definition, and which twin its callee was. */
+    CCT_CALL_DEFINITION,
+    CCT_CALL_TWIN,
+};
+
+/* More about record `subject` of the symbols or the calls. */
+struct cct_annotation {
+    uint32_t kind;
+    uint32_t subject;
+    cct_string text;
+    cct_string signature;
+    cct_string file;
+    uint32_t line;
+    uint32_t linkage;
     uint32_t reserved;
 };
 
@@ -480,6 +512,7 @@ static inline uint32_t cct_record_size(enum cct_table table)
         [CCT_WALL_TIMES] = sizeof(struct cct_wall_time),
         [CCT_UTILISATION] = sizeof(struct cct_utilisation),
         [CCT_DURATIONS] = sizeof(struct cct_durations),
+        [CCT_ANNOTATIONS] = sizeof(struct cct_annotation),
         [CCT_CREATIONS] = sizeof(struct cct_creation),
     };
     return sizes[table];

@@ -44,6 +44,7 @@ struct cct_profile {
             const struct cct_wall_time *wall_times;
             const struct cct_utilisation *utilisation;
             const struct cct_durations *durations;
+            const struct cct_annotation *annotations;
             const struct cct_creation *creations;
         };
     };

@@ -143,6 +143,13 @@ static bool valid_call(const struct cct_profile *profile, uint32_t index)
            has_string(profile, call->function) && has_string(profile, call->module);
 }
 
+static bool valid_annotation(const struct cct_profile *profile, uint32_t index)
+{
+    const struct cct_annotation *record = &profile->annotations[index];
+    return has_string(profile, record->text) && has_string(profile, record->signature) &&
+           has_string(profile, record->file) && record->linkage <= CCT_LOCAL;
+}
+
 static bool valid_member(const struct cct_profile *profile, uint32_t index)
 {
     uint64_t offset = profile->members[index].offset;
@@ -193,6 +200,7 @@ static const struct {
     [CCT_WALL_TIMES] = {"wall time", NULL},
     [CCT_UTILISATION] = {"utilisation record", valid_utilisation},
     [CCT_DURATIONS] = {"histogram", valid_durations},
+    [CCT_ANNOTATIONS] = {"annotation", valid_annotation},
     [CCT_CREATIONS] = {"creation", valid_creation},
 };
 

@@ -1,4 +1,5 @@
 /* gpucct papi: runs a PAPI tool with a run's events preloaded. */
+#include "lib/analysis/events/requests.h"
 #include "lib/analysis/live/early_run.h"
 #include "lib/analysis/util/spelling.h"
 #include "lib/cli/common/launch.h"
@@ -30,7 +31,8 @@ static const char help[] =
     "Runs a PAPI tool with the events of the run in DIR, which may still be going on.\n"
     "Each read gives the values of that moment. `gpucct events DIR` lists\n"
     "the names. One that a running job does not have yet reads 0, and one that a\n"
-    "finished run lacks is refused, where PAPI would print -1.\n"
+    "finished run lacks is refused, where PAPI would print -1. A function, kernel\n"
+    "or range can be written as in the source, as in launches.fn.gmx::do_force.\n"
     "\n" SELECTION_HELP "\n"
     "examples:\n"
     "  gpucct papi prof -- papi_command_line " SDE_PREFIX "launches.fn.solve\n"
@@ -146,6 +148,20 @@ static bool pass_on(const char *name, const char *value)
     return (value ? setenv(name, value, 1) : unsetenv(name)) == 0;
 }
 
+/* The new words are never freed, since the tool replaces this process. */
+static bool respell_requests(char **words)
+{
+    for (words++; *words; words++) {
+        if (strstr(*words, SDE_LIBRARY "::") && !(*words = requests_respell(*words)))
+            return false;
+    }
+    const char *list = getenv("PAPI_EVENTS");
+    char *respelt = list ? requests_respell(list) : NULL;
+    bool is_set = !list || (respelt && pass_on("PAPI_EVENTS", respelt));
+    free(respelt);
+    return is_set;
+}
+
 static int run_tool(struct arguments *arguments)
 {
     struct reading_options options = {0};
@@ -168,7 +184,7 @@ static int run_tool(struct arguments *arguments)
         return complain("cannot find %s; run gpucct from where `make install` put it", library);
     if (!realpath(directory, absolute) || setenv(ENV_PROFILE, absolute, 1) != 0 ||
         !pass_on(ENV_RANKS, options.ranks) || !pass_on(ENV_THREADS, options.threads) ||
-        !environment_set_pid(ENV_TOOL_PID) || !preload(library))
+        !environment_set_pid(ENV_TOOL_PID) || !preload(library) || !respell_requests(words))
         return complain("cannot set up the environment: %s", strerror(errno));
     remark_if_not_preloaded(words[0]);
     execvp(words[0], words);

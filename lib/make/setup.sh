@@ -14,7 +14,8 @@ debian_packages="gcc g++ gfortran clang libclang-rt-dev make autoconf automake l
     libunwind-dev libdw-dev libiberty-dev libunistring-dev libjansson-dev zlib1g-dev
     libncurses-dev libpapi-dev papi-tools check ocl-icd-opencl-dev pocl-opencl-icd clpeak
     clblast-tests patchelf time cmake openmpi-bin libopenmpi-dev golang-go graphviz chromium tmux
-    libjemalloc2 libtcmalloc-minimal4 libpython3-dev libtrilinos-kokkos-dev libboost-context-dev"
+    libjemalloc2 libtcmalloc-minimal4 libpython3-dev libtrilinos-kokkos-dev libboost-context-dev
+    lld dwz"
 
 # The parts of CUDA 13.0 that have the compilers, the headers and CUPTI.
 nvidia_packages="nvidia-cuda-nvcc==13.0.88 nvidia-cuda-crt==13.0.88 nvidia-nvvm==13.0.88
@@ -74,7 +75,7 @@ setup: this is not Debian or Ubuntu, so no system packages were installed. gpucc
   for OpenCL    the Khronos headers, an ICD loader such as ocl-icd, and a platform such as PoCL
   to test       Check, Python 3 with its headers, g++, gfortran, clang, clpeak, CLBlast's tests,
                 patchelf, GNU time, CMake, Open MPI, Go, Graphviz, Chromium, tmux, jemalloc,
-                tcmalloc, Boost.Context, Node.js and a JDK of 17 or later
+                tcmalloc, Boost.Context, Kokkos, gold, lld, dwz, rustc, Node.js and a JDK of 17 or later
   to lint       clang-format and clang-tidy 14, ShellCheck and Pyflakes
 
 On Fedora or RHEL with EPEL, most of that is:
@@ -182,6 +183,7 @@ if python3 -m pip --version >/dev/null 2>&1; then
     hatchet=$!
 fi
 if is_debian; then
+    command -v rustc >/dev/null || debian_packages="$debian_packages rustc"
     # shellcheck disable=SC2046,SC2086
     install_missing $debian_packages $(virtual_machines)
 else

@@ -1,7 +1,8 @@
-/* Names one profile's handles exactly as reports do. */
+/* Names one profile's handles as reports do, but gives namesakes the name that they share. */
 #include "lib/common/plugin/namer.h"
 
 #include "lib/analysis/merge/merge.h"
+#include "lib/analysis/run/namesakes.h"
 #include "lib/analysis/symbols/stored_names.h"
 #include "lib/analysis/tree/call_paths.h"
 #include "lib/common/elf/export.h"
@@ -54,9 +55,10 @@ static void list_frames(struct namer *namer, struct context_place place)
     namer->frames.count = 1;
     for (bool calls_stub = false; place.node;) {
         const struct node *node = &nodes[place.node];
-        /* nvcc's first stub for a launch has the kernel's own name. */
+        /* nvcc's first stub for a launch has the kernel's own name. A label would depend on which
+         * handles were asked about before. */
         gpucct_frame_t frame = {sizeof frame,
-                                node->name,
+                                plain_name(&namer->run, node->name),
                                 node->module ? node->module : "",
                                 place.file ? place.file : "",
                                 place.line,

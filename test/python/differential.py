@@ -71,7 +71,8 @@ class Differential:
             self.skipTest(BY_DESIGN + "the frame is written for x86-64")
         profile = self.python.record("situations.py", "blind")
         [(path, count)] = profile.folded("syncs").items()
-        self.assertRegex(path, "^(<module>;blind;)?<partial call path>;blind;beyond;launch;operation;clFinish;<gpu sync>$")
+        self.assertRegex(path, r"^(<module>;blind \[situations.py\];)?<partial call path>;blind( \[probe.so\])?;"
+                               "beyond;launch;operation;clFinish;<gpu sync>$")
         self.assertEqual((count, profile.losses()), (2, {"partial_unwinds": 2}))
 
 

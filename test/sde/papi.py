@@ -43,6 +43,21 @@ class Events(unittest.TestCase):
             result = gpucct("papi", mixed().directory, "--", "true", f"{PREFIX}launches.kernel.{typed}", status=2)
             self.assertRegex(result.stderr, r"the nearest is \S*launches.kernel.physics__advect_float__3__[0-9a-f]{8},")
 
+    def test_a_name_can_be_written_as_in_the_source(self):
+        events = mixed().events("--metric", "launches", "physics::advect<float, 3>")
+        ((name, (value, _)),) = [event for event in events.items() if ".kernel." in event[0]]
+        written = f"{PREFIX}launches.kernel.physics::advect<float, 3>"
+        self.assertEqual(mixed().events(written), {name: (value, "physics::advect<float, 3>")})
+        output = papi(mixed(), "papi_command_line", written, f"{PREFIX}launches.kernel.physics::advect").stdout
+        self.assertEqual(re.findall(r"^sde:::\S+ : \t(\d+)", output, re.M), [str(value)] * 2)
+        listed = papi(mixed(), "printenv", "PAPI_EVENTS", env={"PAPI_EVENTS": f"{written}=instant, {PREFIX}copies"})
+        self.assertEqual(listed.stdout, f"{name}=instant, {PREFIX}copies\n")
+        # As a tool does that has its events in a file, this one names an event that gpucct has not seen.
+        hidden = papi(mixed(), "sh", "-c", 'exec papi_command_line "$EVENT"',
+                      env={"EVENT": f"{PREFIX}launches.kernel.physics::advect"})
+        self.assertIn(f"physics::advect : \t{value} ", hidden.stdout)
+        self.assertIn("the nearest is physics::advect", gpucct("events", mixed().directory, "advect", status=2).stderr)
+
     def test_totals_functions_and_kernels(self):
         expected = {"launches": 122, "kernel_ns": 252000, "launches.fn.relax": 120,
                     "copy_bytes.fn.copies": 1000, "kernel_ns.kernel.axpy": 245000,
@@ -145,9 +160,15 @@ class Events(unittest.TestCase):
         profile = record_cuda(*SCENARIOS)
         events = {(name.split("::")[-1].split(".")[0], name.split(".")[1], subject): value
                   for name, (value, subject) in profile.events().items() if re.search(r"::\w+\.(fn|kernel)\.", name)}
-        self.assertEqual(not_empty(events), {(metric, scope, item["name"]): value
-                                  for scope, view, key in (("fn", "flat", "functions"), ("kernel", "kernels", "kernels"))
-                                  for item in profile.json("--view", view, "--all")[key] for metric, value in item["metrics"].items()})
+        reported = {}
+        for scope, view, key in ("fn", "flat", "functions"), ("kernel", "kernels", "kernels"):
+            for item in profile.json("--view", view, "--all")[key]:
+                for metric, value in item["metrics"].items():
+                    # The host functions of two static kernels are namesakes, and share their events.
+                    where = metric, scope, re.sub(r"^scale \[.*", "scale", item["name"])
+                    combine = min if "_min" in metric else max if "_max" in metric else sum
+                    reported[where] = combine([reported[where], value]) if where in reported else value
+        self.assertEqual(not_empty(events), reported)
 
     def test_the_demo(self):
         need_part("SDE")

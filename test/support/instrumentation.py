@@ -6,7 +6,7 @@ import unittest
 
 RUNTIME = os.environ.get("TEST_PRELOAD")
 # These start nothing that needs the preload, and some shells crash under TSan's.
-TOOLS = {"gcc", "g++", "gfortran", "clang", "clang++", "nvcc", "mpifort", "mpicc", "cmake", "pkg-config", "go", "dot",
+TOOLS = {"rustc", "gcc", "g++", "gfortran", "clang", "clang++", "nvcc", "mpifort", "mpicc", "cmake", "pkg-config", "go", "dot",
          "nm", "readelf", "objcopy", "strip", "patchelf", "tar", "ldd", "chromium", "tmux", "compare.sh"}
 # What is loaded into a program keeps its memory to the end by design. These commands do not.
 READERS = {"report", "export", "events", "merge", "diff", "top"}

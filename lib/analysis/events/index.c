@@ -2,9 +2,11 @@
 #include "lib/analysis/events/index.h"
 
 #include "cct/read/context_hash.h"
+#include "lib/analysis/run/namesakes.h"
 #include "lib/analysis/run/range_folding.h"
 #include "lib/analysis/run/range_times.h"
 #include "lib/analysis/tree/groups.h"
+#include "lib/analysis/util/function_name.h"
 #include "lib/common/text/numbered.h"
 
 #include <stdlib.h>
@@ -79,31 +81,53 @@ static void add_to_name(struct index *index, enum event_scope scope, const char 
         whole->hidden = !is_shown && (is_new || whole->hidden);
 }
 
-/* Solver.relax also answers to relax, which is all the name that it has before Python 3.11. */
-static const char *own_name(const struct tree *tree, uint32_t node)
+/*
+ * Namesakes share their events. Solver.relax also answers to relax, which is all the name that it
+ * has before Python 3.11, and pack<int> to pack, as the source has it.
+ */
+static struct event_names names_of(struct index *index, const struct node *node)
 {
-    const struct run_location *location = run_location_of(tree->run, tree->nodes.at[node].frame);
-    return location ? location->own_name : tree->nodes.at[node].name;
+    struct run *run = &index->live->run;
+    const char *name = plain_name(run, node->name);
+    const struct run_location *location = run_location_of(run, node->frame);
+    if (location)
+        return (struct event_names){name, location->own_name};
+    uint32_t known = table_find(&index->source_names.table, &name);
+    if (known)
+        return index->source_names.at[known];
+    struct event_names names = {name, source_name(&run->strings, name)};
+    index->failed |= !table_add(&index->source_names.table, &names);
+    return names;
 }
 
-static bool is_on_path(const struct tree *tree, uint32_t node, const char *function)
+static void name_new_nodes(struct index *index)
 {
-    const struct node *nodes = tree->nodes.at;
-    while (node && !((nodes[node].name == function || own_name(tree, node) == function) &&
+    const struct tree *tree = &index->live->paths.tree;
+    while (!index->failed && index->node_names.count < tree->nodes.count) {
+        struct event_names names = names_of(index, &tree->nodes.at[index->node_names.count]);
+        index->failed |= !table_add(&index->node_names.table, &names);
+    }
+}
+
+static bool is_on_path(const struct index *index, uint32_t node, const char *function)
+{
+    const struct node *nodes = index->live->paths.tree.nodes.at;
+    const struct event_names *names = index->node_names.at;
+    while (node && !((names[node].name == function || names[node].alias == function) &&
                      groups_take(BY_FUNCTION, nodes[node].kind)))
         node = nodes[node].parent;
     return node != 0;
 }
 
-static void add_to_function(struct index *index, struct subject *context, uint32_t node)
+static void add_to_events(struct index *index, enum event_scope scope, struct subject *context,
+                          uint32_t node)
 {
-    const struct tree *tree = &index->live->paths.tree;
-    const struct node *called = &tree->nodes.at[node];
-    if (!is_on_path(tree, called->parent, called->name))
-        add_to_name(index, EVENT_FUNCTION, called->name, context, true);
-    if (own_name(tree, node) != called->name &&
-        !is_on_path(tree, called->parent, own_name(tree, node)))
-        add_to_name(index, EVENT_FUNCTION, own_name(tree, node), context, false);
+    struct event_names names = index->node_names.at[node];
+    uint32_t caller = scope == EVENT_KERNEL ? 0 : index->live->paths.tree.nodes.at[node].parent;
+    if (!is_on_path(index, caller, names.name))
+        add_to_name(index, scope, names.name, context, true);
+    if (names.alias != names.name && !is_on_path(index, caller, names.alias))
+        add_to_name(index, scope, names.alias, context, false);
 }
 
 /* Only the outermost call of a function is a part of it, so that recursion counts once. */
@@ -116,9 +140,9 @@ static void add_to_names(struct index *index, struct subject *context)
         if (nodes[at].parent == nodes[above].parent && nodes[at].name == nodes[above].name)
             break;
         if (groups_take(BY_KERNEL, nodes[at].kind))
-            add_part(index, EVENT_KERNEL, nodes[at].name, context);
+            add_to_events(index, EVENT_KERNEL, context, at);
         else if (groups_take(BY_FUNCTION, nodes[at].kind))
-            add_to_function(index, context, at);
+            add_to_events(index, EVENT_FUNCTION, context, at);
     }
 }
 
@@ -276,6 +300,7 @@ static void add_row(const struct live_row *row, void *data)
 {
     const struct update *update = data;
     struct index *index = update->index;
+    name_new_nodes(index);
     add_new_contexts(index);
     add_new_ranges(index);
     if (index->failed)
@@ -290,10 +315,10 @@ static void add_row(const struct live_row *row, void *data)
         node = tree->nodes.at[node].parent;
     /* A row of the program's own metrics has no operation, and is the context's. */
     if (leaf->placeholder[0])
-        subject = context_below(
-            index, subject,
-            cct_hash_operation(subject->hash, leaf->placeholder, leaf->api, leaf->kernel),
-            (struct context_place){.node = node});
+        subject = context_below(index, subject,
+                                cct_hash_operation(subject->hash, leaf->placeholder, leaf->api,
+                                                   plain_name(tree->run, leaf->kernel)),
+                                (struct context_place){.node = node});
     hang_row(update, index->contexts.at[0], row);
     if (subject != index->contexts.at[0])
         hang_row(update, subject, row);
@@ -314,7 +339,8 @@ bool index_catch_up(struct index *index, event_visitor *appeared, void *data,
 bool index_init(struct index *index, struct live_run *live)
 {
     *index = (struct index){.live = live};
-    bool made = LIST_INIT(index->contexts) && LIST_INIT(index->ranges);
+    bool made = LIST_INIT(index->contexts) && LIST_INIT(index->ranges) &&
+                LIST_INIT(index->node_names) && TABLE_INIT(index->source_names, name);
     for (int scope = 0; made && scope < EVENT_SCOPES; scope++)
         made = TABLE_INIT(index->by_scope[scope], key);
     if (made)
@@ -328,6 +354,8 @@ void index_free(struct index *index)
         table_free(&index->by_scope[scope].table);
     table_free(&index->contexts.table);
     table_free(&index->ranges.table);
+    table_free(&index->node_names.table);
+    table_free(&index->source_names.table);
     cct_map_free(&index->by_hash);
     cct_map_free(&index->further_metrics);
     cct_arena_free(&index->arena);

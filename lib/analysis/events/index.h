@@ -21,6 +21,12 @@ struct subject_list {
     TABLE_OF(struct subject *);
 };
 
+/* The two names under which a function or a kernel counts. Often they are the same. */
+struct event_names {
+    const char *name;
+    const char *alias;
+};
+
 /* It must not be moved. Free it whether or not it could be made. */
 struct index {
     struct live_run *live;
@@ -34,6 +40,9 @@ struct index {
     /* Numbered as the run's contexts and ranges are. */
     struct subject_list contexts;
     struct subject_list ranges;
+    /* Numbered as the tree's nodes are, and for native code by name. */
+    TABLE_OF(struct event_names) node_names;
+    TABLE_OF(struct event_names) source_names;
     /* The pairs of subject and metric that share one bit. */
     struct cct_map further_metrics;
     bool failed;

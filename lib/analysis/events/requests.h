@@ -9,4 +9,10 @@ typedef void request_visitor(const char *name, void *data);
 
 void requests_visit(char *const *arguments, request_visitor *visit, void *data);
 
+/*
+ * An argument or a list with each name as PAPI has it, where it was written as in the source. For
+ * the caller to free; NULL when memory is short.
+ */
+char *requests_respell(const char *text);
+
 #endif

@@ -4,7 +4,7 @@
 
 #include "cct/base/words.h"
 #include "lib/analysis/merge/functor_names.h"
-#include "lib/analysis/util/demangle.h"
+#include "lib/analysis/run/namesakes.h"
 #include "lib/common/text/numbered.h"
 
 #include <stdlib.h>
@@ -47,7 +47,7 @@ const char *merge_kernel_name(const struct merge *merge, cct_string stored)
     const char *shown = without_counters(merge, name);
     if (!shown)
         shown = functor_name(strings, name);
-    return shown ? shown : demangle(strings, name);
+    return shown ? shown : namesakes_add_kernel(merge->run, name);
 }
 
 static bool is_on_data(const char *placeholder)

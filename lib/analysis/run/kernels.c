@@ -202,8 +202,30 @@ static int compare_durations(const void *left, const void *right)
     return a->kernel != b->kernel ? COMPARE(name_of(a), name_of(b)) : COMPARE(a->bin, b->bin);
 }
 
+static void relabel(const struct run *run, const char **kernel)
+{
+    const char *label = namesakes_find(run, *kernel, true)->label;
+    *kernel = label ? label : *kernel;
+}
+
+/* The first of a kernel's overloads was merged under the name that they share. */
+static void relabel_overloads(struct run *run)
+{
+    for (uint32_t i = 1; i < run->leaves.count; i++)
+        relabel(run, &run->leaves.at[i].kernel);
+    table_reindex(&run->leaves.table);
+    for (uint32_t i = 1; i < run->durations.count; i++)
+        relabel(run, &run->durations.at[i].kernel);
+    for (uint32_t i = 1; i < run->functions.count; i++)
+        relabel(run, &run->functions.at[i].name);
+    for (uint32_t i = 1; i < run->configurations.count; i++)
+        relabel(run, &run->configurations.at[i].kernel);
+}
+
 void kernels_sort(struct run *run)
 {
+    if (namesakes_settle(run))
+        relabel_overloads(run);
     qsort(run->durations.at + 1, run->durations.count - 1, sizeof *run->durations.at,
           compare_durations);
     qsort(run->functions.at + 1, run->functions.count - 1, sizeof *run->functions.at,

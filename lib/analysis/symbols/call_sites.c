@@ -2,8 +2,10 @@
 #include "lib/analysis/symbols/call_sites.h"
 
 #include "lib/analysis/symbols/debug_name.h"
+#include "lib/analysis/symbols/twins.h"
 
 #include <dwarf.h>
+#include <string.h>
 
 bool call_sites_open(struct call_sites *calls, struct symbols *symbols)
 {
@@ -98,13 +100,9 @@ uint32_t call_sites_find(struct call_sites *calls, cct_frame frame)
 const char *call_sites_symbol(struct call_sites *calls, uint32_t site)
 {
     Dwarf_Die *origin = &calls->sites.at[site].origin;
-    Dwarf_Attribute attribute;
     if (!origin->addr)
         return NULL;
-    if (dwarf_attr_integrate(origin, DW_AT_linkage_name, &attribute) ||
-        dwarf_attr_integrate(origin, DW_AT_MIPS_linkage_name, &attribute))
-        return dwarf_formstring(&attribute);
-    return dwarf_diename(origin);
+    return debug_linkage_name(origin) ? debug_linkage_name(origin) : dwarf_diename(origin);
 }
 
 /* Another file's static function may have the same symbol. */
@@ -118,6 +116,49 @@ static cct_frame find_external(struct call_sites *calls, uint32_t site, cct_fram
     return find_function(calls, frame, &die) && !debug_has_flag(&die, DW_AT_external) ? 0 : frame;
 }
 
+static bool is_called(const struct twin *twin, Dwarf_Die *origin, const char *name)
+{
+    if (twin->symbol && debug_linkage_name(origin))
+        return strcmp(twin->symbol, debug_linkage_name(origin)) == 0;
+    return twin->die == origin->addr || twin->function.name == name;
+}
+
+static bool calls_twin_at(struct call_sites *calls, struct call_site *site, cct_frame frame)
+{
+    struct module_file *file = symbols_file(calls->symbols, frame);
+    struct twins twins = {0};
+    bool found = false;
+    if (file && twins_find(&twins, file, cct_frame_offset(frame))) {
+        const char *name =
+            debug_info_describe(&symbols_file(calls->symbols, site->frame)->debug, &site->origin)
+                .name;
+        for (uint32_t i = 1; !found && i < twins.count; i++)
+            found = is_called(&twins.at[i], &site->origin, name);
+    }
+    table_free(&twins.table);
+    return found;
+}
+
+/* GCC leaves a static function that it has folded an entry without code, and a symbol at its
+ * twin's.
+ */
+static cct_frame find_twin(struct call_sites *calls, struct call_site *site)
+{
+    struct module_file *file = symbols_file(calls->symbols, site->frame);
+    const struct spans *symbols = &file->symbols.functions;
+    const struct spans *near =
+        debug_info_unit_functions(&file->debug, cct_frame_offset(site->frame) - file->debug_bias);
+    for (uint32_t i = 1; near && i < near->count; i++) {
+        const struct span *symbol = spans_find(symbols, near->at[i].start + file->debug_bias);
+        if (!symbol || spans_first_alike(symbols, symbol) == symbol)
+            continue;
+        cct_frame frame = cct_make_frame(cct_frame_module(site->frame), symbol->start);
+        if (calls_twin_at(calls, site, frame))
+            return frame;
+    }
+    return 0;
+}
+
 static cct_frame find_in_own_module(struct call_sites *calls, uint32_t index)
 {
     struct call_site *site = &calls->sites.at[index];
@@ -128,6 +169,8 @@ static cct_frame find_in_own_module(struct call_sites *calls, uint32_t index)
     if (!address && !external)
         address = debug_info_only_instance(
             &file->debug, cct_frame_offset(site->frame) - file->debug_bias, &site->origin);
+    if (!address && !debug_has_flag(&site->origin, DW_AT_external))
+        return find_twin(calls, site);
     return address ? cct_make_frame(module, address + file->debug_bias) : external;
 }
 
@@ -139,4 +182,13 @@ cct_frame call_sites_target(struct call_sites *calls, uint32_t site, cct_frame c
         call->is_located = true;
     }
     return call->target ? call->target : find_external(calls, site, callee);
+}
+
+struct defined_function call_sites_twin(struct call_sites *calls, uint32_t site, cct_frame callee)
+{
+    struct call_site *call = &calls->sites.at[site];
+    if (!call->origin.addr || !callee || !symbols_resolve(calls->symbols, callee).twins ||
+        !calls_twin_at(calls, call, callee))
+        return (struct defined_function){0};
+    return debug_info_describe(&symbols_file(calls->symbols, call->frame)->debug, &call->origin);
 }

@@ -45,4 +45,7 @@ const char *call_sites_symbol(struct call_sites *calls, uint32_t site);
 /* A frame in the function that a site calls, in its own module or else in `callee`'s; or 0. */
 cct_frame call_sites_target(struct call_sites *calls, uint32_t site, cct_frame callee);
 
+/* Which of the twins that have the code at `callee` a site calls; all zero if it is none. */
+struct defined_function call_sites_twin(struct call_sites *calls, uint32_t site, cct_frame callee);
+
 #endif

@@ -4,7 +4,10 @@
  */
 #include "lib/analysis/symbols/debug_info.h"
 
+#include "lib/analysis/symbols/debug_definition.h"
 #include "lib/analysis/symbols/debug_name.h"
+#include "lib/analysis/symbols/unread_info.h"
+#include "lib/analysis/util/demangle.h"
 
 #include <dwarf.h>
 
@@ -26,14 +29,20 @@ bool debug_info_open(struct debug_info *info, Dwarf *dwarf, struct string_pool *
         return false;
     struct debug_unit unit = {0};
     uint8_t type;
-    for (Dwarf_CU *at = NULL;
-         dwarf && dwarf_get_units(dwarf, at, &at, NULL, &type, &unit.die, &unit.contents) == 0;) {
+    int end = 0;
+    for (Dwarf_CU *at = NULL; dwarf && !(end = dwarf_get_units(dwarf, at, &at, NULL, &type,
+                                                               &unit.die, &unit.contents));) {
+        if (dwarf_tag(&unit.die) == DW_TAG_invalid)
+            info->unread = unread_by_error(strings);
+        unit.lacks_contents = type == DW_UT_skeleton && !unit.contents.addr;
         if (type != DW_UT_skeleton || !unit.contents.addr)
             unit.contents = unit.die;
         if (type == DW_UT_compile || type == DW_UT_skeleton)
             add_spans(&info->unit_spans, &unit.die,
                       (struct span){.unit = table_add(&info->units.table, &unit)});
     }
+    if (end < 0)
+        info->unread = unread_by_error(strings);
     spans_sort(&info->unit_spans);
     return !info->units.table.failed && !info->unit_spans.table.failed;
 }
@@ -45,32 +54,41 @@ void debug_info_close(struct debug_info *info)
     table_free(&info->units.table);
     table_free(&info->unit_spans.table);
     table_free(&info->function_names.table);
+    table_free(&info->defined.table);
 }
 
 /* Functions also lie inside others: lambdas, OpenMP regions, Fortran's contained procedures. */
-static void index_functions(struct spans *functions, Dwarf_Die *parent, int depth)
+static bool index_functions(struct spans *functions, Dwarf_Die *parent, int depth)
 {
     Dwarf_Die die;
-    if (depth == MAX_NESTING || dwarf_child(parent, &die) != 0)
-        return;
-    do {
+    bool whole = true;
+    int end = depth == MAX_NESTING ? 1 : dwarf_child(parent, &die);
+    for (; end == 0; end = dwarf_siblingof(&die, &die)) {
         if (dwarf_tag(&die) == DW_TAG_subprogram)
             add_spans(functions, &die, (struct span){.die = die.addr});
-        index_functions(functions, &die, depth + 1);
-    } while (dwarf_siblingof(&die, &die) == 0);
+        whole &= index_functions(functions, &die, depth + 1);
+    }
+    return whole && end > 0;
+}
+
+static const struct span *find_span(struct debug_info *info, struct debug_unit *unit,
+                                    uint64_t address)
+{
+    if (!unit->functions.at) {
+        if (LIST_INIT(unit->functions)) {
+            if (!index_functions(&unit->functions, &unit->contents, 0))
+                unit->unread = unread_by_error(info->strings);
+            spans_sort(&unit->functions);
+        }
+        info->strings->failed |= unit->functions.table.failed;
+    }
+    return spans_find(&unit->functions, address);
 }
 
 static bool find_function(struct debug_info *info, struct debug_unit *unit, uint64_t address,
                           Dwarf_Die *function)
 {
-    if (!unit->functions.at) {
-        if (LIST_INIT(unit->functions)) {
-            index_functions(&unit->functions, &unit->contents, 0);
-            spans_sort(&unit->functions);
-        }
-        info->strings->failed |= unit->functions.table.failed;
-    }
-    const struct span *span = spans_find(&unit->functions, address);
+    const struct span *span = find_span(info, unit, address);
     return span && dwarf_die_addr_die(info->dwarf, span->die, function);
 }
 
@@ -78,6 +96,82 @@ bool debug_info_function(struct debug_info *info, uint64_t address, Dwarf_Die *f
 {
     const struct span *span = spans_find(&info->unit_spans, address);
     return span && find_function(info, &info->units.at[span->unit], address, function);
+}
+
+const char *debug_info_unread(struct debug_info *info, uint64_t address)
+{
+    const struct span *span = spans_find(&info->unit_spans, address);
+    if (!span)
+        return info->unread;
+    struct debug_unit *unit = &info->units.at[span->unit];
+    if (unit->lacks_contents)
+        return unread_in_skeleton(info->strings, &unit->die);
+    Dwarf_Lines *lines;
+    size_t count;
+    if (dwarf_hasattr(&unit->die, DW_AT_stmt_list) &&
+        dwarf_getsrclines(&unit->die, &lines, &count) != 0)
+        return unread_by_error(info->strings);
+    return unit->unread;
+}
+
+void debug_info_visit_sharers(struct debug_info *info, uint64_t address, bool in_every_unit,
+                              function_visitor *visit, void *data)
+{
+    const struct span *last_unit = spans_find(&info->unit_spans, address);
+    const struct span *first_unit =
+        last_unit && in_every_unit ? spans_first_alike(&info->unit_spans, last_unit) : last_unit;
+    for (const struct span *at = first_unit; at && at <= last_unit; at++) {
+        struct debug_unit *unit = &info->units.at[at->unit];
+        const struct span *last = find_span(info, unit, address);
+        const struct span *span = last ? spans_first_alike(&unit->functions, last) : NULL;
+        if (span == last && first_unit == last_unit)
+            return;
+        for (Dwarf_Die die; span && span <= last; span++) {
+            if (dwarf_die_addr_die(info->dwarf, span->die, &die))
+                visit(&die, data);
+        }
+    }
+}
+
+bool debug_info_has_mixed_lines(struct debug_info *info, uint64_t start, uint64_t end)
+{
+    const struct span *unit = spans_find(&info->unit_spans, start);
+    Dwarf_Lines *lines;
+    size_t count;
+    if (!unit || dwarf_getsrclines(&info->units.at[unit->unit].die, &lines, &count) != 0)
+        return false;
+    unsigned sequences = 0;
+    for (size_t i = 0; i < count; i++) {
+        Dwarf_Line *row = dwarf_onesrcline(lines, i);
+        Dwarf_Addr address;
+        bool is_last;
+        sequences += dwarf_lineendsequence(row, &is_last) == 0 && is_last &&
+                     dwarf_lineaddr(row, &address) == 0 && address == end;
+    }
+    return sequences > 1;
+}
+
+static void index_defined(struct debug_info *info, Dwarf_Die *unit)
+{
+    Dwarf_Die die;
+    for (int end = dwarf_child(unit, &die); !end; end = dwarf_siblingof(&die, &die)) {
+        if (dwarf_tag(&die) != DW_TAG_subprogram || dwarf_hasattr(&die, DW_AT_declaration))
+            continue;
+        const char *name =
+            debug_linkage_name(&die) ? debug_linkage_name(&die) : dwarf_diename(&die);
+        if (name && !is_mangled(name))
+            table_add(&info->defined.table, &(const char *){pool_text(info->strings, name)});
+    }
+}
+
+bool debug_info_defines(struct debug_info *info, const char *symbol)
+{
+    if (!info->defined.at && TABLE_INIT(info->defined, symbol)) {
+        for (uint32_t i = 1; i < info->units.count; i++)
+            index_defined(info, &info->units.at[i].contents);
+    }
+    info->strings->failed |= info->defined.table.failed;
+    return table_find(&info->defined.table, &symbol) != 0;
 }
 
 uint64_t debug_info_code(Dwarf_Die *function)
@@ -88,12 +182,20 @@ uint64_t debug_info_code(Dwarf_Die *function)
     return dwarf_ranges(function, 0, &base, &start, &end) > 0 && start > 1 ? start : 0;
 }
 
-uint64_t debug_info_only_instance(struct debug_info *info, uint64_t near, Dwarf_Die *function)
+const struct spans *debug_info_unit_functions(struct debug_info *info, uint64_t near)
 {
     Dwarf_Die die;
     if (!debug_info_function(info, near, &die))
+        return NULL;
+    return &info->units.at[spans_find(&info->unit_spans, near)->unit].functions;
+}
+
+uint64_t debug_info_only_instance(struct debug_info *info, uint64_t near, Dwarf_Die *function)
+{
+    Dwarf_Die die;
+    const struct spans *all = debug_info_unit_functions(info, near);
+    if (!all)
         return 0;
-    const struct spans *all = &info->units.at[spans_find(&info->unit_spans, near)->unit].functions;
     const void *declaration = debug_declaration(function).addr;
     const struct span *only = NULL;
     for (const struct span *span = all->at + 1; span < all->at + all->count; span++) {
@@ -126,7 +228,7 @@ static bool find_inlined(Dwarf_Die *scope, uint64_t address, int depth, Dwarf_Di
     return false;
 }
 
-const char *debug_info_name(struct debug_info *info, Dwarf_Die *die)
+static const char *name_of(struct debug_info *info, Dwarf_Die *die)
 {
     Dwarf_Die declaration = debug_declaration(die);
     struct debug_name key = {declaration.addr, NULL};
@@ -138,19 +240,23 @@ const char *debug_info_name(struct debug_info *info, Dwarf_Die *die)
     return key.name;
 }
 
-/* A relative path, as in `cc ../src/main.c`, starts where the compiler ran. */
+struct defined_function debug_info_describe(struct debug_info *info, Dwarf_Die *die)
+{
+    return (struct defined_function){name_of(info, die), debug_definition(info->strings, die)};
+}
+
+static struct source_frame frame_in(struct debug_info *info, Dwarf_Die *die)
+{
+    struct defined_function function = debug_info_describe(info, die);
+    return (struct source_frame){function.name, .definition = function.definition};
+}
+
 static void place(struct debug_info *info, Dwarf_Die *unit, struct source_frame *frame,
                   const char *file, uint64_t line)
 {
     if (!file || !line)
         return;
-    Dwarf_Attribute attribute;
-    const char *directory =
-        file[0] == '/' ? NULL
-                       : dwarf_formstring(dwarf_attr_integrate(unit, DW_AT_comp_dir, &attribute));
-    frame->file = directory && directory[0] == '/'
-                      ? pool_format(info->strings, "%s/%s", directory, file)
-                      : pool_text(info->strings, file);
+    frame->file = debug_source_path(info->strings, unit, file);
     frame->line = (uint32_t)line;
 }
 
@@ -178,10 +284,10 @@ uint32_t debug_info_frames(struct debug_info *info, uint64_t address,
     struct debug_unit *unit = &info->units.at[span->unit];
     Dwarf_Die scope;
     if (find_function(info, unit, address, &scope)) {
-        frame->function = debug_info_name(info, &scope);
+        *frame = frame_in(info, &scope);
         while (frame + 1 < frames + MAX_INLINE_DEPTH && find_inlined(&scope, address, 0, &scope)) {
             place_at_call(info, unit, &scope, frame);
-            *++frame = (struct source_frame){.function = debug_info_name(info, &scope)};
+            *++frame = frame_in(info, &scope);
         }
     }
     Dwarf_Line *row = dwarf_getsrc_die(&unit->die, address);

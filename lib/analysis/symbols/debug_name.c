@@ -119,25 +119,31 @@ static const char *qualify(struct string_pool *strings, Dwarf_Die *die, const ch
     return name;
 }
 
-static bool is_c(Dwarf_Die *die)
+bool debug_is_c(Dwarf_Die *die)
 {
     Dwarf_Die unit;
     int language = dwarf_diecu(die, &unit, NULL, NULL) ? dwarf_srclang(&unit) : -1;
     return language == DW_LANG_C89 || language == DW_LANG_C99 || language == DW_LANG_C11;
 }
 
-static const char *full_name(struct string_pool *strings, Dwarf_Die *die, int hosts)
+const char *debug_linkage_name(Dwarf_Die *die)
 {
     Dwarf_Attribute attribute;
-    const char *linkage =
-        dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute));
+    bool has_one = dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute) ||
+                   dwarf_attr_integrate(die, DW_AT_MIPS_linkage_name, &attribute);
+    return has_one ? dwarf_formstring(&attribute) : NULL;
+}
+
+static const char *full_name(struct string_pool *strings, Dwarf_Die *die, int hosts)
+{
+    const char *linkage = debug_linkage_name(die);
     if (linkage && is_mangled(linkage))
         return demangle(strings, linkage);
     const char *name = dwarf_diename(die);
     if (!name)
         return NULL;
     name = pool_text(strings, name);
-    return is_c(die) ? name : qualify(strings, die, name, hosts);
+    return debug_is_c(die) ? name : qualify(strings, die, name, hosts);
 }
 
 const char *debug_function_name(struct string_pool *strings, Dwarf_Die *die)

@@ -12,7 +12,10 @@ Dwarf_Die debug_declaration(Dwarf_Die *die);
 /* Whether the flag is set on `die` or on what declares it. */
 bool debug_has_flag(Dwarf_Die *die, unsigned name);
 
-/* NULL if it has none. */
+bool debug_is_c(Dwarf_Die *die);
+
+/* Each is NULL if it has none. */
+const char *debug_linkage_name(Dwarf_Die *die);
 const char *debug_function_name(struct string_pool *strings, Dwarf_Die *die);
 
 #endif

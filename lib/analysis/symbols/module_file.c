@@ -4,6 +4,7 @@
 #include "cct/base/clock.h"
 #include "cct/base/regular_file.h"
 #include "lib/analysis/symbols/search_path.h"
+#include "lib/analysis/symbols/unread_info.h"
 #include "lib/analysis/util/demangle.h"
 
 #include <limits.h>
@@ -33,27 +34,6 @@ static bool is_unchanged(const struct stat *status, const struct run_module *rec
 {
     return (uint64_t)status->st_size == recorded->file_size &&
            cct_timespec_ns(status->st_mtim) == recorded->modified_ns;
-}
-
-/* A symbol names only the bytes that it covers, so a stripped function never takes its neighbour's
- * name. */
-static void index_symbols(struct spans *symbols, Dwfl_Module *module)
-{
-    int count = dwfl_module_getsymtab(module);
-    for (int i = 1; i < count; i++) {
-        GElf_Sym symbol;
-        GElf_Addr start;
-        GElf_Word section;
-        const char *name =
-            dwfl_module_getsym_info(module, i, &symbol, &start, &section, NULL, NULL);
-        if (!name || !name[0] || section == SHN_UNDEF || symbol.st_size == 0 ||
-            GELF_ST_TYPE(symbol.st_info) != STT_FUNC)
-            continue;
-        /* Of several names for one function, the shortest is usually the public one. */
-        struct span span = {start, start + symbol.st_size, UINT64_MAX - strlen(name), {name}};
-        table_add(&symbols->table, &span);
-    }
-    spans_sort(symbols);
 }
 
 static bool lies_beside(const char *module, const char *folder, const char *name)
@@ -149,48 +129,38 @@ void module_file_open(struct module_file *file, struct run *run, const struct ru
 {
     struct opening opening = open_best(run, module);
     *file = (struct module_file){.session = opening.session, .debug_bias = opening.debug_bias};
-    if (!LIST_INIT(file->symbols)) {
+    if (!symbol_table_open(&file->symbols, opening.module, &run->strings) ||
+        !debug_info_open(&file->debug, opening.dwarf, &run->strings))
         run->strings.failed = true;
-        return;
-    }
-    if (!opening.module) {
-        /* The kernel's vDSO never had a file. */
-        file->problem =
-            strchr(module->path, '/') ? pool_text(&run->strings, opening.problem) : NULL;
-        return;
-    }
-    index_symbols(&file->symbols, opening.module);
-    if (!debug_info_open(&file->debug, opening.dwarf, &run->strings) || file->symbols.table.failed)
-        run->strings.failed = true;
+    if (opening.module)
+        file->unread = unread_in_module(&run->strings, opening.module, opening.dwarf);
+    /* The kernel's vDSO never had a file. */
+    else if (strchr(module->path, '/'))
+        file->problem = pool_text(&run->strings, opening.problem);
 }
 
 void module_file_close(struct module_file *file)
 {
     debug_info_close(&file->debug);
-    table_free(&file->symbols.table);
+    symbol_table_close(&file->symbols);
     dwfl_end(file->session);
-}
-
-/* Drops a version, and the suffix of a part or clone that the compiler made of the function. */
-static const char *symbol_name(struct string_pool *strings, const char *symbol)
-{
-    static const char *const suffixes[] = {"@",           ".cold",      ".part.", ".isra.",
-                                           ".constprop.", ".lto_priv.", ".llvm.", ".localalias"};
-    size_t length = strlen(symbol);
-    for (size_t i = 0; i < sizeof suffixes / sizeof *suffixes; i++) {
-        const char *suffix = memmem(symbol, length, suffixes[i], strlen(suffixes[i]));
-        length = suffix ? (size_t)(suffix - symbol) : length;
-    }
-    return demangle(strings, pool_format(strings, "%.*s", (int)length, symbol));
 }
 
 uint32_t module_file_frames(struct module_file *file, uint64_t offset,
                             struct source_frame frames[MAX_INLINE_DEPTH])
 {
     uint32_t count = debug_info_frames(&file->debug, offset - file->debug_bias, frames);
-    const struct span *span = spans_find(&file->symbols, offset);
+    const struct span *span = spans_find(&file->symbols.functions, offset);
+    if (!span)
+        return count;
+    if (!frames[0].function || !frames[0].definition.signature) {
+        struct defined_function function = symbol_table_function(&file->symbols, span);
+        frames[0].definition = function.definition;
+        frames[0].function = frames[0].function ? frames[0].function : function.name;
+    }
     /* A mangled symbol tells more than DWARF does about lambdas and local templates. */
-    if (span && (!frames[0].function || is_mangled(span->symbol)))
-        frames[0].function = symbol_name(file->debug.strings, span->symbol);
+    if (is_mangled(span->symbol))
+        frames[0].function =
+            demangle(file->symbols.strings, symbol_stem(file->symbols.strings, span->symbol));
     return count;
 }

@@ -4,17 +4,20 @@
 
 #include "lib/analysis/run/run.h"
 #include "lib/analysis/symbols/debug_info.h"
+#include "lib/analysis/symbols/symbol_table.h"
 
 #include <elfutils/libdwfl.h>
 
 struct module_file {
     Dwfl *session;
-    struct spans symbols;
+    struct symbol_table symbols;
     struct debug_info debug;
     /* What to take from an offset to get an address in the DWARF. */
     uint64_t debug_bias;
     /* Why the file that ran is not at hand, or NULL. */
     const char *problem;
+    /* Why its debug information cannot be read in full, or NULL. */
+    const char *unread;
 };
 
 /* Looks at its path and on the search path. In a file that is missing it finds no names. */

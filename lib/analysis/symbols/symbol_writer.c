@@ -11,7 +11,8 @@ bool symbol_writer_init(struct symbol_writer *writer)
     *writer = (struct symbol_writer){0};
     return LIST_INIT(writer->members) && LIST_INIT(writer->strings) &&
            TABLE_INIT(writer->known_strings, text) && LIST_INIT(writer->properties) &&
-           LIST_INIT(writer->modules) && LIST_INIT(writer->symbols) && LIST_INIT(writer->calls);
+           LIST_INIT(writer->modules) && LIST_INIT(writer->symbols) && LIST_INIT(writer->calls) &&
+           LIST_INIT(writer->annotations);
 }
 
 void symbol_writer_free(struct symbol_writer *writer)
@@ -23,6 +24,7 @@ void symbol_writer_free(struct symbol_writer *writer)
     table_free(&writer->modules.table);
     table_free(&writer->symbols.table);
     table_free(&writer->calls.table);
+    table_free(&writer->annotations.table);
 }
 
 /* `text` is known by its address, and may be NULL. */
@@ -51,14 +53,30 @@ static bool is_wanted(const struct symbol_writer *writer, cct_frame frame, bool 
     return !writer->only_new || (!is_stored && cct_frame_has_module(frame));
 }
 
+/* Adds nothing where there is nothing to say. */
+static void annotate(struct symbol_writer *writer, enum cct_annotation_kind kind, uint32_t subject,
+                     const char *text, struct definition definition)
+{
+    if (text || definition.signature || definition.file)
+        table_add(&writer->annotations.table,
+                  &(struct cct_annotation){kind, subject, string_of(writer, text),
+                                           string_of(writer, definition.signature),
+                                           string_of(writer, definition.file), definition.line,
+                                           definition.linkage, 0});
+}
+
 static void add_symbols(struct symbol_writer *writer, const struct known_names *known)
 {
     for (uint32_t i = 1; i < known->frames.count; i++) {
         const struct resolved_frame *resolved = &known->frames.at[i];
         if (resolved->provisional || !is_wanted(writer, resolved->frame, resolved->is_stored))
             continue;
+        uint32_t first = writer->symbols.count;
+        annotate(writer, CCT_SYMBOL_TWINS, first, resolved->twins, (struct definition){0});
+        annotate(writer, CCT_SYMBOL_UNREAD, first, resolved->unread, (struct definition){0});
         for (uint32_t j = 0; j < resolved->count; j++) {
             const struct source_frame *source = &known->sources.at[resolved->first + j];
+            annotate(writer, CCT_SYMBOL_DEFINITION, first + j, NULL, source->definition);
             table_add(&writer->symbols.table,
                       &(struct cct_symbol){resolved->frame, string_of(writer, source->function),
                                            string_of(writer, source->file), source->line,
@@ -79,10 +97,13 @@ static void add_calls(struct symbol_writer *writer, const struct known_names *kn
         if (is_provisional(known, call->caller) ||
             !is_wanted(writer, call->caller, call->is_stored))
             continue;
+        annotate(writer, CCT_CALL_TWIN, writer->calls.count, call->twin.name,
+                 call->twin.definition);
         /* A call with nothing in between takes the empty record 0 once. */
         for (uint32_t j = 0; j == 0 || j < call->count; j++) {
             const struct tail_caller *between =
                 &known->tail_callers.at[call->count ? call->first + j : 0];
+            annotate(writer, CCT_CALL_DEFINITION, writer->calls.count, NULL, between->definition);
             table_add(&writer->calls.table,
                       &(struct cct_call){call->caller, call->callee.frame, between->jump,
                                          string_of(writer, call->callee.api),
@@ -125,5 +146,6 @@ bool symbol_writer_fill(struct symbol_writer *writer, const struct run *run,
            lend(profile, CCT_MODULES, &writer->modules.table) &&
            lend(profile, CCT_SYMBOLS, &writer->symbols.table) &&
            lend(profile, CCT_CALLS, &writer->calls.table) &&
+           lend(profile, CCT_ANNOTATIONS, &writer->annotations.table) &&
            lend(profile, CCT_MEMBERS, &writer->members.table);
 }

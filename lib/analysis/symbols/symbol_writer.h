@@ -17,6 +17,7 @@ struct symbol_writer {
     TABLE_OF(struct cct_module) modules;
     TABLE_OF(struct cct_symbol) symbols;
     TABLE_OF(struct cct_call) calls;
+    TABLE_OF(struct cct_annotation) annotations;
     /* Leaves out what came from another such file, and what needs no binary. */
     bool only_new;
 };

@@ -2,8 +2,10 @@
 #include "lib/analysis/symbols/symbols.h"
 
 #include "cct/base/hash.h"
+#include "lib/analysis/run/namesakes.h"
 #include "lib/analysis/symbols/generated_frames.h"
 #include "lib/analysis/symbols/stored_names.h"
+#include "lib/analysis/symbols/twins.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -62,7 +64,7 @@ cct_frame symbols_find(struct symbols *symbols, cct_frame beside, const char *sy
     uint32_t module = cct_frame_module(beside);
     struct symbol_start key = {.module = module};
     if (file && !table_find(&symbols->starts.table, &key))
-        index_starts(symbols, module, &file->symbols);
+        index_starts(symbols, module, &file->symbols.functions);
     key.hash = cct_hash_string(0, symbol);
     return symbols->starts.at[table_find(&symbols->starts.table, &key)].frame;
 }
@@ -91,6 +93,25 @@ static const char *without_number(struct string_pool *strings, const struct span
     return pool_format(strings, "%.*s", (int)stem, name);
 }
 
+/* The frames stay those of the twin whose entry has the code, which any of the symbols may name. */
+static void note_twins(struct module_file *file, struct resolved_frame *resolved,
+                       struct source_frame *outermost)
+{
+    uint64_t offset = cct_frame_offset(resolved->frame);
+    struct twins twins;
+    Dwarf_Die die;
+    if (twins_find(&twins, file, offset))
+        resolved->twins = twins_name(&twins, file->symbols.strings);
+    if (resolved->twins && debug_info_function(&file->debug, offset - file->debug_bias, &die))
+        outermost->function = debug_info_describe(&file->debug, &die).name;
+    if (twins.has_mixed_lines) {
+        *outermost =
+            (struct source_frame){resolved->twins, .definition.file = outermost->definition.file};
+        resolved->count = 1;
+    }
+    table_free(&twins.table);
+}
+
 static struct resolved_frame resolve_in_file(struct symbols *symbols, cct_frame frame)
 {
     struct resolved_frame resolved = {.frame = frame, .count = 1};
@@ -101,7 +122,13 @@ static struct resolved_frame resolve_in_file(struct symbols *symbols, cct_frame 
     if (file) {
         resolved.count = module_file_frames(file, cct_frame_offset(frame), frames);
         if (frames[0].function)
-            frames[0].function = without_number(&run->strings, &file->symbols, frames[0].function);
+            frames[0].function =
+                without_number(&run->strings, &file->symbols.functions, frames[0].function);
+        note_twins(file, &resolved, frames);
+        resolved.unread =
+            file->unread
+                ? file->unread
+                : debug_info_unread(&file->debug, cct_frame_offset(frame) - file->debug_bias);
         resolved.provisional = file->problem != NULL;
         resolved.module = pool_text(&run->strings, basename(run_module_of(run, frame)->path));
     }
@@ -142,4 +169,36 @@ struct resolved_frame symbols_resolve(struct symbols *symbols, cct_frame frame)
     if (file && file->problem)
         known = find_without_file(run, frame, file->problem);
     return known ? run->known.frames.at[known] : resolve_in_file(symbols, frame);
+}
+
+bool symbols_choose_twin(struct run *run, const struct resolved_frame *resolved,
+                         const struct defined_function *called, struct source_frame *chosen)
+{
+    const struct source_frame *kept = &run->known.sources.at[resolved->first];
+    if (called->name == kept->function && kept->file &&
+        !definitions_differ(&run->strings, &called->definition, &kept->definition))
+        return false;
+    *chosen = (struct source_frame){called->name ? called->name : resolved->twins,
+                                    .definition = called->definition};
+    /* Only with debug information is anything left out. */
+    if (kept->file || (kept->definition.file && !kept->definition.signature))
+        run_warn(run, pool_format(&run->strings,
+                                  "identical functions in %s share their code, so the lines and "
+                                  "inlined calls in some are unknown; build it with -fno-ipa-icf, "
+                                  "and link it without --icf",
+                                  resolved->module ? resolved->module : "a module"));
+    return true;
+}
+
+void symbols_warn_of_unread(struct run *run, const struct resolved_frame *resolved)
+{
+    const struct run_module *module = run_module_of(run, resolved->frame);
+    struct unread_module unread = {module ? module->path : NULL};
+    /* Every unit may lack its .dwo, so only a module's first cause is given. */
+    uint32_t count = run->known.unread_modules.count;
+    if (module && table_add(&run->known.unread_modules.table, &unread) == count)
+        run_warn(run, pool_format(&run->strings,
+                                  "inlined calls or lines are missing, since the debug information "
+                                  "of %s cannot be read: %s",
+                                  module->path, resolved->unread));
 }

@@ -24,6 +24,16 @@ bool symbols_close(struct symbols *symbols);
 
 struct resolved_frame symbols_resolve(struct symbols *symbols, cct_frame frame);
 
+/*
+ * For a frame with twins. False if its source frames are those of the one that was `called`;
+ * otherwise `chosen` takes the place of them all.
+ */
+bool symbols_choose_twin(struct run *run, const struct resolved_frame *resolved,
+                         const struct defined_function *called, struct source_frame *chosen);
+
+/* Warns of what is missing from a frame that is shown. */
+void symbols_warn_of_unread(struct run *run, const struct resolved_frame *resolved);
+
 /* The ELF file of a native frame. NULL for any other kind, or when memory is short. */
 struct module_file *symbols_file(struct symbols *symbols, cct_frame frame);
 

@@ -4,6 +4,8 @@
  */
 #include "lib/analysis/symbols/tail_calls.h"
 
+#include "lib/analysis/run/namesakes.h"
+
 #include <string.h>
 
 enum {
@@ -34,9 +36,19 @@ static cct_frame target_of(struct search *search, uint32_t site)
 static struct tail_caller function_at(struct symbols *symbols, cct_frame frame)
 {
     struct resolved_frame resolved = symbols_resolve(symbols, frame);
-    return (struct tail_caller){
-        resolved.named ? symbols->run->known.sources.at[resolved.first].function : NULL,
-        resolved.module, 0};
+    const struct source_frame *source = &symbols->run->known.sources.at[resolved.first];
+    return (struct tail_caller){resolved.named ? source->function : NULL, resolved.module, 0,
+                                source->definition};
+}
+
+static bool is_callee(struct search *search, cct_frame target)
+{
+    struct symbols *symbols = search->calls->symbols;
+    struct tail_caller called = function_at(symbols, target);
+    if (called.function != search->function || !search->frame)
+        return called.function == search->function;
+    struct tail_caller callee = function_at(symbols, search->frame);
+    return !definitions_differ(&symbols->run->strings, &called.definition, &callee.definition);
 }
 
 /* Names are compared, so that a function is one with its clones and its cold part. */
@@ -44,7 +56,7 @@ static bool calls_callee(struct search *search, uint32_t site)
 {
     cct_frame target = target_of(search, site);
     if (target)
-        return function_at(search->calls->symbols, target).function == search->function;
+        return is_callee(search, target);
     /* A GPU call's symbol may have a suffix, as cuMemAlloc_v2 has. */
     const char *symbol = call_sites_symbol(search->calls, site);
     size_t length = strlen(search->function);
@@ -82,6 +94,16 @@ static uint32_t only_jump(struct search *search, cct_frame frame)
     return only;
 }
 
+static struct tail_caller twin_at(struct call_sites *calls, uint32_t site, cct_frame target)
+{
+    struct tail_caller function = function_at(calls->symbols, target);
+    const char *twins = symbols_resolve(calls->symbols, target).twins;
+    if (!twins)
+        return function;
+    struct defined_function twin = call_sites_twin(calls, site, target);
+    return (struct tail_caller){twin.name ? twin.name : twins, function.module, 0, twin.definition};
+}
+
 /*
  * A function whose code was not found is in a third module. It may be the next frame's under
  * another name, but a GPU call has no other name.
@@ -91,12 +113,13 @@ static struct tail_caller called_by(struct search *search, uint32_t site)
     struct symbols *symbols = search->calls->symbols;
     cct_frame target = target_of(search, site);
     if (target)
-        return function_at(symbols, target);
+        return twin_at(search->calls, site, target);
     struct call_site *call = &search->calls->sites.at[site];
     if (!call->origin.addr || search->frame)
         return (struct tail_caller){0};
     struct module_file *file = symbols_file(symbols, call->frame);
-    return (struct tail_caller){.function = debug_info_name(&file->debug, &call->origin)};
+    struct defined_function function = debug_info_describe(&file->debug, &call->origin);
+    return (struct tail_caller){function.name, .definition = function.definition};
 }
 
 uint32_t tail_calls_between(struct call_sites *calls, cct_frame caller, struct callee callee,

@@ -2,8 +2,10 @@
 #include "lib/analysis/tree/call_paths.h"
 
 #include "cct/base/words.h"
+#include "lib/analysis/run/namesakes.h"
 #include "lib/analysis/run/range_times.h"
 #include "lib/analysis/symbols/tail_calls.h"
+#include "lib/analysis/tree/node_labels.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -19,6 +21,7 @@ struct path_builder {
     struct call_paths *paths;
     struct symbols symbols;
     struct call_sites calls;
+    struct node_labels labels;
     /* How many of the run's are placed, and how many the arrays can take. */
     uint32_t contexts;
     uint32_t leaves;
@@ -104,28 +107,65 @@ static struct context_place place_call(struct tree *tree, struct context_place p
     return descend(tree, place, api, NULL, NODE_API);
 }
 
-static struct context_place place_function(struct tree *tree, struct context_place place,
-                                           const char *name, const char *module)
+/* `function` is an index into the run's known functions. */
+static struct context_place place_labelled(struct path_builder *builder, struct context_place place,
+                                           uint32_t function, const char *module,
+                                           enum node_kind kind)
 {
-    const char *api = cuda_function(tree->run, name);
-    if (api)
-        return descend(tree, place, api, NULL, NODE_API);
-    return descend(tree, place, name, module, is_stub(name) ? NODE_STUB : NODE_FUNCTION);
+    const char *label = builder->symbols.run->known.functions.at[function].label;
+    place = descend(&builder->paths->tree, place, label ? label : "", module, kind);
+    node_labels_note(&builder->labels, place.node, function);
+    return place;
 }
 
-static struct context_place place_location(struct tree *tree, struct context_place place,
+/* `frame` is any in the function's module, or 0. Sets the function's index, for the next time. */
+static struct context_place place_function(struct path_builder *builder, struct context_place place,
+                                           struct source_frame *source, const char *module,
                                            cct_frame frame)
 {
-    const struct run_location *location = run_location_of(tree->run, frame);
-    place = descend(tree, place, location->function, location->module, NODE_FUNCTION);
+    struct run *run = builder->symbols.run;
+    const char *api = cuda_function(run, source->function);
+    if (api)
+        return descend(&builder->paths->tree, place, api, NULL, NODE_API);
+    /* Stubs are defined in the compiler's temporary files, whose names tell nobody anything. */
+    if (is_stub(source->function))
+        return descend(&builder->paths->tree, place, source->function, module, NODE_STUB);
+    const struct run_module *holder = run_module_of(run, frame);
+    if (!source->index)
+        source->index =
+            namesakes_add(run, (struct named_function){source->function, module,
+                                                       holder ? holder->identity : module,
+                                                       .definition = source->definition});
+    return place_labelled(builder, place, source->index, module, NODE_FUNCTION);
+}
+
+/* Packages are full of namesakes that no view shows, and every file has a <module>. */
+static struct context_place place_location(struct path_builder *builder, struct context_place place,
+                                           cct_frame frame)
+{
+    struct tree *tree = &builder->paths->tree;
+    struct run *run = builder->symbols.run;
+    const struct run_location *location = run_location_of(run, frame);
+    if (location->origin == CODE_OWN && location->function[0] != '<') {
+        struct named_function function = {
+            location->function, location->module, location->file,
+            .definition = {pool_raw(&run->strings, ""), location->file, 0, CCT_LOCAL}};
+        place = place_labelled(builder, place, namesakes_add(run, function), location->module,
+                               NODE_FUNCTION);
+    } else {
+        place = descend(tree, place, location->function, location->module, NODE_FUNCTION);
+    }
     if (!tree->nodes.at[place.node].frame)
         tree->nodes.at[place.node].frame = frame;
     return (struct context_place){location->file, location->line, place.node};
 }
 
-static struct context_place place_frame(struct tree *tree, struct symbols *symbols,
-                                        struct context_place place, cct_frame frame)
+/* `called` says which of its twins the frame is, if that is known. */
+static struct context_place place_frame(struct path_builder *builder, struct context_place place,
+                                        cct_frame frame, const struct defined_function *called)
 {
+    struct tree *tree = &builder->paths->tree;
+    struct symbols *symbols = &builder->symbols;
     if (cct_frame_kind(frame) == CCT_FRAME_GRAPH_NODE)
         place = place_call(tree, place, pool_text(&symbols->run->strings, GRAPH_LAUNCH));
     else if (is_inside_call(tree, place))
@@ -133,13 +173,22 @@ static struct context_place place_frame(struct tree *tree, struct symbols *symbo
     if (marker_name(frame))
         return descend(tree, place, marker_name(frame), NULL, NODE_MARKER);
     if (cct_frame_kind(frame) == CCT_FRAME_PYTHON)
-        return place_location(tree, place, frame);
+        return place_location(builder, place, frame);
 
     struct resolved_frame resolved = symbols_resolve(symbols, frame);
+    struct source_frame *sources = &symbols->run->known.sources.at[resolved.first];
+    struct source_frame twin;
+    if (resolved.twins && !cuda_function(symbols->run, sources->function) &&
+        symbols_choose_twin(symbols->run, &resolved, called, &twin)) {
+        sources = &twin;
+        resolved.count = 1;
+    }
+    if (resolved.unread)
+        symbols_warn_of_unread(symbols->run, &resolved);
     for (uint32_t i = 0; i < resolved.count; i++) {
-        const struct source_frame *source = &symbols->run->known.sources.at[resolved.first + i];
+        struct source_frame *source = &sources[i];
         place = resolved.named || i > 0
-                    ? place_function(tree, place, source->function, resolved.module)
+                    ? place_function(builder, place, source, resolved.module, frame)
                     : descend(tree, place, source->function, resolved.module, NODE_ADDRESS);
         struct node *node = &tree->nodes.at[place.node];
         if (!node->frame) {
@@ -158,7 +207,7 @@ static struct resolved_call resolve_call(struct call_sites *calls, cct_frame cal
                                          struct callee callee)
 {
     struct known_names *known = &calls->symbols->run->known;
-    struct resolved_call call = {caller, callee, known->tail_callers.count, 0, false};
+    struct resolved_call call = {caller, callee, known->tail_callers.count, .count = 0};
     uint32_t index = table_find(&known->calls.table, &call);
     if (index)
         return known->calls.at[index];
@@ -166,13 +215,42 @@ static struct resolved_call resolve_call(struct call_sites *calls, cct_frame cal
     uint32_t count = tail_calls_between(calls, caller, callee, found);
     while (call.count < count && table_add(&known->tail_callers.table, &found[call.count]))
         call.count++;
+    cct_frame last = count ? found[count - 1].jump : caller;
+    call.twin = call_sites_twin(calls, last ? call_sites_find(calls, last) : 0, callee.frame);
     table_add(&known->calls.table, &call);
     return call;
 }
 
-/* Where `callee` hangs: at its caller's context, or below the tail calls that lay between. */
+static struct context_place place_tail_caller(struct path_builder *builder,
+                                              struct context_place place,
+                                              struct tail_caller between,
+                                              const struct resolved_call *call)
+{
+    if (between.jump)
+        return place_frame(builder, place, between.jump,
+                           &(struct defined_function){between.function, between.definition});
+    /* Its code was found in the caller's module or the callee's, if at all. */
+    bool is_own = between.module == symbols_resolve(&builder->symbols, call->caller).module;
+    struct source_frame source = {between.function, .definition = between.definition};
+    return place_function(builder, place, &source, between.module,
+                          !between.module ? 0
+                          : is_own        ? call->caller
+                                          : call->callee.frame);
+}
+
+/* Like its lines, the calls that are listed for shared code are only one twin's. */
+static bool is_in_other_twin(struct path_builder *builder, struct context_place place,
+                             cct_frame frame)
+{
+    return !place.file && frame && symbols_resolve(&builder->symbols, frame).twins;
+}
+
+/*
+ * Where `callee` hangs: at its caller's context, or below the tail calls that lay between. Sets
+ * `twin` if the caller tells which of its twins it is.
+ */
 static struct context_place place_above(struct path_builder *builder, uint32_t context,
-                                        struct callee callee)
+                                        struct callee callee, struct defined_function *twin)
 {
     struct tree *tree = &builder->paths->tree;
     struct context_place place = builder->paths->places[context];
@@ -185,21 +263,37 @@ static struct context_place place_above(struct path_builder *builder, uint32_t c
     struct resolved_call call = resolve_call(&builder->calls, caller, callee);
     for (uint32_t i = 0; i < call.count && !is_inside_call(tree, place); i++) {
         struct tail_caller between = tree->run->known.tail_callers.at[call.first + i];
-        place = between.jump ? place_frame(tree, &builder->symbols, place, between.jump)
-                             : place_function(tree, place, between.function, between.module);
+        if (is_in_other_twin(builder, place, caller))
+            return place;
+        place = place_tail_caller(builder, place, between, &call);
+        caller = between.jump;
     }
+    if (call.twin.name && !is_in_other_twin(builder, place, caller))
+        *twin = call.twin;
     return place;
 }
 
-static uint32_t place_leaf(struct tree *tree, struct context_place place,
+static struct context_place place_kernel(struct path_builder *builder, struct context_place place,
+                                         const char *label)
+{
+    const struct run *run = builder->symbols.run;
+    const struct named_function *kernel = namesakes_find(run, label, true);
+    if (!kernel->name)
+        return descend(&builder->paths->tree, place, label, NULL, NODE_KERNEL);
+    return place_labelled(builder, place, (uint32_t)(kernel - run->known.functions.at), NULL,
+                          NODE_KERNEL);
+}
+
+static uint32_t place_leaf(struct path_builder *builder, struct context_place place,
                            const struct run_leaf *leaf)
 {
+    struct tree *tree = &builder->paths->tree;
     place = place_call(tree, place, leaf->api);
     if (leaf->placeholder[0])
         place = descend(tree, place, leaf->placeholder, NULL,
                         leaf_is_range(leaf) ? NODE_MARKER : NODE_PLACEHOLDER);
     if (leaf->kernel[0])
-        place = descend(tree, place, leaf->kernel, NULL, NODE_KERNEL);
+        place = place_kernel(builder, place, leaf->kernel);
     if (leaf->label[0])
         place = descend(tree, place, leaf->label, NULL, NODE_PLACEHOLDER);
     if (leaf->error[0])
@@ -217,15 +311,16 @@ static void place_new(struct path_builder *builder)
         struct callee callee = {.frame = context->frame};
         if (cct_frame_kind(context->frame) == CCT_FRAME_GRAPH_NODE)
             callee = (struct callee){.api = pool_text(&calls->symbols->run->strings, GRAPH_LAUNCH)};
-        struct context_place above = place_above(builder, context->parent, callee);
-        paths->places[builder->contexts] =
-            place_frame(&paths->tree, calls->symbols, above, context->frame);
+        struct defined_function twin = {0};
+        struct context_place above = place_above(builder, context->parent, callee, &twin);
+        paths->places[builder->contexts] = place_frame(builder, above, context->frame, &twin);
     }
     for (; builder->leaves < run->leaves.count; builder->leaves++) {
         const struct run_leaf *leaf = &run->leaves.at[builder->leaves];
         struct context_place above =
-            place_above(builder, leaf->context, (struct callee){.api = leaf->api});
-        paths->tree.leaf_nodes[builder->leaves] = place_leaf(&paths->tree, above, leaf);
+            place_above(builder, leaf->context, (struct callee){.api = leaf->api},
+                        &(struct defined_function){0});
+        paths->tree.leaf_nodes[builder->leaves] = place_leaf(builder, above, leaf);
     }
 }
 
@@ -251,7 +346,9 @@ bool path_builder_catch_up(struct path_builder *builder)
                  &run->leaves.table))
         return false;
     place_new(builder);
-    return !paths->tree.nodes.table.failed && !run_out_of_memory(run);
+    node_labels_settle(&builder->labels, &paths->tree, builder->symbols.run);
+    return !paths->tree.nodes.table.failed && !builder->labels.table.failed &&
+           !run_out_of_memory(run);
 }
 
 struct path_builder *path_builder_open(struct call_paths *paths, struct run *run)
@@ -261,7 +358,7 @@ struct path_builder *path_builder_open(struct call_paths *paths, struct run *run
     if (!builder)
         return NULL;
     *builder = (struct path_builder){.paths = paths, .contexts = 1, .leaves = 1};
-    if (paths->places && symbols_open(&builder->symbols, run) &&
+    if (paths->places && LIST_INIT(builder->labels) && symbols_open(&builder->symbols, run) &&
         call_sites_open(&builder->calls, &builder->symbols) && path_builder_catch_up(builder))
         return builder;
     path_builder_close(builder);
@@ -274,6 +371,7 @@ bool path_builder_close(struct path_builder *builder)
         return false;
     bool whole = call_sites_close(&builder->calls);
     whole &= symbols_close(&builder->symbols);
+    table_free(&builder->labels.table);
     free(builder);
     return whole;
 }

@@ -1,8 +1,10 @@
 /* Decides each node's fate, and keeps those that stay and that some path in focus reaches. */
 #include "lib/analysis/tree/fold.h"
 
+#include "lib/analysis/run/namesakes.h"
 #include "lib/analysis/tree/frameworks.h"
 #include "lib/analysis/tree/libraries.h"
+#include "lib/analysis/util/demangle.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -69,10 +71,12 @@ static void find_launchers(const struct folder *folder)
         const struct node *call = &nodes[nodes[nodes[i].parent].parent];
         if (nodes[caller].kind != NODE_FUNCTION)
             continue;
+        const char *function = plain_name(folder->tree->run, nodes[caller].name);
         if (nodes[i].kind == NODE_STUB)
-            folder->fates[caller].is_launcher |= is_stub_of(nodes[i].name, nodes[caller].name);
+            folder->fates[caller].is_launcher |= is_stub_of(nodes[i].name, function);
         else if (call->kind == NODE_API && strstr(call->name, "cudaLaunch"))
-            folder->fates[caller].is_launcher |= nodes[i].name == nodes[caller].name;
+            folder->fates[caller].is_launcher |=
+                plain_name(folder->tree->run, nodes[i].name) == function;
     }
 }
 
@@ -120,12 +124,21 @@ static bool is_folded(const struct folder *folder, uint32_t index)
                 : folder->fates[index].is_library);
 }
 
+/* A C++ program may have a namespace core of its own. */
+static bool is_in_rust_runtime(const struct run *run, const char *name)
+{
+    const char *symbol =
+        is_rust_runtime(name) ? namesakes_find(run, name, false)->definition.signature : NULL;
+    return symbol && is_rust_symbol(symbol);
+}
+
 static bool is_library(const struct folder *folder, const struct node *node)
 {
     bool is_python = run_location_of(folder->tree->run, node->frame) != NULL;
     return !folder->folding->all && node_kind_is_frame(node->kind) &&
            ((!is_python && is_framework(node->name, node->module)) ||
             (folder->fates[node->parent].is_library && is_framework_helper(node->name)) ||
+            is_in_rust_runtime(folder->tree->run, node->name) ||
             is_library_frame(&folder->libraries, node, folder->fates[node->parent].is_library));
 }
 

@@ -3,18 +3,40 @@
 
 #include <string.h>
 
-static const char *const framework_functions[] = {
-    "Kokkos::",        "KokkosBlas::", "KokkosSparse::",
-    "KokkosKernels::", "desul::",      "RAJA::",
-    "camp::",          "umpire::",     "chai::",
-    "thrust::",        "cub::",        "cuda::",
-    "__nv_hdl_",       "__nv_dl_",     "cl::",
-    "sycl::",          "std::",        "__gnu_cxx::",
-    "__cxxabiv1::",    "__gthread_",   "execute_native_thread_routine",
-    "GOMP_",           "GOACC_",       "gomp_",
-    "__kmp",           "__tgt_",       "__nvomp_",
-    "__pgi_uacc_",     "at::",         "c10::",
-    "c10d::",          "torch::",      NULL};
+static const char *const framework_functions[] = {"Kokkos::",
+                                                  "KokkosBlas::",
+                                                  "KokkosSparse::",
+                                                  "KokkosKernels::",
+                                                  "desul::",
+                                                  "RAJA::",
+                                                  "camp::",
+                                                  "umpire::",
+                                                  "chai::",
+                                                  "thrust::",
+                                                  "cub::",
+                                                  "cuda::",
+                                                  "__nv_hdl_",
+                                                  "__nv_dl_",
+                                                  "cl::",
+                                                  "sycl::",
+                                                  "std::",
+                                                  "__gnu_cxx::",
+                                                  "__cxxabiv1::",
+                                                  "__gthread_",
+                                                  "execute_native_thread_routine",
+                                                  "GOMP_",
+                                                  "GOACC_",
+                                                  "gomp_",
+                                                  "__kmp",
+                                                  "__tgt_",
+                                                  "__nvomp_",
+                                                  "__pgi_uacc_",
+                                                  "at::",
+                                                  "c10::",
+                                                  "c10d::",
+                                                  "torch::",
+                                                  "__rust_try",
+                                                  NULL};
 
 /* A static Kokkos has no module by which to know these. */
 #define UNNAMED "(anonymous namespace)::"
@@ -60,6 +82,18 @@ bool is_framework(const char *function, const char *module)
 bool is_framework_helper(const char *function)
 {
     return is_listed(function, framework_helpers);
+}
+
+/* In <Type as Trait>::method, the program wrote it if either is its own; but not for a closure. */
+bool is_rust_runtime(const char *function)
+{
+    static const char *const crates[] = {"core::", "alloc::", "std::", "__rustc::", NULL};
+    if (function[0] != '<')
+        return is_listed(function, crates);
+    const char *trait = strstr(function, " as ");
+    trait = trait ? trait + strlen(" as ") : function + 1;
+    return is_listed(trait, (const char *const[]){"core::ops::function::", NULL}) ||
+           (is_listed(function + 1, crates) && is_listed(trait, crates));
 }
 
 bool is_python_wrapper(const char *function)

@@ -23,4 +23,7 @@ bool is_autograd_node(const char *function);
 /* A library of GPU routines, such as cuBLAS: its entry says what was done, and the rest nothing. */
 bool is_routine_library(const char *module);
 
+/* For the name of a Rust function. */
+bool is_rust_runtime(const char *function);
+
 #endif

@@ -3,6 +3,7 @@
 
 #include "cct/base/words.h"
 #include "cct/format/python_files.h"
+#include "lib/analysis/run/namesakes.h"
 #include "lib/analysis/symbols/generated_frames.h"
 #include "lib/analysis/tree/frameworks.h"
 
@@ -131,7 +132,7 @@ bool is_library_frame(const struct libraries *libraries, const struct node *node
     if (location)
         return location->origin != CODE_OWN && location->package != libraries->application &&
                (location->origin != CODE_GENERATED || is_called_by_library);
-    if (is_python_layer(node->name))
+    if (is_python_layer(plain_name(libraries->run, node->name)))
         return true;
     if (cct_frame_has_module(node->frame) && !is_generated_frame(libraries->run, node->frame))
         return libraries->modules[cct_frame_module(node->frame)];

@@ -2,13 +2,14 @@
 #include "lib/analysis/tree/patterns.h"
 
 #include "cct/base/words.h"
+#include "lib/analysis/run/namesakes.h"
 #include "lib/analysis/tree/frameworks.h"
+#include "lib/analysis/util/function_name.h"
 
 #include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define ANONYMOUS "(anonymous namespace)::"
 #define CUT_ARGUMENTS "<...>"
 
 enum {
@@ -19,6 +20,7 @@ struct search {
     const char *text;
     bool is_regex;
     enum pickable pickable;
+    struct string_pool *pool;
     regex_t expression;
     TABLE_OF(struct tried {
         const char *name;
@@ -28,22 +30,6 @@ struct search {
 };
 
 typedef bool name_test(const char *name, const char *typed);
-
-/* The length of the template arguments, ABI tag or anonymous namespace that `at` begins; or 0. */
-static size_t optional_length(const char *at)
-{
-    if (cct_starts_with(at, ANONYMOUS))
-        return strlen(ANONYMOUS);
-    if (cct_starts_with(at, "[abi:") && strchr(at, ']'))
-        return strcspn(at, "]") + 1;
-    size_t depth = 0;
-    for (const char *end = at; *at == '<' && *end; end++) {
-        depth += *end == '<';
-        if (*end == '>' && --depth == 0)
-            return (size_t)(end + 1 - at);
-    }
-    return 0;
-}
 
 /* The views leave those parts out, and people type what they see. */
 static bool is_function(const char *name, const char *typed)
@@ -139,6 +125,40 @@ static bool picks_python(const struct search *search, const struct run_location 
            (is_package && is_same(location->package, search->text));
 }
 
+/* A label is a name too where the run has no namesake, as one of two compared runs may not. */
+static bool has_label(struct search *search, const struct named_function *function)
+{
+    const char *parameters = definition_parameters(search->pool, &function->definition);
+    const char *whole =
+        pool_format(search->pool, "%s%s", function->name, parameters ? parameters : "");
+    const char *place =
+        function->definition.file ? basename(function->definition.file) : function->module;
+    const char *names[] = {function->name, whole};
+    bool found = is_function(whole, search->text) ||
+                 is_same(source_name(search->pool, function->name), search->text);
+    for (size_t i = 0; place && i < sizeof names / sizeof *names; i++)
+        found |= is_function(pool_format(search->pool, "%s [%s]", names[i], place), search->text);
+    return found;
+}
+
+/* The name that namesakes share picks them all. */
+static bool picks_namesake(struct search *search, const struct run *run, const struct node *node)
+{
+    const struct named_function *function =
+        namesakes_find(run, node->name, node->kind == NODE_KERNEL);
+    if (!function->name || node->kind == NODE_RANGE)
+        return false;
+    if (function->name != node->name && matches(search, function->name, is_function))
+        return true;
+    if (search->is_regex || (!strpbrk(search->text, "([") && function->name[0] != '<'))
+        return false;
+    uint32_t known = table_find(&search->tried.table, &node->name);
+    if (!known)
+        known = table_add(&search->tried.table,
+                          &(struct tried){node->name, has_label(search, function)});
+    return search->tried.at[known].matches;
+}
+
 static bool pick(struct picked *picked, struct search *search, const struct tree *tree)
 {
     bool found = false;
@@ -148,7 +168,8 @@ static bool pick(struct picked *picked, struct search *search, const struct tree
             continue;
         const struct run_location *location = run_location_of(tree->run, node->frame);
         if (matches(search, node->name, node->kind == NODE_RANGE ? is_same : is_function) ||
-            picks_python(search, location) || (!location && picks_module(search, node->module)))
+            picks_namesake(search, tree->run, node) || picks_python(search, location) ||
+            (!location && picks_module(search, node->module)))
             found = picked->nodes[i] = true;
     }
     for (uint32_t i = 1; search->pickable == PICK_ANY && i < tree->run->ranges.count; i++) {
@@ -180,10 +201,12 @@ bool pattern_check(const struct pattern *pattern, struct cct_error *error)
     return cause == 0;
 }
 
-static bool pick_by(struct picked *picked, struct pattern *pattern, const char *text,
+static bool pick_by(struct picked *picked, struct pattern *pattern, struct string_pool *pool,
                     const struct tree *tree, enum pickable pickable)
 {
-    struct search search = {.text = text, .is_regex = pattern->is_regex, .pickable = pickable};
+    const char *text = text_of(pool, pattern);
+    struct search search = {
+        .text = text, .is_regex = pattern->is_regex, .pickable = pickable, .pool = pool};
     if (search.is_regex && regcomp(&search.expression, text, REG_EXTENDED | REG_NOSUB) != 0)
         return false;
     bool ready = TABLE_INIT(search.tried, name);
@@ -202,7 +225,7 @@ bool patterns_pick(struct picked *picked, struct patterns *patterns, const struc
     struct string_pool pool = {0};
     bool ready = picked->nodes && picked->ranges;
     for (unsigned i = 0; ready && i < patterns->count; i++)
-        ready = pick_by(picked, &patterns->at[i], text_of(&pool, &patterns->at[i]), tree, pickable);
+        ready = pick_by(picked, &patterns->at[i], &pool, tree, pickable);
     ready &= !pool.failed;
     pool_free(&pool);
     return ready;

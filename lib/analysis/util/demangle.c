@@ -1,6 +1,10 @@
-/* C++ names through libiberty; gfortran's by their one simple rule. */
+/* C++ and Rust names through libiberty; gfortran's by their one simple rule. */
 #include "lib/analysis/util/demangle.h"
 
+#include "cct/base/words.h"
+#include "lib/analysis/util/function_name.h"
+
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,7 +19,8 @@
 
 enum {
     /* The demangler takes about 70 bytes of stack for each character. */
-    LONGEST_MANGLED_NAME = 16384
+    LONGEST_MANGLED_NAME = 16384,
+    RUST_HASH_DIGITS = 16,
 };
 
 static const char *fortran_separator(const char *symbol)
@@ -23,9 +28,30 @@ static const char *fortran_separator(const char *symbol)
     return strncmp(symbol, "__", 2) == 0 ? strstr(symbol + 2, FORTRAN_SEPARATOR) : NULL;
 }
 
+const char *rust_hash(const char *symbol)
+{
+    for (const char *at = symbol; cct_starts_with(symbol, "_ZN") && (at = strstr(at, "17h"));) {
+        at += strlen("17h");
+        if (strspn(at, CCT_DIGITS "abcdef") == RUST_HASH_DIGITS && at[RUST_HASH_DIGITS] == 'E' &&
+            strchr(".@", at[RUST_HASH_DIGITS + 1]))
+            return at - strlen("h");
+    }
+    return NULL;
+}
+
+static bool is_rust_v0(const char *symbol)
+{
+    return cct_starts_with(symbol, "_R") && isupper((unsigned char)symbol[2]);
+}
+
+bool is_rust_symbol(const char *symbol)
+{
+    return is_rust_v0(symbol) || rust_hash(symbol);
+}
+
 bool is_mangled(const char *symbol)
 {
-    return strncmp(symbol, "_Z", 2) == 0 || fortran_separator(symbol);
+    return cct_starts_with(symbol, "_Z") || is_rust_v0(symbol) || fortran_separator(symbol);
 }
 
 /* A submodule's procedures are in "module.submodule". */
@@ -40,15 +66,35 @@ static const char *fortran_name(struct string_pool *strings, const char *module,
                        (int)(separator - dot - 1), dot + 1, procedure);
 }
 
+/* For the caller to free, or NULL. A damaged Rust symbol can refer to itself without end. */
+static char *call_demangler(const char *symbol, int options)
+{
+    if (!is_mangled(symbol) || strlen(symbol) > LONGEST_MANGLED_NAME)
+        return NULL;
+    return cplus_demangle(symbol,
+                          options | DMGL_AUTO | (is_rust_v0(symbol) ? 0 : DMGL_NO_RECURSE_LIMIT));
+}
+
 const char *demangle(struct string_pool *strings, const char *symbol)
 {
     const char *separator = fortran_separator(symbol);
     if (separator)
         return fortran_name(strings, symbol + 2, separator);
-    char *plain = is_mangled(symbol) && strlen(symbol) <= LONGEST_MANGLED_NAME
-                      ? cplus_demangle_v3(symbol, DMGL_NO_RECURSE_LIMIT)
-                      : NULL;
+    char *plain = call_demangler(symbol, 0);
     const char *name = pool_text(strings, plain ? plain : symbol);
     free(plain);
     return name;
+}
+
+const char *demangle_parameters(struct string_pool *strings, const char *symbol)
+{
+    char *whole =
+        is_rust_symbol(symbol) ? NULL : call_demangler(symbol, DMGL_PARAMS | DMGL_RET_DROP);
+    char *clone = whole ? strstr(whole, " [clone ") : NULL;
+    if (clone)
+        *clone = '\0';
+    const char *list = whole ? parameter_list(whole) : NULL;
+    const char *parameters = pool_text(strings, list ? list : "");
+    free(whole);
+    return parameters;
 }

@@ -4,9 +4,17 @@
 
 #include "lib/analysis/util/string_pool.h"
 
-/* C++ without parameters or return type, gfortran as module::procedure, anything else unchanged. */
+/* C++ without parameters or return type, Rust without hashes, gfortran as module::procedure,
+ * anything else unchanged. */
 const char *demangle(struct string_pool *strings, const char *symbol);
 
+/* What tells overloads apart, such as "(float*, int) const"; "" for a symbol that is not C++'s. */
+const char *demangle_parameters(struct string_pool *strings, const char *symbol);
+
 bool is_mangled(const char *symbol);
+bool is_rust_symbol(const char *symbol);
+
+/* Where the hash with which Rust's older symbols end begins, as in h8da7fa642d137fc6; or NULL. */
+const char *rust_hash(const char *symbol);
 
 #endif

@@ -28,3 +28,10 @@ const struct span *spans_find(const struct spans *spans, uint64_t address)
     }
     return low && address < spans->at[low].end ? &spans->at[low] : NULL;
 }
+
+const struct span *spans_first_alike(const struct spans *spans, const struct span *span)
+{
+    while (span > spans->at + 1 && span[-1].start == span->start)
+        span--;
+    return span;
+}

@@ -8,7 +8,9 @@ struct span {
     uint64_t start;
     uint64_t end;
     /* Among spans with one start, the greatest is found. */
-    uint64_t preference;
+    uint32_t preference;
+    /* A symbol's, in its ELF table. */
+    uint32_t index;
     union {
         const char *symbol;
         void *die;
@@ -24,5 +26,8 @@ void spans_sort(struct spans *spans);
 
 /* The span that starts last among those at or before `address`, if it holds it; else NULL. */
 const struct span *spans_find(const struct spans *spans, uint64_t address);
+
+/* The first of the spans that start where `span` does. */
+const struct span *spans_first_alike(const struct spans *spans, const struct span *span);
 
 #endif

@@ -178,3 +178,10 @@ uint32_t table_add(struct table *table, const void *record)
         memcpy(record_at(table, table->count++), record, table->record_size);
     return position;
 }
+
+void table_reindex(struct table *table)
+{
+    uint32_t count = table->count;
+    for (table_restart(table); table->count < count; table->count++)
+        table->failed |= !claim_position(table, record_at(table, table->count));
+}

@@ -63,6 +63,9 @@ void table_free(struct table *table);
 /* Forgets the records but leaves them where they lie, until new ones take their places. */
 void table_restart(struct table *table);
 
+/* Makes records whose keys have changed findable again. Each keeps its index. */
+void table_reindex(struct table *table);
+
 /* Frees what finding takes. Records that are added from now on are all new. */
 void table_drop_index(struct table *table);
 

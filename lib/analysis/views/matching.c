@@ -2,6 +2,7 @@
 #include "lib/analysis/views/matching.h"
 
 #include "cct/base/hash.h"
+#include "lib/analysis/run/namesakes.h"
 
 #include <stdlib.h>
 
@@ -44,7 +45,7 @@ static void describe_leaf(struct path_end *end, const struct run *run, const str
     if (!end->is_reached && !is_cut) {
         end->operation =
             cct_hash_word(cct_hash_string(cct_hash_string(0, leaf->api), leaf->placeholder),
-                          hash_kernel_name(leaf->kernel));
+                          hash_kernel_name(plain_name(run, leaf->kernel)));
         for (uint32_t at = leaf->context; at; at = run->contexts.at[at].parent)
             end->frames++;
     }

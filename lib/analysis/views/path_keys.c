@@ -3,6 +3,7 @@
 
 #include "cct/base/hash.h"
 #include "cct/base/words.h"
+#include "lib/analysis/run/namesakes.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -23,7 +24,7 @@ struct sites {
 };
 
 static const char *const numbered_words[] = {
-    "{lambda", "{unnamed type", "._omp_fn", ".omp_outlined", "$_", NULL};
+    "{lambda", "{unnamed type", "._omp_fn", ".omp_outlined", "$_", "{closure#", NULL};
 
 /* The length of a word that a compiler's number or place follows, as in {lambda@12:17}; or 0. */
 static size_t numbered_word(const char *text)
@@ -74,6 +75,78 @@ uint64_t hash_kernel_name(const char *name)
     return strstr(name, "__nv_dl_") ? hash_lasting_name(name, true) : cct_hash_string(0, name);
 }
 
+/* The first of a run's functions that have this name, which may be from another run's pool. */
+static const struct named_function *first_named(const struct run *run, const char *name,
+                                                bool is_kernel)
+{
+    return namesakes_find(run, pool_find(&run->strings, name), is_kernel);
+}
+
+static bool has_namesakes(const struct run *run, const struct named_function *first)
+{
+    bool found = first->distinctions;
+    for (uint32_t i = first->next; i && !found; i = run->known.functions.at[i].next)
+        found = run->known.functions.at[i].distinctions;
+    return found;
+}
+
+uint64_t hash_lasting_kernel(const struct run *run, const struct run *other, const char *label)
+{
+    const struct named_function *kernel = namesakes_find(run, label, true);
+    if (!kernel->name)
+        return hash_kernel_name(label);
+    bool is_overloaded =
+        kernel->distinctions || first_named(other, kernel->name, true)->distinctions;
+    return cct_hash_word(hash_kernel_name(kernel->name),
+                         is_overloaded ? hash_lasting_name(kernel->definition.signature, true) : 0);
+}
+
+/* What a rebuild leaves of the difference between namesakes: not lines, nor where it was built. */
+static uint64_t hash_definition(struct string_pool *pool, const struct named_function *function)
+{
+    const struct definition *definition = &function->definition;
+    const char *parameters = definition_parameters(pool, definition);
+    const char *place = "";
+    if (function->distinctions & BY_MODULE)
+        place = function->module ? function->module : "";
+    else if (definition->file &&
+             (definition->linkage == CCT_LOCAL || (function->distinctions & BY_FILE)))
+        place = namesakes_file(function);
+    return cct_hash_string(hash_lasting_name(parameters ? parameters : "", true), place);
+}
+
+/*
+ * 0 unless the function has namesakes, and the other run has the very same one. So one whose
+ * parameters or file have changed still matches by its name, as it does without debug information.
+ */
+static uint64_t hash_namesake(struct string_pool *pool, const struct named_function *function,
+                              const struct run *other)
+{
+    const struct named_function *at =
+        first_named(other, function->name, function->definition.linkage == CCT_DEVICE_CODE);
+    if (!at->name || (!function->distinctions && !has_namesakes(other, at)))
+        return 0;
+    uint64_t hash = hash_definition(pool, function);
+    while (at->name && hash_definition(pool, at) != hash)
+        at = &other->known.functions.at[at->next];
+    return at->name ? hash : 0;
+}
+
+/* One for each of the run's known functions, for the caller to free; NULL when memory is short. */
+static uint64_t *hash_namesakes(const struct run *run, const struct run *other)
+{
+    struct string_pool pool = {0};
+    uint64_t *hashes = calloc(run->known.functions.count, sizeof *hashes);
+    for (uint32_t i = 1; hashes && i < run->known.functions.count; i++)
+        hashes[i] = hash_namesake(&pool, &run->known.functions.at[i], other);
+    if (pool.failed) {
+        free(hashes);
+        hashes = NULL;
+    }
+    pool_free(&pool);
+    return hashes;
+}
+
 static bool is_outlined(const char *name)
 {
     return strstr(name, "._omp_fn") || strstr(name, ".omp_outlined") || strstr(name, "operator()");
@@ -86,29 +159,43 @@ static uint64_t hash_address(const struct run *run, cct_frame frame)
     return cct_hash_string(cct_frame_offset(frame), module ? module->identity : "");
 }
 
-static void hash_names(struct path_key *keys, const struct tree *tree)
+static bool hash_names(struct path_key *keys, const struct tree *tree, const struct run *other)
 {
-    for (uint32_t i = 1; i < tree->nodes.count; i++) {
+    uint64_t *namesakes = hash_namesakes(tree->run, other);
+    bool has_any = tree->run->known.has_namesakes || other->known.has_namesakes;
+    for (uint32_t i = 1; namesakes && i < tree->nodes.count; i++) {
         const struct node *node = &tree->nodes.at[i];
         const struct node *caller = &tree->nodes.at[node->parent];
         bool is_address = node->kind == NODE_ADDRESS;
         struct path_key key = keys[node->parent];
+        const struct named_function *function =
+            has_any ? namesakes_find(tree->run, node->name, node->kind == NODE_KERNEL)
+                    : tree->run->known.functions.at;
         /* A stub only repeats its kernel's name, mangled and with the numbers in it. */
-        const char *name = node->kind == NODE_STUB ? "" : node->name;
+        const char *name = node->kind == NODE_STUB ? ""
+                           : function->name        ? function->name
+                                                   : node->name;
+        uint64_t namesake = name[0] && function->label == node->name
+                                ? namesakes[function - tree->run->known.functions.at]
+                                : 0;
         bool is_kernel = node->kind == NODE_KERNEL;
-        uint64_t whole = is_kernel ? hash_kernel_name(name) : hash_lasting_name(name, true);
+        uint64_t whole =
+            (is_kernel ? hash_kernel_name(name) : hash_lasting_name(name, true)) + namesake;
         key.names =
             cct_hash_word(key.names, is_address ? hash_address(tree->run, node->frame) : whole);
-        if (!is_address && name[0] && name != caller->name &&
-            (node->kind == NODE_KERNEL || !is_outlined(name)))
-            key.outline =
-                cct_hash_word(key.outline, is_kernel ? whole : hash_lasting_name(name, false));
+        if (!is_address && name[0] && node->name != caller->name &&
+            (is_kernel || !is_outlined(name)))
+            key.outline = cct_hash_word(
+                key.outline, is_kernel ? whole : hash_lasting_name(name, false) + namesake);
         /* Or a path with no names at all would have the outline of a parallel region's thread. */
         else if (is_address && !node->parent)
             key.outline = key.names;
         key.is_vague |= is_address || (caller->kind == NODE_FUNCTION && !node->file);
         keys[i] = key;
     }
+    bool whole = namesakes != NULL;
+    free(namesakes);
+    return whole;
 }
 
 static struct site site_of(const struct tree *tree, const struct path_key *keys, uint32_t node,
@@ -164,7 +251,7 @@ bool path_keys_build(struct path_key *keys[SIDES], const struct tree trees[SIDES
         keys[side] = calloc(trees[side].nodes.count, sizeof *keys[side]);
     bool whole = TABLE_INIT(sites, side) && keys[OLD] && keys[NEW];
     for (enum side side = OLD; whole && side < SIDES; side++) {
-        hash_names(keys[side], &trees[side]);
+        whole = hash_names(keys[side], &trees[side], trees[side == OLD ? NEW : OLD].run);
         for (uint32_t i = 1; i < trees[side].nodes.count; i++) {
             struct site site = site_of(&trees[side], keys[side], i, side);
             table_add(&sites.table, &site);

@@ -25,6 +25,9 @@ struct path_key {
 uint64_t hash_lasting_name(const char *name, bool with_arguments);
 uint64_t hash_kernel_name(const char *name);
 
+/* The same for a kernel's label. Its parameters count only if either run has overloads of it. */
+uint64_t hash_lasting_kernel(const struct run *run, const struct run *other, const char *label);
+
 /* Gives a key for each node of each tree. The caller frees both, whether or not this succeeds. */
 bool path_keys_build(struct path_key *keys[SIDES], const struct tree trees[SIDES]);
 

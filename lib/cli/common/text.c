@@ -3,6 +3,7 @@
 
 #include "cct/base/words.h"
 #include "lib/analysis/tree/frameworks.h"
+#include "lib/analysis/util/function_name.h"
 #include "lib/analysis/util/utf8.h"
 #include "lib/common/text/parse.h"
 
@@ -148,6 +149,16 @@ static void drop_arguments(char *out, const char *name, size_t depth)
     *out = '\0';
 }
 
+/* An overload's name says more than the end of its parameters. */
+static void drop_parameters(char *name)
+{
+    const char *list = parameter_list(name);
+    const char *rest = list ? strrchr(list, ')') : NULL;
+    if (rest && rest > list + strlen("(" ELLIPSIS))
+        memmove(mempcpy(name + (list - name), "(" ELLIPSIS, strlen("(" ELLIPSIS)), rest,
+                strlen(rest) + 1);
+}
+
 /* For the caller to free; NULL when memory is short. */
 static char *shorten(const char *name, size_t width)
 {
@@ -162,6 +173,8 @@ static char *shorten(const char *name, size_t width)
         if (columns > width || columns > READABLE_NAME)
             drop_arguments(shorter, name, depth);
     }
+    if (text_columns(shorter) > MIN(width, READABLE_NAME))
+        drop_parameters(shorter);
     /* The end says most. No character has fewer bytes than columns, so the parts will fit. */
     size_t room = width - strlen(ELLIPSIS);
     if (text_columns(shorter) > width)

@@ -12,6 +12,7 @@
 struct source_run {
     struct subjects *subjects;
     const struct run *run;
+    const struct run *other;
     enum side side;
     /* The run's own id of the metric that was asked for, or 0. */
     uint32_t metric;
@@ -75,7 +76,7 @@ static void add_histograms(const struct source_run *source, const kernels_in_foc
     bool has_any = false;
     for (const struct kernel_in_focus *at = kernels->at + 1; at < kernels->at + kernels->count;
          at++) {
-        uint64_t key = hash_kernel_name(at->name);
+        uint64_t key = hash_lasting_kernel(source->run, source->other, at->name);
         struct subject_row *row = &subjects->rows.at[table_find(&subjects->rows.table, &key)];
         struct kernel_times times = kernel_times_of(source->run, at->name);
         has_any |= times.all.launches > 0;
@@ -102,7 +103,8 @@ static bool add_kernels(const struct source_run *source)
         run_leaf_metrics(source->run, leaf, values);
         if (!values[CCT_M_LAUNCHES] && !values[CCT_M_KERNEL_NS])
             continue;
-        struct subject_row *row = row_of(source, hash_kernel_name(kernel), kernel);
+        struct subject_row *row =
+            row_of(source, hash_lasting_kernel(source->run, source->other, kernel), kernel);
         add(row, source, COLUMN_TIME, values[CCT_M_KERNEL_NS]);
         add(row, source, COLUMN_COUNT, values[CCT_M_LAUNCHES]);
         combine_into(&row->timed[source->side], CCT_SUM, values[CCT_M_TIMED_OPERATIONS]);
@@ -191,6 +193,7 @@ static bool add_side(struct subjects *subjects, const struct comparison *compari
     const char *asked = subjects->columns[COLUMN_METRIC].key;
     struct source_run source = {subjects,
                                 tree->run,
+                                comparison->trees[side == OLD ? NEW : OLD].run,
                                 side,
                                 asked ? run_metric(tree->run, asked) : 0,
                                 calloc(tree->run->leaves.count, sizeof(uint32_t)),

@@ -45,6 +45,27 @@ void event_name_scoped(char name[EVENT_NAME_SIZE], const char *metric, enum even
     snprintf(name + kept, SUFFIX_LENGTH + 1, "_%08" PRIx32, event_subject_hash(subject));
 }
 
+static enum event_scope scope_at(const char *rest)
+{
+    enum event_scope scope = EVENT_TOTAL + 1;
+    while (scope < EVENT_SCOPES &&
+           strncmp(rest, scope_words[scope], strlen(scope_words[scope])) != 0)
+        scope++;
+    return scope;
+}
+
+bool event_name_respell(char name[EVENT_NAME_SIZE], const char *written)
+{
+    size_t length = strcspn(written, ".");
+    enum event_scope scope = scope_at(written + length);
+    if (scope == EVENT_CONTEXT || scope == EVENT_NO_SCOPE)
+        return false;
+    char metric[EVENT_NAME_SIZE];
+    snprintf(metric, sizeof metric, "%.*s", (int)length, written);
+    event_name_scoped(name, metric, scope, event_name_subject(written));
+    return true;
+}
+
 uint32_t event_subject_hash(const char *subject)
 {
     return (uint32_t)cct_hash_string(0, subject);
@@ -67,11 +88,5 @@ enum event_scope event_scope_of(const char *name)
     size_t length = strspn(name, EVENT_CHARACTERS);
     if (name[length] || length >= EVENT_NAME_SIZE)
         return EVENT_NO_SCOPE;
-    if (!rest[0])
-        return EVENT_TOTAL;
-    enum event_scope scope = EVENT_TOTAL + 1;
-    while (scope < EVENT_SCOPES &&
-           strncmp(rest, scope_words[scope], strlen(scope_words[scope])) != 0)
-        scope++;
-    return scope;
+    return rest[0] ? scope_at(rest) : EVENT_TOTAL;
 }

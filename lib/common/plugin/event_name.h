@@ -2,6 +2,7 @@
 #ifndef COMMON_PLUGIN_EVENT_NAME_H
 #define COMMON_PLUGIN_EVENT_NAME_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define SDE_LIBRARY "gpucct"
@@ -30,6 +31,12 @@ void event_name_context(char name[EVENT_NAME_SIZE], const char *metric, uint64_t
 /* METRIC.SCOPE.SUBJECT. A subject that was changed or cut ends with a hash of the original. */
 void event_name_scoped(char name[EVENT_NAME_SIZE], const char *metric, enum event_scope scope,
                        const char *subject);
+
+/*
+ * The name of the event that people write with its subject unchanged, as in launches.fn.ns::solve.
+ * False, leaving `name` alone, unless `written` has a kernel, a function or a range.
+ */
+bool event_name_respell(char name[EVENT_NAME_SIZE], const char *written);
 
 /* The hash with which a changed name ends, as a subject gives it and as an event's name does. */
 uint32_t event_subject_hash(const char *subject);

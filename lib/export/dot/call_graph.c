@@ -1,12 +1,14 @@
 /* Walks each path twice: to find the hottest vertices, and then the edges between those. */
 #include "lib/export/dot/call_graph.h"
 
+#include "lib/analysis/run/namesakes.h"
 #include "lib/export/common/columns.h"
 
 #include <stdlib.h>
 
 struct walk {
     struct call_graph *graph;
+    const struct run *run;
     const struct node *nodes;
     uint32_t count;
     enum cct_combine combine;
@@ -14,8 +16,9 @@ struct walk {
 };
 
 /* All kernels pass through the same few launch calls, which would hide who launched which. */
-static uint32_t caller_of(const struct node *nodes, uint32_t node)
+static uint32_t caller_of(const struct walk *walk, uint32_t node)
 {
+    const struct node *nodes = walk->nodes;
     uint32_t caller = nodes[node].parent;
     if (nodes[node].kind != NODE_KERNEL)
         return caller;
@@ -23,7 +26,10 @@ static uint32_t caller_of(const struct node *nodes, uint32_t node)
     for (; nodes[caller].kind >= NODE_STUB; caller = nodes[caller].parent)
         has_stub |= nodes[caller].kind == NODE_STUB;
     /* nvcc calls its stub from a host function with the kernel's name. */
-    return has_stub && nodes[caller].name == nodes[node].name ? nodes[caller].parent : caller;
+    return has_stub && plain_name(walk->run, nodes[caller].name) ==
+                           plain_name(walk->run, nodes[node].name)
+               ? nodes[caller].parent
+               : caller;
 }
 
 static uint32_t vertex_of(const struct walk *walk, uint32_t node)
@@ -47,7 +53,7 @@ static void add_to_vertices(const struct walk *walk, uint32_t end)
     do {
         uint32_t vertex = vertex_of(walk, node);
         add_once(walk, &walk->graph->vertices.at[vertex].inclusive, end);
-        node = caller_of(walk->nodes, node);
+        node = caller_of(walk, node);
     } while (node);
 }
 
@@ -56,7 +62,7 @@ static void add_to_edges(const struct walk *walk, uint32_t end)
     struct call_graph *graph = walk->graph;
     struct edge edge = {.inclusive.value = cct_empty_value(walk->combine)};
     bool skipped = false;
-    for (uint32_t node = end; node; node = caller_of(walk->nodes, node)) {
+    for (uint32_t node = end; node; node = caller_of(walk, node)) {
         edge.caller = vertex_of(walk, node);
         bool kept = graph->vertices.at[edge.caller].kept;
         if (kept && edge.callee) {
@@ -118,8 +124,12 @@ static bool keep_edges(struct call_graph *graph)
 bool call_graph_build(struct call_graph *graph, const struct tree *tree, uint32_t metric)
 {
     *graph = (struct call_graph){0};
-    struct walk walk = {graph, tree->nodes.at, tree->nodes.count,
-                        tree->run->metrics.at[metric].combine, tree_exclusive(tree, metric)};
+    struct walk walk = {graph,
+                        tree->run,
+                        tree->nodes.at,
+                        tree->nodes.count,
+                        tree->run->metrics.at[metric].combine,
+                        tree_exclusive(tree, metric)};
     bool built = walk.own && TABLE_INIT(graph->vertices, kind) && TABLE_INIT(graph->edges, callee);
     if (built) {
         each_path(&walk, add_to_vertices);
