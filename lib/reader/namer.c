@@ -65,7 +65,7 @@ static void list_frames(struct namer *namer, struct context_place place)
                                 calls_stub || node->kind == NODE_API || node->kind == NODE_STUB};
         table_add(&namer->frames.table, &frame);
         calls_stub = node->kind == NODE_STUB;
-        place = (struct context_place){node->file, node->line, node->parent};
+        place = place_of_call(node);
     }
 }
 

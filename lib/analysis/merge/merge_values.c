@@ -158,6 +158,18 @@ static const char *name_kernel(const void *merge, cct_string stored)
     return merge_kernel_name(merge, stored);
 }
 
+/* After the rows, which have brought in the contexts of the chosen threads. */
+static void merge_creations(struct merge *merge)
+{
+    for (uint32_t i = 1; i < merge->profile->counts[CCT_CREATIONS]; i++) {
+        const struct cct_creation *stored = &merge->profile->creations[i];
+        uint32_t context = merge->contexts.at[stored->context];
+        if (context && !merge->only_finds)
+            table_add(&merge->run->creations.table,
+                      &(struct run_creation){context, merge_context(merge, stored->creator)});
+    }
+}
+
 void merge_values(struct merge *merge, struct cct_place place, bool with_samples)
 {
     struct row_pass pass = {.with_samples = with_samples};
@@ -170,6 +182,7 @@ void merge_values(struct merge *merge, struct cct_place place, bool with_samples
     if ((int64_t)pass.untimed_fills > 0)
         merge->run->untimed_fills += pass.untimed_fills;
     merge_other_devices(merge);
+    merge_creations(merge);
     /* Configurations are not kept by thread. */
     if (!merge->run->options.threads)
         kernels_merge(merge->run, merge->profile, (struct kernel_namer){name_kernel, merge});

@@ -1,6 +1,8 @@
 /* Joins configurations to functions only when a profile is read, so either may have come first. */
 #include "lib/analysis/run/kernels.h"
 
+#include "lib/analysis/run/namesakes.h"
+
 #include <stdlib.h>
 
 #define SEVERAL_MODULES (-2)
@@ -208,8 +210,9 @@ static void relabel(const struct run *run, const char **kernel)
     *kernel = label ? label : *kernel;
 }
 
-/* The first of a kernel's overloads was merged under the name that they share. */
-static void relabel_overloads(struct run *run)
+/* The first of a kernel's overloads was merged under the name that they share, and GCC's under
+ * their numbers. */
+static void relabel_kernels(struct run *run)
 {
     for (uint32_t i = 1; i < run->leaves.count; i++)
         relabel(run, &run->leaves.at[i].kernel);
@@ -224,8 +227,8 @@ static void relabel_overloads(struct run *run)
 
 void kernels_sort(struct run *run)
 {
-    if (namesakes_settle(run))
-        relabel_overloads(run);
+    if (namesakes_settle(run) || run->known.has_renamed_kernels)
+        relabel_kernels(run);
     qsort(run->durations.at + 1, run->durations.count - 1, sizeof *run->durations.at,
           compare_durations);
     qsort(run->functions.at + 1, run->functions.count - 1, sizeof *run->functions.at,

@@ -133,6 +133,7 @@ struct known_names {
     TABLE_OF(struct kernel_symbol) kernels;
     bool has_namesakes;
     bool has_new_namesakes;
+    bool has_renamed_kernels;
     /* Those whose unread debug information has been warned of. */
     TABLE_OF(struct unread_module { const char *path; }) unread_modules;
     /* Where stored_names.h has looked, and what it has read. */

@@ -171,6 +171,16 @@ const char *namesakes_add_kernel(struct run *run, const char *symbol)
     return kernel.function ? run->known.functions.at[kernel.function].label : kernel.symbol;
 }
 
+void namesakes_rename_kernel(struct run *run, const char *label, const char *name)
+{
+    struct known_names *known = &run->known;
+    struct named_function *kernel =
+        &known->functions.at[namesakes_find(run, label, true) - known->functions.at];
+    kernel->name = name;
+    kernel->distinctions = 0;
+    known->has_namesakes = known->has_new_namesakes = known->has_renamed_kernels = true;
+}
+
 bool namesakes_settle(struct run *run)
 {
     struct known_names *known = &run->known;

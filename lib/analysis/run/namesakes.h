@@ -25,6 +25,9 @@ uint32_t namesakes_add(struct run *run, struct named_function function);
 /* The `label` of the kernel that the driver calls `symbol`. */
 const char *namesakes_add_kernel(struct run *run, const char *symbol);
 
+/* Gives a kernel a name that is its alone. Its label follows when they are settled. */
+void namesakes_rename_kernel(struct run *run, const char *label, const char *name);
+
 /* Brings every `label` up to date. True if any changed: whatever holds one must then follow. */
 bool namesakes_settle(struct run *run);
 

@@ -33,6 +33,8 @@ static const struct run_table tables[] = {
     {KEYED(cell_names, file)},
     {KEYED(packages, text)},
     {TREE(contexts, parent, parent)},
+    {KEYED(creations, creator)},
+    {KEYED(thread_functions, line)},
     {TREE(leaves, is_site, context)},
     {LIST(samples)},
     {KEYED(ranges, kind)},

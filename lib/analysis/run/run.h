@@ -73,6 +73,20 @@ struct run_context {
     uint32_t parent;
 };
 
+/* A thread that was created in the context `creator` had the context `context`. */
+struct run_creation {
+    uint32_t context;
+    uint32_t creator;
+};
+
+/* A thread whose paths start at `name` was created here. `file` may be NULL. */
+struct run_thread_function {
+    const char *name;
+    const char *creator;
+    const char *file;
+    uint32_t line;
+};
+
 /* See range_times.h. */
 struct range_time {
     int64_t count;
@@ -338,6 +352,9 @@ struct run {
     /* The paths of Python packages that are installed outside site-packages. */
     TABLE_OF(struct run_text) packages;
     TABLE_OF(struct run_context) contexts;
+    TABLE_OF(struct run_creation) creations;
+    /* See lib/analysis/tree/creations.h. */
+    TABLE_OF(struct run_thread_function) thread_functions;
     TABLE_OF(struct run_leaf) leaves;
     TABLE_OF(struct run_sample) samples;
     TABLE_OF(struct run_range) ranges;

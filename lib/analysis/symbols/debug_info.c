@@ -7,6 +7,7 @@
 #include "lib/analysis/symbols/debug_definition.h"
 #include "lib/analysis/symbols/debug_name.h"
 #include "lib/analysis/symbols/unread_info.h"
+#include "lib/analysis/util/construct_name.h"
 #include "lib/analysis/util/demangle.h"
 
 #include <dwarf.h>
@@ -273,6 +274,41 @@ static void place_at_call(struct debug_info *info, struct debug_unit *unit, Dwar
         place(info, &unit->die, caller, dwarf_filesrc(files, file, NULL, NULL), line);
 }
 
+/* Of the rows that an address has, libdw gives the last. */
+static Dwarf_Line *first_statement_at(Dwarf_Die *unit, uint64_t address)
+{
+    Dwarf_Lines *lines;
+    size_t count;
+    size_t low = 0;
+    Dwarf_Addr at;
+    if (dwarf_getsrclines(unit, &lines, &count) != 0)
+        return NULL;
+    for (size_t high = count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (dwarf_lineaddr(dwarf_onesrcline(lines, middle), &at) == 0 && at < address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (Dwarf_Line *row;
+         (row = dwarf_onesrcline(lines, low)) && dwarf_lineaddr(row, &at) == 0 && at == address;
+         low++) {
+        bool is_statement;
+        bool is_end;
+        if (dwarf_linebeginstatement(row, &is_statement) == 0 && is_statement &&
+            dwarf_lineendsequence(row, &is_end) == 0 && !is_end)
+            return row;
+    }
+    return NULL;
+}
+
+/* The start of an outlined function stands for its directive, whatever instruction lies there. */
+static bool is_directive(const struct source_frame *frame, Dwarf_Die *function, uint64_t address)
+{
+    return frame->function && outlined_suffix(frame->function) &&
+           debug_info_code(function) == address;
+}
+
 uint32_t debug_info_frames(struct debug_info *info, uint64_t address,
                            struct source_frame frames[MAX_INLINE_DEPTH])
 {
@@ -283,14 +319,17 @@ uint32_t debug_info_frames(struct debug_info *info, uint64_t address,
         return 1;
     struct debug_unit *unit = &info->units.at[span->unit];
     Dwarf_Die scope;
+    Dwarf_Line *row = NULL;
     if (find_function(info, unit, address, &scope)) {
         *frame = frame_in(info, &scope);
-        while (frame + 1 < frames + MAX_INLINE_DEPTH && find_inlined(&scope, address, 0, &scope)) {
+        row = is_directive(frame, &scope, address) ? first_statement_at(&unit->die, address) : NULL;
+        while (!row && frame + 1 < frames + MAX_INLINE_DEPTH &&
+               find_inlined(&scope, address, 0, &scope)) {
             place_at_call(info, unit, &scope, frame);
             *++frame = frame_in(info, &scope);
         }
     }
-    Dwarf_Line *row = dwarf_getsrc_die(&unit->die, address);
+    row = row ? row : dwarf_getsrc_die(&unit->die, address);
     int line;
     if (row && dwarf_lineno(row, &line) == 0)
         place(info, &unit->die, frame, dwarf_linesrc(row, NULL, NULL), (uint64_t)line);

@@ -1,6 +1,7 @@
 /* Uses the linkage name where there is one; compilers omit it for local functions. */
 #include "lib/analysis/symbols/debug_name.h"
 
+#include "lib/analysis/util/construct_name.h"
 #include "lib/analysis/util/demangle.h"
 
 #include <dwarf.h>
@@ -141,7 +142,9 @@ static const char *full_name(struct string_pool *strings, Dwarf_Die *die, int ho
         return demangle(strings, linkage);
     const char *name = dwarf_diename(die);
     if (!name)
-        return NULL;
+        return linkage && outlined_suffix(linkage) ? pool_text(strings, linkage) : NULL;
+    if (outlined_suffix(name) && is_mangled(name))
+        return demangle(strings, name);
     name = pool_text(strings, name);
     return debug_is_c(die) ? name : qualify(strings, die, name, hosts);
 }

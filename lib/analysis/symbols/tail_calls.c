@@ -5,6 +5,7 @@
 #include "lib/analysis/symbols/tail_calls.h"
 
 #include "lib/analysis/run/namesakes.h"
+#include "lib/analysis/util/construct_name.h"
 
 #include <string.h>
 
@@ -51,6 +52,11 @@ static bool is_callee(struct search *search, cct_frame target)
     return !definitions_differ(&symbols->run->strings, &called.definition, &callee.definition);
 }
 
+static bool seeks_openmp(const struct search *search)
+{
+    return !search->frame && strcmp(search->function, OPENMP_RUNTIME) == 0;
+}
+
 /* Names are compared, so that a function is one with its clones and its cold part. */
 static bool calls_callee(struct search *search, uint32_t site)
 {
@@ -59,6 +65,8 @@ static bool calls_callee(struct search *search, uint32_t site)
         return is_callee(search, target);
     /* A GPU call's symbol may have a suffix, as cuMemAlloc_v2 has. */
     const char *symbol = call_sites_symbol(search->calls, site);
+    if (seeks_openmp(search))
+        return is_openmp_runtime(symbol, NULL);
     size_t length = strlen(search->function);
     return symbol && strncmp(symbol, search->function, length) == 0 &&
            (!symbol[length] || (symbol[length] == '_' && !search->frame));
@@ -122,32 +130,56 @@ static struct tail_caller called_by(struct search *search, uint32_t site)
     return (struct tail_caller){function.name, .definition = function.definition};
 }
 
+static uint32_t follow_jumps(struct search *search, uint32_t site, struct tail_caller *found,
+                             uint32_t count)
+{
+    while (site && count < MAX_TAIL_CALLS && !calls_callee(search, site)) {
+        struct tail_caller function = called_by(search, site);
+        if (!function.function)
+            break;
+        search->visits = 0;
+        site = only_jump(search, target_of(search, site));
+        function.jump = search->calls->sites.at[site].frame;
+        found[count++] = function;
+        /* Clang leaves some indirect jumps off its lists, so being the only one is not enough. */
+        search->visits = 0;
+        if (site && reach_of(search, site) != BY_KNOWN_JUMPS)
+            break;
+    }
+    return count;
+}
+
+static struct search search_for(struct call_sites *calls, struct callee callee)
+{
+    return (struct search){
+        .calls = calls,
+        .function = callee.api ? callee.api : function_at(calls->symbols, callee.frame).function,
+        .frame = callee.frame,
+    };
+}
+
+/* Clang lists no call of the OpenMP runtime, so nothing is proved by the lack of one. */
 uint32_t tail_calls_between(struct call_sites *calls, cct_frame caller, struct callee callee,
                             struct tail_caller found[MAX_TAIL_CALLS])
 {
     uint32_t site = call_sites_find(calls, caller);
     if (!site)
         return 0;
-    struct search search = {
-        .calls = calls,
-        .function = callee.api ? callee.api : function_at(calls->symbols, callee.frame).function,
-        .frame = callee.frame,
-    };
-    if (!search.function || reach_of(&search, site) == NEVER)
+    struct search search = search_for(calls, callee);
+    if (!search.function || (reach_of(&search, site) == NEVER && !seeks_openmp(&search)))
         return 0;
-    uint32_t count = 0;
-    while (site && count < MAX_TAIL_CALLS && !calls_callee(&search, site)) {
-        struct tail_caller function = called_by(&search, site);
-        if (!function.function)
-            break;
-        search.visits = 0;
-        site = only_jump(&search, target_of(&search, site));
-        function.jump = calls->sites.at[site].frame;
-        found[count++] = function;
-        /* Clang leaves some indirect jumps off its lists, so being the only one is not enough. */
-        search.visits = 0;
-        if (site && reach_of(&search, site) != BY_KNOWN_JUMPS)
-            break;
-    }
-    return count;
+    return follow_jumps(&search, site, found, 0);
+}
+
+uint32_t tail_calls_from(struct call_sites *calls, cct_frame start, struct callee callee,
+                         struct tail_caller found[MAX_TAIL_CALLS])
+{
+    struct search search = search_for(calls, callee);
+    uint32_t site = search.function && !is_callee(&search, start) ? only_jump(&search, start) : 0;
+    search.visits = 0;
+    if (!site || reach_of(&search, site) != BY_KNOWN_JUMPS)
+        return 0;
+    found[0] = function_at(calls->symbols, start);
+    found[0].jump = calls->sites.at[site].frame;
+    return found[0].function ? follow_jumps(&search, site, found, 1) : 0;
 }

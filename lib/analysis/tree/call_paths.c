@@ -2,9 +2,11 @@
 #include "lib/analysis/tree/call_paths.h"
 
 #include "cct/base/words.h"
+#include "lib/analysis/run/kernels.h"
 #include "lib/analysis/run/namesakes.h"
 #include "lib/analysis/run/range_times.h"
 #include "lib/analysis/symbols/tail_calls.h"
+#include "lib/analysis/tree/constructs.h"
 #include "lib/analysis/tree/node_labels.h"
 
 #include <ctype.h>
@@ -12,6 +14,10 @@
 #include <string.h>
 
 #define GRAPH_LAUNCH "cuGraphLaunch"
+#define UNFOLLOWED                                                                                 \
+    "the work of OpenMP's threads lacks its callers, since the runtime was not followed: it had "  \
+    "another OMPT tool, OMP_TOOL was disabled, it is linked statically, or an older gpucct made "  \
+    "this profile"
 
 enum {
     MAX_API_NAME = 64
@@ -103,7 +109,7 @@ static struct context_place place_call(struct tree *tree, struct context_place p
         return place;
     /* NVTX's functions are compiled into the program. */
     if (last.name == api)
-        place = (struct context_place){last.file, last.line, last.parent};
+        place = place_of_call(&last);
     return descend(tree, place, api, NULL, NODE_API);
 }
 
@@ -157,7 +163,90 @@ static struct context_place place_location(struct path_builder *builder, struct 
     }
     if (!tree->nodes.at[place.node].frame)
         tree->nodes.at[place.node].frame = frame;
-    return (struct context_place){location->file, location->line, place.node};
+    return (struct context_place){location->file, location->line, place.node, false};
+}
+
+/* A region or a task, as the frame that begins it tells. */
+struct construct {
+    const char *kind;
+    /* Its outlined function, or NULL; with the directive's line, or none. */
+    struct source_frame body;
+    /* In the module that has it, or 0. */
+    cct_frame frame;
+};
+
+static struct context_place place_own_function(struct path_builder *builder,
+                                               struct context_place place,
+                                               struct source_frame source, cct_frame frame)
+{
+    const char *module = frame ? symbols_resolve(&builder->symbols, frame).module : NULL;
+    place = place_function(builder, place, &source, module, frame);
+    struct node *node = &builder->paths->tree.nodes.at[place.node];
+    node->frame = node->frame ? node->frame : frame;
+    return place;
+}
+
+/* Its file tells it from a construct that a namesake of its function has on the same line. */
+static struct context_place place_construct(struct path_builder *builder,
+                                            struct context_place place, struct construct construct)
+{
+    struct string_pool *strings = &builder->symbols.run->strings;
+    const char *host = construct_host(&builder->paths->tree, place.node);
+    const char *missing =
+        construct.body.function ? missing_host(strings, construct.body.function, host) : NULL;
+    if (missing)
+        place = place_own_function(builder, place, (struct source_frame){.function = missing},
+                                   construct.frame);
+    place.file = construct.body.file;
+    place.line = construct.body.line;
+    struct source_frame source = {
+        construct_name(strings, construct.kind, missing ? missing : host, place.line),
+        .definition = {place.file ? pool_raw(strings, "") : NULL, place.file, 0, CCT_LOCAL}};
+    return place_own_function(builder, place, source, construct.frame);
+}
+
+/* The frame that starts a construct's function, or 0 if only its maker's call is known. */
+static struct context_place place_handed_over(struct path_builder *builder, uint32_t handover,
+                                              struct context_place place, cct_frame body)
+{
+    const struct run *run = builder->symbols.run;
+    const struct run_context *context = &run->contexts.at[handover];
+    cct_frame maker = run->contexts.at[context->parent].frame;
+    struct construct construct = {handed_over_construct(context->frame),
+                                  {.file = place.file, .line = place.line},
+                                  body                          ? body
+                                  : cct_frame_has_module(maker) ? maker
+                                                                : 0};
+    struct resolved_frame resolved =
+        body ? symbols_resolve(&builder->symbols, body) : (struct resolved_frame){0};
+    if (body && !resolved.twins)
+        construct.body = run->known.sources.at[resolved.first];
+    place = place_construct(builder, place, construct);
+    place.awaits_body = true;
+    return place;
+}
+
+/*
+ * An outlined function is shown as its construct. One that nothing has handed over was called by
+ * the program, as for `if(0)`, or by a runtime that was not followed. Only Clang gives that call
+ * the directive's line.
+ */
+static struct context_place place_outlined(struct path_builder *builder, struct context_place place,
+                                           const char *function, cct_frame frame)
+{
+    const struct tree *tree = &builder->paths->tree;
+    bool is_in_construct = place.node && is_construct(tree->nodes.at[place.node].name);
+    if (!place.awaits_body && !(is_in_construct && is_debugging_body(function))) {
+        place = place_outside_runtime(tree, place);
+        if (!place.node)
+            run_warn(builder->symbols.run, pool_raw(&builder->symbols.run->strings, UNFOLLOWED));
+        struct construct construct = {outlined_construct(function), {.function = function}, frame};
+        if (strcmp(construct.kind, OMP_ANY) != 0)
+            construct.body = (struct source_frame){function, place.file, .line = place.line};
+        place = place_construct(builder, place, construct);
+    }
+    place.awaits_body = is_task_entry(function);
+    return place;
 }
 
 /* `called` says which of its twins the frame is, if that is known. */
@@ -187,9 +276,12 @@ static struct context_place place_frame(struct path_builder *builder, struct con
         symbols_warn_of_unread(symbols->run, &resolved);
     for (uint32_t i = 0; i < resolved.count; i++) {
         struct source_frame *source = &sources[i];
-        place = resolved.named || i > 0
-                    ? place_function(builder, place, source, resolved.module, frame)
-                    : descend(tree, place, source->function, resolved.module, NODE_ADDRESS);
+        if (outlined_suffix(source->function))
+            place = place_outlined(builder, place, source->function, frame);
+        else if (resolved.named || i > 0)
+            place = place_function(builder, place, source, resolved.module, frame);
+        else
+            place = descend(tree, place, source->function, resolved.module, NODE_ADDRESS);
         struct node *node = &tree->nodes.at[place.node];
         if (!node->frame) {
             node->frame = frame;
@@ -203,7 +295,7 @@ static struct context_place place_frame(struct path_builder *builder, struct con
     return place;
 }
 
-static struct resolved_call resolve_call(struct call_sites *calls, cct_frame caller,
+static struct resolved_call resolve_call(struct call_sites *calls, cct_frame caller, bool is_start,
                                          struct callee callee)
 {
     struct known_names *known = &calls->symbols->run->known;
@@ -212,7 +304,8 @@ static struct resolved_call resolve_call(struct call_sites *calls, cct_frame cal
     if (index)
         return known->calls.at[index];
     struct tail_caller found[MAX_TAIL_CALLS];
-    uint32_t count = tail_calls_between(calls, caller, callee, found);
+    uint32_t count =
+        (is_start ? tail_calls_from : tail_calls_between)(calls, caller, callee, found);
     while (call.count < count && table_add(&known->tail_callers.table, &found[call.count]))
         call.count++;
     cct_frame last = count ? found[count - 1].jump : caller;
@@ -245,6 +338,13 @@ static bool is_in_other_twin(struct path_builder *builder, struct context_place 
     return !place.file && frame && symbols_resolve(&builder->symbols, frame).twins;
 }
 
+/* Whether the context is no call, but the start of a construct's function. */
+static bool is_body(const struct run *run, uint32_t context)
+{
+    cct_frame above = run->contexts.at[run->contexts.at[context].parent].frame;
+    return cct_body_follows(above) && handed_over_construct(above);
+}
+
 /*
  * Where `callee` hangs: at its caller's context, or below the tail calls that lay between. Sets
  * `twin` if the caller tells which of its twins it is.
@@ -260,7 +360,8 @@ static struct context_place place_above(struct path_builder *builder, uint32_t c
         run_location_of(tree->run, caller) || run_location_of(tree->run, callee.frame) ||
         cct_frame_kind(callee.frame) == CCT_FRAME_HANDOVER)
         return place;
-    struct resolved_call call = resolve_call(&builder->calls, caller, callee);
+    bool is_start = is_body(tree->run, context);
+    struct resolved_call call = resolve_call(&builder->calls, caller, is_start, callee);
     for (uint32_t i = 0; i < call.count && !is_inside_call(tree, place); i++) {
         struct tail_caller between = tree->run->known.tail_callers.at[call.first + i];
         if (is_in_other_twin(builder, place, caller))
@@ -288,6 +389,8 @@ static uint32_t place_leaf(struct path_builder *builder, struct context_place pl
                            const struct run_leaf *leaf)
 {
     struct tree *tree = &builder->paths->tree;
+    if (offloaded_suffix(leaf->kernel))
+        name_offloaded_kernel(builder->symbols.run, tree, place, leaf->kernel);
     place = place_call(tree, place, leaf->api);
     if (leaf->placeholder[0])
         place = descend(tree, place, leaf->placeholder, NULL,
@@ -301,20 +404,31 @@ static uint32_t place_leaf(struct path_builder *builder, struct context_place pl
     return place.node;
 }
 
+static struct context_place place_context(struct path_builder *builder, uint32_t index)
+{
+    struct run *run = builder->symbols.run;
+    const struct run_context *context = &run->contexts.at[index];
+    struct context_place above = builder->paths->places[context->parent];
+    if (is_body(run, index) && !is_inside_call(&builder->paths->tree, above))
+        return place_handed_over(builder, context->parent, above, context->frame);
+    bool begins_construct = handed_over_construct(context->frame) != NULL;
+    struct callee callee = {.frame = context->frame};
+    if (begins_construct || cct_frame_kind(context->frame) == CCT_FRAME_GRAPH_NODE)
+        callee = (struct callee){
+            .api = pool_text(&run->strings, begins_construct ? OPENMP_RUNTIME : GRAPH_LAUNCH)};
+    struct defined_function twin = {0};
+    above = place_above(builder, context->parent, callee, &twin);
+    if (!begins_construct || is_inside_call(&builder->paths->tree, above))
+        return place_frame(builder, above, context->frame, &twin);
+    return cct_body_follows(context->frame) ? above : place_handed_over(builder, index, above, 0);
+}
+
 static void place_new(struct path_builder *builder)
 {
     struct call_paths *paths = builder->paths;
-    struct call_sites *calls = &builder->calls;
     const struct run *run = paths->tree.run;
-    for (; builder->contexts < run->contexts.count; builder->contexts++) {
-        const struct run_context *context = &run->contexts.at[builder->contexts];
-        struct callee callee = {.frame = context->frame};
-        if (cct_frame_kind(context->frame) == CCT_FRAME_GRAPH_NODE)
-            callee = (struct callee){.api = pool_text(&calls->symbols->run->strings, GRAPH_LAUNCH)};
-        struct defined_function twin = {0};
-        struct context_place above = place_above(builder, context->parent, callee, &twin);
-        paths->places[builder->contexts] = place_frame(builder, above, context->frame, &twin);
-    }
+    for (; builder->contexts < run->contexts.count; builder->contexts++)
+        paths->places[builder->contexts] = place_context(builder, builder->contexts);
     for (; builder->leaves < run->leaves.count; builder->leaves++) {
         const struct run_leaf *leaf = &run->leaves.at[builder->leaves];
         struct context_place above =
@@ -378,7 +492,10 @@ bool path_builder_close(struct path_builder *builder)
 
 bool call_paths_build(struct call_paths *paths, struct run *run)
 {
-    return path_builder_close(path_builder_open(paths, run));
+    bool built = path_builder_close(path_builder_open(paths, run));
+    if (run->known.has_renamed_kernels)
+        kernels_sort(run);
+    return built;
 }
 
 struct tree call_paths_take_tree(struct call_paths *paths)

@@ -4,13 +4,6 @@
 
 #include "lib/analysis/tree/tree.h"
 
-/* Where a context ends in the tree. */
-struct context_place {
-    const char *file;
-    uint32_t line;
-    uint32_t node;
-};
-
 struct call_paths {
     struct tree tree;
     /* One for each context. Those inside a GPU call all end at that call's node. */

@@ -4,7 +4,6 @@
 #include "lib/analysis/run/namesakes.h"
 #include "lib/analysis/tree/frameworks.h"
 #include "lib/analysis/tree/libraries.h"
-#include "lib/analysis/util/demangle.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -124,24 +123,6 @@ static bool is_folded(const struct folder *folder, uint32_t index)
                 : folder->fates[index].is_library);
 }
 
-/* A C++ program may have a namespace core of its own. */
-static bool is_in_rust_runtime(const struct run *run, const char *name)
-{
-    const char *symbol =
-        is_rust_runtime(name) ? namesakes_find(run, name, false)->definition.signature : NULL;
-    return symbol && is_rust_symbol(symbol);
-}
-
-static bool is_library(const struct folder *folder, const struct node *node)
-{
-    bool is_python = run_location_of(folder->tree->run, node->frame) != NULL;
-    return !folder->folding->all && node_kind_is_frame(node->kind) &&
-           ((!is_python && is_framework(node->name, node->module)) ||
-            (folder->fates[node->parent].is_library && is_framework_helper(node->name)) ||
-            is_in_rust_runtime(folder->tree->run, node->name) ||
-            is_library_frame(&folder->libraries, node, folder->fates[node->parent].is_library));
-}
-
 static void pass_line_on(struct folder *folder, struct fate *fate, const struct call_line *call)
 {
     fate->folded_from = table_add(&folder->lines.table, call) % (1U << LINE_BITS);
@@ -195,7 +176,8 @@ static void move_nodes(struct folder *folder)
                                     : (struct call_line){.file = node.file, .line = node.line};
         if (!fate->reached)
             continue;
-        fate->is_library = is_library(folder, &node);
+        fate->is_library =
+            !folder->folding->all && is_library_node(&folder->libraries, &node, above->is_library);
         if (is_folded(folder, i)) {
             consider_entry(folder, &call, i);
             fate->copy = above->copy;

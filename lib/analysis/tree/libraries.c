@@ -6,6 +6,8 @@
 #include "lib/analysis/run/namesakes.h"
 #include "lib/analysis/symbols/generated_frames.h"
 #include "lib/analysis/tree/frameworks.h"
+#include "lib/analysis/util/construct_name.h"
+#include "lib/analysis/util/demangle.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -121,8 +123,8 @@ void libraries_free(struct libraries *libraries)
     free(libraries->modules);
 }
 
-bool is_library_frame(const struct libraries *libraries, const struct node *node,
-                      bool is_called_by_library)
+static bool is_python_library(const struct libraries *libraries, const struct node *node,
+                              bool is_called_by_library)
 {
     const struct run_location *location = run_location_of(libraries->run, node->frame);
     if (libraries->run->locations.count == 1)
@@ -138,6 +140,29 @@ bool is_library_frame(const struct libraries *libraries, const struct node *node
         return libraries->modules[cct_frame_module(node->frame)];
     /* An address in a JIT's code, or a function that ended in a jump and left no frame. */
     return node->kind == NODE_ADDRESS || is_called_by_library;
+}
+
+/* A C++ program may have a namespace core of its own. */
+static bool is_in_rust_runtime(const struct run *run, const char *name)
+{
+    const char *symbol =
+        is_rust_runtime(name) ? namesakes_find(run, name, false)->definition.signature : NULL;
+    return symbol && is_rust_symbol(symbol);
+}
+
+/* A region or a task is folded with the function that has it. */
+bool is_library_node(const struct libraries *libraries, const struct node *node,
+                     bool is_called_by_library)
+{
+    if (!node_kind_is_frame(node->kind))
+        return false;
+    if (node->parent && is_called_by_library && is_construct(node->name))
+        return true;
+    bool is_python = run_location_of(libraries->run, node->frame) != NULL;
+    return (!is_python && is_framework(node->name, node->module)) ||
+           (is_called_by_library && is_framework_helper(node->name)) ||
+           is_in_rust_runtime(libraries->run, node->name) ||
+           is_python_library(libraries, node, is_called_by_library);
 }
 
 /* A decorator's wrapper is a local function, or before 3.11 only has one of the usual names. */

@@ -18,9 +18,10 @@ struct libraries {
 bool libraries_find(struct libraries *libraries, const struct run *run);
 void libraries_free(struct libraries *libraries);
 
-/* Code that has no file, as that of exec, belongs to whoever called it. */
-bool is_library_frame(const struct libraries *libraries, const struct node *node,
-                      bool is_called_by_library);
+/* Whether it is not the program's own. Code that has no file, as that of exec, belongs to whoever
+ * called it. */
+bool is_library_node(const struct libraries *libraries, const struct node *node,
+                     bool is_called_by_library);
 
 /* Whether a library's frame has a name that its users know, so that it can stand for the call. */
 bool is_public_frame(const struct run *run, const struct node *node);

@@ -58,6 +58,21 @@ struct tree {
     bool is_bottom_up;
 };
 
+/* Where a context ends in a tree. */
+struct context_place {
+    const char *file;
+    uint32_t line;
+    uint32_t node;
+    /* The node is a region or a task, and an outlined function that follows is its own. */
+    bool awaits_body;
+};
+
+/* Where the node is called. */
+static inline struct context_place place_of_call(const struct node *node)
+{
+    return (struct context_place){node->file, node->line, node->parent, false};
+}
+
 /* Free the tree whether or not this succeeds; likewise after the functions that make one. */
 bool tree_init(struct tree *tree, const struct run *run);
 void tree_free(struct tree *tree);

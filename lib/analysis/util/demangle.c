@@ -2,6 +2,7 @@
 #include "lib/analysis/util/demangle.h"
 
 #include "cct/base/words.h"
+#include "lib/analysis/util/construct_name.h"
 #include "lib/analysis/util/function_name.h"
 
 #include <ctype.h>
@@ -16,6 +17,7 @@
 #endif
 
 #define FORTRAN_SEPARATOR "_MOD_"
+#define OFFLOADING "__omp_offloading_"
 
 enum {
     /* The demangler takes about 70 bytes of stack for each character. */
@@ -51,7 +53,8 @@ bool is_rust_symbol(const char *symbol)
 
 bool is_mangled(const char *symbol)
 {
-    return cct_starts_with(symbol, "_Z") || is_rust_v0(symbol) || fortran_separator(symbol);
+    return cct_starts_with(symbol, "_Z") || is_rust_v0(symbol) || fortran_separator(symbol) ||
+           cct_starts_with(symbol, OFFLOADING);
 }
 
 /* A submodule's procedures are in "module.submodule". */
@@ -75,7 +78,7 @@ static char *call_demangler(const char *symbol, int options)
                           options | DMGL_AUTO | (is_rust_v0(symbol) ? 0 : DMGL_NO_RECURSE_LIMIT));
 }
 
-const char *demangle(struct string_pool *strings, const char *symbol)
+static const char *demangle_function(struct string_pool *strings, const char *symbol)
 {
     const char *separator = fortran_separator(symbol);
     if (separator)
@@ -86,8 +89,48 @@ const char *demangle(struct string_pool *strings, const char *symbol)
     return name;
 }
 
+static const char *demangle_before(struct string_pool *strings, const char *start, const char *end)
+{
+    return demangle_function(strings, pool_format(strings, "%.*s", (int)(end - start), start));
+}
+
+/*
+ * After the prefix come the source file's device and inode, which differ between checkouts, then
+ * the function, and its line after "_l". A count or a word may follow. NULL for any other form.
+ */
+static const char *offloading_name(struct string_pool *strings, const char *symbol)
+{
+    const char *inode = strchr(symbol + strlen(OFFLOADING), '_');
+    const char *function = inode ? strchr(inode + 1, '_') : NULL;
+    const char *line = NULL;
+    for (const char *at = function; at && (at = strstr(at + 1, "_l"));)
+        line = isdigit((unsigned char)at[2]) ? at : line;
+    return line ? construct_name(strings, OMP_TARGET, demangle_before(strings, function + 1, line),
+                                 (uint32_t)strtoul(line + 2, NULL, 10))
+                : NULL;
+}
+
+static const char *compilers_suffix(const char *symbol)
+{
+    const char *suffix = outlined_suffix(symbol);
+    return suffix ? suffix : offloaded_suffix(symbol);
+}
+
+const char *demangle(struct string_pool *strings, const char *symbol)
+{
+    const char *name =
+        cct_starts_with(symbol, OFFLOADING) ? offloading_name(strings, symbol) : NULL;
+    const char *suffix = name || !is_mangled(symbol) ? NULL : compilers_suffix(symbol);
+    if (suffix)
+        return pool_text(strings, pool_format(strings, "%s%s",
+                                              demangle_before(strings, symbol, suffix), suffix));
+    return name ? name : demangle_function(strings, symbol);
+}
+
 const char *demangle_parameters(struct string_pool *strings, const char *symbol)
 {
+    if (offloaded_suffix(symbol))
+        symbol = pool_format(strings, "%.*s", (int)(offloaded_suffix(symbol) - symbol), symbol);
     char *whole =
         is_rust_symbol(symbol) ? NULL : call_demangler(symbol, DMGL_PARAMS | DMGL_RET_DROP);
     char *clone = whole ? strstr(whole, " [clone ") : NULL;

@@ -5,7 +5,8 @@
 #include "lib/analysis/util/string_pool.h"
 
 /* C++ without parameters or return type, Rust without hashes, gfortran as module::procedure,
- * anything else unchanged. */
+ * a kernel of LLVM's offloading by its function and line, anything else unchanged. An outlined
+ * function keeps the compiler's suffix. */
 const char *demangle(struct string_pool *strings, const char *symbol);
 
 /* What tells overloads apart, such as "(float*, int) const"; "" for a symbol that is not C++'s. */

@@ -4,6 +4,7 @@
 #include "cct/base/hash.h"
 #include "cct/base/words.h"
 #include "lib/analysis/run/namesakes.h"
+#include "lib/analysis/util/construct_name.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -23,8 +24,7 @@ struct sites {
     TABLE_OF(struct site);
 };
 
-static const char *const numbered_words[] = {
-    "{lambda", "{unnamed type", "._omp_fn", ".omp_outlined", "$_", "{closure#", NULL};
+static const char *const numbered_words[] = {"{lambda", "{unnamed type", "$_", "{closure#", NULL};
 
 /* The length of a word that a compiler's number or place follows, as in {lambda@12:17}; or 0. */
 static size_t numbered_word(const char *text)
@@ -48,7 +48,8 @@ uint64_t hash_lasting_name(const char *name, bool with_arguments)
     uint64_t hash = 0;
     size_t level = 0;
     bool has_tags = strstr(name, "__nv_dl_") != NULL;
-    for (const char *at = name; *at;) {
+    const char *line = construct_line(name);
+    for (const char *at = name; *at && at != line;) {
         at += has_tags ? closing_number(at) : 0;
         size_t length = numbered_word(at);
         level += *at == '<' && at != name;
@@ -72,7 +73,8 @@ uint64_t hash_kernel_name(const char *name)
         if (strstr(name, *word))
             return hash_lasting_name(name, true);
     }
-    return strstr(name, "__nv_dl_") ? hash_lasting_name(name, true) : cct_hash_string(0, name);
+    return strstr(name, "__nv_dl_") || is_construct(name) ? hash_lasting_name(name, true)
+                                                          : cct_hash_string(0, name);
 }
 
 /* The first of a run's functions that have this name, which may be from another run's pool. */
@@ -90,11 +92,43 @@ static bool has_namesakes(const struct run *run, const struct named_function *fi
     return found;
 }
 
+/* How many offloaded kernels the function of `name` has in a run, and how many precede that. */
+struct siblings {
+    uint32_t all;
+    uint32_t before;
+};
+
+static struct siblings siblings_of(const struct run *run, const char *name)
+{
+    struct siblings siblings = {0};
+    size_t length = (size_t)(construct_line(name) + 1 - name);
+    for (uint32_t i = 1; i < run->known.kernels.count; i++) {
+        const char *other = run->known.functions.at[run->known.kernels.at[i].function].name;
+        if (!other || construct_line(other) != other + length - 1 ||
+            strncmp(other, name, length) != 0)
+            continue;
+        siblings.all++;
+        siblings.before += strtoul(other + length, NULL, 10) < strtoul(name + length, NULL, 10);
+    }
+    return siblings;
+}
+
+/* Their lines move, so they go by their order, as long as both runs have equally many. */
+static uint64_t hash_offloaded(const struct run *run, const struct run *other, const char *name)
+{
+    struct siblings own = siblings_of(run, name);
+    return own.all == siblings_of(other, name).all
+               ? cct_hash_word(hash_kernel_name(name), own.before)
+               : cct_hash_string(0, name);
+}
+
 uint64_t hash_lasting_kernel(const struct run *run, const struct run *other, const char *label)
 {
     const struct named_function *kernel = namesakes_find(run, label, true);
     if (!kernel->name)
         return hash_kernel_name(label);
+    if (construct_line(kernel->name))
+        return hash_offloaded(run, other, kernel->name);
     bool is_overloaded =
         kernel->distinctions || first_named(other, kernel->name, true)->distinctions;
     return cct_hash_word(hash_kernel_name(kernel->name),
@@ -149,7 +183,7 @@ static uint64_t *hash_namesakes(const struct run *run, const struct run *other)
 
 static bool is_outlined(const char *name)
 {
-    return strstr(name, "._omp_fn") || strstr(name, ".omp_outlined") || strstr(name, "operator()");
+    return is_construct(name) || strstr(name, "operator()");
 }
 
 /* An offset means something only in the very same build. */

@@ -2,6 +2,7 @@
 #include "lib/cli/reading/reading.h"
 
 #include "lib/analysis/load/load.h"
+#include "lib/analysis/tree/creations.h"
 #include "lib/cli/reading/metric.h"
 #include "lib/cli/reading/remarks.h"
 
@@ -22,7 +23,8 @@ bool reading_open(struct reading *reading, const char *path, const struct readin
         table_drop_index(&reading->run.contexts.table);
         table_drop_index(&reading->run.leaves.table);
     }
-    if (!call_paths_build(&reading->paths, &reading->run)) {
+    if (!call_paths_build(&reading->paths, &reading->run) ||
+        !creations_describe(&reading->run, &reading->paths)) {
         remark("out of memory reading %s", path);
         return false;
     }

@@ -22,6 +22,7 @@
  * @property {any} idle as in doc/idle.md
  * @property {any[]} kernels as kernels.c writes them
  * @property {any} devices
+ * @property {Object<string, string>} creations where threads were created, by the function at which they start
  * @property {number} maxListed the length from which their lists may have been cut
  */
 

@@ -7,6 +7,7 @@
 #include "lib/analysis/run/devices.h"
 #include "lib/analysis/run/losses.h"
 #include "lib/analysis/run/utilisation.h"
+#include "lib/analysis/tree/creations.h"
 #include "lib/export/common/changed_sources.h"
 #include "lib/export/common/columns.h"
 #include "lib/export/common/findings_json.h"
@@ -123,6 +124,18 @@ static json_t *json_of_run(struct run *run, uint32_t leading)
     return json_with_members(facts, json_of_wall_time(run));
 }
 
+/* By the name of the function at which the threads start. */
+static json_t *json_of_creations(struct run *run)
+{
+    json_t *object = json_object();
+    for (uint32_t i = 1; i < run->thread_functions.count; i++) {
+        struct node start = {.name = run->thread_functions.at[i].name};
+        json_object_set_new(object, start.name,
+                            json_string(creation_words(&run->strings, creations_of(run, &start))));
+    }
+    return object;
+}
+
 /* Of more than the page lists, the busiest. */
 static json_t *json_of_devices(struct run *run)
 {
@@ -157,6 +170,7 @@ static void write_members(struct page *page, const struct export_request *reques
     uint32_t leading = leading_metric(request);
     warn_of_changed_sources(request->run, request->unfolded);
     page_json(page, "\"run\":", json_of_run(request->run, leading));
+    page_json(page, ",\n\"creations\":", json_of_creations(request->run));
     page_json(page, ",\n\"devices\":", json_of_devices(request->run));
     fputs(",\n\"metrics\":[", page->out);
     write_metrics(page, request->run, leading);

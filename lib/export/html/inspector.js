@@ -68,7 +68,9 @@ function showValues(node) {
       make("td.number.faint", {}, formatShare(value, about)));
   });
   const module = label(baseName(data.texts[calls.module[node]]));
+  const start = calls.nameOf(calls.path(node).find((step) => calls.kind[step] >= Kind.FUNCTION) ?? 0);
   byId("values").replaceChildren(make("h3", {}, calls.nameOf(node)),
+    Object.hasOwn(data.creations, start) ? make("p.faint", {}, data.creations[start]) : "",
     module && make("p.faint.clip", {}, `in ${module}`), make("table", {}, ...rows));
 }
 

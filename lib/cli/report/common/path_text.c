@@ -1,6 +1,7 @@
 /* Breaks lines between frames and between words, never inside them. */
 #include "lib/cli/report/common/path_text.h"
 
+#include "lib/analysis/tree/creations.h"
 #include "lib/analysis/tree/fold.h"
 #include "lib/cli/common/colour.h"
 #include "lib/cli/common/text.h"
@@ -53,6 +54,12 @@ void print_path(const struct report *report, uint32_t node, size_t indent)
     if (callee->parent && column + strlen(CALLED_BY "...") > text_width())
         printf("\n%*s", (int)indent - 1, "");
     puts(callee->parent ? CALLED_BY "..." : "");
+    const char *creation = creation_words(&report->run->strings,
+                                          creations_at(report->tree, (uint32_t)(callee - nodes)));
+    if (creation) {
+        printf("%*s", (int)indent, "");
+        print_wrapped(creation, indent);
+    }
 }
 
 void print_wrapped(const char *text, size_t indent)

@@ -1,6 +1,7 @@
 /* Nodes are streamed, one to a line, and name their parents: nesting would pass parsers' limits. */
 #include "lib/cli/report/common/tree_json.h"
 
+#include "lib/analysis/tree/creations.h"
 #include "lib/cli/report/common/value_matrix.h"
 #include "lib/export/common/json.h"
 
@@ -61,6 +62,16 @@ static json_t **json_of_memory(const struct tree *tree)
     return lists;
 }
 
+static json_t *json_of_creations(struct creation_places places)
+{
+    json_t *list = places.count ? json_array() : NULL;
+    for (const struct run_thread_function *at = places.at; places.count--; at++)
+        json_array_append_new(list,
+                              json_pack("{ss ss* so*}", "function", at->creator, "file", at->file,
+                                        "line", json_integer_if(at->file, at->line)));
+    return list;
+}
+
 static int64_t *node_values(const void *tree, uint32_t metric)
 {
     return tree_inclusive(tree, metric);
@@ -71,11 +82,12 @@ static json_t *node_object(const struct tree *tree, const struct value_matrix *m
 {
     const struct node *node = &tree->nodes.at[id];
     return json_pack(
-        "{sI sI ss ss ss* ss* so* so* sO* so}", "id", (json_int_t)id, "parent",
+        "{sI sI ss ss ss* ss* so* so* sO* so* so}", "id", (json_int_t)id, "parent",
         (json_int_t)node->parent, "name", node->name, "kind", node_kind_name(node->kind), "module",
         node->module, "file", node->file, "line", json_integer_if(node->file, node->line), "range",
         node->kind == NODE_RANGE ? json_of_range(&tree->run->ranges.at[node->line]) : NULL,
-        "memory", memory, "metrics", matrix_json(matrix, id));
+        "memory", memory, "thread_created_at", json_of_creations(creations_at(tree, id)), "metrics",
+        matrix_json(matrix, id));
 }
 
 bool json_tree_with(const struct report *report, node_extender *extend, const void *data)

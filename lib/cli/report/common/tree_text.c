@@ -1,6 +1,7 @@
 /* Draws an outline: the values, the branches, and names that fit what is left of the line. */
 #include "lib/cli/report/common/tree_text.h"
 
+#include "lib/analysis/tree/creations.h"
 #include "lib/cli/common/colour.h"
 #include "lib/cli/common/text.h"
 #include "lib/cli/report/common/outline.h"
@@ -173,6 +174,24 @@ static const char *place_of(struct string_pool *strings, const struct node *node
     return "";
 }
 
+/* A tree of callers ends where a path starts. */
+static const char *creation_of(const struct drawing *drawing, uint32_t node)
+{
+    const struct tree *tree = drawing->report->tree;
+    bool ends_callers = tree->is_bottom_up && !drawing->branches->links[node].first_child;
+    return creation_words(&drawing->report->run->strings,
+                          ends_callers ? creations_of(tree->run, &tree->nodes.at[node])
+                                       : creations_at(tree, node));
+}
+
+static const char *place_and_creation(const struct drawing *drawing, uint32_t node)
+{
+    struct string_pool *strings = &drawing->report->run->strings;
+    const char *place = place_of(strings, node_of(drawing, node));
+    const char *creation = creation_of(drawing, node);
+    return creation ? pool_format(strings, "%s%s%s", place, place[0] ? ", " : "", creation) : place;
+}
+
 static struct short_text repeats_of(const struct node *node, uint32_t repeats)
 {
     struct short_text words = {""};
@@ -198,7 +217,7 @@ static size_t print_label(const struct drawing *drawing, const struct outline_li
                           size_t room)
 {
     const struct node *node = node_of(drawing, line->node);
-    const char *place = place_of(&drawing->report->run->strings, node);
+    const char *place = place_and_creation(drawing, line->node);
     struct short_text repeats = repeats_of(node, line->repeats);
     int before = printf("%s%s", line->follows_gap ? "... " : "",
                         stands_for_placeholder(drawing, line) ? "<gpu kernel> " : "");
