@@ -193,6 +193,14 @@ static uint64_t hash_address(const struct run *run, cct_frame frame)
     return cct_hash_string(cct_frame_offset(frame), module ? module->identity : "");
 }
 
+/* Its index among the known functions, or 0 if it only has the name that namesakes share. */
+static size_t function_of(const struct tree *tree, const struct node *node)
+{
+    const struct named_function *function =
+        namesakes_find(tree->run, node->name, node->kind == NODE_KERNEL);
+    return function->label == node->name ? (size_t)(function - tree->run->known.functions.at) : 0;
+}
+
 static bool hash_names(struct path_key *keys, const struct tree *tree, const struct run *other)
 {
     uint64_t *namesakes = hash_namesakes(tree->run, other);
@@ -202,22 +210,15 @@ static bool hash_names(struct path_key *keys, const struct tree *tree, const str
         const struct node *caller = &tree->nodes.at[node->parent];
         bool is_address = node->kind == NODE_ADDRESS;
         struct path_key key = keys[node->parent];
-        const struct named_function *function =
-            has_any ? namesakes_find(tree->run, node->name, node->kind == NODE_KERNEL)
-                    : tree->run->known.functions.at;
         /* A stub only repeats its kernel's name, mangled and with the numbers in it. */
-        const char *name = node->kind == NODE_STUB ? ""
-                           : function->name        ? function->name
-                                                   : node->name;
-        uint64_t namesake = name[0] && function->label == node->name
-                                ? namesakes[function - tree->run->known.functions.at]
-                                : 0;
+        const char *name = node->kind == NODE_STUB ? "" : plain_name(tree->run, node->name);
+        uint64_t namesake = has_any && name[0] ? namesakes[function_of(tree, node)] : 0;
         bool is_kernel = node->kind == NODE_KERNEL;
         uint64_t whole =
             (is_kernel ? hash_kernel_name(name) : hash_lasting_name(name, true)) + namesake;
         key.names =
             cct_hash_word(key.names, is_address ? hash_address(tree->run, node->frame) : whole);
-        if (!is_address && name[0] && node->name != caller->name &&
+        if (!is_address && name[0] && name != plain_name(tree->run, caller->name) &&
             (is_kernel || !is_outlined(name)))
             key.outline = cct_hash_word(
                 key.outline, is_kernel ? whole : hash_lasting_name(name, false) + namesake);
