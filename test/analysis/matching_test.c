@@ -55,7 +55,7 @@ START_TEST(a_compilers_numbers_template_arguments_and_outlined_bodies_do_not_cou
 {
     ck_assert_str_eq(matched(MADE_TREE({"main@1 f::{lambda#1}::run@2", "k", .count = 1},
                                        {"main@3 pack<int>@4", "k", .count = 2},
-                                       {"main@5 g._omp_fn.0@6 h@7", "k", .count = 3}),
+                                       {"main@5 main._omp_fn.0@6 h@7", "k", .count = 3}),
                              MADE_TREE({"main@1 f::{lambda#2}::run@2", "k", .count = 4},
                                        {"main@3 pack<long>@4", "k", .count = 5},
                                        {"main@5 h@7", "k", .count = 6})),

@@ -1,13 +1,15 @@
 """Real libraries and offload runtimes on the stand-in, held to what their programs ask for and to their own logs."""
 
 import collections
+import functools
+import json
 import os
 import re
 import sys
 import unittest
 from pathlib import Path
 
-from harness import CACHE, SOURCE, build, execute, gpucct, line_of, main, missing, need, need_part, record
+from harness import CACHE, SOURCE, build, execute, fresh, gpucct, line_of, main, missing, need, need_part, record
 from instrumentation import plain_only, skip_by_design
 from python_lines import by_line
 from standin import on_standin
@@ -149,6 +151,18 @@ class NumbaCuda(Client):
                          {line_of(script, "axpy[4,"): 7, line_of(script, "axpy[1,"): 1})
 
 
+def llvm_flags():
+    need_part("NVCC")
+    toolkit = Path(os.environ["TEST_NVCC"]).parents[1]
+    return "-fopenmp", "-fopenmp-targets=nvptx64", "-Xopenmp-target", "-march=sm_80", f"--cuda-path={toolkit}"
+
+
+def kernel_name(function, kind="omp target", source="openmp.c"):
+    """The directive is the first line of its function's body."""
+    return f"<{kind} {function}:{line_of(CLIENTS / source, f'static void {function}(') + 2}>"
+
+
+@functools.lru_cache(maxsize=None)
 def offload_build(client, source, *flags):
     compiler = packages(client)[0]
     need(compiler)
@@ -173,8 +187,9 @@ class Offload(Client):
 
     def check_gcc(self, source, model):
         profile = self.run_offload(offload_build("gcc", source, model, *GCC_FLAGS), GOMP_DEBUG=1)
-        logged = re.findall(r"kernel (\S+): launch", profile.result.stderr)
-        self.assertEqual(by_kernel(profile), collections.Counter(logged))
+        logged = re.findall(r"kernel (\w+)\$\S+: launch", profile.result.stderr)
+        kind = "acc compute" if model == "-fopenacc" else "omp target"
+        self.assertEqual(by_kernel(profile), collections.Counter(kernel_name(x, kind, source) for x in logged))
         # libgomp also sends each kernel a table, with the address of each array that it uses.
         self.assertEqual(by_function(profile, "h2d_bytes"), {"upload": 2 * self.ARRAY_BYTES, "axpy": 7 * 16, "halve": 8})
         self.assertEqual(by_function(profile, "d2h_bytes"), {"download": self.ARRAY_BYTES})
@@ -186,14 +201,31 @@ class Offload(Client):
     def test_gcc_openacc(self):
         self.check_gcc("openacc.c", "-fopenacc")
 
+    def check_another_build(self, client, *flags):
+        """It is of a copy of the source whose lines have moved, and does not wait for its second kernel."""
+        moved = fresh("openmp.c")
+        moved.write_text("\n\n\n" + (CLIENTS / "openmp.c").read_text())
+        old, new = (self.run_offload(offload_build(client, *words))
+                    for words in (("openmp.c", *flags), (moved, *flags, "-DNOWAIT=nowait")))
+        self.assertEqual(by_frame(new, "launches", 0), {"main": 8})
+        compared = json.loads(gpucct("diff", old.directory, new.directory, "--json", "--view", "kernels").stdout)
+        self.assertEqual({row["name"]: (row["status"], row["launches"]["change"]) for row in compared["kernels"]},
+                         {kernel_name(function, source=moved): ("both", 0) for function in ("axpy", "halve")})
+        self.assertEqual([x for x in compared["changes"] if "launches" in x["metrics"]], [])
+        kernels = new.json("--view", "kernels")["kernels"]
+        self.assertEqual({row["name"]: row["configurations"][0]["launches"] for row in kernels}, by_kernel(new))
+
+    def test_gcc_with_moved_lines_and_nowait(self):
+        self.check_another_build("gcc", "-fopenmp", *GCC_FLAGS)
+
+    def test_llvm_with_moved_lines_and_nowait(self):
+        self.check_another_build("llvm", *llvm_flags())
+
     def test_llvm_openmp(self):
-        need_part("NVCC")
-        toolkit = Path(os.environ["TEST_NVCC"]).parents[1]
-        program = offload_build("llvm", "openmp.c", "-fopenmp", "-fopenmp-targets=nvptx64", "-Xopenmp-target",
-                                "-march=sm_80", f"--cuda-path={toolkit}")
-        profile = self.run_offload(program, LIBOMPTARGET_INFO=-1)
+        profile = self.run_offload(offload_build("llvm", "openmp.c", *llvm_flags()), LIBOMPTARGET_INFO=-1)
         log = profile.result.stderr
-        self.assertEqual(by_kernel(profile), collections.Counter(re.findall(r"Launching kernel (\S+)", log)))
+        logged = re.findall(r"Launching kernel __omp_offloading_\w+_([a-z]+)_l", log)
+        self.assertEqual(by_kernel(profile), collections.Counter(map(kernel_name, logged)))
         for metric, way, arrays in ("h2d_bytes", "host to device", 2), ("d2h_bytes", "device to host", 1):
             logged = sum(int(size) for size in re.findall(f"Copying data from {way}.* Size=(\\d+)", log))
             # The log leaves out the variables that the runtime reads and sets when it loads the image.

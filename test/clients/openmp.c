@@ -3,6 +3,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#ifndef NOWAIT
+#define NOWAIT
+#endif
+
 enum {
     COUNT = 1000,
     STEPS = 7,
@@ -22,9 +26,10 @@ static void axpy(const float *x, float *y)
 
 static void halve(float *y)
 {
-#pragma omp target teams distribute parallel for num_teams(5)
+#pragma omp target teams distribute parallel for num_teams(5) NOWAIT
     for (int i = 0; i < COUNT; i++)
         y[i] /= 2;
+#pragma omp taskwait
 }
 
 static void download(const float *x, const float *y)

@@ -1,67 +1,16 @@
 /* Expands each frame to its inlined calls, and ends each path at the call that the user made. */
 #include "lib/analysis/tree/call_paths.h"
 
-#include "cct/base/words.h"
 #include "lib/analysis/run/kernels.h"
 #include "lib/analysis/run/namesakes.h"
 #include "lib/analysis/run/range_times.h"
 #include "lib/analysis/symbols/tail_calls.h"
 #include "lib/analysis/tree/constructs.h"
-#include "lib/analysis/tree/node_labels.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define GRAPH_LAUNCH "cuGraphLaunch"
-#define UNFOLLOWED                                                                                 \
-    "the work of OpenMP's threads lacks its callers, since the runtime was not followed: it had "  \
-    "another OMPT tool, OMP_TOOL was disabled, it is linked statically, or an older gpucct made "  \
-    "this profile"
-
-enum {
-    MAX_API_NAME = 64
-};
-
-struct path_builder {
-    struct call_paths *paths;
-    struct symbols symbols;
-    struct call_sites calls;
-    struct node_labels labels;
-    /* How many of the run's are placed, and how many the arrays can take. */
-    uint32_t contexts;
-    uint32_t leaves;
-    uint32_t context_room;
-    uint32_t leaf_room;
-};
-
-/*
- * The CUDA function that `name` is, or NULL. It may have a version, a per-thread suffix, or the
- * arguments of a C++ wrapper template, and nothing else: cudaMallocLogged is the user's own.
- */
-static const char *cuda_function(const struct run *run, const char *name)
-{
-    char base[MAX_API_NAME];
-    size_t length = strspn(name, "_");
-    if (!cct_starts_with(name + length, "cuda"))
-        return NULL;
-    length += strcspn(name + length, "_<");
-    const char *rest = name + length;
-    if (cct_starts_with(rest, "_v") && isdigit((unsigned char)rest[2]))
-        rest += 2 + strspn(rest + 2, "0123456789");
-    if (cct_starts_with(rest, "_ptsz") || cct_starts_with(rest, "_ptds"))
-        rest += strlen("_ptsz");
-    if (length >= sizeof base || (*rest && (*rest != '<' || rest[strlen(rest) - 1] != '>')))
-        return NULL;
-    snprintf(base, sizeof base, "%.*s", (int)length, name);
-    struct run_text key = {pool_find(&run->strings, base)};
-    return table_find(&run->cuda_functions.table, &key) ? key.text : NULL;
-}
-
-static bool is_stub(const char *name)
-{
-    return strstr(name, "__device_stub_") || strcmp(name, "__cudaLaunchKernel_helper") == 0;
-}
 
 /* NULL for the kinds that stand for code. */
 static const char *marker_name(cct_frame frame)
@@ -88,13 +37,6 @@ static const char *marker_name(cct_frame frame)
     return "<unknown>";
 }
 
-static struct context_place descend(struct tree *tree, struct context_place from, const char *name,
-                                    const char *module, enum node_kind kind)
-{
-    struct node node = {name, module, from.file, from.line, from.node, kind, false, 0};
-    return (struct context_place){.node = table_add(&tree->nodes.table, &node)};
-}
-
 static bool is_inside_call(const struct tree *tree, struct context_place place)
 {
     return tree->nodes.at[place.node].kind == NODE_API;
@@ -113,147 +55,11 @@ static struct context_place place_call(struct tree *tree, struct context_place p
     return descend(tree, place, api, NULL, NODE_API);
 }
 
-/* `function` is an index into the run's known functions. */
-static struct context_place place_labelled(struct path_builder *builder, struct context_place place,
-                                           uint32_t function, const char *module,
-                                           enum node_kind kind)
-{
-    const char *label = builder->symbols.run->known.functions.at[function].label;
-    place = descend(&builder->paths->tree, place, label ? label : "", module, kind);
-    node_labels_note(&builder->labels, place.node, function);
-    return place;
-}
-
-/* `frame` is any in the function's module, or 0. Sets the function's index, for the next time. */
-static struct context_place place_function(struct path_builder *builder, struct context_place place,
-                                           struct source_frame *source, const char *module,
-                                           cct_frame frame)
-{
-    struct run *run = builder->symbols.run;
-    const char *api = cuda_function(run, source->function);
-    if (api)
-        return descend(&builder->paths->tree, place, api, NULL, NODE_API);
-    /* Stubs are defined in the compiler's temporary files, whose names tell nobody anything. */
-    if (is_stub(source->function))
-        return descend(&builder->paths->tree, place, source->function, module, NODE_STUB);
-    const struct run_module *holder = run_module_of(run, frame);
-    if (!source->index)
-        source->index =
-            namesakes_add(run, (struct named_function){source->function, module,
-                                                       holder ? holder->identity : module,
-                                                       .definition = source->definition});
-    return place_labelled(builder, place, source->index, module, NODE_FUNCTION);
-}
-
-/* Packages are full of namesakes that no view shows, and every file has a <module>. */
-static struct context_place place_location(struct path_builder *builder, struct context_place place,
-                                           cct_frame frame)
-{
-    struct tree *tree = &builder->paths->tree;
-    struct run *run = builder->symbols.run;
-    const struct run_location *location = run_location_of(run, frame);
-    if (location->origin == CODE_OWN && location->function[0] != '<') {
-        struct named_function function = {
-            location->function, location->module, location->file,
-            .definition = {pool_raw(&run->strings, ""), location->file, 0, CCT_LOCAL}};
-        place = place_labelled(builder, place, namesakes_add(run, function), location->module,
-                               NODE_FUNCTION);
-    } else {
-        place = descend(tree, place, location->function, location->module, NODE_FUNCTION);
-    }
-    if (!tree->nodes.at[place.node].frame)
-        tree->nodes.at[place.node].frame = frame;
-    return (struct context_place){location->file, location->line, place.node, false};
-}
-
-/* A region or a task, as the frame that begins it tells. */
-struct construct {
-    const char *kind;
-    /* Its outlined function, or NULL; with the directive's line, or none. */
-    struct source_frame body;
-    /* In the module that has it, or 0. */
-    cct_frame frame;
-};
-
-static struct context_place place_own_function(struct path_builder *builder,
-                                               struct context_place place,
-                                               struct source_frame source, cct_frame frame)
-{
-    const char *module = frame ? symbols_resolve(&builder->symbols, frame).module : NULL;
-    place = place_function(builder, place, &source, module, frame);
-    struct node *node = &builder->paths->tree.nodes.at[place.node];
-    node->frame = node->frame ? node->frame : frame;
-    return place;
-}
-
-/* Its file tells it from a construct that a namesake of its function has on the same line. */
-static struct context_place place_construct(struct path_builder *builder,
-                                            struct context_place place, struct construct construct)
-{
-    struct string_pool *strings = &builder->symbols.run->strings;
-    const char *host = construct_host(&builder->paths->tree, place.node);
-    const char *missing =
-        construct.body.function ? missing_host(strings, construct.body.function, host) : NULL;
-    if (missing)
-        place = place_own_function(builder, place, (struct source_frame){.function = missing},
-                                   construct.frame);
-    place.file = construct.body.file;
-    place.line = construct.body.line;
-    struct source_frame source = {
-        construct_name(strings, construct.kind, missing ? missing : host, place.line),
-        .definition = {place.file ? pool_raw(strings, "") : NULL, place.file, 0, CCT_LOCAL}};
-    return place_own_function(builder, place, source, construct.frame);
-}
-
-/* The frame that starts a construct's function, or 0 if only its maker's call is known. */
-static struct context_place place_handed_over(struct path_builder *builder, uint32_t handover,
-                                              struct context_place place, cct_frame body)
-{
-    const struct run *run = builder->symbols.run;
-    const struct run_context *context = &run->contexts.at[handover];
-    cct_frame maker = run->contexts.at[context->parent].frame;
-    struct construct construct = {handed_over_construct(context->frame),
-                                  {.file = place.file, .line = place.line},
-                                  body                          ? body
-                                  : cct_frame_has_module(maker) ? maker
-                                                                : 0};
-    struct resolved_frame resolved =
-        body ? symbols_resolve(&builder->symbols, body) : (struct resolved_frame){0};
-    if (body && !resolved.twins)
-        construct.body = run->known.sources.at[resolved.first];
-    place = place_construct(builder, place, construct);
-    place.awaits_body = true;
-    return place;
-}
-
-/*
- * An outlined function is shown as its construct. One that nothing has handed over was called by
- * the program, as for `if(0)`, or by a runtime that was not followed. Only Clang gives that call
- * the directive's line.
- */
-static struct context_place place_outlined(struct path_builder *builder, struct context_place place,
-                                           const char *function, cct_frame frame)
-{
-    const struct tree *tree = &builder->paths->tree;
-    bool is_in_construct = place.node && is_construct(tree->nodes.at[place.node].name);
-    if (!place.awaits_body && !(is_in_construct && is_debugging_body(function))) {
-        place = place_outside_runtime(tree, place);
-        if (!place.node)
-            run_warn(builder->symbols.run, pool_raw(&builder->symbols.run->strings, UNFOLLOWED));
-        struct construct construct = {outlined_construct(function), {.function = function}, frame};
-        if (strcmp(construct.kind, OMP_ANY) != 0)
-            construct.body = (struct source_frame){function, place.file, .line = place.line};
-        place = place_construct(builder, place, construct);
-    }
-    place.awaits_body = is_task_entry(function);
-    return place;
-}
-
 /* `called` says which of its twins the frame is, if that is known. */
 static struct context_place place_frame(struct path_builder *builder, struct context_place place,
                                         cct_frame frame, const struct defined_function *called)
 {
-    struct tree *tree = &builder->paths->tree;
+    struct tree *tree = builder->tree;
     struct symbols *symbols = &builder->symbols;
     if (cct_frame_kind(frame) == CCT_FRAME_GRAPH_NODE)
         place = place_call(tree, place, pool_text(&symbols->run->strings, GRAPH_LAUNCH));
@@ -352,7 +158,7 @@ static bool is_body(const struct run *run, uint32_t context)
 static struct context_place place_above(struct path_builder *builder, uint32_t context,
                                         struct callee callee, struct defined_function *twin)
 {
-    struct tree *tree = &builder->paths->tree;
+    struct tree *tree = builder->tree;
     struct context_place place = builder->paths->places[context];
     cct_frame caller = tree->run->contexts.at[context].frame;
     /* A Python frame makes no tail call, and is not what the native frame above it called. */
@@ -380,7 +186,7 @@ static struct context_place place_kernel(struct path_builder *builder, struct co
     const struct run *run = builder->symbols.run;
     const struct named_function *kernel = namesakes_find(run, label, true);
     if (!kernel->name)
-        return descend(&builder->paths->tree, place, label, NULL, NODE_KERNEL);
+        return descend(builder->tree, place, label, NULL, NODE_KERNEL);
     return place_labelled(builder, place, (uint32_t)(kernel - run->known.functions.at), NULL,
                           NODE_KERNEL);
 }
@@ -388,7 +194,7 @@ static struct context_place place_kernel(struct path_builder *builder, struct co
 static uint32_t place_leaf(struct path_builder *builder, struct context_place place,
                            const struct run_leaf *leaf)
 {
-    struct tree *tree = &builder->paths->tree;
+    struct tree *tree = builder->tree;
     if (offloaded_suffix(leaf->kernel))
         name_offloaded_kernel(builder->symbols.run, tree, place, leaf->kernel);
     place = place_call(tree, place, leaf->api);
@@ -409,7 +215,7 @@ static struct context_place place_context(struct path_builder *builder, uint32_t
     struct run *run = builder->symbols.run;
     const struct run_context *context = &run->contexts.at[index];
     struct context_place above = builder->paths->places[context->parent];
-    if (is_body(run, index) && !is_inside_call(&builder->paths->tree, above))
+    if (is_body(run, index) && !is_inside_call(builder->tree, above))
         return place_handed_over(builder, context->parent, above, context->frame);
     bool begins_construct = handed_over_construct(context->frame) != NULL;
     struct callee callee = {.frame = context->frame};
@@ -418,7 +224,7 @@ static struct context_place place_context(struct path_builder *builder, uint32_t
             .api = pool_text(&run->strings, begins_construct ? OPENMP_RUNTIME : GRAPH_LAUNCH)};
     struct defined_function twin = {0};
     above = place_above(builder, context->parent, callee, &twin);
-    if (!begins_construct || is_inside_call(&builder->paths->tree, above))
+    if (!begins_construct || is_inside_call(builder->tree, above))
         return place_frame(builder, above, context->frame, &twin);
     return cct_body_follows(context->frame) ? above : place_handed_over(builder, index, above, 0);
 }
@@ -471,7 +277,8 @@ struct path_builder *path_builder_open(struct call_paths *paths, struct run *run
     struct path_builder *builder = tree_init(&paths->tree, run) ? calloc(1, sizeof *builder) : NULL;
     if (!builder)
         return NULL;
-    *builder = (struct path_builder){.paths = paths, .contexts = 1, .leaves = 1};
+    *builder =
+        (struct path_builder){.paths = paths, .tree = &paths->tree, .contexts = 1, .leaves = 1};
     if (paths->places && LIST_INIT(builder->labels) && symbols_open(&builder->symbols, run) &&
         call_sites_open(&builder->calls, &builder->symbols) && path_builder_catch_up(builder))
         return builder;

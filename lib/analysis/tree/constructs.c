@@ -8,6 +8,11 @@
 
 #include <string.h>
 
+#define UNFOLLOWED                                                                                 \
+    "the work of OpenMP's threads lacks its callers, since the runtime was not followed: it had "  \
+    "another OMPT tool, OMP_TOOL was disabled, it is linked statically, or an older gpucct made "  \
+    "this profile"
+
 const char *handed_over_construct(cct_frame frame)
 {
     if (cct_frame_kind(frame) != CCT_FRAME_HANDOVER)
@@ -17,24 +22,27 @@ const char *handed_over_construct(cct_frame frame)
     return cct_handover_kind(frame) == CCT_OMP_PARALLEL ? OMP_PARALLEL : NULL;
 }
 
-bool is_task_entry(const char *function)
+/* It only calls the function that has the task's statements. */
+static bool is_task_entry(const char *function)
 {
     return strstr(function, ".omp_task_entry.") != NULL;
 }
 
-bool is_debugging_body(const char *function)
+/* Clang makes a copy of a region's function for debuggers. */
+static bool is_debugging_body(const char *function)
 {
     return strstr(outlined_suffix(function), "_debug__") != NULL;
 }
 
-const char *outlined_construct(const char *function)
+static const char *outlined_construct(const char *function)
 {
     if (is_task_entry(function))
         return OMP_TASK;
     return strstr(function, ".omp_outlined") ? OMP_PARALLEL : OMP_ANY;
 }
 
-struct context_place place_outside_runtime(const struct tree *tree, struct context_place place)
+static struct context_place place_outside_runtime(const struct tree *tree,
+                                                  struct context_place place)
 {
     for (const struct node *node; node = &tree->nodes.at[place.node],
                                   place.node && is_openmp_runtime(node->name, node->module);)
@@ -42,7 +50,8 @@ struct context_place place_outside_runtime(const struct tree *tree, struct conte
     return place;
 }
 
-const char *construct_host(const struct tree *tree, uint32_t node)
+/* The function in which a construct at this node is written, or NULL if the path does not tell. */
+static const char *construct_host(const struct tree *tree, uint32_t node)
 {
     const struct node *nodes = tree->nodes.at;
     while (node && is_construct(nodes[node].name))
@@ -69,7 +78,11 @@ static bool is_same_function(struct string_pool *strings, const char *symbol, co
     return last_word(strings, symbol) == last_word(strings, host);
 }
 
-const char *missing_host(struct string_pool *strings, const char *outlined, const char *host)
+/*
+ * The function after which `outlined` is named, unless that is `host`; or NULL. A path may lack it,
+ * if it has jumped to the runtime or was inlined and has nothing but the construct.
+ */
+static const char *missing_host(struct string_pool *strings, const char *outlined, const char *host)
 {
     const char *suffix = outlined_suffix(outlined);
     if (!suffix || suffix == outlined)
@@ -81,6 +94,88 @@ const char *missing_host(struct string_pool *strings, const char *outlined, cons
     const char *name =
         demangle(strings, pool_format(strings, "%.*s", (int)(suffix - outlined), outlined));
     return host && is_same_function(strings, name, host) ? NULL : name;
+}
+
+/* A region or a task, as the frame that begins it tells. */
+struct construct {
+    const char *kind;
+    /* Its outlined function, or NULL; with the directive's line, or none. */
+    struct source_frame body;
+    /* In the module that has it, or 0. */
+    cct_frame frame;
+};
+
+static struct context_place place_own_function(struct path_builder *builder,
+                                               struct context_place place,
+                                               struct source_frame source, cct_frame frame)
+{
+    const char *module = frame ? symbols_resolve(&builder->symbols, frame).module : NULL;
+    place = place_function(builder, place, &source, module, frame);
+    struct node *node = &builder->tree->nodes.at[place.node];
+    node->frame = node->frame ? node->frame : frame;
+    return place;
+}
+
+/* Its file tells it from a construct that a namesake of its function has on the same line. */
+static struct context_place place_construct(struct path_builder *builder,
+                                            struct context_place place, struct construct construct)
+{
+    struct string_pool *strings = &builder->symbols.run->strings;
+    const char *host = construct_host(builder->tree, place.node);
+    const char *missing =
+        construct.body.function ? missing_host(strings, construct.body.function, host) : NULL;
+    if (missing)
+        place = place_own_function(builder, place, (struct source_frame){.function = missing},
+                                   construct.frame);
+    place.file = construct.body.file;
+    place.line = construct.body.line;
+    struct source_frame source = {
+        construct_name(strings, construct.kind, missing ? missing : host, place.line),
+        .definition = {place.file ? pool_raw(strings, "") : NULL, place.file, 0, CCT_LOCAL}};
+    return place_own_function(builder, place, source, construct.frame);
+}
+
+struct context_place place_handed_over(struct path_builder *builder, uint32_t handover,
+                                       struct context_place place, cct_frame body)
+{
+    const struct run *run = builder->symbols.run;
+    const struct run_context *context = &run->contexts.at[handover];
+    cct_frame maker = run->contexts.at[context->parent].frame;
+    struct construct construct = {handed_over_construct(context->frame),
+                                  {.file = place.file, .line = place.line},
+                                  body                          ? body
+                                  : cct_frame_has_module(maker) ? maker
+                                                                : 0};
+    struct resolved_frame resolved =
+        body ? symbols_resolve(&builder->symbols, body) : (struct resolved_frame){0};
+    if (body && !resolved.twins)
+        construct.body = run->known.sources.at[resolved.first];
+    place = place_construct(builder, place, construct);
+    place.awaits_body = true;
+    return place;
+}
+
+/*
+ * An outlined function is shown as its construct. One that nothing has handed over was called by
+ * the program, as for `if(0)`, or by a runtime that was not followed. Only Clang gives that call
+ * the directive's line.
+ */
+struct context_place place_outlined(struct path_builder *builder, struct context_place place,
+                                    const char *function, cct_frame frame)
+{
+    const struct tree *tree = builder->tree;
+    bool is_in_construct = place.node && is_construct(tree->nodes.at[place.node].name);
+    if (!place.awaits_body && !(is_in_construct && is_debugging_body(function))) {
+        place = place_outside_runtime(tree, place);
+        if (!place.node)
+            run_warn(builder->symbols.run, pool_raw(&builder->symbols.run->strings, UNFOLLOWED));
+        struct construct construct = {outlined_construct(function), {.function = function}, frame};
+        if (strcmp(construct.kind, OMP_ANY) != 0)
+            construct.body = (struct source_frame){function, place.file, .line = place.line};
+        place = place_construct(builder, place, construct);
+    }
+    place.awaits_body = is_task_entry(function);
+    return place;
 }
 
 static bool is_in_openacc(const struct tree *tree, uint32_t node, uint32_t outside)

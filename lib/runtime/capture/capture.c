@@ -2,35 +2,14 @@
  */
 #include "lib/runtime/capture/capture.h"
 
-#include "lib/runtime/capture/creator_context.h"
 #include "lib/runtime/capture/libunwind_walk.h"
+#include "lib/runtime/capture/new_path.h"
 #include "lib/runtime/capture/rule_walk.h"
 #include "lib/runtime/capture/work_entry.h"
 #include "lib/runtime/process/process.h"
-#include "lib/runtime/python/locations.h"
-
-/* What the caches have for a creation that gives no creator. */
-#define NO_CREATOR UINT64_C(1)
 
 _Thread_local struct handover this_handover;
 _Thread_local cct_frame this_thread_creator;
-
-#include <stdalign.h>
-
-/* Too large for a small thread stack. Only the pages that a thread's depth reaches are touched. */
-struct capture_scratch {
-    /* A creation adds one word. */
-    uint64_t key_words[MAX_PYTHON_KEY + 1];
-    struct stack stack;
-    struct python_stack python;
-    cct_frame python_frames[MAX_PYTHON_FRAMES];
-    code_counter counters[MAX_PYTHON_FRAMES];
-    struct locations locations;
-    struct woven_path path;
-    path_step steps[MAX_FRAMES * MAX_STEPS_OF_FRAME];
-    struct cct_arena creators;
-    alignas(struct creator) char draft[sizeof(struct creator) + sizeof(struct woven_path)];
-};
 
 /* A thread's part in Python. It has neither if it has none. */
 struct python_thread {
@@ -99,62 +78,6 @@ static bool read_python(struct capture *capture, struct python_thread thread,
 static cct_frame root_of(const struct capture *capture)
 {
     return cct_make_frame(CCT_MARKER_THREAD, capture->slot);
-}
-
-static struct woven_path *weave_path(struct capture *capture, bool is_complete)
-{
-    struct capture_scratch *scratch = capture->scratch;
-    struct handover handover = this_handover;
-    if (frame_is_creator(handover.frame))
-        handover.stack_limit = 0;
-    weave(&scratch->path, &(struct strands){&scratch->stack, is_complete, &scratch->python,
-                                            scratch->python_frames, handover});
-    return &scratch->path;
-}
-
-static void note_creation(const struct path_store *store, cct_handle context)
-{
-    struct cct_creation creation = {context,
-                                    creator_context(store, creator_of(this_thread_creator))};
-    if (creation.creator)
-        cct_writer_intern(store->tree->writer, CCT_CREATIONS, &creation);
-}
-
-/* Each partial path is counted, and so must be walked: it clears `is_rememberable`. */
-static cct_handle store_path(struct capture *capture, bool is_complete, bool *is_rememberable)
-{
-    struct path_store store = {&capture->tree, &capture->sites, &capture->scratch->path,
-                               root_of(capture)};
-    struct path_head head = creator_path_head(&store, this_handover.frame);
-    const struct creator *creator = creator_of(this_handover.frame);
-    struct woven_path *path = weave_path(capture, is_complete);
-    if (path->is_partial || (creator && creator->is_partial)) {
-        cct_writer_lose(capture->tree.writer, CCT_LOSS_PARTIAL_UNWINDS, 1);
-        *is_rememberable = false;
-    }
-    weave_head(path, &head);
-    cct_handle context = cct_tree_insert(&capture->tree, 0, path->frames + path->first,
-                                         MAX_WOVEN_FRAMES - path->first);
-    if (context && !head.handover && this_thread_creator)
-        note_creation(&store, context);
-    return context;
-}
-
-static uint64_t keep_creator(struct capture *capture, bool is_complete,
-                             const struct creation *creation)
-{
-    struct capture_scratch *scratch = capture->scratch;
-    if (!work_entry_hide_runtime(&scratch->stack))
-        return NO_CREATOR;
-    const struct woven_path *path = weave_path(capture, is_complete);
-    struct creator *draft = (struct creator *)scratch->draft;
-    *draft = (struct creator){this_handover.frame, creation->body,
-                              .count = MAX_WOVEN_FRAMES - path->first, .kind = creation->kind};
-    memcpy(draft->frames, path->frames + path->first, draft->count * sizeof *draft->frames);
-    /* As when a runtime starts its helper threads. */
-    if (!draft->count && !draft->body && !draft->parent)
-        return NO_CREATOR;
-    return creators_add(&scratch->creators, draft);
 }
 
 static bool remember_native(struct capture *capture, uint32_t value)
@@ -243,14 +166,17 @@ __attribute__((noinline)) static uint64_t walk(struct capture *capture, const st
         return !creation && locations_are_full(capture->tree.writer)
                    ? cct_tree_overflow(&capture->tree, root_of(capture))
                    : 0;
-    uint64_t value = creation ? keep_creator(capture, result == WALK_COMPLETE, creation)
-                              : store_path(capture, result == WALK_COMPLETE, &is_rememberable);
+    struct capture_scratch *scratch = capture->scratch;
+    struct path_store store = {&capture->tree, &capture->sites, &scratch->path, root_of(capture)};
+    bool is_complete = result == WALK_COMPLETE;
+    uint64_t value = creation ? new_path_keep(scratch, is_complete, creation->kind, creation->body)
+                              : new_path_store(scratch, is_complete, &store, &is_rememberable);
     if (value && is_rememberable)
         remember(capture, *key, &code, value);
     return value;
 }
 
-/* A context; or for a creation, what keep_creator gave. Two creations may share a return address,
+/* A context; or for a creation, what new_path_keep gave. Two creations may share a return address,
  * since a function can end in a jump to the runtime. */
 static inline uint64_t find_or_walk(struct capture *capture, const struct origin *origin,
                                     uint32_t native, const struct creation *creation)

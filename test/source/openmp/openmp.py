@@ -1,6 +1,7 @@
 """OpenMP's work hangs under the path that made it: with GCC's runtime and LLVM's, on one thread and on eight."""
 
 import functools
+import json
 import re
 import shutil
 import sys
@@ -90,8 +91,12 @@ class Runtime:
         for profile in alone, team:
             self.assertEqual(paths(profile), expected(*EXPECTED))
             self.assertEqual((profile.result.stderr, profile.losses(), warnings(profile)), ("", {}, ""))
-        self.assertEqual(*({name: value for name, (value, _) in x.events("--metric", "syncs").items()}
-                           for x in (alone, team)))
+
+    def test_contexts_have_the_same_events_on_one_thread_and_on_eight(self):
+        alone, team = (run(program(self.C), "two_callers", "tasks", threads=threads).events("--metric", "syncs")
+                       for threads in (1, 8))
+        self.assertEqual(alone, team)
+        self.assertGreater(sum(".ctx." in name for name in team), 10)
 
     def test_without_optimisation_and_with_libunwind(self):
         profile = run(program(self.C, "-g", "-O0"), *EXPECTED, options=["--unwinder", "libunwind"])
@@ -126,9 +131,9 @@ class Runtime:
         moved = fresh("constructs.c")
         moved.write_text("\n\n\n" + SOURCE.read_text())
         old, new = (run(x, "loops", "tasks") for x in (program(self.C), program(self.C, source=moved)))
-        self.assertEqual(gpucct("diff", old.directory, new.directory, "--fail-on", "syncs:0%").returncode, 0)
-        changes = gpucct("diff", old.directory, new.directory, "--json", "--all").stdout
-        self.assertEqual(set(re.findall(r'"status": *"(\w+)"', changes)), {"both"})
+        self.assertNotEqual(paths(old), paths(new))
+        compared = gpucct("diff", old.directory, new.directory, "--json", "--metric", "syncs")
+        self.assertEqual([x for x in json.loads(compared.stdout)["changes"] if "syncs" in x["metrics"]], [])
 
     def test_members_lambdas_and_copied_objects(self):
         source = source_file("classes.cpp")
@@ -163,7 +168,8 @@ class Runtime:
     def test_a_library_that_python_loads(self):
         script = source_file("with_python.py")
         profile = run(sys.executable, script, program(self.C, "-g", "-shared", "-fPIC"))
-        found = {re.sub(r";run;.*?;?main;", ";run;main;", path): count for path, count in paths(profile).items()}
+        found = {re.sub(r"^(Thread.*?;)+|(?<=;run;).*;(?=main;)", "", path): count
+                 for path, count in paths(profile).items()}
         self.assertEqual(found, {f"{start};run;{path}": count
                                  for start, scenario in (("on_thread", "two_callers"), ("<module>", "tasks"))
                                  for path, count in expected(scenario).items()})

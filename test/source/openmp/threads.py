@@ -27,8 +27,9 @@ class Threads(unittest.TestCase):
                 "serve": [place("start_pool", "pool")], "download": [place("main", "async")]}
 
     def test_no_work_is_charged_to_a_creator(self):
-        paths = {path.split(";operation;")[0]: count for path, count in profile().folded("syncs").items()}
-        self.assertEqual(paths, {"main": 1, "worker": 2, "serve;upload": 1, "download": 2})
+        nodes = profile().json("--metric", "syncs")["nodes"]
+        self.assertEqual({node["name"]: node["metrics"]["syncs"] for node in nodes if node["parent"] == 0},
+                         {"main": 1, "worker": 2, "serve": 1, "download": 2})
         events = profile().events("--metric", "syncs")
         self.assertEqual(events["sde:::gpucct::syncs.fn.main"][0], 1)
 
@@ -47,7 +48,9 @@ class Threads(unittest.TestCase):
         self.assertIn(f"serve  {pool}\n", tree)
         self.assertIn(f"worker  {early}\n", tree)
         self.assertIn(pool, profile().text("--view", "callers", "--metric", "syncs", "--all"))
-        self.assertIn(pool, gpucct("export", profile().directory, "--format", "html").stdout)
+        page = fresh("page.html")
+        gpucct("export", profile().directory, "--format", "html", "-o", page)
+        self.assertIn(pool, page.read_text())
 
 
 main()
