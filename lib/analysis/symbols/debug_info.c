@@ -302,11 +302,29 @@ static Dwarf_Line *first_statement_at(Dwarf_Die *unit, uint64_t address)
     return NULL;
 }
 
-/* The start of an outlined function stands for its directive, whatever instruction lies there. */
-static bool is_directive(const struct source_frame *frame, Dwarf_Die *function, uint64_t address)
+static void place_at_row(struct debug_info *info, Dwarf_Die *unit, struct source_frame *frame,
+                         Dwarf_Line *row)
 {
-    return frame->function && outlined_suffix(frame->function) &&
-           debug_info_code(function) == address;
+    int line;
+    if (row && dwarf_lineno(row, &line) == 0)
+        place(info, unit, frame, dwarf_linesrc(row, NULL, NULL), (uint64_t)line);
+}
+
+/*
+ * The start of an outlined function stands for its directive, whatever instruction lies there.
+ * Clang declares the function on that line, and GCC gives it its first row.
+ */
+static bool place_at_directive(struct debug_info *info, Dwarf_Die *unit, struct source_frame *frame,
+                               Dwarf_Die *function, uint64_t address)
+{
+    if (!frame->function || !outlined_suffix(frame->function) ||
+        debug_info_code(function) != address)
+        return false;
+    place_at_row(info, unit, frame, first_statement_at(unit, address));
+    int line;
+    if (frame->file && dwarf_decl_line(function, &line) == 0 && line > 0)
+        frame->line = (uint32_t)line;
+    return true;
 }
 
 uint32_t debug_info_frames(struct debug_info *info, uint64_t address,
@@ -319,19 +337,15 @@ uint32_t debug_info_frames(struct debug_info *info, uint64_t address,
         return 1;
     struct debug_unit *unit = &info->units.at[span->unit];
     Dwarf_Die scope;
-    Dwarf_Line *row = NULL;
     if (find_function(info, unit, address, &scope)) {
         *frame = frame_in(info, &scope);
-        row = is_directive(frame, &scope, address) ? first_statement_at(&unit->die, address) : NULL;
-        while (!row && frame + 1 < frames + MAX_INLINE_DEPTH &&
-               find_inlined(&scope, address, 0, &scope)) {
+        if (place_at_directive(info, &unit->die, frame, &scope, address))
+            return 1;
+        while (frame + 1 < frames + MAX_INLINE_DEPTH && find_inlined(&scope, address, 0, &scope)) {
             place_at_call(info, unit, &scope, frame);
             *++frame = frame_in(info, &scope);
         }
     }
-    row = row ? row : dwarf_getsrc_die(&unit->die, address);
-    int line;
-    if (row && dwarf_lineno(row, &line) == 0)
-        place(info, &unit->die, frame, dwarf_linesrc(row, NULL, NULL), (uint64_t)line);
+    place_at_row(info, &unit->die, frame, dwarf_getsrc_die(&unit->die, address));
     return (uint32_t)(frame - frames) + 1;
 }

@@ -96,11 +96,13 @@ static const ElfW(Sym) * search_exports(const struct dl_phdr_info *module, const
     return NULL;
 }
 
-const ElfW(Sym) * elf_export(const struct dl_phdr_info *module, const char *name)
+/* The current version of a function; or, given its `offset`, any version that still has that. */
+static const ElfW(Sym) *
+    find_export(const struct dl_phdr_info *module, const char *name, uintptr_t offset)
 {
     const struct gnu_hash_table *table = table_of(module, DT_GNU_HASH);
     if (!table || !table->bucket_count)
-        return search_exports(module, name);
+        return offset ? NULL : search_exports(module, name);
     const ElfW(Sym) *symbols = table_of(module, DT_SYMTAB);
     const char *strings = table_of(module, DT_STRTAB);
     const uint32_t *buckets = (const uint32_t *)&table->filter[table->filter_words];
@@ -111,7 +113,7 @@ const ElfW(Sym) * elf_export(const struct dl_phdr_info *module, const char *name
         hash = hash * 33 + (unsigned char)*at;
     for (uint32_t i = buckets[hash % table->bucket_count]; i; i++) {
         if (symbols[i].st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbols[i].st_info) == STT_FUNC &&
-            !(versions && versions[i] & OLD_VERSION) &&
+            (offset ? symbols[i].st_value == offset : !(versions && versions[i] & OLD_VERSION)) &&
             strcmp(strings + symbols[i].st_name, name) == 0)
             return &symbols[i];
         /* The lowest bit ends a bucket. */
@@ -119,6 +121,11 @@ const ElfW(Sym) * elf_export(const struct dl_phdr_info *module, const char *name
             break;
     }
     return NULL;
+}
+
+const ElfW(Sym) * elf_export(const struct dl_phdr_info *module, const char *name)
+{
+    return find_export(module, name, 0);
 }
 
 /* The last symbol ends the last bucket that has any. */
@@ -206,8 +213,16 @@ bool elf_store(const struct dl_phdr_info *module, const void *word, uintptr_t va
     return true;
 }
 
+/* Wheels and conda's packages bind to old versions, of which most are the very same function. */
 bool elf_change_export(const struct dl_phdr_info *module, const char *name, uintptr_t replacement)
 {
     const ElfW(Sym) *symbol = elf_export(module, name);
-    return symbol && elf_store(module, &symbol->st_value, replacement - module->dlpi_addr);
+    uintptr_t original = symbol ? symbol->st_value : 0;
+    uintptr_t offset = replacement - module->dlpi_addr;
+    if (!symbol || !elf_store(module, &symbol->st_value, offset))
+        return false;
+    while (original != offset && (symbol = find_export(module, name, original)) &&
+           elf_store(module, &symbol->st_value, offset))
+        continue;
+    return true;
 }

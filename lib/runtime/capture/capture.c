@@ -37,7 +37,7 @@ void capture_change_thread(struct capture *capture)
     if (capture->tree.writer && !frame_is_creator(this_handover.frame))
         this_handover = (struct handover){0};
     /* Only a walk notes where its thread was created. */
-    if (capture->tree.writer && capture->thread_creator != this_thread_creator) {
+    if (capture->thread_creator != this_thread_creator) {
         path_cache_clear(&capture->paths);
         mixed_cache_clear(&capture->mixed);
     }

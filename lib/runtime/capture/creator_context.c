@@ -38,7 +38,8 @@ static cct_frame stored_frame(struct sites *sites, cct_frame frame)
     return stored ? stored : cct_make_frame(CCT_MARKER_PARTIAL, 0);
 }
 
-cct_handle creator_context(const struct path_store *store, const struct creator *creator)
+/* 0 if its path is not known, or cannot be stored. */
+static cct_handle creator_context(const struct path_store *store, const struct creator *creator)
 {
     cct_handle context = agree_on_context(creator, 0);
     if (context || (!creator->count && !creator->parent))
@@ -51,7 +52,17 @@ cct_handle creator_context(const struct path_store *store, const struct creator 
     weave_head(path, &head);
     context =
         cct_tree_insert(store->tree, 0, path->frames + path->first, MAX_WOVEN_FRAMES - path->first);
-    return agree_on_context(creator, context);
+    context = agree_on_context(creator, context);
+    creator_note_thread(store, creator->thread, context);
+    return context;
+}
+
+void creator_note_thread(const struct path_store *store, cct_frame creator, cct_handle context)
+{
+    struct cct_creation creation = {
+        context, creator && context ? creator_context(store, creator_of(creator)) : 0};
+    if (creation.creator)
+        cct_writer_intern(store->tree->writer, CCT_CREATIONS, &creation);
 }
 
 /* A forked child may be left with a context of its parent's profile. */

@@ -15,8 +15,8 @@ struct path_store {
     cct_frame root;
 };
 
-/* 0 if its path is not known, or cannot be stored. */
-cct_handle creator_context(const struct path_store *store, const struct creator *creator);
+/* Stores that a thread with this creator has had the context. Either may be 0. */
+void creator_note_thread(const struct path_store *store, cct_frame creator, cct_handle context);
 
 /* The frames with which the profile begins the work of a handover's frame. */
 struct path_head creator_path_head(const struct path_store *store, cct_frame handover);

@@ -55,6 +55,7 @@ static const struct creator *start_of_recursion(const struct creator *draft)
 static void skip_recursion(struct creator *draft, const struct creator *start)
 {
     draft->parent = start->parent;
+    draft->thread = start->thread;
     draft->depth = start->depth;
     draft->is_partial = true;
     draft->frames[draft->count++] = cct_make_frame(CCT_MARKER_PARTIAL, 0);

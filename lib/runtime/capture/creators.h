@@ -22,6 +22,8 @@ struct creator {
     cct_frame parent;
     /* The function that runs the work, or 0 if the runtime does not tell. */
     uintptr_t body;
+    /* For an outermost region or task: the creator of the thread that made it, or 0. */
+    cct_frame thread;
     /* Tells its place in the code, whatever its parent is. */
     uint64_t site;
     uint32_t count;
@@ -48,8 +50,8 @@ static inline const struct creator *creator_of(cct_frame frame)
 cct_frame creators_unknown(unsigned kind);
 
 /*
- * The frame of the one creator that equals `draft`, which has its parent, body, kind and frames,
- * and room for one frame more. The draft is used up.
+ * The frame of the one creator that equals `draft`, which has its parent, body, thread, kind and
+ * frames, and room for one frame more. The draft is used up.
  */
 cct_frame creators_add(struct cct_arena *arena, struct creator *draft);
 

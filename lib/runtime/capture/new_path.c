@@ -15,14 +15,6 @@ static struct woven_path *weave_path(struct capture_scratch *scratch, bool is_co
     return &scratch->path;
 }
 
-static void note_creation(const struct path_store *store, cct_handle context)
-{
-    struct cct_creation creation = {context,
-                                    creator_context(store, creator_of(this_thread_creator))};
-    if (creation.creator)
-        cct_writer_intern(store->tree->writer, CCT_CREATIONS, &creation);
-}
-
 cct_handle new_path_store(struct capture_scratch *scratch, bool is_complete,
                           const struct path_store *store, bool *is_rememberable)
 {
@@ -36,8 +28,8 @@ cct_handle new_path_store(struct capture_scratch *scratch, bool is_complete,
     weave_head(path, &head);
     cct_handle context =
         cct_tree_insert(store->tree, 0, path->frames + path->first, MAX_WOVEN_FRAMES - path->first);
-    if (context && !head.handover && this_thread_creator)
-        note_creation(store, context);
+    if (!head.handover)
+        creator_note_thread(store, this_thread_creator, context);
     return context;
 }
 
@@ -50,6 +42,8 @@ cct_frame new_path_keep(struct capture_scratch *scratch, bool is_complete, uint8
     struct creator *draft = (struct creator *)scratch->draft;
     *draft = (struct creator){this_handover.frame, body, .count = MAX_WOVEN_FRAMES - path->first,
                               .kind = kind};
+    if (!draft->parent && kind != THREAD_CREATION)
+        draft->thread = this_thread_creator;
     memcpy(draft->frames, path->frames + path->first, draft->count * sizeof *draft->frames);
     /* As when a runtime starts its helper threads. */
     if (!draft->count && !draft->body && !draft->parent)

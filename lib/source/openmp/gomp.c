@@ -6,17 +6,7 @@
 #include "lib/source/openmp/gomp_work.h"
 
 #define FUNCTIONS(ROW, copy)                                                                       \
-    ROW(copy, GOMP_parallel, gomp_region)                                                          \
-    ROW(copy, GOMP_parallel_loop_dynamic, gomp_region)                                             \
-    ROW(copy, GOMP_parallel_loop_guided, gomp_region)                                              \
-    ROW(copy, GOMP_parallel_loop_maybe_nonmonotonic_runtime, gomp_region)                          \
-    ROW(copy, GOMP_parallel_loop_nonmonotonic_dynamic, gomp_region)                                \
-    ROW(copy, GOMP_parallel_loop_nonmonotonic_guided, gomp_region)                                 \
-    ROW(copy, GOMP_parallel_loop_nonmonotonic_runtime, gomp_region)                                \
-    ROW(copy, GOMP_parallel_loop_runtime, gomp_region)                                             \
-    ROW(copy, GOMP_parallel_loop_static, gomp_region)                                              \
-    ROW(copy, GOMP_parallel_reductions, gomp_reducing_region)                                      \
-    ROW(copy, GOMP_parallel_sections, gomp_region)                                                 \
+    GOMP_REGIONS(ROW, copy)                                                                        \
     ROW(copy, GOMP_task, gomp_task)                                                                \
     ROW(copy, GOMP_taskloop, gomp_task_loop)                                                       \
     ROW(copy, GOMP_taskloop_ull, gomp_task_loop)                                                   \

@@ -30,4 +30,18 @@ gomp_wrapper gomp_reducing_region;
 gomp_wrapper gomp_task;
 gomp_wrapper gomp_task_loop;
 
+/* The functions that open a parallel region, each with its wrapper. */
+#define GOMP_REGIONS(ROW, data)                                                                    \
+    ROW(data, GOMP_parallel, gomp_region)                                                          \
+    ROW(data, GOMP_parallel_loop_dynamic, gomp_region)                                             \
+    ROW(data, GOMP_parallel_loop_guided, gomp_region)                                              \
+    ROW(data, GOMP_parallel_loop_maybe_nonmonotonic_runtime, gomp_region)                          \
+    ROW(data, GOMP_parallel_loop_nonmonotonic_dynamic, gomp_region)                                \
+    ROW(data, GOMP_parallel_loop_nonmonotonic_guided, gomp_region)                                 \
+    ROW(data, GOMP_parallel_loop_nonmonotonic_runtime, gomp_region)                                \
+    ROW(data, GOMP_parallel_loop_runtime, gomp_region)                                             \
+    ROW(data, GOMP_parallel_loop_static, gomp_region)                                              \
+    ROW(data, GOMP_parallel_reductions, gomp_reducing_region)                                      \
+    ROW(data, GOMP_parallel_sections, gomp_region)
+
 #endif

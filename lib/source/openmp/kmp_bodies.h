@@ -12,7 +12,7 @@
 /* Only for constructors. It follows the first runtime that it is given, and only on x86-64. */
 void kmp_bodies_watch(const struct dl_phdr_info *runtime);
 
-/* What this thread last passed to __kmpc_fork_call and __kmpc_omp_task, until it is taken. */
+/* What this thread last passed for a region and for a task, until it is taken. */
 extern _Thread_local uintptr_t kmp_region_body __attribute__((tls_model("initial-exec")));
 extern _Thread_local const struct kmp_task {
     void *shared_variables;

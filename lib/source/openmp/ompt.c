@@ -215,8 +215,9 @@ static void notice(const struct dl_phdr_info *library)
 {
     if (library_is_named(library, "libomptarget."))
         work_entry_add_helper(library);
-    bool may_be_runtime =
-        library_is_named(library, "libomp") || library_is_named(library, "libiomp");
+    bool may_be_runtime = library_is_named(library, "libomp") ||
+                          library_is_named(library, "libiomp") ||
+                          library_is_named(library, "libgomp");
     uintptr_t original = may_be_runtime ? binding_original(library, START_TOOL) : 0;
     if (!original || !elf_export(library, "__kmpc_fork_call"))
         return;

@@ -7,6 +7,10 @@
 
 #include <omp.h>
 
+#ifdef NO_EVENTS
+#define omp_fulfill_event(event) abort()
+#endif
+
 enum {
     COUNT = 8,
     LONG_LOOP = 300,

@@ -198,6 +198,14 @@ class Gcc(Runtime, unittest.TestCase):
 class Llvm(Runtime, unittest.TestCase):
     C, CXX = "clang", "clang++"
 
+    def test_gccs_code_on_this_runtime_as_conda_has_it(self):
+        link = fresh("libgomp.so.1")
+        link.symlink_to(re.search(r"libomp\S* => (\S+)", execute("ldd", program(self.C)).stdout)[1])
+        # LLVM 14 lacks the version of a function that the other scenarios' program asks for.
+        older = program("gcc", "-g", "-DNO_EVENTS")
+        scenarios = "two_callers", "loops", "nested", "tasks", "tail_calls"
+        self.assertEqual(paths(run(older, *scenarios, env={"LD_LIBRARY_PATH": link.parent})), expected(*scenarios))
+
     def test_the_users_own_tool_wins_however_it_is_given(self):
         tool = build("clang", "-shared", "-fPIC", source_file("own_tool.c"), name="libtool.so")
         for how, executable, env in [

@@ -5,6 +5,11 @@
 #include <pthread.h>
 #include <thread>
 
+// Wheels and conda's packages are linked against a C library that has only this version.
+#ifdef __x86_64__
+__asm__(".symver pthread_create, pthread_create@GLIBC_2.2.5");
+#endif
+
 FRAME static void *worker(void *)
 {
     operation();
