@@ -34,6 +34,12 @@ static bool is_debugging_body(const char *function)
     return strstr(outlined_suffix(function), "_debug__") != NULL;
 }
 
+/* Clang and Flang give the call that makes a construct the directive's line, and GCC does not. */
+static bool has_line_in_call(const char *outlined)
+{
+    return !outlined || !strstr(outlined, "._omp_fn.");
+}
+
 static const char *outlined_construct(const char *function)
 {
     if (is_task_entry(function))
@@ -64,6 +70,9 @@ static const char *last_word(struct string_pool *strings, const char *name)
 {
     name = source_name(strings, name);
     const char *word = strrchr(name, ':') ? strrchr(name, ':') + 1 : name;
+    /* Flang's names are in lower case, and a capital precedes each part, as in _QMgridPhalo. */
+    if (cct_starts_with(word, "_Q") && strrchr(word, 'P'))
+        word = strrchr(word, 'P') + 1;
     size_t length = strcspn(word, ".");
     while (length > 0 && word[length - 1] == '_')
         length--;
@@ -99,7 +108,7 @@ static const char *missing_host(struct string_pool *strings, const char *outline
 /* A region or a task, as the frame that begins it tells. */
 struct construct {
     const char *kind;
-    /* Its outlined function, or NULL; with the directive's line, or none. */
+    /* Its outlined function, or NULL; with the directive's line if that tells it. */
     struct source_frame body;
     /* In the module that has it, or 0. */
     cct_frame frame;
@@ -127,8 +136,10 @@ static struct context_place place_construct(struct path_builder *builder,
     if (missing)
         place = place_own_function(builder, place, (struct source_frame){.function = missing},
                                    construct.frame);
-    place.file = construct.body.file;
-    place.line = construct.body.line;
+    if (construct.body.file || !has_line_in_call(construct.body.function)) {
+        place.file = construct.body.file;
+        place.line = construct.body.line;
+    }
     struct source_frame source = {
         construct_name(strings, construct.kind, missing ? missing : host, place.line),
         .definition = {place.file ? pool_raw(strings, "") : NULL, place.file, 0, CCT_LOCAL}};
@@ -142,7 +153,7 @@ struct context_place place_handed_over(struct path_builder *builder, uint32_t ha
     const struct run_context *context = &run->contexts.at[handover];
     cct_frame maker = run->contexts.at[context->parent].frame;
     struct construct construct = {handed_over_construct(context->frame),
-                                  {.file = place.file, .line = place.line},
+                                  {0},
                                   body                          ? body
                                   : cct_frame_has_module(maker) ? maker
                                                                 : 0};
@@ -157,8 +168,7 @@ struct context_place place_handed_over(struct path_builder *builder, uint32_t ha
 
 /*
  * An outlined function is shown as its construct. One that nothing has handed over was called by
- * the program, as for `if(0)`, or by a runtime that was not followed. Only Clang gives that call
- * the directive's line.
+ * the program, as for `if(0)`, or by a runtime that was not followed.
  */
 struct context_place place_outlined(struct path_builder *builder, struct context_place place,
                                     const char *function, cct_frame frame)
@@ -170,8 +180,6 @@ struct context_place place_outlined(struct path_builder *builder, struct context
         if (!place.node)
             run_warn(builder->symbols.run, pool_raw(&builder->symbols.run->strings, UNFOLLOWED));
         struct construct construct = {outlined_construct(function), {.function = function}, frame};
-        if (strcmp(construct.kind, OMP_ANY) != 0)
-            construct.body = (struct source_frame){function, place.file, .line = place.line};
         place = place_construct(builder, place, construct);
     }
     place.awaits_body = is_task_entry(function);
