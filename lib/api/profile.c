@@ -22,6 +22,17 @@ cct_handle profile_parent(const struct gpucct_profile *profile, cct_handle handl
                : profile_canonical(profile, profile->file.links[handle].parent);
 }
 
+bool profile_same_path(const struct gpucct_profile *profile, cct_handle a, cct_handle b)
+{
+    while (a != b && a && b &&
+           cct_without_creator(profile->file.frames[a]) ==
+               cct_without_creator(profile->file.frames[b])) {
+        a = profile_parent(profile, a);
+        b = profile_parent(profile, b);
+    }
+    return a == b;
+}
+
 cct_handle profile_next(const struct gpucct_profile *profile, cct_handle top, cct_handle at)
 {
     if (profile->lists[at].first_child)
@@ -70,6 +81,10 @@ static int extend_lists(struct gpucct_profile *profile)
         if (parent) {
             profile->lists[profile->handles].next_sibling = profile->lists[parent].first_child;
             profile->lists[parent].first_child = profile->handles;
+        }
+        if (profile_begins_construct(profile, profile->handles)) {
+            profile->lists[profile->handles].next_construct = profile->first_construct;
+            profile->first_construct = profile->handles;
         }
     }
     for (profile->rows += !profile->rows; profile->rows < file->counts[CCT_ROWS]; profile->rows++) {

@@ -17,6 +17,8 @@ struct handle_lists {
     cct_handle first_child;
     cct_handle next_sibling;
     uint32_t first_row;
+    /* For a handover that begins a region or a task. */
+    cct_handle next_construct;
 };
 
 struct gpucct_profile {
@@ -24,6 +26,7 @@ struct gpucct_profile {
     struct cct_profile file;
     struct handle_lists *lists;
     uint32_t *next_rows;
+    cct_handle first_construct;
     /* How many handles and rows are in the lists, and how many these have room for. */
     uint32_t handles;
     uint32_t rows;
@@ -49,6 +52,15 @@ static inline bool profile_has(const struct gpucct_profile *profile, gpucct_hand
 {
     return handle != GPUCCT_NO_CONTEXT && handle < profile->handles;
 }
+
+static inline bool profile_begins_construct(const struct gpucct_profile *profile, cct_handle handle)
+{
+    cct_frame frame = profile->file.frames[handle];
+    return cct_frame_kind(frame) == CCT_FRAME_HANDOVER && cct_handover_kind(frame) != CCT_BACKWARD;
+}
+
+/* Whether the two have the same frames, on whatever threads. */
+bool profile_same_path(const struct gpucct_profile *profile, cct_handle a, cct_handle b);
 
 /* The root of every thread slot is GPUCCT_ROOT. */
 cct_handle profile_canonical(const struct gpucct_profile *profile, cct_handle handle);

@@ -17,6 +17,31 @@ static void add_rows(const struct gpucct_profile *profile, cct_handle handle, ui
     }
 }
 
+static void add_subtree(const struct gpucct_profile *profile, cct_handle top, uint32_t metric,
+                        int64_t *total)
+{
+    for (cct_handle at = top; at; at = profile_next(profile, top, at))
+        add_rows(profile, at, metric, total);
+}
+
+/*
+ * The path that made a region or a task is stored by whichever thread first needs it. So they may
+ * hang under another thread's copy of `top`. Each is added with those that are nested in it.
+ */
+static void add_constructs(const struct gpucct_profile *profile, cct_handle top, uint32_t metric,
+                           int64_t *total)
+{
+    const struct cct_link *links = profile->file.links;
+    for (cct_handle at = profile->first_construct; at; at = profile->lists[at].next_construct) {
+        cct_handle copy = links[at].parent;
+        while (links[copy].depth > links[top].depth && !profile_begins_construct(profile, copy))
+            copy = links[copy].parent;
+        if (copy != top && links[copy].depth == links[top].depth &&
+            profile_same_path(profile, copy, top))
+            add_subtree(profile, at, metric, total);
+    }
+}
+
 static bool is_absent(const struct gpucct_profile *profile, uint32_t metric)
 {
     for (uint32_t id = 1; id < CCT_METRIC_COUNT; id++) {
@@ -38,8 +63,9 @@ static int read_value(gpucct_profile_t *profile, gpucct_handle_t handle, const c
         return profile_leave(profile, metric ? -ENODATA : -ENOENT);
     int64_t total = cct_empty_value(profile->file.metrics[metric].combine);
     cct_handle top = profile_canonical(profile, handle);
-    for (cct_handle at = top; at; at = with_descendants ? profile_next(profile, top, at) : 0)
-        add_rows(profile, at, metric, &total);
+    (with_descendants ? add_subtree : add_rows)(profile, top, metric, &total);
+    if (with_descendants && top != CCT_ROOT)
+        add_constructs(profile, top, metric, &total);
     *value = shown_value(total);
     return profile_leave(profile, 0);
 }

@@ -62,11 +62,6 @@ EXPORTED int gpucct_same_callers(gpucct_profile_t *profile, gpucct_handle_t a, g
         return result;
     if (!profile_has(profile, b))
         return profile_leave(profile, -EINVAL);
-    do {
-        a = profile_parent(profile, a);
-        b = profile_parent(profile, b);
-    } while (a != b && a && b &&
-             cct_without_creator(profile->file.frames[a]) ==
-                 cct_without_creator(profile->file.frames[b]));
-    return profile_leave(profile, a == b);
+    return profile_leave(profile, profile_same_path(profile, profile_parent(profile, a),
+                                                    profile_parent(profile, b)));
 }

@@ -12,10 +12,10 @@ enum {
     LEVELS = 17,
 };
 
-static void regions(int threads)
+static void regions(void)
 {
     for (int i = 0; i < REPEATS; i++) {
-#pragma omp parallel num_threads(threads)
+#pragma omp parallel
         KEEP_FRAME();
     }
 }
@@ -44,36 +44,37 @@ FRAME static void divide(int levels)
 
 static int depth;
 
-static void tasks(int threads)
+static void tasks(void)
 {
-#pragma omp parallel num_threads(threads)
+#pragma omp parallel
 #pragma omp single
     make_tasks(depth);
 }
 
-static void recursion(int threads)
+static void recursion(void)
 {
-#pragma omp parallel num_threads(threads)
+#pragma omp parallel
 #pragma omp single
     divide(LEVELS);
 }
 
-FRAME static double time_at(int levels, void (*construct)(int), int threads)
+FRAME static double time_at(int levels, void (*construct)(void))
 {
     double start = omp_get_wtime();
     if (levels > 0)
-        time_at(levels - 1, construct, threads);
+        time_at(levels - 1, construct);
     else
-        construct(threads);
+        construct();
     return omp_get_wtime() - start;
 }
 
-static void measure(const char *name, void (*construct)(int), int count)
+static void measure(const char *name, void (*construct)(void), int count)
 {
     for (int threads = 1; threads <= 2; threads++) {
-        double least = time_at(depth, construct, threads);
+        omp_set_num_threads(threads);
+        double least = time_at(depth, construct);
         for (int turn = 1; turn < TURNS; turn++) {
-            double time = time_at(depth, construct, threads);
+            double time = time_at(depth, construct);
             least = time < least ? time : least;
         }
         printf("%s, %d thread%s\t%f\n", name, threads, threads > 1 ? "s" : "", least * 1e9 / count);

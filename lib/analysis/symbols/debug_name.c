@@ -110,6 +110,8 @@ static const char *qualify(struct string_pool *strings, Dwarf_Die *die, const ch
         has_host |= is_class(&scopes[i]);
         bool is_host = has_host && hosts < MAX_HOSTS && dwarf_tag(&scopes[i]) == DW_TAG_subprogram;
         const char *host = is_host ? full_name(strings, &scopes[i], hosts + 1) : NULL;
+        if (host && outlined_suffix(host) && outlined_suffix(host) != host)
+            host = pool_format(strings, "%.*s", (int)(outlined_suffix(host) - host), host);
         const char *outer = host ? host : scope_name(strings, &scopes[i], count - i);
         if (outer)
             name = pool_format(strings, "%s::%s", outer, name);
@@ -135,6 +137,22 @@ const char *debug_linkage_name(Dwarf_Die *die)
     return has_one ? dwarf_formstring(&attribute) : NULL;
 }
 
+/* GCC names a construct after its host's symbol, which bind(c) may have changed. NULL for none. */
+static const char *name_after_host(struct string_pool *strings, Dwarf_Die *die, const char *suffix,
+                                   int hosts)
+{
+    Dwarf_Die declaration = debug_declaration(die);
+    Dwarf_Die *scopes = NULL;
+    const char *host = NULL;
+    int count = hosts < MAX_HOSTS ? dwarf_getscopes_die(&declaration, &scopes) : 0;
+    for (int i = 1; i < count && (!host || outlined_suffix(host)); i++) {
+        if (dwarf_tag(&scopes[i]) == DW_TAG_subprogram)
+            host = full_name(strings, &scopes[i], hosts + 1);
+    }
+    free(scopes);
+    return host && !outlined_suffix(host) ? pool_format(strings, "%s%s", host, suffix) : NULL;
+}
+
 static const char *full_name(struct string_pool *strings, Dwarf_Die *die, int hosts)
 {
     const char *linkage = debug_linkage_name(die);
@@ -143,8 +161,13 @@ static const char *full_name(struct string_pool *strings, Dwarf_Die *die, int ho
     const char *name = dwarf_diename(die);
     if (!name)
         return linkage && outlined_suffix(linkage) ? pool_text(strings, linkage) : NULL;
-    if (outlined_suffix(name) && is_mangled(name))
+    const char *suffix = outlined_suffix(name);
+    if (suffix && is_mangled(name))
         return demangle(strings, name);
+    const char *hosted =
+        suffix && !debug_is_c(die) ? name_after_host(strings, die, suffix, hosts) : NULL;
+    if (hosted)
+        return hosted;
     name = pool_text(strings, name);
     return debug_is_c(die) ? name : qualify(strings, die, name, hosts);
 }

@@ -2,6 +2,7 @@
 #include "lib/analysis/symbols/symbol_table.h"
 
 #include "cct/base/words.h"
+#include "lib/analysis/util/construct_name.h"
 #include "lib/analysis/util/demangle.h"
 
 #include <ctype.h>
@@ -151,7 +152,13 @@ struct defined_function symbol_table_function(const struct symbol_table *table,
                                               const struct span *symbol)
 {
     const char *stem = symbol_stem(table->strings, symbol->symbol);
-    /* The demangler names a part that was outlined, such as a parallel region, after its host. */
+    /* A construct has its host's parameters. */
+    const char *suffix = cct_starts_with(stem, "_Z") ? outlined_suffix(stem) : NULL;
+    if (suffix)
+        return (struct defined_function){
+            demangle(table->strings, stem),
+            {.signature = pool_format(table->strings, "%.*s", (int)(suffix - stem), stem)}};
+    /* The demangler names any other part that was outlined after its host. */
     if (cct_starts_with(stem, "_Z") && strchr(stem, '.') && !is_rust_symbol(stem))
         return (struct defined_function){.name = demangle(table->strings, stem)};
     const char *origin = origin_of(table, symbol, stem);

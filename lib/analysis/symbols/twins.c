@@ -5,6 +5,7 @@
 #include "lib/analysis/symbols/twins.h"
 
 #include "lib/analysis/run/namesakes.h"
+#include "lib/analysis/util/construct_name.h"
 #include "lib/analysis/util/demangle.h"
 
 #include <ctype.h>
@@ -38,7 +39,7 @@ static void add_twin(struct twins *twins, struct string_pool *strings, struct tw
 /* C has aliases. They are weak, or reserved, or not among the functions that DWARF defines. */
 static bool is_alias(struct module_file *file, const struct span *symbol, bool has_entry)
 {
-    if (is_mangled(symbol->symbol))
+    if (is_mangled(symbol->symbol) || outlined_suffix(symbol->symbol))
         return false;
     if (has_entry)
         return symbol_table_is_weak(&file->symbols, symbol) ||

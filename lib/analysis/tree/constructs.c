@@ -84,7 +84,9 @@ static bool is_same_function(struct string_pool *strings, const char *symbol, co
 {
     if (strcmp(symbol, "MAIN__") == 0 || strcmp(symbol, "_QQmain") == 0)
         return strcmp(host, "main") != 0;
-    return last_word(strings, symbol) == last_word(strings, host);
+    bool has_plain_scopes = strstr(symbol, "::") && !strpbrk(source_name(strings, symbol), "({$");
+    return has_plain_scopes ? source_name(strings, symbol) == source_name(strings, host)
+                            : last_word(strings, symbol) == last_word(strings, host);
 }
 
 /*
@@ -112,6 +114,8 @@ struct construct {
     struct source_frame body;
     /* In the module that has it, or 0. */
     cct_frame frame;
+    /* The linker has folded it with others, so that its name and line may be theirs. */
+    bool has_twins;
 };
 
 static struct context_place place_own_function(struct path_builder *builder,
@@ -125,23 +129,46 @@ static struct context_place place_own_function(struct path_builder *builder,
     return place;
 }
 
+/* A directive lies in the file that defines its function. */
+static struct context_place place_missing_host(struct path_builder *builder,
+                                               struct context_place place, const char *name,
+                                               const struct construct *construct)
+{
+    const struct source_frame *body = &construct->body;
+    struct definition definition = {body->definition.signature, body->file, 0,
+                                    body->file ? CCT_LOCAL : CCT_UNKNOWN_LINKAGE};
+    return place_own_function(builder, place, (struct source_frame){name, .definition = definition},
+                              construct->frame);
+}
+
+/* Older releases of Clang do not name the host. A call on another line has jumped through it. */
+static bool is_made_elsewhere(struct context_place call, const struct source_frame *body)
+{
+    return call.file && body->file && outlined_suffix(body->function) == body->function &&
+           (call.file != body->file || call.line != body->line);
+}
+
 /* Its file tells it from a construct that a namesake of its function has on the same line. */
 static struct context_place place_construct(struct path_builder *builder,
                                             struct context_place place, struct construct construct)
 {
     struct string_pool *strings = &builder->symbols.run->strings;
+    const struct source_frame *body = &construct.body;
     const char *host = construct_host(builder->tree, place.node);
     const char *missing =
-        construct.body.function ? missing_host(strings, construct.body.function, host) : NULL;
-    if (missing)
-        place = place_own_function(builder, place, (struct source_frame){.function = missing},
-                                   construct.frame);
-    if (construct.body.file || !has_line_in_call(construct.body.function)) {
-        place.file = construct.body.file;
-        place.line = construct.body.line;
+        body->function && !construct.has_twins ? missing_host(strings, body->function, host) : NULL;
+    if (missing) {
+        place = place_missing_host(builder, place, missing, &construct);
+        host = missing;
+    } else if (is_made_elsewhere(place, body)) {
+        host = basename(body->file);
+    }
+    if (body->file || !has_line_in_call(body->function)) {
+        place.file = body->file;
+        place.line = body->line;
     }
     struct source_frame source = {
-        construct_name(strings, construct.kind, missing ? missing : host, place.line),
+        construct_name(strings, construct.kind, host, place.line),
         .definition = {place.file ? pool_raw(strings, "") : NULL, place.file, 0, CCT_LOCAL}};
     return place_own_function(builder, place, source, construct.frame);
 }
@@ -153,14 +180,14 @@ struct context_place place_handed_over(struct path_builder *builder, uint32_t ha
     const struct run_context *context = &run->contexts.at[handover];
     cct_frame maker = run->contexts.at[context->parent].frame;
     struct construct construct = {handed_over_construct(context->frame),
-                                  {0},
-                                  body                          ? body
-                                  : cct_frame_has_module(maker) ? maker
-                                                                : 0};
-    struct resolved_frame resolved =
-        body ? symbols_resolve(&builder->symbols, body) : (struct resolved_frame){0};
-    if (body && !resolved.twins)
-        construct.body = run->known.sources.at[resolved.first];
+                                  .frame = cct_frame_has_module(maker) ? maker : 0};
+    if (body) {
+        struct resolved_frame resolved = symbols_resolve(&builder->symbols, body);
+        construct.frame = body;
+        construct.has_twins = resolved.twins != NULL;
+        construct.body = resolved.twins ? (struct source_frame){.function = resolved.twins}
+                                        : run->known.sources.at[resolved.first];
+    }
     place = place_construct(builder, place, construct);
     place.awaits_body = true;
     return place;
@@ -179,7 +206,8 @@ struct context_place place_outlined(struct path_builder *builder, struct context
         place = place_outside_runtime(tree, place);
         if (!place.node)
             run_warn(builder->symbols.run, pool_raw(&builder->symbols.run->strings, UNFOLLOWED));
-        struct construct construct = {outlined_construct(function), {.function = function}, frame};
+        struct construct construct = {
+            outlined_construct(function), {.function = function}, frame, false};
         place = place_construct(builder, place, construct);
     }
     place.awaits_body = is_task_entry(function);

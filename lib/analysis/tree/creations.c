@@ -111,3 +111,12 @@ const char *creation_words(struct string_pool *strings, struct creation_places p
     return pool_format(strings, "%s, and at %u other place%s", words, places.count - 1,
                        places.count > 2 ? "s" : "");
 }
+
+const char *brief_creation_words(struct string_pool *strings, struct creation_places places)
+{
+    const char *others = places.count > 1 ? " etc." : "";
+    if (!places.at->file)
+        return pool_format(strings, "created by %s%s", places.at->creator, others);
+    return pool_format(strings, "created at %s:%u%s", basename(places.at->file), places.at->line,
+                       others);
+}

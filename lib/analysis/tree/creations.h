@@ -22,4 +22,7 @@ struct creation_places creations_of(const struct run *run, const struct node *ou
 /* Such as "thread created by start at pool.c:12"; NULL for no places. */
 const char *creation_words(struct string_pool *strings, struct creation_places places);
 
+/* Such as "created at pool.c:12", for a narrow terminal. */
+const char *brief_creation_words(struct string_pool *strings, struct creation_places places);
+
 #endif

@@ -32,7 +32,7 @@ const char *outlined_suffix(const char *name)
                                            "..omp_par"};
     for (const char *dot = name; (dot = strchr(dot, '.')); dot++) {
         for (size_t i = 0; i < sizeof suffixes / sizeof *suffixes; i++) {
-            if (cct_starts_with(dot, suffixes[i]))
+            if (cct_starts_with(dot, suffixes[i]) && !strstr(dot, "::"))
                 return dot;
         }
     }

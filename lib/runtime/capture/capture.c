@@ -153,9 +153,7 @@ __attribute__((noinline)) static uint64_t walk(struct capture *capture, const st
                                                const struct creation *creation)
 {
     capture->walks++;
-    if (creation)
-        loader_try_lock();
-    else
+    if (!creation)
         python_warn_if_unread();
     bool is_rememberable;
     enum walk_result result = unwind(capture, origin, creation, &is_rememberable);

@@ -52,9 +52,7 @@ static cct_handle creator_context(const struct path_store *store, const struct c
     weave_head(path, &head);
     context =
         cct_tree_insert(store->tree, 0, path->frames + path->first, MAX_WOVEN_FRAMES - path->first);
-    context = agree_on_context(creator, context);
-    creator_note_thread(store, creator->thread, context);
-    return context;
+    return agree_on_context(creator, context);
 }
 
 void creator_note_thread(const struct path_store *store, cct_frame creator, cct_handle context)

@@ -37,6 +37,7 @@ static void complete(struct creator *draft)
     draft->site = cct_hash_bytes(cct_hash_word(draft->kind, draft->body), draft->frames,
                                  draft->count * sizeof *draft->frames);
     draft->depth = parent ? parent->depth + 1 : 0;
+    draft->thread = parent ? parent->thread : draft->thread;
     draft->is_partial = parent && parent->is_partial;
     for (uint32_t i = 0; i < draft->count; i++)
         draft->is_partial |= cct_frame_kind(draft->frames[i]) == CCT_FRAME_PARTIAL;
@@ -55,7 +56,6 @@ static const struct creator *start_of_recursion(const struct creator *draft)
 static void skip_recursion(struct creator *draft, const struct creator *start)
 {
     draft->parent = start->parent;
-    draft->thread = start->thread;
     draft->depth = start->depth;
     draft->is_partial = true;
     draft->frames[draft->count++] = cct_make_frame(CCT_MARKER_PARTIAL, 0);

@@ -22,7 +22,7 @@ struct creator {
     cct_frame parent;
     /* The function that runs the work, or 0 if the runtime does not tell. */
     uintptr_t body;
-    /* For an outermost region or task: the creator of the thread that made it, or 0. */
+    /* The creator of the thread at which its path starts, or 0. */
     cct_frame thread;
     /* Tells its place in the code, whatever its parent is. */
     uint64_t site;

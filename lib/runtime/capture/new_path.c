@@ -28,8 +28,8 @@ cct_handle new_path_store(struct capture_scratch *scratch, bool is_complete,
     weave_head(path, &head);
     cct_handle context =
         cct_tree_insert(store->tree, 0, path->frames + path->first, MAX_WOVEN_FRAMES - path->first);
-    if (!head.handover)
-        creator_note_thread(store, this_thread_creator, context);
+    if (creator || !head.handover)
+        creator_note_thread(store, creator ? creator->thread : this_thread_creator, context);
     return context;
 }
 

@@ -55,9 +55,17 @@ static struct unwind_table unwind_table_of(const struct dl_phdr_info *module)
     return (struct unwind_table){(const uint8_t *)header, start, start + segment->p_memsz};
 }
 
+/* A plug-in may be built again under its old name. Its notes hold its build id. */
 static uint32_t tag_of(const struct dl_phdr_info *module)
 {
     uint64_t hash = cct_hash_string(module->dlpi_addr, module->dlpi_name);
+    for (const ElfW(Phdr) *segment = module->dlpi_phdr;
+         segment < module->dlpi_phdr + module->dlpi_phnum; segment++) {
+        uintptr_t start = module->dlpi_addr + segment->p_vaddr;
+        hash = segment->p_type == PT_NOTE && elf_segment_at(module, start)
+                   ? cct_hash_bytes(hash, (const void *)start, segment->p_filesz)
+                   : cct_hash_word(hash, segment->p_memsz);
+    }
     return FIRST_MODULE_TAG + (uint32_t)(hash % (CCT_MODULE_LIMIT - FIRST_MODULE_TAG));
 }
 

@@ -27,6 +27,8 @@ static struct runtime {
 
 static struct code helper;
 
+_Thread_local unsigned work_entry_depth;
+
 SECTION_BOUNDS(work_entry);
 
 __attribute__((section("work_entry"), noinline)) void
@@ -34,7 +36,9 @@ work_entry_call(cct_frame creator, void (*body)(void *), void *data)
 {
     cct_frame outer = this_handover.frame;
     this_handover.frame = creator;
+    work_entry_depth++;
     body(data);
+    work_entry_depth--;
     this_handover.frame = outer;
 }
 

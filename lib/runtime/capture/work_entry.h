@@ -11,6 +11,9 @@
 /* For a runtime that lets us call the work: runs `body` under the frame of its creator. */
 void work_entry_call(cct_frame creator, void (*body)(void *), void *data);
 
+/* How many such calls are open on this thread. */
+extern _Thread_local unsigned work_entry_depth __attribute__((tls_model("initial-exec")));
+
 /* For one that calls the work itself, and tells us what runs: LLVM's. False if we have too many. */
 bool work_entry_add_runtime(const struct dl_phdr_info *runtime);
 void work_entry_remove_runtime(uintptr_t address);

@@ -73,12 +73,26 @@ uint64_t loader_unload_count(void)
     return count;
 }
 
-static void doubt_lock(void)
+/* From glibc 2.32. */
+extern char is_single_threaded __asm__("__libc_single_threaded")
+    __attribute__((weak, visibility("default")));
+static _Atomic bool forks_alone;
+
+static void note_threads(void)
 {
-    lock_state = LOCK_UNTRIED;
+    forks_alone = &is_single_threaded && is_single_threaded;
 }
 
-IN_FORKED_CHILD(doubt_lock)
+static void doubt_lock(void)
+{
+    if (!forks_alone)
+        lock_state = LOCK_UNTRIED;
+}
+
+__attribute__((constructor(101))) static void watch_forks(void)
+{
+    pthread_atfork(note_threads, NULL, doubt_lock);
+}
 
 /* Outside the fork gate, since it may never return. */
 static void *try_lock(void *unused)
@@ -102,6 +116,11 @@ void loader_try_lock(void)
     if (change_lock_state(LOCK_BEING_TRIED, LOCK_STUCK))
         warn_line("call paths are partial in this child: it was forked while another thread held "
                   "the loader's lock");
+}
+
+bool loader_is_safe(void)
+{
+    return lock_state == LOCK_WORKS;
 }
 
 bool loader_is_stuck(void)

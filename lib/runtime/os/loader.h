@@ -20,6 +20,10 @@ uint64_t loader_unload_count(void);
 void loader_try_lock(void);
 bool loader_is_stuck(void);
 
+/* Whether the lock is known to work without trying it, which takes a thread and may take seconds.
+ */
+bool loader_is_safe(void);
+
 /* If this vendor library is loaded, keeps it loaded and leaves its frames out of call paths. */
 void loader_adopt_driver(const char *name);
 void loader_adopt_library(void *handle);

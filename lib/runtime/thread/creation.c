@@ -118,6 +118,9 @@ static struct recent *recent_place(struct creating *creating, const struct recen
 __attribute__((noinline)) static cct_frame capture_slowly(const struct creation *creation,
                                                           struct recent wanted)
 {
+    /* A forked child tries the loader's lock only for GPU work. */
+    if (!loader_is_safe())
+        return creators_unknown(creation->kind);
     KEEP_ERRNO;
     struct creating *creating = own.creating && own.creating->is_ready ? own.creating : attach();
     if (!creating)

@@ -1,5 +1,6 @@
 /* GCC's libgomp has no interface for tools, so this stands in front of its calls that make work. */
 #include "cct/base/hash.h"
+#include "lib/runtime/capture/work_entry.h"
 #include "lib/runtime/interpose/binding.h"
 #include "lib/runtime/os/library.h"
 #include "lib/runtime/process/sources.h"
@@ -15,10 +16,17 @@
 /* Python's wheels each bring their own libgomp, and a hook must know which it stands for. */
 #define COPIES(ROW) ROW(0) ROW(1) ROW(2) ROW(3) ROW(4) ROW(5) ROW(6) ROW(7)
 
+enum {
+    /* Each level that we wrap takes half a kilobyte more of the program's stack. */
+    MAX_NESTING = 256
+};
+
 #define DEFINE_HOOK(copy, name, wrapper)                                                           \
     static gomp_function *name##_original_##copy;                                                  \
     static uintptr_t name##_hook_##copy(GOMP_PARAMETERS)                                           \
     {                                                                                              \
+        if (work_entry_depth >= MAX_NESTING)                                                       \
+            return name##_original_##copy(body, data, a, b, c, d, e, f, g, h, i);                  \
         return wrapper(name##_original_##copy, &GOMP_CALL_OF_PARAMETERS, &ORIGIN_OF_CALLER());     \
     }
 #define DEFINE_HOOKS(copy) FUNCTIONS(DEFINE_HOOK, copy)

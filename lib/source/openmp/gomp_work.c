@@ -121,7 +121,7 @@ make_task(gomp_function *original, struct gomp_call *call, struct source_work *t
     char *header = alloca(words[DATA_SIZE] + alignment);
     header += -(uintptr_t)header & (alignment - 1);
     memcpy(header, &task->work, sizeof task->work);
-    if (size)
+    if (call->data)
         memcpy(header + task->work.offset, call->data, size);
     return pass_on(original, call, run_task, header);
 }

@@ -196,7 +196,7 @@ static void detached(void)
 #pragma omp parallel num_threads(2) // detached
 #pragma omp single
     {
-        omp_event_handle_t event;
+        omp_event_handle_t event = (omp_event_handle_t)0;
 #pragma omp task detach(event) // plain event
         {
             omp_fulfill_event(event);

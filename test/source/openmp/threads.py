@@ -48,6 +48,8 @@ class Threads(unittest.TestCase):
         self.assertIn(f"serve  {pool}\n", tree)
         self.assertIn(f"worker  {early}\n", tree)
         self.assertIn(pool, profile().text("--view", "callers", "--metric", "syncs", "--all"))
+        narrow = profile().text("--metric", "syncs", env={"COLUMNS": 76})
+        self.assertIn(f"serve  created at threads.cpp:{line_of(SOURCE, '// pool')}\n", narrow)
         page = fresh("page.html")
         gpucct("export", profile().directory, "--format", "html", "-o", page)
         self.assertIn(pool, page.read_text())

@@ -175,21 +175,27 @@ static const char *place_of(struct string_pool *strings, const struct node *node
 }
 
 /* A tree of callers ends where a path starts. */
-static const char *creation_of(const struct drawing *drawing, uint32_t node)
+static struct creation_places creations_shown(const struct drawing *drawing, uint32_t node)
 {
     const struct tree *tree = drawing->report->tree;
     bool ends_callers = tree->is_bottom_up && !drawing->branches->links[node].first_child;
-    return creation_words(&drawing->report->run->strings,
-                          ends_callers ? creations_of(tree->run, &tree->nodes.at[node])
-                                       : creations_at(tree, node));
+    return ends_callers ? creations_of(tree->run, &tree->nodes.at[node]) : creations_at(tree, node);
 }
 
-static const char *place_and_creation(const struct drawing *drawing, uint32_t node)
+/* It says as much of a thread's creation as fits in `room`. */
+static const char *place_and_creation(const struct drawing *drawing, uint32_t node, size_t room)
 {
     struct string_pool *strings = &drawing->report->run->strings;
     const char *place = place_of(strings, node_of(drawing, node));
-    const char *creation = creation_of(drawing, node);
-    return creation ? pool_format(strings, "%s%s%s", place, place[0] ? ", " : "", creation) : place;
+    struct creation_places places = creations_shown(drawing, node);
+    if (!places.count)
+        return place;
+    const char *comma = place[0] ? ", " : "";
+    const char *words =
+        pool_format(strings, "%s%s%s", place, comma, creation_words(strings, places));
+    if (text_columns(words) > room)
+        words = pool_format(strings, "%s%s%s", place, comma, brief_creation_words(strings, places));
+    return text_columns(words) <= room || !place[0] ? words : place;
 }
 
 static struct short_text repeats_of(const struct node *node, uint32_t repeats)
@@ -217,12 +223,12 @@ static size_t print_label(const struct drawing *drawing, const struct outline_li
                           size_t room)
 {
     const struct node *node = node_of(drawing, line->node);
-    const char *place = place_and_creation(drawing, line->node);
     struct short_text repeats = repeats_of(node, line->repeats);
     int before = printf("%s%s", line->follows_gap ? "... " : "",
                         stands_for_placeholder(drawing, line) ? "<gpu kernel> " : "");
     room = room_after(room, (size_t)before + strlen(repeats.text));
     size_t name_width = text_columns(node->name);
+    const char *place = place_and_creation(drawing, line->node, room - MIN(name_width + 2, room));
     size_t place_room =
         place[0] ? MIN(text_columns(place) + 2, room - MIN(name_width, room / 2)) : 0;
     print_name(drawing, node->name, room - place_room);
