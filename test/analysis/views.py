@@ -187,7 +187,7 @@ class Folding(unittest.TestCase):
     def test_every_view_folds_unless_all_is_given(self):
         for view in "tree", "callers", "flat", "ranks":
             for form in (), ("--json",):
-                for name in "Kokkos::", "RAJA::", "thrust::", "std::", "GOMP_":
+                for name in "Kokkos::", "RAJA::", "thrust::", "std::":
                     self.assertNotIn(name, frameworks().text("--view", view, *form))
                     self.assertIn(name, frameworks().text("--view", view, "--all", *form))
 

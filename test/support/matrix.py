@@ -122,7 +122,7 @@ class Run:
 
 
 class Matrix(unittest.TestCase):
-    def check_counts(self, run, complete=True, processes=1, untimed=False, losses=None):
+    def check_counts(self, run, complete=True, processes=1, untimed=False, losses=None, floods=False):
         """Every launch that returned is counted, and has its device time or is counted as lacking it."""
         begun, returned = run.begun_and_returned()
         totals = run.report["totals"]
@@ -137,6 +137,9 @@ class Matrix(unittest.TestCase):
                 # Work that was under way at the end may finish after its time has been called idle.
                 lost.pop("late_records", 0)
             self.assertLessEqual(abs(totals["timed_operations"] + lacking - totals["launches"]), begun - returned, lost)
+        if floods:
+            # A thread that loses its core inside a call can hold back more records than may wait.
+            lost.pop("late_records", 0)
         self.assertEqual(lost, losses or {})
 
     def compare(self, *words, status=0, paths=None, check=None, drivers=DRIVERS, ways=WAYS, env=None, warning="",

@@ -96,7 +96,7 @@ static struct defined_function annotated(const struct loading *loading,
     const struct merge *merge = loading->merge;
     const struct cct_annotation *stored = annotation_of(loading, kind, subject);
     const char *signature =
-        stored->linkage == CCT_UNKNOWN_LINKAGE
+        stored->linkage == CCT_UNKNOWN_LINKAGE && !stored->signature
             ? NULL
             : pool_text(&merge->run->strings, merge->profile->strings + stored->signature);
     return (struct defined_function){

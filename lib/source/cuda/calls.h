@@ -30,6 +30,8 @@ struct open_call {
     bool captured;
     /* It is a launch in which the driver has loaded a module. */
     bool loads_module;
+    /* CUPTI's, for a call that has records. */
+    uint32_t correlation_id;
     /* For the source's use: how many of its operations have been reported. */
     size_t reported;
 };

@@ -141,6 +141,7 @@ static void enter(const struct origin *origin, const struct driver_call *call,
                             0);
     if (!open || !has_records(call))
         return;
+    open->correlation_id = data->correlationId;
     submissions_note(this_thread, open->record.start_ns);
     device_work_await(&activity_calls, data->correlationId, &open->record, mode_of(&open->details));
 }
@@ -164,6 +165,15 @@ static void leave(const struct driver_call *call, const CUpti_CallbackData *data
         flush_in_callback();
 }
 
+/* The launch's record may arrive before the call returns, and must not count the load as queued. */
+static void on_module_load(void)
+{
+    driver_loads_module();
+    const struct open_call *open = driver_call_innermost();
+    if (open && open->loads_module)
+        correlation_postpone(&activity_calls.rows, open->correlation_id, cct_now_ns());
+}
+
 __attribute__((cold)) static void on_resource(CUpti_CallbackId id,
                                               const CUpti_ResourceData *resource)
 {
@@ -173,7 +183,7 @@ __attribute__((cold)) static void on_resource(CUpti_CallbackId id,
     else if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING)
         driver_destroys_context(resource->context);
     else if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED)
-        driver_loads_module();
+        on_module_load();
     else if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED)
         graph_call_created_node(resource->resourceDescriptor);
     else if (id == CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED)

@@ -166,16 +166,36 @@ static void *enter_loader(void *may_leave)
 }
 
 /* The child inherits the loader's lock, held by a thread that it does not have. */
-static void fork_beside_loader(void)
+static void fork_beside_loader_for(void (*work)(void))
 {
     sem_t may_leave;
     sem_init(&may_leave, 0, 0);
     pthread_t thread = start_thread(enter_loader, &may_leave);
     sem_wait(&under_way);
-    pid_t child = start_child(gpu_ping);
+    pid_t child = start_child(work);
     sem_post(&may_leave);
     pthread_join(thread, NULL);
     await_child(child);
+}
+
+static void fork_beside_loader(void)
+{
+    fork_beside_loader_for(gpu_ping);
+}
+
+static void *do_nothing(void *nothing)
+{
+    return nothing;
+}
+
+static void run_idle_thread(void)
+{
+    pthread_join(start_thread(do_nothing, NULL), NULL);
+}
+
+static void thread_beside_loader(void)
+{
+    fork_beside_loader_for(run_idle_thread);
 }
 
 static jmp_buf landing;
@@ -377,6 +397,7 @@ int main(int argc, char **argv)
         SCENARIO(fork_idle_children),
         SCENARIO(fork_launching_child),
         SCENARIO(fork_beside_loader),
+        SCENARIO(thread_beside_loader),
         SCENARIO(jump),
         SCENARIO(launch_in_handler),
         SCENARIO(small_stack),

@@ -34,6 +34,9 @@ class Children(BothUnwinders):
                                plugin("first"), "stop_launchers", processes=1 + children, paths=LAUNCHERS, check=check,
                                env={"LD_PRELOAD": shared("slow_loader.so", "slow_loader.c")})
 
+    def test_a_child_without_the_loaders_lock_starts_a_thread_undisturbed(self):
+        self.compare(CHANGES, "launch", "gpu_wait", "thread_beside_loader", drivers=["opencl"], ways=["launched"])
+
     def test_fork_while_the_programs_own_thread_is_in_the_loader(self):
         def check(run):
             self.assertEqual(run.report["totals"]["syncs"], 1)
@@ -104,7 +107,7 @@ class Plugins(BothUnwinders):
         paths = {f"main;swap_plugins;plugin_entry;{name}": loads // 2 for name in ("first", "other")}
         self.compare_unwinders(CHANGES, "start_launchers", plugin("steady"), "swap_plugins", loads, plugin("first"),
                                plugin("other", 1024), "stop_launchers", "gpu_wait", paths={**LAUNCHERS, **paths},
-                               ways=[*WAYS, "through a library", "injected"])
+                               ways=[*WAYS, "through a library", "injected"], floods=True)
 
     def test_a_constructor_that_waits_for_the_first_launch(self):
         self.compare(CHANGES, "gpu_open", "call_plugin", plugin("eager", 256, "-DPLUGIN_STARTS_THREAD"), "gpu_wait",

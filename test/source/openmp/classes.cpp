@@ -1,4 +1,4 @@
-// Regions in a member of a template and in a lambda, and a task that copies an object.
+// Regions in members and with lambdas, and a task that copies an object.
 #include "test/support/programs/operation.h"
 
 #include <cstdlib>
@@ -28,8 +28,48 @@ FRAME static void submit(std::string text)
     KEEP_FRAME();
 }
 
+struct Stencil {
+    virtual void apply();
+};
+
+// It jumps to the runtime, and nothing lists the call that reaches it.
+void Stencil::apply()
+{
+#pragma omp parallel num_threads(3) // virtual
+    operation();
+}
+
+struct Solver {
+    Stencil *volatile stencil;
+
+    FRAME void apply() const
+    {
+        void (Stencil::*volatile method)() = &Stencil::apply;
+        (stencil->*method)();
+        KEEP_FRAME();
+    }
+};
+
+template <typename Function> static void call(Function function)
+{
+    function();
+}
+
+FRAME static void with_lambda()
+{
+#pragma omp parallel num_threads(5) // around a lambda
+    call([] {
+        operation();
+        KEEP_FRAME();
+    });
+    KEEP_FRAME();
+}
+
 int main()
 {
+    Stencil stencil;
+    Solver{&stencil}.apply();
+    with_lambda();
     md::Force<float>().compute();
     auto step = [] {
 #pragma omp parallel // lambda

@@ -275,6 +275,21 @@ static void recursion(void)
     KEEP_FRAME();
 }
 
+FRAME static void chain(int length)
+{
+    if (length == 0)
+        return;
+#pragma omp task
+    chain(length - 1);
+#pragma omp taskwait
+}
+
+static void long_chain(void)
+{
+    const char *length = getenv("LENGTH");
+    chain(length ? (int)strtol(length, NULL, 10) : 0);
+}
+
 static void no_gpu(void)
 {
     int sum = 0;
@@ -287,10 +302,11 @@ static void no_gpu(void)
 int main(int count, char **words)
 {
     static const struct scenario scenarios[] = {
-        SCENARIO(two_callers), SCENARIO(loops),      SCENARIO(nested),          SCENARIO(tasks),
-        SCENARIO(task_data),   SCENARIO(task_loops), SCENARIO(task_reductions), SCENARIO(detached),
-        SCENARIO(conditional), SCENARIO(teams),      SCENARIO(tail_calls),      SCENARIO(recursion),
-        SCENARIO(no_gpu),      {NULL, NULL}};
+        SCENARIO(two_callers),     SCENARIO(loops),      SCENARIO(nested),
+        SCENARIO(tasks),           SCENARIO(task_data),  SCENARIO(task_loops),
+        SCENARIO(task_reductions), SCENARIO(detached),   SCENARIO(conditional),
+        SCENARIO(teams),           SCENARIO(tail_calls), SCENARIO(recursion),
+        SCENARIO(no_gpu),          SCENARIO(long_chain), {NULL, NULL}};
     for (int i = 1; i < count; i++)
         find_scenario(scenarios, words[i])->run();
     return 0;

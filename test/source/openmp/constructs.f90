@@ -6,7 +6,7 @@ module grid
         end subroutine
     end interface
 contains
-    subroutine halo()
+    subroutine halo() bind(c, name="exchange")
         integer :: i
         !$omp parallel do schedule(dynamic) ! halo
         do i = 1, 8

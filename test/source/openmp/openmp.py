@@ -7,8 +7,8 @@ import shutil
 import sys
 import unittest
 
-from harness import (build, execute, fresh, gpucct, line_of, main, missing, need, operation_library, record, source_file,
-                     with_operation, Profile)
+from harness import (GPUCCT, Profile, build, execute, fresh, gpucct, line_of, linked, main, missing, need,
+                     operation_library, pkg_config, record, source_file, with_operation)
 from instrumentation import plain_only
 
 SOURCE = source_file("constructs.c")
@@ -140,7 +140,14 @@ class Runtime:
         found = paths(run(program(self.CXX, source=source)))
         compute = "md::Force<float>::compute"
         self.assertEqual(found.pop(f"main;{compute};{region(compute, 'compute', source=source)}"), 8)
-        (path,) = found
+        (jumped,) = [path for path in found if found[path] == 3]
+        self.assertIn(jumped, [f"main;Solver::apply;Stencil::apply;{region('Stencil::apply', 'virtual', source=source)}",
+                               f"main;Solver::apply;{region('classes.cpp', 'virtual', source=source)}"])
+        (around,) = [path.split(";") for path in found if found[path] == 5]
+        self.assertEqual([name for name in around if name.startswith("<omp")],
+                         [region("with_lambda", "around a lambda", source=source)])
+        self.assertRegex(around[-1], r"^with_lambda.*::operator\(\)$")
+        (path,) = [path for path in found if found[path] == 1]
         function = path.split(";")[1]
         self.assertIn("operator()", function)
         self.assertEqual(path, f"main;{function};{region(function, 'lambda', source=source)};submit;"
@@ -155,6 +162,17 @@ class Runtime:
         whole = [path for path in found if PARTIAL not in path]
         self.assertEqual({path.count("<omp task") for path in whole}, {13})
         self.assertEqual(profile.losses(), {"partial_unwinds": 2 ** 13 - len(whole)})
+
+    def test_the_client_api_gives_a_call_its_regions_whichever_thread_is_first(self):
+        executable = program(self.C, "-g", *pkg_config(), source="inclusive.c")
+        self.assertEqual(linked(executable).result.stdout, "4 4 8\n")
+
+    def test_a_plugin_that_is_replaced_under_its_name(self):
+        plugins = [shutil.copy(program(self.C, "-g", "-shared", "-fPIC", f"-DNAME={name}", source="plugin.c"), fresh())
+                   for name in ("first", "other")]
+        found = paths(run(program(self.C, source="plugin_host.c"), fresh("plugin.so"), *plugins))
+        self.assertEqual(found, {f"main;enter;{name};{region(name, 'plugin', source=source_file('plugin.c'))}": 2
+                                 for name in ("first", "other")})
 
     def test_without_gpu_work_there_is_no_profile(self):
         self.assertEqual(list(run(program(self.C), "no_gpu").directory.glob("*.gpucct")), [])
@@ -186,6 +204,27 @@ class Gcc(Runtime, unittest.TestCase):
             f"main;solver;grid::halo;{region('grid::halo', 'halo', source=source)}": 80,
             f"main;solver;{region('solver', 'main', source=source)};solver::submit;"
             f"{task('solver::submit', 'submit', source=source)}": 1})
+
+    @plain_only("frames have other sizes")
+    def test_a_chain_of_tasks_that_nearly_fills_the_stack(self):
+        def succeeds(*command, length):
+            return execute("sh", "-c", 'ulimit -c 0; ulimit -s 4096; exec "$@"', "sh", *command, program("gcc"), "long_chain",
+                           env={"LENGTH": length}, status=None).returncode == 0
+
+        length = 1000
+        while succeeds(length=length * 5 // 4):
+            length = length * 5 // 4
+        self.assertTrue(succeeds(GPUCCT, "run", "-o", fresh(), "--", length=length * 3 // 4), length)
+
+    def test_regions_that_the_linker_has_folded_keep_their_functions(self):
+        need("ld.lld")
+        flags = "-g", "-ffunction-sections", "-fuse-ld=lld", "-Wl,--icf=all"
+        sources = [build("gcc", "-c", "-O2", "-fopenmp", *flags, f"-DNAME={name}", f"-Denter=enter_{name}",
+                         source_file("plugin.c"), name=f"{name}.o") for name in ("first", "other")]
+        caller = fresh("caller.c")
+        caller.write_text("void first(void), other(void); int main(void) { first(); other(); other(); }")
+        self.assertEqual(paths(run(program("gcc", *flags, *sources, source=caller))),
+                         {"main;first;<omp parallel first>": 2, "main;other;<omp parallel other>": 4})
 
     def test_a_runtime_that_is_linked_statically_is_reported(self):
         archive = execute("gcc", "-print-file-name=libgomp.a").stdout.strip()
