@@ -6,10 +6,10 @@
 #include <stdlib.h>
 
 enum {
-    REPEATS = 20000,
-    TURNS = 5,
-    /* That many levels make 2^18 - 2 tasks, each on a path of its own. */
-    LEVELS = 17,
+    REPEATS = 5000,
+    TURNS = 7,
+    /* That many levels make 2^16 - 2 tasks, each on a path of its own. */
+    LEVELS = 15,
 };
 
 static void regions(void)

@@ -109,14 +109,14 @@ static bool is_up_to_date(const struct creating *creating)
     return creating && creating->is_ready && creating->changes == unloading_count + profiles_opened;
 }
 
-static struct recent *recent_place(struct creating *creating, const struct recent *wanted)
+static struct recent *recent_place(struct creating *creating, uint32_t native, uint64_t key)
 {
-    uint64_t hash = cct_map_hash(wanted->handover + wanted->native, wanted->key);
+    uint64_t hash = cct_map_hash(this_handover.frame + key, native);
     return &creating->recent[hash >> (64U - RECENT_CREATOR_BITS)];
 }
 
 __attribute__((noinline)) static cct_frame capture_slowly(const struct creation *creation,
-                                                          struct recent wanted)
+                                                          uint32_t native)
 {
     /* A forked child tries the loader's lock only for GPU work. */
     if (!loader_is_safe())
@@ -127,26 +127,29 @@ __attribute__((noinline)) static cct_frame capture_slowly(const struct creation 
         return creators_unknown(creation->kind);
     if (!is_up_to_date(creating)) {
         bring_up_to_date(creating);
-        wanted.native = path_cache_find(&creating->capture.paths, &creation->origin);
+        native = path_cache_find(&creating->capture.paths, &creation->origin);
     }
-    wanted.creator = capture_creator(&creating->capture, creation, wanted.native);
-    if (wanted.native && !python.layout)
-        *recent_place(creating, &wanted) = wanted;
-    return wanted.creator;
+    cct_frame creator = capture_creator(&creating->capture, creation, native);
+    uint64_t key = creation_key(creation);
+    if (native && !python.layout)
+        *recent_place(creating, native, key) =
+            (struct recent){native, this_handover.frame, key, creator};
+    return creator;
 }
 
 /* An empty task takes a few dozen nanoseconds, so this is as hot as a launch. */
 static cct_frame find_creator(const struct creation *creation)
 {
     struct creating *creating = own.creating;
-    struct recent wanted = {.handover = this_handover.frame, .key = creation_key(creation)};
-    if (is_up_to_date(creating))
-        wanted.native = path_cache_find(&creating->capture.paths, &creation->origin);
-    const struct recent *recent =
-        wanted.native && !python.layout ? recent_place(creating, &wanted) : NULL;
-    bool is_known = recent && recent->native == wanted.native &&
-                    recent->handover == wanted.handover && recent->key == wanted.key;
-    return is_known ? recent->creator : capture_slowly(creation, wanted);
+    uint32_t native =
+        is_up_to_date(creating) ? path_cache_find(&creating->capture.paths, &creation->origin) : 0;
+    if (!native || python.layout)
+        return capture_slowly(creation, native);
+    uint64_t key = creation_key(creation);
+    const struct recent *recent = recent_place(creating, native, key);
+    bool is_known =
+        recent->native == native && recent->handover == this_handover.frame && recent->key == key;
+    return is_known ? recent->creator : capture_slowly(creation, native);
 }
 
 cct_frame creation_capture(const struct creation *creation)

@@ -27,7 +27,7 @@ enum {
     {                                                                                              \
         if (work_entry_depth >= MAX_NESTING)                                                       \
             return name##_original_##copy(body, data, a, b, c, d, e, f, g, h, i);                  \
-        return wrapper(name##_original_##copy, &GOMP_CALL_OF_PARAMETERS, &ORIGIN_OF_CALLER());     \
+        return wrapper(name##_original_##copy, &GOMP_CALL_OF_PARAMETERS);                          \
     }
 #define DEFINE_HOOKS(copy) FUNCTIONS(DEFINE_HOOK, copy)
 #define LIST_HOOK(copy, name, wrapper) {copy, #name, name##_hook_##copy, &name##_original_##copy},

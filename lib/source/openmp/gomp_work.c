@@ -7,6 +7,7 @@
 #include <alloca.h>
 #include <stdalign.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* Of a task's words. */
 enum {
@@ -53,10 +54,12 @@ static uintptr_t pass_on(gomp_function *original, const struct gomp_call *call,
     return original(body, data, w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8]);
 }
 
-static struct work work_of(const struct gomp_call *call, const struct origin *origin, uint8_t kind)
+/* Field by field and in place: copying a header that was just written stalls the processor. */
+static inline void begin_work(struct work *work, struct gomp_call *call, uint8_t kind)
 {
-    struct creation creation = {*origin, kind, (uintptr_t)call->body, 0};
-    return (struct work){.body = call->body, .creator = creation_capture(&creation)};
+    call->creation.kind = kind;
+    work->creator = creation_capture(&call->creation);
+    work->body = (void (*)(void *))call->creation.body;
 }
 
 static void run_region(void *header)
@@ -65,16 +68,17 @@ static void run_region(void *header)
     work_entry_call(region->work.creator, region->work.body, region->data);
 }
 
-uintptr_t gomp_region(gomp_function *original, struct gomp_call *call, const struct origin *origin)
+uintptr_t gomp_region(gomp_function *original, struct gomp_call *call)
 {
-    struct source_work region = {work_of(call, origin, CCT_OMP_PARALLEL), .data = call->data};
+    struct source_work region = {.data = call->data};
+    begin_work(&region.work, call, CCT_OMP_PARALLEL);
     return pass_on(original, call, run_region, &region);
 }
 
-uintptr_t gomp_reducing_region(gomp_function *original, struct gomp_call *call,
-                               const struct origin *origin)
+uintptr_t gomp_reducing_region(gomp_function *original, struct gomp_call *call)
 {
-    struct source_work region = {work_of(call, origin, CCT_OMP_PARALLEL), .data = call->data};
+    struct source_work region = {.data = call->data};
+    begin_work(&region.work, call, CCT_OMP_PARALLEL);
     memcpy(region.work.head, call->data, sizeof *region.work.head);
     return pass_on(original, call, run_region, &region);
 }
@@ -97,50 +101,65 @@ static void copy_task(void *header, void *source)
     task->copy((char *)header + task->work.offset, task->data);
 }
 
+/* What libgomp does with the start of a task's data. `written` counts words, beside an event. */
+struct head_use {
+    bool is_read;
+    bool is_detached;
+    uint32_t written;
+};
+
+static inline void begin_task(struct work *work, struct gomp_call *call, struct head_use use)
+{
+    uintptr_t *words = call->words;
+    begin_work(work, call, CCT_OMP_TASK);
+    work->offset = (uint32_t)((sizeof *work + words[DATA_ALIGNMENT] - 1) & -words[DATA_ALIGNMENT]);
+    work->written = use.written;
+    words[DATA_SIZE] += work->offset;
+    if (use.is_read && call->data)
+        memcpy(work->head, call->data, sizeof work->head);
+}
+
+__attribute__((noinline)) static uintptr_t
+make_copied_task(gomp_function *original, struct gomp_call *call, struct head_use use)
+{
+    struct source_work task = {
+        .data = call->data, (copy_function *)call->words[COPY_FUNCTION], use.is_detached};
+    begin_task(&task.work, call, use);
+    call->words[COPY_FUNCTION] = (uintptr_t)copy_task;
+    return pass_on(original, call, run_task, &task);
+}
+
 /*
  * A task without a copy function must not get one: libgomp then could not discard it when it is
  * cancelled, and would put every copy of an undeferred loop on the stack. Its data is small, since
  * GCC gives a copy function to any task with an array or a structure.
  */
 __attribute__((always_inline)) static inline uintptr_t
-make_task(gomp_function *original, struct gomp_call *call, struct source_work *task)
+make_task(gomp_function *original, struct gomp_call *call, struct head_use use)
 {
-    uintptr_t *words = call->words;
-    size_t size = words[DATA_SIZE];
-    size_t alignment =
-        words[DATA_ALIGNMENT] > alignof(struct work) ? words[DATA_ALIGNMENT] : alignof(struct work);
-    task->work.offset = (uint32_t)((sizeof task->work + alignment - 1) & -alignment);
-    task->data = call->data;
-    task->copy = (copy_function *)words[COPY_FUNCTION];
-    words[DATA_SIZE] += task->work.offset;
-    words[DATA_ALIGNMENT] = alignment;
-    if (task->copy) {
-        words[COPY_FUNCTION] = (uintptr_t)copy_task;
-        return pass_on(original, call, run_task, task);
-    }
-    char *header = alloca(words[DATA_SIZE] + alignment);
+    size_t size = call->words[DATA_SIZE];
+    size_t alignment = call->words[DATA_ALIGNMENT] =
+        MAX(call->words[DATA_ALIGNMENT], alignof(struct work));
+    if (call->words[COPY_FUNCTION])
+        return make_copied_task(original, call, use);
+    char *header = alloca(sizeof(struct work) + size + 2 * alignment);
     header += -(uintptr_t)header & (alignment - 1);
-    memcpy(header, &task->work, sizeof task->work);
+    struct work *work = (struct work *)header;
+    use.written += use.is_detached;
+    begin_task(work, call, use);
     if (call->data)
-        memcpy(header + task->work.offset, call->data, size);
+        memcpy(header + work->offset, call->data, size);
     return pass_on(original, call, run_task, header);
 }
 
-uintptr_t gomp_task(gomp_function *original, struct gomp_call *call, const struct origin *origin)
+uintptr_t gomp_task(gomp_function *original, struct gomp_call *call)
 {
-    struct source_work task = {work_of(call, origin, CCT_OMP_TASK),
-                               .is_detached =
-                                   (call->words[TASK_FLAGS] & IS_DETACHED) && call->data};
-    task.work.written = task.is_detached && !call->words[COPY_FUNCTION];
-    return make_task(original, call, &task);
+    bool is_detached = (call->words[TASK_FLAGS] & IS_DETACHED) && call->data;
+    return make_task(original, call, (struct head_use){.is_detached = is_detached});
 }
 
-uintptr_t gomp_task_loop(gomp_function *original, struct gomp_call *call,
-                         const struct origin *origin)
+uintptr_t gomp_task_loop(gomp_function *original, struct gomp_call *call)
 {
-    struct source_work task = {.work = work_of(call, origin, CCT_OMP_TASK)};
-    task.work.written = LOOP_BOUNDS;
-    if (call->words[LOOP_FLAGS] & HAS_REDUCTIONS)
-        memcpy(task.work.head, call->data, sizeof task.work.head);
-    return make_task(original, call, &task);
+    bool has_reductions = call->words[LOOP_FLAGS] & HAS_REDUCTIONS;
+    return make_task(original, call, (struct head_use){has_reductions, .written = LOOP_BOUNDS});
 }

@@ -2,7 +2,7 @@
 #ifndef SOURCE_OPENMP_GOMP_WORK_H
 #define SOURCE_OPENMP_GOMP_WORK_H
 
-#include "lib/runtime/capture/origin.h"
+#include "lib/runtime/capture/capture.h"
 
 /*
  * Each of libgomp's functions that takes a body has it first and its data second, and then at most
@@ -10,7 +10,8 @@
  * caller has set them or not.
  */
 struct gomp_call {
-    void (*body)(void *);
+    /* It has the body. The wrapper adds the kind. */
+    struct creation creation;
     void *data;
     uintptr_t words[9];
 };
@@ -18,13 +19,14 @@ struct gomp_call {
 #define GOMP_PARAMETERS                                                                            \
     void (*body)(void *), void *data, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d,          \
         uintptr_t e, uintptr_t f, uintptr_t g, uintptr_t h, uintptr_t i
-#define GOMP_CALL_OF_PARAMETERS ((struct gomp_call){body, data, {a, b, c, d, e, f, g, h, i}})
+#define GOMP_CALL_OF_PARAMETERS                                                                    \
+    ((struct gomp_call){                                                                           \
+        {ORIGIN_OF_CALLER(), .body = (uintptr_t)body}, data, {a, b, c, d, e, f, g, h, i}})
 
 typedef uintptr_t gomp_function(GOMP_PARAMETERS);
 
 /* Each may change the call, and gives what `original` does. */
-typedef uintptr_t gomp_wrapper(gomp_function *original, struct gomp_call *call,
-                               const struct origin *origin);
+typedef uintptr_t gomp_wrapper(gomp_function *original, struct gomp_call *call);
 gomp_wrapper gomp_region;
 gomp_wrapper gomp_reducing_region;
 gomp_wrapper gomp_task;
