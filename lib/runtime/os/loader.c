@@ -73,14 +73,13 @@ uint64_t loader_unload_count(void)
     return count;
 }
 
-/* From glibc 2.32. */
-extern char is_single_threaded __asm__("__libc_single_threaded")
-    __attribute__((weak, visibility("default")));
+/* glibc has it from 2.32. Linking to it would demand that release. */
+static const char *is_single_threaded;
 static _Atomic bool forks_alone;
 
 static void note_threads(void)
 {
-    forks_alone = &is_single_threaded && is_single_threaded;
+    forks_alone = is_single_threaded && *is_single_threaded;
 }
 
 static void doubt_lock(void)
@@ -91,6 +90,9 @@ static void doubt_lock(void)
 
 __attribute__((constructor(101))) static void watch_forks(void)
 {
+    is_single_threaded = dlsym(RTLD_DEFAULT, "__libc_single_threaded");
+    if (!is_single_threaded)
+        dlerror();
     pthread_atfork(note_threads, NULL, doubt_lock);
 }
 

@@ -6,6 +6,8 @@
 #include "test/support/programs/scenario.h"
 
 #include <omp.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #ifdef NO_EVENTS
 #define omp_fulfill_event(event) abort()
@@ -290,6 +292,17 @@ static void long_chain(void)
     chain(length ? (int)strtol(length, NULL, 10) : 0);
 }
 
+static void in_child(void)
+{
+    int status = 1;
+    pid_t child = fork();
+    if (child == 0) {
+        solve();
+        exit(EXIT_SUCCESS);
+    }
+    EXPECT(waitpid(child, &status, 0) == child && status == 0);
+}
+
 static void no_gpu(void)
 {
     int sum = 0;
@@ -302,11 +315,10 @@ static void no_gpu(void)
 int main(int count, char **words)
 {
     static const struct scenario scenarios[] = {
-        SCENARIO(two_callers),     SCENARIO(loops),      SCENARIO(nested),
-        SCENARIO(tasks),           SCENARIO(task_data),  SCENARIO(task_loops),
-        SCENARIO(task_reductions), SCENARIO(detached),   SCENARIO(conditional),
-        SCENARIO(teams),           SCENARIO(tail_calls), SCENARIO(recursion),
-        SCENARIO(no_gpu),          SCENARIO(long_chain), {NULL, NULL}};
+        SCENARIO(two_callers), SCENARIO(loops),      SCENARIO(nested),          SCENARIO(tasks),
+        SCENARIO(task_data),   SCENARIO(task_loops), SCENARIO(task_reductions), SCENARIO(detached),
+        SCENARIO(conditional), SCENARIO(teams),      SCENARIO(tail_calls),      SCENARIO(recursion),
+        SCENARIO(no_gpu),      SCENARIO(long_chain), SCENARIO(in_child),        {NULL, NULL}};
     for (int i = 1; i < count; i++)
         find_scenario(scenarios, words[i])->run();
     return 0;

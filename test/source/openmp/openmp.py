@@ -174,6 +174,9 @@ class Runtime:
         self.assertEqual(found, {f"main;enter;{name};{region(name, 'plugin', source=source_file('plugin.c'))}": 2
                                  for name in ("first", "other")})
 
+    def test_a_forked_child_whose_first_gpu_call_is_in_a_region(self):
+        self.assertEqual(paths(run(program(self.C), "in_child")), {f"main;in_child;solve;{HALO};work": 80})
+
     def test_without_gpu_work_there_is_no_profile(self):
         self.assertEqual(list(run(program(self.C), "no_gpu").directory.glob("*.gpucct")), [])
 
