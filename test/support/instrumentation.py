@@ -1,6 +1,7 @@
 """Running a build from --enable-instrumentation: its runtime is preloaded, and any report fails the test."""
 
 import os
+import platform
 import shutil
 import unittest
 
@@ -16,6 +17,10 @@ BY_DESIGN = "by design: "
 def skip_by_design(condition, reason):
     """Marks a test that does not apply to this run, although nothing is missing."""
     return unittest.skipIf(condition, BY_DESIGN + reason)
+
+
+def x86_only(test):
+    return skip_by_design(platform.machine() != "x86_64", "the program has code for x86-64")(test)
 
 
 def plain_only(reason):

@@ -161,10 +161,12 @@ static const char *name_kernel(const void *merge, cct_string stored)
 /* After the rows, which have brought in the contexts of the chosen threads. */
 static void merge_creations(struct merge *merge)
 {
+    if (merge->only_finds)
+        return;
     for (uint32_t i = 1; i < merge->profile->counts[CCT_CREATIONS]; i++) {
         const struct cct_creation *stored = &merge->profile->creations[i];
         uint32_t context = merge->contexts.at[stored->context];
-        if (context && !merge->only_finds)
+        if (context)
             table_add(&merge->run->creations.table,
                       &(struct run_creation){context, merge_context(merge, stored->creator)});
     }

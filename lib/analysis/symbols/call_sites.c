@@ -100,9 +100,7 @@ uint32_t call_sites_find(struct call_sites *calls, cct_frame frame)
 const char *call_sites_symbol(struct call_sites *calls, uint32_t site)
 {
     Dwarf_Die *origin = &calls->sites.at[site].origin;
-    if (!origin->addr)
-        return NULL;
-    return debug_linkage_name(origin) ? debug_linkage_name(origin) : dwarf_diename(origin);
+    return origin->addr ? debug_symbol(origin) : NULL;
 }
 
 /* Another file's static function may have the same symbol. */

@@ -158,8 +158,7 @@ static void index_defined(struct debug_info *info, Dwarf_Die *unit)
     for (int end = dwarf_child(unit, &die); !end; end = dwarf_siblingof(&die, &die)) {
         if (dwarf_tag(&die) != DW_TAG_subprogram || dwarf_hasattr(&die, DW_AT_declaration))
             continue;
-        const char *name =
-            debug_linkage_name(&die) ? debug_linkage_name(&die) : dwarf_diename(&die);
+        const char *name = debug_symbol(&die);
         if (name && !is_mangled(name))
             table_add(&info->defined.table, &(const char *){pool_text(info->strings, name)});
     }

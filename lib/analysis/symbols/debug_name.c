@@ -110,8 +110,9 @@ static const char *qualify(struct string_pool *strings, Dwarf_Die *die, const ch
         has_host |= is_class(&scopes[i]);
         bool is_host = has_host && hosts < MAX_HOSTS && dwarf_tag(&scopes[i]) == DW_TAG_subprogram;
         const char *host = is_host ? full_name(strings, &scopes[i], hosts + 1) : NULL;
-        if (host && outlined_suffix(host) && outlined_suffix(host) != host)
-            host = pool_format(strings, "%.*s", (int)(outlined_suffix(host) - host), host);
+        const char *suffix = host ? outlined_suffix(host) : NULL;
+        if (suffix && suffix != host)
+            host = pool_format(strings, "%.*s", (int)(suffix - host), host);
         const char *outer = host ? host : scope_name(strings, &scopes[i], count - i);
         if (outer)
             name = pool_format(strings, "%s::%s", outer, name);
@@ -135,6 +136,12 @@ const char *debug_linkage_name(Dwarf_Die *die)
     bool has_one = dwarf_attr_integrate(die, DW_AT_linkage_name, &attribute) ||
                    dwarf_attr_integrate(die, DW_AT_MIPS_linkage_name, &attribute);
     return has_one ? dwarf_formstring(&attribute) : NULL;
+}
+
+const char *debug_symbol(Dwarf_Die *die)
+{
+    const char *linkage = debug_linkage_name(die);
+    return linkage ? linkage : dwarf_diename(die);
 }
 
 /* GCC names a construct after its host's symbol, which bind(c) may have changed. NULL for none. */

@@ -18,4 +18,7 @@ bool debug_is_c(Dwarf_Die *die);
 const char *debug_linkage_name(Dwarf_Die *die);
 const char *debug_function_name(struct string_pool *strings, Dwarf_Die *die);
 
+/* The linkage name, or without one the plain name. NULL if it has neither. */
+const char *debug_symbol(Dwarf_Die *die);
+
 #endif

@@ -28,10 +28,8 @@ static struct context_place own_place(const struct tree *tree, const bool *is_li
                                       struct context_place innermost)
 {
     struct context_place place = innermost;
-    while (place.node && !is_own(tree, is_library, place.node)) {
-        const struct node *node = &tree->nodes.at[place.node];
-        place = place_of_call(node);
-    }
+    while (place.node && !is_own(tree, is_library, place.node))
+        place = place_of_call(&tree->nodes.at[place.node]);
     return place.node ? place : innermost;
 }
 
@@ -80,11 +78,11 @@ bool creations_describe(struct run *run, const struct call_paths *paths)
     return whole;
 }
 
-struct creation_places creations_of(const struct run *run, const struct node *outermost)
+struct creation_places creations_of(const struct run *run, const char *function)
 {
     struct creation_places places = {0};
     for (uint32_t i = run->thread_functions.count; --i > 0;) {
-        if (run->thread_functions.at[i].name == outermost->name)
+        if (run->thread_functions.at[i].name == function)
             places = (struct creation_places){&run->thread_functions.at[i], places.count + 1};
     }
     return places;
@@ -95,7 +93,7 @@ struct creation_places creations_at(const struct tree *tree, uint32_t node)
     const struct node *nodes = tree->nodes.at;
     enum node_kind above = nodes[nodes[node].parent].kind;
     bool is_outermost = !tree->is_bottom_up && (above == NODE_ROOT || above == NODE_RANGE);
-    return is_outermost ? creations_of(tree->run, &nodes[node]) : (struct creation_places){0};
+    return is_outermost ? creations_of(tree->run, nodes[node].name) : (struct creation_places){0};
 }
 
 const char *creation_words(struct string_pool *strings, struct creation_places places)

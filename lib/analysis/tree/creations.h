@@ -16,8 +16,8 @@ struct creation_places {
 /* None unless `node` is an outermost frame, in any top-down tree. */
 struct creation_places creations_at(const struct tree *tree, uint32_t node);
 
-/* The same for a node that is known to be one. */
-struct creation_places creations_of(const struct run *run, const struct node *outermost);
+/* The same for the name of a node that is known to be one. */
+struct creation_places creations_of(const struct run *run, const char *function);
 
 /* Such as "thread created by start at pool.c:12"; NULL for no places. */
 const char *creation_words(struct string_pool *strings, struct creation_places places);

@@ -1,6 +1,9 @@
 /* The lists that doc/commands.md gives. Each entry is the start of a name. */
 #include "lib/analysis/tree/frameworks.h"
 
+#include "cct/base/words.h"
+#include "lib/analysis/util/function_name.h"
+
 #include <string.h>
 
 static const char *const framework_functions[] = {"Kokkos::",
@@ -39,12 +42,11 @@ static const char *const framework_functions[] = {"Kokkos::",
                                                   NULL};
 
 /* A static Kokkos has no module by which to know these. */
-#define UNNAMED "(anonymous namespace)::"
 static const char *const framework_helpers[] = {
-    UNNAMED "initialize_",      UNNAMED "pre_initialize_",
-    UNNAMED "post_initialize_", UNNAMED "call_registered_finalize_",
-    UNNAMED "pre_finalize_",    UNNAMED "post_finalize_",
-    UNNAMED "fence_internal",   NULL};
+    ANONYMOUS_SCOPE "initialize_",      ANONYMOUS_SCOPE "pre_initialize_",
+    ANONYMOUS_SCOPE "post_initialize_", ANONYMOUS_SCOPE "call_registered_finalize_",
+    ANONYMOUS_SCOPE "pre_finalize_",    ANONYMOUS_SCOPE "post_finalize_",
+    ANONYMOUS_SCOPE "fence_internal",   NULL};
 
 static const char *const framework_modules[] = {
     "libkokkos",   "libtrilinos_kokkos", "libRAJA.",  "libumpire.", "libcudart.",  "libcuda.",
@@ -65,23 +67,15 @@ static const char *const routine_modules[] = {
     "libcublas", "libcufft",    "libcusparse", "libcusolver", "libcurand",
     "libcudnn",  "libcutensor", "libnccl.",    "libclblast.", NULL};
 
-static bool is_listed(const char *name, const char *const *list)
-{
-    for (; name && *list; list++) {
-        if (name[0] == (*list)[0] && strncmp(name, *list, strlen(*list)) == 0)
-            return true;
-    }
-    return false;
-}
-
 bool is_framework(const char *function, const char *module)
 {
-    return is_listed(function, framework_functions) || is_listed(module, framework_modules);
+    return cct_starts_with_any(function, framework_functions) ||
+           cct_starts_with_any(module, framework_modules);
 }
 
 bool is_framework_helper(const char *function)
 {
-    return is_listed(function, framework_helpers);
+    return cct_starts_with_any(function, framework_helpers);
 }
 
 /* In <Type as Trait>::method, the program wrote it if either is its own; but not for a closure. */
@@ -89,21 +83,21 @@ bool is_rust_runtime(const char *function)
 {
     static const char *const crates[] = {"core::", "alloc::", "std::", "__rustc::", NULL};
     if (function[0] != '<')
-        return is_listed(function, crates);
+        return cct_starts_with_any(function, crates);
     const char *trait = strstr(function, " as ");
     trait = trait ? trait + strlen(" as ") : function + 1;
-    return is_listed(trait, (const char *const[]){"core::ops::function::", NULL}) ||
-           (is_listed(function + 1, crates) && is_listed(trait, crates));
+    return cct_starts_with_any(trait, (const char *const[]){"core::ops::function::", NULL}) ||
+           (cct_starts_with_any(function + 1, crates) && cct_starts_with_any(trait, crates));
 }
 
 bool is_python_wrapper(const char *function)
 {
-    return is_listed(function, python_wrappers);
+    return cct_starts_with_any(function, python_wrappers);
 }
 
 bool is_python_layer(const char *function)
 {
-    return is_listed(function, python_layers) || is_python_wrapper(function) ||
+    return cct_starts_with_any(function, python_layers) || is_python_wrapper(function) ||
            strcmp(function, "fortran_call") == 0;
 }
 
@@ -114,11 +108,11 @@ bool is_autograd_node(const char *function)
     static const char *const nodes[] = {
         AUTOGRAD_NAMESPACE, "torch::autograd::CppNode<",
         "torch::autograd::AccumulateGrad::", "torch::autograd::Copy", NULL};
-    const char *last = is_listed(function, nodes) ? strrchr(function, ':') : NULL;
+    const char *last = cct_starts_with_any(function, nodes) ? strrchr(function, ':') : NULL;
     return last && strcmp(last, ":apply") == 0;
 }
 
 bool is_routine_library(const char *module)
 {
-    return is_listed(module, routine_modules);
+    return cct_starts_with_any(module, routine_modules);
 }

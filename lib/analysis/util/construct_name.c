@@ -44,17 +44,10 @@ const char *offloaded_suffix(const char *name)
     return strstr(name, "$_omp_fn$");
 }
 
-static bool starts_with_any(const char *text, const char *const *starts)
-{
-    while (text && *starts && !cct_starts_with(text, *starts))
-        starts++;
-    return text && *starts;
-}
-
 bool is_openmp_runtime(const char *function, const char *module)
 {
     static const char *const functions[] = {"GOMP_", "GOACC_", "gomp_", "goacc_", "__kmp", NULL};
     static const char *const modules[] = {"libgomp",       "libomp.",  "libomp-",
                                           "libomptarget.", "libiomp5", NULL};
-    return starts_with_any(function, functions) || starts_with_any(module, modules);
+    return cct_starts_with_any(function, functions) || cct_starts_with_any(module, modules);
 }

@@ -6,13 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define ANONYMOUS "(anonymous namespace)::"
 #define OPERATOR "operator"
 
 size_t optional_length(const char *at)
 {
-    if (cct_starts_with(at, ANONYMOUS))
-        return strlen(ANONYMOUS);
+    if (cct_starts_with(at, ANONYMOUS_SCOPE))
+        return strlen(ANONYMOUS_SCOPE);
     if (cct_starts_with(at, "[abi:") && strchr(at, ']'))
         return strcspn(at, "]") + 1;
     /* Rust writes solve::<f32>. */

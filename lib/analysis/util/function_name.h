@@ -4,6 +4,8 @@
 
 #include "lib/analysis/util/string_pool.h"
 
+#define ANONYMOUS_SCOPE "(anonymous namespace)::"
+
 /* The length of the template arguments, ABI tag or anonymous namespace that `at` begins; or 0. */
 size_t optional_length(const char *at);
 

@@ -17,7 +17,6 @@
 #include <unistd.h>
 #include <uniwidth.h>
 
-#define ANONYMOUS "(anonymous namespace)::"
 #define STANDARD "std::"
 
 enum {
@@ -85,8 +84,8 @@ static size_t word_length(const char *text)
     size_t level = 0;
     const char *at = text;
     for (; *at && (level > 0 || *at != ' '); at++) {
-        if (cct_starts_with(at, ANONYMOUS))
-            at += strlen(ANONYMOUS) - 1;
+        if (cct_starts_with(at, ANONYMOUS_SCOPE))
+            at += strlen(ANONYMOUS_SCOPE) - 1;
         level += *at == '<' && at != text;
         level -= *at == '>' && level > 0;
     }
@@ -133,8 +132,8 @@ static void drop_arguments(char *out, const char *name, size_t depth)
     size_t level = 0;
     for (const char *at = name; *at;) {
         size_t length = operator_length(at);
-        if (strncmp(at, ANONYMOUS, strlen(ANONYMOUS)) == 0) {
-            at += strlen(ANONYMOUS);
+        if (cct_starts_with(at, ANONYMOUS_SCOPE)) {
+            at += strlen(ANONYMOUS_SCOPE);
             continue;
         }
         bool opens = !length && *at == '<' && at != name;
@@ -212,7 +211,7 @@ static bool may_resemble(const char *name, const char *shorter)
     while (name[same] && name[same] == shorter[same] && name[same] != '<')
         same++;
     return name[same] == shorter[same] || shorter[same] == ELLIPSIS[0] ||
-           name[same] == ANONYMOUS[0] || cct_starts_with(name, AUTOGRAD_NAMESPACE);
+           name[same] == ANONYMOUS_SCOPE[0] || cct_starts_with(name, AUTOGRAD_NAMESPACE);
 }
 
 static bool are_of_one_template(const char *name, const char *other)

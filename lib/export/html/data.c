@@ -129,9 +129,10 @@ static json_t *json_of_creations(struct run *run)
 {
     json_t *object = json_object();
     for (uint32_t i = 1; i < run->thread_functions.count; i++) {
-        struct node start = {.name = run->thread_functions.at[i].name};
-        json_object_set_new(object, start.name,
-                            json_string(creation_words(&run->strings, creations_of(run, &start))));
+        const char *function = run->thread_functions.at[i].name;
+        json_object_set_new(
+            object, function,
+            json_string(creation_words(&run->strings, creations_of(run, function))));
     }
     return object;
 }

@@ -169,12 +169,6 @@ void session_start(void)
         warn_line(CUPTI_13_0_FAULT " in place of %s", cupti.path);
 }
 
-/* The client may hold the loader's lock, which CUPTI needs while it starts on another thread. */
-static bool try_to_lock(void)
-{
-    return lock_before(&lock, cct_now_ns() + THREAD_WAIT_NS);
-}
-
 /* CUPTI does not work in a forked child, and is not touched there. */
 static void notice_claim(const struct cupti_claim *claim)
 {
@@ -182,7 +176,8 @@ static void notice_claim(const struct cupti_claim *claim)
         earlier_claims[claim->kind] = claim->function;
     if (started_in != getpid() || subscriber_has_failed || hurried_claim)
         return;
-    if (!try_to_lock()) {
+    /* The client may hold the loader's lock, which CUPTI needs to start on another thread. */
+    if (!lock_before(&lock, cct_now_ns() + THREAD_WAIT_NS)) {
         hurried_claim = claim->function;
         return;
     }

@@ -6,11 +6,10 @@ import re
 import unittest
 
 from harness import BUILD, build, execute, fresh, main, missing, need, record, source_file, stacks, with_operation
-from instrumentation import BY_DESIGN, plain_only
+from instrumentation import BY_DESIGN, plain_only, x86_only
 
 END = "operation;clFinish;<gpu sync>"
 POISON = "0xdeaddeaddeaddead"
-x86_only = unittest.skipUnless(platform.machine() == "x86_64", BY_DESIGN + "the program switches stacks as x86-64 does")
 
 
 @functools.lru_cache(maxsize=None)

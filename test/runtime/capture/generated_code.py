@@ -1,19 +1,17 @@
 """Paths go on through generated code, which takes its names from the process's own perf map."""
 
 import functools
-import platform
 import re
 import shutil
 import unittest
 from pathlib import Path
 
 from harness import Profile, execute, fresh, gpucct, main, need, not_empty, record, with_operation
-from instrumentation import BY_DESIGN, plain_only
+from instrumentation import BY_DESIGN, plain_only, x86_only
 
 END = "leaf;operation;clFinish;<gpu sync>"
 UNNAMED = r"<jit>\+0x2000001[0-9a-f]{2}"
 NO_NAMES = "no names for some generated code"
-x86_only = unittest.skipUnless(platform.machine() == "x86_64", BY_DESIGN + "the code is for x86-64")
 
 
 @functools.lru_cache(maxsize=None)

@@ -179,7 +179,8 @@ static struct creation_places creations_shown(const struct drawing *drawing, uin
 {
     const struct tree *tree = drawing->report->tree;
     bool ends_callers = tree->is_bottom_up && !drawing->branches->links[node].first_child;
-    return ends_callers ? creations_of(tree->run, &tree->nodes.at[node]) : creations_at(tree, node);
+    return ends_callers ? creations_of(tree->run, tree->nodes.at[node].name)
+                        : creations_at(tree, node);
 }
 
 /* It says as much of a thread's creation as fits in `room`. */
