@@ -23,7 +23,7 @@ static inline struct byte_reader read_block(struct byte_reader *reader, uint64_t
     return (struct byte_reader){reader->next - size, reader->next, false};
 }
 
-/* Little-endian, as on the only architecture whose tables we read. */
+/* Little-endian, as on the architectures whose tables we read. */
 static inline uint64_t read_unsigned(struct byte_reader *reader, unsigned size)
 {
     struct byte_reader bytes = read_block(reader, size);

@@ -32,7 +32,7 @@ void capture_forget_code(struct capture *capture)
 
 void capture_change_thread(struct capture *capture)
 {
-    capture->paths.stack_top = 0;
+    known_stacks_clear(&capture->paths.stacks);
     /* In a forked child, this would be a context of the parent's profile. */
     if (capture->tree.writer && !frame_is_creator(this_handover.frame))
         this_handover = (struct handover){0};
@@ -80,15 +80,17 @@ static cct_frame root_of(const struct capture *capture)
     return cct_make_frame(CCT_MARKER_THREAD, capture->slot);
 }
 
-static bool remember_native(struct capture *capture, uint32_t value)
+static bool remember_native(struct capture *capture, const struct origin *origin, uint32_t value)
 {
     const struct stack *stack = &capture->scratch->stack;
     uint32_t count = steps_from_stack(capture->scratch->steps, stack);
     if (count == 0)
         return false;
     path_cache_add(&capture->paths, capture->scratch->steps, count, value);
-    if (stack->top > capture->paths.stack_top)
-        capture->paths.stack_top = stack->top;
+    /* Probes the stack's pages now, so that even the second call makes no system call. */
+    const struct stack_window latest = capture->paths.stacks.latest;
+    if (!window_has(latest, origin->sp) || !window_has(latest, stack->sites[stack->depth - 1].sp))
+        path_cache_find(&capture->paths, origin);
     return true;
 }
 
@@ -98,7 +100,7 @@ static bool is_native_alone(const struct mixed_key *key)
 }
 
 /* 0 if steps cannot express the path. */
-static uint32_t number_native(struct capture *capture)
+static uint32_t number_native(struct capture *capture, const struct origin *origin)
 {
     /* A number must never stand for two native paths. */
     if (capture->numbered_paths == NUMBERED_PATH - 1) {
@@ -106,16 +108,16 @@ static uint32_t number_native(struct capture *capture)
         capture->numbered_paths = 0;
     }
     uint32_t number = NUMBERED_PATH + ++capture->numbered_paths;
-    return remember_native(capture, number) ? number : 0;
+    return remember_native(capture, origin, number) ? number : 0;
 }
 
-static void remember(struct capture *capture, struct mixed_key key, const struct code_state *code,
-                     uint64_t value)
+static void remember(struct capture *capture, const struct origin *origin, struct mixed_key key,
+                     const struct code_state *code, uint64_t value)
 {
     if (!key.native && is_native_alone(&key))
-        remember_native(capture, (cct_handle)value);
+        remember_native(capture, origin, (cct_handle)value);
     else if (!key.native)
-        key.native = number_native(capture);
+        key.native = number_native(capture, origin);
     if (key.native)
         mixed_cache_add(&capture->mixed, &key, code, value);
 }
@@ -170,7 +172,7 @@ __attribute__((noinline)) static uint64_t walk(struct capture *capture, const st
     uint64_t value = creation ? new_path_keep(scratch, is_complete, creation->kind, creation->body)
                               : new_path_store(scratch, is_complete, &store, &is_rememberable);
     if (value && is_rememberable)
-        remember(capture, *key, &code, value);
+        remember(capture, origin, *key, &code, value);
     return value;
 }
 

@@ -81,7 +81,10 @@ static uintptr_t search_index(const struct unwind_table *table, uintptr_t addres
     return found;
 }
 
-/* Accepts only "z" with R, L and P after it. An S, for a signal frame, is refused with the rest. */
+/*
+ * Accepts only "z" with R, L and P after it, and Arm's B and G, which tell of the second key and of
+ * tagged memory and have no data. An S, for a signal frame, is refused with the rest.
+ */
 static bool read_common_entry(struct byte_reader entry, struct frame_program *program,
                               uint64_t *address_encoding)
 {
@@ -98,6 +101,8 @@ static bool read_common_entry(struct byte_reader entry, struct frame_program *pr
 
     struct byte_reader data = read_block(&entry, READ_ULEB(&entry));
     for (uint64_t letter; (letter = read_unsigned(&letters, 1)) != 0;) {
+        if (letter == 'B' || letter == 'G')
+            continue;
         uint64_t encoding = read_unsigned(&data, 1);
         if (letter == 'R')
             *address_encoding = encoding;

@@ -22,6 +22,13 @@ struct frame_program {
     struct byte_reader instructions;
 };
 
+/* Past the function's first instruction. */
+static inline bool frame_program_has_inside(const struct frame_program *function, uintptr_t address)
+{
+    return address > function->function_start &&
+           address - function->function_start < function->function_size;
+}
+
 /* False if there is no entry, if it is a signal frame's, or if it uses something rare. */
 bool eh_frame_find(const struct unwind_table *table, uintptr_t address,
                    struct frame_program *program);

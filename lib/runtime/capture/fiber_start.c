@@ -36,6 +36,7 @@ static bool has_no_frame_above(struct walk *walk, const struct origin *frame)
     uintptr_t word;
     for (uintptr_t at = frame->sp;
          at - frame->sp < SEARCH_BYTES && probe_read(&walk->probe, at, &word); at += sizeof word) {
+        word = strip_signature(word);
         if (code_map_has(&walk->sites->code, word) &&
             (code_follows_call(&code, word) || code_ends_fiber(&code, word) ||
              code_returns_from_signal(&code, word)))

@@ -1,11 +1,11 @@
 /* Runs DWARF call-frame instructions, following only the registers that a call path depends on. */
 #include "lib/runtime/capture/frame_rule.h"
 
+#include "lib/runtime/capture/frame_expression.h"
+
 enum {
-    REGISTER_FP = 6,
-    REGISTER_SP = 7,
-    REGISTER_RETURN = 16,
     MAX_REMEMBERED = 8,
+    SHORT_OPERAND = 0x3F,
 };
 
 /* Section 6.4.2 of DWARF 5. The last three keep an operand in their low six bits. */
@@ -29,16 +29,11 @@ enum instruction {
     CFA_OFFSET_SIGNED = 0x11,
     CFA_DEFINE_SIGNED = 0x12,
     CFA_DEFINE_OFFSET_SIGNED = 0x13,
+    CFA_AARCH64_NEGATE_SIGNED = 0x2D,
     CFA_GNU_ARGUMENTS_SIZE = 0x2E,
     CFA_ADVANCE = 0x40,
     CFA_OFFSET = 0x80,
     CFA_RESTORE = 0xC0,
-};
-
-enum {
-    SHORT_OPERAND = 0x3F,
-    OP_DEREFERENCE = 0x06,
-    OP_FP_PLUS = 0x70 + REGISTER_FP,
 };
 
 enum location {
@@ -46,6 +41,9 @@ enum location {
     UNDEFINED,
     AT_CFA_PLUS,
     AT_FP_PLUS,
+    AT_SP_PLUS,
+    /* Only for the CFA: as SAME, but from an expression, whose parts cannot be redefined. */
+    COMPUTED,
     ELSEWHERE,
 };
 
@@ -70,6 +68,7 @@ struct machine {
     struct state initial;
     struct state remembered[MAX_REMEMBERED];
     unsigned remembered_count;
+    bool is_signed;
     /* Takes the rules of the registers that do not matter here. */
     struct saved ignored;
 };
@@ -83,16 +82,24 @@ static struct saved *rule_of(struct machine *machine, struct state *state, uint6
     return number == REGISTER_RETURN ? &state->return_address : &machine->ignored;
 }
 
-/* Understands "frame pointer + offset", followed by a dereference if `dereferenced`. */
-static struct saved read_expression(struct byte_reader *reader, bool dereferenced)
+static struct saved read_place(struct byte_reader *reader)
 {
-    struct byte_reader code = read_block(reader, READ_ULEB(reader));
-    bool known = read_unsigned(&code, 1) == OP_FP_PLUS;
-    uint64_t offset = READ_SLEB(&code);
-    if (dereferenced)
-        known &= read_unsigned(&code, 1) == OP_DEREFERENCE;
-    known &= !code.failed && code.next == code.end;
-    return (struct saved){known ? AT_FP_PLUS : ELSEWHERE, offset};
+    struct frame_expression place = frame_expression_read(reader);
+    if (!place.is_known || place.is_dereferenced)
+        return (struct saved){ELSEWHERE, 0};
+    if (place.base_register == REGISTER_FP)
+        return (struct saved){AT_FP_PLUS, place.offset};
+    return (struct saved){place.base_register == REGISTER_SP ? AT_SP_PLUS : ELSEWHERE,
+                          place.offset};
+}
+
+static void read_cfa(struct state *state, struct byte_reader *reader)
+{
+    struct frame_expression cfa = frame_expression_read(reader);
+    state->cfa_register = cfa.base_register;
+    state->cfa = (struct saved){cfa.is_dereferenced ? AT_FP_PLUS : COMPUTED, cfa.offset};
+    if (!cfa.is_known || (cfa.is_dereferenced && cfa.base_register != REGISTER_FP))
+        state->cfa.location = ELSEWHERE;
 }
 
 static void set_register(struct machine *machine, unsigned instruction, uint64_t number,
@@ -112,7 +119,7 @@ static void set_register(struct machine *machine, unsigned instruction, uint64_t
         *rule = *rule_of(machine, &machine->initial, number);
         break;
     case CFA_EXPRESSION:
-        *rule = read_expression(reader, false);
+        *rule = read_place(reader);
         break;
     case CFA_REGISTER:
         *rule = (struct saved){ELSEWHERE, READ_ULEB(reader)};
@@ -127,7 +134,7 @@ static void set_cfa(struct machine *machine, unsigned instruction, struct byte_r
 {
     struct state *state = &machine->state;
     if (instruction == CFA_DEFINE_EXPRESSION) {
-        state->cfa = read_expression(reader, true);
+        read_cfa(state, reader);
         return;
     }
     if (instruction == CFA_DEFINE || instruction == CFA_DEFINE_SIGNED)
@@ -151,6 +158,10 @@ static bool execute(struct machine *machine, struct byte_reader *reader)
     switch (instruction) {
     case CFA_NOP:
         return true;
+    /* Stripping an address that has no signature does no harm, so the state does not matter. */
+    case CFA_AARCH64_NEGATE_SIGNED:
+        machine->is_signed = true;
+        return HAS_LINK_REGISTER;
     case CFA_GNU_ARGUMENTS_SIZE:
         READ_ULEB(reader);
         return true;
@@ -208,19 +219,35 @@ static bool run(struct machine *machine, struct byte_reader reader, uintptr_t ta
     return !reader.failed;
 }
 
-static enum frame_base classify(const struct state *state)
+/* Below the CFA, or 0 for a register that is not saved. False if it is neither. */
+static bool offset_from_cfa(const struct state *state, struct saved saved, int32_t *offset)
+{
+    enum location beside_cfa = state->cfa_register == REGISTER_FP ? AT_FP_PLUS : AT_SP_PLUS;
+    if (saved.location == beside_cfa && state->cfa.location != AT_FP_PLUS)
+        saved = (struct saved){AT_CFA_PLUS, saved.offset - state->cfa.offset};
+    *offset = (int32_t)saved.offset;
+    return saved.location == SAME ||
+           (saved.location == AT_CFA_PLUS && *offset < 0 && *offset == (int64_t)saved.offset);
+}
+
+/* Fills in the rule's offsets. */
+static enum frame_base classify(const struct state *state, struct frame_rule *rule)
 {
     if (state->return_address.location == UNDEFINED)
         return FRAME_OUTERMOST;
-    if (state->return_address.location != AT_CFA_PLUS ||
-        state->return_address.offset != -sizeof(uintptr_t) || state->sp.location != SAME)
+    rule->cfa_offset = (int32_t)state->cfa.offset;
+    if (rule->cfa_offset != (int64_t)state->cfa.offset || state->sp.location != SAME ||
+        !offset_from_cfa(state, state->return_address, &rule->return_offset) ||
+        (!rule->return_offset && !HAS_LINK_REGISTER))
         return FRAME_UNUSUAL;
-    if (state->cfa.location == AT_FP_PLUS)
-        return state->fp.location == AT_FP_PLUS ? FRAME_REALIGNED : FRAME_UNUSUAL;
-
-    bool fp_known = state->fp.location == SAME ||
-                    (state->fp.location == AT_CFA_PLUS && (int64_t)state->fp.offset < 0);
-    if (state->cfa.location != SAME || !fp_known)
+    if (state->cfa.location == AT_FP_PLUS) {
+        rule->fp_offset = (int16_t)state->fp.offset;
+        return state->fp.location == AT_FP_PLUS && rule->fp_offset == (int64_t)state->fp.offset &&
+                       rule->return_offset == -(int32_t)sizeof(uintptr_t)
+                   ? FRAME_REALIGNED
+                   : FRAME_UNUSUAL;
+    }
+    if (state->cfa.location == ELSEWHERE || !offset_from_cfa(state, state->fp, &rule->fp_offset))
         return FRAME_UNUSUAL;
     if (state->cfa_register == REGISTER_FP)
         return FRAME_FROM_FP;
@@ -229,22 +256,19 @@ static enum frame_base classify(const struct state *state)
 
 struct frame_rule frame_rule_at(const struct unwind_table *table, uintptr_t address)
 {
-    const struct frame_rule unusual = {.base = FRAME_UNUSUAL};
     struct frame_program program;
     if (!HAVE_FAST_UNWINDER || !eh_frame_find(table, address, &program) ||
         program.return_register != REGISTER_RETURN)
-        return unusual;
+        return NO_FRAME_RULE;
 
     struct machine machine = {.program = &program, .address = program.function_start};
     if (!run(&machine, program.common_instructions, address))
-        return unusual;
+        return NO_FRAME_RULE;
     machine.initial = machine.state;
     if (!run(&machine, program.instructions, address))
-        return unusual;
+        return NO_FRAME_RULE;
 
-    struct frame_rule rule = {(int32_t)machine.state.cfa.offset, (int16_t)machine.state.fp.offset,
-                              (uint8_t)classify(&machine.state)};
-    bool fits = rule.cfa_offset == (int64_t)machine.state.cfa.offset &&
-                rule.fp_offset == (int64_t)machine.state.fp.offset;
-    return fits ? rule : unusual;
+    struct frame_rule rule = {.is_signed = machine.is_signed};
+    rule.base = (uint8_t)classify(&machine.state, &rule);
+    return rule;
 }

@@ -6,7 +6,8 @@
 #include "lib/runtime/os/loader.h"
 #include "lib/runtime/python/interpreter.h"
 
-bool frame_step_to_caller(struct origin *frame, struct frame_rule rule, struct probe *probe)
+bool frame_step_to_caller(struct origin *frame, struct frame_rule rule, uintptr_t link,
+                          struct probe *probe)
 {
     uintptr_t cfa =
         (rule.base == FRAME_FROM_SP ? frame->sp : frame->fp) + (uintptr_t)rule.cfa_offset;
@@ -16,10 +17,23 @@ bool frame_step_to_caller(struct origin *frame, struct frame_rule rule, struct p
         if (!probe_read(probe, cfa, &cfa))
             return false;
     }
-    if (cfa <= frame->sp || (saved_fp && !probe_read(probe, saved_fp, &frame->fp)))
+    uintptr_t word = link;
+    bool is_above = rule.return_offset ? cfa > frame->sp : cfa >= frame->sp && link;
+    if (!is_above || (saved_fp && !probe_read(probe, saved_fp, &frame->fp)) ||
+        (rule.return_offset && !probe_read(probe, cfa + (uintptr_t)rule.return_offset, &word)))
         return false;
     frame->sp = cfa;
-    return probe_read(probe, cfa - sizeof(uintptr_t), &frame->pc);
+    frame->pc = return_address_in(word);
+    return true;
+}
+
+bool frame_step_over_signal(struct origin *frame, uintptr_t *link, struct probe *probe)
+{
+    const ucontext_t *context = (const ucontext_t *)(frame->sp + SIGNAL_CONTEXT_OFFSET);
+    return probe_read(probe, (uintptr_t)&CONTEXT_PC(*context), &frame->pc) &&
+           probe_read(probe, (uintptr_t)&CONTEXT_SP(*context), &frame->sp) &&
+           probe_read(probe, (uintptr_t)&CONTEXT_FP(*context), &frame->fp) &&
+           probe_read(probe, (uintptr_t)&CONTEXT_LINK(*context), link);
 }
 
 static bool is_code(struct walk *walk, uintptr_t address)
@@ -37,8 +51,8 @@ static bool may_be_pythons(struct walk *walk, struct origin frame)
     if (!python.layout)
         return false;
     do {
-        if (!has_own_frame_pointer(walk, &frame) ||
-            !frame_step_to_caller(&frame, FRAME_POINTER_RULE, &walk->probe))
+        struct frame_rule rule = frame_pointer_rule(walk, &frame);
+        if (rule.base == FRAME_UNUSUAL || !frame_step_to_caller(&frame, rule, 0, &walk->probe))
             return true;
     } while (!loader_find(frame.pc - 1, &caller));
     return python_owns(&caller, frame.pc - 1);
@@ -82,8 +96,10 @@ bool frame_describe(struct walk *walk, const struct origin *frame, bool exact, s
     /* An interrupted function may not have set its frame pointer yet. */
     if (exact || site->code <= CODE_UNKNOWN)
         return true;
-    if (site->code != CODE_PLANTED && has_own_frame_pointer(walk, frame)) {
-        site->rule = FRAME_POINTER_RULE;
+    struct frame_rule rule =
+        site->code == CODE_PLANTED ? NO_FRAME_RULE : frame_pointer_rule(walk, frame);
+    if (rule.base != FRAME_UNUSUAL) {
+        site->rule = rule;
     } else if (site->code != CODE_GENERATED && is_first_frame_of_fiber(walk, frame)) {
         site->rule = (struct frame_rule){.base = FRAME_OUTERMOST};
         site->role = site->code == CODE_PLANTED ? SITE_STARTUP : site->role;

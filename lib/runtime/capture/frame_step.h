@@ -10,7 +10,14 @@
  */
 bool frame_describe(struct walk *walk, const struct origin *frame, bool exact, struct site *site);
 
-/* Trusts no address until it has probed it. False if the rule leads off the stack. */
-bool frame_step_to_caller(struct origin *frame, struct frame_rule rule, struct probe *probe);
+/*
+ * Trusts no address until it has probed it. False if the rule leads off the stack. `link` is the
+ * link register of a frame that was interrupted, and otherwise 0.
+ */
+bool frame_step_to_caller(struct origin *frame, struct frame_rule rule, uintptr_t link,
+                          struct probe *probe);
+
+/* From a FRAME_SIGNAL to the frame that was interrupted. */
+bool frame_step_over_signal(struct origin *frame, uintptr_t *link, struct probe *probe);
 
 #endif

@@ -3,14 +3,16 @@
 
 #include "lib/common/text/warn.h"
 #include "lib/runtime/capture/fiber_start.h"
-#include "lib/runtime/capture/frame_pointer.h"
 #include "lib/runtime/capture/frame_step.h"
 #include "lib/runtime/os/fork_gate.h"
 #include "lib/runtime/os/loader.h"
 
 #include <dlfcn.h>
 
+/* On aarch64 the library for one process reads the stack directly, and faults on a broken one. */
+#ifndef __aarch64__
 #define UNW_LOCAL_ONLY
+#endif
 #include <libunwind.h>
 
 enum {
@@ -128,36 +130,47 @@ static bool has_unwind_table(unw_cursor_t *cursor)
     return unwind.get_proc_info(cursor, &function) == 0 && function.end_ip - function.start_ip > 1;
 }
 
-#if HAVE_FAST_UNWINDER
 static struct origin frame_of(unw_cursor_t *cursor)
 {
     return (struct origin){pc_of(cursor), register_of(cursor, UNW_REG_SP),
-                           register_of(cursor, UNW_X86_64_RBP)};
+                           HAVE_FAST_UNWINDER ? register_of(cursor, REGISTER_FP) : 0};
 }
 
-/* libunwind's own step along a frame pointer loses the stack pointer, so it starts anew above. */
-static int step_by_frame_pointer(unw_cursor_t *cursor, unw_context_t *registers, struct walk *walk)
+static bool start_at(unw_cursor_t *cursor, unw_context_t *registers, const struct origin *frame)
+{
+#if HAVE_FAST_UNWINDER
+    CONTEXT_PC(*registers) = (__typeof__(CONTEXT_PC(*registers)))frame->pc;
+    CONTEXT_SP(*registers) = (__typeof__(CONTEXT_SP(*registers)))frame->sp;
+    CONTEXT_FP(*registers) = (__typeof__(CONTEXT_FP(*registers)))frame->fp;
+    return unwind.init_local(cursor, registers) == 0;
+#else
+    (void)cursor, (void)registers, (void)frame;
+    return false;
+#endif
+}
+
+/*
+ * libunwind's own step along a frame pointer loses the stack pointer, and before 1.7 it cannot
+ * pass a signed return address. So it starts anew above such a frame.
+ */
+static int step_by_rule(unw_cursor_t *cursor, unw_context_t *registers, struct frame_rule rule,
+                        uintptr_t link, struct walk *walk)
 {
     struct origin frame = frame_of(cursor);
-    if (!frame_step_to_caller(&frame, FRAME_POINTER_RULE, &walk->probe))
-        return -UNW_EBADFRAME;
-    registers->uc_mcontext.gregs[REG_RIP] = (greg_t)frame.pc;
-    registers->uc_mcontext.gregs[REG_RSP] = (greg_t)frame.sp;
-    registers->uc_mcontext.gregs[REG_RBP] = (greg_t)frame.fp;
-    return unwind.init_local(cursor, registers) == 0 ? 1 : -UNW_EBADFRAME;
-}
-#else
-static struct origin frame_of(unw_cursor_t *cursor)
-{
-    return (struct origin){.pc = pc_of(cursor), .sp = register_of(cursor, UNW_REG_SP)};
+    return frame_step_to_caller(&frame, rule, link, &walk->probe) &&
+                   start_at(cursor, registers, &frame)
+               ? 1
+               : -UNW_EBADFRAME;
 }
 
-static int step_by_frame_pointer(unw_cursor_t *cursor, unw_context_t *registers, struct walk *walk)
+/* A step that fails may leave the cursor where it was, and say that it has moved. */
+static int step(unw_cursor_t *cursor)
 {
-    (void)cursor, (void)registers, (void)walk;
-    return -UNW_EBADFRAME;
+    struct origin before = frame_of(cursor);
+    int stepped = unwind.step(cursor);
+    struct origin after = frame_of(cursor);
+    return stepped > 0 && after.pc == before.pc && after.sp == before.sp ? -UNW_EBADFRAME : stepped;
 }
-#endif
 
 /* The last step was no guess, and has led to no further frame. */
 static enum walk_result judge_end(unw_cursor_t *cursor, const struct site *last, struct walk *walk)
@@ -191,16 +204,22 @@ static enum walk_result walk_from(unw_cursor_t *cursor, unw_context_t *registers
         struct site *site = &stack->sites[stack->depth++];
         if (!describe(walk, cursor, guessed, interrupted || trampoline, site))
             return WALK_FAILED;
+        if (site->rule.base == FRAME_SIGNAL)
+            has_table = trampoline = true;
         if (site->rule.base == FRAME_OUTERMOST)
             return guessed ? WALK_PARTIAL : WALK_COMPLETE;
         bool has_pointer =
             !has_table && site->code > CODE_PLANTED && site->rule.base == FRAME_FROM_FP;
         if (site->code == CODE_GENERATED && !has_table && !has_pointer)
             return WALK_PARTIAL;
-        guessed |= !has_table && !has_pointer;
+        bool is_stub = interrupted && !has_table && site->rule.base == FRAME_FROM_SP;
+        bool by_rule =
+            has_pointer || is_stub || (site->rule.is_signed && site->rule.base != FRAME_UNUSUAL);
+        guessed |= !has_table && !by_rule;
+        uintptr_t link = interrupted ? register_of(cursor, REGISTER_RETURN) : 0;
         interrupted = trampoline;
         int stepped =
-            has_pointer ? step_by_frame_pointer(cursor, registers, walk) : unwind.step(cursor);
+            by_rule ? step_by_rule(cursor, registers, site->rule, link, walk) : step(cursor);
         if (stepped <= 0 || pc_of(cursor) == 0)
             return stepped >= 0 && !guessed ? judge_end(cursor, site, walk) : WALK_PARTIAL;
     }
@@ -241,7 +260,9 @@ enum walk_result libunwind_walk(struct stack *stack, struct sites *sites,
 #else
     getcontext(&registers);
 #endif
-    if (unwind.init_local(&cursor, &registers) == 0 && step_to_origin(&cursor, origin)) {
+    /* Our own frames may be signed. Without them, only the origin's registers are known. */
+    if ((unwind.init_local(&cursor, &registers) == 0 && step_to_origin(&cursor, origin)) ||
+        start_at(&cursor, &registers, origin)) {
         stack->depth = 0;
         result = walk_from(&cursor, &registers, stack, &walk);
     }

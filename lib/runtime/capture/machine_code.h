@@ -1,10 +1,13 @@
-/* Recognises a few instructions of x86-64, at addresses that may be anything. */
+/* Recognises a few instructions, at addresses that may be anything. Each architecture has a file.
+ */
 #ifndef RUNTIME_CAPTURE_MACHINE_CODE_H
 #define RUNTIME_CAPTURE_MACHINE_CODE_H
 
+#include "lib/runtime/capture/eh_frame.h"
+#include "lib/runtime/capture/frame_rule.h"
 #include "lib/runtime/os/probe.h"
 
-/* False for an address that was planted on a stack, since no call could have pushed it. */
+/* False for an address that was planted on a stack, since no call could have left it. */
 bool code_follows_call(struct probe *probe, uintptr_t pc);
 
 /* Whether a signal handler returns to `pc`. */
@@ -13,34 +16,13 @@ bool code_returns_from_signal(struct probe *probe, uintptr_t pc);
 /* Whether `pc` is the false return address that makecontext or Boost.Context gives a new stack. */
 bool code_ends_fiber(struct probe *probe, uintptr_t pc);
 
-/* What the code that precedes a return address says of the frame that it has built. */
-enum frame_clue {
-    CLUE_NONE,
-    /* push %rbp; mov %rsp,%rbp */
-    CLUE_PROLOGUE,
-    /* The frame pointer is restored and the function is left, so what follows may be another. */
-    CLUE_EPILOGUE,
-    /* sub $size,%rsp */
-    CLUE_ALLOCATION,
-};
+/* For an interrupted frame without unwind tables: the rule of the linker's stubs, or none. */
+struct frame_rule code_stub_rule(struct probe *probe, uintptr_t pc);
 
-/* `word` has the eight bytes from some address on, the first of them lowest. */
-enum frame_clue code_frame_clue(uint64_t word, uint32_t *size);
+/* The rule of the trampolines that Python makes for perf, if one returns to `pc`, or none. */
+struct frame_rule code_python_trampoline_rule(struct probe *probe, uintptr_t pc);
 
-/* Whether the allocation at `at` only aligns the stack, for a call other than the one before `pc`.
- */
-bool code_only_aligns(struct probe *probe, uintptr_t at, uintptr_t pc);
-
-struct prologue {
-    uintptr_t end;
-    /* What it pushes and allocates below the frame pointer. */
-    uintptr_t frame_size;
-};
-
-/* For a CLUE_PROLOGUE at `at`. */
-struct prologue code_read_prologue(struct probe *probe, uintptr_t at);
-
-/* Whether the next few instructions reach a local through the frame pointer. */
-bool code_uses_frame_pointer(struct probe *probe, uintptr_t pc);
+/* How many conditional jumps in these bytes seem to lead into the middle of `function`. */
+unsigned code_count_jumps(const uint8_t *code, size_t size, const struct frame_program *function);
 
 #endif

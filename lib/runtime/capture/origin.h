@@ -4,7 +4,7 @@
 
 #include "lib/runtime/capture/frame_rule.h"
 
-/* The caller's registers as they will be on return. The libunwind walk needs only `pc`. */
+/* The caller's registers as they will be on return. Without rules, only `pc` is known. */
 struct origin {
     uintptr_t pc;
     uintptr_t sp;
@@ -17,15 +17,17 @@ static inline bool is_poison(uintptr_t pc)
     return (uint64_t)pc >> 48U == 0xDEAD;
 }
 
+/* A word that is saved where a return address belongs, as a walk takes it. */
+static inline uintptr_t return_address_in(uintptr_t word)
+{
+    return is_poison(word) ? word : strip_signature(word);
+}
+
 /* Use in the entry function itself. Asking for its frame address makes it save the caller's there.
  */
-#if HAVE_FAST_UNWINDER
 #define ORIGIN_OF_CALLER()                                                                         \
-    ((struct origin){(uintptr_t)__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa(),     \
-                     *(const uintptr_t *)__builtin_frame_address(0)})
-#else
-#define ORIGIN_OF_CALLER()                                                                         \
-    ((struct origin){.pc = (uintptr_t)__builtin_extract_return_addr(__builtin_return_address(0))})
-#endif
+    ((struct origin){                                                                              \
+        strip_signature((uintptr_t)__builtin_extract_return_addr(__builtin_return_address(0))),    \
+        CALLER_SP(), CALLER_FP()})
 
 #endif

@@ -13,6 +13,7 @@ void path_cache_clear(struct path_cache *cache)
     cct_pages_free(cache->steps, cache->step_capacity * sizeof *cache->steps);
     cct_pages_free(cache->branches, cache->branch_capacity * sizeof *cache->branches);
     cct_map_free(&cache->runs);
+    known_stacks_clear(&cache->stacks);
     *cache = (struct path_cache){0};
 }
 
@@ -63,7 +64,7 @@ static uint32_t match_steps(const struct path_cache *cache, const path_step *ste
 {
     *candidate = path_start(cache, PATH_ROOT);
     for (uint32_t i = 0; i < count; i++, candidate->step++) {
-        if (step_order(*candidate->step) == ORDER_JUMP)
+        if (step_orders(*candidate->step, ORDER_JUMP))
             candidate->step = cache->steps + step_operand(*candidate->step);
         if (*candidate->step == steps[i])
             continue;

@@ -12,6 +12,7 @@
 #define RUNTIME_CAPTURE_PATH_CACHE_H
 
 #include "lib/runtime/capture/path_step.h"
+#include "lib/runtime/capture/stack_window.h"
 
 enum {
     PATH_INDEX_BITS = 22,
@@ -49,8 +50,7 @@ struct path_cache {
     path_step *steps;
     uint32_t step_count;
     uint32_t step_capacity;
-    /* Frame pointers above this were never followed on this thread, and may be rubbish. */
-    uintptr_t stack_top;
+    struct known_stacks stacks;
     /* Open-addressed, and at most half full. */
     struct path_branch *branches;
     uint32_t branch_count;
@@ -61,7 +61,7 @@ struct path_cache {
 };
 
 /* The context of the stack at `origin`, or 0 if it is not remembered. */
-cct_handle path_cache_find(const struct path_cache *cache, const struct origin *origin);
+cct_handle path_cache_find(struct path_cache *cache, const struct origin *origin);
 
 /* Remembers what steps_from_stack gave. Failing to is harmless. */
 void path_cache_add(struct path_cache *cache, const path_step *steps, uint32_t count,

@@ -5,52 +5,55 @@
 #include "lib/runtime/capture/stack.h"
 
 /*
- * Most steps are a 48-bit return address over a signed 16-bit distance. Such a step expects that
- * address under the cursor, and then moves the cursor by that many words. The rest are orders:
- * their top bit is set, as that of no address in a program is, so that they fail the same test.
+ * Most steps are a 48-bit return address over a 16-bit distance. Such a step expects that address
+ * under the cursor, and then moves the cursor up by that many bytes. The rest are orders, whose
+ * address has both its top and its bottom bit set, so that they fail the same test: x86-64 has no
+ * code so high, and aarch64 none at an odd address.
  */
 typedef uint64_t path_step;
 
 enum {
     STEP_DISTANCE_BITS = 16,
-    STEP_ADDRESS_BITS = 47,
-    STEP_ORDER_SHIFT = 56,
-    STEP_SLOT_SHIFT = 32,
-    /* A frame's address, and orders to reach a far frame pointer, load it, and step over. */
-    MAX_STEPS_OF_FRAME = 4,
+    STEP_ADDRESS_BITS = 48,
+    STEP_OPERAND_SHIFT = 24,
+    /* A frame's address, and orders to load a far frame pointer, and to step over by it. */
+    MAX_STEPS_OF_FRAME = 3,
 };
 
-/* Each has an `operand`. Offsets are in bytes. */
+#define STEP_TOP_BIT (UINT64_C(1) << 63U)
+
+/* What a step expects in place of a poison, which has too many bits. No code lies there. */
+#define POISON_ADDRESS UINT64_C(0xFFFFFFFFDEA0)
+
+/* They are odd, and stand in the address's lowest byte. Offsets are in bytes. */
 enum path_order {
-    /* The frame pointer is under the cursor, and the next return address `operand` above it. */
-    ORDER_FOLLOW = 0x80,
+    /* The frame pointer is at `slot` from the cursor, and the next address `operand` above it. */
+    ORDER_FOLLOW = 1,
     /* The next return address is `operand` above the frame pointer. */
-    ORDER_FROM_FP,
+    ORDER_FROM_FP = 3,
     /* Go on at the step with the index `operand`. */
-    ORDER_JUMP,
+    ORDER_JUMP = 5,
     /* The whole path has matched. */
-    ORDER_END,
-    /* Move the cursor by `operand`, which is too far for a distance. */
-    ORDER_MOVE,
-    /* The frame pointer is under the cursor. */
-    ORDER_LOAD,
+    ORDER_END = 7,
+    /* Move the cursor by `operand`, which no distance can say. */
+    ORDER_MOVE = 9,
+    /* The frame pointer is at `operand` from the cursor. */
+    ORDER_LOAD = 11,
     /* As FRAME_REALIGNED, with the CFA at `operand` and the caller's frame pointer at `slot`. */
-    ORDER_REALIGN,
-    /* A poison is under the cursor, which no step can expect. */
-    ORDER_POISON,
+    ORDER_REALIGN = 13,
     /* Sets a word that lies among the steps apart from them all. */
-    ORDER_NEVER,
+    ORDER_NEVER = 15,
 };
 
-static inline path_step step_expecting(uintptr_t pc, int16_t words)
+static inline path_step step_expecting(uintptr_t pc, uint16_t distance)
 {
-    return (path_step)pc << STEP_DISTANCE_BITS | (uint16_t)words;
+    return (path_step)pc << STEP_DISTANCE_BITS | distance;
 }
 
 static inline path_step step_ordering(enum path_order order, int32_t operand, int16_t slot)
 {
-    return (path_step)order << STEP_ORDER_SHIFT | (path_step)(uint16_t)slot << STEP_SLOT_SHIFT |
-           (uint32_t)operand;
+    return STEP_TOP_BIT | (path_step)(uint32_t)operand << STEP_OPERAND_SHIFT |
+           (path_step)order << STEP_DISTANCE_BITS | (uint16_t)slot;
 }
 
 static inline uintptr_t step_address(path_step step)
@@ -58,31 +61,44 @@ static inline uintptr_t step_address(path_step step)
     return (uintptr_t)(step >> STEP_DISTANCE_BITS);
 }
 
-/* In bytes. It and the two below are negative, as unsigned numbers wrap, where they lead down. */
 static inline uintptr_t step_distance(path_step step)
 {
-    return (uintptr_t)(int16_t)step * sizeof(uintptr_t);
+    return (uint16_t)step;
 }
 
+/* It and the slot are negative, as unsigned numbers wrap, where they lead down. */
 static inline uintptr_t step_operand(path_step step)
 {
-    return (uintptr_t)(int32_t)step;
+    return (uintptr_t)(int32_t)(step >> STEP_OPERAND_SHIFT);
 }
 
 static inline uintptr_t step_slot(path_step step)
 {
-    return (uintptr_t)(int16_t)(step >> STEP_SLOT_SHIFT);
+    return (uintptr_t)(int16_t)step;
 }
 
-/* Less than ORDER_FOLLOW for a step that expects an address. */
-static inline unsigned step_order(path_step step)
+static inline bool step_is_order(path_step step)
 {
-    return (unsigned)(step >> STEP_ORDER_SHIFT);
+    const path_step marks = step_ordering(1, 0, 0);
+    return (step & marks) == marks;
+}
+
+static inline bool step_orders(path_step step, enum path_order order)
+{
+    return (step & step_ordering(UINT8_MAX, 0, 0)) == step_ordering(order, 0, 0);
+}
+
+/* What a step has for a return address, as a walk takes that. */
+static inline uintptr_t step_address_for(uintptr_t pc)
+{
+    return is_poison(pc) ? (uintptr_t)POISON_ADDRESS : pc;
 }
 
 /*
  * Turns a complete stack from the rule walk into steps, innermost first. Returns how many, or 0 if
  * steps cannot express it. `steps` has room for MAX_STEPS_OF_FRAME for each frame.
+ *
+ * The first address may be in no slot, so the cursor starts at the origin's stack pointer.
  */
 uint32_t steps_from_stack(path_step *steps, const struct stack *stack);
 

@@ -7,17 +7,22 @@ enum walk_result rule_walk(struct stack *stack, struct sites *sites, const struc
 {
     struct origin frame = *origin;
     struct walk walk = {.sites = sites, .probe = probe_from((uintptr_t)__builtin_frame_address(0))};
+    bool is_interrupted = false;
+    uintptr_t link = 0;
     for (stack->depth = 0; stack->depth < MAX_FRAMES;) {
         struct site *site = &stack->sites[stack->depth];
-        if (!frame_describe(&walk, &frame, false, site))
+        if (!frame_describe(&walk, &frame, is_interrupted, site))
             return WALK_FAILED;
         /* A null is no frame, but the path cache must find it where a fiber starts with one. */
         stack->depth += frame.pc != 0 || site->rule.base == FRAME_OUTERMOST;
-        stack->top = frame.sp;
         if (site->rule.base == FRAME_OUTERMOST)
             return WALK_COMPLETE;
-        if (site->rule.base == FRAME_UNUSUAL ||
-            !frame_step_to_caller(&frame, site->rule, &walk.probe))
+        if (site->rule.base == FRAME_UNUSUAL)
+            return WALK_UNUSUAL;
+        uintptr_t own_link = is_interrupted ? link : 0;
+        is_interrupted = site->rule.base == FRAME_SIGNAL;
+        if (is_interrupted ? !frame_step_over_signal(&frame, &link, &walk.probe)
+                           : !frame_step_to_caller(&frame, site->rule, own_link, &walk.probe))
             return WALK_UNUSUAL;
     }
     return WALK_PARTIAL;

@@ -115,7 +115,7 @@ static enum site_code code_at(const struct known_module *module, const struct dl
 {
     const ElfW(Phdr) *segment = elf_segment_at(loaded, site->pc);
     if (!HAVE_FAST_UNWINDER || site->rule.base == FRAME_OUTERMOST || site->role > SITE_DRIVER ||
-        !segment || !(segment->p_flags & PF_X) || code_returns_from_signal(probe, site->pc))
+        !segment || !(segment->p_flags & PF_X) || site->rule.base == FRAME_SIGNAL)
         return CODE_ORDINARY;
     if (!code_follows_call(probe, site->pc))
         return CODE_PLANTED;
@@ -136,8 +136,32 @@ static struct site describe_in_module(const struct known_module *module,
     if (module->starts_stacks || code_ends_fiber(&probe, pc))
         return site;
     site.rule = frame_rule_at(&module->unwind_table, address);
+    if (site.rule.base == FRAME_UNUSUAL && address == pc)
+        site.rule = code_stub_rule(&probe, pc);
+    /* No call precedes that address, so it is the frame's own. */
+    if (code_returns_from_signal(&probe, pc)) {
+        site.rule = (struct frame_rule){.base = FRAME_SIGNAL};
+        site.frame = cct_make_frame(module->index, pc - loaded->dlpi_addr);
+    }
     site.role = role_at(module, loaded, address);
     site.code = code_at(module, loaded, &site, &probe);
+    return site;
+}
+
+/* Generated code, an emulator's way back from a signal handler, or rubbish. */
+static struct site describe_outside_modules(uintptr_t pc, uintptr_t address)
+{
+    struct site site = {.pc = pc,
+                        .frame = cct_make_frame(CCT_NO_MODULE, address),
+                        .rule = python_trampoline_rule(pc)};
+    if (site.rule.base != FRAME_UNUSUAL) {
+        site.role = SITE_INTERPRETER;
+    } else if (code_returns_from_signal(&(struct probe){0}, pc)) {
+        site.rule.base = FRAME_SIGNAL;
+        site.role = SITE_OWN;
+    } else {
+        site.code = CODE_UNKNOWN;
+    }
     return site;
 }
 
@@ -145,14 +169,8 @@ static bool describe_new(struct sites *sites, uintptr_t pc, uintptr_t address, s
 {
     struct dl_phdr_info loaded;
     if (!loader_find(address, &loaded)) {
-        /* Generated code, or rubbish. Not cached, since a module may be loaded there later. */
-        struct frame_rule rule = python_trampoline_rule(pc);
-        bool is_pythons = rule.base != FRAME_UNUSUAL;
-        *site = (struct site){.pc = pc,
-                              .frame = cct_make_frame(CCT_NO_MODULE, address),
-                              .rule = rule,
-                              .role = is_pythons ? SITE_INTERPRETER : SITE_PROGRAM,
-                              .code = is_pythons ? CODE_ORDINARY : CODE_UNKNOWN};
+        /* Not cached, since a module may be loaded there later. */
+        *site = describe_outside_modules(pc, address);
         return true;
     }
     const struct known_module *module = find_module(sites, &loaded, address);
@@ -161,7 +179,8 @@ static bool describe_new(struct sites *sites, uintptr_t pc, uintptr_t address, s
         return false;
     *kept = describe_in_module(module, &loaded, pc, address);
     if (!sites->writer)
-        kept->frame = cct_make_frame(module->index, address);
+        kept->frame =
+            cct_make_frame(module->index, cct_frame_offset(kept->frame) + loaded.dlpi_addr);
     *site = *kept;
     return cct_map_put(&sites->by_address, pc, address,
                        (struct cct_map_value){.id = 1, .pointer = kept});

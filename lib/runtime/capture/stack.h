@@ -12,8 +12,6 @@ enum {
 
 struct stack {
     uint32_t depth;
-    /* The highest address that the rule walk reached. */
-    uintptr_t top;
     /* Innermost first. */
     struct site sites[MAX_FRAMES];
 };

@@ -133,7 +133,6 @@ bool work_entry_cut(struct stack *stack, uintptr_t exit_frame)
         site->rule = (struct frame_rule){.base = FRAME_OUTERMOST};
         site->role = SITE_OWN;
         stack->depth = i + 1;
-        stack->top = site->sp;
         return true;
     }
     return false;

@@ -49,7 +49,7 @@ class Differential(unittest.TestCase):
         if platform.machine() != "x86_64":
             self.skipTest(BY_DESIGN + "the fast path is for x86-64")
         figures = self.compare(seed, 12000, **env)
-        self.assertEqual(figures["libunwind_walks"], figures["signal_stacks"])
+        self.assertLess(figures["libunwind_walks"], figures["signal_stacks"])
         self.assertLess(figures["walks"] - figures["signal_stacks"], figures["stacks"] / 20)
 
     def test_fast_path_through_loaded_libraries(self):

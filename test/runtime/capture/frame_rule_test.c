@@ -10,12 +10,6 @@
 #include <fcntl.h>
 #include <stdlib.h>
 
-enum {
-    FP = 6,
-    SP = 7,
-    RETURN_ADDRESS = 16,
-};
-
 static struct dl_phdr_info load(const char *name)
 {
     void *library = dlopen(name, RTLD_LAZY);
@@ -56,14 +50,15 @@ static bool agrees(struct frame_rule rule, Dwarf_Frame *frame)
     if (!frame || dwarf_frame_cfa(frame, &cfa, &count) != 0)
         return false;
     if (rule.base == FRAME_OUTERMOST)
-        return saved_at(frame, RETURN_ADDRESS) == 1;
+        return saved_at(frame, REGISTER_RETURN) == 1;
     if (rule.base == FRAME_REALIGNED)
         return count == 2 && cfa[0].atom == DW_OP_breg6 &&
                (int64_t)cfa[0].number == rule.cfa_offset;
     return count == 1 && cfa->atom == DW_OP_bregx &&
-           cfa->number == (rule.base == FRAME_FROM_SP ? SP : FP) &&
-           (int64_t)cfa->number2 == rule.cfa_offset && saved_at(frame, FP) == rule.fp_offset &&
-           saved_at(frame, RETURN_ADDRESS) == -8;
+           cfa->number == (rule.base == FRAME_FROM_SP ? REGISTER_SP : REGISTER_FP) &&
+           (int64_t)cfa->number2 == rule.cfa_offset &&
+           saved_at(frame, REGISTER_FP) == rule.fp_offset &&
+           saved_at(frame, REGISTER_RETURN) == rule.return_offset;
 }
 
 START_TEST(rules_equal_those_of_libdw)

@@ -1,35 +1,44 @@
-/* The path cache on made-up stacks: frames too large for a real test, and its bound. */
+/* The path cache on made-up stacks: frames and addresses that no real test has, and its bounds. */
 #include "test/unit/suites.h"
 
 #include "lib/runtime/capture/path_cache.h"
 
+#include <sys/mman.h>
+
 enum {
     WORD = sizeof(uintptr_t),
-    MEMORY_WORDS = 1 << 21,
+    MEMORY_SIZE = 16 << 20,
+    GUARD_SIZE = 4 << 20,
     MAX_DEPTH = 9,
-    FIRST_PC = 0x400000,
+    INSTRUCTION_SIZE = 4,
 };
 
-/* An address's remainder says which of these is its rule. */
+/* An address's remainder says which of these is its rule. The last two are as on aarch64. */
 static const struct frame_rule shapes[] = {
-    {.base = FRAME_FROM_SP, .cfa_offset = 16},
-    {.base = FRAME_FROM_SP, .cfa_offset = 64, .fp_offset = -24},
-    {.base = FRAME_FROM_SP, .cfa_offset = 1 << 20},
-    {.base = FRAME_FROM_SP, .cfa_offset = 1 << 18, .fp_offset = -16},
-    {.base = FRAME_FROM_FP, .cfa_offset = 16, .fp_offset = -16},
-    {.base = FRAME_FROM_FP, .cfa_offset = 48, .fp_offset = -32},
-    {.base = FRAME_REALIGNED, .cfa_offset = -8},
+    {16, 0, -8, .base = FRAME_FROM_SP},          {64, -24, -8, .base = FRAME_FROM_SP},
+    {1 << 20, 0, -8, .base = FRAME_FROM_SP},     {1 << 18, -16, -8, .base = FRAME_FROM_SP},
+    {16, -16, -8, .base = FRAME_FROM_FP},        {48, -32, -8, .base = FRAME_FROM_FP},
+    {-8, 0, -8, .base = FRAME_REALIGNED},        {40000, -40000, -39992, .base = FRAME_FROM_SP},
+    {4800, -4800, -4792, .base = FRAME_FROM_FP},
 };
 #define SHAPES (sizeof shapes / sizeof *shapes)
 
-static uintptr_t memory[MEMORY_WORDS];
+/* Where Linux puts a program, and its libraries on x86-64 and on aarch64. */
+static const uintptr_t code_starts[] = {0x400000, 0x7FFF00000000, 0xFFFF00000000};
+
+static uintptr_t first_pc = 0x400000;
+static uintptr_t memory_end;
 static struct stack stack;
 static struct path_cache cache;
 static uint64_t seed;
 
+/* The words that were stored for the latest stack. */
+static uintptr_t *stored[4 * MAX_DEPTH];
+static uint32_t stored_count;
+
 static void store(uintptr_t address, uintptr_t word)
 {
-    memory[(address - (uintptr_t)memory) / WORD] = word;
+    *(stored[stored_count++] = (uintptr_t *)address) = word;
 }
 
 /* Does what a call to `site`'s function would. Frames that may vary in size do so at random. */
@@ -37,6 +46,7 @@ static void push(struct origin *frame, struct site site)
 {
     uintptr_t cfa = frame->sp;
     uintptr_t slack = (uintptr_t)WORD * (8 + random_below(&seed, 16));
+    store(cfa + (uintptr_t)site.rule.return_offset, frame->pc);
     if (site.rule.base == FRAME_REALIGNED) {
         store(cfa - slack, frame->fp);
         frame->fp = cfa - slack;
@@ -48,21 +58,35 @@ static void push(struct origin *frame, struct site site)
     frame->sp =
         site.rule.base == FRAME_FROM_SP ? cfa - (uintptr_t)site.rule.cfa_offset : frame->fp - slack;
     frame->pc = site.pc;
-    store(frame->sp - WORD, site.pc);
+}
+
+/* Nothing around the stack can be read. */
+static void map_memory(void)
+{
+    char *pages =
+        mmap(NULL, MEMORY_SIZE + 2 * GUARD_SIZE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    ck_assert_int_eq(mprotect(pages + GUARD_SIZE, MEMORY_SIZE, PROT_READ | PROT_WRITE), 0);
+    memory_end = (uintptr_t)pages + GUARD_SIZE + MEMORY_SIZE;
+}
+
+static uintptr_t pc_of(uint32_t digit)
+{
+    return first_pc + (uintptr_t)INSTRUCTION_SIZE * (1 + digit);
 }
 
 /* Lays out the stack whose addresses are the digits of `number`, innermost first. */
 static struct origin lay_out(uint32_t number, uint32_t radix)
 {
+    if (!memory_end)
+        map_memory();
     for (stack.depth = 0; number; number /= radix) {
         uint32_t digit = number % radix;
         stack.sites[stack.depth++] =
-            (struct site){.pc = FIRST_PC + 1 + digit, .rule = shapes[digit % SHAPES]};
+            (struct site){.pc = pc_of(digit), .rule = shapes[digit % SHAPES]};
     }
-    stack.sites[stack.depth++] = (struct site){.pc = FIRST_PC, .rule.base = FRAME_OUTERMOST};
-    struct origin frame = {FIRST_PC, (uintptr_t)(memory + MEMORY_WORDS), 0};
-    store(frame.sp - WORD, frame.pc);
-    cache.stack_top = frame.sp;
+    stack.sites[stack.depth++] = (struct site){.pc = first_pc, .rule.base = FRAME_OUTERMOST};
+    struct origin frame = {first_pc, memory_end, 0};
+    stored_count = 0;
     for (uint32_t depth = stack.depth - 1; depth-- > 0;)
         push(&frame, stack.sites[depth]);
     return frame;
@@ -92,7 +116,30 @@ static uint32_t count_known(uint32_t first, uint32_t end, uint32_t radix)
 START_TEST(every_order_of_frames_is_known_the_second_time)
 {
     const uint32_t paths = SHAPES * SHAPES * SHAPES * SHAPES * SHAPES;
+    first_pc = code_starts[_i];
     ck_assert_uint_eq(count_known(1, paths, SHAPES), 0);
+    ck_assert_uint_eq(count_known(1, paths, SHAPES), paths - 1);
+}
+END_TEST
+
+/* The worst damage looks right: another path's return address, or a pointer near the stack's end.
+ */
+START_TEST(no_damage_leads_a_lookup_off_the_stack)
+{
+    const uint32_t paths = SHAPES * SHAPES * SHAPES * SHAPES;
+    count_known(1, paths, SHAPES);
+    uint32_t unknown = 0;
+    const uint32_t trials = 100000;
+    for (uint32_t trial = 0; trial < trials; trial++) {
+        struct origin origin = lay_out(1 + random_below(&seed, paths - 1), SHAPES);
+        uintptr_t *word = trial % 8 ? stored[random_below(&seed, stored_count)] : &origin.fp;
+        const uintptr_t damage[] = {pc_of(random_below(&seed, SHAPES)),
+                                    memory_end + 64 - random_below(&seed, 8192),
+                                    *word + random_below(&seed, 1 << 21), random_next(&seed)};
+        *word = damage[random_below(&seed, 4)];
+        unknown += !path_cache_find(&cache, &origin);
+    }
+    ck_assert_uint_gt(unknown, trials / 3);
     ck_assert_uint_eq(count_known(1, paths, SHAPES), paths - 1);
 }
 END_TEST
@@ -112,18 +159,20 @@ START_TEST(a_full_cache_keeps_its_paths_until_the_program_has_moved_on)
 }
 END_TEST
 
-START_TEST(an_address_too_high_for_a_step_is_not_remembered)
+START_TEST(an_address_that_no_step_can_expect_is_not_remembered)
 {
+    const uintptr_t addresses[] = {(uintptr_t)1 << STEP_ADDRESS_BITS, code_starts[2] + 1};
     path_step steps[MAX_DEPTH * MAX_STEPS_OF_FRAME];
     lay_out(1, SHAPES);
-    stack.sites[0].pc = (uintptr_t)1 << STEP_ADDRESS_BITS;
+    stack.sites[0].pc = addresses[_i];
     ck_assert_uint_eq(steps_from_stack(steps, &stack), 0);
 }
 END_TEST
 
 void add_path_cache_tests(TCase *tests)
 {
-    tcase_add_test(tests, every_order_of_frames_is_known_the_second_time);
+    tcase_add_loop_test(tests, every_order_of_frames_is_known_the_second_time, 0, 3);
+    tcase_add_test(tests, no_damage_leads_a_lookup_off_the_stack);
     tcase_add_test(tests, a_full_cache_keeps_its_paths_until_the_program_has_moved_on);
-    tcase_add_test(tests, an_address_too_high_for_a_step_is_not_remembered);
+    tcase_add_loop_test(tests, an_address_that_no_step_can_expect_is_not_remembered, 0, 2);
 }

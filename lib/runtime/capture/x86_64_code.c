@@ -1,12 +1,18 @@
-/* Instructions have no fixed length, so a match may be a coincidence. A mismatch is certain. */
+/*
+ * machine_code.h for x86-64. Instructions have no fixed length, so a match may be a coincidence. A
+ * mismatch is certain.
+ */
+#include "lib/runtime/capture/x86_64_code.h"
+
 #include "lib/runtime/capture/machine_code.h"
 
-#include "lib/common/elf/unwinders.h"
-
 #include <string.h>
-#include <ucontext.h>
 
+#if HAVE_FAST_UNWINDER && defined(__x86_64__)
 enum {
+    WORD = sizeof(uintptr_t),
+    /* A conditional jump is 0F, 80 to 8F, and four bytes of distance. */
+    JUMP_SIZE = 6,
     LONGEST_CALL = 7,
     DIRECT_CALL = 0xE8,
     DIRECT_CALL_SIZE = 5,
@@ -66,7 +72,6 @@ bool code_returns_from_signal(struct probe *probe, uintptr_t pc)
     return probe_copy(probe, pc, bytes, sizeof bytes) && memcmp(bytes, expected, sizeof bytes) == 0;
 }
 
-#if HAVE_FAST_UNWINDER
 static void never_run(void)
 {
 }
@@ -78,17 +83,10 @@ static bool ends_ucontext(uintptr_t pc)
         uintptr_t stack[32] = {0};
         ucontext_t context = {.uc_stack = {.ss_sp = stack, .ss_size = sizeof stack}};
         makecontext(&context, never_run, 0);
-        false_return = *(const uintptr_t *)context.uc_mcontext.gregs[REG_RSP];
+        false_return = *(const uintptr_t *)CONTEXT_SP(context);
     }
     return pc == false_return;
 }
-#else
-static bool ends_ucontext(uintptr_t pc)
-{
-    (void)pc;
-    return false;
-}
-#endif
 
 static bool ends_fcontext(struct probe *probe, uintptr_t pc)
 {
@@ -106,7 +104,40 @@ static bool ends_fcontext(struct probe *probe, uintptr_t pc)
 
 bool code_ends_fiber(struct probe *probe, uintptr_t pc)
 {
-    return HAVE_FAST_UNWINDER && (ends_ucontext(pc) || ends_fcontext(probe, pc));
+    return ends_ucontext(pc) || ends_fcontext(probe, pc);
+}
+
+/* The linker gives its stubs unwind tables. */
+struct frame_rule code_stub_rule(struct probe *probe, uintptr_t pc)
+{
+    (void)probe, (void)pc;
+    return NO_FRAME_RULE;
+}
+
+/* call *%rcx; and then add $8,%rsp; ret in 3.12, or pop %rbp; ret later. */
+struct frame_rule code_python_trampoline_rule(struct probe *probe, uintptr_t pc)
+{
+    uint8_t bytes[WORD] = {0};
+    const uint8_t *code = bytes;
+    probe_copy(probe, pc - 2, bytes, sizeof bytes);
+    if (SKIP(&code, "\xFF\xD1\x48\x83\xC4\x08\xC3"))
+        return (struct frame_rule){2 * WORD, 0, -WORD, .base = FRAME_FROM_SP};
+    if (SKIP(&code, "\xFF\xD1\x5D\xC3"))
+        return (struct frame_rule){2 * WORD, -2 * WORD, -WORD, .base = FRAME_FROM_SP};
+    return NO_FRAME_RULE;
+}
+
+unsigned code_count_jumps(const uint8_t *code, size_t size, const struct frame_program *function)
+{
+    unsigned jumps = 0;
+    for (size_t i = 0; i + JUMP_SIZE <= size; i++) {
+        int32_t distance;
+        memcpy(&distance, code + i + 2, sizeof distance);
+        jumps += code[i] == 0x0F && code[i + 1] >> 4U == 0x8 &&
+                 frame_program_has_inside(function,
+                                          (uintptr_t)(code + i + JUMP_SIZE) + (uintptr_t)distance);
+    }
+    return jumps;
 }
 
 /* ret, ret $n, and the opcodes of three jumps */
@@ -199,3 +230,4 @@ bool code_uses_frame_pointer(struct probe *probe, uintptr_t pc)
     }
     return false;
 }
+#endif

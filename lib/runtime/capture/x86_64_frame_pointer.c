@@ -6,12 +6,11 @@
  */
 #include "lib/runtime/capture/frame_pointer.h"
 
-#include "lib/runtime/capture/machine_code.h"
+#include "lib/runtime/capture/x86_64_code.h"
 
+#if HAVE_FAST_UNWINDER && defined(__x86_64__)
 enum {
     WORD = sizeof(uintptr_t),
-    LARGEST_FRAME = 256 << 10,
-    FURTHEST_PROLOGUE = 32 << 10,
     /* The registers that a function may have pushed before it makes room for its locals. */
     MOST_PUSHES = 6,
 };
@@ -77,23 +76,16 @@ static bool skips_no_frame(struct walk *walk, const struct origin *frame)
            code_uses_frame_pointer(&(struct probe){0}, frame->pc) || follows_prologue(walk, frame);
 }
 
-/* Some fibers start with no address. */
-static bool leads_to_code(struct walk *walk, const struct origin *frame)
-{
-    uintptr_t pc;
-    return probe_read(&walk->probe, frame->fp + WORD, &pc) &&
-           (pc == 0 || is_poison(pc) || code_map_has(&walk->sites->code, pc));
-}
-
-bool has_own_frame_pointer(struct walk *walk, const struct origin *frame)
+struct frame_rule frame_pointer_rule(struct walk *walk, const struct origin *frame)
 {
     struct cct_map *known = &walk->sites->with_frame_pointer;
-    if (!HAVE_FAST_UNWINDER || frame->fp - frame->sp > LARGEST_FRAME || frame->fp % WORD != 0)
-        return false;
-    if (cct_map_find(known, frame->pc, 0))
-        return true;
-    if (!walk_confirms(walk, frame, skips_no_frame) || !leads_to_code(walk, frame))
-        return false;
-    cct_map_put(known, frame->pc, 0, (struct cct_map_value){.id = 1});
-    return true;
+    if (!frame_may_have_record(frame))
+        return NO_FRAME_RULE;
+    if (!cct_map_find(known, frame->pc, 0)) {
+        if (!walk_confirms(walk, frame, skips_no_frame) || !frame_record_leads_to_code(walk, frame))
+            return NO_FRAME_RULE;
+        cct_map_put(known, frame->pc, 0, (struct cct_map_value){.id = 1});
+    }
+    return frame_record_rule(FRAME_RECORD_SIZE);
 }
+#endif
