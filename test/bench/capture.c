@@ -6,6 +6,7 @@
 #include <gpucct/gpucct.h>
 
 #include "cct/base/clock.h"
+#include "test/bench/floor.h"
 #include "test/bench/peers.h"
 #include "test/bench/rounds.h"
 #include "test/bench/routes.h"
@@ -23,6 +24,8 @@ enum {
     /* Twice the largest second-level cache that we know of. */
     EVICTED_BYTES = 4 << 20,
     CACHE_LINE = 64,
+    /* More than lie outside a route. */
+    OTHER_FRAMES = 12,
 };
 
 enum method {
@@ -30,8 +33,10 @@ enum method {
     GPUCCT,
     BACKTRACE,
     STEPS,
+    FLOOR,
     METHODS,
     DEPTH,
+    SURVEY,
 };
 
 struct workload {
@@ -43,6 +48,9 @@ struct workload {
 
 static enum method method;
 static int depth_seen;
+/* For each route, and the present one's. */
+static struct floor_slot *floors;
+static struct floor_slot *floor_now;
 
 static int leaf(const struct hop *rest, int size)
 {
@@ -53,6 +61,10 @@ static int leaf(const struct hop *rest, int size)
         return (int)(hash_by_backtrace() & 1U);
     if (method == STEPS)
         return (int)(hash_by_steps() & 1U);
+    if (method == FLOOR && !floor_matches(floor_now))
+        abort();
+    if (method == SURVEY)
+        floor_survey(floor_now);
     if (method == DEPTH)
         depth_seen = depth_by_backtrace();
     return size;
@@ -75,7 +87,9 @@ __attribute__((noinline)) static double time_events(const struct routes *routes,
     for (uint32_t event = 0, turn = 0; event < events; event++) {
         uint32_t route = in_turn ? turn : random_below(seed, routes->count);
         turn = turn + 1 < routes->count ? turn + 1 : 0;
-        (void)NEXT_HOP(route_at(routes, route), (int)(event % 64));
+        floor_now = floors + (size_t)route * (routes->length + OTHER_FRAMES);
+        /* Places are known beforehand only if no frame changes its size. */
+        (void)NEXT_HOP(route_at(routes, route), method >= FLOOR ? 32 : (int)(event % 64));
     }
     return (double)(cct_clock_ns(clock) - start) / events;
 }
@@ -105,15 +119,18 @@ __attribute__((noinline)) static int time_methods(const struct workload *workloa
                                                   const struct routes *routes, int rounds,
                                                   double times[METHODS][ROUNDS])
 {
-    static const enum method order[] = {DEPTH, NOTHING, GPUCCT, BACKTRACE, STEPS};
+    static const enum method order[] = {DEPTH, SURVEY, NOTHING, GPUCCT, BACKTRACE, STEPS, FLOOR};
+    floors = need(calloc((size_t)routes->count * (routes->length + OTHER_FRAMES), sizeof *floors),
+                  "memory");
     for (int round = -1; round < rounds; round++) {
-        for (size_t i = round < 0 ? 0 : 1; i < sizeof order / sizeof *order; i++) {
+        for (size_t i = round < 0 ? 0 : 2; i < sizeof order / sizeof *order; i++) {
             method = order[i];
             double time = time_round(workload, routes, round);
             if (round >= 0)
                 times[method][round] = time - (method == NOTHING ? 0 : times[NOTHING][round]);
         }
     }
+    free(floors);
     return depth_seen;
 }
 
@@ -130,21 +147,23 @@ __attribute__((noinline)) static void measure(const struct family *family,
     double ours = median(times[GPUCCT], ROUNDS);
     double backtrace = median(times[BACKTRACE], ROUNDS);
     double steps = median(times[STEPS], ROUNDS);
-    printf("%-10s %-18s %5d %7.0f %9.0f %6.1fx %9.0f %6.0fx\n", family->name, workload->name, seen,
-           ours, backtrace, backtrace / ours, steps, steps / ours);
+    printf("%-10s %-18s %5d %7.0f %9.0f %6.1fx %9.0f %6.0fx %7.0f\n", family->name, workload->name,
+           seen, ours, backtrace, backtrace / ours, steps, steps / ours,
+           median(times[FLOOR], ROUNDS));
     fflush(stdout);
 }
 
 int main(int count, char **words)
 {
-    const struct family families[] = {bushy_family, layered_family, scattered_family};
+    const struct family families[] = {bushy_family, layered_family, scattered_family, arrays_family,
+                                      framed_family};
     static const struct workload workloads[] = {
         {"one path", 1, true, false},         {"64 in turn", 64, true, false},
         {"64 at random", 64, false, false},   {"10,000 at random", 10000, false, false},
         {"64, cold caches", 64, false, true},
     };
-    printf("%-29s %5s %7s %17s %17s\n", "nanoseconds for each capture", "depth", "gpucct",
-           "unw_backtrace", "unw_step");
+    printf("%-29s %5s %7s %17s %17s %7s\n", "nanoseconds for each capture", "depth", "gpucct",
+           "unw_backtrace", "unw_step", "floor");
     for (size_t family = 0; family < sizeof families / sizeof *families; family++) {
         if (count > 1 && strcmp(words[1], families[family].name) != 0)
             continue;

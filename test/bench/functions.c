@@ -28,6 +28,13 @@
         __asm__ volatile("# " #name : : "r"(room) : "memory");                                     \
         return NEXT_HOP(rest, size);                                                               \
     }
+#define WITH_ARRAY(name, bytes)                                                                    \
+    static int name(const struct hop *rest, int size)                                              \
+    {                                                                                              \
+        char room[size + (bytes)];                                                                 \
+        __asm__ volatile("# " #name : : "r"(room) : "memory");                                     \
+        return NEXT_HOP(rest, size);                                                               \
+    }
 #define ENTRY(name, bytes) {name},
 
 /* clang-format off */
@@ -44,6 +51,10 @@
 #define TABLE first_library
 #endif
 
+#ifdef ONLY_ARRAYS
+ALL(WITH_ARRAY, WITH_ARRAY, WITH_ARRAY)
+#else
 ALL(PLAIN, SAVING, RESIZED)
+#endif
 __attribute__((visibility("default")))
 const struct hop TABLE[FUNCTIONS_IN_LIBRARY] = {ALL(ENTRY, ENTRY, ENTRY)};

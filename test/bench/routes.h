@@ -1,4 +1,4 @@
-/* Families of stacks, made to order from the functions of three libraries. */
+/* Families of stacks, made to order from the functions of a few libraries. */
 #ifndef BENCH_ROUTES_H
 #define BENCH_ROUTES_H
 
@@ -16,6 +16,9 @@ enum {
 extern const struct hop first_library[FUNCTIONS_IN_LIBRARY];
 extern const struct hop second_library[FUNCTIONS_IN_LIBRARY];
 extern const struct hop third_library[FUNCTIONS_IN_LIBRARY];
+/* Each of these has a variable-length array, and each of those a frame pointer. */
+extern const struct hop arrays_library[FUNCTIONS_IN_LIBRARY];
+extern const struct hop framed_library[FUNCTIONS_IN_LIBRARY];
 
 /* From the leaf outwards: `inner` shared frames, `varied` frames, and shared frames again. */
 struct family {
@@ -24,11 +27,14 @@ struct family {
     uint32_t varied;
     /* How many functions each varied frame chooses from. */
     uint32_t choices;
+    struct hop (*function_at)(uint32_t index);
 };
 
 extern const struct family bushy_family;
 extern const struct family layered_family;
 extern const struct family scattered_family;
+extern const struct family arrays_family;
+extern const struct family framed_family;
 
 struct routes {
     struct hop *hops;

@@ -32,7 +32,7 @@ void capture_forget_code(struct capture *capture)
 
 void capture_change_thread(struct capture *capture)
 {
-    known_stacks_clear(&capture->paths.stacks);
+    stack_window_clear(&capture->paths.window);
     /* In a forked child, this would be a context of the parent's profile. */
     if (capture->tree.writer && !frame_is_creator(this_handover.frame))
         this_handover = (struct handover){0};
@@ -88,8 +88,9 @@ static bool remember_native(struct capture *capture, const struct origin *origin
         return false;
     path_cache_add(&capture->paths, capture->scratch->steps, count, value);
     /* Probes the stack's pages now, so that even the second call makes no system call. */
-    const struct stack_window latest = capture->paths.stacks.latest;
-    if (!window_has(latest, origin->sp) || !window_has(latest, stack->sites[stack->depth - 1].sp))
+    const struct stack_window *window = &capture->paths.window;
+    if (!stack_window_has(window, origin->sp) ||
+        !stack_window_has(window, stack->sites[stack->depth - 1].sp))
         path_cache_find(&capture->paths, origin);
     return true;
 }

@@ -13,7 +13,7 @@ void path_cache_clear(struct path_cache *cache)
     cct_pages_free(cache->steps, cache->step_capacity * sizeof *cache->steps);
     cct_pages_free(cache->branches, cache->branch_capacity * sizeof *cache->branches);
     cct_map_free(&cache->runs);
-    known_stacks_clear(&cache->stacks);
+    stack_window_clear(&cache->window);
     *cache = (struct path_cache){0};
 }
 
@@ -41,7 +41,7 @@ static bool make_room_for_steps(struct path_cache *cache, uint32_t count)
 
 static bool make_room_for_branch(struct path_cache *cache)
 {
-    if (cache->branch_count < cache->branch_capacity / 2)
+    if (cache->branch_count < cache->branch_capacity / 4)
         return true;
     struct path_cache old = *cache;
     uint32_t capacity = old.branches ? old.branch_capacity * 2 : FIRST_CAPACITY;
@@ -64,9 +64,9 @@ static uint32_t match_steps(const struct path_cache *cache, const path_step *ste
 {
     *candidate = path_start(cache, PATH_ROOT);
     for (uint32_t i = 0; i < count; i++, candidate->step++) {
-        if (step_orders(*candidate->step, ORDER_JUMP))
+        if (step_order(*candidate->step) == ORDER_JUMP)
             candidate->step = cache->steps + step_operand(*candidate->step);
-        if (*candidate->step == steps[i])
+        if (step_is_order(steps[i]) || step_address(*candidate->step) == step_address(steps[i]))
             continue;
         uint32_t path =
             path_branch_at(cache, path_fork(cache, *candidate), step_address(steps[i]))->path;

@@ -1,23 +1,29 @@
-/* A remembered path is a little program of one-word steps, which checks a stack against it. */
+/*
+ * A remembered path is a little program of one-word steps, which checks a stack against it.
+ *
+ * A run is a stretch of frames of fixed sizes. Its base is the slot of its outermost return
+ * address, so its other slots lie at known offsets below that. No load in a run waits for another,
+ * one test of the base keeps them all on the stack, and paths that end alike have the same steps.
+ */
 #ifndef RUNTIME_CAPTURE_PATH_STEP_H
 #define RUNTIME_CAPTURE_PATH_STEP_H
 
 #include "lib/runtime/capture/stack.h"
 
 /*
- * Most steps are a 48-bit return address over a 16-bit distance. Such a step expects that address
- * under the cursor, and then moves the cursor up by that many bytes. The rest are orders, whose
- * address has both its top and its bottom bit set, so that they fail the same test: x86-64 has no
- * code so high, and aarch64 none at an odd address.
+ * Most steps are a 48-bit return address over a signed 16-bit offset in words. Such a step expects
+ * that address at that offset from the base. The rest are orders, whose address has both its top
+ * and its bottom bit set, so that they fail the same test: x86-64 has no code so high, and aarch64
+ * none at an odd address.
  */
 typedef uint64_t path_step;
 
 enum {
-    STEP_DISTANCE_BITS = 16,
+    STEP_OFFSET_BITS = 16,
     STEP_ADDRESS_BITS = 48,
     STEP_OPERAND_SHIFT = 24,
-    /* A frame's address, and orders to load a far frame pointer, and to step over by it. */
-    MAX_STEPS_OF_FRAME = 3,
+    /* A frame's address, and orders to load the frame pointer, step over, and reach the base. */
+    MAX_STEPS_OF_FRAME = 4,
 };
 
 #define STEP_TOP_BIT (UINT64_C(1) << 63U)
@@ -25,67 +31,65 @@ enum {
 /* What a step expects in place of a poison, which has too many bits. No code lies there. */
 #define POISON_ADDRESS UINT64_C(0xFFFFFFFFDEA0)
 
-/* They are odd, and stand in the address's lowest byte. Offsets are in bytes. */
+/* They are odd, and stand in the address's lowest byte. An `operand` is in bytes. */
 enum path_order {
-    /* The frame pointer is at `slot` from the cursor, and the next address `operand` above it. */
+    /* The frame pointer is at the step's offset, and the next base is `operand` above it. */
     ORDER_FOLLOW = 1,
-    /* The next return address is `operand` above the frame pointer. */
+    /* The next base is `operand` above the frame pointer. */
     ORDER_FROM_FP = 3,
     /* Go on at the step with the index `operand`. */
     ORDER_JUMP = 5,
     /* The whole path has matched. */
     ORDER_END = 7,
-    /* Move the cursor by `operand`, which no distance can say. */
+    /* The next base is `operand` above this one. */
     ORDER_MOVE = 9,
-    /* The frame pointer is at `operand` from the cursor. */
+    /* The frame pointer is at `operand` from the base. */
     ORDER_LOAD = 11,
-    /* As FRAME_REALIGNED, with the CFA at `operand` and the caller's frame pointer at `slot`. */
+    /*
+     * As FRAME_REALIGNED. The operand's halves are where the CFA and the caller's frame pointer are
+     * saved, and the base becomes the slot of the return address.
+     */
     ORDER_REALIGN = 13,
     /* Sets a word that lies among the steps apart from them all. */
     ORDER_NEVER = 15,
 };
 
-static inline path_step step_expecting(uintptr_t pc, uint16_t distance)
+static inline path_step step_expecting(uintptr_t pc, int16_t words)
 {
-    return (path_step)pc << STEP_DISTANCE_BITS | distance;
+    return (path_step)pc << STEP_OFFSET_BITS | (uint16_t)words;
 }
 
-static inline path_step step_ordering(enum path_order order, int32_t operand, int16_t slot)
+static inline path_step step_ordering(enum path_order order, int32_t operand, int16_t words)
 {
     return STEP_TOP_BIT | (path_step)(uint32_t)operand << STEP_OPERAND_SHIFT |
-           (path_step)order << STEP_DISTANCE_BITS | (uint16_t)slot;
+           step_expecting(order, words);
 }
 
 static inline uintptr_t step_address(path_step step)
 {
-    return (uintptr_t)(step >> STEP_DISTANCE_BITS);
+    return (uintptr_t)(step >> STEP_OFFSET_BITS);
 }
 
-static inline uintptr_t step_distance(path_step step)
+/* In bytes. It and an operand are negative, as unsigned numbers wrap, where they lead down. */
+static inline uintptr_t step_offset(path_step step)
 {
-    return (uint16_t)step;
+    return (uintptr_t)(int16_t)step * sizeof(uintptr_t);
 }
 
-/* It and the slot are negative, as unsigned numbers wrap, where they lead down. */
 static inline uintptr_t step_operand(path_step step)
 {
     return (uintptr_t)(int32_t)(step >> STEP_OPERAND_SHIFT);
 }
 
-static inline uintptr_t step_slot(path_step step)
+/* Even for a step that expects an address. */
+static inline unsigned step_order(path_step step)
 {
-    return (uintptr_t)(int16_t)step;
+    return step & STEP_TOP_BIT ? (uint8_t)step_address(step) : 0;
 }
 
 static inline bool step_is_order(path_step step)
 {
-    const path_step marks = step_ordering(1, 0, 0);
-    return (step & marks) == marks;
-}
-
-static inline bool step_orders(path_step step, enum path_order order)
-{
-    return (step & step_ordering(UINT8_MAX, 0, 0)) == step_ordering(order, 0, 0);
+    return step_order(step) % 2;
 }
 
 /* What a step has for a return address, as a walk takes that. */
@@ -98,7 +102,8 @@ static inline uintptr_t step_address_for(uintptr_t pc)
  * Turns a complete stack from the rule walk into steps, innermost first. Returns how many, or 0 if
  * steps cannot express it. `steps` has room for MAX_STEPS_OF_FRAME for each frame.
  *
- * The first address may be in no slot, so the cursor starts at the origin's stack pointer.
+ * The first address may be in no slot. Its step has the offset of the origin's stack pointer.
+ * Stacks that begin with the same addresses begin with the same kinds of step.
  */
 uint32_t steps_from_stack(path_step *steps, const struct stack *stack);
 

@@ -5,71 +5,60 @@
 #include "lib/runtime/os/probe.h"
 
 enum {
-    /* A window grows over a frame of so many pages. Beyond a larger one, another begins. */
-    LARGEST_GAP = 256,
+    /* The window grows over a frame of so many pages. Beyond a larger one, each word is asked for.
+     */
+    LARGEST_GAP = 2048,
     /* Their map takes 2 MB. */
     MAX_KNOWN_PAGES = 1 << 15,
 };
 
-static struct stack_window window_of(uintptr_t first_page, uintptr_t end_page)
+static void end_at_page(struct stack_window *window, uintptr_t end_page)
 {
-    return (struct stack_window){first_page * PROBE_PAGE_SIZE,
-                                 (end_page - first_page) * PROBE_PAGE_SIZE - sizeof(uintptr_t) + 1};
+    window->limit = end_page * PROBE_PAGE_SIZE - sizeof(uintptr_t) + 1;
 }
 
-static bool is_readable(uintptr_t page)
+static bool learn_page(struct stack_window *window, uintptr_t page)
 {
     KEEP_ERRNO;
-    return probe_read(&(struct probe){0}, page * PROBE_PAGE_SIZE, &(uintptr_t){0});
-}
-
-static bool knows_page(struct known_stacks *known, uintptr_t page)
-{
-    if (cct_map_find(&known->pages, page, 0))
-        return true;
-    if (!is_readable(page))
+    if (!probe_read(&(struct probe){0}, page * PROBE_PAGE_SIZE, &(uintptr_t){0}))
         return false;
-    if (known->pages.count == MAX_KNOWN_PAGES)
-        cct_map_free(&known->pages);
-    cct_map_put(&known->pages, page, 0, (struct cct_map_value){.id = 1});
+    if (window->pages.count == MAX_KNOWN_PAGES)
+        cct_map_free(&window->pages);
+    cct_map_put(&window->pages, page, 0, (struct cct_map_value){.id = 1});
     return true;
 }
 
-struct stack_window known_stacks_enter(struct known_stacks *known, uintptr_t sp)
+void stack_window_move(struct stack_window *window, uintptr_t sp)
 {
     struct probe live = probe_from(sp);
-    return known->latest =
-               window_of(live.first_page, live.end_page ? live.end_page : live.first_page + 1);
+    window->low = live.first_page * PROBE_PAGE_SIZE;
+    end_at_page(window, live.end_page ? live.end_page : live.first_page + 1);
 }
 
-struct stack_window known_stacks_reach(struct known_stacks *known, struct stack_window window,
-                                       uintptr_t address)
+bool stack_window_reach(struct stack_window *window, uintptr_t address)
 {
     uintptr_t page = address / PROBE_PAGE_SIZE;
-    if (address % sizeof address != 0 || !knows_page(known, page))
-        return (struct stack_window){0};
-    uintptr_t end = (window.low + window.size) / PROBE_PAGE_SIZE + 1;
-    while (page - end - 1 < LARGEST_GAP && knows_page(known, end))
+    bool is_new = !cct_map_find(&window->pages, page, 0);
+    if (address % sizeof address != 0 || (is_new && !learn_page(window, page)))
+        return false;
+    /* The pages between are probed only once, since one of them may never be readable. */
+    uintptr_t end = window->limit / PROBE_PAGE_SIZE + 1;
+    while (page - end < LARGEST_GAP &&
+           (cct_map_find(&window->pages, end, 0) || (is_new && learn_page(window, end))))
         end++;
-    if (end != page)
-        return window_of(page, page + 1);
-    struct stack_window wider = window_of(window.low / PROBE_PAGE_SIZE, page + 1);
-    if (window.low == known->latest.low)
-        known->latest = wider;
-    return wider;
+    end_at_page(window, end);
+    return true;
 }
 
-struct stack_window stack_window_at(uintptr_t live, uintptr_t address)
+bool stack_window_reach_afresh(const struct stack_window *window, uintptr_t address)
 {
-    struct probe first_thread = probe_from(live);
-    uintptr_t page = address / PROBE_PAGE_SIZE;
-    if (page >= first_thread.first_page && page < first_thread.end_page)
-        return window_of(first_thread.first_page, first_thread.end_page);
-    return is_readable(page) ? window_of(page, page + 1) : (struct stack_window){0};
+    KEEP_ERRNO;
+    struct probe probe = probe_from(window->low);
+    return probe_read(&probe, address, &(uintptr_t){0});
 }
 
-void known_stacks_clear(struct known_stacks *known)
+void stack_window_clear(struct stack_window *window)
 {
-    cct_map_free(&known->pages);
-    known->latest = (struct stack_window){0};
+    cct_map_free(&window->pages);
+    *window = (struct stack_window){0};
 }

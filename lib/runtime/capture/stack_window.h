@@ -1,44 +1,38 @@
 /*
  * The memory that a lookup in the path cache may read. A broken stack can match a remembered path
- * for a while and then lead anywhere, so each address is held against a window of mapped pages.
+ * for a while and then lead anywhere, so addresses are held against the pages known to be mapped.
  */
 #ifndef RUNTIME_CAPTURE_STACK_WINDOW_H
 #define RUNTIME_CAPTURE_STACK_WINDOW_H
 
 #include "cct/base/map.h"
 
-/* A whole word can be read at each of `size` addresses from `low` up. */
-struct stack_window {
-    uintptr_t low;
-    uintptr_t size;
-};
-
 /* Zeroed, it knows nothing. */
-struct known_stacks {
-    /* Where the latest lookup started. */
-    struct stack_window latest;
+struct stack_window {
+    /* A whole word can be read at each address from `low` up to `limit`, on the latest stack. */
+    uintptr_t low;
+    uintptr_t limit;
     /* The pages that were found readable, so that a known path needs no system call. */
     struct cct_map pages;
 };
 
-static inline bool window_has(struct stack_window window, uintptr_t address)
+static inline bool stack_window_has(const struct stack_window *window, uintptr_t address)
 {
-    return address - window.low < window.size;
+    return address >= window->low && address < window->limit;
 }
 
-/* A window on the live stack whose pointer is `sp`. */
-struct stack_window known_stacks_enter(struct known_stacks *known, uintptr_t sp);
+/* Moves the window to the live stack whose pointer is `sp`. */
+void stack_window_move(struct stack_window *window, uintptr_t sp);
 
-/* A window that has `address`, to which a step has led from `window`. Empty if there is none. */
-struct stack_window known_stacks_reach(struct known_stacks *known, struct stack_window window,
-                                       uintptr_t address);
+/* Whether a word above the window can be read. The window grows towards it. */
+bool stack_window_reach(struct stack_window *window, uintptr_t address);
 
 /*
- * The same for a step of unknown length, which takes nothing from memory. A fiber's frame pointer
- * may lead to the stack that started it, which may be gone by now.
+ * The same after a long step, for which nothing remembered counts. A fiber's frame pointer may lead
+ * to the stack that started it, which may be gone by now.
  */
-struct stack_window stack_window_at(uintptr_t live, uintptr_t address);
+bool stack_window_reach_afresh(const struct stack_window *window, uintptr_t address);
 
-void known_stacks_clear(struct known_stacks *known);
+void stack_window_clear(struct stack_window *window);
 
 #endif
