@@ -15,14 +15,35 @@ static inline bool expects(path_step step, uintptr_t base)
     return step_address(step) == strip_signature(stack_word(base + step_offset(step)));
 }
 
-/* Gives the first step that is an order, or differs. */
-static inline const path_step *match_run(const path_step *step, uintptr_t base)
+struct position {
+    const path_step *step;
+    uintptr_t base;
+};
+
+/*
+ * Goes on through runs that lie below `limit`, and gives the first step that differs or is another
+ * order. Each unrolled step has its own copy of ORDER_FOLLOW, which comes straight back to the
+ * next.
+ */
+static inline struct position match_runs(struct position at, uintptr_t limit)
 {
-    for (;; step += UNROLLED) {
+    for (;; at.step += UNROLLED) {
 #pragma GCC unroll 8
         for (int i = 0; i < UNROLLED; i++) {
-            if (!likely(expects(step[i], base)))
-                return step + i;
+            uintptr_t word = stack_word(at.base + step_offset(at.step[i]));
+            if (likely(step_address(at.step[i]) == strip_signature(word)))
+                continue;
+            uint64_t operand =
+                step_address(at.step[i]) - step_address(step_ordering(ORDER_FOLLOW, 0, 0));
+            if (!likely(operand <= INT32_MAX && word - at.base < NEAR_BYTES &&
+                        word + operand < limit)) {
+                /* Or the compiler works out each step's address ahead, in case it is needed here.
+                 */
+                __asm__ volatile("" : "+r"(at.step));
+                at.step += i;
+                return at;
+            }
+            at.base = word + operand;
         }
     }
 }
@@ -86,7 +107,7 @@ obey_rare_order(struct stack_window *window, path_step step, uintptr_t base, uin
     return may_follow(window, base, *fp) ? *fp + operand : 0;
 }
 
-/* Takes the step that expects `pc` at `slot`, on a path that branches off here. */
+/* Changes to the path that has `pc` in place of the candidate's step. */
 static inline bool branch_off(const struct path_cache *cache, struct path_candidate *candidate,
                               uintptr_t pc)
 {
@@ -113,15 +134,16 @@ cct_handle path_cache_find(struct path_cache *cache, const struct origin *origin
         const path_step *step = candidate.step;
         uintptr_t base = slot - step_offset(*step);
         for (step++;;) {
-            if (likely(base < cache->window.limit))
-                step = match_run(step, base);
-            else if (!(step = match_with_care(&cache->window, step, base)))
+            if (likely(base < cache->window.limit)) {
+                struct position at = match_runs((struct position){step, base}, cache->window.limit);
+                step = at.step;
+                base = at.base;
+            } else if (!(step = match_with_care(&cache->window, step, base))) {
                 return 0;
+            }
             unsigned order = step_order(*step);
             slot = base + step_offset(*step);
-            if (likely(order == ORDER_FOLLOW && stack_word(slot) - base < NEAR_BYTES)) {
-                base = stack_word(slot) + step_operand(*step++);
-            } else if (!step_is_order(*step)) {
+            if (!step_is_order(*step)) {
                 break;
             } else if (order == ORDER_JUMP) {
                 step = cache->steps + step_operand(*step);

@@ -8,66 +8,67 @@
 #ifndef RUNTIME_CAPTURE_PATH_STEP_H
 #define RUNTIME_CAPTURE_PATH_STEP_H
 
+#include "cct/format/format.h"
 #include "lib/runtime/capture/stack.h"
 
 /*
- * Most steps are a 48-bit return address over a signed 16-bit offset in words. Such a step expects
- * that address at that offset from the base. The rest are orders, whose address has both its top
- * and its bottom bit set, so that they fail the same test: x86-64 has no code so high, and aarch64
- * none at an odd address.
+ * A step is a 48-bit address over a signed 16-bit offset in words. Most expect that return address
+ * at that offset from the base. The rest are orders, whose addresses are never on a stack, so that
+ * they fail the same test. An order's address is FIRST_ORDER, plus its kind over its operand.
  */
 typedef uint64_t path_step;
 
 enum {
     STEP_OFFSET_BITS = 16,
     STEP_ADDRESS_BITS = 48,
-    STEP_OPERAND_SHIFT = 24,
+    STEP_OPERAND_BITS = 32,
     /* A frame's address, and orders to load the frame pointer, step over, and reach the base. */
     MAX_STEPS_OF_FRAME = 4,
 };
 
-#define STEP_TOP_BIT (UINT64_C(1) << 63U)
+/* No address at all on x86-64. On aarch64 it lies far above programs, and far below libraries. */
+#define FIRST_ORDER UINT64_C(0xDEA000000000)
 
-/* What a step expects in place of a poison, which has too many bits. No code lies there. */
-#define POISON_ADDRESS UINT64_C(0xFFFFFFFFDEA0)
+/* What a step expects in place of a poison, which has too many bits. */
+#define POISON_ADDRESS (FIRST_ORDER - 1)
 
-/* They are odd, and stand in the address's lowest byte. An `operand` is in bytes. */
+/* An `operand` is in bytes. */
 enum path_order {
     /* The frame pointer is at the step's offset, and the next base is `operand` above it. */
-    ORDER_FOLLOW = 1,
+    ORDER_FOLLOW,
     /* The next base is `operand` above the frame pointer. */
-    ORDER_FROM_FP = 3,
+    ORDER_FROM_FP,
     /* Go on at the step with the index `operand`. */
-    ORDER_JUMP = 5,
+    ORDER_JUMP,
     /* The whole path has matched. */
-    ORDER_END = 7,
+    ORDER_END,
     /* The next base is `operand` above this one. */
-    ORDER_MOVE = 9,
+    ORDER_MOVE,
     /* The frame pointer is at `operand` from the base. */
-    ORDER_LOAD = 11,
+    ORDER_LOAD,
     /*
      * As FRAME_REALIGNED. The operand's halves are where the CFA and the caller's frame pointer are
      * saved, and the base becomes the slot of the return address.
      */
-    ORDER_REALIGN = 13,
+    ORDER_REALIGN,
     /* Sets a word that lies among the steps apart from them all. */
-    ORDER_NEVER = 15,
+    ORDER_NEVER,
+    ORDER_COUNT,
 };
 
-static inline path_step step_expecting(uintptr_t pc, int16_t words)
+static inline path_step step_expecting(uint64_t pc, int16_t words)
 {
-    return (path_step)pc << STEP_OFFSET_BITS | (uint16_t)words;
+    return pc << STEP_OFFSET_BITS | (uint16_t)words;
 }
 
 static inline path_step step_ordering(enum path_order order, int32_t operand, int16_t words)
 {
-    return STEP_TOP_BIT | (path_step)(uint32_t)operand << STEP_OPERAND_SHIFT |
-           step_expecting(order, words);
+    return step_expecting(FIRST_ORDER + cct_halves(order, (uint32_t)operand), words);
 }
 
-static inline uintptr_t step_address(path_step step)
+static inline uint64_t step_address(path_step step)
 {
-    return (uintptr_t)(step >> STEP_OFFSET_BITS);
+    return step >> STEP_OFFSET_BITS;
 }
 
 /* In bytes. It and an operand are negative, as unsigned numbers wrap, where they lead down. */
@@ -78,24 +79,24 @@ static inline uintptr_t step_offset(path_step step)
 
 static inline uintptr_t step_operand(path_step step)
 {
-    return (uintptr_t)(int32_t)(step >> STEP_OPERAND_SHIFT);
+    return (uintptr_t)(int32_t)step_address(step);
 }
 
-/* Even for a step that expects an address. */
+/* ORDER_COUNT or more for a step that expects an address. */
 static inline unsigned step_order(path_step step)
 {
-    return step & STEP_TOP_BIT ? (uint8_t)step_address(step) : 0;
+    return (unsigned)((step_address(step) - FIRST_ORDER) >> STEP_OPERAND_BITS);
 }
 
 static inline bool step_is_order(path_step step)
 {
-    return step_order(step) % 2;
+    return step_order(step) < ORDER_COUNT;
 }
 
 /* What a step has for a return address, as a walk takes that. */
-static inline uintptr_t step_address_for(uintptr_t pc)
+static inline uint64_t step_address_for(uintptr_t pc)
 {
-    return is_poison(pc) ? (uintptr_t)POISON_ADDRESS : pc;
+    return is_poison(pc) ? POISON_ADDRESS : pc;
 }
 
 /*

@@ -161,7 +161,8 @@ END_TEST
 
 START_TEST(an_address_that_no_step_can_expect_is_not_remembered)
 {
-    const uintptr_t addresses[] = {(uintptr_t)1 << STEP_ADDRESS_BITS, code_starts[2] + 1};
+    const uintptr_t addresses[] = {(uintptr_t)1 << STEP_ADDRESS_BITS,
+                                   FIRST_ORDER + INSTRUCTION_SIZE};
     path_step steps[MAX_DEPTH * MAX_STEPS_OF_FRAME];
     lay_out(1, SHAPES);
     stack.sites[0].pc = addresses[_i];
