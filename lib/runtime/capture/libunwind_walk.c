@@ -197,6 +197,7 @@ static enum walk_result walk_from(unw_cursor_t *cursor, unw_context_t *registers
 {
     bool guessed = false;
     bool interrupted = false;
+    uintptr_t link = 0;
     while (stack->depth < MAX_FRAMES) {
         bool has_table = has_unwind_table(cursor);
         /* Asked after the question above, this is true of the trampoline on every architecture. */
@@ -216,10 +217,14 @@ static enum walk_result walk_from(unw_cursor_t *cursor, unw_context_t *registers
         bool by_rule =
             has_pointer || is_stub || (site->rule.is_signed && site->rule.base != FRAME_UNUSUAL);
         guessed |= !has_table && !by_rule;
-        uintptr_t link = interrupted ? register_of(cursor, REGISTER_RETURN) : 0;
+        uintptr_t own_link = interrupted ? link : 0;
         interrupted = trampoline;
+        /* Asked for the link register, libunwind gives the program counter. */
+        struct origin frame = frame_of(cursor);
+        if (HAS_LINK_REGISTER && trampoline && !frame_step_over_signal(&frame, &link, &walk->probe))
+            return WALK_PARTIAL;
         int stepped =
-            by_rule ? step_by_rule(cursor, registers, site->rule, link, walk) : step(cursor);
+            by_rule ? step_by_rule(cursor, registers, site->rule, own_link, walk) : step(cursor);
         if (stepped <= 0 || pc_of(cursor) == 0)
             return stepped >= 0 && !guessed ? judge_end(cursor, site, walk) : WALK_PARTIAL;
     }
