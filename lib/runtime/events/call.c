@@ -17,11 +17,17 @@ struct launch_history {
 
 SLOT_LOCAL(struct launch_history, history_of)
 
-static void apply_history(struct thread *thread, struct operation *operation)
+static inline struct launch_history *current_history(struct thread *thread)
 {
     struct launch_history *history = history_of(thread);
     if (history->generation != thread->generation)
         *history = (struct launch_history){.generation = thread->generation};
+    return history;
+}
+
+static void apply_history(struct thread *thread, struct operation *operation)
+{
+    const struct launch_history *history = current_history(thread);
     if (operation->kind == CCT_KERNEL && history->last_launch)
         operation->attributes.traits |= CCT_CHAINED;
     else if (operation->kind == CCT_SYNC && history->launches_since_wait == 1)
@@ -81,6 +87,36 @@ void call_begin(struct call *call, const struct origin *origin)
     if (call->has_sought_row)
         call->row = row_of(call->thread, call);
     thread_leave(call->thread);
+}
+
+void call_begin_launch(struct call *call, const struct origin *origin)
+{
+    struct thread *thread = open_labels || recording_paused ? NULL : thread_enter();
+    if (!thread) {
+        call_begin(call, origin);
+        return;
+    }
+    call->thread = thread;
+    call->operation.attributes.ranges = ranges_current(thread);
+    if (current_history(thread)->last_launch)
+        call->operation.attributes.traits |= CCT_CHAINED;
+    call->context = capture_context(&thread->capture, origin);
+    call->has_sought_row = true;
+    call->row = row_at(thread, call->context, &call->operation);
+    thread_leave(thread);
+}
+
+void call_end_launch(struct call *call)
+{
+    struct counted counted = {.count = 1, .api_ns = call->ns};
+    if (!call->row || timeline_is_on) {
+        call_end(call, &counted);
+        return;
+    }
+    struct launch_history *history = history_of(call->thread);
+    history->last_launch = call->row;
+    history->launches_since_wait++;
+    row_add(call->row, &counted);
 }
 
 void call_find_row(struct call *call)

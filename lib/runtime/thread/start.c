@@ -3,8 +3,10 @@
 
 #include "lib/runtime/capture/libunwind_walk.h"
 #include "lib/runtime/os/loader.h"
+#include "lib/runtime/os/quick_clock.h"
 #include "lib/runtime/output/output.h"
 #include "lib/runtime/process/process_local.h"
+#include "lib/runtime/process/settings.h"
 #include "lib/runtime/process/window.h"
 
 struct start {
@@ -24,6 +26,9 @@ void process_on_start(void (*function)(void))
 static void open_profile(void)
 {
     if (output_open(process_unopened_writer())) {
+        /* A timeline orders calls among ranges, to the nanosecond. */
+        if (!timeline_is_on)
+            quick_clock_start();
         window_attach(process_unopened_writer());
         process_begin_recording();
         if (on_start)

@@ -3,6 +3,7 @@
 #define RUNTIME_THREAD_THREAD_H
 
 #include "lib/runtime/capture/capture.h"
+#include "lib/runtime/os/quick_clock.h"
 #include "lib/runtime/process/process.h"
 #include "lib/runtime/process/process_local.h"
 
@@ -29,6 +30,7 @@ struct thread {
     enum thread_state state;
     int saved_errno;
     int *errno_location;
+    struct quick_clock clock;
     struct capture capture;
     /* For what lives as long as the slot. */
     struct cct_arena arena;

@@ -57,7 +57,7 @@ __attribute__((noinline)) static struct open_calls *make_ring(const struct drive
 }
 
 /* It need not claim the slot: a signal handler's own calls leave the ring as they found it. */
-static struct open_call *push(const struct driver_call *call)
+static inline struct open_call *push(const struct driver_call *call)
 {
     struct thread *thread = this_thread;
     bool has_ring = thread && thread->state == THREAD_IDLE && calls_of(thread)->ring;
@@ -71,7 +71,7 @@ static struct open_call *push(const struct driver_call *call)
     return calls->innermost = open;
 }
 
-static void pop(struct open_calls *calls)
+static inline void pop(struct open_calls *calls)
 {
     calls->innermost->call = NULL;
     struct open_call *outer = &calls->ring[--calls->newest % MAX_OPEN_CALLS];
@@ -114,19 +114,53 @@ static void begin(struct open_call *open, const struct origin *origin,
     details->attributes.traits = operation->attributes.traits;
 }
 
+/* Part by part: zeroing the whole at once takes a call of memset. */
+static inline void reset(struct open_call *open, uint32_t traits)
+{
+    open->record = (struct call){0};
+    open->details = (struct call_details){.kind = open->call->kind, .expands = open->call->expands};
+    open->source_traits = traits;
+    open->captured = false;
+    open->loads_module = false;
+    open->reported = 0;
+}
+
+struct open_call *driver_launch_enter(const struct origin *origin, const struct driver_call *call,
+                                      const char *kernel, uint32_t device)
+{
+    struct open_call *open = push(call);
+    if (!open)
+        return NULL;
+    reset(open, 0);
+    struct operation *operation = &open->record.operation;
+    operation->kind = CCT_KERNEL;
+    operation->api = call->name;
+    operation->name = kernel;
+    operation->attributes.device = open->details.attributes.device = device;
+    call_begin_launch(&open->record, origin);
+    open->details.attributes.ranges = operation->attributes.ranges;
+    open->details.attributes.traits = operation->attributes.traits;
+    open->record.start_ns = driver_call_now_ns();
+    return open;
+}
+
+void driver_launch_leave(struct open_call *open)
+{
+    struct thread *thread = this_thread;
+    open->record.ns = quick_clock_ns(&thread->clock) - open->record.start_ns;
+    call_end_launch(&open->record);
+    /* As in driver_call_leave. */
+    if (driver_call_innermost() == open)
+        pop(calls_of(thread));
+}
+
 struct open_call *driver_call_enter(const struct origin *origin, const struct call_entry *entry)
 {
     const struct driver_call *call = entry->call;
     struct open_call *open = push(call);
     if (!open)
         return NULL;
-    /* Part by part: zeroing the whole at once takes a call of memset. */
-    open->record = (struct call){0};
-    open->details = (struct call_details){.kind = call->kind, .expands = call->expands};
-    open->source_traits = entry->traits;
-    open->captured = false;
-    open->loads_module = false;
-    open->reported = 0;
+    reset(open, entry->traits);
     open->allocation_serial = kind_releases(call->kind) ? allocation_newest_serial() : 0;
     if (call->decode && !kind_allocates(call->kind))
         call->decode(entry->parameters, &open->details);
@@ -134,7 +168,7 @@ struct open_call *driver_call_enter(const struct origin *origin, const struct ca
         begin(open, origin, entry);
     if (call->kind == CCT_COMPILE)
         host_span_begin(SPAN_COMPILE, cct_now_ns());
-    open->record.start_ns = cct_now_ns();
+    open->record.start_ns = driver_call_now_ns();
     return open;
 }
 
@@ -289,7 +323,7 @@ void driver_call_leave(const struct driver_call *call, const void *parameters,
     struct open_call *open = driver_call_innermost();
     if (!open || open->call != call)
         return;
-    open->record.ns = cct_now_ns() - open->record.start_ns;
+    open->record.ns = driver_call_now_ns() - open->record.start_ns;
     if (call->kind == CCT_COMPILE)
         host_span_end(SPAN_COMPILE, cct_now_ns());
     if (open->loads_module)

@@ -41,6 +41,25 @@ struct open_call *driver_call_enter(const struct origin *origin, const struct ca
 void driver_call_leave(const struct driver_call *call, const void *parameters,
                        CUcontext cuda_context, CUresult result);
 
+/*
+ * The same pair with less to decide, for a call that `is_launch`, in a context and with a name. The
+ * second is only for the innermost call, if that has succeeded and driver_launch_is_plain.
+ */
+struct open_call *driver_launch_enter(const struct origin *origin, const struct driver_call *call,
+                                      const char *kernel, uint32_t device);
+void driver_launch_leave(struct open_call *open);
+
+static inline bool driver_launch_is_plain(const struct open_call *open)
+{
+    return !open->captured && !open->loads_module && !open->details.expands;
+}
+
+/* The clock of an open call's times. */
+static inline uint64_t driver_call_now_ns(void)
+{
+    return quick_clock_ns(&this_thread->clock);
+}
+
 /* The calling thread's innermost open call, or NULL. */
 struct open_call *driver_call_innermost(void);
 

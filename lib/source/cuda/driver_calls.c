@@ -7,7 +7,7 @@
 #include <fnmatch.h>
 #include <stdio.h>
 
-static struct driver_call calls[MAX_CALLBACK_ID];
+struct driver_call driver_calls[MAX_CALLBACK_ID];
 static struct cct_lock lock;
 
 /* The first match decides. A copy's direction comes from its decoder or its records. */
@@ -59,6 +59,7 @@ static enum call_role classify(struct driver_call *call, uint32_t id, const char
         bool needs_sizes = call->kind == CCT_COPY_D2D || call->kind == CCT_MEMSET;
         call->expands = call->kind == CCT_GRAPH || (needs_sizes && !call->decode) ||
                         matches(call, "*MultiDevice");
+        call->is_launch = call->kind == CCT_KERNEL && !call->expands && !call->decode && !call->map;
         return CALL_OPERATES;
     }
     if (matches(call, "cu@(CtxDestroy|DevicePrimaryCtxReset|DevicePrimaryCtxRelease)"))
@@ -73,16 +74,16 @@ __attribute__((noinline)) static const struct driver_call *classify_once(uint32_
                                                                          const char *full_name)
 {
     gated_lock(&lock);
-    if (calls[id].role == CALL_UNCLASSIFIED)
-        calls[id].role = classify(&calls[id], id, full_name);
+    if (driver_calls[id].role == CALL_UNCLASSIFIED)
+        driver_calls[id].role = classify(&driver_calls[id], id, full_name);
     gated_unlock(&lock);
-    return &calls[id];
+    return &driver_calls[id];
 }
 
 const struct driver_call *driver_call(uint32_t id, const char *full_name)
 {
     static const struct driver_call unknown = {.role = CALL_IGNORED};
-    if (id < MAX_CALLBACK_ID && calls[id].role != CALL_UNCLASSIFIED)
-        return &calls[id];
+    if (id < MAX_CALLBACK_ID && driver_calls[id].role != CALL_UNCLASSIFIED)
+        return &driver_calls[id];
     return id < MAX_CALLBACK_ID && full_name ? classify_once(id, full_name) : &unknown;
 }

@@ -62,6 +62,8 @@ struct driver_call {
     char name[MAX_API_NAME];
     enum cct_kind kind;
     bool expands;
+    /* It launches one kernel, and its parameters have nothing to tell. */
+    bool is_launch;
     /* Stream 0 is the thread's own. */
     bool per_thread;
     bool is_async;
@@ -74,6 +76,18 @@ struct driver_call {
  * newer than our headers. Safe on any thread.
  */
 const struct driver_call *driver_call(uint32_t id, const char *full_name);
+
+/* By id. An entry is whole once its role is set. */
+extern struct driver_call driver_calls[MAX_CALLBACK_ID];
+
+/* NULL unless the id is known, and that of a launch. */
+static inline const struct driver_call *driver_launch(uint32_t id)
+{
+    return id < MAX_CALLBACK_ID && driver_calls[id].role == CALL_OPERATES &&
+                   driver_calls[id].is_launch
+               ? &driver_calls[id]
+               : NULL;
+}
 
 /* Drops a name's suffixes. */
 void api_name(char name[MAX_API_NAME], const char *full_name);

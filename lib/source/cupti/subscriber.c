@@ -104,7 +104,7 @@ static bool has_records(const struct driver_call *call)
 }
 
 /* Keeps long work, and work on a new path, from filling a buffer that is meant for short. */
-static void limit_buffers(struct open_call *open)
+static inline void limit_buffers(struct open_call *open)
 {
     const struct cct_row *row = open->record.row->stored;
     bool is_graph = open->call->kind == CCT_GRAPH;
@@ -118,11 +118,24 @@ static void limit_buffers(struct open_call *open)
     }
     if (count && buffer_limit_is_exceeded(ns, count) && buffer_limit_lower(ns / count)) {
         flush_newest_buffer();
-        open->record.start_ns = cct_now_ns();
+        open->record.start_ns = driver_call_now_ns();
     }
 }
 
 /* The id is published at entry, since a record may arrive before the call returns. */
+__attribute__((always_inline)) static inline void await_records(struct open_call *open, uint32_t id)
+{
+    if (!open) {
+        correlation_publish(&activity_calls.rows, id, NULL, RECORDS_TIME_THE_CALL, 0);
+        return;
+    }
+    if (open->record.row)
+        limit_buffers(open);
+    open->correlation_id = id;
+    submissions_note(this_thread, open->record.start_ns);
+    device_work_await(&activity_calls, id, &open->record, mode_of(&open->details));
+}
+
 static void enter(const struct origin *origin, const struct driver_call *call,
                   const CUpti_CallbackData *data)
 {
@@ -134,16 +147,8 @@ static void enter(const struct origin *origin, const struct driver_call *call,
     if (call->role == CALL_TEARS_DOWN)
         flush_in_callback();
     struct open_call *open = driver_call_enter(origin, &entry);
-    if (open && open->record.row && has_records(call))
-        limit_buffers(open);
-    if (!open)
-        correlation_publish(&activity_calls.rows, data->correlationId, NULL, RECORDS_TIME_THE_CALL,
-                            0);
-    if (!open || !has_records(call))
-        return;
-    open->correlation_id = data->correlationId;
-    submissions_note(this_thread, open->record.start_ns);
-    device_work_await(&activity_calls, data->correlationId, &open->record, mode_of(&open->details));
+    if (!open || has_records(call))
+        await_records(open, data->correlationId);
 }
 
 static void leave(const struct driver_call *call, const CUpti_CallbackData *data)
@@ -199,10 +204,10 @@ __attribute__((cold)) static void on_fatal_error(const struct state_data *state)
                        (int)state->result, state->message ? state->message : "no message");
 }
 
-void subscriber_receive(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
-                        const void *payload)
+__attribute__((noinline)) static void receive(const struct origin *origin,
+                                              CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                                              const void *payload)
 {
-    (void)unused;
     if (domain == CUPTI_CB_DOMAIN_RESOURCE)
         on_resource(id, payload);
     else if (domain == STATE_DOMAIN && id == STATE_FATAL_ERROR)
@@ -216,12 +221,48 @@ void subscriber_receive(void *unused, CUpti_CallbackDomain domain, CUpti_Callbac
         graph_call_follow(id, data);
     if (call->role == CALL_IGNORED)
         return;
-    if (data->callbackSite == CUPTI_API_ENTER) {
-        struct origin origin = ORIGIN_OF_CALLER();
-        enter(&origin, call, data);
-    } else {
+    if (data->callbackSite == CUPTI_API_ENTER)
+        enter(origin, call, data);
+    else
         leave(call, data);
-    }
+}
+
+/* These two give false if the launch needs more than the short way. */
+static inline bool enter_launch(const struct origin *origin, const struct driver_call *call,
+                                const CUpti_CallbackData *data)
+{
+    uint32_t device = context_device(data->context);
+    if (!device || !data->symbolName || !atomic_load_explicit(&has_had_call, memory_order_acquire))
+        return false;
+    await_records(driver_launch_enter(origin, call, data->symbolName, device), data->correlationId);
+    return true;
+}
+
+static inline bool leave_launch(const struct driver_call *call, const CUpti_CallbackData *data)
+{
+    struct open_call *open = driver_call_innermost();
+    if (!open || open->call != call || !driver_launch_is_plain(open) ||
+        *(const CUresult *)data->functionReturnValue != CUDA_SUCCESS)
+        return false;
+    uint64_t launched_ns = open->record.start_ns;
+    submissions_note(this_thread, 0);
+    driver_launch_leave(open);
+    flush_expect_records(launched_ns);
+    return true;
+}
+
+void subscriber_receive(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                        const void *payload)
+{
+    (void)unused;
+    struct origin origin = ORIGIN_OF_CALLER();
+    const CUpti_CallbackData *data = payload;
+    const struct driver_call *launch =
+        domain == CUPTI_CB_DOMAIN_DRIVER_API ? driver_launch(id) : NULL;
+    if (launch && (data->callbackSite == CUPTI_API_ENTER ? enter_launch(&origin, launch, data)
+                                                         : leave_launch(launch, data)))
+        return;
+    receive(&origin, domain, id, payload);
 }
 
 static bool enable(CUpti_CallbackDomain domain, CUpti_CallbackId id, struct cct_error *error)
