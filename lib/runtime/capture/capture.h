@@ -2,6 +2,7 @@
 #ifndef RUNTIME_CAPTURE_CAPTURE_H
 #define RUNTIME_CAPTURE_CAPTURE_H
 
+#include "cct/base/hot.h"
 #include "cct/write/tree.h"
 #include "lib/runtime/capture/creators.h"
 #include "lib/runtime/capture/mixed_cache.h"
@@ -45,7 +46,7 @@ void capture_forget_code(struct capture *capture);
 cct_handle capture_further(struct capture *capture, const struct origin *origin, uint32_t native);
 
 /* Returns 0 when the path is new and cannot be stored. */
-static inline cct_handle capture_context(struct capture *capture, const struct origin *origin)
+HOT cct_handle capture_context(struct capture *capture, const struct origin *origin)
 {
     /* Another library may now lie where an unloaded one did, with the same return addresses. */
     if (capture->sites.may_go_stale && capture->sites.unloads != loader_unload_count())

@@ -1,4 +1,5 @@
 /* Runs the remembered steps against the stack. This is the hot path of every operation. */
+#include "cct/base/hot.h"
 #include "lib/runtime/capture/path_cache.h"
 #include "lib/runtime/os/probe.h"
 
@@ -7,8 +8,6 @@ enum {
     /* A shorter step reaches another stack only if that is next door and all but full. */
     NEAR_BYTES = 8192,
 };
-
-#define likely(condition) __builtin_expect(!!(condition), 1)
 
 static inline bool expects(path_step step, uintptr_t base)
 {

@@ -52,11 +52,4 @@ struct holder call_holder(const struct call *call);
 /* Counts the call as what it turned out to be. `counted` is NULL if there is nothing to count. */
 void call_end(struct call *call, const struct counted *counted);
 
-/*
- * The same pair with less to decide, for the commonest call: one launch of a named kernel, which is
- * no step of another call. One that fails, or turns out to be something else, ends with call_end.
- */
-void call_begin_launch(struct call *call, const struct origin *origin);
-void call_end_launch(struct call *call);
-
 #endif

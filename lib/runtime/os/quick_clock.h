@@ -5,6 +5,8 @@
 #ifndef RUNTIME_OS_QUICK_CLOCK_H
 #define RUNTIME_OS_QUICK_CLOCK_H
 
+#include "cct/base/hot.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -52,10 +54,10 @@ static inline uint64_t counter_ticks(void)
 }
 
 /* Never less than before. */
-static inline uint64_t quick_clock_ns(struct quick_clock *clock)
+HOT uint64_t quick_clock_ns(struct quick_clock *clock)
 {
     uint64_t ticks = clock->span ? counter_ticks() - clock->latest.ticks : 0;
-    uint64_t ns = __builtin_expect(ticks < clock->span, 1)
+    uint64_t ns = likely(ticks < clock->span)
                       ? clock->latest.ns + (ticks * clock->rate >> QUICK_CLOCK_RATE_BITS)
                       : quick_clock_read_truly(clock);
     return clock->last_ns = ns > clock->last_ns ? ns : clock->last_ns;

@@ -49,6 +49,8 @@ struct row_ref {
     struct row_attributes attributes;
     /* Where that is in its table; 0 during a pause. */
     uint32_t index;
+    /* For its thread: the row of the launch that followed its latest, or NULL. */
+    struct row_ref *next_launch;
     /* Under the memory lock: an allocation's second row, and its releases not yet made up for. */
     struct cct_row *second_row;
     uint64_t released;

@@ -201,15 +201,6 @@ find_overflow(struct thread *thread, cct_handle context, const struct operation 
     return row;
 }
 
-static bool is_row_of(const struct row_ref *row, cct_handle context,
-                      const struct operation *operation)
-{
-    return row->context == context && row->api == operation->api && row->kind == operation->kind &&
-           row->error == operation->error &&
-           memcmp(&row->attributes, &operation->attributes, sizeof row->attributes) == 0 &&
-           (operation->name ? strcmp(row->kernel, operation->name) == 0 : !row->kernel[0]);
-}
-
 __attribute__((noinline)) static struct row_ref *
 find_or_drop(struct thread *thread, cct_handle context, const struct operation *operation)
 {
@@ -226,7 +217,7 @@ struct row_ref *row_at(struct thread *thread, cct_handle context, const struct o
     const struct row_attributes *attributes = &operation->attributes;
     struct row_ref **recent = &known_of(thread)->recent[recent_index(
         cct_halves(attributes->ranges + attributes->traits, context), (uintptr_t)operation->name)];
-    if (!*recent || !is_row_of(*recent, context, operation))
+    if (!*recent || !row_is_of(*recent, context, operation))
         *recent = find_or_drop(thread, context, operation);
     return *recent;
 }

@@ -50,6 +50,16 @@ SECTION_BOUNDS(slot_local);
         return (void *)(thread->locals + OFFSET_IN_SECTION(slot_local, place));                    \
     }
 
+/* The same for a header's inline functions. One file gives it its place, with PLACE_SLOT_LOCAL. */
+#define INLINE_SLOT_LOCAL(type, name)                                                              \
+    __attribute__((visibility("hidden"))) extern __typeof__(type) name##_place;                    \
+    static inline __typeof__(type) *name(struct thread *thread)                                    \
+    {                                                                                              \
+        return (void *)(thread->locals + OFFSET_IN_SECTION(slot_local, name##_place));             \
+    }
+#define PLACE_SLOT_LOCAL(name)                                                                     \
+    __typeof__(name##_place) name##_place __attribute__((section("slot_local")))
+
 static inline struct cct_writer *thread_writer(const struct thread *thread)
 {
     return thread->capture.tree.writer;
@@ -70,7 +80,7 @@ struct thread *thread_make_slot(struct cct_writer *writer, uint32_t number);
  * Claims the calling thread's slot until thread_leave, which also restores errno. NULL if nothing
  * can be recorded, or if the slot is claimed: we were re-entered from a signal handler or malloc.
  */
-static inline struct thread *thread_enter(void)
+HOT struct thread *thread_enter(void)
 {
     struct thread *thread = this_thread;
     if (__builtin_expect(!thread || thread->state != THREAD_IDLE, 0)) {

@@ -1,4 +1,5 @@
-/* Keeps each thread's open calls, and counts each one that returns as what it turned out to be. */
+/* Describes each call as it is entered, and counts each one that returns as what it turned out to
+ * be. */
 #include "lib/source/cuda/calls.h"
 
 #include "cct/base/clock.h"
@@ -12,22 +13,9 @@
 #include <stdlib.h>
 
 enum {
-    MAX_OPEN_CALLS = 4,
     /* The driver takes so much from pageable memory at once, without waiting for the stream. */
     STAGED_BYTES = 64 * 1024,
 };
-
-struct open_calls {
-    /*
-     * A ring, so that a call that never returns costs nothing. It is not in the slot itself, which
-     * a fork in one of the program's callbacks would empty.
-     */
-    struct open_call *ring;
-    unsigned newest;
-    struct open_call *innermost;
-};
-
-SLOT_LOCAL(struct open_calls, calls_of)
 
 static _Atomic bool exiting;
 
@@ -40,42 +28,6 @@ static void note_exit(void)
 static void watch_exit(void)
 {
     atexit(note_exit);
-}
-
-__attribute__((noinline)) static struct open_calls *make_ring(const struct driver_call *call)
-{
-    struct thread *thread = call->role == CALL_OPERATES ? thread_enter_or_drop() : thread_enter();
-    if (!thread)
-        return NULL;
-    struct open_calls *calls = calls_of(thread);
-    if (!calls->ring)
-        calls->ring = cct_arena_alloc(&thread->arena, MAX_OPEN_CALLS * sizeof *calls->ring);
-    if (!calls->ring)
-        process_lose(CCT_LOSS_DROPPED, 1);
-    thread_leave(thread);
-    return calls->ring ? calls : NULL;
-}
-
-/* It need not claim the slot: a signal handler's own calls leave the ring as they found it. */
-static inline struct open_call *push(const struct driver_call *call)
-{
-    struct thread *thread = this_thread;
-    bool has_ring = thread && thread->state == THREAD_IDLE && calls_of(thread)->ring;
-    struct open_calls *calls = has_ring ? calls_of(thread) : make_ring(call);
-    if (!calls)
-        return NULL;
-    struct open_call *open = &calls->ring[++calls->newest % MAX_OPEN_CALLS];
-    atomic_signal_fence(memory_order_seq_cst);
-    open->call = call;
-    atomic_signal_fence(memory_order_seq_cst);
-    return calls->innermost = open;
-}
-
-static inline void pop(struct open_calls *calls)
-{
-    calls->innermost->call = NULL;
-    struct open_call *outer = &calls->ring[--calls->newest % MAX_OPEN_CALLS];
-    calls->innermost = outer->call ? outer : NULL;
 }
 
 /* As NVIDIA describes the synchronization of copies. One between devices never waits. */
@@ -114,53 +66,12 @@ static void begin(struct open_call *open, const struct origin *origin,
     details->attributes.traits = operation->attributes.traits;
 }
 
-/* Part by part: zeroing the whole at once takes a call of memset. */
-static inline void reset(struct open_call *open, uint32_t traits)
-{
-    open->record = (struct call){0};
-    open->details = (struct call_details){.kind = open->call->kind, .expands = open->call->expands};
-    open->source_traits = traits;
-    open->captured = false;
-    open->loads_module = false;
-    open->reported = 0;
-}
-
-struct open_call *driver_launch_enter(const struct origin *origin, const struct driver_call *call,
-                                      const char *kernel, uint32_t device)
-{
-    struct open_call *open = push(call);
-    if (!open)
-        return NULL;
-    reset(open, 0);
-    struct operation *operation = &open->record.operation;
-    operation->kind = CCT_KERNEL;
-    operation->api = call->name;
-    operation->name = kernel;
-    operation->attributes.device = open->details.attributes.device = device;
-    call_begin_launch(&open->record, origin);
-    open->details.attributes.ranges = operation->attributes.ranges;
-    open->details.attributes.traits = operation->attributes.traits;
-    open->record.start_ns = driver_call_now_ns();
-    return open;
-}
-
-void driver_launch_leave(struct open_call *open)
-{
-    struct thread *thread = this_thread;
-    open->record.ns = quick_clock_ns(&thread->clock) - open->record.start_ns;
-    call_end_launch(&open->record);
-    /* As in driver_call_leave. */
-    if (driver_call_innermost() == open)
-        pop(calls_of(thread));
-}
-
 struct open_call *driver_call_enter(const struct origin *origin, const struct call_entry *entry)
 {
     const struct driver_call *call = entry->call;
-    struct open_call *open = push(call);
+    struct open_call *open = open_call_push(call, entry->traits);
     if (!open)
         return NULL;
-    reset(open, entry->traits);
     open->allocation_serial = kind_releases(call->kind) ? allocation_newest_serial() : 0;
     if (call->decode && !kind_allocates(call->kind))
         call->decode(entry->parameters, &open->details);
@@ -170,12 +81,6 @@ struct open_call *driver_call_enter(const struct origin *origin, const struct ca
         host_span_begin(SPAN_COMPILE, cct_now_ns());
     open->record.start_ns = driver_call_now_ns();
     return open;
-}
-
-struct open_call *driver_call_innermost(void)
-{
-    struct thread *thread = this_thread;
-    return thread && thread->state == THREAD_IDLE ? calls_of(thread)->innermost : NULL;
 }
 
 void driver_call_refine(struct open_call *open, const char *kernel)
@@ -342,7 +247,7 @@ void driver_call_leave(const struct driver_call *call, const void *parameters,
         return;
     if (call->map && result == CUDA_SUCCESS)
         call->map(parameters, cuda_context);
-    pop(calls_of(this_thread));
+    open_call_pop();
 }
 
 void driver_loads_module(void)

@@ -5,50 +5,26 @@
 
 #include <stddef.h>
 
-enum {
-    MAX_CONTEXTS = 1024
-};
-
-static struct {
-    _Atomic(CUcontext) context;
-    _Atomic uint32_t device;
-} known[MAX_CONTEXTS];
-static _Atomic unsigned used;
+struct known_contexts known_contexts;
 static struct cct_lock lock;
-
-/* MAX_CONTEXTS if it has none. */
-static unsigned place_of(CUcontext context)
-{
-    for (unsigned place = 0; place < used; place++) {
-        if (known[place].context == context)
-            return place;
-    }
-    return MAX_CONTEXTS;
-}
-
-uint32_t context_device(CUcontext context)
-{
-    unsigned place = context ? place_of(context) : MAX_CONTEXTS;
-    return place < MAX_CONTEXTS ? known[place].device : 0;
-}
 
 void context_learn(CUcontext context, uint32_t device)
 {
-    if (!context || place_of(context) < MAX_CONTEXTS)
+    if (!context || context_place(context) < MAX_CONTEXTS)
         return;
     gated_lock(&lock);
-    unsigned place = place_of(NULL) < MAX_CONTEXTS ? place_of(NULL) : used;
-    if (place < MAX_CONTEXTS && place_of(context) == MAX_CONTEXTS) {
-        known[place].device = device;
-        known[place].context = context;
-        used += place == used;
+    unsigned place = context_place(NULL) < MAX_CONTEXTS ? context_place(NULL) : known_contexts.used;
+    if (place < MAX_CONTEXTS && context_place(context) == MAX_CONTEXTS) {
+        known_contexts.places[place].device = device;
+        known_contexts.places[place].context = context;
+        known_contexts.used += place == known_contexts.used;
     }
     gated_unlock(&lock);
 }
 
 void context_forget(CUcontext context)
 {
-    unsigned place = place_of(context);
+    unsigned place = context_place(context);
     if (place < MAX_CONTEXTS)
-        known[place].context = NULL;
+        known_contexts.places[place].context = NULL;
 }

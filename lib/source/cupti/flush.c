@@ -34,8 +34,8 @@ static _Atomic bool exiting;
 static _Atomic unsigned flushing_callbacks;
 static _Atomic pid_t driver_pid;
 static _Atomic pthread_t flushed_by;
-/* A kernel that was launched after the last buffer came, or an earlier one. */
-static _Atomic uint64_t unanswered_ns;
+_Atomic uint64_t flush_unanswered_ns;
+_Atomic bool flush_may_need_handler;
 /* A sharer's exit handlers would run before ours, and it must get no buffer after them. */
 static _Atomic bool needs_newer_handler;
 
@@ -104,7 +104,7 @@ static void check_that_records_came(uint64_t launched_ns)
 
 static bool force_flush(void)
 {
-    uint64_t launched_ns = unanswered_ns;
+    uint64_t launched_ns = flush_unanswered_ns;
     uint64_t request = ++forced_asked;
     if (has_timer)
         sem_post(&wake_timer);
@@ -126,6 +126,7 @@ static bool may_force(void)
 
 static void flush_at_exit(void)
 {
+    flush_may_need_handler = true;
     if (!may_force())
         return;
     exiting = true;
@@ -146,12 +147,8 @@ bool flush_may_need_this_thread(void)
            (driver_call_innermost() || (this_thread && this_thread->state == THREAD_BUSY));
 }
 
-void flush_expect_records(uint64_t launched_ns)
+void flush_renew_handler(void)
 {
-    uint64_t received_ns = atomic_load_explicit(&activity_received_ns, memory_order_relaxed);
-    if (launched_ns > received_ns &&
-        atomic_load_explicit(&unanswered_ns, memory_order_relaxed) <= received_ns)
-        atomic_store_explicit(&unanswered_ns, launched_ns, memory_order_relaxed);
     if (atomic_load_explicit(&needs_newer_handler, memory_order_relaxed) &&
         atomic_exchange(&needs_newer_handler, false))
         atexit(flush_at_exit);
@@ -182,6 +179,7 @@ void flush_newest_buffer(void)
 void flush_note_sharer(void)
 {
     needs_newer_handler = true;
+    flush_may_need_handler = true;
 }
 
 void flush_and_stop(void)

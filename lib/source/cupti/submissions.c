@@ -3,22 +3,12 @@
 
 #include "cct/base/clock.h"
 
-struct submitter {
-    _Atomic uint64_t since_ns;
-    struct submitter *next;
-    bool is_listed;
-};
-
-SLOT_LOCAL(struct submitter, submitter_of)
+PLACE_SLOT_LOCAL(submitter_of);
 
 static struct submitter *_Atomic newest;
 
-void submissions_note(struct thread *thread, uint64_t since_ns)
+void submissions_list(struct submitter *own)
 {
-    struct submitter *own = submitter_of(thread);
-    atomic_store_explicit(&own->since_ns, since_ns, memory_order_release);
-    if (own->is_listed)
-        return;
     own->is_listed = true;
     own->next = newest;
     while (!atomic_compare_exchange_weak(&newest, &own->next, own))

@@ -8,6 +8,7 @@
 #include "lib/runtime/thread/start.h"
 #include "lib/source/cuda/calls.h"
 #include "lib/source/cuda/contexts.h"
+#include "lib/source/cuda/launch.h"
 #include "lib/source/cupti/activity.h"
 #include "lib/source/cupti/buffer_limit.h"
 #include "lib/source/cupti/flush.h"
@@ -104,7 +105,7 @@ static bool has_records(const struct driver_call *call)
 }
 
 /* Keeps long work, and work on a new path, from filling a buffer that is meant for short. */
-static inline void limit_buffers(struct open_call *open)
+HOT void limit_buffers(struct open_call *open)
 {
     const struct cct_row *row = open->record.row->stored;
     bool is_graph = open->call->kind == CCT_GRAPH;
@@ -123,7 +124,7 @@ static inline void limit_buffers(struct open_call *open)
 }
 
 /* The id is published at entry, since a record may arrive before the call returns. */
-__attribute__((always_inline)) static inline void await_records(struct open_call *open, uint32_t id)
+HOT void await_records(struct open_call *open, uint32_t id)
 {
     if (!open) {
         correlation_publish(&activity_calls.rows, id, NULL, RECORDS_TIME_THE_CALL, 0);
@@ -228,8 +229,8 @@ __attribute__((noinline)) static void receive(const struct origin *origin,
 }
 
 /* These two give false if the launch needs more than the short way. */
-static inline bool enter_launch(const struct origin *origin, const struct driver_call *call,
-                                const CUpti_CallbackData *data)
+HOT bool enter_launch(const struct origin *origin, const struct driver_call *call,
+                      const CUpti_CallbackData *data)
 {
     uint32_t device = context_device(data->context);
     if (!device || !data->symbolName || !atomic_load_explicit(&has_had_call, memory_order_acquire))
@@ -238,7 +239,7 @@ static inline bool enter_launch(const struct origin *origin, const struct driver
     return true;
 }
 
-static inline bool leave_launch(const struct driver_call *call, const CUpti_CallbackData *data)
+HOT bool leave_launch(const struct driver_call *call, const CUpti_CallbackData *data)
 {
     struct open_call *open = driver_call_innermost();
     if (!open || open->call != call || !driver_launch_is_plain(open) ||
