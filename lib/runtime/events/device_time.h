@@ -21,7 +21,7 @@ struct device_time {
 };
 
 /* From any thread, outside its slot. `row` is NULL for a call that could not be recorded. */
-static inline void device_time_add(const struct row_ref *row, const struct device_time *time)
+HOT void device_time_add(const struct row_ref *row, const struct device_time *time)
 {
     if (!row)
         return;

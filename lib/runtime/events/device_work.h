@@ -5,6 +5,8 @@
 #include "lib/runtime/busy/work.h"
 #include "lib/runtime/events/call.h"
 #include "lib/runtime/events/correlation.h"
+#include "lib/runtime/events/device_time.h"
+#include "lib/runtime/rows/kernels.h"
 #include "lib/runtime/timeline/timeline.h"
 
 struct device_work {
@@ -59,6 +61,28 @@ static inline void device_work_await(struct awaited_calls *calls, uint32_t id, s
 /* From any thread. Never looks at the stack. True if it has filled `busy`, for busy_add. */
 bool device_work_charge(struct awaited_calls *calls, const struct device_work *work,
                         struct busy_work *busy);
+
+/*
+ * The same with less to decide, for a kernel that is no graph's. It takes the id, the times and the
+ * device in `busy`. False, with nothing done, unless the record gives a counted launch its time.
+ */
+HOT bool device_work_time_launch(struct awaited_calls *calls, struct busy_work *busy,
+                                 const struct cct_configuration_key *configuration)
+{
+    struct correlated_call call;
+    if (unlikely(timeline_is_on ||
+                 correlation_claim(&calls->rows, busy->id, true, &call) != CORRELATION_FIRST))
+        return false;
+    uint64_t ns = busy->end_ns - busy->start_ns;
+    busy->row = call.row;
+    busy->call_ns = call.start_ns;
+    if (unlikely(!call.row))
+        return false;
+    device_time_add(call.row, &(struct device_time){{.ns = ns}, .operations = 1});
+    kernels_note_launch(call.row, configuration,
+                        &(struct timeline_work){.start_ns = busy->start_ns, .ns = ns});
+    return true;
+}
 
 /*
  * The delivering thread's row for work that `cause` led to, in the context, call and ranges of

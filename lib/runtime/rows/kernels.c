@@ -72,7 +72,8 @@ static bool exceeds_limits(const struct cct_map *cache, struct cct_configuration
     return false;
 }
 
-static struct cct_configuration *find(struct thread *thread, struct cct_configuration_key key)
+__attribute__((noinline)) static struct cct_configuration *find(struct thread *thread,
+                                                                struct cct_configuration_key key)
 {
     struct cct_map *cache = &known_of(thread)->all;
     uint64_t hash = cct_hash_bytes(0, &key, sizeof key);
@@ -96,8 +97,8 @@ static struct cct_configuration *find(struct thread *thread, struct cct_configur
     return span.records;
 }
 
-static bool has_key(const struct cct_configuration *configuration, cct_string kernel,
-                    const struct cct_configuration_key *key)
+HOT bool has_key(const struct cct_configuration *configuration, cct_string kernel,
+                 const struct cct_configuration_key *key)
 {
     const struct cct_configuration_key *own = &configuration->key;
     return own->kernel == kernel && own->context_id == key->context_id &&
@@ -105,7 +106,7 @@ static bool has_key(const struct cct_configuration *configuration, cct_string ke
            memcmp(&own->shape, &key->shape, sizeof key->shape) == 0;
 }
 
-static void add_time(struct cct_configuration *configuration, int64_t ns)
+HOT void add_time(struct cct_configuration *configuration, int64_t ns)
 {
     if (ns < configuration->min_ns)
         configuration->min_ns = ns;
@@ -133,8 +134,8 @@ find_octave(struct thread *thread, cct_string kernel, uint32_t octave)
     return span.records;
 }
 
-static bool add_duration(struct thread *thread, struct cct_durations **recent, cct_string kernel,
-                         const struct timeline_work *work)
+HOT bool add_duration(struct thread *thread, struct cct_durations **recent, cct_string kernel,
+                      const struct timeline_work *work)
 {
     uint64_t ns = MIN(work->ns, INT64_MAX);
     uint32_t bin = cct_duration_bin(ns);
@@ -153,9 +154,8 @@ static bool add_duration(struct thread *thread, struct cct_durations **recent, c
     return true;
 }
 
-static inline bool count_launch(struct thread *thread, const struct row_ref *row,
-                                const struct cct_configuration_key *key,
-                                const struct timeline_work *work)
+HOT bool count_launch(struct thread *thread, const struct row_ref *row,
+                      const struct cct_configuration_key *key, const struct timeline_work *work)
 {
     struct recent_launch *recent =
         &known_of(thread)->recent[recent_index(row->name, key->shape.grid[0])];

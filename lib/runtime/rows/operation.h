@@ -2,6 +2,7 @@
 #ifndef RUNTIME_ROWS_OPERATION_H
 #define RUNTIME_ROWS_OPERATION_H
 
+#include "cct/base/hot.h"
 #include "cct/format/device.h"
 #include "cct/format/row.h"
 
@@ -21,6 +22,14 @@ struct row_attributes {
     uint32_t traits;
     uint32_t memory;
 };
+
+/* Field by field, as they were stored a moment ago: a wider load would wait for those stores. */
+HOT bool row_attributes_equal(const struct row_attributes *a, const struct row_attributes *b)
+{
+    return ((a->graph_node ^ b->graph_node) | (a->source ^ b->source) | (a->target ^ b->target) |
+            (a->ranges ^ b->ranges) | (a->device ^ b->device) | (a->traits ^ b->traits) |
+            (a->memory ^ b->memory)) == 0;
+}
 
 struct operation {
     enum cct_kind kind;

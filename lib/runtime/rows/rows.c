@@ -158,7 +158,7 @@ static struct row_ref *find_row(struct thread *thread, cct_handle context,
          (known = cct_map_find(&known_of(thread)->rows, place, key)); key++) {
         struct row_ref *row = known->pointer;
         if (row->kind == operation->kind &&
-            memcmp(&row->attributes, &operation->attributes, sizeof row->attributes) == 0)
+            row_attributes_equal(&row->attributes, &operation->attributes))
             return row;
     }
 

@@ -21,7 +21,7 @@ HOT bool row_is_of(const struct row_ref *row, cct_handle context, const struct o
 {
     return row->context == context && row->api == operation->api && row->kind == operation->kind &&
            row->error == operation->error &&
-           memcmp(&row->attributes, &operation->attributes, sizeof row->attributes) == 0 &&
+           row_attributes_equal(&row->attributes, &operation->attributes) &&
            (operation->name ? strcmp(row->kernel, operation->name) == 0 : !row->kernel[0]);
 }
 

@@ -73,7 +73,7 @@ static uint32_t copy_traits(const CUpti_ActivityMemcpy5 *copy)
 }
 
 /* A kernel's record has no function id, but each function's name has an address of its own. */
-static struct cct_configuration_key configuration_of(const CUpti_ActivityKernel9 *kernel)
+HOT struct cct_configuration_key configuration_of(const CUpti_ActivityKernel9 *kernel)
 {
     return (struct cct_configuration_key){
         .context_id = kernel->contextId,
@@ -108,17 +108,30 @@ static void pass_batch(struct buffer_summary *summary)
     summary->batched = 0;
 }
 
-static void summarise(struct buffer_summary *summary, const struct device_work *work)
+HOT void summarise(struct buffer_summary *summary, uint64_t start_ns, uint64_t ns)
 {
-    if (!device_work_has_time(work))
-        return;
-    uint64_t start_ns = work->start_ns - work->clock_lead_ns;
-    uint64_t ns = work->end_ns - work->start_ns;
     if (summary->work.count++ == 0 || start_ns < summary->work.first_start_ns)
         summary->work.first_start_ns = start_ns;
     summary->work.total_ns += ns;
-    if (work->from_graph && ns > summary->longest_of_graph_ns)
-        summary->longest_of_graph_ns = ns;
+}
+
+/* The commonest record by far. False if it needs more than the short way. */
+HOT bool receive_launch(struct buffer_summary *summary, const CUpti_ActivityKernel9 *kernel)
+{
+    if (kernel->graphNodeId || kernel->start == 0 || kernel->end < kernel->start)
+        return false;
+    uint64_t lead_ns = atomic_load_explicit(&clock_lead_ns, memory_order_relaxed);
+    struct busy_work *busy = summary->batch + summary->batched;
+    *busy = (struct busy_work){.start_ns = kernel->start - lead_ns,
+                               .end_ns = kernel->end - lead_ns,
+                               .id = kernel->correlationId,
+                               .ordinal = kernel->deviceId};
+    struct cct_configuration_key configuration = configuration_of(kernel);
+    if (!device_work_time_launch(&activity_calls, busy, &configuration))
+        return false;
+    summary->batched++;
+    summarise(summary, busy->start_ns, busy->end_ns - busy->start_ns);
+    return true;
 }
 
 static void charge(struct buffer_summary *summary, struct device_work *work, uint64_t graph_node)
@@ -131,9 +144,12 @@ static void charge(struct buffer_summary *summary, struct device_work *work, uin
         changed_instance_explain_fill(work);
     summary->batched +=
         device_work_charge(&activity_calls, work, summary->batch + summary->batched);
-    if (summary->batched == BATCH_SIZE)
-        pass_batch(summary);
-    summarise(summary, work);
+    if (!device_work_has_time(work))
+        return;
+    uint64_t ns = work->end_ns - work->start_ns;
+    summarise(summary, work->start_ns - work->clock_lead_ns, ns);
+    if (work->from_graph && ns > summary->longest_of_graph_ns)
+        summary->longest_of_graph_ns = ns;
 }
 
 #define CHARGE(record, ...)                                                                        \
@@ -218,8 +234,13 @@ static void receive_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, 
     CUpti_Activity *record = NULL;
     struct busy_work batch[BATCH_SIZE];
     struct buffer_summary summary = {.batch = batch};
-    while (used > 0 && subscription_next_record(buffer, used, &record))
-        receive_record(&summary, record);
+    while (used > 0 && subscription_next_record(buffer, used, &record)) {
+        if (record->kind != CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL ||
+            !receive_launch(&summary, (const void *)record))
+            receive_record(&summary, record);
+        if (summary.batched == BATCH_SIZE)
+            pass_batch(&summary);
+    }
     pass_batch(&summary);
     buffer_limit_learn(buffer, lent_buffers_remove(buffer), &summary.work);
     free(buffer);
