@@ -11,6 +11,7 @@
 #ifndef RUNTIME_CAPTURE_PATH_CACHE_H
 #define RUNTIME_CAPTURE_PATH_CACHE_H
 
+#include "cct/base/hot.h"
 #include "lib/runtime/capture/path_step.h"
 #include "lib/runtime/capture/stack_window.h"
 
@@ -95,21 +96,21 @@ static inline uint32_t path_tag(uint32_t hash)
 }
 
 /* The branch that has `pc` at `fork`, or the empty place where it belongs. */
-static inline struct path_branch *path_branch_at(const struct path_cache *cache, uint64_t fork,
+HOT struct path_branch *path_branch_at(const struct path_cache *cache, uint64_t fork,
                                                  uintptr_t pc)
 {
     uint32_t hash = path_hash(fork, pc);
     for (uint32_t index = hash;; index++) {
         struct path_branch *branch = &cache->branches[index & (cache->branch_capacity - 1)];
-        if (!branch->path)
+        if (unlikely(!branch->path))
             return branch;
-        if (branch->tag != path_tag(hash))
+        if (unlikely(branch->tag != path_tag(hash)))
             continue;
         const path_step *path = cache->steps + branch->path;
         __builtin_prefetch(path + STEPS_IN_LINE);
-        for (uint32_t line = 2; line < branch->lines; line++)
+        for (uint32_t line = 2; unlikely(line < branch->lines); line++)
             __builtin_prefetch(path + (size_t)line * STEPS_IN_LINE);
-        if (path[PATH_FORK] == fork && step_address(path[PATH_STEPS]) == pc)
+        if (likely(path[PATH_FORK] == fork && step_address(path[PATH_STEPS]) == pc))
             return branch;
     }
 }

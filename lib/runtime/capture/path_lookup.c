@@ -9,7 +9,7 @@ enum {
     NEAR_BYTES = 8192,
 };
 
-static inline bool expects(path_step step, uintptr_t base)
+HOT bool expects(path_step step, uintptr_t base)
 {
     return step_address(step) == strip_signature(stack_word(base + step_offset(step)));
 }
@@ -19,30 +19,38 @@ struct position {
     uintptr_t base;
 };
 
+/* Keeps the compiler from working out ahead, at every step, what only a mismatch needs. */
+#define HIDE(variable) __asm__ volatile("" : "+r"(variable))
+
+/* False, with nothing changed, unless the step is an ORDER_FOLLOW to a near base below `limit`. */
+HOT bool follow(path_step step, uintptr_t *base, uintptr_t limit)
+{
+    uint64_t operand = step_address(step) - step_address(step_ordering(ORDER_FOLLOW, 0, 0));
+    uintptr_t fp = stack_word(*base + step_offset(step));
+    if (unlikely(operand > INT32_MAX || fp - *base >= NEAR_BYTES || fp + operand >= limit))
+        return false;
+    *base = fp + operand;
+    return true;
+}
+
 /*
  * Goes on through runs that lie below `limit`, and gives the first step that differs or is another
- * order. Each unrolled step has its own copy of ORDER_FOLLOW, which comes straight back to the
- * next.
+ * order. Each unrolled step has its own copy of `follow`, which comes straight back to the next.
  */
-static inline struct position match_runs(struct position at, uintptr_t limit)
+HOT struct position match_runs(struct position at, uintptr_t limit)
 {
     for (;; at.step += UNROLLED) {
 #pragma GCC unroll 8
         for (int i = 0; i < UNROLLED; i++) {
-            uintptr_t word = stack_word(at.base + step_offset(at.step[i]));
-            if (likely(step_address(at.step[i]) == strip_signature(word)))
+            path_step step = at.step[i];
+            if (likely(expects(step, at.base)))
                 continue;
-            uint64_t operand =
-                step_address(at.step[i]) - step_address(step_ordering(ORDER_FOLLOW, 0, 0));
-            if (!likely(operand <= INT32_MAX && word - at.base < NEAR_BYTES &&
-                        word + operand < limit)) {
-                /* Or the compiler works out each step's address ahead, in case it is needed here.
-                 */
-                __asm__ volatile("" : "+r"(at.step));
-                at.step += i;
-                return at;
-            }
-            at.base = word + operand;
+            HIDE(at.base);
+            if (likely(follow(step, &at.base, limit)))
+                continue;
+            HIDE(at.step);
+            at.step += i;
+            return at;
         }
     }
 }
@@ -106,55 +114,67 @@ obey_rare_order(struct stack_window *window, path_step step, uintptr_t base, uin
     return may_follow(window, base, *fp) ? *fp + operand : 0;
 }
 
-/* Changes to the path that has `pc` in place of the candidate's step. */
-static inline bool branch_off(const struct path_cache *cache, struct path_candidate *candidate,
-                              uintptr_t pc)
+/* Goes on until an address differs or the path ends. A null step means that it has led off. */
+HOT struct position match_path(struct path_cache *cache, struct position at, uintptr_t *fp)
 {
-    uint32_t path = path_branch_at(cache, path_fork(cache, *candidate), pc)->path;
-    *candidate = path_start(cache, path);
-    return path != 0;
+    for (;;) {
+        if (likely(at.base < cache->window.limit))
+            at = match_runs(at, cache->window.limit);
+        else if (!(at.step = match_with_care(&cache->window, at.step, at.base)))
+            return at;
+        path_step step = *at.step;
+        unsigned order = step_order(step);
+        if (order >= ORDER_END)
+            return at;
+        at.step++;
+        if (likely(order == ORDER_JUMP))
+            at.step = cache->steps + step_operand(step);
+        else if (likely(order == ORDER_FROM_FP && *fp - at.base < NEAR_BYTES))
+            at.base = *fp + step_operand(step);
+        else if (!(at.base = obey_rare_order(&cache->window, step, at.base, fp)))
+            return (struct position){0};
+    }
+}
+
+/* The path that has `pc` in place of the candidate's step: itself, another, or none. */
+HOT struct path_candidate find_address(const struct path_cache *cache,
+                                       struct path_candidate candidate, uint64_t pc)
+{
+    return step_address(*candidate.step) == pc
+               ? candidate
+               : path_start(cache, path_branch_at(cache, path_fork(cache, candidate), pc)->path);
+}
+
+__attribute__((noinline, cold)) static struct path_candidate
+find_poison(const struct path_cache *cache, struct path_candidate candidate)
+{
+    return find_address(cache, candidate, POISON_ADDRESS);
 }
 
 cct_handle path_cache_find(struct path_cache *cache, const struct origin *origin)
 {
-    if (cache->step_count == 0)
+    if (unlikely(cache->step_count == 0))
         return 0;
-    if (!likely(stack_window_has(&cache->window, origin->sp)))
+    if (unlikely(!stack_window_has(&cache->window, origin->sp)))
         stack_window_move(&cache->window, origin->sp);
     struct path_candidate candidate = path_start(cache, PATH_ROOT);
     uintptr_t fp = origin->fp;
     uintptr_t slot = origin->sp;
-    uintptr_t pc = origin->pc;
-    /* A turn for each return address that is not the candidate's, and for the first. */
+    uintptr_t word = origin->pc;
+    /* A turn for the first return address, and for each that is not the candidate's. */
     for (;;) {
-        pc = step_address_for(pc);
-        if (step_address(*candidate.step) != pc && !branch_off(cache, &candidate, pc))
+        candidate = unlikely(is_poison(word)) ? find_poison(cache, candidate)
+                                              : find_address(cache, candidate, strip_signature(word));
+        if (unlikely(!candidate.path))
             return 0;
-        const path_step *step = candidate.step;
-        uintptr_t base = slot - step_offset(*step);
-        for (step++;;) {
-            if (likely(base < cache->window.limit)) {
-                struct position at = match_runs((struct position){step, base}, cache->window.limit);
-                step = at.step;
-                base = at.base;
-            } else if (!(step = match_with_care(&cache->window, step, base))) {
-                return 0;
-            }
-            unsigned order = step_order(*step);
-            slot = base + step_offset(*step);
-            if (!step_is_order(*step)) {
-                break;
-            } else if (order == ORDER_JUMP) {
-                step = cache->steps + step_operand(*step);
-            } else if (order == ORDER_END) {
-                return (cct_handle)step_operand(cache->steps[candidate.path + PATH_CONTEXT]);
-            } else if (order == ORDER_FROM_FP && fp - base < NEAR_BYTES) {
-                base = fp + step_operand(*step++);
-            } else if (!(base = obey_rare_order(&cache->window, *step++, base, &fp))) {
-                return 0;
-            }
-        }
-        candidate.step = step;
-        pc = return_address_in(stack_word(slot));
+        struct position at = {candidate.step + 1, slot - step_offset(*candidate.step)};
+        at = match_path(cache, at, &fp);
+        if (unlikely(!at.step))
+            return 0;
+        if (step_is_order(*at.step))
+            return (cct_handle)step_operand(cache->steps[candidate.path + PATH_CONTEXT]);
+        candidate.step = at.step;
+        slot = at.base + step_offset(*at.step);
+        word = stack_word(slot);
     }
 }

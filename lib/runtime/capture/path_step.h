@@ -40,8 +40,6 @@ enum path_order {
     ORDER_FROM_FP,
     /* Go on at the step with the index `operand`. */
     ORDER_JUMP,
-    /* The whole path has matched. */
-    ORDER_END,
     /* The next base is `operand` above this one. */
     ORDER_MOVE,
     /* The frame pointer is at `operand` from the base. */
@@ -51,6 +49,8 @@ enum path_order {
      * saved, and the base becomes the slot of the return address.
      */
     ORDER_REALIGN,
+    /* The whole path has matched. */
+    ORDER_END,
     /* Sets a word that lies among the steps apart from them all. */
     ORDER_NEVER,
     ORDER_COUNT,
