@@ -5,6 +5,7 @@
 
 enum {
     FIRST_CAPACITY = 1024,
+    SHORT_STRETCH = 16,
     MAX_LINES = (1 << PATH_LINES_BITS) - 1,
 };
 
@@ -86,6 +87,17 @@ static uint32_t inner_step(const struct path_cache *cache, uint32_t outer, path_
     return run ? run->id : 0;
 }
 
+/* How many steps lie before the next jump, if copying them is better than jumping twice; or 0. */
+static uint32_t short_stretch_at(const struct path_cache *cache, uint32_t first)
+{
+    for (uint32_t length = 0; length < SHORT_STRETCH; length++) {
+        unsigned order = step_order(cache->steps[first + length]);
+        if (order == ORDER_JUMP || order == ORDER_END)
+            return order == ORDER_JUMP ? length : 0;
+    }
+    return 0;
+}
+
 /* The first step is always the path's own, since it is half of its key. */
 static uint32_t append_path(struct path_cache *cache, uint64_t fork, const path_step *steps,
                             uint32_t count, cct_handle context)
@@ -94,6 +106,8 @@ static uint32_t append_path(struct path_cache *cache, uint64_t fork, const path_
     uint32_t own = count;
     for (uint32_t inner; own > 1 && (inner = inner_step(cache, outer, steps[own - 1])); own--)
         outer = inner;
+    for (uint32_t length; outer && (length = short_stretch_at(cache, outer)); own += length)
+        outer = (uint32_t)step_operand(cache->steps[outer + length]);
     uint32_t path = PATH_ROOT + cache->step_count;
     path_step *words = cache->steps + path;
     words[PATH_FORK] = fork;

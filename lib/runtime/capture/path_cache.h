@@ -96,8 +96,7 @@ static inline uint32_t path_tag(uint32_t hash)
 }
 
 /* The branch that has `pc` at `fork`, or the empty place where it belongs. */
-HOT struct path_branch *path_branch_at(const struct path_cache *cache, uint64_t fork,
-                                                 uintptr_t pc)
+HOT struct path_branch *path_branch_at(const struct path_cache *cache, uint64_t fork, uintptr_t pc)
 {
     uint32_t hash = path_hash(fork, pc);
     for (uint32_t index = hash;; index++) {

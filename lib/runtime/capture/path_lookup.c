@@ -163,8 +163,9 @@ cct_handle path_cache_find(struct path_cache *cache, const struct origin *origin
     uintptr_t word = origin->pc;
     /* A turn for the first return address, and for each that is not the candidate's. */
     for (;;) {
-        candidate = unlikely(is_poison(word)) ? find_poison(cache, candidate)
-                                              : find_address(cache, candidate, strip_signature(word));
+        candidate = unlikely(is_poison(word))
+                        ? find_poison(cache, candidate)
+                        : find_address(cache, candidate, strip_signature(word));
         if (unlikely(!candidate.path))
             return 0;
         struct position at = {candidate.step + 1, slot - step_offset(*candidate.step)};
