@@ -37,7 +37,7 @@ struct counter *counter_find_or_add(struct counters *counters, const char *name)
 void counter_bind(struct counters *counters, struct counter *counter, const struct index *index,
                   struct event event)
 {
-    const struct subject *subject = event.subject;
+    struct subject *subject = event.subject;
     if (event.metric)
         counter->what = event_metric(index, event)->description;
     if (counter->subject || !subject || !event.metric)
@@ -51,15 +51,30 @@ void counter_bind(struct counters *counters, struct counter *counter, const stru
     counters->unbound--;
 }
 
+/* A watch slows the work under it a little, so an event that is small, or read once, gets none. */
+static int64_t add_up(struct counter *counter, const struct subject *subject)
+{
+    size_t steps;
+    int64_t value = subject_value(subject, counter->metric, counter->combine, &steps);
+    if (steps > CCT_WATCH_THRESHOLD && counter->owner->watch && !counter->has_sought_watch &&
+        atomic_exchange(&counter->was_slow, true))
+        counter->owner->watch(counter);
+    return value;
+}
+
 /* A callback, because PAPI_write would overwrite a plain counter even if it is read-only. */
 static long long read_counter(void *data)
 {
-    const struct counter *counter = data;
+    struct counter *counter = data;
     const struct counters *owner = counter->owner;
     if (owner->before_read)
         owner->before_read();
+    const struct cct_watch *watch = counter->watch;
+    int64_t total;
+    if (watch && cct_watch_read(watch, &total))
+        return shown_value(total);
     const struct subject *subject = counter->subject;
-    return subject ? subject_value(subject, counter->metric, counter->combine) : 0;
+    return subject ? add_up(counter, subject) : 0;
 }
 
 void counter_register(struct counter *counter)
@@ -85,6 +100,9 @@ void counters_unbind(struct counters *counters)
 {
     for (struct counter *counter = counters->newest; counter; counter = counter->older) {
         counter->subject = NULL;
+        counter->watch = NULL;
+        counter->was_slow = false;
+        counter->has_sought_watch = false;
         counter->was_looked_up = false;
     }
     counters->unbound = (uint32_t)counters->by_name.count;

@@ -5,11 +5,15 @@
 #include "lib/analysis/events/index.h"
 #include "lib/common/plugin/libsde.h"
 
+struct counter;
+
 /* For one thread at a time, beside any that read. Never freed or moved: libsde points into it. */
 struct counters {
     struct libsde sde;
     /* Called before each read, unless NULL. It must not call libsde. */
     void (*before_read)(void);
+    /* Asked, inside a read, to give a counter its watch; NULL if another process has the rows. */
+    void (*watch)(struct counter *counter);
     struct cct_map by_name;
     struct cct_arena arena;
     struct counter *newest;
@@ -20,12 +24,16 @@ struct counter {
     /* Atomic, so that a reader need not rely on libsde's locks to see it. */
     const struct counters *_Atomic owner;
     /* Set after the three that follow. While it is NULL, the event reads 0. */
-    const struct subject *_Atomic subject;
+    struct subject *_Atomic subject;
     uint32_t metric;
     enum cct_combine combine;
     const char *where;
     /* Known as soon as the metric is. */
     const char *_Atomic what;
+    /* Once it has all of the subject's rows, a read need not add them up. */
+    const struct cct_watch *_Atomic watch;
+    _Atomic bool was_slow;
+    _Atomic bool has_sought_watch;
 
     struct counter *older;
     bool is_registered;

@@ -1,6 +1,7 @@
 /* Serves the events of the process that it is loaded into, from that process's own profile. */
 #include "lib/common/plugin/papi_plugin.h"
 
+#include "cct/base/keep.h"
 #include "lib/analysis/events/requests.h"
 #include "lib/analysis/events/special_events.h"
 #include "lib/common/elf/export.h"
@@ -37,6 +38,7 @@ static struct publisher *publishers;
 static struct followed *followed;
 static _Atomic unsigned *extras_in_use;
 static void (*_Atomic before_read)(void);
+static cct_watches_opener *open_watches;
 
 static void take_lock(void)
 {
@@ -158,6 +160,18 @@ static void reading(void)
     before_read();
 }
 
+/* A read holds libsde's lock and may be in a signal handler, so it tries again and never waits. */
+static void watch(struct counter *counter)
+{
+    if (pthread_mutex_trylock(&lock) != 0)
+        return;
+    KEEP_ERRNO;
+    if (counter->subject && !atomic_exchange(&counter->has_sought_watch, true))
+        counter->watch = index_watch(
+            &followed->index, (struct event){counter->subject, counter->metric}, open_watches);
+    drop_lock();
+}
+
 static void listing(void)
 {
     meet_reader();
@@ -190,7 +204,7 @@ static struct publisher *publisher_for(const papi_sde_fptr_struct_t *table,
     /* A child would hang if another thread were inside libsde when it was forked. */
     if (!publishers)
         pthread_atfork(lock_for_fork, resume_in_parent, restart_in_child);
-    *added = (struct publisher){.counters.sde = {*table, library},
+    *added = (struct publisher){.counters = {.sde = {*table, library}, .watch = watch},
                                 .index = &followed->index,
                                 .timeless = attachment->timeless,
                                 .next = publishers};
@@ -240,6 +254,7 @@ static bool attach(struct papi_attachment *attachment, struct cct_error *error)
     take_lock();
     extras_in_use = attachment->extras_in_use;
     before_read = attachment->before_read;
+    open_watches = attachment->open_watches;
     const struct publisher *publisher =
         publishers && !attachment->table ? publishers : publisher_for(&table, attachment);
     drop_lock();

@@ -165,6 +165,11 @@ static inline int64_t wrapping_sum(int64_t a, int64_t b)
     return (int64_t)((uint64_t)a + (uint64_t)b);
 }
 
+static inline int64_t wrapping_difference(int64_t a, int64_t b)
+{
+    return (int64_t)((uint64_t)a - (uint64_t)b);
+}
+
 /* A minimum or maximum of nothing is shown as 0. */
 static inline int64_t shown_value(int64_t value)
 {

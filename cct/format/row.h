@@ -52,7 +52,4 @@ static inline void cct_row_time(struct cct_row *row, enum cct_kind kind, uint64_
     atomic_fetch_add_explicit(&row->slots[CCT_SLOT_TIMED], (int64_t)timed, memory_order_release);
 }
 
-/* Changes a level, and what an allocation row holds of it. The caller serialises this by gauge. */
-void cct_row_hold(struct cct_row *row, struct cct_gauge *gauge, int64_t change);
-
 #endif

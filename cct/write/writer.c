@@ -164,8 +164,8 @@ static bool declare_builtins(struct cct_writer *writer)
     }
     for (int id = 1; id < CCT_GAUGE_COUNT; id++) {
         struct cct_gauge gauge = {.name = cct_writer_string(writer, gauge_names[id]).id};
-        writer->gauges[id] = cct_writer_append(writer, CCT_GAUGES, &gauge).records;
-        if (!writer->gauges[id])
+        writer->gauges[id].stored = cct_writer_append(writer, CCT_GAUGES, &gauge).records;
+        if (!writer->gauges[id].stored)
             return false;
     }
     return true;

@@ -10,6 +10,7 @@
 #include "cct/base/map.h"
 #include "cct/base/pages.h"
 #include "cct/format/metrics.h"
+#include "cct/write/gauge.h"
 #include "cct/write/store.h"
 
 struct cct_writer {
@@ -18,7 +19,7 @@ struct cct_writer {
     struct cct_map strings;
     struct cct_map interned;
     struct cct_arena arena;
-    struct cct_gauge *gauges[CCT_GAUGE_COUNT];
+    struct cct_live_gauge gauges[CCT_GAUGE_COUNT];
     /* The most contexts, and the most rows, beside those of the overflow. Set it before use. */
     uint32_t limit;
     /* Rows that complete others, and are bounded by their number instead. */

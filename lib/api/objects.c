@@ -8,7 +8,7 @@
 #include "lib/runtime/rows/papi.h"
 #include "lib/runtime/rows/subscribers.h"
 
-/* A thread that holds the memory lock may be waiting for libsde's, so an overflow handler cannot.
+/* A thread that holds an account's lock may be waiting for libsde's, which an overflow handler has.
  */
 static int check(const void *address)
 {

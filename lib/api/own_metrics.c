@@ -166,6 +166,7 @@ EXPORTED int gpucct_metric_add(gpucct_handle_t handle, int id, int64_t value)
         int64_t total = atomic_load_explicit(&row->slots[0], memory_order_relaxed);
         combine_into(&total, definitions[id].combine, value);
         atomic_store_explicit(&row->slots[0], total, memory_order_release);
+        row_changed(row, CCT_BY_PROGRAM);
     } else if (is_handle) {
         process_lose(CCT_LOSS_DROPPED, 1);
     }

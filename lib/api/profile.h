@@ -33,6 +33,9 @@ struct gpucct_profile {
     uint32_t handle_room;
     uint32_t row_room;
     struct cct_timing timing;
+    /* By handle and metric, the inclusive values that were slow, and any running value of each. */
+    struct cct_map large_sums;
+    uint32_t watched_contexts;
     /* Copies of the strings that callers have been given, since the file's table may move. */
     struct cct_map texts;
     struct cct_arena arena;

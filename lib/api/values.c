@@ -2,45 +2,9 @@
 #include "lib/api/profile.h"
 
 #include "cct/read/context_hash.h"
+#include "lib/api/sums.h"
 #include "lib/common/plugin/event_name.h"
 #include "lib/runtime/rows/papi.h"
-
-static void add_rows(const struct gpucct_profile *profile, cct_handle handle, uint32_t metric,
-                     int64_t *total)
-{
-    const struct cct_profile *file = &profile->file;
-    for (uint32_t i = profile->lists[handle].first_row; i; i = profile->next_rows[i]) {
-        struct cct_row_metrics metrics;
-        cct_row_metrics(&metrics, file, &file->rows[i], true);
-        cct_row_combine(&metrics, cct_mapping_record(&file->mapping, CCT_ROWS, i), metric,
-                        file->metrics[metric].combine, total);
-    }
-}
-
-static void add_subtree(const struct gpucct_profile *profile, cct_handle top, uint32_t metric,
-                        int64_t *total)
-{
-    for (cct_handle at = top; at; at = profile_next(profile, top, at))
-        add_rows(profile, at, metric, total);
-}
-
-/*
- * The path that made a region or a task is stored by whichever thread first needs it. So they may
- * hang under another thread's copy of `top`. Each is added with those that are nested in it.
- */
-static void add_constructs(const struct gpucct_profile *profile, cct_handle top, uint32_t metric,
-                           int64_t *total)
-{
-    const struct cct_link *links = profile->file.links;
-    for (cct_handle at = profile->first_construct; at; at = profile->lists[at].next_construct) {
-        cct_handle copy = links[at].parent;
-        while (links[copy].depth > links[top].depth && !profile_begins_construct(profile, copy))
-            copy = links[copy].parent;
-        if (copy != top && links[copy].depth == links[top].depth &&
-            profile_same_path(profile, copy, top))
-            add_subtree(profile, at, metric, total);
-    }
-}
 
 static bool is_absent(const struct gpucct_profile *profile, uint32_t metric)
 {
@@ -55,18 +19,16 @@ static int read_value(gpucct_profile_t *profile, gpucct_handle_t handle, const c
                       bool with_descendants, int64_t *value)
 {
     KEEP_ERRNO;
+    bool is_own = profile == GPUCCT_SELF;
     int result = name && value ? profile_enter(&profile, handle) : -EINVAL;
     if (result != 0)
         return result;
     uint32_t metric = cct_profile_metric(&profile->file, name);
     if (!metric || is_absent(profile, metric))
         return profile_leave(profile, metric ? -ENODATA : -ENOENT);
-    int64_t total = cct_empty_value(profile->file.metrics[metric].combine);
     cct_handle top = profile_canonical(profile, handle);
-    (with_descendants ? add_subtree : add_rows)(profile, top, metric, &total);
-    if (with_descendants && top != CCT_ROOT)
-        add_constructs(profile, top, metric, &total);
-    *value = shown_value(total);
+    *value = shown_value(with_descendants ? sum_inclusive(profile, is_own, top, metric)
+                                          : sum_exclusive(profile, top, metric));
     return profile_leave(profile, 0);
 }
 

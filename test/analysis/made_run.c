@@ -87,7 +87,7 @@ static struct cct_row *write_work(struct cct_tree *tree, const struct work *work
     for (uint64_t i = 0; cct_kind_is_timed(work->kind) && i < work->count; i++)
         cct_row_time(row, work->kind, work->device_ns, 1);
     if (work->live_bytes)
-        cct_row_hold(row, writer->gauges[CCT_DEVICE_MEMORY], work->live_bytes);
+        cct_row_hold(row, &writer->gauges[CCT_DEVICE_MEMORY], work->live_bytes, NULL);
     return row;
 }
 

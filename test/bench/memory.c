@@ -9,21 +9,27 @@
 #include "test/standin/cupti_activity.h"
 
 #include <pthread.h>
+#include <sched.h>
+#include <stdalign.h>
+#include <stdatomic.h>
 
 enum {
     ROUNDS = 101,
-    PAIRS_IN_ROUND = 5000,
+    PAIRS_IN_ROUND = 1000,
     THREADS = 2,
     BYTES = 512,
     /* Between the addresses of two threads. */
     REGION = 1 << 30,
+    /* A prime, so that each allocation has its turn. */
+    STRIDE = 7919,
     MOST_LIVE = 10000,
     /* Stands for the driver's own part of a call, which is taken off again. */
     DRIVER_STEPS = 2000,
 };
 
 struct allocator {
-    unsigned index;
+    alignas(128) unsigned index;
+    uint64_t pairs;
     /* By how many threads allocate. */
     double times[THREADS][ROUNDS];
 };
@@ -69,15 +75,37 @@ static void release(CUpti_CallbackFunc callback, CUdeviceptr address)
     play(callback, CUPTI_DRIVER_TRACE_CBID_cuMemFree_v2, &(cuMemFree_v2_params){address});
 }
 
+/* On a busy machine the threads would otherwise take turns, and never meet. */
+static void start_together(void)
+{
+    static _Atomic unsigned arrivals;
+    pthread_barrier_wait(&barrier);
+    for (unsigned all = (arrivals++ / THREADS + 1) * THREADS; arrivals < all;)
+        continue;
+}
+
+static void keep_to_own_core(unsigned index)
+{
+    cpu_set_t allowed;
+    cpu_set_t own;
+    CPU_ZERO(&own);
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    for (size_t cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+        if (CPU_ISSET(cpu, &allowed) && index-- == 0)
+            CPU_SET(cpu, &own);
+    }
+    sched_setaffinity(0, sizeof own, &own);
+}
+
 /* The CPU time of one pair. It replaces some of the thread's allocations. */
-__attribute__((noinline)) static double time_round(const struct allocator *self,
+__attribute__((noinline)) static double time_round(struct allocator *self,
                                                    CUpti_CallbackFunc callback)
 {
-    int pairs = driver_steps ? PAIRS_IN_ROUND / 10 : PAIRS_IN_ROUND;
-    pthread_barrier_wait(&barrier);
+    int pairs = driver_steps ? PAIRS_IN_ROUND / 5 : PAIRS_IN_ROUND;
+    start_together();
     uint64_t start = cct_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     for (int i = 0; callback && i < pairs; i++) {
-        CUdeviceptr address = address_of(self, (uint64_t)i * 7919 % live);
+        CUdeviceptr address = address_of(self, (self->pairs++ * STRIDE) % live);
         release(callback, address);
         allocate(callback, address);
     }
@@ -87,6 +115,7 @@ __attribute__((noinline)) static double time_round(const struct allocator *self,
 static void *run_rounds(void *allocator)
 {
     struct allocator *self = allocator;
+    keep_to_own_core(self->index);
     for (uint64_t i = 0; i < live; i++)
         allocate(standin_subscriber(), address_of(self, i));
     for (unsigned turn = 0; turn < ROUNDS * THREADS; turn++) {

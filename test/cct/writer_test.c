@@ -140,7 +140,7 @@ START_TEST(peak_shares_equal_a_snapshot_taken_at_the_peak)
     for (int step = 0; step < 40 << _i; step++) {
         uint32_t i = random_below(&seed, ROWS);
         int64_t change = random_below(&seed, 2) ? random_below(&seed, 1000) : -held[i] / 2;
-        cct_row_hold(rows[i], writer->gauges[CCT_DEVICE_MEMORY], change);
+        cct_row_hold(rows[i], &writer->gauges[CCT_DEVICE_MEMORY], change, NULL);
         held[i] += change;
         level += change;
         if (level > peak) {

@@ -49,6 +49,7 @@ int main(void)
 {
     snprintf(scratch_path, sizeof scratch_path, "unit-%ld" CCT_FILE_SUFFIX, (long)getpid());
     SRunner *runner = srunner_create(make_suite("writer", add_writer_tests));
+    srunner_add_suite(runner, make_suite("gauge writer", add_gauge_tests));
     srunner_add_suite(runner, make_suite("reader", add_reader_tests));
     srunner_add_suite(runner, make_suite("range map", add_address_map_tests));
     srunner_add_suite(runner, make_suite("correlation", add_correlation_tests));

@@ -9,6 +9,7 @@
 #include <check.h>
 
 void add_writer_tests(TCase *tests);
+void add_gauge_tests(TCase *tests);
 void add_reader_tests(TCase *tests);
 void add_address_map_tests(TCase *tests);
 void add_correlation_tests(TCase *tests);

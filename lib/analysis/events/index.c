@@ -251,6 +251,8 @@ static void hang_row(const struct update *update, struct subject *subject,
         return;
     *link = (struct row_link){subject->rows, row->row, row->metrics};
     subject->rows = link;
+    if (update->index->watches)
+        subject_watch_row(subject, link);
     for (int i = 0; i < row->metrics->count; i++) {
         uint32_t metric = row->metrics->at[i].metric;
         for (struct subject *at = subject; at && give_metric(update, (struct event){at, metric});
@@ -334,6 +336,25 @@ bool index_catch_up(struct index *index, event_visitor *appeared, void *data,
     struct update update = {index, appeared, data};
     return live_run_catch_up(index->live, add_row, &update, error) &&
            (!index->failed || cct_fail(error, "out of memory"));
+}
+
+/* A row lies in one total, one kernel and a few ranges, but in any number of the others. */
+const struct cct_watch *index_watch(struct index *index, struct event event,
+                                    cct_watches_opener *open)
+{
+    bool overlaps = event.subject->scope == EVENT_FUNCTION || event.subject->scope == EVENT_CONTEXT;
+    if (overlaps && index->overlapping_watches == CCT_MAX_OVERLAPPING_WATCHES)
+        return NULL;
+    struct cct_watch *watch =
+        cct_watch_create(open, event.metric, event_metric(index, event)->combine);
+    struct subject_watch *listed = watch ? cct_arena_alloc(&index->arena, sizeof *listed) : NULL;
+    if (!listed)
+        return NULL;
+    listed->watch = watch;
+    subject_watch(event.subject, event.metric, listed);
+    index->watches++;
+    index->overlapping_watches += overlaps;
+    return watch;
 }
 
 bool index_init(struct index *index, struct live_run *live)

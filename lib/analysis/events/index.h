@@ -45,6 +45,9 @@ struct index {
     TABLE_OF(struct event_names) source_names;
     /* The pairs of subject and metric that share one bit. */
     struct cct_map further_metrics;
+    /* Those of functions and contexts count towards a limit. */
+    uint32_t watches;
+    uint32_t overlapping_watches;
     bool failed;
 };
 
@@ -64,6 +67,10 @@ bool index_has(const struct index *index, struct event event);
 void index_visit(const struct index *index, uint32_t metric, enum event_scope scope,
                  event_visitor *visit, void *data);
 
+/* A running value for an event of the process's own, or NULL. It calls no malloc. */
+const struct cct_watch *index_watch(struct index *index, struct event event,
+                                    cct_watches_opener *open);
+
 /* For a name without SDE_PREFIX. The subject is NULL, or the metric 0, if the run has no such. */
 struct event index_find(const struct index *index, const char *name);
 
@@ -74,7 +81,8 @@ static inline const struct run_metric *event_metric(const struct index *index, s
 
 static inline int64_t event_value(const struct index *index, struct event event)
 {
-    return subject_value(event.subject, event.metric, event_metric(index, event)->combine);
+    return subject_value(event.subject, event.metric, event_metric(index, event)->combine,
+                         &(size_t){0});
 }
 
 #endif

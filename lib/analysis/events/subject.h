@@ -2,6 +2,7 @@
 #ifndef ANALYSIS_EVENTS_SUBJECT_H
 #define ANALYSIS_EVENTS_SUBJECT_H
 
+#include "cct/write/watch.h"
 #include "lib/analysis/live/live_run.h"
 #include "lib/common/plugin/event_name.h"
 
@@ -14,6 +15,11 @@ struct row_link {
 struct subject_link {
     const struct subject_link *next;
     struct subject *subject;
+};
+
+struct subject_watch {
+    const struct subject_watch *next;
+    struct cct_watch *watch;
 };
 
 /*
@@ -32,6 +38,7 @@ struct subject {
 
     /* The rest is for the one thread that adds. */
     const struct subject_link *part_of;
+    const struct subject_watch *watches;
     enum event_scope scope;
     /* No list of events shows it: a frame inside a GPU call, or a range that views fold. */
     bool hidden;
@@ -50,8 +57,15 @@ static inline uint64_t metric_bit(uint32_t metric)
     return metric < 64 ? UINT64_C(1) << metric : 1;
 }
 
-/* The value now. Takes no lock, and time in proportion to the rows. */
-int64_t subject_value(const struct subject *subject, uint32_t metric, enum cct_combine combine);
+/* The value now. Takes no lock, and time in proportion to the `steps`: its contexts and rows. */
+int64_t subject_value(const struct subject *subject, uint32_t metric, enum cct_combine combine,
+                      size_t *steps);
+
+/* For the thread that adds. Gives a watch of that metric the subject's rows, now and to come. */
+void subject_watch(struct subject *subject, uint32_t metric, struct subject_watch *watch);
+
+/* Gives a row that the subject has just got to the watches of all whose values it counts in. */
+void subject_watch_row(const struct subject *subject, const struct row_link *link);
 
 void subject_event_name(const struct subject *subject, const char *metric,
                         char name[EVENT_NAME_SIZE]);

@@ -5,6 +5,7 @@
 #include "cct/base/error.h"
 #include "cct/format/metrics.h"
 #include "cct/write/store.h"
+#include "cct/write/watch.h"
 
 #define PAPI_PLUGIN_FILE "libgpucct-papi.so"
 #define PAPI_PLUGIN_SYMBOL "gpucct_papi_plugin"
@@ -27,6 +28,7 @@ struct papi_attachment {
     _Atomic unsigned *extras_in_use;
     /* Brings in the device's records, where a read should wait for them. */
     void (*before_read)(void);
+    cct_watches_opener *open_watches;
     /* The CUDA source has no device times. */
     bool timeless;
     char *const *arguments;

@@ -105,6 +105,8 @@ SPECIALISED void charge(struct sweep *sweep, const struct busy_work work, bool i
             cct_add_unshared(&row->slots[CCT_SLOT_BUSY_NS], (int64_t)(busy.to_ns - busy.from_ns));
         utilisation_add(&sweep->utilisation, busy.from_ns, busy.to_ns);
     }
+    if (row)
+        row_changed(row, CCT_BY_SWEEP);
     sweep->last_row = work.row;
     sweep->last_end_ns = work.end_ns;
 }

@@ -27,9 +27,8 @@ static struct row_ref *labelled_row(struct thread *thread, const struct row_ref 
 static void move_call(const struct made_allocation *made, struct row_ref *to)
 {
     const struct counted *counted = &made->counted;
-    cct_row_count(to->stored, to->kind, counted->count, counted->bytes, counted->api_ns);
-    cct_row_count(made->holder.row->stored, to->kind, -counted->count, -counted->bytes,
-                  -counted->api_ns);
+    row_count(to, counted->count, counted->bytes, counted->api_ns);
+    row_count(made->holder.row, -counted->count, -counted->bytes, -counted->api_ns);
     if (made->in_timeline.record)
         timeline_call(made->in_timeline, to->index, 0, counted->api_ns);
 }

@@ -26,6 +26,7 @@ HOT void device_time_add(const struct row_ref *row, const struct device_time *ti
     if (!row)
         return;
     cct_row_time(row->stored, row->kind, time->work.ns, time->operations);
+    row_changed(row->stored, CCT_BY_DEVICE);
     if (papi_extras && row->kind == CCT_KERNEL && !row_is_paused(row))
         papi_time_kernel(time->work.ns);
     /* A call that has no record was counted as dropped, together with this time. */

@@ -1,29 +1,30 @@
-/* A treap under a sequence lock. Priorities are hashes of the bases, so it needs no random state.
+/*
+ * A treap whose nodes never change while they are in it. A change copies the nodes on its path, and
+ * swaps in the new root unless another change has come first. The old nodes are used again at once,
+ * so whatever a thread has read counts only if the root is still the same afterwards.
  */
 #include "lib/runtime/memory/address_map.h"
 
 #include "cct/base/hash.h"
 
-enum {
-    /* Far above a treap's depth; it only ends a lookup that a change has led into a cycle. */
-    LONGEST_LOOKUP = 256
-};
-
 typedef struct map_node *_Atomic map_link;
 
 struct map_node {
+    struct spare spare;
     map_link left;
     map_link right;
-    /* Copies of three fields of `entry`, for lookups without the lock. */
     _Atomic uintptr_t base;
     _Atomic uint64_t size;
-    void *_Atomic owner;
-    struct allocation entry;
+    struct map_item *_Atomic item;
 };
 
-static uint64_t priority(const struct map_node *node)
+/* A thread that reads this from a reused node then also sees the root that has let it go. */
+#define SET(field, value) atomic_store_explicit(&(field), value, memory_order_release)
+
+/* A hash, so that the map needs no random state. */
+static uint64_t priority(uintptr_t base)
 {
-    return cct_hash_word(0, node->base);
+    return cct_hash_word(0, base);
 }
 
 static map_link *toward(struct map_node *node, uintptr_t address)
@@ -31,107 +32,191 @@ static map_link *toward(struct map_node *node, uintptr_t address)
     return address < node->base ? &node->left : &node->right;
 }
 
-/* Divides `tree` between the children of `node`. */
-static void split(struct map_node *tree, struct map_node *node)
+static bool overlaps(const struct map_node *node, uintptr_t base, uint64_t size)
 {
-    map_link *below = &node->left;
-    map_link *above = &node->right;
-    while (tree) {
-        map_link **side = tree->base < node->base ? &below : &above;
-        **side = tree;
-        *side = toward(tree, node->base);
-        tree = **side;
-    }
-    *below = NULL;
-    *above = NULL;
+    uintptr_t start = node->base;
+    return base - start < node->size || start - base < size;
 }
 
-static void join(map_link *link, struct map_node *below, struct map_node *above)
+static bool is_still(const struct address_map *map, struct cct_pair root)
 {
-    while (below && above) {
-        if (priority(below) > priority(above)) {
-            *link = below;
-            link = &below->right;
-            below = *link;
-        } else {
-            *link = above;
-            link = &above->left;
-            above = *link;
-        }
-    }
-    *link = below ? below : above;
+    return cct_pairs_are_equal(cct_pair_load(&map->root), root);
 }
 
-struct allocation *address_map_insert(struct address_map *map, const struct allocation *entry)
+static struct map_node *begin(struct map_editor *editor, struct address_map *map)
 {
-    struct map_node *node = map->spare ? map->spare : cct_arena_alloc(&map->arena, sizeof *node);
+    editor->map = map;
+    editor->count = 0;
+    editor->seen_root = cct_pair_load(&map->root);
+    return (struct map_node *)editor->seen_root.value;
+}
+
+/* Puts a new node at `link`, as a copy of `replaced` unless that is NULL. NULL if it cannot. */
+static struct map_node *place(struct map_editor *editor, map_link *link, struct map_node *replaced)
+{
+    struct map_node *node = editor->count < ADDRESS_MAP_LONGEST_WALK
+                                ? spares_take(&editor->spares, &editor->map->nodes, sizeof *node)
+                                : NULL;
     if (!node)
         return NULL;
-    map->spare = node->left;
-    map->version++;
-    node->entry = *entry;
-    node->base = entry->base;
-    node->size = entry->size;
-    node->owner = entry->owner;
-    map_link *link = &map->root;
-    while (*link && priority(*link) > priority(node))
-        link = toward(*link, entry->base);
-    split(*link, node);
-    *link = node;
-    map->version++;
-    return &node->entry;
-}
-
-void address_map_remove(struct address_map *map, uintptr_t base)
-{
-    map_link *link = &map->root;
-    struct map_node *node = *link;
-    for (; node && node->base != base; node = *link)
-        link = toward(node, base);
-    if (!node)
-        return;
-    map->version++;
-    join(link, node->left, node->right);
-    node->left = map->spare;
-    map->spare = node;
-    map->version++;
-}
-
-void address_map_set_owner(struct allocation *entry, void *owner)
-{
-    struct map_node *node = (void *)((char *)entry - offsetof(struct map_node, entry));
-    node->owner = entry->owner = owner;
-}
-
-struct allocation *address_map_overlap(struct address_map *map, uintptr_t base, uint64_t size)
-{
-    for (struct map_node *node = map->root; node; node = *toward(node, base)) {
-        if (base - node->base < node->size || node->base - base < size)
-            return &node->entry;
+    editor->steps[editor->count].made = node;
+    editor->steps[editor->count++].replaced = replaced;
+    if (replaced) {
+        SET(node->left, replaced->left);
+        SET(node->right, replaced->right);
+        SET(node->base, replaced->base);
+        SET(node->size, replaced->size);
+        SET(node->item, replaced->item);
     }
-    return NULL;
+    SET(*link, node);
+    return node;
 }
 
-struct allocation *address_map_from(struct address_map *map, uintptr_t address)
+/* False if another change has come first, so that the outcome means nothing. */
+static bool finish(struct map_editor *editor, enum map_outcome outcome)
 {
-    struct allocation *lowest = NULL;
-    for (struct map_node *node = map->root; node;
-         node = node->base < address ? node->right : node->left) {
-        if (node->base >= address)
-            lowest = &node->entry;
+    struct address_map *map = editor->map;
+    struct cct_pair root = {(intptr_t)editor->root, editor->seen_root.version + 1};
+    bool holds = outcome == MAP_CHANGED ? cct_pair_replace(&map->root, editor->seen_root, root)
+                                        : is_still(map, editor->seen_root);
+    bool has_changed = holds && outcome == MAP_CHANGED;
+    for (uint32_t i = 0; i < editor->count; i++) {
+        struct map_node *node = has_changed ? editor->steps[i].replaced : editor->steps[i].made;
+        if (node)
+            spares_give(&editor->spares, &map->nodes, &node->spare);
     }
-    return lowest;
+    return holds;
 }
 
-bool address_map_try_owner(struct address_map *map, uintptr_t address, void **owner)
+/* Divides `tree` between the children of `added`. */
+static enum map_outcome split(struct map_editor *editor, struct map_node *tree,
+                              struct map_node *added)
 {
-    uint64_t version = map->version;
-    struct map_node *node = map->root;
-    for (int steps = 0; node && address - node->base >= node->size; steps++) {
-        if (steps == LONGEST_LOOKUP)
-            return false;
-        node = *toward(node, address);
+    uintptr_t base = added->base;
+    map_link *below = &added->left;
+    map_link *above = &added->right;
+    while (tree) {
+        if (overlaps(tree, base, added->size))
+            return MAP_REFUSED;
+        map_link **side = tree->base < base ? &below : &above;
+        struct map_node *copy = place(editor, *side, tree);
+        if (!copy)
+            return MAP_LACKS_MEMORY;
+        *side = toward(copy, base);
+        tree = **side;
     }
-    *owner = node ? node->owner : NULL;
-    return version % 2 == 0 && map->version == version;
+    SET(*below, NULL);
+    SET(*above, NULL);
+    return MAP_CHANGED;
+}
+
+/* Both neighbours of the new interval lie on the path to its base, so no overlap is missed. */
+static enum map_outcome try_insert(struct map_editor *editor, struct map_node *node, uintptr_t base,
+                                   uint64_t size, struct map_item *item)
+{
+    map_link *link = &editor->root;
+    for (; node && priority(node->base) > priority(base); node = *link) {
+        if (overlaps(node, base, size))
+            return MAP_REFUSED;
+        struct map_node *copy = place(editor, link, node);
+        if (!copy)
+            return MAP_LACKS_MEMORY;
+        link = toward(copy, base);
+    }
+    struct map_node *added = place(editor, link, NULL);
+    if (!added)
+        return MAP_LACKS_MEMORY;
+    SET(added->base, base);
+    SET(added->size, size);
+    SET(added->item, item);
+    return split(editor, node, added);
+}
+
+enum map_outcome address_map_insert(struct address_map *map, struct map_editor *editor,
+                                    uintptr_t base, uint64_t size, struct map_item *item)
+{
+    enum map_outcome outcome;
+    do
+        outcome = try_insert(editor, begin(editor, map), base, size, item);
+    while (!finish(editor, outcome));
+    return outcome;
+}
+
+static enum map_outcome join(struct map_editor *editor, map_link *link, struct map_node *below,
+                             struct map_node *above)
+{
+    while (below && above) {
+        bool is_below = priority(below->base) > priority(above->base);
+        struct map_node **top = is_below ? &below : &above;
+        struct map_node *copy = place(editor, link, *top);
+        if (!copy)
+            return MAP_LACKS_MEMORY;
+        link = is_below ? &copy->right : &copy->left;
+        *top = *link;
+    }
+    SET(*link, below ? below : above);
+    return MAP_CHANGED;
+}
+
+static enum map_outcome try_remove(struct map_editor *editor, struct map_node *node, uintptr_t base,
+                                   struct map_node **removed)
+{
+    map_link *link = &editor->root;
+    for (; node && node->base != base; node = *link) {
+        struct map_node *copy = place(editor, link, node);
+        if (!copy)
+            return MAP_LACKS_MEMORY;
+        link = toward(copy, base);
+    }
+    *removed = node;
+    return node ? join(editor, link, node->left, node->right) : MAP_REFUSED;
+}
+
+enum map_outcome address_map_remove(struct address_map *map, struct map_editor *editor,
+                                    uintptr_t base)
+{
+    enum map_outcome outcome;
+    struct map_node *removed = NULL;
+    do
+        outcome = try_remove(editor, begin(editor, map), base, &removed);
+    while (!finish(editor, outcome));
+    if (outcome == MAP_CHANGED)
+        spares_give(&editor->spares, &map->nodes, &removed->spare);
+    return outcome;
+}
+
+static struct map_hit hit_of(const struct map_node *node)
+{
+    struct map_item *item = node ? node->item : NULL;
+    return item ? (struct map_hit){node->base, node->size, item, item->owner} : (struct map_hit){0};
+}
+
+struct map_hit address_map_overlap(const struct address_map *map, uintptr_t base, uint64_t size)
+{
+    for (;;) {
+        struct cct_pair root = cct_pair_load(&map->root);
+        struct map_node *node = (struct map_node *)root.value;
+        for (int steps = 0; node && !overlaps(node, base, size); steps++)
+            node = steps < ADDRESS_MAP_LONGEST_WALK ? *toward(node, base) : NULL;
+        struct map_hit hit = hit_of(node);
+        if (is_still(map, root))
+            return hit;
+    }
+}
+
+struct map_hit address_map_from(const struct address_map *map, uintptr_t address)
+{
+    for (;;) {
+        struct cct_pair root = cct_pair_load(&map->root);
+        const struct map_node *node = (struct map_node *)root.value;
+        const struct map_node *lowest = NULL;
+        for (int steps = 0; node && steps < ADDRESS_MAP_LONGEST_WALK; steps++) {
+            bool is_above = node->base >= address;
+            lowest = is_above ? node : lowest;
+            node = is_above ? node->left : node->right;
+        }
+        struct map_hit hit = hit_of(lowest);
+        if (is_still(map, root))
+            return hit;
+    }
 }

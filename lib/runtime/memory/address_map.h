@@ -1,58 +1,67 @@
-/* Disjoint address intervals in order. Changes are serialised by the caller; lookups take no lock.
+/* Disjoint address intervals in order. Neither a change nor a lookup takes a lock, or ever waits.
  */
 #ifndef RUNTIME_MEMORY_ADDRESS_MAP_H
 #define RUNTIME_MEMORY_ADDRESS_MAP_H
 
-#include "cct/base/pages.h"
+#include "lib/runtime/memory/spares.h"
 
-#include <stdatomic.h>
-#include <stdbool.h>
-#include <stdint.h>
-#include <sys/queue.h>
+enum {
+    /* Far above a treap's depth; it only ends a walk that a change has led into a cycle. */
+    ADDRESS_MAP_LONGEST_WALK = 256
+};
 
 /* A zeroed map is empty. */
 struct address_map {
-    /* Odd during a change. Nodes are reused but never unmapped, so a racing lookup is harmless. */
-    _Atomic uint64_t version;
-    struct map_node *_Atomic root;
-    struct map_node *spare;
-    struct cct_arena arena;
+    struct cct_shared_pair root;
+    struct spare_pool nodes;
 };
 
-struct allocation {
+/* The start of what the map's user keeps for an interval. It must stay readable for ever. */
+struct map_item {
+    struct spare spare;
+    /* Set it before the insertion, and clear it only after the removal. */
+    void *_Atomic owner;
+};
+
+/* What the map had at one moment. All is zero if it had nothing there. */
+struct map_hit {
     uintptr_t base;
     uint64_t size;
+    struct map_item *item;
     void *owner;
-    /* For the map's user, and only valid under the lock that serialises changes. */
-    uint64_t bytes;
-    uint64_t serial;
-    uint64_t references;
-    /* Those of the references that the program took by retaining. */
-    uint64_t retains;
-    uintptr_t scope;
-    uintptr_t backing;
-    bool in_papi_set;
-    /* It was made during a pause; and that has not ended, so its bytes are in no row yet. */
-    bool is_from_pause;
-    bool is_deferred;
-    LIST_ENTRY(allocation) deferred;
 };
 
-/* `entry` must not be empty, nor overlap one in the map. Gives its copy, which never moves; NULL
- * when memory is short. */
-struct allocation *address_map_insert(struct address_map *map, const struct allocation *entry);
-void address_map_remove(struct address_map *map, uintptr_t base);
-void address_map_set_owner(struct allocation *entry, void *owner);
+/* What one thread needs to change maps. It begins zeroed. */
+struct map_editor {
+    struct spares spares;
+    struct address_map *map;
+    struct cct_pair seen_root;
+    struct map_node *_Atomic root;
+    /* The nodes of the change under way, and those whose places they take; NULL for none. */
+    uint32_t count;
+    struct {
+        struct map_node *made;
+        struct map_node *replaced;
+    } steps[ADDRESS_MAP_LONGEST_WALK];
+};
 
-/* An entry that overlaps [base, base + size), or NULL. Needs the lock; change neither its base,
- * its size nor its owner. */
-struct allocation *address_map_overlap(struct address_map *map, uintptr_t base, uint64_t size);
+enum map_outcome {
+    MAP_CHANGED,
+    /* An interval is in the way of an insertion, or none is there to remove. */
+    MAP_REFUSED,
+    MAP_LACKS_MEMORY,
+};
 
-/* The lowest entry that starts at `address` or above, or NULL. Needs the lock. */
-struct allocation *address_map_from(struct address_map *map, uintptr_t address);
+/* `size` is not 0. */
+enum map_outcome address_map_insert(struct address_map *map, struct map_editor *editor,
+                                    uintptr_t base, uint64_t size, struct map_item *item);
+enum map_outcome address_map_remove(struct address_map *map, struct map_editor *editor,
+                                    uintptr_t base);
 
-/* Without the lock: the owner of the entry around `address`, or NULL. False if a change got in the
- * way. */
-bool address_map_try_owner(struct address_map *map, uintptr_t address, void **owner);
+/* An interval that overlaps [base, base + size). */
+struct map_hit address_map_overlap(const struct address_map *map, uintptr_t base, uint64_t size);
+
+/* The lowest interval that starts at `address` or above. */
+struct map_hit address_map_from(const struct address_map *map, uintptr_t address);
 
 #endif

@@ -2,17 +2,7 @@
 #ifndef RUNTIME_MEMORY_ALLOCATIONS_H
 #define RUNTIME_MEMORY_ALLOCATIONS_H
 
-#include "lib/runtime/memory/address_map.h"
-#include "lib/runtime/rows/operation.h"
-
-/* Device addresses and opaque handles may be equal numbers, so each has a map of its own. */
-enum address_space {
-    SPACE_POINTERS,
-    SPACE_HANDLES,
-    /* Parts of pointers' allocations, which the program's own pools give out. */
-    SPACE_BLOCKS,
-    SPACE_COUNT,
-};
+#include "lib/runtime/memory/entries.h"
 
 struct allocation_key {
     enum address_space space;
@@ -67,7 +57,7 @@ bool allocation_undoes_retain(struct allocation_key key);
 uint64_t allocation_newest_serial(void);
 bool allocation_release_older(struct allocation_key key, uint64_t newest_serial);
 
-/* Who holds an address or a handle, or NULL. Takes no lock unless an allocation is under way. */
+/* Who holds an address or a handle, or NULL. Takes no lock. */
 const struct row_ref *allocation_owner_of(struct allocation_key key);
 
 static inline const struct row_ref *allocation_owner(uintptr_t address)

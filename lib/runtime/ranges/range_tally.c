@@ -2,6 +2,7 @@
 #include "lib/runtime/ranges/range_tally.h"
 
 #include "cct/format/row.h"
+#include "lib/runtime/process/watched.h"
 #include "lib/runtime/ranges/early_sets.h"
 #include "lib/runtime/ranges/range_sets.h"
 
@@ -106,8 +107,11 @@ static void add(struct range_tally *tally, enum cct_range_slot slot, int64_t amo
 {
     cct_add_unshared(&tally->values[slot], amount);
     struct cct_row *row = tally->row;
-    if (row)
-        atomic_store_explicit(&row->slots[slot], tally->values[slot], memory_order_release);
+    if (!row)
+        return;
+    atomic_store_explicit(&row->slots[slot], tally->values[slot], memory_order_release);
+    if (slot != CCT_SLOT_OPEN_RANGES)
+        row_changed(row, CCT_BY_RANGE);
 }
 
 /* How many times a moment counts in its duration. */
@@ -206,6 +210,8 @@ void range_tallies_store(struct thread *thread)
         /* Its thread may be storing a newer value. */
         for (int slot = 0; row && slot < CCT_RANGE_SLOTS; slot++)
             atomic_compare_exchange_strong(&row->slots[slot], &(int64_t){0}, tally->values[slot]);
+        if (row)
+            row_changed(row, CCT_BY_RANGE);
     }
 }
 
@@ -223,6 +229,7 @@ static void settle(const struct range_tally *tally, enum cct_range_slot slot, in
     if (weight && since_ns && since_ns < now_ns)
         atomic_compare_exchange_strong(&row->slots[slot], &shown,
                                        value + weight * (now_ns - since_ns));
+    row_changed(row, CCT_BY_RANGE);
 }
 
 void range_tallies_settle(int64_t now_ns)

@@ -5,6 +5,7 @@
 #include "cct/base/hot.h"
 #include "cct/format/device.h"
 #include "cct/format/row.h"
+#include "lib/runtime/process/watched.h"
 
 #include <stddef.h>
 
@@ -60,9 +61,8 @@ struct row_ref {
     uint32_t index;
     /* For its thread: the row of the launch that followed its latest, or NULL. */
     struct row_ref *next_launch;
-    /* Under the memory lock: an allocation's second row, and its releases not yet made up for. */
-    struct cct_row *second_row;
-    uint64_t released;
+    /* For lib/runtime/memory/: what an allocating row holds. */
+    struct account *_Atomic account;
     /* Under the lock of lib/runtime/busy/: its latest row of busy time, and whose gaps that has. */
     struct cct_row *busy_row;
     uint64_t busy_preceding;
@@ -84,6 +84,14 @@ static inline uint64_t row_site(const struct row_ref *row)
 {
     return row && row->operation && !row_is_paused(row) ? cct_halves(row->operation, row->context)
                                                         : 0;
+}
+
+/* Only for the thread that got the row. Unlike row_add, it tells no subscriber. */
+static inline void row_count(const struct row_ref *row, uint64_t count, uint64_t bytes,
+                             uint64_t api_ns)
+{
+    cct_row_count(row->stored, row->kind, count, bytes, api_ns);
+    row_changed(row->stored, CCT_BY_CALL);
 }
 
 /* As in gpucct_operation_t. */

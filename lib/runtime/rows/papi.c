@@ -11,6 +11,7 @@
 #include "lib/runtime/os/plugin_loader.h"
 #include "lib/runtime/process/settings.h"
 #include "lib/runtime/process/sources.h"
+#include "lib/runtime/process/watched.h"
 #include "lib/runtime/rows/subscribers.h"
 #include "lib/runtime/thread/thread.h"
 
@@ -130,6 +131,7 @@ bool papi_attach(const void *table, bool table_is_whole, unsigned extras, void *
                                          extras | papi_extras,
                                          &papi_extras,
                                          collect_records,
+                                         watched_open_for_papi,
                                          settings()->cuda == CUDA_BY_SANITIZER,
                                          program_arguments,
                                          NULL};

@@ -38,7 +38,7 @@ HOT bool rows_are_announced(void)
 /* Counts operations. Only for the thread that got the row, once it has left its slot. */
 static inline void row_add(struct row_ref *row, const struct counted *counted)
 {
-    cct_row_count(row->stored, row->kind, counted->count, counted->bytes, counted->api_ns);
+    row_count(row, counted->count, counted->bytes, counted->api_ns);
     seal_check();
     if (rows_are_announced())
         row_announce(row, counted);
@@ -48,6 +48,7 @@ static inline void row_add(struct row_ref *row, const struct counted *counted)
 HOT void row_add_launch(struct row_ref *row, uint64_t api_ns)
 {
     cct_row_count(row->stored, CCT_KERNEL, 1, 0, api_ns);
+    row_changed(row->stored, CCT_BY_CALL);
     seal_check();
 }
 

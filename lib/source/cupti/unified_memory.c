@@ -57,7 +57,7 @@ static void charge(const CUpti_ActivityUnifiedMemoryCounter2 *record, enum cct_k
         return;
     /* The value is a size, a number of fault groups, or for the host the faulting instruction. */
     if (kind == CCT_GPU_FAULT || kind == CCT_CPU_FAULT) {
-        cct_row_count(row->stored, kind, kind == CCT_GPU_FAULT ? record->value : 1, 0, 0);
+        row_count(row, kind == CCT_GPU_FAULT ? record->value : 1, 0, 0);
         return;
     }
     row_add(row, &(struct counted){.count = 1, .bytes = record->value});

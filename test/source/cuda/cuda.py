@@ -323,6 +323,7 @@ class HotPath(unittest.TestCase):
         self.assertLess(for_records, 1000 // 32)
         self.assertEqual(profile.totals("launches", "kernel_ns", "h2d_bytes", "memsets", "syncs"),
                          (1000, 5000, 8000, 1000, 1000))
+        self.assertEqual(profile.totals("allocs", "frees", "live_bytes", "peak_bytes"), (1001, 1000, 8, 8 + 2**20 + 999))
 
 
 @plain_only("they stand in front of functions that the sanitizers wrap")

@@ -98,6 +98,10 @@ static size_t play_round(uint8_t *buffer)
     PLAY(cuMemcpyHtoD_v2, device_memory, buffer, 8);
     PLAY(cuMemsetD8_v2, device_memory, 0, 8);
     PLAY(cuStreamSynchronize, 0);
+    /* Each is at a new address, and makes a new peak. */
+    static CUdeviceptr address = 1 << 20;
+    PLAY(cuMemAlloc_v2, &address, address);
+    PLAY(cuMemFree_v2, address++);
     if (gpucct_context() == GPUCCT_NO_CONTEXT)
         _exit(EXIT_FAILURE);
     return activity_encode(buffer, &work, 1);

@@ -1,0 +1,41 @@
+/* A thread keeps up to two batches, so that it seldom needs the pool. */
+#include "lib/runtime/memory/spares.h"
+
+/* The version tells a batch that is still the newest from one that is so again. */
+static struct spare *pop_batch(struct spare_pool *pool)
+{
+    for (;;) {
+        struct cct_pair top = cct_pair_load(&pool->newest);
+        struct spare *batch = (struct spare *)top.value;
+        if (!batch ||
+            cct_pair_replace(&pool->newest, top,
+                             (struct cct_pair){(intptr_t)batch->next_batch, top.version + 1}))
+            return batch;
+    }
+}
+
+static void push_batch(struct spare_pool *pool, struct spare *batch)
+{
+    struct cct_pair top;
+    do {
+        top = cct_pair_load(&pool->newest);
+        batch->next_batch = (struct spare *)top.value;
+    } while (
+        !cct_pair_replace(&pool->newest, top, (struct cct_pair){(intptr_t)batch, top.version + 1}));
+}
+
+void spares_refill(struct spares *spares, struct spare_pool *pool)
+{
+    spares->first = spares->full_batch ? spares->full_batch : pop_batch(pool);
+    spares->count = spares->first ? SPARES_IN_BATCH : 0;
+    spares->full_batch = NULL;
+}
+
+void spares_set_aside(struct spares *spares, struct spare_pool *pool)
+{
+    if (spares->full_batch)
+        push_batch(pool, spares->full_batch);
+    spares->full_batch = spares->first;
+    spares->first = NULL;
+    spares->count = 0;
+}
