@@ -31,7 +31,7 @@ static inline bool cct_pairs_are_equal(struct cct_pair a, struct cct_pair b)
     return a.value == b.value && a.version == b.version;
 }
 
-/* Compares and swaps, as a full barrier. */
+/* Compares and exchanges, ordered as atomic_compare_exchange_strong is. */
 bool cct_pair_replace(struct cct_shared_pair *shared, struct cct_pair expected,
                       struct cct_pair desired);
 

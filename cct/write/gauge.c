@@ -11,17 +11,50 @@
 #include "cct/format/row.h"
 
 #include <sched.h>
+#include <stddef.h>
+#include <sys/param.h>
 
-/* The state's version has the epoch, and below it the number of moves that are under way. */
+/*
+ * The state's version has the epoch, and below it the number of moves that are under way. Its value
+ * is how far the level is below the peak. At a new peak, it is instead the complement of how much
+ * higher that is than the last, so that any thread can finish storing it.
+ */
 enum {
     ONE_EPOCH = 1 << 16
 };
 
-static void publish_epoch(struct cct_gauge *stored, int64_t epoch)
+_Static_assert(offsetof(struct cct_gauge, peak) % alignof(struct cct_shared_pair) == 0 &&
+                   offsetof(struct cct_gauge, epoch) ==
+                       offsetof(struct cct_gauge, peak) + offsetof(struct cct_shared_pair, version),
+               "a peak and its epoch are a pair");
+
+static int64_t epoch_of(struct cct_pair state)
 {
-    int64_t known = stored->epoch;
-    while (known < epoch && !atomic_compare_exchange_weak(&stored->epoch, &known, epoch))
-        continue;
+    return state.version / ONE_EPOCH;
+}
+
+/* Of the threads that come here for one peak, only the first changes anything. */
+static void store_peak(struct cct_gauge *stored, struct cct_pair state)
+{
+    struct cct_shared_pair *peak = (struct cct_shared_pair *)&stored->peak;
+    struct cct_pair last = cct_pair_load(peak);
+    if (last.version == epoch_of(state) - 1)
+        cct_pair_replace(
+            peak, last, (struct cct_pair){wrapping_sum(last.value, ~state.value), epoch_of(state)});
+}
+
+/* The thread that made the latest peak may have stopped before it stored it. */
+static struct cct_pair load_state(struct cct_live_gauge *gauge)
+{
+    for (;;) {
+        struct cct_pair state = cct_pair_load(&gauge->state);
+        if (state.value >= 0)
+            return state;
+        if (gauge->state.version == state.version) {
+            store_peak(gauge->stored, state);
+            return state;
+        }
+    }
 }
 
 /*
@@ -30,27 +63,21 @@ static void publish_epoch(struct cct_gauge *stored, int64_t epoch)
  */
 static int64_t change_level(struct cct_live_gauge *gauge, int64_t change, bool renews)
 {
-    struct cct_pair before;
-    int64_t room;
-    bool is_peak;
     for (;;) {
-        before = cct_pair_load(&gauge->state);
-        room = wrapping_difference(before.value, change);
-        is_peak = room < 0 || (renews && room == 0);
-        struct cct_pair after = is_peak ? (struct cct_pair){0, before.version + ONE_EPOCH}
-                                        : (struct cct_pair){room, before.version};
-        if (is_peak && before.version % ONE_EPOCH != 0)
+        struct cct_pair before = load_state(gauge);
+        int64_t room = wrapping_difference(MAX(before.value, 0), change);
+        bool is_peak = room < 0 || (renews && room == 0);
+        struct cct_pair after = {room, before.version};
+        if (is_peak)
+            after = (struct cct_pair){~wrapping_difference(0, room), before.version + ONE_EPOCH};
+        if (is_peak && before.version % ONE_EPOCH != 0) {
             sched_yield();
-        else if (cct_pair_replace(&gauge->state, before, after))
-            break;
+        } else if (cct_pair_replace(&gauge->state, before, after)) {
+            if (is_peak)
+                store_peak(gauge->stored, after);
+            return epoch_of(before);
+        }
     }
-    int64_t epoch = before.version / ONE_EPOCH;
-    /* Also for another thread's peak, since that thread may have stopped just here. */
-    publish_epoch(gauge->stored, epoch + is_peak);
-    gauge->stored->level += change;
-    if (room < 0)
-        gauge->stored->peak -= room;
-    return epoch;
 }
 
 /* `level` is what the row has held since before the peak of that epoch. */
@@ -81,15 +108,18 @@ static void confirm(struct cct_row *row, int64_t change, int64_t epoch, cct_row_
         observe(row);
 }
 
+/* The stored level falls first and rises last, so it is never above the stored peak. */
 void cct_row_hold(struct cct_row *row, struct cct_live_gauge *gauge, int64_t change,
                   cct_row_observer *observe)
 {
     if (change < 0) {
+        gauge->stored->level += change;
         change_row(row, change, change_level(gauge, change, false), observe);
-        return;
+    } else {
+        change_row(row, change, gauge->stored->epoch, observe);
+        confirm(row, change, change_level(gauge, change, false), observe);
+        gauge->stored->level += change;
     }
-    change_row(row, change, gauge->stored->epoch, observe);
-    confirm(row, change, change_level(gauge, change, false), observe);
 }
 
 /* Gives the epoch. */
@@ -97,10 +127,10 @@ static int64_t count_move(struct cct_live_gauge *gauge, int change)
 {
     struct cct_pair state;
     do
-        state = cct_pair_load(&gauge->state);
+        state = load_state(gauge);
     while (!cct_pair_replace(&gauge->state, state,
                              (struct cct_pair){state.value, state.version + change}));
-    return state.version / ONE_EPOCH;
+    return epoch_of(state);
 }
 
 /* A peak between the two rows' changes would lack the bytes, so it waits for them. */
@@ -108,7 +138,6 @@ void cct_row_move(struct cct_row *from, struct cct_row *to, struct cct_live_gaug
                   int64_t bytes, cct_row_observer *observe)
 {
     int64_t epoch = count_move(gauge, 1);
-    publish_epoch(gauge->stored, epoch);
     change_row(from, -bytes, epoch, observe);
     change_row(to, bytes, epoch, observe);
     count_move(gauge, -1);

@@ -7,7 +7,7 @@
 
 /* It begins zeroed, beside a record that is. */
 struct cct_live_gauge {
-    /* How far the level is below the peak, and the epoch. Changes to this put all in one order. */
+    /* Each change of the level replaces this, which puts them all in one order. */
     struct cct_shared_pair state;
     struct cct_gauge *stored;
 };

@@ -152,7 +152,7 @@ START_TEST(shares_are_of_one_moment_wherever_the_process_stops)
         stops += gauge->stored->peak > 0;
         wrong += gauge->stored->peak < peak;
         peak = gauge->stored->peak;
-        wrong += all_shares() < peak;
+        wrong += all_shares() < peak || gauge->stored->level > peak;
         for (int i = 0; i < THREADS; i++)
             wrong +=
                 value_of(rows[i][0], CCT_M_PEAK_BYTES) && value_of(rows[i][1], CCT_M_PEAK_BYTES);

@@ -1,5 +1,4 @@
-/* Disjoint address intervals in order. Neither a change nor a lookup takes a lock, or ever waits.
- */
+/* Disjoint address intervals in order. Neither a change nor a lookup takes a lock or waits. */
 #ifndef RUNTIME_MEMORY_ADDRESS_MAP_H
 #define RUNTIME_MEMORY_ADDRESS_MAP_H
 
