@@ -158,7 +158,7 @@ static void overtake(void)
 {
     pthread_t thread;
     EXPECT(sem_init(&has_stopped, 0, 0) == 0 && sem_init(&may_go_on, 0, 0) == 0);
-    EXPECT(signal(SIGUSR1, stand_still) != SIG_ERR);
+    EXPECT(sigaction(SIGUSR1, &(struct sigaction){.sa_handler = stand_still}, NULL) == 0);
     EXPECT(pthread_create(&thread, NULL, run_laps, NULL) == 0);
     for (volatile int stop = 0; stop <= STOPS; stop++) {
         for (int until = laps + 3; laps < until;)
