@@ -22,6 +22,7 @@ enum {
     REGION = 1 << 30,
     /* A prime, so that each allocation has its turn. */
     STRIDE = 7919,
+    QUICK_NS = 20000,
     MOST_LIVE = 10000,
     /* Stands for the driver's own part of a call, which is taken off again. */
     DRIVER_STEPS = 2000,
@@ -76,12 +77,23 @@ static void release(CUpti_CallbackFunc callback, CUdeviceptr address)
 }
 
 /* On a busy machine the threads would otherwise take turns, and never meet. */
-static void start_together(void)
+static void start_together(unsigned index)
 {
-    static _Atomic unsigned arrivals;
-    pthread_barrier_wait(&barrier);
-    for (unsigned all = (arrivals++ / THREADS + 1) * THREADS; arrivals < all;)
-        continue;
+    static _Atomic uint64_t arrivals[THREADS];
+    static _Atomic bool was_late[THREADS];
+    do {
+        pthread_barrier_wait(&barrier);
+        uint64_t start = 0;
+        /* The second meeting is quick only if both are running. */
+        for (int meeting = 0; meeting < 2; meeting++) {
+            start = cct_now_ns();
+            for (uint64_t own = ++arrivals[index]; arrivals[!index] < own;)
+                continue;
+        }
+        was_late[index] = cct_now_ns() - start > QUICK_NS;
+        for (uint64_t own = ++arrivals[index]; arrivals[!index] < own;)
+            continue;
+    } while (was_late[0] || was_late[1]);
 }
 
 static void keep_to_own_core(unsigned index)
@@ -102,7 +114,7 @@ __attribute__((noinline)) static double time_round(struct allocator *self,
                                                    CUpti_CallbackFunc callback)
 {
     int pairs = driver_steps ? PAIRS_IN_ROUND / 5 : PAIRS_IN_ROUND;
-    start_together();
+    start_together(self->index);
     uint64_t start = cct_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     for (int i = 0; callback && i < pairs; i++) {
         CUdeviceptr address = address_of(self, (self->pairs++ * STRIDE) % live);
@@ -150,6 +162,9 @@ int main(void)
     if (cuInit(0) != CUDA_SUCCESS || cuDevicePrimaryCtxRetain(&cuda_context, 0) != CUDA_SUCCESS ||
         !standin_subscriber() || pthread_barrier_init(&barrier, NULL, THREADS) != 0)
         need(NULL, "subscriber on the stand-in");
+    cpu_set_t cores;
+    if (sched_getaffinity(0, sizeof cores, &cores) != 0 || CPU_COUNT(&cores) < THREADS)
+        need(NULL, "second core");
     printf("nanoseconds for an allocation and a release\n"
            "the driver     live   one thread  two threads\n");
     for (driver_steps = 0; driver_steps <= DRIVER_STEPS; driver_steps += DRIVER_STEPS) {

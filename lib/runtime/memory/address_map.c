@@ -9,8 +9,9 @@
 
 typedef struct map_node *_Atomic map_link;
 
+/* Nodes pass between threads, so each has a cache line of its own. */
 struct map_node {
-    struct spare spare;
+    alignas(SPARES_ALIGNMENT) struct spare spare;
     map_link left;
     map_link right;
     _Atomic uintptr_t base;

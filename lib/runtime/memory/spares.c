@@ -24,9 +24,26 @@ static void push_batch(struct spare_pool *pool, struct spare *batch)
         !cct_pair_replace(&pool->newest, top, (struct cct_pair){(intptr_t)batch, top.version + 1}));
 }
 
-void spares_refill(struct spares *spares, struct spare_pool *pool)
+static struct spare *make_batch(struct cct_arena *arena, size_t size)
+{
+    char *bytes = cct_arena_alloc(arena, SPARES_IN_BATCH * size + SPARES_ALIGNMENT);
+    if (!bytes)
+        return NULL;
+    bytes += -(uintptr_t)bytes % SPARES_ALIGNMENT;
+    struct spare *first = NULL;
+    for (size_t i = SPARES_IN_BATCH; i-- > 0;) {
+        struct spare *block = (void *)(bytes + i * size);
+        block->next = first;
+        first = block;
+    }
+    return first;
+}
+
+void spares_refill(struct spares *spares, struct spare_pool *pool, size_t size)
 {
     spares->first = spares->full_batch ? spares->full_batch : pop_batch(pool);
+    if (!spares->first)
+        spares->first = make_batch(&spares->arena, size);
     spares->count = spares->first ? SPARES_IN_BATCH : 0;
     spares->full_batch = NULL;
 }

@@ -9,7 +9,9 @@
 #include "cct/base/pair.h"
 
 enum {
-    SPARES_IN_BATCH = 128
+    SPARES_IN_BATCH = 128,
+    /* A batch starts on a cache line. */
+    SPARES_ALIGNMENT = 64,
 };
 
 /* A block's first member. */
@@ -31,18 +33,18 @@ struct spares {
     struct cct_arena arena;
 };
 
-/* For the two below, when the thread's own batch is empty or full. The first may find none. */
-void spares_refill(struct spares *spares, struct spare_pool *pool);
+/* For the two below, when the thread's own batch is empty or full. */
+void spares_refill(struct spares *spares, struct spare_pool *pool, size_t size);
 void spares_set_aside(struct spares *spares, struct spare_pool *pool);
 
 /* NULL when memory is short. `size` is always the same. */
 static inline void *spares_take(struct spares *spares, struct spare_pool *pool, size_t size)
 {
     if (!spares->first)
-        spares_refill(spares, pool);
+        spares_refill(spares, pool, size);
     struct spare *block = spares->first;
     if (!block)
-        return cct_arena_alloc(&spares->arena, size);
+        return NULL;
     spares->first = block->next;
     spares->count--;
     return block;
