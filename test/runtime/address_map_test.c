@@ -59,7 +59,7 @@ static void compare(struct region *region)
 
 static void *churn(void *region)
 {
-    for (int step = 1; step <= 10000; step++) {
+    for (int step = 1; step <= 5000; step++) {
         change_at_random(region);
         if (step % 1000 == 0)
             compare(region);

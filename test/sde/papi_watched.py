@@ -5,7 +5,7 @@ import signal
 import unittest
 
 from harness import PAPI_FLAGS, PREFIX, SOURCE, build, gpucct, linked, main, missing, need_part, pkg_config, source_file
-from instrumentation import not_under_tsan
+from instrumentation import plain_only
 from standin import CUDA_FLAGS, SKIPPED, STANDIN, on_standin
 
 # Of each author of changes, and each way of combining.
@@ -41,12 +41,12 @@ class Watched(unittest.TestCase):
     def test_every_metric_of_every_scope_beside_threads_and_pauses(self):
         self.expect_exact()
 
-    @not_under_tsan("a forked child cannot start a thread")
+    @plain_only("others run the same code")
     def test_past_the_limit_of_contexts_and_in_a_child(self):
         profile = self.expect_exact("fork", GPUCCT_MAX_CONTEXTS=700)
         self.assertIn("<overflow>", profile.text("--depth", "99"))
 
-    @not_under_tsan("others run the same code")
+    @plain_only("others run the same code")
     def test_a_kernel_that_refuses_the_barrier(self):
         self.expect_exact("refused")
 

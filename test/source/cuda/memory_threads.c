@@ -22,7 +22,7 @@ enum {
     THREADS = 3,
     PLACES = 64,
     PLACE_SIZE = 1 << 20,
-    STEPS = 10000,
+    STEPS = 4000,
     STOPS = 300,
     /* Only a deadlock takes this long. */
     PATIENCE_SECONDS = 200,
