@@ -10,7 +10,7 @@
 #include "cct/read/row_metrics.h"
 
 enum {
-    /* Up to this many rows and contexts, adding them up is as fast, and costs writers nothing. */
+    /* Up to this many rows and contexts, adding them up is quick, and costs writers nothing. */
     CCT_WATCH_THRESHOLD = 32,
     /* Of events that may overlap at will, as contexts do. Each slows the rows under it. */
     CCT_MAX_OVERLAPPING_WATCHES = 64,
