@@ -11,7 +11,7 @@ static bool grow(struct cct_map *map)
 {
     struct cct_map grown = {.capacity = map->entries ? map->capacity * 2 : FIRST_CAPACITY,
                             .count = map->count};
-    grown.entries = cct_pages_alloc(grown.capacity * sizeof *grown.entries);
+    grown.entries = cct_pages_alloc_filled(grown.capacity * sizeof *grown.entries);
     if (!grown.entries)
         return false;
     for (size_t i = 0; map->entries && i < map->capacity; i++) {

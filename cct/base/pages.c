@@ -20,6 +20,13 @@ void *cct_pages_alloc(size_t size)
     return pages == MAP_FAILED ? NULL : pages;
 }
 
+void *cct_pages_alloc_filled(size_t size)
+{
+    void *pages =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    return pages == MAP_FAILED ? NULL : pages;
+}
+
 void *cct_pages_resize(void *pages, size_t old_size, size_t new_size)
 {
     if (!pages)

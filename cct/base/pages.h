@@ -7,6 +7,9 @@
 
 /* Each returns zeroed memory, or NULL. A failed resize leaves the old pages as they were. */
 void *cct_pages_alloc(size_t size);
+/* For a hash table, each of whose pages would otherwise take two faults: it is read, then written.
+ */
+void *cct_pages_alloc_filled(size_t size);
 void *cct_pages_resize(void *pages, size_t old_size, size_t new_size);
 void cct_pages_free(void *pages, size_t size);
 

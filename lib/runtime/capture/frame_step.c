@@ -6,27 +6,6 @@
 #include "lib/runtime/os/loader.h"
 #include "lib/runtime/python/interpreter.h"
 
-bool frame_step_to_caller(struct origin *frame, struct frame_rule rule, uintptr_t link,
-                          struct probe *probe)
-{
-    uintptr_t cfa =
-        (rule.base == FRAME_FROM_SP ? frame->sp : frame->fp) + (uintptr_t)rule.cfa_offset;
-    uintptr_t saved_fp = rule.fp_offset ? cfa + (uintptr_t)rule.fp_offset : 0;
-    if (rule.base == FRAME_REALIGNED) {
-        saved_fp = frame->fp + (uintptr_t)rule.fp_offset;
-        if (!probe_read(probe, cfa, &cfa))
-            return false;
-    }
-    uintptr_t word = link;
-    bool is_above = rule.return_offset ? cfa > frame->sp : cfa >= frame->sp && link;
-    if (!is_above || (saved_fp && !probe_read(probe, saved_fp, &frame->fp)) ||
-        (rule.return_offset && !probe_read(probe, cfa + (uintptr_t)rule.return_offset, &word)))
-        return false;
-    frame->sp = cfa;
-    frame->pc = return_address_in(word);
-    return true;
-}
-
 bool frame_step_over_signal(struct origin *frame, uintptr_t *link, struct probe *probe)
 {
     const ucontext_t *context = (const ucontext_t *)(frame->sp + SIGNAL_CONTEXT_OFFSET);

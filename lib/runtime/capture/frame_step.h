@@ -2,6 +2,7 @@
 #ifndef RUNTIME_CAPTURE_FRAME_STEP_H
 #define RUNTIME_CAPTURE_FRAME_STEP_H
 
+#include "cct/base/hot.h"
 #include "lib/runtime/capture/walk.h"
 
 /*
@@ -14,8 +15,26 @@ bool frame_describe(struct walk *walk, const struct origin *frame, bool exact, s
  * Trusts no address until it has probed it. False if the rule leads off the stack. `link` is the
  * link register of a frame that was interrupted, and otherwise 0.
  */
-bool frame_step_to_caller(struct origin *frame, struct frame_rule rule, uintptr_t link,
-                          struct probe *probe);
+HOT bool frame_step_to_caller(struct origin *frame, struct frame_rule rule, uintptr_t link,
+                              struct probe *probe)
+{
+    uintptr_t cfa =
+        (rule.base == FRAME_FROM_SP ? frame->sp : frame->fp) + (uintptr_t)rule.cfa_offset;
+    uintptr_t saved_fp = rule.fp_offset ? cfa + (uintptr_t)rule.fp_offset : 0;
+    if (rule.base == FRAME_REALIGNED) {
+        saved_fp = frame->fp + (uintptr_t)rule.fp_offset;
+        if (!probe_read(probe, cfa, &cfa))
+            return false;
+    }
+    uintptr_t word = link;
+    bool is_above = rule.return_offset ? cfa > frame->sp : cfa >= frame->sp && link;
+    if (!is_above || (saved_fp && !probe_read(probe, saved_fp, &frame->fp)) ||
+        (rule.return_offset && !probe_read(probe, cfa + (uintptr_t)rule.return_offset, &word)))
+        return false;
+    frame->sp = cfa;
+    frame->pc = return_address_in(word);
+    return true;
+}
 
 /* From a FRAME_SIGNAL to the frame that was interrupted. */
 bool frame_step_over_signal(struct origin *frame, uintptr_t *link, struct probe *probe);

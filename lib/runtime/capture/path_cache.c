@@ -46,7 +46,7 @@ static bool make_room_for_branch(struct path_cache *cache)
         return true;
     struct path_cache old = *cache;
     uint32_t capacity = old.branches ? old.branch_capacity * 2 : FIRST_CAPACITY;
-    struct path_branch *grown = cct_pages_alloc(capacity * sizeof *grown);
+    struct path_branch *grown = cct_pages_alloc_filled(capacity * sizeof *grown);
     if (!grown)
         return false;
     cache->branches = grown;

@@ -174,16 +174,13 @@ static bool describe_new(struct sites *sites, uintptr_t pc, uintptr_t address, s
         return true;
     }
     const struct known_module *module = find_module(sites, &loaded, address);
-    struct site *kept = module ? cct_arena_alloc(&sites->arena, sizeof *kept) : NULL;
-    if (!kept)
+    if (!module)
         return false;
-    *kept = describe_in_module(module, &loaded, pc, address);
+    *site = describe_in_module(module, &loaded, pc, address);
     if (!sites->writer)
-        kept->frame =
-            cct_make_frame(module->index, cct_frame_offset(kept->frame) + loaded.dlpi_addr);
-    *site = *kept;
-    return cct_map_put(&sites->by_address, pc, address,
-                       (struct cct_map_value){.id = 1, .pointer = kept});
+        site->frame =
+            cct_make_frame(module->index, cct_frame_offset(site->frame) + loaded.dlpi_addr);
+    return site_table_add(&sites->known, site, address);
 }
 
 bool sites_describe(struct sites *sites, uintptr_t pc, bool exact, struct site *site)
@@ -191,10 +188,10 @@ bool sites_describe(struct sites *sites, uintptr_t pc, bool exact, struct site *
     /* A return address may belong to the next line or function; the byte before it is the call's.
      */
     uintptr_t address = exact ? pc : pc - 1;
-    const struct cct_map_value *known = cct_map_find(&sites->by_address, pc, address);
+    const struct site *known = site_table_find(&sites->known, pc, address);
     if (!known)
         return describe_new(sites, pc, address, site);
-    *site = *(const struct site *)known->pointer;
+    *site = *known;
     return true;
 }
 
@@ -226,7 +223,7 @@ cct_frame sites_store(struct sites *sites, cct_frame tagged)
 
 void sites_clear(struct sites *sites)
 {
-    cct_map_free(&sites->by_address);
+    site_table_free(&sites->known);
     cct_arena_free(&sites->arena);
     code_map_free(&sites->code);
     cct_map_free(&sites->with_frame_pointer);

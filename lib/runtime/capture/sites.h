@@ -4,43 +4,7 @@
 
 #include "cct/write/writer.h"
 #include "lib/runtime/capture/code_map.h"
-#include "lib/runtime/capture/frame_rule.h"
-
-enum site_role {
-    SITE_PROGRAM,
-    /* In the C library or the loader, or at the entry point. Paths begin below the outer ones. */
-    SITE_STARTUP,
-    /* No path has those that follow. */
-    SITE_DRIVER,
-    /* Ours, as around the program's signal handler. */
-    SITE_OWN,
-    /* Python's, whose frames take their place. The second runs a frame of 3.9. */
-    SITE_INTERPRETER,
-    SITE_EVAL,
-};
-
-/* What lies at an address. From CODE_PLANTED on, the stack may tell more: see frame_step.h. */
-enum site_code {
-    /* It has a rule, or is left to libunwind. */
-    CODE_ORDINARY,
-    /* Outside every module. */
-    CODE_UNKNOWN,
-    /* A null, a poison, or code that no call precedes. */
-    CODE_PLANTED,
-    CODE_WITHOUT_TABLE,
-    CODE_GENERATED,
-};
-
-struct site {
-    /* As the stack has it: a return address, unless the frame was interrupted. */
-    uintptr_t pc;
-    /* The walk adds it. */
-    uintptr_t sp;
-    cct_frame frame;
-    struct frame_rule rule;
-    enum site_role role;
-    enum site_code code;
-};
+#include "lib/runtime/capture/site_table.h"
 
 /* As much of a thread's own stack as has been found. */
 struct thread_stack {
@@ -54,7 +18,7 @@ struct thread_stack {
  */
 struct sites {
     struct cct_writer *writer;
-    struct cct_map by_address;
+    struct site_table known;
     struct cct_arena arena;
     struct known_module *modules;
     /* Set while a module that can be unloaded is cached, and then `unloads` is worth checking. */

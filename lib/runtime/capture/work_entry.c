@@ -25,6 +25,9 @@ static struct runtime {
     struct code own_task;
 } runtimes[MAX_RUNTIMES];
 
+/* The later places have never been taken. */
+static _Atomic unsigned places_used;
+
 static struct code helper;
 
 _Thread_local unsigned work_entry_depth;
@@ -72,6 +75,8 @@ bool work_entry_add_runtime(const struct dl_phdr_info *runtime)
     for (struct runtime *place = runtimes; place < runtimes + MAX_RUNTIMES; place++) {
         if (atomic_exchange(&place->is_taken, true))
             continue;
+        for (unsigned used = places_used; runtimes + used <= place;)
+            atomic_compare_exchange_weak(&places_used, &used, used + 1);
         set_function(&place->own_region, runtime, "__kmpc_serialized_parallel");
         set_function(&place->own_task, runtime, "__kmpc_omp_task_begin_if0");
         set_module(&place->module, runtime);
@@ -80,9 +85,9 @@ bool work_entry_add_runtime(const struct dl_phdr_info *runtime)
     return false;
 }
 
-static struct runtime *runtime_at(uintptr_t address)
+static inline struct runtime *runtime_at(uintptr_t address)
 {
-    for (struct runtime *runtime = runtimes; runtime < runtimes + MAX_RUNTIMES; runtime++) {
+    for (struct runtime *runtime = runtimes; runtime < runtimes + places_used; runtime++) {
         if (holds(&runtime->module, address))
             return runtime;
     }
