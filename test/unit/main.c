@@ -53,6 +53,7 @@ int main(void)
     srunner_add_suite(runner, make_suite("reader", add_reader_tests));
     srunner_add_suite(runner, make_suite("range map", add_address_map_tests));
     srunner_add_suite(runner, make_suite("correlation", add_correlation_tests));
+    srunner_add_suite(runner, make_suite("quick clock", add_quick_clock_tests));
     srunner_add_suite(runner, make_suite("sources", add_source_tests));
     srunner_add_suite(runner, make_suite("frame rule", add_frame_rule_tests));
     srunner_add_suite(runner, make_suite("path cache", add_path_cache_tests));

@@ -13,6 +13,7 @@ void add_gauge_tests(TCase *tests);
 void add_reader_tests(TCase *tests);
 void add_address_map_tests(TCase *tests);
 void add_correlation_tests(TCase *tests);
+void add_quick_clock_tests(TCase *tests);
 void add_source_tests(TCase *tests);
 void add_frame_rule_tests(TCase *tests);
 void add_path_cache_tests(TCase *tests);

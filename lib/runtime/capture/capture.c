@@ -30,6 +30,13 @@ void capture_forget_code(struct capture *capture)
     sites_clear(&capture->sites);
 }
 
+void capture_check_unloads(struct capture *capture)
+{
+    capture->sites.mark = unloading_mark();
+    if (capture->sites.unloads != loader_unload_count())
+        capture_forget_code(capture);
+}
+
 void capture_change_thread(struct capture *capture)
 {
     stack_window_clear(&capture->paths.window);

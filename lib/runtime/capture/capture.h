@@ -9,6 +9,7 @@
 #include "lib/runtime/capture/path_cache.h"
 #include "lib/runtime/capture/weave.h"
 #include "lib/runtime/os/loader.h"
+#include "lib/runtime/output/unloading.h"
 #include "lib/runtime/python/exit_guard.h"
 
 /*
@@ -42,15 +43,17 @@ void capture_change_thread(struct capture *capture);
 
 void capture_forget_code(struct capture *capture);
 
+/* Another library may now lie where an unloaded one did, with the same return addresses. */
+void capture_check_unloads(struct capture *capture);
+
 /* `native` is what the path cache has, or 0. */
 cct_handle capture_further(struct capture *capture, const struct origin *origin, uint32_t native);
 
 /* Returns 0 when the path is new and cannot be stored. */
 HOT cct_handle capture_context(struct capture *capture, const struct origin *origin)
 {
-    /* Another library may now lie where an unloaded one did, with the same return addresses. */
-    if (capture->sites.may_go_stale && capture->sites.unloads != loader_unload_count())
-        capture_forget_code(capture);
+    if (unlikely(capture->sites.may_go_stale && capture->sites.mark != unloading_begun))
+        capture_check_unloads(capture);
     uint32_t native = path_cache_find(&capture->paths, origin);
     bool is_all = native && native < NUMBERED_PATH && !python.layout && !this_handover.frame;
     return is_all ? native : capture_further(capture, origin, native);

@@ -7,6 +7,7 @@
 #include "lib/runtime/capture/python_sites.h"
 #include "lib/runtime/os/loader.h"
 #include "lib/runtime/output/perf_map.h"
+#include "lib/runtime/output/unloading.h"
 #include "lib/runtime/python/interpreter.h"
 #include "lib/runtime/python/packages.h"
 
@@ -85,7 +86,8 @@ static struct known_module *add_module(struct sites *sites, const struct dl_phdr
         packages_note(sites->writer, loaded->dlpi_name);
     if (!sites->may_go_stale && !loader_is_permanent(loaded)) {
         sites->may_go_stale = true;
-        sites->unloads = loaded->dlpi_subs;
+        sites->mark = unloading_mark();
+        sites->unloads = loader_unload_count();
     }
     return module;
 }

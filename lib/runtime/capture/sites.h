@@ -24,6 +24,8 @@ struct sites {
     /* Set while a module that can be unloaded is cached, and then `unloads` is worth checking. */
     bool may_go_stale;
     uint64_t unloads;
+    /* From unloading_mark, before `unloads` was last found to be right. */
+    uint64_t mark;
     /* The rest is for frames without unwind tables. */
     struct code_map code;
     /* The return addresses at which a function was found to have a frame pointer. */

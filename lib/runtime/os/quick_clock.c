@@ -3,6 +3,8 @@
 
 #include "cct/base/clock.h"
 #include "cct/base/keep.h"
+#include "lib/runtime/os/library.h"
+#include "lib/runtime/os/loader.h"
 
 #include <fcntl.h>
 #include <stdatomic.h>
@@ -17,6 +19,13 @@ enum {
 
 static atomic_bool has_counter;
 
+/* A simulator or libfaketime may stand in front of the clock, and then keeps a time of its own. */
+static bool is_clock_real(void)
+{
+    struct dl_phdr_info owner;
+    return loader_find((uintptr_t)clock_gettime, &owner) && library_is_named(&owner, "libc.so");
+}
+
 void quick_clock_start(void)
 {
     KEEP_ERRNO;
@@ -28,7 +37,7 @@ void quick_clock_start(void)
     bool is_counter = read(file, name, sizeof name - 1) > 0 &&
                       (strcmp(name, "tsc\n") == 0 || strcmp(name, "arch_sys_counter\n") == 0);
     close(file);
-    has_counter = is_counter && counter_ticks() != 0;
+    has_counter = is_counter && counter_ticks() != 0 && is_clock_real();
 }
 
 static void measure_rate(struct quick_clock *clock, struct clock_reading now)

@@ -16,6 +16,8 @@ enum {
 };
 
 _Atomic uint64_t unloading_count;
+_Atomic uint64_t unloading_begun;
+static atomic_bool is_redirected;
 
 static __typeof__(dlclose) *original_dlclose;
 /* An address in each module, or 0. */
@@ -42,6 +44,7 @@ static bool forget_unloaded(void)
 
 static int hook_dlclose(void *handle)
 {
+    unloading_begun++;
     int result = original_dlclose(handle);
     KEEP_ERRNO;
     unloading_count++;
@@ -52,5 +55,25 @@ static int hook_dlclose(void *handle)
 
 void unloading_redirect(void)
 {
-    REDIRECT("dlclose", hook_dlclose, original_dlclose);
+    is_redirected = REDIRECT("dlclose", hook_dlclose, original_dlclose);
+}
+
+/* A program that has loaded us late may have kept the address of the real function. */
+static bool sees_every_call(void)
+{
+    static _Atomic enum {
+        UNASKED,
+        LATE,
+        EARLY
+    } arrival;
+    struct dl_phdr_info runtime;
+    if (arrival == UNASKED && loader_find((uintptr_t)hook_dlclose, &runtime))
+        arrival = loader_is_from_startup(&runtime) ? EARLY : LATE;
+    return arrival == EARLY && is_redirected;
+}
+
+uint64_t unloading_mark(void)
+{
+    uint64_t begun = unloading_begun;
+    return begun == unloading_count && sees_every_call() ? begun : NO_UNLOADING_MARK;
 }

@@ -3,6 +3,7 @@
 #define RUNTIME_OUTPUT_UNLOADING_H
 
 #include <link.h>
+#include <stdint.h>
 
 /* For a module of which the symbolizer has the file itself, and no copy. */
 void unloading_watch(const struct dl_phdr_info *module);
@@ -12,5 +13,13 @@ void unloading_redirect(void);
 
 /* How often the program has called dlclose. Unlike the loader's count, it takes no lock. */
 extern _Atomic uint64_t unloading_count;
+
+/*
+ * For as long as `unloading_begun` equals a mark, nothing has been unloaded since that was made.
+ * There is none while dlclose is running, or if a call of it might go unseen.
+ */
+#define NO_UNLOADING_MARK UINT64_MAX
+extern _Atomic uint64_t unloading_begun;
+uint64_t unloading_mark(void);
 
 #endif

@@ -26,9 +26,6 @@ void process_on_start(void (*function)(void))
 static void open_profile(void)
 {
     if (output_open(process_unopened_writer())) {
-        /* A timeline orders calls among ranges, to the nanosecond. */
-        if (!timeline_is_on)
-            quick_clock_start();
         window_attach(process_unopened_writer());
         process_begin_recording();
         if (on_start)
@@ -38,12 +35,21 @@ static void open_profile(void)
     start()->was_tried = true;
 }
 
+/* A timeline orders calls among ranges to the nanosecond, so it needs true readings. */
+static void start_clock(void)
+{
+    settings();
+    if (!timeline_is_on)
+        quick_clock_start();
+}
+
 struct cct_writer *process_start(void)
 {
     if (process_locals_create() && !start()->was_tried) {
         /* Before our lock: a thread that holds the loader's may be waiting for ours. */
         loader_try_lock();
         libunwind_load();
+        start_clock();
         cct_lock(&start()->lock);
         if (!start()->was_tried)
             open_profile();

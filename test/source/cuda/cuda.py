@@ -313,7 +313,8 @@ class HotPath(unittest.TestCase):
         need_part("SANITIZER")
         program = build("gcc", "-D_GNU_SOURCE", *CUDA_FLAGS, source_file("known_paths.c"),
                         STANDIN / "libcuda.so", STANDIN / "libcupti.so", *pkg_config(), "-ldl")
-        profile = linked(program, env=on_standin(), status=None)
+        hops = shared("hops.so", "test/runtime/capture/hops.c")
+        profile = linked(program, hops, env=on_standin(), status=None)
         if profile.result.returncode == SKIPPED:
             missing("filters on system calls")
         self.assertEqual(profile.result.returncode, 0)

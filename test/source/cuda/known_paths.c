@@ -1,13 +1,16 @@
 /*
  * Plays CUPTI's part, and repeats some operations on a thread that may make no system call. Prints
  * how many locks and allocations the first round took, how many the later ones, and how many a
- * buffer with all of their records.
+ * buffer with all of their records. The paths run through a library that could be unloaded.
+ * usage: known_paths LIBRARY-OF-HOPS
  */
 #include <gpucct/gpucct.h>
 
+#include "test/runtime/capture/hop.h"
 #include "test/standin/cupti_activity.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <malloc.h>
@@ -36,6 +39,16 @@ int pthread_mutex_lock(pthread_mutex_t *mutex)
         next = (int (*)(pthread_mutex_t *))dlsym(RTLD_NEXT, "pthread_mutex_lock");
     slow_calls++;
     return next(mutex);
+}
+
+/* It takes the loader's lock. */
+int dl_iterate_phdr(int (*callback)(struct dl_phdr_info *, size_t, void *), void *data)
+{
+    static __typeof__(dl_iterate_phdr) *_Atomic next;
+    if (!next)
+        next = (__typeof__(dl_iterate_phdr) *)dlsym(RTLD_NEXT, "dl_iterate_phdr");
+    slow_calls++;
+    return next(callback, data);
 }
 
 void *glibc_malloc(size_t size) __asm__("__libc_malloc");
@@ -114,8 +127,9 @@ static int slow_calls_of_delivery(uint8_t *buffer, size_t used)
     return slow_calls - before;
 }
 
-int main(void)
+static int play_rounds(const struct hop *after, int size)
 {
+    (void)after, (void)size;
     if (cuInit(0) || cuDevicePrimaryCtxRetain(&cuda_context, 0) || cuCtxSetCurrent(cuda_context) ||
         cuMemAlloc(&device_memory, 8))
         return EXIT_FAILURE;
@@ -142,4 +156,15 @@ int main(void)
                           slow_calls_of_delivery(rest, used));
     bool written = write(STDOUT_FILENO, line, (size_t)length) == length;
     syscall(SYS_exit_group, written ? EXIT_SUCCESS : EXIT_FAILURE);
+    return EXIT_FAILURE;
+}
+
+int main(int count, char **words)
+{
+    void *library = count > 1 ? dlopen(words[1], RTLD_NOW) : NULL;
+    if (!library)
+        return EXIT_FAILURE;
+    const struct hop route[] = {{(__typeof__(play_rounds) *)dlsym(library, "hop_1")},
+                                {play_rounds}};
+    return NEXT_HOP(route, 0);
 }
