@@ -10,7 +10,8 @@ FORWARDED := all check check-bounds check-clients check-papi check-python check-
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 .NOTPARALLEL:
-.PHONY: $(FORWARDED) setup test doc examples clean distclean configured
+.PHONY: $(FORWARDED) setup test doc examples clean distclean configured \
+    aarch64 check-aarch64 bench-aarch64
 
 all:
 
@@ -39,6 +40,19 @@ configured: configure
 	   { [ -n "$(CONFIGURE_FLAGS)" ] && [ "$$(cat configured-with)" != "$$wanted" ]; }; then \
 	    rm -f configured-with && ../configure $(CONFIGURE_FLAGS) && echo "$$wanted" >configured-with; \
 	fi
+
+# A cross build, whose programs run under qemu. Its rules are in lib/make/aarch64.am.
+AARCH64_DIR := $(BUILD_DIR)/aarch64
+AS_AARCH64 := sh $(CURDIR)/lib/make/aarch64-run.sh
+
+aarch64: configure
+	@sh lib/make/aarch64-setup.sh $(if $(QUICK),,--all) >/dev/null
+	@mkdir -p $(AARCH64_DIR)
+	@cd $(AARCH64_DIR) && { [ -f GNUmakefile ] || $(AS_AARCH64) $(CURDIR)/configure -q \
+	    --host=aarch64-linux-gnu --enable-werror $(CONFIGURE_FLAGS); }
+
+check-aarch64 bench-aarch64: aarch64
+	@$(AS_AARCH64) $(MAKE) --no-print-directory $(JOBS) -C $(AARCH64_DIR) $(@:-aarch64=-emulated)
 
 clean distclean:
 	rm -rf $(BUILD_DIR)

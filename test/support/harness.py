@@ -207,7 +207,14 @@ def opencl_build(source, *flags, name="program"):
     return build("gcc", "-g", "-pthread", source_file(source), *flags, "-lOpenCL", name=name)
 
 
+@functools.lru_cache(maxsize=None)
+def idle_platform():
+    return build("gcc", "-shared", "-fPIC", source_file("idle_platform.c"), name="libidle.so")
+
+
 def operation_library():
+    if instrumentation.EMULATED:
+        os.environ["OCL_ICD_VENDORS"] = str(idle_platform())
     return opencl_build("operation.c", "-shared", "-fPIC", name="liboperation.so")
 
 
@@ -283,5 +290,8 @@ def main():
             signal.signal(number, lambda *_: None)
     unittest.TestCase.maxDiff = None
     result = TapResult()
-    unittest.defaultTestLoader.loadTestsFromModule(sys.modules["__main__"]).run(result)
+    chosen = re.compile(os.environ.get("TEST_ONLY", ""))
+    tests = [test for suite in unittest.defaultTestLoader.loadTestsFromModule(sys.modules["__main__"])
+             for test in suite if chosen.search(test.id())]
+    unittest.TestSuite(not_empty(tests)).run(result)
     print(f"# {cpu_seconds():.1f} CPU seconds in all\n1..{result.count}")

@@ -12,6 +12,9 @@ TOOLS = {"rustc", "gcc", "g++", "gfortran", "clang", "clang++", "nvcc", "mpifort
 # What is loaded into a program keeps its memory to the end by design. These commands do not.
 READERS = {"report", "export", "events", "merge", "diff", "top"}
 BY_DESIGN = "by design: "
+# What the build is for. In a cross build, qemu runs the programs.
+MACHINE = os.environ.get("TEST_MACHINE") or platform.machine()
+EMULATED = MACHINE != platform.machine()
 
 
 def skip_by_design(condition, reason):
@@ -20,7 +23,15 @@ def skip_by_design(condition, reason):
 
 
 def x86_only(test):
-    return skip_by_design(platform.machine() != "x86_64", "the program has code for x86-64")(test)
+    return skip_by_design(MACHINE != "x86_64", "the program has code for x86-64")(test)
+
+
+def aarch64_only(test):
+    return skip_by_design(MACHINE != "aarch64", "it is about aarch64")(test)
+
+
+def native_only(reason):
+    return skip_by_design(EMULATED, f"under qemu, {reason}")
 
 
 def plain_only(reason):

@@ -1,12 +1,11 @@
 """Call paths are exact on hard stacks, under both unwinders."""
 
 import functools
-import platform
 import re
 import unittest
 
 from harness import BUILD, build, execute, fresh, main, missing, need, record, source_file, stacks, with_operation
-from instrumentation import BY_DESIGN, plain_only, x86_only
+from instrumentation import EMULATED, plain_only, x86_only
 
 END = "operation;clFinish;<gpu sync>"
 POISON = "0xdeaddeaddeaddead"
@@ -37,7 +36,7 @@ def boost_fiber():
 
 class Differential(unittest.TestCase):
     def compare(self, seed, count, **env):
-        result = execute(BUILD / "test/runtime/capture/differential", seed, count, *hop_libraries(),
+        result = execute(BUILD / "test/runtime/capture/differential", "libunwind", seed, count, *hop_libraries(),
                          env={"GPUCCT_OUTPUT": fresh(), **env})
         print("#", result.stdout.strip())
         figures = {name: int(value) for name, value in (x.split("=") for x in result.stdout.split())}
@@ -46,9 +45,7 @@ class Differential(unittest.TestCase):
         return figures
 
     def compare_fast(self, seed, **env):
-        if platform.machine() != "x86_64":
-            self.skipTest(BY_DESIGN + "the fast path is for x86-64")
-        figures = self.compare(seed, 12000, **env)
+        figures = self.compare(seed, 300 if EMULATED else 12000, **env)
         self.assertLess(figures["libunwind_walks"], figures["signal_stacks"])
         self.assertLess(figures["walks"] - figures["signal_stacks"], figures["stacks"] / 20)
 
@@ -60,7 +57,7 @@ class Differential(unittest.TestCase):
         self.compare_fast(2, LD_PRELOAD=":".join(map(str, hop_libraries())))
 
     def test_libunwind_alone(self):
-        figures = self.compare(3, 1000, GPUCCT_UNWINDER="libunwind")
+        figures = self.compare(3, 150 if EMULATED else 1000, GPUCCT_UNWINDER="libunwind")
         self.assertGreaterEqual(figures["libunwind_walks"], figures["stacks"])
 
 

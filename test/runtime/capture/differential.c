@@ -1,12 +1,14 @@
 /*
  * Takes seeded random routes through the given libraries on several threads, and holds each
- * gpucct_context to unw_step. usage: differential SEED STACKS-PER-THREAD LIBRARY...
+ * gpucct_context to another unwinder's stack.
+ * usage: differential libunwind|libgcc SEED STACKS-PER-THREAD LIBRARY...
  */
 #include <gpucct/gpucct.h>
 
 #include "lib/runtime/process/process.h"
 #include "lib/runtime/thread/thread.h"
 #include "test/runtime/capture/detours.h"
+#include "test/runtime/capture/reference.h"
 #include "test/runtime/capture/verify.h"
 #include "test/support/random.h"
 
@@ -14,13 +16,13 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-#define UNW_LOCAL_ONLY
-#include <libunwind.h>
+#include <string.h>
+#include <sys/param.h>
 
 enum {
     THREADS = 3,
-    ROUTES = 400,
+    MAX_ROUTES = 400,
+    STACKS_PER_ROUTE = 30,
     MAX_HOPS = 256,
     MAX_ROUTE = 24,
     DETOUR_ONE_IN = 6,
@@ -43,6 +45,7 @@ struct walker {
 static struct hop hops[MAX_HOPS];
 static uint32_t hop_count;
 static size_t stacks_wanted;
+static reference_walk *walk_reference;
 static pthread_barrier_t all_finished;
 static _Thread_local struct walker *walker;
 
@@ -51,22 +54,7 @@ static int take_sample(const struct hop *rest, int size)
     (void)rest;
     struct sample *sample = &walker->samples[walker->count++];
     sample->handle = gpucct_context();
-    unw_context_t registers;
-    unw_cursor_t cursor;
-    unw_getcontext(&registers);
-    unw_init_local(&cursor, &registers);
-    while (unw_step(&cursor) > 0) {
-        if (sample->depth == MAX_SAMPLE_DEPTH)
-            abort();
-        unw_word_t pc;
-        unw_get_reg(&cursor, UNW_REG_IP, &pc);
-        /* Asked at this point, it is true of an interrupted frame, whose callee is the trampoline.
-         */
-        bool interrupted = unw_is_signal_frame(&cursor) > 0;
-        if (interrupted)
-            sample->addresses[sample->depth - 1]++;
-        sample->addresses[sample->depth++] = interrupted ? pc : pc - 1;
-    }
+    walk_reference(sample, (uintptr_t)__builtin_return_address(0));
     return size;
 }
 
@@ -111,13 +99,14 @@ static bool has_signal(const struct route *route)
 
 static void *walk_routes(void *data)
 {
-    struct route routes[ROUTES];
+    struct route routes[MAX_ROUTES];
+    uint32_t route_count = (uint32_t)MIN(1 + stacks_wanted / STACKS_PER_ROUTE, MAX_ROUTES);
     walker = data;
-    for (uint32_t i = 0; i < ROUTES; i++)
+    for (uint32_t i = 0; i < route_count; i++)
         plan_route(routes, i, &walker->seed);
     gpucct_context();
     while (walker->count < stacks_wanted) {
-        const struct route *route = &routes[random_below(&walker->seed, ROUTES)];
+        const struct route *route = &routes[random_below(&walker->seed, route_count)];
         (void)NEXT_HOP(route->hops, (int)(1 + random_below(&walker->seed, 600)));
         walker->signal_stacks += has_signal(route);
     }
@@ -146,11 +135,12 @@ static void load_hops(const char *path)
 
 int main(int argc, char **argv)
 {
-    if (argc < 4)
+    if (argc < 5)
         return EXIT_FAILURE;
-    uint64_t seed = strtoull(argv[1], NULL, 10);
-    stacks_wanted = strtoull(argv[2], NULL, 10);
-    for (int i = 3; i < argc; i++)
+    walk_reference = strcmp(argv[1], "libgcc") == 0 ? libgcc_reference() : libunwind_reference;
+    uint64_t seed = strtoull(argv[2], NULL, 10);
+    stacks_wanted = strtoull(argv[3], NULL, 10);
+    for (int i = 4; i < argc; i++)
         load_hops(argv[i]);
     spin[0] = hops[random_below(&seed, hop_count)];
     spin[1].call = turn_back;

@@ -1,0 +1,110 @@
+#!/bin/sh
+# Installs the cross compilers for aarch64, and unpacks qemu, Debian's arm64 libraries and NVIDIA's
+# into a folder of the cache, which it prints. With --all it adds what only `make check-aarch64` needs.
+set -eu
+
+here=$(dirname "$0")
+root=${XDG_CACHE_HOME:-$HOME/.cache}/gpucct/aarch64
+
+libraries="libc6 libstdc++6 libgfortran5 libunwind-dev libdw-dev libiberty-dev libunistring-dev
+    libjansson-dev zlib1g-dev libzstd-dev libncurses-dev check ocl-icd-opencl-dev dash"
+[ "${1:-}" != --all ] || libraries="$libraries libgomp1 libomp5-14 libpapi-dev pocl-opencl-icd
+    libboost-context1.74.0 coreutils python3.11 libpython3.11-dev"
+# The releases that setup.sh fetches for the host.
+nvidia_packages=$(grep -oE 'nvidia-(cuda-(runtime|crt|cupti|sanitizer-api)|nvtx)==[0-9.]+' \
+    "$here/setup.sh")
+
+# Apt with lists, a cache and a record of installed packages that are not the host's.
+# usage: own_apt ARCHITECTURE ARGUMENT...
+own_apt() {
+    architecture=$1
+    shift
+    apt-get -qq -o "APT::Architecture=$architecture" -o "APT::Architectures=$architecture" \
+        -o "Dir::State=$draft" -o "Dir::State::status=$draft/status" -o "Dir::Cache=$draft" \
+        -o "APT::Sandbox::User=$(id -un)" -o Debug::NoLocking=1 "$@"
+}
+
+unpack_libraries() {
+    own_apt arm64 update
+    # shellcheck disable=SC2086
+    own_apt arm64 install -y --download-only --no-install-recommends $libraries >/dev/null
+    mkdir -p "$root/sysroot"
+    for package in "$draft"/archives/*.deb; do
+        name=${package##*/}
+        grep -qxF "$name" "$root/unpacked" || dpkg-deb -x "$package" "$root/sysroot"
+        echo "$name" >>"$root/unpacked"
+    done
+}
+
+# Installing the package would register qemu for the whole machine.
+unpack_qemu() {
+    if qemu=$(command -v qemu-aarch64-static); then
+        ln -sf "$qemu" "$root/qemu"
+        return
+    fi
+    own_apt "$(dpkg --print-architecture)" update
+    (cd "$draft" && own_apt "$(dpkg --print-architecture)" download qemu-user-static)
+    dpkg-deb --fsys-tarfile "$draft"/qemu-user-static_*.deb |
+        tar -x -C "$draft" --occurrence ./usr/bin/qemu-aarch64-static
+    mv -f "$draft/usr/bin/qemu-aarch64-static" "$root/qemu"
+}
+
+unpack_nvidia() {
+    # shellcheck disable=SC2086
+    PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --no-deps --only-binary :all: \
+        --platform manylinux2014_aarch64 --platform manylinux_2_25_aarch64 \
+        --target "$draft/wheels" $nvidia_packages
+    mv "$draft/wheels/nvidia/cu13" "$root/cuda"
+}
+
+# usage: write_script FILE COMMAND
+write_script() {
+    printf '#!/bin/sh\nexec %s "$@"\n' "$2" >"$draft/script"
+    chmod +x "$draft/script"
+    mv -f "$draft/script" "$1"
+}
+
+# The tests and nvcc call these by their plain names.
+name_tools() {
+    mkdir -p "$root/bin"
+    for tool in gcc g++ gfortran nm objcopy objdump strip; do
+        write_script "$root/bin/$tool" "aarch64-linux-gnu-$tool"
+    done
+    for tool in clang clang++; do
+        path=$(command -v $tool) || continue
+        write_script "$root/bin/$tool" "'$path' --target=aarch64-linux-gnu"
+    done
+    # Given such a compiler, nvcc seeks its headers in a folder that only a cross toolkit has.
+    cuda=$(sh "$here/find-cuda.sh" | sed -n 1p)
+    [ ! -x "$cuda/bin/nvcc" ] || write_script "$root/cuda/bin/nvcc" \
+        "'$cuda/bin/nvcc' '-I$cuda/include' '-I$cuda/include/cccl' '-L$root/cuda/lib'"
+}
+
+command -v apt-get >/dev/null || {
+    echo "aarch64: the cross set-up needs Debian" >&2
+    exit 1
+}
+for compiler in gcc g++ gfortran; do
+    command -v "aarch64-linux-gnu-$compiler" >/dev/null ||
+        sh "$here/setup.sh" --packages gcc-aarch64-linux-gnu g++-aarch64-linux-gnu \
+            gfortran-aarch64-linux-gnu >&2
+done
+
+mkdir -p "$root"
+exec 9>"$root/lock"
+flock 9
+draft=$(mktemp -d "$root/fetching.XXXXXX")
+trap 'rm -rf "$draft"' EXIT
+mkdir -p "$draft/lists/partial" "$draft/archives/partial"
+touch "$draft/status" "$root/unpacked"
+
+for library in $libraries; do
+    grep -q "^${library}_" "$root/unpacked" && continue
+    echo "aarch64: unpacking arm64 libraries into $root" >&2
+    unpack_libraries >&2
+    break
+done
+[ -x "$root/qemu" ] || unpack_qemu >&2
+[ -d "$root/cuda" ] || unpack_nvidia >&2
+name_tools
+echo "$root"
