@@ -40,7 +40,7 @@ static bool check_runtime(struct cct_error *detail)
         return cct_fail(detail, "%s", dlerror());
     return check_passed(detail, "%s, with %s", runtime,
                         HAVE_FAST_UNWINDER ? "the fast unwinder"
-                                           : "libunwind (fast is for x86-64 only)");
+                                           : "libunwind (fast is for x86-64 and aarch64)");
 }
 
 static bool check_libunwind(struct cct_error *detail)

@@ -10,13 +10,37 @@
 __attribute__((used)) _Thread_local uintptr_t kmp_region_body;
 __attribute__((used)) _Thread_local const struct kmp_task *kmp_task;
 
-#ifdef __x86_64__
+/* Both start with a landing pad, and change only registers that a call through a PLT may. */
+#if defined(__x86_64__)
+#define FIRST_ARGUMENT "%rdi"
+#define THIRD_ARGUMENT "%rdx"
+#define KEEP_AND_JUMP(argument, kept, original)                                                    \
+    "endbr64\n"                                                                                    \
+    "movq " kept "@gottpoff(%rip), %r11\n"                                                         \
+    "movq " argument ", %fs:(%r11)\n"                                                              \
+    "jmp *" original "(%rip)\n"
+#elif defined(__aarch64__)
+#define FIRST_ARGUMENT "x0"
+#define THIRD_ARGUMENT "x2"
+/* hint 34 is bti c. The original's own pad allows a jump only through x16 or x17. */
+#define KEEP_AND_JUMP(argument, kept, original)                                                    \
+    "hint 34\n"                                                                                    \
+    "mrs x16, tpidr_el0\n"                                                                         \
+    "adrp x17, :gottprel:" kept "\n"                                                               \
+    "ldr x17, [x17, :gottprel_lo12:" kept "]\n"                                                    \
+    "str " argument ", [x16, x17]\n"                                                               \
+    "adrp x16, " original "\n"                                                                     \
+    "ldr x16, [x16, :lo12:" original "]\n"                                                         \
+    "br x16\n"
+#endif
+
+#ifdef KEEP_AND_JUMP
 /* GCC's code runs on this runtime too, and passes the body first. */
 #define FUNCTIONS(ROW)                                                                             \
-    ROW(__kmpc_fork_call, rdx, kmp_region_body)                                                    \
-    ROW(__kmpc_omp_task, rdx, kmp_task)                                                            \
+    ROW(__kmpc_fork_call, THIRD_ARGUMENT, kmp_region_body)                                         \
+    ROW(__kmpc_omp_task, THIRD_ARGUMENT, kmp_task)                                                 \
     GOMP_REGIONS(GCC_REGION, ROW)
-#define GCC_REGION(ROW, name, wrapper) ROW(name, rdi, kmp_region_body)
+#define GCC_REGION(ROW, name, wrapper) ROW(name, FIRST_ARGUMENT, kmp_region_body)
 
 #define DEFINE_HOOK(name, argument, kept)                                                          \
     __attribute__((used)) uintptr_t original_##name;                                               \
@@ -24,14 +48,10 @@ __attribute__((used)) _Thread_local const struct kmp_task *kmp_task;
     __asm__(".pushsection .text\n"                                                                 \
             ".globl hook_" #name "\n"                                                              \
             ".hidden hook_" #name "\n"                                                             \
+            ".balign 4\n"                                                                          \
             "hook_" #name ":\n"                                                                    \
-            ".cfi_startproc\n"                                                                     \
-            "endbr64\n"                                                                            \
-            "movq " #kept "@gottpoff(%rip), %r11\n"                                                \
-            "movq %" #argument ", %fs:(%r11)\n"                                                    \
-            "jmp *original_" #name "(%rip)\n"                                                      \
-            ".cfi_endproc\n"                                                                       \
-            ".popsection");
+            ".cfi_startproc\n" KEEP_AND_JUMP(argument, #kept, "original_" #name) ".cfi_endproc\n"  \
+                                                                                 ".popsection");
 
 #define LIST_HOOK(name, argument, kept) {#name, &original_##name, hook_##name},
 

@@ -9,7 +9,7 @@
 
 #include <stddef.h>
 
-/* Only for constructors. It follows the first runtime that it is given, and only on x86-64. */
+/* Only for constructors. It follows the first runtime that it is given, on x86-64 and aarch64. */
 void kmp_bodies_watch(const struct dl_phdr_info *runtime);
 
 /* What this thread last passed for a region and for a task, until it is taken. */

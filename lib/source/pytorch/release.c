@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-#if defined(__x86_64__)
+#if defined(__x86_64__) || defined(__aarch64__)
 #define IS_CHECKED_MACHINE true
 #else
 #define IS_CHECKED_MACHINE false
@@ -66,7 +66,7 @@ void release_warn_unchecked(struct torch_release release)
     if (release.major)
         snprintf(number, sizeof number, " %u.%u", release.major, release.minor);
     WARN_ONCE("backward passes are not charged to their forward lines: this build of PyTorch%s is "
-              "not one that gpucct knows (releases %d.%u to %d.%u, on x86-64)",
+              "not one that gpucct knows (releases %d.%u to %d.%u, on x86-64 and aarch64)",
               number, CHECKED_MAJOR, checked[0].first_minor, CHECKED_MAJOR,
               checked[ROWS - 1].last_minor);
 }
