@@ -41,18 +41,23 @@ configured: configure
 	    rm -f configured-with && ../configure $(CONFIGURE_FLAGS) && echo "$$wanted" >configured-with; \
 	fi
 
-# A cross build, whose programs run under qemu. Its rules are in lib/make/aarch64.am.
-AARCH64_DIR := $(BUILD_DIR)/aarch64
+# A cross build, whose programs run under qemu. It signs return addresses, as newer distributions
+# do. Its rules are in lib/make/aarch64.am.
+AARCH64_DIR := $(BUILD_DIR)/aarch64$(if $(QUICK),-quick)
 AS_AARCH64 := sh $(CURDIR)/lib/make/aarch64-run.sh
 
-aarch64: configure
+aarch64:
 	@sh lib/make/aarch64-setup.sh $(if $(QUICK),,--all) >/dev/null
+	@$(MAKE) --no-print-directory -s configure
 	@mkdir -p $(AARCH64_DIR)
 	@cd $(AARCH64_DIR) && { [ -f GNUmakefile ] || $(AS_AARCH64) $(CURDIR)/configure -q \
-	    --host=aarch64-linux-gnu --enable-werror $(CONFIGURE_FLAGS); }
+	    --host=aarch64-linux-gnu --enable-werror \
+	    CC='aarch64-linux-gnu-gcc -mbranch-protection=standard' \
+	    $(if $(QUICK),CFLAGS= --disable-dependency-tracking) $(CONFIGURE_FLAGS); }
 
 check-aarch64 bench-aarch64: aarch64
-	@$(AS_AARCH64) $(MAKE) --no-print-directory $(JOBS) -C $(AARCH64_DIR) $(@:-aarch64=-emulated)
+	@$(AS_AARCH64) $(MAKE) --no-print-directory $(JOBS) -C $(AARCH64_DIR) \
+	    $(@:-aarch64=-emulated)$(if $(QUICK),-quickly)
 
 clean distclean:
 	rm -rf $(BUILD_DIR)

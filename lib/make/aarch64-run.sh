@@ -20,7 +20,11 @@ shift
 
 # As if Debian's arm64 packages were installed beside the host's, whose files come first.
 mount -t overlay -o "lowerdir=/usr/lib:$root/sysroot/usr/lib:$root/sysroot/lib" aarch64 /usr/lib
-mount -t overlay -o "lowerdir=/usr/include:$root/sysroot/usr/include" aarch64 /usr/include
+for folder in /usr/include /usr/share; do
+    mount -t overlay -o "lowerdir=$folder:$root/sysroot$folder" aarch64 $folder
+done
+# PoCL links its kernels with this.
+mount --bind /usr/bin/aarch64-linux-gnu-ld /usr/bin/ld
 
 mount -t binfmt_misc aarch64 /proc/sys/fs/binfmt_misc ||
     fail "a namespace can have its own binfmt_misc only from Linux 6.7"
@@ -33,4 +37,5 @@ printf '%s\n' ":aarch64:M::$magic:$mask:$root/qemu:PF" >/proc/sys/fs/binfmt_misc
 export QEMU_CPU="${QEMU_CPU:-max,pauth-impdef=on}"
 export PATH="$root/bin:$PATH" PKG_CONFIG_LIBDIR=/usr/lib/aarch64-linux-gnu/pkgconfig
 export CUDA_HOME="$root/cuda" TEST_SYSROOT="$root/sysroot"
+export OCL_ICD_VENDORS="$root/sysroot/etc/OpenCL/vendors"
 exec "$@"

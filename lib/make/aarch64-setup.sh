@@ -5,11 +5,12 @@ set -eu
 
 here=$(dirname "$0")
 root=${XDG_CACHE_HOME:-$HOME/.cache}/gpucct/aarch64
+libdir=$root/sysroot/usr/lib/aarch64-linux-gnu
 
 libraries="libc6 libstdc++6 libgfortran5 libunwind-dev libdw-dev libiberty-dev libunistring-dev
     libjansson-dev zlib1g-dev libzstd-dev libncurses-dev check ocl-icd-opencl-dev dash"
-[ "${1:-}" != --all ] || libraries="$libraries libgomp1 libomp5-14 libpapi-dev pocl-opencl-icd
-    libboost-context1.74.0 coreutils python3.11 libpython3.11-dev"
+[ "${1:-}" != --all ] || libraries="$libraries libgomp1 libomp-dev libpapi-dev pocl-opencl-icd
+    coreutils python3 libpython3-dev"
 # The releases that setup.sh fetches for the host.
 nvidia_packages=$(grep -oE 'nvidia-(cuda-(runtime|crt|cupti|sanitizer-api)|nvtx)==[0-9.]+' \
     "$here/setup.sh")
@@ -24,6 +25,27 @@ own_apt() {
         -o "APT::Sandbox::User=$(id -un)" -o Debug::NoLocking=1 "$@"
 }
 
+# The loader allocates from the rest of its last page, of which qemu 7.2 maps only 4,096 bytes
+# whatever QEMU_PAGESIZE says. So its last segment is made to end with a page of 64 KiB.
+pad_loader() {
+    python3 - "$(find "$root/sysroot" -type f -name ld-linux-aarch64.so.1)" <<'END'
+import struct, sys
+with open(sys.argv[1], "r+b") as file:
+    elf = file.read()
+    table, size, count = struct.unpack_from("<32xQ14xHH", elf)
+    last = max(at for at in range(table, table + count * size, size) if elf[at:at + 4] == b"\1\0\0\0")
+    start, length = struct.unpack_from("<16xQ16xQ", elf, last)
+    file.seek(last + 40)
+    file.write(struct.pack("<Q", length + -(start + length) % 65536))
+END
+}
+
+# LLVM has one folder for every architecture, in which the host's libraries would win.
+move_llvm() {
+    find "$libdir" -lname '../llvm-*' -exec sh -c 'ln -f "$(realpath "$1")" "$1"' sh {} ';'
+    [ ! -f "$libdir/libomp.so.5" ] || ln -sf libomp.so.5 "$libdir/libomp.so"
+}
+
 unpack_libraries() {
     own_apt arm64 update
     # shellcheck disable=SC2086
@@ -31,9 +53,12 @@ unpack_libraries() {
     mkdir -p "$root/sysroot"
     for package in "$draft"/archives/*.deb; do
         name=${package##*/}
-        grep -qxF "$name" "$root/unpacked" || dpkg-deb -x "$package" "$root/sysroot"
+        ! grep -qxF "$name" "$root/unpacked" || continue
+        dpkg-deb -x "$package" "$root/sysroot"
         echo "$name" >>"$root/unpacked"
     done
+    pad_loader
+    move_llvm
 }
 
 # Installing the package would register qemu for the whole machine.
@@ -74,6 +99,7 @@ name_tools() {
         path=$(command -v $tool) || continue
         write_script "$root/bin/$tool" "'$path' --target=aarch64-linux-gnu"
     done
+    ! path=$(command -v ld.lld) || ln -sf "$path" "$root/bin/aarch64-linux-gnu-ld.lld"
     # Given such a compiler, nvcc seeks its headers in a folder that only a cross toolkit has.
     cuda=$(sh "$here/find-cuda.sh" | sed -n 1p)
     [ ! -x "$cuda/bin/nvcc" ] || write_script "$root/cuda/bin/nvcc" \
@@ -84,11 +110,17 @@ command -v apt-get >/dev/null || {
     echo "aarch64: the cross set-up needs Debian" >&2
     exit 1
 }
+{ command -v autoreconf && command -v clang && sh "$here/find-cuda.sh"; } >/dev/null ||
+    sh "$here/setup.sh" >&2
 for compiler in gcc g++ gfortran; do
     command -v "aarch64-linux-gnu-$compiler" >/dev/null ||
         sh "$here/setup.sh" --packages gcc-aarch64-linux-gnu g++-aarch64-linux-gnu \
             gfortran-aarch64-linux-gnu >&2
 done
+
+# Boost's headers are large, so the host's serve, with the library of their release.
+boost=$(readlink "$(gcc -print-file-name=libboost_context.so)") &&
+    libraries="$libraries libboost-context${boost##*.so.}"
 
 mkdir -p "$root"
 exec 9>"$root/lock"
@@ -104,6 +136,7 @@ for library in $libraries; do
     unpack_libraries >&2
     break
 done
+[ -z "$boost" ] || ln -sf "$boost" "$libdir/libboost_context.so"
 [ -x "$root/qemu" ] || unpack_qemu >&2
 [ -d "$root/cuda" ] || unpack_nvidia >&2
 name_tools

@@ -135,13 +135,14 @@ static bool loads(void)
 
 START_TEST(a_changed_byte_gives_a_result_or_an_error)
 {
-    uint32_t pages = (uint32_t)(small_profile()->store.header->size / 4096);
+    uint32_t page_size = (uint32_t)sysconf(_SC_PAGESIZE);
+    uint32_t pages = (uint32_t)(small_profile()->store.header->size / page_size);
     int fd = open(scratch_path, O_RDWR);
     uint64_t seed = 1;
     int refused = 0;
     for (int trial = 0; trial < 5000; trial++) {
         /* Headers and records are at the start of each page. */
-        off_t at = (off_t)random_below(&seed, pages) * 4096 + random_below(&seed, 450);
+        off_t at = (off_t)random_below(&seed, pages) * page_size + random_below(&seed, 450);
         unsigned char before;
         unsigned char after = (unsigned char)random_next(&seed);
         ck_assert(pread(fd, &before, 1, at) == 1 && pwrite(fd, &after, 1, at) == 1);

@@ -2,7 +2,6 @@
 
 import json
 import os
-import platform
 
 from harness import linked, main
 from instrumentation import BY_DESIGN
@@ -67,8 +66,6 @@ class Differential:
         self.assertGreater(self.compare("hot", 7, 8, env={"PYTHON_JIT": 1})["compiled"], 0)
 
     def test_a_frame_that_cannot_be_unwound_leaves_a_marked_gap(self):
-        if platform.machine() != "x86_64":
-            self.skipTest(BY_DESIGN + "the frame is written for x86-64")
         profile = self.python.record("situations.py", "blind")
         [(path, count)] = profile.folded("syncs").items()
         self.assertRegex(path, r"^(<module>;blind \[situations.py\];)?<partial call path>;blind( \[probe.so\])?;"

@@ -226,24 +226,29 @@ static PyObject *doomed(PyObject *Py_UNUSED(module), PyObject *route)
     return PyCapsule_New(route, NULL, deallocating);
 }
 
-#ifdef __x86_64__
 /* Calls `function` from a frame that no unwinder can leave: it has no table and no frame pointer.
  */
 PyObject *blind(PyObject *Py_UNUSED(module), PyObject *function);
 __asm__(".pushsection .text\n"
         ".type blind, @function\n"
+#ifdef __aarch64__
+        "blind: sub sp, sp, 32; str x29, [sp]; str x30, [sp, 16]\n"
+        "mov x29, 0; mov x0, x1; mov x1, 0\n"
+        "bl PyObject_CallObject\n"
+        "ldr x29, [sp]; ldr x30, [sp, 16]; add sp, sp, 32\n"
+#else
         "blind: push %rbp\n"
         "xor %ebp, %ebp\n"
         "mov %rsi, %rdi\n"
         "xor %esi, %esi\n"
         "call PyObject_CallObject@PLT\n"
         "pop %rbp\n"
+#endif
         "ret\n"
         ".size blind, . - blind\n"
         ".globl blind\n"
         ".hidden blind\n"
         ".popsection");
-#endif
 
 static PyMethodDef functions[] = {
     {"observe", observe, METH_O, NULL},
@@ -264,9 +269,7 @@ static PyMethodDef functions[] = {
     {"regaining", regaining, METH_O, NULL},
     {"native_thread", native_thread, METH_O, NULL},
     {"doomed", doomed, METH_O, NULL},
-#ifdef __x86_64__
     {"blind", blind, METH_O, NULL},
-#endif
     {NULL, NULL, 0, NULL},
 };
 

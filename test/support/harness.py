@@ -97,6 +97,7 @@ def execute(*words, env=None, status=0, **options):
     options.setdefault("cwd", SCRATCH)
     result = subprocess.run([str(word) for word in words], env=environment(env, words), timeout=300,
                             capture_output=True, encoding="utf-8", **options)
+    result.stderr = instrumentation.own_errors(result.stderr)
     assert status is None or result.returncode == status, \
         f"{words} exited {result.returncode}, not {status}:\n{result.stdout}{result.stderr}"
     return result

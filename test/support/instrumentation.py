@@ -2,7 +2,9 @@
 
 import os
 import platform
+import re
 import shutil
+import sys
 import unittest
 
 RUNTIME = os.environ.get("TEST_PRELOAD")
@@ -15,15 +17,16 @@ BY_DESIGN = "by design: "
 # What the build is for. In a cross build, qemu runs the programs.
 MACHINE = os.environ.get("TEST_MACHINE") or platform.machine()
 EMULATED = MACHINE != platform.machine()
+SYSROOT = os.environ.get("TEST_SYSROOT")
+# One that the runtime can be loaded into.
+PYTHON = f"{SYSROOT}/usr/bin/python3" if EMULATED else sys.executable
+# What `gpucct run` passes on to its program under qemu.
+RUN_PRELOADS = []
 
 
 def skip_by_design(condition, reason):
     """Marks a test that does not apply to this run, although nothing is missing."""
     return unittest.skipIf(condition, BY_DESIGN + reason)
-
-
-def x86_only(test):
-    return skip_by_design(MACHINE != "x86_64", "the program has code for x86-64")(test)
 
 
 def aarch64_only(test):
@@ -66,11 +69,22 @@ def preloading(libraries):
 
 def adapt(environment, command):
     """`command` has the names of the program and of its first argument, if they are known."""
+    # The runtime can be preloaded only into the sysroot's sh, env and so on.
+    if EMULATED and command[:2] == ["gpucct", "run"]:
+        environment["PATH"] = f"{SYSROOT}/bin:{SYSROOT}/usr/bin:{environment['PATH']}"
+        if RUN_PRELOADS:
+            environment["LD_PRELOAD"] = ":".join([*RUN_PRELOADS, environment.get("LD_PRELOAD", "")])
     if not RUNTIME or TOOLS.intersection(command):
         return environment
     if command[:1] == ["gpucct"] and READERS.intersection(command[1:]):
         environment["ASAN_OPTIONS"] += ":detect_leaks=1"
     return {**environment, "LD_PRELOAD": preloading(environment.get("LD_PRELOAD"))}
+
+
+def own_errors(text):
+    """Standard error, less a line that is qemu's fault: it refuses the clone that starts the symbolizer."""
+    refusal = r"gpucct: names will be read from the binaries, and not kept: .*: Invalid argument\n"
+    return re.sub(refusal, "", text) if EMULATED and text else text
 
 
 def take_reports(folder):

@@ -8,6 +8,7 @@ import unittest
 from pathlib import Path
 
 from harness import CACHE, SHARED_BUILD, SOURCE, build, execute, missing, operation_library, pkg_config, record
+from instrumentation import EMULATED, PYTHON
 
 FOLDER = SOURCE / "test/python"
 ROWS = [line.split() for line in (FOLDER / "interpreters.txt").read_text().splitlines() if not line.startswith("#")]
@@ -64,6 +65,8 @@ def listed(*sets):
 
 
 def chosen():
+    if EMULATED:
+        return [Interpreter("system", PYTHON)]
     # Debian's is static and stripped.
     own = {os.path.realpath(path): name for name, path in (("system", "/usr/bin/python3"), ("own", sys.executable))}
     machine = [Interpreter(name, path) for path, name in own.items() if os.path.exists(path)]

@@ -12,6 +12,7 @@ import subprocess
 import unittest
 
 from harness import GPUCCT, LIBDIR, build, environment, fresh, gpucct, need_part, not_empty, pkg_config, source_file
+from instrumentation import own_errors
 from standin import CUDA_FLAGS, STANDIN, on_standin
 
 FLAGS = "-g", "-O1", "-pthread", "-D_GNU_SOURCE"
@@ -84,7 +85,7 @@ class Run:
         launcher = [GPUCCT, "run", "--"] if way == "launched" else []
         command = [str(x.built(way) if isinstance(x, Program) else x) for x in (*launcher, *words)]
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
-        self.process = subprocess.Popen(command, env=environment(variables), cwd=self.directory.parent,
+        self.process = subprocess.Popen(command, env=environment(variables, launcher), cwd=self.directory.parent,
                                         stdin=subprocess.DEVNULL, encoding="utf-8", start_new_session=True, **options)
 
     def finish(self):
@@ -94,6 +95,7 @@ class Run:
         except subprocess.TimeoutExpired:
             self.kill()
             raise
+        self.stderr = own_errors(self.stderr)
         return self.process.returncode, self.stdout, self.stderr
 
     def kill(self):

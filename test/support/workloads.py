@@ -8,6 +8,7 @@ import subprocess
 from collections import Counter, namedtuple
 
 from harness import GPUCCT, Profile, build, environment, execute, fresh, need_part, pkg_config, source_file
+from instrumentation import own_errors
 from standin import CUDA_FLAGS, STANDIN, on_standin
 
 Way = namedtuple("Way", "source is_linked")
@@ -83,7 +84,7 @@ class Workload(Totals):
         if kind:
             self.process.kill()
         output, errors = self.process.communicate(timeout=3000)
-        self.warnings = errors.splitlines()
+        self.warnings = own_errors(errors).splitlines()
         ending = self.process.returncode, output
         assert kind or ending == getattr(self, "ending", without_gpucct(self.on_cuda)), (ending, errors)
 

@@ -8,11 +8,11 @@
 #include "lib/runtime/process/process.h"
 #include "lib/runtime/thread/thread.h"
 #include "test/runtime/capture/detours.h"
+#include "test/runtime/capture/hop_libraries.h"
 #include "test/runtime/capture/reference.h"
 #include "test/runtime/capture/verify.h"
 #include "test/support/random.h"
 
-#include <dlfcn.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,9 +21,9 @@
 
 enum {
     THREADS = 3,
+    MIN_ROUTES = 50,
     MAX_ROUTES = 400,
     STACKS_PER_ROUTE = 30,
-    MAX_HOPS = 256,
     MAX_ROUTE = 24,
     DETOUR_ONE_IN = 6,
 };
@@ -42,8 +42,6 @@ struct walker {
     uint64_t libunwind_walks;
 };
 
-static struct hop hops[MAX_HOPS];
-static uint32_t hop_count;
 static size_t stacks_wanted;
 static reference_walk *walk_reference;
 static pthread_barrier_t all_finished;
@@ -100,7 +98,8 @@ static bool has_signal(const struct route *route)
 static void *walk_routes(void *data)
 {
     struct route routes[MAX_ROUTES];
-    uint32_t route_count = (uint32_t)MIN(1 + stacks_wanted / STACKS_PER_ROUTE, MAX_ROUTES);
+    uint32_t route_count =
+        (uint32_t)MIN(MAX(stacks_wanted / STACKS_PER_ROUTE, MIN_ROUTES), MAX_ROUTES);
     walker = data;
     for (uint32_t i = 0; i < route_count; i++)
         plan_route(routes, i, &walker->seed);
@@ -115,22 +114,6 @@ static void *walk_routes(void *data)
     /* No thread may pass its slot, and its counts, on to another. */
     pthread_barrier_wait(&all_finished);
     return NULL;
-}
-
-static void load_hops(const char *path)
-{
-    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    if (!library) {
-        printf("%s\n", dlerror());
-        exit(EXIT_FAILURE);
-    }
-    for (int i = 0; hop_count < MAX_HOPS; i++, hop_count++) {
-        char name[32];
-        snprintf(name, sizeof name, "hop_%d", i);
-        hops[hop_count].call = (__typeof__(hops->call))dlsym(library, name);
-        if (!hops[hop_count].call)
-            return;
-    }
 }
 
 int main(int argc, char **argv)
@@ -168,7 +151,9 @@ int main(int argc, char **argv)
         total.walks += walkers[i].walks;
         total.libunwind_walks += walkers[i].libunwind_walks;
     }
-    printf("stacks=%zu wrong=%zu signal_stacks=%zu walks=%" PRIu64 " libunwind_walks=%" PRIu64 "\n",
-           total.count, wrong, total.signal_stacks, total.walks, total.libunwind_walks);
+    printf("stacks=%zu wrong=%zu signal_stacks=%zu walks=%" PRIu64 " libunwind_walks=%" PRIu64
+           " address_bits=%d\n",
+           total.count, wrong, total.signal_stacks, total.walks, total.libunwind_walks,
+           64 - __builtin_clzl(MIN((uintptr_t)hops->call, (uintptr_t)threads)));
     return wrong == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

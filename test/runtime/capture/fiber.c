@@ -13,9 +13,15 @@ void call_on_stack(void (*function)(void), void *top);
 __asm__(".text\n"
         ".type call_on_stack, @function\n"
         "call_on_stack: .cfi_startproc\n"
+#ifdef __aarch64__
+        "stp x29, x30, [sp, -16]!\n mov x29, sp\n"
+        ".cfi_def_cfa x29, 16\n .cfi_offset x29, -16\n .cfi_offset x30, -8\n"
+        "mov sp, x1\n blr x0\n brk 0\n"
+#else
         "push %rbp\n .cfi_def_cfa_offset 16\n .cfi_offset %rbp, -16\n"
         "mov %rsp, %rbp\n .cfi_def_cfa_register %rbp\n"
         "mov %rsi, %rsp\n call *%rdi\n ud2\n"
+#endif
         ".cfi_endproc\n .size call_on_stack, . - call_on_stack");
 
 static ucontext_t in_main;

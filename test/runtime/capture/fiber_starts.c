@@ -21,15 +21,25 @@ enum {
 void jump_on_stack(void (*function)(void), void *top, void **saved);
 void call_on_stack(void (*function)(void), void *top, void **saved);
 void leave_fiber(void *saved);
-#define ENTER(name, how)                                                                           \
-    ".type " name ", @function\n" name ":\n"                                                       \
-    "push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15\n"                           \
-    "mov %rsp, (%rdx); mov %rsi, %rsp; " how " *%rdi; ud2\n"                                       \
-    ".size " name ", . - " name "\n"
-__asm__(".text\n" ENTER("jump_on_stack", "jmp")
-            ENTER("call_on_stack",
-                  "call") "leave_fiber: mov %rdi, %rsp\n"
-                          "pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp; ret\n");
+#ifdef __aarch64__
+#define PAIRS(op)                                                                                  \
+    op " x29, x30, [sp]; " op " x19, x20, [sp, 16]; " op " x21, x22, [sp, 32]\n" op                \
+       " x23, x24, [sp, 48]; " op " x25, x26, [sp, 64]; " op " x27, x28, [sp, 80]\n"
+#define SAVE "sub sp, sp, 96\n" PAIRS("stp") "mov x9, sp; str x9, [x2]\n"
+#define JUMP "ldr x30, [x1], 8; mov sp, x1; br x0\n"
+#define CALL "mov sp, x1; blr x0; brk 0\n"
+#define LEAVE "mov sp, x0\n" PAIRS("ldp") "add sp, sp, 96; ret\n"
+#else
+#define SAVE "push %rbp; push %rbx; push %r12; push %r13; push %r14; push %r15; mov %rsp, (%rdx)\n"
+#define JUMP "mov %rsi, %rsp; jmp *%rdi; ud2\n"
+#define CALL "mov %rsi, %rsp; call *%rdi; ud2\n"
+#define LEAVE "mov %rdi, %rsp; pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; pop %rbp; ret\n"
+#endif
+#define FUNCTION(name, body)                                                                       \
+    __asm__(".text\n.type " name ", @function\n" name ":\n" body ".size " name ", . - " name)
+FUNCTION("jump_on_stack", SAVE JUMP);
+FUNCTION("call_on_stack", SAVE CALL);
+FUNCTION("leave_fiber", LEAVE);
 
 static const char *start;
 static const char *damage = "";

@@ -1,5 +1,6 @@
 /* Waits from below code that it makes, and lists that in a perf map. usage: generated SCENARIO NAME
  */
+#include "test/runtime/capture/generated_functions.h"
 #include "test/runtime/capture/repeat.h"
 #include "test/support/programs/operation.h"
 #include "test/support/programs/scenario.h"
@@ -16,13 +17,6 @@
 #define CODE ((uint8_t *)0x200000000)
 #define MAKE(slot, literal) make(slot, literal, sizeof(literal) - 1)
 
-/* Each function calls its first argument, and gives that its second. */
-#define CALL "\x48\x89\xF8\x48\x89\xF7\xFF\xD0"
-/* push %rbp; mov %rsp,%rbp; sub $32,%rsp; ... leave; ret */
-#define FRAMED(body) "\x55\x48\x89\xE5\x48\x83\xEC\x20" body CALL "\xC9\xC3"
-/* mov 8(%rbp),%rax; mov %rax,8(%rsp): a return address, as an earlier call may leave one. */
-#define LITTER "\x48\x8B\x45\x08\x48\x89\x44\x24\x08"
-
 enum {
     SLOT_SIZE = 128,
     CODE_SIZE = 4096,
@@ -37,7 +31,9 @@ static generated *inner;
 
 static generated *make(int slot, const char *bytes, size_t size)
 {
-    return (generated *)memcpy(CODE + (size_t)slot * SLOT_SIZE, bytes, size);
+    char *code = memcpy(CODE + (size_t)slot * SLOT_SIZE, bytes, size);
+    __builtin___clear_cache(code, code + size);
+    return (generated *)code;
 }
 
 static void list(const void *code, const char *text)
@@ -145,21 +141,21 @@ static void littered(void)
 /* These two leave their caller's frame pointer in the register. */
 static void only_pushes(void)
 {
-    inner = MAKE(2, "\x53" CALL "\x5B\xC3");
+    inner = MAKE(2, ONLY_PUSHES);
     early();
 }
 
 static void only_allocates(void)
 {
-    inner = MAKE(2, "\x48\x83\xEC\x18" CALL "\x48\x83\xC4\x18\xC3");
+    inner = MAKE(2, ONLY_ALLOCATES);
     early();
 }
 
-/* push %rbp; mov $..., %rbp, with `name` for the value. */
+/* `name` is the frame pointer's value. */
 static void wild_pointer(void)
 {
-    inner = MAKE(2, "\x55\x48\xBD........" CALL "\x5D\xC3");
-    memcpy((char *)inner + 3, &(uint64_t){strtoull(name, NULL, 0)}, sizeof(uint64_t));
+    inner = MAKE(2, WILD);
+    memcpy((char *)inner + WILD_OFFSET, &(uint64_t){strtoull(name, NULL, 0)}, sizeof(uint64_t));
     early();
 }
 

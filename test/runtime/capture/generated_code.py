@@ -6,8 +6,9 @@ import shutil
 import unittest
 from pathlib import Path
 
+from emulator import allow_symbolizer
 from harness import Profile, execute, fresh, gpucct, main, need, not_empty, record, with_operation
-from instrumentation import BY_DESIGN, plain_only, x86_only
+from instrumentation import BY_DESIGN, native_only, plain_only
 
 END = "leaf;operation;clFinish;<gpu sync>"
 UNNAMED = r"<jit>\+0x2000001[0-9a-f]{2}"
@@ -38,7 +39,6 @@ def warnings(profile):
     return gpucct("export", profile.directory, "--format", "folded", "--metric", "syncs").stderr
 
 
-@x86_only
 @plain_only("a sanitizer has its shadow where the code goes")
 class Fast(unittest.TestCase):
     options = ["--unwinder", "fast"]
@@ -65,7 +65,6 @@ class Libunwind(Fast):
     walks = 3
 
 
-@x86_only
 @plain_only("a sanitizer has its shadow where the code goes")
 class Names(unittest.TestCase):
     def expect_no_names(self, profile):
@@ -127,7 +126,7 @@ class Names(unittest.TestCase):
         self.assertEqual(paths(profile), {r"outer;%s%n \x1b[2J\x3b_Z1fv \xff": 3})
 
 
-@x86_only
+@native_only("there is neither node nor a JVM")
 @plain_only("a virtual machine is slow under a sanitizer")
 class Machines(unittest.TestCase):
     """Each runs for long enough to be interpreted first, and then compiled."""
@@ -176,4 +175,5 @@ class Machines(unittest.TestCase):
             self.assertRegex("\n".join(found), f"JavaMain;.*{frames};Java_Solver_launch;operation;")
 
 
+allow_symbolizer()
 main()

@@ -22,8 +22,9 @@ static void collect(const struct collector *collector, uintptr_t pc, bool is_int
         return;
     if (sample->depth == MAX_SAMPLE_DEPTH)
         abort();
-    if (is_interrupted)
-        sample->addresses[sample->depth - 1]++;
+    /* Paths leave out qemu's trampoline, which is in no module. */
+    if (is_interrupted && !dladdr((void *)++sample->addresses[sample->depth - 1], &(Dl_info){0}))
+        sample->depth--;
     sample->addresses[sample->depth++] = is_interrupted ? pc : pc - 1;
 }
 

@@ -19,10 +19,8 @@ static const struct link_map *module_of(uintptr_t address)
         return known->pointer;
     Dl_info unused;
     void *map = NULL;
-    /* qemu's signal trampoline is in no module. */
-    static struct link_map none = {.l_name = (char *)""};
     if (!dladdr1((void *)address, &unused, &map, RTLD_DL_LINKMAP))
-        map = &none;
+        abort();
     cct_map_put(&modules_by_page, address / 4096, 0,
                 (struct cct_map_value){.id = 1, .pointer = map});
     return map;

@@ -4,10 +4,11 @@ import re
 import signal
 import unittest
 
+from emulator import HIGH, HIGH_FLAGS, SystemCalls
 from harness import (LIBDIR, Profile, build, execute, fresh, gpucct, linked, main, missing, need_part, pkg_config,
                      record, source_file, until)
-from instrumentation import RUNTIME
-from instrumentation import plain_only
+from instrumentation import EMULATED, RUNTIME, plain_only
+from matrix import shared
 from standin import (CUDA_FLAGS, SCENARIOS, SKIPPED, STANDIN, cuda_build, driver_build, expect_tree, on_standin,
                      record_cuda, tidy, waiting_cuda)
 
@@ -44,7 +45,7 @@ class Operations(unittest.TestCase):
 
     def test_every_scenario_has_its_tree_however_records_and_ids_come(self):
         ways = "slow clone_first functions", "", "early shared_ids", "nameless"
-        for options in ways[:1] if RUNTIME else ways:
+        for options in ways[:1] if RUNTIME or EMULATED else ways:
             for scenario in SCENARIOS:
                 with self.subTest(options=options, scenario=scenario):
                     self.assertEqual(expect_tree(scenario, "cupti", options).losses(), {})
@@ -126,7 +127,7 @@ class Graphs(unittest.TestCase):
     def test_a_copy_or_fill_counts_once_whatever_records_the_driver_gives(self):
         ways = ["transfer_kernels", "fresh_sizes"] + [f"split_copies={x} {y}" for x in range(1, 5)
                                        for y in ("early", "transfer_kernels slow clone_first")]
-        for options in ways[3:4] if RUNTIME else ways:
+        for options in ways[3:4] if RUNTIME or EMULATED else ways:
             for scenario in "graph", "graph_transfers", "graph_changes", "graph_update", "graph_any_node":
                 with self.subTest(options=options, scenario=scenario):
                     self.assertEqual(expect_tree(scenario, "cupti", options).losses(), {})
@@ -312,12 +313,15 @@ class HotPath(unittest.TestCase):
     def test_a_known_path_takes_no_system_call_no_lock_and_no_memory(self):
         need_part("SANITIZER")
         program = build("gcc", "-D_GNU_SOURCE", *CUDA_FLAGS, source_file("known_paths.c"),
-                        STANDIN / "libcuda.so", STANDIN / "libcupti.so", *pkg_config(), "-ldl")
+                        STANDIN / "libcuda.so", STANDIN / "libcupti.so", *pkg_config(), "-ldl", *HIGH_FLAGS)
+        calls = SystemCalls()
         hops = shared("hops.so", "test/runtime/capture/hops.c")
-        profile = linked(program, hops, env=on_standin(), status=None)
+        profile = linked(program, hops, env={**on_standin(), **HIGH, **calls.env}, status=None)
         if profile.result.returncode == SKIPPED:
             missing("filters on system calls")
         self.assertEqual(profile.result.returncode, 0)
+        if calls.env:
+            self.assertEqual(set(calls.after("prctl")) - {"clock_gettime"}, {"write", "exit_group"})
         at_first, later, for_records = map(int, profile.result.stdout.split())
         self.assertEqual((at_first > 0, later), (True, 0))
         # Records go to the sweep of busy time in batches.

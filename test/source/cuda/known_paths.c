@@ -70,7 +70,9 @@ void *calloc(size_t nmemb, size_t size)
     BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_##call, 0, 1),                                         \
         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)
 
-/* Any other ends the process with SIGSYS. The clock is a system call only where there is no vDSO.
+/*
+ * Any other ends the process with SIGSYS. The clock is a system call only where there is no vDSO.
+ * qemu has no filters, and lists the calls instead.
  */
 static void forbid_system_calls(void)
 {
@@ -79,7 +81,7 @@ static void forbid_system_calls(void)
         ALLOW(exit_group), ALLOW(clock_gettime), BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRAP)};
     struct sock_fprog filter = {sizeof rules / sizeof *rules, rules};
     if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) ||
-        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter))
+        (prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) && !getenv("QEMU_LOG")))
         _exit(SKIPPED);
 }
 

@@ -4,12 +4,12 @@ import functools
 import json
 import re
 import shutil
-import sys
 import unittest
 
+from emulator import allow_symbolizer
 from harness import (GPUCCT, Profile, build, execute, fresh, gpucct, line_of, linked, main, missing, need,
                      operation_library, pkg_config, record, source_file, with_operation)
-from instrumentation import plain_only
+from instrumentation import MACHINE, PYTHON, plain_only
 
 SOURCE = source_file("constructs.c")
 PARTIAL = "<partial call path>"
@@ -188,7 +188,7 @@ class Runtime:
     @plain_only("Python is slow to start")
     def test_a_library_that_python_loads(self):
         script = source_file("with_python.py")
-        profile = run(sys.executable, script, program(self.C, "-g", "-shared", "-fPIC"))
+        profile = run(PYTHON, script, program(self.C, "-g", "-shared", "-fPIC"))
         found = {re.sub(r"^(Thread.*?;)+|(?<=;run;).*;(?=main;)", "", path): count
                  for path, count in paths(profile).items()}
         self.assertEqual(found, {f"{start};run;{path}": count
@@ -242,7 +242,7 @@ class Llvm(Runtime, unittest.TestCase):
 
     def test_gccs_code_on_this_runtime_as_conda_has_it(self):
         link = fresh("libgomp.so.1")
-        link.symlink_to(re.search(r"libomp\S* => (\S+)", execute("ldd", program(self.C)).stdout)[1])
+        link.symlink_to(re.search(r"libomp\S* => (\S+)", execute(program(self.C), env={"LD_TRACE_LOADED_OBJECTS": 1}).stdout)[1])
         # LLVM 14 lacks the version of a function that the other scenarios' program asks for.
         older = program("gcc", "-g", "-DNO_EVENTS")
         scenarios = "two_callers", "loops", "nested", "tasks", "tail_calls"
@@ -259,7 +259,9 @@ class Llvm(Runtime, unittest.TestCase):
             with self.subTest(how):
                 profile = run(executable, "two_callers", env=env)
                 self.assertEqual((profile.result.stdout, sum(paths(profile).values())), ("11 regions\n", 88))
-                self.assertIn("OpenMP's threads", warnings(profile))
+                # There, no unwinder can leave the function from which LLVM 14 calls a region.
+                self.assertRegex(warnings(profile), "OpenMP's threads" + "|88 partial unwinds" * (MACHINE == "aarch64"))
 
 
+allow_symbolizer()
 main()

@@ -6,8 +6,10 @@
 #include <thread>
 
 // Wheels and conda's packages are linked against a C library that has only this version.
-#ifdef __x86_64__
+#if defined(__x86_64__)
 __asm__(".symver pthread_create, pthread_create@GLIBC_2.2.5");
+#elif defined(__aarch64__)
+__asm__(".symver pthread_create, pthread_create@GLIBC_2.17");
 #endif
 
 FRAME static void *worker(void *)

@@ -2,20 +2,19 @@
 
 import collections
 import functools
-import platform
 import re
 import signal
 import unittest
 
 from harness import build, fresh, main, record, source_file
-from instrumentation import not_under_tsan, plain_only, skip_by_design
+from instrumentation import MACHINE, not_under_tsan, plain_only, skip_by_design
 from matrix import gpu_library
 from standin import STANDIN, on_standin
 
 A, B = "ForwardA <backward> GradA", "ForwardB <backward> GradB"
 UNHOOKED = {"Run GradA": 2, "Run GradB": 1, "Afterwards": 1}
 UNCHECKED = ("gpucct: backward passes are not charged to their forward lines: this build of PyTorch{} is not one "
-             "that gpucct knows (releases 2.7 to 2.16, on x86-64)\n")
+             "that gpucct knows (releases 2.7 to 2.16, on x86-64 and aarch64)\n")
 
 
 @functools.lru_cache(maxsize=None)
@@ -47,7 +46,7 @@ def paths(profile):
     return found
 
 
-@skip_by_design(platform.machine() != "x86_64", "PyTorch is hooked only on x86-64")
+@skip_by_design(MACHINE not in ("x86_64", "aarch64"), "PyTorch is hooked only on x86-64 and aarch64")
 class Hooks(unittest.TestCase):
     def expect(self, scenario, expected, stderr="", **keywords):
         profile = run(scenario, **keywords)
