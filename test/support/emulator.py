@@ -1,10 +1,12 @@
 """What qemu can be asked for: other processors, the addresses and pages of a real kernel, and a list of system calls."""
 
+import ctypes
 import os
 import re
+import shutil
 
-from harness import build, fresh, source_file
-from instrumentation import EMULATED, RUN_PRELOADS
+from harness import build, execute, fresh, source_file
+from instrumentation import EMULATED, RUN_PRELOADS, SYSROOT
 
 # Whether each signs return addresses. Real hardware is what it is.
 PROCESSORS = {"max,pauth-impdef=on": True, "cortex-a72": False} if EMULATED else {"": None}
@@ -21,6 +23,14 @@ def allow_symbolizer():
     """For the rest of a scenario that needs names to be kept. Its programs then see a child end that is not theirs."""
     if EMULATED:
         RUN_PRELOADS.append(str(build("gcc", "-shared", "-fPIC", "-D_GNU_SOURCE", source_file("plain_clone.c"))))
+
+
+def emulate_shell():
+    """For the rest of a scenario whose programs start /bin/sh, into which the runtime must be loaded."""
+    if EMULATED:
+        new_mount_namespace = 0x20000
+        assert ctypes.CDLL(None).unshare(new_mount_namespace) == 0
+        execute("mount", "--bind", shutil.which("dash", path=f"{SYSROOT}/bin:{SYSROOT}/usr/bin"), "/bin/sh")
 
 
 class SystemCalls:

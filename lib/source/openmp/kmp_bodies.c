@@ -42,6 +42,7 @@ __attribute__((used)) _Thread_local const struct kmp_task *kmp_task;
     GOMP_REGIONS(GCC_REGION, ROW)
 #define GCC_REGION(ROW, name, wrapper) ROW(name, FIRST_ARGUMENT, kmp_region_body)
 
+#define END_OF_HOOK ".cfi_endproc\n.popsection"
 #define DEFINE_HOOK(name, argument, kept)                                                          \
     __attribute__((used)) uintptr_t original_##name;                                               \
     __attribute__((visibility("hidden"))) void hook_##name(void);                                  \
@@ -50,8 +51,7 @@ __attribute__((used)) _Thread_local const struct kmp_task *kmp_task;
             ".hidden hook_" #name "\n"                                                             \
             ".balign 4\n"                                                                          \
             "hook_" #name ":\n"                                                                    \
-            ".cfi_startproc\n" KEEP_AND_JUMP(argument, #kept, "original_" #name) ".cfi_endproc\n"  \
-                                                                                 ".popsection");
+            ".cfi_startproc\n" KEEP_AND_JUMP(argument, #kept, "original_" #name) END_OF_HOOK);
 
 #define LIST_HOOK(name, argument, kept) {#name, &original_##name, hook_##name},
 

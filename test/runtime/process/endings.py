@@ -3,12 +3,13 @@
 import errno
 import os
 import random
-import sys
 import time
 from signal import (SIGABRT, SIGALRM, SIGHUP, SIGINT, SIGKILL, SIGPIPE, SIGQUIT, SIGSEGV, SIGTERM, SIGUSR1, SIGUSR2,
                     SIGXCPU)
 
+from emulator import emulate_shell
 from harness import fresh, main, source_file
+from instrumentation import PYTHON, native_only
 from matrix import ALL_DRIVERS, WAYS, Matrix, Program, Run
 
 ENDINGS = Program("endings.c")
@@ -41,6 +42,7 @@ class Orderly(Matrix):
     def test_work_after_the_main_thread_has_ended(self):
         self.compare(ENDINGS, "end_main_thread", 0, 3, status=3, paths={"work_after;work": 10})
 
+    @native_only("/proc does not show that the program's threads have ended")
     def test_the_process_ends_with_the_programs_last_thread(self):
         self.compare(ENDINGS, "work", "work_at_exit", "exit_thread", drivers=["cupti"], ways=ALL_WAYS,
                      paths={**WORK, "in_exit_handler;work": 10})
@@ -182,7 +184,7 @@ class UnderCuptisLock(Matrix):
 
 class Python(Matrix):
     def expect(self, *words, **keywords):
-        self.compare(sys.executable, source_file("workers.py"), *words, **ON_CUPTI, **keywords)
+        self.compare(PYTHON, source_file("workers.py"), *words, **ON_CUPTI, **keywords)
 
     def test_workers_that_end_by_themselves(self):
         self.expect("processes", "fork", processes=2)
@@ -246,4 +248,5 @@ class Killed(Matrix):
               f"and up to {max(returned)} launches in the others")
 
 
+emulate_shell()
 main()

@@ -2,9 +2,10 @@
 
 import os
 import re
-import sys
 
+from emulator import PAGE_SIZE, emulate_shell
 from harness import execute, fresh, main, missing, need_part
+from instrumentation import PYTHON, native_only
 from matrix import ALL_DRIVERS, WAYS, Matrix, Program, Run, plugin, shared
 from profile_file import size_without_times
 
@@ -80,7 +81,7 @@ class Environments(Matrix):
                      ways=["launched"])
         script = ("import os, subprocess, sys\n"
                   "subprocess.run(sys.argv[1:], env={x: os.environ[x] for x in ('LEDGER', 'LD_LIBRARY_PATH')})")
-        self.compare(sys.executable, "-c", script, ENVIRONMENTS, "launch", drivers=["cupti"], ways=["launched"])
+        self.compare(PYTHON, "-c", script, ENVIRONMENTS, "launch", drivers=["cupti"], ways=["launched"])
 
     def given_to_child(self, *words):
         printed = Run("cupti", "launched", ["env", *words, "env"], {"GPUCCT_TRACE": 1}).finish()[1]
@@ -102,6 +103,7 @@ class Environments(Matrix):
 
 
 class Plugins(BothUnwinders):
+    @native_only("no address is used twice")
     def test_two_at_one_address_keep_their_names_beside_launching_threads(self):
         loads = int(os.environ.get("TEST_LOADS", 40))
         paths = {f"main;swap_plugins;plugin_entry;{name}": loads // 2 for name in ("first", "other")}
@@ -114,7 +116,7 @@ class Plugins(BothUnwinders):
                      paths={"warm_up": 1, "main;call_plugin;plugin_entry;eager": 1})
 
     def test_code_without_unwind_tables(self):
-        bare = plugin("bare", 256, "-fno-asynchronous-unwind-tables", "-g0")
+        bare = plugin("bare", 256, "-fno-asynchronous-unwind-tables", "-fno-unwind-tables", "-fomit-frame-pointer", "-g0")
         self.compare_unwinders(CHANGES, "gpu_open", "call_plugin", bare, "launch", "gpu_wait", losses={"partial_unwinds": 1},
                                paths={"<partial call path>;(.*;)?bare": 1, "main;launch": 1})
 
@@ -141,12 +143,14 @@ class Stacks(BothUnwinders):
 class Process(Matrix):
     BUSY = "launch_on_many_paths", "short_threads", 20, "fork_idle_children", "print_allocator"
 
+    @native_only("the sysroot has no other allocator")
     def test_other_allocators(self):
         for name in "libjemalloc.so.2", "libtcmalloc_minimal.so.4":
             if execute("true", env={"LD_PRELOAD": name}).stderr:
                 missing(name)
             self.compare(CHANGES, *self.BUSY, env={"LD_PRELOAD": name}, check=lambda run: self.assertIn(name, run.stdout))
 
+    @native_only("the sysroot has no sanitizer")
     def test_a_program_built_with_address_sanitizer(self):
         self.compare(Program("process_changes.c", "-fsanitize=address"), *self.BUSY, env={"ASAN_OPTIONS": "detect_leaks=0"},
                      check=lambda run: self.assertIn("libasan", run.stdout))
@@ -182,6 +186,7 @@ class Process(Matrix):
 
 
 class Threads(Matrix):
+    @native_only("each thread leaves memory of the emulator's")
     def test_short_lived_threads_cost_by_their_contexts(self):
         many = int(os.environ.get("TEST_THREADS", 2000))
         for driver in ALL_DRIVERS:
@@ -195,7 +200,8 @@ class Threads(Matrix):
                 sizes = [size_without_times(run.files()[0]) for run in (few, more)]
                 print(f"# {driver}, 200 threads and {many} more: {before} and {after} KiB of memory, files of {sizes} bytes")
                 self.assertLess(after - before, 4096)
-                self.assertLessEqual(sizes[1], sizes[0] + 4096)
+                self.assertLessEqual(sizes[1], sizes[0] + PAGE_SIZE)
 
 
+emulate_shell()
 main()
