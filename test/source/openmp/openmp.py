@@ -9,7 +9,7 @@ import unittest
 from emulator import allow_symbolizer
 from harness import (GPUCCT, Profile, build, execute, fresh, gpucct, line_of, linked, main, missing, need,
                      operation_library, pkg_config, record, source_file, with_operation)
-from instrumentation import MACHINE, PYTHON, plain_only
+from instrumentation import EMULATED, MACHINE, PYTHON, plain_only, skip_by_design
 
 SOURCE = source_file("constructs.c")
 PARTIAL = "<partial call path>"
@@ -91,6 +91,11 @@ class Runtime:
         for profile in alone, team:
             self.assertEqual(paths(profile), expected(*EXPECTED))
             self.assertEqual((profile.result.stderr, profile.losses(), warnings(profile)), ("", {}, ""))
+
+    @skip_by_design(not EMULATED, "only the cross build for aarch64 is known to have landing pads")
+    def test_every_hook_has_a_landing_pad(self):
+        guard = build("gcc", "-shared", "-fPIC", "-D_GNU_SOURCE", source_file("guard_branches.c"), *pkg_config())
+        self.assertEqual(paths(run(program(self.C), *EXPECTED, env={"LD_PRELOAD": guard})), expected(*EXPECTED))
 
     def test_contexts_have_the_same_events_on_one_thread_and_on_eight(self):
         alone, team = (run(program(self.C), "two_callers", "tasks", threads=threads).events("--metric", "syncs")
