@@ -76,6 +76,7 @@ AC_CHECK_HEADERS([libiberty/demangle.h])
 AC_CHECK_LIB([unistring], [u8_strwidth], [:], [GPUCCT_NEED([libunistring], [libunistring-dev])])
 AC_CHECK_LIB([jansson], [json_dumpb], [:], [GPUCCT_NEED([Jansson], [libjansson-dev])])
 AC_CHECK_LIB([z], [gzread], [:], [GPUCCT_NEED([zlib], [zlib1g-dev])])
+AC_CHECK_LIB([zstd], [ZSTD_compress], [:], [GPUCCT_NEED([zstd], [libzstd-dev])])
 PKG_CHECK_MODULES([NCURSES], [ncursesw >= 6], [], [GPUCCT_NEED([ncurses 6], [libncurses-dev])])
 
 # CUDA: only CUPTI's headers are needed. nvcc builds the example and the tests.

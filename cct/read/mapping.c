@@ -4,6 +4,7 @@
 #include "cct/base/regular_file.h"
 #include "cct/format/checksum.h"
 #include "cct/format/suffix.h"
+#include "cct/packed/unpack.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -71,9 +72,11 @@ static bool map_header(struct cct_mapping *mapping, int fd, const struct stat *s
         return cct_fail(error, "damaged, or written on a machine of the other byte order");
     if (header.version == 0)
         return cct_fail(error, "damaged: its header has no version");
-    if (header.version != CCT_VERSION)
-        return cct_fail(error, "format version %u, and this gpucct reads %d; use a newer gpucct",
-                        header.version, CCT_VERSION);
+    if (header.version > CCT_PACKED_VERSION)
+        return cct_fail(error,
+                        "format version %u, and this gpucct reads up to %d; use a newer gpucct",
+                        header.version, CCT_PACKED_VERSION);
+    mapping->is_packed = header.version == CCT_PACKED_VERSION;
     mapping->device = status->st_dev;
     mapping->inode = status->st_ino;
     mapping->end = header.first_chunk;
@@ -107,8 +110,11 @@ void cct_mapping_close(struct cct_mapping *mapping)
         munmap(window->pages, window->size);
         free(window);
     }
-    for (int table = 0; table < CCT_TABLE_COUNT; table++)
+    for (int table = 0; table < CCT_SUM_TABLES_END; table++) {
+        for (size_t i = 0; mapping->is_packed && i < mapping->tables[table].count; i++)
+            free((void *)mapping->tables[table].at[i].records);
         free(mapping->tables[table].at);
+    }
     free(mapping->path);
     *mapping = (struct cct_mapping){0};
 }
@@ -124,39 +130,64 @@ static bool is_all_there(const struct cct_mapping *mapping, const struct stat *s
                     present, mapping->offset + size);
 }
 
-static bool is_sound(const struct cct_chunk *chunk, uint64_t room)
+static bool is_known_table(const struct cct_mapping *mapping, uint32_t table)
+{
+    return table < CCT_TABLE_COUNT || (mapping->is_packed && cct_packed_record_size(table));
+}
+
+static bool is_sound(const struct cct_mapping *mapping, const struct cct_chunk *chunk,
+                     uint64_t room)
 {
     if (chunk->size < sizeof *chunk || chunk->size > room || chunk->size % CCT_CHUNK_ALIGNMENT != 0)
         return false;
-    if (chunk->table >= CCT_TABLE_COUNT)
+    if (!is_known_table(mapping, chunk->table))
         return true;
-    if (chunk->table == CCT_STRINGS)
-        return chunk->record_size == 1;
-    return chunk->record_size >= cct_record_size(chunk->table) &&
-           chunk->record_size % sizeof(uint64_t) == 0;
+    bool has_sound_records = chunk->table == CCT_STRINGS
+                                 ? chunk->record_size == 1
+                                 : chunk->record_size >= cct_packed_record_size(chunk->table) &&
+                                       chunk->record_size % sizeof(uint64_t) == 0;
+    return has_sound_records && (!mapping->is_packed || cct_packed_head_is_sound(chunk));
 }
 
-static bool add_extent(struct cct_extents *table, const struct cct_chunk *chunk,
-                       const unsigned char *records)
+static bool make_room_for_extent(struct cct_extents *table)
 {
     /* The array doubles, so it is full whenever its count is a power of two. */
-    if ((table->count & (table->count - 1)) == 0) {
-        struct cct_extent *grown = realloc(table->at, (2 * table->count + 1) * sizeof *grown);
-        if (!grown)
+    if ((table->count & (table->count - 1)) != 0)
+        return true;
+    struct cct_extent *grown = realloc(table->at, (2 * table->count + 1) * sizeof *grown);
+    table->at = grown ? grown : table->at;
+    return grown != NULL;
+}
+
+/* Strings and properties say whose profile it is, and are read without the rest. */
+static bool list_chunk(struct cct_mapping *mapping, const struct cct_chunk *chunk,
+                       const unsigned char *content, struct cct_error *error)
+{
+    if (!is_known_table(mapping, chunk->table))
+        return true;
+    struct cct_extents *table = &mapping->tables[chunk->table];
+    struct cct_extent extent = {content, table->records, .stride = chunk->record_size};
+    uint64_t bytes = chunk->size - sizeof *chunk;
+    if (!make_room_for_extent(table))
+        return cct_fail(error, "out of memory");
+    if (mapping->is_packed) {
+        extent = (struct cct_extent){NULL, extent.first, extent.stride, content, *chunk};
+        bytes = chunk->reserved[CCT_UNPACKED_BYTES];
+        if (chunk->table <= CCT_PROPERTIES && !(extent.records = cct_unpack(chunk, content, error)))
             return false;
-        table->at = grown;
     }
-    table->at[table->count++] = (struct cct_extent){records, table->records, chunk->record_size};
-    table->records += (chunk->size - sizeof *chunk) / chunk->record_size;
+    table->at[table->count++] = extent;
+    table->records += bytes / chunk->record_size;
     return true;
 }
 
 /* Stricter than is_sound, so that no record passes for a head. */
-static bool looks_like_head(const struct cct_chunk *chunk, uint64_t room)
+static bool looks_like_head(const struct cct_mapping *mapping, const struct cct_chunk *chunk,
+                            uint64_t room)
 {
     static const struct cct_chunk blank;
     return chunk->table < CCT_TABLE_COUNT && chunk->record_size == cct_record_size(chunk->table) &&
-           is_sound(chunk, room) &&
+           is_sound(mapping, chunk, room) &&
            memcmp(chunk->reserved, blank.reserved, sizeof blank.reserved) == 0;
 }
 
@@ -171,7 +202,7 @@ static uint64_t pass_damage(struct cct_mapping *mapping, const unsigned char *ch
         return 0;
     uint64_t distance = CCT_CHUNK_ALIGNMENT;
     for (; distance < room; distance += CCT_CHUNK_ALIGNMENT) {
-        if (looks_like_head((const struct cct_chunk *)(chunk + distance), room - distance))
+        if (looks_like_head(mapping, (const struct cct_chunk *)(chunk + distance), room - distance))
             break;
         if (distance > LONGEST_GAP)
             return 0;
@@ -193,13 +224,12 @@ static bool list_new_chunks(struct cct_mapping *mapping, int fd, uint64_t size,
         if (mapping->end % CCT_CHUNK_ALIGNMENT == 0 &&
             pread(fd, &chunk, sizeof chunk, (off_t)(mapping->offset + mapping->end)) < 0)
             return cct_fail(error, "%s", strerror(errno));
-        bool sound = is_sound(&chunk, size - mapping->end);
+        bool sound = is_sound(mapping, &chunk, size - mapping->end);
         uint64_t step = sound ? chunk.size : pass_damage(mapping, next, size - mapping->end);
         if (step == 0)
             return cct_fail(error, CCT_BAD_CHUNK, mapping->end);
-        if (sound && chunk.table < CCT_TABLE_COUNT &&
-            !add_extent(&mapping->tables[chunk.table], &chunk, next + sizeof chunk))
-            return cct_fail(error, "out of memory");
+        if (sound && !list_chunk(mapping, &chunk, next + sizeof chunk, error))
+            return false;
         mapping->has_members |= sound && chunk.table == CCT_MEMBERS_CHUNK;
         next += step;
         mapping->end += step;
@@ -211,9 +241,8 @@ static bool list_stored_chunks(struct cct_mapping *mapping, uint64_t size, struc
 {
     for (; mapping->end < size; mapping->stored = mapping->stored->next) {
         const struct cct_chunk *chunk = mapping->stored->next->chunk;
-        if (chunk->table < CCT_TABLE_COUNT &&
-            !add_extent(&mapping->tables[chunk->table], chunk, (const unsigned char *)(chunk + 1)))
-            return cct_fail(error, "out of memory");
+        if (!list_chunk(mapping, chunk, (const unsigned char *)(chunk + 1), error))
+            return false;
         mapping->end += chunk->size;
     }
     return true;
@@ -236,6 +265,17 @@ bool cct_mapping_extend(struct cct_mapping *mapping, uint64_t size, struct cct_e
         is_all_there(mapping, &status, size, error) && list_new_chunks(mapping, fd, size, error);
     close(fd);
     return listed;
+}
+
+bool cct_mapping_unpack(struct cct_mapping *mapping, uint32_t table, struct cct_error *error)
+{
+    for (size_t i = 0; mapping->is_packed && i < mapping->tables[table].count; i++) {
+        struct cct_extent *extent = &mapping->tables[table].at[i];
+        if (!extent->records &&
+            !(extent->records = cct_unpack(&extent->head, extent->frame, error)))
+            return false;
+    }
+    return true;
 }
 
 /* A process may have made room for a chunk that its header does not count, and begun that. */
@@ -280,22 +320,38 @@ static const struct cct_extent *extent_of(const struct cct_extents *table, uint3
     return extent;
 }
 
-const void *cct_mapping_record(const struct cct_mapping *mapping, enum cct_table table,
-                               uint32_t index)
+const void *cct_mapping_record(const struct cct_mapping *mapping, uint32_t table, uint32_t index)
 {
     const struct cct_extent *extent = extent_of(&mapping->tables[table], index);
     return extent->records + (index - extent->first) * extent->stride;
 }
 
-void cct_mapping_copy_strings(const struct cct_mapping *mapping, char *strings, uint32_t from,
-                              uint32_t to)
+/* Counters change under us, so they are copied a whole word at a time. */
+static void copy_words(unsigned char *to, const void *from, size_t size)
 {
-    const struct cct_extents *table = &mapping->tables[CCT_STRINGS];
-    while (from < to) {
-        const struct cct_extent *extent = extent_of(table, from);
-        bool is_last = extent == table->at + table->count - 1 || extent[1].first > to;
-        uint32_t end = is_last ? to : (uint32_t)extent[1].first;
-        memcpy(strings + from, extent->records + (from - extent->first), end - from);
-        from = end;
+    for (size_t word = 0; word < size / sizeof(uint64_t); word++) {
+        uint64_t value = atomic_load((const _Atomic uint64_t *)from + word);
+        memcpy(to + word * sizeof value, &value, sizeof value);
+    }
+}
+
+void cct_mapping_copy(const struct cct_mapping *mapping, enum cct_table table, uint32_t first,
+                      uint32_t end, void *to)
+{
+    const struct cct_extents *extents = &mapping->tables[table];
+    size_t size = cct_record_size(table);
+    for (unsigned char *next = to; first < end;) {
+        const struct cct_extent *extent = extent_of(extents, first);
+        bool is_last = extent == extents->at + extents->count - 1 || extent[1].first > end;
+        uint32_t in_extent = (is_last ? end : (uint32_t)extent[1].first) - first;
+        /* A later writer's longer records lose their tails. */
+        uint32_t count = extent->stride == size ? in_extent : 1;
+        const unsigned char *from = extent->records + (first - extent->first) * extent->stride;
+        if (table == CCT_STRINGS || mapping->is_packed)
+            memcpy(next, from, count * size);
+        else
+            copy_words(next, from, count * size);
+        next += count * size;
+        first += count;
     }
 }

@@ -3,15 +3,27 @@
 #define CCT_READ_MAPPING_H
 
 #include "cct/base/error.h"
-#include "cct/format/format.h"
+#include "cct/format/packed.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <sys/types.h>
 
 #define CCT_BAD_CHUNK "damaged: bad chunk at byte %" PRIu64
 
 /* A path that starts so is used as it is, and leads to its file even when that is moved. */
 #define CCT_OWN_FD "/proc/self/fd/"
+
+struct cct_fd_path {
+    char text[sizeof CCT_OWN_FD "2147483647"];
+};
+
+static inline struct cct_fd_path cct_fd_path_of(int fd)
+{
+    struct cct_fd_path path;
+    snprintf(path.text, sizeof path.text, CCT_OWN_FD "%u", (unsigned)fd);
+    return path;
+}
 
 /* A writer's chunks in the file's order. Each is listed before the header's size covers it. */
 struct cct_stored_chunk {
@@ -27,9 +39,13 @@ struct cct_place {
 
 /* The records of one chunk. */
 struct cct_extent {
+    /* NULL until a compressed chunk is unpacked. */
     const unsigned char *records;
     uint64_t first;
     uint32_t stride;
+    /* Only for a compressed chunk: where its frame is mapped, and its head. */
+    const void *frame;
+    struct cct_chunk head;
 };
 
 /* It keeps no descriptor, and what it has mapped never moves. */
@@ -41,11 +57,12 @@ struct cct_mapping {
     uint64_t gap;
     uint64_t gap_end;
     bool has_members;
+    bool is_packed;
     struct cct_extents {
         struct cct_extent *at;
         size_t count;
         uint64_t records;
-    } tables[CCT_TABLE_COUNT];
+    } tables[CCT_SUM_TABLES_END];
     struct cct_window *windows;
     /* In the process that writes the profile: the last of the store's chunks that is listed. */
     const struct cct_stored_chunk *stored;
@@ -62,6 +79,9 @@ void cct_mapping_close(struct cct_mapping *mapping);
 /* Maps and lists the chunks up to `size`, a value that the header has had. */
 bool cct_mapping_extend(struct cct_mapping *mapping, uint64_t size, struct cct_error *error);
 
+/* A compressed table needs this before it is read. Extending does the strings and properties. */
+bool cct_mapping_unpack(struct cct_mapping *mapping, uint32_t table, struct cct_error *error);
+
 /*
  * False if the file has this checksum, and does not match it; for the main one, also if other data
  * follow the profile. Extend the mapping first.
@@ -70,11 +90,10 @@ bool cct_mapping_verify(const struct cct_mapping *mapping, enum cct_checksum whi
                         struct cct_error *error);
 
 /* A record as it is in the file now. `index` is below the table's `records`. */
-const void *cct_mapping_record(const struct cct_mapping *mapping, enum cct_table table,
-                               uint32_t index);
+const void *cct_mapping_record(const struct cct_mapping *mapping, uint32_t table, uint32_t index);
 
-/* Fills the same bytes of `strings`. `to` is at most the table's `records`. */
-void cct_mapping_copy_strings(const struct cct_mapping *mapping, char *strings, uint32_t from,
-                              uint32_t to);
+/* Copies the records from `first` to before `end`, which is at most the table's `records`. */
+void cct_mapping_copy(const struct cct_mapping *mapping, enum cct_table table, uint32_t first,
+                      uint32_t end, void *to);
 
 #endif

@@ -59,22 +59,11 @@ static bool make_room(struct cct_profile *profile, enum cct_table table, uint32_
     return true;
 }
 
-/* Counters change under us, so they are copied a whole word at a time. */
-static void copy_record(unsigned char *to, const void *from, size_t size)
-{
-    if (size == 1)
-        *to = *(const unsigned char *)from;
-    for (size_t word = 0; word < size / sizeof(uint64_t); word++) {
-        uint64_t value = atomic_load((const _Atomic uint64_t *)from + word);
-        memcpy(to + word * sizeof value, &value, sizeof value);
-    }
-}
-
 static bool is_blank(const struct cct_mapping *mapping, enum cct_table table, uint32_t index)
 {
     static const unsigned char blank[CCT_LARGEST_RECORD];
     unsigned char record[CCT_LARGEST_RECORD];
-    copy_record(record, cct_mapping_record(mapping, table, index), cct_record_size(table));
+    cct_mapping_copy(mapping, table, index, index + 1, record);
     return memcmp(record, blank, cct_record_size(table)) == 0;
 }
 
@@ -100,6 +89,8 @@ static bool copy_new_records(struct cct_profile *profile, enum cct_table table,
     uint32_t known = profile->counts[table];
     if (known && count <= known)
         return true;
+    if (!cct_mapping_unpack(&profile->mapping, table, error))
+        return false;
     if (!has_all_records(&profile->mapping, table, count))
         return profile->mapping.gap
                    ? cct_fail(error, CCT_BAD_CHUNK, profile->mapping.gap)
@@ -109,10 +100,7 @@ static bool copy_new_records(struct cct_profile *profile, enum cct_table table,
         return cct_fail(error, "out of memory");
     unsigned char *records = profile->tables[table];
     size_t size = cct_record_size(table);
-    if (table == CCT_STRINGS)
-        cct_mapping_copy_strings(&profile->mapping, (char *)records, known, (uint32_t)count);
-    for (uint32_t i = known; table != CCT_STRINGS && i < count; i++)
-        copy_record(records + i * size, cct_mapping_record(&profile->mapping, table, i), size);
+    cct_mapping_copy(&profile->mapping, table, known, (uint32_t)count, records + known * size);
     memset(records + count * size, 0, size);
     profile->counts[table] = count ? (uint32_t)count : 1;
     return true;
@@ -232,7 +220,8 @@ bool cct_profile_open(struct cct_profile *profile, struct cct_place place, struc
 void cct_profile_check_timeline(struct cct_profile *profile)
 {
     struct cct_error error;
-    if (cct_mapping_verify(&profile->mapping, CCT_TIMELINE_CHECKSUM, &error))
+    if (cct_mapping_verify(&profile->mapping, CCT_TIMELINE_CHECKSUM, &error) &&
+        cct_mapping_unpack(&profile->mapping, CCT_INTERVALS, &error))
         return;
     profile->has_damaged_timeline = true;
     profile->header.counts[CCT_INTERVALS] = 0;

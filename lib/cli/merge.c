@@ -5,7 +5,7 @@
 #include "lib/cli/reading/options.h"
 #include "lib/cli/reading/remarks.h"
 #include "lib/common/directory/run_members.h"
-#include "lib/export/merged.h"
+#include "lib/export/merged/merged.h"
 
 #include <stdlib.h>
 #include <string.h>

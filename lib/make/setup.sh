@@ -11,7 +11,7 @@ cache=${XDG_CACHE_HOME:-$HOME/.cache}/gpucct
 
 debian_packages="gcc g++ gfortran clang libclang-rt-dev make autoconf automake libtool pkg-config
     binutils python3 clang-format clang-tidy shellcheck pyflakes3
-    libunwind-dev libdw-dev libiberty-dev libunistring-dev libjansson-dev zlib1g-dev
+    libunwind-dev libdw-dev libiberty-dev libunistring-dev libjansson-dev zlib1g-dev libzstd-dev
     libncurses-dev libpapi-dev papi-tools check ocl-icd-opencl-dev pocl-opencl-icd clpeak
     clblast-tests patchelf time cmake openmpi-bin libopenmpi-dev golang-go graphviz chromium tmux
     libjemalloc2 libtcmalloc-minimal4 libpython3-dev libtrilinos-kokkos-dev libboost-context-dev
@@ -70,7 +70,7 @@ setup: this is not Debian or Ubuntu, so no system packages were installed. gpucc
 
   to build      a C compiler, GNU make, autoconf, automake, libtool, pkg-config, and the
                 development files of libunwind, elfutils (libdw), libiberty (binutils),
-                libunistring, Jansson, zlib and ncurses
+                libunistring, Jansson, zlib, zstd and ncurses
   for PAPI      PAPI 7 with its sde component, and its tools
   for OpenCL    the Khronos headers, an ICD loader such as ocl-icd, and a platform such as PoCL
   to test       Check, Python 3 with its headers, g++, gfortran, clang, clpeak, CLBlast's tests,
@@ -84,7 +84,7 @@ On Fedora or RHEL with EPEL, most of that is:
       pkgconf libunwind-devel elfutils-devel binutils-devel libunistring-devel jansson-devel \
       papi-devel check-devel opencl-headers ocl-icd-devel pocl python3 python3-pip cmake \
       openmpi-devel zlib-devel ncurses-devel golang graphviz chromium tmux jemalloc \
-      gperftools-libs python3-devel
+      gperftools-libs python3-devel libzstd-devel
 
 EOF
 }

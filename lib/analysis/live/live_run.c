@@ -119,7 +119,8 @@ bool live_run_open(struct live_run *live, const char *path, const struct run_opt
     struct listing listing = {0};
     bool loaded =
         list_profiles(&listing, path, error) &&
-        run_load_listed(&live->run, &listing, &(struct load_steps){NULL, take, live, true}, error);
+        run_load_listed(&live->run, &listing,
+                        &(struct load_steps){.take = take, .data = live, .is_serial = true}, error);
     for (size_t i = 0; i < listing.count; i++)
         note_place(live, listing.places[i]);
     listing_free(&listing);

@@ -9,11 +9,6 @@
 
 #define NO_CONTEXT UINT32_MAX
 
-enum {
-    /* Above what a writer stores. Only a damaged file has more, which are left out. */
-    MAX_RANGE_DEPTH = 4096
-};
-
 static const char *text_at(const struct merge *merge, cct_string string)
 {
     return pool_text(&merge->run->strings, merge->profile->strings + string);
@@ -170,7 +165,7 @@ static bool extend(struct merge *merge, const struct table *list, enum cct_table
 bool merge_catch_up(struct merge *merge, struct cct_error *error)
 {
     if (merge->properties < merge->profile->counts[CCT_PROPERTIES])
-        merge_cuda_functions(merge->run, cct_profile_property(merge->profile, "cuda_api"));
+        merge_cuda_functions(merge->run, cct_profile_property(merge->profile, CUDA_API_PROPERTY));
     for (; merge->properties < merge->profile->counts[CCT_PROPERTIES]; merge->properties++)
         merge_python_property(merge, merge->properties);
     merge_find_counters(merge);
@@ -197,7 +192,8 @@ cct_frame merge_frame(const struct merge *merge, cct_frame frame)
 
 bool merge_selects(const struct merge *merge, const struct cct_row *row)
 {
-    return selection_has(merge->run->options.threads, merge->profile->links[row->context].thread);
+    const char *threads = merge->run->options.threads;
+    return !threads || selection_has(threads, merge->profile->links[row->context].thread);
 }
 
 uint32_t merge_context(struct merge *merge, cct_handle handle)

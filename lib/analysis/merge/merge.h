@@ -4,6 +4,14 @@
 
 #include "lib/analysis/run/run.h"
 
+/* The property that lists the CUDA runtime's functions. */
+#define CUDA_API_PROPERTY "cuda_api"
+
+enum {
+    /* Above what a writer stores. Only a damaged file has more, which are left out. */
+    MAX_RANGE_DEPTH = 4096
+};
+
 /* What a set of attributes says. Ranges are numbered as in struct run_leaf. */
 struct decoded_attributes {
     uint64_t graph_node;
@@ -52,6 +60,10 @@ struct merge {
     uint32_t last_device;
     /* The run gains no metric, context, leaf or device; those that it lacks are 0. */
     bool only_finds;
+    /* The profile is a member's digest, whose rows have no paths and so add to no leaf. */
+    bool is_digest;
+    /* merge_values has passed over a row without values. */
+    bool has_empty_rows;
 };
 
 void merge_begin(struct merge *merge, struct run *run, const struct cct_profile *profile);
@@ -63,6 +75,7 @@ bool merge_catch_up(struct merge *merge, struct cct_error *error);
 /* Its parts for Python: one location, and one property that may be a package or a cell. */
 bool merge_location(struct merge *merge, uint32_t index);
 void merge_python_property(struct merge *merge, uint32_t index);
+bool is_python_property(const char *key);
 
 /* Its parts for names. The first looks ahead at the new operations, and the second names one. */
 void merge_find_counters(struct merge *merge);

@@ -69,6 +69,8 @@ bool merge_location(struct merge *merge, uint32_t index)
     uint32_t id = table_find(&run->locations.table, &location);
     if (!id) {
         const char *dot = strrchr(location.function, '.');
+        location.stored_function = pool_raw(&run->strings, function);
+        location.stored_file = pool_raw(&run->strings, file);
         location.origin = origin_of(run, file);
         location.own_name = dot && dot[1] ? pool_raw(&run->strings, dot + 1) : location.function;
         location.module = pool_text(
@@ -80,11 +82,21 @@ bool merge_location(struct merge *merge, uint32_t index)
     return table_add(&merge->locations.table, &id);
 }
 
+bool is_python_property(const char *key)
+{
+    return strcmp(key, CCT_PYTHON_PACKAGE) == 0 || cct_starts_with(key, CCT_PYTHON_CELL) ||
+           cct_starts_with(key, CCT_PYTHON_SOURCE);
+}
+
 void merge_python_property(struct merge *merge, uint32_t index)
 {
     struct run *run = merge->run;
     const char *key = merge->profile->strings + merge->profile->properties[index].key;
     const char *value = merge->profile->strings + merge->profile->properties[index].value;
+    if (!is_python_property(key))
+        return;
+    table_add(&run->python_properties.table,
+              &(struct run_property){pool_raw(&run->strings, key), pool_raw(&run->strings, value)});
     if (strcmp(key, CCT_PYTHON_PACKAGE) == 0)
         table_add(&run->packages.table, &(struct run_text){pool_raw(&run->strings, value)});
     if (cct_starts_with(key, CCT_PYTHON_CELL))

@@ -31,21 +31,12 @@ static struct destination destination_of(struct merge *merge, const struct cct_r
 {
     const struct cct_profile *profile = merge->profile;
     const struct decoded_attributes *decoded = &merge->attributes.at[row->attributes];
-    struct destination to = {.cursor.leaf = reach_leaf(merge, row),
+    struct destination to = {.cursor.leaf = merge->is_digest ? 0 : reach_leaf(merge, row),
                              .device = merge_device(merge, decoded->api, decoded->device)};
-    if (merge->run->options.with_sites &&
+    if (to.cursor.leaf && merge->run->options.with_sites &&
         device_memory_is_in(profile, &profile->layouts[row->layout]))
         to.device_memory = device_memory_place(merge->run, to.cursor.leaf, to.device);
     return to;
-}
-
-static bool is_wanted(const struct run_options *options, uint32_t metric)
-{
-    const uint32_t *wanted = options->leaf_metrics;
-    while (wanted && *wanted && *wanted != metric)
-        wanted++;
-    bool is_of_idle_time = metric_is_of_gaps(metric) || metric == CCT_M_COMPILE_NS;
-    return !wanted || *wanted || (options->with_sites && is_of_idle_time);
 }
 
 static void add_value(struct run *run, struct destination *to, uint32_t id, int64_t value)
@@ -53,7 +44,7 @@ static void add_value(struct run *run, struct destination *to, uint32_t id, int6
     struct run_metric *metric = &run->metrics.at[id];
     enum cct_combine combine = metric->combine;
     combine_into(&metric->total, combine, value);
-    if (to->cursor.leaf && is_wanted(&run->options, id))
+    if (to->cursor.leaf && run_keeps_samples_of(run, id))
         run_add_sample(run, &to->cursor, id, value);
     if (to->device && id < CCT_METRIC_COUNT)
         combine_into(&run->devices.at[to->device].values[id], combine, value);
@@ -88,6 +79,7 @@ static void merge_row(struct merge *merge, const struct cct_row *row, struct row
     /* A row that has counted nothing awaits no time, but still shows what its source is. */
     if (is_timeless || row->slots[CCT_SLOT_COUNT])
         cct_timing_add(&run->timing, profile, row);
+    merge->has_empty_rows |= count == 0;
     if (count == 0)
         return;
     run->has_values = true;

@@ -50,6 +50,7 @@ static bool open_timeline(struct timeline *timeline, struct cct_place place,
         if (count == 0 || (cct_mapping_extend(mapping, mapping->header->size, &cause) &&
                            (!mapping->gap || cct_fail(&cause, CCT_BAD_CHUNK, mapping->gap)) &&
                            cct_mapping_verify(mapping, CCT_TIMELINE_CHECKSUM, &cause) &&
+                           cct_mapping_unpack(mapping, CCT_INTERVALS, &cause) &&
                            count < UINT32_MAX && count <= mapping->tables[CCT_INTERVALS].records))
             return true;
     }

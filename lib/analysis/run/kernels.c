@@ -64,6 +64,15 @@ void configuration_combine(struct run_configuration *total, const struct run_con
     combine_into(&total->max_ns, CCT_MAX, part->max_ns);
 }
 
+void kernels_add_configuration(struct run *run, const struct run_configuration *part)
+{
+    uint32_t index = table_find(&run->configurations.table, part);
+    if (index)
+        configuration_combine(&run->configurations.at[index], part);
+    else
+        table_add(&run->configurations.table, part);
+}
+
 static void merge_configuration(struct run *run, struct kernel_namer namer,
                                 const struct function_modules *modules,
                                 const struct cct_configuration *stored)
@@ -82,11 +91,7 @@ static void merge_configuration(struct run *run, struct kernel_namer namer,
                                      stored->ns,
                                      stored->min_ns,
                                      stored->max_ns};
-    uint32_t index = table_find(&run->configurations.table, &part);
-    if (index)
-        configuration_combine(&run->configurations.at[index], &part);
-    else
-        table_add(&run->configurations.table, &part);
+    kernels_add_configuration(run, &part);
 }
 
 /* The histogram's record that has a kernel's first launch in one profile. */
@@ -111,7 +116,7 @@ static void find_first_launches(struct first_launches *firsts, const struct cct_
     }
 }
 
-static void add_duration(struct run *run, struct run_duration part)
+void kernels_add_duration(struct run *run, struct run_duration part)
 {
     if (part.launches <= 0)
         return;
@@ -130,8 +135,9 @@ static void merge_octave(struct run *run, struct kernel_namer namer,
         uint32_t bin = stored->octave * CCT_STEPS + step;
         int64_t launches = stored->counts[step];
         int64_t firsts = has_first && bin == first_bin && launches > 0;
-        add_duration(run, (struct run_duration){kernel, bin, true, firsts, stored->first_ns});
-        add_duration(run, (struct run_duration){kernel, bin, false, launches - firsts, 0});
+        kernels_add_duration(run,
+                             (struct run_duration){kernel, bin, true, firsts, stored->first_ns});
+        kernels_add_duration(run, (struct run_duration){kernel, bin, false, launches - firsts, 0});
     }
 }
 

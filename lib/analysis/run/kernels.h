@@ -14,6 +14,10 @@ struct kernel_namer {
 void kernels_merge(struct run *run, const struct cct_profile *profile, struct kernel_namer namer);
 void kernels_sort(struct run *run);
 
+/* Parts of the first step, for records that are already in the run's terms. */
+void kernels_add_configuration(struct run *run, const struct run_configuration *part);
+void kernels_add_duration(struct run *run, struct run_duration part);
+
 struct kernel_details {
     /* By module, and in each the most launched first. */
     const struct run_configuration *configurations;

@@ -32,6 +32,7 @@ static const struct run_table tables[] = {
     {KEYED(sources, file)},
     {KEYED(cell_names, file)},
     {KEYED(packages, text)},
+    {KEYED(python_properties, value)},
     {TREE(contexts, parent, parent)},
     {KEYED(creations, creator)},
     {KEYED(thread_functions, line)},

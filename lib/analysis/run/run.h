@@ -59,6 +59,14 @@ struct run_location {
     const char *module;
     /* The first part of that. */
     const char *package;
+    /* As the profile has them. */
+    const char *stored_function;
+    const char *stored_file;
+};
+
+struct run_property {
+    const char *key;
+    const char *value;
 };
 
 /* The text of a notebook's cell, which no file has. */
@@ -351,6 +359,8 @@ struct run {
     TABLE_OF(struct run_source) cell_names;
     /* The paths of Python packages that are installed outside site-packages. */
     TABLE_OF(struct run_text) packages;
+    /* What those three were made from. */
+    TABLE_OF(struct run_property) python_properties;
     TABLE_OF(struct run_context) contexts;
     TABLE_OF(struct run_creation) creations;
     /* See lib/analysis/tree/creations.h. */
@@ -454,6 +464,16 @@ static inline uint32_t run_add_range(struct run *run, struct run_range range)
 static inline bool run_is_complete(const struct run *run)
 {
     return run->unfinished == 0 && run->skipped.count == 1 && !run->lacks_ranks;
+}
+
+/* Whether the run's options give leaves their values of this metric. */
+static inline bool run_keeps_samples_of(const struct run *run, uint32_t metric)
+{
+    const uint32_t *wanted = run->options.leaf_metrics;
+    while (wanted && *wanted && *wanted != metric)
+        wanted++;
+    bool is_of_idle_time = metric_is_of_gaps(metric) || metric == CCT_M_COMPILE_NS;
+    return !wanted || *wanted || (run->options.with_sites && is_of_idle_time);
 }
 
 /* Start with a leaf and 0. Adding is quickest in the order in which the leaf first got its metrics.

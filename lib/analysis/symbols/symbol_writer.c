@@ -4,48 +4,22 @@
 #include "lib/analysis/symbols/symbol_reader.h"
 #include "lib/common/directory/listing.h"
 
-#include <string.h>
-
 bool symbol_writer_init(struct symbol_writer *writer)
 {
     *writer = (struct symbol_writer){0};
-    return LIST_INIT(writer->members) && LIST_INIT(writer->strings) &&
-           TABLE_INIT(writer->known_strings, text) && LIST_INIT(writer->properties) &&
-           LIST_INIT(writer->modules) && LIST_INIT(writer->symbols) && LIST_INIT(writer->calls) &&
-           LIST_INIT(writer->annotations);
+    return draft_init(&writer->draft) && LIST_INIT(writer->symbols) && LIST_INIT(writer->calls);
 }
 
 void symbol_writer_free(struct symbol_writer *writer)
 {
-    table_free(&writer->members.table);
-    table_free(&writer->strings.table);
-    table_free(&writer->known_strings.table);
-    table_free(&writer->properties.table);
-    table_free(&writer->modules.table);
+    draft_free(&writer->draft);
     table_free(&writer->symbols.table);
     table_free(&writer->calls.table);
-    table_free(&writer->annotations.table);
 }
 
-/* `text` is known by its address, and may be NULL. */
 static cct_string string_of(struct symbol_writer *writer, const char *text)
 {
-    if (!text || !text[0])
-        return 0;
-    __typeof__(*writer->known_strings.at) wanted = {text, writer->strings.count};
-    uint32_t index = table_add(&writer->known_strings.table, &wanted);
-    if (writer->known_strings.at[index].string == wanted.string) {
-        do
-            table_add(&writer->strings.table, text);
-        while (*text++);
-    }
-    return writer->known_strings.at[index].string;
-}
-
-static void add_property(struct symbol_writer *writer, const char *key, const char *value)
-{
-    table_add(&writer->properties.table,
-              &(struct cct_property){string_of(writer, key), string_of(writer, value)});
+    return draft_string(&writer->draft, text);
 }
 
 static bool is_wanted(const struct symbol_writer *writer, cct_frame frame, bool is_stored)
@@ -58,7 +32,7 @@ static void annotate(struct symbol_writer *writer, enum cct_annotation_kind kind
                      const char *text, struct definition definition)
 {
     if (text || definition.signature || definition.file)
-        table_add(&writer->annotations.table,
+        draft_add(&writer->draft, CCT_ANNOTATIONS,
                   &(struct cct_annotation){kind, subject, string_of(writer, text),
                                            string_of(writer, definition.signature),
                                            string_of(writer, definition.file), definition.line,
@@ -123,29 +97,15 @@ static bool lend(struct cct_profile *profile, enum cct_table table, const struct
 bool symbol_writer_fill(struct symbol_writer *writer, const struct run *run,
                         struct cct_profile *profile)
 {
-    add_property(writer, "writer", PACKAGE_STRING);
+    struct profile_draft *draft = &writer->draft;
+    draft_add_property(draft, "writer", PACKAGE_STRING);
     if (run->idle_ranks && run->idle_ranks[0])
-        add_property(writer, IDLE_PROPERTY, run->idle_ranks);
+        draft_add_property(draft, IDLE_PROPERTY, run->idle_ranks);
     for (uint32_t i = 1; i < run->skipped.count; i++)
-        add_property(writer, SKIPPED_PROPERTY, run->skipped.at[i].text);
-    for (uint32_t i = 1; i < run->modules.count; i++) {
-        const struct run_module *module = &run->modules.at[i];
-        table_add(&writer->modules.table,
-                  &(struct cct_module){string_of(writer, module->path),
-                                       string_of(writer, module->build_id), module->file_size,
-                                       module->modified_ns});
-    }
+        draft_add_property(draft, SKIPPED_PROPERTY, run->skipped.at[i].text);
+    draft_add_modules(draft, run);
     add_symbols(writer, &run->known);
     add_calls(writer, &run->known);
-    memset(profile, 0, sizeof *profile);
-    profile->header.rank = CCT_NO_RANK;
-    profile->header.finished = 1;
-    return !writer->known_strings.table.failed &&
-           lend(profile, CCT_STRINGS, &writer->strings.table) &&
-           lend(profile, CCT_PROPERTIES, &writer->properties.table) &&
-           lend(profile, CCT_MODULES, &writer->modules.table) &&
-           lend(profile, CCT_SYMBOLS, &writer->symbols.table) &&
-           lend(profile, CCT_CALLS, &writer->calls.table) &&
-           lend(profile, CCT_ANNOTATIONS, &writer->annotations.table) &&
-           lend(profile, CCT_MEMBERS, &writer->members.table);
+    return draft_lend(draft, profile) && lend(profile, CCT_SYMBOLS, &writer->symbols.table) &&
+           lend(profile, CCT_CALLS, &writer->calls.table);
 }

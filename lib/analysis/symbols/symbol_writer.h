@@ -2,22 +2,14 @@
 #ifndef ANALYSIS_SYMBOLS_SYMBOL_WRITER_H
 #define ANALYSIS_SYMBOLS_SYMBOL_WRITER_H
 
-#include "lib/analysis/run/run.h"
+#include "lib/analysis/symbols/profile_draft.h"
 
 /* Free it whether or not making it succeeds. */
 struct symbol_writer {
-    TABLE_OF(struct cct_member) members;
-    TABLE_OF(char) strings;
-    TABLE_OF(struct {
-        const char *text;
-        cct_string string;
-    })
-    known_strings;
-    TABLE_OF(struct cct_property) properties;
-    TABLE_OF(struct cct_module) modules;
     TABLE_OF(struct cct_symbol) symbols;
     TABLE_OF(struct cct_call) calls;
-    TABLE_OF(struct cct_annotation) annotations;
+    /* The other tables. */
+    struct profile_draft draft;
     /* Leaves out what came from another such file, and what needs no binary. */
     bool only_new;
 };

@@ -21,14 +21,38 @@ static void *record_at(const struct table *table, uint32_t position)
     return (char *)table->records + position * table->record_size;
 }
 
-static uint32_t hash_of(const struct table *table, const void *record)
+static uint64_t word_at(const void *record, size_t offset)
 {
-    return (uint32_t)cct_hash_bytes(0, record, table->key_size);
+    uint64_t word;
+    memcpy(&word, (const char *)record + offset, sizeof word);
+    return word;
 }
 
-static bool has_key(const struct table *table, uint32_t position, const void *record)
+/*
+ * Keys are a few words long, and merging looks up several for each row. So these two are inline,
+ * and go by words, of which the last may overlap the one before it.
+ */
+static inline uint32_t hash_of(const struct table *table, const void *record)
 {
-    return memcmp(record_at(table, position), record, table->key_size) == 0;
+    if (table->key_size < sizeof(uint64_t))
+        return (uint32_t)cct_hash_bytes(0, record, table->key_size);
+    size_t last = table->key_size - sizeof(uint64_t);
+    uint64_t hash = 0;
+    for (size_t at = 0; at < last; at += sizeof(uint64_t))
+        hash = cct_hash_word(hash, word_at(record, at));
+    return (uint32_t)cct_hash_word(hash, word_at(record, last));
+}
+
+static inline bool has_key(const struct table *table, uint32_t position, const void *record)
+{
+    const void *known = record_at(table, position);
+    if (table->key_size < sizeof(uint64_t))
+        return memcmp(known, record, table->key_size) == 0;
+    size_t last = table->key_size - sizeof(uint64_t);
+    uint64_t difference = word_at(known, last) ^ word_at(record, last);
+    for (size_t at = 0; at < last; at += sizeof(uint64_t))
+        difference |= word_at(known, at) ^ word_at(record, at);
+    return difference == 0;
 }
 
 /* The slot that has `record`, or else the empty one where it belongs. NULL is in none. */

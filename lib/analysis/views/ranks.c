@@ -19,18 +19,8 @@ struct counting {
     uint32_t last_thread;
     struct rank_times times;
     TABLE_OF(struct rank_device) devices;
+    uint32_t last_device;
 };
-
-static void add_sample(const struct process_sample *sample, void *data)
-{
-    struct counting *counting = data;
-    if (sample->thread != CCT_NO_THREAD && sample->thread != counting->last_thread)
-        table_add(&counting->threads.table, &sample->thread);
-    counting->last_thread = sample->thread;
-    if (sample->metric == counting->metric)
-        combine_into(&counting->values[counting->tree->leaf_nodes[sample->leaf]], counting->combine,
-                     sample->value);
-}
 
 static int compare_slots(const void *left, const void *right)
 {
@@ -58,16 +48,49 @@ static const char *list_threads(struct counting *counting)
     return list;
 }
 
-static void add_devices(struct counting *counting, const struct process_view *view)
+static void add_device(struct counting *counting, struct merge *merge, const struct cct_row *row)
 {
-    struct merge *merge = view->merge;
-    for (uint32_t i = 1; i < view->profile->counts[CCT_ROWS]; i++) {
-        const struct cct_row *row = &view->profile->rows[i];
-        const struct decoded_attributes *own = &merge->attributes.at[row->attributes];
-        uint32_t device =
-            merge_selects(merge, row) ? merge_device(merge, own->api, own->device) : 0;
-        if (device)
-            table_add(&counting->devices.table, &(struct rank_device){device, own->device - 1});
+    const struct decoded_attributes *own = &merge->attributes.at[row->attributes];
+    uint32_t device = merge_device(merge, own->api, own->device);
+    if (device && device != counting->last_device)
+        table_add(&counting->devices.table, &(struct rank_device){device, own->device - 1});
+    counting->last_device = device;
+}
+
+static void add_thread(struct counting *counting, uint32_t thread)
+{
+    if (thread != CCT_NO_THREAD && thread != counting->last_thread)
+        table_add(&counting->threads.table, &thread);
+    counting->last_thread = thread;
+}
+
+/* This is most of the view's time, so a row that adds nothing is not looked up in the run. */
+static void add_rows(struct counting *counting, const struct process_view *view)
+{
+    const struct cct_profile *profile = view->profile;
+    const uint32_t *metrics = view->merge->metrics.at;
+    struct cct_row_metrics last = {0};
+    for (uint32_t i = 1; i < profile->counts[CCT_ROWS]; i++) {
+        const struct cct_row *row = &profile->rows[i];
+        if (!merge_selects(view->merge, row))
+            continue;
+        add_device(counting, view->merge, row);
+        struct cct_value values[CCT_MAX_ROW_METRICS];
+        int count = cct_row_values(profile, row, &last, values);
+        int64_t value = cct_empty_value(counting->combine);
+        bool has_values = false;
+        for (int j = 0; j < count; j++) {
+            has_values |= metrics[values[j].metric] != 0;
+            if (metrics[values[j].metric] == counting->metric)
+                combine_into(&value, counting->combine, values[j].value);
+        }
+        uint32_t thread = process_thread(view, i);
+        bool adds = value != cct_empty_value(counting->combine) || thread != counting->last_thread;
+        uint32_t leaf = has_values && adds ? merge_leaf(view->merge, row) : 0;
+        if (!leaf)
+            continue;
+        add_thread(counting, thread);
+        combine_into(&counting->values[counting->tree->leaf_nodes[leaf]], counting->combine, value);
     }
 }
 
@@ -109,6 +132,7 @@ static bool begin_rank(struct counting *counting)
     table_free(&counting->threads.table);
     table_free(&counting->devices.table);
     counting->last_thread = CCT_NO_THREAD;
+    counting->last_device = 0;
     counting->times = (struct rank_times){0};
     return TABLE_INIT(counting->threads, slot) && TABLE_INIT(counting->devices, device);
 }
@@ -139,8 +163,7 @@ static bool add_process(const struct process_view *view, void *data, struct cct_
             return cct_fail(error, "out of memory");
         counting->first = process;
     }
-    process_visit_samples(view, add_sample, counting);
-    add_devices(counting, view);
+    add_rows(counting, view);
     add_ns(&counting->times.busy_ns, process->time.busy_ns);
     add_ns(&counting->times.device_wall_ns, process->time.device_wall_ns);
     add_ns(&counting->times.blocked_ns, process->blocked_ns);

@@ -88,6 +88,11 @@ static bool add_members(struct listing *listing, struct cct_place file)
     if (!is_merged(file) || !cct_profile_read(&merged, file, &error))
         return add_place(listing, file);
     listing->has_whole_runs = true;
+    uint64_t sums = strtoull(cct_profile_property(&merged, CCT_SUMS_PROPERTY), NULL, 10);
+    if (sums && listing->count == 0) {
+        listing->sums = (struct cct_place){file.path, sums};
+        listing->summed = merged.counts[CCT_MEMBERS] - 1;
+    }
     bool added = add_marks(listing, cct_profile_property(&merged, IDLE_PROPERTY));
     for (uint32_t i = 1; added && i < merged.counts[CCT_MEMBERS]; i++)
         added = add_place(listing, (struct cct_place){file.path, merged.members[i].offset});

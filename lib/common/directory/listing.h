@@ -19,6 +19,9 @@ struct listing {
     size_t marks_length;
     /* A path was a directory or a merged file, and not just one process's profile. */
     bool has_whole_runs;
+    /* If the first places are all the members of a merged file with sums: those, and how many. */
+    struct cct_place sums;
+    size_t summed;
     /* For the caller to set: all runs count, and the last places were not asked for by the user. */
     bool adds_runs;
     size_t fallbacks;
