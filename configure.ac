@@ -24,6 +24,9 @@ AC_ARG_ENABLE([instrumentation],
         [for testing: address (ASan and UBSan) or thread (TSan)])])
 AC_ARG_WITH([cuda],
     [AS_HELP_STRING([--with-cuda=DIR], [the CUDA toolkit to build against (default: search)])])
+AC_ARG_WITH([mpi],
+    [AS_HELP_STRING([--with-mpi=PACKAGE],
+        [the pkg-config package of the MPI for `merge --mpi' (default: search)])])
 
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 AS_IF([test "$enable_all_parts" = yes], [AC_SUBST([NO_SKIPS], [1])])
@@ -153,6 +156,29 @@ AC_CHECK_MEMBER([papi_sde_fptr_struct_t.counting_set_remove], [have_sde=yes], [h
     [[#include <sde_lib.h>]])
 GPUCCT_PART([SDE], [$have_sde], [the PAPI events])
 
+# Flags, and not mpicc, so that the one program that links MPI is compiled like the rest.
+have_mpi=no
+AS_IF([test "$with_mpi" != no], [
+    mpi_package=$with_mpi
+    AS_CASE([$with_mpi], [yes|""],
+        [for mpi_package in mpi-c ompi-c mpich mvapich2 impi; do
+            PKG_CHECK_EXISTS([$mpi_package], [break])
+        done])
+    PKG_CHECK_MODULES([MPI], [$mpi_package], [
+        saved_CPPFLAGS=$CPPFLAGS saved_LIBS=$LIBS
+        MPI_CFLAGS=`echo " $MPI_CFLAGS" | sed 's/ -I/ -isystem /g'`
+        CPPFLAGS="$CPPFLAGS $MPI_CFLAGS" LIBS="$MPI_LIBS $LIBS"
+        AC_MSG_CHECKING([whether an MPI program links])
+        AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <mpi.h>]], [[return MPI_Init(0, 0);]])],
+            [have_mpi=yes])
+        AC_MSG_RESULT([$have_mpi])
+        CPPFLAGS=$saved_CPPFLAGS LIBS=$saved_LIBS
+    ], [:])
+])
+AS_IF([test "$have_mpi" = no && test -n "$with_mpi" && test "$with_mpi" != no],
+    [AC_MSG_ERROR([--with-mpi: found no MPI that links; set PKG_CONFIG_PATH, or MPI_CFLAGS and MPI_LIBS])])
+GPUCCT_PART([MPI], [$have_mpi], [the merge with MPI])
+
 AC_ARG_VAR([FC], [the Fortran compiler for the module; "no" leaves it out])
 AS_IF([test "$FC" != no], [AC_CHECK_PROGS([FC], [gfortran])])
 have_fortran=`test -n "$FC" && test "$FC" != no && echo yes || echo no`
@@ -174,6 +200,7 @@ gpucct $PACKAGE_VERSION will be built with:
   NVTX ranges               $have_nvtx
   OpenCL source             $have_opencl
   PAPI events               $have_sde
+  merge --mpi               $have_mpi
   Fortran module            $have_fortran
   CUDA example and tests    $have_nvcc
   OpenCL example and tests  $have_opencl_loader

@@ -72,6 +72,7 @@ setup: this is not Debian or Ubuntu, so no system packages were installed. gpucc
                 development files of libunwind, elfutils (libdw), libiberty (binutils),
                 libunistring, Jansson, zlib, zstd and ncurses
   for PAPI      PAPI 7 with its sde component, and its tools
+  for MPI       the development files of an MPI, for merge --mpi
   for OpenCL    the Khronos headers, an ICD loader such as ocl-icd, and a platform such as PoCL
   to test       Check, Python 3 with its headers, g++, gfortran, clang, clpeak, CLBlast's tests,
                 patchelf, GNU time, CMake, Open MPI, Go, Graphviz, Chromium, tmux, jemalloc,

@@ -35,7 +35,12 @@ struct opened_file {
     bool is_ready;
 };
 
-/* Those that count, and have a rank that the run's options name. */
+bool run_selects(const struct run *run, const struct run_member *member)
+{
+    return member->counts &&
+           (!member->has_header || selection_has(run->options.ranks, member->identity.rank));
+}
+
 static bool select_files(struct loading *loading, const struct run_member *members,
                          struct cct_error *error)
 {
@@ -44,8 +49,7 @@ static bool select_files(struct loading *loading, const struct run_member *membe
         return false;
     bool whole = LIST_INIT(loading->selected);
     for (size_t i = 0; whole && i < loading->listing->count; i++) {
-        if (members[i].counts &&
-            (!members[i].has_header || selection_has(options->ranks, members[i].identity.rank)))
+        if (run_selects(loading->run, &members[i]))
             whole = table_add(&loading->selected.table, &i);
     }
     if (!whole)
@@ -96,7 +100,7 @@ static void close_file(void *file)
 static bool load_selected(struct loading *loading, struct cct_error *error)
 {
     /* A merged file may have the only names for processes that are taken from elsewhere. */
-    for (size_t i = 0; i < loading->listing->count; i++)
+    for (size_t i = loading->listing->surveyed; i < loading->listing->count; i++)
         stored_names_load(loading->run, loading->listing->places[i]);
     size_t files = loading->selected.count - 1;
     struct pipeline pipeline = {files,

@@ -3,7 +3,7 @@
 #define ANALYSIS_LOAD_LISTED_H
 
 #include "lib/analysis/merge/merge.h"
-#include "lib/common/directory/listing.h"
+#include "lib/common/directory/run_members.h"
 
 struct listed_profile {
     size_t index;
@@ -26,7 +26,13 @@ struct load_steps {
     bool is_serial;
 };
 
-/* For a run that run_init has made. A damaged file is only a warning. */
+/* Whether it counts, and has a rank that the run's options name. */
+bool run_selects(const struct run *run, const struct run_member *member);
+
+/*
+ * For a run that run_init has made. A damaged file is only a warning. Surveyed profiles need a step
+ * that opens them, and their stored names are for the caller to load.
+ */
 bool run_load_listed(struct run *run, const struct listing *listing, const struct load_steps *steps,
                      struct cct_error *error);
 

@@ -108,7 +108,7 @@ static void add_sample(struct adding *adding, const void *record)
 static uint32_t device_of(struct adding *adding, cct_string key)
 {
     struct table *devices = &adding->run->devices.table;
-    struct run_device wanted = {.key = text_at(adding, key)};
+    struct run_device wanted = {text_at(adding, key), "", "", .first.host = ""};
     uint32_t device =
         adding->adds_devices ? table_add(devices, &wanted) : table_find(devices, &wanted);
     adding->lacks_device |= !device;

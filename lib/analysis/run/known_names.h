@@ -140,6 +140,8 @@ struct known_names {
     TABLE_OF(struct { const char *path; }) directories;
     TABLE_OF(struct file_version) files;
     const char *merged_file;
+    /* They are loaded only to be sent to another node, which may lack the binaries of this one. */
+    bool are_passed_on;
     uint32_t contexts_when_refreshed;
     /* The modules whose stored names have no lines, and what their files have now. */
     TABLE_OF(struct {

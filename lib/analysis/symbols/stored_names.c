@@ -2,6 +2,7 @@
 #include "lib/analysis/symbols/stored_names.h"
 
 #include "cct/base/clock.h"
+#include "cct/base/hash.h"
 #include "lib/analysis/symbols/symbol_reader.h"
 #include "lib/common/directory/file_name.h"
 #include "lib/common/directory/symbolizer_socket.h"
@@ -36,17 +37,24 @@ static void load_if_new(struct run *run, const char *path)
         run_warn(run, pool_format(&run->strings, "skipped the names in %s: %s", path, error.text));
 }
 
-void stored_names_load_directory(struct run *run, const char *directory)
+/* Parts go by name and not by place, since a symbolizer may add a file between two looks. */
+static void load_files(struct run *run, const char *directory, uint32_t part, uint32_t parts)
 {
     struct dirent **entries = NULL;
     int count = scandir(directory, &entries, is_file_of_names, alphasort);
     for (int i = 0; i < count; i++) {
         char path[PATH_MAX];
-        if (snprintf(path, sizeof path, "%s/%s", directory, entries[i]->d_name) < PATH_MAX)
+        if (cct_hash_string(0, entries[i]->d_name) % parts == part &&
+            snprintf(path, sizeof path, "%s/%s", directory, entries[i]->d_name) < PATH_MAX)
             load_if_new(run, path);
         free(entries[i]);
     }
     free(entries);
+}
+
+void stored_names_load_directory(struct run *run, const char *directory)
+{
+    load_files(run, directory, 0, 1);
 }
 
 /* A run may have been killed a moment ago, or have ended before a large binary was read. */
@@ -66,6 +74,17 @@ static void await_and_load(struct run *run, const char *directory)
 {
     await_symbolizer(directory);
     stored_names_load_directory(run, directory);
+}
+
+void stored_names_load_part(struct run *run, const char *directory, uint32_t part, uint32_t parts)
+{
+    char path[PATH_MAX];
+    if (!realpath(directory, path))
+        return;
+    directory = pool_raw(&run->strings, path);
+    table_add(&run->known.directories.table, &directory);
+    await_symbolizer(directory);
+    load_files(run, directory, part, parts);
 }
 
 static void load_beside(struct run *run, const char *profile)

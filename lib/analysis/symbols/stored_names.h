@@ -10,6 +10,9 @@
  */
 void stored_names_load(struct run *run, struct cct_place place);
 
+/* Loads one of so many parts of those in a directory. The function above then leaves it alone. */
+void stored_names_load_part(struct run *run, const char *directory, uint32_t part, uint32_t parts);
+
 /* Looks beside the profiles again if the run has grown, as one that is followed does. */
 void stored_names_refresh(struct run *run);
 

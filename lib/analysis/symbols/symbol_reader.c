@@ -43,7 +43,7 @@ static enum file_detail detail_now(struct run *run, uint32_t module)
 /* A merged profile reads the same on every machine, unless the user says where to look. */
 static bool may_look_further(const struct merge *merge)
 {
-    return !merge->run->options.is_own &&
+    return !merge->run->options.is_own && !merge->run->known.are_passed_on &&
            (merge->profile->counts[CCT_MEMBERS] <= 1 || getenv(ENV_SEARCH_PATH));
 }
 

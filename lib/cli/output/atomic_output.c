@@ -169,7 +169,8 @@ static bool make_draft(struct atomic_output *output)
         return false;
     struct stat existing;
     bool replaces = stat(output->target, &existing) == 0;
-    mode_t barred = output->inputs ? privacy_of_inputs(output->inputs, output->target) : 0;
+    mode_t barred =
+        output->barred | (output->inputs ? privacy_of_inputs(output->inputs, output->target) : 0);
     mode_t mode = replaces ? S_IRWXU : ACCESSPERMS & ~barred;
     remove_if_interrupted(output->draft);
     if (output->kind.signed_file
@@ -200,13 +201,17 @@ static bool open_stream(struct atomic_output *output)
     return !S_ISREG(status.st_mode);
 }
 
+bool atomic_output_locate(struct atomic_output *output, struct cct_error *error)
+{
+    return find_target(output) || cannot_write(output, error);
+}
+
 bool atomic_output_begin(struct atomic_output *output, struct cct_error *error)
 {
     if (open_stream(output))
         return output->out || cannot_write(output, error);
-    if (!find_target(output))
-        return cannot_write(output, error);
-    return may_replace(output, error) && (make_draft(output) || cannot_write(output, error));
+    return atomic_output_locate(output, error) && may_replace(output, error) &&
+           (make_draft(output) || cannot_write(output, error));
 }
 
 /* A directory cannot replace a full one, so that steps aside first. */

@@ -17,12 +17,17 @@ struct atomic_output {
     void *data;
     /* Unless NULL, the output is no more readable than these. */
     const struct listing *inputs;
+    /* More permissions that it must not have, for inputs that only other nodes can see. */
+    mode_t barred;
 
     /* Where to write: the file, or else the directory `draft`. */
     FILE *out;
     char draft[PATH_MAX];
     char target[PATH_MAX];
 };
+
+/* Only sets `target`, as beginning does too. */
+bool atomic_output_locate(struct atomic_output *output, struct cct_error *error);
 
 bool atomic_output_begin(struct atomic_output *output, struct cct_error *error);
 

@@ -112,7 +112,7 @@ static mode_t privacy_of_names(const char *profile, struct destination *destinat
     return barred;
 }
 
-mode_t privacy_of_inputs(const struct listing *inputs, const char *target)
+static mode_t privacy_of_all(const struct listing *inputs, const char *target, bool with_names)
 {
     struct destination destination = {.group = getegid()};
     char parent[PATH_MAX];
@@ -129,7 +129,18 @@ mode_t privacy_of_inputs(const struct listing *inputs, const char *target)
     for (size_t i = 0; i < inputs->count; i++) {
         const char *path = inputs->places[i].path;
         if (i == 0 || path != inputs->places[i - 1].path)
-            barred |= privacy_of(path, &destination) | privacy_of_names(path, &destination);
+            barred |= privacy_of(path, &destination) |
+                      (with_names ? privacy_of_names(path, &destination) : 0);
     }
     return barred;
+}
+
+mode_t privacy_of_inputs(const struct listing *inputs, const char *target)
+{
+    return privacy_of_all(inputs, target, true);
+}
+
+mode_t privacy_of_files(const struct listing *files, const char *target)
+{
+    return privacy_of_all(files, target, false);
 }

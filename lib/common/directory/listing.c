@@ -50,7 +50,7 @@ static bool add_place(struct listing *listing, struct cct_place place)
     return true;
 }
 
-static bool add_marks(struct listing *listing, const char *names)
+bool listing_add_marks(struct listing *listing, const char *names)
 {
     size_t length = listing->marks_length + strlen(names) + 1;
     char *longer = names[0] ? realloc(listing->marks, length + 1) : NULL;
@@ -80,7 +80,7 @@ static bool add_members(struct listing *listing, struct cct_place file)
     const char *name = slash ? slash + 1 : file.path;
     enum file_kind kind = file_name_parse(name).kind;
     if (is_rank_mark(kind))
-        return add_marks(listing, name);
+        return listing_add_marks(listing, name);
     if (is_mark(kind) || fnmatch("*" CCT_NAMES_SUFFIX, file.path, 0) == 0)
         return true;
     struct cct_profile merged;
@@ -93,7 +93,7 @@ static bool add_members(struct listing *listing, struct cct_place file)
         listing->sums = (struct cct_place){file.path, sums};
         listing->summed = merged.counts[CCT_MEMBERS] - 1;
     }
-    bool added = add_marks(listing, cct_profile_property(&merged, IDLE_PROPERTY));
+    bool added = listing_add_marks(listing, cct_profile_property(&merged, IDLE_PROPERTY));
     for (uint32_t i = 1; added && i < merged.counts[CCT_MEMBERS]; i++)
         added = add_place(listing, (struct cct_place){file.path, merged.members[i].offset});
     cct_profile_free(&merged);
@@ -110,24 +110,58 @@ static bool add_file(struct listing *listing, const char *start, const char *nam
     return add_members(listing, (struct cct_place){path, 0});
 }
 
-bool list_profiles(struct listing *listing, const char *path, struct cct_error *error)
+bool listing_add_place(struct listing *listing, struct cct_place place)
 {
-    struct dirent **entries = NULL;
-    int count = scandir(path, &entries, is_wanted, versionsort);
+    const char *last = listing->count ? listing->places[listing->count - 1].path : "";
+    if (last[0] && strcmp(last, place.path) == 0)
+        return add_place(listing, (struct cct_place){last, place.offset});
+    size_t size = strlen(place.path) + 1;
+    char *path = cct_arena_alloc(&listing->paths, size);
+    return path &&
+           add_place(listing, (struct cct_place){memcpy(path, place.path, size), place.offset});
+}
+
+bool scan_open(struct scan *scan, const char *path, struct cct_error *error)
+{
+    *scan = (struct scan){.path = path};
+    int count = scandir(path, &scan->entries, is_wanted, versionsort);
     if (count < 0 && errno != ENOTDIR)
         return cct_fail(error, "cannot read %s: %s; give the directory that `gpucct run` wrote",
                         path, strerror(errno));
+    scan->is_directory = count >= 0;
+    scan->count = count >= 0 ? (size_t)count : 1;
+    return true;
+}
+
+void scan_close(struct scan *scan)
+{
+    for (size_t i = 0; scan->is_directory && i < scan->count; i++)
+        free(scan->entries[i]);
+    free(scan->entries);
+    *scan = (struct scan){0};
+}
+
+bool list_scanned(struct listing *listing, const struct scan *scan, size_t first, size_t end)
+{
+    bool added = true;
+    listing->has_whole_runs |= scan->is_directory;
+    for (size_t i = first; added && i < end; i++)
+        added = add_file(listing, scan->path, scan->is_directory ? scan->entries[i]->d_name : "");
+    return added;
+}
+
+bool list_profiles(struct listing *listing, const char *path, struct cct_error *error)
+{
+    struct scan scan;
+    if (!scan_open(&scan, path, error))
+        return false;
     size_t before = listing->count;
-    listing->has_whole_runs |= count >= 0;
-    bool added = count >= 0 || add_file(listing, path, "");
-    for (int i = 0; i < count; i++) {
-        added = added && add_file(listing, path, entries[i]->d_name);
-        free(entries[i]);
-    }
-    free(entries);
-    if (added && count >= 0 && listing->count == before)
-        return explain_empty(path, error);
-    return added || cct_fail(error, "out of memory");
+    bool added = list_scanned(listing, &scan, 0, scan.count);
+    bool is_empty = scan.is_directory && listing->count == before;
+    scan_close(&scan);
+    if (!added)
+        return cct_fail(error, "out of memory");
+    return !is_empty || explain_empty(path, error);
 }
 
 void listing_free(struct listing *listing)

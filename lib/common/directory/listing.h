@@ -25,10 +25,29 @@ struct listing {
     /* For the caller to set: all runs count, and the last places were not asked for by the user. */
     bool adds_runs;
     size_t fallbacks;
+    /* Also for the caller: the first places may be on other nodes, which have looked at them. */
+    const struct survey_entry *surveys;
+    size_t surveyed;
 };
 
 /* Adds them in the order of their names. Finding none is a failure. */
 bool list_profiles(struct listing *listing, const char *path, struct cct_error *error);
 void listing_free(struct listing *listing);
+
+/* Each is false when memory is short. The texts are copied, and no file is looked at. */
+bool listing_add_place(struct listing *listing, struct cct_place place);
+bool listing_add_marks(struct listing *listing, const char *names);
+
+/* The two steps of list_profiles. A path that is no directory has one entry, which is itself. */
+struct scan {
+    const char *path;
+    struct dirent **entries;
+    size_t count;
+    bool is_directory;
+};
+
+bool scan_open(struct scan *scan, const char *path, struct cct_error *error);
+void scan_close(struct scan *scan);
+bool list_scanned(struct listing *listing, const struct scan *scan, size_t first, size_t end);
 
 #endif

@@ -28,17 +28,23 @@ static int64_t count_events(const struct cct_profile *profile)
     return (int64_t)(events % (INT64_MAX / 4));
 }
 
-/* How far the process had come in this copy. Exit handlers may record after it has finished. */
-static int64_t progress_of(struct run_member *member)
+/* Exit handlers may record after the process has finished. */
+int64_t profile_progress(struct cct_place place)
 {
     struct cct_profile profile;
     struct cct_error ignored;
-    member->is_unreadable = !cct_profile_read(&profile, member->place, &ignored);
-    if (member->is_unreadable)
+    if (!cct_profile_read(&profile, place, &ignored))
         return UNREADABLE;
     int64_t progress = 4 * count_events(&profile) + (profile.header.finished ? 2 : 0) +
                        !profile.has_damaged_timeline;
     cct_profile_free(&profile);
+    return progress;
+}
+
+static int64_t progress_of(struct run_member *member)
+{
+    int64_t progress = member->survey ? member->survey->progress : profile_progress(member->place);
+    member->is_unreadable = progress == UNREADABLE;
     return progress;
 }
 
@@ -55,8 +61,12 @@ static bool is_copy(const struct run_member *member, const struct run_member *ot
     return !member->better && identities_are_equal(&member->identity, &other->identity);
 }
 
-static bool are_neighbours(struct cct_place a, struct cct_place b)
+static bool are_neighbours(const struct run_member *member, const struct run_member *other)
 {
+    struct cct_place a = member->place;
+    struct cct_place b = other->place;
+    if (member->survey && other->survey && member->survey->directory != other->survey->directory)
+        return false;
     size_t length = (size_t)(basename(a.path) - a.path);
     return !a.offset && !b.offset && basename(b.path) == b.path + length &&
            strncmp(a.path, b.path, length) == 0;
@@ -81,7 +91,7 @@ static void keep_best_copy(struct run_member **sorted, size_t count)
     }
     for (size_t i = 0; i < end; i++) {
         if (sorted[i] != best && is_copy(sorted[i], best) &&
-            !(sorted[i]->is_unreadable && are_neighbours(sorted[i]->place, best->place)))
+            !(sorted[i]->is_unreadable && are_neighbours(sorted[i], best)))
             sorted[i]->better = best;
     }
 }
@@ -165,14 +175,25 @@ static void leave_out_copies(struct run_member **sorted, size_t count)
     }
 }
 
+static void identify(struct run_member *member, const struct listing *listing, size_t index)
+{
+    *member = (struct run_member){.place = listing->places[index], .counts = true};
+    if (index >= listing->surveyed) {
+        member->has_header = identity_read(&member->identity, member->place);
+        return;
+    }
+    member->survey = &listing->surveys[index];
+    member->identity = member->survey->identity;
+    member->has_header = member->survey->has_header;
+}
+
 struct run_member *list_run_members(const struct listing *listing)
 {
     struct run_member *members = calloc(listing->count + 1, sizeof *members);
     struct run_member **sorted = calloc(listing->count + 1, sizeof(struct run_member *));
     size_t count = 0;
     for (size_t i = 0; members && sorted && i < listing->count; i++) {
-        members[i] = (struct run_member){.place = listing->places[i], .counts = true};
-        members[i].has_header = identity_read(&members[i].identity, members[i].place);
+        identify(&members[i], listing, i);
         if (members[i].has_header)
             sorted[count++] = &members[i];
     }

@@ -5,9 +5,24 @@
 #include "lib/common/directory/listing.h"
 #include "lib/common/job/identity.h"
 
+/* What the node that has a listed profile has found out, for another that cannot read it. */
+struct survey_entry {
+    struct identity identity;
+    /* From profile_progress. It is needed only of a process that has several copies. */
+    int64_t progress;
+    /* Equal for the files of one directory. Their paths do not tell, since nodes repeat those. */
+    uint64_t directory;
+    bool has_header;
+};
+
+/* How far the process had come in this copy: more is better. */
+int64_t profile_progress(struct cct_place place);
+
 struct run_member {
     struct cct_place place;
     struct identity identity;
+    /* NULL unless the listing has one for it. */
+    const struct survey_entry *survey;
     /* One without a header counts, so that whoever reads it gives the cause. */
     bool has_header;
     bool counts;
