@@ -9,6 +9,7 @@ import struct
 import unittest
 
 import hpctoolkit_reader
+import packed_file
 import profile_file
 from browser import Browser
 from harness import SOURCE, Profile, build, fresh, gpucct, main, need_part, not_empty, opencl_build, record, source_file
@@ -92,7 +93,7 @@ def altered(profile, old, new):
 @functools.lru_cache(maxsize=None)
 def crowd(count):
     """Copies of one rank with a GPU each. Rank N's kernel takes N + 1 us."""
-    (data,) = profile_file.members(merged(job(("", "0", 0, "churn"))).directory.read_bytes())
+    (data,) = packed_file.members(merged(job(("", "0", 0, "churn"))).directory.read_bytes())
     rows = next(profile_file.chunks(data, profile_file.ROWS))
     # A kernel's row ends in its least, greatest and total time, and the number of timed launches.
     kernel_ns = data.index(struct.pack("=4q", 1000, 1000, 1000, 1), rows.at) + 16

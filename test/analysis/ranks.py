@@ -13,7 +13,7 @@ from counting import with_pid
 from harness import (BUILD, GPUCCT, Profile, environment, execute, fresh, gpucct, linked, main, mpirun, need, need_part,
                      not_empty, opencl_build, pkg_config, record, source_file, stacks, with_operation)
 from instrumentation import plain_only
-from profile_file import without_checksums
+from packed_file import with_tables
 from standin import record_cuda, waiting_cuda
 
 
@@ -240,15 +240,15 @@ class Merging(unittest.TestCase):
             self.assertIn(victim.name, report["warnings"][0])
 
     def test_damage_to_a_merged_profile_gives_a_result_or_an_error(self):
-        whole = without_checksums(merge(job()).directory.read_bytes())
+        def damage(tables):
+            for _, records in generator.sample(list(tables.values()), 2):
+                records[generator.randrange(len(records))] = generator.randrange(256)
+        whole = merge(job()).directory.read_bytes()
         generator = random.Random(1)
         path = fresh("damaged.gpucct")
         statuses = set()
         for _ in range(60):
-            data = bytearray(whole)
-            for _ in range(3):
-                data[-generator.randrange(1, 2500)] = generator.randrange(256)
-            path.write_bytes(data)
+            path.write_bytes(with_tables(whole, damage))
             statuses.add(gpucct("report", path, "--json", status=None).returncode)
         self.assertEqual(statuses, {0, 2})
 

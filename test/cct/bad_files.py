@@ -64,7 +64,7 @@ class Refusals(unittest.TestCase):
 
     def test_a_newer_file(self):
         for data in traced(), merged_bytes(traced()):
-            self.expect_refusal(saved(changed(data, 12, "I", 2)), "format version 2.*newer gpucct")
+            self.expect_refusal(saved(changed(data, 12, "I", 3)), "format version 3.*newer gpucct")
 
     def test_a_corrupt_file(self):
         rows = first(traced(), ROWS).at

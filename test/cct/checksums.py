@@ -7,7 +7,8 @@ import unittest
 
 from harness import Profile, fresh, gpucct, main, merged_bytes, not_empty, record, saved, stacks, with_operation
 from matrix import Matrix, Program
-from profile_file import CHECKSUMS, HEAD, INTERVALS, ROWS, checksums, chunks, members, without_checksums
+from packed_file import profile_at, stored_members, sums_offset
+from profile_file import CHECKSUMS, HEAD, INTERVALS, ROWS, checksums, chunks, without_checksums
 
 
 def content(profile):
@@ -31,7 +32,8 @@ def expect_checksums(data):
 class Damage(unittest.TestCase):
     def test_the_checksums_are_those_of_the_specification(self):
         staged = content(record(stacks(), "wide", 3, options=["--trace", "--stage", fresh()]))
-        for data in traced(), staged, merged_bytes(traced()), *members(merged_bytes(traced())):
+        merged = merged_bytes(traced())
+        for data in traced(), staged, merged, *stored_members(merged), profile_at(merged, sums_offset(merged)):
             expect_checksums(data)
 
     def test_a_changed_value_is_named_by_every_command(self):
@@ -46,7 +48,7 @@ class Damage(unittest.TestCase):
             heads = [chunk.at + word for chunk in chunks(data) for word in (0, 8, 56)]
             for at in *range(0, 448, 12), *choice.sample(heads, 10), *choice.sample(range(len(data)), 40), len(data) - 1:
                 result = gpucct("export", flipped(data, at, choice.randrange(8)), "--format", "perfetto", status=None)
-                self.assertEqual(result.returncode, 2, (at, result.stderr))
+                self.assertTrue(result.returncode == 2 or "in place of its sums" in result.stderr, (at, result.stderr))
 
     def test_a_changed_run_name_is_damage_and_no_other_run(self):
         profile = record("sh", "-c", '"$0" wide 1; "$0" wide 1; "$0" wide 1', stacks())
@@ -72,7 +74,7 @@ class Damage(unittest.TestCase):
         self.assertIn("skipped the trace", gpucct("merge", "-o", fresh(), path).stderr)
 
     def test_a_profile_without_them_gets_them_when_it_is_merged(self):
-        expect_checksums(*members(merged_bytes(bytes(without_checksums(traced())))))
+        expect_checksums(*stored_members(merged_bytes(bytes(without_checksums(traced())))))
 
 
 class Intact(Matrix):

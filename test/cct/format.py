@@ -6,7 +6,7 @@ import re
 import struct
 import unittest
 
-from harness import SOURCE, Profile, gpucct, main, not_empty
+from harness import SOURCE, Profile, fresh, gpucct, main, not_empty
 from standin import record_cuda
 
 FIXTURES = SOURCE / "test/fixtures"
@@ -82,6 +82,16 @@ class Format(unittest.TestCase):
                          (765473281, 2144, 21219, {"CL_INVALID_VALUE": 2}))
         self.assertRegex(profile.text("--view", "idle"), "78.8% idle: in step, between late_host.c:24 and late_host.c:26")
         self.assertRegex(profile.text("--view", "ranges"), r" 20 +617 ms .*\[step\]")
+
+    def test_version_2_opens_with_its_sums_members_and_timeline(self):
+        profile, parts = Profile(FIXTURES / "version2-merged.gpucct"), Profile(fresh())
+        gpucct("merge", "-o", parts.directory, *(FIXTURES / f"version1-{x}.gpucct" for x in ("merged", "python", "idle")))
+        for view in "tree", "kernels", "ranges", "memory", "ranks":
+            self.assertEqual(profile.json("--view", view), parts.json("--view", view))
+        self.assertEqual(not_empty(profile.events("--lines")), parts.events("--lines"))
+        self.assertEqual((profile.json()["processes"], profile.losses()), (5, {"overflowed": 56}))
+        trace = json.loads(gpucct("export", profile.directory, "--format", "perfetto").stdout)["traceEvents"]
+        self.assertEqual(sum(event["ph"] == "X" and event["name"] == "axpy" for event in trace), 274)
 
     def test_an_independent_reader_agrees(self):
         profile = record_cuda("launches", "copies", "memory", "graph", "failures")

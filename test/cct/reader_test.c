@@ -95,7 +95,7 @@ END_TEST
 
 START_TEST(a_newer_version_is_refused)
 {
-    small_profile()->store.header->version = CCT_VERSION + 1;
+    small_profile()->store.header->version = CCT_PACKED_VERSION + 1;
     expect_refusal("newer gpucct");
 }
 END_TEST

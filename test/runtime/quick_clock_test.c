@@ -1,4 +1,5 @@
-/* The clock that is worked out from the processor's counter, between two readings of the real one. */
+/* The clock that is worked out from the processor's counter, between two readings of the real one.
+ */
 #include "test/unit/suites.h"
 
 #include "cct/base/clock.h"

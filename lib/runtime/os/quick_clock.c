@@ -29,6 +29,7 @@ static bool is_clock_real(void)
 void quick_clock_start(void)
 {
     KEEP_ERRNO;
+    DEFER_CANCELLATION;
     char name[32] = "";
     int file = open("/sys/devices/system/clocksource/clocksource0/current_clocksource",
                     O_RDONLY | O_CLOEXEC);
