@@ -96,14 +96,21 @@ static double time_command(const char *what, double copy_seconds, const char *co
     }
     struct rusage usage = wait_for(child);
     double seconds = (double)(cct_now_ns() - start) / CCT_NS_PER_SECOND;
-    printf("  %-22s %6.2f s  %5.2f times the copy  %4.2f cores  %5ld MB\n", what, seconds,
+    printf("  %-30s %6.2f s  %5.2f times the copy  %6.2f s of CPU  %5ld MB\n", what, seconds,
            copy_seconds > 0 ? seconds / copy_seconds : 1,
-           (seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime)) / seconds,
+           seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime),
            usage.ru_maxrss / 1024);
     return seconds;
 }
 
 #define TIME(what, ...) time_command(what, copy, (const char *const[]){__VA_ARGS__, NULL})
+
+static void print_size(const char *what, const char *path)
+{
+    struct stat status;
+    need(stat(path, &status) == 0, path);
+    printf("  %-30s %6.0f MB\n", what, (double)status.st_size / 1e6);
+}
 
 static void time_commands(const char *directory, const char *gpucct)
 {
@@ -111,11 +118,14 @@ static void time_commands(const char *directory, const char *gpucct)
     double copy = 0;
     snprintf(merged, sizeof merged, "%s/merged", directory);
     copy = TIME("cat into one file", "sh", "-c", "cat \"$0\"/*.gpucct >\"$0\"/merged", directory);
-    unlink(merged);
-    TIME("merge", gpucct, "merge", "-o", merged, directory);
+    print_size("the profiles", merged);
     unlink(merged);
     TIME("report", gpucct, "report", directory);
     TIME("report --view ranks", gpucct, "report", directory, "--view", "ranks");
+    TIME("merge", gpucct, "merge", "-o", merged, directory);
+    print_size("the merged file", merged);
+    TIME("report of that", gpucct, "report", merged);
+    TIME("report --view ranks of that", gpucct, "report", merged, "--view", "ranks");
 }
 
 int main(int argc, char **argv)
