@@ -214,15 +214,28 @@ static uint64_t pass_damage(struct cct_mapping *mapping, const unsigned char *ch
     return distance;
 }
 
-/* Heads are read, not touched: a fault would bring in the pages around each chunk of a timeline. */
+/*
+ * A process's heads are read, not touched: a fault would bring in the pages around each chunk of a
+ * timeline. Compressed chunks lie close together, and a report lists those of every member.
+ */
+static bool read_head(const struct cct_mapping *mapping, int fd, const unsigned char *mapped,
+                      uint64_t room, struct cct_chunk *head)
+{
+    if (mapping->end % CCT_CHUNK_ALIGNMENT != 0 || room < sizeof *head)
+        return true;
+    if (!mapping->is_packed)
+        return pread(fd, head, sizeof *head, (off_t)(mapping->offset + mapping->end)) >= 0;
+    memcpy(head, mapped, sizeof *head);
+    return true;
+}
+
 static bool list_new_chunks(struct cct_mapping *mapping, int fd, uint64_t size,
                             struct cct_error *error)
 {
     const unsigned char *next = map_window(mapping, fd, mapping->end, size, error);
     while (next && mapping->end < size) {
         struct cct_chunk chunk = {0};
-        if (mapping->end % CCT_CHUNK_ALIGNMENT == 0 &&
-            pread(fd, &chunk, sizeof chunk, (off_t)(mapping->offset + mapping->end)) < 0)
+        if (!read_head(mapping, fd, next, size - mapping->end, &chunk))
             return cct_fail(error, "%s", strerror(errno));
         bool sound = is_sound(mapping, &chunk, size - mapping->end);
         uint64_t step = sound ? chunk.size : pass_damage(mapping, next, size - mapping->end);
