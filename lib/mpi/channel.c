@@ -103,11 +103,9 @@ bool channel_agree(bool succeeded, const struct cct_error *error)
     return first == INT_MAX;
 }
 
-void channel_need(bool has_memory)
+void channel_abort(const char *cause)
 {
-    if (has_memory)
-        return;
-    remark_as_rank("out of memory");
+    remark_as_rank(cause);
     MPI_Abort(MPI_COMM_WORLD, EXIT_BAD_USAGE);
     _exit(EXIT_BAD_USAGE);
 }

@@ -38,7 +38,14 @@ unsigned channel_union(unsigned bits);
 /* Whether all have succeeded. If not, the first that failed has given its `error`. */
 bool channel_agree(bool succeeded, const struct cct_error *error);
 
-/* Unless `has_memory`, ends the job: a rank that cannot take part would leave others waiting. */
-void channel_need(bool has_memory);
+/* Says why, and ends the job. */
+_Noreturn void channel_abort(const char *cause);
+
+/* A rank without the memory to take part would leave the others waiting. */
+static inline void channel_need(bool has_memory)
+{
+    if (!has_memory)
+        channel_abort("out of memory");
+}
 
 #endif

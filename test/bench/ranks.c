@@ -98,8 +98,7 @@ static double time_command(const char *what, double copy_seconds, const char *co
     double seconds = (double)(cct_now_ns() - start) / CCT_NS_PER_SECOND;
     printf("  %-30s %6.2f s  %5.2f times the copy  %6.2f s of CPU  %5ld MB\n", what, seconds,
            copy_seconds > 0 ? seconds / copy_seconds : 1,
-           seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime),
-           usage.ru_maxrss / 1024);
+           seconds_of(usage.ru_utime) + seconds_of(usage.ru_stime), usage.ru_maxrss / 1024);
     return seconds;
 }
 

@@ -97,7 +97,7 @@ static void add_chunk(struct packer *packer, uint32_t table, const void *records
         frame = ZSTD_compress(room + sizeof head, most, columns, bytes, LEVEL);
     }
     free(columns);
-    if (frame > most) {
+    if (!room || frame > most) {
         packer->failed = true;
         return;
     }
