@@ -17,8 +17,8 @@ static void send_places(const struct listing *listing)
     size_t size = 0;
     FILE *out = open_memstream(&bytes, &size);
     channel_need(out);
-    for (const struct cct_place *at = listing->places; at < listing->places + listing->count;
-         at++) {
+    for (size_t i = 0; i < listing->count; i++) {
+        const struct cct_place *at = &listing->places[i];
         fwrite(&at->offset, sizeof at->offset, 1, out);
         fwrite(at->path, strlen(at->path) + 1, 1, out);
     }

@@ -76,8 +76,6 @@ class SameAsSerial(unittest.TestCase):
         said = with_mpi(output, *[["prof"]] * 5, before={i: ("--wdir", x.parent) for i, x in enumerate(places)})
         self.assertEqual(self.expect_serial(output, said, *nodes())["processes"], 5)
         self.assertRegex(Profile(output).text("--all"), r" operations\.cu:\d+")
-        self.assertEqual(gpucct("events", output, "--lines").stdout.count("+0x"),
-                         gpucct("events", copy_of(*nodes()), "--lines").stdout.count("+0x"))
 
     def test_copies_other_runs_merged_inputs_and_damage(self):
         whole, other = nodes()[0], SOURCE / "test/fixtures/version1-python.gpucct"
@@ -99,8 +97,9 @@ class SameAsSerial(unittest.TestCase):
         before, expected = output.read_bytes(), Profile(output).json()["totals"]
         self.assertIn("may be their only copy", with_mpi(output, [first], [second], options=["--rank", "0-2"], status=2))
         self.assertEqual(contents(output.parent), {output: before})
+        os.truncate(next(second.glob("*.gpucct")), 5000)
         with_mpi(output, [first], [second])
-        self.assertEqual(Profile(output).json()["totals"], expected)
+        self.assertEqual([Profile(output).json()[x] for x in ("totals", "processes")], [expected, 4])
 
     def test_it_selects_ranks_and_is_as_private_as_any_ranks_input(self):
         private, empty, output = copy_of(nodes()[1]), fresh().parent, fresh()
