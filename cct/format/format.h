@@ -1,4 +1,4 @@
-/* The profile file's layout, version 1. doc/format.md is its specification. */
+/* The profile file's layout. doc/format.md is its specification, and packed.h has version 2. */
 #ifndef CCT_FORMAT_FORMAT_H
 #define CCT_FORMAT_FORMAT_H
 

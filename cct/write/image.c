@@ -30,9 +30,7 @@ static void put(struct output *output, const void *data, uint64_t size)
 /* A table that has only its zero record needs no chunk. */
 static uint64_t count_of(const struct cct_profile *profile, enum cct_table table)
 {
-    uint64_t count =
-        profile->tables[table] ? profile->counts[table] : profile->header.counts[table];
-    return count > 1 ? count : 0;
+    return profile->counts[table] > 1 ? profile->counts[table] : 0;
 }
 
 static uint64_t chunk_size(const struct cct_profile *profile, enum cct_table table)
@@ -43,26 +41,12 @@ static uint64_t chunk_size(const struct cct_profile *profile, enum cct_table tab
                  : 0;
 }
 
-uint64_t cct_image_size(const struct cct_profile *profile)
+static uint64_t image_size(const struct cct_profile *profile)
 {
     uint64_t size = sizeof(struct cct_header);
     for (enum cct_table table = 0; table < CCT_TABLE_COUNT; table++)
         size += chunk_size(profile, table);
     return size;
-}
-
-static void put_mapped(struct output *output, const struct cct_extents *extents, uint64_t count,
-                       uint32_t size)
-{
-    for (size_t i = 0; i < extents->count && extents->at[i].first < count; i++) {
-        const struct cct_extent *extent = &extents->at[i];
-        uint64_t end = i + 1 < extents->count ? extent[1].first : extents->records;
-        uint64_t records = (end < count ? end : count) - extent->first;
-        /* A later writer's longer records lose their tails. */
-        uint64_t step = extent->stride == size ? records : 1;
-        for (uint64_t at = 0; at < records; at += step)
-            put(output, extent->records + at * extent->stride, step * size);
-    }
 }
 
 static void put_table(struct output *output, const struct cct_profile *profile,
@@ -75,34 +59,25 @@ static void put_table(struct output *output, const struct cct_profile *profile,
     if (count == 0)
         return;
     put(output, &chunk, sizeof chunk);
-    if (profile->tables[table])
-        put(output, profile->tables[table], count * chunk.record_size);
-    else
-        put_mapped(output, &profile->mapping.tables[table], count, chunk.record_size);
+    put(output, profile->tables[table], count * chunk.record_size);
     put(output, padding, chunk.size - sizeof chunk - count * chunk.record_size);
 }
 
-int cct_image_write(const struct cct_profile *profile, int fd, uint64_t offset, uint64_t gap)
+int cct_image_write(const struct cct_profile *profile, int fd)
 {
-    struct output output = {fd, offset, 0};
+    struct output output = {fd, 0, 0};
     struct cct_header header;
     memcpy(&header, &profile->header, sizeof header);
     memcpy(header.magic, CCT_MAGIC, CCT_MAGIC_SIZE);
     header.byte_order = CCT_BYTE_ORDER;
     header.version = CCT_VERSION;
     header.first_chunk = sizeof header;
-    header.size = cct_image_size(profile) + gap;
+    header.size = image_size(profile);
     for (enum cct_table table = 0; table < CCT_TABLE_COUNT; table++)
         header.counts[table] = count_of(profile, table);
     memset(header.checksums, 0, sizeof header.checksums);
     put(&output, &header, sizeof header);
-    if (gap > 0) {
-        struct cct_chunk members = {.table = CCT_MEMBERS_CHUNK, .size = gap};
-        memcpy(members.reserved, CCT_MERGED_SIGNATURE, sizeof CCT_MERGED_SIGNATURE);
-        put(&output, &members, sizeof members);
-        output.offset += gap - sizeof members;
-    }
     for (enum cct_table table = 0; table < CCT_TABLE_COUNT; table++)
         put_table(&output, profile, table);
-    return output.error ? output.error : cct_checksums_add(fd, offset);
+    return output.error ? output.error : cct_checksums_add(fd, 0);
 }

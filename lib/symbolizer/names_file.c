@@ -45,7 +45,7 @@ static int replace(const struct names_file *file, const struct cct_profile *prof
     int fd = openat(file->directory, draft, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, CCT_FILE_MODE);
     if (fd < 0)
         return errno;
-    int error = cct_image_write(profile, fd, 0, 0);
+    int error = cct_image_write(profile, fd);
     if (close(fd) != 0 && !error)
         error = errno;
     if (!error && renameat(file->directory, draft, file->directory, file->name) != 0)

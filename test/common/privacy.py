@@ -7,6 +7,7 @@ import shutil
 import struct
 import unittest
 
+from packed_file import members
 from steps import run_steps, program
 from harness import Profile, build, fresh, gpucct, linked, main, missing, not_empty, pkg_config, source_file
 from standin import CUDA_FLAGS, STANDIN, on_standin
@@ -129,7 +130,7 @@ class Secrets(unittest.TestCase):
         for words, output in made.items():
             self.assertNotIn(SECRET.encode(), output, words)
         gpucct("merge", "-o", merged := fresh("merged.gpucct"), run)
-        self.assertNotIn(SECRET.encode(), merged.read_bytes())
+        self.assertNotIn(SECRET.encode(), b"".join(not_empty(members(merged.read_bytes()))))
         self.assertEqual(arguments(Profile(merged)), "--api-token=*** https://***@host")
 
     def test_a_line_that_is_cut_inside_one(self):

@@ -5,7 +5,8 @@ import sys
 from pathlib import Path
 
 from harness import SOURCE, build, execute, fresh, gpucct, record, source_file
-from profile_file import members, without_checksums
+from packed_file import members
+from profile_file import members as old_members, without_checksums
 from standin import cuda_build, on_standin, record_cuda
 
 WORK = Path(sys.argv[1]).resolve()
@@ -25,10 +26,15 @@ def profiles():
     timeless = record_cuda("memory", "pools", source="sanitizer")
     for profile in *traced, *programs, timeless:
         yield from members(merged(profile))
-    yield merged(traced[0], programs[0])
+    yield (SOURCE / "test/fixtures/version2-merged.gpucct").read_bytes()
+    yield (SOURCE / "test/fixtures/version1-merged.gpucct").read_bytes()
     yield (SOURCE / "test/fixtures/version1.gpucct").read_bytes()
     for name in "python", "idle":
-        yield from members((SOURCE / f"test/fixtures/version1-{name}.gpucct").read_bytes())
+        yield from old_members((SOURCE / f"test/fixtures/version1-{name}.gpucct").read_bytes())
+
+
+def is_packed(data):
+    return data[12] == 2
 
 
 def without_paths(data):
@@ -40,7 +46,7 @@ def without_paths(data):
 for folder in "profile", "unwind_table":
     (WORK / folder).mkdir(parents=True, exist_ok=True)
 for number, data in enumerate(profiles()):
-    (WORK / f"profile/seed-{number}").write_bytes(without_checksums(without_paths(data)))
+    (WORK / f"profile/seed-{number}").write_bytes(data if is_packed(data) else without_checksums(without_paths(data)))
 (WORK / "sound.gpucct").write_bytes((WORK / "profile/seed-0").read_bytes())
 for compiler, level in ("gcc", "-O2"), ("gcc", "-O0"), ("clang", "-O2"):
     library = build(compiler, level, "-shared", "-fPIC", source_file("test/runtime/capture/hops.c"))
