@@ -20,7 +20,7 @@ cp -L "$3/libgpucct.so.0" "$4" "$kit/lib"
 chmod -R u+w "$kit"
 
 # Everything but the C library, which must be the host's own. The runtime loads libunwind by name.
-unwinder=$(${CC:-cc} -print-file-name=libunwind.so.8)
+unwinder=$(${CC:-cc} -print-file-name="libunwind-$(${CC:-cc} -dumpmachine | cut -d- -f1).so.8")
 { echo "$unwinder" && ldd "$kit/bin/gpucct" "$unwinder" | awk '$2 == "=>" { print $3 }'; } |
     grep -Ev '/lib(c|m|dl|rt|pthread)\.so' | sort -u | xargs cp -L -t "$kit/lib"
 

@@ -8,10 +8,17 @@
 #define HAVE_FAST_UNWINDER 0
 #endif
 
-#ifdef __aarch64__
+/*
+ * libunwind.so.8 reads some words of a stack directly, and faults on a broken one. The library that
+ * is named after the architecture reads them all through a function that we can replace.
+ */
+#if defined(__x86_64__)
+#define LIBUNWIND_LIBRARY "libunwind-x86_64.so.8"
+#elif defined(__aarch64__)
 #define LIBUNWIND_LIBRARY "libunwind-aarch64.so.8"
 #else
 #define LIBUNWIND_LIBRARY "libunwind.so.8"
+#define LIBUNWIND_IS_LOCAL_ONLY
 #endif
 
 #endif

@@ -9,8 +9,7 @@
 
 #include <dlfcn.h>
 
-/* On aarch64 the library for one process reads the stack directly, and faults on a broken one. */
-#ifndef __aarch64__
+#ifdef LIBUNWIND_IS_LOCAL_ONLY
 #define UNW_LOCAL_ONLY
 #endif
 #include <libunwind.h>
