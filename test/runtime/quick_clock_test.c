@@ -44,8 +44,26 @@ START_TEST(a_counter_that_has_jumped_is_not_believed)
 }
 END_TEST
 
+/* As after a sleep, in which the clock stood still. */
+START_TEST(a_rate_is_not_taken_from_a_period_with_a_jump)
+{
+    struct quick_clock clock = {0};
+    quick_clock_start();
+    for (int period = 0; period < 8; period++) {
+        clock.rate_start.ticks -= period == 4 ? UINT64_C(1) << 38U : 0;
+        cct_sleep_ns(11 * CCT_NS_PER_MS);
+        for (int i = 0; i < 3; i++)
+            quick_clock_ns(&clock);
+        cct_sleep_ns(CCT_NS_PER_MS);
+        uint64_t before_ns = cct_now_ns();
+        ck_assert_uint_ge(quick_clock_ns(&clock) + TOLERANCE_NS, before_ns);
+    }
+}
+END_TEST
+
 void add_quick_clock_tests(TCase *tests)
 {
     tcase_add_test(tests, it_keeps_to_the_monotonic_clock_and_never_goes_back);
+    tcase_add_test(tests, a_rate_is_not_taken_from_a_period_with_a_jump);
     tcase_add_loop_test(tests, a_counter_that_has_jumped_is_not_believed, 0, 2);
 }

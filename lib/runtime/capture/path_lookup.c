@@ -155,7 +155,7 @@ cct_handle path_cache_find(struct path_cache *cache, const struct origin *origin
 {
     if (unlikely(cache->step_count == 0))
         return 0;
-    if (unlikely(!stack_window_has(&cache->window, origin->sp)))
+    if (unlikely(!stack_window_serves(&cache->window, origin->sp)))
         stack_window_move(&cache->window, origin->sp);
     struct path_candidate candidate = path_start(cache, PATH_ROOT);
     uintptr_t fp = origin->fp;

@@ -70,6 +70,19 @@ static uint32_t tag_of(const struct dl_phdr_info *module)
     return FIRST_MODULE_TAG + (uint32_t)(hash % (CCT_MODULE_LIMIT - FIRST_MODULE_TAG));
 }
 
+static void expect_unload(struct sites *sites, const struct dl_phdr_info *module)
+{
+    if (!sites->may_go_stale) {
+        sites->may_go_stale = true;
+        sites->mark = unloading_mark();
+        sites->unloads = loader_unload_count();
+    }
+    /* A capture without a writer uses no mark, and is spared the search. */
+    sites->may_miss_unload |= !sites->writer || !unloading_will_see(module);
+    if (sites->may_miss_unload)
+        sites->mark = NO_UNLOADING_MARK;
+}
+
 static struct known_module *add_module(struct sites *sites, const struct dl_phdr_info *loaded,
                                        uintptr_t address)
 {
@@ -84,11 +97,8 @@ static struct known_module *add_module(struct sites *sites, const struct dl_phdr
     sites->modules = module;
     if (python.layout && sites->writer)
         packages_note(sites->writer, loaded->dlpi_name);
-    if (!sites->may_go_stale && !loader_is_permanent(loaded)) {
-        sites->may_go_stale = true;
-        sites->mark = unloading_mark();
-        sites->unloads = loader_unload_count();
-    }
+    if (!loader_is_permanent(loaded))
+        expect_unload(sites, loaded);
     return module;
 }
 

@@ -5,12 +5,7 @@
 #include "cct/write/writer.h"
 #include "lib/runtime/capture/code_map.h"
 #include "lib/runtime/capture/site_table.h"
-
-/* As much of a thread's own stack as has been found. */
-struct thread_stack {
-    uintptr_t top;
-    uintptr_t bottom;
-};
+#include "lib/runtime/capture/thread_stack.h"
 
 /*
  * Without a writer there are no modules to number. A frame then has its whole address as offset,
@@ -26,6 +21,8 @@ struct sites {
     uint64_t unloads;
     /* From unloading_mark, before `unloads` was last found to be right. */
     uint64_t mark;
+    /* One of those modules can go without a mark's telling. */
+    bool may_miss_unload;
     /* The rest is for frames without unwind tables. */
     struct code_map code;
     /* The return addresses at which a function was found to have a frame pointer. */

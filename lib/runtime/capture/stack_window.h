@@ -6,19 +6,31 @@
 #define RUNTIME_CAPTURE_STACK_WINDOW_H
 
 #include "cct/base/map.h"
+#include "lib/runtime/capture/thread_stack.h"
 
 /* Zeroed, it knows nothing. */
 struct stack_window {
     /* A whole word can be read at each address from `low` up to `limit`, on the latest stack. */
     uintptr_t low;
     uintptr_t limit;
-    /* The pages that were found readable, so that a known path needs no system call. */
+    /* That holds for so many stack pointers from `low` up: on a fiber's stack, for one. */
+    uintptr_t entries;
+    struct thread_stack own;
+    /*
+     * Other stacks' pages that were found readable, so that a known path needs no system call. Such
+     * a stack may give way to a smaller one, so a page counts only for the same stack pointer.
+     */
     struct cct_map pages;
 };
 
 static inline bool stack_window_has(const struct stack_window *window, uintptr_t address)
 {
     return address >= window->low && address < window->limit;
+}
+
+static inline bool stack_window_serves(const struct stack_window *window, uintptr_t sp)
+{
+    return sp - window->low < window->entries;
 }
 
 /* Moves the window to the live stack whose pointer is `sp`. */

@@ -75,8 +75,10 @@ bool work_entry_add_runtime(const struct dl_phdr_info *runtime)
     for (struct runtime *place = runtimes; place < runtimes + MAX_RUNTIMES; place++) {
         if (atomic_exchange(&place->is_taken, true))
             continue;
-        for (unsigned used = places_used; runtimes + used <= place;)
-            atomic_compare_exchange_weak(&places_used, &used, used + 1);
+        unsigned needed = (unsigned)(place - runtimes) + 1;
+        for (unsigned used = places_used;
+             used < needed && !atomic_compare_exchange_weak(&places_used, &used, needed);)
+            continue;
         set_function(&place->own_region, runtime, "__kmpc_serialized_parallel");
         set_function(&place->own_task, runtime, "__kmpc_omp_task_begin_if0");
         set_module(&place->module, runtime);

@@ -197,7 +197,7 @@ static int find_last_startup_module(struct dl_phdr_info *module, size_t size, vo
     return 1;
 }
 
-bool loader_is_from_startup(const struct dl_phdr_info *module)
+bool loader_is_permanent(const struct dl_phdr_info *module)
 {
     const ElfW(Dyn) *dynamic = elf_dynamic_section(module);
     if (!last_startup_module)
@@ -206,11 +206,5 @@ bool loader_is_from_startup(const struct dl_phdr_info *module)
         if (map->l_ld == dynamic)
             return true;
     }
-    return false;
-}
-
-bool loader_is_permanent(const struct dl_phdr_info *module)
-{
-    return loader_is_from_startup(module) || loader_is_driver(module) ||
-           (elf_dynamic_value(elf_dynamic_section(module), DT_FLAGS_1) & DF_1_NODELETE);
+    return loader_is_driver(module) || (elf_dynamic_value(dynamic, DT_FLAGS_1) & DF_1_NODELETE);
 }

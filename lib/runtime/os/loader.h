@@ -29,9 +29,6 @@ void loader_adopt_driver(const char *name);
 void loader_adopt_library(void *handle);
 bool loader_is_driver(const struct dl_phdr_info *module);
 
-/* It is the program, or was loaded with it. */
-bool loader_is_from_startup(const struct dl_phdr_info *module);
-
 /* True for the program, what it was linked with, drivers, and modules marked NODELETE. */
 bool loader_is_permanent(const struct dl_phdr_info *module);
 

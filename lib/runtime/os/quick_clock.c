@@ -15,6 +15,7 @@ enum {
     /* Two readings that are each good to LONGEST_READING_NS then give the rate to 1 in 10,000. */
     RATE_PERIOD_NS = 10000000,
     LONGEST_READING_NS = 500,
+    RATE_AGREEMENT = 1000,
 };
 
 static atomic_bool has_counter;
@@ -41,16 +42,23 @@ void quick_clock_start(void)
     has_counter = is_counter && counter_ticks() != 0 && is_clock_real();
 }
 
+/*
+ * While a machine sleeps, the counter goes on or starts again, and the clock stands still. So a
+ * rate is used only if the period before has given much the same.
+ */
 static void measure_rate(struct quick_clock *clock, struct clock_reading now)
 {
     struct clock_reading start = clock->rate_start;
-    if (start.ns && now.ns - start.ns < RATE_PERIOD_NS)
+    uint64_t ns = now.ns - start.ns;
+    if (start.ns && ns < RATE_PERIOD_NS)
         return;
     clock->rate_start = now;
-    /* The counter goes on while a machine sleeps, or starts again. So a long period is not used. */
-    if (!start.ns || now.ns - start.ns > CCT_NS_PER_SECOND || now.ticks <= start.ticks)
+    if (!start.ns || ns > UINT64_MAX >> QUICK_CLOCK_RATE_BITS || now.ticks == start.ticks)
         return;
-    clock->rate = ((now.ns - start.ns) << QUICK_CLOCK_RATE_BITS) / (now.ticks - start.ticks);
+    uint64_t rate = (ns << QUICK_CLOCK_RATE_BITS) / (now.ticks - start.ticks);
+    uint64_t change = rate > clock->last_rate ? rate - clock->last_rate : clock->last_rate - rate;
+    clock->rate = change < rate / RATE_AGREEMENT ? rate : 0;
+    clock->last_rate = rate;
 }
 
 uint64_t quick_clock_read_truly(struct quick_clock *clock)

@@ -26,9 +26,10 @@ struct quick_clock {
     struct clock_reading latest;
     /* QUICK_CLOCK_SPAN_NS in ticks; 0 while the rate is not known. */
     uint64_t span;
-    /* Nanoseconds for each tick, in fixed point, and the reading since which it is being measured.
-     */
+    /* Nanoseconds for each tick, in fixed point; or 0. */
     uint64_t rate;
+    /* What the last period has given for that, and where the present one began. */
+    uint64_t last_rate;
     struct clock_reading rate_start;
     /* A true reading may fall just behind the last that was worked out. */
     uint64_t last_ns;

@@ -10,6 +10,8 @@
 #include <dlfcn.h>
 #include <stdatomic.h>
 
+#define FINALIZE "__cxa_finalize"
+
 enum {
     /* The newest replace the oldest, which have mostly been loaded for good. */
     MAX_WATCHED = 64
@@ -17,9 +19,10 @@ enum {
 
 _Atomic uint64_t unloading_count;
 _Atomic uint64_t unloading_begun;
-static atomic_bool is_redirected;
 
 static __typeof__(dlclose) *original_dlclose;
+static void (*original_finalize)(void *);
+static _Thread_local unsigned closing_depth __attribute__((tls_model("initial-exec")));
 /* An address in each module, or 0. */
 static _Atomic uintptr_t watched[MAX_WATCHED];
 static _Atomic unsigned watched_count;
@@ -45,7 +48,9 @@ static bool forget_unloaded(void)
 static int hook_dlclose(void *handle)
 {
     unloading_begun++;
+    closing_depth++;
     int result = original_dlclose(handle);
+    closing_depth--;
     KEEP_ERRNO;
     unloading_count++;
     if (process_writer() && forget_unloaded())
@@ -53,27 +58,38 @@ static int hook_dlclose(void *handle)
     return result;
 }
 
-void unloading_redirect(void)
+/*
+ * A library calls this as it goes, however it was closed. A program may have kept the address of
+ * the real dlclose. Such an unload begins and is never seen to end, so no mark is made again.
+ */
+static void hook_finalize(void *library)
 {
-    is_redirected = REDIRECT("dlclose", hook_dlclose, original_dlclose);
+    unloading_begun += closing_depth == 0;
+    original_finalize(library);
 }
 
-/* A program that has loaded us late may have kept the address of the real function. */
-static bool sees_every_call(void)
+void unloading_redirect(void)
 {
-    static _Atomic enum {
-        UNASKED,
-        LATE,
-        EARLY
-    } arrival;
-    struct dl_phdr_info runtime;
-    if (arrival == UNASKED && loader_find((uintptr_t)hook_dlclose, &runtime))
-        arrival = loader_is_from_startup(&runtime) ? EARLY : LATE;
-    return arrival == EARLY && is_redirected;
+    REDIRECT("dlclose", hook_dlclose, original_dlclose);
+    REDIRECT(FINALIZE, hook_finalize, original_finalize);
+}
+
+static void check_import(const struct dl_phdr_info *module, const char *name, const uintptr_t *word,
+                         const void *is_hooked)
+{
+    (void)module, (void)name;
+    **(bool *const *)is_hooked |= *word == (uintptr_t)hook_finalize;
+}
+
+bool unloading_will_see(const struct dl_phdr_info *module)
+{
+    bool is_hooked = false;
+    elf_visit_imports(module, FINALIZE, check_import, &(bool *){&is_hooked});
+    return is_hooked;
 }
 
 uint64_t unloading_mark(void)
 {
     uint64_t begun = unloading_begun;
-    return begun == unloading_count && sees_every_call() ? begun : NO_UNLOADING_MARK;
+    return begun == unloading_count ? begun : NO_UNLOADING_MARK;
 }

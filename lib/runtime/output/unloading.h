@@ -3,6 +3,7 @@
 #define RUNTIME_OUTPUT_UNLOADING_H
 
 #include <link.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* For a module of which the symbolizer has the file itself, and no copy. */
@@ -15,11 +16,12 @@ void unloading_redirect(void);
 extern _Atomic uint64_t unloading_count;
 
 /*
- * For as long as `unloading_begun` equals a mark, nothing has been unloaded since that was made.
- * There is none while dlclose is running, or if a call of it might go unseen.
+ * For as long as `unloading_begun` equals a mark, no module for which unloading_will_see has been
+ * unloaded since that was made. There is none while an unload may be under way.
  */
 #define NO_UNLOADING_MARK UINT64_MAX
 extern _Atomic uint64_t unloading_begun;
 uint64_t unloading_mark(void);
+bool unloading_will_see(const struct dl_phdr_info *module);
 
 #endif

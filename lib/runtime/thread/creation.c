@@ -65,7 +65,7 @@ static void watch_threads(void)
 
 static void bring_up_to_date(struct creating *creating)
 {
-    creating->changes = unloading_count + profiles_opened;
+    creating->changes = unloading_begun + unloading_count + profiles_opened;
     if (!creating->capture.sites.may_go_stale && creating->writer == process_writer())
         return;
     creating->writer = process_writer();
@@ -106,7 +106,8 @@ static struct creating *attach(void)
 /* The loader's own count has a lock, for which every task of every thread would wait. */
 static bool is_up_to_date(const struct creating *creating)
 {
-    return creating && creating->is_ready && creating->changes == unloading_count + profiles_opened;
+    return creating && creating->is_ready &&
+           creating->changes == unloading_begun + unloading_count + profiles_opened;
 }
 
 static struct recent *recent_place(struct creating *creating, uint32_t native, uint64_t key)

@@ -144,6 +144,21 @@ START_TEST(no_damage_leads_a_lookup_off_the_stack)
 }
 END_TEST
 
+START_TEST(a_stack_that_has_given_way_to_a_smaller_one_is_not_read)
+{
+    const uint32_t through_fp = 4 * SHAPES + 1;
+    const uintptr_t lost = 65536;
+    visit(through_fp, SHAPES);
+    for (uintptr_t end = memory_end - lost; memory_end > end; memory_end -= 2048)
+        ck_assert(visit(through_fp, SHAPES));
+    ck_assert_int_eq(mprotect((void *)memory_end, lost, PROT_NONE), 0);
+    struct origin origin = lay_out(through_fp, SHAPES);
+    for (uintptr_t *word = (uintptr_t *)origin.sp; word < (uintptr_t *)memory_end; word++)
+        *word = *word > origin.sp && *word < memory_end ? memory_end + 64 : *word;
+    ck_assert_uint_eq(path_cache_find(&cache, &origin), 0);
+}
+END_TEST
+
 START_TEST(a_full_cache_keeps_its_paths_until_the_program_has_moved_on)
 {
     const uint32_t radix = 1000;
@@ -174,6 +189,7 @@ void add_path_cache_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, every_order_of_frames_is_known_the_second_time, 0, 3);
     tcase_add_test(tests, no_damage_leads_a_lookup_off_the_stack);
+    tcase_add_test(tests, a_stack_that_has_given_way_to_a_smaller_one_is_not_read);
     tcase_add_test(tests, a_full_cache_keeps_its_paths_until_the_program_has_moved_on);
     tcase_add_loop_test(tests, an_address_that_no_step_can_expect_is_not_remembered, 0, 2);
 }

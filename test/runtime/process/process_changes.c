@@ -79,9 +79,21 @@ static void stop_launchers(void)
         pthread_join(launchers[i], NULL);
 }
 
+static int (*early_dlclose)(void *);
+
+static void keep_dlclose(void)
+{
+    early_dlclose = dlclose;
+}
+
+__attribute__((section(".preinit_array"),
+               used)) static void (*const before_libraries)(void) = keep_dlclose;
+
 /* Loads two plug-ins in turn, and fails unless one took the other's address. */
 static void swap_plugins(void)
 {
+    /* As a library's constructor finds it, which runs before gpucct's. */
+    int (*close_plugin)(void *) = getenv("CLOSE_UNSEEN") ? early_dlclose : dlclose;
     long loads = take_number();
     entry_function *previous = NULL;
     bool reused = false;
@@ -91,7 +103,7 @@ static void swap_plugins(void)
         entry();
         reused |= entry == previous;
         previous = entry;
-        dlclose(library);
+        close_plugin(library);
     }
     words += 2;
     EXPECT(reused);

@@ -111,6 +111,12 @@ class Plugins(BothUnwinders):
                                plugin("other", 1024), "stop_launchers", "gpu_wait", paths={**LAUNCHERS, **paths},
                                ways=[*WAYS, "through a library", "injected"], floods=True)
 
+    def test_the_same_if_they_are_closed_past_gpucct(self):
+        for flags in (), ("-nostartfiles",):
+            self.compare(CHANGES, "gpu_open", "swap_plugins", 6, plugin("first", 256, *flags), plugin("other", 1024, *flags),
+                         "gpu_wait", env={"CLOSE_UNSEEN": "1"},
+                         paths={f"main;swap_plugins;plugin_entry;{name}": 3 for name in ("first", "other")})
+
     def test_a_constructor_that_waits_for_the_first_launch(self):
         self.compare(CHANGES, "gpu_open", "call_plugin", plugin("eager", 256, "-DPLUGIN_STARTS_THREAD"), "gpu_wait",
                      paths={"warm_up": 1, "main;call_plugin;plugin_entry;eager": 1})
