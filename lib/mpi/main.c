@@ -15,10 +15,9 @@
 #include <unistd.h>
 
 /* Under another MPI's launcher each rank would be alone, and write only what its node has. */
-static bool has_all_ranks(void)
+static bool has_all_ranks(uint32_t started)
 {
     struct cct_error error;
-    uint32_t started = launcher_job_size();
     return channel_agree(channel_ranks() > 1 || started <= 1 ||
                              cct_fail(&error,
                                       "the launcher has started %u ranks, but MPI knows of only "
@@ -78,7 +77,7 @@ static bool merge_as_rank(struct merge_request *request)
     bool is_root = channel_rank() == ROOT;
     channel_need(run_init(&run, &request->options));
     run.known.are_passed_on = !is_root;
-    bool merged = has_all_ranks() && share_find(&share, &run, request->paths) &&
+    bool merged = share_find(&share, &run, request->paths) &&
                   plan_make(&plan, &share, &run, &request->output) &&
                   (is_root ? write_as_root(&run, &plan, &request->output)
                            : read_for_root(&run, &share, &plan));
@@ -95,13 +94,15 @@ static int merge_with_mpi(struct arguments *arguments)
     if (!merge_request_read(&request, arguments))
         return arguments->status;
     draft_guard_start();
+    /* Before MPI starts: one that finds itself alone sets variables of its own. */
+    uint32_t started = launcher_job_size();
     channel_open();
     /* After MPI, which has a handler of its own for SIGBUS. */
     watch_for_lost_files();
     signal(SIGXFSZ, SIG_IGN);
     if (channel_rank() != ROOT)
         draft_guard_dismiss();
-    bool merged = merge_as_rank(&request);
+    bool merged = has_all_ranks(started) && merge_as_rank(&request);
     draft_guard_dismiss();
     channel_close();
     return merged ? 0 : EXIT_BAD_USAGE;

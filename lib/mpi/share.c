@@ -11,6 +11,7 @@
 
 #include <dirent.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 /* One path of one rank. The root numbers those that have the same fingerprint. */
@@ -100,21 +101,39 @@ static void divide(struct parcel *own)
     free(ranks);
 }
 
+/* Entries that are divided as one sequence, and how many of them come before a path's. */
+struct sequence {
+    size_t count;
+    size_t before;
+};
+
 /* Parts are ranges, so that the ranks in their order have the files in theirs. */
-static size_t start_of(const struct scan *scan, uint32_t part, uint32_t parts)
+static size_t start_of(const struct scan *scan, struct sequence all, uint32_t part, uint32_t parts)
 {
-    return (scan->count * part + parts - 1) / parts;
+    size_t start = (all.count * part + parts - 1) / parts;
+    return start < all.before ? 0 : MIN(start - all.before, scan->count);
+}
+
+static void warn_of_empty(const struct scan *scan, const struct portion *portion)
+{
+    char host[HOST_NAME_MAX + 1] = "";
+    char others[64] = "";
+    gethostname(host, sizeof host - 1);
+    if (portion->parts > 1)
+        snprintf(others, sizeof others, "; %u more ranks or paths have none", portion->parts - 1);
+    remark("%s holds no profile where rank %d of the merge runs, on %s%s", scan->path,
+           channel_rank(), host, others);
 }
 
 static void take_portion(struct share *share, struct run *run, const struct scan *scan,
-                         const struct portion *portion)
+                         const struct portion *portion, struct sequence all)
 {
     struct listing *listing = &share->listing;
     size_t first = listing->count;
-    channel_need(list_scanned(listing, scan, start_of(scan, portion->part, portion->parts),
-                              start_of(scan, portion->part + 1, portion->parts)));
+    channel_need(list_scanned(listing, scan, start_of(scan, all, portion->part, portion->parts),
+                              start_of(scan, all, portion->part + 1, portion->parts)));
     if (scan->count == 0 && portion->part == 0)
-        remark("%s holds no profile where rank %d of the merge runs", scan->path, channel_rank());
+        warn_of_empty(scan, portion);
     if (scan->is_directory)
         stored_names_load_part(run, scan->path, portion->part, portion->parts);
     for (size_t i = first; i < listing->count; i++) {
@@ -125,17 +144,33 @@ static void take_portion(struct share *share, struct run *run, const struct scan
     }
 }
 
+/*
+ * A last portion stands for the whole list of paths. Those that just the ranks with this list have
+ * are divided together, since each may be a single file.
+ */
 static void take_portions(struct share *share, struct run *run, const struct scan *scans,
                           size_t count)
 {
-    struct parcel own = {calloc(count, sizeof(struct portion)), count * sizeof(struct portion)};
-    channel_need(own.bytes && LIST_INIT(share->surveys));
-    for (size_t i = 0; i < count; i++)
-        ((struct portion *)own.bytes)[i].fingerprint = fingerprint_of(&scans[i]);
+    struct portion *portions = calloc(count + 1, sizeof *portions);
+    channel_need(portions && LIST_INIT(share->surveys));
+    for (size_t i = 0; i < count; i++) {
+        portions[i].fingerprint = fingerprint_of(&scans[i]);
+        portions[count].fingerprint =
+            cct_hash_word(portions[count].fingerprint, portions[i].fingerprint);
+    }
+    struct parcel own = {portions, (count + 1) * sizeof *portions};
     divide(&own);
+    portions = own.bytes;
+    struct sequence together = {0};
     for (size_t i = 0; i < count; i++)
-        take_portion(share, run, &scans[i], (const struct portion *)own.bytes + i);
-    free(own.bytes);
+        together.count += portions[i].parts == portions[count].parts ? scans[i].count : 0;
+    for (size_t i = 0; i < count; i++) {
+        bool is_together = portions[i].parts == portions[count].parts;
+        take_portion(share, run, &scans[i], &portions[i],
+                     is_together ? together : (struct sequence){scans[i].count, 0});
+        together.before += is_together ? scans[i].count : 0;
+    }
+    free(portions);
 }
 
 bool share_find(struct share *share, struct run *run, char *const *paths)

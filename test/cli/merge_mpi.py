@@ -58,6 +58,13 @@ def reports(path):
 
 @ONLY_PLAIN
 class SameAsSerial(unittest.TestCase):
+    def test_several_paths_that_all_ranks_have_keep_their_order(self):
+        serial, parallel = fresh(), fresh()
+        gpucct("merge", "-o", serial, *nodes())
+        with_mpi(parallel, *[nodes()] * 4)
+        self.assertEqual(*(gpucct("export", "--format", "csv", x).stdout for x in (serial, parallel)))
+        self.assertEqual(reports(parallel), reports(serial))
+
     def expect_serial(self, output, said, *paths, options=()):
         serial = fresh("serial.gpucct")
         self.assertEqual(said, gpucct("merge", "-o", serial, *options, *paths).stderr)
@@ -146,8 +153,8 @@ class Failures(unittest.TestCase):
     def test_a_launcher_that_the_library_does_not_know(self):
         need_part("MPI")
         output = fresh()
-        said = execute(*mpirun(1), "env", "OMPI_COMM_WORLD_SIZE=4", GPUCCT, "merge", "--mpi", "-o", output, nodes()[0],
-                       status=2).stderr
+        said = gpucct("merge", "--mpi", "-o", output, nodes()[0], status=2,
+                      env={"PMI_RANK": 0, "PMI_SIZE": 4, "OMPI_ALLOW_RUN_AS_ROOT": 1}).stderr
         self.assertIn("the launcher has started 4 ranks, but MPI knows of only this one", said)
         self.assertFalse(output.exists())
 
