@@ -96,7 +96,7 @@ static bool remember_native(struct capture *capture, const struct origin *origin
     path_cache_add(&capture->paths, capture->scratch->steps, count, value);
     /* Probes the stack's pages now, so that even the second call makes no system call. */
     const struct stack_window *window = &capture->paths.window;
-    if (!stack_window_serves(window, origin->sp) ||
+    if (!stack_window_serves(window, stack->sites[0].sp) ||
         !stack_window_has(window, stack->sites[stack->depth - 1].sp))
         path_cache_find(&capture->paths, origin);
     return true;

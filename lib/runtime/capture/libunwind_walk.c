@@ -191,6 +191,24 @@ static bool describe(struct walk *walk, unw_cursor_t *cursor, bool guessed, bool
     return described;
 }
 
+/* For a frame without a table, a rule comes from its frame pointer or from a linker's stub. */
+static bool needs_own_rule(const struct site *site, bool has_table, bool interrupted)
+{
+    if (site->rule.is_signed)
+        return site->rule.base != FRAME_UNUSUAL;
+    if (site->rule.base == FRAME_FROM_FP)
+        return !has_table && site->code > CODE_PLANTED;
+    return !has_table && interrupted && site->rule.base == FRAME_FROM_SP;
+}
+
+/* Asked for the link register, libunwind gives the program counter. 0 if there is none. */
+static uintptr_t interrupted_link(unw_cursor_t *trampoline, struct walk *walk)
+{
+    struct origin frame = frame_of(trampoline);
+    uintptr_t link = 0;
+    return HAS_LINK_REGISTER && frame_step_over_signal(&frame, &link, &walk->probe) ? link : 0;
+}
+
 static enum walk_result walk_from(unw_cursor_t *cursor, unw_context_t *registers,
                                   struct stack *stack, struct walk *walk)
 {
@@ -199,31 +217,24 @@ static enum walk_result walk_from(unw_cursor_t *cursor, unw_context_t *registers
     uintptr_t link = 0;
     while (stack->depth < MAX_FRAMES) {
         bool has_table = has_unwind_table(cursor);
-        /* Asked after the question above, this is true of the trampoline on every architecture. */
+        /* Asked after the question above, this is true of a trampoline that has a table. */
         bool trampoline = has_table && unwind.is_signal_frame(cursor) > 0;
         struct site *site = &stack->sites[stack->depth++];
         if (!describe(walk, cursor, guessed, interrupted || trampoline, site))
             return WALK_FAILED;
-        if (site->rule.base == FRAME_SIGNAL)
-            has_table = trampoline = true;
         if (site->rule.base == FRAME_OUTERMOST)
             return guessed ? WALK_PARTIAL : WALK_COMPLETE;
-        bool has_pointer =
-            !has_table && site->code > CODE_PLANTED && site->rule.base == FRAME_FROM_FP;
-        if (site->code == CODE_GENERATED && !has_table && !has_pointer)
+        trampoline |= site->rule.base == FRAME_SIGNAL;
+        bool by_rule = needs_own_rule(site, has_table, interrupted);
+        bool is_guess = !has_table && !trampoline && !by_rule;
+        if (is_guess && site->code == CODE_GENERATED)
             return WALK_PARTIAL;
-        bool is_stub = interrupted && !has_table && site->rule.base == FRAME_FROM_SP;
-        bool by_rule =
-            has_pointer || is_stub || (site->rule.is_signed && site->rule.base != FRAME_UNUSUAL);
-        guessed |= !has_table && !by_rule;
-        uintptr_t own_link = interrupted ? link : 0;
+        guessed |= is_guess;
         interrupted = trampoline;
-        /* Asked for the link register, libunwind gives the program counter. */
-        struct origin frame = frame_of(cursor);
-        if (HAS_LINK_REGISTER && trampoline && !frame_step_over_signal(&frame, &link, &walk->probe))
-            return WALK_PARTIAL;
+        uintptr_t next_link = trampoline ? interrupted_link(cursor, walk) : 0;
         int stepped =
-            by_rule ? step_by_rule(cursor, registers, site->rule, own_link, walk) : step(cursor);
+            by_rule ? step_by_rule(cursor, registers, site->rule, link, walk) : step(cursor);
+        link = next_link;
         if (stepped <= 0 || pc_of(cursor) == 0)
             return stepped >= 0 && !guessed ? judge_end(cursor, site, walk) : WALK_PARTIAL;
     }
