@@ -26,7 +26,8 @@ own_apt() {
 }
 
 # The loader allocates from the rest of its last page, of which qemu 7.2 maps only 4,096 bytes
-# whatever QEMU_PAGESIZE says. So its last segment is made to end with a page of 64 KiB.
+# whatever QEMU_PAGESIZE says. So its last segment is made to fill a page of 64 KiB, but for one
+# byte: the signal trampoline comes next, and the address before that must be in no module.
 pad_loader() {
     python3 - "$(find "$root/sysroot" -type f -name ld-linux-aarch64.so.1)" <<'END'
 import struct, sys
@@ -36,7 +37,7 @@ with open(sys.argv[1], "r+b") as file:
     last = max(at for at in range(table, table + count * size, size) if elf[at:at + 4] == b"\1\0\0\0")
     start, length = struct.unpack_from("<16xQ16xQ", elf, last)
     file.seek(last + 40)
-    file.write(struct.pack("<Q", length + -(start + length) % 65536))
+    file.write(struct.pack("<Q", (start + length | 0xFFFF) - start))
 END
 }
 
@@ -70,7 +71,7 @@ unpack_qemu() {
     own_apt "$(dpkg --print-architecture)" update
     (cd "$draft" && own_apt "$(dpkg --print-architecture)" download qemu-user-static)
     dpkg-deb --fsys-tarfile "$draft"/qemu-user-static_*.deb |
-        tar -x -C "$draft" --occurrence ./usr/bin/qemu-aarch64-static
+        tar -x -C "$draft" ./usr/bin/qemu-aarch64-static
     mv -f "$draft/usr/bin/qemu-aarch64-static" "$root/qemu"
 }
 

@@ -40,7 +40,7 @@ class LargePages(unittest.TestCase):
         print("# bytes:", *sizes)
         self.assertTrue(EXTRA_PAGES * LARGE < sizes[1] < sizes[0] + EXTRA_PAGES * LARGE)
         expected = large.folded("launches")
-        self.assertEqual((len(expected), sum(expected.values())), (1000, 1000))
+        self.assertEqual((sum(expected.values()), large.losses()), (1000, {}))
         merged = Profile(fresh("merged.gpucct"))
         gpucct("merge", "-o", merged.directory, small.directory)
         with pages_of(LARGE):

@@ -214,9 +214,8 @@ def idle_platform():
 
 
 def operation_library():
-    if instrumentation.EMULATED:
-        os.environ["OCL_ICD_VENDORS"] = str(idle_platform())
-    return opencl_build("operation.c", "-shared", "-fPIC", name="liboperation.so")
+    platform = [f'-DPLATFORM="{idle_platform()}"'] if instrumentation.EMULATED else []
+    return opencl_build("operation.c", "-shared", "-fPIC", *platform, name="liboperation.so")
 
 
 def with_operation(source, *flags, compiler="gcc", name="program"):

@@ -82,7 +82,7 @@ FRAME static void on_alternate_stack(void)
 FRAME static void faulting_leaf(void)
 {
     static int *volatile nowhere;
-    *nowhere = 0;
+    *nowhere = 0; /* NOLINT(clang-analyzer-core.NullDereference) */
 }
 
 FRAME static void after_a_fault(void)

@@ -9,6 +9,13 @@
 #define UNW_LOCAL_ONLY
 #include <libunwind.h>
 
+/* Just after a step, libunwind calls this frame a signal's: the trampoline, or the one above it. */
+#ifdef __x86_64__
+static const bool marks_trampoline = false;
+#else
+static const bool marks_trampoline = true;
+#endif
+
 struct collector {
     struct sample *sample;
     uintptr_t first;
@@ -34,17 +41,14 @@ void libunwind_reference(struct sample *sample, uintptr_t first)
     unw_cursor_t cursor;
     unw_getcontext(&registers);
     unw_init_local(&cursor, &registers);
-    bool was_signal_frame = false;
+    bool was_trampoline = false;
     while (unw_step(&cursor) > 0) {
         unw_word_t pc;
         unw_get_reg(&cursor, UNW_REG_IP, &pc);
-        /* Asked at this point, it is true of the trampoline, but on x86-64 of the frame above. */
         bool is_signal_frame = unw_is_signal_frame(&cursor) > 0;
-#ifdef __x86_64__
-        was_signal_frame = is_signal_frame;
-#endif
-        collect(&(struct collector){sample, first}, pc, was_signal_frame);
-        was_signal_frame = is_signal_frame;
+        collect(&(struct collector){sample, first}, pc,
+                was_trampoline || (is_signal_frame && !marks_trampoline));
+        was_trampoline = is_signal_frame && marks_trampoline;
     }
 }
 

@@ -140,6 +140,7 @@ static void take_routes(void)
             route[hop] = hops[random_below(&seed, hop_count)];
         (void)NEXT_HOP(route, (int)(1 + random_below(&seed, 200)));
     }
+    route_top = NULL;
 }
 
 static void *in_thread(void *unused)
@@ -151,7 +152,7 @@ static void *in_thread(void *unused)
 static void note_trampoline(int number)
 {
     (void)number;
-    trampoline = (uintptr_t)__builtin_return_address(0);
+    trampoline = (uintptr_t)__builtin_return_address(0); /* NOLINT(bugprone-signal-handler) */
 }
 
 int main(int argc, char **argv)

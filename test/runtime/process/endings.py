@@ -19,6 +19,7 @@ SA_RESETHAND = 1 << 31
 ALL_WAYS = *WAYS, "through a library", "injected"
 # Only CUPTI holds times back, and so loses them every time that it is not asked.
 ON_CUPTI = {"drivers": ["cupti"], "ways": ["launched"]}
+last_thread_is_seen = native_only("/proc does not show that the program's threads have ended")
 
 
 def script_without_interpreter():
@@ -39,10 +40,11 @@ class Orderly(Matrix):
     def test_exit_with_a_cancellation_pending(self):
         self.compare(ENDINGS, "work", "exit_with_cancellation_pending", status=3)
 
+    @native_only("the emulator fails an assertion of its own")
     def test_work_after_the_main_thread_has_ended(self):
         self.compare(ENDINGS, "end_main_thread", 0, 3, status=3, paths={"work_after;work": 10})
 
-    @native_only("/proc does not show that the program's threads have ended")
+    @last_thread_is_seen
     def test_the_process_ends_with_the_programs_last_thread(self):
         self.compare(ENDINGS, "work", "work_at_exit", "exit_thread", drivers=["cupti"], ways=ALL_WAYS,
                      paths={**WORK, "in_exit_handler;work": 10})
@@ -105,6 +107,9 @@ class Staged(Matrix):
     def test_normal_endings_make_the_last_copy(self):
         self.expect("exit_at_once", status=4)
         self.expect("exec", ENDINGS, "work", status=7, processes=2)
+
+    @last_thread_is_seen
+    def test_so_does_the_end_of_the_last_thread(self):
         self.expect("exit_thread")
 
     def test_a_signal_makes_a_copy(self):
@@ -163,6 +168,7 @@ class Signalled(Matrix):
             self.compare(ENDINGS, *first, "signal_group", int(SIGTERM), "exec", ENDINGS, "raise_signal", int(SIGTERM),
                          status=7, **ON_CUPTI)
 
+    @native_only("the exit overtakes the signal even without gpucct")
     def test_another_threads_exit_does_not_overtake_the_signal(self):
         self.expect("work", "signal_and_exit_from_thread", "hang", **ON_CUPTI)
 
@@ -194,6 +200,7 @@ class Python(Matrix):
             self.expect("pool", method)
         self.expect("handling_pool", "fork")
 
+    @native_only("/proc shows every process as the same program")
     def test_a_worker_that_another_program_ends(self):
         self.expect("killed", "fork", complete=False)
 

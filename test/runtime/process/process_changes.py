@@ -67,6 +67,7 @@ class Children(BothUnwinders):
 
 
 class Environments(Matrix):
+    @native_only("fexecve fails")
     def test_children_with_an_environment_of_their_own(self):
         self.compare(ENVIRONMENTS, "exec_family", "spawn", processes=10, paths={"main;launch": 10}, drivers=["cupti"])
 
@@ -75,6 +76,7 @@ class Environments(Matrix):
                      env={"GPUCCT_RUN_ID": "7", "GPUCCT_NOTE": "it's $HOME"}, ways=["launched"])
         self.compare(ENVIRONMENTS, "replace_environment", "launch", drivers=["cupti"])
 
+    @native_only("a shell without a PATH finds the host's programs")
     def test_env_and_pythons_subprocess(self):
         bare = 'env -i LEDGER="$LEDGER" LD_LIBRARY_PATH="$LD_LIBRARY_PATH" "$@"'
         self.compare("sh", "-c", bare, "sh", "sh", "-c", bare, "sh", ENVIRONMENTS, "launch", drivers=ALL_DRIVERS,

@@ -264,8 +264,9 @@ class Llvm(Runtime, unittest.TestCase):
             with self.subTest(how):
                 profile = run(executable, "two_callers", env=env)
                 self.assertEqual((profile.result.stdout, sum(paths(profile).values())), ("11 regions\n", 88))
-                # There, no unwinder can leave the function from which LLVM 14 calls a region.
-                self.assertRegex(warnings(profile), "OpenMP's threads" + "|88 partial unwinds" * (MACHINE == "aarch64"))
+                # On aarch64 the walk cannot leave the function from which LLVM 14 calls a region.
+                if MACHINE != "aarch64" or profile.losses() != {"partial_unwinds": 88}:
+                    self.assertIn("OpenMP's threads", warnings(profile))
 
 
 allow_symbolizer()

@@ -4,6 +4,13 @@
 
 #include <pthread.h>
 
+#ifdef PLATFORM
+__attribute__((constructor)) static void choose_platform(void)
+{
+    setenv("OCL_ICD_VENDORS", PLATFORM, 1);
+}
+#endif
+
 void operation(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
