@@ -70,7 +70,7 @@ def preloading(libraries):
 def adapt(environment, command):
     """`command` has the names of the program and of its first argument, if they are known."""
     # The runtime can be preloaded only into the sysroot's sh, env and so on.
-    if EMULATED and command[:2] == ["gpucct", "run"]:
+    if EMULATED and (command in (["gpucct", "run"], ["gpucct", "papi"]) or "LD_PRELOAD" in environment):
         environment["PATH"] = f"{SYSROOT}/bin:{SYSROOT}/usr/bin:{environment['PATH']}"
         if RUN_PRELOADS:
             environment["LD_PRELOAD"] = ":".join([*RUN_PRELOADS, environment.get("LD_PRELOAD", "")])
