@@ -6,7 +6,7 @@ import re
 import unittest
 from pathlib import Path
 
-from emulator import HIGH, HIGH_FLAGS, PROCESSORS
+from emulator import HIGH, HIGH_FLAGS, PAGE_SIZE, PROCESSORS
 from harness import (BUILD, build, execute, fresh, linked, main, missing, need, pkg_config, record, source_file, stacks,
                      with_operation)
 from instrumentation import BY_DESIGN, EMULATED, MACHINE, aarch64_only, plain_only
@@ -15,6 +15,8 @@ END = "operation;clFinish;<gpu sync>"
 POISON = "0xdeaddeaddeaddead"
 PROTECTIONS = [f"-mbranch-protection={kind}" for kind in ("standard", "pac-ret+b-key", "pac-ret+leaf", "pac-ret",
                                                           "pac-ret+leaf+b-key")]
+# With larger pages, qemu's mincore denies one that libunwind asks about.
+REFERENCE = "libgcc" if EMULATED and PAGE_SIZE > 4096 else "libunwind"
 SEED = int(os.environ.get("TEST_SEED", 0))
 
 
@@ -65,7 +67,7 @@ def boost_fiber():
 
 
 class Differential(unittest.TestCase):
-    def compare(self, seed, count, reference="libunwind", signed=False, program="differential", **env):
+    def compare(self, seed, count, reference=REFERENCE, signed=False, program="differential", **env):
         figures = figures_of(execute(BUILD / "test/runtime/capture" / program, reference, SEED + seed, count,
                                      *hop_libraries(signed), env={"GPUCCT_OUTPUT": fresh(), **env}))
         self.assertEqual((figures["stacks"], figures["wrong"]), (3 * count, 0))
@@ -194,7 +196,7 @@ class Fast(unittest.TestCase):
     def test_the_same_with_a_frame_that_holds_scalable_vectors(self):
         if not EMULATED and " sve " not in Path("/proc/cpuinfo").read_text():
             self.skipTest(BY_DESIGN + "this processor has no SVE")
-        self.expect_odd_frames("-march=armv8.3-a+sve", PROTECTIONS[0], "-fomit-frame-pointer")
+        self.expect_odd_frames("-march=armv8.3-a+sve", PROTECTIONS[0], "-fomit-frame-pointer", QEMU_CPU=next(iter(PROCESSORS)))
 
     @plain_only("a sanitizer must be told of each switch of stacks")
     def test_no_garbage_in_a_stack_harms_the_program_or_a_later_path(self):
