@@ -3,7 +3,7 @@
 
 BUILD_DIR := build
 CONFIGURE_FLAGS ?=
-BENCHMARKS := capture real launch opencl start scale papi html names ranges ranks python openmp
+BENCHMARKS := capture real launch opencl start scale papi html names ranges ranks python openmp memory
 FORWARDED := all check check-bounds check-clients check-papi check-python check-pytorch check-gpu \
     gpu-kit standin demo lint format stage fuzz \
     bench $(addprefix bench-,$(BENCHMARKS)) install install-strip uninstall dist distcheck

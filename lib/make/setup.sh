@@ -3,6 +3,7 @@
 # If it installs anything, it removes the file that its argument names, so that configure runs again.
 # With --cuda-12 it only fetches the headers and libraries of that release, and prints their folder.
 # With --clients it only installs the real programs that `make check-clients` runs.
+# With --packages it only installs those of the Debian packages that follow.
 set -eu
 
 here=$(dirname "$0")
@@ -146,6 +147,13 @@ fetch_hatchet() (
         --no-compile --only-binary :all: --target "$draft/packages" llnl-hatchet &&
         mv -T "$draft/packages" "$folder"
 )
+
+if [ "$stamp" = --packages ]; then
+    stamp=
+    shift
+    install_missing "$@"
+    exit
+fi
 
 # CI also compiles against these, the oldest record layouts that the tests know.
 if [ "$stamp" = --cuda-12 ]; then
