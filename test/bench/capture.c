@@ -24,8 +24,6 @@ enum {
     /* Twice the largest second-level cache that we know of. */
     EVICTED_BYTES = 4 << 20,
     CACHE_LINE = 64,
-    /* More than lie outside a route. */
-    OTHER_FRAMES = 12,
 };
 
 enum method {
@@ -48,9 +46,10 @@ struct workload {
 
 static enum method method;
 static int depth_seen;
-/* For each route, and the present one's. */
+/* So many slots for each route, and where the present one's begin. */
 static struct floor_slot *floors;
-static struct floor_slot *floor_now;
+static size_t floor_length;
+static size_t floor_now;
 
 static int leaf(const struct hop *rest, int size)
 {
@@ -61,10 +60,10 @@ static int leaf(const struct hop *rest, int size)
         return (int)(hash_by_backtrace() & 1U);
     if (method == STEPS)
         return (int)(hash_by_steps() & 1U);
-    if (method == FLOOR && !floor_matches(floor_now))
+    if (method == FLOOR && !floor_matches(floors + floor_now))
         abort();
     if (method == SURVEY)
-        floor_survey(floor_now);
+        floor_survey(floors + floor_now);
     if (method == DEPTH)
         depth_seen = depth_by_backtrace();
     return size;
@@ -87,7 +86,7 @@ __attribute__((noinline)) static double time_events(const struct routes *routes,
     for (uint32_t event = 0, turn = 0; event < events; event++) {
         uint32_t route = in_turn ? turn : random_below(seed, routes->count);
         turn = turn + 1 < routes->count ? turn + 1 : 0;
-        floor_now = floors + (size_t)route * (routes->length + OTHER_FRAMES);
+        floor_now = (size_t)route * floor_length;
         /* Places are known beforehand only if no frame changes its size. */
         (void)NEXT_HOP(route_at(routes, route), method >= FLOOR ? 32 : (int)(event % 64));
     }
@@ -114,35 +113,40 @@ __attribute__((noinline)) static double time_round(const struct workload *worklo
     return median(times, count);
 }
 
-/* Gives the depth of the routes' stacks. */
+/* The first method is only for round -1. Gives the depth of the routes' stacks. */
 __attribute__((noinline)) static int time_methods(const struct workload *workload,
-                                                  const struct routes *routes, int rounds,
+                                                  const struct routes *routes,
+                                                  const enum method *order, int rounds,
                                                   double times[METHODS][ROUNDS])
 {
-    static const enum method order[] = {DEPTH, SURVEY, NOTHING, GPUCCT, BACKTRACE, STEPS, FLOOR};
-    floors = need(calloc((size_t)routes->count * (routes->length + OTHER_FRAMES), sizeof *floors),
-                  "memory");
     for (int round = -1; round < rounds; round++) {
-        for (size_t i = round < 0 ? 0 : 2; i < sizeof order / sizeof *order; i++) {
+        for (size_t i = round < 0 ? 0 : 1; order[i] != METHODS; i++) {
             method = order[i];
             double time = time_round(workload, routes, round);
             if (round >= 0)
                 times[method][round] = time - (method == NOTHING ? 0 : times[NOTHING][round]);
         }
     }
-    free(floors);
     return depth_seen;
 }
 
 __attribute__((noinline)) static void measure(const struct family *family,
                                               const struct workload *workload, uint32_t depth)
 {
+    static const enum method rivals[] = {DEPTH, NOTHING, GPUCCT, BACKTRACE, STEPS, METHODS};
+    /* It takes its turns apart, or its slots would push the others' data out of the caches. */
+    static const enum method floor_alone[] = {SURVEY, NOTHING, FLOOR, METHODS};
     double times[METHODS][ROUNDS];
     struct routes routes = routes_make(family, 1, 2, (struct hop){leaf});
-    uint32_t other_frames = (uint32_t)time_methods(workload, &routes, 0, times) - routes.length;
+    uint32_t other_frames =
+        (uint32_t)time_methods(workload, &routes, rivals, 0, times) - routes.length;
     free(routes.hops);
     routes = routes_make(family, workload->paths, depth - other_frames, (struct hop){leaf});
-    int seen = time_methods(workload, &routes, ROUNDS, times);
+    int seen = time_methods(workload, &routes, rivals, ROUNDS, times);
+    floor_length = depth;
+    floors = need(calloc(routes.count * floor_length, sizeof *floors), "memory");
+    time_methods(workload, &routes, floor_alone, ROUNDS, times);
+    free(floors);
     free(routes.hops);
     double ours = median(times[GPUCCT], ROUNDS);
     double backtrace = median(times[BACKTRACE], ROUNDS);

@@ -42,7 +42,7 @@ static bool make_room_for_steps(struct path_cache *cache, uint32_t count)
 
 static bool make_room_for_branch(struct path_cache *cache)
 {
-    if (cache->branch_count < cache->branch_capacity / 4)
+    if (cache->branch_count < cache->branch_capacity / 2)
         return true;
     struct path_cache old = *cache;
     uint32_t capacity = old.branches ? old.branch_capacity * 2 : FIRST_CAPACITY;
@@ -106,18 +106,18 @@ static uint32_t append_path(struct path_cache *cache, uint64_t fork, const path_
     uint32_t own = count;
     for (uint32_t inner; own > 1 && (inner = inner_step(cache, outer, steps[own - 1])); own--)
         outer = inner;
+    uint32_t path = PATH_ROOT + cache->step_count;
+    if (!inner_step(cache, outer, steps[own - 1]))
+        cct_map_put(&cache->runs, outer, steps[own - 1],
+                    (struct cct_map_value){.id = path + PATH_STEPS + own - 1});
     for (uint32_t length; outer && (length = short_stretch_at(cache, outer)); own += length)
         outer = (uint32_t)step_operand(cache->steps[outer + length]);
-    uint32_t path = PATH_ROOT + cache->step_count;
     path_step *words = cache->steps + path;
     words[PATH_FORK] = fork;
     words[PATH_CONTEXT] = step_ordering(ORDER_NEVER, (int32_t)context, 0);
     memcpy(words + PATH_STEPS, steps, own * sizeof *steps);
     words[PATH_STEPS + own] = step_ordering(ORDER_JUMP, (int32_t)outer, 0);
     cache->step_count += PATH_STEPS + own + 1;
-    if (!inner_step(cache, outer, steps[own - 1]))
-        cct_map_put(&cache->runs, outer, steps[own - 1],
-                    (struct cct_map_value){.id = path + PATH_STEPS + own - 1});
     return path;
 }
 

@@ -19,7 +19,7 @@ enum {
     PATH_INDEX_BITS = 22,
     PATH_TAG_BITS = 5,
     PATH_LINES_BITS = 5,
-    /* At either bound the cache is full. It then takes at most 32 MB, 4 MB and 16 MB. */
+    /* At either bound the cache is full. It then takes at most 32 MB, 2 MB and 16 MB. */
     MAX_CACHED_STEPS = 1 << PATH_INDEX_BITS,
     MAX_CACHED_PATHS = (1 << 18) - 1,
     /* It keeps what it has, and starts again only after this many misses for each of its paths. */
@@ -52,7 +52,7 @@ struct path_cache {
     uint32_t step_count;
     uint32_t step_capacity;
     struct stack_window window;
-    /* Open-addressed, and at most a quarter full. */
+    /* Open-addressed, and at most half full. */
     struct path_branch *branches;
     uint32_t branch_count;
     uint32_t branch_capacity;

@@ -159,6 +159,31 @@ START_TEST(a_stack_that_has_given_way_to_a_smaller_one_is_not_read)
 }
 END_TEST
 
+START_TEST(paths_that_end_alike_share_their_steps)
+{
+    enum {
+        DEPTH = 100,
+        PATHS = 1000
+    };
+    path_step steps[DEPTH * MAX_STEPS_OF_FRAME];
+    stack.depth = DEPTH;
+    for (uint32_t path = 0; path < PATHS; path++) {
+        for (uint32_t i = 0; i < DEPTH; i++) {
+            uint32_t most = i == 0 ? PATHS : i < DEPTH - 8 ? 3 : i < DEPTH - 4;
+            uint32_t variant = path < most ? path : most;
+            stack.sites[i] = (struct site){.pc = pc_of(variant * DEPTH + i), .rule = shapes[0]};
+        }
+        /* The second path leaves the first only a few frames before its end. */
+        for (uint32_t i = 0; path == 1 && i < DEPTH - 8; i++)
+            stack.sites[i].pc = pc_of(i);
+        stack.sites[DEPTH - 1].rule.base = FRAME_OUTERMOST;
+        path_cache_add(&cache, steps, steps_from_stack(steps, &stack), path + 1);
+    }
+    ck_assert_uint_eq(cache.branch_count, PATHS - 1);
+    ck_assert_uint_lt(cache.step_count, 5 * PATHS);
+}
+END_TEST
+
 START_TEST(a_full_cache_keeps_its_paths_until_the_program_has_moved_on)
 {
     const uint32_t radix = 1000;
@@ -190,6 +215,7 @@ void add_path_cache_tests(TCase *tests)
     tcase_add_loop_test(tests, every_order_of_frames_is_known_the_second_time, 0, 3);
     tcase_add_test(tests, no_damage_leads_a_lookup_off_the_stack);
     tcase_add_test(tests, a_stack_that_has_given_way_to_a_smaller_one_is_not_read);
+    tcase_add_test(tests, paths_that_end_alike_share_their_steps);
     tcase_add_test(tests, a_full_cache_keeps_its_paths_until_the_program_has_moved_on);
     tcase_add_loop_test(tests, an_address_that_no_step_can_expect_is_not_remembered, 0, 2);
 }
