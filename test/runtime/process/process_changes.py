@@ -113,6 +113,7 @@ class Plugins(BothUnwinders):
                                plugin("other", 1024), "stop_launchers", "gpu_wait", paths={**LAUNCHERS, **paths},
                                ways=[*WAYS, "through a library", "injected"], floods=True)
 
+    @native_only("no address is used twice")
     def test_the_same_if_they_are_closed_past_gpucct(self):
         for flags in (), ("-nostartfiles",):
             self.compare(CHANGES, "gpu_open", "swap_plugins", 6, plugin("first", 256, *flags), plugin("other", 1024, *flags),
